@@ -1,0 +1,12 @@
+"""Capture: call the real thing, and store what it did."""
+
+from typing import TYPE_CHECKING
+
+from ..cassettes.lazy import exports
+
+if TYPE_CHECKING:
+    from .recorder import Recorder, record
+else:
+    __getattr__ = exports(__name__, {".recorder": "Recorder record"})
+
+__all__ = ["Recorder", "record"]

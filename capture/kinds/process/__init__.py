@@ -1,0 +1,1 @@
+"""Processes: hooks on every way to start one, and a real run for `capture run`."""

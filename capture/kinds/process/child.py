@@ -1,0 +1,125 @@
+"""A real child for `capture run`: fed, read and timed in one loop, and never left behind."""
+
+import os
+import select
+import signal
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from ....cassettes import clock
+from ....cassettes.errors import FieldtapeError
+from ...provenance import Popen
+from . import pipes
+
+# After the exit, a background job has this long to finish its output before it counts as a daemon.
+_LINGER = 1.0
+
+
+class Child:
+    """A running command. Leaving the `with` block early stops it and all that it started."""
+
+    def __init__(self, argv: Sequence[str], *, fed: bool, timeout: float | None) -> None:
+        self._timeout = timeout
+        self._deadline = None if timeout is None else clock.ticks() + timeout
+        # A group of its own can be stopped whole, but cannot ask at the terminal, as ssh may need to.
+        self._own_group = timeout is not None or not _has_terminal()
+        (stdout, child_stdout), (stderr, child_stderr) = os.pipe(), os.pipe()
+        child_stdin, stdin = os.pipe() if fed else (os.open(os.devnull, os.O_RDONLY), -1)
+        self._sources = {"stdout": pipes.hold(stdout), "stderr": pipes.hold(stderr)}
+        self.stdin = pipes.Outlet(pipes.hold(stdin) if fed else -1)
+        try:
+            self._process = Popen(
+                argv,
+                stdin=child_stdin,
+                stdout=child_stdout,
+                stderr=child_stderr,
+                process_group=0 if self._own_group else None,
+            )
+        except OSError as error:
+            self._close()
+            missing = isinstance(error, FileNotFoundError) and not os.path.exists(argv[0])
+            cause = "it was not found" if missing else (error.strerror or "").lower()
+            raise FieldtapeError(
+                f"Cannot run {argv[0]}: {cause}. Nothing was stored.\n"
+                + ("Check its name and PATH." if missing else "Check that it is executable, and its #! line.")
+            ) from None
+        finally:
+            for end in (child_stdin, child_stdout, child_stderr):
+                os.close(end)
+
+    def __enter__(self) -> "Child":
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if kind or self._process.poll() is None:
+            self._stop(whole_group=bool(kind))
+        else:
+            for source in self._sources.values():
+                pipes.leave_to_cat(source, subprocess.DEVNULL)
+        self._close()
+
+    @property
+    def exit_code(self) -> int | None:
+        """The exit code, once `output` has ended."""
+        return self._process.returncode
+
+    def leave_within(self, seconds: float) -> None:
+        """The answer is complete: stop waiting for the exit after this long."""
+        self._deadline, self._timeout = clock.ticks() + seconds, None
+
+    def output(self) -> Iterator[tuple[str, bytes]]:
+        """Each chunk with its channel, until the command has ended."""
+        exited = False
+        while self._sources or not exited:
+            if not exited and self._process.poll() is not None:
+                exited = True
+                self.leave_within(_LINGER)
+                for channel in list(self._sources):  # all that it wrote, however long our reader takes
+                    for _ in range(2**20 // pipes.CHUNK):
+                        yield from self._read(channel)
+                continue
+            if self._deadline is not None and clock.ticks() >= self._deadline:
+                if self._timeout is None:
+                    return
+                raise FieldtapeError(
+                    f"The command timed out: it was still running after {self._timeout:g} s, "
+                    "and was stopped. Nothing was stored.\n"
+                    "Raise --timeout, or give it the input it waits for with --stdin."
+                )
+            wanted = dict.fromkeys(self._sources.values(), select.POLLIN) | self.stdin.wanted
+            pipes.wait(wanted, 0.05 if self._sources else 0.002)
+            self.stdin.flush()
+            for channel in list(self._sources):
+                yield from self._read(channel)
+
+    def _read(self, channel: str) -> Iterator[tuple[str, bytes]]:
+        data = pipes.read_ready(self._sources.get(channel, -1))
+        if data:
+            yield channel, data
+        elif data is not None:
+            pipes.release(self._sources.pop(channel))
+
+    def _stop(self, *, whole_group: bool) -> None:
+        self._close()
+        for number in (signal.SIGTERM, signal.SIGKILL):
+            with suppress(ProcessLookupError, PermissionError):
+                if self._own_group and whole_group:
+                    os.killpg(self._process.pid, number)
+                else:
+                    self._process.send_signal(number)
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(1)
+
+    def _close(self) -> None:
+        self.stdin.close()
+        while self._sources:
+            pipes.release(self._sources.popitem()[1])
+
+
+def _has_terminal() -> bool:
+    try:
+        os.close(os.open("/dev/tty", os.O_RDONLY))
+    except OSError:
+        return False
+    return True

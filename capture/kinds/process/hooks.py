@@ -1,0 +1,172 @@
+"""The hooks on `subprocess`, `os` and `shutil`. Each falls through to the original when no tape is open."""
+
+import inspect
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from ....cassettes.errors import FieldtapeError
+from ... import sites, stack
+from ...patches import Patches
+from ...provenance import Popen
+from . import guard, pump, uvloop_hook
+from .spawn import ENDS, Spawn
+
+_NEEDED = {"args", "executable", "cwd", "env", "shell", *ENDS}
+_Function = Callable[..., Any]
+
+
+def install(patches: Patches) -> None:
+    """Intercept every way to start a process. Where that cannot be done, the guard refuses the call."""
+    guard.install()
+    if sys.platform == "win32":
+        return
+    patches.wrap(Popen, "_execute_child", _execute_child)
+    patches.wrap(Popen, "poll", _poll)
+    patches.wrap(Popen, "wait", _wait)
+    patches.wrap(Popen, "_check_timeout", _check_timeout)
+    patches.wrap(os, "system", _system)
+    for name in ("waitpid", "wait4"):
+        patches.wrap(os, name, _collect)
+    patches.wrap(shutil, "which", _which)
+    patches.wrap(shutil, "_access_check", _access_check)
+    patches.when_imported("uvloop", lambda uvloop: uvloop_hook.install(patches, uvloop))
+
+
+@cache
+def _parameters(execute: _Function) -> list[str]:
+    names = list(inspect.signature(execute).parameters)[1:]  # they vary from one Python to the next
+    if not _NEEDED.issubset(names):
+        raise FieldtapeError(
+            "fieldtape cannot intercept processes here: Popen._execute_child is not the function it knows. "
+            "Remove other patches of it, or upgrade fieldtape."
+        )
+    return names
+
+
+def _execute_child(execute: _Function) -> _Function:
+    names = _parameters(execute)
+
+    def execute_child(popen: Any, *arguments: Any) -> None:
+        __tracebackhide__ = True
+        tape = stack.current()
+        constructor = sys._getframe(1)  # pyright: ignore[reportPrivateUsage]
+        if tape is None or sites.is_library_helper(constructor):
+            with stack.live():
+                return execute(popen, *arguments)
+        given = dict(zip(names, arguments, strict=True))
+        if not isinstance(given["args"], str | bytes | os.PathLike):
+            given["args"] = list(given["args"])  # it may be a generator, and is read twice
+        return tape.answer(Spawn(popen, execute, given, constructor.f_back, tape.settings))
+
+    execute_child.__wrapped__ = execute  # pyright: ignore[reportFunctionMemberAccess]
+    return execute_child
+
+
+def _pump_of(popen: Any) -> pump.Pump | None:
+    child: pump.Pump | None = getattr(popen, "_fieldtape", None)
+    return child if child and child.ours else None
+
+
+def _saw(popen: Any) -> None:
+    """Pass on what the caller has just learnt: that the child still runs, or how it ended."""
+    if child := _pump_of(popen):
+        if popen.returncode is None:
+            child.note("running", b"1")
+        else:
+            child.exited(popen.returncode)
+
+
+def _poll(poll: _Function) -> _Function:
+    def hooked(popen: Any) -> int | None:
+        code = poll(popen)
+        # The poll that guards `send_signal` tells the caller nothing, and must not release the exit.
+        if code is not None or sys._getframe(1).f_globals is not subprocess.__dict__:  # pyright: ignore[reportPrivateUsage]
+            _saw(popen)
+        return code
+
+    return hooked
+
+
+def _wait(wait: _Function) -> _Function:
+    def hooked(popen: Any, timeout: float | None = None) -> int:
+        __tracebackhide__ = True
+        if not (child := _pump_of(popen)):
+            return wait(popen, timeout)
+        try:
+            code = wait(popen, timeout)
+        except subprocess.TimeoutExpired:
+            _saw(popen)
+            raise
+        _saw(popen)
+        child.check()
+        return code
+
+    return hooked
+
+
+def _check_timeout(check: _Function) -> _Function:
+    def hooked(popen: Any, *args: Any, **kwargs: Any) -> None:
+        try:
+            check(popen, *args, **kwargs)
+        except subprocess.TimeoutExpired:
+            _saw(popen)
+            raise
+
+    return hooked
+
+
+def _collect(wait: _Function) -> _Function:
+    def hooked(pid: int, options: int) -> Any:
+        result = wait(pid, options)
+        if (child := pump.by_pid.get(result[0])) and (os.WIFEXITED(result[1]) or os.WIFSIGNALED(result[1])):
+            child.exited(os.waitstatus_to_exitcode(result[1]))
+        return result
+
+    return hooked
+
+
+def _system(system: _Function) -> _Function:
+    def hooked(command: Any) -> int:
+        __tracebackhide__ = True
+        if stack.current() is None:
+            return system(command)
+        code = Popen(command, shell=True, close_fds=False).wait()
+        return code << 8 if code >= 0 else -code
+
+    return hooked
+
+
+def _which(which: _Function) -> _Function:
+    def hooked(cmd: Any, *args: Any, **kwargs: Any) -> Any:
+        with stack.live():
+            found = which(cmd, *args, **kwargs)
+        name = os.fsdecode(cmd)
+        if (
+            found
+            or not (tape := stack.current())
+            or not (recorded := tape.executable(os.path.basename(name)))
+        ):
+            return found
+        if os.sep in name:
+            return cmd
+        return os.fsencode(recorded) if isinstance(cmd, bytes) else recorded
+
+    return hooked
+
+
+def _access_check(check: _Function) -> _Function:
+    # A `which` that was imported before the tape began can only be reached through its helper.
+    def hooked(path: Any, mode: int) -> bool:
+        if check(path, mode):
+            return True
+        name = os.path.basename(os.fsdecode(path))
+        if not (tape := stack.current()) or not tape.executable(name):
+            return False
+        return not any(check(os.path.join(folder, name), mode) for folder in os.get_exec_path())
+
+    return hooked

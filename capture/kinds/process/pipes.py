@@ -1,0 +1,158 @@
+"""File descriptors that fieldtape holds between a caller and a child."""
+
+import os
+import select
+import stat
+from collections import deque
+from contextlib import suppress
+
+from ... import stack
+from ...provenance import Popen
+
+CHUNK = 2**16
+
+# A fork that kept one of these open would keep a reader from ever seeing the end of a stream.
+_held: set[int] = set()
+
+
+def hold(descriptor: int) -> int:
+    """Take over a descriptor, to be given up with `release`."""
+    _held.add(descriptor)
+    return descriptor
+
+
+def hold_copy(descriptor: int) -> int:
+    """Take over a copy of a descriptor, or of the null device if it is closed."""
+    import fcntl
+
+    try:
+        return hold(fcntl.fcntl(descriptor, fcntl.F_DUPFD_CLOEXEC, 3))
+    except OSError:
+        return hold(os.open(os.devnull, os.O_RDWR))
+
+
+def release(descriptor: int) -> int:
+    """Close a held descriptor, and give -1 to put in its place."""
+    if descriptor in _held:
+        _held.remove(descriptor)
+        os.close(descriptor)
+    return -1
+
+
+def ready(descriptor: int, wanted: int) -> int:
+    """The poll events that a descriptor has right now."""
+    poll = select.poll()
+    poll.register(descriptor, wanted)
+    return next((events for _, events in poll.poll(0)), 0)
+
+
+def wait(wanted: dict[int, int], seconds: float | None) -> None:
+    """Wait until a descriptor has one of its wanted events, or has lost its other end."""
+    poll = select.poll()
+    for descriptor, events in wanted.items():
+        if descriptor >= 0:
+            poll.register(descriptor, events)
+    poll.poll(None if seconds is None else min(seconds, 3600) * 1000)
+
+
+def read_ready(descriptor: int) -> bytes | None:
+    """What can be read without waiting: None if nothing, no bytes at the end."""
+    if descriptor < 0 or not ready(descriptor, select.POLLIN):
+        return None
+    try:
+        return os.read(descriptor, CHUNK)
+    except BlockingIOError:
+        return None
+    except OSError:
+        return b""
+
+
+class Outlet:
+    """A queue in front of a descriptor, written without ever blocking.
+
+    The descriptor shares its flags with the caller's, so it cannot be made non-blocking. Instead,
+    no more is written at a time than a pipe that polls as writable is sure to take.
+    """
+
+    def __init__(self, descriptor: int) -> None:
+        self.descriptor = descriptor
+        self._queue: deque[memoryview] = deque()
+        self._finishing = False
+        self._is_file = descriptor >= 0 and stat.S_ISREG(os.fstat(descriptor).st_mode)
+
+    @property
+    def closed(self) -> bool:
+        """Whether it was finished, or its reader has gone."""
+        return self.descriptor < 0
+
+    @property
+    def pending(self) -> bool:
+        """Whether bytes wait to be written."""
+        return bool(self._queue)
+
+    @property
+    def wanted(self) -> dict[int, int]:
+        """What to wait for. With nothing queued, that is only the loss of the reader."""
+        return {self.descriptor: select.POLLOUT if self._queue else 0}
+
+    def write(self, data: bytes) -> None:
+        """Queue bytes, and write what fits."""
+        if data and not self.closed:
+            self._queue.append(memoryview(data))
+        self.flush()
+
+    def finish(self) -> None:
+        """Close once the queue is written."""
+        self._finishing = True
+        self.flush()
+
+    def flush(self) -> None:
+        """Write what fits."""
+        while not self.closed:
+            state = select.POLLOUT if self._is_file else ready(self.descriptor, select.POLLOUT)
+            if state & (select.POLLERR | select.POLLHUP) or (self._finishing and not self._queue):
+                self.close()
+            elif not state or not self._queue:
+                return
+            else:
+                head = self._queue[0]
+                try:
+                    written = os.write(self.descriptor, head if self._is_file else head[: select.PIPE_BUF])
+                except BlockingIOError:
+                    return
+                except OSError:
+                    self.close()
+                    return
+                if written == len(head):
+                    self._queue.popleft()
+                else:
+                    self._queue[0] = head[written:]
+
+    def close(self) -> None:
+        """Close now, dropping the queue."""
+        self._queue.clear()
+        self.descriptor = release(self.descriptor)
+
+
+def leave_to_cat(source: int, destination: int) -> None:
+    """Let a detached `cat` keep a pipe flowing, so that a daemon which holds it neither blocks nor dies."""
+    with stack.live(), suppress(OSError):
+        Popen(
+            ["/bin/sh", "-c", "exec 3<&0; cat <&3 2>&- &"],
+            stdin=source,
+            stdout=destination,
+            stderr=destination,
+            env={"PATH": os.defpath},
+            cwd="/",
+            start_new_session=True,
+        ).wait()
+
+
+def _close_in_fork() -> None:
+    for descriptor in list(_held):
+        with suppress(OSError):
+            release(descriptor)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_close_in_fork)

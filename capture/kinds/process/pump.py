@@ -1,0 +1,109 @@
+"""The one loop that serves a child's streams, whether the child is real or a stand-in."""
+
+import os
+import select
+import signal
+import threading
+from abc import ABC, abstractmethod
+from contextlib import suppress
+
+from . import pipes
+
+#: Every child that is being recorded or played, by pid, for the hooks that see only a pid.
+by_pid: dict[int, "Pump"] = {}
+
+
+class Pump(ABC):
+    """Moves bytes in steps that never block.
+
+    A thread takes a step whenever a descriptor is ready. The caller's own thread takes one too when it
+    waits for or signals the child, so that what it sees next does not depend on the scheduler.
+    """
+
+    def __init__(self, pid: int) -> None:
+        self.pid = pid
+        self.lock = threading.RLock()
+        self._thread: threading.Thread | None = None
+        self._wake = -1
+        self._process = os.getpid()
+
+    @abstractmethod
+    def step(self) -> None:
+        """Move what can be moved now."""
+
+    @abstractmethod
+    def wanted(self) -> tuple[dict[int, int], float | None] | None:
+        """The descriptors to wait on and for how long, or None when there is no more to do."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Give up every descriptor. It runs in the thread, if one was needed."""
+
+    @abstractmethod
+    def note(self, channel: str, data: bytes) -> None:
+        """Take in that the caller signalled the child, or saw it still running."""
+
+    @abstractmethod
+    def exited(self, code: int) -> None:
+        """Take in that the caller has collected the child's exit, before it can act on that."""
+
+    def check(self) -> None:  # noqa: B027
+        """Raise what a caller who waited for the child must learn."""
+
+    @property
+    def ours(self) -> bool:
+        """False in a fork, which has neither the thread nor the descriptors."""
+        return os.getpid() == self._process
+
+    def start(self) -> None:
+        """Take the first step, and start the thread."""
+        by_pid[self.pid] = self
+        self.step()
+        woken, self._wake = map(pipes.hold, os.pipe())
+        os.set_blocking(self._wake, False)
+        self._thread = threading.Thread(
+            target=self._loop, args=(woken,), name=f"fieldtape-{self.pid}", daemon=True
+        )
+        self._thread.start()
+
+    def nudge(self) -> None:
+        """Take a step here, and have the thread look again at what it waits for."""
+        with self.lock:
+            if self._wake >= 0:
+                self.step()
+                with suppress(BlockingIOError):
+                    os.write(self._wake, b"!")
+
+    def join(self) -> None:
+        """Wait for the thread, if it is about to end."""
+        with self.lock:
+            done = self.wanted() is None
+        if done and self._thread:
+            self._thread.join(1)
+
+    def forget(self) -> None:
+        """Stop answering to the pid, which may be given to another process."""
+        if by_pid.get(self.pid) is self:
+            by_pid.pop(self.pid, None)
+
+    def _loop(self, woken: int) -> None:
+        # Where the host has SIGPIPE at its default, a reader that leaves would kill it.
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGPIPE})
+        try:
+            while True:
+                with self.lock:
+                    pipes.read_ready(woken)
+                    self.step()
+                    wanted = self.wanted()
+                if wanted is None:
+                    return
+                pipes.wait({**wanted[0], woken: select.POLLIN}, wanted[1])
+        finally:
+            with self.lock:
+                self._wake = pipes.release(self._wake)
+                pipes.release(woken)
+            self.close()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=by_pid.clear)

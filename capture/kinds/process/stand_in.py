@@ -1,0 +1,149 @@
+"""Replay: a tiny real `sh` holds the pid and waits for its exit code, while we play its streams.
+
+Because the pid is real, asyncio, trio, psutil, `killpg` and `waitpid` all work without a patch.
+"""
+
+import os
+import select
+import signal
+from collections.abc import Iterable
+from contextlib import suppress
+
+from ....cassettes import clock
+from ....cassettes.model import Event
+from ...seam import Script
+from . import pipes
+from .pump import Pump
+
+_MISSED = 125
+_TAPE_ENDED = -15
+# We hear of a signal just before it is sent, and the process must still be there to take it.
+_SIGNAL_IN_FLIGHT = 0.03
+_CANNOT_BE_IGNORED = {"SIGKILL", "SIGSTOP", "SIGTSTP", "SIGCONT", "SIGCHLD"}
+
+
+def signals_to_ignore(script: Script) -> list[int]:
+    """The recorded signals, which the stand-in must outlive so that the script can say what they did."""
+    names = {name.decode(errors="replace") for name in script.marks("signal")} - _CANNOT_BE_IGNORED
+    return [int(number) for name, number in signal.Signals.__members__.items() if name in names]
+
+
+def program(ignored: Iterable[int]) -> list[str]:
+    """The stand-in's command. It prints a line when it is ready, and takes its exit code on stdin."""
+    traps = "".join(f"trap '' {number}; " for number in ignored)
+    by_signal = "ulimit -c 0; trap - ${code#-}; kill $code $$; exit $((128 - code))"
+    ending = f'case $code in -*) {by_signal};; esac; exit "$code"'
+    return ["/bin/sh", "-c", f"{traps}echo; read -r code || exit {_MISSED}; {ending}", "fieldtape-stand-in"]
+
+
+class StandIn(Pump):
+    """Plays a script into the caller's descriptors, then tells the `sh` how to end."""
+
+    def __init__(
+        self, pid: int, script: Script, control: int, source: int, outlets: dict[str, pipes.Outlet]
+    ) -> None:
+        super().__init__(pid)
+        self._script = script
+        self._control = control
+        self._source = source
+        self._outlets = outlets
+        self._open_channels = set(outlets)
+        self._pause: float | None = None
+        self._played = False
+        self._signalled = False
+        self._not_before = 0.0
+        self._tape_ended = False
+        self._miss_raised = False
+        script.wrap_up = self._wrap_up
+
+    def step(self) -> None:
+        """Take in the caller's input, and give out whatever that releases."""
+        for _ in range(16):
+            if (data := pipes.read_ready(self._source)) is None:
+                break
+            self._script.send(data)
+            if not data:
+                self._source = pipes.release(self._source)
+        while isinstance(due := self._script.receive(), Event):
+            self._give(due)
+        self._pause, self._played = due, due is None
+        killed = self._control >= 0 and pipes.ready(self._control, 0)
+        for outlet in self._outlets.values():
+            outlet.flush()
+            if self._ends_by_itself() or killed or self._tape_ended:
+                outlet.finish()
+        outcome = self._script.outcome or {}
+        if killed or self._script.miss or self._tape_ended or (self._played and outcome.get("input_left")):
+            self._source = pipes.release(self._source)
+        if killed:
+            self._control = pipes.release(self._control)
+        elif (wait := self._not_before - clock.ticks()) > 0 and not self._tape_ended:
+            self._pause = wait
+        elif self._ends_by_itself():
+            # A real child cannot exit before its output is taken, unless a signal makes it.
+            if self._signalled or all(outlet.closed for outlet in self._outlets.values()):
+                self._exit(_MISSED if self._script.miss else outcome["exit_code"])
+        elif self._tape_ended:
+            self._exit(_TAPE_ENDED)
+
+    def wanted(self) -> tuple[dict[int, int], float | None] | None:
+        """Input is still heard after the end, because more of it than was recorded is a miss."""
+        wanted = {self._control: 0, self._source: select.POLLIN}
+        for outlet in self._outlets.values():
+            wanted |= outlet.wanted
+        return (wanted, self._pause) if max(wanted) >= 0 else None
+
+    def close(self) -> None:
+        """Close everything."""
+        with self.lock:
+            self._control = pipes.release(self._control)
+            self._source = pipes.release(self._source)
+            for outlet in self._outlets.values():
+                outlet.close()
+        self.forget()
+
+    def note(self, channel: str, data: bytes) -> None:
+        """Tell the script of a signal, or that the caller saw the child running."""
+        with self.lock:
+            self._signalled |= channel == "signal" and data in self._script.marks(channel)
+            self._script.mark(channel, data)
+            if channel == "signal":
+                self._not_before = clock.ticks() + _SIGNAL_IN_FLIGHT
+            self.nudge()
+
+    def exited(self, code: int) -> None:
+        """Take in the last of the input, which may still turn out to be a miss."""
+        self.nudge()
+        self.forget()
+
+    def check(self) -> None:
+        """Raise a miss once, at the wait for the child that it ended."""
+        if self._script.miss and not self._miss_raised:
+            self._miss_raised = True
+            raise self._script.miss
+
+    def _ends_by_itself(self) -> bool:
+        return self._played and (bool(self._script.miss) or "exit_code" in (self._script.outcome or {}))
+
+    def _give(self, event: Event) -> None:
+        outlet = self._outlets[event.channel]
+        if event.data:
+            outlet.write(event.data)
+            return
+        self._open_channels.discard(event.channel)
+        if all(self._outlets[channel] is not outlet for channel in self._open_channels):
+            outlet.finish()
+
+    def _exit(self, code: int) -> None:
+        if self._control >= 0:
+            with suppress(OSError):
+                os.write(self._control, b"%d\n" % code)
+            self._control = pipes.release(self._control)
+
+    def _wrap_up(self) -> None:
+        with self.lock:
+            self._script.hurry()
+            self.nudge()
+            self._tape_ended = True
+            self.nudge()
+        self.join()

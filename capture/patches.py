@@ -1,0 +1,73 @@
+"""Changes to other modules that can all be undone, including in modules that are imported later."""
+
+import sys
+from collections.abc import Callable, Sequence
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+_ABSENT = object()
+
+
+class Patches:
+    """The hooks that are in place while any tape is open."""
+
+    def __init__(self) -> None:
+        self._made: list[tuple[Any, str, object, object]] = []
+        self._awaited: dict[str, Callable[[Any], None]] = {}
+
+    def wrap(self, owner: Any, name: str, make: Callable[[Any], Any]) -> None:
+        """Replace an attribute with `make(original)`."""
+        replacement = make(getattr(owner, name))
+        self._made.append((owner, name, owner.__dict__.get(name, _ABSENT), replacement))
+        setattr(owner, name, replacement)
+
+    def when_imported(self, name: str, install: Callable[[Any], None]) -> None:
+        """Call `install(module)` now if it is loaded, else when it is. It is never imported for this."""
+        if module := sys.modules.get(name):
+            install(module)
+            return
+        if not self._awaited:
+            sys.meta_path.insert(0, self)
+        self._awaited[name] = install
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        """As an import finder: let the others find an awaited module, and follow up on its loading."""
+        if name not in self._awaited:
+            return None
+        others = (finder for finder in sys.meta_path if finder is not self and hasattr(finder, "find_spec"))
+        spec = next(filter(None, (finder.find_spec(name, path, target) for finder in others)), None)
+        if spec and spec.loader:
+            spec.loader = _Loader(spec.loader, self._awaited)  # pyright: ignore[reportAttributeAccessIssue]
+        return spec
+
+    def undo(self) -> None:
+        """Put everything back, except where somebody else has patched over us and will restore our hook."""
+        self._awaited.clear()
+        if self in sys.meta_path:
+            sys.meta_path.remove(self)
+        while self._made:
+            owner, name, original, replacement = self._made.pop()
+            if owner.__dict__.get(name) is not replacement:
+                continue
+            if original is _ABSENT:
+                delattr(owner, name)
+            else:
+                setattr(owner, name, original)
+
+
+class _Loader:
+    def __init__(self, real: Any, awaited: dict[str, Callable[[Any], None]]) -> None:
+        self._real = real
+        self._awaited = awaited
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._real, name)
+
+    def exec_module(self, module: Any) -> None:
+        module.__loader__ = module.__spec__.loader = self._real
+        self._real.exec_module(module)
+        if install := self._awaited.get(module.__spec__.name):
+            install(module)

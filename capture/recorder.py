@@ -1,0 +1,131 @@
+"""The tape that makes real calls and stores them."""
+
+import os
+import re
+import threading
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from ..cassettes import clock, names, writing
+from ..cassettes.errors import FieldtapeError, PendingWarning
+from ..cassettes.model import Facts
+from ..cassettes.settings import Settings, load_settings
+from . import sites
+from .block import Block
+from .provenance import Provenance
+from .seam import Asked, Call, Draft
+from .tape import Tape
+
+T = TypeVar("T")
+
+# How long the end of a block waits for calls that are about to end by themselves.
+_GRACE = 1.0
+
+
+def record(
+    name: names.Name,
+    *,
+    passthrough: Sequence[str] = (),
+    ignore: Sequence[str | re.Pattern[str]] = (),
+    secrets: Sequence[str] = (),
+    note: str | None = None,
+) -> Block["Recorder"]:
+    """Make real calls and save them when the block ends. Also a decorator, sync or async.
+
+    If the block raises, or a call fails where the current cassette holds a success, the recording
+    waits as pending. `passthrough` names programs that run without being recorded, and `secrets` more
+    variables and patterns to redact. `ignore` matters only on replay; it is taken here so that
+    `record` and `replay.use` can be given the same options.
+    """
+
+    def make() -> Recorder:
+        settings = load_settings().with_options(passthrough=passthrough, ignore=ignore, secrets=secrets)
+        step = {"python": sites.caller(settings) or "an unknown place"}
+        return Recorder(names.locate(name, settings), settings, step, head={"note": note})
+
+    return Block(make)
+
+
+class Recorder(Tape):
+    """A tape that records. `saved` says where the recording went, once the block has ended."""
+
+    def __init__(
+        self, path: Path, settings: Settings, step: Facts, *, head: Facts | None = None, add: bool = False
+    ) -> None:
+        super().__init__(settings)
+        writing.check_destination(path, settings, add=add)
+        self.path = path
+        self.saved: writing.Saved | None = None
+        self._step = step
+        self._head = head
+        self._add = add
+        self._drafts: list[Draft] = []
+        self._provenance = Provenance(settings)
+        self._redactor = self.redactor()
+        self._lock = threading.Lock()
+
+    def serve(self, call: Call[T], asked: Asked) -> T:
+        """Make the call for real, and keep a draft of it."""
+        if self.forked:
+            raise self.miss(
+                "A call in a forked process cannot be recorded, so it was not run.\n\n"
+                f"  {call.kind.subject(call.request)}\n\n"
+                "Open a tape inside that process, or name the program in passthrough."
+            )
+        draft = Draft(asked, call.kind, self.settings.max_stream)
+        with self._lock:
+            # Now, not at the end: a test may set a key for one call and take it away again.
+            self._redactor.learn_environment(call.environment or {})
+            self._redactor.learn_environment(os.environ)
+            self._drafts.append(draft)
+        if call.input and not draft.add(call.kind.input, call.input) and draft.error:
+            raise draft.error
+        try:
+            return call.record(draft, self._provenance)
+        except BaseException:
+            if draft.outcome is None and draft.wrap_up is None:  # the caller's own mistake: nothing ran
+                self._drafts.remove(draft)
+            raise
+
+    def stop(self) -> None:
+        """Give calls that are still going on a moment to end."""
+        deadline = clock.ticks() + _GRACE
+        for draft in self._drafts:
+            if draft.wrap_up:
+                draft.wrap_up(deadline)
+
+    def save(self, hold: str | None = None) -> writing.Saved:
+        """Store the recording. `hold` is a reason to leave it pending."""
+        drafts, self._drafts = self._drafts, []
+        interactions = [
+            draft.close(self._step.get("pytest") if self._step.get("shared") else None) for draft in drafts
+        ]
+        for draft in drafts:
+            if draft.error:
+                raise draft.error
+            if draft.outcome is None:
+                raise FieldtapeError(
+                    f"A call was still starting when the recording of {self.settings.relative(self.path)} "
+                    "ended, so nothing was stored. Wait for other threads before the block ends."
+                )
+        self.saved = writing.save(
+            self.path,
+            interactions,
+            self._step,
+            self._redactor,
+            self.settings,
+            head=self._head,
+            add=self._add,
+            hold=hold,
+        )
+        return self.saved
+
+    def finish(self, failure: str | None) -> None:
+        """Save. A warning would hide the block's own error, so a failed block is left pending quietly."""
+        if failure and not self._drafts:
+            return
+        saved = self.save(failure)
+        if saved.pending and not failure:
+            warnings.warn(PendingWarning(writing.pending_notice(saved, self.settings)), stacklevel=3)

@@ -1,0 +1,182 @@
+"""The seam between the kinds of call and the tapes.
+
+A hook wraps what its caller asked for in a `Call`, and hands it to the current tape. The tape decides,
+once for every kind, whether the call runs untouched, is recorded into a `Draft`, or is played from a
+`Script`. Drafts and scripts do no I/O and never block, so threads and event loops can drive them alike.
+"""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Generic, Protocol, TypeVar
+
+from ..cassettes import clock
+from ..cassettes.errors import FieldtapeError, Miss
+from ..cassettes.model import Event, Facts, Interaction, Source
+from ..cassettes.protocols import Kind
+from ..cassettes.quantities import size
+from .provenance import Provenance
+
+T = TypeVar("T")
+
+
+@dataclass
+class Asked:
+    """A call that the code under test made: an item of `tape.calls`."""
+
+    kind: str
+    request: Facts
+    #: Where it was made, as "path:line".
+    site: str | None
+    #: Its input so far.
+    sent: bytes | bytearray = field(default=b"", repr=False)
+
+    @property
+    def argv(self) -> list[str]:
+        """A process's command line."""
+        return list(self.request.get("argv", ()))
+
+    @property
+    def stdin(self) -> bytes:
+        """What a process was given."""
+        return bytes(self.sent)
+
+
+class Script(Protocol):
+    """A recording as it plays: the caller's side goes in, and the real thing's side comes out."""
+
+    #: How the call ends. It is known at once for a call that never started, else when `receive` gives None.
+    outcome: Facts | None
+    #: Set when the caller's input turned out to match no recording.
+    miss: Miss | None
+    #: Called when the tape ends, if the hook sets it.
+    wrap_up: Callable[[], None] | None
+
+    def at_once(self) -> Interaction | None:
+        """The whole recording, if nothing in it waits for the caller or the clock."""
+        ...
+
+    def marks(self, channel: str) -> set[bytes]:
+        """The marks of one channel that the recording may wait for."""
+        ...
+
+    def send(self, data: bytes) -> None:
+        """Pass on input. No bytes ends it."""
+        ...
+
+    def mark(self, channel: str, data: bytes) -> None:
+        """Pass on something else that the caller did, such as a signal."""
+        ...
+
+    def receive(self) -> Event | float | None:
+        """The next event; or how long to wait at most before asking again; or None at the end."""
+        ...
+
+    def hurry(self) -> None:
+        """Stop waiting for anything but input and marks that the recording cannot do without."""
+        ...
+
+
+class Draft:
+    """An interaction while it is recorded."""
+
+    def __init__(self, asked: Asked, kind: Kind, limit: int) -> None:
+        self.asked = asked
+        self.source = Source()
+        self.outcome: Facts | None = None
+        #: Why this must not be stored.
+        self.error: FieldtapeError | None = None
+        #: Called when the tape ends, with the time on `clock.ticks` by which to have an outcome.
+        self.wrap_up: Callable[[float], None] | None = None
+        self._kind = kind
+        self._limit = limit
+        self._captured_at = clock.now()
+        self._start = clock.ticks()
+        self._lock = threading.Lock()
+        self._chunks: list[tuple[float, str, bytearray]] = []
+        self._sizes = dict.fromkeys(kind.streams, 0)
+        self._closed = False
+
+    def restart_clock(self) -> None:
+        """Count event times from now: what went before was preparation, not the call."""
+        self._start = clock.ticks()
+
+    def add(self, channel: str, data: bytes, *, join_within: float = 0) -> bool:
+        """Note an event, as part of the last if that is recent. False means that the limit is passed."""
+        at = clock.ticks() - self._start
+        with self._lock:
+            if self._closed:
+                return True
+            if channel in self._sizes:
+                self._sizes[channel] += len(data)
+                if self._sizes[channel] > self._limit:
+                    self.error = self.error or FieldtapeError(
+                        f"{self._kind.subject(self.asked.request)} was stopped: its {channel} passed the "
+                        f"limit of {size(self._limit)}. Nothing was stored.\n"
+                        "Capture less, or raise max_stream."
+                    )
+                    return False
+            if channel == self._kind.input and isinstance(self.asked.sent, bytearray):
+                self.asked.sent += data
+            last_at, last_channel, last = self._chunks[-1] if self._chunks else (0, "", bytearray())
+            if last_channel == channel and data and last and at - last_at < join_within:
+                last += data
+            else:
+                self._chunks.append((at, channel, bytearray(data)))
+        return True
+
+    def tally(self, channel: str) -> None:
+        """Note a mark whose data is the number of times in a row that it came."""
+        with self._lock:
+            again = self._chunks and self._chunks[-1][1] == channel
+            number = int(self._chunks.pop()[2]) + 1 if again else 1
+            self._chunks.append((clock.ticks() - self._start, channel, bytearray(b"%d" % number)))
+
+    def close(self, test: str | None = None) -> Interaction:
+        """The finished interaction. Later events are passed over."""
+        with self._lock:
+            self._closed = True
+            chunks, self._chunks = self._chunks, []
+        events: list[Event] = []
+        needed = False  # that an output closed matters only if the caller did something afterwards
+        while chunks:
+            at, channel, data = chunks.pop()
+            needed |= channel == self._kind.input or channel not in self._sizes
+            if data or needed:
+                events.append(Event(at, channel, bytes(data)))
+        events.reverse()
+        asked = self.asked
+        return Interaction(
+            asked.kind,
+            asked.request,
+            tuple(events),
+            self.outcome or {},
+            self._captured_at,
+            self.source,
+            asked.site,
+            test,
+        )
+
+
+class Call(ABC, Generic[T]):
+    """The live half of a kind: one intercepted call, and the three ways in which it can go."""
+
+    kind: Kind
+    request: Facts
+    #: All of the input, or None if it will arrive bit by bit.
+    input: bytes | None
+    #: Variables given to this call alone, which may hold secrets.
+    environment: Mapping[str, str] | None = None
+
+    @abstractmethod
+    def run(self) -> T:
+        """Make the real call, as if there were no tape."""
+
+    @abstractmethod
+    def record(self, draft: Draft, provenance: Provenance) -> T:
+        """Make the real call, and note its source and all that passes."""
+
+    @abstractmethod
+    def play(self, script: Script) -> T:
+        """Give the caller what the script says, and run nothing real."""

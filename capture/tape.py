@@ -1,0 +1,114 @@
+"""What every tape does: decide what becomes of a call, and remember misses that the code swallowed."""
+
+import os
+import tempfile
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from typing import IO, TypeVar
+
+from ..cassettes.errors import Miss
+from ..cassettes.model import Interaction
+from ..cassettes.redaction import Redactor
+from ..cassettes.settings import Settings
+from ..cassettes.text import printable, to_bytes, to_text
+from . import sites
+from .seam import Asked, Call
+
+T = TypeVar("T")
+
+
+class Tape(ABC):
+    """A recorder or a player."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        #: What the code really asked for, in order. Calls that passed through are not in it.
+        self.calls: list[Asked] = []
+        self._misses: list[Miss] = []
+        self._process = os.getpid()
+        self._from_forks: IO[bytes] | None = None
+
+    @property
+    def unused(self) -> list[Interaction]:
+        """The recordings that have not been played."""
+        return []
+
+    def answer(self, call: Call[T]) -> T:
+        """Let a call pass through, or else record or play it."""
+        if self.settings.passthrough and self.lets_through(call.kind.aliases(call.request)):
+            return call.run()
+        sent = bytearray() if call.input is None else call.input
+        asked = Asked(call.kind.name, call.request, sites.caller(self.settings), sent)
+        self.calls.append(asked)
+        return self.serve(call, asked)
+
+    def lets_through(self, names: Sequence[str]) -> bool:
+        """Whether `passthrough` has any of these names for a call."""
+        return any(
+            fnmatchcase(name, wanted) or name == wanted
+            for wanted in self.settings.passthrough
+            for name in names
+        )
+
+    @abstractmethod
+    def serve(self, call: Call[T], asked: Asked) -> T:
+        """Record or play a call."""
+
+    @abstractmethod
+    def stop(self) -> None:
+        """Wrap up the calls that are still going on."""
+
+    @abstractmethod
+    def finish(self, failure: str | None) -> None:
+        """Do what is due at the end of a `with` block. `failure` says how the block failed, if it did."""
+
+    def executable(self, program: str) -> str | None:
+        """Where a program that this tape can play was installed."""
+        return None
+
+    def redactor(self) -> Redactor:
+        """A redactor that knows the secrets in the environment."""
+        redactor = Redactor(self.settings)
+        redactor.learn_environment(os.environ)
+        return redactor
+
+    @property
+    def forked(self) -> bool:
+        """Whether this is a copy of the tape, in a forked process."""
+        return os.getpid() != self._process
+
+    def miss(self, message: str) -> Miss:
+        """Make the error for a call that cannot be served, and keep it for the end of the block."""
+        miss = Miss(printable(message, keep="\n"))
+        self._misses.append(miss)
+        if self._from_forks and self.forked:
+            os.write(self._from_forks.fileno(), to_bytes(str(miss)) + b"\0")
+        return miss
+
+    def expect_fork(self) -> None:
+        """Give a forked process a way to report its misses."""
+        self._from_forks = self._from_forks or tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
+
+    def collect_forks(self) -> None:
+        """Take over the misses of forked processes."""
+        if self._from_forks and not self.forked:
+            with self._from_forks as reports:
+                reports.seek(0)
+                self._misses += (Miss(to_text(text)) for text in reports.read().split(b"\0") if text)
+            self._from_forks = None
+
+    def take_misses(self, escaping: BaseException | None = None) -> Miss | None:
+        """One error for the misses since the last look. `escaping` is what the code let through."""
+        misses, self._misses = self._misses, []
+        if not misses:
+            return None
+        first = misses[0]
+        others = len({str(miss) for miss in misses}) - 1
+        if first is escaping and not others:
+            return first
+        headline, _, rest = str(first).partition("\n")
+        if first is not escaping and (catcher := sites.catcher(first, self.settings)):
+            headline += f" Your code caught the error at {catcher}."
+        more = f"\n\n{others} more missed after this one." if others else ""
+        return Miss(f"{headline}\n{rest}{more}")

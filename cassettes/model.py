@@ -1,0 +1,112 @@
+"""What a cassette holds. Everything here is frozen, and knows nothing of files."""
+
+import datetime as dt
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+#: A request, an outcome or a recipe step: text, numbers and flags under names that its kind defines.
+Facts = Mapping[str, Any]
+Trust = Literal["sealed", "edited", "typed"]
+
+
+class Event(NamedTuple):
+    """Bytes that crossed a channel `at` seconds into a call. No bytes means that the channel closed."""
+
+    at: float
+    channel: str
+    data: bytes
+
+
+@dataclass(frozen=True)
+class Source:
+    """The real thing that answered, and where it ran. What could not be learnt is None."""
+
+    name: str | None = None
+    version: str | None = None
+    target: str | None = None
+    host: str | None = None
+    os: str | None = None
+    container: str | None = None
+    executable: str | None = None
+    sha256: str | None = None
+    commit: str | None = None
+
+    @property
+    def label(self) -> str:
+        """The short form that reports use: "hermes 1.4.2 on jarvis"."""
+        place = self.host or self.target
+        return " ".join(
+            filter(None, (self.name or "an unknown source", self.version, place and f"on {place}"))
+        )
+
+
+@dataclass(frozen=True)
+class Interaction:
+    """One real call, from its request to its outcome."""
+
+    kind: str
+    request: Facts
+    events: tuple[Event, ...] = field(repr=False)
+    outcome: Facts
+    captured_at: dt.datetime
+    source: Source
+    #: Where the call was made, as "path:line", and in which test.
+    site: str | None = None
+    test: str | None = None
+    #: The placeholders that stand in the stored form, such as "secret:API_KEY" and "path:home".
+    redacted: tuple[str, ...] = ()
+
+    def stream(self, channel: str) -> bytes:
+        """All the bytes of one channel."""
+        return b"".join([event.data for event in self.events if event.channel == channel])
+
+    @property
+    def argv(self) -> list[str]:
+        """A process's command line."""
+        return list(self.request.get("argv", ()))
+
+    @property
+    def stdin(self) -> bytes:
+        """What a process was given."""
+        return self.stream("stdin")
+
+    @property
+    def stdout(self) -> bytes:
+        """What a process wrote to its standard output."""
+        return self.stream("stdout")
+
+    @property
+    def stderr(self) -> bytes:
+        """What a process wrote to its standard error."""
+        return self.stream("stderr")
+
+    @property
+    def exit_code(self) -> int | None:
+        """A process's exit code: negative for a signal, None if it never started or never ended."""
+        return self.outcome.get("exit_code")
+
+
+@dataclass(frozen=True)
+class Cassette:
+    """The interactions of one file, and how to capture them again."""
+
+    name: str
+    path: Path
+    interactions: tuple[Interaction, ...]
+    #: The time of the oldest interaction. Only a cassette that was typed can lack one.
+    captured_at: dt.datetime | None
+    recipe: tuple[Facts, ...]
+    trust: Trust
+    seal: str | None = None
+    note: str | None = None
+    #: In seconds. It overrides the project's `max_age`.
+    max_age: float | None = None
+
+    @property
+    def replaces(self) -> str:
+        """The real things that this cassette stands in for."""
+        labels = list(dict.fromkeys(interaction.source.label for interaction in self.interactions))
+        more = f" and {len(labels) - 3} more" if len(labels) > 3 else ""
+        return ", ".join(labels[:3]) + more or "no calls"

@@ -1,0 +1,116 @@
+"""Single values to and from the text, lists and mappings that a cassette file is made of."""
+
+import base64
+import binascii
+from collections.abc import Callable, Mapping
+from typing import Any, cast
+
+from .errors import Malformed
+from .text import to_bytes, to_text
+from .yaml_reader import Node
+from .yaml_writer import Bare, fits_block
+
+Reader = Callable[[Node], Any]
+
+_CONTROLS = bytes(set(range(32)) - set(b"\b\t\n\r\x1b"))
+# Past this size nobody reads a diff, and a node for each line would cost more than the data.
+_READABLE = 2**20
+_PIECE = 2**16
+
+
+def data_node(data: bytes) -> Node:
+    """Bytes as a literal block if that is safe, else as quoted lines, else as base64."""
+    try:
+        text = data.decode()
+    except UnicodeDecodeError:
+        return _base64(data)
+    if len(data) > 256 and len(data.translate(None, _CONTROLS)) < len(data) * 0.9:
+        return _base64(data)
+    if len(text) > _READABLE:
+        return [text[start : start + _PIECE] for start in range(0, len(text), _PIECE)]
+    if "\n" not in text[:-1] or fits_block(text):
+        return text
+    *lines, last = text.split("\n")
+    return [*(line + "\n" for line in lines), *([last] if last else [])]
+
+
+def _base64(data: bytes) -> Node:
+    return {"base64": base64.encodebytes(data).decode()}
+
+
+def node(value: object) -> Node:
+    """A request, an outcome or a recipe step as nodes. None, False and empty lists are left out."""
+    if isinstance(value, bool | int | float):
+        return Bare(str(value).lower())
+    if isinstance(value, str):
+        try:
+            value.encode()
+        except UnicodeEncodeError:
+            return _base64(to_bytes(value))
+        return value
+    if isinstance(value, Mapping):
+        pairs = cast(Mapping[str, object], value).items()
+        return {key: node(item) for key, item in pairs if item is not False and item not in (None, [], ())}
+    return [node(item) for item in cast(list[object], value)]
+
+
+def read_data(value: Node) -> bytes:
+    """The bytes of a `data_node`."""
+    if isinstance(value, str):
+        return value.encode("utf-8", "surrogatepass")
+    try:
+        if isinstance(value, list):
+            return "".join(cast(list[str], value)).encode("utf-8", "surrogatepass")
+        return base64.b64decode(cast(str, value["base64"]))
+    except (TypeError, KeyError, ValueError, binascii.Error):
+        raise Malformed("is not text, a list of lines or base64") from None
+
+
+def read_text(value: Node) -> str:
+    """Text, which may have been stored as base64."""
+    return value if isinstance(value, str) else to_text(read_data(value))
+
+
+def read_words(value: Node) -> list[str]:
+    """A list of texts."""
+    return [item if isinstance(item, str) else read_text(item) for item in read_list(value)]
+
+
+def read_integer(value: Node) -> int:
+    """A whole number."""
+    if isinstance(value, str) and len(value) < 19 and value.removeprefix("-").isdecimal():
+        return int(value)
+    raise Malformed("is not a whole number")
+
+
+def read_flag(value: Node) -> bool:
+    """True or false."""
+    if not isinstance(value, str) or value.lower() not in ("true", "false"):
+        raise Malformed("is not true or false")
+    return value.lower() == "true"
+
+
+def read_list(value: Node) -> list[Node]:
+    """A list."""
+    if not isinstance(value, list):
+        raise Malformed("is not a list")
+    return value
+
+
+def read_mapping(value: Node) -> dict[str, Node]:
+    """A mapping."""
+    if not isinstance(value, dict):
+        raise Malformed("is not a mapping of keys to values")
+    return value
+
+
+def read_fields(value: Node, readers: Mapping[str, Reader]) -> dict[str, Any]:
+    """Read the known keys of a mapping. Others are a later release's: sealed, and otherwise passed over."""
+    fields: dict[str, Any] = {}
+    for key, item in read_mapping(value).items():
+        if reader := readers.get(key):
+            try:
+                fields[key] = reader(item)
+            except ValueError as error:
+                raise Malformed(f"`{key}` {error}") from None
+    return fields

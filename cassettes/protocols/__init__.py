@@ -1,0 +1,8 @@
+"""What the bytes of each kind of call mean. Nothing here does any I/O."""
+
+from .kind import Kind
+from .process import PROCESS
+
+KINDS: dict[str, Kind] = {kind.name: kind for kind in (PROCESS,)}
+
+__all__ = ["KINDS", "Kind"]

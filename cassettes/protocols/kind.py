@@ -1,0 +1,76 @@
+"""The pure half of a kind of call: what the codec, matching and reports need to know of it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+
+from ..ignore import Ignore
+from ..model import Facts, Interaction
+from ..nodes import Reader
+
+#: A place, what was recorded there, and what was asked for. None is a part that is absent.
+Difference = tuple[str, str | None, str | None]
+
+
+class Kind(ABC):
+    """A kind of call, such as a process.
+
+    Two request keys and one outcome key mean the same for every kind: `streamed` (the input arrived
+    bit by bit), `temporary` (paths whose names are random), and `input_left` (not all input was taken).
+    """
+
+    name: str
+    #: The channels that carry bytes. Events on any other are marks, such as a signal.
+    streams: tuple[str, ...]
+    #: The stream that the caller writes.
+    input: str
+    request_fields: Mapping[str, Reader]
+    outcome_fields: Mapping[str, Reader]
+
+    @abstractmethod
+    def check(self, request: Facts, outcome: Facts) -> None:
+        """Raise `Malformed` unless a stored interaction can be played."""
+
+    @abstractmethod
+    def subject(self, request: Facts) -> str:
+        """What is called: a program's name, or a host."""
+
+    def aliases(self, request: Facts) -> Sequence[str]:
+        """Every name by which `passthrough` can mean this call."""
+        return (self.subject(request),)
+
+    @abstractmethod
+    def key(self, request: Facts, ignore: Ignore) -> tuple[str, ...]:
+        """The parts of a request that must match, subject first."""
+
+    def input_key(self, request: Facts, data: bytes, ignore: Ignore) -> bytes:
+        """The input in the form in which it must match."""
+        return ignore.data(data)
+
+    def obstacle(self, recorded: Interaction, request: Facts) -> str | None:
+        """Why a recording cannot serve a call even though their keys match, if it cannot."""
+        return None
+
+    @abstractmethod
+    def failed(self, interaction: Interaction) -> bool:
+        """Whether the call went wrong."""
+
+    @abstractmethod
+    def title(self, request: Facts) -> str:
+        """The call on one line."""
+
+    @abstractmethod
+    def result(self, interaction: Interaction) -> str:
+        """The outcome in a few words."""
+
+    @abstractmethod
+    def differences(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> Iterator[Difference]:
+        """Where two keys differ."""
+
+    def input_differences(self, recorded: str, asked: str) -> Iterator[Difference]:
+        """Where two inputs differ."""
+        if recorded != asked:
+            yield self.input, recorded, asked
+
+    @abstractmethod
+    def surprises(self, interaction: Interaction) -> Iterator[str]:
+        """What in the answer will surprise a parser."""

@@ -1,0 +1,69 @@
+"""What a program's output looks like to a parser."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from ..quantities import count
+
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|.)")
+_JSON_START = re.compile(r'\{\s*"|^[ \t]*\[\s*["{\[]|^\{\}$|^\[[\d, .-]*\]$', re.MULTILINE)
+_LOOKED_AT = 8 * 2**20
+_REJECTED = "json.loads() will reject it"
+
+
+def surprises(data: bytes) -> Iterator[str]:
+    """What will surprise a parser, each as words that follow the stream's name."""
+    try:
+        text = data.decode()
+    except UnicodeDecodeError:
+        yield "is not valid UTF-8; text=True will raise"
+        return
+    if text.startswith("\ufeff"):
+        yield "starts with a byte order mark"
+    if len(text) <= _LOOKED_AT and (around := _around_json(_ESCAPES.sub("", text.lstrip("\ufeff")))):
+        yield f"{around}; {_REJECTED}"
+    if "\x1b" in text:
+        yield "has terminal escape sequences (colours or cursor moves)"
+    if "\b" in text or re.search("\r(?!\n)", text):
+        yield "redraws itself with backspaces or carriage returns"
+    if "\r\n" in text:
+        yield "has CRLF line ends"
+    if "\0" in text:
+        yield "has NUL bytes"
+    if text.isspace():
+        yield "is empty but for white space"
+
+
+def _json_end(text: str, start: int) -> int | None:
+    try:
+        return json.JSONDecoder().raw_decode(text, start)[1]
+    except (ValueError, RecursionError):
+        return None
+
+
+def _around_json(text: str) -> str | None:
+    first = len(text) - len(text.lstrip())
+    if (end := _json_end(text, first)) and not text[end:].strip():
+        return None
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    if len(lines) > 1 and all(line[0] in "{[" and _json_end(line, 0) == len(line) for line in lines):
+        return f"is {len(lines):,} lines of JSON, not one value"
+    spans: list[tuple[int, int]] = []
+    for found in islice(_JSON_START.finditer(text), 50):
+        start = found.end() - len(found[0].lstrip())
+        if (not spans or start >= spans[-1][1]) and (end := _json_end(text, start)):
+            spans.append((start, end))
+    if not spans:
+        return None
+    start, end = max(spans, key=lambda span: span[1] - span[0])
+    before, after = text[:start], text[end:]
+    parts: list[str] = []
+    if before.strip():
+        ahead = before.count("\n")
+        parts.append(f"preceded by {count(ahead, 'line') if ahead else 'text'}")
+    if after.strip():
+        behind = after.rstrip("\n").count("\n")
+        parts.append(f"followed by {count(behind, 'more line') if behind else 'text'}")
+    return f"is JSON {' and '.join(parts)}"

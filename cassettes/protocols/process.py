@@ -1,0 +1,139 @@
+"""A process: its command line, its three streams and its exit."""
+
+import difflib
+import errno
+import os
+import re
+import shlex
+import signal
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+from .. import nodes
+from ..errors import Malformed
+from ..ignore import Ignore
+from ..model import Facts, Interaction
+from ..text import shell_line
+from . import output
+from .kind import Difference, Kind
+
+# A line of words and quotes, with nothing for the shell to expand, redirect or chain.
+_SIMPLE_LINE = re.compile(r"""(?:[\w \t./:=@%+,-]|<secret:[\w.-]+>|'[^']*'|"[^"$`\\]*")++""")
+
+
+def command(argv: Sequence[str]) -> Sequence[str]:
+    """The command that an argv runs: `sh -c "git status"` is `git status`, however it was called."""
+    if len(argv) == 3 and argv[1] == "-c" and _name(argv[0]) == "sh" and _SIMPLE_LINE.fullmatch(argv[2]):
+        words = shlex.split(argv[2])
+        if words and "=" not in words[0]:
+            return words
+    return argv
+
+
+def _name(program: str) -> str:
+    return program.rpartition("/")[2]
+
+
+def signal_name(number: int) -> str:
+    """A signal's name, or its number if it has none here."""
+    try:
+        return signal.Signals(number).name
+    except ValueError:
+        return str(number)
+
+
+class Process(Kind):
+    """Commands, matched on the program's name, its arguments and its stdin."""
+
+    name = "process"
+    streams = ("stdin", "stdout", "stderr")
+    input = "stdin"
+    request_fields = {
+        "argv": nodes.read_words,
+        "cwd": nodes.read_text,
+        "merged": nodes.read_flag,
+        "streamed": nodes.read_flag,
+        "temporary": nodes.read_words,
+    }
+    outcome_fields = {
+        "exit_code": nodes.read_integer,
+        "error": nodes.read_text,
+        "at_cwd": nodes.read_flag,
+        "unfinished": nodes.read_flag,
+        "input_left": nodes.read_flag,
+    }
+
+    def check(self, request: Facts, outcome: Facts) -> None:
+        """A process needs a command and an end."""
+        if not request.get("argv"):
+            raise Malformed("has no `argv`")
+        if not (
+            outcome.get("error") or outcome.get("unfinished") or -65 < outcome.get("exit_code", 256) < 256
+        ):
+            raise Malformed("has no valid `exit_code`")
+
+    def subject(self, request: Facts) -> str:
+        """The program's name, without its folder."""
+        return _name(command(request["argv"])[0])
+
+    def aliases(self, request: Facts) -> Sequence[str]:
+        """The program as it was called and by its name, and likewise the shell around it."""
+        programs = (request["argv"][0], command(request["argv"])[0])
+        return (*programs, *map(_name, programs))
+
+    def key(self, request: Facts, ignore: Ignore) -> tuple[str, ...]:
+        """The program's name, then its arguments."""
+        program, *arguments = command(request["argv"])
+        return (_name(program), *(ignore.arguments(arguments) if ignore else arguments))
+
+    def obstacle(self, recorded: Interaction, request: Facts) -> str | None:
+        """Two streams can be merged, but one cannot be taken apart."""
+        if recorded.request.get("merged") and not request.get("merged"):
+            return "It was recorded with stderr merged into stdout, and this call keeps them apart."
+        if "error" in recorded.outcome and len(recorded.request["argv"]) != len(request["argv"]):
+            return "It could not be started then, and a shell would report that in its own way."
+        return None
+
+    def failed(self, interaction: Interaction) -> bool:
+        """Anything but exit 0, or a process that was left running on purpose."""
+        return interaction.exit_code != 0 and not interaction.outcome.get("unfinished")
+
+    def title(self, request: Facts) -> str:
+        """The command as one would type it."""
+        return shell_line(request["argv"])
+
+    def result(self, interaction: Interaction) -> str:
+        """The exit, the signal, or why there was neither."""
+        code = interaction.exit_code
+        if error := interaction.outcome.get("error"):
+            return f"did not start: {os.strerror(error_number(error)).lower()}"
+        if code is None:
+            return "still running when the recording ended"
+        return f"exit {code}" if code >= 0 else f"killed by {signal_name(-code)}"
+
+    def differences(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> Iterator[Difference]:
+        """Argument by argument, so that one more or one fewer does not shift the rest."""
+        for change, old_start, old_end, start, end in difflib.SequenceMatcher(
+            None, recorded, asked
+        ).get_opcodes():
+            if change != "equal":
+                pairs = zip_longest(recorded[old_start:old_end], asked[start:end])
+                for number, (old, new) in enumerate(pairs, start):
+                    yield f"argument {number}" if number else "program", old, new
+
+    def surprises(self, interaction: Interaction) -> Iterator[str]:
+        """A failure, and an empty or odd stdout."""
+        stdout, stderr = interaction.stdout, interaction.stderr
+        if interaction.exit_code:
+            yield f"the command failed (non-zero status: {self.result(interaction)}); check=True will raise"
+        if not stdout:
+            yield "stdout is empty" + ("; all the output went to stderr" if stderr else "")
+        yield from (f"stdout {surprise}" for surprise in output.surprises(stdout))
+
+
+def error_number(name: str) -> int:
+    """This machine's number for an errno name."""
+    return next((number for number, known in errno.errorcode.items() if known == name), errno.EIO)
+
+
+PROCESS = Process()

@@ -1,0 +1,93 @@
+"""The one road in: read, parse, check the seal."""
+
+import difflib
+import os
+import stat
+from pathlib import Path
+
+from . import codec, names, yaml_reader
+from .errors import Malformed, Missing, Unreadable, Untrusted
+from .model import Cassette
+from .places import Places
+from .quantities import size
+from .recipes import capture_again
+from .settings import Settings, load_settings
+from .text import printable
+
+
+def load(name: names.Name) -> Cassette:
+    """Load a cassette by name or path.
+
+    Raises `Untrusted` if it was edited or typed, and `Unreadable` if it is missing or cannot be parsed.
+    """
+    settings = load_settings()
+    return trusted(read(names.locate_existing(name, settings), settings), settings)
+
+
+def read(path: Path, settings: Settings) -> Cassette:
+    """Read a cassette, whatever its seal says."""
+    return read_with_document(path, settings)[0]
+
+
+def read_with_document(path: Path, settings: Settings) -> tuple[Cassette, codec.Document]:
+    """Read a cassette, and also give it as it is stored."""
+    try:
+        document = codec.check_whole(yaml_reader.parse(_content(path, settings.max_file), settings.max_depth))
+        return codec.decode(document, names.name_of(path, settings), path, Places(settings.root)), document
+    except (FileNotFoundError, NotADirectoryError):
+        raise missing(path, settings) from None
+    except OSError as error:
+        cause = (error.strerror or str(error)).lower()
+        raise Unreadable(_shown(path, settings), cause, "Check the file and its permissions.", True) from None
+    except Malformed as error:
+        raise Unreadable(_shown(path, settings), printable(str(error)), error.fix, error.precious) from None
+
+
+def _content(path: Path, limit: int) -> bytes:
+    status = os.stat(path)
+    if not stat.S_ISREG(status.st_mode):
+        raise Malformed("it is not a regular file", "Name a cassette file.", precious=True)
+    if status.st_size > limit:
+        cause = f"it is too large: {status.st_size:,} bytes, and the limit is {size(limit)}"
+        raise Malformed(cause, "Raise max_file in the settings, or capture less.", precious=True)
+    with open(path, "rb", buffering=0) as file:
+        return file.read()
+
+
+def _shown(path: Path, settings: Settings) -> str:
+    return printable(settings.relative(path))
+
+
+def trusted(cassette: Cassette, settings: Settings) -> Cassette:
+    """Give back a sealed cassette, and refuse any other."""
+    if cassette.trust == "sealed":
+        return cassette
+    why, fix = distrust(cassette, settings)
+    raise Untrusted(f"{_shown(cassette.path, settings)} {why}.\n{fix}")
+
+
+def distrust(cassette: Cassette, settings: Settings) -> tuple[str, str]:
+    """Why an edited or typed cassette is refused, and what to do about it."""
+    command = capture_again(cassette, settings)
+    if cassette.trust == "edited":
+        why = "was edited: its content no longer matches its seal"
+        return why, f"Restore it from version control, or capture it again: {command}"
+    return "was typed, not captured: it has no seal", f"Capture the real thing: {command}"
+
+
+def missing(path: Path, settings: Settings, command: str = "") -> Missing:
+    """The error for a cassette that is not there, with the near name and the command that makes it."""
+    words = names.command_words(path, settings)
+    if names.pending_of(path).exists():
+        fix = f"A capture of it is pending. Look at it, then run: fieldtape accept {words}"
+        return Missing(_shown(path, settings), ".", fix)
+    folder = settings.dir if path.is_relative_to(settings.dir) else path.parent
+    siblings = list(path.parent.glob("*.yaml")) if path.parent.is_dir() else []
+    hint = "."
+    for files in (siblings, names.yaml_files(folder) if folder == settings.dir else ()):
+        by_stem = {file.stem.lower(): file for file in files if not names.is_pending(file) and file != path}
+        if near := difflib.get_close_matches(path.stem.lower(), by_stem, 1):
+            hint = f". The nearest name is {printable(names.name_of(by_stem[near[0]], settings))}."
+            break
+    command = command or f"fieldtape capture run {words} -- COMMAND"
+    return Missing(_shown(path, settings), hint, f"To record it:\n  {command}")

@@ -1,0 +1,196 @@
+"""Settings: where they come from, and what each may hold."""
+
+import os
+import re
+import shlex
+import tomllib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, cast
+
+from .errors import FieldtapeError
+from .ignore import Ignore
+from .quantities import parse_duration, parse_size
+from .secrets import Named
+from .text import as_utf8, suggestion
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A project's settings. docs/settings.md describes each one."""
+
+    root: Path
+    dir: Path
+    #: `--dir` chose the folder, so commands that fieldtape suggests must repeat it.
+    dir_from_flag: bool = False
+    max_age: float = 90 * 86400
+    on_stale: str = "warn"
+    unused: str = "warn"
+    passthrough: tuple[str, ...] = ()
+    secrets: tuple[str, ...] = ()
+    ignore: tuple[str | re.Pattern[str], ...] = ()
+    versions: Mapping[str, str] = field(default_factory=dict[str, str])
+    targets: Mapping[str, str] = field(default_factory=dict[str, str])
+    patience: float = 10
+    max_stream: int = 64 * 2**20
+    max_file: int = 256 * 2**20
+    max_depth: int = 32
+
+    def with_options(self, **options: object) -> "Settings":
+        """Apply a tape's or a command's options: lists add to the project's, other values replace them."""
+        changes: dict[str, Any] = {}
+        for key, given in options.items():
+            if given is not None and given != ():
+                try:
+                    value = _READERS[key](given)
+                except ValueError as error:
+                    raise FieldtapeError(f"Bad value for {key}: {error}.") from None
+                changes[key] = getattr(self, key) + value if isinstance(value, tuple) else value
+        return replace(self, **changes) if changes else self
+
+    def relative(self, path: str | Path) -> str:
+        """A path as reports give it: from the project root where it lies inside, with forward slashes."""
+        inside = os.path.join(self.root, "")
+        return os.fspath(path).removeprefix(inside).replace(os.sep, "/")
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str) or not value.strip() or "\0" in value:
+        raise ValueError(f"expected some text in quotes, found {value!r}")
+    return value
+
+
+def _choice(*choices: str) -> Callable[[object], str]:
+    def read(value: object) -> str:
+        choice = str(value).strip().lower()
+        if choice not in choices:
+            raise ValueError(f"expected {' or '.join(map(repr, choices))}, found {value!r}")
+        return choice
+
+    return read
+
+
+def _list(check: Callable[[Any], object] = tuple) -> Callable[[object], tuple[object, ...]]:
+    def read(value: object) -> tuple[object, ...]:
+        given = cast(Iterable[object], value if isinstance(value, list | tuple | set) else [value])
+        items = tuple(item if check is Ignore and _is_pattern(item) else _text(item) for item in given)
+        try:
+            check(items)
+        except re.error as error:
+            raise ValueError(f"{error.pattern!r} is not a regular expression ({error})") from None
+        return items
+
+    return read
+
+
+def _is_pattern(value: object) -> bool:
+    return isinstance(value, re.Pattern)
+
+
+def _table(value: object) -> dict[str, str]:
+    if not isinstance(value, dict):
+        raise ValueError(f'expected a table such as {{name = "text"}}, found {value!r}')
+    table = {name: _text(text) for name, text in cast(dict[str, object], value).items()}
+    for text in table.values():
+        split_words(text)
+    return table
+
+
+def _depth(value: object) -> int:
+    if not isinstance(value, int) or not 8 <= value <= 400:
+        raise ValueError(f"expected a whole number from 8 to 400, found {value!r}")
+    return value
+
+
+def split_words(line: str) -> list[str]:
+    """Split a `--via` prefix or version arguments as a shell would."""
+    try:
+        return [os.path.expanduser(word) for word in shlex.split(line)]
+    except ValueError:
+        raise ValueError(f"{line!r} has a quote that is never closed") from None
+
+
+_READERS: dict[str, Callable[[object], Any]] = {
+    "dir": _text,
+    "max_age": lambda value: parse_duration(str(value)),
+    "on_stale": _choice("warn", "fail"),
+    "unused": _choice("warn", "fail", "ignore"),
+    "passthrough": _list(),
+    "secrets": _list(Named),
+    "ignore": _list(Ignore),
+    "versions": _table,
+    "targets": _table,
+    "patience": lambda value: parse_duration(str(value)),
+    "max_stream": lambda value: parse_size(str(value)),
+    "max_file": lambda value: parse_size(str(value)),
+    "max_depth": _depth,
+}
+
+
+def load_settings(folder: str | Path | None = None, *, start: str | Path | None = None) -> Settings:
+    """The settings of the project around `start`. `folder` is the value of `--dir`, if one was given."""
+    try:
+        root, file = _find_project(os.path.abspath(start) if start else os.getcwd())
+    except FileNotFoundError:
+        raise FieldtapeError("The current folder no longer exists. Change to your project's.") from None
+    try:
+        saved = b""
+        if file:
+            with open(file, "rb", buffering=0) as opened:
+                saved = opened.read()
+    except OSError as error:
+        raise FieldtapeError(f"Cannot read {file}: {error.strerror}. Check its permissions.") from None
+    chosen = os.path.abspath(folder) if folder else os.environ.get("FIELDTAPE_DIR")
+    return _parse(root, file, saved, chosen, bool(folder))
+
+
+def _find_project(start: str) -> tuple[str, str]:
+    folder = start
+    while True:
+        for name in ("fieldtape.toml", "pyproject.toml", ".git"):
+            if os.access(path := f"{folder}{os.sep}{name}", os.F_OK):
+                return folder, "" if name == ".git" else path
+        folder, child = os.path.dirname(folder), folder
+        if folder == child:
+            return start, ""
+
+
+@lru_cache(maxsize=32)
+def _parse(root: str, file: str, saved: bytes, chosen_dir: str | None, from_flag: bool) -> Settings:
+    values: dict[str, Any] = {}
+    for written, value in _section(file, saved).items():
+        key = written.strip().lower().replace("-", "_")
+        if key not in _READERS:
+            hint = suggestion(key, _READERS) or f" The settings are: {', '.join(_READERS)}."
+            raise FieldtapeError(f"{file}: unknown setting {written!r}.{hint}")
+        if key in values:
+            raise FieldtapeError(f"{file}: {key} is set twice. Remove one.")
+        try:
+            values[key] = _READERS[key](value)
+        except ValueError as error:
+            raise FieldtapeError(f"{file}: bad value for {key}: {error}.") from None
+    written_dir = values.pop("dir", "tests/cassettes").replace("\\", "/")
+    folder = os.path.join(root, os.path.expanduser(chosen_dir or written_dir))
+    return Settings(Path(root), Path(os.path.normpath(folder)), from_flag, **values)
+
+
+def _section(file: str, saved: bytes) -> dict[str, Any]:
+    own_file = file.endswith("fieldtape.toml")
+    saved = as_utf8(saved)
+    if not own_file and b"fieldtape" not in saved:
+        return {}
+    # A stray byte from another encoding is harmless in a comment, and shows up in any value it is part of.
+    text = saved.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+    try:
+        document = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise FieldtapeError(f"{file} is not valid TOML: {error}. Mend that line.") from None
+    section: Any = document
+    if not own_file or list(document) == ["tool"]:
+        tools: Any = document.get("tool")
+        section = cast(dict[str, Any], tools).get("fieldtape", {}) if isinstance(tools, dict) else {}
+    if not isinstance(section, dict):
+        raise FieldtapeError(f"{file}: tool.fieldtape must be a table. Write it as [tool.fieldtape].")
+    return cast(dict[str, Any], section)

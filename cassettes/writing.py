@@ -1,0 +1,179 @@
+"""The one road out: redact, seal, check the round trip, and replace the file or leave it pending."""
+
+import io
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from . import clock, codec, files, names, reading, yaml_reader, yaml_writer
+from .errors import FieldtapeError, Missing, Unreadable
+from .model import Facts, Interaction
+from .protocols import KINDS
+from .quantities import size
+from .redaction import Redactor
+from .settings import Settings
+
+_BANNER = b"# Captured from the real thing by fieldtape. An edit breaks the seal: capture it again instead.\n"
+
+
+class Saved(NamedTuple):
+    """Where a capture went."""
+
+    path: Path
+    #: The new interactions as they happened, each with the list of what was redacted in the file.
+    interactions: Sequence[Interaction]
+    #: Why it waits for `accept` or `reject`, if it does.
+    pending: str | None
+
+
+def check_destination(path: Path, settings: Settings, *, add: bool = False) -> None:
+    """Refuse what `save` would refuse, before the real thing is called."""
+    shown = settings.relative(path)
+    if names.is_pending(path):
+        raise FieldtapeError(
+            f"Cannot capture to {shown}: names that end in .pending are reserved. Choose another."
+        )
+    if path.is_relative_to(settings.dir) and not path.parent.resolve().is_relative_to(settings.dir.resolve()):
+        raise FieldtapeError(
+            f"Cannot capture to {shown}: a link leads out of the cassette folder. Choose another name."
+        )
+    folder = next(parent for parent in path.parents if parent.exists())
+    if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
+        blocked = (
+            "it is a folder" if path.is_dir() else f"{settings.relative(folder)} is not a writable folder"
+        )
+        raise FieldtapeError(f"Cannot write {shown}: {blocked}. Mend that, or choose another name or --dir.")
+    if add:
+        _extensible(path, settings)
+
+
+def save(
+    path: Path,
+    interactions: Sequence[Interaction],
+    step: Facts,
+    redactor: Redactor,
+    settings: Settings,
+    *,
+    head: Facts | None = None,
+    add: bool = False,
+    hold: str | None = None,
+) -> Saved:
+    """Store real interactions. `step` captures them again; `hold` is a reason to leave them pending."""
+    redactor.learn_facts(step)
+    for interaction in interactions:
+        redactor.learn_interaction(interaction)
+    clean = [redactor.interaction(interaction) for interaction in interactions]
+    via = step.get("via")
+    step = redactor.facts(step, paths=not via) | {"via": via and redactor.text(via)}
+    head = redactor.facts(head or {})
+    with files.locked(path, settings.relative(path)):
+        onto = _extensible(path, settings) if add else None
+        if not hold and not add:
+            hold = _loss(path, interactions, settings)
+        destination = names.pending_of(path) if hold else path
+        document = codec.encode(clean, step, head, clock.now(), onto)
+        files.replace(destination, _serialise(document, settings.relative(path), settings))
+        if not hold and not add:
+            names.pending_of(path).unlink(missing_ok=True)  # accepting it now would go back in time
+    pairs = zip(interactions, clean, strict=True)
+    return Saved(
+        destination,
+        [replace(real, source=stored.source, redacted=stored.redacted) for real, stored in pairs],
+        hold,
+    )
+
+
+def pending_notice(saved: Saved, settings: Settings) -> str:
+    """Why a capture is pending, and how to settle it."""
+    words = names.command_words(names.settled(saved.path), settings)
+    return (
+        f"{settings.relative(saved.path)} waits, because {saved.pending}. "
+        f"Next: fieldtape accept {words}, or fieldtape reject {words}"
+    )
+
+
+def accept(path: Path, settings: Settings) -> None:
+    """Let the pending capture of `path` replace it. An edited or typed one is refused."""
+    with files.locked(_pending(path, settings), settings.relative(path)):
+        pending = _pending(path, settings)
+        reading.trusted(reading.read(pending, settings), settings)
+        os.replace(pending, path)
+
+
+def reject(path: Path, settings: Settings) -> None:
+    """Drop the pending capture of `path`."""
+    with files.locked(_pending(path, settings), settings.relative(path)):
+        _pending(path, settings).unlink()
+
+
+def _pending(path: Path, settings: Settings) -> Path:
+    pending = names.pending_of(path)
+    if not os.path.lexists(pending):
+        shown = settings.relative(path)
+        raise FieldtapeError(f"Nothing is pending for {shown}. `fieldtape list` shows what is.")
+    return pending
+
+
+def _extensible(path: Path, settings: Settings) -> codec.Document | None:
+    try:
+        cassette, document = reading.read_with_document(path, settings)
+    except Missing:
+        return None
+    reading.trusted(cassette, settings)  # adding would put a fresh seal on what nobody captured
+    return document
+
+
+def _loss(path: Path, new: Sequence[Interaction], settings: Settings) -> str | None:
+    """What replacing the current file with `new` would lose, if anything."""
+    if not os.path.lexists(path):
+        return None
+    failures = [each for each in new if KINDS[each.kind].failed(each)]
+    try:
+        old = reading.read(path, settings).interactions
+    except Unreadable as error:
+        return (
+            f"the current file cannot be compared with it: {error.cause}"
+            if error.precious or failures
+            else None
+        )
+    if old and not new:
+        return "it has no calls, and the current cassette has some"
+    failed_before = [each for each in old if KINDS[each.kind].failed(each)]
+    if len(failed_before) == len(old):
+        return None
+    # Some calls are meant to fail. Requests may hold secrets or temporary paths, so count by subject too.
+    expected = Counter(KINDS[each.kind].subject(each.request) for each in failed_before)
+    only_worked = {_identity(each) for each in old} - {_identity(each) for each in failed_before}
+    for failure in failures:
+        kind = KINDS[failure.kind]
+        subject = kind.subject(failure.request)
+        expected[subject] -= 1
+        if expected[subject] < 0 or _identity(failure) in only_worked:
+            return f"{subject} failed ({kind.result(failure)}), and the current cassette holds a success"
+    return None
+
+
+def _identity(interaction: Interaction) -> tuple[str, bytes]:
+    kind = KINDS[interaction.kind]
+    return kind.title(interaction.request), interaction.stream(kind.input)
+
+
+def _serialise(document: codec.Document, shown: str, settings: Settings) -> bytes:
+    buffer = io.BytesIO()
+    buffer.write(_BANNER)
+    for piece in yaml_writer.dump(document):
+        buffer.write(piece.encode())
+    content = buffer.getvalue()
+    if len(content) > settings.max_file:
+        raise FieldtapeError(
+            f"{shown} would be larger than max_file ({size(settings.max_file)}), so nothing was stored. "
+            "Capture less, or raise that setting."
+        )
+    if yaml_reader.parse(content, settings.max_depth) != document:
+        raise FieldtapeError(
+            f"{shown} would not read back the same, so nothing was stored. Please report this bug."
+        )
+    return content

@@ -1,0 +1,98 @@
+"""YAML to plain data, straight from the parser's events.
+
+Every scalar stays text (so `no` and `0755` are what they look like), nothing is constructed, and
+aliases, tags, duplicate keys and deep nesting are refused before they cost anything.
+"""
+
+import re
+from typing import Any
+
+import yaml
+
+from .errors import Malformed
+from .text import as_utf8
+
+Node = str | list["Node"] | dict[str, "Node"]
+
+_Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_MAX_EVENTS = 20_000_000
+_CONFLICT = re.compile(rb"^(?:<{7}|>{7})(?: |\r?$)", re.MULTILINE)
+
+
+def parse(saved: bytes, max_depth: int) -> Node:
+    """Parse one YAML document, or raise `Malformed` with the likeliest cause."""
+    data = as_utf8(saved)
+    if data.startswith(b"version https://git-lfs"):
+        raise Malformed("it is a Git LFS pointer, not the file itself", "Run `git lfs pull`.", precious=True)
+    try:
+        return _build(_Parser(data), max_depth)
+    except yaml.YAMLError as error:
+        raise _diagnose(data, error) from None
+
+
+def _build(parser: Any, max_depth: int) -> Node:
+    next_event = parser.get_event
+    scalar, mapping, sequence = yaml.ScalarEvent, yaml.MappingStartEvent, yaml.SequenceStartEvent
+    outer: list[list[Any]] = []
+    items: list[Any] = []
+    for _ in range(_MAX_EVENTS):
+        event = next_event()
+        kind: type = event.__class__
+        if kind is scalar and event.tag is None:
+            items.append(event.value)
+        elif kind is yaml.MappingEndEvent:
+            pairs = _pair_up(items, event)
+            items = outer.pop()
+            items.append(pairs)
+        elif kind is yaml.SequenceEndEvent:
+            outer[-1].append(items)
+            items = outer.pop()
+        elif kind is yaml.AliasEvent:
+            raise Malformed(f"it has a YAML alias {_line(event)}, and cassettes never do")
+        elif getattr(event, "tag", None):
+            raise Malformed(f"it has a YAML tag {_line(event)}, and cassettes never do", precious=True)
+        elif kind is mapping or kind is sequence:
+            outer.append(items)
+            items = []
+            if len(outer) > max_depth:
+                raise Malformed(f"it is nested deeper than max_depth ({max_depth}) {_line(event)}")
+        elif kind is yaml.StreamEndEvent:
+            documents = [document for document in items if document != ""]
+            if len(documents) != 1:
+                raise Malformed("it holds several YAML documents" if documents else "it is empty")
+            return documents[0]
+    raise Malformed(f"it holds more than {_MAX_EVENTS:,} values")
+
+
+def _pair_up(items: list[Any], end: Any) -> dict[str, Node]:
+    each = iter(items)
+    try:
+        pairs = dict(zip(each, each, strict=False))
+    except TypeError:
+        raise Malformed(f"a key is not text, in the block that ends {_line(end)}") from None
+    if len(pairs) * 2 != len(items):
+        seen: set[str] = set()
+        twice = next(key for key in items[::2] if key in seen or seen.add(key))
+        raise Malformed(f"it has a duplicate key, {twice[:60]!r}, in the block that ends {_line(end)}")
+    return pairs
+
+
+def _line(event: Any) -> str:
+    return f"at line {event.start_mark.line + 1}"
+
+
+def _diagnose(data: bytes, error: yaml.YAMLError) -> Malformed:
+    if conflict := _CONFLICT.search(data):
+        line = data.count(b"\n", 0, conflict.start()) + 1
+        return Malformed(
+            f"it has a merge conflict at line {line}",
+            "Take one side whole (`git checkout --ours` or `--theirs`), or capture it again.",
+        )
+    if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
+        if "incomplete UTF-8" in str(error):
+            return Malformed("it is cut short, in the middle of a character")
+        return Malformed("it is binary, or not UTF-8 text")
+    line = error.problem_mark.line + 1
+    if line > data.rstrip().count(b"\n"):
+        return Malformed(f"it is cut short, or not valid YAML at its end ({error.problem})")
+    return Malformed(f"it is not valid YAML at line {line} ({error.problem})")

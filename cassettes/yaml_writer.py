@@ -1,0 +1,102 @@
+"""Plain data to YAML that formatters and whitespace hooks cannot change the meaning of.
+
+PyYAML's dumpers are not used: they corrupt U+0085, emit aliases, and differ between C and Python.
+"""
+
+import re
+from collections.abc import Iterator
+
+from .yaml_reader import Node
+
+
+class Bare(str):
+    """A number or a flag. It is text to the reader and the seal, and is written without quotes."""
+
+    __slots__ = ()
+
+
+_ESCAPED = "\x00-\x08\x0b-\x1f\x7f-\xa0\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff"
+_NEEDS_CODE = re.compile(f"[{_ESCAPED}]")
+# Trailing space is stripped by hooks, and a tab after the indentation is rewritten by editors.
+_BREAKS_BLOCK = re.compile(rf"[{_ESCAPED}]|[^\S\n](?:\n|\Z)|\n *\t")
+_SHORT_ESCAPES = (("\\", "\\\\"), ('"', '\\"'), ("\n", "\\n"), ("\r", "\\r"), ("\t", "\\t"), ("\x1b", "\\e"))
+_PLAIN = re.compile(r"(?:--?)?[A-Za-z_/](?:[\w./=+@()-]|[ :](?=[\w/(]))*", re.ASCII)
+_READ_AS_OTHER_TYPES = {"true", "false", "yes", "no", "on", "off", "null", "y", "n"}
+_WIDTH = 100
+
+
+def fits_block(text: str) -> bool:
+    """Whether text survives as a literal block, which is the form that reads best."""
+    return (
+        "\n" in text
+        and not text[0].isspace()
+        and not text.endswith("\n\n")
+        and not _BREAKS_BLOCK.search(text)
+    )
+
+
+def dump(document: dict[str, Node]) -> Iterator[str]:
+    """Write a document, piece by piece."""
+    return _mapping(document, "", "")
+
+
+def _mapping(mapping: dict[str, Node], first_indent: str, indent: str) -> Iterator[str]:
+    for key, value in mapping.items():
+        yield f"{first_indent}{_scalar(key)}:"
+        yield from _value(value, indent + "  ")
+        first_indent = indent
+
+
+def _value(value: Node, indent: str) -> Iterator[str]:
+    if isinstance(value, str):
+        if fits_block(value):
+            yield " |\n" if value.endswith("\n") else " |-\n"
+            lines = value.removesuffix("\n").split("\n")
+            yield "".join([f"{indent}{line}\n" if line else "\n" for line in lines])
+        else:
+            yield f" {_scalar(value)}\n"
+    elif not value:
+        yield " {}\n" if isinstance(value, dict) else " []\n"
+    elif isinstance(value, dict):
+        yield "\n"
+        yield from _mapping(value, indent, indent)
+    elif line := _one_line(value, _WIDTH - len(indent)):
+        yield f" [{line}]\n"
+    else:
+        yield "\n"
+        for item in value:
+            if isinstance(item, dict) and item:
+                yield from _mapping(item, f"{indent}- ", indent + "  ")
+            elif isinstance(item, str) and item.find("\n") == len(item) - 1:
+                yield f"{indent}- {_scalar(item)}\n"
+            else:
+                yield f"{indent}-"
+                yield from _value(item, indent + "  ")
+
+
+def _one_line(items: list[Node], width: int) -> str | None:
+    words = [
+        item for item in items[:width] if isinstance(item, str) and len(item) < width and "\n" not in item
+    ]
+    if len(words) < len(items):
+        return None
+    line = ", ".join(_quoted(word) if ":" in word else _scalar(word) for word in words)
+    return line if len(line) <= width else None
+
+
+def _scalar(text: str) -> str:
+    if isinstance(text, Bare):
+        return text
+    plain = len(text) <= 200 and _PLAIN.fullmatch(text) and text.lower() not in _READ_AS_OTHER_TYPES
+    return text if plain else _quoted(text)
+
+
+def _quoted(text: str) -> str:
+    for character, escape in _SHORT_ESCAPES:
+        text = text.replace(character, escape)
+    return f'"{_NEEDS_CODE.sub(_code, text)}"'
+
+
+def _code(found: re.Match[str]) -> str:
+    code = ord(found[0])
+    return "\\b" if code == 8 else f"\\x{code:02x}" if code < 0x100 else f"\\u{code:04x}"

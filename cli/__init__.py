@@ -1,0 +1,5 @@
+"""The `fieldtape` command."""
+
+from .root import main
+
+__all__ = ["main"]

@@ -1,0 +1,5 @@
+"""`python -m fieldtape.cli`."""
+
+from . import main
+
+main(prog_name="fieldtape")

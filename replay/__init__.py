@@ -1,0 +1,15 @@
+"""Replay: serve recordings to the code under test, and run nothing real."""
+
+from typing import TYPE_CHECKING
+
+from ..cassettes.lazy import exports
+
+if TYPE_CHECKING:
+    from ..cassettes.errors import Miss, Unused, UnusedWarning
+    from .player import Player, use
+else:
+    __getattr__ = exports(
+        __name__, {"..cassettes.errors": "Miss Unused UnusedWarning", ".player": "Player use"}
+    )
+
+__all__ = ["Miss", "Player", "Unused", "UnusedWarning", "use"]

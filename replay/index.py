@@ -1,0 +1,164 @@
+"""The recordings of a tape, found by hash. Only those with holes in them are scanned."""
+
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..cassettes.ignore import Ignore
+from ..cassettes.model import Cassette, Facts, Interaction
+from ..cassettes.protocols import KINDS, Kind
+from ..cassettes.text import to_bytes
+from .template import Fillings, Holes, Template
+
+
+class Recording(NamedTuple):
+    """An interaction, with its place on the tape."""
+
+    order: int
+    interaction: Interaction
+    cassette: Cassette
+
+
+@dataclass(eq=False)
+class Group:
+    """Recordings of equal calls, which play in recorded order."""
+
+    input: bytes
+    template: Template | None
+    #: The real thing left without taking all its input, so more than was recorded is no difference.
+    open_ended: bool
+    recordings: list[Recording] = field(default_factory=list[Recording])
+    waiting: deque[Recording] = field(default_factory=deque[Recording])
+    asked: int = 0
+
+    def fit(self, key: bytes) -> Fillings | None:
+        """What fills the holes if a whole input matches, else None."""
+        if key == self.input or (self.open_ended and key.startswith(self.input)):
+            return {}
+        return self.template and self.template.match(key)
+
+
+@dataclass
+class _Shelf:
+    """The groups whose requests are equal, but for their input."""
+
+    template: Template | None
+    groups: dict[bytes, Group] = field(default_factory=dict[bytes, Group])
+    scanned: list[Group] = field(default_factory=list[Group])
+
+
+class Candidate(NamedTuple):
+    """A recording that may serve a call."""
+
+    recording: Recording
+    group: Group
+    fillings: Fillings
+
+
+class Index:
+    """Finds recordings for calls, and hands each out once."""
+
+    def __init__(self, cassettes: Iterable[Cassette], ignore: Ignore, holes: Holes, *, repeat: bool) -> None:
+        self.ignore = ignore
+        self.holes = holes
+        self.lock = threading.RLock()
+        self.recordings: list[Recording] = []
+        self._repeat = repeat
+        self._played: set[int] = set()
+        self._shelves: dict[tuple[str, tuple[str, ...]], _Shelf] = {}
+        self._with_holes: dict[tuple[str, str], list[_Shelf]] = {}
+        for cassette in cassettes:
+            for interaction in cassette.interactions:
+                self._shelve(Recording(len(self.recordings), interaction, cassette))
+
+    @property
+    def unused(self) -> list[Recording]:
+        """The recordings that were never handed out."""
+        return [recording for recording in self.recordings if recording.order not in self._played]
+
+    def groups(self, kind: Kind, request: Facts, given: bytes | None) -> Iterator[tuple[Group, Fillings]]:
+        """Every group that fits a call, played out or not. `given` is its input, if that is known yet."""
+        key = kind.key(request, self.ignore)
+        input_key = None if given is None else kind.input_key(request, given, self.ignore)
+        for shelf, fillings in self._shelves_for(kind, key):
+            if input_key is None:
+                yield from ((group, fillings) for group in shelf.groups.values())
+                continue
+            exact = shelf.groups.get(input_key)
+            if exact:
+                yield exact, fillings
+            for group in shelf.scanned:
+                if group is not exact and (more := group.fit(input_key)) is not None:
+                    yield group, fillings | more
+
+    def candidates(self, kind: Kind, request: Facts, given: bytes | None) -> list[Candidate]:
+        """The recordings that could serve a call, the best first."""
+        found = [
+            Candidate(recording, group, fillings)
+            for group, fillings in self.groups(kind, request, given)
+            if (recording := self.next_in(group, kind, request))
+        ]
+        if len(found) > 1:
+            found.sort(key=self._rank)
+        return found
+
+    def next_in(self, group: Group, kind: Kind, request: Facts) -> Recording | None:
+        """The recording of a group whose turn it is."""
+        for recording in (*group.waiting, *reversed(group.recordings)) if self._repeat else group.waiting:
+            if not kind.obstacle(recording.interaction, request):
+                return recording
+        return None
+
+    def take(self, group: Group, recording: Recording) -> None:
+        """Count a recording as played. The caller has held the lock since it was offered."""
+        group.asked += 1
+        if recording.order not in self._played:
+            self._played.add(recording.order)
+            group.waiting.remove(recording)
+
+    def _rank(self, candidate: Candidate) -> tuple[int, bool, int]:
+        order = candidate.recording.order
+        return self.holes.strangeness(candidate.fillings), order in self._played, order
+
+    def _shelves_for(self, kind: Kind, key: tuple[str, ...]) -> Iterator[tuple[_Shelf, Fillings]]:
+        exact = self._shelves.get((kind.name, key))
+        if exact:
+            yield exact, {}
+        if shelves := self._with_holes.get((kind.name, key[0])):
+            joined = _joined(key)
+            for shelf in shelves:
+                if (
+                    shelf is not exact
+                    and shelf.template
+                    and (fillings := shelf.template.match(joined)) is not None
+                ):
+                    yield shelf, fillings
+
+    def _shelve(self, recording: Recording) -> None:
+        self.recordings.append(recording)
+        interaction = recording.interaction
+        kind = KINDS[interaction.kind]
+        key = kind.key(interaction.request, self.ignore)
+        shelf = self._shelves.get((kind.name, key))
+        if not shelf:
+            template = self.holes.template(_joined(key), interaction) if interaction.redacted else None
+            shelf = self._shelves[kind.name, key] = _Shelf(template)
+            if template:
+                self._with_holes.setdefault((kind.name, key[0]), []).append(shelf)
+        input_key = kind.input_key(interaction.request, interaction.stream(kind.input), self.ignore)
+        group = shelf.groups.get(input_key)
+        if not group:
+            template = self.holes.template(input_key, interaction) if interaction.redacted else None
+            group = shelf.groups[input_key] = Group(
+                input_key, template, bool(interaction.outcome.get("input_left"))
+            )
+            if template or group.open_ended:
+                shelf.scanned.append(group)
+        group.recordings.append(recording)
+        group.waiting.append(recording)
+
+
+def _joined(key: tuple[str, ...]) -> bytes:
+    return to_bytes("\0".join(key))

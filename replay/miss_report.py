@@ -1,0 +1,155 @@
+"""The report of a miss: the call, the nearest recording and how it differs, and the fixes that apply."""
+
+import difflib
+from collections.abc import Sequence
+
+from ..capture.seam import Asked
+from ..cassettes import names, recipes
+from ..cassettes.model import Cassette, Facts
+from ..cassettes.placeholders import SECRET
+from ..cassettes.protocols import KINDS
+from ..cassettes.redaction import Redactor
+from ..cassettes.settings import Settings
+from ..cassettes.text import shorten, to_bytes, to_text
+from .difference import difference
+from .index import Index, Recording
+
+_TIMES = {1: "once", 2: "twice"}
+
+
+class MissReport:
+    """Explains one miss. Nothing that it prints holds a secret."""
+
+    def __init__(
+        self,
+        asked: Asked,
+        index: Index,
+        cassettes: Sequence[Cassette],
+        redactor: Redactor,
+        settings: Settings,
+    ) -> None:
+        self._asked = asked
+        self._kind = KINDS[asked.kind]
+        self._index = index
+        self._cassettes = cassettes
+        self._redactor = redactor
+        self._settings = settings
+        self._key = self._kind.key(asked.request, index.ignore)
+        self._input = self._kind.input_key(asked.request, bytes(asked.sent), index.ignore)
+        same_subject = [
+            recording
+            for recording in index.recordings
+            if recording.interaction.kind == asked.kind
+            and self._kind.subject(recording.interaction.request) == self._key[0]
+        ]
+        unused = {recording.order for recording in index.unused}
+        self._nearest = max(
+            same_subject, key=lambda each: (*self._likeness(each), each.order in unused), default=None
+        )
+
+    def text(self, reason: str | None) -> str:
+        """The report. `reason` says why a recording that matched could not go on."""
+        self._learn_secrets()
+        request = self._redactor.shown(self._asked.request)
+        headline, hint = "No recording matches this call.", ""
+        nearest = self._nearest
+        if nearest is None:
+            why = self._nothing_like_it()
+            hint = f"To let it run for real: passthrough=[{self._key[0]!r}]"
+        elif not reason and (played := self._played_out()):
+            headline = "No recording is left for this call."
+            why = [
+                f"Recorded {_times(played[0])}, asked for {_times(played[1])}, in {self._origin(nearest)}."
+            ]
+            hint = "To let the last recording answer again: repeat=True"
+        else:
+            details = [] if reason else self._differences(nearest, request)
+            reason = reason or self._kind.obstacle(nearest.interaction, self._asked.request)
+            details = details or [reason or f"Its {self._kind.input} was the same, but never came to an end."]
+            why = [f"Nearest in {self._origin(nearest)}:", *(f"  {line}" for line in details)]
+        call = f"  {shorten(self._kind.title(request), 1000)}"
+        if self._asked.site:
+            call += f"\n  called at {self._asked.site}"
+        sections = (headline, call, "\n".join(why), f"To record it:\n  {self._command(request)}", hint)
+        return "\n\n".join(filter(None, sections))
+
+    def _likeness(self, recording: Recording) -> tuple[float, float]:
+        key, given = self._recorded(recording)
+        ours, theirs = "\0".join(self._key)[:2000], "\0".join(key)[:2000]
+        whole_parts = len(set(key) & set(self._key)) / max(len(key), len(self._key))
+        if key == self._key:
+            return 3, difflib.SequenceMatcher(
+                None, given[:4000].split(), self._input[:4000].split()
+            ).quick_ratio()
+        return whole_parts + difflib.SequenceMatcher(None, theirs, ours).quick_ratio(), given == self._input
+
+    def _recorded(self, recording: Recording) -> tuple[tuple[str, ...], bytes]:
+        interaction, ignore = recording.interaction, self._index.ignore
+        given = interaction.stream(self._kind.input)
+        return self._kind.key(interaction.request, ignore), self._kind.input_key(
+            interaction.request, given, ignore
+        )
+
+    def _learn_secrets(self) -> None:
+        """What stands where the recording has a secret is one too, whatever it looks like."""
+        self._redactor.learn_facts({**self._asked.request, "input": to_text(self._input)})
+        if not self._nearest:
+            return
+        key, given = self._recorded(self._nearest)
+        ours = [*map(to_bytes, self._key), *self._input.split(b"\n")[:200]]
+        for recorded, asked in zip([*map(to_bytes, key), *given.split(b"\n")[:200]], ours, strict=False):
+            template = self._index.holes.template(recorded, self._nearest.interaction)
+            for old, new in ((template and template.match(asked)) or {}).items():
+                if name := SECRET.fullmatch(old):
+                    self._redactor.learn(name[1].decode(), new)
+
+    def _played_out(self) -> tuple[int, int] | None:
+        for group, _ in self._index.groups(self._kind, self._asked.request, bytes(self._asked.sent)):
+            if not group.waiting and not self._kind.obstacle(
+                group.recordings[0].interaction, self._asked.request
+            ):
+                group.asked += 1
+                return len(group.recordings), group.asked
+        return None
+
+    def _differences(self, nearest: Recording, request: Facts) -> list[str]:
+        key, given = self._recorded(nearest)
+        shown_input = self._redactor.shown({"input": to_text(self._input)})["input"]
+        changes = [*self._kind.differences(key, self._kind.key(request, self._index.ignore))]
+        changes += self._kind.input_differences(to_text(given), shown_input)
+        lines: list[str] = []
+        for place, recorded, asked in changes:
+            template = self._index.holes.template(to_bytes(recorded or ""), nearest.interaction)
+            if asked is None or not template or template.match(to_bytes(asked)) is None:
+                lines += difference(place, recorded, asked)
+        return lines[:40]
+
+    def _nothing_like_it(self) -> list[str]:
+        files = " and ".join(self._settings.relative(cassette.path) for cassette in self._cassettes)
+        others = self._index.unused or self._index.recordings
+        titles = list(
+            dict.fromkeys(KINDS[each.interaction.kind].title(each.interaction.request) for each in others)
+        )
+        if not titles:
+            return [f"There are no calls at all in {files}."]
+        listed = [f"  {shorten(title, 200)}" for title in titles[:5]] + ["  ..."] * (len(titles) > 5)
+        return [f"There is no call of {self._key[0]} in {files}. Recorded there:", *listed]
+
+    def _origin(self, recording: Recording) -> str:
+        interaction = recording.interaction
+        captured = f"captured {interaction.captured_at:%Y-%m-%d} from {interaction.source.label}"
+        return f"{self._settings.relative(recording.cassette.path)} ({captured})"
+
+    def _command(self, request: Facts) -> str:
+        cassette = self._nearest.cassette if self._nearest else self._cassettes[0]
+        if any("pytest" in step and not step.get("shared") for step in cassette.recipe):
+            return recipes.capture_again(cassette, self._settings)
+        source = self._nearest.interaction if self._nearest else next(iter(cassette.interactions), None)
+        via = source and source.source.target
+        step = {"argv": request["argv"], "via": via, "cwd": None if via else request.get("cwd")}
+        given = to_bytes(self._redactor.shown({"input": to_text(bytes(self._asked.sent[:4096]))})["input"])
+        return recipes.run_command(names.command_words(cassette.path, self._settings), step, given, add=True)
+
+
+def _times(number: int) -> str:
+    return _TIMES.get(number, f"{number} times")

@@ -1,0 +1,175 @@
+"""The tape that serves recordings."""
+
+import os
+import re
+import warnings
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TypeVar
+
+from ..capture.block import Block
+from ..capture.seam import Asked, Call
+from ..capture.tape import Tape
+from ..cassettes import clock, freshness, names, reading, recipes
+from ..cassettes.errors import FieldtapeError, Miss, Stale, StaleWarning, Unused, UnusedWarning
+from ..cassettes.ignore import Ignore
+from ..cassettes.model import Cassette, Interaction
+from ..cassettes.places import Places
+from ..cassettes.protocols import KINDS
+from ..cassettes.quantities import count
+from ..cassettes.settings import Settings, load_settings
+from ..cassettes.text import printable, shorten
+from .index import Index
+from .miss_report import MissReport
+from .script import Playback
+from .template import Holes
+
+T = TypeVar("T")
+
+
+def use(
+    name: names.Name,
+    *more: names.Name,
+    passthrough: Sequence[str] = (),
+    ignore: Sequence[str | re.Pattern[str]] = (),
+    repeat: bool = False,
+    unused: str | None = None,
+    pace: float = 0,
+) -> Block["Player"]:
+    """Serve cassettes for the length of a block. Also a decorator, sync or async.
+
+    A call with no recording raises `Miss`, and again at the end of the block if the code caught it.
+    `passthrough` names programs that stay live, and `ignore` request parts that matching skips.
+    `repeat` lets the last of equal recordings answer again. `unused` is "warn", "fail" or "ignore".
+    `pace=1.0` plays in real time.
+    """
+
+    def make() -> Player:
+        __tracebackhide__ = True
+        settings = load_settings().with_options(passthrough=passthrough, ignore=ignore, unused=unused)
+        paths = dict.fromkeys(names.locate_existing(each, settings) for each in (name, *more))
+        cassettes = [reading.trusted(reading.read(path, settings), settings) for path in paths]
+        player = Player(cassettes, settings, repeat=repeat, pace=pace)
+        for notice in player.stale:
+            warnings.warn(StaleWarning(notice), stacklevel=3)
+        return player
+
+    return Block(make)
+
+
+class Player(Tape):
+    """A tape that replays. With a `fallback`, calls that it has no recording of go there."""
+
+    def __init__(
+        self,
+        cassettes: Sequence[Cassette],
+        settings: Settings,
+        *,
+        repeat: bool = False,
+        pace: float = 0,
+        fallback: Tape | None = None,
+    ) -> None:
+        super().__init__(settings)
+        if not isinstance(pace, int | float) or not 0 <= pace < 1e6:  # pyright: ignore[reportUnnecessaryIsInstance]
+            raise FieldtapeError(f"Bad value for pace: expected a number, 1.0 for real time, found {pace!r}.")
+        self.cassettes = tuple(cassettes)
+        #: A notice for each stale cassette.
+        self.stale = self._judge_ages()
+        self._pace = pace
+        self._fallback = fallback
+        self._index = Index(cassettes, Ignore(settings.ignore), Holes(Places(settings.root)), repeat=repeat)
+        self._going_on: list[Playback] = []
+
+    @property
+    def unused(self) -> list[Interaction]:
+        """The recordings that have not been played."""
+        return [recording.interaction for recording in self._index.unused]
+
+    def serve(self, call: Call[T], asked: Asked) -> T:
+        """Play the recording that fits."""
+        __tracebackhide__ = True
+
+        def report(reason: str | None) -> Miss:
+            redactor = self.redactor()
+            redactor.learn_environment(call.environment or {})
+            with self._index.lock:
+                return self.miss(
+                    MissReport(asked, self._index, self.cassettes, redactor, self.settings).text(reason)
+                )
+
+        script = None
+        with self._index.lock:
+            if candidates := self._index.candidates(call.kind, call.request, call.input):
+                script = Playback(
+                    asked, candidates, self._index, report, pace=self._pace, patience=self.settings.patience
+                )
+        if script is None:
+            if self._fallback:
+                return self._fallback.serve(call, asked)
+            raise report(None)
+        result = call.play(script)
+        if script.wrap_up:
+            self._going_on.append(script)
+        return result
+
+    def executable(self, program: str) -> str | None:
+        """Where a recorded program was installed."""
+        return self._executables.get(program)
+
+    def stop(self) -> None:
+        """End the stand-ins that still wait for something."""
+        while self._going_on:
+            if wrap_up := self._going_on.pop().wrap_up:
+                wrap_up()
+        if self._fallback:
+            self._fallback.stop()
+
+    def finish(self, failure: str | None) -> None:
+        """Say which recordings were never played, unless the block failed before it could."""
+        for notice in () if failure else self.unused_notices():
+            warnings.warn(UnusedWarning(notice), stacklevel=3)
+
+    def unused_notices(self) -> list[str]:
+        """A notice for each cassette with recordings left over. Raises `Unused` if that is to fail."""
+        if self.settings.unused == "ignore":
+            return []
+        notices: list[str] = []
+        left = self._index.unused
+        for cassette in self.cassettes:
+            if own := [recording.interaction for recording in left if recording.cassette is cassette]:
+                first = shorten(KINDS[own[0].kind].title(own[0].request), 100)
+                share = f"{len(own)} of {count(len(cassette.interactions), 'recording')} unused"
+                more = ", ..." * (len(own) > 1)
+                notices.append(
+                    printable(f"{self.settings.relative(cassette.path)} has {share}: {first}{more}")
+                )
+        if notices and self.settings.unused == "fail":
+            raise Unused("\n".join([*notices, 'Record it again, or allow that with unused="warn".']))
+        return notices
+
+    @cached_property
+    def _executables(self) -> dict[str, str]:
+        found: dict[str, str] = {}
+        for _, interaction, _ in self._index.recordings:
+            if interaction.argv and "error" not in interaction.outcome:
+                name = KINDS[interaction.kind].subject(interaction.request)
+                path = interaction.source.executable or ""
+                found.setdefault(
+                    name,
+                    path if os.path.isabs(path) and os.path.basename(path) == name else f"/usr/bin/{name}",
+                )
+        return found
+
+    def _judge_ages(self) -> list[str]:
+        now, max_age = clock.now(), self.settings.max_age
+        notices = [
+            printable(
+                f"{self.settings.relative(cassette.path)} {freshness.staleness(cassette, max_age, now)}. "
+            )
+            + f"To capture it again: {recipes.capture_again(cassette, self.settings)}"
+            for cassette in self.cassettes
+            if freshness.status(cassette, max_age, now) == "stale"
+        ]
+        if notices and self.settings.on_stale == "fail":
+            raise Stale("\n".join(notices))
+        return notices

@@ -1,0 +1,87 @@
+"""The pytest plugin. Every pytest run loads this file, so it imports and patches nothing until it is used."""
+
+from collections.abc import Generator, Iterator
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from ...cassettes import pytest_run
+
+if TYPE_CHECKING:
+    from ...capture.tape import Tape
+    from .runner import Runner
+
+_MODES = ("replay", "missing", "stale", "record")
+_RUNNER = "fieldtape-runner"
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    """Add `--fieldtape`."""
+    parser.getgroup("fieldtape").addoption(
+        "--fieldtape",
+        choices=_MODES,
+        default="replay",
+        help="replay (the default): never go live. missing: record tests that have no cassette. "
+        "stale: also those with a stale one. record: all selected tests.",
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    """Register the marker, and say where `tmp_path` lies, for any tape that a test opens."""
+    config.addinivalue_line(
+        "markers",
+        "fieldtape(*names, passthrough, ignore, repeat, unused, pace): "
+        "replay the named cassettes, or the test's own",
+    )
+
+    def base_temp() -> str:
+        factory: Any = getattr(config, "_tmp_path_factory", None)
+        return str(factory.getbasetemp()) if factory else ""
+
+    pytest_run.base_temps.append(base_temp)
+    config.add_cleanup(lambda: pytest_run.base_temps.remove(base_temp))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> Generator[None]:
+    """Load the rest of the plugin if any test uses it. This sees the tests before `-k` drops some."""
+    collected = list(items)
+    yield
+    if any(_uses_a_tape(item) for item in collected):
+        _runner(config).plan(collected)
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    """List what was recorded, and the stale, unused and pending cassettes."""
+    # Notices travel on test reports, which is how they also get here from xdist workers.
+    notices = [
+        notice
+        for reports in terminalreporter.stats.values()
+        for each in reports
+        for notice in getattr(each, "fieldtape", ())
+    ]
+    if notices:
+        from .summary import write
+
+        write(terminalreporter, notices)
+
+
+@pytest.fixture
+def tape(request: pytest.FixtureRequest) -> "Iterator[Tape]":
+    """The test's active tape. Asking for it implies the `fieldtape` marker."""
+    __tracebackhide__ = True
+    yield from _runner(request.config).tape(request.node)  # pyright: ignore[reportUnknownMemberType, reportUnknownArgumentType]
+
+
+def _uses_a_tape(item: pytest.Item) -> bool:
+    return "tape" in getattr(item, "fixturenames", ()) or item.get_closest_marker("fieldtape") is not None
+
+
+def _runner(config: pytest.Config) -> "Runner":
+    runner: Any = config.pluginmanager.get_plugin(_RUNNER)
+    if runner is None:
+        from .runner import Runner
+
+        runner = Runner(config)
+        config.pluginmanager.register(runner, _RUNNER)
+    return runner

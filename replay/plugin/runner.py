@@ -1,0 +1,162 @@
+"""The hooks that run tests on tapes. They are registered only in a run that has such a test."""
+
+from collections.abc import Generator, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from ...capture import block
+from ...capture.tape import Tape
+from ...cassettes import names
+from ...cassettes.errors import FieldtapeError
+from ...cassettes.settings import Settings, load_settings
+from ...cassettes.text import printable
+from . import naming
+from .taping import Notice, Taping, Wish
+
+
+@dataclass
+class _State:
+    taping: Taping | None = None
+    #: Why the test has no tape, and so must not run.
+    refusal: str | None = None
+    outcome: str = "passed"
+    open: bool = False
+
+
+_STATE = pytest.StashKey[_State]()
+
+
+class Runner:
+    """A tape covers a test and its function-scoped fixtures. Wider fixtures belong to no one test."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self._mode = str(config.getoption("fieldtape"))
+        self._to_create: set[Path] = set()
+        self._notices: list[Notice] = []
+
+    @cached_property
+    def _settings(self) -> Settings:
+        try:
+            return load_settings(start=self._config.rootpath)
+        except FieldtapeError as error:
+            raise pytest.UsageError(str(error)) from None
+
+    def plan(self, collected: list[pytest.Item]) -> None:
+        """Look at the cassette folder before any test has changed it."""
+        wanted: set[Path] = set()
+        for item in collected:
+            with suppress(FieldtapeError):  # it is reported when the test runs
+                wanted.update(Wish.of(item, self._settings).paths)
+        self._to_create = {path for path in wanted if not path.exists()}
+        # With these, a file's tests are not all collected, and a cassette without a test proves nothing.
+        if any("::" in argument for argument in self._config.args) or self._config.getoption("lf", False):
+            return
+        for file in sorted({item.path for item in collected}):
+            for path in sorted(naming.folder_of(file, self._settings).glob("*.yaml")):
+                if names.settled(path) not in wanted:
+                    shown, tests = self._settings.relative(path), self._settings.relative(file)
+                    self._notices.append(
+                        ("unused", f"{shown} belongs to no test in {tests}. Delete it, or rename it.")
+                    )
+
+    def tape(self, item: pytest.Item) -> Iterator[Tape]:
+        """The body of the `tape` fixture."""
+        __tracebackhide__ = True
+        state = self._begin(item)
+        if not state.taping:
+            pytest.fail(state.refusal or "", pytrace=False)
+        yield state.taping.tape
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_fixture_setup(self, request: Any) -> Generator[None, object, object]:
+        """Open the tape before the test's first function-scoped fixture."""
+        __tracebackhide__ = True
+        if request.scope == "function" and self._has_tape(request.node):
+            self._refuse_without_tape(request.node)
+        return (yield)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> None:
+        """Open the tape, if no fixture has."""
+        __tracebackhide__ = True
+        if self._has_tape(item):
+            self._refuse_without_tape(item)
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        """Fail the phase in which a call missed, whatever the test made of it, and settle the tape last."""
+        report = yield
+        state = item.stash.get(_STATE, None)
+        if state and state.refusal and call.excinfo and call.when != "teardown":
+            _fail(report, state.refusal)
+        elif state and state.taping:
+            if call.when == "teardown":
+                self._end(state)
+            state.taping.tape.collect_forks()
+            if miss := state.taping.tape.take_misses(call.excinfo and call.excinfo.value):
+                # In place of the traceback, whose arguments may hold secrets.
+                _fail(report, str(miss))
+            if report.failed or (report.skipped and hasattr(report, "wasxfail")):
+                state.outcome = "failed"
+            elif report.skipped:
+                state.outcome = "skipped"
+            if call.when == "teardown":
+                try:
+                    state.taping.settle(state.outcome)
+                except FieldtapeError as error:
+                    _fail(report, str(error))
+                self._notices += state.taping.notices
+        if call.when == "teardown":
+            if state:
+                del item.stash[_STATE]  # a plugin that runs the test again gets a new tape
+            if self._notices:
+                vars(report)["fieldtape"], self._notices = self._notices, []
+        return report
+
+    @staticmethod
+    def _has_tape(item: pytest.Item) -> bool:
+        if item.get_closest_marker("fieldtape"):
+            return True
+        # A project may have a `tape` fixture of its own.
+        info: Any = getattr(item, "_fixtureinfo", None)
+        definitions = info.name2fixturedefs.get("tape") if info else None
+        return bool(definitions) and definitions[-1].func.__module__ == __package__
+
+    def _refuse_without_tape(self, item: pytest.Item) -> None:
+        __tracebackhide__ = True
+        if refusal := self._begin(item).refusal:
+            pytest.fail(refusal, pytrace=False)
+
+    def _begin(self, item: pytest.Item) -> _State:
+        state = item.stash.setdefault(_STATE, _State())
+        if not state.taping and not state.refusal:
+            try:
+                state.taping = Taping(item, self._mode, self._settings, self._to_create)
+                block.begin(state.taping.tape)
+            except FieldtapeError as error:
+                state.taping, state.refusal = None, printable(str(error), keep="\n")
+            else:
+                state.open = True
+                # Finalizers run in reverse: this one after the function's fixtures, before wider ones.
+                item.addfinalizer(lambda: self._end(state))
+        return state
+
+    @staticmethod
+    def _end(state: _State) -> None:
+        if state.open and state.taping:
+            state.open = False
+            block.end(state.taping.tape)
+
+
+def _fail(report: pytest.TestReport, message: str) -> None:
+    report.outcome = "failed"
+    report.longrepr = message
+    vars(report).pop("wasxfail", None)

@@ -1,0 +1,20 @@
+"""The section that closes a pytest run."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...cassettes.text import printable
+
+_HEADINGS = {"recorded": "green", "replayed": "cyan", "unused": "yellow", "stale": "yellow", "pending": "red"}
+
+
+def write(terminal: Any, notices: Sequence[Sequence[str]]) -> None:
+    """Write each notice once, however many tests or workers gave it, the most urgent last."""
+    terminal.section("fieldtape")
+    for heading, colour in _HEADINGS.items():
+        lines = sorted({text for each, text in notices if each == heading})
+        if heading in ("stale", "pending"):  # a file's age moves on during a run, and it is still one file
+            lines = list({line.partition(".yaml")[0]: line for line in lines}.values())
+        for line in lines:
+            terminal.write(f"{heading:<9}", **{colour: True})
+            terminal.write(printable(line) + "\n")

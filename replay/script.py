@@ -1,0 +1,209 @@
+"""A call as it is played: which recording serves it, and when each of its events is due.
+
+An output waits for what preceded it in the recording: input, a signal, or the caller seeing that the
+call still ran. While the input is still arriving, several recordings may fit; what they agree on is
+played, and the choice is put off until they part.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+
+from ..capture.seam import Asked
+from ..cassettes import clock
+from ..cassettes.errors import Miss
+from ..cassettes.model import Event, Facts, Interaction
+from ..cassettes.protocols import KINDS
+from .follower import Follower
+from .index import Candidate, Index
+
+# A caller that has been silent this long is taken to be waiting for an answer.
+_SILENCE = 0.2
+_SILENCE_BEFORE_CHOOSING = 1.0
+
+
+class Playback:
+    """The player's `Script`."""
+
+    def __init__(
+        self,
+        asked: Asked,
+        candidates: list[Candidate],
+        index: Index,
+        report: Callable[[str | None], Miss],
+        *,
+        pace: float,
+        patience: float,
+    ) -> None:
+        self.outcome: Facts | None = None
+        self.miss: Miss | None = None
+        self.wrap_up: Callable[[], None] | None = None
+        self._asked = asked
+        self._kind = KINDS[asked.kind]
+        self._index = index
+        self._report = report
+        self._pace = pace
+        self._patience = patience
+        self._ended = not isinstance(asked.sent, bytearray)
+        self._marks: Counter[tuple[str, bytes]] = Counter()
+        self._start = self._last_heard = clock.ticks()
+        self._given = 0
+        self._hurried = self._silence_passed = self._chosen = False
+        if self._ended or "error" in candidates[0].recording.interaction.outcome:
+            candidates = candidates[:1]
+        self._followers = [Follower(candidate, self._kind, asked.request, index) for candidate in candidates]
+        if self._ended:
+            self._followers[0].take_all_input()
+        if len(self._followers) == 1:
+            self._choose(self._followers[0])
+            if "error" in self._followers[0].interaction.outcome:
+                self.outcome = self._followers[0].interaction.outcome
+
+    def at_once(self) -> Interaction | None:
+        """The whole recording, if nothing in it waits for the caller or the clock."""
+        follower = self._followers[0]
+        if (
+            not self._ended
+            or self._pace
+            or any(event.channel not in self._kind.streams for event in follower.events)
+        ):
+            return None
+        same = follower.events is follower.interaction.events
+        return follower.interaction if same else replace(follower.interaction, events=follower.events)
+
+    def marks(self, channel: str) -> set[bytes]:
+        """The marks of one channel that the recording may wait for."""
+        return {
+            event.data
+            for follower in self._followers
+            for event in follower.events
+            if event.channel == channel
+        }
+
+    def send(self, data: bytes) -> None:
+        """Take input. No bytes ends it."""
+        sent = self._asked.sent
+        if isinstance(sent, bytearray) and not self.miss:
+            sent += data
+            self._ended = not data
+            self._last_heard = clock.ticks()
+            for follower in self._followers:
+                follower.hear(sent, ended=self._ended)
+
+    def mark(self, channel: str, data: bytes) -> None:
+        """Take a signal, or a look that found the call still running."""
+        self._marks[channel, data] += 1
+
+    def hurry(self) -> None:
+        """Stop waiting for silence, looks and the pace."""
+        self._hurried = True
+
+    def receive(self) -> Event | float | None:
+        """The next event; or how long to wait at most before asking again; or None at the end."""
+        if self.miss:
+            return None
+        following = [follower for follower in self._followers if not follower.lost]
+        if not following:
+            # Hear the caller out first: the whole may yet match, and the report should show it.
+            return self._silence_left(_SILENCE) or self._fail(None)
+        if not self._chosen and (self._ended or len(following) == 1):
+            self._choose(following[0])
+            return self.receive()
+        due = [self._due(follower) for follower in following]
+        ready = [index for index, each in enumerate(due) if not isinstance(each, float)]
+        if not ready:
+            return max(each for each in due if isinstance(each, float)) or self._give_up(following[0])
+        event = due[ready[0]]
+        agreeing = [following[index] for index in ready if _same(due[index], event)]
+        if len(agreeing) < len(following) and (wait := self._silence_left(_SILENCE_BEFORE_CHOOSING)):
+            return wait
+        self._followers = agreeing
+        if isinstance(event, Event):
+            for follower in agreeing:
+                follower.cursor += 1
+            self._given += 1
+            return event
+        if not self._chosen:
+            self._choose(agreeing[0])
+            return self.receive()
+        self.outcome = agreeing[0].interaction.outcome
+        return None
+
+    def _choose(self, follower: Follower) -> None:
+        group = follower.candidate.group
+        with self._index.lock:
+            recording = self._index.next_in(group, self._kind, self._asked.request)
+            if recording is None:  # a concurrent call was first
+                self._followers = [other for other in self._followers if other is not follower]
+                return
+            self._index.take(group, recording)
+        if recording is not follower.candidate.recording:
+            follower = Follower(
+                follower.candidate._replace(recording=recording), self._kind, self._asked.request, self._index
+            )
+            follower.hear(bytearray(self._asked.sent), ended=self._ended)
+            for _ in range(self._given):
+                follower.next_event(ended=self._ended)
+                follower.cursor += 1
+        follower.choose()
+        self._followers, self._chosen = [follower], True
+
+    def _due(self, follower: Follower) -> Event | float | None:
+        """A follower's next output, its end, or how much longer it may be waited for."""
+        while True:
+            event = follower.next_event(ended=self._ended)
+            if event and event.channel == self._kind.input:
+                return self._patience_left(event)
+            # Its input was given all at once, so the answer is to all of it: be sure that this is all.
+            if not follower.interaction.request.get("streamed") and not self._silence_passed:
+                if wait := self._silence_left(_SILENCE):
+                    return wait
+                self._silence_passed = self._chosen
+            if event is None:
+                return None
+            if event.channel in self._kind.streams:
+                return self._time_until(event.at * self._pace) or event
+            if event.channel == "running":
+                looks = int(event.data) if event.data.isdigit() else 1
+                signalled = any(channel == "signal" for channel, _ in self._marks)
+                if (
+                    self._marks["running", b"1"] < looks
+                    and not signalled
+                    and (wait := self._time_until(2 * event.at + 1))
+                ):
+                    return wait
+                self._marks["running", b"1"] = max(0, self._marks["running", b"1"] - looks)
+            elif self._marks[event.channel, event.data]:
+                self._marks[event.channel, event.data] -= 1
+            else:
+                return self._patience_left(event)
+            follower.cursor += 1
+
+    def _time_until(self, at: float) -> float:
+        return 0.0 if self._hurried or not at else max(0.0, self._start + at - clock.ticks())
+
+    def _silence_left(self, silence: float) -> float:
+        return 0.0 if self._ended or self._hurried else max(0.0, self._last_heard + silence - clock.ticks())
+
+    def _patience_left(self, event: Event) -> float:
+        return max(0.0, self._last_heard + 2 * event.at + self._patience - clock.ticks())
+
+    def _give_up(self, follower: Follower) -> None:
+        event = follower.next_event(ended=self._ended)
+        if event is None or (event.channel == self._kind.input and event.data):
+            return self._fail(None)
+        awaited = (
+            f"the end of its {event.channel}"
+            if event.channel == self._kind.input
+            else event.data.decode(errors="replace")
+        )
+        return self._fail(f"The recording goes on only after {awaited}, which never came.")
+
+    def _fail(self, reason: str | None) -> None:
+        self.miss = self._report(reason)
+
+
+def _same(one: Event | float | None, other: Event | float | None) -> bool:
+    if isinstance(one, Event) and isinstance(other, Event):
+        return one[1:] == other[1:]
+    return one is other
