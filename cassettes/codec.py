@@ -16,8 +16,7 @@ from .protocols import KINDS, Kind
 from .quantities import parse_duration, parse_time, stamp
 from .seal import seal_of, trust_of
 from .text import shorten, to_bytes, to_text
-from .yaml_reader import Node
-from .yaml_writer import Bare
+from .yaml_reader import Bare, Node
 
 VERSION = 1
 Document = dict[str, Node]

@@ -7,8 +7,8 @@ from typing import Any, cast
 
 from .errors import Malformed
 from .text import to_bytes, to_text
-from .yaml_reader import Node
-from .yaml_writer import Bare, fits_block
+from .yaml_reader import Bare, Node
+from .yaml_writer import fits_block
 
 Reader = Callable[[Node], Any]
 

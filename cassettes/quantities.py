@@ -81,6 +81,12 @@ def span(seconds: float) -> str:
     return count(max(0, int(seconds // _SECONDS[unit])), unit)
 
 
+def duration(seconds: float) -> str:
+    """A length of time as `parse_duration` reads it: "90d"."""
+    unit = next((unit for unit in ("day", "hour", "minute") if not seconds % _SECONDS[unit]), "second")
+    return f"{seconds / _SECONDS[unit]:.12g}{unit[0]}"
+
+
 def size(number: int) -> str:
     """A limit in bytes, in the largest unit that divides it."""
     for unit, factor in (("GiB", 2**30), ("MiB", 2**20), ("KiB", 2**10)):

@@ -26,13 +26,16 @@ def load(name: names.Name) -> Cassette:
 
 def read(path: Path, settings: Settings) -> Cassette:
     """Read a cassette, whatever its seal says."""
-    return read_with_document(path, settings)[0]
+    return read_with_document(path, settings, to_rewrite=False)[0]
 
 
-def read_with_document(path: Path, settings: Settings) -> tuple[Cassette, codec.Document]:
+def read_with_document(
+    path: Path, settings: Settings, *, to_rewrite: bool = True
+) -> tuple[Cassette, codec.Document]:
     """Read a cassette, and also give it as it is stored."""
     try:
-        document = codec.check_whole(yaml_reader.parse(_content(path, settings.max_file), settings.max_depth))
+        content = _content(path, settings.max_file)
+        document = codec.check_whole(yaml_reader.parse(content, settings.max_depth, to_rewrite=to_rewrite))
         return codec.decode(document, names.name_of(path, settings), path, Places(settings.root)), document
     except (FileNotFoundError, NotADirectoryError):
         raise missing(path, settings) from None

@@ -5,6 +5,7 @@ import re
 from . import names
 from .model import Cassette, Facts
 from .placeholders import SECRET_TEXT
+from .quantities import duration
 from .settings import Settings
 from .text import printable, shell_word
 
@@ -28,7 +29,7 @@ def pytest_command(test: str, mode: str) -> str:
 def run_command(words: str, step: Facts, stdin: bytes = b"", *, add: bool = False) -> str:
     """The `capture run` command for a step. `words` name the cassette."""
     options = ["--add"] if add else []
-    for key in ("via", "timeout", "version_args"):
+    for key in ("via", "timeout", "version_args", "max_age", "note"):
         if step.get(key):
             options.append(f"--{key.replace('_', '-')} {typed_word(step[key])}")
     options += (f"--secret {shell_word(name)}" for name in step.get("secrets", ()))
@@ -59,7 +60,9 @@ def capture_again(cassette: Cassette, settings: Settings) -> str:
         or not cassette.recipe
     ):
         return run_command(words, {})
-    steps = zip(cassette.recipe, cassette.interactions, strict=True)
+    first, *rest = cassette.recipe
+    head = {"max_age": cassette.max_age is not None and duration(cassette.max_age), "note": cassette.note}
+    steps = zip([{**first, **head}, *rest], cassette.interactions, strict=True)
     return " && ".join(
         run_command(words, step, each.stdin, add=bool(n)) for n, (step, each) in enumerate(steps)
     )

@@ -16,21 +16,33 @@ Node = str | list["Node"] | dict[str, "Node"]
 
 _Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _MAX_EVENTS = 20_000_000
+_BARE = re.compile(r"-?[\d.]+|true|false")
 _CONFLICT = re.compile(rb"^(?:<{7}|>{7})(?: |\r?$)", re.MULTILINE)
 
 
-def parse(saved: bytes, max_depth: int) -> Node:
-    """Parse one YAML document, or raise `Malformed` with the likeliest cause."""
+class Bare(str):
+    """A number or a flag. It is text to the reader and the seal, and is written without quotes."""
+
+    __slots__ = ()
+
+
+def parse(saved: bytes, max_depth: int, *, to_rewrite: bool = False) -> Node:
+    """Parse one YAML document, or raise `Malformed` with the likeliest cause.
+
+    `to_rewrite` marks numbers and flags, so that writing the document again changes no line.
+    """
     data = as_utf8(saved)
     if data.startswith(b"version https://git-lfs"):
         raise Malformed("it is a Git LFS pointer, not the file itself", "Run `git lfs pull`.", precious=True)
     try:
-        return _build(_Parser(data), max_depth)
+        return _build(_Parser(data), max_depth, to_rewrite)
     except yaml.YAMLError as error:
+        if "nesting depth" in str(error):  # the parser looks ahead, and has a limit of its own
+            raise Malformed(f"it is nested deeper than max_depth ({max_depth})") from None
         raise _diagnose(data, error) from None
 
 
-def _build(parser: Any, max_depth: int) -> Node:
+def _build(parser: Any, max_depth: int, to_rewrite: bool) -> Node:
     next_event = parser.get_event
     scalar, mapping, sequence = yaml.ScalarEvent, yaml.MappingStartEvent, yaml.SequenceStartEvent
     outer: list[list[Any]] = []
@@ -39,7 +51,8 @@ def _build(parser: Any, max_depth: int) -> Node:
         event = next_event()
         kind: type = event.__class__
         if kind is scalar and event.tag is None:
-            items.append(event.value)
+            bare = to_rewrite and not event.style and _BARE.fullmatch(event.value)
+            items.append(Bare(event.value) if bare else event.value)
         elif kind is yaml.MappingEndEvent:
             pairs = _pair_up(items, event)
             items = outer.pop()

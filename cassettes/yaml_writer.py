@@ -6,14 +6,7 @@ PyYAML's dumpers are not used: they corrupt U+0085, emit aliases, and differ bet
 import re
 from collections.abc import Iterator
 
-from .yaml_reader import Node
-
-
-class Bare(str):
-    """A number or a flag. It is text to the reader and the seal, and is written without quotes."""
-
-    __slots__ = ()
-
+from .yaml_reader import Bare, Node
 
 _ESCAPED = "\x00-\x08\x0b-\x1f\x7f-\xa0\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff"
 _NEEDS_CODE = re.compile(f"[{_ESCAPED}]")
@@ -92,6 +85,8 @@ def _scalar(text: str) -> str:
 
 
 def _quoted(text: str) -> str:
+    if '"' in text and text.isprintable():  # JSON reads far better without a backslash at every quote
+        return "'" + text.replace("'", "''") + "'"
     for character, escape in _SHORT_ESCAPES:
         text = text.replace(character, escape)
     return f'"{_NEEDS_CODE.sub(_code, text)}"'

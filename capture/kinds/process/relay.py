@@ -44,7 +44,8 @@ class Relay(Pump):
         self._lanes = [feed, *outputs] if feed else outputs
         self._code: int | None = None
         self._input_ended = feed is None
-        self._signalled = False
+        #: Once the child is signalled: whether it had already stopped taking input by then.
+        self._deaf_when_signalled: bool | None = None
         self._last_seen = 0.0
         self._slow_looks = 0
         draft.wrap_up = self._wrap_up
@@ -91,7 +92,8 @@ class Relay(Pump):
             if self._code is not None and channel == "signal":
                 return
             if channel == "signal":
-                self._signalled = True
+                if self._deaf_when_signalled is None:
+                    self._deaf_when_signalled = self._is_deaf()
                 self._draft.add(channel, data)
                 return
             # A loop that polls and sleeps would replay as slowly as it ran, so only its start is kept.
@@ -157,15 +159,18 @@ class Relay(Pump):
             self._feed.source = pipes.release(self._feed.source)
             self._feed.outlet.close()
 
+    def _is_deaf(self) -> bool:
+        return bool(self._feed and (self._feed.outlet.pending or self._feed.outlet.closed))
+
     def _drain(self, outcome: dict[str, object]) -> None:
-        blocked = bool(self._feed and (self._feed.outlet.pending or self._feed.outlet.closed))
+        left = self._deaf_when_signalled
+        if left is None:
+            left = "exit_code" in outcome or self._is_deaf()
         if self._feed:
             self._take(self._feed, _FEED_READS)
         for lane in self._outputs:
             self._take(lane, _DRAIN_READS)
-        left_by_itself = "exit_code" in outcome and not self._signalled
-        input_left = not self._input_ended and (left_by_itself or blocked)
-        self._draft.outcome = {**outcome, "input_left": input_left}
+        self._draft.outcome = {**outcome, "input_left": left and not self._input_ended}
 
     def _peek(self, *, block: bool = False) -> bool:
         """Look for the exit without collecting it, which is the caller's to do. False if it is gone."""

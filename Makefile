@@ -1,0 +1,36 @@
+# Every target sets up what it needs. PYTHON picks the interpreter, and VENV where it goes.
+PYTHON ?= python3
+VENV ?= .venv
+FIELDTAPE_PARTS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/fieldtape
+export FIELDTAPE_PARTS
+export PATH := $(abspath $(VENV))/bin:$(PATH)
+
+.PHONY: demo test test-live lint parts
+
+demo: $(VENV)/has-core
+	@sh scripts/demo.sh
+
+test: $(VENV)/has-test
+	$(VENV)/bin/pytest -q -n auto
+	cd examples/triage && pytest -q
+
+test-live: $(VENV)/has-test parts
+	$(VENV)/bin/pytest -q -m live
+
+lint: $(VENV)/has-test $(VENV)/has-lint
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/pyright
+	$(VENV)/bin/lint-imports
+
+parts:
+	sh scripts/real_parts.sh "$(FIELDTAPE_PARTS)"
+
+$(VENV)/has-core: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+$(VENV)/has-%: $(VENV)/has-core
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check --editable '.[all,$*]'
+	@touch $@

@@ -1,0 +1,92 @@
+import os
+import subprocess
+import sys
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Project:
+    """A throwaway project, which is also the current folder. Its `bin` is on PATH."""
+
+    root: Path
+
+    def write(self, name, text):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text).lstrip("\n"))
+        return path
+
+    def install(self, name, script):
+        """A real program, written in sh."""
+        path = self.write(f"bin/{name}", f"#!/bin/sh\n{textwrap.dedent(script)}\n")
+        path.chmod(0o755)
+        return path
+
+    def uninstall(self):
+        for program in (self.root / "bin").iterdir():
+            program.unlink()
+
+    def configure(self, text):
+        self.write("fieldtape.toml", text)
+
+    def cassette(self, name):
+        return self.root / "tests" / "cassettes" / f"{name}.yaml"
+
+    def stored(self):
+        """The names of all files in the cassette folder."""
+        folder = self.root / "tests" / "cassettes"
+        return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
+
+    def edit(self, name, old, new):
+        text = self.cassette(name).read_text()
+        assert old in text
+        self.cassette(name).write_text(text.replace(old, new))
+
+    def python(self, *arguments, status=0, env=None, text=True, **options):
+        done = subprocess.run(
+            [sys.executable, *map(str, arguments)],
+            capture_output=True,
+            text=text,
+            env={**os.environ, **(env or {})},
+            timeout=120,
+            **({"stdin": subprocess.DEVNULL} if "input" not in options else {}),
+            **options,
+        )
+        assert done.returncode == status, f"{done.stdout}\n{done.stderr}"
+        return done
+
+    def fieldtape(self, *arguments, **options):
+        done = self.python("-m", "fieldtape.cli", *arguments, **options)
+        assert "Traceback" not in str(done.stderr)
+        return done
+
+    def capture(self, name, *argv, flags=(), **options):
+        return self.fieldtape("capture", "run", name, *flags, "--", *argv, **options)
+
+    def pytest(self, *arguments, **options):
+        return self.python("-m", "pytest", "-q", "-p", "no:cacheprovider", *arguments, **options).stdout
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    project = Project(tmp_path / "project")
+    project.configure("")
+    # `tool SCRIPT` can be any program, and uninstalling it proves that a replay ran nothing.
+    project.install("tool", 'eval "$1"')
+    monkeypatch.chdir(project.root)
+    monkeypatch.setenv("PATH", f"{project.root / 'bin'}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("COLUMNS", "200")
+    for name in list(os.environ):
+        if name.startswith(("FIELDTAPE_DIR", "PYTEST_XDIST", "PYTEST_ADDOPTS")):
+            monkeypatch.delenv(name)
+    return project

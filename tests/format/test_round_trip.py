@@ -1,0 +1,106 @@
+"""Any bytes and any text come back from a cassette exactly, and the seal ignores only layout."""
+
+import datetime as dt
+
+import pytest
+import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fieldtape import cassettes
+from fieldtape.cassettes import writing, yaml_reader, yaml_writer
+from fieldtape.cassettes.redaction import Redactor
+from fieldtape.cassettes.settings import load_settings
+
+TRICKY = [
+    *" \t\n\n\r#:-|>'\"\\%&*!{[,\0\x1b\x7f\x85\xa0\u2028\ufeffé😀a0",
+    "no",
+    "0755",
+    "---",
+    "<path:home>",
+]
+texts = st.lists(st.sampled_from(TRICKY), max_size=12).map("".join) | st.text()
+blobs = texts.map(str.encode) | st.binary(max_size=400)
+events = st.builds(
+    cassettes.Event, st.just(0.0), st.sampled_from(["stdin", "stdout", "stderr"]), blobs.filter(bool)
+)
+trees = st.recursive(texts, lambda inner: st.lists(inner) | st.dictionaries(texts, inner), max_leaves=8)
+
+
+@settings(max_examples=300)
+@given(events=st.lists(events, max_size=5), arguments=st.lists(texts.filter(lambda text: "\0" not in text)))
+def test_any_bytes_come_back_in_their_chunks(project, events, arguments):
+    project.cassette("any").unlink(missing_ok=True)
+    argv, found = ["program", *arguments], load_settings()
+    stored = cassettes.Interaction(
+        "process",
+        {"argv": argv},
+        tuple(events),
+        {"exit_code": 0},
+        dt.datetime.now(dt.UTC),
+        cassettes.Source(),
+    )
+    writing.save(project.cassette("any"), [stored], {}, Redactor(found), found)
+    [loaded] = cassettes.load("any").interactions
+    assert (loaded.argv, loaded.events) == (argv, stored.events)
+
+
+@settings(max_examples=300)
+@given(document=st.dictionaries(texts, trees, min_size=1, max_size=3))
+def test_other_yaml_parsers_read_what_the_writer_wrote(document):
+    written = "".join(yaml_writer.dump(document))
+    assert yaml_reader.parse(written.encode(), 100) == document
+    assert yaml.load(written, yaml.SafeLoader) == document
+
+
+def test_output_that_looks_like_a_placeholder_stays_as_it_is(project):
+    text = "<secret:KEY> <path:home> <literal:>"
+    project.capture("odd", "echo", text)
+    assert cassettes.load("odd").interactions[0].stdout == text.encode() + b"\n"
+
+
+def test_the_date_and_source_are_at_the_top_and_text_is_a_block(project):
+    project.capture("lines", "seq", "3")
+    text = project.cassette("lines").read_text()
+    assert [line.split(":")[0] for line in text.splitlines()[1:4]] == ["fieldtape", "captured_at", "sources"]
+    assert "    stdout: |\n      1\n      2\n      3\n" in text
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
+        lambda text: f"# reviewed\n---\n{text}\n\n# end".encode(),
+        lambda text: "\n".join(line.rstrip() for line in text.split("\n")).encode(),
+        lambda text: yaml.safe_dump(yaml.safe_load(text), width=30).encode(),
+    ],
+    ids=["crlf", "bom", "utf-16", "comments", "trailing-space", "reformatted"],
+)
+def test_layout_does_not_break_the_seal(project, resave):
+    project.capture("saved", "tool", r"printf ' M a \r\n\tb\n'; printf 'c\nd\n' >&2")
+    path = project.cassette("saved")
+    path.write_bytes(resave(path.read_text()))
+    [loaded] = cassettes.load("saved").interactions
+    assert (loaded.stdout, loaded.stderr) == (b" M a \r\n\tb\n", b"c\nd\n")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("      2\n", "      9\n"),
+        ("exit_code: 0", "exit_code: 1"),
+        ('\ncaptured_at: "2', '\ncaptured_at: "3'),
+        ('  captured_at: "2', '  captured_at: "3'),
+        ("name: seq", "name: other"),
+        ("capture: run", "capture: run\n    via: ssh elsewhere"),
+        ("origin: captured", "origin: captured\nmax_age: 900d"),
+        ("origin: captured", "origin: captured\nunknown_key: 1"),
+    ],
+)
+def test_any_change_of_content_breaks_the_seal(project, old, new):
+    project.capture("lines", "seq", "3")
+    project.edit("lines", old, new)
+    with pytest.raises(cassettes.Untrusted, match=r"tests/cassettes/lines\.yaml was edited"):
+        cassettes.load("lines")

@@ -1,0 +1,82 @@
+"""`--via` over a real sshd, into a real container, and into a root that has only busybox."""
+
+import hashlib
+import shlex
+import socket
+import subprocess
+
+import pytest
+
+from fieldtape import cassettes
+
+AWKWARD = ["two words", "", "it's", '"$HOME"', "`id`;*", "new\nline", "back\\slash", "é"]
+
+
+@pytest.fixture(scope="module")
+def ssh(parts, serving, tmp_path_factory):
+    folder, tools = tmp_path_factory.mktemp("ssh"), parts / "targets/bin"
+    for key in ("host", "user"):
+        subprocess.run([tools / "ssh-keygen", "-qt", "ed25519", "-N", "", "-f", folder / key], check=True)
+    (folder / "passwd").write_text(f"remote:x:1000:1000::{folder}:/bin/sh\n")
+    (folder / "banner").write_text("Authorised use only\n")
+    options = [f"HostKey={folder}/host", f"AuthorizedKeysFile={folder}/user.pub", f"Banner={folder}/banner"]
+    options += ["ListenAddress=127.0.0.1", "StrictModes=no", "PidFile=none"]
+
+    def command(port):
+        # As an ordinary user in a namespace, sshd needs no account or folder on the machine.
+        return [
+            *(tools / "bwrap", "--dev-bind", "/", "/", "--ro-bind", folder / "passwd", "/etc/passwd"),
+            *("--unshare-user", "--uid", "1000", "--unshare-uts", "--hostname", "far", "--die-with-parent"),
+            *(tools / "sshd", "-De", "-f", "/dev/null", "-p", str(port), *(f"-o{each}" for each in options)),
+        ]
+
+    with serving(command, folder / "log") as port:
+        client = f"{tools}/ssh -F /dev/null -i {folder}/user -oBatchMode=yes -oStrictHostKeyChecking=no"
+        yield f"{client} -oUserKnownHostsFile={folder}/known -p {port} remote@127.0.0.1"
+
+
+@pytest.fixture
+def container(parts):
+    return f"{parts}/targets/bin/bwrap --ro-bind / / --dev /dev --proc /proc --unshare-all --hostname far"
+
+
+@pytest.fixture
+def bare_root(parts):
+    root = shlex.quote(str(parts / "bare-root"))
+    return f"{parts}/targets/bin/bwrap --ro-bind {root} / --unshare-all --hostname far --setenv PATH /bin"
+
+
+@pytest.mark.parametrize("target", ["ssh", "container", "bare_root"])
+def test_a_command_runs_whole_and_its_source_is_the_targets(project, request, target):
+    argv = ["sh", "-c", 'printf "[%s]" "$@"; cat; printf err >&2; exit 255', "sh", *AWKWARD]
+    flags = ["--via", request.getfixturevalue(target), "--stdin", "-"]
+    project.capture("far", *argv, flags=flags, input=b"\0\xff\r\n", text=False)
+    [seen] = cassettes.load("far").interactions
+    assert seen.stdout == "".join(f"[{word}]" for word in AWKWARD).encode() + b"\0\xff\r\n"
+    assert (seen.argv, seen.stderr, seen.exit_code, seen.source.host) == (argv, b"err", 255, "far")
+    assert (seen.source.container == "bwrap") is (target != "ssh")
+
+
+def test_a_bare_root_has_no_python_and_its_own_programs(project, parts, bare_root):
+    assert (
+        "has no program python3"
+        in project.capture("no", "python3", flags=["--via", bare_root], status=2).stderr
+    )
+    project.capture("yes", "uname", flags=["--via", bare_root])
+    checksum = hashlib.sha256((parts / "bare-root/bin/busybox").read_bytes()).hexdigest()
+    assert cassettes.load("yes").interactions[0].source.sha256 == checksum
+
+
+def test_a_host_that_is_down_is_not_the_commands_answer(project, ssh):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        prefix = f"{ssh.rpartition(' -p ')[0]} -p {closed.getsockname()[1]} 127.0.0.1"
+        said = project.capture("down", "true", flags=["--via", prefix], status=2).stderr
+    assert "could not be reached (exit 255)" in said
+    assert "Connection refused" in said
+    assert project.stored() == []
+
+
+def test_ssh_without_stdin_still_keeps_arguments_whole(project, ssh):
+    project.capture("deaf", "printf", "[%s]", *AWKWARD, flags=["--via", ssh.replace(" -F", " -n -F")])
+    assert cassettes.load("deaf").interactions[0].stdout.decode() == "".join(f"[{word}]" for word in AWKWARD)

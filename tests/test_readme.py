@@ -1,0 +1,27 @@
+"""The README's first screen works as written."""
+
+import re
+import shlex
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+
+
+def test_a_newcomer_reaches_a_passing_replay(project):
+    readme = (ROOT / "README.md").read_text().partition("\n## ")[0]
+    project.write("tests/test_kernel.py", re.search(r"```python\n(.*?)```", readme, re.S)[1])
+    commands = [shlex.split(line) for line in re.findall(r"^\$ (.*)", readme, re.M)]
+    said = [getattr(project, program)(*arguments) for program, *arguments in commands]
+    assert "all in order" in said[-1].stdout
+
+
+def test_links_between_the_docs_lead_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / file if file else page
+            assert target.exists(), f"{page.name} links to {file}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+                assert anchor in [heading.replace(" ", "-") for heading in headings], (
+                    f"{page.name}: #{anchor}"
+                )
