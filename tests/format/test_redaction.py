@@ -145,4 +145,4 @@ def test_paths_come_back_as_the_replaying_machines(project, tmp_path):
 @pytest.mark.parametrize("frame", [b"\xff %s", b"Content-Length: 99\r\n\r\n%s"], ids=["binary", "framed"])
 def test_paths_stay_where_a_length_depends_on_them(project, frame):
     through_cat(frame % bytes(project.root))
-    assert "path:" not in project.cassette("echoed").read_text().partition("\ninteractions:")[2]
+    assert cassettes.load("echoed").interactions[0].redacted == ()

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 
 from ....cassettes import clock
 from ....cassettes.errors import FieldtapeError
-from ... import stack
 from ...seam import Draft
 from . import pipes
 from .pump import Pump
@@ -141,7 +140,8 @@ class Relay(Pump):
 
     def _stop_child(self) -> None:
         if self._code is None:
-            with stack.live(), suppress(ProcessLookupError):
+            self.forget()  # or this signal would be noted as the caller's
+            with suppress(ProcessLookupError):
                 os.kill(self.pid, signal.SIGKILL)
         for lane in self._lanes:
             lane.source = pipes.release(lane.source)
