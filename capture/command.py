@@ -102,8 +102,7 @@ def _run_here(
     command: Command, draft: Draft, settings: Settings, heard: Callable[[str, bytes], None]
 ) -> None:
     draft.source = Provenance(settings).program(command.argv[0], os.getcwd(), None, command.version_args)
-    temporary = list(dict.fromkeys(Places(settings.root).made_by_tempfile(" ".join(command.argv))))
-    draft.asked.request = {**draft.asked.request, "temporary": temporary}
+    draft.note_temporary_paths(Places(settings.root), command.stdin)
     draft.restart_clock()
     with Child(command.argv, fed=command.stdin is not None, timeout=command.timeout) as child:
         child.stdin.write(command.stdin or b"")

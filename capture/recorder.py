@@ -11,6 +11,7 @@ from typing import TypeVar
 from ..cassettes import clock, names, writing
 from ..cassettes.errors import FieldtapeError, PendingWarning
 from ..cassettes.model import Facts
+from ..cassettes.places import Places
 from ..cassettes.settings import Settings, load_settings
 from . import sites
 from .block import Block
@@ -63,6 +64,7 @@ class Recorder(Tape):
         self._add = add
         self._drafts: list[Draft] = []
         self._provenance = Provenance(settings)
+        self._places = Places(settings.root)
         self._redactor = self.redactor()
         self._lock = threading.Lock()
 
@@ -75,6 +77,7 @@ class Recorder(Tape):
                 "Open a tape inside that process, or name the program in passthrough."
             )
         draft = Draft(asked, call.kind, self.settings.max_stream)
+        draft.note_temporary_paths(self._places, call.input)
         with self._lock:
             # Now, not at the end: a test may set a key for one call and take it away again.
             self._redactor.learn_environment(call.environment or {})

@@ -14,8 +14,10 @@ from typing import Generic, Protocol, TypeVar
 from ..cassettes import clock
 from ..cassettes.errors import FieldtapeError, Miss
 from ..cassettes.model import Event, Facts, Interaction, Source
+from ..cassettes.places import Places
 from ..cassettes.protocols import Kind
 from ..cassettes.quantities import size
+from ..cassettes.text import to_bytes
 from .provenance import Provenance
 
 T = TypeVar("T")
@@ -97,6 +99,11 @@ class Draft:
         self._chunks: list[tuple[float, str, bytearray]] = []
         self._sizes = dict.fromkeys(kind.streams, 0)
         self._closed = False
+
+    def note_temporary_paths(self, places: Places, given: bytes | None) -> None:
+        """Note which paths in the call have random names. That can only be told while they exist."""
+        if paths := places.made_by_tempfile(to_bytes(repr(self.asked.request)) + (given or b"")):
+            self.asked.request = {**self.asked.request, "temporary": paths}
 
     def restart_clock(self) -> None:
         """Count event times from now: what went before was preparation, not the call."""

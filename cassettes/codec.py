@@ -72,12 +72,13 @@ def encode(
     labels = {
         source: _label(source, sources) for source in dict.fromkeys(each.source for each in interactions)
     }
-    entries = [*nodes.read_list(old.pop("interactions", []))]
+    # A test that adds to a shared cassette replaces what it added before.
+    entries = _others(old.pop("interactions", []), "test", step.get("pytest"))
     dates = [stamp(each.captured_at) for each in interactions]
     if (earlier := old.pop("captured_at", None)) and entries:
         dates.append(nodes.read_text(earlier))
     entries += [_encode_interaction(each, labels[each.source]) for each in interactions]
-    recipe = [*nodes.read_list(old.pop("recipe", [])), nodes.node(step)]
+    recipe = [*_others(old.pop("recipe", []), "pytest", step.get("pytest")), nodes.node(step)]
     document: Document = {
         "fieldtape": Bare(VERSION),
         "captured_at": min(dates, default=stamp(now)),
@@ -93,6 +94,10 @@ def encode(
     }
     document["seal"] = seal_of(document)
     return document
+
+
+def _others(items: Node, key: str, test: str | None) -> list[Node]:
+    return [item for item in nodes.read_list(items) if not test or nodes.read_mapping(item).get(key) != test]
 
 
 def _label(source: Source, sources: dict[str, Node]) -> str:

@@ -5,7 +5,6 @@ import re
 import stat
 import sys
 import tempfile
-from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -97,13 +96,15 @@ class Places:
         data = to_bytes(text)
         return to_text(apply(data, self.restore(data)))
 
-    def made_by_tempfile(self, text: str) -> Iterator[str]:
-        """The files and folders named in `text` that bear tempfile's marks: private, with a random name."""
+    def made_by_tempfile(self, data: bytes) -> list[str]:
+        """The files and folders named in `data` that bear tempfile's marks: private, with a random name."""
         pattern = re.escape(self.paths[b"tmp"]) + rb"/(?!pytest-of-)[\w.-]*%s[\w.-]*" % RANDOM_NAME
-        for path in re.findall(pattern, to_bytes(text)):
+        paths: list[str] = []
+        for path in dict.fromkeys(re.findall(pattern, data)):
             try:
                 mode = os.lstat(path).st_mode
             except OSError:
                 continue
             if stat.S_IMODE(mode) == (0o700 if stat.S_ISDIR(mode) else 0o600):
-                yield to_text(path)
+                paths.append(to_text(path))
+        return paths

@@ -86,7 +86,7 @@ def missing(path: Path, settings: Settings, command: str = "") -> Missing:
         return Missing(_shown(path, settings), ".", fix)
     folder = settings.dir if path.is_relative_to(settings.dir) else path.parent
     siblings = list(path.parent.glob("*.yaml")) if path.parent.is_dir() else []
-    hint = "."
+    hint = "." if folder.exists() else f". The folder {printable(str(folder))} does not exist."
     for files in (siblings, names.yaml_files(folder) if folder == settings.dir else ()):
         by_stem = {file.stem.lower(): file for file in files if not names.is_pending(file) and file != path}
         if near := difflib.get_close_matches(path.stem.lower(), by_stem, 1):

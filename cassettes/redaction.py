@@ -89,9 +89,10 @@ class Redactor:
     def facts(self, facts: Facts, *, paths: bool = True) -> dict[str, Any]:
         """A request or a recipe step as it may be stored."""
         clean = map_text(dict(facts), lambda text: self.text(text, paths=paths))
-        for index, found in secrets.in_arguments(argv := facts.get("argv", ())):
-            data = to_bytes(argv[index])
-            clean["argv"][index] = to_text(apply(data, self._edits(data, paths=paths, also=[found])))
+        in_flags = list(secrets.in_arguments(argv := facts.get("argv", ())))
+        for index in {index for index, _ in in_flags}:
+            data, also = to_bytes(argv[index]), [found for place, found in in_flags if place == index]
+            clean["argv"][index] = to_text(apply(data, self._edits(data, paths=paths, also=also)))
         return clean
 
     def shown(self, facts: Facts) -> dict[str, Any]:
@@ -108,10 +109,7 @@ class Redactor:
 
     def learn(self, name: str, value: bytes, *, anywhere: bool = False) -> None:
         """Learn one secret. Unless `anywhere` is set, a plain value is only removed where it was found."""
-        if value not in self._names:
-            name = re.sub(r"[^\w.-]", "_", name, flags=re.ASCII)
-            uses = self._name_uses[name] = self._name_uses.get(name, 0) + 1
-            self._names[value] = name if uses == 1 else f"{name}.{uses}"
+        self._name(name, value)
         if value in self._anywhere or value in self._words or (not anywhere and secrets.is_plain(value, 6)):
             return
         if anywhere or self._searched < _SEARCHED_ANYWHERE:
@@ -120,17 +118,27 @@ class Redactor:
         else:
             self._words.add(value)
 
+    def _name(self, name: str, value: bytes) -> None:
+        if value not in self._names:
+            name = re.sub(r"[^\w.-]", "_", name, flags=re.ASCII)
+            uses = self._name_uses[name] = self._name_uses.get(name, 0) + 1
+            self._names[value] = name if uses == 1 else f"{name}.{uses}"
+
+    def _learn_found(self, found: secrets.Found, data: bytes) -> bytes:
+        value = data[found.start : found.end]
+        (self._name if found.only_here else self.learn)(found.name, value)
+        return value
+
     def _scan(self, data: bytes) -> list[secrets.Found]:
         if data not in self._found:
             self._found[data] = secrets.in_data(data, self._named)
             for found in self._found[data]:
-                self.learn(found.name, data[found.start : found.end])
+                self._learn_found(found, data)
         return self._found[data]
 
     def _secrets(self, data: bytes, also: Sequence[secrets.Found]) -> Iterator[tuple[int, int, bytes]]:
         for found in (*also, *self._scan(data)):
-            self.learn(found.name, value := data[found.start : found.end])
-            yield found.start, found.end, value
+            yield found.start, found.end, self._learn_found(found, data)
         for spelling, value in self._anywhere.items():
             start = data.find(spelling)
             while start >= 0:

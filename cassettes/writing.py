@@ -4,6 +4,7 @@ import io
 import os
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -70,14 +71,19 @@ def save(
     step = redactor.facts(step, paths=not via) | {"via": via and redactor.text(via)}
     head = redactor.facts(head or {})
     with files.locked(path, settings.relative(path)):
-        onto = _extensible(path, settings) if add else None
+        pending = names.pending_of(path)
         if not hold and not add:
             hold = _loss(path, interactions, settings)
-        destination = names.pending_of(path) if hold else path
-        document = codec.encode(clean, step, head, clock.now(), onto)
-        files.replace(destination, _serialise(document, settings.relative(path), settings))
+        destination = pending if hold else path
+        bases = {destination: _extensible(path, settings) if add else None}
+        if add and pending.exists():  # it gets the addition too, or accepting it would lose that
+            with suppress(FieldtapeError):
+                bases[pending] = _extensible(pending, settings)
+        for file, onto in bases.items():
+            document = codec.encode(clean, step, head, clock.now(), onto)
+            files.replace(file, _serialise(document, settings.relative(path), settings))
         if not hold and not add:
-            names.pending_of(path).unlink(missing_ok=True)  # accepting it now would go back in time
+            pending.unlink(missing_ok=True)  # accepting it now would go back in time
     pairs = zip(interactions, clean, strict=True)
     return Saved(
         destination,
@@ -152,7 +158,7 @@ def _loss(path: Path, new: Sequence[Interaction], settings: Settings) -> str | N
         subject = kind.subject(failure.request)
         expected[subject] -= 1
         if expected[subject] < 0 or _identity(failure) in only_worked:
-            return f"{subject} failed ({kind.result(failure)}), and the current cassette holds a success"
+            return f"a call failed ({kind.result(failure)}), and the current cassette holds a success"
     return None
 
 

@@ -113,7 +113,7 @@ class Player(Tape):
         return result
 
     def executable(self, program: str) -> str | None:
-        """Where a recorded program was installed."""
+        """Where a program was installed, if it was recorded under this name or path."""
         return self._executables.get(program)
 
     def stop(self) -> None:
@@ -151,13 +151,10 @@ class Player(Tape):
     def _executables(self) -> dict[str, str]:
         found: dict[str, str] = {}
         for _, interaction, _ in self._index.recordings:
-            if interaction.argv and "error" not in interaction.outcome:
-                name = KINDS[interaction.kind].subject(interaction.request)
-                path = interaction.source.executable or ""
-                found.setdefault(
-                    name,
-                    path if os.path.isabs(path) and os.path.basename(path) == name else f"/usr/bin/{name}",
-                )
+            if os.sep in (path := interaction.source.executable or ""):  # else it was missing, or built in
+                for name in (os.path.basename(path), path, *interaction.argv[:1]):
+                    if os.path.basename(name) == os.path.basename(path):
+                        found.setdefault(name, path)
         return found
 
     def _judge_ages(self) -> list[str]:

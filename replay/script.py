@@ -13,7 +13,7 @@ from ..capture.seam import Asked
 from ..cassettes import clock
 from ..cassettes.errors import Miss
 from ..cassettes.model import Event, Facts, Interaction
-from ..cassettes.protocols import KINDS
+from ..cassettes.protocols import KINDS, process
 from .follower import Follower
 from .index import Candidate, Index
 
@@ -192,6 +192,8 @@ class Playback:
         event = follower.next_event(ended=self._ended)
         if event is None or (event.channel == self._kind.input and event.data):
             return self._fail(None)
+        if event[1:] == process.LEFT_RUNNING:
+            return self._fail("It still ran when the recording ended, so there is no end to wait for.")
         awaited = (
             f"the end of its {event.channel}"
             if event.channel == self._kind.input

@@ -80,17 +80,22 @@ class Holes:
         self._filled: Fillings = {}
 
     @cached_property
+    def _temporary_root(self) -> bytes:
+        ours = self._places.paths[b"tmp"]
+        roots = {ours, os.path.realpath(ours), b"/tmp"}
+        return b"(?:%s)" % b"|".join(map(re.escape, sorted(roots, key=len, reverse=True)))
+
+    @cached_property
+    def _pytest_session(self) -> bytes:
+        ours = re.escape(self._places.paths[b"pytest"])
+        return rb"(?:%s|%s/pytest-of-[^/\s]+/pytest-\d+(?:/popen-gw\d+)?)" % (ours, self._temporary_root)
+
+    @cached_property
     def _temporary_forms(self) -> list[bytes]:
-        paths = self._places.paths
-        roots = dict.fromkeys((paths[b"tmp"], os.path.realpath(paths[b"tmp"]), b"/tmp"))
-        root = b"(?:%s)" % b"|".join(map(re.escape, sorted(roots, key=len, reverse=True)))
-        session = rb"(?:%s|%s/pytest-of-[^/\s]+/pytest-\d+(?:/popen-gw\d+)?)" % (
-            re.escape(paths[b"pytest"]),
-            root,
-        )
+        root, session = self._temporary_root, self._pytest_session
         forms = [session + rb"/test\w*\d" + SEGMENT_END, session + SEGMENT_END, root + b"/tmp" + RANDOM_NAME]
         # Code may spell out /tmp, on a machine whose temporary folder is another.
-        return [*forms, root + SEGMENT_END] if len(roots) > 1 else forms
+        return [*forms, root + SEGMENT_END] if b"|" in root else forms
 
     def template(self, text: bytes, recording: Interaction) -> Template | None:
         """The template for part of a recording, or None if that part has no holes."""
@@ -119,6 +124,9 @@ class Holes:
         project = self._places.paths[b"project"]
         found: dict[int, _Hole] = {}
         named = [_same_but_for_its_random_part(to_bytes(path)) for path in made_by_tempfile]
+        # What tmp_path_factory makes keeps its name, and its number depends on the tests that ran before.
+        made = re.findall(self._pytest_session + rb"/(?!test)([\w.-]*?)\d+" + SEGMENT_END, text)
+        named += (self._pytest_session + b"/%s\\d+%s" % (re.escape(name), SEGMENT_END) for name in made)
         for form in map(re.compile, (*named, *self._temporary_forms)):
             for match in form.finditer(text):
                 in_project = len(project) >= len(match[0]) and text.startswith(project, match.start())

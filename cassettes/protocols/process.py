@@ -17,6 +17,9 @@ from ..text import shell_line
 from . import output
 from .kind import Difference, Kind
 
+#: The mark at which a recording ended before its process did. No caller sends it, so none gets past it.
+LEFT_RUNNING = ("left", b"running")
+
 # A line of words and quotes, with nothing for the shell to expand, redirect or chain.
 _SIMPLE_LINE = re.compile(r"""(?:[\w \t./:=@%+,-]|<secret:[\w.-]+>|'[^']*'|"[^"$`\\]*")++""")
 

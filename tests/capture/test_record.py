@@ -93,6 +93,18 @@ def test_past_the_stream_limit_the_child_is_stopped_and_nothing_is_stored(projec
     assert project.stored() == []
 
 
+def test_children_that_are_dropped_without_a_wait_are_stored(project):
+    script = """if True:
+        import os
+        from fieldtape import capture
+        with capture.record("dropped"):
+            for _ in range(15):
+                os.popen("echo hi").read()
+    """
+    project.python("-c", script)
+    assert [each.exit_code for each in cassettes.load("dropped").interactions] == [0] * 15
+
+
 def test_writers_at_once_lose_nothing(project):
     command = [sys.executable, "-m", "fieldtape.cli", "capture", "run", "shared", "--add", "--", "echo"]
     writers = [subprocess.Popen([*command, str(number)]) for number in range(8)]

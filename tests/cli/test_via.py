@@ -60,6 +60,11 @@ def test_the_targets_failure_is_never_stored_as_the_answer(project, prefix, argv
     assert project.stored() == []
 
 
+def test_an_error_does_not_show_a_secret_in_the_prefix(project):
+    prefix = "false --setenv SVC_TOKEN Yq8Xv2Lm9Pw4"
+    assert "Yq8Xv2Lm9Pw4" not in project.capture("down", "true", flags=["--via", prefix], status=2).stderr
+
+
 def test_exit_127_from_the_command_itself_is_its_answer(project):
     project.capture("own", "tool", "exit 127", flags=["--via", "env"])
     assert cassettes.load("own").interactions[0].exit_code == 127

@@ -135,6 +135,25 @@ def test_a_reader_that_leaves_is_sigpipe(same_three_times):
     assert same_three_times(scenario) == (b"y\n", -signal.SIGPIPE)
 
 
+def test_a_reader_that_leaves_never_blocks_the_wait(same_three_times):
+    def once():
+        child = subprocess.Popen(["tool", "exec seq 1000000"], stdout=PIPE)
+        with child.stdout:
+            child.stdout.readline()
+        return child.wait(20)
+
+    assert same_three_times(lambda: {once() for _ in range(15)}) == {-signal.SIGPIPE}
+
+
+def test_which_does_not_invent_programs(same_three_times):
+    def scenario():
+        run("true"), subprocess.call("no-such-program", shell=True), subprocess.call("exit", shell=True)
+        names = ["no-such-program", "exit", "/nowhere/tool"]
+        return [*map(shutil.which, names), shutil.which("tool", path="/nowhere")]
+
+    assert same_three_times(scenario) == [None] * 4
+
+
 def test_a_dialog_goes_turn_by_turn(same_three_times):
     def scenario():
         script = 'echo ready; while read -r word; do echo "got $word"; done; echo bye'

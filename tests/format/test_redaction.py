@@ -4,6 +4,7 @@ import base64
 import gzip
 import json
 import os
+import re
 import subprocess
 from urllib.parse import quote
 
@@ -65,6 +66,14 @@ def test_a_secret_inside_gzip(project, monkeypatch):
         "https://host/path?api_key={}&page=2",
         "Authorization: Bearer {}",
         '{{"client_secret": "{}"}}',
+        "aws_secret_access_key     = {}",
+        "DB_PASS={}",
+        "PGPASSWORD=Zq8({}",
+        "PASSWORD=Zq8Xv2L&{}",
+        "< Set-Cookie: sid={}; Path=/",
+        '{{"auth": "{}"}}',
+        "AccountName=me;AccountKey={};",
+        "https://host/file?X-Amz-Signature={}",
         "-----BEGIN OPENSSH PRIVATE KEY-----\n{}\n-----END OPENSSH PRIVATE KEY-----",
     ],
 )
@@ -93,12 +102,40 @@ def test_credentials_in_flags_leave_the_request_the_recipe_and_the_output(projec
         "  --password PASSWORD   the password to use",
         "task-1234567890123456789012345 is false for postgres",
         "password = get_password()",
+        '{"jsonwebtoken": "^9.0.2", "token": "GPT-4o", "password": "must be at least 8 characters"}',
+        "time_to_first_token: 123.45ms, secret: my-app-tls-cert, --api-key=YOUR-KEY",
+        "src/secret:12:import os; docker://nginx:1.25@sha256:0a1b; API_KEY=os.environ[NAME]",
     ],
 )
 def test_ordinary_output_is_left_alone(project, monkeypatch, text):
     monkeypatch.setenv("TOKENIZERS_PARALLELISM", "false")
     monkeypatch.setenv("POSTGRES_PASSWORD", "postgres")
     assert through_cat(text.encode()) == text.encode()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "mysql -uroot -pZq8Xv2Lm db",
+        "cd / && sshpass -p 'Zq8Xv2Lm' true",
+        "login --password correcthorse --token Zq8Xv2Lm",
+        "curl --user=admin:correcthorse",
+        "curl -uadmin:correcthorse",
+        "run -e DB_PASS=Zq8Xv2Lm --pass Zq8Xv2Lm",
+    ],
+)
+def test_credentials_in_a_shell_line(project, line):
+    with capture.record("line"):
+        subprocess.run(f"exit; {line}", shell=True)
+    assert not re.search("Zq8Xv2Lm|correcthorse", project.cassette("line").read_text())
+    with replay.use("line"):
+        subprocess.run(f"exit; {line}", shell=True)
+
+
+@pytest.mark.parametrize("argument", ["+%H:%M", "app:staff", "1000:1000", "redis://localhost:6379"])
+def test_not_every_colon_after_dash_u_is_a_password(project, argument):
+    project.capture("plain", "true", "-u", argument)
+    assert cassettes.load("plain").interactions[0].argv == ["true", "-u", argument]
 
 
 def test_the_flag_and_the_settings_name_more(project):

@@ -68,6 +68,7 @@ def test_a_temporary_file_matches_under_its_new_name(project, prefix):
         with tempfile.TemporaryDirectory(prefix=prefix) as folder:
             (file := Path(folder, "a.txt")).write_text("x\n")
             assert out("wc", "-l", str(file)) == f"1 {file}\n"
+            assert out("xargs", "wc", "-l", input=str(file)) == f"1 {file}\n"
 
     with capture.record("temporary"):
         scenario()

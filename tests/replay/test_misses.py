@@ -87,6 +87,16 @@ def test_a_caller_that_waits_for_an_answer_it_has_not_earned_is_a_miss(project):
         assert child.stdout.read() == b""
 
 
+def test_waiting_for_a_child_that_never_ended_is_a_miss(project):
+    project.configure('patience = "0.1s"')
+    with capture.record("server"):
+        child = subprocess.Popen(["sleep", "30"])
+    child.kill()
+    child.wait()
+    with pytest.raises(replay.Miss, match="still ran when the recording ended"), replay.use("server"):
+        subprocess.run(["sleep", "30"])
+
+
 def swallow():
     with contextlib.suppress(BaseException):
         ask()

@@ -111,6 +111,29 @@ def test_it(word): assert out("service", word) == f"answer {word}\\n"
     assert runs(project) == len(cassettes.load("named").interactions) == 4
 
 
+def test_accepting_a_shared_cassette_loses_no_tests_calls(project, suite):
+    suite("""
+@pytest.mark.fieldtape("named")
+@pytest.mark.parametrize("word", "abcde")
+def test_it(word): assert out("service", word) and word not in "bd"
+""")
+    project.pytest("--fieldtape=missing", status=1)
+    project.fieldtape("accept", "named")
+    assert [each.argv[1] for each in cassettes.load("named").interactions] == list("abcde")
+
+
+def test_a_folder_from_tmp_path_factory_matches_under_another_number(project, suite):
+    suite("""
+@pytest.mark.fieldtape
+@pytest.mark.parametrize("number", [0, 1])
+def test_it(number, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data")
+    assert out("echo", folder) == f"{folder}\\n"
+""")
+    project.pytest("--fieldtape=missing")
+    assert "1 passed" in project.pytest("-k", "1")
+
+
 def test_awkward_parameter_ids_get_distinct_files_inside_the_folder(project, suite):
     suite("""
 @pytest.mark.fieldtape
@@ -191,4 +214,4 @@ def test_it(pytestconfig):
     assert not {"yaml", "click", "fieldtape.capture", "fieldtape.cassettes.model"} & set(sys.modules)
     assert subprocess.Popen._execute_child.__module__ == "subprocess"
 """)
-    assert "fieldtape" not in project.pytest()
+    assert "fieldtape" not in project.pytest("-p", "fieldtape", env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})

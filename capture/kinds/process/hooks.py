@@ -29,6 +29,7 @@ def install(patches: Patches) -> None:
     patches.wrap(Popen, "poll", _poll)
     patches.wrap(Popen, "wait", _wait)
     patches.wrap(Popen, "_check_timeout", _check_timeout)
+    patches.wrap(Popen, "_handle_exitstatus", _handle_exitstatus)
     patches.wrap(os, "system", _system)
     for name in ("waitpid", "wait4"):
         patches.wrap(os, name, _collect)
@@ -120,6 +121,15 @@ def _check_timeout(check: _Function) -> _Function:
     return hooked
 
 
+def _handle_exitstatus(handle: _Function) -> _Function:
+    # subprocess also collects exits by itself, for a Popen that was dropped without a wait.
+    def hooked(popen: Any, *args: Any, **kwargs: Any) -> None:
+        handle(popen, *args, **kwargs)
+        _saw(popen)
+
+    return hooked
+
+
 def _collect(wait: _Function) -> _Function:
     def hooked(pid: int, options: int) -> Any:
         result = wait(pid, options)
@@ -142,18 +152,17 @@ def _system(system: _Function) -> _Function:
 
 
 def _which(which: _Function) -> _Function:
-    def hooked(cmd: Any, *args: Any, **kwargs: Any) -> Any:
+    def hooked(cmd: Any, mode: int = os.F_OK | os.X_OK, path: Any = None) -> Any:
         with stack.live():
-            found = which(cmd, *args, **kwargs)
+            found = which(cmd, mode, path)
         name = os.fsdecode(cmd)
-        if (
-            found
-            or not (tape := stack.current())
-            or not (recorded := tape.executable(os.path.basename(name)))
-        ):
+        if found or not (tape := stack.current()) or not (recorded := tape.executable(name)):
             return found
         if os.sep in name:
             return cmd
+        folders = os.get_exec_path() if path is None else os.fsdecode(path).split(os.pathsep)
+        if folders != os.get_exec_path() and os.path.dirname(recorded) not in folders:
+            return None
         return os.fsencode(recorded) if isinstance(cmd, bytes) else recorded
 
     return hooked
@@ -164,8 +173,8 @@ def _access_check(check: _Function) -> _Function:
     def hooked(path: Any, mode: int) -> bool:
         if check(path, mode):
             return True
-        name = os.path.basename(os.fsdecode(path))
-        if not (tape := stack.current()) or not tape.executable(name):
+        folder, name = os.path.split(os.fsdecode(path))
+        if not (tape := stack.current()) or not tape.executable(name) or folder not in os.get_exec_path():
             return False
         return not any(check(os.path.join(folder, name), mode) for folder in os.get_exec_path())
 

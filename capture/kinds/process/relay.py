@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from ....cassettes import clock
 from ....cassettes.errors import FieldtapeError
+from ....cassettes.protocols import process
 from ...seam import Draft
 from . import pipes
 from .pump import Pump
@@ -54,12 +55,11 @@ class Relay(Pump):
         """Move one chunk along each lane."""
         for lane in self._lanes:
             lane.outlet.flush()
-            if not lane.outlet.closed:
-                if not lane.outlet.pending:
-                    self._move(lane)
-            elif lane is self._feed:
+            if not lane.outlet.closed and not lane.outlet.pending:
+                self._move(lane)
+            if lane.outlet.closed and lane is self._feed:
                 self._end_feed()
-            else:
+            elif lane.outlet.closed:
                 lane.source = pipes.release(lane.source)  # the child meets SIGPIPE, as it would without us
 
     def wanted(self) -> tuple[dict[int, int], None] | None:
@@ -191,6 +191,7 @@ class Relay(Pump):
         with self.lock:
             if self._code is None and there:
                 self._drain({"unfinished": True})
+                self._draft.add(*process.LEFT_RUNNING)
             elif self._code is None:
                 self._draft.error = FieldtapeError(
                     f"The exit status of {self._draft.asked.argv[0]} was collected out of fieldtape's sight, "

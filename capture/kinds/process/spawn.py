@@ -11,7 +11,6 @@ from types import FrameType
 from typing import Any
 
 from ....cassettes.model import Interaction
-from ....cassettes.places import Places
 from ....cassettes.protocols import process
 from ....cassettes.settings import Settings
 from ... import stack
@@ -88,10 +87,6 @@ class Spawn(Call[None]):
         draft.source = provenance.program(
             argv[0] if program in _SHELL_BUILT_INS else program, self._cwd, self.environment
         )
-        temporary = list(
-            dict.fromkeys(Places(self._settings.root).made_by_tempfile(" ".join([*argv, self._cwd])))
-        )
-        draft.asked.request = {**self.request, "temporary": temporary}
 
         ends = {"p2cread": self._given["p2cread"]}
         feed = None

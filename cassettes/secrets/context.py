@@ -1,0 +1,96 @@
+"""Credentials in free text, known by what stands before them. Help pages and source code look much alike."""
+
+import re
+from collections.abc import Iterator
+
+from .found import Found, compiled
+from .headers import in_cookies
+from .judging import is_plain, names_credential, names_secret_variable
+
+# These run on lower-cased text.
+_RULES = (
+    ("url-password", rb"""://[^\s/:@"'<>]{0,200}+:(?P<secret>[^\s/"'<>?#]{1,500})@(?!sha256:)"""),
+    ("url-token", rb"""://(?P<secret>[\w-]{20,500}+)@(?!sha256:)"""),
+    ("signature", rb"""sig(?<=[?&;-]sig)(?:nature)?=(?P<secret>[\w%+/=.~-]{16,})"""),
+    (
+        "authorization",
+        rb"""authorization\\?["']?[:=] ?\\?["']?(?:bearer|basic|token|bot) +(?P<secret>[\w.~+/=-]{4,})""",
+    ),
+    ("authorization", rb"bearer (?=[a-z._~+/-]{0,40}\d)(?P<secret>[\w.~+/=-]{16,})"),
+    ("auth", rb'''"auth": ?"(?P<secret>[a-z\d+/]{16,}={0,2})"'''),
+    ("password", rb"""curl [^\n|;&]{0,300}?(?<= )(?:-u|--user)[ =]?["']?[^\s:"']++:(?P<secret>[^\s"']+)"""),
+)
+_COOKIE_LINE = rb"cookie: ([^\s=;]+=[^\r\n]*)"
+_QUOTED = rb"""\\?"(?P<a>(?:[^"\\\n]|\\[^"\n]){1,4096}+)\\?"|'(?P<b>[^'\n]{1,4096}+)'"""
+_FIELD = (
+    rb"""(?=(?P<joint>\\?["']?[ \t]{0,40}+[:=][ \t]{0,40}+| )"""
+    rb"""(?:%s|(?P<c>[^\s"'&;,<>()\[\]{}\\`]++(?![(\[]))))""" % _QUOTED
+)
+_FIELD_ENDINGS = (b"pass(?:word|wd|phrase)", b"secret", b"token", b"key")
+_NAME_BEFORE = re.compile(rb"[?&]?[\w-]*\Z")
+# These run on the text as it is. In NAME=value, the value goes on to the next white space.
+_ASSIGNED = rb"""=(?<=[A-Z]{2}=)(?:%s|(?P<c>(?:[^\s"'\\&;]|[&;](?!\w+=|[\s&]|\Z))++))""" % _QUOTED
+_VARIABLE_BEFORE = re.compile(rb"(?:(?<![\w-])|(?<=\\n))[A-Z][A-Z\d_]*\Z")
+
+_ALWAYS_A_CREDENTIAL = re.compile(
+    r"pass|key|(?:access|refresh|id|auth|api|client|session|bearer|bot)[_-]?(?:token|secret)"
+)
+_ORDINARY = re.compile(
+    rb"[\^~<>=v]*\d+(?:\.[\dx]+)+\S*|[\d.]+[a-z]{1,2}|\d+:.*"  # a version, a measure, grep's line number
+    rb"|(?i:your[_ -].*|(?:.* )?(?:must|is|should|cannot|required|invalid|too|your)(?: .*)?)"  # advice
+)
+_MIXED = re.compile(rb"\d|[a-z][A-Z][a-z]?[A-Z]|[!@#%^+]")
+_DASHED_WORDS = re.compile(rb"[a-z]+(?:[-_][a-z]+){2,}")
+
+
+def in_data(data: bytes) -> Iterator[Found]:
+    """The credentials in URLs, header lines, assignments and fields."""
+    lowered = data.lower()
+    for name, pattern in _RULES:
+        for match in compiled(pattern).finditer(lowered):
+            if not match["secret"].startswith((b"$", b"*", b"{")):
+                yield Found.at(match, name)
+    for match in compiled(_COOKIE_LINE).finditer(lowered):
+        several = not lowered.endswith(b"set-", 0, match.start())
+        cookies = in_cookies(data[match.start(1) : match.end(1)], several=several)
+        yield from (found.moved(match.start(1)) for found in cookies if not found.only_here)
+    for match in compiled(_ASSIGNED).finditer(data):
+        before = _VARIABLE_BEFORE.search(data, max(0, match.start() - 60), match.start())
+        value = match[match.lastgroup or 0]
+        if (
+            before
+            and names_secret_variable(before[0].decode())
+            and not is_plain(value)
+            and not _is_talk(value)
+        ):
+            yield Found(*match.span(match.lastgroup or 0), before[0].decode())
+    for ending in _FIELD_ENDINGS:
+        for match in compiled(ending + _FIELD).finditer(lowered):
+            before = _NAME_BEFORE.search(lowered, max(0, match.start() - 40), match.end())
+            name = before[0].decode() if before else ""
+            start, end = match.span(match.lastgroup or 0)
+            if _is_credential(name, match["joint"], data[start:end], quoted=match.lastgroup != "c"):
+                yield Found(start, end, name.lstrip("?&-"))
+
+
+def _is_talk(value: bytes) -> bool:
+    """Whether a value is a version, an instruction or code that fetches the secret."""
+    return bool(_ORDINARY.fullmatch(value) or re.match(rb"os\.|process\.|[\w.]+[(\[][)\]]?\Z", value))
+
+
+def _is_credential(name: str, joint: bytes, value: bytes, *, quoted: bool) -> bool:
+    if name in ("?key", "&key"):
+        return len(value) >= 20
+    if not names_credential(name) or value.startswith((b"-", b"$", b"=")) or _is_talk(value):
+        return False
+    if joint == b" " and not name.startswith("-"):
+        return False
+    if name.startswith(("?", "&")) or (name.startswith("--") and joint == b"="):
+        return not re.fullmatch(rb"[A-Z_]+|\*+|\.+|string|value", value)
+    sure = _ALWAYS_A_CREDENTIAL.search(name)
+    if is_plain(value, 6 if sure else 8):
+        return False
+    if quoted and "pass" in name:
+        return True
+    wordy = _DASHED_WORDS.fullmatch(value) and (sure or re.search(rb"secret|token", value))
+    return bool(_MIXED.search(value) or wordy) and b" " not in value

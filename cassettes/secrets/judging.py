@@ -1,0 +1,41 @@
+"""Whether a name is a credential's, and whether a value is too ordinary to be one."""
+
+import re
+
+_CREDENTIAL_NAME = re.compile(
+    r"(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|account|secret|private|auth)[_-]?key)\Z"
+)
+# Names that end like a credential's and are not: a switch, a page cursor, a tokenizer's symbol.
+_HARMLESS_NAME = re.compile(
+    r"(?:^|[_-])(?:no|ask|show|with|prompt|use|max|num|per)[_-]"
+    r"|(?:page|next|continuation|cursor|sync|eos|bos|eot|pad|unk|sep|stop|start|end|idempotency)[_-]?token\Z"
+)
+_SECRET_VARIABLE = re.compile(
+    r"(?:TOKEN|SECRETS?|PASS(?:WORD|WD|PHRASE)|APIKEY|CREDENTIALS?|COOKIE)(?:_|\d|$)"
+    r"|(?:^|_)(?:KEYS?|AUTH|AUTHORIZATION|BEARER|PASS|PAT|JWT|CREDS|SSHPASS)(?:_|\d|$)|_PWD?$"
+)
+_HARMLESS_VARIABLE = re.compile(
+    r"_(?:FILE|PATH|DIR|SOCK|URL|URI|ENDPOINT|HOST|DOMAIN|NAME|USER|USERNAME|EMAIL|TYPE|MODE|METHOD|PROVIDER"
+    r"|BACKEND|HEADER|PREFIX|REGION|VERSION|LIMIT|LENGTH|TTL|TIMEOUT|ALGORITHM)$"
+    r"|(?:PUBLIC|CACHE|SORT|PARTITION|PRIMARY|GIT_CONFIG)_KEY"
+)
+_PLAIN = re.compile(
+    rb"[A-Za-z]?[a-z]{0,11}|[A-Z]{0,12}|[\d.]{0,11}|\$.*|<.*>|[*xX.]+"  # word, number, variable, blank
+    rb"|(?:~|\.{0,2})(?:/[a-z.][\w.-]{0,30})+/?"  # a path
+)
+
+
+def is_plain(value: bytes, shortest: int = 8) -> bool:
+    """Whether a value is too short or ordinary to be looked for in other text, such as `postgres`."""
+    return len(value) < shortest or bool(_PLAIN.fullmatch(value))
+
+
+def names_credential(name: str) -> bool:
+    """Whether a flag, field or query key is one that carries a credential."""
+    name = name.lower().lstrip("-")
+    return bool(_CREDENTIAL_NAME.search(name)) and not _HARMLESS_NAME.search(name)
+
+
+def names_secret_variable(name: str) -> bool:
+    """Whether an upper-case name is that of a variable which holds a secret."""
+    return bool(_SECRET_VARIABLE.search(name)) and not _HARMLESS_VARIABLE.search(name)
