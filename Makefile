@@ -5,7 +5,7 @@ FIELDTAPE_PARTS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/fieldtape
 export FIELDTAPE_PARTS
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: demo test test-live lint parts
+.PHONY: demo test test-live lint bench parts
 
 demo: $(VENV)/has-core
 	@sh scripts/demo.sh
@@ -13,6 +13,7 @@ demo: $(VENV)/has-core
 test: $(VENV)/has-test
 	$(VENV)/bin/pytest -q -n auto
 	cd examples/triage && pytest -q
+	cd examples/sdks && pytest -q
 
 test-live: $(VENV)/has-test parts
 	$(VENV)/bin/pytest -q -m live
@@ -22,6 +23,9 @@ lint: $(VENV)/has-test $(VENV)/has-lint
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/pyright
 	$(VENV)/bin/lint-imports
+
+bench: $(VENV)/has-test
+	$(VENV)/bin/python benchmarks/http_replay.py
 
 parts:
 	sh scripts/real_parts.sh "$(FIELDTAPE_PARTS)"

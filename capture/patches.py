@@ -14,11 +14,14 @@ class Patches:
 
     def __init__(self) -> None:
         self._made: list[tuple[Any, str, object, object]] = []
-        self._awaited: dict[str, Callable[[Any], None]] = {}
+        self._awaited: dict[str, list[Callable[[Any], None]]] = {}
 
     def wrap(self, owner: Any, name: str, make: Callable[[Any], Any]) -> None:
         """Replace an attribute with `make(original)`."""
-        replacement = make(getattr(owner, name))
+        self.put(owner, name, make(getattr(owner, name)))
+
+    def put(self, owner: Any, name: str, replacement: object) -> None:
+        """Set an attribute."""
         self._made.append((owner, name, owner.__dict__.get(name, _ABSENT), replacement))
         setattr(owner, name, replacement)
 
@@ -29,7 +32,7 @@ class Patches:
             return
         if not self._awaited:
             sys.meta_path.insert(0, self)
-        self._awaited[name] = install
+        self._awaited.setdefault(name, []).append(install)
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -59,7 +62,7 @@ class Patches:
 
 
 class _Loader:
-    def __init__(self, real: Any, awaited: dict[str, Callable[[Any], None]]) -> None:
+    def __init__(self, real: Any, awaited: dict[str, list[Callable[[Any], None]]]) -> None:
         self._real = real
         self._awaited = awaited
 
@@ -69,5 +72,5 @@ class _Loader:
     def exec_module(self, module: Any) -> None:
         module.__loader__ = module.__spec__.loader = self._real
         self._real.exec_module(module)
-        if install := self._awaited.get(module.__spec__.name):
+        for install in self._awaited.get(module.__spec__.name, ()):
             install(module)

@@ -30,19 +30,22 @@ def record(
     *,
     passthrough: Sequence[str] = (),
     ignore: Sequence[str | re.Pattern[str]] = (),
+    allow_hosts: Sequence[str] | None = None,
     secrets: Sequence[str] = (),
     note: str | None = None,
 ) -> Block["Recorder"]:
     """Make real calls and save them when the block ends. Also a decorator, sync or async.
 
     If the block raises, or a call fails where the current cassette holds a success, the recording
-    waits as pending. `passthrough` names programs that run without being recorded, and `secrets` more
-    variables and patterns to redact. `ignore` matters only on replay; it is taken here so that
-    `record` and `replay.use` can be given the same options.
+    waits as pending. `passthrough` names programs and hosts that are not recorded, and `secrets` more
+    variables and patterns to redact. `ignore` and `allow_hosts` matter only on replay; they are taken
+    here so that `record` and `replay.use` can be given the same options.
     """
 
     def make() -> Recorder:
-        settings = load_settings().with_options(passthrough=passthrough, ignore=ignore, secrets=secrets)
+        settings = load_settings().with_options(
+            passthrough=passthrough, ignore=ignore, allow_hosts=allow_hosts, secrets=secrets
+        )
         step = {"python": sites.caller(settings) or "an unknown place"}
         return Recorder(names.locate(name, settings), settings, step, head={"note": note})
 
@@ -89,7 +92,7 @@ class Recorder(Tape):
             return call.record(draft, self._provenance)
         except BaseException:
             if draft.outcome is None and draft.wrap_up is None:  # the caller's own mistake: nothing ran
-                self._drafts.remove(draft)
+                draft.unreal = True
             raise
 
     def stop(self) -> None:
@@ -101,7 +104,7 @@ class Recorder(Tape):
 
     def save(self, hold: str | None = None) -> writing.Saved:
         """Store the recording. `hold` is a reason to leave it pending."""
-        drafts, self._drafts = self._drafts, []
+        drafts, self._drafts = [draft for draft in self._drafts if not draft.unreal], []
         interactions = [
             draft.close(self._step.get("pytest") if self._step.get("shared") else None) for draft in drafts
         ]
@@ -127,7 +130,7 @@ class Recorder(Tape):
 
     def finish(self, failure: str | None) -> None:
         """Save. A warning would hide the block's own error, so a failed block is left pending quietly."""
-        if failure and not self._drafts:
+        if failure and all(draft.unreal for draft in self._drafts):
             return
         saved = self.save(failure)
         if saved.pending and not failure:

@@ -1,18 +1,19 @@
 """The seam between the kinds of call and the tapes.
 
-A hook wraps what its caller asked for in a `Call`, and hands it to the current tape. The tape decides,
-once for every kind, whether the call runs untouched, is recorded into a `Draft`, or is played from a
-`Script`. Drafts and scripts do no I/O and never block, so threads and event loops can drive them alike.
+A hook wraps what its caller asked for in a `Call`, and hands it to the current tape, unless that lets it
+through. The tape decides, once for every kind, whether the call is recorded into a `Draft` or played from
+a `Script`. Drafts and scripts do no I/O and never block, so threads and event loops drive them alike.
 """
 
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Generic, Protocol, TypeVar
 
 from ..cassettes import clock
 from ..cassettes.errors import FieldtapeError, Miss
+from ..cassettes.headers import Headers
 from ..cassettes.model import Event, Facts, Interaction, Source
 from ..cassettes.places import Places
 from ..cassettes.protocols import Kind
@@ -44,6 +45,26 @@ class Asked:
         """What a process was given."""
         return bytes(self.sent)
 
+    @property
+    def method(self) -> str | None:
+        """An HTTP request's method."""
+        return self.request.get("method")
+
+    @property
+    def url(self) -> str | None:
+        """An HTTP request's URL."""
+        return self.request.get("url")
+
+    @property
+    def headers(self) -> Headers:
+        """An HTTP request's headers."""
+        return Headers.parse(self.request.get("headers", ""))
+
+    @property
+    def body(self) -> bytes:
+        """An HTTP request's body."""
+        return bytes(self.sent)
+
 
 class Script(Protocol):
     """A recording as it plays: the caller's side goes in, and the real thing's side comes out."""
@@ -55,8 +76,21 @@ class Script(Protocol):
     #: Called when the tape ends, if the hook sets it.
     wrap_up: Callable[[], None] | None
 
+    #: 0 plays at once, and 1 in real time.
+    pace: float
+    #: How long to wait for what the caller did in the recording, beyond the time that it took then.
+    patience: float
+
+    def whole(self) -> Interaction:
+        """The whole recording, for a call whose input was all known at its start."""
+        ...
+
     def at_once(self) -> Interaction | None:
         """The whole recording, if nothing in it waits for the caller or the clock."""
+        ...
+
+    def overrun(self, reason: str) -> Miss:
+        """The error for a caller that wants more than the recording holds."""
         ...
 
     def marks(self, channel: str) -> set[bytes]:
@@ -91,8 +125,10 @@ class Draft:
         self.error: FieldtapeError | None = None
         #: Called when the tape ends, with the time on `clock.ticks` by which to have an outcome.
         self.wrap_up: Callable[[float], None] | None = None
-        self._kind = kind
-        self._limit = limit
+        self.kind = kind
+        self.limit = limit
+        #: Nothing real was reached: a mock answered, or the caller's own mistake stopped the call.
+        self.unreal = False
         self._captured_at = clock.now()
         self._start = clock.ticks()
         self._lock = threading.Lock()
@@ -117,14 +153,14 @@ class Draft:
                 return True
             if channel in self._sizes:
                 self._sizes[channel] += len(data)
-                if self._sizes[channel] > self._limit:
+                if self._sizes[channel] > self.limit:
                     self.error = self.error or FieldtapeError(
-                        f"{self._kind.subject(self.asked.request)} was stopped: its {channel} passed the "
-                        f"limit of {size(self._limit)}. Nothing was stored.\n"
+                        f"{self.kind.subject(self.asked.request)} was stopped: its {channel} passed the "
+                        f"limit of {size(self.limit)}. Nothing was stored.\n"
                         "Capture less, or raise max_stream."
                     )
                     return False
-            if channel == self._kind.input and isinstance(self.asked.sent, bytearray):
+            if channel == self.kind.input and isinstance(self.asked.sent, bytearray):
                 self.asked.sent += data
             last_at, last_channel, last = self._chunks[-1] if self._chunks else (0, "", bytearray())
             if last_channel == channel and data and last and at - last_at < join_within:
@@ -149,12 +185,12 @@ class Draft:
         needed = False  # that an output closed matters only if the caller did something afterwards
         while chunks:
             at, channel, data = chunks.pop()
-            needed |= channel == self._kind.input or channel not in self._sizes
+            needed |= channel == self.kind.input or channel not in self._sizes
             if data or needed:
                 events.append(Event(at, channel, bytes(data)))
         events.reverse()
         asked = self.asked
-        return Interaction(
+        interaction = Interaction(
             asked.kind,
             asked.request,
             tuple(events),
@@ -164,10 +200,11 @@ class Draft:
             asked.site,
             test,
         )
+        return replace(interaction, source=self.kind.source(interaction))
 
 
 class Call(ABC, Generic[T]):
-    """The live half of a kind: one intercepted call, and the three ways in which it can go."""
+    """The live half of a kind: one intercepted call, and the two ways in which a tape can serve it."""
 
     kind: Kind
     request: Facts
@@ -175,10 +212,8 @@ class Call(ABC, Generic[T]):
     input: bytes | None
     #: Variables given to this call alone, which may hold secrets.
     environment: Mapping[str, str] | None = None
-
-    @abstractmethod
-    def run(self) -> T:
-        """Make the real call, as if there were no tape."""
+    #: Where it was made, if that is no longer on the stack.
+    site: str | None = None
 
     @abstractmethod
     def record(self, draft: Draft, provenance: Provenance) -> T:

@@ -10,6 +10,7 @@ from ..cassettes.settings import Settings
 _STANDARD_LIBRARY = os.path.join(os.path.dirname(os.__file__), "")
 # These start helpers of their own (uname, ldconfig, ifconfig), often while another package is imported.
 _SPAWNS_HELPERS = {"platform", "ctypes.util", "uuid", "_osx_support", "_aix_support", "sysconfig"}
+_users_files: dict[str, bool] = {}
 
 
 def _module(frame: FrameType) -> str:
@@ -18,11 +19,16 @@ def _module(frame: FrameType) -> str:
 
 def _is_users(frame: FrameType) -> bool:
     file = frame.f_code.co_filename
-    return not (
-        file.startswith((_STANDARD_LIBRARY, "<frozen"))
-        or "-packages" + os.sep in file
-        or _module(frame).startswith("fieldtape.")
-    )
+    if (users := _users_files.get(file)) is None:
+        installed = file.startswith((_STANDARD_LIBRARY, "<frozen")) or "-packages" + os.sep in file
+        users = _users_files[file] = not installed and not _module(frame).startswith("fieldtape.")
+    return users
+
+
+def _place(frame: FrameType, line: int, settings: Settings) -> str:
+    file = settings.relative(frame.f_code.co_filename)
+    # A path outside the project is this machine's, and has no place in a cassette.
+    return f"{os.path.basename(file) if os.path.isabs(file) else file}:{line}"
 
 
 def caller(settings: Settings) -> str | None:
@@ -30,14 +36,14 @@ def caller(settings: Settings) -> str | None:
     frame: FrameType | None = sys._getframe(1)  # pyright: ignore[reportPrivateUsage]
     while frame and not _is_users(frame):
         frame = frame.f_back
-    return frame and f"{settings.relative(frame.f_code.co_filename)}:{frame.f_lineno}"
+    return frame and _place(frame, frame.f_lineno, settings)
 
 
 def catcher(error: BaseException, settings: Settings) -> str | None:
     """The line of the user's code at which an error stopped: a traceback reaches as far up as it flew."""
     for frame, line in traceback.walk_tb(error.__traceback__):
         if _is_users(frame):
-            return f"{settings.relative(frame.f_code.co_filename)}:{line}"
+            return _place(frame, line, settings)
     return None
 
 

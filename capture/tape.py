@@ -8,7 +8,9 @@ from fnmatch import fnmatchcase
 from typing import IO, TypeVar
 
 from ..cassettes.errors import Miss
-from ..cassettes.model import Interaction
+from ..cassettes.model import Facts, Interaction
+from ..cassettes.protocols import Kind
+from ..cassettes.quantities import count
 from ..cassettes.redaction import Redactor
 from ..cassettes.settings import Settings
 from ..cassettes.text import printable, to_bytes, to_text
@@ -18,8 +20,16 @@ from .seam import Asked, Call
 T = TypeVar("T")
 
 
+def named_by(patterns: Sequence[str], names: Sequence[str]) -> bool:
+    """Whether a list such as `passthrough` has any of these names."""
+    return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns for name in names)
+
+
 class Tape(ABC):
     """A recorder or a player."""
+
+    #: Nothing real may be reached, so a connection that no hook serves is a miss.
+    offline = False
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -35,21 +45,15 @@ class Tape(ABC):
         return []
 
     def answer(self, call: Call[T]) -> T:
-        """Let a call pass through, or else record or play it."""
-        if self.settings.passthrough and self.lets_through(call.kind.aliases(call.request)):
-            return call.run()
+        """Record or play a call."""
         sent = bytearray() if call.input is None else call.input
-        asked = Asked(call.kind.name, call.request, sites.caller(self.settings), sent)
+        asked = Asked(call.kind.name, call.request, call.site or sites.caller(self.settings), sent)
         self.calls.append(asked)
         return self.serve(call, asked)
 
-    def lets_through(self, names: Sequence[str]) -> bool:
-        """Whether `passthrough` has any of these names for a call."""
-        return any(
-            fnmatchcase(name, wanted) or name == wanted
-            for wanted in self.settings.passthrough
-            for name in names
-        )
+    def lets_through(self, kind: Kind, request: Facts) -> bool:
+        """Whether `passthrough` names this call."""
+        return bool(self.settings.passthrough) and named_by(self.settings.passthrough, kind.aliases(request))
 
     @abstractmethod
     def serve(self, call: Call[T], asked: Asked) -> T:
@@ -104,11 +108,13 @@ class Tape(ABC):
         if not misses:
             return None
         first = misses[0]
-        others = len({str(miss) for miss in misses}) - 1
+        others = (
+            len({str(miss).partition("\n")[2].partition("\n\n")[0] for miss in misses}) - 1
+        )  # not retries
         if first is escaping and not others:
             return first
         headline, _, rest = str(first).partition("\n")
         if first is not escaping and (catcher := sites.catcher(first, self.settings)):
             headline += f" Your code caught the error at {catcher}."
-        more = f"\n\n{others} more missed after this one." if others else ""
+        more = f"\n\n{count(others, 'other call')} missed too." if others else ""
         return Miss(f"{headline}\n{rest}{more}")

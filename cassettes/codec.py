@@ -38,10 +38,15 @@ _STEP: dict[str, nodes.Reader] = {
     **dict.fromkeys(
         ("capture", "via", "cwd", "timeout", "version_args", "pytest", "python"), nodes.read_text
     ),
+    **dict.fromkeys(
+        ("method", "url", "cacert", "api", "base_url", "model", "prompt", "system", "max_tokens"),
+        nodes.read_text,
+    ),
+    **dict.fromkeys(("stdin", "shared", "location", "insecure", "stream"), nodes.read_flag),
     "argv": nodes.read_words,
     "secrets": nodes.read_words,
-    "stdin": nodes.read_flag,
-    "shared": nodes.read_flag,
+    "headers": nodes.read_text,
+    "calls": nodes.read_integer,
 }
 
 
@@ -121,12 +126,13 @@ def _encode_interaction(interaction: Interaction, source: str) -> Node:
         "test": interaction.test,
         "redacted": interaction.redacted,
         "request": interaction.request,
-        "outcome": interaction.outcome,
     }
     entry = nodes.read_mapping(nodes.node(facts))
     for channel in kind.streams:
         if data := interaction.stream(channel):
             entry[channel] = nodes.data_node(data)
+        if channel == kind.input:  # so that the file reads in the order of the call
+            entry["outcome"] = nodes.node(interaction.outcome)
     if interaction.events:
         entry["timeline"] = ", ".join(_beat(event, kind) for event in interaction.events)
     return entry
@@ -209,7 +215,8 @@ def _decode_interaction(
     request, outcome = read.get("request", {}), read.get("outcome", {})
     kind.check(request, outcome)
     events: Sequence[Event] = _events(read, kind)
-    if redacted := tuple(read.get("redacted", ())):
+    redacted = tuple(read.get("redacted", ()))
+    if any(not placeholder.startswith("secret:") for placeholder in redacted):
         events = rewrite(events, kind.streams, places.restore)
         request, outcome = map_text(request, places.restore_text), map_text(outcome, places.restore_text)
     label = read.get("source", "")

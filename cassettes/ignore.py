@@ -1,16 +1,19 @@
 """The `ignore` option: parts of a request that matching skips."""
 
+import copy
 import json
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any, cast
 
+from .placeholders import map_text
 from .text import to_bytes, to_text
 
 _NAME = re.compile(r"-{0,2}[A-Za-z_][\w-]*")
 _DOTTED = re.compile(r"[A-Za-z_][\w-]*(?:\.[\w-]+|\[(?:\d+|\*)\])+")
 _STEP = re.compile(r"""(\.\.)|\.?([\w*-]+)|\[(\d+|\*)\]|\[['"](.*?)['"]\]""")
 _ANY_DEPTH = ".."
+_SPACED = re.compile(r'("(?:[^"\\]|\\.)*+")|([:,]) ')
 
 
 class Ignore:
@@ -37,13 +40,32 @@ class Ignore:
     def __bool__(self) -> bool:
         return bool(self.paths or self.patterns)
 
+    def with_keys(self, keys: Sequence[str]) -> "Ignore":
+        """These rules, and some top-level JSON keys as well."""
+        wider = copy.copy(self)
+        wider.paths = [*self.paths, *([key] for key in keys if key not in ("*", _ANY_DEPTH))]
+        return wider
+
     def text(self, text: str) -> str:
         """Text without its ignored parts."""
         if self.paths and text.lstrip().startswith(("{", "[")):
             text = self._json(text) or "\n".join(self._json(line) or line for line in text.split("\n"))
+        return self.cut(text)
+
+    def cut(self, text: str) -> str:
+        """Text without what the patterns match."""
         for pattern in self.patterns:
             text = pattern.sub("", text)
         return text
+
+    def json(self, value: object) -> str:
+        """A parsed JSON value as canonical text, without its ignored parts."""
+        self.drop(value)
+        if not self.patterns:
+            return json.dumps(value, ensure_ascii=False, sort_keys=True)
+        # A pattern may be written for a text as it reads, or for JSON with or without its spaces.
+        spaced = self.cut(json.dumps(map_text(value, self.cut), ensure_ascii=False, sort_keys=True))
+        return self.cut(_SPACED.sub(lambda found: found[1] or found[2], spaced))
 
     def data(self, data: bytes) -> bytes:
         """Bytes without their ignored parts."""

@@ -3,8 +3,14 @@
 import datetime as dt
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from .headers import Headers
+
+if TYPE_CHECKING:
+    from .protocols.models import ModelCall
 
 #: A request, an outcome or a recipe step: text, numbers and flags under names that its kind defines.
 Facts = Mapping[str, Any]
@@ -25,6 +31,8 @@ class Source:
 
     name: str | None = None
     version: str | None = None
+    #: For a call over the network, the host that answered. `host` is then the machine that called it.
+    server: str | None = None
     target: str | None = None
     host: str | None = None
     os: str | None = None
@@ -36,6 +44,8 @@ class Source:
     @property
     def label(self) -> str:
         """The short form that reports use: "hermes 1.4.2 on jarvis"."""
+        if self.server:
+            return self.server if self.name in (None, self.server) else f"{self.name} at {self.server}"
         place = self.host or self.target
         return " ".join(
             filter(None, (self.name or "an unknown source", self.version, place and f"on {place}"))
@@ -86,6 +96,45 @@ class Interaction:
     def exit_code(self) -> int | None:
         """A process's exit code: negative for a signal, None if it never started or never ended."""
         return self.outcome.get("exit_code")
+
+    @property
+    def method(self) -> str | None:
+        """An HTTP request's method."""
+        return self.request.get("method")
+
+    @property
+    def url(self) -> str | None:
+        """An HTTP request's URL."""
+        return self.request.get("url")
+
+    @property
+    def sent(self) -> bytes:
+        """An HTTP request's body."""
+        return self.stream("sent")
+
+    @property
+    def status(self) -> int | None:
+        """An HTTP response's status, or None if there was no response."""
+        return self.outcome.get("status")
+
+    @property
+    def headers(self) -> Headers:
+        """An HTTP response's headers, as they describe `body`. `outcome["headers"]` has them as sent."""
+        from .protocols.http.response import served_headers
+
+        return served_headers(self.method or "", self.outcome, len(self.body))
+
+    @property
+    def body(self) -> bytes:
+        """An HTTP response's body, decompressed."""
+        return self.stream("body")
+
+    @cached_property
+    def model(self) -> "ModelCall | None":
+        """The conversation and the answer, if this is a call to a model."""
+        from .protocols.models import recognise
+
+        return recognise(self)
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,8 @@ def data_node(data: bytes) -> Node:
         return [text[start : start + _PIECE] for start in range(0, len(text), _PIECE)]
     if "\n" not in text[:-1] or fits_block(text):
         return text
+    if text.endswith("\n\n") and fits_block(text[:-1]):  # as every event stream does
+        return [text[:-1], "\n"]
     *lines, last = text.split("\n")
     return [*(line + "\n" for line in lines), *([last] if last else [])]
 

@@ -70,11 +70,11 @@ class Places:
         ]
         return sorted(usable, key=lambda pair: -len(pair[1]))
 
-    def hide(self, data: bytes) -> list[Edit]:
-        """The edits that put placeholders in place of this machine's paths."""
+    def hide(self, data: bytes, depth: int) -> list[Edit]:
+        """The edits that put placeholders in place of those paths here that have `depth` segments or more."""
         edits: dict[int, Edit] = {}
         for name, path in self._longest_first:
-            start = data.find(path)
+            start = data.find(path) if path.count(b"/") >= depth else -1
             while start >= 0:
                 end = start + len(path)
                 if start not in edits and _ENDS_SEGMENT.match(data, end) and starts_path(data, start):

@@ -1,6 +1,8 @@
 """A recipe as the command that a user types to capture the cassette again."""
 
 import re
+from collections.abc import Callable
+from itertools import accumulate
 
 from . import names
 from .model import Cassette, Facts
@@ -8,6 +10,17 @@ from .placeholders import SECRET_TEXT
 from .quantities import duration
 from .settings import Settings
 from .text import printable, shell_word
+
+_OPTIONS = (
+    *("via", "timeout", "version_args", "max_age", "note", "location", "insecure", "cacert"),
+    *("api", "base_url", "model", "system", "prompt", "max_tokens", "stream"),
+)
+_LONGEST_PASTED = 1000
+# Headers that any client adds by itself.
+_ROUTINE = re.compile(
+    r"(?i)(?:host|content-(?:length|encoding)|transfer-encoding|connection|user-agent|accept-encoding|x-stainless-.*?):"
+    r"|accept: \*/\*"
+)
 
 
 def typed_word(word: str) -> str:
@@ -26,23 +39,59 @@ def pytest_command(test: str, mode: str) -> str:
     return f"pytest {shell_word(test)} --fieldtape={mode}"
 
 
-def run_command(words: str, step: Facts, stdin: bytes = b"", *, add: bool = False) -> str:
-    """The `capture run` command for a step. `words` name the cassette."""
+def command(words: str, step: Facts, given: bytes = b"", *, add: bool = False) -> str:
+    """The `fieldtape capture` command for a step. `words` name the cassette, and `given` is the input."""
     options = ["--add"] if add else []
-    for key in ("via", "timeout", "version_args", "max_age", "note"):
-        if step.get(key):
-            options.append(f"--{key.replace('_', '-')} {typed_word(step[key])}")
+    for key in _OPTIONS:
+        if value := step.get(key):
+            options.append(f"--{key.replace('_', '-')}" + ("" if value is True else f" {typed_word(value)}"))
     options += (f"--secret {shell_word(name)}" for name in step.get("secrets", ()))
-    feed = ""
+    start = " ".join([f"fieldtape capture {step.get('capture', 'run')} {words}", *options])
+    text = given.decode(errors="replace") if len(given) <= _LONGEST_PASTED else "\0"
+    pasted = text if text.replace("\n", "").isprintable() and "\ufffd" not in text else None
+    return _ENDINGS.get(step.get("capture", "run"), _run)(start, step, pasted)
+
+
+def _run(start: str, step: Facts, stdin: str | None) -> str:
     if stdin:
-        text = stdin.decode(errors="replace") if len(stdin) <= 300 else "\0"
-        if text.replace("\n", "").isprintable() and "\ufffd" not in text:
-            escaped = text.replace("\\", "\\\\").replace("\n", "\\n")
-            feed = f"printf %b {typed_word(escaped)} | "
-        options.append("--stdin -" if feed else "--stdin FILE")
-    argv = [typed_word(word) for word in step.get("argv", ["COMMAND"])]
-    command = " ".join([f"{feed}fieldtape capture run {words}", *options, "--", *argv])
-    return f"(cd {shell_word(step['cwd'])} && {command})" if step.get("cwd") else command
+        escaped = stdin.replace("\\", "\\\\").replace("\n", "\\n")
+        start = f"printf %b {typed_word(escaped)} | {start} --stdin -"
+    elif stdin is None:
+        start += " --stdin FILE"
+    line = " ".join([start, "--", *map(typed_word, step.get("argv", ["COMMAND"]))])
+    return f"(cd {shell_word(step['cwd'])} && {line})" if step.get("cwd") else line
+
+
+def _http(start: str, step: Facts, body: str | None) -> str:
+    words = [start]
+    if (method := step.get("method", "GET")) != ("GET" if body == "" else "POST"):
+        words.append(f"-X {shell_word(method)}")
+    words += (f"-H {typed_word(line)}" for line in step.get("headers", "").splitlines())
+    if body != "":
+        flag = "--data-raw" if body and body.startswith("@") else "-d"
+        words.append(f"{flag} {typed_word(body or '@FILE')}")
+    return " ".join([*words, typed_word(step.get("url", "URL"))])
+
+
+_ENDINGS: dict[str, Callable[[str, Facts, str | None], str]] = {
+    "run": _run,
+    "http": _http,
+    "model": lambda start, _step, _given: start,
+}
+
+
+def step_for(kind: str, request: Facts, via: str | None) -> Facts:
+    """A step that would capture a request."""
+    if kind == "process":
+        return {
+            "argv": request.get("argv", ["COMMAND"]),
+            "via": via,
+            "cwd": None if via else request.get("cwd"),
+        }
+    lines = (
+        line for line in request.get("headers", "").splitlines(keepends=True) if not _ROUTINE.match(line)
+    )
+    return {**request, "capture": "http", "via": via, "headers": "".join(lines)}
 
 
 def capture_again(cassette: Cassette, settings: Settings) -> str:
@@ -54,15 +103,15 @@ def capture_again(cassette: Cassette, settings: Settings) -> str:
         return pytest_command(tests[0], "record")
     if sites := [step["python"] for step in cassette.recipe if "python" in step]:
         return f"run the capture.record block at {printable(sites[0])}"
-    if (
-        cassette.trust != "sealed"
-        or len(cassette.recipe) != len(cassette.interactions)
-        or not cassette.recipe
-    ):
-        return run_command(words, {})
+    starts = [0, *accumulate(max(1, step.get("calls", 1)) for step in cassette.recipe)]
+    if cassette.trust != "sealed" or not cassette.recipe or starts[-1] != len(cassette.interactions):
+        return command(
+            words, step_for(next((each.kind for each in cassette.interactions), "process"), {}, None)
+        )
     first, *rest = cassette.recipe
     head = {"max_age": cassette.max_age is not None and duration(cassette.max_age), "note": cassette.note}
-    steps = zip([{**first, **head}, *rest], cassette.interactions, strict=True)
+    calls = (cassette.interactions[start] for start in starts[:-1])
     return " && ".join(
-        run_command(words, step, each.stdin, add=bool(n)) for n, (step, each) in enumerate(steps)
+        command(words, step, call.stdin or call.sent, add=bool(number))
+        for number, (step, call) in enumerate(zip([{**first, **head}, *rest], calls, strict=True))
     )

@@ -29,6 +29,7 @@ class Settings:
     on_stale: str = "warn"
     unused: str = "warn"
     passthrough: tuple[str, ...] = ()
+    allow_hosts: tuple[str, ...] = ("loopback", "unix")
     secrets: tuple[str, ...] = ()
     ignore: tuple[str | re.Pattern[str], ...] = ()
     versions: Mapping[str, str] = field(default_factory=dict[str, str])
@@ -39,20 +40,21 @@ class Settings:
     max_depth: int = 32
 
     def with_options(self, **options: object) -> "Settings":
-        """Apply a tape's or a command's options: lists add to the project's, other values replace them."""
+        """Apply a tape's or a command's options. Lists but `allow_hosts` add to the project's."""
         changes: dict[str, Any] = {}
         for key, given in options.items():
-            if given is not None and given != ():
+            adds = key in ("passthrough", "secrets", "ignore")
+            if given is not None and not (adds and given == ()):
                 try:
                     value = _READERS[key](given)
                 except ValueError as error:
                     raise FieldtapeError(f"Bad value for {key}: {error}.") from None
-                changes[key] = getattr(self, key) + value if isinstance(value, tuple) else value
+                changes[key] = getattr(self, key) + value if adds else value
         return replace(self, **changes) if changes else self
 
     def relative(self, path: str | Path) -> str:
         """A path as reports give it: from the project root where it lies inside, with forward slashes."""
-        inside = os.path.join(self.root, "")
+        inside = str(self.root).rstrip(os.sep) + os.sep
         return os.fspath(path).removeprefix(inside).replace(os.sep, "/")
 
 
@@ -118,6 +120,7 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "on_stale": _choice("warn", "fail"),
     "unused": _choice("warn", "fail", "ignore"),
     "passthrough": _list(),
+    "allow_hosts": _list(),
     "secrets": _list(Named),
     "ignore": _list(Ignore),
     "versions": _table,

@@ -14,7 +14,7 @@ from .errors import FieldtapeError, Missing, Unreadable
 from .model import Facts, Interaction
 from .protocols import KINDS
 from .quantities import size
-from .redaction import Redactor
+from .redaction import ALL_PATHS, NO_PATHS, Redactor
 from .settings import Settings
 
 _BANNER = b"# Captured from the real thing by fieldtape. An edit breaks the seal: capture it again instead.\n"
@@ -68,7 +68,7 @@ def save(
         redactor.learn_interaction(interaction)
     clean = [redactor.interaction(interaction) for interaction in interactions]
     via = step.get("via")
-    step = redactor.facts(step, paths=not via) | {"via": via and redactor.text(via)}
+    step = redactor.facts(step, NO_PATHS if via else ALL_PATHS) | {"via": via and redactor.text(via)}
     head = redactor.facts(head or {})
     with files.locked(path, settings.relative(path)):
         pending = names.pending_of(path)

@@ -21,7 +21,7 @@ _WIDTH = 100
 def fits_block(text: str) -> bool:
     """Whether text survives as a literal block, which is the form that reads best."""
     return (
-        "\n" in text
+        ("\n" in text or len(text) > 2 * _WIDTH)
         and not text[0].isspace()
         and not text.endswith("\n\n")
         and not _BREAKS_BLOCK.search(text)

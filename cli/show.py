@@ -3,23 +3,22 @@
 import base64
 import json
 import sys
+from dataclasses import asdict
 from typing import Any
 
 import click
 
-from ..cassettes import clock, freshness, names, reading, recipes
+from ..cassettes import clock, freshness, names, reading
 from ..cassettes.errors import FieldtapeError
 from ..cassettes.model import Cassette, Interaction
 from ..cassettes.protocols import KINDS
 from ..cassettes.quantities import count, stamp
 from ..cassettes.settings import Settings, load_settings
-from ..cassettes.text import shorten, to_text
 from . import options
-from .terminal import out, say, table
+from .terminal import out, say
+from .view import print_cassette
 
 _STREAMS = list(dict.fromkeys(stream for kind in KINDS.values() for stream in kind.streams))
-_MOST_LINES = 200
-_WIDEST_LINE = 2000
 
 
 @click.command("show")
@@ -65,7 +64,7 @@ def command(name: str, raw: str | None, index: int | None, as_json: bool, folder
     elif as_json:
         out(json.dumps(_as_json(cassette, status, list(chosen.values()), settings), indent=2))
     else:
-        _print(cassette, status, chosen, settings)
+        print_cassette(cassette, status, chosen, settings)
 
 
 def _as_json(
@@ -89,6 +88,7 @@ def _as_json(
                 "request": each.request,
                 "outcome": each.outcome,
                 **{stream: _text_or_base64(each.stream(stream)) for stream in KINDS[each.kind].streams},
+                **({"model": asdict(each.model)} if each.model else {}),
             }
             for each in interactions
         ],
@@ -100,54 +100,3 @@ def _text_or_base64(data: bytes) -> str | dict[str, str]:
         return data.decode()
     except UnicodeDecodeError:
         return {"base64": base64.b64encode(data).decode()}
-
-
-def _print(cassette: Cassette, status: str, chosen: dict[int, Interaction], settings: Settings) -> None:
-    now = clock.now()
-    captured = (
-        freshness.dated(cassette.captured_at, now) if cassette.captured_at and status != "typed" else "never"
-    )
-    table([(status, settings.relative(cassette.path), f"captured {captured}")])
-    if cassette.note:
-        out(f"note: {cassette.note}")
-    for number, interaction in chosen.items():
-        kind, source = KINDS[interaction.kind], interaction.source
-        out(f"\n[{number}] {kind.title(interaction.request)}")
-        facts = {
-            "result": kind.result(interaction),
-            "captured": stamp(interaction.captured_at),
-            "source": ", ".join(
-                filter(None, (source.label, source.os, source.container and f"in {source.container}"))
-            ),
-            "via": source.target,
-            "program": " ".join(
-                filter(None, (source.executable, source.sha256 and f"(sha256 {source.sha256[:12]})"))
-            ),
-            "folder": interaction.request.get("cwd"),
-            "called at": interaction.site,
-            "commit": source.commit and source.commit[:12],
-            "redacted": ", ".join(each for each in interaction.redacted if each != "literal:"),
-        }
-        table([(f"    {label}", text) for label, text in facts.items() if text])
-        for stream in kind.streams:
-            if data := interaction.stream(stream):
-                _print_stream(stream, data)
-        for surprise in kind.surprises(interaction):
-            out(f"    note: {surprise}")
-    if cassette.trust == "sealed":
-        out(f"\nTo capture it again: {recipes.capture_again(cassette, settings)}")
-
-
-def _print_stream(stream: str, data: bytes) -> None:
-    ending = "" if data.endswith(b"\n") else ", no final newline"
-    out(f"    {stream} ({count(len(data), 'byte')}{ending})")
-    lines = data.removesuffix(b"\n").split(b"\n", _MOST_LINES)
-    for line in lines[:_MOST_LINES]:
-        out(
-            f"    | {shorten(to_text(line[: 4 * _WIDEST_LINE]), _WIDEST_LINE)}".rstrip(" ")
-            if line
-            else "    |"
-        )
-    if len(lines) > _MOST_LINES:
-        rest = lines[-1].count(b"\n") + 1
-        out(f"    ... {count(rest, 'more line')}; --raw {stream} gives them all")

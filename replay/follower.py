@@ -47,6 +47,8 @@ class Follower:
                 template = holes.template(folder.encode(errors="replace"), self.interaction)
                 holes.fill((template and template.match(here.encode(errors="replace"))) or {})
             holes.fill(self._fillings)
+            if not holes.are_filled:
+                return
             outputs = [channel for channel in self._kind.streams if channel != self._kind.input]
             self._events = (
                 *self._events[: self.cursor],

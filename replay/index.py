@@ -40,13 +40,17 @@ class Group:
         return self.template and self.template.match(key)
 
 
-@dataclass
+@dataclass(eq=False)
 class _Shelf:
     """The groups whose requests are equal, but for their input."""
 
     template: Template | None
     groups: dict[bytes, Group] = field(default_factory=dict[bytes, Group])
     scanned: list[Group] = field(default_factory=list[Group])
+    #: The key of each recorded input. Most calls send the very same bytes, which then need no parsing.
+    keys: dict[bytes, bytes] = field(default_factory=dict[bytes, bytes])
+    #: The project's `ignore`, and whatever more these recordings skip in their input.
+    ignore: Ignore = field(default_factory=Ignore)
 
 
 class Candidate(NamedTuple):
@@ -67,7 +71,7 @@ class Index:
         self.recordings: list[Recording] = []
         self._repeat = repeat
         self._played: set[int] = set()
-        self._shelves: dict[tuple[str, tuple[str, ...]], _Shelf] = {}
+        self._shelves: dict[tuple[str, tuple[str, ...]], dict[tuple[str, ...], _Shelf]] = {}
         self._with_holes: dict[tuple[str, str], list[_Shelf]] = {}
         for cassette in cassettes:
             for interaction in cassette.interactions:
@@ -81,11 +85,11 @@ class Index:
     def groups(self, kind: Kind, request: Facts, given: bytes | None) -> Iterator[tuple[Group, Fillings]]:
         """Every group that fits a call, played out or not. `given` is its input, if that is known yet."""
         key = kind.key(request, self.ignore)
-        input_key = None if given is None else kind.input_key(request, given, self.ignore)
         for shelf, fillings in self._shelves_for(kind, key):
-            if input_key is None:
+            if given is None:
                 yield from ((group, fillings) for group in shelf.groups.values())
                 continue
+            input_key = shelf.keys.get(given) or kind.input_key(request, given, shelf.ignore)
             exact = shelf.groups.get(input_key)
             if exact:
                 yield exact, fillings
@@ -123,14 +127,14 @@ class Index:
         return self.holes.strangeness(candidate.fillings), order in self._played, order
 
     def _shelves_for(self, kind: Kind, key: tuple[str, ...]) -> Iterator[tuple[_Shelf, Fillings]]:
-        exact = self._shelves.get((kind.name, key))
-        if exact:
-            yield exact, {}
+        exact = self._shelves.get((kind.name, key), {}).values()
+        for shelf in exact:
+            yield shelf, {}
         if shelves := self._with_holes.get((kind.name, key[0])):
             joined = _joined(key)
             for shelf in shelves:
                 if (
-                    shelf is not exact
+                    shelf not in exact
                     and shelf.template
                     and (fillings := shelf.template.match(joined)) is not None
                 ):
@@ -141,13 +145,18 @@ class Index:
         interaction = recording.interaction
         kind = KINDS[interaction.kind]
         key = kind.key(interaction.request, self.ignore)
-        shelf = self._shelves.get((kind.name, key))
+        shelves = self._shelves.setdefault((kind.name, key), {})
+        unmatched = tuple(interaction.request.get("unmatched", ()))
+        shelf = shelves.get(unmatched)
         if not shelf:
             template = self.holes.template(_joined(key), interaction) if interaction.redacted else None
-            shelf = self._shelves[kind.name, key] = _Shelf(template)
+            shelf = shelves[unmatched] = _Shelf(template, ignore=self.ignore.with_keys(unmatched))
             if template:
                 self._with_holes.setdefault((kind.name, key[0]), []).append(shelf)
-        input_key = kind.input_key(interaction.request, interaction.stream(kind.input), self.ignore)
+        given = interaction.stream(kind.input)
+        input_key = shelf.keys[given] = shelf.keys.get(given) or kind.input_key(
+            interaction.request, given, shelf.ignore
+        )
         group = shelf.groups.get(input_key)
         if not group:
             template = self.holes.template(input_key, interaction) if interaction.redacted else None

@@ -1,10 +1,12 @@
 """The report of a miss: the call, the nearest recording and how it differs, and the fixes that apply."""
 
 import difflib
+import re
+from collections import Counter
 from collections.abc import Sequence
 
 from ..capture.seam import Asked
-from ..cassettes import names, recipes
+from ..cassettes import names, recipes, secrets
 from ..cassettes.model import Cassette, Facts
 from ..cassettes.placeholders import SECRET
 from ..cassettes.protocols import KINDS
@@ -15,6 +17,8 @@ from .difference import difference
 from .index import Index, Recording
 
 _TIMES = {1: "once", 2: "twice"}
+_WORD = re.compile(rb"\w+")
+_MOST_COMPARED = 50_000
 
 
 class MissReport:
@@ -36,15 +40,16 @@ class MissReport:
         self._settings = settings
         self._key = self._kind.key(asked.request, index.ignore)
         self._input = self._kind.input_key(asked.request, bytes(asked.sent), index.ignore)
-        same_subject = [
+        self._words = Counter(_WORD.findall(self._input[:_MOST_COMPARED]))
+        related = [
             recording
             for recording in index.recordings
             if recording.interaction.kind == asked.kind
-            and self._kind.subject(recording.interaction.request) == self._key[0]
+            and self._kind.related(self._kind.key(recording.interaction.request, index.ignore), self._key)
         ]
         unused = {recording.order for recording in index.unused}
         self._nearest = max(
-            same_subject, key=lambda each: (*self._likeness(each), each.order in unused), default=None
+            related, key=lambda each: (*self._likeness(each), each.order in unused), default=None
         )
 
     def text(self, reason: str | None) -> str:
@@ -54,8 +59,8 @@ class MissReport:
         headline, hint = "No recording matches this call.", ""
         nearest = self._nearest
         if nearest is None:
-            why = self._nothing_like_it()
-            hint = f"To let it run for real: passthrough=[{self._key[0]!r}]"
+            why = self._nothing_like_it(request)
+            hint = f"To let it run for real: passthrough=[{self._kind.subject(request)!r}]"
         elif not reason and (played := self._played_out()):
             headline = "No recording is left for this call."
             why = [
@@ -66,6 +71,9 @@ class MissReport:
             details = [] if reason else self._differences(nearest, request)
             reason = reason or self._kind.obstacle(nearest.interaction, self._asked.request)
             details = details or [reason or f"Its {self._kind.input} was the same, but never came to an end."]
+            hint = self._kind.loosening(
+                self._recorded(nearest)[0], self._kind.key(request, self._index.ignore)
+            )
             why = [f"Nearest in {self._origin(nearest)}:", *(f"  {line}" for line in details)]
         call = f"  {shorten(self._kind.title(request), 1000)}"
         if self._asked.site:
@@ -78,9 +86,8 @@ class MissReport:
         ours, theirs = "\0".join(self._key)[:2000], "\0".join(key)[:2000]
         whole_parts = len(set(key) & set(self._key)) / max(len(key), len(self._key))
         if key == self._key:
-            return 3, difflib.SequenceMatcher(
-                None, given[:4000].split(), self._input[:4000].split()
-            ).quick_ratio()
+            words = Counter(_WORD.findall(given[:_MOST_COMPARED]))
+            return 3, (words & self._words).total() / ((words | self._words).total() or 1)
         return whole_parts + difflib.SequenceMatcher(None, theirs, ours).quick_ratio(), given == self._input
 
     def _recorded(self, recording: Recording) -> tuple[tuple[str, ...], bytes]:
@@ -93,6 +100,11 @@ class MissReport:
     def _learn_secrets(self) -> None:
         """What stands where the recording has a secret is one too, whatever it looks like."""
         self._redactor.learn_facts({**self._asked.request, "input": to_text(self._input)})
+        self._redactor.learn_data(sent := bytes(self._asked.sent))
+        for found in secrets.in_fields(sent) if self._asked.url else ():
+            self._redactor.learn(
+                found.name, sent[found.start : found.end], anywhere=found.end - found.start > 3
+            )
         if not self._nearest:
             return
         key, given = self._recorded(self._nearest)
@@ -116,7 +128,12 @@ class MissReport:
         key, given = self._recorded(nearest)
         shown_input = self._redactor.shown({"input": to_text(self._input)})["input"]
         changes = [*self._kind.differences(key, self._kind.key(request, self._index.ignore))]
-        changes += self._kind.input_differences(to_text(given), shown_input)
+        unmatched = [f"body.{key}" for key in nearest.interaction.request.get("unmatched", ())]
+        changes += (
+            each
+            for each in self._kind.input_differences(to_text(given), shown_input)
+            if each[0] not in unmatched
+        )
         lines: list[str] = []
         for place, recorded, asked in changes:
             template = self._index.holes.template(to_bytes(recorded or ""), nearest.interaction)
@@ -124,8 +141,10 @@ class MissReport:
                 lines += difference(place, recorded, asked)
         return lines[:40]
 
-    def _nothing_like_it(self) -> list[str]:
+    def _nothing_like_it(self, request: Facts) -> list[str]:
         files = " and ".join(self._settings.relative(cassette.path) for cassette in self._cassettes)
+        if not self._kind.runs_here:  # what was asked of other hosts is no help
+            return [f"There is no request to {self._kind.subject(request)} in {files}."]
         others = self._index.unused or self._index.recordings
         titles = list(
             dict.fromkeys(KINDS[each.interaction.kind].title(each.interaction.request) for each in others)
@@ -142,13 +161,14 @@ class MissReport:
 
     def _command(self, request: Facts) -> str:
         cassette = self._nearest.cassette if self._nearest else self._cassettes[0]
-        if any("pytest" in step and not step.get("shared") for step in cassette.recipe):
+        # A command can be added by hand. A request that some code builds is better recorded by that code.
+        by_test = any("pytest" in step and not step.get("shared") for step in cassette.recipe)
+        if by_test or (not self._kind.runs_here and any("python" in step for step in cassette.recipe)):
             return recipes.capture_again(cassette, self._settings)
         source = self._nearest.interaction if self._nearest else next(iter(cassette.interactions), None)
-        via = source and source.source.target
-        step = {"argv": request["argv"], "via": via, "cwd": None if via else request.get("cwd")}
+        step = recipes.step_for(self._asked.kind, request, source and source.source.target)
         given = to_bytes(self._redactor.shown({"input": to_text(bytes(self._asked.sent[:4096]))})["input"])
-        return recipes.run_command(names.command_words(cassette.path, self._settings), step, given, add=True)
+        return recipes.command(names.command_words(cassette.path, self._settings), step, given, add=True)
 
 
 def _times(number: int) -> str:

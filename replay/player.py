@@ -32,6 +32,7 @@ def use(
     *more: names.Name,
     passthrough: Sequence[str] = (),
     ignore: Sequence[str | re.Pattern[str]] = (),
+    allow_hosts: Sequence[str] | None = None,
     repeat: bool = False,
     unused: str | None = None,
     pace: float = 0,
@@ -39,14 +40,17 @@ def use(
     """Serve cassettes for the length of a block. Also a decorator, sync or async.
 
     A call with no recording raises `Miss`, and again at the end of the block if the code caught it.
-    `passthrough` names programs that stay live, and `ignore` request parts that matching skips.
+    `passthrough` names programs and hosts that stay live, and `ignore` request parts that matching skips.
+    `allow_hosts` names where connections that are not HTTP may go, in place of loopback and Unix sockets.
     `repeat` lets the last of equal recordings answer again. `unused` is "warn", "fail" or "ignore".
     `pace=1.0` plays in real time.
     """
 
     def make() -> Player:
         __tracebackhide__ = True
-        settings = load_settings().with_options(passthrough=passthrough, ignore=ignore, unused=unused)
+        settings = load_settings().with_options(
+            passthrough=passthrough, ignore=ignore, allow_hosts=allow_hosts, unused=unused
+        )
         paths = dict.fromkeys(names.locate_existing(each, settings) for each in (name, *more))
         cassettes = [reading.trusted(reading.read(path, settings), settings) for path in paths]
         player = Player(cassettes, settings, repeat=repeat, pace=pace)
@@ -77,6 +81,7 @@ class Player(Tape):
         self.stale = self._judge_ages()
         self._pace = pace
         self._fallback = fallback
+        self.offline = fallback is None
         self._index = Index(cassettes, Ignore(settings.ignore), Holes(Places(settings.root)), repeat=repeat)
         self._going_on: list[Playback] = []
 

@@ -5,7 +5,7 @@ call still ran. While the input is still arriving, several recordings may fit; w
 played, and the choice is put off until they part.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -42,13 +42,13 @@ class Playback:
         self._kind = KINDS[asked.kind]
         self._index = index
         self._report = report
-        self._pace = pace
-        self._patience = patience
+        self.pace = pace
+        self.patience = patience
         self._ended = not isinstance(asked.sent, bytearray)
-        self._marks: Counter[tuple[str, bytes]] = Counter()
+        self._marks: dict[tuple[str, bytes], int] = defaultdict(int)
         self._start = self._last_heard = clock.ticks()
         self._given = 0
-        self._hurried = self._silence_passed = self._chosen = False
+        self._signalled = self._hurried = self._silence_passed = self._chosen = False
         if self._ended or "error" in candidates[0].recording.interaction.outcome:
             candidates = candidates[:1]
         self._followers = [Follower(candidate, self._kind, asked.request, index) for candidate in candidates]
@@ -59,17 +59,26 @@ class Playback:
             if "error" in self._followers[0].interaction.outcome:
                 self.outcome = self._followers[0].interaction.outcome
 
+    def whole(self) -> Interaction:
+        """The whole recording, for a call whose input was all known at its start."""
+        follower = self._followers[0]
+        same = follower.events is follower.interaction.events
+        return follower.interaction if same else replace(follower.interaction, events=follower.events)
+
+    def overrun(self, reason: str) -> Miss:
+        """The error for a caller that wants more than the recording holds."""
+        return self._report(reason)
+
     def at_once(self) -> Interaction | None:
         """The whole recording, if nothing in it waits for the caller or the clock."""
         follower = self._followers[0]
         if (
             not self._ended
-            or self._pace
+            or self.pace
             or any(event.channel not in self._kind.streams for event in follower.events)
         ):
             return None
-        same = follower.events is follower.interaction.events
-        return follower.interaction if same else replace(follower.interaction, events=follower.events)
+        return self.whole()
 
     def marks(self, channel: str) -> set[bytes]:
         """The marks of one channel that the recording may wait for."""
@@ -93,6 +102,7 @@ class Playback:
     def mark(self, channel: str, data: bytes) -> None:
         """Take a signal, or a look that found the call still running."""
         self._marks[channel, data] += 1
+        self._signalled |= channel == "signal"
 
     def hurry(self) -> None:
         """Stop waiting for silence, looks and the pace."""
@@ -162,13 +172,12 @@ class Playback:
             if event is None:
                 return None
             if event.channel in self._kind.streams:
-                return self._time_until(event.at * self._pace) or event
+                return self._time_until(event.at * self.pace) or event
             if event.channel == "running":
                 looks = int(event.data) if event.data.isdigit() else 1
-                signalled = any(channel == "signal" for channel, _ in self._marks)
                 if (
                     self._marks["running", b"1"] < looks
-                    and not signalled
+                    and not self._signalled
                     and (wait := self._time_until(2 * event.at + 1))
                 ):
                     return wait
@@ -186,7 +195,7 @@ class Playback:
         return 0.0 if self._ended or self._hurried else max(0.0, self._last_heard + silence - clock.ticks())
 
     def _patience_left(self, event: Event) -> float:
-        return max(0.0, self._last_heard + 2 * event.at + self._patience - clock.ticks())
+        return max(0.0, self._last_heard + 2 * event.at + self.patience - clock.ticks())
 
     def _give_up(self, follower: Follower) -> None:
         event = follower.next_event(ended=self._ended)

@@ -64,7 +64,7 @@ def _reach(before: bytes, after: bytes) -> bytes:
     if after in (b"", b"\0") and before[-1:] in (b"", b"\0"):
         return rb"[^\0]*"
     if after in (b'"', b"'"):
-        return rb"[^%s\n\0]*" % after
+        return rb"(?:[^%s\\\n\0]|\\.)*+" % after
     if re.search(rb"[?&][\w-]+=\Z", before):
         return rb"[^\s&#\"'\0]*"
     if after in (b"", b"\0", b"\n", b"\r") and re.search(rb"(?:\A|[\0\n])[\w-]*(?:=|: (?:\w+ )?)?\Z", before):
@@ -102,7 +102,7 @@ class Holes:
         found: dict[int, _Hole] = {}
         if "path:tmp" in recording.redacted or "path:pytest" in recording.redacted:
             found = self._temporary_paths(text, recording.request.get("temporary", ()))
-        for match in placeholders.SECRET.finditer(text) if recording.redacted else ():
+        for match in placeholders.SECRET.finditer(text):
             if match[0][1:-1].decode() in recording.redacted:
                 reach = _reach(
                     text[max(0, match.start() - 80) : match.start()], text[match.end() : match.end() + 1]
@@ -138,14 +138,17 @@ class Holes:
         """How many holes are filled otherwise than so far, which decides between recordings that all fit."""
         return sum(new not in (old, self._filled.get(old), _value_here(old)) for old, new in fillings.items())
 
+    @property
+    def are_filled(self) -> bool:
+        """Whether this run has filled any hole."""
+        return bool(self._filled)
+
     def fill(self, fillings: Fillings) -> None:
         """Remember fillings, for this recording's output and later ones'."""
         self._filled |= fillings
 
     def filled_in(self, events: Sequence[Event], channels: Iterable[str]) -> Sequence[Event]:
         """Output with this run's paths in it, and with the secrets that the caller itself has sent."""
-        if not self._filled:
-            return events
         fillings = {
             self._places.paths[b"project"] or b"\0": self._places.paths[b"project"] or b"\0",
             **self._filled,

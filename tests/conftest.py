@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+import trustme
 from hypothesis import HealthCheck, settings
+
+import web
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -77,6 +80,27 @@ class Project:
         return self.python("-m", "pytest", "-q", "-p", "no:cacheprovider", *arguments, **options).stdout
 
 
+@pytest.fixture(scope="session")
+def authority(tmp_path_factory):
+    """A certificate authority. Its certificate is in the file `authority.file`."""
+    authority = trustme.CA()
+    authority.file = str(tmp_path_factory.mktemp("tls") / "ca.pem")
+    authority.cert_pem.write_to_path(authority.file)
+    return authority
+
+
+@pytest.fixture
+def server():
+    with web.Server() as server:
+        yield server
+
+
+@pytest.fixture
+def tls_server(authority):
+    with web.Server(authority.issue_cert("localhost", "127.0.0.1")) as server:
+        yield server
+
+
 @pytest.fixture
 def project(tmp_path, monkeypatch):
     project = Project(tmp_path / "project")
@@ -87,6 +111,8 @@ def project(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{project.root / 'bin'}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("COLUMNS", "200")
     for name in list(os.environ):
-        if name.startswith(("FIELDTAPE_DIR", "PYTEST_XDIST", "PYTEST_ADDOPTS")):
+        if name.startswith(
+            ("FIELDTAPE_DIR", "PYTEST_XDIST", "PYTEST_ADDOPTS", "OPENAI_", "ANTHROPIC_")
+        ) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     return project

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 
 from ..ignore import Ignore
-from ..model import Facts, Interaction
+from ..model import Facts, Interaction, Source
 from ..nodes import Reader
 
 #: A place, what was recorded there, and what was asked for. None is a part that is absent.
@@ -14,8 +14,9 @@ Difference = tuple[str, str | None, str | None]
 class Kind(ABC):
     """A kind of call, such as a process.
 
-    Two request keys and one outcome key mean the same for every kind: `streamed` (the input arrived
-    bit by bit), `temporary` (paths whose names are random), and `input_left` (not all input was taken).
+    Some request keys mean the same for every kind: `streamed` (the input arrived bit by bit), `temporary`
+    (paths whose names are random) and `unmatched` (keys of a JSON input that any value matches). So does
+    the outcome's `input_left` (not all input was taken).
     """
 
     name: str
@@ -23,6 +24,8 @@ class Kind(ABC):
     streams: tuple[str, ...]
     #: The stream that the caller writes.
     input: str
+    #: The real thing runs on this machine, so what looks like one of its paths is one.
+    runs_here = True
     request_fields: Mapping[str, Reader]
     outcome_fields: Mapping[str, Reader]
 
@@ -45,6 +48,18 @@ class Kind(ABC):
     def input_key(self, request: Facts, data: bytes, ignore: Ignore) -> bytes:
         """The input in the form in which it must match."""
         return ignore.data(data)
+
+    def related(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> bool:
+        """Whether a recording's key is near enough to a call's for a miss to show the difference."""
+        return recorded[0] == asked[0]
+
+    def loosening(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> str | None:
+        """An option that a miss between these two keys should mention."""
+        return None
+
+    def source(self, interaction: Interaction) -> Source:
+        """A new interaction's source, with what only its answer could tell."""
+        return interaction.source
 
     def obstacle(self, recorded: Interaction, request: Facts) -> str | None:
         """Why a recording cannot serve a call even though their keys match, if it cannot."""

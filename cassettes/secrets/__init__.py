@@ -1,63 +1,19 @@
 """What counts as a secret: variable names, token forms, and credentials known by what stands before them."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping
-from fnmatch import fnmatchcase
-
-from ..text import to_bytes
-from . import context, forms
 from .arguments import in_arguments
+from .finding import Named
 from .forms import PRIVATE_KEY
 from .found import Found
-from .headers import in_headers
-from .judging import is_plain, names_secret_variable
-from .spellings import spellings
+from .http import basic_password, in_fields, in_headers
+from .known import Known
 
 __all__ = [
     "PRIVATE_KEY",
     "Found",
+    "Known",
     "Named",
+    "basic_password",
     "in_arguments",
-    "in_data",
-    "in_environment",
+    "in_fields",
     "in_headers",
-    "is_plain",
-    "spellings",
 ]
-
-
-class Named:
-    """What `--secret` and the `secrets` setting add: variable names, with `*` if wanted, and patterns."""
-
-    def __init__(self, entries: Iterable[str] = ()) -> None:
-        self.variables: list[str] = []
-        self.patterns: list[re.Pattern[bytes]] = []
-        for entry in entries:
-            if re.fullmatch(r"[\w*]+", entry):
-                self.variables.append(entry.upper())
-            else:
-                self.patterns.append(re.compile(to_bytes(entry)))
-
-
-def in_environment(environment: Mapping[str, str], named: Named) -> Iterator[tuple[str, bytes]]:
-    """The secrets among a set of variables, as (name, value)."""
-    for name, text in environment.items():
-        value, upper = to_bytes(text).strip(), name.upper()
-        if any(fnmatchcase(upper, variable) for variable in named.variables):
-            if value:
-                yield name, value
-        elif names_secret_variable(upper):
-            if not is_plain(value):
-                yield name, value
-        elif b"://" in value:
-            for found in context.in_data(value):
-                if not is_plain(part := value[found.start : found.end]):
-                    yield f"{name}.password", part
-
-
-def in_data(data: bytes, named: Named) -> list[Found]:
-    """The secrets that can be told from their form or their surroundings."""
-    found = [Found.at(match, "pattern") for pattern in named.patterns for match in pattern.finditer(data)]
-    if len(data) >= 8:
-        found += (*forms.in_data(data), *context.in_data(data))
-    return [each for each in found if each.start < each.end]

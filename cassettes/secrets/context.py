@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from .found import Found, compiled
-from .headers import in_cookies
-from .judging import is_plain, names_credential, names_secret_variable
+from .http import in_cookies
+from .judging import is_always_a_credential, is_plain, names_credential, names_secret_variable
 
 # These run on lower-cased text.
 _RULES = (
@@ -20,6 +20,11 @@ _RULES = (
     ("auth", rb'''"auth": ?"(?P<secret>[a-z\d+/]{16,}={0,2})"'''),
     ("password", rb"""curl [^\n|;&]{0,300}?(?<= )(?:-u|--user)[ =]?["']?[^\s:"']++:(?P<secret>[^\s"']+)"""),
 )
+# A multipart field and an XML element.
+_WRAPPED = (
+    rb'; name="([\w-]{1,40})"\r\n(?:[^\r\n]{1,200}\r\n){0,3}\r\n([^\r\n]{1,4096})\r\n--',
+    rb"<(\w{0,40}(?:key|token|password|secret))>([^<\s]{8,4096})</",
+)
 _COOKIE_LINE = rb"cookie: ([^\s=;]+=[^\r\n]*)"
 _QUOTED = rb"""\\?"(?P<a>(?:[^"\\\n]|\\[^"\n]){1,4096}+)\\?"|'(?P<b>[^'\n]{1,4096}+)'"""
 _FIELD = (
@@ -32,9 +37,6 @@ _NAME_BEFORE = re.compile(rb"[?&]?[\w-]*\Z")
 _ASSIGNED = rb"""=(?<=[A-Z]{2}=)(?:%s|(?P<c>(?:[^\s"'\\&;]|[&;](?!\w+=|[\s&]|\Z))++))""" % _QUOTED
 _VARIABLE_BEFORE = re.compile(rb"(?:(?<![\w-])|(?<=\\n))[A-Z][A-Z\d_]*\Z")
 
-_ALWAYS_A_CREDENTIAL = re.compile(
-    r"pass|key|(?:access|refresh|id|auth|api|client|session|bearer|bot)[_-]?(?:token|secret)"
-)
 _ORDINARY = re.compile(
     rb"[\^~<>=v]*\d+(?:\.[\dx]+)+\S*|[\d.]+[a-z]{1,2}|\d+:.*"  # a version, a measure, grep's line number
     rb"|(?i:your[_ -].*|(?:.* )?(?:must|is|should|cannot|required|invalid|too|your)(?: .*)?)"  # advice
@@ -50,6 +52,10 @@ def in_data(data: bytes) -> Iterator[Found]:
         for match in compiled(pattern).finditer(lowered):
             if not match["secret"].startswith((b"$", b"*", b"{")):
                 yield Found.at(match, name)
+    for pattern in _WRAPPED:
+        for match in compiled(pattern).finditer(lowered):
+            if names_credential(name := match[1].decode()):
+                yield Found(*match.span(2), name)
     for match in compiled(_COOKIE_LINE).finditer(lowered):
         several = not lowered.endswith(b"set-", 0, match.start())
         cookies = in_cookies(data[match.start(1) : match.end(1)], several=several)
@@ -87,7 +93,7 @@ def _is_credential(name: str, joint: bytes, value: bytes, *, quoted: bool) -> bo
         return False
     if name.startswith(("?", "&")) or (name.startswith("--") and joint == b"="):
         return not re.fullmatch(rb"[A-Z_]+|\*+|\.+|string|value", value)
-    sure = _ALWAYS_A_CREDENTIAL.search(name)
+    sure = is_always_a_credential(name)
     if is_plain(value, 6 if sure else 8):
         return False
     if quoted and "pass" in name:

@@ -5,6 +5,9 @@ import re
 _CREDENTIAL_NAME = re.compile(
     r"(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|account|secret|private|auth)[_-]?key)\Z"
 )
+_ALWAYS_A_CREDENTIAL = re.compile(
+    r"pass|key|(?:access|refresh|id|auth|api|client|session|bearer|bot)[_-]?(?:token|secret)"
+)
 # Names that end like a credential's and are not: a switch, a page cursor, a tokenizer's symbol.
 _HARMLESS_NAME = re.compile(
     r"(?:^|[_-])(?:no|ask|show|with|prompt|use|max|num|per)[_-]"
@@ -34,6 +37,11 @@ def names_credential(name: str) -> bool:
     """Whether a flag, field or query key is one that carries a credential."""
     name = name.lower().lstrip("-")
     return bool(_CREDENTIAL_NAME.search(name)) and not _HARMLESS_NAME.search(name)
+
+
+def is_always_a_credential(name: str) -> bool:
+    """Whether a credential's name has no other use. `token` and `secret` alone have many."""
+    return bool(_ALWAYS_A_CREDENTIAL.search(name.lower()))
 
 
 def names_secret_variable(name: str) -> bool:

@@ -18,7 +18,7 @@ from ...cassettes.text import suggestion
 from ..player import Player
 from . import naming
 
-_OPTIONS = ("passthrough", "ignore", "repeat", "unused", "pace")
+_OPTIONS = ("passthrough", "ignore", "allow_hosts", "repeat", "unused", "pace")
 
 #: A heading of the summary, and a line under it.
 Notice = tuple[str, str]
@@ -60,7 +60,7 @@ class Taping:
         self._test = naming.test_id(item, settings)
         options = wish.options
         self._settings = settings.with_options(
-            **{key: options.get(key) for key in ("passthrough", "ignore", "unused")}
+            **{key: options.get(key) for key in ("passthrough", "ignore", "allow_hosts", "unused")}
         )
         live = [path for path in wish.paths if self._goes_live(path, to_create)]
         if len(live) > 1:

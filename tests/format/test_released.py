@@ -1,10 +1,14 @@
 """Real captures in format 1. Every release must open and play them as they are."""
 
+import gzip
 import subprocess
 from pathlib import Path
 
+import httpx
 import pytest
 
+import clients
+import web
 from fieldtape import cassettes, replay
 
 FOLDER = Path(__file__).parents[1] / "cassettes/format-1"
@@ -20,6 +24,15 @@ def test_commands_with_every_form_of_data():
         b"\xff\0",
         b"<secret:DEMO_TOKEN> <path:home> " + bytes(Path.home()) + b"\n",
     ]
+
+
+def test_http_with_a_stream_compression_and_a_failure():
+    origin = cassettes.load(FOLDER / "http.yaml").interactions[0].url.removesuffix("/events")
+    with replay.use(FOLDER / "http.yaml"):
+        assert clients.fetch("httpx", f"{origin}/events").chunks == web.EVENTS
+        assert gzip.decompress(clients.fetch("urllib", f"{origin}/packed?as=gzip").content) == web.NUMBERS
+        torn = clients.fetch("httpx", f"{origin}/torn", method="POST", body=b'{"a": 1}')
+        assert (torn.chunks, torn.error) == (web.EVENTS[:2], httpx.RemoteProtocolError)
 
 
 def test_a_dialog_that_ends_in_a_signal():

@@ -7,6 +7,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import httpx
 import pytest
 
 
@@ -21,6 +22,16 @@ def parts():
     folder = Path(os.environ.get("FIELDTAPE_PARTS", ""))
     assert (folder / "smol.gguf").exists(), "Run these with `make test-live`, which sets up the real parts."
     return folder
+
+
+@pytest.fixture(scope="session")
+def model_server(parts, serving, tmp_path_factory):
+    """The URL of llama-server, once its model is loaded."""
+    script = Path(__file__).parents[2] / "scripts/model_server.sh"
+    with serving(lambda port: ["sh", script, str(port)], tmp_path_factory.mktemp("model") / "log") as port:
+        url = f"http://127.0.0.1:{port}"
+        assert any(httpx.get(f"{url}/health").is_success or time.sleep(0.1) for _ in range(600))
+        yield url
 
 
 @pytest.fixture(scope="session")

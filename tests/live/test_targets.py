@@ -67,6 +67,16 @@ def test_a_bare_root_has_no_python_and_its_own_programs(project, parts, bare_roo
     assert cassettes.load("yes").interactions[0].source.sha256 == checksum
 
 
+def test_a_request_is_made_by_the_targets_curl(project, ssh, server, bare_root):
+    project.fieldtape("capture", "http", "far", f"{server.url}/echo", "-d", "it's $HOME", "--via", ssh)
+    [seen] = cassettes.load("far").interactions
+    assert (seen.body, seen.source.host) == (b"it's $HOME", "far")
+    assert (
+        "has no curl"
+        in project.fieldtape("capture", "http", "no", server.url, "--via", bare_root, status=2).stderr
+    )
+
+
 def test_a_host_that_is_down_is_not_the_commands_answer(project, ssh):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

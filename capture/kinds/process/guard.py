@@ -56,7 +56,7 @@ def _refuse(event: str, arguments: tuple[Any, ...]) -> None:
     )
     argv = [os.fsdecode(word) for word in ([words] if isinstance(words, str | bytes) else words)] or [""]
     request = {"argv": argv}
-    if tape.lets_through(PROCESS.aliases(request)):
+    if tape.lets_through(PROCESS, request):
         return
     redactor = tape.redactor()
     redactor.learn_facts(request)

@@ -62,7 +62,8 @@ def _execute_child(execute: _Function) -> _Function:
         given = dict(zip(names, arguments, strict=True))
         if not isinstance(given["args"], str | bytes | os.PathLike):
             given["args"] = list(given["args"])  # it may be a generator, and is read twice
-        return tape.answer(Spawn(popen, execute, given, constructor.f_back, tape.settings))
+        spawn = Spawn(popen, execute, given, constructor.f_back, tape.settings)
+        return spawn.run() if tape.lets_through(spawn.kind, spawn.request) else tape.answer(spawn)
 
     execute_child.__wrapped__ = execute  # pyright: ignore[reportFunctionMemberAccess]
     return execute_child

@@ -1,4 +1,4 @@
-"""Credentials in HTTP headers, where a name is enough to tell."""
+"""Credentials in HTTP headers and request fields, where a name is enough to tell."""
 
 import base64
 import re
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from .found import Found, compiled
-from .judging import names_credential
+from .judging import is_always_a_credential, names_credential
 
 _LINE = rb"(?m)^([^:\s]+): *(\S.*)"
 _SECRET_HEADER = re.compile(
@@ -15,6 +15,7 @@ _SECRET_HEADER = re.compile(
 )
 _SCHEME = rb"(?:[A-Za-z][\w-]* +(?=\S))?"
 _COOKIE = rb"""(?:^|;) *([^\s=;]+)="?([^\s;"'\\]+)"""
+_FIELDS = (rb"\A([\w-]{1,40})=([^&\s]+)", rb'"([\w-]{1,40})": ?"((?:[^"\\]|\\.){1,4096}+)"')
 _SESSION_COOKIE = re.compile(r"(?i)sess|sid\b|auth|token|jwt|csrf|xsrf|login|key|secret")
 
 
@@ -38,6 +39,14 @@ def in_cookies(value: bytes, *, several: bool) -> Iterator[Found]:
         # `tz=Europe/Oslo` must not take that text out of every page.
         matters = _SESSION_COOKIE.search(name) or (len(cookie[2]) >= 16 and re.search(rb"\d", cookie[2]))
         yield Found(*cookie.span(2), f"cookie.{name}", only_here=not matters)
+
+
+def in_fields(body: bytes) -> Iterator[Found]:
+    """The credentials in a request's form or JSON, however plain their values."""
+    for pattern in _FIELDS:
+        for field in compiled(pattern).finditer(body):
+            if names_credential(name := field[1].decode()) and is_always_a_credential(name):
+                yield Found(*field.span(2), name)
 
 
 def basic_password(credentials: bytes) -> bytes | None:

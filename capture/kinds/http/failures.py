@@ -1,0 +1,60 @@
+"""Network failures: from any client's exception to a name, and from the name to the built-in exception."""
+
+import errno
+import os
+import socket
+import ssl
+from collections.abc import Iterator
+from typing import Any
+
+#: The failures that come before anything is sent.
+WHILE_CONNECTING = ("refused", "unresolved", "unreachable", "connect-timeout", "tls")
+
+
+class Failure(Exception):
+    """A failure that a hook must raise as its client's own exception."""
+
+    def __init__(self, name: str, message: str = "") -> None:
+        super().__init__(message or name)
+        self.name = name
+
+    def built_in(self) -> OSError:
+        """The exception that a socket would have raised."""
+        message = str(self)
+        if self.name == "tls":
+            if "CERTIFICATE_VERIFY_FAILED" in message:
+                return ssl.SSLCertVerificationError(ssl.SSL_ERROR_SSL, message)
+            return ssl.SSLError(ssl.SSL_ERROR_SSL, message)
+        if self.name == "unresolved":
+            return socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+        if self.name.endswith("timeout"):
+            return TimeoutError("timed out")
+        number = {"refused": errno.ECONNREFUSED, "unreachable": errno.EHOSTUNREACH}.get(
+            self.name, errno.ECONNRESET
+        )
+        return OSError(number, os.strerror(number))
+
+
+def name_of(error: BaseException, *, connecting: bool) -> str:
+    """What kind of failure an exception reports."""
+    for cause in _causes(error, set()):
+        if "Timeout" in type(cause).__name__:
+            return "connect-timeout" if connecting else "timeout"
+        if isinstance(cause, ConnectionRefusedError):
+            return "refused"
+        if isinstance(cause, socket.gaierror):
+            return "unresolved"
+        if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLWantReadError):
+            return "tls"
+        if isinstance(cause, ConnectionError) and not connecting:
+            return "reset"
+    return "unreachable" if connecting else "dropped"
+
+
+def _causes(error: Any, seen: set[int]) -> Iterator[BaseException]:
+    if isinstance(error, BaseException) and id(error) not in seen:
+        seen.add(id(error))
+        yield error
+        wrapped = (getattr(error, name, None) for name in ("__cause__", "real_error"))
+        for inner in (*wrapped, *error.args[:1], *getattr(error, "exceptions", ()), error.__context__):
+            yield from _causes(inner, seen)

@@ -1,0 +1,157 @@
+"""HTTP/1.1 bytes, for the clients that are hooked at their socket. Nothing here does any I/O.
+
+Such a client still builds its request and parses its response, so redirects, cookies and errors are its own.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import h11
+
+from ....cassettes.headers import Headers
+from ....cassettes.model import Facts
+from ....cassettes.protocols.http.response import has_body
+from ....cassettes.text import to_bytes, to_text
+from .failures import Failure
+from .notes import Notes
+from .reply import Reply
+
+CONTINUE = b"HTTP/1.1 100 Continue\r\n\r\n"
+_LONGEST_HEAD = 2**20
+
+
+class Request(NamedTuple):
+    """A whole request, in the order that `HttpCall` takes."""
+
+    method: str
+    url: str
+    headers: list[tuple[bytes, bytes]]
+    body: bytes
+
+
+class RequestReader:
+    """Gathers what a client writes until that is a whole request."""
+
+    def __init__(self, origin: str) -> None:
+        #: Every byte, to be sent on as it is.
+        self.written = bytearray()
+        self._origin = origin
+        self._parser = h11.Connection(h11.SERVER, _LONGEST_HEAD)
+        self._head: h11.Request | None = None
+        self._body = bytearray()
+
+    @property
+    def awaits_continue(self) -> bool:
+        """Whether the client holds its body back until it hears `CONTINUE`."""
+        return self._parser.they_are_waiting_for_100_continue
+
+    def feed(self, data: bytes) -> Request | None:
+        """Take bytes, and give the request once it is whole. Raises `ValueError` if it is not HTTP."""
+        if not data:
+            return None
+        self.written += data
+        self._parser.receive_data(data)
+        try:
+            while (event := self._parser.next_event()) not in (h11.NEED_DATA, h11.PAUSED):
+                if isinstance(event, h11.Request):
+                    self._head = event
+                elif isinstance(event, h11.Data):
+                    self._body += event.data
+                elif self._head:
+                    target = to_text(self._head.target)  # a whole URL, if it is for a proxy
+                    url = self._origin + target if target.startswith("/") else target
+                    return Request(
+                        self._head.method.decode(), url, self._head.headers.raw_items(), bytes(self._body)
+                    )
+        except h11.RemoteProtocolError as error:
+            raise ValueError(
+                f"fieldtape cannot read this request to {self._origin} as HTTP/1.1: {error}"
+            ) from None
+        return None
+
+
+class Tee:
+    """Notes a real response from its bytes. The client gets those same bytes unless the body is decoded."""
+
+    def __init__(self, method: str, notes: Notes) -> None:
+        self._notes = notes
+        self._held = b""
+        self._parser: Any = h11.Connection(h11.CLIENT, _LONGEST_HEAD)
+        self._parser.send(h11.Request(method=method, target="/", headers=[("Host", "-")]))
+        self._parser.send(h11.EndOfMessage())
+        self._chunked = False
+        #: The response has ended, in one way or another.
+        self.done = False
+
+    def feed(self, data: bytes) -> bytes:
+        """Take the server's bytes (none at their end), and give the client's. May raise `Failure`."""
+        notes, rewritten = self._notes, b""
+        if self.done:
+            return data
+        self._held += data
+        self._parser.receive_data(data)
+        try:
+            while not self.done and (event := self._parser.next_event()) is not h11.NEED_DATA:
+                if isinstance(event, h11.Response):
+                    notes.head(
+                        event.status_code,
+                        event.reason,
+                        b"HTTP/" + event.http_version,
+                        event.headers.raw_items(),
+                    )
+                    self._chunked = "transfer-encoding" in Headers.parse(notes.outcome["headers"])
+                    rewritten += _head(notes.outcome, notes.headers) if notes.rewritten else b""
+                elif isinstance(event, h11.Data):
+                    part = notes.chunk(bytes(event.data), continued=self._chunked and not event.chunk_start)
+                    rewritten += _framed(part, notes.headers) if notes.rewritten and part else b""
+                elif not isinstance(event, h11.InformationalResponse):
+                    notes.end()
+                    self.done = True
+                    rewritten += _framed(b"", notes.headers) if notes.rewritten else b""
+        except h11.RemoteProtocolError as error:
+            self.done = True
+            if data:
+                notes.spoil(str(error))
+            else:
+                notes.fail(
+                    "dropped", str(error) if notes.outcome else "Server disconnected without a response."
+                )
+        if not notes.outcome and not self.done:
+            return b""  # until the head is whole, it is not known whether it must be rewritten
+        held, self._held = self._held, b""
+        return rewritten if notes.rewritten else held
+
+
+def play(reply: Reply, timeout: float | None = None, *, cancellable: bool = False) -> Iterator[float | bytes]:
+    """A reply's steps as waits and bytes. A connection that was dropped just ends, as the real one did."""
+    headers = reply.headers
+    if "error" in reply.outcome and "content-length" not in headers and "transfer-encoding" not in headers:
+        headers = Headers(
+            [*headers, ("Transfer-Encoding", "chunked")]
+        )  # or a torn end would pass for a whole
+    try:
+        for step in reply.steps(timeout, cancellable=cancellable):
+            if step is None:
+                yield _head(reply.outcome, headers)
+            else:
+                yield _framed(step, headers) if isinstance(step, bytes) else step
+    except Failure as failure:
+        if failure.name not in ("dropped", "undecodable"):
+            raise
+    else:
+        if has_body(reply.method, reply.outcome["status"]) and (ending := _framed(b"", headers)):
+            yield ending
+
+
+def _head(outcome: Facts, headers: Headers) -> bytes:
+    version = "HTTP/1.0" if outcome.get("version") == "HTTP/1.0" and not _is_chunked(headers) else "HTTP/1.1"
+    lines = [f"{version} {outcome['status']} {outcome.get('reason', '')}", *map(": ".join, headers), "", ""]
+    return to_bytes("\r\n".join(lines))
+
+
+def _is_chunked(headers: Headers) -> bool:
+    return "chunked" in (headers.get("transfer-encoding") or "").lower()
+
+
+def _framed(data: bytes, headers: Headers) -> bytes:
+    return b"%x\r\n%s\r\n" % (len(data), data) if _is_chunked(headers) else data

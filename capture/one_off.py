@@ -1,0 +1,108 @@
+"""What every `fieldtape capture` command shares: its options, its target, and the way to the cassette."""
+
+import os
+import re
+import shlex
+from collections.abc import Callable, Generator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from ..cassettes import writing
+from ..cassettes.errors import FieldtapeError
+from ..cassettes.model import Facts
+from ..cassettes.places import Places
+from ..cassettes.protocols import Kind
+from ..cassettes.redaction import Redactor
+from ..cassettes.settings import Settings, split_words
+from .kinds.process.target import Answer, Target
+from .provenance import Provenance
+from .seam import Asked, Draft
+
+_CONTAINER_TOOLS = {"kubectl": "kubernetes"} | {
+    tool: tool for tool in ("bwrap", "chroot", "docker", "podman")
+}
+
+
+class OneOff:
+    """One capture from the command line. Whatever would refuse it does so before the real thing is called."""
+
+    def __init__(
+        self,
+        path: Path,
+        settings: Settings,
+        *,
+        via: str | None,
+        timeout: float | None,
+        secrets: Sequence[str],
+        add: bool,
+        head: Facts,
+    ) -> None:
+        writing.check_destination(path, settings, add=add)
+        self.settings = settings = settings.with_options(secrets=tuple(secrets))
+        self.timeout = timeout
+        self.provenance = Provenance(settings)
+        self._prefix = split_words(settings.targets.get(via, via)) if via else []
+        #: The target's name in the settings, if any, so that its user and host stay out of the cassette.
+        self.via = next(
+            (name for name, line in settings.targets.items() if split_words(line) == self._prefix), via
+        )
+        self.redactor = Redactor(settings)
+        self.redactor.learn_environment(os.environ)
+        self.redactor.learn_environment(
+            dict(word.split("=", 1) for word in self._prefix if re.match(r"\w+=", word))
+        )
+        self.redactor.learn_facts({"via": shlex.join(self._prefix)})
+        self._path, self._add, self._head = path, add, head
+        self._variables = [name for name in secrets if name.isidentifier()]
+        self._unset = [name for name in self._variables if not os.environ.get(name)]
+        self._step: Facts = {}
+        self._drafts: list[Draft] = []
+        if self._unset and not via:
+            raise FieldtapeError(
+                f"--secret {self._unset[0]}: that variable is not set, so it cannot be redacted. Export it."
+            )
+
+    @contextmanager
+    def running(self, step: Facts) -> Generator[None]:
+        """The time in which the real thing is called. `step` is the recipe; no error shows its secrets."""
+        timeout = self.timeout and f"{self.timeout:g}"
+        self._step = {**step, "via": self.via, "timeout": timeout, "secrets": self._variables}
+        self.redactor.learn_facts(self._step)
+        try:
+            yield
+        except FieldtapeError as error:
+            raise FieldtapeError(self.redactor.shown({"message": str(error)})["message"]) from None
+
+    def draft(self, kind: Kind, request: Facts, given: bytes) -> Draft:
+        """Start an interaction with its whole input."""
+        draft = Draft(Asked(kind.name, request, None), kind, self.settings.max_stream)
+        if not self.via:
+            draft.note_temporary_paths(Places(self.settings.root), given)
+        if given and not draft.add(kind.input, given) and draft.error:
+            raise draft.error
+        self._drafts.append(draft)
+        return draft
+
+    def in_target(
+        self,
+        argv: Sequence[str],
+        stdin: bytes,
+        version_args: Sequence[str],
+        heard: Callable[[str, bytes], None],
+    ) -> Answer:
+        """Run a command in the target, and learn the secrets of its environment."""
+        target = Target(shlex.join(self._prefix), self._prefix, self.timeout)
+        answer = target.run(argv, stdin, version_args, self._unset, heard)
+        self.redactor.learn_environment(answer.environment)
+        container = _CONTAINER_TOOLS.get(os.path.basename(self._prefix[0]), answer.source.container)
+        source = replace(answer.source, target=self.via, container=container, commit=self.provenance.commit)
+        return replace(answer, source=source)
+
+    def save(self) -> writing.Saved:
+        """Store the interactions."""
+        interactions = [draft.close() for draft in self._drafts]
+        step = {**self._step, "calls": len(interactions) > 1 and len(interactions)}
+        return writing.save(
+            self._path, interactions, step, self.redactor, self.settings, head=self._head, add=self._add
+        )

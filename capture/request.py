@@ -1,0 +1,170 @@
+"""`capture http`: one real request, from here or from a target, into a cassette."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from urllib.parse import quote, unquote, urljoin, urlsplit
+
+from ..cassettes import writing
+from ..cassettes.errors import FieldtapeError
+from ..cassettes.headers import Headers, block_of
+from ..cassettes.model import Facts, Source
+from ..cassettes.protocols.http import HTTP
+from ..cassettes.protocols.http.matching import split_url, tidy_url
+from ..cassettes.protocols.http.response import FAILURES
+from ..cassettes.text import to_bytes, to_text
+from .kinds.http import senders, wire
+from .kinds.http.failures import Failure
+from .kinds.http.notes import Notes
+from .kinds.http.senders import Request
+from .one_off import OneOff
+from .seam import Draft
+
+_MOST_REDIRECTS = 20
+_NEXT_STEPS = {
+    "tls": "Name its certificate authority with --cacert FILE.",
+    "timeout": "Raise --timeout.",
+    "unresolved": "Check the host's name.",
+}
+
+
+def capture_request(
+    capture: OneOff, request: Request, *, follow: bool, show: Callable[[bytes], None]
+) -> writing.Saved:
+    """Make a request, and with `follow` each redirect's, pass the last body to `show`, and store them."""
+    step = {
+        "capture": "http",
+        "method": request.method,
+        "url": request.url,
+        "headers": _block(request.headers),
+        "location": follow,
+        "insecure": request.insecure,
+        "cacert": request.cacert,
+    }
+    with capture.running(step):
+        for _ in range(_MOST_REDIRECTS):
+            outcome = exchange(capture, request, show, quiet_if_redirected=follow)
+            if not follow or not (following := _redirect(request, outcome)):
+                break
+            request = following
+        else:
+            raise FieldtapeError(
+                f"{step['url']} redirects {_MOST_REDIRECTS} times or more. Nothing was stored."
+            )
+    return capture.save()
+
+
+def exchange(
+    capture: OneOff,
+    request: Request,
+    show: Callable[[bytes], None],
+    *,
+    quiet_if_redirected: bool = False,
+    unmatched: tuple[str, ...] = (),
+) -> Facts:
+    """Make one request, as a draft of the capture, and give its outcome. No response at all is an error."""
+    request = _completed(request)
+    facts = {
+        "method": request.method,
+        "url": request.url,
+        "headers": _block(request.headers),
+        "unmatched": unmatched,
+    }
+    capture.redactor.learn_facts(facts)
+    draft = capture.draft(HTTP, facts, request.body or b"")
+
+    def noted(data: bytes) -> None:
+        if not (quiet_if_redirected and _redirect(request, notes.outcome)):
+            show(data)
+
+    draft.source = Source() if capture.via else capture.provenance.here
+    notes = Notes(draft, listener=noted)
+    tee = wire.Tee(request.method, notes)
+    try:
+        if capture.via:
+            _by_curl(capture, request, draft, tee)
+        else:
+            senders.from_here(request, capture.timeout, lambda data: (tee.feed(data), tee.done)[1])
+    except Failure as failure:
+        notes.fail(failure.name, str(failure))
+    if draft.error:
+        raise draft.error
+    outcome = draft.outcome or {}
+    if "status" not in outcome or outcome.get("error") == "timeout":
+        cause = outcome.get("error", "dropped")
+        raise FieldtapeError(
+            f"No answer from {request.url}: {FAILURES[cause]} ({outcome.get('message')}). "
+            + "Nothing was stored.\n"
+            + _NEXT_STEPS.get(cause, "Check the URL, and that the server is up.")
+        )
+    return outcome
+
+
+def _by_curl(capture: OneOff, request: Request, draft: Draft, tee: wire.Tee) -> None:
+    said = bytearray()
+
+    def heard(channel: str, data: bytes) -> None:
+        if not data:
+            draft.restart_clock()
+        elif channel == "stdout":
+            tee.feed(data)
+        else:
+            said.extend(data)
+
+    try:
+        answer = capture.in_target(senders.curl_command(request), request.body or b"", (), heard)
+    except FieldtapeError as error:
+        if "has no program curl" not in str(error):
+            raise
+        raise FieldtapeError(
+            f"The target ({capture.via}) has no curl, which makes the request there. Nothing was stored.\n"
+            "Install curl in it, or capture its own HTTP client with `fieldtape capture run --via`."
+        ) from None
+    draft.source = replace(answer.source, name=None, executable=None, sha256=None)
+    if answer.exit_code:
+        raise senders.curl_failure(answer.exit_code, to_text(bytes(said)))
+    tee.feed(b"")
+
+
+def _completed(request: Request) -> Request:
+    """A request as it goes out: a checked URL, with its user in a header, and the usual headers."""
+    url = quote(
+        to_bytes(request.url if "://" in request.url else f"http://{request.url}"), "%/:?#[]@!$&'()*+,;=~"
+    )
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        parts, valid = None, False
+    if not parts or not valid:
+        raise FieldtapeError(
+            f"{request.url} is not an HTTP URL. Write one like https://api.example.com/items."
+        )
+    usual = {"User-Agent": "fieldtape", "Accept": "*/*"}
+    if parts.username:
+        usual["Authorization"] = senders.basic(unquote(f"{parts.username}:{parts.password or ''}"))
+    if request.body is not None:
+        usual["Content-Type"] = "application/x-www-form-urlencoded"
+    headers = Headers([*request.headers, *(pair for pair in usual.items() if pair[0] not in request.headers)])
+    return replace(request, url=tidy_url(url), headers=headers)
+
+
+def _redirect(request: Request, outcome: Facts) -> Request | None:
+    status, location = outcome.get("status"), Headers.parse(outcome.get("headers", "")).get("location")
+    if status not in (301, 302, 303, 307, 308) or not location:
+        return None
+    before = request.url if re.match(r"\w+://", request.url) else f"http://{request.url}"
+    request = replace(request, url=urljoin(before, location))
+    if split_url(request.url)[:2] != split_url(before)[:2]:  # credentials are for the server that was named
+        kept = Headers(
+            [pair for pair in request.headers if pair[0].lower().startswith(("accept", "content-", "user-"))]
+        )
+        request = replace(request, headers=kept)
+    if (status == 303 and request.method != "HEAD") or (status < 303 and request.method == "POST"):
+        headers = request.headers.without("content-type", "content-length")
+        request = replace(request, method="GET", body=None, headers=headers)
+    return request
+
+
+def _block(headers: Headers) -> str:
+    return block_of((to_bytes(name), to_bytes(value)) for name, value in headers)

@@ -1,0 +1,100 @@
+"""A request in the form in which it must match.
+
+A body's form is told from its bytes, never from Content-Type, which each client guesses differently.
+"""
+
+import json
+import re
+from functools import lru_cache
+from typing import Any
+from urllib.parse import parse_qsl, unquote
+
+from ...ignore import Ignore
+from ...text import to_bytes, to_text
+
+#: What the key of a form and of a multipart body start with, and each part.
+FORM, MULTIPART, PART = b"\0form", b"\0multipart", b"\n\0part "
+
+_URL = re.compile(r"(?:(\w+)://)?([^/?#]*)([^?#]*)\??([^#]*)")
+_DEFAULT_PORTS = {"http": ":80", "https": ":443"}
+_FORM = re.compile(rb"[^\s=&]++=[^\s&]*+(?:&[^\s&]*+)*+")
+_BOUNDARY = re.compile(rb"(--[ -~]{1,70})\r\n(?i:content-)")
+_PART_NAMES = re.compile(rb"""(?i)[; ](name|filename)=(?:"((?:[^"\\]|\\.)*)"|([^;\r\n]*))""")
+
+
+def _number(text: str) -> float:
+    value = float(text)
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
+_parse = json.JSONDecoder(parse_float=_number).decode
+_dump = json.JSONEncoder(ensure_ascii=False, sort_keys=True, check_circular=False).encode
+
+
+@lru_cache(maxsize=1024)
+def split_url(url: str) -> tuple[str, str, str, str]:
+    """A URL's scheme, server, path and query, without a user or a default port."""
+    found = _URL.match(url)
+    assert found  # every part is optional
+    scheme, server, path, query = found.groups("")
+    server = server.rpartition("@")[2].lower().removesuffix(_DEFAULT_PORTS.get(scheme.lower(), ""))
+    return scheme.lower(), server, path or "/", query
+
+
+def tidy_url(url: str) -> str:
+    """A URL as it is stored, which is the same for every client."""
+    scheme, server, path, query = split_url(url)
+    return f"{scheme}://{server}{path}?{query}" if query else f"{scheme}://{server}{path}"
+
+
+def host_of(server: str) -> str:
+    """A server's name or address, without its port."""
+    return re.sub(r":\d*$", "", server).strip("[]")
+
+
+def url_key(method: str, url: str, ignore: Ignore) -> tuple[str, ...]:
+    """The server, the method, the scheme, the path, and each query pair in sorted order."""
+    scheme, server, path, query = split_url(ignore.cut(url))
+    if "port" in ignore.names:
+        server = host_of(server)
+    if "%" in path:  # clients escape different characters, but an escaped slash is not a slash
+        path = "%2F".join(unquote(part, errors="surrogateescape") for part in re.split("%2[Ff]", path))
+    pairs = [f"{name}={value}" for name, value in _pairs(query, ignore)] if query else ()
+    return (server, method, scheme, path, *pairs)
+
+
+def body_key(body: bytes, ignore: Ignore) -> bytes:
+    """JSON by value, a form in any order, multipart whatever its boundary, and anything else as it is."""
+    if not body:
+        return body
+    if body[:64].lstrip().startswith((b"{", b"[")):
+        try:
+            value = _parse(body.decode())
+            return (ignore.json(value) if ignore else _dump(value)).encode("utf-8", "surrogatepass")
+        except (ValueError, RecursionError):
+            return ignore.data(body)
+    if boundary := _BOUNDARY.match(body):
+        return MULTIPART + b"".join(_parts(body, boundary[1], ignore))
+    if _FORM.fullmatch(body):
+        fields: dict[str, Any] = {}
+        for name, value in _pairs(ignore.cut(to_text(body)), ignore):
+            fields.setdefault(name, []).append(value)
+        return FORM + to_bytes(_dump({name: each if each[1:] else each[0] for name, each in fields.items()}))
+    return ignore.data(body)
+
+
+def _pairs(query: str, ignore: Ignore) -> list[tuple[str, str]]:
+    pairs = parse_qsl(query, keep_blank_values=True, errors="surrogateescape")
+    return sorted((name, ignore.text(value)) for name, value in pairs if name not in ignore.names)
+
+
+def _parts(body: bytes, boundary: bytes, ignore: Ignore) -> list[bytes]:
+    parts: list[tuple[bytes, bytes]] = []
+    for part in (b"\r\n" + body).split(b"\r\n" + boundary)[1:]:
+        head, _, content = part.partition(b"\r\n\r\n")
+        names = {key.lower(): quoted or bare for key, quoted, bare in _PART_NAMES.findall(head)}
+        name = names.get(b"name", b"")
+        if not part.startswith(b"--") and to_text(name) not in ignore.names:
+            file = b"" if "filename" in ignore.names else ignore.data(names.get(b"filename", b""))
+            parts.append((name, b"%s%s %s\n%s" % (PART, name, file, ignore.data(content))))
+    return [part for _, part in sorted(parts, key=lambda pair: pair[0])]

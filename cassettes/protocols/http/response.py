@@ -1,0 +1,41 @@
+"""What a recorded response means."""
+
+from ...headers import Headers
+from ...model import Facts
+
+#: Each way in which a call can fail, in words. The first five happen before anything is sent.
+FAILURES = {
+    "refused": "connection refused",
+    "unresolved": "host not found",
+    "unreachable": "could not connect",
+    "connect-timeout": "timed out connecting",
+    "tls": "TLS failed",
+    "timeout": "timed out",
+    "reset": "connection reset",
+    "dropped": "connection closed by the server",
+    "undecodable": "body could not be decompressed",
+}
+
+
+def has_body(method: str, status: int) -> bool:
+    """Whether a response may have a body, whatever its headers say of one."""
+    return method != "HEAD" and status >= 200 and status not in (204, 304)
+
+
+def served_headers(method: str, outcome: Facts, length: int | None) -> Headers:
+    """The recorded headers, made true of a body that was decoded or redacted. `length` is None if unknown."""
+    headers = Headers.parse(outcome.get("headers", ""))
+    if outcome.get("decoded"):
+        headers = headers.without("content-encoding")
+    if not has_body(method, outcome.get("status", 0)):
+        return headers
+    cut = "error" in outcome or outcome.get("closed_early")
+    for index, (name, value) in enumerate(headers):
+        if name.lower() != "content-length":
+            continue
+        if length is None or (cut and outcome.get("decoded")):
+            return Headers([*headers.without("content-length"), ("Transfer-Encoding", "chunked")])
+        if cut:  # it must still fall short of its length
+            length = max(length + 1, int(value) if value.isdecimal() and len(value) < 19 else 0)
+        headers[index] = name, str(length)
+    return headers

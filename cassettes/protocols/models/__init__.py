@@ -1,0 +1,42 @@
+"""Model calls, recognised from their traffic on any host. This is a view: the raw bytes are the record."""
+
+import re
+
+from ...model import Interaction
+from .. import framing
+from . import anthropic, gemini, ollama, openai_chat, openai_responses
+from .call import Answer, Message, ModelCall, ToolCall
+from .loose import Loose
+
+_APIS = (openai_chat, openai_responses, anthropic, gemini, ollama)
+
+__all__ = ["Message", "ModelCall", "ToolCall", "recognise"]
+
+
+def recognise(interaction: Interaction) -> ModelCall | None:
+    """The model call that an HTTP exchange is: known by its answer, or by its path if it got none."""
+    sent = interaction.sent
+    if interaction.request.get("method") != "POST" or not sent.lstrip().startswith(b"{"):
+        return None
+    request, path = Loose(framing.json_value(sent)), interaction.request["url"].partition("?")[0]
+    if not any(request[key] for key in ("messages", "input", "contents", "prompt")):
+        return None
+    events = [Loose(message) for message in framing.messages(interaction.body)]
+    api = next((api for api in _APIS if any(map(api.is_answer, events))), None)
+    in_path = re.search(r"/models/([^/:]+):", path)
+    asked_for = request["model"].text or (in_path[1] if in_path else "")
+    if not api and asked_for:
+        api = next((api for api in _APIS if re.search(api.PATH, path)), None)
+    if not api:
+        return None
+    answer = Answer()
+    for event in events:
+        api.hear(event, answer)
+    return ModelCall(
+        api.NAME,
+        answer.model or asked_for,
+        bool(answer.model),
+        tuple(api.conversation(request)),
+        "".join(answer.text),
+        answer.tool_calls(),
+    )

@@ -1,0 +1,49 @@
+"""Anthropic's messages."""
+
+from collections.abc import Iterator
+
+from .call import Answer, Message, PartialCall, ToolCall
+from .loose import Loose
+
+NAME = "anthropic"
+PATH = r"/messages$"
+_CALLS = ("tool_use", "server_tool_use", "mcp_tool_use")
+
+
+def is_answer(event: Loose) -> bool:
+    """Whether a message from the server is of this API."""
+    kind = event["type"].text
+    return kind == "message_start" or (kind == "message" and event["role"].text == "assistant")
+
+
+def hear(event: Loose, answer: Answer) -> None:
+    """Add a response or an event to the answer."""
+    message, delta, index = event["message"] or event, event["delta"], event["index"].json
+    answer.model = message["model"].text or answer.model
+    for block in (*message["content"], event["content_block"]):
+        if block["type"].text == "text":
+            answer.text.append(block["text"].text)
+        elif block["type"].text in _CALLS:
+            arguments = block["input"].json if block["input"] else ""  # `{}` until the fragments come
+            answer.calls[index or object()] = PartialCall(block["name"].text, block["id"].text, arguments)
+    answer.text.append(delta["text"].text)
+    if index in answer.calls:
+        answer.calls[index].arguments += delta["partial_json"].text
+
+
+def conversation(request: Loose) -> Iterator[Message]:
+    """The messages that were sent, with each tool result as one of its own."""
+    if request["system"]:
+        yield Message("system", request["system"].content)
+    for message in request["messages"]:
+        calls: list[ToolCall] = []
+        rest: list[object] = []
+        for block in message["content"]:
+            if block["type"].text == "tool_result":
+                yield Message("tool", block["content"].content, answers=block["tool_use_id"].text)
+            elif block["type"].text in _CALLS:
+                calls.append(ToolCall.of(block["name"].text, block["input"].json, block["id"].text))
+            else:
+                rest.append(block.value)
+        if (text := message["content"].text or Loose(rest).content) or calls:
+            yield Message(message["role"].text, text, tuple(calls))

@@ -1,0 +1,72 @@
+"""A model call, the same for every provider."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """A tool that the model asked for. `arguments` are parsed, or the model's text if that is not JSON."""
+
+    name: str
+    arguments: Any
+    id: str | None = None
+
+    @staticmethod
+    def of(name: str, arguments: str, id: str = "") -> "ToolCall":
+        """A call whose arguments are still text."""
+        try:
+            return ToolCall(name, json.loads(arguments or "{}"), id or None)
+        except (ValueError, RecursionError):
+            return ToolCall(name, arguments, id or None)
+
+
+@dataclass(frozen=True)
+class Message:
+    """One turn of the conversation that was sent. The role is system, user, assistant or tool."""
+
+    role: str
+    text: str
+    tool_calls: tuple[ToolCall, ...] = ()
+    #: For a tool's result, the id of the call that it answers, or the tool's name where there are no ids.
+    answers: str | None = None
+
+
+@dataclass(frozen=True)
+class ModelCall:
+    """What was asked of a model and what it answered, with streamed fragments put together."""
+
+    api: str
+    #: The version that answered, or if none did, the model that was asked for.
+    name: str
+    answered: bool
+    messages: tuple[Message, ...]
+    text: str
+    tool_calls: tuple[ToolCall, ...]
+
+
+@dataclass
+class PartialCall:
+    """A tool call while its fragments arrive."""
+
+    name: str = ""
+    id: str = ""
+    arguments: str = ""
+
+
+@dataclass
+class Answer:
+    """An answer while its fragments arrive. Each API keys its tool calls in its own way."""
+
+    model: str = ""
+    text: list[str] = field(default_factory=list[str])
+    calls: dict[object, PartialCall] = field(default_factory=dict[object, PartialCall])
+
+    def add_call(self, name: str, id: str, arguments: str) -> None:
+        """Add a call that came whole."""
+        self.calls[object()] = PartialCall(name, id, arguments)
+
+    def tool_calls(self) -> tuple[ToolCall, ...]:
+        """The finished calls."""
+        return tuple(ToolCall.of(call.name, call.arguments, call.id) for call in self.calls.values())

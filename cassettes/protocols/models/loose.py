@@ -1,0 +1,41 @@
+"""JSON of unknown shape, read without a check at every step."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, cast
+
+
+class Loose:
+    """A JSON value in which whatever is absent, or of another type than expected, reads as empty."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: Any) -> None:
+        self.value: Any = value
+
+    def __getitem__(self, key: str) -> "Loose":
+        value: object = self.value
+        return Loose(cast(dict[str, Any], value).get(key) if isinstance(value, dict) else None)
+
+    def __iter__(self) -> Iterator["Loose"]:
+        value: object = self.value
+        return map(Loose, cast(list[Any], value) if isinstance(value, list) else ())
+
+    def __bool__(self) -> bool:
+        return bool(self.value)
+
+    @property
+    def text(self) -> str:
+        """The value if it is text."""
+        return self.value if isinstance(self.value, str) else ""
+
+    @property
+    def json(self) -> str:
+        """Text as it is, and any other value as JSON."""
+        return self.text or ("" if self.value in (None, "") else json.dumps(self.value, ensure_ascii=False))
+
+    @property
+    def content(self) -> str:
+        """A message's words: plain text, or the text of its parts with others named, as in [image]."""
+        parts = (part.text or part["text"].text or f"[{part['type'].text or 'data'}]" for part in self)
+        return self.text or "\n".join(parts)

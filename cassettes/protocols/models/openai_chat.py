@@ -1,0 +1,54 @@
+"""OpenAI's chat completions, and the many servers that copy them."""
+
+from collections.abc import Iterator
+
+from .call import Answer, Message, PartialCall, ToolCall
+from .loose import Loose
+
+NAME = "openai-chat"
+PATH = r"/completions$"
+
+
+def is_answer(event: Loose) -> bool:
+    """Whether a message from the server is of this API."""
+    return any(choice["message"] or choice["delta"] or choice["text"] for choice in event["choices"])
+
+
+def hear(event: Loose, answer: Answer) -> None:
+    """Add a response or a chunk to the answer. Of several choices, the first is the answer."""
+    answer.model = event["model"].text or answer.model
+    for choice in event["choices"]:
+        if choice["index"]:
+            continue
+        message = choice["message"] or choice["delta"]
+        answer.text.append(message["content"].content or message["refusal"].text or choice["text"].text)
+        for call in message["tool_calls"]:
+            _hear_call(call, answer)
+
+
+def _hear_call(fragment: Loose, answer: Answer) -> None:
+    # Some servers repeat the id and name in every fragment, and some give every call the same index.
+    index, id = fragment["index"].json, fragment["id"].text
+    call = answer.calls.get(index)
+    if call and (
+        (id and call.id and id != call.id) or (not index and not id and fragment["function"]["name"])
+    ):
+        answer.calls = {object() if key == index else key: each for key, each in answer.calls.items()}
+    call = answer.calls.setdefault(index, PartialCall())
+    call.id = call.id or id
+    call.name = call.name or fragment["function"]["name"].text
+    call.arguments += fragment["function"]["arguments"].json
+
+
+def conversation(request: Loose) -> Iterator[Message]:
+    """The messages that were sent."""
+    for message in request["messages"]:
+        calls = (
+            ToolCall.of(call["function"]["name"].text, call["function"]["arguments"].json, call["id"].text)
+            for call in message["tool_calls"]
+        )
+        answers = message["tool_call_id"].text or message["tool_name"].text or None
+        role = message["role"].text.replace("developer", "system")
+        yield Message(role, message["content"].content, tuple(calls), answers)
+    if request["prompt"]:
+        yield Message("user", request["prompt"].content)

@@ -1,0 +1,42 @@
+"""`fieldtape capture run`."""
+
+from typing import BinaryIO
+
+import click
+
+from ...capture.command import capture_command
+from ...capture.one_off import OneOff
+from ...cassettes.settings import split_words
+from ...cassettes.writing import Saved
+from .. import options
+from .output import Echo
+from .shared import captures
+
+
+@click.command("run")
+@click.argument("name")
+@click.argument("argv", nargs=-1, required=True, metavar="-- COMMAND...")
+@click.option(
+    "--stdin", type=click.File("rb"), metavar="FILE|-", help="Its input. Without this, stdin is closed."
+)
+@click.option(
+    "--version-args",
+    metavar="ARGS",
+    callback=options.checked(split_words, keep_text=True),
+    help="How to ask the program for its version, as in --version-args=--version.",
+)
+@captures
+def command(
+    capture: OneOff, argv: tuple[str, ...], stdin: BinaryIO | None, version_args: str | None
+) -> Saved:
+    """Run COMMAND once, show its output, and store it as the cassette NAME.
+
+    \b
+    Example:
+      fieldtape capture run triage --via 'docker exec -i jarvis' -- hermes chat -Q 'server is down'
+
+    Exits 0 once saved, whatever COMMAND's own status, and 1 if the capture is left pending.
+    """
+    given = stdin.read(capture.settings.max_stream + 1) if stdin else None
+    with Echo() as echo:
+        return capture_command(capture, argv, given, version_args, echo.show)

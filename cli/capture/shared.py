@@ -1,0 +1,88 @@
+"""The name and the options that every `capture` command takes."""
+
+import functools
+import os
+import signal
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ...capture.one_off import OneOff
+from ...cassettes import names, writing
+from ...cassettes.quantities import parse_duration
+from ...cassettes.settings import Settings, load_settings, split_words
+from .. import options
+from .output import report
+
+
+def _seconds(text: str) -> float:
+    seconds = parse_duration(text if text[-1:].isalpha() else f"{'0' * text.startswith('.')}{text}s")
+    if not seconds:
+        raise ValueError("it must be more than 0")
+    return seconds
+
+
+def _prefix(text: str) -> None:
+    if not split_words(text):
+        raise ValueError("it is empty; write a prefix such as 'ssh host' or 'docker exec -i name'")
+
+
+def _destination(name: str, settings: Settings) -> Path:
+    path = Path(os.path.abspath(name))
+    completed_by_the_shell = name.endswith(".yaml") and path.is_relative_to(settings.dir)
+    return names.file_of(names.name_of(path, settings) if completed_by_the_shell else name, settings)
+
+
+_OPTIONS = (
+    click.option(
+        "--via",
+        metavar="PREFIX",
+        callback=options.checked(_prefix, keep_text=True),
+        help="Do it from inside a target: a prefix such as 'ssh host', or a name from the targets setting.",
+    ),
+    click.option(
+        "--timeout",
+        "--max-time",
+        "timeout",
+        metavar="S",
+        callback=options.checked(_seconds),
+        help="Stop after this many seconds, and store nothing.",
+    ),
+    click.option("--add", is_flag=True, help="Append to the cassette, and keep what it holds."),
+    click.option(
+        "--secret",
+        "secrets",
+        multiple=True,
+        metavar="VAR",
+        help="Also redact this variable's value. Repeatable.",
+    ),
+    click.option(
+        "--max-age",
+        metavar="AGE",
+        callback=options.checked(parse_duration, keep_text=True),
+        help="When this cassette goes stale, as in 30d.",
+    ),
+    click.option("--note", metavar="TEXT", help="A note to keep in the cassette."),
+    options.folder,
+)
+
+
+def captures(function: Callable[..., writing.Saved]) -> Callable[..., None]:
+    """Give a command the shared options. It gets a `OneOff` in their place, and what it saves is reported."""
+
+    @functools.wraps(function)
+    def command(name: str, folder: str | None, max_age: str | None, note: str | None, **given: Any) -> None:
+        settings = load_settings(folder)
+        for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+            signal.signal(stop, signal.default_int_handler)  # so that a child is stopped too
+        shared = {key: given.pop(key) for key in ("via", "timeout", "add", "secrets")}
+        capture = OneOff(
+            _destination(name, settings), settings, head={"max_age": max_age, "note": note}, **shared
+        )
+        report(function(capture, **given), settings)
+
+    for option in reversed(_OPTIONS):
+        option(command)
+    return command
