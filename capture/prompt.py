@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from dataclasses import asdict, dataclass
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -60,6 +61,8 @@ def capture_prompt(capture: OneOff, prompt: Prompt) -> writing.Saved:
     keys = [
         header.format(key) for name, header in api.keys.items() if (key := os.environ.get(name, "").strip())
     ]
+    for name in (name for name in api.keys if re.search(r"[\x00-\x1f]", os.environ.get(name, "").strip())):
+        raise FieldtapeError(f"{name} has a line break or a control character in it. Export the key alone.")
     if not keys and base_url == api.base_url:
         raise FieldtapeError(
             f"{next(iter(api.keys))} is not set. Export it, or give the --base-url of a keyless server."

@@ -17,6 +17,7 @@ from .kinds.http import senders, wire
 from .kinds.http.failures import Failure
 from .kinds.http.notes import Notes
 from .kinds.http.senders import Request
+from .kinds.process.child import TimedOut
 from .one_off import OneOff
 from .seam import Draft
 
@@ -91,9 +92,10 @@ def exchange(
         raise draft.error
     outcome = draft.outcome or {}
     if "status" not in outcome or outcome.get("error") == "timeout":
-        cause = outcome.get("error", "dropped")
+        cause, said = outcome.get("error", "dropped"), outcome.get("message", "")
+        details = f" ({said})" if said.lower() not in FAILURES[cause] else ""
         raise FieldtapeError(
-            f"No answer from {request.url}: {FAILURES[cause]} ({outcome.get('message')}). "
+            f"No whole answer from {request.url}: {FAILURES[cause]}{details}. "
             + "Nothing was stored.\n"
             + _NEXT_STEPS.get(cause, "Check the URL, and that the server is up.")
         )
@@ -114,6 +116,8 @@ def _by_curl(capture: OneOff, request: Request, draft: Draft, tee: wire.Tee) -> 
     try:
         answer = capture.in_target(senders.curl_command(request), request.body or b"", (), heard)
     except FieldtapeError as error:
+        if isinstance(error, TimedOut):
+            raise Failure("timeout", "timed out") from None
         if "has no program curl" not in str(error):
             raise
         raise FieldtapeError(

@@ -17,7 +17,8 @@ def _module(frame: FrameType) -> str:
     return frame.f_globals.get("__name__") or ""
 
 
-def _is_users(frame: FrameType) -> bool:
+def is_users(frame: FrameType) -> bool:
+    """Whether a frame runs the user's own code."""
     file = frame.f_code.co_filename
     if (users := _users_files.get(file)) is None:
         installed = file.startswith((_STANDARD_LIBRARY, "<frozen")) or "-packages" + os.sep in file
@@ -34,7 +35,7 @@ def _place(frame: FrameType, line: int, settings: Settings) -> str:
 def caller(settings: Settings) -> str | None:
     """The innermost line of the user's own code on this stack."""
     frame: FrameType | None = sys._getframe(1)  # pyright: ignore[reportPrivateUsage]
-    while frame and not _is_users(frame):
+    while frame and not is_users(frame):
         frame = frame.f_back
     return frame and _place(frame, frame.f_lineno, settings)
 
@@ -42,7 +43,7 @@ def caller(settings: Settings) -> str | None:
 def catcher(error: BaseException, settings: Settings) -> str | None:
     """The line of the user's code at which an error stopped: a traceback reaches as far up as it flew."""
     for frame, line in traceback.walk_tb(error.__traceback__):
-        if _is_users(frame):
+        if is_users(frame):
             return _place(frame, line, settings)
     return None
 
@@ -51,4 +52,4 @@ def is_library_helper(frame: FrameType | None) -> bool:
     """Whether the standard library is starting a helper for itself, seen from a frame inside the spawn."""
     while frame and _module(frame) in ("subprocess", "os"):
         frame = frame.f_back
-    return bool(frame and _module(frame) in _SPAWNS_HELPERS and not _is_users(frame))
+    return bool(frame and _module(frame) in _SPAWNS_HELPERS and not is_users(frame))

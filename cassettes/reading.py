@@ -92,5 +92,7 @@ def missing(path: Path, settings: Settings, command: str = "") -> Missing:
         if near := difflib.get_close_matches(path.stem.lower(), by_stem, 1):
             hint = f". The nearest name is {printable(names.name_of(by_stem[near[0]], settings))}."
             break
-    command = command or f"fieldtape capture run {words} -- COMMAND"
+    command = (
+        command or f"fieldtape capture run {words} -- COMMAND\n  (or with capture http, or capture.record)"
+    )
     return Missing(_shown(path, settings), hint, f"To record it:\n  {command}")

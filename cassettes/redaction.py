@@ -36,8 +36,9 @@ class Redactor(secrets.Known):
         self.learn_facts(interaction.outcome)
         for channel in KINDS[interaction.kind].streams:
             self.learn_data(interaction.stream(channel))
-        for found in secrets.in_fields(interaction.sent):
-            self.learn_found(found, interaction.sent)
+        for body, sent in ((interaction.sent, True), (interaction.body, False)):
+            for found in secrets.in_fields(body, sent=sent):
+                self.learn_found(found, body)
 
     def learn_facts(self, facts: Facts) -> None:
         """Learn the secrets in a request, an outcome or a recipe step."""
@@ -56,7 +57,7 @@ class Redactor(secrets.Known):
         kind, source = KINDS[interaction.kind], interaction.source
         paths = ALL_PATHS if source.target is None else NO_PATHS  # a target's paths are not this machine's
         request = self.facts(interaction.request, paths)
-        fields = list(secrets.in_fields(interaction.sent))
+        fields = list(secrets.in_fields(interaction.sent, sent=True))
         events = rewrite(interaction.events, [kind.input], lambda data: self._edits(data, paths, fields))
         # In a server's answer, /app or /root is its own, unless it was told of a path here.
         if paths and not kind.runs_here and not any(text.startswith(b"<path:") for text in self._used):
@@ -127,8 +128,10 @@ class Redactor(secrets.Known):
 
 
 def _by_place(facts: Facts) -> Iterator[tuple[str, secrets.Found]]:
-    """The secrets in flags and in headers, each with the text that it is part of."""
+    """The secrets in flags, headers and a URL, each with the text that it is part of."""
     for index, found in secrets.in_arguments(argv := facts.get("argv", ())):
         yield argv[index], found
     for found in secrets.in_headers(to_bytes(headers := facts.get("headers") or "")):
         yield headers, found
+    for found in secrets.in_fields(to_bytes(url := facts.get("url") or ""), sent=True):
+        yield url, found

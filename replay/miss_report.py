@@ -101,7 +101,7 @@ class MissReport:
         """What stands where the recording has a secret is one too, whatever it looks like."""
         self._redactor.learn_facts({**self._asked.request, "input": to_text(self._input)})
         self._redactor.learn_data(sent := bytes(self._asked.sent))
-        for found in secrets.in_fields(sent) if self._asked.url else ():
+        for found in secrets.in_fields(sent, sent=True) if self._asked.url else ():
             self._redactor.learn(
                 found.name, sent[found.start : found.end], anywhere=found.end - found.start > 3
             )

@@ -63,13 +63,13 @@ def _reach(before: bytes, after: bytes) -> bytes:
     """How far a secret may reach: to the end of its field, so that it cannot hide other changes."""
     if after in (b"", b"\0") and before[-1:] in (b"", b"\0"):
         return rb"[^\0]*"
-    if after in (b'"', b"'"):
+    if after in (b'"', b"'") and before.endswith(after):
         return rb"(?:[^%s\\\n\0]|\\.)*+" % after
     if re.search(rb"[?&][\w-]+=\Z", before):
         return rb"[^\s&#\"'\0]*"
     if after in (b"", b"\0", b"\n", b"\r") and re.search(rb"(?:\A|[\0\n])[\w-]*(?:=|: (?:\w+ )?)?\Z", before):
         return rb"[^\r\n\0]*"
-    return rb"[^\s\"'\0]*"
+    return rb"[^\s\"'\\\0]*"
 
 
 class Holes:

@@ -26,7 +26,7 @@ _judged: list[object] = []
 def install(patches: Patches) -> None:
     """Guard look-ups and connections. Libraries that open sockets from C are out of reach, but for uvloop."""
     patches.wrap(sys.modules["_socket"], "getaddrinfo", _getaddrinfo)
-    for name in ("connect", "connect_ex", "sendto"):
+    for name in ("connect", "connect_ex", "sendto", *["sendmsg"] * hasattr(socket.socket, "sendmsg")):
         patches.wrap(socket.socket, name, _connect)
 
     def guard_loop(loop: Any) -> None:
@@ -35,6 +35,7 @@ def install(patches: Patches) -> None:
     def guard_uvloop(uvloop: Any) -> None:
         guard_loop(uvloop.Loop)
         patches.wrap(uvloop.Loop, "create_connection", _create_connection)
+        patches.wrap(uvloop.Loop, "create_unix_connection", _create_unix_connection)
 
     patches.when_imported("asyncio", lambda asyncio: guard_loop(asyncio.BaseEventLoop))
     patches.when_imported("uvloop", guard_uvloop)
@@ -121,7 +122,9 @@ def _connect(connect: _Function) -> _Function:
     def hooked(sock: socket.socket, *args: Any) -> Any:
         __tracebackhide__ = True
         try:
-            if sock.family in _INTERNET:
+            if connect.__name__ == "sendmsg" and len(args) < 4:  # it names no address
+                pass
+            elif sock.family in _INTERNET:
                 _judge_host(*args[-1][:2])
             elif sock.family == getattr(socket, "AF_UNIX", None):
                 _judge([path := os.fsdecode(args[-1]), "unix"], path)
@@ -140,5 +143,14 @@ def _create_connection(create: _Function) -> _Function:
         if host is not None:
             _judge_host(host, port)
         return await create(loop, factory, host, port, **kwargs)
+
+    return hooked
+
+
+def _create_unix_connection(create: _Function) -> _Function:
+    async def hooked(loop: Any, factory: Any, path: Any = None, **kwargs: Any) -> Any:
+        if path is not None:
+            _judge([os.fsdecode(path), "unix"], os.fsdecode(path))
+        return await create(loop, factory, path, **kwargs)
 
     return hooked

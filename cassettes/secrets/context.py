@@ -17,6 +17,7 @@ _RULES = (
         rb"""authorization\\?["']?[:=] ?\\?["']?(?:bearer|basic|token|bot) +(?P<secret>[\w.~+/=-]{4,})""",
     ),
     ("authorization", rb"bearer (?=[a-z._~+/-]{0,40}\d)(?P<secret>[\w.~+/=-]{16,})"),
+    ("telegram-token", rb":(?<=\d{6}:)(?P<secret>aa[\w-]{30,40})"),
     ("auth", rb'''"auth": ?"(?P<secret>[a-z\d+/]{16,}={0,2})"'''),
     ("password", rb"""curl [^\n|;&]{0,300}?(?<= )(?:-u|--user)[ =]?["']?[^\s:"']++:(?P<secret>[^\s"']+)"""),
 )
@@ -25,7 +26,7 @@ _WRAPPED = (
     rb'; name="([\w-]{1,40})"\r\n(?:[^\r\n]{1,200}\r\n){0,3}\r\n([^\r\n]{1,4096})\r\n--',
     rb"<(\w{0,40}(?:key|token|password|secret))>([^<\s]{8,4096})</",
 )
-_COOKIE_LINE = rb"cookie: ([^\s=;]+=[^\r\n]*)"
+_COOKIE_LINE = rb"""cookie: ([^\s=;]+=(?:"[^"\r\n]*"|[^"'\\\r\n])*+)"""
 _QUOTED = rb"""\\?"(?P<a>(?:[^"\\\n]|\\[^"\n]){1,4096}+)\\?"|'(?P<b>[^'\n]{1,4096}+)'"""
 _FIELD = (
     rb"""(?=(?P<joint>\\?["']?[ \t]{0,40}+[:=][ \t]{0,40}+| )"""
@@ -94,7 +95,7 @@ def _is_credential(name: str, joint: bytes, value: bytes, *, quoted: bool) -> bo
     if name.startswith(("?", "&")) or (name.startswith("--") and joint == b"="):
         return not re.fullmatch(rb"[A-Z_]+|\*+|\.+|string|value", value)
     sure = is_always_a_credential(name)
-    if is_plain(value, 6 if sure else 8):
+    if is_plain(value, 6 if sure else 12) or re.fullmatch(rb"0x[\da-fA-F]{40}", value):
         return False
     if quoted and "pass" in name:
         return True

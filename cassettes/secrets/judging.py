@@ -33,6 +33,15 @@ def is_plain(value: bytes, shortest: int = 8) -> bool:
     return len(value) < shortest or bool(_PLAIN.fullmatch(value))
 
 
+def looks_random(value: bytes, shortest: int) -> bool:
+    """Whether a value could be a generated secret: not plain, not prose, and no public address."""
+    ordinary = re.fullmatch(
+        rb"0x[\da-fA-F]{40}|[\^~<>=v]*\d+(?:\.\d+)+(?:-[a-z]+[.\d]*)?|[a-z]+(?:[-_][a-z]+)*", value
+    )
+    is_prose = len(value) < shortest or b" " in value or value.startswith((b"${", b"<", b"{"))
+    return not (ordinary or is_prose or is_plain(value.lstrip(b"$"), 1))
+
+
 def names_credential(name: str) -> bool:
     """Whether a flag, field or query key is one that carries a credential."""
     name = name.lower().lstrip("-")

@@ -1,10 +1,13 @@
 """Every scenario on every client: live, recording, and replaying with the server gone."""
 
+import asyncio
 import gzip
 import socket
 import time
 from functools import partial
 
+import aiohttp
+import httpx
 import pytest
 
 import clients
@@ -190,3 +193,51 @@ def test_a_pace_brings_back_the_gaps_and_so_the_timeouts(project, server, client
         assert clients.fetch(client, url).content == b"".join(web.EVENTS)
         assert time.monotonic() - start > 0.4
         assert clients.fetch(client, url, timeout=0.05).error is live_timeout is not None
+
+
+@each([name for name in EVERY if name != "httpx2-trio"])  # which leaks a generator even when live
+def test_a_body_that_only_claims_to_be_gzip(seen, server):
+    server.routes["/false"] = lambda handler: handler.reply(b"not gzip at all", ("Content-Encoding", "gzip"))
+    it = seen("/false")
+    assert it.error or it.content == b"not gzip at all"
+
+
+def test_aiohttp_with_more_requests_than_connections(same_three_times, server):
+    async def scenario():
+        timeout = aiohttp.ClientTimeout(total=20, sock_read=0.5)
+        async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=1), timeout=timeout) as session:
+
+            async def get():
+                return await (await session.get(f"{server.url}/events")).read()
+
+            return set(await asyncio.gather(*(get() for _ in range(8))))
+
+    assert same_three_times(lambda: asyncio.run(scenario()), then=server.stop) == {b"".join(web.EVENTS)}
+
+
+def test_aiohttp_reads_a_body_after_its_session_has_closed(same_three_times, server):
+    async def scenario():
+        async with aiohttp.ClientSession() as session:
+            response = await session.get(f"{server.url}/whole")
+        return await response.read()
+
+    server.routes["/whole"] = lambda handler: handler.wfile.write(
+        b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nhi"
+    )
+    assert same_three_times(lambda: asyncio.run(scenario()), then=server.stop) == b"hi"
+
+
+@pytest.mark.parametrize("limit", ["total", "wait_for"])
+def test_an_async_caller_that_gives_up(same_three_times, server, limit):
+    async def scenario():
+        timeout = aiohttp.ClientTimeout(total=0.3 if limit == "total" else None, sock_read=5)
+        async with aiohttp.ClientSession(timeout=timeout) as session, httpx.AsyncClient() as client:
+            with pytest.raises(TimeoutError) as caught:
+                await (
+                    session.get(f"{server.url}/silent")
+                    if limit == "total"
+                    else asyncio.wait_for(client.get(f"{server.url}/silent"), 0.3)
+                )
+        return caught.type
+
+    assert same_three_times(lambda: asyncio.run(scenario()), then=server.stop) is TimeoutError

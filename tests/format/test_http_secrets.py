@@ -34,6 +34,10 @@ def sending(secret):
         "key in query": {"params": {"key": secret}},
         "form": {"data": {"user": "me", "password": secret}},
         "json": {"json": {"auth": {"client_secret": secret}, "n": 1}},
+        "nested field": {"data": {"a": "1", "user[password]": f"-{secret}"}},
+        "oauth code": {"data": {"grant_type": "authorization_code", "code": secret}},
+        "session in query": {"params": {"sessionid": secret}},
+        "odd cookie": {"headers": {"Cookie": f'auth={{"t":"{secret}"}}'}},
         "multipart": {"data": {"api_key": secret}, "files": {"f": b"x"}},
         "prose": {"json": {"prompt": f"my key is sk-proj-{secret}, keep it safe"}},
     }
@@ -62,10 +66,12 @@ def test_a_secret_that_is_sent_and_echoed_is_nowhere_and_any_other_replays(proje
         ([("X-Auth-Token", SECRET)], ""),
         ([("Location", f"/done#access_token={SECRET}")], ""),
         ([], json.dumps({"refresh_token": SECRET})),
+        ([("Set-Cookie", f'session="u\\054 {SECRET}"; Path=/')], json.dumps({"token": f"-{SECRET[::-1]}"})),
+        ([], json.dumps({"token": f"12345:{SECRET}"})),
         ([], f"<SessionToken>{SECRET}</SessionToken>"),
         ([("Content-Encoding", "gzip")], json.dumps({"api_key": SECRET})),
     ],
-    ids=["cookie", "header", "location", "json", "xml", "gzip"],
+    ids=["cookie", "header", "location", "json", "quoted cookie", "odd token", "xml", "gzip"],
 )
 @pytest.mark.parametrize("client", ["httpx", "urllib"])
 def test_a_secret_that_only_the_server_sends(project, server, client, headers, body):
@@ -129,8 +135,21 @@ def test_a_miss_shows_no_secret(project, server):
 
 def test_a_servers_own_paths_and_plain_cookies_are_left_in_its_pages(project, server, monkeypatch):
     monkeypatch.setenv("HOME", "/app")
-    page = b"<a href='/app/login'>Europe/Oslo</a> /tmp/x"
-    server.routes["/page"] = lambda handler: handler.reply(page, ("Set-Cookie", "tz=Europe/Oslo"))
+    page = b'{"a": "/app/login Europe/Oslo /tmp/x billing-2024", "token": "gpt4omini"}'
+    headers = [("Set-Cookie", "tz=Europe/Oslo"), ("X-Project-Key", "billing-2024")]
+    server.routes["/page"] = lambda handler: handler.reply(
+        page, *headers, ("Access-Control-Allow-Credentials", "true")
+    )
     with capture.record("secret"):
         httpx.get(f"{server.url}/page")
-    assert page.decode() in project.cassette("secret").read_text().replace("''", "'")
+    assert page.decode() in project.cassette("secret").read_text()
+    assert cassettes.load("secret").interactions[0].headers["access-control-allow-credentials"] == "true"
+
+
+def test_a_checksum_is_dropped_where_redaction_made_it_untrue(project, server):
+    body = json.dumps({"api_key": SECRET}).encode()
+    server.routes["/object"] = lambda handler: handler.reply(body, ("x-amz-checksum-crc32", "AAAAAA=="))
+    with capture.record("secret"):
+        httpx.get(f"{server.url}/object")
+    with replay.use("secret"):
+        assert "x-amz-checksum-crc32" not in httpx.get(f"{server.url}/object").headers

@@ -57,6 +57,21 @@ def test_a_third_prompt_is_a_miss_with_a_json_diff(post):
             {"content": '{ "b": [1000, "\\u00e9"], "a": 1.1 }'},
             {"content": '{"a":1.1,"b":["é",1000]}'},
         ),
+        (
+            {"content": "[12345678901234567.25]"},
+            {"content": "[ 12345678901234567.25]"},
+            {"content": "[12345678901234567.75]"},
+        ),
+        (
+            {"headers": {"X-Amz-Target": "GetItem"}},
+            {"headers": {"x-amz-target": "GetItem", "X-Other": "1"}},
+            {"headers": {"X-Amz-Target": "DeleteItem"}},
+        ),
+        (
+            chat("use password=Hunter2024x"),
+            chat("use password=Other9999x"),
+            chat("use password= and delete it all"),
+        ),
         ({"json": {"a": 1}}, {"json": {"a": 1.0}}, {"json": {"a": True}}),
         ({"data": {"a": "x y", "b": "2"}}, {"content": "b=2&a=x%20y"}, {"data": {"a": "x y", "b": "3"}}),
         ({"path": "/?a=1&b=&a=2"}, {"path": "/?a=2&b=&a=1"}, {"path": "/?a=1&a=2"}),
@@ -73,7 +88,19 @@ def test_a_third_prompt_is_a_miss_with_a_json_diff(post):
             {"content": b"ba"},
         ),
     ],
-    ids=["json", "json types", "form", "query", "path", "multipart", "generator", "gzip"],
+    ids=[
+        "json",
+        "long number",
+        "operation",
+        "secret at the end",
+        "json types",
+        "form",
+        "query",
+        "path",
+        "multipart",
+        "generator",
+        "gzip",
+    ],
 )
 def test_requests_match_by_value(post, recorded, same, other):
     with capture.record("one"):

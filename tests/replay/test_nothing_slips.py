@@ -16,6 +16,7 @@ import respx
 import trio
 import uvloop
 
+import clients
 from fieldtape import capture, cassettes, replay
 
 
@@ -150,6 +151,27 @@ def test_a_patch_below_our_hook_is_never_sealed(project, server):
     ):
         assert httpx.get(server.url).text == "typed"
     assert cassettes.load("mocked").interactions == ()
+
+
+@pytest.mark.parametrize(
+    ("client", "connect"),
+    [("httpx", "socket"), ("urllib", "socket"), ("requests", "urllib3.util.connection")],
+)
+def test_a_typed_refusal_is_never_sealed(project, server, client, connect):
+    with (
+        mock.patch(f"{connect}.create_connection", side_effect=ConnectionRefusedError),
+        capture.record("mocked"),
+    ):
+        assert clients.fetch(client, server.url).error
+    assert cassettes.load("mocked").interactions == ()
+
+
+@pytest.mark.parametrize("client", ["tornado", "aiohttp", "requests"])
+def test_a_redirect_out_of_a_passthrough_host_is_a_miss(empty, server, client):
+    url = f"http://localhost:{server.server_port}/redirect?to={server.url}/numbers"
+    with pytest.raises(replay.Miss), replay.use("empty", passthrough=["localhost"]):
+        clients.fetch(client, url, follow=True)
+    assert len(server.seen) == 1
 
 
 def test_a_recording_inside_a_replay_holds_the_real_answer(project, server):

@@ -3,6 +3,7 @@
 import asyncio
 import ssl
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from ... import stack
@@ -20,7 +21,7 @@ def install(patches: Patches, aiohttp: Any) -> None:
 
     def hook(connect: _Function) -> _Function:
         async def hooked(connector: Any, request: Any, traces: Any, timeout: Any) -> Any:
-            if "upgrade" in request.headers:  # not an exchange, so it is the socket guard's to judge
+            if request.headers.get("upgrade", "").lower() == "websocket":  # the socket guard's to judge
                 return await connect(connector, request, traces, timeout)
             if not (tape := tape_for(str(request.url))):
                 with stack.live():
@@ -29,16 +30,8 @@ def install(patches: Patches, aiohttp: Any) -> None:
                 connector._update_proxy_auth_header_and_build_proxy_req(request)
             protocol = connector._factory()
             protocol.force_close()  # keeps it out of the pool
-            line = _Line(
-                tape,
-                aiohttp,
-                request,
-                protocol,
-                timeout,
-                lambda: connect(connector, request, traces, timeout),
-            )
-            protocol.connection_made(line)
-            connector._acquired.add(protocol)  # so that closing the session closes it
+            connecting = partial(connect, connector, request, traces, timeout)
+            protocol.connection_made(_Line(tape, aiohttp, connector, request, protocol, timeout, connecting))
             return aiohttp.connector.Connection(connector, request.connection_key, protocol, connector._loop)
 
         return hooked
@@ -60,7 +53,9 @@ def _wait(wait: _Function) -> _Function:
 def _on_read_timeout(time_out: _Function) -> _Function:
     def hooked(protocol: Any) -> None:
         if isinstance(protocol.transport, _Line):
-            protocol.transport.client_left(timed_out=True)
+            if protocol.transport.is_connecting:  # its request only seems to have been sent
+                return
+            protocol.transport.client_left(timed_out="SocketTimeoutError")
         time_out(protocol)
 
     return hooked
@@ -68,7 +63,14 @@ def _on_read_timeout(time_out: _Function) -> _Function:
 
 class _Line(Line, asyncio.Transport):
     def __init__(
-        self, tape: Tape, aiohttp: Any, request: Any, protocol: Any, timeout: Any, connect: _Function
+        self,
+        tape: Tape,
+        aiohttp: Any,
+        connector: Any,
+        request: Any,
+        protocol: Any,
+        timeout: Any,
+        connect: _Function,
     ) -> None:
         Line.__init__(self, tape, str(request.url.origin()))
         asyncio.Transport.__init__(self)
@@ -81,7 +83,15 @@ class _Line(Line, asyncio.Transport):
         self._loop = asyncio.get_running_loop()
         self._closed = False
         self._real: Any = None
-        self._incoming = asyncio.StreamReader()
+        self._connector = connector
+        self.is_connecting = False
+        set_response_params = protocol.set_response_params
+
+        def note_decompression(**params: Any) -> None:
+            self.raw = not params.get("auto_decompress", True)
+            set_response_params(**params)
+
+        protocol.set_response_params = note_decompression
 
     def write(self, data: Any) -> None:
         self.written(bytes(data))
@@ -93,7 +103,8 @@ class _Line(Line, asyncio.Transport):
         if not self._closed:
             self._closed = True
             if not self._loop.is_closed():
-                self.client_left(timed_out=getattr(self._request._timer, "_cancelled", False))
+                out_of_time = getattr(self._request._timer, "_cancelled", False)
+                self.client_left(timed_out="TimeoutError" if out_of_time else None)
                 self._loop.call_soon(self._protocol.connection_lost, None)
 
     abort = close
@@ -128,7 +139,7 @@ class _Line(Line, asyncio.Transport):
             read_timeout = getattr(aiohttp, "SocketTimeoutError", aiohttp.ServerTimeoutError)
             return (
                 read_timeout("Timeout on reading data from socket")
-                if self._timeout.sock_read
+                if self._timeout.sock_read and failure.raised != "TimeoutError"
                 else TimeoutError()
             )
         if isinstance(error, ssl.SSLCertVerificationError):
@@ -144,17 +155,30 @@ class _Line(Line, asyncio.Transport):
         if self._protocol._payload and not self._protocol._payload.is_eof():
             await self.reading.wait()
 
-    async def connect(self, request: bytes) -> None:
+    def playing(self) -> None:
+        self._connector._acquired.add(self._protocol)  # so that closing the session closes it
+
+    async def connect(self) -> None:
+        self.is_connecting = True
         try:
             self._real = await self._connect()
         except TimeoutError as error:
             raise self._connect_timeout() from error
-        transport = self._real.transport
-        transport.set_protocol(_Listener(self._incoming, transport.get_protocol()))
-        transport.write(request)
+        finally:
+            self.is_connecting = False
+        self._protocol._reschedule_timeout()
 
-    async def read(self) -> bytes:
-        return await self._incoming.read(2**16)
+    async def converse(self, request: bytes, arrived: Callable[[bytes], bool]) -> None:
+        def heard(data: bytes) -> bool:
+            if not data and self._connector.closed:  # the session hung up, not the server
+                self.close()
+                return True
+            return arrived(data)
+
+        transport = self._real.transport
+        transport.set_protocol(listener := _Listener(heard, transport.get_protocol()))
+        transport.write(request)
+        await listener.ended
 
     def disconnect(self) -> None:
         if self._real:
@@ -166,18 +190,22 @@ class _Line(Line, asyncio.Transport):
 
 
 class _Listener(asyncio.Protocol):
-    """Takes a real connection's bytes, and tells its owner only of its end."""
+    """Passes a real connection's bytes on within the same turn of the loop, as the client would get them."""
 
-    def __init__(self, incoming: asyncio.StreamReader, owner: Any) -> None:
-        self._incoming = incoming
+    def __init__(self, arrived: Callable[[bytes], bool], owner: Any) -> None:
+        self.ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._arrived = arrived
         self._owner = owner
 
     def data_received(self, data: bytes) -> None:
-        self._incoming.feed_data(data)
+        try:
+            if not self.ended.done() and self._arrived(data) and not self.ended.done():
+                self.ended.set_result(None)
+        except Exception as error:
+            self.ended.set_exception(error)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        if exc:
-            self._incoming.set_exception(exc)
-        else:
-            self._incoming.feed_eof()
+        if exc and not self.ended.done():
+            self.ended.set_exception(exc)
+        self.data_received(b"")
         self._owner.connection_lost(None)

@@ -2,7 +2,7 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from typing import Any
 
 from ....cassettes.errors import FieldtapeError
@@ -10,7 +10,7 @@ from ... import sites, stack
 from ...provenance import Provenance
 from ...seam import Draft, Script
 from ...tape import Tape
-from . import failures, wire
+from . import wire
 from .failures import Failure
 from .notes import Notes
 from .reply import Reply
@@ -46,10 +46,10 @@ class Line(ABC):
         except (FieldtapeError, ValueError) as error:
             asyncio.get_running_loop().call_soon(self.fail, error)
 
-    def client_left(self, *, timed_out: bool) -> None:
-        """The client has closed its end."""
+    def client_left(self, *, timed_out: str | None = None) -> None:
+        """The client has closed its end: of itself, or with the timeout exception of that name."""
         if self.notes and timed_out:
-            self.notes.fail("timeout", "timed out")
+            self.notes.fail("timeout", "timed out", timed_out)
         elif self.notes:
             self.notes.leave(cancelled=True)
         if self._task:
@@ -67,16 +67,19 @@ class Line(ABC):
     def error_for(self, failure: Failure) -> Exception:
         """The client's own exception for a recorded failure."""
 
+    def playing(self) -> None:  # noqa: B027
+        """Take in that there will be no real connection."""
+
     async def wanted(self) -> None:  # noqa: B027
         """Wait until the client reads on, for one that would otherwise run pieces together."""
 
     @abstractmethod
-    async def connect(self, request: bytes) -> None:
-        """Connect for real, and send the request."""
+    async def connect(self) -> None:
+        """Connect for real."""
 
     @abstractmethod
-    async def read(self) -> bytes:
-        """The next bytes from the real server, or none at their end."""
+    async def converse(self, request: bytes, arrived: Callable[[bytes], bool]) -> None:
+        """Send the request, and pass on the server's bytes (none at their end) until `arrived` says so."""
 
     @abstractmethod
     def disconnect(self) -> None:
@@ -95,26 +98,32 @@ class _Call(HttpCall[Coroutine[Any, Any, None]]):
 
     async def _relay(self, notes: Notes) -> None:
         line, tee, connecting = self._line, wire.Tee(self.request["method"], notes), True
+
+        def arrived(data: bytes) -> bool:
+            if piece := tee.feed(data):
+                line.give(piece)
+            return tee.done
+
         try:
             with stack.live():
-                await line.connect(bytes(line.reader.written))
+                await line.connect()
             connecting = False
-            while not tee.done:
-                if piece := tee.feed(await line.read()):
-                    line.give(piece)
+            await line.converse(bytes(line.reader.written), arrived)
             line.give(b"")
         except Failure:
             line.give(b"")
         except Exception as error:
-            notes.fail(failures.name_of(error, connecting=connecting), str(error))
+            notes.fail_with(error, connecting=connecting)
             line.fail(error)
         finally:
             line.disconnect()
 
     async def play(self, script: Script) -> None:
         line, reply = self._line, Reply(script, raw=self._line.raw)
-        # A body that came in one piece is given unasked, as a real one would be.
-        trickles = len(reply.sizes) > 1 or "error" in reply.outcome or reply.outcome.get("closed_early")
+        line.playing()
+        # A body that is no stream is given unasked, as a real one would be.
+        is_stream = len(reply.sizes) > 1 and "content-length" not in reply.headers
+        trickles = is_stream or "error" in reply.outcome or reply.outcome.get("closed_early")
         try:
             for step in wire.play(reply, cancellable=True):
                 if not isinstance(step, bytes):

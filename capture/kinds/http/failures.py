@@ -1,11 +1,14 @@
 """Network failures: from any client's exception to a name, and from the name to the built-in exception."""
 
+import dis
 import errno
 import os
 import socket
 import ssl
 from collections.abc import Iterator
 from typing import Any
+
+from ... import sites
 
 #: The failures that come before anything is sent.
 WHILE_CONNECTING = ("refused", "unresolved", "unreachable", "connect-timeout", "tls")
@@ -14,17 +17,20 @@ WHILE_CONNECTING = ("refused", "unresolved", "unreachable", "connect-timeout", "
 class Failure(Exception):
     """A failure that a hook must raise as its client's own exception."""
 
-    def __init__(self, name: str, message: str = "") -> None:
+    def __init__(self, name: str, message: str = "", raised: str = "") -> None:
         super().__init__(message or name)
         self.name = name
+        self.raised = raised
 
     def built_in(self) -> OSError:
         """The exception that a socket would have raised."""
         message = str(self)
         if self.name == "tls":
             if "CERTIFICATE_VERIFY_FAILED" in message:
-                return ssl.SSLCertVerificationError(ssl.SSL_ERROR_SSL, message)
-            return ssl.SSLError(ssl.SSL_ERROR_SSL, message)
+                error = ssl.SSLCertVerificationError(int(ssl.SSL_ERROR_SSL), message)
+                error.verify_message = message.partition("verify failed: ")[2].partition(" (_ssl")[0]
+                return error
+            return ssl.SSLError(int(ssl.SSL_ERROR_SSL), message)
         if self.name == "unresolved":
             return socket.gaierror(socket.EAI_NONAME, "Name or service not known")
         if self.name.endswith("timeout"):
@@ -49,6 +55,20 @@ def name_of(error: BaseException, *, connecting: bool) -> str:
         if isinstance(cause, ConnectionError) and not connecting:
             return "reset"
     return "unreachable" if connecting else "dropped"
+
+
+def is_typed(error: BaseException) -> bool:
+    """Whether a mock or the test's own code raised an error, and not a socket."""
+    for cause in _causes(error, set()):
+        last = cause.__traceback__
+        while last and last.tb_next:
+            last = last.tb_next
+        if last and isinstance(cause, OSError) and not (cause.__cause__ or cause.__context__):
+            frame = last.tb_frame
+            by_hand = dis.opname[frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
+            if by_hand and (sites.is_users(frame) or frame.f_globals.get("__name__", "").endswith("mock")):
+                return True
+    return False
 
 
 def _causes(error: Any, seen: set[int]) -> Iterator[BaseException]:

@@ -18,7 +18,7 @@ from ...patches import Patches
 from ...provenance import Provenance
 from ...seam import Draft, Script
 from ...tape import Tape
-from . import failures, wire
+from . import wire
 from .failures import Failure
 from .notes import Notes
 from .reply import Reply
@@ -133,6 +133,11 @@ class _Socket:
         if self.real:
             self.real.settimeout(timeout)
 
+    def __getattr__(self, name: str) -> Any:
+        if self.real is None:
+            raise AttributeError(f"Under a fieldtape tape there is no real socket here, so no {name}().")
+        return getattr(self.real, name)
+
     def gettimeout(self) -> float | None:
         return self.timeout
 
@@ -192,7 +197,7 @@ class _Call(HttpCall[_Response]):
         try:
             self._socket.send_for_real()
         except Exception as error:
-            notes.fail(failures.name_of(error, connecting=True), str(error.__cause__ or error))
+            notes.fail_with(error, connecting=True)
             raise
         real = self._socket.real
         draft.unreal = not isinstance(getattr(real, "socket", real), socket.SocketType)
@@ -207,7 +212,7 @@ class _Call(HttpCall[_Response]):
                 except Failure:
                     return
                 except OSError as error:
-                    notes.fail(failures.name_of(error, connecting=False), str(error))
+                    notes.fail_with(error, connecting=False)
                     raise
                 if not data:
                     return

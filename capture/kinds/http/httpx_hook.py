@@ -28,6 +28,7 @@ _ERRORS = {
     "dropped": "RemoteProtocolError",
     "undecodable": "DecodingError",
 }
+_RARER = ("ProxyError", "LocalProtocolError", "PoolTimeout", "WriteTimeout", "WriteError", "ReadError")
 _MOCKING = ("respx", "pytest_httpx")
 
 
@@ -117,7 +118,9 @@ class _Call(HttpCall[Any]):
         self._timeout = request.extensions.get("timeout", {}).get("read")
 
     def _error(self, failure: Failure) -> Exception:
-        return getattr(self._httpx, _ERRORS[failure.name])(str(failure))
+        return getattr(self._httpx, failure.raised if failure.raised in _RARER else _ERRORS[failure.name])(
+            str(failure)
+        )
 
     def _response(
         self, status: int, headers: Headers, extensions: Any, chunks: Any, on_close: Any = None
@@ -128,14 +131,15 @@ class _Call(HttpCall[Any]):
 
     def _played(self, reply: Reply, chunks: Any) -> Any:
         outcome = reply.outcome
-        extensions = {
-            "http_version": to_bytes(outcome.get("version", "HTTP/1.1")),
-            "reason_phrase": to_bytes(outcome.get("reason", "")),
-        }
+        extensions = {"http_version": to_bytes(outcome.get("version", "HTTP/1.1"))}
+        if outcome.get("version") != "HTTP/2":
+            extensions["reason_phrase"] = to_bytes(outcome.get("reason", ""))
         return self._response(outcome["status"], reply.headers, extensions, chunks)
 
-    def _recorded(self, notes: Notes, real: Any, chunks: Any, on_close: Any) -> Any:
+    def _recorded(self, draft: Draft, notes: Notes, real: Any, chunks: Any, on_close: Any) -> Any:
         extensions = real.extensions
+        connection = extensions.get("network_stream")
+        draft.unreal = connection is None or connection.get_extra_info("socket") is None
         version = extensions.get("http_version", b"HTTP/1.1")
         notes.head(real.status_code, extensions.get("reason_phrase", b""), version, real.headers.raw)
         if notes.rewritten:
@@ -152,6 +156,11 @@ class _Call(HttpCall[Any]):
         try:
             with stack.live(), self._noting(notes):
                 yield
+        except self._httpx.TransportError as error:
+            draft.unreal = (
+                draft.unreal and not isinstance(error, self._httpx.PoolTimeout)
+            ) or failures.is_typed(error)
+            raise
         finally:
             self._given.extensions = extensions
 
@@ -165,10 +174,11 @@ class _Call(HttpCall[Any]):
             connecting = isinstance(
                 error, self._httpx.ConnectError | self._httpx.ConnectTimeout | self._httpx.ProxyError
             )
-            name = failures.name_of(error, connecting=connecting)
+            raised = type(error).__name__
             notes.fail(
-                "reset" if name == "dropped" and isinstance(error, self._httpx.NetworkError) else name,
+                failures.name_of(error, connecting=connecting),
                 str(error),
+                raised if raised in _RARER else None,
             )
             raise
         except (GeneratorExit, FieldtapeError):
@@ -204,7 +214,7 @@ class _Sync(_Call):
             notes.leave()
             stream.close()
 
-        return self._recorded(notes, real, chunks(), close)
+        return self._recorded(draft, notes, real, chunks(), close)
 
     def play(self, script: Script) -> Any:
         reply = Reply(script)
@@ -255,7 +265,7 @@ class _Async(_Call):
             if hasattr(coming, "aclose"):
                 await coming.aclose()
 
-        return self._recorded(notes, real, _Chunks(read), close)
+        return self._recorded(draft, notes, real, _Chunks(read), close)
 
     async def play(self, script: Script) -> Any:
         reply = Reply(script)

@@ -11,6 +11,7 @@ from ....cassettes.protocols.http import codings
 from ....cassettes.protocols.http.response import has_body, served_headers
 from ....cassettes.text import to_text
 from ...seam import Draft
+from . import failures
 from .failures import Failure
 
 
@@ -32,6 +33,7 @@ class Notes:
         self._listener = listener
         self._decode: Callable[[bytes], bytes] | None = None
         self._left: int | None = None
+        self._may_be_mislabelled = False
         draft.wrap_up = self._wrap_up
         draft.restart_clock()
 
@@ -40,15 +42,26 @@ class Notes:
         """The headers that go with the decoded body."""
         return served_headers(self._draft.asked.request["method"], self.outcome, None)
 
+    @property
+    def undecided(self) -> bool:
+        """Whether it is not yet known if the response must be rewritten."""
+        return not self.outcome or (self.rewritten and self._may_be_mislabelled)
+
     def head(
-        self, status: int, reason: bytes, version: bytes, headers: Iterable[tuple[bytes, bytes]]
+        self,
+        status: int,
+        reason: bytes,
+        version: bytes,
+        headers: Iterable[tuple[bytes, bytes]],
+        *,
+        can_wait: bool = False,
     ) -> None:
-        """Note the status line and the headers."""
+        """Note the status and the headers. `can_wait`: the caller is not given them while `undecided`."""
         block = block_of(headers)
         unusual = version != b"HTTP/1.1" and to_text(version)
         self.outcome |= {
             "status": status,
-            "reason": reason.decode("ascii", "ignore"),
+            "reason": to_text(reason),
             "version": unusual,
             "headers": block,
         }
@@ -68,14 +81,19 @@ class Notes:
         if self._decode:
             self.outcome["decoded"] = True
             self.rewritten = not self._raw or (coding or "").lower() != "gzip"
+            self._may_be_mislabelled = not self.rewritten or (can_wait and self._left is not None)
 
     def chunk(self, data: bytes, *, continued: bool = False) -> bytes:
         """Note part of the body, and give it as the caller is to see it. `continued` joins it to the last."""
         try:
             plain = self._decode(data) if self._decode else data
         except codings.Undecodable as error:
-            self.fail("undecodable", str(error))
-            raise Failure("undecodable", str(error)) from None
+            if not self._may_be_mislabelled:
+                self.fail("undecodable", str(error))
+                raise Failure("undecodable", str(error)) from None
+            # It was never compressed. What the client makes of that is its own business.
+            plain, self._decode, self.rewritten, self.outcome["decoded"] = data, None, False, False
+        self._may_be_mislabelled = False
         kept = {"body": plain, "compressed": data if self._decode and not self.rewritten else b""}
         for channel, part in kept.items():
             if (
@@ -96,9 +114,14 @@ class Notes:
         """The response is complete."""
         self._finish({})
 
-    def fail(self, name: str, message: str = "") -> None:
-        """The call failed."""
-        self._finish({"error": name, "message": message or name}, "error")
+    def fail(self, name: str, message: str = "", raised: str | None = None) -> None:
+        """The call failed. `raised` names the client's exception, where it has several for one failure."""
+        self._finish({"error": name, "message": message or name, "raised": raised}, "error")
+
+    def fail_with(self, error: BaseException, *, connecting: bool) -> None:
+        """The call failed with an exception."""
+        self._draft.unreal |= failures.is_typed(error)
+        self.fail(failures.name_of(error, connecting=connecting), str(error.__cause__ or error))
 
     def leave(self, *, cancelled: bool = False) -> None:
         """The caller stopped reading: by itself, or `cancelled` while it waited for more."""

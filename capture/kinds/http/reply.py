@@ -1,11 +1,15 @@
 """Replay: a recorded response, as steps that any client's hook can follow."""
 
+import re
 from collections.abc import Iterator
 
 from ....cassettes import clock
+from ....cassettes.headers import Headers
 from ....cassettes.protocols.http.response import served_headers
 from ...seam import Script
 from .failures import WHILE_CONNECTING, Failure
+
+_CHECKSUM = re.compile(r"x-amz-c(?:hecksum|rc)|x-goog-hash|content-(?:md5|digest)")
 
 
 class Reply:
@@ -26,6 +30,12 @@ class Reply:
         self.headers = served_headers(
             self.method, {**outcome, "decoded": False} if as_sent else outcome, sum(self.sizes)
         )
+        if recording.redacted and _CHECKSUM.search(outcome.get("headers", "").lower()):
+            has_paths = any(each.startswith("path:") for each in recording.redacted)
+            if has_paths or b"<secret:" in recording.body:  # they would no longer be true of it
+                self.headers = Headers(
+                    [pair for pair in self.headers if not _CHECKSUM.match(pair[0].lower())]
+                )
         #: The failure came before anything was sent, so some clients meet it while they send.
         self.never_connected = outcome.get("error") in WHILE_CONNECTING and "status" not in outcome
 
@@ -46,7 +56,7 @@ class Reply:
             elif channel == self._channel and data:
                 yield data
         if "error" in outcome:
-            raise Failure(outcome["error"], outcome.get("message", ""))
+            raise Failure(outcome["error"], outcome.get("message", ""), outcome.get("raised", ""))
         if outcome.get("closed_early"):
             if cancellable and outcome.get("cancelled"):
                 yield 2 * at + self._script.patience

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from ... import stack
 from ...patches import Patches
 from ...tape import Tape
 from .async_wire import Line
@@ -24,9 +23,7 @@ def install(patches: Patches, client: Any) -> None:
         async def hooked(fetch: Any) -> None:
             if tape := tape_for(fetch.request.url):
                 fetch.tcp_client = _Connector(tape, client, fetch)
-                return await run(fetch)
-            with stack.live():
-                return await run(fetch)
+            await run(fetch)  # never `live`, which the next hop of a redirect would inherit
 
         return hooked
 
@@ -51,7 +48,6 @@ class _Line(Line):
         self._fetch = fetch
         self._connect = connect
         self._real: Any = None
-        self._timed_out = False
         self._ours, self.callers_end = (
             self._streams.IOStream(end, max_buffer_size=fetch.max_buffer_size) for end in socket.socketpair()
         )
@@ -60,7 +56,7 @@ class _Line(Line):
         time_out = fetch._on_timeout
 
         def on_timeout(*args: Any) -> None:
-            self.client_left(timed_out=True)
+            self.client_left(timed_out="HTTPTimeoutError")
             time_out(*args)
 
         fetch._on_timeout = on_timeout
@@ -72,7 +68,7 @@ class _Line(Line):
                     self.written(await self._ours.read_bytes(2**16, partial=True))
         finally:
             self._ours.close()
-            self.client_left(timed_out=False)
+            self.client_left()
 
     def give(self, data: bytes) -> None:
         if self._ours.closed():
@@ -101,20 +97,21 @@ class _Line(Line):
             return self._client.HTTPTimeoutError(f"Timeout {during}")
         return failure.built_in()
 
-    async def connect(self, request: bytes) -> None:
+    async def connect(self) -> None:
         try:
             self._real = await self._connect()
         except TimeoutError as error:
             raise self.error_for(Failure("connect-timeout")) from error
-        self._real.write(request)
 
-    async def read(self) -> bytes:
+    async def converse(self, request: bytes, arrived: Callable[[bytes], bool]) -> None:
+        self._real.write(request)
         try:
-            return await self._real.read_bytes(2**16, partial=True)
+            while not arrived(await self._real.read_bytes(2**16, partial=True)):
+                pass
         except self._streams.StreamClosedError as error:
             if error.real_error:
                 raise error.real_error from None
-            return b""
+            arrived(b"")
 
     def disconnect(self) -> None:
         if self._real:

@@ -79,13 +79,13 @@ class Tee:
         self._parser: Any = h11.Connection(h11.CLIENT, _LONGEST_HEAD)
         self._parser.send(h11.Request(method=method, target="/", headers=[("Host", "-")]))
         self._parser.send(h11.EndOfMessage())
-        self._chunked = False
+        self._chunked = self._head_given = False
         #: The response has ended, in one way or another.
         self.done = False
 
     def feed(self, data: bytes) -> bytes:
         """Take the server's bytes (none at their end), and give the client's. May raise `Failure`."""
-        notes, rewritten = self._notes, b""
+        notes, parts = self._notes, list[bytes]()
         if self.done:
             return data
         self._held += data
@@ -93,42 +93,49 @@ class Tee:
         try:
             while not self.done and (event := self._parser.next_event()) is not h11.NEED_DATA:
                 if isinstance(event, h11.Response):
+                    version = b"HTTP/" + event.http_version
                     notes.head(
-                        event.status_code,
-                        event.reason,
-                        b"HTTP/" + event.http_version,
-                        event.headers.raw_items(),
+                        event.status_code, event.reason, version, event.headers.raw_items(), can_wait=True
                     )
                     self._chunked = "transfer-encoding" in Headers.parse(notes.outcome["headers"])
-                    rewritten += _head(notes.outcome, notes.headers) if notes.rewritten else b""
                 elif isinstance(event, h11.Data):
-                    part = notes.chunk(bytes(event.data), continued=self._chunked and not event.chunk_start)
-                    rewritten += _framed(part, notes.headers) if notes.rewritten and part else b""
+                    parts += filter(
+                        None,
+                        [notes.chunk(bytes(event.data), continued=self._chunked and not event.chunk_start)],
+                    )
                 elif not isinstance(event, h11.InformationalResponse):
                     notes.end()
                     self.done = True
-                    rewritten += _framed(b"", notes.headers) if notes.rewritten else b""
+                    parts.append(b"")
         except h11.RemoteProtocolError as error:
             self.done = True
-            if data:
+            if data or (not notes.outcome and not b"HTTP/".startswith(self._held[:5])):
                 notes.spoil(str(error))
             else:
                 notes.fail(
                     "dropped", str(error) if notes.outcome else "Server disconnected without a response."
                 )
-        if not notes.outcome and not self.done:
-            return b""  # until the head is whole, it is not known whether it must be rewritten
+        if notes.undecided and not self.done:
+            return b""
         held, self._held = self._held, b""
-        return rewritten if notes.rewritten else held
+        if not notes.rewritten:
+            return held
+        headers, head_given, self._head_given = notes.headers, self._head_given, True
+        return b"".join(
+            [
+                b"" if head_given else _head(notes.outcome, headers),
+                *(_framed(part, headers) for part in parts),
+            ]
+        )
 
 
 def play(reply: Reply, timeout: float | None = None, *, cancellable: bool = False) -> Iterator[float | bytes]:
     """A reply's steps as waits and bytes. A connection that was dropped just ends, as the real one did."""
     headers = reply.headers
-    if "error" in reply.outcome and "content-length" not in headers and "transfer-encoding" not in headers:
-        headers = Headers(
-            [*headers, ("Transfer-Encoding", "chunked")]
-        )  # or a torn end would pass for a whole
+    # Without framing, a torn end would pass for a whole one, and HTTP/2's chunks would run together.
+    needs_framing = "error" in reply.outcome or reply.outcome.get("version") == "HTTP/2"
+    if needs_framing and "content-length" not in headers and "transfer-encoding" not in headers:
+        headers = Headers([*headers, ("Transfer-Encoding", "chunked")])
     try:
         for step in reply.steps(timeout, cancellable=cancellable):
             if step is None:

@@ -16,6 +16,10 @@ from . import pipes
 _LINGER = 1.0
 
 
+class TimedOut(FieldtapeError):
+    """A command was still running when its time was up."""
+
+
 class Child:
     """A running command. Leaving the `with` block early stops it and all that it started."""
 
@@ -82,7 +86,7 @@ class Child:
             if self._deadline is not None and clock.ticks() >= self._deadline:
                 if self._timeout is None:
                     return
-                raise FieldtapeError(
+                raise TimedOut(
                     f"The command timed out: it was still running after {self._timeout:g} s, "
                     "and was stopped. Nothing was stored.\n"
                     "Raise --timeout, or give it the input it waits for with --stdin."

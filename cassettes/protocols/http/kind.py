@@ -36,7 +36,7 @@ class Http(Kind):
     }
     outcome_fields = {
         "status": nodes.read_integer,
-        **dict.fromkeys(("reason", "version", "headers", "error", "message"), nodes.read_text),
+        **dict.fromkeys(("reason", "version", "headers", "error", "message", "raised"), nodes.read_text),
         **dict.fromkeys(("decoded", "closed_early", "cancelled"), nodes.read_flag),
     }
 
@@ -49,10 +49,7 @@ class Http(Kind):
             raise Malformed("has no valid `status`")
         if "error" in outcome and not ended:
             raise Malformed("has an `error` that this fieldtape does not know")
-        if (
-            not _HEADER_BLOCK.fullmatch(outcome.get("headers", ""))
-            or not outcome.get("reason", "").replace("\t", "").isprintable()
-        ):
+        if not _HEADER_BLOCK.fullmatch(outcome.get("headers", "")) or "\n" in outcome.get("reason", ""):
             raise Malformed("has `headers` that are not lines of a name and a value")
 
     def subject(self, request: Facts) -> str:
@@ -67,7 +64,7 @@ class Http(Kind):
 
     def key(self, request: Facts, ignore: Ignore) -> tuple[str, ...]:
         """The host, then the method and the rest of the URL."""
-        return matching.url_key(request["method"], request["url"], ignore)
+        return matching.url_key(request["method"], request["url"], request.get("headers", ""), ignore)
 
     def input_key(self, request: Facts, data: bytes, ignore: Ignore) -> bytes:
         """The body by value."""
@@ -116,7 +113,7 @@ class Http(Kind):
             if old != new:
                 yield part, old, new
         before, after = (_by_name(key[len(_KEY_PARTS) :]) for key in (recorded, asked))
-        yield from _changed("query", before, after)
+        yield from _changed("", before, after)
 
     def input_differences(self, recorded: str, asked: str) -> Iterator[Difference]:
         """JSON and forms by path, and multipart by part."""
@@ -138,7 +135,7 @@ class Http(Kind):
         if self.failed(interaction):
             yield f"the request failed ({self.result(interaction)})"
         elif "location" in headers and 300 <= status < 400:
-            yield f"it redirects to {headers['location']}; a client that follows needs that recorded too"
+            yield f"it redirects to {headers['location']}"
         elif model := interaction.model:
             if not model.text and not model.tool_calls:
                 yield "the model's answer is empty"
@@ -165,7 +162,7 @@ def _by_part(key: str) -> dict[str, str]:
 def _changed(what: str, before: dict[str, str], after: dict[str, str]) -> Iterator[Difference]:
     for name in before | after:
         if before.get(name) != after.get(name):
-            yield f"{what} {name}", before.get(name), after.get(name)
+            yield f"{what} {name}".strip(), before.get(name), after.get(name)
 
 
 HTTP = Http()

@@ -5,6 +5,7 @@ A body's form is told from its bytes, never from Content-Type, which each client
 
 import json
 import re
+from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 from urllib.parse import parse_qsl, unquote
@@ -17,13 +18,17 @@ FORM, MULTIPART, PART = b"\0form", b"\0multipart", b"\n\0part "
 
 _URL = re.compile(r"(?:(\w+)://)?([^/?#]*)([^?#]*)\??([^#]*)")
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
+# Headers that say what is asked for: one URL and body can be a read or a delete, or any part of a file.
+_DECIDING_HEADER = re.compile(r"\n(x-amz-target|soapaction|x-http-method-override|range): (.*)")
 _FORM = re.compile(rb"[^\s=&]++=[^\s&]*+(?:&[^\s&]*+)*+")
 _BOUNDARY = re.compile(rb"(--[ -~]{1,70})\r\n(?i:content-)")
 _PART_NAMES = re.compile(rb"""(?i)[; ](name|filename)=(?:"((?:[^"\\]|\\.)*)"|([^;\r\n]*))""")
 
 
-def _number(text: str) -> float:
+def _number(text: str) -> float | str:
     value = float(text)
+    if len(text) > 17 and Decimal(repr(value)) != Decimal(text):  # more digits than a float can tell apart
+        return f"\0{text}"
     return int(value) if value.is_integer() and abs(value) < 2**53 else value
 
 
@@ -52,14 +57,16 @@ def host_of(server: str) -> str:
     return re.sub(r":\d*$", "", server).strip("[]")
 
 
-def url_key(method: str, url: str, ignore: Ignore) -> tuple[str, ...]:
-    """The server, the method, the scheme, the path, and each query pair in sorted order."""
+def url_key(method: str, url: str, headers: str, ignore: Ignore) -> tuple[str, ...]:
+    """The server, the method, the scheme, the path, and then the query and the deciding headers, sorted."""
     scheme, server, path, query = split_url(ignore.cut(url))
     if "port" in ignore.names:
         server = host_of(server)
     if "%" in path:  # clients escape different characters, but an escaped slash is not a slash
         path = "%2F".join(unquote(part, errors="surrogateescape") for part in re.split("%2[Ff]", path))
-    pairs = [f"{name}={value}" for name, value in _pairs(query, ignore)] if query else ()
+    pairs = [f"query {name}={value}" for name, value in _pairs(query, ignore)] if query else []
+    for name, value in sorted(_DECIDING_HEADER.findall(f"\n{headers.lower()}")):
+        pairs += [f"header {name}={value}"] * (name not in ignore.names)
     return (server, method, scheme, path, *pairs)
 
 
