@@ -26,6 +26,7 @@ lint: $(VENV)/has-test $(VENV)/has-lint
 
 bench: $(VENV)/has-test
 	$(VENV)/bin/python benchmarks/http_replay.py
+	$(VENV)/bin/python benchmarks/audit_speed.py
 
 parts:
 	sh scripts/real_parts.sh "$(FIELDTAPE_PARTS)"

@@ -3,18 +3,19 @@
 import datetime as dt
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from . import nodes
+from .claims import Claim
 from .errors import Malformed
-from .model import Cassette, Event, Facts, Interaction, Source
+from .model import Cassette, Event, Facts, Interaction, Source, Trust
 from .placeholders import map_text, rewrite
 from .places import Places
 from .protocols import KINDS, Kind
 from .quantities import parse_duration, parse_time, stamp
-from .seal import seal_of, trust_of
+from .seal import seal_of
 from .text import shorten, to_bytes, to_text
 from .yaml_reader import Bare, Node
 
@@ -30,6 +31,8 @@ _HEAD: dict[str, nodes.Reader] = {
     "max_age": lambda value: parse_duration(nodes.read_text(value)),
     "note": nodes.read_text,
     "seal": str,
+    "do_not_repeat": nodes.read_flag,
+    "signatures": nodes.read_words,
     "sources": nodes.read_mapping,
     "recipe": nodes.read_list,
     "interactions": nodes.read_list,
@@ -69,9 +72,13 @@ def encode(
     step: Facts,
     head: Facts,
     now: dt.datetime,
+    rules: int,
     onto: Document | None = None,
 ) -> Document:
-    """A sealed document for redacted interactions. With `onto`, they follow those that it holds."""
+    """A sealed document for interactions that a version of the `rules` has redacted.
+
+    With `onto`, they follow those that it holds.
+    """
     old = {key: value for key, value in (onto or {}).items() if key not in ("seal", "signatures", "complete")}
     sources = dict(nodes.read_mapping(old.pop("sources", {})))
     labels = {
@@ -89,6 +96,7 @@ def encode(
         "captured_at": min(dates, default=stamp(now)),
         "sources": sources,
         "origin": "captured",
+        **({} if onto else {"redaction": Bare(rules)}),
         **{key: value for key, value in old.items() if key != "fieldtape"},
         **nodes.read_mapping(nodes.node(head)),
         "recipe": recipe,
@@ -138,6 +146,18 @@ def _encode_interaction(interaction: Interaction, source: str) -> Node:
     return entry
 
 
+def rewritten(entry: dict[str, Node], interaction: Interaction) -> Node:
+    """A stored interaction with new content, keeping the keys that this release does not know."""
+    new = nodes.read_mapping(_encode_interaction(interaction, nodes.read_text(entry.get("source", ""))))
+    for key in ("request", "outcome"):
+        new[key] = nodes.read_mapping(entry.get(key, {})) | nodes.read_mapping(new[key])
+    return new | {
+        key: value
+        for key, value in entry.items()
+        if key not in new and key not in _INTERACTION[interaction.kind]
+    }
+
+
 def _beat(event: Event, kind: Kind) -> str:
     what = (len(event.data) or "end") if event.channel in kind.streams else to_text(event.data)
     return f"{round(event.at * 1000)}ms {event.channel} {what}"
@@ -167,45 +187,92 @@ def check_whole(parsed: Node) -> Document:
 
 def decode(document: Document, name: str, path: Path, places: Places) -> Cassette:
     """The cassette that a whole document holds, with this machine's paths in it."""
-    trust = trust_of(document)
+    digest, seal = seal_of(document), document.get("seal")
+    trust: Trust = "typed" if not seal else "sealed" if seal == digest else "edited"
+    claim = _claim(document["claim"]) if trust == "typed" and "claim" in document else None
     try:
         head = nodes.read_fields(document, _HEAD)
-        sources = {
-            label: Source(**map_text(nodes.read_fields(entry, _SOURCE), places.restore_text))
-            for label, entry in head.get("sources", {}).items()
-        }
-        recipe = [
-            map_text(nodes.read_fields(step, _STEP), places.restore_text) for step in head.get("recipe", ())
-        ]
-        interactions: list[Interaction] = []
-        for number, entry in enumerate(head["interactions"]):
-            try:
-                interactions.append(_decode_interaction(entry, sources, head.get("captured_at"), places))
-            except Malformed as error:
-                raise Malformed(f"interaction {number} {error}", error.fix, precious=error.precious) from None
+        recipe = [map_text(step, places.restore_text) for step in stored_recipe(document)]
+        interactions = _interactions(document, head, places)
     except Malformed:
-        if trust == "sealed":
+        if trust == "sealed" or claim:
             raise
         # That it was edited or typed is the finding. What exactly is wrong inside matters less.
         return Cassette(name, path, (), None, (), trust)
+    if claim:  # whatever dates and sources were left in it, the claim is all that it has
+        interactions = [
+            replace(each, captured_at=claim.date or _UNDATED, source=Source(claim.source))
+            for each in interactions
+        ]
     dates = [each.captured_at for each in interactions if each.captured_at != _UNDATED]
     return Cassette(
         name,
         path,
         tuple(interactions),
-        min(dates, default=head.get("captured_at")),
+        claim.date if claim else min(dates, default=head.get("captured_at")),
         tuple(recipe),
         trust,
         head.get("seal"),
         head.get("note") and places.restore_text(head["note"]),
         head.get("max_age"),
+        claim,
+        head.get("do_not_repeat", False),
+        tuple(head.get("signatures", ())),
+        digest,
     )
 
 
+def stored_recipe(document: Document) -> list[Facts]:
+    """A document's recipe, with its placeholders."""
+    return [nodes.read_fields(step, _STEP) for step in nodes.read_list(document.get("recipe", []))]
+
+
+def stored_interactions(document: Document) -> list[Interaction]:
+    """A document's interactions, with their placeholders."""
+    return _interactions(document, nodes.read_fields(document, _HEAD), None)
+
+
+def _claim(written: Node) -> Claim:
+    pairs = {key.lower(): value for key, value in written.items()} if isinstance(written, dict) else {}
+    source, date = (value if isinstance(value := pairs.get(key), str) else "" for key in ("source", "date"))
+    return Claim(source, date)
+
+
+def _interactions(document: Document, head: dict[str, Any], places: Places | None) -> list[Interaction]:
+    sources = {
+        label: Source(**map_text(nodes.read_fields(entry, _SOURCE), places.restore_text if places else str))
+        for label, entry in head.get("sources", {}).items()
+    }
+    interactions: list[Interaction] = []
+    for number, entry in enumerate(head["interactions"]):
+        try:
+            whole = (
+                nodes.read_mapping(entry)
+                if document.get("seal")
+                else _with_defaults(nodes.read_mapping(entry))
+            )
+            interactions.append(_decode_interaction(whole, sources, head.get("captured_at"), places))
+        except Malformed as error:
+            fix = error.fix if document.get("seal") else "Mend it: docs/format.md gives the keys."
+            raise Malformed(f"interaction {number} {error}", fix, precious=error.precious) from None
+    return interactions
+
+
+def _with_defaults(entry: dict[str, Node]) -> dict[str, Node]:
+    """A typed interaction may leave out its kind, the method GET, and an outcome that is a plain success."""
+    request, outcome = (nodes.read_mapping(entry.get(key) or {}) for key in ("request", "outcome"))
+    if "url" not in request:
+        return {"kind": "process", **entry, "outcome": outcome or {"exit_code": "0"}}
+    ends = {"status", "error", "closed_early"} & outcome.keys()
+    outcome = outcome if ends else {"status": "200", **outcome}
+    request = {**request, "method": nodes.read_text(request.get("method", "GET")).upper()}
+    return {"kind": "http", **entry, "request": request, "outcome": outcome}
+
+
 def _decode_interaction(
-    entry: Node, sources: Mapping[str, Source], date: dt.datetime | None, places: Places
+    entry: dict[str, Node], sources: Mapping[str, Source], date: dt.datetime | None, places: Places | None
 ) -> Interaction:
-    name = nodes.read_text(nodes.read_mapping(entry).get("kind", ""))
+    name = nodes.read_text(entry.get("kind", ""))
     if name not in KINDS:
         raise Malformed(
             f"is of a kind that this fieldtape does not know, {name[:40]!r}", _UPGRADE, precious=True
@@ -216,7 +283,7 @@ def _decode_interaction(
     kind.check(request, outcome)
     events: Sequence[Event] = _events(read, kind)
     redacted = tuple(read.get("redacted", ()))
-    if any(not placeholder.startswith("secret:") for placeholder in redacted):
+    if places and any(not placeholder.startswith("secret:") for placeholder in redacted):
         events = rewrite(events, kind.streams, places.restore)
         request, outcome = map_text(request, places.restore_text), map_text(outcome, places.restore_text)
     label = read.get("source", "")

@@ -1,24 +1,56 @@
-"""A cassette's status: one pure rule, shared by replay, the plugin and the audit."""
+"""A fixture's status: one pure rule, shared by replay, the plugin and the audit."""
 
 import datetime as dt
+from fnmatch import fnmatchcase
 
 from .model import Cassette
+from .protocols import KINDS
 from .quantities import span
+from .settings import Settings
+from .text import shorten
 
 
-def status(cassette: Cassette, max_age: float, now: dt.datetime) -> str:
-    """One of "fresh", "stale", "edited" and "typed". A cassette's own `max_age` beats the project's."""
-    if cassette.trust != "sealed":
+def status(cassette: Cassette, settings: Settings, now: dt.datetime) -> str:
+    """One of "fresh", "claimed", "stale", "edited" and "typed"."""
+    if cassette.trust != "sealed" and not (cassette.claim and not cassette.claim.fault(now)):
         return cassette.trust
-    return "stale" if _age(cassette, now) > _limit(cassette, max_age) else "fresh"
+    if is_too_old(cassette.captured_at or now, _limit(cassette, settings), now):
+        return "stale"
+    return "claimed" if cassette.claim else "fresh"
 
 
-def staleness(cassette: Cassette, max_age: float, now: dt.datetime) -> str:
-    """Why a cassette is stale, to follow its path in a sentence."""
-    return (
-        f"is stale: captured {cassette.captured_at or now:%Y-%m-%d} from {cassette.replaces}, "
-        f"{span(_age(cassette, now))} ago (max_age is {span(_limit(cassette, max_age))})"
+def max_age_of(path: str, name: str, settings: Settings) -> float:
+    """A file's age limit: that of the longest pattern which fits its path or name, else the project's."""
+    fitting = (
+        pattern
+        for pattern in settings.max_ages
+        if any(
+            fnmatchcase(each, pattern) or fnmatchcase(each, f"{pattern.rstrip('/')}/*")
+            for each in (path, name)
+        )
     )
+    return settings.max_ages.get(max(fitting, key=len, default=""), settings.max_age)
+
+
+def is_too_old(date: dt.datetime, max_age: float, now: dt.datetime) -> bool:
+    """Whether something of this date is stale."""
+    return (now - date).total_seconds() > max_age
+
+
+def too_old(what: str, date: dt.datetime, source: str, max_age: float, now: dt.datetime) -> str:
+    """Why something is stale, to follow its path in a sentence. `what` is how it came about."""
+    age = span((now - date).total_seconds())
+    return f"is stale: {what} {date:%Y-%m-%d} from {source}, {age} ago (max_age is {span(max_age)})"
+
+
+def staleness(cassette: Cassette, settings: Settings, now: dt.datetime) -> str:
+    """Why a cassette is stale. Among several interactions, it names the oldest."""
+    what, source = "claimed" if cassette.claim else "captured", cassette.replaces
+    if len(cassette.interactions) > 1 and not cassette.claim:
+        number, oldest = min(enumerate(cassette.interactions), key=lambda pair: pair[1].captured_at)
+        what = f"interaction {number} ({shorten(KINDS[oldest.kind].title(oldest.request), 80)}) was captured"
+        source = oldest.source.label
+    return too_old(what, cassette.captured_at or now, source, _limit(cassette, settings), now)
 
 
 def dated(captured_at: dt.datetime, now: dt.datetime) -> str:
@@ -27,9 +59,11 @@ def dated(captured_at: dt.datetime, now: dt.datetime) -> str:
     return f"{captured_at:%Y-%m-%d} ({span(age) if age >= 0 else 'in the future'})"
 
 
-def _age(cassette: Cassette, now: dt.datetime) -> float:
-    return (now - cassette.captured_at).total_seconds() if cassette.captured_at else 0
-
-
-def _limit(cassette: Cassette, max_age: float) -> float:
-    return max_age if cassette.max_age is None else cassette.max_age
+def _limit(cassette: Cassette, settings: Settings) -> float:
+    if cassette.max_age is not None:
+        return cassette.max_age
+    return (
+        max_age_of(settings.relative(cassette.path), cassette.name, settings)
+        if settings.max_ages
+        else settings.max_age
+    )

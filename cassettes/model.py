@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from .claims import Claim
 from .headers import Headers
 
 if TYPE_CHECKING:
@@ -152,10 +153,19 @@ class Cassette:
     note: str | None = None
     #: In seconds. It overrides the project's `max_age`.
     max_age: float | None = None
+    #: What a typed cassette says of its origin.
+    claim: Claim | None = None
+    #: Its recipe has real effects, such as a refund, and is not to be run again unasked.
+    do_not_repeat: bool = False
+    signatures: tuple[str, ...] = ()
+    #: What a signature signs: the seal that its content has, or would have.
+    digest: str = ""
 
     @property
     def replaces(self) -> str:
         """The real things that this cassette stands in for."""
+        if self.claim and self.claim.source:
+            return self.claim.source
         labels = list(dict.fromkeys(interaction.source.label for interaction in self.interactions))
         more = f" and {len(labels) - 3} more" if len(labels) > 3 else ""
         return ", ".join(labels[:3]) + more or "no calls"

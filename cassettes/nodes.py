@@ -73,6 +73,14 @@ def read_text(value: Node) -> str:
     return value if isinstance(value, str) else to_text(read_data(value))
 
 
+def read_headers(value: Node) -> str:
+    """A block of header lines. A typed cassette may have a mapping, or leave off the last line end."""
+    if isinstance(value, dict) and "base64" not in value:
+        return "".join(f"{name}: {read_text(each)}\n" for name, each in value.items())
+    block = read_text(value)
+    return block if block.endswith("\n") or not block else block + "\n"
+
+
 def read_words(value: Node) -> list[str]:
     """A list of texts."""
     return [item if isinstance(item, str) else read_text(item) for item in read_list(value)]

@@ -1,11 +1,13 @@
 """The one road in: read, parse, check the seal."""
 
+import datetime as dt
 import difflib
 import os
 import stat
+from contextlib import suppress
 from pathlib import Path
 
-from . import codec, names, yaml_reader
+from . import clock, codec, names, shortcut, yaml_reader
 from .errors import Malformed, Missing, Unreadable, Untrusted
 from .model import Cassette
 from .places import Places
@@ -18,7 +20,7 @@ from .text import printable
 def load(name: names.Name) -> Cassette:
     """Load a cassette by name or path.
 
-    Raises `Untrusted` if it was edited or typed, and `Unreadable` if it is missing or cannot be parsed.
+    Raises `Untrusted` if it was edited, or typed without a claim, and `Unreadable` if it cannot be read.
     """
     settings = load_settings()
     return trusted(read(names.locate_existing(name, settings), settings), settings)
@@ -35,8 +37,14 @@ def read_with_document(
     """Read a cassette, and also give it as it is stored."""
     try:
         content = _content(path, settings.max_file)
+        name, places = names.name_of(path, settings), Places(settings.root)
+        if not to_rewrite and (parsed := shortcut.read(content, settings.max_depth)):
+            with suppress(Malformed):
+                document = codec.check_whole(parsed)
+                if (cassette := codec.decode(document, name, path, places)).trust == "sealed":
+                    return cassette, document
         document = codec.check_whole(yaml_reader.parse(content, settings.max_depth, to_rewrite=to_rewrite))
-        return codec.decode(document, names.name_of(path, settings), path, Places(settings.root)), document
+        return codec.decode(document, name, path, places), document
     except (FileNotFoundError, NotADirectoryError):
         raise missing(path, settings) from None
     except OSError as error:
@@ -62,19 +70,31 @@ def _shown(path: Path, settings: Settings) -> str:
 
 
 def trusted(cassette: Cassette, settings: Settings) -> Cassette:
-    """Give back a sealed cassette, and refuse any other."""
+    """Give back a cassette that may back a test: a sealed one, or a typed one with a claim."""
+    return (
+        cassette if cassette.claim and not cassette.claim.fault(clock.now()) else sealed(cassette, settings)
+    )
+
+
+def sealed(cassette: Cassette, settings: Settings) -> Cassette:
+    """Give back a cassette that is as it was captured, and refuse any other."""
     if cassette.trust == "sealed":
         return cassette
-    why, fix = distrust(cassette, settings)
+    why, fix = distrust(cassette, settings, clock.now())
     raise Untrusted(f"{_shown(cassette.path, settings)} {why}.\n{fix}")
 
 
-def distrust(cassette: Cassette, settings: Settings) -> tuple[str, str]:
+def distrust(cassette: Cassette, settings: Settings, now: dt.datetime) -> tuple[str, str]:
     """Why an edited or typed cassette is refused, and what to do about it."""
     command = capture_again(cassette, settings)
     if cassette.trust == "edited":
         why = "was edited: its content no longer matches its seal"
         return why, f"Restore it from version control, or capture it again: {command}"
+    if cassette.claim and (fault := cassette.claim.fault(now)):
+        return (
+            f"was typed, and its claim does not count: {fault}",
+            f"Mend its `claim`, or capture the real thing: {command}",
+        )
     return "was typed, not captured: it has no seal", f"Capture the real thing: {command}"
 
 

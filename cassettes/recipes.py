@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from itertools import accumulate
 
-from . import names
+from . import clock, names
 from .model import Cassette, Facts
 from .placeholders import SECRET_TEXT
 from .quantities import duration
@@ -97,6 +97,8 @@ def step_for(kind: str, request: Facts, via: str | None) -> Facts:
 def capture_again(cassette: Cassette, settings: Settings) -> str:
     """What captures this cassette again. An untrusted recipe is never offered for pasting."""
     words = names.command_words(names.settled(cassette.path), settings)
+    if cassette.claim and not cassette.claim.fault(clock.now()):
+        return f"check it against {printable(cassette.claim.source)}, and give its claim today's date"
     if tests := [step["pytest"] for step in cassette.recipe if "pytest" in step]:
         if cassette.recipe[0].get("shared"):
             return f"delete it and run {pytest_command(tests[0].partition('::')[0], 'missing')}"

@@ -17,6 +17,8 @@ from .protocols import KINDS
 from .settings import Settings, split_words
 from .text import to_bytes, to_text
 
+#: Raise this when the rules find more, so that the audit searches older cassettes again.
+RULES_VERSION = 1
 #: Which of this machine's paths to replace, as the fewest segments that one must have.
 NO_PATHS, ALL_PATHS, _LONG_PATHS = 0, 1, 2
 
@@ -100,13 +102,17 @@ class Redactor(secrets.Known):
         data = to_bytes(text)
         return to_text(apply(data, self._edits(data, paths, also)))
 
+    def wanted_edits(self, data: bytes, paths: int, also: Sequence[secrets.Found]) -> Iterator[Edit]:
+        """Every edit that some bytes call for. They may overlap."""
+        yield from (Edit(*place) for place in self.places(data, also))
+        yield from escapes(data)
+        yield from self._places.hide(data, paths) if paths else ()
+
     def _edits(self, data: bytes, paths: int, also: Sequence[secrets.Found] = ()) -> list[Edit]:
         if repacked := self._inside_gzip(data):
             return [Edit(0, len(data), repacked)]
-        hidden = [Edit(*place) for place in self.places(data, also)]
-        wanted = [*hidden, *escapes(data), *(self._places.hide(data, paths) if paths else ())]
         edits: list[Edit] = []
-        for edit in sorted(wanted, key=lambda edit: (edit.start, -edit.end)):
+        for edit in sorted(self.wanted_edits(data, paths, also), key=lambda edit: (edit.start, -edit.end)):
             if edits and edit.start < edits[-1].end:
                 if edit.end <= edits[-1].end or edit.text.startswith((b"<path:", b"<literal:")):
                     continue
@@ -122,7 +128,9 @@ class Redactor(secrets.Known):
             inner = zlib.decompressobj(wbits=31).decompress(data, self._max_stream)
         except zlib.error:
             return None
-        if inner.startswith(b"\x1f\x8b\x08") or next(self.places(inner), None) is None:
+        if inner.startswith(b"\x1f\x8b\x08") or not any(
+            each.text.startswith(b"<secret:") for each in self.wanted_edits(inner, NO_PATHS, ())
+        ):
             return None
         return gzip.compress(apply(inner, self._edits(inner, NO_PATHS)), mtime=0)
 

@@ -8,7 +8,6 @@ import hashlib
 import json
 from collections.abc import Iterator
 
-from .model import Trust
 from .yaml_reader import Node
 
 _OUTSIDE = ("seal", "signatures")
@@ -25,15 +24,11 @@ def seal_of(document: dict[str, Node]) -> str:
     return f"sha256:{digest.hexdigest()}"
 
 
-def trust_of(document: dict[str, Node]) -> Trust:
-    """Whether a document is as it was captured."""
-    if not document.get("seal"):
-        return "typed"
-    return "sealed" if document["seal"] == seal_of(document) else "edited"
-
-
 def _pieces(content: dict[str, Node]) -> Iterator[str]:
     # The same text as `_canonical(content)`, without a second copy of every interaction in memory.
+    if len(content.get("interactions", ())) < 2:
+        yield _canonical(content)
+        return
     for number, key in enumerate(sorted(content)):
         yield f"{',' if number else '{'}{_canonical(key)}:"
         value = content[key]

@@ -26,6 +26,7 @@ class Settings:
     #: `--dir` chose the folder, so commands that fieldtape suggests must repeat it.
     dir_from_flag: bool = False
     max_age: float = 90 * 86400
+    max_ages: Mapping[str, float] = field(default_factory=dict[str, float])
     on_stale: str = "warn"
     unused: str = "warn"
     passthrough: tuple[str, ...] = ()
@@ -34,6 +35,9 @@ class Settings:
     ignore: tuple[str | re.Pattern[str], ...] = ()
     versions: Mapping[str, str] = field(default_factory=dict[str, str])
     targets: Mapping[str, str] = field(default_factory=dict[str, str])
+    boundaries: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    allowed_signers: str | None = None
     patience: float = 10
     max_stream: int = 64 * 2**20
     max_file: int = 256 * 2**20
@@ -117,6 +121,7 @@ def split_words(line: str) -> list[str]:
 _READERS: dict[str, Callable[[object], Any]] = {
     "dir": _text,
     "max_age": lambda value: parse_duration(str(value)),
+    "max_ages": lambda value: {pattern: parse_duration(age) for pattern, age in _table(value).items()},
     "on_stale": _choice("warn", "fail"),
     "unused": _choice("warn", "fail", "ignore"),
     "passthrough": _list(),
@@ -125,6 +130,9 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "ignore": _list(Ignore),
     "versions": _table,
     "targets": _table,
+    "boundaries": _list(),
+    "exclude": _list(),
+    "allowed_signers": _text,
     "patience": lambda value: parse_duration(str(value)),
     "max_stream": lambda value: parse_size(str(value)),
     "max_file": lambda value: parse_size(str(value)),

@@ -14,7 +14,7 @@ from .errors import FieldtapeError, Missing, Unreadable
 from .model import Facts, Interaction
 from .protocols import KINDS
 from .quantities import size
-from .redaction import ALL_PATHS, NO_PATHS, Redactor
+from .redaction import ALL_PATHS, NO_PATHS, RULES_VERSION, Redactor
 from .settings import Settings
 
 _BANNER = b"# Captured from the real thing by fieldtape. An edit breaks the seal: capture it again instead.\n"
@@ -80,8 +80,8 @@ def save(
             with suppress(FieldtapeError):
                 bases[pending] = _extensible(pending, settings)
         for file, onto in bases.items():
-            document = codec.encode(clean, step, head, clock.now(), onto)
-            files.replace(file, _serialise(document, settings.relative(path), settings))
+            document = codec.encode(clean, step, head, clock.now(), RULES_VERSION, onto)
+            files.replace(file, serialise(document, settings.relative(path), settings))
         if not hold and not add:
             pending.unlink(missing_ok=True)  # accepting it now would go back in time
     pairs = zip(interactions, clean, strict=True)
@@ -105,7 +105,7 @@ def accept(path: Path, settings: Settings) -> None:
     """Let the pending capture of `path` replace it. An edited or typed one is refused."""
     with files.locked(_pending(path, settings), settings.relative(path)):
         pending = _pending(path, settings)
-        reading.trusted(reading.read(pending, settings), settings)
+        reading.sealed(reading.read(pending, settings), settings)
         os.replace(pending, path)
 
 
@@ -128,7 +128,7 @@ def _extensible(path: Path, settings: Settings) -> codec.Document | None:
         cassette, document = reading.read_with_document(path, settings)
     except Missing:
         return None
-    reading.trusted(cassette, settings)  # adding would put a fresh seal on what nobody captured
+    reading.sealed(cassette, settings)  # adding would put a fresh seal on what nobody captured
     return document
 
 
@@ -167,7 +167,8 @@ def _identity(interaction: Interaction) -> tuple[str, bytes]:
     return kind.title(interaction.request), interaction.stream(kind.input)
 
 
-def _serialise(document: codec.Document, shown: str, settings: Settings) -> bytes:
+def serialise(document: codec.Document, shown: str, settings: Settings) -> bytes:
+    """A sealed document's file, checked to read back the same."""
     buffer = io.BytesIO()
     buffer.write(_BANNER)
     for piece in yaml_writer.dump(document):

@@ -1,10 +1,13 @@
 """`fieldtape accept`."""
 
+from pathlib import Path
+
 import click
 
-from ..cassettes import writing
+from ..cassettes import names, writing
+from ..cassettes.settings import Settings
 from . import options
-from .settle import settle
+from .each import for_each
 
 
 @click.command("accept")
@@ -18,4 +21,9 @@ def command(cassettes: tuple[str, ...], folder: str | None) -> None:
       fieldtape show triage.pending
       fieldtape accept triage
     """
-    settle(cassettes, folder, writing.accept, "accepted {}")
+
+    def accept(path: Path, settings: Settings) -> str:
+        writing.accept(path := names.settled(path), settings)
+        return f"accepted {settings.relative(path)}"
+
+    for_each(cassettes, folder, accept)

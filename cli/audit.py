@@ -1,30 +1,36 @@
 """`fieldtape audit`."""
 
 import datetime as dt
+import os
 import sys
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
 
 import click
 
-from ..cassettes import clock, freshness
+from ..cassettes import clock
 from ..cassettes.quantities import count, parse_duration, parse_time
-from ..cassettes.settings import load_settings
-from ..cassettes.text import printable, suggestion
-from ..replay.audit import as_json
-from ..replay.audit.ledger import RULES, Fixture, Ledger
+from ..cassettes.settings import Settings, load_settings
+from ..cassettes.text import suggestion
+from ..replay.audit import baseline
+from ..replay.audit.formats import FORMATS
+from ..replay.audit.ledger import RULES
 from ..replay.audit.scan import audit
 from . import options
-from .terminal import out, say, table
+from .audit_text import print_ledger
+from .terminal import out, progress, say
 
-_INSTEAD_OF_A_DATE = {"edited": "changed since capture", "typed": "never", "broken": "-"}
+_FAILING = ",".join(name for name, rule in RULES.items() if rule.fails)
 
 
-def _rules(text: str) -> set[str]:
+def _rules(text: str) -> frozenset[str]:
     rules = {rule.strip().lower() for rule in text.split(",") if rule.strip()} - {"none"}
     for rule in rules - RULES.keys():
         raise ValueError(
             f"there is no rule {rule!r}.{suggestion(rule, RULES)} The rules are {', '.join(RULES)}"
         )
-    return rules
+    return frozenset(rules)
 
 
 @click.command("audit")
@@ -33,7 +39,7 @@ def _rules(text: str) -> set[str]:
     "--max-age",
     metavar="AGE",
     callback=options.checked(parse_duration, keep_text=True),
-    help="When a cassette goes stale.  [default: 90d]",
+    help="When a fixture goes stale.  [default: 90d]",
 )
 @click.option(
     "--as-of",
@@ -44,7 +50,7 @@ def _rules(text: str) -> set[str]:
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["text", "json"], case_sensitive=False),
+    type=click.Choice(["text", *FORMATS], case_sensitive=False),
     default="text",
     show_default=True,
 )
@@ -52,7 +58,13 @@ def _rules(text: str) -> set[str]:
     "--fail-on",
     metavar="RULE,...",
     callback=options.checked(_rules),
-    help="The rules that make it exit 1, or none.  [default: broken,edited,typed,stale]",
+    help=f"The rules that make it exit 1, or none.  [default: {_FAILING}]",
+)
+@click.option(
+    "--baseline", "old", type=Path, metavar="FILE", help="Pass over the findings that this file lists."
+)
+@click.option(
+    "--write-baseline", "new", type=Path, metavar="FILE", help="List today's findings in this file."
 )
 @options.folder
 def command(
@@ -60,45 +72,53 @@ def command(
     max_age: str | None,
     as_of: dt.datetime | None,
     form: str,
-    fail_on: set[str] | None,
+    fail_on: frozenset[str] | None,
+    old: Path | None,
+    new: Path | None,
     folder: str | None,
 ) -> None:
-    """Flag cassettes that are stale, edited, typed or broken. It is offline, and changes nothing.
+    """Name every double in the project: what it replaces, and when it was captured.
+
+    It looks at cassettes, at fakes in test code, and at the application's own boundary calls.
+    It is offline, runs none of your code, and changes nothing.
 
     \b
     Example:
-      fieldtape audit --max-age 30d --format json
+      fieldtape audit
+      fieldtape audit --format html > audit.html
     """
-    settings = load_settings(folder).with_options(max_age=max_age)
-    ledger = audit(places or ([folder] if folder else []), settings, as_of or clock.now())
-    if form == "json":
-        out(as_json.render(ledger))
-    elif ledger.fixtures or ledger.findings:
-        _print(ledger)
+    settings = _settings_for(places, folder)
+    if max_age:
+        settings = replace(settings.with_options(max_age=max_age), max_ages={})
+    excused = baseline.read(old) if old and old != new else None
+    ledger = audit(places, settings, as_of or clock.now(), progress)
+    if fail_on is not None:
+        ledger.failing = fail_on
+    if new:
+        baseline.write(new, ledger)
+        say(
+            f"{new}: {count(len(ledger.findings), 'finding')}. Next: fieldtape audit --baseline {new}",
+            label="saved",
+        )
+        excused = baseline.read(new)
+    if excused:
+        baseline.apply(excused, ledger)
+    if form != "text":
+        if report := import_module(f"..replay.audit.formats.{FORMATS[form]}", __package__).render(ledger):
+            out(report)
+    elif ledger.fixtures or ledger.findings or ledger.baselined:
+        print_ledger(ledger)
     else:
-        where = ", ".join(places) or settings.relative(settings.dir)
-        say(f"No cassettes in {where}. Next: fieldtape capture run NAME -- COMMAND")
-    failing = {rule for rule, fails in RULES.items() if fails} if fail_on is None else fail_on
-    sys.exit(any(finding.rule in failing for finding in ledger.findings))
+        where = ", ".join(places) or settings.root
+        say(f"No cassettes or typed doubles in {where}. Next: fieldtape capture run NAME -- COMMAND")
+    sys.exit(ledger.failed)
 
 
-def _print(ledger: Ledger) -> None:
-    order = {rule: rank for rank, rule in enumerate(RULES)}
-
-    def captured(fixture: Fixture) -> str:
-        dated = fixture.captured_at and freshness.dated(fixture.captured_at, ledger.as_of)
-        return _INSTEAD_OF_A_DATE.get(fixture.status) or dated or "-"
-
-    fixtures = sorted(ledger.fixtures, key=lambda fixture: order.get(fixture.status, len(order)))
-    if fixtures:
-        rows = [(each.status, each.path, each.replaces or "-", captured(each)) for each in fixtures]
-        table([("STATUS", "FIXTURE", "REPLACES", "CAPTURED"), *rows])
-    for finding in sorted(ledger.findings, key=lambda finding: order[finding.rule]):
-        out(f"\n{printable(finding.path)} {printable(finding.message)}.\n  {printable(finding.fix)}")
-    needy = sum(fixture.status != "fresh" for fixture in fixtures)
-    if ledger.findings:
-        out()
-    if needy:
-        out(f"{needy} of {len(fixtures)} need{'s' * (needy == 1)} attention.")
-    else:
-        out(f"{count(len(fixtures), 'cassette')}, all in order.")
+def _settings_for(places: tuple[str, ...], folder: str | None) -> Settings:
+    """This project's settings, unless all that is asked for lies in another."""
+    here = load_settings(folder)
+    paths = [Path(os.path.abspath(place)) for place in places]
+    if paths and all(path.exists() and not path.is_relative_to(here.root) for path in paths):
+        common = Path(os.path.commonpath(paths))
+        return load_settings(folder, start=common if common.is_dir() else common.parent)
+    return here

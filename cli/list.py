@@ -4,9 +4,10 @@ import sys
 
 import click
 
-from ..cassettes import clock, freshness, names
+from ..cassettes import clock, freshness, names, reading
+from ..cassettes.errors import Unreadable
 from ..cassettes.settings import load_settings
-from ..replay.audit.scan import judge
+from ..replay.audit import cassette_rules
 from . import options
 from .terminal import say, table
 
@@ -24,14 +25,16 @@ def command(folder: str | None) -> None:
     rows = [("STATUS", "NAME", "REPLACES", "CAPTURED")]
     errors: list[str] = []
     for path in names.yaml_files(settings.dir):
-        fixture, finding = judge(path, settings, now)
+        try:
+            fixture = cassette_rules.fixture_of(reading.read(path, settings), settings, now)
+        except Unreadable as error:
+            fixture, finding = cassette_rules.broken(path, error, settings)
+            errors.append(f"{finding.path} {finding.message}.\n{finding.fix}")
         status = (
             "pending" if names.is_pending(path) and fixture.status in ("fresh", "stale") else fixture.status
         )
         captured = freshness.dated(fixture.captured_at, now) if fixture.captured_at else "-"
         rows.append((status, fixture.name, fixture.replaces or "-", captured))
-        if finding and status == "broken":
-            errors.append(f"{finding.path} {finding.message}.\n{finding.fix}")
     if len(rows) == 1:
         say(f"No cassettes in {settings.relative(settings.dir)}. Next: fieldtape capture run NAME -- COMMAND")
         return

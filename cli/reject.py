@@ -1,10 +1,13 @@
 """`fieldtape reject`."""
 
+from pathlib import Path
+
 import click
 
-from ..cassettes import writing
+from ..cassettes import names, writing
+from ..cassettes.settings import Settings
 from . import options
-from .settle import settle
+from .each import for_each
 
 
 @click.command("reject")
@@ -17,4 +20,9 @@ def command(cassettes: tuple[str, ...], folder: str | None) -> None:
     Example:
       fieldtape reject triage
     """
-    settle(cassettes, folder, writing.reject, "rejected the pending capture of {}")
+
+    def reject(path: Path, settings: Settings) -> str:
+        writing.reject(path := names.settled(path), settings)
+        return f"rejected the pending capture of {settings.relative(path)}"
+
+    for_each(cassettes, folder, reject)

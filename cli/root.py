@@ -11,9 +11,12 @@ _COMMANDS = {
     "capture": "Call the real thing once, and store what it did.",
     "list": "List the cassettes: what each replaces, its date and status.",
     "show": "Show a cassette, or write its exact bytes.",
-    "audit": "Flag cassettes that are stale, edited, typed or broken.",
+    "audit": "Name every double in the project, and flag the stale and the typed.",
     "accept": "Let a pending capture replace its cassette.",
     "reject": "Drop a pending capture.",
+    "redact": "Remove a secret that was found later.",
+    "amend": "Drop an interaction, or change a cassette's note or marks.",
+    "sign": "Vouch for cassettes with an SSH key.",
 }
 
 

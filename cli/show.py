@@ -43,8 +43,9 @@ def command(name: str, raw: str | None, index: int | None, as_json: bool, folder
         raise click.UsageError("Choose --raw or --json, not both.")
     settings = load_settings(folder)
     cassette = reading.read(names.locate_existing(name, settings), settings)
-    if cassette.trust != "sealed":
-        why, fix = reading.distrust(cassette, settings)
+    status = freshness.status(cassette, settings, clock.now())
+    if status in ("edited", "typed"):
+        why, fix = reading.distrust(cassette, settings, clock.now())
         say(f"{settings.relative(cassette.path)} {why}.\n{fix}", label="warning")
     chosen = dict(enumerate(cassette.interactions))
     if raw or index is not None:
@@ -57,7 +58,6 @@ def command(name: str, raw: str | None, index: int | None, as_json: bool, folder
                 f"There is no interaction {index} in {settings.relative(cassette.path)}: it has {has}."
             )
         chosen = {index: chosen[index]}
-    status = freshness.status(cassette, settings.max_age, clock.now())
     if raw:
         sys.stdout.buffer.write(chosen[index or 0].stream(raw))
         sys.stdout.buffer.flush()
@@ -77,6 +77,8 @@ def _as_json(
         "replaces": cassette.replaces,
         "captured_at": cassette.captured_at and stamp(cassette.captured_at),
         "note": cassette.note,
+        "max_age": cassette.max_age,
+        "do_not_repeat": cassette.do_not_repeat,
         "recipe": cassette.recipe,
         "interactions": [
             {

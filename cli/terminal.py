@@ -2,16 +2,22 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 import click
 
+from ..cassettes import clock
 from ..cassettes.text import printable
 
+T = TypeVar("T")
+
 _COLOURS = {
-    **dict.fromkeys(("fresh", "saved"), "green"),
-    **dict.fromkeys(("stale", "pending", "pending:", "note:", "warning:"), "yellow"),
-    **dict.fromkeys(("edited", "typed", "broken", "error:"), "red"),
+    **dict.fromkeys(("fresh", "claimed", "saved"), "green"),
+    **dict.fromkeys(
+        ("stale", "pending", "behind", "orphan", "uncovered", "pending:", "note:", "warning:"), "yellow"
+    ),
+    **dict.fromkeys(("edited", "typed", "broken", "secret", "unsigned", "error:"), "red"),
 }
 
 
@@ -47,3 +53,20 @@ def table(rows: Sequence[Sequence[str]]) -> None:
     for row in cells:
         line = "   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
         _write(row[0], line[len(row[0]) :], error=False)
+
+
+def progress(what: str, items: Sequence[T]) -> Iterator[T]:
+    """Give each item, and once that has taken a while, say on stderr how far it has come."""
+    redraws = sys.stderr.isatty()
+    due, shown = clock.ticks() + (0.5 if redraws else 3), False
+    for done, item in enumerate(items):
+        if clock.ticks() >= due:
+            due, shown = clock.ticks() + (0.1 if redraws else 3), True
+            click.echo(
+                f"Reading {what}: {done:,} of {len(items):,}" + ("\r" if redraws else "\n"),
+                err=True,
+                nl=False,
+            )
+        yield item
+    if shown and redraws:
+        click.echo(" " * 60 + "\r", err=True, nl=False)

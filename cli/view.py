@@ -23,9 +23,19 @@ def print_cassette(
     captured = (
         freshness.dated(cassette.captured_at, now) if cassette.captured_at and status != "typed" else "never"
     )
-    table([(status, settings.relative(cassette.path), f"captured {captured}")])
+    table(
+        [
+            (
+                status,
+                settings.relative(cassette.path),
+                f"{'claimed' if cassette.claim else 'captured'} {captured}",
+            )
+        ]
+    )
     if cassette.note:
         out(f"note: {cassette.note}")
+    if cassette.do_not_repeat:
+        out("It is marked as not to be repeated.")
     for number, interaction in chosen.items():
         kind, source = KINDS[interaction.kind], interaction.source
         out(f"\n[{number}] {kind.title(interaction.request)}")

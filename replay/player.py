@@ -163,14 +163,12 @@ class Player(Tape):
         return found
 
     def _judge_ages(self) -> list[str]:
-        now, max_age = clock.now(), self.settings.max_age
+        now, settings = clock.now(), self.settings
         notices = [
-            printable(
-                f"{self.settings.relative(cassette.path)} {freshness.staleness(cassette, max_age, now)}. "
-            )
+            printable(f"{settings.relative(cassette.path)} {freshness.staleness(cassette, settings, now)}. ")
             + f"To capture it again: {recipes.capture_again(cassette, self.settings)}"
             for cassette in self.cassettes
-            if freshness.status(cassette, max_age, now) == "stale"
+            if freshness.status(cassette, self.settings, now) == "stale"
         ]
         if notices and self.settings.on_stale == "fail":
             raise Stale("\n".join(notices))

@@ -4,6 +4,7 @@ from .arguments import in_arguments
 from .finding import Named
 from .forms import PRIVATE_KEY
 from .found import Found
+from .fragments import fragmented
 from .http import basic_password, in_fields, in_headers
 from .known import Known
 
@@ -13,6 +14,7 @@ __all__ = [
     "Known",
     "Named",
     "basic_password",
+    "fragmented",
     "in_arguments",
     "in_fields",
     "in_headers",

@@ -33,7 +33,7 @@ def in_environment(environment: Mapping[str, str], named: Named) -> Iterator[tup
         elif names_secret_variable(upper):
             if not is_plain(value):
                 yield name, value
-        elif b"://" in value:
+        elif b"://" in value and name != "PYTEST_CURRENT_TEST":
             for found in context.in_data(value):
                 if not is_plain(part := value[found.start : found.end]):
                     yield f"{name}.password", part

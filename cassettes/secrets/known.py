@@ -1,7 +1,7 @@
 """The secrets met so far. One that is recognised in one place is then found in every other."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from .finding import Named, in_data, in_environment
 from .found import Found
@@ -27,6 +27,11 @@ class Known:
         self._found: dict[bytes, list[Found]] = {}
         self._variables: set[tuple[str, str]] = set()
 
+    @property
+    def searched_for(self) -> Collection[bytes]:
+        """Every spelling that is looked for anywhere."""
+        return self._anywhere.keys()
+
     def learn(self, name: str, value: bytes, *, anywhere: bool = False) -> None:
         """Learn one secret. Unless `anywhere` is set, a plain value is only removed where it was found."""
         self._name(name, value)
@@ -37,6 +42,12 @@ class Known:
             self._anywhere = dict.fromkeys(spellings(value), value) | self._anywhere
         else:
             self._words.add(value)
+
+    def reserve(self, name: str) -> None:
+        """Keep a placeholder's name from being given to another secret."""
+        base, _, number = name.rpartition(".")
+        base, uses = (base, int(number)) if number.isdecimal() and len(number) < 9 else (name, 1)
+        self._name_uses[base] = max(uses, self._name_uses.get(base, 0))
 
     def learn_found(self, found: Found, data: bytes) -> bytes:
         """Learn the secret at a place, and give it."""

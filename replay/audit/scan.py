@@ -1,86 +1,201 @@
-"""Find the cassettes, and judge each one."""
+"""One audit: find the files, and put each before the rules that apply to it."""
 
 import datetime as dt
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from ...cassettes import freshness, names, reading, recipes
+from ...cassettes import names, reading, recipes
 from ...cassettes.errors import FieldtapeError, Unreadable
+from ...cassettes.redaction import Redactor
 from ...cassettes.settings import Settings
 from ...cassettes.text import as_utf8
-from .ledger import Finding, Fixture, Ledger
+from . import cassette_rules
+from .code.doubles import Finder
+from .code.sites import Sites
+from .code.sources import Sources
+from .code.values import Resolver
+from .coverage import Coverage
+from .ledger import Finding, Ledger
+from .orphans import Orphans, is_a_tests_own
+from .typed import TypedRules
+from .versions import Versions
+from .walk import project_files
 
-_OURS = re.compile(rb"^fieldtape: ", re.MULTILINE)
+#: Gives back each of some files, and may show how far it has come.
+Progress = Callable[[str, Sequence[Path]], Iterable[Path]]
+
+_OURS = re.compile(rb"^fieldtape: *\d", re.MULTILINE)
+_NOT_THE_APPLICATION = ("setup.py", "noxfile.py", "conf.py")
 
 
-def audit(places: Sequence[str], settings: Settings, as_of: dt.datetime) -> Ledger:
-    """Audit the cassettes in some files and folders, or with none given, those of the cassette folder."""
-    ledger = Ledger(as_of)
-    for path in dict.fromkeys(_files(places, settings)):
+def audit(
+    places: Sequence[str], settings: Settings, as_of: dt.datetime, progress: Progress = lambda _, files: files
+) -> Ledger:
+    """Audit some files and folders, or with none given, the whole project."""
+    return _Audit([_place(each, settings) for each in places], settings, as_of, progress).run()
+
+
+class _Audit:
+    """The whole project is always read, since it is the evidence. Only what lies in `places` is reported."""
+
+    def __init__(
+        self, places: list[Path], settings: Settings, as_of: dt.datetime, progress: Progress
+    ) -> None:
+        self._is_whole = not places or settings.root in places
+        self._places = places
+        self._settings = settings
+        self._progress = progress
+        self._ledger = Ledger(as_of)
+        self._named = [place for place in places if not place.is_dir()]
+        found = dict.fromkeys(project_files(settings))
+        for place in places:
+            found |= dict.fromkeys(project_files(settings, place) if place.is_dir() else [place])
+        self._python = [file for file in found if file.suffix == ".py"]
+        in_folder = dict.fromkeys(names.yaml_files(settings.dir))
+        rest = [file for file in found if file.suffix != ".py" and file not in in_folder]
+        elsewhere = {file: None for file in rest if self._is_cassette(file)}
+        self._cassettes = [*in_folder, *elsewhere]
+        self._others = [file for file in rest if file not in elsewhere]
+        self._redactor = Redactor(settings)
+        self._redactor.learn_environment(os.environ)
+        self._versions, self._coverage = Versions(), Coverage(self._redactor)
+        #: Each sealed cassette, and whether it is a test's own.
+        self._sealed: dict[str, bool] = {}
+
+    def run(self) -> Ledger:
+        rules = cassette_rules.Rules(self._settings, self._ledger.as_of)
+        for path in self._progress("cassettes", self._cassettes):
+            self._judge_cassette(path, rules)
+        self._judge_versions()
+        # A file that was named is a test if anything, unless it is plainly the application's.
+        tests = [
+            file
+            for file in self._named
+            if file.suffix == ".py" and re.search(rb"(?m)^\s*(?:async )?def test", _head(file, 2**22))
+        ]
+        resolver = Resolver(Sources(self._settings.root, self._python, tests))
+        sites = Sites(resolver)
+        self._judge_tests(resolver, sites)
+        self._judge_application(resolver.sources, sites)
+        if self._is_whole:
+            self._judge_use(Orphans(self._settings, resolver, self._others))
+        self._ledger.sort()
+        return self._ledger
+
+    def _is_wanted(self, file: Path) -> bool:
+        return not self._places or any(file.is_relative_to(place) for place in self._places)
+
+    def _is_cassette(self, file: Path) -> bool:
+        """Outside the cassette folder most YAML is something else, and is passed over."""
+        return file.name.lower().endswith(names.SUFFIXES) and (
+            file in self._named or bool(_OURS.search(_head(file)))
+        )
+
+    def _judge_cassette(self, path: Path, rules: cassette_rules.Rules) -> None:
+        settings, ledger, wanted = self._settings, self._ledger, self._is_wanted(path)
         if names.is_pending(path):
-            words = names.command_words(names.settled(path), settings)
-            fix = f"fieldtape accept {words}, or fieldtape reject {words}"
-            ledger.findings.append(
-                Finding("pending", settings.relative(path), "waits to be accepted or rejected", fix)
-            )
-            continue
-        fixture, finding = judge(path, settings, as_of)
-        ledger.fixtures.append(fixture)
-        if finding:
-            ledger.findings.append(finding)
-    return ledger
+            ledger.findings += [cassette_rules.pending(path, settings)] * wanted
+            return
+        try:
+            cassette, document = reading.read_with_document(path, settings, to_rewrite=False)
+        except Unreadable as error:
+            if wanted:
+                fixture, finding = cassette_rules.broken(path, error, settings)
+                ledger.fixtures.append(fixture)
+                ledger.findings.append(finding)
+            return
+        if cassette.trust == "sealed":
+            self._versions.note(cassette, shown := settings.relative(path))
+            self._coverage.note(cassette)
+            self._sealed[shown] = is_a_tests_own(cassette)
+        if wanted:
+            fixture, findings = rules.judge(cassette, document)
+            ledger.fixtures.append(fixture)
+            ledger.findings += findings
+
+    def _judge_versions(self) -> None:
+        fixtures = self._ledger.fixtures
+        fresh = {fixture.path: index for index, fixture in enumerate(fixtures) if fixture.status == "fresh"}
+        for path, rule, message in sorted(self._versions.moved_on(), key=lambda each: each.rule != "stale"):
+            if (index := fresh.pop(path, None)) is not None:
+                again = recipes.capture_again(
+                    reading.read(self._settings.root / path, self._settings), self._settings
+                )
+                fix = f"Capture it again: {self._redactor.shown({'command': again})['command']}"
+                self._ledger.findings.append(Finding(rule, path, message, fix))
+                if rule == "stale":
+                    fixtures[index] = replace(fixtures[index], status=rule)
+
+    def _judge_tests(self, resolver: Resolver, sites: Sites) -> None:
+        sources, settings = resolver.sources, self._settings
+        wanted = [file for file in self._python if sources.is_test(file) and self._is_wanted(file)]
+        modules = [
+            module for file in self._progress("test files", wanted) if (module := sources.module(file))
+        ]
+        for file in wanted:
+            if file in sources.faults:
+                cause, line = sources.faults[file]
+                fix = "Mend it, audit with a newer Python, or name it in the `exclude` setting."
+                self._ledger.findings.append(
+                    Finding(
+                        "broken",
+                        settings.relative(file),
+                        f"was not scanned, since it does not parse: {cause}",
+                        fix,
+                        line,
+                    )
+                )
+        by_name: dict[str, list[Path]] = {}
+        for file in self._others:
+            by_name.setdefault(file.name, []).append(file)
+        rules = TypedRules(settings, self._ledger.as_of, resolver, sites, by_name, self._redactor)
+        conftests = [conftest for module in modules for conftest in sources.conftests(module)]
+        for double in Finder(
+            resolver, sites, list(dict.fromkeys([*modules, *conftests])), settings.boundaries
+        ).doubles():
+            if self._is_wanted(double.scope.module.path):
+                fixture, finding = rules.judge(double)
+                self._ledger.fixtures.append(fixture)
+                self._ledger.findings += filter(None, [finding])
+
+    def _judge_application(self, sources: Sources, sites: Sites) -> None:
+        files = [
+            file
+            for file in self._python
+            if not sources.is_test(file) and file.name not in _NOT_THE_APPLICATION and self._is_wanted(file)
+        ]
+        for file in self._progress("application files", files):
+            if module := sources.module(file):
+                for crossing, finding in self._coverage.judge(
+                    self._settings.relative(file), sites.in_module(module), sites
+                ):
+                    self._ledger.boundaries.append(crossing)
+                    self._ledger.findings += filter(None, [finding])
+
+    def _judge_use(self, orphans: Orphans) -> None:
+        for path, own in self._sealed.items():
+            if why := orphans.why(path, own=own):
+                fix = "Delete it, or rename it with its test. `pytest --fieldtape-prune` deletes all orphans."
+                self._ledger.findings.append(Finding("orphan", path, why, fix))
 
 
-def judge(path: Path, settings: Settings, as_of: dt.datetime) -> tuple[Fixture, Finding | None]:
-    """One file's line in the ledger, and its finding if it has one."""
-    shown, name = settings.relative(path), names.name_of(path, settings)
+def _place(written: str, settings: Settings) -> Path:
+    path = Path(os.path.abspath(written))
+    if not path.exists() and (
+        os.path.isabs(written) or not (path := names.locate(written, settings)).exists()
+    ):
+        raise FieldtapeError(
+            f"Cannot audit {written}: there is no such file, folder or cassette. Check the path."
+        )
+    return path
+
+
+def _head(path: Path, size: int = 2**16) -> bytes:
     try:
-        cassette = reading.read(path, settings)
-    except Unreadable as error:
-        cause = error.cause if os.path.exists(path) else "it is a link to nothing"
-        return Fixture(shown, name, "broken"), Finding("broken", shown, f"cannot be read: {cause}", error.fix)
-    status = freshness.status(cassette, settings.max_age, as_of)
-    captured_at = None if status == "typed" else cassette.captured_at
-    replaces = cassette.replaces if cassette.interactions or cassette.trust == "sealed" else None
-    fixture = Fixture(
-        shown, name, status, replaces, captured_at, captured_at and "capture", len(cassette.interactions)
-    )
-    if status == "fresh":
-        return fixture, None
-    if status == "stale":
-        fix = f"Capture it again: {recipes.capture_again(cassette, settings)}"
-        return fixture, Finding(status, shown, freshness.staleness(cassette, settings.max_age, as_of), fix)
-    return fixture, Finding(status, shown, *reading.distrust(cassette, settings))
-
-
-def _files(places: Sequence[str], settings: Settings) -> Iterator[Path]:
-    if not places:
-        yield from names.yaml_files(settings.dir)
-    for place in places:
-        path = Path(os.path.abspath(place))
-        if path.is_dir():
-            yield from (
-                file
-                for file in names.yaml_files(path)
-                if file.is_relative_to(settings.dir) or _says_ours(file)
-            )
-        elif path.exists():
-            if path.suffix != ".py":
-                yield path
-        elif (named := names.locate(place, settings) if not os.path.isabs(place) else path).exists():
-            yield named
-        else:
-            raise FieldtapeError(
-                f"Cannot audit {place}: there is no such file, folder or cassette. Check the path."
-            )
-
-
-def _says_ours(path: Path) -> bool:
-    """Outside the cassette folder most YAML is something else, and is passed over."""
-    try:
-        with open(path, "rb") if path.is_file() else open(os.devnull, "rb") as file:
-            return bool(_OURS.search(as_utf8(file.read(2**16))))
+        with open(path if path.is_file() else os.devnull, "rb") as file:
+            return as_utf8(file.read(size))
     except OSError:
-        return False
+        return b""

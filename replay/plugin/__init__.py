@@ -12,17 +12,23 @@ if TYPE_CHECKING:
     from .runner import Runner
 
 _MODES = ("replay", "missing", "stale", "record")
-_RUNNER = "fieldtape-runner"
+_RUNNER, _PRUNER = "fieldtape-runner", "fieldtape-pruner"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    """Add `--fieldtape`."""
-    parser.getgroup("fieldtape").addoption(
+    """Add the options."""
+    group = parser.getgroup("fieldtape")
+    group.addoption(
         "--fieldtape",
         choices=_MODES,
         default="replay",
         help="replay (the default): never go live. missing: record tests that have no cassette. "
         "stale: also those with a stale one. record: all selected tests.",
+    )
+    group.addoption(
+        "--fieldtape-prune",
+        action="store_true",
+        help="After a full, green run, delete the cassettes that no test uses.",
     )
 
 
@@ -40,6 +46,10 @@ def pytest_configure(config: pytest.Config) -> None:
 
     pytest_run.base_temps.append(base_temp)
     config.add_cleanup(lambda: pytest_run.base_temps.remove(base_temp))
+    if config.getoption("fieldtape_prune") and not hasattr(config, "workerinput"):
+        from .pruning import Pruner
+
+        config.pluginmanager.register(Pruner(config), _PRUNER)
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -47,7 +57,7 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     """Load the rest of the plugin if any test uses it. This sees the tests before `-k` drops some."""
     collected = list(items)
     yield
-    if any(_uses_a_tape(item) for item in collected):
+    if config.getoption("fieldtape_prune") or any(_uses_a_tape(item) for item in collected):
         _runner(config).plan(collected)
 
 
@@ -60,6 +70,7 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
         for each in reports
         for notice in getattr(each, "fieldtape", ())
     ]
+    notices += getattr(terminalreporter.config.pluginmanager.get_plugin(_PRUNER), "notices", ())
     if notices:
         from .summary import write
 

@@ -39,6 +39,7 @@ class Runner:
         self._mode = str(config.getoption("fieldtape"))
         self._to_create: set[Path] = set()
         self._notices: list[Notice] = []
+        self._unclaimed: list[str] = []
 
     @cached_property
     def _settings(self) -> Settings:
@@ -61,9 +62,15 @@ class Runner:
             for path in sorted(naming.folder_of(file, self._settings).glob("*.yaml")):
                 if names.settled(path) not in wanted:
                     shown, tests = self._settings.relative(path), self._settings.relative(file)
-                    self._notices.append(
-                        ("unused", f"{shown} belongs to no test in {tests}. Delete it, or rename it.")
-                    )
+                    if self._config.getoption("fieldtape_prune"):
+                        self._unclaimed.append(shown)
+                    else:
+                        self._notices.append(
+                            (
+                                "unused",
+                                f"{shown} belongs to no test in {tests}. Rename it, or delete it.",
+                            )
+                        )
 
     def tape(self, item: pytest.Item) -> Iterator[Tape]:
         """The body of the `tape` fixture."""
@@ -117,6 +124,8 @@ class Runner:
         if call.when == "teardown":
             if state:
                 del item.stash[_STATE]  # a plugin that runs the test again gets a new tape
+            if self._unclaimed:
+                vars(report)["fieldtape_unclaimed"], self._unclaimed = self._unclaimed, []
             if self._notices:
                 vars(report)["fieldtape"], self._notices = self._notices, []
         return report

@@ -5,7 +5,14 @@ from typing import Any
 
 from ...cassettes.text import printable
 
-_HEADINGS = {"recorded": "green", "replayed": "cyan", "unused": "yellow", "stale": "yellow", "pending": "red"}
+_HEADINGS = {
+    "recorded": "green",
+    "pruned": "green",
+    "replayed": "cyan",
+    "unused": "yellow",
+    "stale": "yellow",
+    "pending": "red",
+}
 
 
 def write(terminal: Any, notices: Sequence[Sequence[str]]) -> None:

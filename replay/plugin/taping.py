@@ -105,8 +105,7 @@ class Taping:
             return True
         if self._mode == "stale":
             return (
-                freshness.status(reading.read(path, self._settings), self._settings.max_age, clock.now())
-                == "stale"
+                freshness.status(reading.read(path, self._settings), self._settings, clock.now()) == "stale"
             )
         return False
 

@@ -104,6 +104,7 @@ def test_a_login_replays_with_the_placeholder_as_its_token(project, server):
         assert log_in() == 200
 
 
+# fieldtape: claim source="the shape of llama-server's stream" date=2026-12-25
 @pytest.mark.parametrize("secret", [SECRET, f"sk-ant-{SECRET}"], ids=["from the environment", "by its form"])
 def test_a_secret_that_a_model_streams_a_few_letters_at_a_time(project, server, monkeypatch, secret):
     monkeypatch.setenv("SOME_TOKEN", SECRET if secret == SECRET else "")

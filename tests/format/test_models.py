@@ -38,6 +38,7 @@ def test_real_traffic_of_both_sdks(file):
         assert call.text.startswith("Hello")
 
 
+# fieldtape: claim source="the shape of public Gemini recordings" date=2026-12-25
 def _gemini(*parts):
     return {"candidates": [{"content": {"parts": parts}}], "modelVersion": "m-001"}
 
@@ -46,6 +47,7 @@ def _ollama(**message):
     return json.dumps({"model": "m-001", "message": message, "done": False}) + "\n"
 
 
+# fieldtape: claim source="the shape of public chat recordings" date=2026-12-25
 def _chat(**delta):
     return {"model": "m-001", "choices": [{"delta": delta}]}
 

@@ -1,6 +1,7 @@
 """Any bytes and any text come back from a cassette exactly, and the seal ignores only layout."""
 
 import datetime as dt
+from pathlib import Path
 
 import pytest
 import yaml
@@ -8,10 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fieldtape import cassettes
-from fieldtape.cassettes import writing, yaml_reader, yaml_writer
+from fieldtape.cassettes import shortcut, writing, yaml_reader, yaml_writer
 from fieldtape.cassettes.redaction import Redactor
 from fieldtape.cassettes.settings import load_settings
 
+ROOT = Path(__file__).parents[2]
+REAL = sorted([*ROOT.glob("tests/cassettes/**/*.yaml"), *ROOT.glob("examples/*/tests/**/*.yaml")])
 TRICKY = [
     *" \t\n\n\r#:-|>'\"\\%&*!{[,\0\x1b\x7f\x85\xa0\u2028\ufeffé😀a0",
     "no",
@@ -51,6 +54,11 @@ def test_other_yaml_parsers_read_what_the_writer_wrote(document):
     written = "".join(yaml_writer.dump(document))
     assert yaml_reader.parse(written.encode(), 100) == document
     assert yaml.load(written, yaml.SafeLoader) == document
+
+
+@pytest.mark.parametrize("file", REAL, ids=lambda file: file.stem)
+def test_the_shortcut_reads_real_cassettes_as_the_parser_does(file):
+    assert shortcut.read(file.read_bytes(), 32) == yaml_reader.parse(file.read_bytes(), 32)
 
 
 def test_output_that_looks_like_a_placeholder_stays_as_it_is(project):

@@ -108,24 +108,28 @@ def by_wsgi(url):
     return httpx.Client(transport=httpx.WSGITransport(_wsgi)).get(url).text
 
 
+# fieldtape: claim source="httpx's manual" date=2026-12-25
 def by_mock_transport(url):
     return (
         httpx.Client(transport=httpx.MockTransport(lambda _: httpx.Response(200, text="typed"))).get(url).text
     )
 
 
+# fieldtape: claim source="the README of responses" date=2026-12-25
 def by_responses(url):
     with responses.RequestsMock() as mocked:
         mocked.get(url, body="typed")
         return requests.get(url).text
 
 
+# fieldtape: claim source="respx's manual" date=2026-12-25
 def by_respx(url):
     with respx.mock:
         respx.get(url).respond(text="typed")
         return httpx.get(url).text
 
 
+# fieldtape: claim source="the unittest.mock manual" date=2026-12-25
 def by_patched_subprocess(_):
     with mock.patch("subprocess.Popen") as popen:
         popen.return_value.communicate.return_value = "typed", None

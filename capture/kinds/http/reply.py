@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ....cassettes import clock
 from ....cassettes.headers import Headers
+from ....cassettes.model import Event
 from ....cassettes.protocols.http.response import served_headers
 from ...seam import Script
 from .failures import WHILE_CONNECTING, Failure
@@ -24,6 +25,8 @@ class Reply:
         self.method: str = recording.request["method"]
         self.outcome = outcome = recording.outcome
         self._events = recording.events
+        if "status" in outcome and not any(event.channel == "head" for event in self._events):
+            self._events = (Event(0, "head", b""), *self._events)  # a typed cassette has no timeline
         as_sent = raw and any(event.channel == "compressed" for event in self._events)
         self._channel = "compressed" if as_sent else "body"
         self.sizes = [len(data) for _, channel, data in self._events if channel == self._channel]

@@ -30,13 +30,14 @@ class Http(Kind):
     request_fields = {
         "method": nodes.read_text,
         "url": nodes.read_text,
-        "headers": nodes.read_text,
+        "headers": nodes.read_headers,
         "unmatched": nodes.read_words,
         "temporary": nodes.read_words,
     }
     outcome_fields = {
         "status": nodes.read_integer,
-        **dict.fromkeys(("reason", "version", "headers", "error", "message", "raised"), nodes.read_text),
+        "headers": nodes.read_headers,
+        **dict.fromkeys(("reason", "version", "error", "message", "raised"), nodes.read_text),
         **dict.fromkeys(("decoded", "closed_early", "cancelled"), nodes.read_flag),
     }
 

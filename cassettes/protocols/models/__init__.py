@@ -36,6 +36,7 @@ def recognise(interaction: Interaction) -> ModelCall | None:
         api.NAME,
         answer.model or asked_for,
         bool(answer.model),
+        asked_for,
         tuple(api.conversation(request)),
         "".join(answer.text),
         answer.tool_calls(),

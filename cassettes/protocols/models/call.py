@@ -41,6 +41,7 @@ class ModelCall:
     #: The version that answered, or if none did, the model that was asked for.
     name: str
     answered: bool
+    asked_for: str
     messages: tuple[Message, ...]
     text: str
     tool_calls: tuple[ToolCall, ...]

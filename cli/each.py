@@ -1,4 +1,4 @@
-"""What `accept` and `reject` share."""
+"""What the commands share that change several cassettes, one after another."""
 
 import sys
 from collections.abc import Callable, Sequence
@@ -10,19 +10,14 @@ from ..cassettes.settings import Settings, load_settings
 from .terminal import say
 
 
-def settle(
-    cassettes: Sequence[str], folder: str | None, action: Callable[[Path, Settings], None], done: str
-) -> None:
-    """Settle each pending capture. One that cannot be does not stop the rest, and makes the exit 2."""
+def for_each(cassettes: Sequence[str], folder: str | None, change: Callable[[Path, Settings], str]) -> None:
+    """Change each, and print what `change` says. A failure does not stop the rest, and makes the exit 2."""
     settings = load_settings(folder)
     failed = False
     for name in cassettes:
         try:
-            path = names.settled(names.locate(name, settings))
-            action(path, settings)
+            say(change(names.locate(name, settings), settings))
         except FieldtapeError as error:
             say(str(error), label="error")
             failed = True
-        else:
-            say(done.format(settings.relative(path)))
     sys.exit(2 if failed else 0)

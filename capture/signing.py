@@ -1,0 +1,63 @@
+"""SSH signatures of seals, made and checked by `ssh-keygen -Y`."""
+
+import subprocess
+import tempfile
+from pathlib import Path
+
+from ..cassettes.errors import FieldtapeError
+from ..cassettes.model import Cassette
+from ..cassettes.settings import Settings
+from ..cassettes.text import as_utf8
+
+_NAMESPACE = ("-n", "fieldtape")
+
+
+def sign(seal: str, key: str) -> str:
+    """A signature. ssh-keygen asks for the key's passphrase, or uses the agent."""
+    done = _ssh_keygen("sign", "-f", key, *_NAMESPACE, given=seal)
+    if done.returncode:
+        said = done.stderr.strip().splitlines() or ["ssh-keygen failed"]
+        raise FieldtapeError(
+            f"Cannot sign with {key}: {said[-1]}. Name an SSH private key, or one in your agent."
+        )
+    return done.stdout.replace("\r", "")
+
+
+def why_unsigned(cassette: Cassette, settings: Settings) -> str | None:
+    """Why no allowed signer vouches for a cassette, or None if one does."""
+    allowed = settings.root / (settings.allowed_signers or "")
+    try:  # as people save it: ssh-keygen would take a BOM for part of the first name
+        signers = as_utf8(allowed.read_bytes()).replace(b"\r", b"")
+    except OSError as error:
+        raise FieldtapeError(
+            f"Cannot read allowed_signers, {allowed}: {error.strerror}. Mend that setting."
+        ) from None
+    fault = "is not signed"
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "signers").write_bytes(signers)
+        files = ("-f", f"{folder}/signers", "-s", f"{folder}/signature")
+        for signature in cassette.signatures[:20]:
+            Path(folder, "signature").write_bytes(signature.replace("\r", "").encode(errors="replace"))
+            principals = _ssh_keygen("find-principals", *files).stdout.split()
+            if any(
+                not _ssh_keygen("verify", *files, *_NAMESPACE, "-I", each, given=cassette.digest).returncode
+                for each in principals
+            ):
+                return None
+            fault = (
+                "has a signature that does not fit its content"
+                if principals
+                else "is signed, but by no allowed signer"
+            )
+    return fault
+
+
+def _ssh_keygen(*arguments: str, given: str = "") -> "subprocess.CompletedProcess[str]":
+    try:
+        return subprocess.run(
+            ["ssh-keygen", "-Y", *arguments], input=given, capture_output=True, text=True, errors="replace"
+        )
+    except OSError:
+        raise FieldtapeError(
+            "Signatures need ssh-keygen, which was not found. Install OpenSSH 8.2 or later."
+        ) from None

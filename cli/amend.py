@@ -1,0 +1,45 @@
+"""`fieldtape amend`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..cassettes import amending
+from ..cassettes.quantities import parse_duration
+from ..cassettes.settings import Settings
+from . import options
+from .each import for_each
+
+
+@click.command("amend")
+@click.argument("name")
+@click.option(
+    "--drop", type=int, multiple=True, metavar="N", help="Drop this interaction, counted from 0. Repeatable."
+)
+@click.option("--note", metavar="TEXT", help="A new note, or '' for none.")
+@click.option(
+    "--max-age",
+    metavar="AGE",
+    callback=options.checked(lambda age: age and parse_duration(age), keep_text=True),
+    help="Its own age limit, or '' for the project's.",
+)
+@click.option(
+    "--do-not-repeat/--repeat", default=None, help="Mark its recipe as having real effects, or unmark it."
+)
+@options.folder
+def command(name: str, folder: str | None, **changes: Any) -> None:
+    """Drop an interaction from NAME, or change its note or marks. It keeps its date, and notes the change.
+
+    \b
+    Example:
+      fieldtape amend refund --drop 2 --note 'the retry was noise'
+    """
+    if all(change in (None, ()) for change in changes.values()):
+        raise click.UsageError("Say what to change: --drop, --note, --max-age or --do-not-repeat.")
+
+    def amend(path: Path, settings: Settings) -> str:
+        done = amending.amend(path, settings, **changes)
+        return f"{settings.relative(path)}: {', '.join(done) or 'already so'}"
+
+    for_each([name], folder, amend)

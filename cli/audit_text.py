@@ -1,0 +1,64 @@
+"""The audit as it reads in a terminal: the ledger with the worst first, then what to do."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from ..cassettes import freshness
+from ..cassettes.quantities import count
+from ..cassettes.text import printable
+from ..replay.audit.ledger import Finding, Fixture, Ledger, place
+from .terminal import out, table
+
+_INSTEAD_OF_A_DATE = {"edited": "changed since capture", "typed": "never", "broken": "-"}
+# Of a rule that only reports, more than this would bury the rest.
+_MOST_NOTES = 10
+
+
+def print_ledger(ledger: Ledger) -> None:
+    """Print a sorted ledger."""
+
+    def captured(fixture: Fixture) -> str:
+        dated = fixture.captured_at and freshness.dated(fixture.captured_at, ledger.as_of)
+        return _INSTEAD_OF_A_DATE.get(fixture.status) or dated or "-"
+
+    excused = {place(each) for each in ledger.baselined} - {place(each) for each in ledger.findings}
+    rows = [
+        (each.status, place(each), each.replaces or "-", captured(each))
+        for each in ledger.fixtures
+        if place(each) not in excused or each.status == "fresh"
+    ]
+    if rows:
+        table([("STATUS", "FIXTURE", "REPLACES", "CAPTURED"), *rows])
+    for rule, group in groupby(ledger.findings, lambda finding: finding.rule):
+        findings = list(group)
+        shown = findings if rule in ledger.failing else findings[:_MOST_NOTES]
+        for finding in shown:
+            out()
+            table([(rule, f"{place(finding)} {finding.message}.")])
+            out(f"{'':{len(rule) + 3}}{printable(finding.fix)}")
+        if len(shown) < len(findings):
+            out(f"\n{len(findings) - len(shown)} more are {rule}. To list them all: --fail-on {rule}")
+    if ledger.findings:
+        out()
+    failing = [finding for finding in ledger.findings if finding.rule in ledger.failing]
+    out(" ".join(_totals(ledger, failing)))
+    if typed := sum(finding.rule == "typed" and finding.line is not None for finding in failing):
+        out('Next: capture them. Where one must be typed: # fieldtape: claim source="..." date=YYYY-MM-DD')
+    if typed > 3 and not ledger.baselined:
+        out("To fail only on new findings from now on: fieldtape audit --write-baseline FILE")
+
+
+def _totals(ledger: Ledger, failing: list[Finding]) -> Iterator[str]:
+    places = {place(finding) for finding in failing}
+    if needy := sum(place(fixture) in places for fixture in ledger.fixtures):
+        yield f"{needy} of {len(ledger.fixtures)} need{'s' * (needy == 1)} attention."
+    elif failing:
+        yield f"{count(len(failing), 'finding')} to mend."
+    else:
+        verdict = "nothing that fails" if ledger.findings or ledger.baselined else "all in order"
+        yield f"{count(len(ledger.fixtures), 'fixture')}, {verdict}."
+    if ledger.boundaries:
+        met = sum(crossing.covered for crossing in ledger.boundaries)
+        yield f"Recordings meet {met} of {count(len(ledger.boundaries), 'boundary call')}."
+    if ledger.baselined:
+        yield f"The baseline excuses {count(len(ledger.baselined), 'finding')}."

@@ -1,0 +1,21 @@
+"""The findings as GitHub Actions annotations."""
+
+from ....cassettes.text import printable
+from ..ledger import Finding, Ledger
+
+
+def render(ledger: Ledger) -> str:
+    """One workflow command a finding."""
+    return "\n".join(
+        _annotation(each, "error" if each.rule in ledger.failing else "notice") for each in ledger.findings
+    )
+
+
+def _annotation(finding: Finding, level: str) -> str:
+    file = _escaped(finding.path).replace(":", "%3A").replace(",", "%2C")
+    message = _escaped(f"This {finding.message}.\nNext: {finding.fix}")
+    return f"::{level} file={file},line={finding.line or 1},title=fieldtape {finding.rule}::{message}"
+
+
+def _escaped(text: str) -> str:
+    return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))

@@ -1,0 +1,45 @@
+"""The findings as SARIF 2.1.0, for code scanning."""
+
+import json
+from importlib.metadata import version
+from urllib.parse import quote
+
+from ....cassettes.text import to_bytes
+from ..baseline import fingerprint
+from ..ledger import RULES, Finding, Ledger
+
+
+def render(ledger: Ledger) -> str:
+    """The SARIF log. What a baseline excuses is left out."""
+    levels = {rule: "error" if rule in ledger.failing else "note" for rule in RULES}
+    rules = [
+        {
+            "id": rule,
+            "shortDescription": {"text": each.means},
+            "defaultConfiguration": {"level": levels[rule]},
+        }
+        for rule, each in RULES.items()
+    ]
+    run = {
+        "tool": {"driver": {"name": "fieldtape", "version": version("fieldtape"), "rules": rules}},
+        "results": [_result(finding, levels[finding.rule]) for finding in ledger.findings],
+    }
+    return json.dumps(
+        {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]},
+        indent=2,
+    )
+
+
+def _result(finding: Finding, level: str) -> dict[str, object]:
+    location = {
+        "artifactLocation": {"uri": quote(to_bytes(finding.path))},
+        "region": {"startLine": finding.line or 1},
+    }
+    return {
+        "ruleId": finding.rule,
+        "ruleIndex": list(RULES).index(finding.rule),
+        "level": level,
+        "message": {"text": f"This {finding.message}. Next: {finding.fix}"},
+        "locations": [{"physicalLocation": location}],
+        "partialFingerprints": {"fieldtape/v1": fingerprint(finding)},
+    }

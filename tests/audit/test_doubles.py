@@ -1,0 +1,295 @@
+"""The scan for typed doubles. In each sample, exactly the lines that end in `# typed` must be found."""
+
+import pytest
+
+APP = """
+import subprocess, time, httpx, requests
+from openai import OpenAI
+from anthropic import Anthropic as Claude
+
+client = OpenAI()
+
+def run_git(*words):
+    return subprocess.run(["git", *words], capture_output=True, text=True, check=True).stdout
+
+def branch():
+    return run_git("branch", "--show-current").strip()
+
+def issues():
+    return subprocess.check_output(["gh", "issue", "list", "--json", "title"])
+
+def user(name):
+    return requests.get(f"https://api.example.com/users/{name}").json()
+
+def get_client():
+    return Claude()
+
+def add(a, b):
+    return a + b
+
+def release():
+    if branch() != "main":
+        return "wrong branch"
+    return "released"
+
+class Shop:
+    def __init__(self):
+        self.http = httpx.Client()
+    def order(self, number):
+        return self.http.get(f"https://shop.example/orders/{number}").json()
+"""
+HEAD = """\
+import asyncio, httpx, json, pathlib, pytest, requests, requests_mock, responses, respx, subprocess as sp, types
+from subprocess import CalledProcessError as Failed, CompletedProcess
+from unittest import mock
+from unittest.mock import AsyncMock, MagicMock, Mock, patch
+from aioresponses import aioresponses
+from fieldtape import cassettes
+from shop import app
+"""
+SAMPLES = {
+    "sdk objects": """
+from openai.types.chat import ChatCompletion, ChatCompletionMessage, ChatCompletionUserMessageParam
+import anthropic.types as t
+def completion(text):
+    return ChatCompletion(id="1", choices=[{"message": ChatCompletionMessage(content=text)}])
+def test_factory():
+    app.parse(completion("hi"))  # typed
+def test_factory_and_patch():
+    patch("shop.app.client.chat.completions.create", return_value=completion("hi"))  # typed
+def test_a():
+    app.parse(t.Message(content=[t.TextBlock(text="hi")]))  # typed
+    app.parse({"choices": [{"message": {"content": "hi"}}]})  # typed
+    app.parse(types.SimpleNamespace(choices=[types.SimpleNamespace(message="hi")]))  # typed
+    app.ask(ChatCompletionUserMessageParam(role="user", content="hi"), {"role": "assistant", "content": "x"})
+    assert app.answer() == {"choices": [{"message": {"content": "hi"}}]}
+""",
+    "registrations": """
+def test_a(fp, httpx_mock, requests_mock, respx_mock):
+    fp.register(["git", "status"], stdout="clean")  # typed
+    fp.register(["git", "push"], returncode=1)  # typed
+    fp.register(["git", "fetch"])
+    fp.register(["git", "gc"], returncode=0, occurrences=2)
+    fp.pass_command(["ls"])
+    httpx_mock.add_response(url="https://a.example", json={"a": 1})  # typed
+    httpx_mock.add_response(url="https://a.example")
+    requests_mock.get("https://a.example", text="hi")  # typed
+    respx_mock.get("https://a.example").mock(return_value=httpx.Response(200, json=[]))  # typed
+    route = respx.post("https://a.example")
+    route.return_value = httpx.Response(503)  # typed
+    respx.get("https://a.example").pass_through()
+@responses.activate
+def test_b():
+    responses.add(responses.GET, "https://a.example", json={})  # typed
+    responses.add_passthru("https://b.example")
+    with responses.RequestsMock() as mocked, aioresponses() as more:
+        mocked.post("https://a.example", status=500)  # typed
+        more.get("https://a.example", payload={"a": 1})  # typed
+@requests_mock.Mocker()
+def test_c(m):
+    m.post("https://a.example", json={"a": 1})  # typed
+""",
+    "an sdk patched by a fixture": """
+def test_a(sdk):
+    sdk.return_value.chat.completions.create.return_value = Mock(choices=[Mock(message="hi")])  # typed
+def test_b(sdk):
+    reply = MagicMock()
+    reply.choices[0].message.content = "hi"
+    sdk().responses.create.return_value = reply  # typed
+def test_c(sdk):
+    app.ask()
+    sdk.assert_called_once()
+def test_d(claude):
+    claude.messages.create.side_effect = [Mock(content=[Mock(text="a")]), Mock(content=[Mock(text="b")])]  # typed
+def test_e():
+    with patch("shop.app.get_client") as made, patch.object(app.client.embeddings, "create") as embed:
+        made.return_value.messages.count_tokens.return_value = 7  # typed
+        embed.return_value = [0.1]  # typed
+""",
+    "responses and results": """
+def handler(request):
+    if request.url.path == "/a":
+        return httpx.Response(200, json={"a": 1})
+    return httpx.Response(404)
+def test_a():
+    httpx.Client(transport=httpx.MockTransport(handler))  # typed
+def test_b():
+    response = Mock()
+    response.json.return_value = {"a": 1}  # typed
+    response.status_code = 200
+    app.parse(response)
+@patch("time.sleep")
+@patch("shop.app.subprocess.run")
+def test_c(run, sleep):
+    sleep.return_value = 1
+    run.side_effect = [CompletedProcess([], 0, "a"), Failed(1, "git")]  # typed
+def test_d(mocker):
+    done = CompletedProcess(["git"], 0, stdout="main")
+    mocker.patch.object(sp, "run", return_value=done)  # typed
+    mocker.patch("shop.app.requests").get.return_value.text = "hi"  # typed
+    mocker.patch("asyncio.create_subprocess_exec", AsyncMock(side_effect=FileNotFoundError))  # typed
+    mocker.patch("unseen.module.subprocess.check_output", return_value=b"x")  # typed
+    mocker.patch.object(app.Shop().http, "get", side_effect=httpx.ConnectTimeout("slow"))  # typed
+class TestOld:
+    def setUp(self):
+        self.popen = patch("subprocess.Popen").start()
+    def test_e(self):
+        self.popen.return_value.communicate.return_value = b"out", b""  # typed
+""",
+    "fake functions and classes": """
+class FakePopen:
+    def __init__(self, *args, **kwargs): pass
+    def communicate(self): return b"out", b""
+def test_one_stub_answers_every_command(monkeypatch):
+    def fake_run(argv, **kwargs):
+        return types.SimpleNamespace(returncode=0, stdout="ok")
+    monkeypatch.setattr(sp, "run", fake_run)  # typed
+    monkeypatch.setattr("shop.app.subprocess.Popen", FakePopen)  # typed
+    monkeypatch.setattr(app.requests, "get", lambda url: Mock(text="hi"))  # typed
+""",
+    "thin wrappers": """
+def test_a(monkeypatch):
+    monkeypatch.setattr(app, "run_git", lambda *words: "main")  # typed
+    monkeypatch.setattr(app, "branch", lambda: "main")  # typed
+    patch("shop.app.user", return_value={"id": 1})  # typed
+    patch.object(app.Shop, "order", return_value={"id": 1})  # typed
+    patch("shop.app.release", return_value="released")
+    patch("shop.app.run_git")
+""",
+    "not doubles": """
+def test_clocks_settings_and_pure_functions(monkeypatch):
+    monkeypatch.setattr(app.time, "time", lambda: 0)
+    monkeypatch.setattr(app, "TIMEOUT", 3)
+    monkeypatch.setenv("OPENAI_API_KEY", "x")
+    patch("shop.app.add", return_value=3)
+    patch("os.environ.get", return_value="x")
+    Mock(name="repository").get.return_value = {"id": 1}
+def test_spies(monkeypatch, mocker):
+    calls, real = [], sp.run
+    def spy(*args, **kwargs):
+        calls.append(args)
+        return real(*args, **kwargs)
+    def quiet(argv, **kwargs):
+        calls.append(argv)
+        return CompletedProcess(argv, 0)
+    def tripwire(*args, **kwargs):
+        raise RuntimeError("the network must not be used")
+    for fake in (1, 2):
+        monkeypatch.setattr(sp, "run", spy)
+    monkeypatch.setattr(sp, "run", quiet)
+    monkeypatch.setattr(sp, "call", lambda argv: calls.append(argv))
+    monkeypatch.setattr(requests, "get", tripwire)
+    patch("subprocess.run", wraps=real), patch("requests.post", side_effect=AssertionError), mocker.spy(sp, "run")
+    with patch("subprocess.run") as run, pytest.raises(Failed):
+        run.assert_called_with(["git"], stdout=-1)
+    child = sp.Popen(["true"])
+    child.returncode = 3
+@pytest.fixture
+def real_output():
+    return cassettes.load("git").interactions[0].stdout
+def test_fed_from_a_cassette(real_output, fp):
+    patch("subprocess.run", return_value=CompletedProcess([], 0, stdout=real_output))
+    fp.register(["git"], stdout=cassettes.load("git").interactions[0].stdout)
+""",
+}
+
+
+@pytest.fixture
+def suite(project):
+    project.write("src/shop/__init__.py", "")
+    project.write("src/shop/app.py", APP)
+    project.write(
+        "tests/conftest.py",
+        """
+        import pytest
+        from unittest import mock
+        @pytest.fixture
+        def sdk():
+            with mock.patch("shop.app.OpenAI") as patched:
+                yield patched
+        @pytest.fixture(name="claude")
+        def _claude(monkeypatch):
+            client = mock.Mock()
+            monkeypatch.setattr("shop.app.Claude", lambda **options: client)
+            return client
+        """,
+    )
+    return lambda text: project.write("tests/test_app.py", HEAD + text)
+
+
+@pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)
+def test_each_double_is_found_once_and_nothing_else_is(suite, audit, sample):
+    lines = suite(sample).read_text().splitlines()
+    found = [(each["path"], lines[each["line"] - 1].strip()) for each in audit().of("typed")]
+    assert found == [("tests/test_app.py", line.strip()) for line in lines if line.endswith("# typed")]
+
+
+@pytest.mark.parametrize(
+    ("body", "command"),
+    [
+        ('fp.register(["git", "log", "-1 x"], stdout="a")', "capture run it -- git log '-1 x'"),
+        (
+            'patch("subprocess.check_output", return_value=b"[]"); app.issues()',
+            "capture run it -- gh issue list --json title",
+        ),
+        (
+            'patch("subprocess.run", return_value=CompletedProcess(["ls", "-l"], 1))',
+            "capture run it -- ls -l",
+        ),
+        ('patch("shop.app.user", return_value={})', "capture http it https://api.example.com/users/NAME"),
+        ('respx.post("https://a.example/x").respond(json={})', "capture http it -X POST https://a.example/x"),
+        (
+            'responses.add(responses.PUT, "https://a.example/?token=Zq8Xv2Lm", body="x")',
+            "capture http it -X PUT 'https://a.example/?token='\"$TOKEN\"",
+        ),
+        (
+            "claude.messages.create.return_value = 'hi'",
+            "capture model it --api anthropic --model MODEL --prompt PROMPT",
+        ),
+    ],
+)
+def test_the_fix_is_filled_in_from_the_code(suite, audit, body, command):
+    suite(f"def test_it(fp, claude):\n    {body}")
+    assert [each["fix"] for each in audit().of("typed")] == [f"fieldtape {command}"]
+
+
+def test_a_loose_file_is_named_until_it_has_a_source(project, suite, audit):
+    project.write("tests/data/issues.json", "[]")
+    suite(
+        'def test_it():\n    patch("subprocess.check_output", return_value=open("data/issues.json").read())'
+    )
+    assert "out of tests/data/issues.json, which has no source" in audit().of("typed")[0]["message"]
+    project.write("tests/data/issues.json.claim", '# fieldtape: claim source="gh 2.62" date=2026-01-01')
+    assert audit("--as-of", "2026-01-02").statuses == {"test_it": "claimed"}
+
+
+def test_the_settings_name_more_boundaries(project, suite, audit):
+    suite('def test_it():\n    patch.object(app, "add", return_value=3)')
+    project.configure('boundaries = ["shop.app.add"]')
+    assert [each["replaces"] for each in audit()["fixtures"]] == ["app.add"]
+
+
+def test_a_file_that_does_not_parse_is_reported_and_the_scan_goes_on(project, suite, audit):
+    suite('def test_it():\n    patch("subprocess.run", side_effect=OSError)')
+    project.write("tests/test_cut.py", "x = 1\ndef test_cut(:")
+    project.write("tests/test_deep.py", "x = " + "(" * 5000)
+    project.write("tests/test_long.py", "x = " + "1 + " * 50_000 + "1")
+    (project.root / "tests/test_binary.py").write_bytes(b"\0\xff")
+    report = audit()
+    assert len(report.of("typed")) == 1
+    assert len(report.of("broken")) == 4
+    assert ("tests/test_cut.py", 2) in [(each["path"], each["line"]) for each in report.of("broken")]
+
+
+def test_it_runs_nothing_and_passes_over_what_is_not_the_projects(project, audit):
+    typed = "open('ran', 'w')\nfrom unittest import mock\nmock.patch('os.system', return_value=1)"
+    project.write(".gitignore", "build/\ntest_old_*.py\n!test_old_kept.py")
+    project.write("tests/deep/.gitignore", "/test_local.py")
+    project.write("env/pyvenv.cfg", "")
+    project.configure('exclude = ["vendor"]')
+    skipped = ("build/test_a", "tests/test_old_a", "tests/deep/test_local", "env/lib/test_a", "vendor/test_a")
+    for name in (*skipped, "tests/test_old_kept", "tests/conftest"):
+        project.write(f"{name}.py", typed)
+    assert [each["path"] for each in audit().of("typed")] == ["tests/conftest.py", "tests/test_old_kept.py"]
+    assert [each["path"] for each in audit("vendor").of("typed")] == ["vendor/test_a.py"]
+    assert not (project.root / "ran").exists()
