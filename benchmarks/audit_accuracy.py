@@ -18,12 +18,12 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-# Each suite with the size of its sample. The scan was improved with the first group's labels in view.
+# Each suite with the size of its sample. The scan was built on the first group, and the later one checks it.
 TUNED = dict.fromkeys(
     ("craft_providers-3.8.2", "notion_client-3.1.0", "openai-3.76.1", "craft_store-3.4.0", "pynetbox-7.9.0"),
     60,
 )
-HELD_OUT = dict.fromkeys(
+LATER = dict.fromkeys(
     ("craft_parts-2.38.2", "python_gitlab-9.0.0", "mistralai-3.12.0", "ollama-0.6.4", "twine-7.0.0"), 40
 )
 # Far wider than the scan, so that the sample holds its misses and its false alarms alike.
@@ -39,7 +39,7 @@ def sample(suite: Path) -> Iterator[tuple[str, str, int, int]]:
                 first = min(each.lineno for each in (node, *node.decorator_list))
                 if MAY_HAVE_A_DOUBLE.search("\n".join(lines[first - 1 : node.end_lineno])):
                     tests.append((suite.name, file.relative_to(suite).as_posix(), first, node.end_lineno))
-    yield from sorted(random.Random(0).sample(tests, min((TUNED | HELD_OUT)[suite.name], len(tests))))
+    yield from sorted(random.Random(0).sample(tests, min((TUNED | LATER)[suite.name], len(tests))))
 
 
 def typed_lines(suite: Path) -> list[tuple[str, int]]:
@@ -51,7 +51,7 @@ def typed_lines(suite: Path) -> list[tuple[str, int]]:
 def report(name: str, tally: Counter) -> None:
     hits, alarms, misses = tally[True, True], tally[True, False], tally[False, True]
     print(
-        f"{name:24} {tally.total():4} tests   precision {hits}/{hits + alarms} = {hits / (hits + alarms):4.0%}"
+        f"{name:24} {tally.total():4} tests  precision {hits}/{hits + alarms} = {hits / (hits + alarms):4.0%}"
         f"   recall {hits}/{hits + misses} = {hits / (hits + misses):4.0%}"
     )
 
@@ -80,9 +80,9 @@ def main(folder: Path, group: str, suites: dict[str, int]) -> None:
 
 if __name__ == "__main__":
     if "--sample" in sys.argv:
-        for name in TUNED | HELD_OUT:
+        for name in TUNED | LATER:
             for row in sample(Path(sys.argv[1], name)):
                 print(*row, sep="\t")
     else:
         main(Path(sys.argv[1]), "tuned on", TUNED)
-        main(Path(sys.argv[1]), "held out", HELD_OUT)
+        main(Path(sys.argv[1]), "later", LATER)

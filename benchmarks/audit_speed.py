@@ -57,8 +57,8 @@ def measure(cassettes: int, calls: int) -> None:
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     print(
-        f"{cassettes:,} cassettes of {files[0].stat().st_size // 1000} KB, {calls:2} calls each: loop {loop:.2f} s, "
-        f"audit {audited:.2f} s, {audited / loop:.2f}x, peak {peak / 1e6:.1f} MB"
+        f"{cassettes:,} cassettes of {files[0].stat().st_size // 1000} KB, {calls:2} calls each: "
+        f"loop {loop:.2f} s, audit {audited:.2f} s, {audited / loop:.2f}x, peak {peak / 1e6:.1f} MB"
     )
 
 

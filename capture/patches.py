@@ -9,6 +9,21 @@ from typing import Any
 _ABSENT = object()
 
 
+def real_class(module: ModuleType, name: str) -> Any:
+    """A module's own class, even if a mock or another recorder has put something in its place."""
+    found = getattr(module, name)
+    if isinstance(found, type) and (found.__module__, found.__name__) == (module.__name__, name):
+        return found
+    return next(
+        (
+            each
+            for each in object.__subclasses__()
+            if (each.__module__, each.__name__) == (module.__name__, name)
+        ),
+        found,
+    )
+
+
 class Patches:
     """The hooks that are in place while any tape is open."""
 

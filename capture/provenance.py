@@ -15,6 +15,7 @@ from pathlib import Path
 from ..cassettes.model import Source
 from ..cassettes.settings import Settings, split_words
 from . import stack
+from .patches import real_class
 
 # Only these are asked. Guessing `--version` at a script that ignores its arguments would run it twice.
 _VERSION_ARGUMENTS = {
@@ -57,10 +58,7 @@ CONTAINER_FILES = {"/run/.containerenv": "podman", "/.dockerenv": "docker"}
 CONTAINER_VARIABLES = {"KUBERNETES_SERVICE_HOST": "kubernetes", "container": None}
 _PATIENCE = 10
 
-#: The real class, even if a test has put a fake in its place.
-Popen: "type[subprocess.Popen[bytes]]" = next(
-    each for each in object.__subclasses__() if (each.__module__, each.__name__) == ("subprocess", "Popen")
-)  # pyright: ignore[reportAssignmentType]
+Popen: "type[subprocess.Popen[bytes]]" = real_class(subprocess, "Popen")
 
 
 def version_arguments(program: str, settings: Settings, given: str | None = None) -> list[str]:

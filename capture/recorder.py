@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from ..cassettes import clock, names, writing
 from ..cassettes.errors import FieldtapeError, PendingWarning
-from ..cassettes.model import Facts
+from ..cassettes.model import Facts, Interaction
 from ..cassettes.places import Places
 from ..cassettes.settings import Settings, load_settings
 from . import sites
@@ -68,7 +68,8 @@ class Recorder(Tape):
         self._drafts: list[Draft] = []
         self._provenance = Provenance(settings)
         self._places = Places(settings.root)
-        self._redactor = self.redactor()
+        #: It has learnt the secrets of each call's environment, as that was then.
+        self.knowing_redactor = self.redactor()
         self._lock = threading.Lock()
 
     def serve(self, call: Call[T], asked: Asked) -> T:
@@ -83,8 +84,8 @@ class Recorder(Tape):
         draft.note_temporary_paths(self._places, call.input)
         with self._lock:
             # Now, not at the end: a test may set a key for one call and take it away again.
-            self._redactor.learn_environment(call.environment or {})
-            self._redactor.learn_environment(os.environ)
+            self.knowing_redactor.learn_environment(call.environment or {})
+            self.knowing_redactor.learn_environment(os.environ)
             self._drafts.append(draft)
         if call.input and not draft.add(call.kind.input, call.input) and draft.error:
             raise draft.error
@@ -102,12 +103,11 @@ class Recorder(Tape):
             if draft.wrap_up:
                 draft.wrap_up(deadline)
 
-    def save(self, hold: str | None = None) -> writing.Saved:
-        """Store the recording. `hold` is a reason to leave it pending."""
+    def interactions(self) -> list[Interaction]:
+        """Close the recording, and give what it holds, unredacted."""
         drafts, self._drafts = [draft for draft in self._drafts if not draft.unreal], []
-        interactions = [
-            draft.close(self._step.get("pytest") if self._step.get("shared") else None) for draft in drafts
-        ]
+        test = self._step.get("pytest") if self._step.get("shared") else None
+        interactions = [draft.close(test) for draft in drafts]
         for draft in drafts:
             if draft.error:
                 raise draft.error
@@ -116,11 +116,15 @@ class Recorder(Tape):
                     f"A call was still starting when the recording of {self.settings.relative(self.path)} "
                     "ended, so nothing was stored. Wait for other threads before the block ends."
                 )
+        return interactions
+
+    def save(self, hold: str | None = None) -> writing.Saved:
+        """Store the recording. `hold` is a reason to leave it pending."""
         self.saved = writing.save(
             self.path,
-            interactions,
+            self.interactions(),
             self._step,
-            self._redactor,
+            self.knowing_redactor,
             self.settings,
             head=self._head,
             add=self._add,

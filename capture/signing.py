@@ -38,7 +38,7 @@ def why_unsigned(cassette: Cassette, settings: Settings) -> str | None:
         files = ("-f", f"{folder}/signers", "-s", f"{folder}/signature")
         for signature in cassette.signatures[:20]:
             Path(folder, "signature").write_bytes(signature.replace("\r", "").encode(errors="replace"))
-            principals = _ssh_keygen("find-principals", *files).stdout.split()
+            principals = _ssh_keygen("find-principals", *files).stdout.splitlines()
             if any(
                 not _ssh_keygen("verify", *files, *_NAMESPACE, "-I", each, given=cassette.digest).returncode
                 for each in principals

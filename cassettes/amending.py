@@ -4,14 +4,15 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from . import clock, codec, files, nodes, reading, writing, yaml_writer
+from . import clock, codec, files, nodes, reading, writing
 from .errors import FieldtapeError
-from .leftovers import sweep
-from .model import Cassette
+from .leftovers import comments_in
+from .model import UNDATED, Cassette, Facts
 from .quantities import count, stamp
 from .redaction import Redactor
 from .seal import seal_of
 from .settings import Settings
+from .sweeping import Sweeper
 from .text import as_utf8
 from .yaml_reader import Bare, Node
 
@@ -21,8 +22,12 @@ _LAST = ("recipe", "amendments", "seal", "signatures", "interactions", "complete
 def redact(path: Path, settings: Settings) -> list[str]:
     """Take out the secrets that the rules, the settings and the environment know now. Says what it did."""
 
-    def change(_: Cassette, document: codec.Document) -> list[str]:
-        return [f"redacted {name}" for name in sweep(document, settings)]
+    sweeper = Sweeper(settings)
+
+    def change(_: Cassette, document: codec.Document, comments: list[str]) -> list[str]:
+        sweeper.sweep(document)
+        comments[:] = map(sweeper.text, comments)
+        return [f"redacted {name}" for name in sorted(sweeper.removed)]
 
     return _amend(path, settings, change)
 
@@ -38,7 +43,7 @@ def amend(
 ) -> list[str]:
     """Drop interactions, or change a note or a mark. An empty text removes one. Says what it did."""
 
-    def change(cassette: Cassette, document: codec.Document) -> list[str]:
+    def change(cassette: Cassette, document: codec.Document, _: list[str]) -> list[str]:
         done = _drop(cassette, document, set(drop)) if drop else []
         redactor = Redactor(settings)
         redactor.learn_environment(os.environ)
@@ -60,37 +65,40 @@ def amend(
 
 def add_signature(path: Path, settings: Settings, sign: Callable[[str], str]) -> None:
     """Store `sign(seal)`. A signature lies outside the seal, so nothing else changes."""
-    with files.locked(_existing(path, settings), shown := settings.relative(path)):
+    with files.locked(_existing(path, settings), settings.relative(path)):
         cassette, document = reading.read_with_document(path, settings)
-        reading.trusted(cassette, settings)
-        if (signature := sign(seal_of(document))) in cassette.signatures:
-            return
-        document["signatures"] = [*cassette.signatures, signature]
-        if cassette.trust == "sealed":
-            files.replace(path, writing.serialise(_in_order(document), shown, settings))
-        elif cassette.signatures:
-            raise FieldtapeError(
-                f"{shown} is typed and already has `signatures`. Delete that key, and sign again."
-            )
-        else:  # a typed file keeps its comments and its layout
-            addition = "".join(yaml_writer.dump({"signatures": [signature]})).encode()
-            files.replace(path, as_utf8(path.read_bytes()).rstrip(b"\r\n") + b"\n" + addition)
+        (reading.trusted if cassette.claim else reading.sealed)(cassette, settings)
+        if (signature := sign(cassette.digest)) not in cassette.signatures:
+            document["signatures"] = [*cassette.signatures, signature]
+            _rewrite(path, document, _comments(path), settings)
 
 
 def _amend(
-    path: Path, settings: Settings, change: Callable[[Cassette, codec.Document], list[str]]
+    path: Path, settings: Settings, change: Callable[[Cassette, codec.Document, list[str]], list[str]]
 ) -> list[str]:
-    with files.locked(_existing(path, settings), shown := settings.relative(path)):
+    with files.locked(_existing(path, settings), settings.relative(path)):
         cassette, document = reading.read_with_document(path, settings)
         reading.sealed(cassette, settings)
-        if done := change(cassette, document):
+        comments = _comments(path)
+        if done := change(cassette, document, comments):
             entry: Node = {"at": stamp(clock.now()), "did": [*done]}
             document["amendments"] = [*nodes.read_list(document.get("amendments", [])), entry]
             if document.pop("signatures", None):
                 done = [*done, "removed its signatures, which were for the old content"]
             document["seal"] = seal_of(document)
-            files.replace(path, writing.serialise(_in_order(document), shown, settings))
+            _rewrite(path, document, comments, settings)
     return done
+
+
+def _comments(path: Path) -> list[str]:
+    """The comments that people have added."""
+    return [each for each in comments_in(as_utf8(path.read_bytes())) if each != codec.BANNER.decode().strip()]
+
+
+def _rewrite(path: Path, document: codec.Document, comments: list[str], settings: Settings) -> None:
+    content = writing.serialise(_in_order(document), settings.relative(path), settings)
+    kept = "".join(f"{comment}\n" for comment in comments).encode()
+    files.replace(path, codec.BANNER * ("seal" in document) + kept + content.removeprefix(codec.BANNER))
 
 
 def _existing(path: Path, settings: Settings) -> Path:
@@ -114,18 +122,34 @@ def _drop(cassette: Cassette, document: codec.Document, numbers: set[int]) -> li
         raise FieldtapeError(
             f"That would drop every interaction of {cassette.name}. Delete the file instead."
         )
-    kept = [number for number in range(total) if number not in numbers]
-    entries, steps = nodes.read_list(document["interactions"]), nodes.read_list(document.get("recipe", []))
-    document["interactions"] = [entries[number] for number in kept]
-    if len(steps) == total and all("capture" in step for step in cassette.recipe):
-        document["recipe"] = [steps[number] for number in kept]
-    labels = {str(nodes.read_mapping(entries[number]).get("source")) for number in kept}
-    document["sources"] = {
-        label: each for label, each in nodes.read_mapping(document["sources"]).items() if label in labels
-    }
-    document["captured_at"] = stamp(min(cassette.interactions[number].captured_at for number in kept))
+    keep_only([number for number in range(total) if number not in numbers], cassette, document)
     # Not by its request, which may be the very thing that had to go.
     return [
         f"dropped interaction {number} ({cassette.interactions[number].source.label})"
         for number in sorted(numbers)
     ]
+
+
+def keep_only(kept: Sequence[int], cassette: Cassette, document: codec.Document) -> None:
+    """Cut a document down to some of its interactions, with their sources and the commands that made them."""
+    entries, steps = nodes.read_list(document["interactions"]), nodes.read_list(document.get("recipe", []))
+    document["interactions"] = [entries[number] for number in kept]
+    interactions = [cassette.interactions[number] for number in kept]
+
+    def is_needed(step: Facts) -> bool:
+        if "argv" in step:
+            return any(each.argv == step["argv"] for each in interactions)
+        return "capture" not in step or any(each.url for each in interactions)
+
+    is_aligned = len(steps) == len(entries) and all("capture" in step for step in cassette.recipe)
+    document["recipe"] = [
+        steps[number]
+        for number, step in enumerate(cassette.recipe)
+        if (number in kept if is_aligned else is_needed(step))
+    ]
+    labels = {str(nodes.read_mapping(entries[number]).get("source")) for number in kept}
+    document["sources"] = {
+        label: each for label, each in nodes.read_mapping(document["sources"]).items() if label in labels
+    }
+    if dates := [each.captured_at for each in interactions if each.captured_at != UNDATED]:
+        document["captured_at"] = stamp(min(dates))

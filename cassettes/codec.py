@@ -1,4 +1,4 @@
-"""A cassette's document (see docs/format.md) to and from the model."""
+"""A cassette's document (see docs/format.md) to the model."""
 
 import datetime as dt
 import re
@@ -9,21 +9,21 @@ from typing import Any
 
 from . import nodes
 from .claims import Claim
-from .errors import Malformed
-from .model import Cassette, Event, Facts, Interaction, Source, Trust
+from .errors import Malformed, NoCassette
+from .model import UNDATED, Cassette, Event, Facts, Interaction, Source, Trust
 from .placeholders import map_text, rewrite
 from .places import Places
 from .protocols import KINDS, Kind
-from .quantities import parse_duration, parse_time, stamp
+from .quantities import parse_duration, parse_time
 from .seal import seal_of
-from .text import shorten, to_bytes, to_text
-from .yaml_reader import Bare, Node
+from .text import to_bytes
+from .yaml_reader import Node
 
 VERSION = 1
+BANNER = b"# Captured from the real thing by fieldtape. An edit breaks the seal: capture it again instead.\n"
 Document = dict[str, Node]
 
 _UPGRADE = "Upgrade fieldtape to read it."
-_UNDATED = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
 _BEAT = re.compile(r"(\d{1,12})ms\s+(\w+)\s+([\w.-]{1,40})")
 _SOURCE = {field.name: nodes.read_text for field in fields(Source)}
 _HEAD: dict[str, nodes.Reader] = {
@@ -31,6 +31,8 @@ _HEAD: dict[str, nodes.Reader] = {
     "max_age": lambda value: parse_duration(nodes.read_text(value)),
     "note": nodes.read_text,
     "seal": str,
+    "origin": nodes.read_text,
+    "date_source": nodes.read_text,
     "do_not_repeat": nodes.read_flag,
     "signatures": nodes.read_words,
     "sources": nodes.read_mapping,
@@ -39,13 +41,14 @@ _HEAD: dict[str, nodes.Reader] = {
 }
 _STEP: dict[str, nodes.Reader] = {
     **dict.fromkeys(
-        ("capture", "via", "cwd", "timeout", "version_args", "pytest", "python"), nodes.read_text
+        ("capture", "via", "cwd", "timeout", "version_args", "pytest", "python", "imported", "sha256"),
+        nodes.read_text,
     ),
     **dict.fromkeys(
         ("method", "url", "cacert", "api", "base_url", "model", "prompt", "system", "max_tokens"),
         nodes.read_text,
     ),
-    **dict.fromkeys(("stdin", "shared", "location", "insecure", "stream"), nodes.read_flag),
+    **dict.fromkeys(("stdin", "shared", "vcr", "location", "insecure", "stream"), nodes.read_flag),
     "argv": nodes.read_words,
     "secrets": nodes.read_words,
     "headers": nodes.read_text,
@@ -64,103 +67,7 @@ def _interaction_readers(kind: Kind) -> dict[str, nodes.Reader]:
     }
 
 
-_INTERACTION = {name: _interaction_readers(kind) for name, kind in KINDS.items()}
-
-
-def encode(
-    interactions: Sequence[Interaction],
-    step: Facts,
-    head: Facts,
-    now: dt.datetime,
-    rules: int,
-    onto: Document | None = None,
-) -> Document:
-    """A sealed document for interactions that a version of the `rules` has redacted.
-
-    With `onto`, they follow those that it holds.
-    """
-    old = {key: value for key, value in (onto or {}).items() if key not in ("seal", "signatures", "complete")}
-    sources = dict(nodes.read_mapping(old.pop("sources", {})))
-    labels = {
-        source: _label(source, sources) for source in dict.fromkeys(each.source for each in interactions)
-    }
-    # A test that adds to a shared cassette replaces what it added before.
-    entries = _others(old.pop("interactions", []), "test", step.get("pytest"))
-    dates = [stamp(each.captured_at) for each in interactions]
-    if (earlier := old.pop("captured_at", None)) and entries:
-        dates.append(nodes.read_text(earlier))
-    entries += [_encode_interaction(each, labels[each.source]) for each in interactions]
-    recipe = [*_others(old.pop("recipe", []), "pytest", step.get("pytest")), nodes.node(step)]
-    document: Document = {
-        "fieldtape": Bare(VERSION),
-        "captured_at": min(dates, default=stamp(now)),
-        "sources": sources,
-        "origin": "captured",
-        **({} if onto else {"redaction": Bare(rules)}),
-        **{key: value for key, value in old.items() if key != "fieldtape"},
-        **nodes.read_mapping(nodes.node(head)),
-        "recipe": recipe,
-        "seal": "",
-        "interactions": entries,
-        # The seal comes early and this last, which is how a cut file is told from a typed or edited one.
-        "complete": Bare("true"),
-    }
-    document["seal"] = seal_of(document)
-    return document
-
-
-def _others(items: Node, key: str, test: str | None) -> list[Node]:
-    return [item for item in nodes.read_list(items) if not test or nodes.read_mapping(item).get(key) != test]
-
-
-def _label(source: Source, sources: dict[str, Node]) -> str:
-    """Enter a source in the table at the top of the file, and give its key there."""
-    entry = nodes.node(vars(source))
-    label = base = shorten(source.label.encode(errors="replace").decode(), 100)
-    number = 1
-    while sources.setdefault(label, entry) != entry:
-        number += 1
-        label = f"{base} ({number})"
-    return label
-
-
-def _encode_interaction(interaction: Interaction, source: str) -> Node:
-    kind = KINDS[interaction.kind]
-    facts = {
-        "kind": interaction.kind,
-        "captured_at": stamp(interaction.captured_at),
-        "source": source,
-        "site": interaction.site,
-        "test": interaction.test,
-        "redacted": interaction.redacted,
-        "request": interaction.request,
-    }
-    entry = nodes.read_mapping(nodes.node(facts))
-    for channel in kind.streams:
-        if data := interaction.stream(channel):
-            entry[channel] = nodes.data_node(data)
-        if channel == kind.input:  # so that the file reads in the order of the call
-            entry["outcome"] = nodes.node(interaction.outcome)
-    if interaction.events:
-        entry["timeline"] = ", ".join(_beat(event, kind) for event in interaction.events)
-    return entry
-
-
-def rewritten(entry: dict[str, Node], interaction: Interaction) -> Node:
-    """A stored interaction with new content, keeping the keys that this release does not know."""
-    new = nodes.read_mapping(_encode_interaction(interaction, nodes.read_text(entry.get("source", ""))))
-    for key in ("request", "outcome"):
-        new[key] = nodes.read_mapping(entry.get(key, {})) | nodes.read_mapping(new[key])
-    return new | {
-        key: value
-        for key, value in entry.items()
-        if key not in new and key not in _INTERACTION[interaction.kind]
-    }
-
-
-def _beat(event: Event, kind: Kind) -> str:
-    what = (len(event.data) or "end") if event.channel in kind.streams else to_text(event.data)
-    return f"{round(event.at * 1000)}ms {event.channel} {what}"
+INTERACTION_KEYS = {name: _interaction_readers(kind) for name, kind in KINDS.items()}
 
 
 def check_whole(parsed: Node) -> Document:
@@ -168,7 +75,7 @@ def check_whole(parsed: Node) -> Document:
     if isinstance(parsed, str) and "fieldtape".startswith(parsed):
         raise Malformed("it is cut short")
     if not isinstance(parsed, dict) or "fieldtape" not in parsed:
-        raise Malformed(
+        raise NoCassette(
             "it is not a fieldtape cassette (it has no `fieldtape:` key)",
             "Move it out of the cassette folder, or capture the real thing under another name.",
             precious=True,
@@ -201,10 +108,10 @@ def decode(document: Document, name: str, path: Path, places: Places) -> Cassett
         return Cassette(name, path, (), None, (), trust)
     if claim:  # whatever dates and sources were left in it, the claim is all that it has
         interactions = [
-            replace(each, captured_at=claim.date or _UNDATED, source=Source(claim.source))
+            replace(each, captured_at=claim.date or UNDATED, source=Source(claim.source))
             for each in interactions
         ]
-    dates = [each.captured_at for each in interactions if each.captured_at != _UNDATED]
+    dates = [each.captured_at for each in interactions if each.captured_at != UNDATED]
     return Cassette(
         name,
         path,
@@ -219,6 +126,8 @@ def decode(document: Document, name: str, path: Path, places: Places) -> Cassett
         head.get("do_not_repeat", False),
         tuple(head.get("signatures", ())),
         digest,
+        origin=(origin := head.get("origin", "captured")),
+        date_source="claim" if claim else head.get("date_source") if origin == "imported" else "capture",
     )
 
 
@@ -278,7 +187,7 @@ def _decode_interaction(
             f"is of a kind that this fieldtape does not know, {name[:40]!r}", _UPGRADE, precious=True
         )
     kind = KINDS[name]
-    read = nodes.read_fields(entry, _INTERACTION[name])
+    read = nodes.read_fields(entry, INTERACTION_KEYS[name])
     request, outcome = read.get("request", {}), read.get("outcome", {})
     kind.check(request, outcome)
     events: Sequence[Event] = _events(read, kind)
@@ -292,7 +201,7 @@ def _decode_interaction(
         request,
         tuple(events),
         outcome,
-        read.get("captured_at") or date or _UNDATED,
+        read.get("captured_at") or date or UNDATED,
         sources.get(label) or Source(label or None),
         read.get("site"),
         read.get("test"),

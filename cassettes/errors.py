@@ -15,6 +15,8 @@ class Unreadable(FieldtapeError):
         self.fix = fix
         #: The file may be whole, just not readable here, so a new capture must not replace it.
         self.precious = precious
+        #: It is some other YAML or JSON, which a search for cassettes passes over.
+        self.is_no_cassette = False
 
     def __str__(self) -> str:
         return f"Cannot read {self.file}: {self.cause}.\n{self.fix}"
@@ -62,3 +64,7 @@ class Malformed(ValueError):
         super().__init__(cause)
         self.fix = fix or "Restore it from version control, or capture it again."
         self.precious = precious
+
+
+class NoCassette(Malformed):
+    """A file is sound YAML or JSON, and no cassette at all."""

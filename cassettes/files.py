@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import sys
 from collections.abc import Generator
 from pathlib import Path
@@ -49,6 +50,8 @@ def replace(path: Path, content: bytes) -> None:
     temporary.unlink(missing_ok=True)
     try:
         with open(temporary, "xb") as file:
+            with contextlib.suppress(OSError):
+                shutil.copymode(path, temporary)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())

@@ -9,14 +9,22 @@ from .quantities import span
 from .settings import Settings
 from .text import shorten
 
+#: The evidence for a date that fieldtape did not take itself, in words.
+DATED_BY = {
+    "recorded_at": "its recorded_at",
+    "date_header": "a Date header",
+    "body": "the model's answer",
+    "git": "its last commit",
+}
+
 
 def status(cassette: Cassette, settings: Settings, now: dt.datetime) -> str:
-    """One of "fresh", "claimed", "stale", "edited" and "typed"."""
-    if cassette.trust != "sealed" and not (cassette.claim and not cassette.claim.fault(now)):
+    """One of "fresh", "claimed", "unverified", "stale", "edited" and "typed"."""
+    if cassette.trust in ("edited", "typed") and not (cassette.claim and not cassette.claim.fault(now)):
         return cassette.trust
     if is_too_old(cassette.captured_at or now, _limit(cassette, settings), now):
         return "stale"
-    return "claimed" if cassette.claim else "fresh"
+    return "claimed" if cassette.claim else "fresh" if cassette.is_verified else "unverified"
 
 
 def max_age_of(path: str, name: str, settings: Settings) -> float:
@@ -50,6 +58,8 @@ def staleness(cassette: Cassette, settings: Settings, now: dt.datetime) -> str:
         number, oldest = min(enumerate(cassette.interactions), key=lambda pair: pair[1].captured_at)
         what = f"interaction {number} ({shorten(KINDS[oldest.kind].title(oldest.request), 80)}) was captured"
         source = oldest.source.label
+    if basis := DATED_BY.get(cassette.date_source or ""):
+        source += f" (going by {basis})"
     return too_old(what, cassette.captured_at or now, source, _limit(cassette, settings), now)
 
 

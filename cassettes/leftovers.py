@@ -1,66 +1,68 @@
-"""Secrets that are still in a stored cassette: finding them, and taking them out."""
+"""Secrets that are still in a stored cassette, ours or another tool's."""
 
 import os
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
 
-from . import codec, nodes, secrets
-from .model import Cassette, Interaction
-from .placeholders import Edit, map_text
+from . import codec, secrets
+from .errors import Malformed
+from .model import Cassette
+from .placeholders import map_text
 from .protocols import KINDS
-from .redaction import Redactor
+from .redaction import RULES_VERSION
 from .settings import Settings
-from .text import to_bytes
+from .sweeping import Sweeper
+from .text import as_utf8, to_bytes
 
-_PLACEHOLDER = re.compile(rb"<(?:secret:([\w.-]+)|path:\w+|literal:)>")
-
-
-def sweep(document: codec.Document, settings: Settings) -> list[str]:
-    """Take the secrets out of a document, in place, and give their names."""
-    interactions = codec.stored_interactions(document)
-    sweeper = _Sweeper(settings, [each for interaction in interactions for each in interaction.redacted])
-    steps = codec.stored_recipe(document)
-    for step in steps:
-        sweeper.learn_facts(step)
-    for interaction in interactions:
-        sweeper.learn_interaction(interaction)
-    entries = nodes.read_list(document["interactions"])
-    for number, interaction in enumerate(interactions):
-        if (clean := sweeper.interaction(interaction)) != replace(interaction, source=clean.source):
-            entries[number] = codec.rewritten(nodes.read_mapping(entries[number]), clean)
-    for stored, step in zip(nodes.read_list(document.get("recipe", [])), steps, strict=True):
-        changed = {key: value for key, value in sweeper.facts(step).items() if value != step[key]}
-        nodes.read_mapping(stored).update(nodes.read_mapping(nodes.node(changed)))
-    for key in {"note", "amendments"} & document.keys():
-        document[key] = map_text(document[key], sweeper.text)
-    sources = nodes.read_mapping(document.get("sources", {}))
-    document["sources"] = {
-        sweeper.text(label): map_text(each, sweeper.text) for label, each in sources.items()
-    }
-    for entry in map(nodes.read_mapping, entries):
-        entry["source"] = sweeper.text(nodes.read_text(entry.get("source", "")))
-    return sorted(sweeper.removed)
+# What other tools, and people, put in a secret's place.
+_STAND_IN = re.compile(
+    rb"(?i)[<{\[].*[>}\]]|redact|dummy|filter|scrub|censor|placeholder|fake|invalid|x{6}|\*{3}|\.{3}"
+)
 
 
-def in_file(content: bytes, settings: Settings) -> list[str]:
-    """The names of the secrets in a file's own bytes, comments included."""
-    sweeper = _Sweeper(settings)
-    sweeper.text(content.decode(errors="replace"))
-    return sorted(sweeper.removed)
+class Left(NamedTuple):
+    """The names of the secrets in a cassette, and a way to keep them out of a message."""
+
+    names: list[str]
+    hide: Callable[[str], str]
 
 
-class AddedSince:
-    """The secrets that a cassette's writer may not have known: from this environment and these settings."""
+class Search:
+    """Searches cassettes with today's rules, settings and environment."""
 
     def __init__(self, settings: Settings) -> None:
+        self._settings = settings
         self._patterns = secrets.Named(settings.secrets).patterns
-        self._known = Redactor(settings)
-        self._known.learn_environment(os.environ)
+        self._spellings = list(Sweeper(settings).searched_for)
 
-    def may_be_in(self, cassette: Cassette) -> bool:
-        """A quick look, which errs towards yes."""
-        if not self._patterns and not self._known.searched_for:
+    def in_cassette(self, cassette: Cassette, document: codec.Document) -> Left | None:
+        """What is left in a cassette, if anything. This uses up the document."""
+        is_sealed = cassette.trust == "sealed"
+        # Today's rules have already been over such a file, so only what has been named since can be in it.
+        if (
+            is_sealed
+            and cassette.as_written
+            and document.get("redaction") == str(RULES_VERSION)
+            and not self._may_hold_one(cassette)
+        ):
+            return None
+        sweeper = Sweeper(self._settings)
+        if cassette.trust == "foreign":
+            sweeper.sweep_interactions(cassette.interactions)
+        else:
+            with suppress(Malformed):
+                sweeper.sweep(document)
+        content = as_utf8(cassette.path.read_bytes())
+        sweeper.text(content.decode(errors="replace") if not is_sealed else " ".join(comments_in(content)))
+        names = [
+            name for name in sorted(sweeper.removed) if cassette.trust != "foreign" or _is_real(name, sweeper)
+        ]
+        return Left(names, sweeper.text) if names else None
+
+    def _may_hold_one(self, cassette: Cassette) -> bool:
+        if not self._patterns and not self._spellings:
             return False
         texts = [cassette.note or ""]
         parts = [[each.request, each.outcome, vars(each.source), each.site] for each in cassette.interactions]
@@ -76,41 +78,24 @@ class AddedSince:
             *(each.text for stream in streams for each in secrets.fragmented(stream)),
         ]
         whole = b"\0".join(pieces)
-        return any(spelling in whole for spelling in self._known.searched_for) or any(
+        return any(spelling in whole for spelling in self._spellings) or any(
             pattern.search(piece) for pattern in self._patterns for piece in pieces
         )
 
 
-class _Sweeper(Redactor):
-    """A redactor for what is already stored, whose placeholders and paths must stay as they are."""
-
-    def __init__(self, settings: Settings, taken: Sequence[str] = ()) -> None:
-        """`taken` are the cassette's placeholders, whose names must not be given to another secret."""
-        super().__init__(settings)
-        #: The names of the secrets that it has taken out.
-        self.removed: set[str] = set()
-        for placeholder in taken:
-            self.reserve(placeholder.removeprefix("secret:"))
-        self.learn_environment(os.environ)
-
-    def interaction(self, interaction: Interaction) -> Interaction:
-        """An interaction without its leftover secrets."""
-        clean = super().interaction(interaction)
-        return replace(clean, redacted=tuple(sorted({*interaction.redacted, *clean.redacted})))
-
-    def learn_found(self, found: secrets.Found, data: bytes) -> bytes:
-        """A placeholder stands where a secret would, and is none."""
-        overlaps = _touches_placeholder(data, found.start, found.end)
-        return super().learn_found(found._replace(only_here=found.only_here or overlaps), data)
-
-    def wanted_edits(self, data: bytes, paths: int, also: Sequence[secrets.Found]) -> Iterator[Edit]:
-        """Only secrets, and none that touches a placeholder."""
-        for start, end, text in self.places(data, also):
-            if not _touches_placeholder(data, start, end):
-                self.removed.update(name.decode() for name in _PLACEHOLDER.findall(text))
-                yield Edit(start, end, text)
+def comments_in(content: bytes) -> list[str]:
+    """The comments at the margin of a cassette, where no block of output can reach."""
+    return [line.decode(errors="replace").rstrip() for line in re.findall(rb"(?m)^#.*", content)]
 
 
-def _touches_placeholder(data: bytes, start: int, end: int) -> bool:
-    near = _PLACEHOLDER.finditer(data, max(0, start - 80), end + 80)
-    return any(each.start() < end and start < each.end() for each in near)
+def _is_real(name: str, sweeper: Sweeper) -> bool:
+    """In another tool's file a credential's place mostly holds a stand-in, and most cookies are harmless."""
+    value = sweeper.value_of(name)
+    if name.startswith("pattern") or name in os.environ:
+        return True
+    harmless_cookie = name.startswith("cookie.") and not re.search(r"(?i)sess|sid\b|auth|token|jwt", name)
+    return (
+        not harmless_cookie
+        and not _STAND_IN.search(value)
+        and (secrets.looks_random(value, 12) or b"PRIVATE KEY" in value)
+    )

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 #: A request, an outcome or a recipe step: text, numbers and flags under names that its kind defines.
 Facts = Mapping[str, Any]
-Trust = Literal["sealed", "edited", "typed"]
+Trust = Literal["sealed", "edited", "typed", "foreign"]
+#: The capture time of an interaction that has none.
+UNDATED = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
 
 
 class Event(NamedTuple):
@@ -145,7 +147,7 @@ class Cassette:
     name: str
     path: Path
     interactions: tuple[Interaction, ...]
-    #: The time of the oldest interaction. Only a cassette that was typed can lack one.
+    #: The time of the oldest interaction. Only a cassette that fieldtape did not capture can lack one.
     captured_at: dt.datetime | None
     recipe: tuple[Facts, ...]
     trust: Trust
@@ -160,6 +162,19 @@ class Cassette:
     signatures: tuple[str, ...] = ()
     #: What a signature signs: the seal that its content has, or would have.
     digest: str = ""
+    #: Its file is just as fieldtape wrote it, with no comment added.
+    as_written: bool = False
+    #: The tool whose file it is.
+    format: str = "fieldtape"
+    #: "captured"; or "imported" or "rewritten" (by a vcrpy hook), which fieldtape cannot vouch for.
+    origin: str = "captured"
+    #: Where its date comes from, as the audit names that.
+    date_source: str | None = "capture"
+
+    @property
+    def is_verified(self) -> bool:
+        """Whether it holds what fieldtape itself saw the real thing do."""
+        return self.trust == "sealed" and self.origin == "captured"
 
     @property
     def replaces(self) -> str:

@@ -11,6 +11,8 @@ from .text import shell_word
 
 Name = str | os.PathLike[str]
 SUFFIXES = (".yaml", ".yml")
+#: Other tools also write these.
+READABLE = (*SUFFIXES, ".json", ".har")
 _PENDING = ".pending"
 _LONGEST_PART = 230  # leaves room for ".pending.yaml" and a temporary file's marks within 255 bytes
 
@@ -54,10 +56,12 @@ def locate_existing(name: Name, settings: Settings) -> Path:
         if os.path.isfile(name):
             return Path(os.path.abspath(name))
         raise
-    has_extension = "." in os.path.basename(name)  # a bare `triage` here is more likely the program itself
-    return (
-        Path(os.path.abspath(name)) if has_extension and not path.exists() and os.path.isfile(name) else path
-    )
+    if os.access(path, os.F_OK):
+        return path
+    # A bare `triage` in the current folder is more likely the program itself.
+    others = [Path(os.path.abspath(name))] if "." in os.path.basename(name) else []
+    others += (path.with_suffix(suffix) for suffix in ("", *READABLE[1:]))
+    return next(filter(os.path.isfile, others), path)
 
 
 def name_of(path: Path, settings: Settings) -> str:
@@ -91,10 +95,10 @@ def settled(path: Path) -> Path:
     return path.with_name(path.stem[: -len(_PENDING)] + path.suffix) if is_pending(path) else path
 
 
-def yaml_files(folder: Path) -> Iterator[Path]:
-    """The YAML files under a folder, in order, without hidden ones."""
+def cassette_files(folder: Path) -> Iterator[Path]:
+    """The files that may be cassettes under a folder, in order, without hidden ones."""
     for parent, folders, files in os.walk(folder):
         folders[:] = sorted(each for each in folders if not each.startswith(".") and each != "node_modules")
         for file in sorted(files):
-            if file.lower().endswith(SUFFIXES) and not file.startswith("."):
+            if file.lower().endswith(READABLE) and not file.startswith("."):
                 yield Path(parent, file)

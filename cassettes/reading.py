@@ -3,18 +3,25 @@
 import datetime as dt
 import difflib
 import os
+import re
 import stat
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from . import clock, codec, names, shortcut, yaml_reader
-from .errors import Malformed, Missing, Unreadable, Untrusted
+from .errors import Malformed, Missing, NoCassette, Unreadable, Untrusted
 from .model import Cassette
 from .places import Places
 from .quantities import size
 from .recipes import capture_again
 from .settings import Settings, load_settings
-from .text import printable
+from .text import as_utf8, printable, shell_word
+
+_OURS = re.compile(
+    rb"""(?m)^(?:["']?fieldtape["']? *:|# Captured from the real thing by fieldtape)"""
+    rb"""|"fieldtape": *"?\d|\A\{ *fieldtape:"""
+)
 
 
 def load(name: names.Name) -> Cassette:
@@ -34,7 +41,7 @@ def read(path: Path, settings: Settings) -> Cassette:
 def read_with_document(
     path: Path, settings: Settings, *, to_rewrite: bool = True
 ) -> tuple[Cassette, codec.Document]:
-    """Read a cassette, and also give it as it is stored."""
+    """Read a cassette, and if it is one of ours, also give it as it is stored."""
     try:
         content = _content(path, settings.max_file)
         name, places = names.name_of(path, settings), Places(settings.root)
@@ -42,7 +49,11 @@ def read_with_document(
             with suppress(Malformed):
                 document = codec.check_whole(parsed)
                 if (cassette := codec.decode(document, name, path, places)).trust == "sealed":
-                    return cassette, document
+                    return replace(cassette, as_written=content.startswith(codec.BANNER)), document
+        if not says_ours(content):
+            from . import foreign
+
+            return foreign.read(content, name, path, settings), {}
         document = codec.check_whole(yaml_reader.parse(content, settings.max_depth, to_rewrite=to_rewrite))
         return codec.decode(document, name, path, places), document
     except (FileNotFoundError, NotADirectoryError):
@@ -51,7 +62,14 @@ def read_with_document(
         cause = (error.strerror or str(error)).lower()
         raise Unreadable(_shown(path, settings), cause, "Check the file and its permissions.", True) from None
     except Malformed as error:
-        raise Unreadable(_shown(path, settings), printable(str(error)), error.fix, error.precious) from None
+        unreadable = Unreadable(_shown(path, settings), printable(str(error)), error.fix, error.precious)
+        unreadable.is_no_cassette = isinstance(error, NoCassette)
+        raise unreadable from None
+
+
+def says_ours(content: bytes) -> bool:
+    """Whether a file has our top-level key or our banner, however damaged the rest."""
+    return bool(_OURS.search(as_utf8(content)))
 
 
 def _content(path: Path, limit: int) -> bytes:
@@ -70,7 +88,9 @@ def _shown(path: Path, settings: Settings) -> str:
 
 
 def trusted(cassette: Cassette, settings: Settings) -> Cassette:
-    """Give back a cassette that may back a test: a sealed one, or a typed one with a claim."""
+    """Give back a cassette that may back a test: any but an edited one, or a typed one without a claim."""
+    if cassette.trust == "foreign":
+        return cassette
     return (
         cassette if cassette.claim and not cassette.claim.fault(clock.now()) else sealed(cassette, settings)
     )
@@ -87,6 +107,11 @@ def sealed(cassette: Cassette, settings: Settings) -> Cassette:
 def distrust(cassette: Cassette, settings: Settings, now: dt.datetime) -> tuple[str, str]:
     """Why an edited or typed cassette is refused, and what to do about it."""
     command = capture_again(cassette, settings)
+    if cassette.trust == "foreign":
+        return (
+            f"is {cassette.format}'s, and is never changed",
+            f"Import it first: fieldtape import {shell_word(_shown(cassette.path, settings))}",
+        )
     if cassette.trust == "edited":
         why = "was edited: its content no longer matches its seal"
         return why, f"Restore it from version control, or capture it again: {command}"
@@ -107,7 +132,7 @@ def missing(path: Path, settings: Settings, command: str = "") -> Missing:
     folder = settings.dir if path.is_relative_to(settings.dir) else path.parent
     siblings = list(path.parent.glob("*.yaml")) if path.parent.is_dir() else []
     hint = "." if folder.exists() else f". The folder {printable(str(folder))} does not exist."
-    for files in (siblings, names.yaml_files(folder) if folder == settings.dir else ()):
+    for files in (siblings, names.cassette_files(folder) if folder == settings.dir else ()):
         by_stem = {file.stem.lower(): file for file in files if not names.is_pending(file) and file != path}
         if near := difflib.get_close_matches(path.stem.lower(), by_stem, 1):
             hint = f". The nearest name is {printable(names.name_of(by_stem[near[0]], settings))}."

@@ -99,14 +99,20 @@ def capture_again(cassette: Cassette, settings: Settings) -> str:
     words = names.command_words(names.settled(cassette.path), settings)
     if cassette.claim and not cassette.claim.fault(clock.now()):
         return f"check it against {printable(cassette.claim.source)}, and give its claim today's date"
+    if cassette.format == "vcrpy":
+        return "run its test with pytest --fieldtape-vcr --record-mode=rewrite"
+    if cassette.trust == "foreign":
+        return f"record it anew, with {cassette.format} or with fieldtape capture"
     if tests := [step["pytest"] for step in cassette.recipe if "pytest" in step]:
+        if cassette.recipe[-1].get("vcr"):
+            return f"pytest {shell_word(tests[-1])} --fieldtape-vcr --record-mode=rewrite"
         if cassette.recipe[0].get("shared"):
             return f"delete it and run {pytest_command(tests[0].partition('::')[0], 'missing')}"
         return pytest_command(tests[0], "record")
     if sites := [step["python"] for step in cassette.recipe if "python" in step]:
         return f"run the capture.record block at {printable(sites[0])}"
     starts = [0, *accumulate(max(1, step.get("calls", 1)) for step in cassette.recipe)]
-    if cassette.trust != "sealed" or not cassette.recipe or starts[-1] != len(cassette.interactions):
+    if not cassette.is_verified or not cassette.recipe or starts[-1] != len(cassette.interactions):
         return command(
             words, step_for(next((each.kind for each in cassette.interactions), "process"), {}, None)
         )

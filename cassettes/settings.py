@@ -38,6 +38,7 @@ class Settings:
     boundaries: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     allowed_signers: str | None = None
+    vcr: bool = False
     patience: float = 10
     max_stream: int = 64 * 2**20
     max_file: int = 256 * 2**20
@@ -85,7 +86,9 @@ def _list(check: Callable[[Any], object] = tuple) -> Callable[[object], tuple[ob
         try:
             check(items)
         except re.error as error:
-            raise ValueError(f"{error.pattern!r} is not a regular expression ({error})") from None
+            raise ValueError(
+                f"{os.fsdecode(error.pattern or '')!r} is not a regular expression ({error})"
+            ) from None
         return items
 
     return read
@@ -133,6 +136,7 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "boundaries": _list(),
     "exclude": _list(),
     "allowed_signers": _text,
+    "vcr": lambda value: _choice("true", "false")(value) == "true",
     "patience": lambda value: parse_duration(str(value)),
     "max_stream": lambda value: parse_size(str(value)),
     "max_file": lambda value: parse_size(str(value)),

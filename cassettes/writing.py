@@ -9,15 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from . import clock, codec, files, names, reading, yaml_reader, yaml_writer
+from . import clock, codec, encoding, files, names, reading, yaml_reader, yaml_writer
 from .errors import FieldtapeError, Missing, Unreadable
 from .model import Facts, Interaction
 from .protocols import KINDS
 from .quantities import size
 from .redaction import ALL_PATHS, NO_PATHS, RULES_VERSION, Redactor
 from .settings import Settings
-
-_BANNER = b"# Captured from the real thing by fieldtape. An edit breaks the seal: capture it again instead.\n"
 
 
 class Saved(NamedTuple):
@@ -61,8 +59,12 @@ def save(
     head: Facts | None = None,
     add: bool = False,
     hold: str | None = None,
+    onto: codec.Document | None = None,
 ) -> Saved:
-    """Store real interactions. `step` captures them again; `hold` is a reason to leave them pending."""
+    """Store real interactions. `step` captures them again; `hold` is a reason to leave them pending.
+
+    They replace the file, or with `add` follow what it holds, or with `onto` follow that part of it.
+    """
     redactor.learn_facts(step)
     for interaction in interactions:
         redactor.learn_interaction(interaction)
@@ -72,15 +74,15 @@ def save(
     head = redactor.facts(head or {})
     with files.locked(path, settings.relative(path)):
         pending = names.pending_of(path)
-        if not hold and not add:
+        if not hold and not add and not onto:
             hold = _loss(path, interactions, settings)
         destination = pending if hold else path
-        bases = {destination: _extensible(path, settings) if add else None}
+        bases = {destination: _extensible(path, settings) if add else onto}
         if add and pending.exists():  # it gets the addition too, or accepting it would lose that
             with suppress(FieldtapeError):
                 bases[pending] = _extensible(pending, settings)
-        for file, onto in bases.items():
-            document = codec.encode(clean, step, head, clock.now(), RULES_VERSION, onto)
+        for file, base in bases.items():
+            document = encoding.encode(clean, step, head, clock.now(), RULES_VERSION, base)
             files.replace(file, serialise(document, settings.relative(path), settings))
         if not hold and not add:
             pending.unlink(missing_ok=True)  # accepting it now would go back in time
@@ -170,7 +172,7 @@ def _identity(interaction: Interaction) -> tuple[str, bytes]:
 def serialise(document: codec.Document, shown: str, settings: Settings) -> bytes:
     """A sealed document's file, checked to read back the same."""
     buffer = io.BytesIO()
-    buffer.write(_BANNER)
+    buffer.write(codec.BANNER)
     for piece in yaml_writer.dump(document):
         buffer.write(piece.encode())
     content = buffer.getvalue()

@@ -14,7 +14,7 @@ from .text import as_utf8
 
 Node = str | list["Node"] | dict[str, "Node"]
 
-_Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _MAX_EVENTS = 20_000_000
 _BARE = re.compile(r"-?[\d.]+|true|false")
 _CONFLICT = re.compile(rb"^(?:<{7}|>{7})(?: |\r?$)", re.MULTILINE)
@@ -32,14 +32,19 @@ def parse(saved: bytes, max_depth: int, *, to_rewrite: bool = False) -> Node:
     `to_rewrite` marks numbers and flags, so that writing the document again changes no line.
     """
     data = as_utf8(saved)
-    if data.startswith(b"version https://git-lfs"):
-        raise Malformed("it is a Git LFS pointer, not the file itself", "Run `git lfs pull`.", precious=True)
+    refuse_pointer(data)
     try:
-        return _build(_Parser(data), max_depth, to_rewrite)
+        return _build(Parser(data), max_depth, to_rewrite)
     except yaml.YAMLError as error:
         if "nesting depth" in str(error):  # the parser looks ahead, and has a limit of its own
             raise Malformed(f"it is nested deeper than max_depth ({max_depth})") from None
-        raise _diagnose(data, error) from None
+        raise diagnose(data, error) from None
+
+
+def refuse_pointer(data: bytes) -> None:
+    """Refuse what Git LFS leaves in place of a file."""
+    if data.startswith(b"version https://git-lfs"):
+        raise Malformed("it is a Git LFS pointer, not the file itself", "Run `git lfs pull`.", precious=True)
 
 
 def _build(parser: Any, max_depth: int, to_rewrite: bool) -> Node:
@@ -94,7 +99,8 @@ def _line(event: Any) -> str:
     return f"at line {event.start_mark.line + 1}"
 
 
-def _diagnose(data: bytes, error: yaml.YAMLError) -> Malformed:
+def diagnose(data: bytes, error: yaml.YAMLError) -> Malformed:
+    """The likeliest cause of a parser's error."""
     if conflict := _CONFLICT.search(data):
         line = data.count(b"\n", 0, conflict.start()) + 1
         return Malformed(

@@ -90,6 +90,10 @@ def command(
     settings = _settings_for(places, folder)
     if max_age:
         settings = replace(settings.with_options(max_age=max_age), max_ages={})
+    if new and places and new.exists():
+        raise click.UsageError(
+            f"{new} would lose the findings of every other path. Leave out the paths, or delete it first."
+        )
     excused = baseline.read(old) if old and old != new else None
     ledger = audit(places, settings, as_of or clock.now(), progress)
     if fail_on is not None:

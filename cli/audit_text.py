@@ -3,29 +3,23 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from ..cassettes import freshness
 from ..cassettes.quantities import count
 from ..cassettes.text import printable
-from ..replay.audit.ledger import Finding, Fixture, Ledger, place
+from ..replay.audit.cassette_rules import date_of
+from ..replay.audit.ledger import Finding, Ledger, place
 from .terminal import out, table
 
-_INSTEAD_OF_A_DATE = {"edited": "changed since capture", "typed": "never", "broken": "-"}
 # Of a rule that only reports, more than this would bury the rest.
 _MOST_NOTES = 10
 
 
 def print_ledger(ledger: Ledger) -> None:
     """Print a sorted ledger."""
-
-    def captured(fixture: Fixture) -> str:
-        dated = fixture.captured_at and freshness.dated(fixture.captured_at, ledger.as_of)
-        return _INSTEAD_OF_A_DATE.get(fixture.status) or dated or "-"
-
     excused = {place(each) for each in ledger.baselined} - {place(each) for each in ledger.findings}
     rows = [
-        (each.status, place(each), each.replaces or "-", captured(each))
+        (each.status, place(each), each.replaces or "-", date_of(each, ledger.as_of))
         for each in ledger.fixtures
-        if place(each) not in excused or each.status == "fresh"
+        if place(each) not in excused or each.status in ("fresh", "claimed", "unverified")
     ]
     if rows:
         table([("STATUS", "FIXTURE", "REPLACES", "CAPTURED"), *rows])
@@ -35,7 +29,7 @@ def print_ledger(ledger: Ledger) -> None:
         for finding in shown:
             out()
             table([(rule, f"{place(finding)} {finding.message}.")])
-            out(f"{'':{len(rule) + 3}}{printable(finding.fix)}")
+            out(f"{'':{len(rule) + 3}}{'Next: ' * (rule in ('stale', 'behind'))}{printable(finding.fix)}")
         if len(shown) < len(findings):
             out(f"\n{len(findings) - len(shown)} more are {rule}. To list them all: --fail-on {rule}")
     if ledger.findings:

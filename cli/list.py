@@ -4,7 +4,8 @@ import sys
 
 import click
 
-from ..cassettes import clock, freshness, names, reading
+from ..capture.history import History
+from ..cassettes import clock, names, reading
 from ..cassettes.errors import Unreadable
 from ..cassettes.settings import load_settings
 from ..replay.audit import cassette_rules
@@ -24,17 +25,21 @@ def command(folder: str | None) -> None:
     settings, now = load_settings(folder), clock.now()
     rows = [("STATUS", "NAME", "REPLACES", "CAPTURED")]
     errors: list[str] = []
-    for path in names.yaml_files(settings.dir):
+    history = History(settings.root)
+    for path in names.cassette_files(settings.dir):
         try:
-            fixture = cassette_rules.fixture_of(reading.read(path, settings), settings, now)
+            fixture = cassette_rules.fixture_of(history.dated(reading.read(path, settings)), settings, now)
         except Unreadable as error:
+            if error.is_no_cassette:
+                continue
             fixture, finding = cassette_rules.broken(path, error, settings)
             errors.append(f"{finding.path} {finding.message}.\n{finding.fix}")
         status = (
-            "pending" if names.is_pending(path) and fixture.status in ("fresh", "stale") else fixture.status
+            "pending"
+            if names.is_pending(path) and fixture.status in ("fresh", "unverified", "stale")
+            else fixture.status
         )
-        captured = freshness.dated(fixture.captured_at, now) if fixture.captured_at else "-"
-        rows.append((status, fixture.name, fixture.replaces or "-", captured))
+        rows.append((status, fixture.name, fixture.replaces or "-", cassette_rules.date_of(fixture, now)))
     if len(rows) == 1:
         say(f"No cassettes in {settings.relative(settings.dir)}. Next: fieldtape capture run NAME -- COMMAND")
         return

@@ -14,6 +14,8 @@ _COMMANDS = {
     "audit": "Name every double in the project, and flag the stale and the typed.",
     "accept": "Let a pending capture replace its cassette.",
     "reject": "Drop a pending capture.",
+    "import": "Convert other tools' cassettes.",
+    "export": "Write a cassette in another tool's format.",
     "redact": "Remove a secret that was found later.",
     "amend": "Drop an interaction, or change a cassette's note or marks.",
     "sign": "Vouch for cassettes with an SSH key.",

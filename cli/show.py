@@ -8,9 +8,10 @@ from typing import Any
 
 import click
 
+from ..capture.history import History
 from ..cassettes import clock, freshness, names, reading
 from ..cassettes.errors import FieldtapeError
-from ..cassettes.model import Cassette, Interaction
+from ..cassettes.model import UNDATED, Cassette, Interaction
 from ..cassettes.protocols import KINDS
 from ..cassettes.quantities import count, stamp
 from ..cassettes.settings import Settings, load_settings
@@ -42,7 +43,7 @@ def command(name: str, raw: str | None, index: int | None, as_json: bool, folder
     if raw and as_json:
         raise click.UsageError("Choose --raw or --json, not both.")
     settings = load_settings(folder)
-    cassette = reading.read(names.locate_existing(name, settings), settings)
+    cassette = History(settings.root).dated(reading.read(names.locate_existing(name, settings), settings))
     status = freshness.status(cassette, settings, clock.now())
     if status in ("edited", "typed"):
         why, fix = reading.distrust(cassette, settings, clock.now())
@@ -76,6 +77,8 @@ def _as_json(
         "status": status,
         "replaces": cassette.replaces,
         "captured_at": cassette.captured_at and stamp(cassette.captured_at),
+        "date_source": cassette.date_source,
+        "format": cassette.format,
         "note": cassette.note,
         "max_age": cassette.max_age,
         "do_not_repeat": cassette.do_not_repeat,
@@ -83,7 +86,7 @@ def _as_json(
         "interactions": [
             {
                 "kind": each.kind,
-                "captured_at": stamp(each.captured_at),
+                "captured_at": None if each.captured_at == UNDATED else stamp(each.captured_at),
                 "source": vars(each.source),
                 "site": each.site,
                 "redacted": each.redacted,

@@ -2,13 +2,14 @@
 
 import json
 
-from ..cassettes import clock, freshness, recipes
-from ..cassettes.model import Cassette, Interaction
+from ..cassettes import clock, recipes
+from ..cassettes.model import UNDATED, Cassette, Interaction
 from ..cassettes.protocols import KINDS
 from ..cassettes.protocols.models import Message, ModelCall
 from ..cassettes.quantities import count, stamp
 from ..cassettes.settings import Settings
 from ..cassettes.text import printable, shorten, to_bytes, to_text
+from ..replay.audit import cassette_rules
 from .terminal import out, table
 
 _MOST_LINES = 200
@@ -19,16 +20,13 @@ def print_cassette(
     cassette: Cassette, status: str, chosen: dict[int, Interaction], settings: Settings
 ) -> None:
     """Print a cassette's head, and the chosen interactions under their numbers."""
-    now = clock.now()
-    captured = (
-        freshness.dated(cassette.captured_at, now) if cassette.captured_at and status != "typed" else "never"
-    )
+    fixture = cassette_rules.fixture_of(cassette, settings, now := clock.now())
     table(
         [
             (
                 status,
-                settings.relative(cassette.path),
-                f"{'claimed' if cassette.claim else 'captured'} {captured}",
+                fixture.path,
+                f"{'claimed' if cassette.claim else 'captured'}: {cassette_rules.date_of(fixture, now)}",
             )
         ]
     )
@@ -41,7 +39,7 @@ def print_cassette(
         out(f"\n[{number}] {kind.title(interaction.request)}")
         facts = {
             "result": kind.result(interaction),
-            "captured": stamp(interaction.captured_at),
+            "captured": None if interaction.captured_at == UNDATED else stamp(interaction.captured_at),
             "source": ", ".join(
                 filter(None, (source.label, source.os, source.container and f"in {source.container}"))
             ),

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from ..capture.seam import Asked
 from ..cassettes import names, recipes, secrets
-from ..cassettes.model import Cassette, Facts
+from ..cassettes.model import UNDATED, Cassette, Facts
 from ..cassettes.placeholders import SECRET
 from ..cassettes.protocols import KINDS
 from ..cassettes.redaction import Redactor
@@ -156,14 +156,23 @@ class MissReport:
 
     def _origin(self, recording: Recording) -> str:
         interaction = recording.interaction
-        captured = f"captured {interaction.captured_at:%Y-%m-%d} from {interaction.source.label}"
+        date = (
+            "undated,"
+            if interaction.captured_at == UNDATED
+            else f"captured {interaction.captured_at:%Y-%m-%d}"
+        )
+        captured = f"{date} from {interaction.source.label}"
         return f"{self._settings.relative(recording.cassette.path)} ({captured})"
 
     def _command(self, request: Facts) -> str:
         cassette = self._nearest.cassette if self._nearest else self._cassettes[0]
         # A command can be added by hand. A request that some code builds is better recorded by that code.
         by_test = any("pytest" in step and not step.get("shared") for step in cassette.recipe)
-        if by_test or (not self._kind.runs_here and any("python" in step for step in cassette.recipe)):
+        if (
+            by_test
+            or cassette.trust == "foreign"
+            or (not self._kind.runs_here and any("python" in step for step in cassette.recipe))
+        ):
             return recipes.capture_again(cassette, self._settings)
         source = self._nearest.interaction if self._nearest else next(iter(cassette.interactions), None)
         step = recipes.step_for(self._asked.kind, request, source and source.source.target)

@@ -78,7 +78,7 @@ class Player(Tape):
             raise FieldtapeError(f"Bad value for pace: expected a number, 1.0 for real time, found {pace!r}.")
         self.cassettes = tuple(cassettes)
         #: A notice for each stale cassette.
-        self.stale = self._judge_ages()
+        self.stale = stale_notices(cassettes, settings)
         self._pace = pace
         self._fallback = fallback
         self.offline = fallback is None
@@ -162,14 +162,16 @@ class Player(Tape):
                         found.setdefault(name, path)
         return found
 
-    def _judge_ages(self) -> list[str]:
-        now, settings = clock.now(), self.settings
-        notices = [
-            printable(f"{settings.relative(cassette.path)} {freshness.staleness(cassette, settings, now)}. ")
-            + f"To capture it again: {recipes.capture_again(cassette, self.settings)}"
-            for cassette in self.cassettes
-            if freshness.status(cassette, self.settings, now) == "stale"
-        ]
-        if notices and self.settings.on_stale == "fail":
-            raise Stale("\n".join(notices))
-        return notices
+
+def stale_notices(cassettes: Sequence[Cassette], settings: Settings) -> list[str]:
+    """A notice for each stale cassette. Raises `Stale` if that is to fail."""
+    now = clock.now()
+    notices = [
+        printable(f"{settings.relative(cassette.path)} {freshness.staleness(cassette, settings, now)}. ")
+        + f"To capture it again: {recipes.capture_again(cassette, settings)}"
+        for cassette in cassettes
+        if freshness.status(cassette, settings, now) == "stale"
+    ]
+    if notices and settings.on_stale == "fail":
+        raise Stale("\n".join(notices))
+    return notices

@@ -102,23 +102,12 @@ class Holes:
         found: dict[int, _Hole] = {}
         if "path:tmp" in recording.redacted or "path:pytest" in recording.redacted:
             found = self._temporary_paths(text, recording.request.get("temporary", ()))
-        for match in placeholders.SECRET.finditer(text):
-            if match[0][1:-1].decode() in recording.redacted:
-                reach = _reach(
-                    text[max(0, match.start() - 80) : match.start()], text[match.end() : match.end() + 1]
-                )
-                found[match.start()] = _Hole(
-                    match[0], re.compile(PRIVATE_KEY + b"|" + reach), _value_here(match[0])
-                )
-        fixed: list[bytes] = []
-        holes: list[_Hole] = []
-        position = 0
-        for start, hole in sorted(found.items()):
-            if start >= position:
-                fixed.append(text[position:start])
-                holes.append(hole)
-                position = start + len(hole.text)
-        return Template([*fixed, text[position:]], holes) if holes else None
+        found |= {
+            at: hole
+            for at, hole in _secret_holes(text).items()
+            if hole.text[1:-1].decode() in recording.redacted
+        }
+        return _template(text, found) if found else None
 
     def _temporary_paths(self, text: bytes, made_by_tempfile: Iterable[str]) -> dict[int, _Hole]:
         project = self._places.paths[b"project"]
@@ -154,6 +143,32 @@ class Holes:
             **self._filled,
         }
         return placeholders.rewrite(events, channels, lambda data: _edits(data, fillings))
+
+
+def fits_but_for_secrets(recorded: bytes, asked: bytes) -> bool:
+    """Whether two texts are the same, but for what stands in the place of the first's secrets."""
+    template = _template(recorded, _secret_holes(recorded))
+    return recorded == asked or bool(template and template.match(asked) is not None)
+
+
+def _secret_holes(text: bytes) -> dict[int, _Hole]:
+    found: dict[int, _Hole] = {}
+    for match in placeholders.SECRET.finditer(text):
+        reach = _reach(text[max(0, match.start() - 80) : match.start()], text[match.end() : match.end() + 1])
+        found[match.start()] = _Hole(match[0], re.compile(PRIVATE_KEY + b"|" + reach), _value_here(match[0]))
+    return found
+
+
+def _template(text: bytes, found: dict[int, _Hole]) -> Template | None:
+    fixed: list[bytes] = []
+    holes: list[_Hole] = []
+    position = 0
+    for start, hole in sorted(found.items()):
+        if start >= position:
+            fixed.append(text[position:start])
+            holes.append(hole)
+            position = start + len(hole.text)
+    return Template([*fixed, text[position:]], holes) if holes else None
 
 
 def _value_here(placeholder: bytes) -> bytes | None:

@@ -20,6 +20,8 @@ from_conda_forge() {
 [ -x llama/bin/llama-cli ] || from_conda_forge llama 'llama.cpp=*=cpu*'
 [ -x targets/bin/sshd ] || from_conda_forge targets bubblewrap openssh
 [ -x node_modules/.bin/prettier ] || npm install --silent --no-package-lock --prefix . prettier
+[ -d peers ] || python3 -m pip install --quiet --no-deps --target peers \
+  cassetter pytest-recording pytest-subprocess subprocess-vcr
 
 if [ ! -f smol.gguf ]; then
   python3 -m venv converter

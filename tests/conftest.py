@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -7,9 +8,11 @@ from pathlib import Path
 
 import pytest
 import trustme
+from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 import web
+from fieldtape.cli import main
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -116,3 +119,27 @@ def project(tmp_path, monkeypatch):
         ) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     return project
+
+
+@pytest.fixture
+def audit(project):
+    """The JSON report of the project. `report.of(rule)` gives one rule's findings."""
+
+    class Report(dict):
+        def of(self, rule):
+            return [finding for finding in self["findings"] if finding["rule"] == rule]
+
+        @property
+        def statuses(self):
+            return {fixture["name"]: fixture["status"] for fixture in self["fixtures"]}
+
+    def run(*arguments):
+        done = CliRunner().invoke(
+            main, ["audit", "--format", "json", *map(str, arguments)], catch_exceptions=False
+        )
+        assert done.exit_code in (0, 1), done.output
+        report = Report(json.loads(done.stdout))
+        report.failed = bool(done.exit_code)
+        return report
+
+    return run

@@ -6,6 +6,7 @@ from .forms import PRIVATE_KEY
 from .found import Found
 from .fragments import fragmented
 from .http import basic_password, in_fields, in_headers
+from .judging import looks_random
 from .known import Known
 
 __all__ = [
@@ -18,4 +19,5 @@ __all__ = [
     "in_arguments",
     "in_fields",
     "in_headers",
+    "looks_random",
 ]

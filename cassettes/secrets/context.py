@@ -38,9 +38,10 @@ _NAME_BEFORE = re.compile(rb"[?&]?[\w-]*\Z")
 _ASSIGNED = rb"""=(?<=[A-Z]{2}=)(?:%s|(?P<c>(?:[^\s"'\\&;]|[&;](?!\w+=|[\s&]|\Z))++))""" % _QUOTED
 _VARIABLE_BEFORE = re.compile(rb"(?:(?<![\w-])|(?<=\\n))[A-Z][A-Z\d_]*\Z")
 
+# A version, a measure, a line of output, a link, or a piece of advice.
 _ORDINARY = re.compile(
-    rb"[\^~<>=v]*\d+(?:\.[\dx]+)+\S*|[\d.]+[a-z]{1,2}|\d+:.*"  # a version, a measure, grep's line number
-    rb"|(?i:your[_ -].*|(?:.* )?(?:must|is|should|cannot|required|invalid|too|your)(?: .*)?)"  # advice
+    rb"[\^~<>=v]*\d+(?:\.[\dx]+)+\S*|[\d.]+[a-z]{1,2}|\d+:.*|https?:.*"
+    rb"|(?i:your[_ -].*|(?:.* )?(?:must|is|should|cannot|required|invalid|too|your)(?: .*)?)"
 )
 _MIXED = re.compile(rb"\d|[a-z][A-Z][a-z]?[A-Z]|[!@#%^+]")
 _DASHED_WORDS = re.compile(rb"[a-z]+(?:[-_][a-z]+){2,}")

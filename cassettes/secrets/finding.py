@@ -22,12 +22,16 @@ class Named:
             else:
                 self.patterns.append(re.compile(to_bytes(entry)))
 
+    def has(self, variable: str) -> bool:
+        """Whether a variable is named."""
+        return any(fnmatchcase(variable.upper(), each) for each in self.variables)
+
 
 def in_environment(environment: Mapping[str, str], named: Named) -> Iterator[tuple[str, bytes]]:
     """The secrets among a set of variables, as (name, value)."""
     for name, text in environment.items():
         value, upper = to_bytes(text).strip(), name.upper()
-        if any(fnmatchcase(upper, variable) for variable in named.variables):
+        if named.has(name):
             if value:
                 yield name, value
         elif names_secret_variable(upper):

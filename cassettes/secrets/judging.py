@@ -11,7 +11,7 @@ _ALWAYS_A_CREDENTIAL = re.compile(
 # Names that end like a credential's and are not: a switch, a page cursor, a tokenizer's symbol.
 _HARMLESS_NAME = re.compile(
     r"(?:^|[_-])(?:no|ask|show|with|prompt|use|max|num|per)[_-]"
-    r"|(?:page|next|continuation|cursor|sync|eos|bos|eot|pad|unk|sep|stop|start|end|idempotency)[_-]?token\Z"
+    r"|(?:page|next|continuation|cursor|sync|eos|bos|eot|pad|unk|sep|stop|start|end|idempotency|resumption)[_-]?token\Z"
 )
 _SECRET_VARIABLE = re.compile(
     r"(?:TOKEN|SECRETS?|PASS(?:WORD|WD|PHRASE)|APIKEY|CREDENTIALS?|COOKIE)(?:_|\d|$)"
@@ -38,7 +38,9 @@ def looks_random(value: bytes, shortest: int) -> bool:
     ordinary = re.fullmatch(
         rb"0x[\da-fA-F]{40}|[\^~<>=v]*\d+(?:\.\d+)+(?:-[a-z]+[.\d]*)?|[a-z]+(?:[-_][a-z]+)*", value
     )
-    is_prose = len(value) < shortest or b" " in value or value.startswith((b"${", b"<", b"{"))
+    is_prose = (
+        len(value) < shortest or b" " in value or value.startswith((b"${", b"<", b"{", b"https:", b"http:"))
+    )
     return not (ordinary or is_prose or is_plain(value.lstrip(b"$"), 1))
 
 

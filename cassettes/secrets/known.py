@@ -43,6 +43,10 @@ class Known:
         else:
             self._words.add(value)
 
+    def value_of(self, name: str) -> bytes:
+        """The secret that a placeholder's name stands for."""
+        return next(value for value, each in self._names.items() if each == name)
+
     def reserve(self, name: str) -> None:
         """Keep a placeholder's name from being given to another secret."""
         base, _, number = name.rpartition(".")

@@ -1,36 +1,46 @@
 """The rules that judge one cassette by itself."""
 
 import datetime as dt
+import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from ...cassettes import codec, freshness, leftovers, names, reading, recipes
-from ...cassettes.errors import Malformed, Unreadable
+from ...cassettes.errors import Unreadable
 from ...cassettes.model import Cassette
-from ...cassettes.places import Places
-from ...cassettes.redaction import RULES_VERSION
 from ...cassettes.settings import Settings
+from ...cassettes.text import shell_word
 from .ledger import Finding, Fixture
+
+_INSTEAD_OF_A_DATE = {"edited": "changed since capture", "typed": "never", "broken": "-"}
 
 
 def fixture_of(cassette: Cassette, settings: Settings, as_of: dt.datetime) -> Fixture:
     """A cassette's line in the ledger."""
     status = freshness.status(cassette, settings, as_of)
     captured_at = None if status == "typed" else cassette.captured_at
-    replaces = cassette.replaces if cassette.interactions or cassette.trust == "sealed" else None
-    dated_by = captured_at and ("claim" if cassette.claim else "capture")
+    replaces = cassette.replaces if cassette.interactions or cassette.trust in ("sealed", "foreign") else None
+    shown, dated_by = settings.relative(cassette.path), captured_at and cassette.date_source
     return Fixture(
-        settings.relative(cassette.path),
+        shown,
         cassette.name,
         status,
         replaces,
         captured_at,
         dated_by,
         len(cassette.interactions),
+        format=cassette.format,
     )
+
+
+def date_of(fixture: Fixture, as_of: dt.datetime) -> str:
+    """A fixture's date for people, with its evidence if fieldtape did not take it itself."""
+    if fixture.status in _INSTEAD_OF_A_DATE or not fixture.captured_at:
+        return _INSTEAD_OF_A_DATE.get(fixture.status, "undated")
+    basis = freshness.DATED_BY.get(fixture.date_source or "")
+    return freshness.dated(fixture.captured_at, as_of) + (f", by {basis}" if basis else "")
 
 
 def broken(path: Path, error: Unreadable, settings: Settings) -> tuple[Fixture, Finding]:
@@ -54,57 +64,66 @@ class Rules:
     def __init__(self, settings: Settings, as_of: dt.datetime) -> None:
         self._settings = settings
         self._as_of = as_of
-        self._added_secrets = leftovers.AddedSince(settings)
+        self._leftovers = leftovers.Search(settings)
 
     def judge(self, cassette: Cassette, document: codec.Document) -> tuple[Fixture, list[Finding]]:
         """A cassette's line in the ledger, and what is wrong with it. This uses up the document."""
-        findings = list(self._secrets(cassette, document))
-        if findings:  # so that no other message quotes the secret
-            with suppress(Malformed):
-                clean = codec.decode(document, cassette.name, cassette.path, Places(self._settings.root))
-                cassette = replace(
-                    cassette, interactions=clean.interactions, recipe=clean.recipe, note=clean.note
-                )
         fixture = fixture_of(cassette, self._settings, self._as_of)
-        return fixture, [*findings, *self._findings(cassette, fixture.status)]
+        findings = list(self._findings(cassette, fixture))
+        if not (left := self._leftovers.in_cassette(cassette, document)):
+            return fixture, findings
+        hide = left.hide  # so that no other message quotes a secret
+        findings = [replace(each, message=hide(each.message), fix=hide(each.fix)) for each in findings]
+        return replace(fixture, replaces=hide(fixture.replaces or "") or None), [
+            self._secret(cassette, left),
+            *findings,
+        ]
 
-    def _findings(self, cassette: Cassette, status: str) -> Iterator[Finding]:
-        settings, shown = self._settings, self._settings.relative(cassette.path)
+    def secrets(self, cassette: Cassette, document: codec.Document) -> list[Finding]:
+        """Only the secrets, for a file that is no fixture yet."""
+        left = self._leftovers.in_cassette(cassette, document)
+        return [self._secret(cassette, left)] if left else []
+
+    def _findings(self, cassette: Cassette, fixture: Fixture) -> Iterator[Finding]:
+        settings, shown, status = self._settings, fixture.path, fixture.status
         if status == "stale":
-            fix = f"Capture it again: {recipes.capture_again(cassette, settings)}"
-            yield Finding(status, shown, freshness.staleness(cassette, settings, self._as_of), fix)
+            again = recipes.capture_again(cassette, settings)
+            yield Finding(status, shown, freshness.staleness(cassette, settings, self._as_of), again)
         elif status in ("edited", "typed"):
-            yield Finding(status, shown, *reading.distrust(cassette, settings, self._as_of))
+            yield Finding(
+                status, shown, *reading.distrust(cassette, settings, self._as_of), identity=cassette.digest
+            )
+        elif not fixture.captured_at and cassette.interactions:
+            message = (
+                "is undated: it has no recorded_at, Date header or model's answer to go by, and no commit"
+            )
+            yield Finding("undated", shown, message, "Commit it, audit a full clone, or record it again")
         if settings.allowed_signers and status not in ("edited", "typed"):
             from ...capture import signing
 
             if fault := signing.why_unsigned(cassette, settings):
                 words = names.command_words(cassette.path, settings)
-                yield Finding("unsigned", shown, fault, f"Review it, then: fieldtape sign {words} --key FILE")
+                first = "Import it" if cassette.trust == "foreign" else "Review it"
+                yield Finding(
+                    "unsigned",
+                    shown,
+                    fault,
+                    f"{first}, then: fieldtape sign {words} --key FILE",
+                    identity=cassette.digest,
+                )
 
-    def _secrets(self, cassette: Cassette, document: codec.Document) -> Iterator[Finding]:
-        is_sealed = cassette.trust == "sealed"
-        # Today's rules have already been over such a file, so only what has been named since can be in it.
-        if (
-            is_sealed
-            and document.get("redaction") == str(RULES_VERSION)
-            and not self._added_secrets.may_be_in(cassette)
-        ):
-            return
-        found: list[str] = []
-        try:
-            found = leftovers.sweep(document, self._settings)
-        except Malformed:
-            is_sealed = False
-        if not found and not is_sealed:
-            found = leftovers.in_file(cassette.path.read_bytes(), self._settings)
-        words = names.command_words(cassette.path, self._settings)
-        remove = f"fieldtape redact {words}" if is_sealed else "take it out of the file"
-        if found:
-            fix = f"Revoke it, since the file may have been shared. Then {remove}"
-            yield Finding(
-                "secret",
-                self._settings.relative(cassette.path),
-                f"holds a secret: {', '.join(found[:5])}",
-                fix,
-            )
+    def _secret(self, cassette: Cassette, left: leftovers.Left) -> Finding:
+        words, shown = (
+            names.command_words(cassette.path, self._settings),
+            self._settings.relative(cassette.path),
+        )
+        remove = {
+            "sealed": f"fieldtape redact {words}",
+            "foreign": f"replace it with a redacted copy: fieldtape import {shell_word(shown)}",
+        }
+        then = remove.get(cassette.trust, "take it out of the file")
+        fix = f"Revoke it, since the file may have been shared. Then {then}"
+        checksum = hashlib.sha256(cassette.path.read_bytes().replace(b"\r", b"")).hexdigest()
+        return Finding(
+            "secret", shown, f"holds a secret: {', '.join(left.names[:5])}", fix, identity=checksum
+        )

@@ -38,16 +38,22 @@ class Coverage:
     ) -> Iterator[tuple[Crossing, Finding | None]]:
         """The crossings of one file, each with its finding if it is uncovered."""
         recorded = self._lines.get(path, set())
-        # A recorded line that is no call any more has moved, and may be any call that is not spelt out.
-        moved = {kind for kind, line in recorded if not any(_spans(site, line) for site in found)}
-        for site in found:
-            request, kind = sites.request(site), "process" if site.kind == "process" else "http"
-            subject = _subject(site, request)
-            covered = (
-                any(each == kind and _spans(site, line) for each, line in recorded)
-                or (site.kind, subject) in self._subjects
-                or (kind in moved and not subject)
+        requests = {site: sites.request(site) for site in found}
+        # A recorded line that is no call any more has moved: to the nearest call that is not spelt out.
+        vague = [site for site in found if not _subject(site, requests[site])]
+        moved = {
+            min(
+                (site for site in vague if _kind(site) == kind),
+                key=lambda site: abs(site.call.lineno - line),
+                default=None,
             )
+            for kind, line in recorded
+            if not any(_spans(site, line) for site in found)
+        }
+        for site, request in requests.items():
+            subject = _subject(site, request)
+            at_its_line = any(kind == _kind(site) and _spans(site, line) for kind, line in recorded)
+            covered = at_its_line or (site.kind, subject) in self._subjects or site in moved
             calls = f"{site.name} ({subject})" if subject and site.kind != "model" else site.name
             command = capture_command(site.scope.name, site.kind, site.name, request, self._redactor)
             fix = f"Record a test that gets there, or: {command}"
@@ -61,6 +67,10 @@ class Coverage:
                 identity,
             )
             yield Crossing(path, site.call.lineno, site.kind, calls, covered), None if covered else finding
+
+
+def _kind(site: Site) -> str:
+    return "process" if site.kind == "process" else "http"
 
 
 def _spans(site: Site, line: int) -> bool:

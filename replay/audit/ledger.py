@@ -26,8 +26,8 @@ RULES = {
     "orphan": Rule(False, "No test uses a cassette"),
     "uncovered": Rule(False, "The application crosses a boundary that no recording has met"),
 }
-#: The worst first. The last two need no attention.
-STATUSES = ("broken", "edited", "stale", "typed", "claimed", "fresh")
+#: The worst first.
+STATUSES = ("broken", "edited", "stale", "typed", "unverified", "claimed", "fresh")
 
 
 @dataclass(frozen=True, slots=True)

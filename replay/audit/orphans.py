@@ -1,18 +1,22 @@
 """Cassettes that no test uses. Where that cannot be told for sure, a cassette is not one."""
 
 import ast
+import os
 import re
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from ...cassettes.model import Cassette
+from ...cassettes.names import READABLE
 from ...cassettes.settings import Settings
+from .code.resolver import Resolver
 from .code.scopes import Module
-from .code.values import Resolver
 
-_LARGEST_READ = 2**20
+_LARGEST_READ = 2**22
+_NO_SOURCES = (".git", "node_modules", "__pycache__", ".pytest_cache", ".hypothesis")
+_TEXT = re.compile(rb""""[^"\n]*"|'[^'\n]*'|fieldtape .*""")
+_SPEAKS_OF_THEM = re.compile(rb"fieldtape |cassettes")
 _READS_ONE = re.compile(r"pytest\.mark\.fieldtape|fieldtape\.(?:replay\.use|cassettes\.load)")
 
 
@@ -24,32 +28,21 @@ def is_a_tests_own(cassette: Cassette) -> bool:
 class Orphans:
     """Looks for a cassette's users among all the project's files."""
 
-    def __init__(self, settings: Settings, resolver: Resolver, other_files: Sequence[Path]) -> None:
+    def __init__(self, settings: Settings, resolver: Resolver) -> None:
         self._settings = settings
         self._resolver = resolver
         self._sources = resolver.sources
-        self._other_files = other_files
 
     def why(self, shown: str, *, own: bool) -> str | None:
         """Why the cassette at a path from the root is an orphan, or None if it may be in use."""
-        if not (own or self._all_names_are_literal) or not (
-            path := self._settings.root / shown
-        ).is_relative_to(self._settings.dir):
+        if not own and not self._all_names_are_literal:
+            return None
+        if not (path := self._settings.root / shown).is_relative_to(self._settings.dir):
             return None
         if own:
-            why = self._test_is_gone(path)
-            return why if why and not self.is_named(path) else None
-        return None if self.is_mentioned(path) else "is named by no test"
-
-    def is_named(self, path: Path) -> bool:
-        """Whether some test borrows a cassette by its name or path."""
-        name = path.relative_to(self._settings.dir).with_suffix("").as_posix()
-        return any(name in text for text in self._literal_names)
-
-    def is_mentioned(self, path: Path) -> bool:
-        """Whether a cassette's name comes up in any test or script."""
-        words = re.findall(r"\w+", path.stem)
-        return bool(words) and all(word.encode() in self._words for word in words)
+            name = f"{path.parent.name}/{path.stem}".encode()  # another test may borrow it
+            return why if (why := self._test_is_gone(path)) and name not in self._mentions else None
+        return None if set(re.findall(rb"\w+", path.stem.encode())) <= self._words else "is named by no test"
 
     def _test_is_gone(self, path: Path) -> str | None:
         inside = path.relative_to(self._settings.dir)
@@ -87,44 +80,51 @@ class Orphans:
             scope = inner[-1]
         return True
 
-    def _readings(self) -> Iterator[ast.expr | None]:
-        """Each name that the code gives for a cassette. None stands for a file that cannot be read."""
-        for file in self._sources.files:
-            if b"fieldtape" in self._read(file):
-                if not (module := self._sources.module(file)):
-                    yield None
-                for scope in module.scopes.values() if module else ():
-                    for node, _, _ in scope.uses:
-                        if isinstance(node, ast.Call) and _READS_ONE.fullmatch(
-                            self._resolver.callee(node, scope)
-                        ):
-                            yield from node.args
-
-    @cached_property
-    def _names(self) -> list[ast.expr | None]:
-        return list(self._readings())
-
-    @cached_property
-    def _literal_names(self) -> list[str]:
-        nodes = (node for name in self._names if name for node in ast.walk(name))
-        return [
-            node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)
-        ]
-
     @cached_property
     def _all_names_are_literal(self) -> bool:
-        return bool(self._names) and all(isinstance(name, ast.Constant) for name in self._names)
+        """Whether the tests name cassettes, and never by a name that is put together at run time."""
+        names: list[ast.expr] = []
+        for file in self._sources.files:
+            if not self._sources.is_test(file) and b"fieldtape" not in _read(file):
+                continue
+            if not (module := self._sources.module(file)):
+                return False
+            for scope in module.scopes.values():
+                for call in (use.node for use in scope.uses if isinstance(use.node, ast.Call)):
+                    called = self._resolver.value(call.func, scope)
+                    if _READS_ONE.fullmatch(called.dotted):
+                        names += (
+                            *call.args,
+                            *(each.value for each in call.keywords if each.arg in ("name", None)),
+                        )
+                    elif any(
+                        _READS_ONE.fullmatch(self._resolver.value(each, scope).dotted)
+                        for each in call.args
+                        if not isinstance(each, ast.Call)
+                    ):
+                        return False  # it is handed on, as to functools.partial
+        return bool(names) and all(isinstance(name, ast.Constant) for name in names)
+
+    @cached_property
+    def _mentions(self) -> bytes:
+        """The texts in Python files, and every other file that speaks of cassettes, ignored or not."""
+        found: list[bytes] = []
+        for folder, folders, files in os.walk(self._settings.root):
+            is_foreign = "pyvenv.cfg" in files or "conda-meta" in folders
+            folders[:] = [] if is_foreign else [each for each in folders if each not in _NO_SOURCES]
+            for file in (Path(folder, name) for name in files):
+                if file.suffix == ".py":
+                    found += _TEXT.findall(_read(file))
+                elif not (file.suffix in READABLE and file.is_relative_to(self._settings.dir)):
+                    found += [text] if _SPEAKS_OF_THEM.search(text := _read(file)) else []
+        return b"\n".join(found)
 
     @cached_property
     def _words(self) -> set[bytes]:
-        words = {word.encode() for name in self._literal_names for word in re.findall(r"\w+", name)}
-        for file in self._other_files:  # a script may pass a cassette to the command line
-            if b"fieldtape" in (text := self._read(file)):
-                words.update(re.findall(rb"\w+", text))
-        return words
+        return set(re.findall(rb"\w+", self._mentions))
 
-    @staticmethod
-    def _read(file: Path) -> bytes:
-        with suppress(OSError), open(file, "rb") as opened:
-            return opened.read(_LARGEST_READ if file.suffix != ".py" else -1)
-        return b""
+
+def _read(file: Path) -> bytes:
+    with suppress(OSError), open(file if file.is_file() else os.devnull, "rb") as opened:
+        return opened.read(_LARGEST_READ)
+    return b""

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ...capture.history import History
 from ...cassettes import names, reading, recipes
 from ...cassettes.errors import FieldtapeError, Unreadable
 from ...cassettes.redaction import Redactor
@@ -14,20 +15,23 @@ from ...cassettes.settings import Settings
 from ...cassettes.text import as_utf8
 from . import cassette_rules
 from .code.doubles import Finder
+from .code.resolver import Resolver
 from .code.sites import Sites
 from .code.sources import Sources
-from .code.values import Resolver
 from .coverage import Coverage
 from .ledger import Finding, Ledger
 from .orphans import Orphans, is_a_tests_own
 from .typed import TypedRules
 from .versions import Versions
-from .walk import project_files
+from .walk import exclusion, project_files
 
 #: Gives back each of some files, and may show how far it has come.
 Progress = Callable[[str, Sequence[Path]], Iterable[Path]]
 
-_OURS = re.compile(rb"^fieldtape: *\d", re.MULTILINE)
+_MAY_BE_A_CASSETTE = re.compile(
+    rb"""(?m)^fieldtape: *\d|(?:^|["'{])(?:http_)?interactions["']? *:"""
+    rb"""|^-\s+request:|"log": *\{|\A\[\s*\{\s*"request":"""
+)
 _NOT_THE_APPLICATION = ("setup.py", "noxfile.py", "conf.py")
 
 
@@ -54,10 +58,18 @@ class _Audit:
         for place in places:
             found |= dict.fromkeys(project_files(settings, place) if place.is_dir() else [place])
         self._python = [file for file in found if file.suffix == ".py"]
-        in_folder = dict.fromkeys(names.yaml_files(settings.dir))
+        # What lies in the cassette folder counts whether git ignores it or not.
+        excluded = exclusion(settings)
+        in_folder = dict.fromkeys(
+            file for file in names.cassette_files(settings.dir) if not excluded(file) or file in self._named
+        )
         rest = [file for file in found if file.suffix != ".py" and file not in in_folder]
         elsewhere = {file: None for file in rest if self._is_cassette(file)}
-        self._cassettes = [*in_folder, *elsewhere]
+        self._cassettes = [
+            *(file for file in in_folder if file.suffix != ".json" or self._is_cassette(file)),
+            *elsewhere,
+        ]
+        self._history = History(settings.root)
         self._others = [file for file in rest if file not in elsewhere]
         self._redactor = Redactor(settings)
         self._redactor.learn_environment(os.environ)
@@ -81,7 +93,7 @@ class _Audit:
         self._judge_tests(resolver, sites)
         self._judge_application(resolver.sources, sites)
         if self._is_whole:
-            self._judge_use(Orphans(self._settings, resolver, self._others))
+            self._judge_use(Orphans(self._settings, resolver))
         self._ledger.sort()
         return self._ledger
 
@@ -89,30 +101,36 @@ class _Audit:
         return not self._places or any(file.is_relative_to(place) for place in self._places)
 
     def _is_cassette(self, file: Path) -> bool:
-        """Outside the cassette folder most YAML is something else, and is passed over."""
-        return file.name.lower().endswith(names.SUFFIXES) and (
-            file in self._named or bool(_OURS.search(_head(file)))
-        )
+        """Most YAML and JSON is something else, and a glance saves parsing it."""
+        if not file.name.lower().endswith(names.READABLE):
+            return False
+        return file in self._named or file.suffix == ".har" or bool(_MAY_BE_A_CASSETTE.search(_head(file)))
 
     def _judge_cassette(self, path: Path, rules: cassette_rules.Rules) -> None:
         settings, ledger, wanted = self._settings, self._ledger, self._is_wanted(path)
-        if names.is_pending(path):
-            ledger.findings += [cassette_rules.pending(path, settings)] * wanted
-            return
+        is_pending = names.is_pending(path)
+        ledger.findings += [cassette_rules.pending(path, settings)] if wanted and is_pending else []
         try:
             cassette, document = reading.read_with_document(path, settings, to_rewrite=False)
         except Unreadable as error:
-            if wanted:
+            if wanted and not is_pending and not error.is_no_cassette:
                 fixture, finding = cassette_rules.broken(path, error, settings)
                 ledger.fixtures.append(fixture)
                 ledger.findings.append(finding)
             return
-        if cassette.trust == "sealed":
-            self._versions.note(cassette, shown := settings.relative(path))
+        if is_pending:
+            ledger.findings += rules.secrets(cassette, document) if wanted else []
+            return
+        if cassette.trust in ("sealed", "foreign"):
             self._coverage.note(cassette)
-            self._sealed[shown] = is_a_tests_own(cassette)
+        if cassette.is_verified:
+            self._versions.note(cassette, shown := settings.relative(path))
+            if not any(
+                step.get("vcr") for step in cassette.recipe
+            ):  # those are found by other rules than ours
+                self._sealed[shown] = is_a_tests_own(cassette)
         if wanted:
-            fixture, findings = rules.judge(cassette, document)
+            fixture, findings = rules.judge(self._history.dated(cassette), document)
             ledger.fixtures.append(fixture)
             ledger.findings += findings
 
@@ -124,7 +142,7 @@ class _Audit:
                 again = recipes.capture_again(
                     reading.read(self._settings.root / path, self._settings), self._settings
                 )
-                fix = f"Capture it again: {self._redactor.shown({'command': again})['command']}"
+                fix = self._redactor.shown({"command": again})["command"]
                 self._ledger.findings.append(Finding(rule, path, message, fix))
                 if rule == "stale":
                     fixtures[index] = replace(fixtures[index], status=rule)

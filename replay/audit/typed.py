@@ -8,14 +8,14 @@ from pathlib import Path
 
 from ...cassettes import freshness
 from ...cassettes.claims import Claim
-from ...cassettes.redaction import Redactor
+from ...cassettes.redaction import NO_PATHS, Redactor
 from ...cassettes.settings import Settings
 from ...cassettes.text import as_utf8, to_text
 from .code.claimed import claims_for
 from .code.doubles import Double
+from .code.resolver import Resolver
 from .code.sites import Sites
 from .code.suggestion import capture_command, request_of
-from .code.values import Resolver
 from .ledger import Finding, Fixture
 
 _BOUNDARY = {"process": "a process", "http": "HTTP", "model": "a model", "function": "a boundary"}
@@ -39,6 +39,7 @@ class TypedRules:
         self._sites = sites
         self._loose_files = loose_files
         self._redactor = redactor
+        self._suggested: set[tuple[object, str]] = set()
 
     def judge(self, double: Double) -> tuple[Fixture, Finding | None]:
         """A double's line in the ledger, and its finding unless a young claim covers it."""
@@ -53,7 +54,7 @@ class TypedRules:
         )
         files = list(self._files_read(double))
         claims = [*claims_for(double), *filter(None, map(_claim_in, files))]
-        identity = f"{owner.qualified_name} {double.replaces} {_words_of(double.node)}"
+        identity = f"{owner.qualified_name} {double.replaces} {_words_of(double)}"
 
         def entry(status: str, date: dt.datetime | None = None) -> Fixture:
             return Fixture(
@@ -65,9 +66,11 @@ class TypedRules:
             limit = freshness.max_age_of(path, path, self._settings)
             if not freshness.is_too_old(claim.date, limit, self._as_of):
                 return entry("claimed", claim.date), None
-            message = freshness.too_old("claimed", claim.date, claim.source, limit, self._as_of)
+            message = freshness.too_old(
+                "claimed", claim.date, self._redactor.text(claim.source, NO_PATHS), limit, self._as_of
+            )
             command = self._command(double, owner.name)
-            fix = f"Check it against {claim.source} and give its claim today's date, or: {command}"
+            fix = f"check it against its source and give its claim today's date, or: {command}"
             return entry("stale", claim.date), Finding("stale", path, message, fix, line, identity)
         message = f"invents an answer from {_BOUNDARY[double.kind]} ({double.replaces})"
         if double.ingredients.reads_a_file:
@@ -84,7 +87,11 @@ class TypedRules:
         if double.kind == "function":
             return "Remove the patch, ask for the `tape` fixture, and run pytest --fieldtape=missing"
         request = request_of(double, self._resolver, self._sites)
-        return capture_command(owner, double.kind, double.replaces, request, self._redactor)
+        add = (double.scope.module, owner) in self._suggested and bool(
+            owner
+        )  # one cassette for a test's doubles
+        self._suggested.add((double.scope.module, owner))
+        return capture_command(owner, double.kind, double.replaces, request, self._redactor, add=add)
 
     def _files_read(self, double: Double) -> Iterator[Path]:
         for name in double.ingredients.file_names if double.ingredients.reads_a_file else ():
@@ -101,12 +108,18 @@ def _claim_in(file: Path) -> Claim | None:
     return None
 
 
-def _words_of(node: ast.AST) -> str:
-    """A node's names and constants, which no formatter and no Python version changes."""
+def _words_of(double: Double) -> str:
+    """A double's names and constants, which no formatter and no Python version changes."""
     parts = (
         getattr(each, "id", None)
         or getattr(each, "attr", None)
-        or (ascii(each.value) if isinstance(each, ast.Constant) else "")
-        for each in ast.walk(node)
+        or (_constant(each.value) if isinstance(each, ast.Constant) else "")
+        for each in {*ast.walk(double.node), *double.ingredients.nodes}
     )
     return " ".join(sorted(part for part in parts if part))
+
+
+def _constant(value: object) -> str:
+    return (
+        hex(value) if type(value) is int else ascii(value)
+    )  # Python refuses to print a huge number in decimal

@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ...cassettes.names import SUFFIXES
+from ...cassettes.names import READABLE
 from ...cassettes.settings import Settings
 from ...cassettes.text import as_utf8, to_text
 
@@ -31,6 +31,12 @@ def project_files(settings: Settings, start: Path | None = None) -> Iterator[Pat
     return _walk(str(start), [rule for rule in rules if not _is_ignored(f"{start}/", [rule])], settings)
 
 
+def exclusion(settings: Settings) -> Callable[[Path], bool]:
+    """Tells whether the `exclude` setting names a file."""
+    rules = _with([], str(settings.root), "\n".join(settings.exclude))
+    return lambda file: _is_ignored(str(file), rules)
+
+
 def _walk(folder: str, rules: _Rules, settings: Settings) -> Iterator[Path]:
     try:
         with os.scandir(folder) as listing:
@@ -51,7 +57,7 @@ def _walk(folder: str, rules: _Rules, settings: Settings) -> Iterator[Path]:
                 yield from _walk(entry.path, rules, settings)
         elif (
             entry.is_file()
-            and not (in_cassette_folder and entry.name.endswith(SUFFIXES))
+            and not (in_cassette_folder and entry.name.endswith(READABLE))
             and not _is_ignored(entry.path, rules)
         ):
             yield Path(entry.path)

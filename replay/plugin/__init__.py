@@ -1,6 +1,9 @@
 """The pytest plugin. Every pytest run loads this file, so it imports and patches nothing until it is used."""
 
+import os
+import re
 from collections.abc import Generator, Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -26,10 +29,39 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "stale: also those with a stale one. record: all selected tests.",
     )
     group.addoption(
+        "--fieldtape-vcr", action="store_true", help="Serve tests that were written for pytest-recording."
+    )
+    group.addoption(
         "--fieldtape-prune",
         action="store_true",
         help="After a full, green run, delete the cassettes that no test uses.",
     )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config, parser: pytest.Parser) -> None:
+    """Stand in for pytest-recording, if the flag or the setting asks for that."""
+    if early_config.known_args_namespace.fieldtape_vcr or _vcr_is_set(early_config.rootpath):
+        from .vcr import take_over
+
+        take_over(early_config.pluginmanager, parser)
+
+
+def _vcr_is_set(start: Path) -> bool:
+    # A glance first, since reading the settings properly costs imports that most runs never need.
+    files = (
+        folder / name for folder in (start, *start.parents) for name in ("fieldtape.toml", "pyproject.toml")
+    )
+    file = next(filter(os.path.isfile, files), None)
+    if not file or not re.search(rb"(?im)^\W*vcr\W*=", file.read_bytes().replace(b"\0", b"")):
+        return False
+    from ...cassettes.errors import FieldtapeError
+    from ...cassettes.settings import load_settings
+
+    try:
+        return load_settings(start=start).vcr
+    except FieldtapeError as error:
+        raise pytest.UsageError(str(error)) from None
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -68,7 +100,7 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
         notice
         for reports in terminalreporter.stats.values()
         for each in reports
-        for notice in getattr(each, "fieldtape", ())
+        for notice in (*getattr(each, "fieldtape", ()), *getattr(each, "fieldtape_vcr", ()))
     ]
     notices += getattr(terminalreporter.config.pluginmanager.get_plugin(_PRUNER), "notices", ())
     if notices:

@@ -1,5 +1,6 @@
 """`--fieldtape-prune`: delete the cassettes that no test uses, after a run that proves it."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -52,7 +53,7 @@ class Pruner:
 
     def _narrowed(self) -> str | None:
         config, settings = self._config, self._settings
-        typed = any(argument.startswith("-m") for argument in config.invocation_params.args)
+        typed = any(re.match(r"-[qvxsl]*m", argument) for argument in config.invocation_params.args)
         if typed or any(config.getoption(option, None) for option in _NARROWING):
             return "an option left tests out"
         places = [Path(config.invocation_params.dir, argument).resolve() for argument in config.args]

@@ -58,12 +58,15 @@ class Runner:
         # With these, a file's tests are not all collected, and a cassette without a test proves nothing.
         if any("::" in argument for argument in self._config.args) or self._config.getoption("lf", False):
             return
+        own = (naming.own_cassette(item, self._settings) for item in collected)
+        functions = {(path.parent, path.stem.partition("[")[0]) for path in own}
         for file in sorted({item.path for item in collected}):
             for path in sorted(naming.folder_of(file, self._settings).glob("*.yaml")):
                 if names.settled(path) not in wanted:
                     shown, tests = self._settings.relative(path), self._settings.relative(file)
+                    # A test that was not collected at all may only be switched off here.
                     if self._config.getoption("fieldtape_prune"):
-                        self._unclaimed.append(shown)
+                        self._unclaimed += [shown] * ((path.parent, path.stem.partition("[")[0]) in functions)
                     else:
                         self._notices.append(
                             (

@@ -10,6 +10,7 @@ _HEADINGS = {
     "pruned": "green",
     "replayed": "cyan",
     "unused": "yellow",
+    "body": "yellow",
     "stale": "yellow",
     "pending": "red",
 }

@@ -102,8 +102,24 @@ def test_only_an_allowed_signature_of_this_content_counts(project, audit, leaky,
 
 
 def test_a_claim_needs_a_signature_too_and_keeps_its_comments(project, audit, keys):
-    text = f"# Typed on purpose.\nfieldtape: 1\nclaim: {{source: a manual, date: {dt.date.today()}}}\ninteractions: []"
+    text = f"# On purpose.\nfieldtape: 1\nclaim: {{source: man, date: {dt.date.today()}}}\ninteractions: []"
     path = project.write("tests/cassettes/typed.yaml", text)
     assert audit().of("unsigned")
     project.fieldtape("sign", "typed", "--key", keys / "allowed")
-    assert (audit().failed, path.read_text().startswith(text)) == (False, True)
+    assert (audit().failed, path.read_text().startswith("# On purpose.\n")) == (False, True)
+
+
+def test_a_secret_in_a_comment_a_claim_or_a_pending_capture(project, audit):
+    token = "ghp_" + "a1B2" * 9
+    project.capture("commented", "true")
+    project.edit("commented", "\norigin:", f"\n# Reviewed.\n# token: {token}\norigin:")
+    project.write(
+        "tests/cassettes/typed.yaml",
+        f"fieldtape: 1\nclaim: {{source: see {token}, date: 2001-01-01}}\ninteractions: []",
+    )
+    project.capture("health", "true")
+    project.capture("health", "tool", f"echo {LEAK}; exit 1", status=1)
+    project.configure(r"secrets = ['tenant-\w+']")
+    assert (len(audit().of("secret")), token in str(audit())) == (3, False)
+    project.fieldtape("redact", "commented")
+    assert "# Reviewed.\n# token: <secret:" in project.cassette("commented").read_text()

@@ -39,7 +39,7 @@ class Shop:
         return self.http.get(f"https://shop.example/orders/{number}").json()
 """
 HEAD = """\
-import asyncio, httpx, json, pathlib, pytest, requests, requests_mock, responses, respx, subprocess as sp, types
+import asyncio, httpx, json, pytest, requests, requests_mock, responses, respx, subprocess as sp, types
 from subprocess import CalledProcessError as Failed, CompletedProcess
 from unittest import mock
 from unittest.mock import AsyncMock, MagicMock, Mock, patch
@@ -100,7 +100,7 @@ def test_c(sdk):
     app.ask()
     sdk.assert_called_once()
 def test_d(claude):
-    claude.messages.create.side_effect = [Mock(content=[Mock(text="a")]), Mock(content=[Mock(text="b")])]  # typed
+    claude.messages.create.side_effect = [Mock(content=[Mock(text="a")]), Mock(content=[])]  # typed
 def test_e():
     with patch("shop.app.get_client") as made, patch.object(app.client.embeddings, "create") as embed:
         made.return_value.messages.count_tokens.return_value = 7  # typed
@@ -179,7 +179,8 @@ def test_spies(monkeypatch, mocker):
     monkeypatch.setattr(sp, "run", quiet)
     monkeypatch.setattr(sp, "call", lambda argv: calls.append(argv))
     monkeypatch.setattr(requests, "get", tripwire)
-    patch("subprocess.run", wraps=real), patch("requests.post", side_effect=AssertionError), mocker.spy(sp, "run")
+    patch("subprocess.run", wraps=real), patch("requests.post", side_effect=AssertionError)
+    mocker.spy(sp, "run")
     with patch("subprocess.run") as run, pytest.raises(Failed):
         run.assert_called_with(["git"], stdout=-1)
     child = sp.Popen(["true"])
@@ -236,7 +237,7 @@ def test_each_double_is_found_once_and_nothing_else_is(suite, audit, sample):
             'patch("subprocess.run", return_value=CompletedProcess(["ls", "-l"], 1))',
             "capture run it -- ls -l",
         ),
-        ('patch("shop.app.user", return_value={})', "capture http it https://api.example.com/users/NAME"),
+        ('patch("shop.app.user", return_value={})', "capture http it 'https://api.example.com/users/{NAME}'"),
         ('respx.post("https://a.example/x").respond(json={})', "capture http it -X POST https://a.example/x"),
         (
             'responses.add(responses.PUT, "https://a.example/?token=Zq8Xv2Lm", body="x")',

@@ -27,6 +27,17 @@ def test_a_baseline_fails_only_on_new_findings_however_the_lines_move(project, a
     assert (report.failed, len(report["findings"]), len(report["baselined"])) == (True, 1, 2)
 
 
+def test_a_baseline_does_not_excuse_a_changed_double_or_a_later_edit(project, audit):
+    double = 'def test_a(fp):\n    out = "{}"\n    fp.register(["git"], stdout=out)'
+    project.write("tests/test_a.py", double.format("old"))
+    project.capture("edited", "true")
+    project.edit("edited", "exit_code: 0", "exit_code: 1")
+    project.fieldtape("audit", "--write-baseline", "known.json")
+    project.write("tests/test_a.py", double.format("new"))
+    project.edit("edited", "exit_code: 1", "exit_code: 2")
+    assert [each["rule"] for each in audit("--baseline", "known.json")["findings"]] == ["edited", "typed"]
+
+
 @pytest.mark.parametrize("content", [None, "", "[]", '{"version": 1, "findings": [1]}', "<<<<<<< HEAD"])
 def test_a_bad_baseline_is_exit_2(project, content):
     if content is not None:

@@ -116,7 +116,7 @@ def outgrown(project):
     project.capture("named", "true")
     project.capture("forgotten", "true")
     project.capture("scripted", "true")
-    project.write("check.sh", "fieldtape show scripted")
+    project.write(".github/check.yml", "run: fieldtape show scripted")
     for file in ("test_app", "test_gone"):
         project.write(f"tests/{file}.py", TESTS.format(words=["a", "b"], second="test_old"))
     project.pytest("--fieldtape=missing")
@@ -142,6 +142,29 @@ def test_orphans_are_reported_only_where_that_is_sure(project, audit, outgrown):
 def test_pruning_after_a_full_green_run(project, outgrown, workers):
     assert "pruned   tests/cassettes/forgotten.yaml" in project.pytest("--fieldtape-prune", workers)
     assert project.stored() == ["named.yaml", "scripted.yaml", "tests/test_app/test_kept[a].yaml"]
+
+
+def test_a_cassette_that_is_used_in_any_other_way_is_not_pruned(project):
+    for name in ("named", "by-keyword", "by-path", "excluded"):
+        project.capture(name, "true")
+    project.configure('exclude = ["legacy"]')
+    project.write("legacy/old.py", 'import pytest\nmark = pytest.mark.fieldtape("excluded")')
+    project.write(
+        "tests/test_app.py",
+        """
+        import os, subprocess, pytest
+        from fieldtape import cassettes
+        @pytest.mark.fieldtape("named")
+        def test_it():
+            subprocess.run(["true"])
+            assert cassettes.load(name="by-keyword") and os.path.exists("tests/cassettes/by-path.yaml")
+        if os.environ.get("SLOW"):
+            def test_slow(tape): subprocess.run(["true"])
+        """,
+    )
+    project.pytest("--fieldtape=missing", env={"SLOW": "1"})
+    assert "pruned   nothing" in project.pytest("--fieldtape-prune")
+    assert len(project.stored()) == 5
 
 
 def test_nothing_is_pruned_after_any_other_run(project, outgrown):

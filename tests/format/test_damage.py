@@ -25,7 +25,7 @@ DAMAGE = {
     "newer": (lambda text: text.replace("fieldtape: 1", "fieldtape: 99"), "format version 99"),
     "deep": (lambda text: text + "a: " + "[" * 100_000, "nested deeper than max_depth"),
     "duplicate": (lambda text: text + "origin: captured\n", "duplicate key"),
-    "foreign": (lambda text: "services:\n  db: postgres\n", "not a fieldtape cassette"),
+    "grpc": (lambda text: "version: 1\ninteractions:\n- request_sample: x\n", "looks like a vcrpy cassette"),
 }
 
 

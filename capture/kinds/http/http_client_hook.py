@@ -14,7 +14,7 @@ from contextlib import suppress
 from typing import Any
 
 from ... import stack
-from ...patches import Patches
+from ...patches import Patches, real_class
 from ...provenance import Provenance
 from ...seam import Draft, Script
 from ...tape import Tape
@@ -39,9 +39,10 @@ def install(patches: Patches, client: Any) -> None:
     def init_subclass(subclass: Any) -> None:
         hook_class(subclass)
 
-    hook_class(client.HTTPConnection)
-    patches.put(client.HTTPConnection, "__init_subclass__", classmethod(init_subclass))
-    patches.wrap(client.HTTPConnection, "putrequest", _putrequest)
+    base = real_class(client, "HTTPConnection")
+    hook_class(base)
+    patches.put(base, "__init_subclass__", classmethod(init_subclass))
+    patches.wrap(base, "putrequest", _putrequest)
 
 
 def _origin(connection: Any) -> str:

@@ -85,12 +85,17 @@ def _zstd() -> _Stage:
 _STAGES = {"gzip": _gzip, "x-gzip": _gzip, "deflate": _deflate, "br": _brotli, "zstd": _zstd}
 
 
-def decoder(content_encoding: str | None, limit: int) -> Callable[[bytes], bytes] | None:
-    """A decoder that gives little more than `limit` bytes a chunk, or None if there is nothing to undo."""
+def names(content_encoding: str | None) -> list[str]:
+    """The codings of a header, if they can all be undone."""
     codings = [
         name for name in (content_encoding or "").lower().replace(",", " ").split() if name != "identity"
     ]
-    if not codings or not all(name in _STAGES for name in codings):
+    return codings if all(name in _STAGES for name in codings) else []
+
+
+def decoder(content_encoding: str | None, limit: int) -> Callable[[bytes], bytes] | None:
+    """A decoder that gives little more than `limit` bytes a chunk, or None if there is nothing to undo."""
+    if not (codings := names(content_encoding)):
         return None
     stages = [_STAGES[name]() for name in reversed(codings)]
 

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 
 from . import idioms
 from .mocks import Mocks, Setting
+from .resolver import Resolver
 from .scopes import Imported, Scope, argument, code_of
-from .values import Place, Resolver, boundary_of, response_kind
+from .values import Place, boundary_of, response_kind
 
 _DEEPEST = 30
 
@@ -165,7 +166,7 @@ class Answers:
                     Place(each.value, found[0].top) for each in bindings if isinstance(each.value, ast.expr)
                 )
         elif isinstance(value, ast.arg) and owner.parent:
-            if fixture := self._resolver.fixture(name, owner):
+            if fixture := self._resolver.parameters.fixture(name, owner):
                 yield from (Place(result, fixture) for result in fixture.results)
             for decorator in owner.decorators:
                 if isinstance(decorator, ast.Call) and getattr(decorator.func, "attr", "") == "parametrize":
@@ -196,6 +197,8 @@ class Answers:
             return False
         if called.dotted.endswith(("functools.partial", "functools.wraps", "call_recorder")) and call.args:
             return self.invented(call.args[0], scope, name, depth + 1)
+        if called.dotted.endswith("Response") and not call.args:  # another library's, such as werkzeug's
+            return any(self.invented(each.value, scope, each.arg or "", depth + 1) for each in call.keywords)
         root = called.root
         if isinstance(root, Scope) and not called.steps:
             given = [*call.args, *(keyword.value for keyword in call.keywords)]

@@ -9,9 +9,10 @@ from ....capture.tape import named_by
 from . import idioms
 from .answers import Answers, Ingredients, answer_row
 from .mocks import Mocks, Setting, Target
-from .scopes import Function, Module, Scope, Use, code_of
+from .resolver import Resolver
+from .scopes import Function, Module, Scope, Use, argument, code_of
 from .sites import Site, Sites
-from .values import Place, Resolver, Value, boundary_of, response_kind
+from .values import Place, Value, boundary_of, response_kind
 
 
 @dataclass(eq=False)
@@ -166,6 +167,11 @@ class Finder:
     def _shape_of(self, root: object, settings: list[Setting]) -> tuple[str, str] | None:
         if any(re.match(r"(?i)(?:\w*_)?req(?:uest)?\b", code_of(each.statement)) for each in settings):
             return None  # a request that comes in has json() too
+        if all(
+            each.steps[:1] == ("json",) and isinstance(getattr(each.value, "value", None), str)
+            for each in settings
+        ):
+            return None  # pydantic's json() gives text, and a response's does not
         target = self._mocks.targets.get(root)
         start = target.value.names if target and not isinstance(target.value.root, Scope) else []
         keys = [".".join([*start, *each.steps, *_keys_in(each.value)]) for each in settings]
@@ -202,6 +208,15 @@ class Finder:
         if row := answer_row(called.dotted):
             name = called.dotted if row.label == called.root and row.kind != "model" else row.label
             return (row.kind, name) if self._answers.states_one(node, row, scope) else None
+        if boundary_of(called.dotted) and argument(node, None, "mock_response"):
+            return "model", called.dotted
+        is_built_to_be_filled = (
+            response_kind(called.dotted)
+            and scope.results
+            and re.search(r"\bsetattr\(|__dict__|vars\(", code_of(scope.node))
+        )
+        if is_built_to_be_filled and (kind := response_kind(called.dotted)):
+            return kind, called.dotted
         factory = called.root
         if (
             isinstance(factory, Scope)

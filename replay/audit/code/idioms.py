@@ -208,6 +208,7 @@ ANSWERS = (
     ),
     Answer("model", "gemini", r"google\.genai\.types\.GenerateContentResponse(?:\.\w*validate\w*)?", "body"),
     Answer("model", "litellm", r"litellm\.(?:\w+\.)*ModelResponse\w*"),
+    Answer("model", "mistral", r"mistralai\.(?:\w+\.)*(?:ChatCompletion|Embedding)Response"),
     Answer("model", "ollama", r"ollama\.(?:\w+\.)*(?:Chat|Generate)Response"),
     Answer("model", "langchain", r"langchain\w*\.(?:\w+\.)*\w*Fake\w*(?:ChatModel|LLM)"),
 )
@@ -219,7 +220,7 @@ RESPONSES = {
 #: What a double of unknown origin stands for, by the attributes or keys that it is given. All must be there.
 SHAPES = (
     ("model", "openai", (r"\b(?:chat\.completions|responses|embeddings)\.(?:create|parse|stream)\b",)),
-    ("model", "anthropic", (r"\bmessages\.(?:create|stream)\b",)),
+    ("model", "anthropic", (r"\bmessages\.(?:create|stream)\b", r"\b(?:content|text|usage)")),
     ("model", "gemini", (r"\bgenerate_content",)),
     ("model", "openai", (r"^choices\b", r"\b(?:message|delta|finish_reason)\b")),
     ("model", "openai", (r"^output\b", r"^object=response$")),
@@ -233,7 +234,7 @@ OBJECT_SHAPES = (
     (
         "http",
         "an HTTP response",
-        (r"\bstatus_code\b", r"\b(?:json|text|content|raise_for_status|iter_\w+)\b"),
+        (r"\bstatus_code\b", r"\b(?:json|text|content|raise_for_status|iter_\w+|reason|url)\b"),
     ),
     ("http", "an HTTP response", (r"\braise_for_status\b", r"\b(?:json|text|content)\b")),
     ("process", "a process", (r"\bcommunicate\.(?:return_value|side_effect)\b",)),
@@ -243,18 +244,19 @@ OBJECT_SHAPES = (
 SILENT = re.compile(
     r"[?@]|(?:auto)?spec(?:_set)?|wraps|name|__\w+__|create|new_callable|instance|raising|target|attribute|args|cmd"
     r"|command|url|uri|method\w*|request\w*|match\w*|occurrences|stdin\w*|wait|pid|repeat|is_\w+|encoding|content_type"
-    r"|complete_qs|additional_matcher|timeout|proxy_url|http_version|auto_calculate_content_length|stream_mode"
+    r"|complete_qs|additional_matcher|timeout|real_http|proxy_url|http_version|auto_calculate_content_length|stream_mode"
 )
 #: Values that only say "it worked", by the field that they are given for.
 SUCCESS: dict[str, tuple[object, ...]] = {
     r"returncode|wait|poll|call|check_call|system": (0,),
-    r"status(?:_code)?": (200,),
+    r"status(?:_code)?": (200, 201, 202, 204),
     r"ok|is_success": (True,),
-    r"stdout|stderr|body|text|content|reason": ("", b"", "OK"),
+    r"stdout|stderr|body|text|content|reason|json": ("", b"", "OK"),
 }
 #: An error that says "this must not be called" is a tripwire, not an answer.
 TRIPWIRE = re.compile(
-    r"(?i)AssertionError|NotImplementedError|pytest\.fail|(?:should|must|may) ?(?:not|n't|never)"
+    r"(?i)AssertionError|NotImplementedError|KeyboardInterrupt|pytest\.fail"
+    r"|(?:should|must|may) ?(?:not|n't|never)"
     r"|not allowed|not expected|unexpected (?:real |\w+ )?(?:call|request|command|url|net)"
     r"|(?:network|access|calls?) (?:is |are )?(?:disabled|blocked|forbidden)"
 )

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from . import idioms
+from .resolver import Resolver
 from .scopes import Imported, Module, Scope, argument, code_of
-from .values import CALL, Place, Resolver, Value, library
+from .values import CALL, Place, Value, library
 
 
 class Setting(NamedTuple):

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from .resolver import Resolver
 from .scopes import Function, Module, Scope, argument
-from .values import CALL, Place, Resolver, Value, boundary_of
+from .values import CALL, Place, Value, boundary_of
 
 # A wrapper's statements, not counting its docstring and its error handlers.
 _THIN, _PLAIN, _THIN_AROUND_ANOTHER = 14, 50, 6
@@ -103,8 +104,10 @@ class Sites:
             case ast.BinOp(left, ast.Add(), right) if place and self._is_list(left, place.scope):
                 return self.words(left, place.scope, depth + 1) + self.words(right, place.scope, depth + 1)
             case _:
+                if re.search(r"[|&;<>$*`\n]", line := self.text(node, scope)):
+                    return "sh", "-c", line
                 with suppress(ValueError):
-                    return tuple(shlex.split(self.text(node, scope)))
+                    return tuple(shlex.split(line))
                 return ()
 
     def text(self, node: ast.AST | None, scope: Scope, depth: int = 0) -> str:
@@ -113,7 +116,9 @@ class Sites:
             return ""
         place = self._literal(node, scope) if depth < 8 else None
         match place and place.node:
-            case ast.Constant(str() | int() as constant):
+            case ast.Constant(str() | int() as constant) if (
+                isinstance(constant, str) or abs(constant) < 2**64
+            ):
                 return str(constant)
             case ast.JoinedStr(parts) if place:
                 return "".join(
@@ -126,6 +131,8 @@ class Sites:
                 )
             case ast.BinOp(left, ast.Add(), right) if place:
                 return self.text(left, place.scope, depth + 1) + self.text(right, place.scope, depth + 1)
+            case _ if self._resolver.value(node, scope).dotted == "sys.executable":
+                return "python"
             case _:
                 while isinstance(node, ast.Call):
                     node = node.args[0] if node.args else getattr(node.func, "value", node.func)

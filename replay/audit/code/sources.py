@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from ....cassettes.quantities import size
@@ -41,7 +42,16 @@ class Sources:
     def is_test(self, file: Path) -> bool:
         """Whether a file is a test, or a helper of tests."""
         inside = file.relative_to(self._root) if file.is_relative_to(self._root) else Path(file.name)
-        return file in self._named or bool(_TEST_FILE.search(inside.as_posix()))
+        found = _TEST_FILE.search(inside.as_posix())
+        by_name_alone = found and not found[0].endswith(
+            ("/", "conftest.py")
+        )  # app/test_runner.py may be none
+        with suppress(OSError):
+            if by_name_alone and not re.search(
+                rb"def test|class Test|pytest|unittest|mock", as_utf8(file.read_bytes())
+            ):
+                return False
+        return file in self._named or bool(found)
 
     def module(self, file: Path) -> Module | None:
         """A file's module, or None if it is absent or cannot be parsed."""

@@ -7,20 +7,22 @@ from ....cassettes import recipes
 from ....cassettes.redaction import Redactor
 from .answers import answer_row, fields
 from .doubles import Double
+from .resolver import Resolver
 from .scopes import Imported
 from .sites import BLANK, Request, Sites
-from .values import Resolver
 
 _VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 
 
-def capture_command(owner: str, kind: str, name: str, request: Request, redactor: Redactor) -> str:
+def capture_command(
+    owner: str, kind: str, name: str, request: Request, redactor: Redactor, *, add: bool = False
+) -> str:
     """The command for a boundary of some `kind` and `name`. The cassette is named after the `owner`."""
     cassette = re.sub(r"^_*(?:test_?|fake_|mock_)?", "", owner)[:60].replace("_", "-") or "NAME"
     if kind == "process":
         step = {"argv": [_plain(word) for word in request.argv] or ["COMMAND"]}
-    elif kind == "model" and not re.search("openai|anthropic", name.lower()):
-        step = {"capture": "http", "method": "POST"}  # `capture model` speaks only those two
+    elif kind == "model" and not re.search("(?i)^(?!.*(?:embed|image|audio)).*(?:openai|anthropic)", name):
+        step = {"capture": "http", "method": "POST"}  # `capture model` only chats, with those two
     elif kind == "model":
         api = "anthropic" if "anthropic" in name.lower() else "openai"
         step = {"capture": "model", "api": api, "model": _plain(request.model) or "MODEL", "prompt": "PROMPT"}
@@ -32,7 +34,7 @@ def capture_command(owner: str, kind: str, name: str, request: Request, redactor
             "method": method if method in _VERBS else "GET",
         }
     redactor.learn_facts(step)  # code may spell out a key, and a report may be published
-    return recipes.command(cassette, redactor.shown(step))
+    return recipes.command(cassette, redactor.shown(step), add=add)
 
 
 def request_of(double: Double, resolver: Resolver, sites: Sites) -> Request:
@@ -103,4 +105,9 @@ def _detail(request: Request) -> int:
 
 
 def _plain(text: str) -> str:
-    return text.replace(BLANK, "")
+    """A blank that is a whole word stands bare, and one inside a word in braces."""
+    return (
+        text.strip(BLANK)
+        if re.fullmatch(f"{BLANK}\\w*{BLANK}", text)
+        else re.sub(f"{BLANK}(\\w*){BLANK}", r"{\1}", text)
+    )

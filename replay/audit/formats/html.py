@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import jinja2
 
-from ....cassettes import freshness
 from ....cassettes.text import printable
+from ..cassette_rules import date_of
 from ..ledger import STATUSES, Finding, Fixture, Ledger, place
 
 # Each band of the age chart, with the most days that it holds.
@@ -18,7 +18,7 @@ _BANDS = {
     "Up to a year": 365,
     "Over a year": 10**9,
 }
-_NEVER = "Never captured"
+_NEVER = "No date"
 
 
 class _Row(NamedTuple):
@@ -40,7 +40,7 @@ def render(ledger: Ledger) -> str:
             each,
             each.status,
             place(each),
-            freshness.dated(each.captured_at, ledger.as_of) if each.captured_at else "never",
+            date_of(each, ledger.as_of),
             findings.pop(place(each), []),
         )
         for each in ledger.fixtures

@@ -1,0 +1,42 @@
+"""`fieldtape import`: another tool's cassette as one of ours, with its own date and marked as imported."""
+
+import hashlib
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from ..cassettes import names, reading, writing
+from ..cassettes.errors import FieldtapeError, Unreadable
+from ..cassettes.redaction import Redactor
+from ..cassettes.settings import Settings
+from .history import History
+
+
+def import_file(file: Path, name: str, settings: Settings, history: History) -> writing.Saved | None:
+    """Store a file under a name, and leave the original alone. None means that this was already done."""
+    cassette, shown = history.dated(reading.read(file, settings)), settings.relative(file)
+    if cassette.trust != "foreign":
+        raise AlreadyOurs(f"{shown} is already in fieldtape's format, so there is nothing to import.")
+    destination = names.file_of(name, settings)
+    if file.is_relative_to(settings.dir):  # or it would land on its original, or on another tool's file
+        destination = names.file_of(
+            f"imported/{file.relative_to(settings.dir).with_suffix('').as_posix()}", settings
+        )
+    writing.check_destination(destination, settings)
+    checksum = hashlib.sha256(file.read_bytes()).hexdigest()
+    step = {"imported": file.name if os.path.isabs(shown) else shown, "sha256": checksum}
+    hold = None
+    if os.path.lexists(destination):
+        with suppress(Unreadable):
+            current = reading.read(destination, settings)
+            if current.trust == "sealed" and [each.get("sha256") for each in current.recipe] == [checksum]:
+                return None
+        hold = "a cassette of that name is already there"
+    redactor = Redactor(settings)
+    redactor.learn_environment(os.environ)
+    head = {"origin": "imported", "imported_from": cassette.format, "date_source": cassette.date_source}
+    return writing.save(destination, cassette.interactions, step, redactor, settings, head=head, hold=hold)
+
+
+class AlreadyOurs(FieldtapeError):
+    """The file to import is a fieldtape cassette."""

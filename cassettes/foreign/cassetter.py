@@ -1,0 +1,38 @@
+"""cassetter: vcrpy's keys, with a number for the status and a `type` in each body."""
+
+from collections.abc import Iterator
+
+from ..protocols.models.loose import Loose
+from .exchange import Exchange, data_of, json_of
+
+NAME = "cassetter"
+
+
+def recognises(document: Loose) -> bool:
+    """Whether a document has this structure."""
+    first = next(iter(document["interactions"]), Loose(None))
+    return bool(first["request"]["uri"]) and isinstance(first["response"]["status"].value, int)
+
+
+def read(document: Loose) -> Iterator[Exchange]:
+    """Its HTTP exchanges."""
+    for entry in document["interactions"]:
+        request, response = entry["request"], entry["response"]
+        yield Exchange(
+            request["method"],
+            request["uri"].text,
+            request["headers"],
+            _body(request["body"]),
+            response["status"],
+            "",
+            response["headers"],
+            _body(response["body"]),
+            entry["recorded_at"].text,
+        )
+
+
+def _body(body: Loose) -> bytes:
+    kind, content = body["type"].text, body["content"]
+    if kind == "binary":
+        return bytes.fromhex(content.json)
+    return json_of(content) if kind == "json" else data_of(content)

@@ -1,0 +1,59 @@
+"""When another tool's recording was made, by the best evidence in it."""
+
+import datetime as dt
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from ..model import UNDATED, Interaction
+from ..protocols import framing
+from ..protocols.models.loose import Loose
+from .exchange import date_in
+
+_PLAUSIBLE_SECONDS = range(10**9, 5 * 10**9)
+
+
+def _recorded_at(interaction: Interaction) -> dt.datetime | None:
+    return None if interaction.captured_at == UNDATED else interaction.captured_at
+
+
+def _date_header(interaction: Interaction) -> dt.datetime | None:
+    return next(filter(None, map(date_in, interaction.headers.get_all("date"))), None)
+
+
+def _in_a_models_answer(interaction: Interaction) -> dt.datetime | None:
+    """Only a model's: in any other body, `created` is the date of some record."""
+    for event in map(Loose, framing.messages(interaction.body)[:5] if interaction.model else ()):
+        for holder in (event, event["response"]):
+            for key in ("created", "created_at", "createTime"):
+                value = holder[key].value
+                if (
+                    isinstance(value, int | float)
+                    and _PLAUSIBLE_SECONDS.start <= value < _PLAUSIBLE_SECONDS.stop
+                ):
+                    return dt.datetime.fromtimestamp(int(value), dt.UTC)
+                if date := date_in(holder[key].text):
+                    return date
+    return None
+
+
+#: The best first, under the names that reports give them.
+_EVIDENCE: dict[str, Callable[[Interaction], dt.datetime | None]] = {
+    "recorded_at": _recorded_at,
+    "date_header": _date_header,
+    "body": _in_a_models_answer,
+}
+
+
+def dated(interactions: Sequence[Interaction]) -> tuple[list[Interaction], dt.datetime | None, str | None]:
+    """The interactions with their dates, the oldest of those, and where that one came from."""
+    found = [
+        next(((date, source) for source, read in _EVIDENCE.items() if (date := read(each))), None)
+        for each in interactions
+    ]
+    oldest, source = min(filter(None, found), default=(None, None))
+    dates = (each[0] if each else oldest or UNDATED for each in found)
+    return (
+        [replace(each, captured_at=date) for each, date in zip(interactions, dates, strict=True)],
+        oldest,
+        source,
+    )

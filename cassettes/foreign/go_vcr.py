@@ -1,0 +1,30 @@
+"""go-vcr, versions 1 and 2: vcrpy's top level, with `url` for `uri` and `code` for the status."""
+
+from collections.abc import Iterator
+
+from ..protocols.models.loose import Loose
+from .exchange import Exchange, data_of
+
+NAME = "go-vcr"
+
+
+def recognises(document: Loose) -> bool:
+    """Whether a document has this structure."""
+    first = next(iter(document["interactions"]), Loose(None))
+    return bool(first["request"]["url"] and first["response"]["code"])
+
+
+def read(document: Loose) -> Iterator[Exchange]:
+    """Its exchanges."""
+    for entry in document["interactions"]:
+        request, response = entry["request"], entry["response"]
+        yield Exchange(
+            request["method"],
+            request["url"].text,
+            request["headers"],
+            data_of(request["body"]),
+            response["code"],
+            response["status"].text.partition(" ")[2],
+            response["headers"],
+            data_of(response["body"]),
+        )

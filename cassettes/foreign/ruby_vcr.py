@@ -1,0 +1,30 @@
+"""Ruby's VCR, as YAML or JSON."""
+
+from collections.abc import Iterator
+
+from ..protocols.models.loose import Loose
+from .exchange import Exchange, wrapped_body
+
+NAME = "ruby-vcr"
+
+
+def recognises(document: Loose) -> bool:
+    """Whether a document has this structure."""
+    return isinstance(document["http_interactions"].value, list)
+
+
+def read(document: Loose) -> Iterator[Exchange]:
+    """Its exchanges."""
+    for entry in document["http_interactions"]:
+        request, response = entry["request"], entry["response"]
+        yield Exchange(
+            request["method"],
+            request["uri"].text,
+            request["headers"],
+            wrapped_body(request["body"]),
+            response["status"]["code"] or response["status_code"],
+            response["status"]["message"].text,
+            response["headers"],
+            wrapped_body(response["body"]),
+            entry["recorded_at"].text,
+        )

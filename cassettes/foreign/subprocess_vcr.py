@@ -1,0 +1,41 @@
+"""subprocess-vcr: commands under vcrpy's top level. It stores no stdin, so any matches."""
+
+import base64
+import subprocess
+from collections.abc import Iterator
+
+from ..errors import Malformed
+from ..model import UNDATED, Event, Interaction, Source
+from ..protocols.models.loose import Loose
+from ..protocols.process import PROCESS
+from .exchange import data_of
+
+NAME = "subprocess-vcr"
+
+
+def recognises(document: Loose) -> bool:
+    """Whether a document has this structure."""
+    first = next(iter(document["interactions"]), Loose(None))
+    return bool(first["args"]) and first["returncode"].value is not None
+
+
+def read(document: Loose) -> Iterator[Interaction]:
+    """Its commands."""
+    for entry in document["interactions"]:
+        words = entry["args"]
+        argv = ["/bin/sh", "-c", words.text] if words.text else [word.json for word in words]
+        if not isinstance(code := entry["returncode"].value, int):
+            raise Malformed("has no `returncode`")
+        request = {"argv": argv, "merged": entry["kwargs"]["stderr"].value == subprocess.STDOUT}
+        outcome = {"exit_code": code, "input_left": True}
+        PROCESS.check(request, outcome)
+        events = [
+            Event(0, stream, data) for stream in ("stdout", "stderr") if (data := _output(entry[stream]))
+        ]
+        yield Interaction(
+            PROCESS.name, request, tuple(events), outcome, UNDATED, Source(PROCESS.subject(request))
+        )
+
+
+def _output(stored: Loose) -> bytes:
+    return base64.b64decode(stored["data"].text) if stored["_binary"] else data_of(stored)

@@ -1,0 +1,65 @@
+"""vcrpy's matchers on our cassettes, where a secret's placeholder must match whatever stands in its place."""
+
+import copy
+import functools
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from ....cassettes.foreign.exchange import data_of
+from ....cassettes.ignore import Ignore
+from ....cassettes.protocols.http.matching import body_key
+from ....cassettes.protocols.models.loose import Loose
+from ....cassettes.text import to_bytes
+from ...template import fits_but_for_secrets
+
+_SECRET = "<secret:"
+
+
+def tolerant(matcher: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """A matcher that sees the stored request with this run's secrets in it."""
+
+    @functools.wraps(matcher)
+    def match(asked: Any, stored: Any) -> Any:
+        return matcher(asked, _filled(stored, asked))
+
+    return match
+
+
+def body_of(request: Any) -> bytes:
+    """A vcrpy request's body, whatever its type."""
+    body = request.body
+    if hasattr(body, "read"):
+        body = body.read()
+    elif hasattr(body, "__next__"):
+        body = b"".join(to_bytes(piece) if isinstance(piece, str) else piece for piece in body)
+    return bytes(body) if isinstance(body, bytearray) else data_of(Loose(body))
+
+
+def same_body(stored: Any, asked: Any) -> bool:
+    """Whether two requests' bodies are equal by value, secrets aside."""
+    return fits_but_for_secrets(*(body_key(body_of(each), Ignore()) for each in (stored, asked)))
+
+
+def _filled(stored: Any, asked: Any) -> Any:
+    headers = {name: value for name, value in stored.headers.items() if _SECRET in str(value)}
+    in_uri, in_body = _SECRET in unquote(stored.uri), _SECRET.encode() in body_of(stored)
+    if not (headers or in_uri or in_body):
+        return stored
+    stored = copy.deepcopy(stored)
+    if in_uri and fits_but_for_secrets(_uri_key(stored.uri), _uri_key(asked.uri)):
+        stored.uri = asked.uri
+    if in_body and same_body(stored, asked):
+        stored.body = asked.body if isinstance(asked.body, str | bytes) else body_of(asked)
+    for name in headers.keys() & asked.headers.keys():
+        stored.headers[name] = asked.headers[name]
+    return stored
+
+
+def _uri_key(uri: str) -> bytes:
+    parts = urlsplit(uri)
+    return to_bytes(
+        "\0".join(
+            [parts.scheme, parts.netloc, unquote(parts.path), *map("=".join, sorted(parse_qsl(parts.query)))]
+        )
+    )

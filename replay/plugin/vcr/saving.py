@@ -1,0 +1,119 @@
+"""What vcrpy recorded, as a dated and sealed cassette.
+
+vcrpy's version of each exchange is what is stored, since the suite's filters have been over it. A tape of
+ours has watched the real traffic meanwhile, and only what it saw for itself counts as captured.
+"""
+
+import os
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ....capture.history import History
+from ....capture.recorder import Recorder
+from ....cassettes import amending, clock, foreign, reading, writing
+from ....cassettes.errors import Unreadable
+from ....cassettes.model import UNDATED, Facts, Interaction
+from ....cassettes.protocols import Kind
+from ....cassettes.settings import Settings
+from .holes import body_of
+from .store import ORIGIN, Store, in_use
+
+
+class Witness(Recorder):
+    """A recorder that sees only HTTP, and stores nothing by itself."""
+
+    def lets_through(self, kind: Kind, request: Facts) -> bool:
+        """vcrpy leaves processes alone."""
+        return kind.name != "http"
+
+
+def save(
+    store: Store, witness: Witness, test: str, settings: Settings, hold: str | None
+) -> writing.Saved | None:
+    """Store the test's own cassette, if vcrpy has changed it."""
+    if store.to_save is None or store.own is None:
+        return None
+    current = in_use(store.own)
+    origins = [getattr(request, ORIGIN, None) for request, _ in store.to_save]
+    kept = [origin[1] for origin in origins if origin and origin[0] == current]
+    new = _converted(
+        [pair for pair, origin in zip(store.to_save, origins, strict=True) if not origin], current, settings
+    )
+    seen = witness.interactions()
+    interactions = [_witnessed(each, seen) for each in new]
+    head: dict[str, Any] = {"origin": "rewritten"} if None in interactions else {}
+    interactions = [
+        real or replace(each, captured_at=clock.now()) for real, each in zip(interactions, new, strict=True)
+    ]
+    onto = None
+    if kept and current in store.ours:
+        cassette, onto = reading.read_with_document(current, settings)
+        reading.sealed(cassette, settings)
+        amending.keep_only(kept, cassette, onto)
+    elif kept:
+        old = [
+            pair
+            for pair, origin in zip(store.to_save, origins, strict=True)
+            if origin and origin[0] == current
+        ]
+        older, head = _imported(_converted(old, current, settings), current, settings)
+        interactions[:0] = older
+    path = (
+        current
+        if current.suffix == ".yaml"
+        else current.with_name(f"{current.name.removesuffix('.json')}.yaml")
+    )
+    step = {"pytest": test, "vcr": True}
+    saved = writing.save(
+        path, interactions, step, witness.knowing_redactor, settings, head=head, hold=hold, onto=onto
+    )
+    if not saved.pending and path != current:
+        os.remove(current)  # as vcrpy would have written over it
+    return saved
+
+
+def _converted(pairs: list[tuple[Any, Any]], path: Path, settings: Settings) -> list[Interaction]:
+    entries = [
+        {
+            "request": {
+                "method": request.method,
+                "uri": request.uri,
+                "headers": dict(request.headers),
+                "body": body_of(request),
+            },
+            "response": {**response, "headers": dict(response["headers"])},
+        }
+        for request, response in pairs
+    ]
+    return list(foreign.from_data({"version": 1, "interactions": entries}, "", path, settings).interactions)
+
+
+def _witnessed(stored: Interaction, seen: list[Interaction]) -> Interaction | None:
+    """A stored exchange with its real date and source, if the very same answer really came."""
+    for real in seen:
+        is_skipped_hop = not stored.body and 300 <= (stored.status or 0) < 400  # as vcrpy stores aiohttp's
+        if (real.method, real.status) == (stored.method, stored.status) and (
+            real.body == stored.body or is_skipped_hop
+        ):
+            seen.remove(real)
+            events = [event for event in stored.events if event.channel == "sent"]
+            events += (event for event in real.events if event.channel in ("head", "body"))
+            source = replace(real.source, name=stored.source.name, server=stored.source.server)
+            return replace(
+                stored, events=tuple(events), captured_at=real.captured_at, source=source, site=real.site
+            )
+    return None
+
+
+def _imported(
+    old: list[Interaction], path: Path, settings: Settings
+) -> tuple[list[Interaction], dict[str, Any]]:
+    """What stays of a vcrpy cassette is no capture, and keeps the date that the file had."""
+    date, source = None, None
+    with suppress(Unreadable):
+        cassette = History(settings.root).dated(reading.read(path, settings))
+        date, source = cassette.captured_at, cassette.date_source
+    head = {"origin": "imported", "imported_from": "vcrpy", "date_source": source}
+    return [replace(each, captured_at=date or UNDATED) for each in old], head

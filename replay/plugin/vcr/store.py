@@ -1,0 +1,86 @@
+"""vcrpy's persister: it loads our cassettes and vcrpy's own, and keeps what vcrpy wants saved."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ....cassettes import reading
+from ....cassettes.errors import Malformed, Unreadable
+from ....cassettes.foreign import data, exporting
+from ....cassettes.model import Cassette, Interaction
+from ....cassettes.settings import Settings
+from ....cassettes.text import as_utf8
+
+#: The attribute by which a loaded request remembers its file and its number there.
+ORIGIN = "_fieldtape_origin"
+
+
+def in_use(path: Path) -> Path:
+    """The file that holds a cassette. Ours is always YAML, even where it replaced a JSON one."""
+    ours = path if path.suffix == ".yaml" else path.with_name(f"{path.name.removesuffix('.json')}.yaml")
+    return ours if not path.exists() else path
+
+
+class Store:
+    """Loads a test's own cassette, unless that is to be rewritten, and then the extra ones."""
+
+    def __init__(self, extras: list[Path], settings: Settings, *, rewriting: bool) -> None:
+        self.own: Path | None = None
+        #: The loaded cassettes that are in our format.
+        self.ours: dict[Path, Cassette] = {}
+        #: What vcrpy asked to have saved, as (request, response).
+        self.to_save: list[tuple[Any, Any]] | None = None
+        self._extras = extras
+        self._settings = settings
+        self._rewriting = rewriting
+
+    def load_cassette(self, cassette_path: str, serializer: Any) -> tuple[list[Any], list[Any]]:
+        """vcrpy's requests and responses."""
+        self.own = Path(cassette_path)
+        paths = dict.fromkeys(map(in_use, [self.own, *self._extras][self._rewriting :]))
+        requests: list[Any] = []
+        responses: list[Any] = []
+        for path in filter(Path.is_file, paths):
+            loaded = self._load(path, serializer)
+            for number, request in enumerate(loaded[0]):
+                setattr(request, ORIGIN, (path, number))
+            requests += loaded[0]
+            responses += loaded[1]
+        if not requests:
+            raise getattr(sys.modules["vcr.cassette"], "CassetteNotFoundError", ValueError)()
+        return requests, responses
+
+    def save_cassette(self, cassette_path: str, cassette_dict: dict[str, Any], serializer: Any) -> None:
+        """Keep it until the test's outcome is known."""
+        self.to_save = list(zip(cassette_dict["requests"], cassette_dict["responses"], strict=True))
+
+    def _load(self, path: Path, serializer: Any) -> Any:
+        deserialize: Any = sys.modules["vcr.serialize"].deserialize
+        content = path.read_bytes()
+        if reading.says_ours(content):
+            cassette = self.ours[path] = reading.trusted(reading.read(path, self._settings), self._settings)
+            return deserialize({"interactions": [_entry(each) for each in cassette.interactions]}, _Parsed)
+        if not getattr(serializer, "__name__", "").startswith("vcr.serializers."):
+            return deserialize(as_utf8(content).decode(), serializer)  # the suite's own layout
+        try:  # not with vcrpy's own YAML loader, which in some releases builds objects from tags
+            parsed = data.parse(content, self._settings.max_file)
+            with suppress(LookupError, TypeError, AttributeError):
+                return deserialize(parsed, _Parsed)
+            raise Malformed("it is not a whole vcrpy cassette")
+        except Malformed as error:
+            raise Unreadable(self._settings.relative(path), str(error), error.fix) from None
+
+
+class _Parsed:
+    """A serializer for what is parsed already."""
+
+    @staticmethod
+    def deserialize(parsed: Any) -> Any:
+        return parsed
+
+
+def _entry(interaction: Interaction) -> dict[str, Any]:
+    entry = exporting.vcrpy_entry(interaction)
+    entry["response"]["url"] = interaction.url  # vcrpy's tornado and aiohttp stubs look for it
+    return entry
