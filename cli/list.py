@@ -42,6 +42,7 @@ def command(folder: str | None) -> None:
         rows.append((status, fixture.name, fixture.replaces or "-", cassette_rules.date_of(fixture, now)))
     if len(rows) == 1:
         say(f"No cassettes in {settings.relative(settings.dir)}. Next: fieldtape capture run NAME -- COMMAND")
+        say("To find other tools' cassettes anywhere in the project: fieldtape audit")
         return
     table(rows)
     for error in errors:
