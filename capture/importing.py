@@ -14,7 +14,10 @@ from .history import History
 
 def import_file(file: Path, name: str, settings: Settings, history: History) -> writing.Saved | None:
     """Store a file under a name, and leave the original alone. None means that this was already done."""
-    cassette, shown = history.dated(reading.read(file, settings)), settings.relative(file)
+    shown = settings.relative(file)
+    if not os.path.lexists(file):
+        raise FieldtapeError(f"There is no file or folder {shown}. Check the path.")
+    cassette = history.dated(reading.read(file, settings))
     if cassette.trust != "foreign":
         raise AlreadyOurs(f"{shown} is already in fieldtape's format, so there is nothing to import.")
     destination = names.file_of(name, settings)
@@ -22,6 +25,8 @@ def import_file(file: Path, name: str, settings: Settings, history: History) -> 
         destination = names.file_of(
             f"imported/{file.relative_to(settings.dir).with_suffix('').as_posix()}", settings
         )
+    if names.is_pending(destination):
+        raise FieldtapeError(f"Cannot import {shown}: names that end in .pending are reserved. Rename it.")
     writing.check_destination(destination, settings)
     checksum = hashlib.sha256(file.read_bytes()).hexdigest()
     step = {"imported": file.name if os.path.isabs(shown) else shown, "sha256": checksum}

@@ -55,6 +55,9 @@ def record(
 class Recorder(Tape):
     """A tape that records. `saved` says where the recording went, once the block has ended."""
 
+    #: See `Draft.verbatim`.
+    verbatim = False
+
     def __init__(
         self, path: Path, settings: Settings, step: Facts, *, head: Facts | None = None, add: bool = False
     ) -> None:
@@ -81,6 +84,7 @@ class Recorder(Tape):
                 "Open a tape inside that process, or name the program in passthrough."
             )
         draft = Draft(asked, call.kind, self.settings.max_stream)
+        draft.verbatim = self.verbatim
         draft.note_temporary_paths(self._places, call.input)
         with self._lock:
             # Now, not at the end: a test may set a key for one call and take it away again.

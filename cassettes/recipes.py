@@ -102,7 +102,7 @@ def capture_again(cassette: Cassette, settings: Settings) -> str:
     if cassette.format == "vcrpy":
         return "run its test with pytest --fieldtape-vcr --record-mode=rewrite"
     if cassette.trust == "foreign":
-        return f"record it anew, with {cassette.format} or with fieldtape capture"
+        return "record it again, with the tool that made it or with fieldtape capture"
     if tests := [step["pytest"] for step in cassette.recipe if "pytest" in step]:
         if cassette.recipe[-1].get("vcr"):
             return f"pytest {shell_word(tests[-1])} --fieldtape-vcr --record-mode=rewrite"

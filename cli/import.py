@@ -9,8 +9,9 @@ import click
 
 from ..capture.history import History
 from ..capture.importing import AlreadyOurs, import_file
-from ..cassettes import names, writing
+from ..cassettes import names, reading, writing
 from ..cassettes.errors import FieldtapeError, Unreadable
+from ..cassettes.freshness import DATED_BY
 from ..cassettes.model import UNDATED
 from ..cassettes.quantities import count
 from ..cassettes.settings import Settings, load_settings
@@ -67,6 +68,8 @@ def _report(file: Path, saved: writing.Saved | None, settings: Settings) -> int:
         count(len(saved.interactions), "interaction"),
         "undated" if date == UNDATED else f"recorded {date:%Y-%m-%d}",
     ]
+    if basis := DATED_BY.get(reading.read(saved.path, settings).date_source or ""):
+        facts[-1] += f" (going by {basis})"
     if secrets := {
         name for each in saved.interactions for name in each.redacted if name.startswith("secret:")
     }:

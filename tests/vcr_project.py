@@ -6,7 +6,7 @@ CONFTEST = """
 def pytest_recording_configure(config, vcr):
     vcr.register_matcher("by_colour", lambda one, other: one.headers["colour"] == other.headers["colour"])
 """
-PASSED = "15 passed"
+PASSED = "17 passed"
 
 
 def lay_out(project, server):

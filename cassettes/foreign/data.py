@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from ..errors import Malformed
+from ..protocols.models.loose import Loose
 from ..text import as_utf8
 from ..yaml_reader import Parser, diagnose, refuse_pointer
 
@@ -23,17 +24,21 @@ def parse(saved: bytes, max_size: int) -> Any:
     """One document. With its aliases spelt out, it may be `max_size` bytes at the most."""
     data = as_utf8(saved)
     refuse_pointer(data)
+    as_json = None
     if data.lstrip().startswith((b"{", b"[")):
         try:
             return json.loads(data)
         except RecursionError:
             raise Malformed("it is nested too deeply") from None
-        except ValueError:
-            pass  # it may be YAML, whose parser also says better what is wrong
+        except ValueError as error:
+            as_json = error  # it may yet be YAML
     try:
         return _build(Parser(data), max_size)
     except yaml.YAMLError as error:
-        raise diagnose(data, error) from None
+        found = diagnose(data, error)
+    if isinstance(as_json, json.JSONDecodeError) and "YAML" in str(found):
+        raise Malformed(f"it is cut short, or not valid JSON at line {as_json.lineno} ({as_json.msg})")
+    raise found
 
 
 def _build(parser: Any, max_size: int) -> Any:
@@ -87,9 +92,25 @@ def _scalar(event: Any) -> Any:
 
 
 def _collection(start: Any, items: list[Any]) -> Any:
-    tag = start.tag or ""
+    tag = str(start.tag)
+    value: Any = items
     if isinstance(start, yaml.MappingStartEvent):
         pairs = zip(items[::2], items[1::2], strict=True)
-        return {key if isinstance(key, str | bytes | int | None) else str(key): value for key, value in pairs}
-    # An object that was pickled around one text, such as a header's name or a URL, is that text.
-    return items[0] if "python/object" in tag and len(items) == 1 else items
+        value = {key if isinstance(key, str | bytes | int | None) else str(key): each for key, each in pairs}
+    return _unpickled(tag, value) if "python/object" in tag else value
+
+
+def _unpickled(tag: str, value: Any) -> Any:
+    """The data that an object was pickled around: a request's body, a header's name or a URL."""
+    given = Loose(value)
+    arguments = list(given["args"] or given)
+    if tag.endswith(".BytesIO"):
+        return next((each.value for each in given["state"]), b"")
+    if tag.endswith(".iter") and arguments:
+        pieces = (
+            each.value if isinstance(each.value, bytes) else each.text.encode() for each in arguments[0]
+        )
+        return b"".join(pieces)
+    if tag.endswith(".bytearray") and len(arguments) == 2:
+        return arguments[0].text.encode("latin-1", "replace")
+    return arguments[0].value if len(arguments) == 1 and not given["args"] else value

@@ -12,10 +12,6 @@ from .exchange import date_in
 _PLAUSIBLE_SECONDS = range(10**9, 5 * 10**9)
 
 
-def _recorded_at(interaction: Interaction) -> dt.datetime | None:
-    return None if interaction.captured_at == UNDATED else interaction.captured_at
-
-
 def _date_header(interaction: Interaction) -> dt.datetime | None:
     return next(filter(None, map(date_in, interaction.headers.get_all("date"))), None)
 
@@ -38,18 +34,21 @@ def _in_a_models_answer(interaction: Interaction) -> dt.datetime | None:
 
 #: The best first, under the names that reports give them.
 _EVIDENCE: dict[str, Callable[[Interaction], dt.datetime | None]] = {
-    "recorded_at": _recorded_at,
+    "recorded_at": lambda interaction: interaction.captured_at,
     "date_header": _date_header,
     "body": _in_a_models_answer,
 }
 
 
+def _best_evidence(interaction: Interaction) -> tuple[dt.datetime, str] | None:
+    dates = ((read(interaction), source) for source, read in _EVIDENCE.items())
+    # The epoch is what a clock that was never set says.
+    return next(((date, source) for date, source in dates if date and date > UNDATED), None)
+
+
 def dated(interactions: Sequence[Interaction]) -> tuple[list[Interaction], dt.datetime | None, str | None]:
     """The interactions with their dates, the oldest of those, and where that one came from."""
-    found = [
-        next(((date, source) for source, read in _EVIDENCE.items() if (date := read(each))), None)
-        for each in interactions
-    ]
+    found = [_best_evidence(each) for each in interactions]
     oldest, source = min(filter(None, found), default=(None, None))
     dates = (each[0] if each else oldest or UNDATED for each in found)
     return (

@@ -30,6 +30,10 @@ def _losses(cassette: Cassette, kept: Sequence[Interaction], form: str) -> Itera
         yield f"{form} cannot hold a stream's chunks and their times"
     if any(placeholder.startswith("secret:") for each in kept for placeholder in each.redacted):
         yield "secrets stay placeholders, which other tools take literally when they match"
+    if form == "har" and any(each.captured_at == UNDATED for each in kept):
+        yield "har needs a date for each request, so an undated one says 1970-01-01"
+    if cassette.date_source == "git":
+        yield f"{form} cannot say that the date is only that of a commit"
     if cassette.seal:
         yield f"{form} cannot hold the seal, the sources or the recipe"
 

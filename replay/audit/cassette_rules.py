@@ -119,7 +119,7 @@ class Rules:
         )
         remove = {
             "sealed": f"fieldtape redact {words}",
-            "foreign": f"replace it with a redacted copy: fieldtape import {shell_word(shown)}",
+            "foreign": f"make a redacted copy, and move that over it: fieldtape import {shell_word(shown)}",
         }
         then = remove.get(cassette.trust, "take it out of the file")
         fix = f"Revoke it, since the file may have been shared. Then {then}"

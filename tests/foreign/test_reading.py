@@ -148,6 +148,13 @@ def test_other_files_are_passed_over_and_a_bad_one_does_not_stop_the_rest(projec
     assert project.stored() == ["compose.yaml", "good.yaml"]
 
 
+def test_import_names_a_missing_path_and_broken_json(project):
+    project.write("cut.json", '{"interactions": [{"request"')
+    said = project.fieldtape("import", "nowhere", "cut.json", status=2).stderr
+    assert "There is no file or folder nowhere" in said
+    assert "not valid JSON at line 1" in said
+
+
 def test_a_typed_cassette_cannot_be_imported(project):
     project.write("typed.yaml", "fieldtape: 1\ninteractions: []")
     assert "already in fieldtape's format" in project.fieldtape("import", "typed.yaml", status=2).stderr

@@ -1,5 +1,7 @@
 """`pytest --fieldtape-vcr`. tests/live holds it against the real pytest-recording."""
 
+import io
+
 import pytest
 import requests
 import vcr
@@ -22,7 +24,7 @@ def test_a_suite_records_sealed_cassettes_and_replays_them(project, audit, serve
     project.configure("vcr = true")
     assert vcr_project.PASSED in project.pytest("--record-mode=once", env=run(1))
     server.stop()
-    report = project.pytest("-n2", env=run(2))
+    report = project.pytest("-n2", "-Werror::pytest.PytestWarning", env=run(2))
     assert vcr_project.PASSED in report
     [line] = [line for line in report.splitlines() if "a different body" in line]
     assert "test_another_body" in line
@@ -61,6 +63,41 @@ def test_what_stays_of_a_vcrpy_cassette_is_not_laundered_and_a_failed_test_repla
     assert project.cassette(OWN).read_text() == before
     run("/one /two", "--record-mode=new_episodes", key="k")
     assert (audit().statuses, cassettes.load(OWN).format) == ({OWN: "unverified"}, "fieldtape")
+
+
+SCRUBBING = """
+from vcr.serializers import yamlserializer
+
+class Scrubbing:
+    deserialize = staticmethod(yamlserializer.deserialize)
+
+    @staticmethod
+    def serialize(data):
+        return yamlserializer.serialize(data).replace("{}", "nobody")
+
+def pytest_recording_configure(vcr):
+    vcr.register_serializer("yaml", Scrubbing)
+"""
+
+
+@pytest.mark.parametrize("private, status", [("python-requests", "fresh"), ("/somebody", "unverified")])
+def test_what_the_suites_serializer_scrubs_stays_out(project, audit, run, private, status):
+    project.write("tests/conftest.py", SCRUBBING.format(private.strip("/")))
+    run("/somebody", "--record-mode=once")
+    assert (private in project.cassette(OWN).read_text(), audit().statuses) == (False, {OWN: status})
+
+
+@pytest.mark.parametrize("change", ["'body', b'typed'", "'uri', 'http://elsewhere.test/'"])
+def test_a_request_that_a_hook_rewrote_is_unverified(audit, run, change):
+    run("/one", "--record-mode=once", marker=f"before_record_request=lambda r: setattr(r, {change}) or r")
+    assert audit().statuses == {OWN: "unverified"}
+
+
+def test_vcrpys_pickled_bodies_are_read_as_their_bytes(project, server):
+    with vcr.use_cassette(str(project.cassette(OWN))):
+        for body in (io.BytesIO(b"file\xff"), iter([b"pie", b"ces"])):
+            requests.post(f"{server.url}/numbers", data=body)
+    assert [each.sent for each in cassettes.load(OWN).interactions] == [b"file\xff", b"pieces"]
 
 
 def test_an_unknown_option_and_an_edited_cassette_are_clear_errors(project, run):

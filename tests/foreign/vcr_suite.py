@@ -1,6 +1,8 @@
 """A suite as people write them for pytest-recording. Tests copy it into a project, and run it there."""
 
 import asyncio
+import gzip
+import io
 import os
 import socket
 import subprocess
@@ -74,6 +76,29 @@ def test_extra_cassette():
 def test_json():
     with urllib.request.urlopen(f"{URL}/numbers") as response:
         assert response.status == 200
+
+
+@pytest.mark.vcr(match_on=["method", "uri", "body"])
+def test_odd_requests():
+    async def with_a_dict():
+        async with aiohttp.ClientSession() as session:
+            return (await session.post(f"{URL}/numbers", json={"a": "b"})).status
+
+    assert asyncio.run(with_a_dict()) == 200
+    assert httpx.get(f"{URL}/numbers?").is_success
+    for body in (io.BytesIO(b"file"), iter([b"pie", b"ces"])):
+        assert requests.post(f"{URL}/numbers", data=body).ok
+    packed = gzip.compress(b"packed", mtime=0)
+    assert requests.post(f"{URL}/numbers", data=packed, headers={"Content-Encoding": "gzip"}).ok
+
+
+@pytest.mark.vcr
+def test_compressed_answers_stay_so():
+    response = requests.get(f"{URL}/packed?as=gzip")
+    assert response.headers["Content-Encoding"] == "gzip"
+    with urllib.request.urlopen(f"{URL}/packed?as=gzip") as raw:
+        assert gzip.decompress(raw.read()) == response.content
+    assert httpx.get(f"{URL}/packed?as=deflate").content == response.content
 
 
 def scrub(response):

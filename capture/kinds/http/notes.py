@@ -80,7 +80,8 @@ class Notes:
             self._draft.error = error
         if self._decode:
             self.outcome["decoded"] = True
-            self.rewritten = not self._raw or (coding or "").lower() != "gzip"
+            is_raw_gzip = self._raw and (coding or "").lower() == "gzip"
+            self.rewritten = not (is_raw_gzip or self._draft.verbatim)
             self._may_be_mislabelled = not self.rewritten or (can_wait and self._left is not None)
 
     def chunk(self, data: bytes, *, continued: bool = False) -> bytes:

@@ -37,7 +37,7 @@ class Http(Kind):
     outcome_fields = {
         "status": nodes.read_integer,
         "headers": nodes.read_headers,
-        **dict.fromkeys(("reason", "version", "error", "message", "raised"), nodes.read_text),
+        **dict.fromkeys(("reason", "version", "error", "message", "raised", "vcrpy_body"), nodes.read_text),
         **dict.fromkeys(("decoded", "closed_early", "cancelled"), nodes.read_flag),
     }
 

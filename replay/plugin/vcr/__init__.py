@@ -5,6 +5,7 @@ The real vcrpy intercepts and matches, so that what passed still passes. The fil
 
 import os
 import re
+import sys
 from collections.abc import Generator, Iterator
 from typing import Any, cast
 
@@ -49,7 +50,7 @@ def take_over(manager: pytest.PytestPluginManager, parser: pytest.Parser) -> Non
         manager.add_hookspecs(_Hooks)
         for name, settings in _OPTIONS.items():
             parser.getgroup("fieldtape").addoption(name, **settings)
-    manager.import_plugin(__name__)
+    manager.register(sys.modules[__name__], __name__)
 
 
 def pytest_configure(config: pytest.Config) -> None:

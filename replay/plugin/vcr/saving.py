@@ -14,15 +14,20 @@ from ....capture.history import History
 from ....capture.recorder import Recorder
 from ....cassettes import amending, clock, foreign, reading, writing
 from ....cassettes.errors import Unreadable
+from ....cassettes.foreign.exchange import data_of
 from ....cassettes.model import UNDATED, Facts, Interaction
 from ....cassettes.protocols import Kind
+from ....cassettes.protocols.models.loose import Loose
 from ....cassettes.settings import Settings
 from .holes import body_of
+from .rewriting import REWRITTEN
 from .store import ORIGIN, Store, in_use
 
 
 class Witness(Recorder):
     """A recorder that sees only HTTP, and stores nothing by itself."""
+
+    verbatim = True
 
     def lets_through(self, kind: Kind, request: Facts) -> bool:
         """vcrpy leaves processes alone."""
@@ -38,12 +43,12 @@ def save(
     current = in_use(store.own)
     origins = [getattr(request, ORIGIN, None) for request, _ in store.to_save]
     kept = [origin[1] for origin in origins if origin and origin[0] == current]
-    new = _converted(
-        [pair for pair, origin in zip(store.to_save, origins, strict=True) if not origin], current, settings
-    )
+    pairs = [pair for pair, origin in zip(store.to_save, origins, strict=True) if not origin]
+    new = _converted(pairs, current, settings)
     seen = witness.interactions()
     interactions = [_witnessed(each, seen) for each in new]
-    head: dict[str, Any] = {"origin": "rewritten"} if None in interactions else {}
+    is_rewritten = None in interactions or any(hasattr(request, REWRITTEN) for request, _ in pairs)
+    head: dict[str, Any] = {"origin": "rewritten"} if is_rewritten else {}
     interactions = [
         real or replace(each, captured_at=clock.now()) for real, each in zip(interactions, new, strict=True)
     ]
@@ -87,7 +92,16 @@ def _converted(pairs: list[tuple[Any, Any]], path: Path, settings: Settings) -> 
         }
         for request, response in pairs
     ]
-    return list(foreign.from_data({"version": 1, "interactions": entries}, "", path, settings).interactions)
+    read = foreign.from_data({"version": 1, "interactions": entries}, "", path, settings).interactions
+    return [_noting_its_form(each, response) for each, (_, response) in zip(read, pairs, strict=True)]
+
+
+def _noting_its_form(interaction: Interaction, response: Any) -> Interaction:
+    if not interaction.outcome.get("decoded"):
+        return interaction
+    was_compressed = data_of(Loose(response)["body"]["string"]) not in (interaction.body, b"")
+    form = "compressed" if was_compressed else "plain"
+    return replace(interaction, outcome={**interaction.outcome, "vcrpy_body": form})
 
 
 def _witnessed(stored: Interaction, seen: list[Interaction]) -> Interaction | None:

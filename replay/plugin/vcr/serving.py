@@ -19,7 +19,7 @@ from ....cassettes.settings import load_settings
 from ....cassettes.text import shorten, suggestion
 from ...player import stale_notices
 from .. import naming
-from . import holes, saving
+from . import holes, rewriting, saving
 from .store import ORIGIN, Store
 
 # Options that `use_cassette` or pytest-recording take, besides those of `vcr.VCR`.
@@ -53,9 +53,9 @@ class Serving:
         self._settings = load_settings(start=item.config.rootpath)
         self._test = naming.test_id(item, self._settings)
         self._options = dict(options)
-        rewriting = options["record_mode"] == "rewrite"
-        self._options["record_mode"] = "new_episodes" if rewriting else options["record_mode"]
-        self._store = Store([Path(folder, extra) for extra in extras], self._settings, rewriting=rewriting)
+        anew = options["record_mode"] == "rewrite"
+        self._options["record_mode"] = "new_episodes" if anew else options["record_mode"]
+        self._store = Store([Path(folder, extra) for extra in extras], self._settings, anew=anew)
         self._name = _fitting(name, options.get("serializer", ".yaml"))
 
     @contextmanager
@@ -70,8 +70,11 @@ class Serving:
         recorder.register_persister(self._store)
         self._item.config.hook.pytest_recording_configure(config=self._item.config, vcr=recorder)
         recorder.matchers = {name: holes.tolerant(matcher) for name, matcher in recorder.matchers.items()}
-        witness = None
-        with recorder.use_cassette(self._name, **self._options) as cassette, ExitStack() as ending:
+        options, witness = dict(self._options), None
+        default = options.get("before_record", recorder.before_record_request)
+        if hooks := options.get("before_record_request", default):
+            options["before_record_request"] = rewriting.watched(hooks)
+        with recorder.use_cassette(self._name, **options) as cassette, ExitStack() as ending:
             self.notices += (
                 ("stale", notice) for notice in stale_notices([*self._store.ours.values()], self._settings)
             )

@@ -1,6 +1,8 @@
 """vcrpy's persister: it loads our cassettes and vcrpy's own, and keeps what vcrpy wants saved."""
 
+import gzip
 import sys
+import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -8,12 +10,15 @@ from typing import Any
 from ....cassettes import reading
 from ....cassettes.errors import Malformed, Unreadable
 from ....cassettes.foreign import data, exporting
+from ....cassettes.headers import Headers
 from ....cassettes.model import Cassette, Interaction
 from ....cassettes.settings import Settings
 from ....cassettes.text import as_utf8
+from . import holes, rewriting
 
 #: The attribute by which a loaded request remembers its file and its number there.
 ORIGIN = "_fieldtape_origin"
+_PACKERS = {"gzip": gzip.compress, "deflate": zlib.compress}
 
 
 def in_use(path: Path) -> Path:
@@ -25,7 +30,7 @@ def in_use(path: Path) -> Path:
 class Store:
     """Loads a test's own cassette, unless that is to be rewritten, and then the extra ones."""
 
-    def __init__(self, extras: list[Path], settings: Settings, *, rewriting: bool) -> None:
+    def __init__(self, extras: list[Path], settings: Settings, *, anew: bool) -> None:
         self.own: Path | None = None
         #: The loaded cassettes that are in our format.
         self.ours: dict[Path, Cassette] = {}
@@ -33,18 +38,19 @@ class Store:
         self.to_save: list[tuple[Any, Any]] | None = None
         self._extras = extras
         self._settings = settings
-        self._rewriting = rewriting
+        self._anew = anew
 
     def load_cassette(self, cassette_path: str, serializer: Any) -> tuple[list[Any], list[Any]]:
         """vcrpy's requests and responses."""
         self.own = Path(cassette_path)
-        paths = dict.fromkeys(map(in_use, [self.own, *self._extras][self._rewriting :]))
+        paths = dict.fromkeys(map(in_use, [self.own, *self._extras][self._anew :]))
         requests: list[Any] = []
         responses: list[Any] = []
         for path in filter(Path.is_file, paths):
             loaded = self._load(path, serializer)
             for number, request in enumerate(loaded[0]):
                 setattr(request, ORIGIN, (path, number))
+                setattr(request, holes.OURS, path in self.ours)
             requests += loaded[0]
             responses += loaded[1]
         if not requests:
@@ -53,7 +59,12 @@ class Store:
 
     def save_cassette(self, cassette_path: str, cassette_dict: dict[str, Any], serializer: Any) -> None:
         """Keep it until the test's outcome is known."""
-        self.to_save = list(zip(cassette_dict["requests"], cassette_dict["responses"], strict=True))
+        self.to_save = []
+        for request, response in zip(cassette_dict["requests"], cassette_dict["responses"], strict=True):
+            if hasattr(request, ORIGIN) or _is_vcrpys(serializer):
+                self.to_save.append((request, response))
+            else:
+                self.to_save += rewriting.serialized(request, response, serializer)
 
     def _load(self, path: Path, serializer: Any) -> Any:
         deserialize: Any = sys.modules["vcr.serialize"].deserialize
@@ -61,7 +72,7 @@ class Store:
         if reading.says_ours(content):
             cassette = self.ours[path] = reading.trusted(reading.read(path, self._settings), self._settings)
             return deserialize({"interactions": [_entry(each) for each in cassette.interactions]}, _Parsed)
-        if not getattr(serializer, "__name__", "").startswith("vcr.serializers."):
+        if not _is_vcrpys(serializer):
             return deserialize(as_utf8(content).decode(), serializer)  # the suite's own layout
         try:  # not with vcrpy's own YAML loader, which in some releases builds objects from tags
             parsed = data.parse(content, self._settings.max_file)
@@ -70,6 +81,10 @@ class Store:
             raise Malformed("it is not a whole vcrpy cassette")
         except Malformed as error:
             raise Unreadable(self._settings.relative(path), str(error), error.fix) from None
+
+
+def _is_vcrpys(serializer: Any) -> bool:
+    return getattr(serializer, "__name__", "").startswith("vcr.serializers.")
 
 
 class _Parsed:
@@ -83,4 +98,12 @@ class _Parsed:
 def _entry(interaction: Interaction) -> dict[str, Any]:
     entry = exporting.vcrpy_entry(interaction)
     entry["response"]["url"] = interaction.url  # vcrpy's tornado and aiohttp stubs look for it
+    # vcrpy keeps Content-Encoding, over a body that is compressed for some clients and plain for others.
+    stored = Headers.parse(interaction.outcome.get("headers", ""))
+    packers = {"plain": bytes, "compressed": _PACKERS.get((stored.get("content-encoding") or "").lower())}
+    if pack := packers.get(interaction.outcome.get("vcrpy_body", "")):
+        body, headers = pack(interaction.body), entry["response"]["headers"]
+        headers |= {name: [str(len(body))] for name in headers if name.lower() == "content-length"}
+        headers |= {name: [value] for name, value in stored if name.lower() == "content-encoding"}
+        entry["response"]["body"]["string"] = body
     return entry
