@@ -4,6 +4,7 @@ import hashlib
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from ..cassettes import names, reading, writing
 from ..cassettes.errors import FieldtapeError, Unreadable
@@ -12,7 +13,14 @@ from ..cassettes.settings import Settings
 from .history import History
 
 
-def import_file(file: Path, name: str, settings: Settings, history: History) -> writing.Saved | None:
+class Imported(NamedTuple):
+    """Where an import went, and what its date goes by."""
+
+    saved: writing.Saved
+    date_source: str | None
+
+
+def import_file(file: Path, name: str, settings: Settings, history: History) -> Imported | None:
     """Store a file under a name, and leave the original alone. None means that this was already done."""
     shown = settings.relative(file)
     if not os.path.lexists(file):
@@ -40,7 +48,8 @@ def import_file(file: Path, name: str, settings: Settings, history: History) -> 
     redactor = Redactor(settings)
     redactor.learn_environment(os.environ)
     head = {"origin": "imported", "imported_from": cassette.format, "date_source": cassette.date_source}
-    return writing.save(destination, cassette.interactions, step, redactor, settings, head=head, hold=hold)
+    saved = writing.save(destination, cassette.interactions, step, redactor, settings, head=head, hold=hold)
+    return Imported(saved, cassette.date_source)
 
 
 class AlreadyOurs(FieldtapeError):

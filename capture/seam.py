@@ -14,7 +14,7 @@ from typing import Generic, Protocol, TypeVar
 from ..cassettes import clock
 from ..cassettes.errors import FieldtapeError, Miss
 from ..cassettes.headers import Headers
-from ..cassettes.model import Event, Facts, Interaction, Source
+from ..cassettes.model import Event, Facts, Interaction, Requested, Source
 from ..cassettes.places import Places
 from ..cassettes.protocols import Kind
 from ..cassettes.quantities import size
@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 
 @dataclass
-class Asked:
+class Asked(Requested):
     """A call that the code under test made: an item of `tape.calls`."""
 
     kind: str
@@ -36,24 +36,9 @@ class Asked:
     sent: bytes | bytearray = field(default=b"", repr=False)
 
     @property
-    def argv(self) -> list[str]:
-        """A process's command line."""
-        return list(self.request.get("argv", ()))
-
-    @property
     def stdin(self) -> bytes:
         """What a process was given."""
         return bytes(self.sent)
-
-    @property
-    def method(self) -> str | None:
-        """An HTTP request's method."""
-        return self.request.get("method")
-
-    @property
-    def url(self) -> str | None:
-        """An HTTP request's URL."""
-        return self.request.get("url")
 
     @property
     def headers(self) -> Headers:

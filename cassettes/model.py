@@ -55,8 +55,29 @@ class Source:
         )
 
 
+class Requested:
+    """The parts of a request, by name, for a call that is being made and for one that is stored."""
+
+    request: Facts
+
+    @property
+    def argv(self) -> list[str]:
+        """A process's command line."""
+        return list(self.request.get("argv", ()))
+
+    @property
+    def method(self) -> str | None:
+        """An HTTP request's method."""
+        return self.request.get("method")
+
+    @property
+    def url(self) -> str | None:
+        """An HTTP request's URL."""
+        return self.request.get("url")
+
+
 @dataclass(frozen=True)
-class Interaction:
+class Interaction(Requested):
     """One real call, from its request to its outcome."""
 
     kind: str
@@ -74,11 +95,6 @@ class Interaction:
     def stream(self, channel: str) -> bytes:
         """All the bytes of one channel."""
         return b"".join([event.data for event in self.events if event.channel == channel])
-
-    @property
-    def argv(self) -> list[str]:
-        """A process's command line."""
-        return list(self.request.get("argv", ()))
 
     @property
     def stdin(self) -> bytes:
@@ -99,16 +115,6 @@ class Interaction:
     def exit_code(self) -> int | None:
         """A process's exit code: negative for a signal, None if it never started or never ended."""
         return self.outcome.get("exit_code")
-
-    @property
-    def method(self) -> str | None:
-        """An HTTP request's method."""
-        return self.request.get("method")
-
-    @property
-    def url(self) -> str | None:
-        """An HTTP request's URL."""
-        return self.request.get("url")
 
     @property
     def sent(self) -> bytes:

@@ -8,8 +8,8 @@ from pathlib import Path
 import click
 
 from ..capture.history import History
-from ..capture.importing import AlreadyOurs, import_file
-from ..cassettes import names, reading, writing
+from ..capture.importing import AlreadyOurs, Imported, import_file
+from ..cassettes import names, writing
 from ..cassettes.errors import FieldtapeError, Unreadable
 from ..cassettes.freshness import DATED_BY
 from ..cassettes.model import UNDATED
@@ -59,16 +59,17 @@ def _files(path: Path) -> Iterator[tuple[Path, str, bool]]:
         yield path, path.stem, True
 
 
-def _report(file: Path, saved: writing.Saved | None, settings: Settings) -> int:
-    if saved is None:
+def _report(file: Path, imported: Imported | None, settings: Settings) -> int:
+    if imported is None:
         say(f"{settings.relative(file)} was already imported.")
         return 0
+    saved, date_source = imported
     date = min((each.captured_at for each in saved.interactions), default=UNDATED)
     facts = [
         count(len(saved.interactions), "interaction"),
         "undated" if date == UNDATED else f"recorded {date:%Y-%m-%d}",
     ]
-    if basis := DATED_BY.get(reading.read(saved.path, settings).date_source or ""):
+    if basis := DATED_BY.get(date_source or ""):
         facts[-1] += f" (going by {basis})"
     if secrets := {
         name for each in saved.interactions for name in each.redacted if name.startswith("secret:")

@@ -21,7 +21,7 @@ from ....cassettes.protocols.models.loose import Loose
 from ....cassettes.settings import Settings
 from .holes import body_of
 from .rewriting import REWRITTEN
-from .store import ORIGIN, Store, in_use
+from .store import ORIGIN, Store, as_ours, in_use
 
 
 class Witness(Recorder):
@@ -41,9 +41,8 @@ def save(
     if store.to_save is None or store.own is None:
         return None
     current = in_use(store.own)
-    origins = [getattr(request, ORIGIN, None) for request, _ in store.to_save]
-    kept = [origin[1] for origin in origins if origin and origin[0] == current]
-    pairs = [pair for pair, origin in zip(store.to_save, origins, strict=True) if not origin]
+    pairs = [pair for pair in store.to_save if not hasattr(pair[0], ORIGIN)]
+    kept = [pair for pair in store.to_save if getattr(pair[0], ORIGIN, [None])[0] == current]
     new = _converted(pairs, current, settings)
     seen = witness.interactions()
     interactions = [_witnessed(each, seen) for each in new]
@@ -56,20 +55,11 @@ def save(
     if kept and current in store.ours:
         cassette, onto = reading.read_with_document(current, settings)
         reading.sealed(cassette, settings)
-        amending.keep_only(kept, cassette, onto)
+        amending.keep_only([getattr(request, ORIGIN)[1] for request, _ in kept], cassette, onto)
     elif kept:
-        old = [
-            pair
-            for pair, origin in zip(store.to_save, origins, strict=True)
-            if origin and origin[0] == current
-        ]
-        older, head = _imported(_converted(old, current, settings), current, settings)
+        older, head = _imported(_converted(kept, current, settings), current, settings)
         interactions[:0] = older
-    path = (
-        current
-        if current.suffix == ".yaml"
-        else current.with_name(f"{current.name.removesuffix('.json')}.yaml")
-    )
+    path = as_ours(current)
     step = {"pytest": test, "vcr": True}
     saved = writing.save(
         path, interactions, step, witness.knowing_redactor, settings, head=head, hold=hold, onto=onto

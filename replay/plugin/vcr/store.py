@@ -21,10 +21,14 @@ ORIGIN = "_fieldtape_origin"
 _PACKERS = {"gzip": gzip.compress, "deflate": zlib.compress}
 
 
+def as_ours(path: Path) -> Path:
+    """The file that we write for a cassette. It is always YAML, even where it replaces a JSON one."""
+    return path if path.suffix == ".yaml" else path.with_name(f"{path.name.removesuffix('.json')}.yaml")
+
+
 def in_use(path: Path) -> Path:
-    """The file that holds a cassette. Ours is always YAML, even where it replaced a JSON one."""
-    ours = path if path.suffix == ".yaml" else path.with_name(f"{path.name.removesuffix('.json')}.yaml")
-    return ours if not path.exists() else path
+    """The file that holds a cassette."""
+    return path if path.exists() else as_ours(path)
 
 
 class Store:
