@@ -14,6 +14,7 @@ test: $(VENV)/has-test
 	$(VENV)/bin/pytest -q -n auto
 	cd examples/triage && pytest -q
 	cd examples/sdks && pytest -q
+	cd examples/programs && pytest -q
 
 test-live: $(VENV)/has-test parts
 	$(VENV)/bin/pytest -q -m live
@@ -27,6 +28,7 @@ lint: $(VENV)/has-test $(VENV)/has-lint
 bench: $(VENV)/has-test
 	$(VENV)/bin/python benchmarks/http_replay.py
 	$(VENV)/bin/python benchmarks/audit_speed.py
+	$(VENV)/bin/python benchmarks/shim_start.py
 
 parts:
 	sh scripts/real_parts.sh "$(FIELDTAPE_PARTS)"

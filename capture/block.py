@@ -25,6 +25,8 @@ def end(tape: Tape) -> None:
             tape.stop()
     finally:
         stack.pop(tape)
+        if not tape.forked:
+            tape.end_reach()
         tape.collect_forks()
 
 

@@ -17,6 +17,7 @@ from ..cassettes.redaction import Redactor
 from ..cassettes.settings import Settings, split_words
 from .kinds.process.target import Answer, Target
 from .provenance import Provenance
+from .recorder import Recorder
 from .seam import Asked, Draft
 
 _CONTAINER_TOOLS = {"kubectl": "kubernetes"} | {
@@ -53,7 +54,7 @@ class OneOff:
             dict(word.split("=", 1) for word in self._prefix if re.match(r"\w+=", word))
         )
         self.redactor.learn_facts({"via": shlex.join(self._prefix)})
-        self._path, self._add, self._head = path, add, head
+        self._path, self.adds, self._head = path, add, head
         self._variables = [name for name in secrets if name.isidentifier()]
         self._unset = [name for name in self._variables if not os.environ.get(name)]
         self._step: Facts = {}
@@ -87,22 +88,40 @@ class OneOff:
     def in_target(
         self,
         argv: Sequence[str],
-        stdin: bytes,
+        stdin: bytes | None,
         version_args: Sequence[str],
         heard: Callable[[str, bytes], None],
+        *,
+        terminal: Callable[[bytes], None] | None = None,
     ) -> Answer:
-        """Run a command in the target, and learn the secrets of its environment."""
-        target = Target(shlex.join(self._prefix), self._prefix, self.timeout)
+        """Run a command in the target, and learn the secrets of its environment.
+
+        With `terminal` it runs on one, and that function gets what the prefix itself says to the person.
+        """
+        name, prefix = shlex.join(self._prefix), self._prefix
+        target = Target(name, prefix, self.timeout)
+        if self._step.get("pty"):
+            from .kinds.terminal.target import TerminalTarget, without_terminal
+
+            target = (
+                TerminalTarget(name, prefix, self.timeout, terminal)
+                if terminal
+                else Target(name, without_terminal(prefix), self.timeout)
+            )
         answer = target.run(argv, stdin, version_args, self._unset, heard)
         self.redactor.learn_environment(answer.environment)
         container = _CONTAINER_TOOLS.get(os.path.basename(self._prefix[0]), answer.source.container)
         source = replace(answer.source, target=self.via, container=container, commit=self.provenance.commit)
         return replace(answer, source=source)
 
+    def recorder(self, settings: Settings) -> Recorder:
+        """A tape for the calls that a program makes, in place of `draft` and `save`."""
+        return Recorder(self._path, settings, self._step, head=self._head, add=self.adds)
+
     def save(self) -> writing.Saved:
         """Store the interactions."""
         interactions = [draft.close() for draft in self._drafts]
         step = {**self._step, "calls": len(interactions) > 1 and len(interactions)}
         return writing.save(
-            self._path, interactions, step, self.redactor, self.settings, head=self._head, add=self._add
+            self._path, interactions, step, self.redactor, self.settings, head=self._head, add=self.adds
         )

@@ -6,6 +6,7 @@ import platform
 import re
 import shutil
 import subprocess
+import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -91,6 +92,7 @@ class Provenance:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self._programs: dict[object, Source] = {}
+        self._lock = threading.Lock()
 
     @cached_property
     def commit(self) -> str | None:
@@ -123,15 +125,16 @@ class Provenance:
         if path is None:
             return replace(self.here, name=name)
         key = (path, os.stat(path).st_mtime_ns)
-        if key not in self._programs:
-            checksum = None
-            with suppress(OSError), open(path, "rb") as file:
-                checksum = hashlib.file_digest(file, "sha256").hexdigest()
-            asking = version_arguments(name, self.settings, version_args)
-            version = version_in(_ask([path, *asking], cwd, environment)) if asking else None
-            self._programs[key] = replace(
-                self.here, name=name, version=version, executable=path, sha256=checksum
-            )
+        with self._lock:  # parallel calls of one program ask it once
+            if key not in self._programs:
+                checksum = None
+                with suppress(OSError), open(path, "rb") as file:
+                    checksum = hashlib.file_digest(file, "sha256").hexdigest()
+                asking = version_arguments(name, self.settings, version_args)
+                version = version_in(_ask([path, *asking], cwd, environment)) if asking else None
+                self._programs[key] = replace(
+                    self.here, name=name, version=version, executable=path, sha256=checksum
+                )
         return self._programs[key]
 
 

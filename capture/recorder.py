@@ -4,7 +4,7 @@ import os
 import re
 import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -33,18 +33,26 @@ def record(
     allow_hosts: Sequence[str] | None = None,
     secrets: Sequence[str] = (),
     note: str | None = None,
+    watch: Sequence[names.Name] = (),
+    commands: Sequence[str] = (),
+    upstream: Mapping[str, str] | None = None,
+    proxy: bool = False,
 ) -> Block["Recorder"]:
     """Make real calls and save them when the block ends. Also a decorator, sync or async.
 
     If the block raises, or a call fails where the current cassette holds a success, the recording
     waits as pending. `passthrough` names programs and hosts that are not recorded, and `secrets` more
-    variables and patterns to redact. `ignore` and `allow_hosts` matter only on replay; they are taken
+    variables and patterns to redact. `watch` names files and folders whose changes are recorded.
+    `commands`, `upstream` and `proxy` say which calls of a passthrough child to record. `ignore` and
+    `allow_hosts` matter only on replay; they are taken
     here so that `record` and `replay.use` can be given the same options.
     """
 
     def make() -> Recorder:
-        settings = load_settings().with_options(
-            passthrough=passthrough, ignore=ignore, allow_hosts=allow_hosts, secrets=secrets
+        settings = (
+            load_settings()
+            .with_options(passthrough=passthrough, ignore=ignore, allow_hosts=allow_hosts, secrets=secrets)
+            .with_options(watch=watch, commands=commands, upstream=upstream, proxy=proxy)
         )
         step = {"python": sites.caller(settings) or "an unknown place"}
         return Recorder(names.locate(name, settings), settings, step, head={"note": note})
@@ -65,7 +73,13 @@ class Recorder(Tape):
         writing.check_destination(path, settings, add=add)
         self.path = path
         self.saved: writing.Saved | None = None
-        self._step = step
+        variables = [f"{name}={url}" for name, url in settings.upstream.items()]
+        self._step: Facts = {
+            **step,
+            "upstream": variables,
+            "proxy": settings.proxy,
+            "command": settings.commands,
+        }
         self._head = head
         self._add = add
         self._drafts: list[Draft] = []
@@ -86,6 +100,13 @@ class Recorder(Tape):
         draft = Draft(asked, call.kind, self.settings.max_stream)
         draft.verbatim = self.verbatim
         draft.note_temporary_paths(self._places, call.input)
+        if self.settings.watch and "argv" in call.request:
+            from . import watching
+
+            try:
+                draft.at_end = watching.here(call.request, self.settings)
+            except FieldtapeError as error:
+                raise self.miss(str(error)) from None
         with self._lock:
             # Now, not at the end: a test may set a key for one call and take it away again.
             self.knowing_redactor.learn_environment(call.environment or {})
@@ -124,10 +145,11 @@ class Recorder(Tape):
 
     def save(self, hold: str | None = None) -> writing.Saved:
         """Store the recording. `hold` is a reason to leave it pending."""
+        interactions = self.interactions()
         self.saved = writing.save(
             self.path,
-            self.interactions(),
-            self._step,
+            interactions,
+            {**self._step, "calls": "capture" in self._step and len(interactions)},
             self.knowing_redactor,
             self.settings,
             head=self._head,

@@ -37,7 +37,7 @@ def capture_request(
         "capture": "http",
         "method": request.method,
         "url": request.url,
-        "headers": _block(request.headers),
+        "headers": block_of(request.headers.as_bytes()),
         "location": follow,
         "insecure": request.insecure,
         "cacert": request.cacert,
@@ -68,7 +68,7 @@ def exchange(
     facts = {
         "method": request.method,
         "url": request.url,
-        "headers": _block(request.headers),
+        "headers": block_of(request.headers.as_bytes()),
         "unmatched": unmatched,
     }
     capture.redactor.learn_facts(facts)
@@ -168,7 +168,3 @@ def _redirect(request: Request, outcome: Facts) -> Request | None:
         headers = request.headers.without("content-type", "content-length")
         request = replace(request, method="GET", body=None, headers=headers)
     return request
-
-
-def _block(headers: Headers) -> str:
-    return block_of((to_bytes(name), to_bytes(value)) for name, value in headers)

@@ -9,7 +9,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from ..cassettes import clock
 from ..cassettes.errors import FieldtapeError, Miss
@@ -34,6 +34,8 @@ class Asked(Requested):
     site: str | None
     #: Its input so far.
     sent: bytes | bytearray = field(default=b"", repr=False)
+    #: How it ended, once it has.
+    outcome: Facts = field(default_factory=dict[str, Any], repr=False)
 
     @property
     def stdin(self) -> bytes:
@@ -65,6 +67,11 @@ class Script(Protocol):
     pace: float
     #: How long to wait for what the caller did in the recording, beyond the time that it took then.
     patience: float
+
+    @property
+    def recordings(self) -> list[Interaction]:
+        """The recordings that may yet serve the call."""
+        ...
 
     def whole(self) -> Interaction:
         """The whole recording, for a call whose input was all known at its start."""
@@ -110,6 +117,8 @@ class Draft:
         self.error: FieldtapeError | None = None
         #: Called when the tape ends, with the time on `clock.ticks` by which to have an outcome.
         self.wrap_up: Callable[[float], None] | None = None
+        #: Gives more facts for the outcome, at the moment when the call ends.
+        self.at_end: Callable[[], Facts] | None = None
         self.kind = kind
         self.limit = limit
         #: Nothing real was reached: a mock answered, or the caller's own mistake stopped the call.
@@ -155,6 +164,13 @@ class Draft:
             else:
                 self._chunks.append((at, channel, bytearray(data)))
         return True
+
+    def end(self, outcome: Facts) -> None:
+        """Note how the call ended, before its caller can act on that."""
+        try:
+            self.outcome = self.asked.outcome = {**outcome, **(self.at_end() if self.at_end else {})}
+        except FieldtapeError as error:
+            self.outcome, self.error = outcome, error
 
     def tally(self, channel: str) -> None:
         """Note a mark whose data is the number of times in a row that it came."""

@@ -2,13 +2,15 @@
 
 import os
 import tempfile
+import threading
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
-from typing import IO, TypeVar
+from typing import IO, TYPE_CHECKING, TypeVar
 
+from ..cassettes.effects import FileChange, RowChange
 from ..cassettes.errors import Miss
-from ..cassettes.model import Facts, Interaction
+from ..cassettes.model import Cassette, Facts, Interaction
 from ..cassettes.protocols import Kind
 from ..cassettes.quantities import count
 from ..cassettes.redaction import Redactor
@@ -16,6 +18,9 @@ from ..cassettes.settings import Settings
 from ..cassettes.text import printable, to_bytes, to_text
 from . import sites
 from .seam import Asked, Call
+
+if TYPE_CHECKING:
+    from .reach import Reach
 
 T = TypeVar("T")
 
@@ -37,12 +42,24 @@ class Tape(ABC):
         self.calls: list[Asked] = []
         self._misses: list[Miss] = []
         self._process = os.getpid()
+        self._reach: Reach | None = None
+        self._reaching = threading.Lock()
         self._from_forks: IO[bytes] | None = None
 
     @property
     def unused(self) -> list[Interaction]:
         """The recordings that have not been played."""
         return []
+
+    @property
+    def files(self) -> list[FileChange]:
+        """The watched files that the calls so far created, changed or removed, in order."""
+        return [file for call in self.calls for file in call.files]
+
+    @property
+    def rows(self) -> list[RowChange]:
+        """The rows that the calls so far changed in watched SQLite files, in order."""
+        return [row for call in self.calls for row in call.rows]
 
     def answer(self, call: Call[T]) -> T:
         """Record or play a call."""
@@ -70,6 +87,23 @@ class Tape(ABC):
     def executable(self, program: str) -> str | None:
         """Where a program that this tape can play was installed."""
         return None
+
+    def recorded(self) -> Sequence[Cassette]:
+        """The cassettes that it plays."""
+        return ()
+
+    def child_environment(self, environment: Mapping[str, str]) -> Mapping[str, str] | None:
+        """The variables for a real child, so that its own calls come to this tape. None if it needs none."""
+        from .reach import Reach
+
+        with self._reaching:
+            self._reach = self._reach or Reach(self, strict=False)
+        return None if self.forked else self._reach.environment(environment)
+
+    def end_reach(self) -> None:
+        """Stop serving real children."""
+        if self._reach:
+            self._reach.close()
 
     def redactor(self) -> Redactor:
         """A redactor that knows the secrets in the environment."""

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from .lazy import exports
 
 if TYPE_CHECKING:
+    from .effects import FileChange, RowChange
     from .errors import (
         FieldtapeError,
         Missing,
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
         Untrusted,
     )
     from .model import Cassette, Event, Interaction, Source
+    from .protocols.terminal.screen import cleaned, tail
     from .reading import load
 else:
     __getattr__ = exports(
@@ -22,6 +24,8 @@ else:
         {
             ".errors": "FieldtapeError Missing PendingWarning Stale StaleWarning Unreadable Untrusted",
             ".model": "Cassette Event Interaction Source",
+            ".effects": "FileChange RowChange",
+            ".protocols.terminal.screen": "cleaned tail",
             ".reading": "load",
         },
     )
@@ -30,13 +34,17 @@ __all__ = [
     "Cassette",
     "Event",
     "FieldtapeError",
+    "FileChange",
     "Interaction",
     "Missing",
     "PendingWarning",
+    "RowChange",
     "Source",
     "Stale",
     "StaleWarning",
     "Unreadable",
     "Untrusted",
+    "cleaned",
     "load",
+    "tail",
 ]

@@ -48,9 +48,10 @@ _STEP: dict[str, nodes.Reader] = {
         ("method", "url", "cacert", "api", "base_url", "model", "prompt", "system", "max_tokens"),
         nodes.read_text,
     ),
-    **dict.fromkeys(("stdin", "shared", "vcr", "location", "insecure", "stream"), nodes.read_flag),
-    "argv": nodes.read_words,
-    "secrets": nodes.read_words,
+    **dict.fromkeys(
+        ("stdin", "shared", "vcr", "location", "insecure", "stream", "pty", "proxy"), nodes.read_flag
+    ),
+    **dict.fromkeys(("argv", "secrets", "watch", "command", "upstream", "passthrough"), nodes.read_words),
     "headers": nodes.read_text,
     "calls": nodes.read_integer,
 }

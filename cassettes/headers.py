@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, SupportsIndex, overload
 
-from .text import to_text
+from .text import to_bytes, to_text
 
 
 class Headers(list[tuple[str, str]]):
@@ -27,6 +27,10 @@ class Headers(list[tuple[str, str]]):
     def without(self, *names: str) -> "Headers":
         """All but the headers with these lower-case names."""
         return Headers([pair for pair in self if pair[0].lower() not in names])
+
+    def as_bytes(self) -> list[tuple[bytes, bytes]]:
+        """The pairs as they cross the wire."""
+        return [(to_bytes(name), to_bytes(value)) for name, value in self]
 
     def items(self) -> list[tuple[str, str]]:
         """The pairs."""

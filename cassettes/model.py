@@ -11,6 +11,7 @@ from .claims import Claim
 from .headers import Headers
 
 if TYPE_CHECKING:
+    from .effects import FileChange, RowChange
     from .protocols.models import ModelCall
 
 #: A request, an outcome or a recipe step: text, numbers and flags under names that its kind defines.
@@ -56,9 +57,22 @@ class Source:
 
 
 class Requested:
-    """The parts of a request, by name, for a call that is being made and for one that is stored."""
+    """The parts of a call, by name, for one that is being made and for one that is stored."""
 
     request: Facts
+    outcome: Facts
+
+    @property
+    def files(self) -> "list[FileChange]":
+        """The watched files that a command created, changed or removed."""
+        from .effects import file_changes
+
+        return list(file_changes(self.outcome.get("watched", [])))
+
+    @property
+    def rows(self) -> "list[RowChange]":
+        """The rows that a command changed in watched SQLite files."""
+        return [row for file in self.files for row in file.rows]
 
     @property
     def argv(self) -> list[str]:
@@ -110,6 +124,20 @@ class Interaction(Requested):
     def stderr(self) -> bytes:
         """What a process wrote to its standard error."""
         return self.stream("stderr")
+
+    @property
+    def screen(self) -> str:
+        """A process's output as a person would have read it: no escapes, and redraws and repeats folded."""
+        from .protocols.terminal.screen import cleaned
+
+        return cleaned(self.stdout)
+
+    @property
+    def tail(self) -> str:
+        """The last 2,000 characters of `screen`, for a failure message."""
+        from .protocols.terminal.screen import tail
+
+        return tail(self.stdout)
 
     @property
     def exit_code(self) -> int | None:

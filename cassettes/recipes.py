@@ -13,8 +13,9 @@ from .text import printable, shell_word
 
 _OPTIONS = (
     *("via", "timeout", "version_args", "max_age", "note", "location", "insecure", "cacert"),
-    *("api", "base_url", "model", "system", "prompt", "max_tokens", "stream"),
+    *("api", "base_url", "model", "system", "prompt", "max_tokens", "stream", "pty", "proxy"),
 )
+_REPEATED_OPTIONS = ("watch", "command", "upstream", "passthrough")
 _LONGEST_PASTED = 1000
 # Headers that any client adds by itself.
 _ROUTINE = re.compile(
@@ -45,6 +46,7 @@ def command(words: str, step: Facts, given: bytes = b"", *, add: bool = False) -
     for key in _OPTIONS:
         if value := step.get(key):
             options.append(f"--{key.replace('_', '-')}" + ("" if value is True else f" {typed_word(value)}"))
+    options += (f"--{key} {typed_word(each)}" for key in _REPEATED_OPTIONS for each in step.get(key, ()))
     options += (f"--secret {shell_word(name)}" for name in step.get("secrets", ()))
     start = " ".join([f"fieldtape capture {step.get('capture', 'run')} {words}", *options])
     text = given.decode(errors="replace") if len(given) <= _LONGEST_PASTED else "\0"
@@ -53,7 +55,9 @@ def command(words: str, step: Facts, given: bytes = b"", *, add: bool = False) -
 
 
 def _run(start: str, step: Facts, stdin: str | None) -> str:
-    if stdin:
+    if step.get("capture") == "calls" or (step.get("pty") and not step.get("stdin")):
+        pass
+    elif stdin:
         escaped = stdin.replace("\\", "\\\\").replace("\n", "\\n")
         start = f"printf %b {typed_word(escaped)} | {start} --stdin -"
     elif stdin is None:
@@ -86,6 +90,7 @@ def step_for(kind: str, request: Facts, via: str | None) -> Facts:
         return {
             "argv": request.get("argv", ["COMMAND"]),
             "via": via,
+            "pty": bool(request.get("terminal")),
             "cwd": None if via else request.get("cwd"),
         }
     lines = (

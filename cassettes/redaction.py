@@ -4,9 +4,12 @@ A redactor first learns from all that will be stored, and only then rewrites it.
 """
 
 import gzip
+import os
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from . import secrets
@@ -38,9 +41,12 @@ class Redactor(secrets.Known):
         self.learn_facts(interaction.outcome)
         for channel in KINDS[interaction.kind].streams:
             self.learn_data(interaction.stream(channel))
-        for body, sent in ((interaction.sent, True), (interaction.body, False)):
-            for found in secrets.in_fields(body, sent=sent):
-                self.learn_found(found, body)
+        for channel, places in _in_streams(interaction).items():
+            data = interaction.stream(channel)
+            for found in places:
+                self.learn_found(found, data)
+        for found in secrets.in_fields(body := interaction.body, sent=False):
+            self.learn_found(found, body)
 
     def learn_facts(self, facts: Facts) -> None:
         """Learn the secrets in a request, an outcome or a recipe step."""
@@ -59,14 +65,15 @@ class Redactor(secrets.Known):
         kind, source = KINDS[interaction.kind], interaction.source
         paths = ALL_PATHS if source.target is None else NO_PATHS  # a target's paths are not this machine's
         request = self.facts(interaction.request, paths)
-        fields = list(secrets.in_fields(interaction.sent, sent=True))
-        events = rewrite(interaction.events, [kind.input], lambda data: self._edits(data, paths, fields))
+        placed = _in_streams(interaction)
+        events = rewrite(interaction.events, [kind.input], partial(self._edits, paths, placed[kind.input]))
         # In a server's answer, /app or /root is its own, unless it was told of a path here.
         if paths and not kind.runs_here and not any(text.startswith(b"<path:") for text in self._used):
             paths = _LONG_PATHS
-        outcome = self.facts(interaction.outcome, paths)
-        outputs = [channel for channel in kind.streams if channel != kind.input]
-        events = rewrite(events, outputs, lambda data: self._edits(data, paths))
+        outcome = self.facts(self._with_binary_files_masked(interaction.outcome), paths)
+        for channel in kind.streams:
+            if channel != kind.input:
+                events = rewrite(events, [channel], partial(self._edits, paths, placed[channel]))
         redacted = tuple(sorted(text[1:-1].decode() for text in self._used if text))
         # A program's name and checksum are left alone: a short secret must not eat them.
         keys = ("target", "version", "executable", *(("server", "name") if source.server else ()))
@@ -100,7 +107,7 @@ class Redactor(secrets.Known):
     def text(self, text: str, paths: int = ALL_PATHS, also: Sequence[secrets.Found] = ()) -> str:
         """Text as it may be stored. `also` are secrets that only the text's place gives away."""
         data = to_bytes(text)
-        return to_text(apply(data, self._edits(data, paths, also)))
+        return to_text(apply(data, self._edits(paths, also, data)))
 
     def wanted_edits(self, data: bytes, paths: int, also: Sequence[secrets.Found]) -> Iterator[Edit]:
         """Every edit that some bytes call for. They may overlap."""
@@ -108,7 +115,7 @@ class Redactor(secrets.Known):
         yield from escapes(data)
         yield from self._places.hide(data, paths) if paths else ()
 
-    def _edits(self, data: bytes, paths: int, also: Sequence[secrets.Found] = ()) -> list[Edit]:
+    def _edits(self, paths: int, also: Sequence[secrets.Found], data: bytes) -> list[Edit]:
         if repacked := self._inside_gzip(data):
             return [Edit(0, len(data), repacked)]
         edits: list[Edit] = []
@@ -121,6 +128,21 @@ class Redactor(secrets.Known):
             self._used.add(edit.text)
         return edits
 
+    def _with_binary_files_masked(self, outcome: Facts) -> Facts:
+        if "watched" not in outcome:
+            return outcome
+        from .binary_files import masked
+
+        outcome = map_text(dict(outcome), str)  # a copy
+        for root in outcome["watched"]:
+            for change in root.get("changes", ()):
+                if content := change.get("content"):
+                    shown = os.path.normpath(f"{root.get('path')}/{change.get('path')}")
+                    data, placeholders = masked(to_bytes(content), shown, self)
+                    change["content"] = to_text(data)
+                    self._used |= placeholders
+        return outcome
+
     def _inside_gzip(self, data: bytes) -> bytes | None:
         if not data.startswith(b"\x1f\x8b\x08"):
             return None
@@ -132,7 +154,15 @@ class Redactor(secrets.Known):
             each.text.startswith(b"<secret:") for each in self.wanted_edits(inner, NO_PATHS, ())
         ):
             return None
-        return gzip.compress(apply(inner, self._edits(inner, NO_PATHS)), mtime=0)
+        return gzip.compress(apply(inner, self._edits(NO_PATHS, (), inner)), mtime=0)
+
+
+def _in_streams(interaction: Interaction) -> dict[str, list[secrets.Found]]:
+    """The secrets that an interaction's kind knows by their place, for each channel."""
+    found: dict[str, list[secrets.Found]] = defaultdict(list)
+    for channel, place in KINDS[interaction.kind].secrets(interaction):
+        found[channel].append(place)
+    return found
 
 
 def _by_place(facts: Facts) -> Iterator[tuple[str, secrets.Found]]:

@@ -43,15 +43,21 @@ class Settings:
     max_stream: int = 64 * 2**20
     max_file: int = 256 * 2**20
     max_depth: int = 32
+    max_watch: int = 16 * 2**20
+    # These are options of a tape or a command, and no keys of the settings file.
+    watch: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    upstream: Mapping[str, str] = field(default_factory=dict[str, str])
+    proxy: bool = False
 
     def with_options(self, **options: object) -> "Settings":
         """Apply a tape's or a command's options. Lists but `allow_hosts` add to the project's."""
         changes: dict[str, Any] = {}
         for key, given in options.items():
             adds = key in ("passthrough", "secrets", "ignore")
-            if given is not None and not (adds and given == ()):
+            if given is not None and (given != () or key == "allow_hosts"):
                 try:
-                    value = _READERS[key](given)
+                    value = (_READERS.get(key) or _OPTIONS[key])(given)
                 except ValueError as error:
                     raise FieldtapeError(f"Bad value for {key}: {error}.") from None
                 changes[key] = getattr(self, key) + value if adds else value
@@ -64,6 +70,7 @@ class Settings:
 
 
 def _text(value: object) -> str:
+    value = str(value) if isinstance(value, Path) else value
     if not isinstance(value, str) or not value.strip() or "\0" in value:
         raise ValueError(f"expected some text in quotes, found {value!r}")
     return value
@@ -141,6 +148,13 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "max_stream": lambda value: parse_size(str(value)),
     "max_file": lambda value: parse_size(str(value)),
     "max_depth": _depth,
+    "max_watch": lambda value: parse_size(str(value)),
+}
+_OPTIONS: dict[str, Callable[[object], Any]] = {
+    "watch": _list(),
+    "commands": _list(),
+    "upstream": _table,
+    "proxy": bool,
 }
 
 

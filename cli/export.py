@@ -22,12 +22,24 @@ def command(name: str, form: str, folder: str | None) -> None:
     \b
     Example:
       fieldtape export checkout --to har > checkout.har
+      fieldtape export keygen --to asciicast > keygen.cast
     """
     settings = load_settings(folder)
     cassette = reading.trusted(reading.read(names.locate_existing(name, settings), settings), settings)
-    if cassette.interactions and not any(each.url for each in cassette.interactions):
+    holds = exporting.FORMATS[form].holds
+    if (cassette.interactions or holds == "process") and all(
+        each.kind != holds for each in cassette.interactions
+    ):
+        has = (
+            "no process"
+            if holds == "process"
+            else "only processes"
+            if all(each.argv for each in cassette.interactions)
+            else "no HTTP"
+        )
         raise FieldtapeError(
-            f"{settings.relative(cassette.path)} holds only processes, and {form} can hold only HTTP. "
+            f"{settings.relative(cassette.path)} holds {has}, "
+            f"and {form} can hold only {exporting.PLURALS[holds]}. "
             "`fieldtape show --json` gives any cassette."
         )
     text, losses = exporting.export(cassette, form)

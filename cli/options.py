@@ -1,9 +1,13 @@
 """Options and value types that several commands share."""
 
+import functools
+import os
 from collections.abc import Callable
 from typing import Any
 
 import click
+
+Decorator = Callable[[Any], Any]
 
 folder = click.option(
     "--dir",
@@ -29,3 +33,53 @@ def checked(
         return text if keep_text else value
 
     return callback
+
+
+def together(*given: Decorator) -> Decorator:
+    """Several options as one decorator."""
+    return lambda command: functools.reduce(lambda so_far, option: option(so_far), reversed(given), command)
+
+
+def watch(help: str) -> Decorator:
+    """The option `--watch`."""
+    return click.option("--watch", multiple=True, metavar="PATH", help=help)
+
+
+def _upstream(_context: Any, _parameter: Any, pairs: tuple[str, ...]) -> dict[str, str]:
+    from ..capture.reach.plan import fault
+
+    urls = {name: url or os.environ.get(name, "") for name, _, url in (pair.partition("=") for pair in pairs)}
+    for why in filter(None, (fault(*pair) for pair in urls.items())):
+        raise click.BadParameter(f"{why}.")
+    return urls
+
+
+#: What to stand in for in another program.
+reach = together(
+    click.option(
+        "--command", "commands", multiple=True, metavar="NAME", help="A command on PATH. Repeatable."
+    ),
+    click.option(
+        "--upstream",
+        multiple=True,
+        metavar="VAR=URL",
+        callback=_upstream,
+        help="A server, and the variable that holds its base URL. Repeatable.",
+    ),
+    click.option("--proxy", is_flag=True, help="All HTTP of clients that honour HTTPS_PROXY."),
+    click.option(
+        "--passthrough", multiple=True, metavar="NAME", help="A host or command that stays live. Repeatable."
+    ),
+)
+playing = together(
+    click.option(
+        "--ignore", multiple=True, metavar="RULE", help="A request part that matching skips. Repeatable."
+    ),
+    click.option(
+        "--pace",
+        type=click.FloatRange(0, 1000),
+        default=0,
+        metavar="N",
+        help="1 plays in real time.  [default: 0, at once]",
+    ),
+)

@@ -9,6 +9,7 @@ import click
 
 _COMMANDS = {
     "capture": "Call the real thing once, and store what it did.",
+    "replay": "Serve a cassette to a program in any language.",
     "list": "List the cassettes: what each replaces, its date and status.",
     "show": "Show a cassette, or write its exact bytes.",
     "audit": "Name every double in the project, and flag the stale and the typed.",

@@ -12,7 +12,7 @@ from ..capture.history import History
 from ..cassettes import clock, freshness, names, reading
 from ..cassettes.errors import FieldtapeError
 from ..cassettes.model import UNDATED, Cassette, Interaction
-from ..cassettes.protocols import KINDS
+from ..cassettes.protocols import KINDS, mcp
 from ..cassettes.quantities import count, stamp
 from ..cassettes.settings import Settings, load_settings
 from . import options
@@ -63,7 +63,11 @@ def command(name: str, raw: str | None, index: int | None, as_json: bool, folder
         sys.stdout.buffer.write(chosen[index or 0].stream(raw))
         sys.stdout.buffer.flush()
     elif as_json:
-        out(json.dumps(_as_json(cassette, status, list(chosen.values()), settings), indent=2))
+        out(
+            json.dumps(
+                _as_json(cassette, status, list(chosen.values()), settings), indent=2, default=_text_or_base64
+            )
+        )
     else:
         print_cassette(cassette, status, chosen, settings)
 
@@ -91,13 +95,25 @@ def _as_json(
                 "site": each.site,
                 "redacted": each.redacted,
                 "request": each.request,
-                "outcome": each.outcome,
+                "outcome": {key: value for key, value in each.outcome.items() if key != "watched"},
                 **{stream: _text_or_base64(each.stream(stream)) for stream in KINDS[each.kind].streams},
                 **({"model": asdict(each.model)} if each.model else {}),
+                **_views(each),
             }
             for each in interactions
         ],
     }
+
+
+def _views(interaction: Interaction) -> dict[str, Any]:
+    views: dict[str, Any] = {"screen": interaction.screen} if interaction.request.get("terminal") else {}
+    if tools := mcp.tools_called(interaction):
+        views["tools"] = [*map(asdict, tools)]
+    if "watched" in interaction.outcome:
+        views["files"] = [
+            {**file._asdict(), "rows": [row._asdict() for row in file.rows]} for file in interaction.files
+        ]
+    return views
 
 
 def _text_or_base64(data: bytes) -> str | dict[str, str]:

@@ -1,6 +1,7 @@
 """Everything that the commands print passes through here, so that no cassette can drive the terminal."""
 
 import os
+import signal
 import sys
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
@@ -70,3 +71,10 @@ def progress(what: str, items: Sequence[T]) -> Iterator[T]:
         yield item
     if shown and redraws:
         click.echo(" " * 60 + "\r", err=True, nl=False)
+
+
+def stop_on_signals() -> None:
+    """Take every signal to stop for Ctrl-C, so that children, listeners and the terminal are tidied up."""
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"):
+        if number := getattr(signal, name, None):
+            signal.signal(number, signal.default_int_handler)

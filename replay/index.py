@@ -69,7 +69,7 @@ class Index:
         self.holes = holes
         self.lock = threading.RLock()
         self.recordings: list[Recording] = []
-        self._repeat = repeat
+        self.repeats = repeat
         self._played: set[int] = set()
         self._shelves: dict[tuple[str, tuple[str, ...]], dict[tuple[str, ...], _Shelf]] = {}
         self._with_holes: dict[tuple[str, str], list[_Shelf]] = {}
@@ -110,7 +110,7 @@ class Index:
 
     def next_in(self, group: Group, kind: Kind, request: Facts) -> Recording | None:
         """The recording of a group whose turn it is."""
-        for recording in (*group.waiting, *reversed(group.recordings)) if self._repeat else group.waiting:
+        for recording in (*group.waiting, *reversed(group.recordings)) if self.repeats else group.waiting:
             if not kind.obstacle(recording.interaction, request):
                 return recording
         return None

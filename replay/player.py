@@ -3,9 +3,9 @@
 import os
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from ..capture.block import Block
 from ..capture.seam import Asked, Call
@@ -19,10 +19,13 @@ from ..cassettes.protocols import KINDS
 from ..cassettes.quantities import count
 from ..cassettes.settings import Settings, load_settings
 from ..cassettes.text import printable, shorten
-from .index import Index
+from .index import Candidate, Index, Recording
 from .miss_report import MissReport
 from .script import Playback
 from .template import Holes
+
+if TYPE_CHECKING:
+    from .restoring import Restorer
 
 T = TypeVar("T")
 
@@ -36,6 +39,10 @@ def use(
     repeat: bool = False,
     unused: str | None = None,
     pace: float = 0,
+    watch: Sequence[names.Name] = (),
+    commands: Sequence[str] = (),
+    upstream: Mapping[str, str] | None = None,
+    proxy: bool = False,
 ) -> Block["Player"]:
     """Serve cassettes for the length of a block. Also a decorator, sync or async.
 
@@ -43,22 +50,29 @@ def use(
     `passthrough` names programs and hosts that stay live, and `ignore` request parts that matching skips.
     `allow_hosts` names where connections that are not HTTP may go, in place of loopback and Unix sockets.
     `repeat` lets the last of equal recordings answer again. `unused` is "warn", "fail" or "ignore".
-    `pace=1.0` plays in real time.
+    `pace=1.0` plays in real time. `watch` names the files and folders to which recorded changes are applied.
+    `commands`, `upstream` and `proxy` add to what a passthrough child is served.
     """
 
     def make() -> Player:
         __tracebackhide__ = True
-        settings = load_settings().with_options(
-            passthrough=passthrough, ignore=ignore, allow_hosts=allow_hosts, unused=unused
+        settings = (
+            load_settings()
+            .with_options(passthrough=passthrough, ignore=ignore, allow_hosts=allow_hosts, unused=unused)
+            .with_options(watch=watch, commands=commands, upstream=upstream, proxy=proxy or None)
         )
-        paths = dict.fromkeys(names.locate_existing(each, settings) for each in (name, *more))
-        cassettes = [reading.trusted(reading.read(path, settings), settings) for path in paths]
-        player = Player(cassettes, settings, repeat=repeat, pace=pace)
+        player = Player(load_all((name, *more), settings), settings, repeat=repeat, pace=pace)
         for notice in player.stale:
             warnings.warn(StaleWarning(notice), stacklevel=3)
         return player
 
     return Block(make)
+
+
+def load_all(wanted: Sequence[names.Name], settings: Settings) -> list[Cassette]:
+    """The cassettes of some names or paths, if they may back a test."""
+    paths = dict.fromkeys(names.locate_existing(each, settings) for each in wanted)
+    return [reading.trusted(reading.read(path, settings), settings) for path in paths]
 
 
 class Player(Tape):
@@ -84,6 +98,12 @@ class Player(Tape):
         self.offline = fallback is None
         self._index = Index(cassettes, Ignore(settings.ignore), Holes(Places(settings.root)), repeat=repeat)
         self._going_on: list[Playback] = []
+        self._leftovers: list[tuple[Recording, str]] = []
+        self._restorer = None
+        if settings.watch:
+            from .restoring import Restorer
+
+            self._restorer = Restorer(settings, self._index.holes)
 
     @property
     def unused(self) -> list[Interaction]:
@@ -102,20 +122,43 @@ class Player(Tape):
                     MissReport(asked, self._index, self.cassettes, redactor, self.settings).text(reason)
                 )
 
-        script = None
+        script = reason = at_end = None
         with self._index.lock:
-            if candidates := self._index.candidates(call.kind, call.request, call.input):
+            candidates = self._index.candidates(call.kind, call.request, call.input)
+            if candidates and self._restorer and "argv" in call.request:
+                candidates, reason, at_end = self._fitting_the_files(self._restorer, call, candidates)
+            if candidates:
                 script = Playback(
-                    asked, candidates, self._index, report, pace=self._pace, patience=self.settings.patience
+                    asked,
+                    candidates,
+                    self._index,
+                    report,
+                    pace=self._pace,
+                    patience=self.settings.patience,
+                    at_end=at_end,
                 )
         if script is None:
             if self._fallback:
                 return self._fallback.serve(call, asked)
-            raise report(None)
+            raise report(reason)
         result = call.play(script)
         if script.wrap_up:
             self._going_on.append(script)
         return result
+
+    def _fitting_the_files(
+        self, restorer: "Restorer", call: Call[T], candidates: list[Candidate]
+    ) -> tuple[list[Candidate], str | None, Callable[[Interaction], None]]:
+        try:
+            obstacle, apply = restorer.begin(call.request)
+            reasons = [obstacle(each.recording.interaction) for each in candidates]
+        except FieldtapeError as error:
+            raise self.miss(str(error)) from None
+        return [each for each, why in zip(candidates, reasons, strict=True) if not why], reasons[0], apply
+
+    def recorded(self) -> Sequence[Cassette]:
+        """The cassettes that it plays."""
+        return self.cassettes
 
     def executable(self, program: str) -> str | None:
         """Where a program was installed, if it was recorded under this name or path."""
@@ -124,8 +167,9 @@ class Player(Tape):
     def stop(self) -> None:
         """End the stand-ins that still wait for something."""
         while self._going_on:
-            if wrap_up := self._going_on.pop().wrap_up:
+            if wrap_up := (script := self._going_on.pop()).wrap_up:
                 wrap_up()
+            self._leftovers += filter(None, [script.leftover])
         if self._fallback:
             self._fallback.stop()
 
@@ -144,10 +188,22 @@ class Player(Tape):
             if own := [recording.interaction for recording in left if recording.cassette is cassette]:
                 first = shorten(KINDS[own[0].kind].title(own[0].request), 100)
                 share = f"{len(own)} of {count(len(cassette.interactions), 'recording')} unused"
-                more = ", ..." * (len(own) > 1)
+                more = ", ..." * (len(own) > 1) + (
+                    f" ({self._reach.why_unplayed(own[0])})" if self._reach else ""
+                )
                 notices.append(
                     printable(f"{self.settings.relative(cassette.path)} has {share}: {first}{more}")
                 )
+        for (_, interaction, cassette), requests in self._leftovers:
+            subject = KINDS[interaction.kind].subject(interaction.request)
+            notices.append(
+                printable(
+                    f"{self.settings.relative(cassette.path)} has requests to {subject} unused: "
+                    f"{shorten(requests, 200)}"
+                )
+            )
+        for path in self._restorer.unknown if self._restorer and not self._fallback else ():
+            notices.append(printable(f"{path} is watched, and no recording that was played watched it"))
         if notices and self.settings.unused == "fail":
             raise Unused("\n".join([*notices, 'Record it again, or allow that with unused="warn".']))
         return notices

@@ -11,14 +11,15 @@ from dataclasses import replace
 
 from ..capture.seam import Asked
 from ..cassettes import clock
-from ..cassettes.errors import Miss
+from ..cassettes.errors import FieldtapeError, Miss
 from ..cassettes.model import Event, Facts, Interaction
 from ..cassettes.protocols import KINDS, process
-from .follower import Follower
-from .index import Candidate, Index
+from .following import Follower, follow
+from .index import Candidate, Index, Recording
 
 # A caller that has been silent this long is taken to be waiting for an answer.
 _SILENCE = 0.2
+_SILENCE_WITHOUT_INPUT = 0.02
 _SILENCE_BEFORE_CHOOSING = 1.0
 
 
@@ -34,7 +35,9 @@ class Playback:
         *,
         pace: float,
         patience: float,
+        at_end: Callable[[Interaction], None] | None = None,
     ) -> None:
+        """`at_end` gets the recording when it has been played, before the caller can learn of that."""
         self.outcome: Facts | None = None
         self.miss: Miss | None = None
         self.wrap_up: Callable[[], None] | None = None
@@ -42,6 +45,7 @@ class Playback:
         self._kind = KINDS[asked.kind]
         self._index = index
         self._report = report
+        self._at_end = at_end
         self.pace = pace
         self.patience = patience
         self._ended = not isinstance(asked.sent, bytearray)
@@ -51,17 +55,29 @@ class Playback:
         self._signalled = self._hurried = self._silence_passed = self._chosen = False
         if self._ended or "error" in candidates[0].recording.interaction.outcome:
             candidates = candidates[:1]
-        self._followers = [Follower(candidate, self._kind, asked.request, index) for candidate in candidates]
+        self._followers = [follow(candidate, self._kind, asked.request, index) for candidate in candidates]
         if self._ended:
-            self._followers[0].take_all_input()
+            self._followers[0].take_all_input(bytes(asked.sent))
         if len(self._followers) == 1:
             self._choose(self._followers[0])
             if "error" in self._followers[0].interaction.outcome:
                 self.outcome = self._followers[0].interaction.outcome
 
+    @property
+    def recordings(self) -> list[Interaction]:
+        """The recordings that may yet serve the call."""
+        return [follower.interaction for follower in self._followers]
+
+    @property
+    def leftover(self) -> tuple[Recording, str] | None:
+        """A dialog's recording, with the requests in it that were never sent."""
+        follower = self._followers[0] if self._chosen and not self.miss else None
+        return (follower.candidate.recording, left) if follower and (left := follower.leftover) else None
+
     def whole(self) -> Interaction:
         """The whole recording, for a call whose input was all known at its start."""
         follower = self._followers[0]
+        self._end(follower.interaction)
         same = follower.events is follower.interaction.events
         return follower.interaction if same else replace(follower.interaction, events=follower.events)
 
@@ -75,6 +91,7 @@ class Playback:
         if (
             not self._ended
             or self.pace
+            or self._at_end
             or any(event.channel not in self._kind.streams for event in follower.events)
         ):
             return None
@@ -130,14 +147,23 @@ class Playback:
         self._followers = agreeing
         if isinstance(event, Event):
             for follower in agreeing:
-                follower.cursor += 1
+                follower.advance()
             self._given += 1
             return event
         if not self._chosen:
             self._choose(agreeing[0])
             return self.receive()
-        self.outcome = agreeing[0].interaction.outcome
+        self._end(agreeing[0].interaction)
         return None
+
+    def _end(self, recording: Interaction) -> None:
+        at_end, self._at_end = self._at_end, None
+        self.outcome = self._asked.outcome = recording.outcome
+        try:
+            if at_end:
+                at_end(recording)
+        except FieldtapeError as error:
+            self._fail(str(error))
 
     def _choose(self, follower: Follower) -> None:
         group = follower.candidate.group
@@ -148,13 +174,13 @@ class Playback:
                 return
             self._index.take(group, recording)
         if recording is not follower.candidate.recording:
-            follower = Follower(
+            follower = follow(
                 follower.candidate._replace(recording=recording), self._kind, self._asked.request, self._index
             )
             follower.hear(bytearray(self._asked.sent), ended=self._ended)
             for _ in range(self._given):
                 follower.next_event(ended=self._ended)
-                follower.cursor += 1
+                follower.advance()
         follower.choose()
         self._followers, self._chosen = [follower], True
 
@@ -163,15 +189,21 @@ class Playback:
         while True:
             event = follower.next_event(ended=self._ended)
             if event and event.channel == self._kind.input:
-                return self._patience_left(event)
+                if event.data or follower.awaits_end:
+                    return self._patience_left(event)
+                if wait := self._silence_left(_SILENCE_BEFORE_CHOOSING):
+                    return wait
+                follower.advance()
+                continue
             # Its input was given all at once, so the answer is to all of it: be sure that this is all.
             if not follower.interaction.request.get("streamed") and not self._silence_passed:
-                if wait := self._silence_left(_SILENCE):
+                has_input = bool(self._asked.sent or follower.candidate.group.input)
+                if wait := self._silence_left(_SILENCE if has_input else _SILENCE_WITHOUT_INPUT):
                     return wait
                 self._silence_passed = self._chosen
             if event is None:
                 return None
-            if event.channel in self._kind.streams:
+            if event.channel in self._kind.streams or event.channel in self._kind.told:
                 return self._time_until(event.at * self.pace) or event
             if event.channel == "running":
                 looks = int(event.data) if event.data.isdigit() else 1
@@ -186,7 +218,7 @@ class Playback:
                 self._marks[event.channel, event.data] -= 1
             else:
                 return self._patience_left(event)
-            follower.cursor += 1
+            follower.advance()
 
     def _time_until(self, at: float) -> float:
         return 0.0 if self._hurried or not at else max(0.0, self._start + at - clock.ticks())

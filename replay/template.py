@@ -136,12 +136,17 @@ class Holes:
         """Remember fillings, for this recording's output and later ones'."""
         self._filled |= fillings
 
+    def filled(self, data: bytes, more: Mapping[bytes, bytes] | None = None) -> bytes:
+        """One piece of output, with this run's fillings and some more."""
+        return placeholders.apply(data, _edits(data, self._fillings() | dict(more or {})))
+
+    def _fillings(self) -> Fillings:
+        project = self._places.paths[b"project"] or b"\0"  # a path inside it is not a temporary one
+        return {project: project, **self._filled}
+
     def filled_in(self, events: Sequence[Event], channels: Iterable[str]) -> Sequence[Event]:
         """Output with this run's paths in it, and with the secrets that the caller itself has sent."""
-        fillings = {
-            self._places.paths[b"project"] or b"\0": self._places.paths[b"project"] or b"\0",
-            **self._filled,
-        }
+        fillings = self._fillings()
         return placeholders.rewrite(events, channels, lambda data: _edits(data, fillings))
 
 

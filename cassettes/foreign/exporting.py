@@ -2,9 +2,10 @@
 
 import base64
 import json
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from importlib.metadata import version
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
 import yaml
@@ -13,22 +14,29 @@ from ..headers import Headers
 from ..model import UNDATED, Cassette, Interaction
 from ..quantities import count, stamp
 from ..text import to_bytes
+from . import asciicast
 
 
 def export(cassette: Cassette, form: str) -> tuple[str, list[str]]:
     """The file's text, and a sentence for each thing that it leaves out."""
-    kept = [each for each in cassette.interactions if each.status and "error" not in each.outcome]
-    return FORMATS[form](kept), list(_losses(cassette, kept, form))
+    holds, write = FORMATS[form]
+    of_kind = [each for each in cassette.interactions if each.kind == holds]
+    kept = [each for each in of_kind if each.argv or (each.status and "error" not in each.outcome)]
+    return write(kept), list(_losses(cassette, kept, form))
 
 
 def _losses(cassette: Cassette, kept: Sequence[Interaction], form: str) -> Iterator[str]:
-    if others := sum(not each.url for each in cassette.interactions):
-        yield f"{form} holds only HTTP, so it cannot hold {count(others, 'process call')}"
-    if failures := len(cassette.interactions) - others - len(kept):
+    holds = FORMATS[form].holds
+    others = Counter(each.kind for each in cassette.interactions if each.kind != holds)
+    for kind, number in others.items():
+        yield f"{form} holds only {PLURALS[holds]}, so it cannot hold {count(number, f'{kind} call')}"
+    if failures := len(cassette.interactions) - others.total() - len(kept):
         yield f"{form} cannot hold network failures, so it leaves out {count(failures, 'request')}"
     if any(sum(event.channel == "body" for event in each.events) > 1 for each in kept):
         yield f"{form} cannot hold a stream's chunks and their times"
-    if any(placeholder.startswith("secret:") for each in kept for placeholder in each.redacted):
+    if holds == "http" and any(
+        placeholder.startswith("secret:") for each in kept for placeholder in each.redacted
+    ):
         yield "secrets stay placeholders, which other tools take literally when they match"
     if form == "har" and any(each.captured_at == UNDATED for each in kept):
         yield "har needs a date for each request, so an undated one says 1970-01-01"
@@ -136,4 +144,16 @@ def _har(interactions: Sequence[Interaction]) -> str:
     )
 
 
-FORMATS: dict[str, Callable[[Sequence[Interaction]], str]] = {"vcrpy": _vcrpy, "har": _har}
+class Format(NamedTuple):
+    """The kind of call that a format holds, and what writes it."""
+
+    holds: str
+    write: Callable[[list[Interaction]], str]
+
+
+PLURALS = {"http": "HTTP", "process": "processes"}
+FORMATS = {
+    "vcrpy": Format("http", _vcrpy),
+    "har": Format("http", _har),
+    "asciicast": Format("process", asciicast.write),
+}

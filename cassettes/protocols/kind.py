@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from ..ignore import Ignore
 from ..model import Facts, Interaction, Source
 from ..nodes import Reader
+from ..secrets import Found
 
 #: A place, what was recorded there, and what was asked for. None is a part that is absent.
 Difference = tuple[str, str | None, str | None]
@@ -24,6 +25,8 @@ class Kind(ABC):
     streams: tuple[str, ...]
     #: The stream that the caller writes.
     input: str
+    #: The marks that come from the real thing. The others are the caller's, and a replay waits for them.
+    told: tuple[str, ...] = ()
     #: The real thing runs on this machine, so what looks like one of its paths is one.
     runs_here = True
     request_fields: Mapping[str, Reader]
@@ -60,6 +63,10 @@ class Kind(ABC):
     def source(self, interaction: Interaction) -> Source:
         """A new interaction's source, with what only its answer could tell."""
         return interaction.source
+
+    def secrets(self, interaction: Interaction) -> Iterator[tuple[str, Found]]:
+        """The secrets that only their place in a stream gives away, each with its channel."""
+        return iter(())
 
     def obstacle(self, recorded: Interaction, request: Facts) -> str | None:
         """Why a recording cannot serve a call even though their keys match, if it cannot."""

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ..quantities import count
+from .terminal.screen import ESCAPE
 
-_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|.)")
+_ESCAPES = re.compile(ESCAPE)
 _JSON_START = re.compile(r'\{\s*"|^[ \t]*\[\s*["{\[]|^\{\}$|^\[[\d, .-]*\]$', re.MULTILINE)
 _LOOKED_AT = 8 * 2**20
 _REJECTED = "json.loads() will reject it"

@@ -9,12 +9,14 @@ import signal
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from .. import nodes
+from .. import effects, nodes
 from ..errors import Malformed
 from ..ignore import Ignore
 from ..model import Facts, Interaction
+from ..secrets import Found
+from ..secrets.judging import is_plain
 from ..text import shell_line
-from . import output
+from . import jsonrpc, output, terminal
 from .kind import Difference, Kind
 
 #: The mark at which a recording ended before its process did. No caller sends it, so none gets past it.
@@ -51,12 +53,16 @@ class Process(Kind):
     name = "process"
     streams = ("stdin", "stdout", "stderr")
     input = "stdin"
+    told = (terminal.MODE, terminal.WINDOW)
     request_fields = {
         "argv": nodes.read_words,
         "cwd": nodes.read_text,
         "merged": nodes.read_flag,
         "streamed": nodes.read_flag,
         "temporary": nodes.read_words,
+        "terminal": nodes.read_text,
+        "sized": nodes.read_flag,
+        "echo_off": nodes.read_flag,
     }
     outcome_fields = {
         "exit_code": nodes.read_integer,
@@ -64,6 +70,8 @@ class Process(Kind):
         "at_cwd": nodes.read_flag,
         "unfinished": nodes.read_flag,
         "input_left": nodes.read_flag,
+        "input_taken": nodes.read_integer,
+        "watched": effects.read_watched,
     }
 
     def check(self, request: Facts, outcome: Facts) -> None:
@@ -89,8 +97,49 @@ class Process(Kind):
         program, *arguments = command(request["argv"])
         return (_name(program), *(ignore.arguments(arguments) if ignore else arguments))
 
+    def input_key(self, request: Facts, data: bytes, ignore: Ignore) -> bytes:
+        """Keys as the lines that they make, JSON-RPC by value, and anything else as it is."""
+        if request.get("terminal"):
+            return ignore.data(terminal.typed(data))
+        if jsonrpc.is_dialog(data):
+            return b"\n".join(message.key(ignore) for message in jsonrpc.messages(data))
+        return ignore.data(data)
+
+    def input_differences(self, recorded: str, asked: str) -> Iterator[Difference]:
+        """JSON-RPC message by message, since their order is free."""
+        are_dialogs = all(jsonrpc.is_dialog(text.encode(errors="replace")) for text in (recorded, asked))
+        if are_dialogs and (found := list(jsonrpc.differences(recorded, asked))):
+            return iter(found)
+        return super().input_differences(recorded, asked)
+
+    def secrets(self, interaction: Interaction) -> Iterator[tuple[str, Found]]:
+        """Passwords that were typed. One that is no ordinary word is looked for everywhere else too."""
+        if not interaction.request.get("terminal"):
+            return
+        from .terminal import passwords
+
+        for value, typed_at, shown_at in passwords.find(interaction):
+            yield "stdin", typed_at._replace(only_here=is_plain(value, 6))
+            yield from (("stdout", found._replace(only_here=is_plain(value, 6))) for found in shown_at)
+
     def obstacle(self, recorded: Interaction, request: Facts) -> str | None:
-        """Two streams can be merged, but one cannot be taken apart."""
+        """Two streams can be merged, but one cannot be taken apart.
+
+        A terminal changes what a program says.
+        """
+        if request.get("inherited"):  # its caller sees none of the output
+            return None
+        then, now = recorded.request.get("terminal"), request.get("terminal")
+        if bool(then) != bool(now) and "error" not in recorded.outcome:
+            if then:
+                return "It was recorded on a terminal, and this call has none."
+            return "It was recorded without a terminal, and this call has one."
+        if then and then != now and (recorded.request.get("sized") or request.get("sized")):
+            return f"It was recorded on a terminal of {then}, and this call's is {now}."
+        if then and bool(recorded.request.get("echo_off")) != bool(request.get("echo_off")):
+            return (
+                f"It was recorded with echo {'on' if request.get('echo_off') else 'off'}, unlike this call."
+            )
         if recorded.request.get("merged") and not request.get("merged"):
             return "It was recorded with stderr merged into stdout, and this call keeps them apart."
         if "error" in recorded.outcome and len(recorded.request["argv"]) != len(request["argv"]):
@@ -129,6 +178,8 @@ class Process(Kind):
         stdout, stderr = interaction.stdout, interaction.stderr
         if interaction.exit_code:
             yield f"the command failed (non-zero status: {self.result(interaction)}); check=True will raise"
+        if interaction.request.get("terminal") or jsonrpc.is_dialog(interaction.stdin):
+            return
         if not stdout:
             yield "stdout is empty" + ("; all the output went to stderr" if stderr else "")
         yield from (f"stdout {surprise}" for surprise in output.surprises(stdout))

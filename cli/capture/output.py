@@ -10,18 +10,29 @@ from ...cassettes.quantities import count
 from ...cassettes.settings import Settings
 from ..terminal import say
 
+_MOST_LISTED = 10
+
 
 def report(saved: writing.Saved, settings: Settings) -> None:
     """Say what was stored and what will surprise a parser, and exit 1 if it is pending."""
-    for interaction in saved.interactions:
+    shown, notes = settings.relative(saved.path), list[str]()
+    for number, interaction in enumerate(saved.interactions):
         kind = KINDS[interaction.kind]
         size = sum(len(interaction.stream(channel)) for channel in kind.streams if channel != kind.input)
         facts = [kind.result(interaction), count(size, "byte"), interaction.source.label]
+        if "watched" in interaction.outcome:
+            rows = f" ({count(len(interaction.rows), 'row')})" if interaction.rows else ""
+            facts.append(f"{count(len(interaction.files), 'watched file')} changed{rows}")
         if secrets := sum(each.startswith("secret:") for each in interaction.redacted):
             facts.append(f"{count(secrets, 'secret')} redacted")
-        say(f"{settings.relative(saved.path)}: {', '.join(facts)}", label="saved")
+        if number < _MOST_LISTED:
+            say(f"{shown}: {', '.join(facts)}", label="saved")
         for surprise in kind.surprises(interaction):
-            say(surprise, label="note")
+            if surprise not in notes and len(notes) < _MOST_LISTED:
+                notes.append(surprise)
+                say(surprise, label="note")
+    if len(saved.interactions) > _MOST_LISTED:
+        say(f"{shown}: {count(len(saved.interactions), 'call')} in all", label="saved")
     if saved.pending:
         say(writing.pending_notice(saved, settings), label="pending")
         sys.exit(1)
@@ -42,6 +53,8 @@ class Echo:
 
     def show(self, channel: str, data: bytes) -> None:
         """Write to stdout or stderr."""
+        if not data:
+            return
         stream = sys.stdout if channel == "stdout" else sys.stderr
         try:
             stream.buffer.write(data)

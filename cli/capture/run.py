@@ -1,10 +1,10 @@
 """`fieldtape capture run`."""
 
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import click
 
-from ...capture.command import capture_command
+from ...capture.command import Command, capture_command
 from ...capture.one_off import OneOff
 from ...cassettes.settings import split_words
 from ...cassettes.writing import Saved
@@ -25,10 +25,10 @@ from .shared import captures
     callback=options.checked(split_words, keep_text=True),
     help="How to ask the program for its version, as in --version-args=--version.",
 )
+@click.option("--pty", is_flag=True, help="Run it on a terminal, with you or --stdin at the keyboard.")
+@options.watch("Also record what it does to this file or folder. Repeatable.")
 @captures
-def command(
-    capture: OneOff, argv: tuple[str, ...], stdin: BinaryIO | None, version_args: str | None
-) -> Saved:
+def command(capture: OneOff, stdin: BinaryIO | None, **given: Any) -> Saved:
     """Run COMMAND once, show its output, and store it as the cassette NAME.
 
     \b
@@ -37,6 +37,6 @@ def command(
 
     Exits 0 once saved, whatever COMMAND's own status, and 1 if the capture is left pending.
     """
-    given = stdin.read(capture.settings.max_stream + 1) if stdin else None
+    data = stdin.read(capture.settings.max_stream + 1) if stdin else None
     with Echo() as echo:
-        return capture_command(capture, argv, given, version_args, echo.show)
+        return capture_command(capture, Command(stdin=data, **given), echo.show)

@@ -2,7 +2,6 @@
 
 import functools
 import os
-import signal
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from ...cassettes import names, writing
 from ...cassettes.quantities import parse_duration
 from ...cassettes.settings import Settings, load_settings, split_words
 from .. import options
+from ..terminal import stop_on_signals
 from .output import report
 
 
@@ -35,7 +35,7 @@ def _destination(name: str, settings: Settings) -> Path:
     return names.file_of(names.name_of(path, settings) if completed_by_the_shell else name, settings)
 
 
-_OPTIONS = (
+_OPTIONS = options.together(
     click.option(
         "--via",
         metavar="PREFIX",
@@ -75,14 +75,11 @@ def captures(function: Callable[..., writing.Saved]) -> Callable[..., None]:
     @functools.wraps(function)
     def command(name: str, folder: str | None, max_age: str | None, note: str | None, **given: Any) -> None:
         settings = load_settings(folder)
-        for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
-            signal.signal(stop, signal.default_int_handler)  # so that a child is stopped too
+        stop_on_signals()
         shared = {key: given.pop(key) for key in ("via", "timeout", "add", "secrets")}
         capture = OneOff(
             _destination(name, settings), settings, head={"max_age": max_age, "note": note}, **shared
         )
         report(function(capture, **given), settings)
 
-    for option in reversed(_OPTIONS):
-        option(command)
-    return command
+    return _OPTIONS(command)

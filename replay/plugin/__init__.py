@@ -68,7 +68,7 @@ def pytest_configure(config: pytest.Config) -> None:
     """Register the marker, and say where `tmp_path` lies, for any tape that a test opens."""
     config.addinivalue_line(
         "markers",
-        "fieldtape(*names, passthrough, ignore, allow_hosts, repeat, unused, pace): "
+        "fieldtape(*names, passthrough, ignore, allow_hosts, repeat, unused, pace, watch, ...): "
         "replay the named cassettes, or the test's own",
     )
 

@@ -18,7 +18,8 @@ from ...cassettes.text import suggestion
 from ..player import Player
 from . import naming
 
-_OPTIONS = ("passthrough", "ignore", "allow_hosts", "repeat", "unused", "pace")
+_SETTINGS = ("passthrough", "ignore", "allow_hosts", "unused", "watch", "commands", "upstream", "proxy")
+_OPTIONS = (*_SETTINGS, "repeat", "pace")
 
 #: A heading of the summary, and a line under it.
 Notice = tuple[str, str]
@@ -59,9 +60,7 @@ class Taping:
         self._mode = mode
         self._test = naming.test_id(item, settings)
         options = wish.options
-        self._settings = settings.with_options(
-            **{key: options.get(key) for key in ("passthrough", "ignore", "allow_hosts", "unused")}
-        )
+        self._settings = settings.with_options(**{key: options.get(key) for key in _SETTINGS})
         live = [path for path in wish.paths if self._goes_live(path, to_create)]
         if len(live) > 1:
             absent = " and ".join(map(settings.relative, live))

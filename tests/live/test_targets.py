@@ -90,3 +90,23 @@ def test_a_host_that_is_down_is_not_the_commands_answer(project, ssh):
 def test_ssh_without_stdin_still_keeps_arguments_whole(project, ssh):
     project.capture("deaf", "printf", "[%s]", *AWKWARD, flags=["--via", ssh.replace(" -F", " -n -F")])
     assert cassettes.load("deaf").interactions[0].stdout.decode() == "".join(f"[{word}]" for word in AWKWARD)
+
+
+@pytest.mark.parametrize("target", ["ssh", "container", "bare_root"])
+def test_a_terminal_in_a_target(project, request, target):
+    script = "test -t 0 && printf 'Password: '; read p; echo \"[$1]\"; read x; exit 3"
+    flags = ["--via", request.getfixturevalue(target), "--pty", "--stdin", "-"]
+    project.capture("far", "sh", "-c", script, "sh", "it's a $b", flags=flags, input="hunter-2000\n")
+    [seen] = cassettes.load("far").interactions
+    assert seen.stdout == b"Password: <secret:password>\r\n[it's a $b]\r\n"
+    assert (seen.exit_code, seen.source.host) == (3, "far")
+
+
+def test_watching_over_ssh_and_where_there_is_no_tar(project, ssh):
+    (project.root / "bin/sh").symlink_to("/bin/sh")
+    project.capture("far", "sh", "-c", "echo a >'b c'", flags=["--via", ssh, "--watch", "b c"])
+    assert cassettes.load("far").interactions[0].files == [("b c", "created", b"a\n", [])]
+    said = project.capture(
+        "far", "uname", flags=["--via", f"env PATH={project.root}/bin", "--watch", "a"], status=2
+    )
+    assert "it has no tar" in said.stderr

@@ -2,11 +2,12 @@
 
 import base64
 import http.client
+import socket
 import ssl
 import urllib.request
 from collections.abc import Callable
 from dataclasses import dataclass
-from urllib.parse import unquote, urlsplit
+from urllib.parse import SplitResult, unquote, urlsplit
 
 from ....cassettes import clock
 from ....cassettes.errors import FieldtapeError
@@ -36,6 +37,8 @@ class Request:
     body: bytes | None = None
     insecure: bool = False
     cacert: str | None = None
+    #: Gives what verifies the server, in place of the two above.
+    trust: Callable[[], ssl.SSLContext] | None = None
 
 
 def basic(user_and_password: str) -> str:
@@ -43,8 +46,16 @@ def basic(user_and_password: str) -> str:
     return "Basic " + base64.b64encode(to_bytes(user_and_password)).decode()
 
 
-def from_here(request: Request, timeout: float | None, heard: Callable[[bytes], bool]) -> None:
-    """Send a request, and pass on the response until `heard` says that it is whole. Raises `Failure`."""
+def from_here(
+    request: Request,
+    timeout: float | None,
+    heard: Callable[[bytes], bool],
+    is_wanted: Callable[[], bool] = lambda: True,
+) -> None:
+    """Send a request, and pass on the response until `heard` says that it is whole. Raises `Failure`.
+
+    While the server is silent, `is_wanted` is asked whether to go on waiting.
+    """
     deadline = timeout and clock.ticks() + timeout
     connection, target, more = _connection(request, timeout)
     connecting = True
@@ -57,25 +68,48 @@ def from_here(request: Request, timeout: float | None, heard: Callable[[bytes], 
         if request.body is not None and "content-length" not in request.headers:
             connection.putheader("Content-Length", len(request.body))
         connection.endheaders(request.body)
-        while True:
-            connection.sock.settimeout(deadline and max(deadline - clock.ticks(), 0.001))
-            if heard(connection.sock.recv(2**16)):
+        connection.sock.settimeout(0.1)
+        while not deadline or clock.ticks() < deadline:
+            try:
+                data = connection.sock.recv(2**16)
+            except TimeoutError:
+                data = None
+            if not is_wanted() if data is None else heard(data):
                 return
-    except (OSError, UnicodeError, http.client.HTTPException) as error:
+        raise TimeoutError("timed out")
+    except (OSError, ValueError, http.client.HTTPException) as error:
         raise Failure(failures.name_of(error, connecting=connecting), str(error)) from None
     finally:
         connection.close()
 
 
-def _connection(request: Request, timeout: float | None) -> tuple[http.client.HTTPConnection, str, Headers]:
-    url = urlsplit(request.url)
-    target = (url.path or "/") + (f"?{url.query}" if url.query else "")
+def tunnel(server: str) -> socket.socket:
+    """A plain connection to a server, through this machine's own proxy if it has one."""
+    proxy, login = _proxy(urlsplit(f"https://{server}"))
+    try:
+        connection = http.client.HTTPConnection(proxy or server)
+        if proxy:
+            connection.set_tunnel(server, headers=dict(login))
+        connection.connect()
+    except (ValueError, http.client.HTTPException) as error:
+        raise OSError(error) from None
+    return connection.sock
+
+
+def _proxy(url: SplitResult) -> tuple[str | None, Headers]:
     named = None if urllib.request.proxy_bypass(url.netloc) else urllib.request.getproxies().get(url.scheme)
     proxy = urlsplit(named if "://" in named else f"http://{named}") if named else None
     login = Headers()
     if proxy and proxy.username:
         login.append(("Proxy-Authorization", basic(unquote(f"{proxy.username}:{proxy.password or ''}"))))
-    server = (proxy or url).netloc.rpartition("@")[2]
+    return proxy and proxy.netloc.rpartition("@")[2], login
+
+
+def _connection(request: Request, timeout: float | None) -> tuple[http.client.HTTPConnection, str, Headers]:
+    url = urlsplit(request.url)
+    target = (url.path or "/") + (f"?{url.query}" if url.query else "")
+    proxy, login = _proxy(url)
+    server = proxy or url.netloc.rpartition("@")[2]
     if url.scheme == "http":
         return http.client.HTTPConnection(server, timeout=timeout), request.url if proxy else target, login
     connection = http.client.HTTPSConnection(server, timeout=timeout, context=_tls(request))
@@ -85,6 +119,8 @@ def _connection(request: Request, timeout: float | None) -> tuple[http.client.HT
 
 
 def _tls(request: Request) -> ssl.SSLContext:
+    if request.trust:
+        return request.trust()
     try:
         context = ssl.create_default_context(cafile=request.cacert)
     except OSError as error:

@@ -29,14 +29,24 @@ class Request(NamedTuple):
     body: bytes
 
 
+class NotHttp(ValueError):
+    """What a client wrote cannot be read. `status` is what a server answers to it."""
+
+    def __init__(self, origin: str, cause: str, status: int) -> None:
+        super().__init__(f"fieldtape cannot read this request to {origin} as HTTP/1.1: {cause}")
+        self.cause = cause
+        self.status = status if status < 500 else 400
+
+
 class RequestReader:
     """Gathers what a client writes until that is a whole request."""
 
-    def __init__(self, origin: str) -> None:
+    def __init__(self, origin: str, longest_head: int = _LONGEST_HEAD) -> None:
         #: Every byte, to be sent on as it is.
         self.written = bytearray()
         self._origin = origin
-        self._parser = h11.Connection(h11.SERVER, _LONGEST_HEAD)
+        self._parser = h11.Connection(h11.SERVER, longest_head)
+        self._longest_head = longest_head
         self._head: h11.Request | None = None
         self._body = bytearray()
 
@@ -45,8 +55,24 @@ class RequestReader:
         """Whether the client holds its body back until it hears `CONTINUE`."""
         return self._parser.they_are_waiting_for_100_continue
 
+    @property
+    def body_size(self) -> int:
+        """How long the body is, or is said to become."""
+        said = dict(self._head.headers).get(b"content-length", b"0") if self._head else b"0"
+        return max(len(self._body), int(said[:19]))
+
+    @property
+    def ahead(self) -> bytes:
+        """What came after a whole request."""
+        return bytes(self._parser.trailing_data[0])
+
+    @property
+    def is_last(self) -> bool:
+        """Whether the client will send no other request on this connection."""
+        return self._parser.their_state is h11.MUST_CLOSE
+
     def feed(self, data: bytes) -> Request | None:
-        """Take bytes, and give the request once it is whole. Raises `ValueError` if it is not HTTP."""
+        """Take bytes, and give the request once it is whole. Raises `NotHttp`."""
         if not data:
             return None
         self.written += data
@@ -55,6 +81,8 @@ class RequestReader:
             while (event := self._parser.next_event()) not in (h11.NEED_DATA, h11.PAUSED):
                 if isinstance(event, h11.Request):
                     self._head = event
+                    if len(self.written) - len(self.ahead) > self._longest_head:
+                        raise NotHttp(self._origin, "its headers are too long", 431)
                 elif isinstance(event, h11.Data):
                     self._body += event.data
                 elif self._head:
@@ -64,9 +92,8 @@ class RequestReader:
                         self._head.method.decode(), url, self._head.headers.raw_items(), bytes(self._body)
                     )
         except h11.RemoteProtocolError as error:
-            raise ValueError(
-                f"fieldtape cannot read this request to {self._origin} as HTTP/1.1: {error}"
-            ) from None
+            cause = "its headers are too long" if error.error_status_hint == 431 else str(error)
+            raise NotHttp(self._origin, cause, error.error_status_hint) from None
         return None
 
 
@@ -123,7 +150,7 @@ class Tee:
         headers, head_given, self._head_given = notes.headers, self._head_given, True
         return b"".join(
             [
-                b"" if head_given else _head(notes.outcome, headers),
+                b"" if head_given else head(notes.outcome, headers),
                 *(_framed(part, headers) for part in parts),
             ]
         )
@@ -139,7 +166,7 @@ def play(reply: Reply, timeout: float | None = None, *, cancellable: bool = Fals
     try:
         for step in reply.steps(timeout, cancellable=cancellable):
             if step is None:
-                yield _head(reply.outcome, headers)
+                yield head(reply.outcome, headers)
             else:
                 yield _framed(step, headers) if isinstance(step, bytes) else step
     except Failure as failure:
@@ -150,7 +177,8 @@ def play(reply: Reply, timeout: float | None = None, *, cancellable: bool = Fals
             yield ending
 
 
-def _head(outcome: Facts, headers: Headers) -> bytes:
+def head(outcome: Facts, headers: Headers) -> bytes:
+    """A response's status line and headers."""
     version = "HTTP/1.0" if outcome.get("version") == "HTTP/1.0" and not _is_chunked(headers) else "HTTP/1.1"
     lines = [f"{version} {outcome['status']} {outcome.get('reason', '')}", *map(": ".join, headers), "", ""]
     return to_bytes("\r\n".join(lines))

@@ -20,6 +20,25 @@ class TimedOut(FieldtapeError):
     """A command was still running when its time was up."""
 
 
+def timed_out(seconds: float) -> TimedOut:
+    """The error for a command that was stopped."""
+    return TimedOut(
+        f"The command timed out: it was still running after {seconds:g} s, and was stopped. "
+        "Nothing was stored.\n"
+        "Raise --timeout, or give it the input it waits for with --stdin."
+    )
+
+
+def cannot_run(program: str, error: OSError) -> FieldtapeError:
+    """The error for a command that did not start."""
+    missing = isinstance(error, FileNotFoundError) and not os.path.exists(program)
+    cause = "it was not found" if missing else (error.strerror or "").lower()
+    return FieldtapeError(
+        f"Cannot run {program}: {cause}. Nothing was stored.\n"
+        + ("Check its name and PATH." if missing else "Check that it is executable, and its #! line.")
+    )
+
+
 class Child:
     """A running command. Leaving the `with` block early stops it and all that it started."""
 
@@ -42,12 +61,7 @@ class Child:
             )
         except OSError as error:
             self._close()
-            missing = isinstance(error, FileNotFoundError) and not os.path.exists(argv[0])
-            cause = "it was not found" if missing else (error.strerror or "").lower()
-            raise FieldtapeError(
-                f"Cannot run {argv[0]}: {cause}. Nothing was stored.\n"
-                + ("Check its name and PATH." if missing else "Check that it is executable, and its #! line.")
-            ) from None
+            raise cannot_run(argv[0], error) from None
         finally:
             for end in (child_stdin, child_stdout, child_stderr):
                 os.close(end)
@@ -86,11 +100,7 @@ class Child:
             if self._deadline is not None and clock.ticks() >= self._deadline:
                 if self._timeout is None:
                     return
-                raise TimedOut(
-                    f"The command timed out: it was still running after {self._timeout:g} s, "
-                    "and was stopped. Nothing was stored.\n"
-                    "Raise --timeout, or give it the input it waits for with --stdin."
-                )
+                raise timed_out(self._timeout)
             wanted = dict.fromkeys(self._sources.values(), select.POLLIN) | self.stdin.wanted
             pipes.wait(wanted, 0.05 if self._sources else 0.002)
             self.stdin.flush()

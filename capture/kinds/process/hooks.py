@@ -63,7 +63,11 @@ def _execute_child(execute: _Function) -> _Function:
         if not isinstance(given["args"], str | bytes | os.PathLike):
             given["args"] = list(given["args"])  # it may be a generator, and is read twice
         spawn = Spawn(popen, execute, given, constructor.f_back, tape.settings)
-        return spawn.run() if tape.lets_through(spawn.kind, spawn.request) else tape.answer(spawn)
+        if not tape.lets_through(spawn.kind, spawn.request):
+            return tape.answer(spawn)
+        return spawn.run(
+            tape.child_environment(os.environ if spawn.environment is None else spawn.environment)
+        )
 
     execute_child.__wrapped__ = execute  # pyright: ignore[reportFunctionMemberAccess]
     return execute_child

@@ -10,6 +10,7 @@ from ... import stack
 from ...provenance import Popen
 
 CHUNK = 2**16
+READABLE: int = getattr(select, "POLLIN", 1)
 
 # A fork that kept one of these open would keep a reader from ever seeing the end of a stream.
 _held: set[int] = set()

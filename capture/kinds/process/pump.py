@@ -55,6 +55,11 @@ class Pump(ABC):
         """False in a fork, which has neither the thread nor the descriptors."""
         return os.getpid() == self._process
 
+    @property
+    def started(self) -> bool:
+        """Whether it has a thread."""
+        return self._thread is not None
+
     def start(self) -> None:
         """Take the first step, and start the thread."""
         by_pid[self.pid] = self

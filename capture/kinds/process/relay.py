@@ -33,11 +33,32 @@ class Lane:
     outlet: pipes.Outlet
 
 
+def lanes(
+    stdin: int | None, stdout: int, stderr: int, *, merged: bool
+) -> tuple[dict[str, int], Lane | None, list[Lane]]:
+    """New pipes for a caller's descriptors: the child's end of each channel, the feed, and the outputs."""
+    theirs, feed, outputs = dict[str, int](), None, list[Lane]()
+    if stdin is not None:
+        theirs["stdin"], ours = os.pipe()
+        feed = Lane(("stdin",), pipes.hold_copy(stdin), pipes.Outlet(pipes.hold(ours)))
+    for channels, caller in (
+        [(("stdout", "stderr"), stdout)] if merged else [(("stdout",), stdout), (("stderr",), stderr)]
+    ):
+        ours, end = os.pipe()
+        theirs |= dict.fromkeys(channels, end)
+        outputs.append(Lane(channels, pipes.hold(ours), pipes.Outlet(pipes.hold_copy(caller))))
+    return theirs, feed, outputs
+
+
 class Relay(Pump):
     """Passes a real child's streams on, and notes them in a draft."""
 
-    def __init__(self, pid: int, draft: Draft, feed: Lane | None, outputs: list[Lane]) -> None:
+    def __init__(
+        self, pid: int, draft: Draft, feed: Lane | None, outputs: list[Lane], *, own_child: bool = True
+    ) -> None:
+        """The exit of a child that is not our own can only be told to `exited`."""
         super().__init__(pid)
+        self._own_child = own_child
         self._draft = draft
         self._feed = feed
         self._outputs = outputs
@@ -62,7 +83,7 @@ class Relay(Pump):
             elif lane.outlet.closed:
                 lane.source = pipes.release(lane.source)  # the child meets SIGPIPE, as it would without us
 
-    def wanted(self) -> tuple[dict[int, int], None] | None:
+    def wanted(self) -> tuple[dict[int, int], float | None] | None:
         """Read a lane only while its outlet keeps up, so that a slow reader slows the child."""
         wanted: dict[int, int] = {}
         for lane in self._lanes:
@@ -77,9 +98,7 @@ class Relay(Pump):
     def close(self) -> None:
         """Close the lanes, then watch for the exit, in case it is collected where no hook sees."""
         with self.lock:
-            for lane in self._lanes:
-                lane.source = pipes.release(lane.source)
-                lane.outlet.close()
+            self._close_lanes()
         _running.discard(self)
         self._peek(block=True)
 
@@ -113,6 +132,11 @@ class Relay(Pump):
             self.nudge()
         self.forget()
 
+    def finish_writing(self) -> None:
+        """Wait until the caller has taken all that the child wrote."""
+        while self.started and any(lane.outlet.pending for lane in self._outputs):
+            time.sleep(0.002)
+
     def leave(self) -> None:
         """Hand the outputs that a daemon still holds to processes that outlive this one."""
         with self.lock:
@@ -125,12 +149,9 @@ class Relay(Pump):
         data = pipes.read_ready(lane.source)
         if data is None:
             return False
+        self._noting(lane)
         if not data:
-            for channel in lane.channels:
-                self._draft.add(channel, b"")
-            self._input_ended |= lane is self._feed
-            lane.source = pipes.release(lane.source)
-            lane.outlet.finish()
+            self._dried_up(lane)
         elif self._draft.add(lane.channels[0], data, join_within=JOIN_WITHIN):
             self._slow_looks = 0
             lane.outlet.write(data)
@@ -138,11 +159,24 @@ class Relay(Pump):
             self._stop_child()
         return bool(data)
 
+    def _noting(self, lane: Lane | None) -> None:
+        """Note what must stand before the chunk that was just read."""
+
+    def _dried_up(self, lane: Lane) -> None:
+        for channel in lane.channels:
+            self._draft.add(channel, b"")
+        self._input_ended |= lane is self._feed
+        lane.source = pipes.release(lane.source)
+        lane.outlet.finish()
+
     def _stop_child(self) -> None:
         if self._code is None:
             self.forget()  # or this signal would be noted as the caller's
             with suppress(ProcessLookupError):
                 os.kill(self.pid, signal.SIGKILL)
+        self._close_lanes()
+
+    def _close_lanes(self) -> None:
         for lane in self._lanes:
             lane.source = pipes.release(lane.source)
             lane.outlet.close()
@@ -170,11 +204,11 @@ class Relay(Pump):
             self._take(self._feed, _FEED_READS)
         for lane in self._outputs:
             self._take(lane, _DRAIN_READS)
-        self._draft.outcome = {**outcome, "input_left": left and not self._input_ended}
+        self._draft.end({**outcome, "input_left": left and not self._input_ended})
 
     def _peek(self, *, block: bool = False) -> bool:
         """Look for the exit without collecting it, which is the caller's to do. False if it is gone."""
-        if self._code is None and hasattr(os, "waitid"):
+        if self._code is None and self._own_child and hasattr(os, "waitid"):
             try:
                 ended = os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOWAIT | (0 if block else os.WNOHANG))
             except ChildProcessError:

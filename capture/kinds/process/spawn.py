@@ -5,7 +5,7 @@ import itertools
 import os
 import stat
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from types import FrameType
 from typing import Any
@@ -17,7 +17,7 @@ from ... import stack
 from ...provenance import Provenance
 from ...seam import Call, Draft, Script
 from . import pipes, stand_in
-from .relay import Lane, Relay
+from .relay import Relay, lanes
 
 #: Popen's names for both ends of stdin, stdout and stderr. Each is -1 where there is no such end.
 ENDS = ("p2cread", "p2cwrite", "c2pread", "c2pwrite", "errread", "errwrite")
@@ -60,9 +60,7 @@ class Spawn(Call[None]):
         # `run` and `call` never show the pid, and `run` has all the input before the child starts.
         inside = opener.f_code.co_name if opener and opener.f_globals is subprocess.__dict__ else ""
         self._pid_is_hidden = inside in ("run", "call")
-        self._cwd = (
-            os.path.abspath(os.fsdecode(given["cwd"])) if given["cwd"] is not None else _working_folder()
-        )
+        self._cwd, folder = folder_facts(given["cwd"], settings)
         stdout, stderr = (
             given[end] if given[end] != -1 else n for end, n in (("c2pwrite", 1), ("errwrite", 2))
         )
@@ -71,14 +69,19 @@ class Spawn(Call[None]):
         if given["env"] is not None:
             self.environment = {os.fsdecode(name): os.fsdecode(value) for name, value in given["env"].items()}
         self.input = self._known_input(opener if inside == "run" else None)
-        self.request = {"argv": _argv(given), "merged": self._merged, "streamed": self.input is None}
-        if self._cwd != str(settings.root):
-            self.request["cwd"] = settings.relative(self._cwd)
+        self.request = {
+            "argv": _argv(given),
+            "merged": self._merged,
+            "streamed": self.input is None,
+            **folder,
+        }
 
-    def run(self) -> None:
-        """Start the real child."""
+    def run(self, environment: Mapping[str, str] | None) -> None:
+        """Start the real child, with other variables if they are given."""
         with stack.live():
-            self._execute(self._popen, *self._given.values())
+            self._execute(
+                self._popen, *(self._given | ({"env": environment} if environment else {})).values()
+            )
 
     def record(self, draft: Draft, provenance: Provenance) -> None:
         """Start the real child on pipes of our own, and relay them."""
@@ -88,18 +91,15 @@ class Spawn(Call[None]):
             argv[0] if program in _SHELL_BUILT_INS else program, self._cwd, self.environment
         )
 
-        ends = {"p2cread": self._given["p2cread"]}
-        feed = None
-        if self.input is None:
-            ends["p2cread"], ours = os.pipe()
-            feed = Lane(("stdin",), pipes.hold_copy(self._given["p2cread"]), pipes.Outlet(pipes.hold(ours)))
-        outputs: list[Lane] = []
-        for channels in [("stdout", "stderr")] if self._merged else [("stdout",), ("stderr",)]:
-            ours, theirs = os.pipe()
-            ends |= {"c2pwrite" if channel == "stdout" else "errwrite": theirs for channel in channels}
-            outputs.append(
-                Lane(channels, pipes.hold(ours), pipes.Outlet(pipes.hold_copy(self._outputs[channels[0]])))
-            )
+        stdin = self._given["p2cread"]
+        theirs, feed, outputs = lanes(
+            stdin if self.input is None else None, *self._outputs.values(), merged=self._merged
+        )
+        ends = {
+            "p2cread": theirs.get("stdin", stdin),
+            "c2pwrite": theirs["stdout"],
+            "errwrite": theirs["stderr"],
+        }
         draft.restart_clock()
         try:
             self._start(ends)
@@ -116,7 +116,7 @@ class Spawn(Call[None]):
                 }
             raise
         finally:
-            for end in {end for name, end in ends.items() if feed or name != "p2cread"}:
+            for end in set(theirs.values()):
                 os.close(end)
             self._close_callers_ends()
         self._popen._fieldtape = relay = Relay(self._popen.pid, draft, feed, outputs)
@@ -222,22 +222,27 @@ class Spawn(Call[None]):
             )
         if source == -1:
             return b""  # inherited: to read it would be to steal it
-        status = os.fstat(source)
-        if stat.S_ISREG(status.st_mode):
-            start = os.lseek(source, 0, os.SEEK_CUR)
-            with suppress(OSError):
-                return os.pread(
-                    source, min(max(status.st_size - start, 0), self._settings.max_stream + 1), start
-                )
-        flows = stat.S_ISFIFO(status.st_mode) or stat.S_ISSOCK(status.st_mode)
-        return None if flows and source != 0 else b""
+        known = known_input(source, self._settings.max_stream)
+        return b"" if known is None and source == 0 else known
 
 
-def _working_folder() -> str:
+def known_input(source: int, limit: int) -> bytes | None:
+    """All that a child can read from a descriptor, or None if that will arrive bit by bit."""
+    status = os.fstat(source)
+    if stat.S_ISREG(status.st_mode):
+        start = os.lseek(source, 0, os.SEEK_CUR)
+        with suppress(OSError):
+            return os.pread(source, min(max(status.st_size - start, 0), limit + 1), start)
+    return None if stat.S_ISFIFO(status.st_mode) or stat.S_ISSOCK(status.st_mode) else b""
+
+
+def folder_facts(given: Any, settings: Settings) -> tuple[str, dict[str, str]]:
+    """A child's working folder, and what its request says of that."""
     try:
-        return os.getcwd()
+        folder = os.getcwd() if given is None else os.path.abspath(os.fsdecode(given))
     except FileNotFoundError:
-        return "/"
+        folder = "/"
+    return folder, {} if folder == str(settings.root) else {"cwd": settings.relative(folder)}
 
 
 def _argv(given: dict[str, Any]) -> list[str]:

@@ -61,9 +61,7 @@ class StandIn(Pump):
         for _ in range(16):
             if (data := pipes.read_ready(self._source)) is None:
                 break
-            self._script.send(data)
-            if not data:
-                self._source = pipes.release(self._source)
+            self._heard(data)
         while isinstance(due := self._script.receive(), Event):
             self._give(due)
         self._pause, self._played = due, due is None
@@ -122,11 +120,17 @@ class StandIn(Pump):
             self._miss_raised = True
             raise self._script.miss
 
+    def _heard(self, data: bytes) -> None:
+        self._script.send(data)
+        if not data:
+            self._source = pipes.release(self._source)
+
     def _ends_by_itself(self) -> bool:
         return self._played and (bool(self._script.miss) or "exit_code" in (self._script.outcome or {}))
 
     def _give(self, event: Event) -> None:
-        outlet = self._outlets[event.channel]
+        if not (outlet := self._outlets.get(event.channel)):
+            return
         if event.data:
             outlet.write(event.data)
             return

@@ -21,7 +21,7 @@ from .child import Child
 _SCRIPT = r"""{
 set -- @argv@
 fieldtape_say() { printf '%s%s%s ' '#' @mark@ "$1"; }
-if [ -t 1 ]; then fieldtape_say terminal; exit 0; fi
+if [ @unless@ -t 1 ]; then fieldtape_say terminal; exit 0; fi
 for fieldtape_name in @needed@; do
   eval "[ -n \"\${$fieldtape_name-}\" ]" || { fieldtape_say unset; echo "$fieldtape_name"; exit 0; }
 done
@@ -53,6 +53,7 @@ fieldtape_program=$(
 ) 2>&-
 fieldtape_say errors >&2; fieldtape_say start
 exec 3>&2 2>&-
+[ -t 1 ] && trap : INT QUIT
 (
   exec 2>&3 3>&-
   case $fieldtape_program in */*) trap 'fieldtape_say end; echo refused' EXIT; exec "$@" ;; *) "$@" ;; esac
@@ -93,6 +94,10 @@ class _Stream:
     def started(self) -> bool:
         return len(self._marks) < 2
 
+    @property
+    def ended(self) -> bool:
+        return not self._marks
+
     def inside(self, data: bytes) -> bytes:
         """Take a chunk, and give the part of it that is the command's."""
         if not self.started:
@@ -120,6 +125,8 @@ class _Stream:
 class Target:
     """A place where commands run, reached through a prefix."""
 
+    on_terminal = False
+
     def __init__(self, name: str, prefix: Sequence[str], timeout: float | None) -> None:
         self._name = name
         self._prefix = prefix
@@ -130,7 +137,7 @@ class Target:
     def run(
         self,
         argv: Sequence[str],
-        stdin: bytes,
+        stdin: bytes | None,
         version_args: Sequence[str],
         needed: Sequence[str],
         heard: Callable[[str, bytes], None],
@@ -138,8 +145,12 @@ class Target:
         """Run a command once. `needed` are variables that must be set there; `heard` gets the output."""
         words = {"argv": argv, "version_args": version_args, "needed": needed, "mark": [self._mark]}
         words["files"] = list(provenance.CONTAINER_FILES)
-        script = re.sub(r"@(\w+)@", lambda slot: shlex.join(words[slot[1]]), _SCRIPT)
-        status = self._talk(["sh"], to_bytes(script), stdin, heard)
+        script = _SCRIPT.replace("@unless@", "!" * self.on_terminal)
+        script = re.sub(r"@(\w+)@", lambda slot: shlex.join(words[slot[1]]), script)
+        return self._answer(argv[0], self._run(script, stdin, heard))
+
+    def _run(self, script: str, stdin: bytes | None, heard: Callable[[str, bytes], None]) -> int | None:
+        status = self._talk(["sh"], to_bytes(script), stdin or b"", heard)
         if status == 0 and not self._facts():
             # `sh` saw no script, so the prefix does not pass stdin on. The script can be an argument too.
             quoted = self._quote_for_prefix(script)
@@ -149,14 +160,17 @@ class Target:
                 )
             if quoted:
                 status = self._talk(quoted, b"", b"", heard)
-        return self._answer(argv[0], status)
+        return status
+
+    def _listen(self) -> None:
+        self._stdout, self._stderr = (
+            _Stream(self._said(start), self._said("end")) for start in ("start", "errors")
+        )
 
     def _talk(
         self, command: list[str], script: bytes, stdin: bytes, heard: Callable[[str, bytes], None]
     ) -> int | None:
-        self._stdout, self._stderr = (
-            _Stream(self._said(start), self._said("end")) for start in ("start", "errors")
-        )
+        self._listen()
         with Child([*self._prefix, *command], fed=bool(script), timeout=self._timeout) as child:
             child.stdin.write(script)
             fed = leaving = False
@@ -189,14 +203,18 @@ class Target:
         return f"#{self._mark}{word} ".encode()
 
     def _facts(self) -> dict[str, str]:
-        parts = to_text(bytes(self._stdout.before)).split(f"#{self._mark}")[1:]
+        said = to_text(bytes(self._stdout.before))
+        parts = (said.replace("\r\n", "\n") if self.on_terminal else said).split(f"#{self._mark}")[1:]
         return {word: text.strip() for word, _, text in (part.partition(" ") for part in parts)}
 
     def _answer(self, program: str, status: int | None) -> Answer:
         facts = self._facts()
+        if "terminal" in facts and self.on_terminal:
+            raise self._failure("gives commands no terminal", "Add the prefix's flag for one, such as -t.")
         if "terminal" in facts:
             raise self._failure(
-                "runs commands on a terminal, which changes their output", "Drop -t from the prefix."
+                "runs commands on a terminal, which changes their output",
+                "Drop -t from the prefix, or add --pty.",
             )
         if "unset" in facts:
             raise self._failure(

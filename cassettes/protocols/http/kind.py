@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ... import nodes
+from ... import nodes, secrets
 from ...errors import Malformed
 from ...headers import Headers
 from ...ignore import Ignore
@@ -91,6 +91,10 @@ class Http(Kind):
         model = interaction.model
         answered = model.name if model and model.answered else None
         return replace(interaction.source, name=answered or server, server=server)
+
+    def secrets(self, interaction: Interaction) -> Iterator[tuple[str, secrets.Found]]:
+        """The credentials in the fields of the request's body."""
+        return ((self.input, found) for found in secrets.in_fields(interaction.sent, sent=True))
 
     def failed(self, interaction: Interaction) -> bool:
         """No answer, a torn one, or an error status."""

@@ -52,6 +52,11 @@ def tidy_url(url: str) -> str:
     return f"{scheme}://{server}{path}?{query}" if query else f"{scheme}://{server}{path}"
 
 
+def origin_of(url: str) -> str:
+    """A URL's scheme and server."""
+    return "://".join(split_url(url)[:2])
+
+
 def host_of(server: str) -> str:
     """A server's name or address, without its port."""
     return re.sub(r":\d*$", "", server).strip("[]")

@@ -1,9 +1,9 @@
-"""One recording, followed through a call: how far the caller's input has come, and what that releases."""
+"""Input as a stream: how far the caller's has come, and what that releases."""
 
-from ..cassettes.model import Event, Facts
-from ..cassettes.protocols import Kind
-from .index import Candidate, Index
-from .template import Fillings
+from ...cassettes.model import Event, Facts
+from ...cassettes.protocols import Kind
+from ..index import Candidate, Index
+from ..template import Fillings
 
 _STRIDE = 4096
 
@@ -11,12 +11,15 @@ _STRIDE = 4096
 class Follower:
     """A cursor on a candidate's events, and one on its input."""
 
+    #: A recorded end of input must come. Otherwise silence will do.
+    awaits_end = True
+
     def __init__(self, candidate: Candidate, kind: Kind, request: Facts, index: Index) -> None:
         self.candidate = candidate
         self.interaction = candidate.recording.interaction
         #: The caller's input has left the recording's. It may still match as a whole, once it has ended.
         self.lost = False
-        self.cursor = 0
+        self._cursor = 0
         self._kind = kind
         self._request = request
         self._index = index
@@ -38,6 +41,15 @@ class Follower:
         """Whether the caller has sent all that was recorded."""
         return self._reached >= len(self._expected)
 
+    @property
+    def leftover(self) -> str | None:
+        """What was recorded and never asked for, where that is no miss."""
+        return None
+
+    def advance(self) -> None:
+        """Step over the event that `next_event` gave."""
+        self._cursor += 1
+
     def choose(self) -> None:
         """This recording serves the call, so its output takes on this run's paths and secrets."""
         self._chosen = True
@@ -51,11 +63,11 @@ class Follower:
                 return
             outputs = [channel for channel in self._kind.streams if channel != self._kind.input]
             self._events = (
-                *self._events[: self.cursor],
-                *holes.filled_in(self._events[self.cursor :], outputs),
+                *self._events[: self._cursor],
+                *holes.filled_in(self._events[self._cursor :], outputs),
             )
 
-    def take_all_input(self) -> None:
+    def take_all_input(self, sent: bytes) -> None:
         """The whole input is known to match."""
         self.lost, self._reached = False, len(self._expected)
 
@@ -76,18 +88,18 @@ class Follower:
             fillings = self.candidate.group.fit(key)
             self.lost = fillings is None
             if fillings is not None:
-                self.take_all_input()
+                self.take_all_input(b"")
                 self._fill(fillings)
 
     def next_event(self, *, ended: bool) -> Event | None:
         """The first event that the input so far does not settle, or None at the end."""
-        while self.cursor < len(self._events):
-            event = self._events[self.cursor]
+        while self._cursor < len(self._events):
+            event = self._events[self._cursor]
             has_come = self._reached >= self._passed + len(event.data) if event.data else ended
             if event.channel != self._kind.input or not has_come:
                 return event
             self._passed += len(event.data)
-            self.cursor += 1
+            self._cursor += 1
         return None
 
     def _match_line(self, sent: bytearray) -> bool:

@@ -1,0 +1,63 @@
+"""A throwaway certificate authority. Its key stays in memory, and only one child is told to trust it."""
+
+import os
+import ssl
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from ...cassettes.errors import FieldtapeError
+
+#: Where clients look for the authorities that they trust.
+VARIABLES = (
+    *("SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS"),
+    *("AWS_CA_BUNDLE", "CARGO_HTTP_CAINFO", "DENO_CERT", "PIP_CERT"),
+)
+
+
+def trusted_files(environment: Mapping[str, str]) -> list[str]:
+    """The files of authorities that the program would have trusted without us."""
+    named = (ssl.get_default_verify_paths().cafile, *map(environment.get, VARIABLES))
+    return [file for file in dict.fromkeys(named) if file and os.path.isfile(file)]
+
+
+def upstream_trust() -> ssl.SSLContext:
+    """What verifies real servers."""
+    context = ssl.create_default_context()
+    for file in trusted_files(os.environ):
+        with suppress(OSError):
+            context.load_verify_locations(file)
+    return context
+
+
+class Authority:
+    """Issues a certificate for each host that a client asks for."""
+
+    def __init__(self, folder: Path) -> None:
+        try:
+            import trustme
+        except ImportError:
+            raise FieldtapeError(
+                "Serving HTTPS through the proxy needs trustme. Install it: pip install 'fieldtape[proxy]'"
+            ) from None
+        self._authority = trustme.CA(organization_name="fieldtape")
+        self._folder = folder
+        self._contexts: dict[str, ssl.SSLContext] = {}
+        self._lock = threading.Lock()
+        #: Its certificate, followed by the usual ones, for the hosts that pass through.
+        self.bundle = folder / "authorities.pem"
+        usual = (Path(file).read_bytes() for file in trusted_files(os.environ))
+        self.bundle.write_bytes(b"\n".join([self._authority.cert_pem.bytes(), *usual]))
+
+    def context(self, host: str) -> ssl.SSLContext:
+        """What answers a client's handshake with a host."""
+        with self._lock:
+            if host not in self._contexts:
+                chain, context = self._folder / "host.pem", ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+                self._authority.issue_cert(host).private_key_and_cert_chain_pem.write_to_path(chain)
+                context.load_cert_chain(chain)
+                chain.unlink()
+                context.set_alpn_protocols(["http/1.1"])
+                self._contexts[host] = context
+            return self._contexts[host]

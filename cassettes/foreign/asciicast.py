@@ -1,0 +1,33 @@
+"""A process as an asciicast of version 2, which asciinema plays."""
+
+import codecs
+import json
+
+from ..model import UNDATED, Interaction
+from ..protocols import terminal
+from ..protocols.process import PROCESS
+
+_CODES = {"stdout": "o", "stderr": "o", "stdin": "i", terminal.WINDOW: "r", "resize": "r"}
+
+
+def write(interactions: list[Interaction]) -> str:
+    """The processes of a cassette, one after another."""
+    first = interactions[0]
+    width, height = terminal.size_of(first.request.get("terminal", ""))
+    date = {} if first.captured_at == UNDATED else {"timestamp": int(first.captured_at.timestamp())}
+    lines: list[object] = [
+        {"version": 2, "width": width, "height": height, **date, "command": PROCESS.title(first.request)}
+    ]
+    start = now = 0.0
+    for interaction in interactions:
+        # A chunk may end in the middle of a character.
+        decoders = {channel: codecs.getincrementaldecoder("utf-8")("replace") for channel in _CODES}
+        for at, channel, data in interaction.events:
+            now = max(now, start + at)
+            if channel in _CODES and (text := decoders[channel].decode(data)):
+                is_piped = not interaction.request.get("terminal")
+                lines.append(
+                    [round(now, 3), _CODES[channel], text.replace("\n", "\r\n") if is_piped else text]
+                )
+        start = now
+    return "".join(json.dumps(line) + "\n" for line in lines)

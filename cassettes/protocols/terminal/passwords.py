@@ -1,0 +1,116 @@
+"""Which typed lines are passwords.
+
+Echo off does not say so alone: readline and `ssh -t` turn it off for everything, and echo by themselves.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ...model import Interaction
+from ...secrets import Found
+from ...secrets.judging import is_plain
+from . import ECHO, HIDDEN, MODE, QUIET, RAW, screen, typed
+
+_PROMPT = re.compile(
+    r"(?i)(?:pass ?(?:word|phrase|code|wort)|\bpin\b|secret|token|api.?key|\botp\b|"
+    r"(?:verification|2fa|mfa) code|mot de passe|contraseña|senha|пароль|密码|パスワード)"
+    r".{0,200}[:>\uff1a\u203a\u00bb][\s*•]*\Z"
+)
+_LINE = re.compile(rb"[^\r\n\x03\x04]+")
+_ENOUGH_OUTPUT = 2**16
+_SHORTEST_SCRUBBED = 4
+
+
+class Password(NamedTuple):
+    """A password, where it was typed, and where the output repeats it."""
+
+    value: bytes
+    typed_at: Found
+    shown_at: list[Found]
+
+
+@dataclass
+class _Moment:
+    """How things stood when some keys arrived."""
+
+    typed: int
+    shown: int
+    mode: bytes
+
+
+def find(interaction: Interaction) -> Iterator[Password]:
+    """The passwords of a recording on a terminal."""
+    keys, output = interaction.stdin, interaction.stdout
+    lines = list(_lines(interaction))
+    ends = [moment.shown for _, moment, _ in lines[1:]]
+    previous = -1
+    for (line, first, last), next_start in zip(lines, [*ends, len(output)], strict=False):
+        value = typed(line[0])
+        prompt = (
+            _last_line(output[max(0, first.shown - 1000) : first.shown]) if first.shown > previous else ""
+        )
+        previous = last.shown
+        end = next_start if next_start > last.shown else len(output)
+        after = output[first.shown : min(end, first.shown + _ENOUGH_OUTPUT)]
+        answered_blind = not prompt and _asks_unanswered(after, line.end() >= len(keys.rstrip(b"\r\n\x04")))
+        if value.strip() and (_is_password(value, prompt, last.mode, after) or answered_blind):
+            yield Password(value, Found(*line.span(), "password", True), list(_repeats(value, output, first)))
+
+
+def _lines(interaction: Interaction) -> Iterator[tuple[re.Match[bytes], _Moment, _Moment]]:
+    """Each typed line, with the moments of its first and last key."""
+    moments: list[_Moment] = []
+    now = _Moment(0, 0, QUIET if interaction.request.get("echo_off") else ECHO)
+    for _, channel, data in interaction.events:
+        if channel == MODE:
+            now.mode = data
+        elif channel == "stdout":
+            now.shown += len(data)
+        elif channel == "stdin":
+            moments.append(_Moment(now.typed + len(data), now.shown, now.mode))
+            now.typed += len(data)
+    index = 0
+    for line in _LINE.finditer(interaction.stdin):
+        while moments[index].typed <= line.start():
+            index += 1
+        first = moments[index]
+        while moments[index].typed < line.end():
+            index += 1
+        yield line, first, moments[index]
+
+
+def _last_line(output: bytes) -> str:
+    line = screen.cleaned(output).rpartition("\n")[2]
+    return line if _PROMPT.search(line) or not output.endswith(b"\n") else ""
+
+
+def _asks_unanswered(after: bytes, is_last_line: bool) -> bool:
+    """Whether a line that was typed ahead, at no prompt, went to a password prompt that came later."""
+    *earlier, last = screen.cleaned(after).split("\n")
+    return any(map(_PROMPT.search, [*earlier[:2], *[last] * (is_last_line and len(earlier) < 2)]))
+
+
+def _is_password(value: bytes, prompt: str, mode: bytes, after: bytes) -> bool:
+    if mode == HIDDEN:
+        return True
+    if _PROMPT.search(prompt):
+        return value.lower() not in (b"y", b"n", b"yes", b"no")
+    text = value.decode(errors="replace")
+    if mode != RAW or len(text) < _SHORTEST_SCRUBBED or not text.isprintable():
+        return False
+    # An editor may wrap the line, or put moves and colours between its letters.
+    shown = after.decode(errors="replace")
+    views = (re.sub(screen.ESCAPE, "", shown), screen.cleaned(shown))
+    return not any("".join(text.split()) in "".join(view.split()) for view in views)
+
+
+def _repeats(value: bytes, output: bytes, typed_at: _Moment) -> Iterator[Found]:
+    """Where the output shows a password. One such as `password` must not take that word out of a prompt."""
+    word = rb"(?<![A-Za-z0-9])%s(?![A-Za-z0-9])" if is_plain(value, 6) else b"%s"
+    for found in re.compile(word % re.escape(value)).finditer(output, typed_at.shown):
+        rest = output[found.start() : found.end() + 80].partition(b"\n")[0].decode(errors="replace")
+        is_echo = found.start() == typed_at.shown
+        if is_echo or (len(value) >= _SHORTEST_SCRUBBED and not _PROMPT.match(rest)):
+            yield Found(*found.span(), "password", True)

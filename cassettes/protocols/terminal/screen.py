@@ -1,0 +1,93 @@
+"""Terminal output as a person would have read it."""
+
+import re
+from itertools import groupby
+
+ESCAPE = (
+    r"\x1b(?:\[(?P<numbers>[0-?]*)[ -/]*(?P<verb>[@-~])|[\]P_^X][^\x07\x1b]*(?:\x07|\x1b\\)?|[ -/]*[0-~]|)"
+)
+TAIL = 2000
+
+_TOKEN = re.compile(rf"{ESCAPE}|(?P<text>[^\x00-\x08\x0a-\x1f\x7f-\x9f]+)|(?s:.)")
+# A cursor move costs memory, so it may not go further than any real screen reaches.
+_FURTHEST_COLUMN, _FURTHEST_ROW = 500, 100
+_LONGEST_REDRAWN = 10_000
+
+
+def cleaned(output: bytes | str) -> str:
+    """Output without escapes, with redraws applied and repeated lines folded."""
+    screen = _Screen()
+    for token in _TOKEN.finditer(output if isinstance(output, str) else output.decode(errors="replace")):
+        if token["text"]:
+            screen.write(token["text"])
+        elif token["verb"]:
+            screen.obey(token["verb"], token["numbers"])
+        else:
+            screen.control(token[0])
+    lines: list[str] = []
+    for line, run in groupby(line.rstrip() for line in screen.lines):
+        times = sum(1 for _ in run)
+        lines += [line] * times if times < 3 else [line, *[f"[repeated {times:,} times]"] * bool(line)]
+    return "\n".join(lines).strip("\n")
+
+
+def tail(output: bytes | str) -> str:
+    """The last 2,000 characters of the cleaned output, for a failure message."""
+    return cleaned(output)[-TAIL:]
+
+
+class _Screen:
+    """A page that never ends. Clearing it starts a new one, so that nothing that was shown is lost."""
+
+    def __init__(self) -> None:
+        self.lines = [""]
+        self._top = self._row = self._column = 0
+
+    def write(self, text: str) -> None:
+        if len(self.lines[self._row]) > _LONGEST_REDRAWN:  # or each write would copy it again
+            self._go(self._row + 1, 0)
+        line, column = self.lines[self._row], self._column
+        self.lines[self._row] = line[:column].ljust(column) + text + line[column + len(text) :]
+        self._column += len(text)
+
+    def control(self, character: str) -> None:
+        if character == "\n":
+            self._go(self._row + 1, 0)
+        elif character in "\r\b":
+            self._go(self._row, 0 if character == "\r" else self._column - 1)
+
+    def obey(self, verb: str, numbers: str) -> None:
+        given = [int(each[:5]) if each.isdecimal() else 0 for each in f"{numbers};".split(";", 2)[:2]]
+        rows, columns = min(given[0] or 1, _FURTHEST_ROW), min(given[0] or 1, _FURTHEST_COLUMN)
+        row, column, line = self._row, self._column, self.lines[self._row]
+        moves = {
+            "A": (row - rows, column),
+            "B": (row + rows, column),
+            "C": (row, min(column + columns, max(len(line), column, _FURTHEST_COLUMN))),
+            "D": (row, column - columns),
+            "E": (row + rows, 0),
+            "F": (row - rows, 0),
+            "G": (row, columns - 1),
+            "d": (self._top + rows - 1, column),
+            **dict.fromkeys("Hf", (self._top + rows - 1, min(given[1] or 1, _FURTHEST_COLUMN) - 1)),
+        }
+        if verb in moves:
+            self._go(*moves[verb])
+        elif verb == "K":
+            self.lines[row] = (line[:column], " " * (column + 1) + line[column + 1 :], "")[min(given[0], 2)]
+        elif verb == "P":
+            self.lines[row] = line[:column] + line[column + columns :]
+        elif verb == "@":
+            self.lines[row] = line[:column] + " " * columns + line[column:]
+        elif (verb == "J" and (given[0] > 1 or row == self._top)) or numbers in ("?1049", "?47"):
+            if given[0] or verb != "J" or (not column and len(self.lines) > row + 1):
+                self._top = len(self.lines) - (not self.lines[-1])
+                self._go(self._top, 0)
+            else:
+                self.lines[row:] = [line[:column]]
+        elif verb == "J" and not given[0]:
+            self.lines[row:] = [line[:column]]
+
+    def _go(self, row: int, column: int) -> None:
+        self._row, self._column = max(row, self._top), max(column, 0)
+        self.lines += [""] * (self._row + 1 - len(self.lines))

@@ -1,0 +1,35 @@
+"""`fieldtape capture calls`."""
+
+from typing import Any
+
+import click
+
+from ...capture.one_off import OneOff
+from ...cassettes.writing import Saved
+from .. import options
+from ..terminal import say
+from .shared import captures
+
+
+@click.command("calls")
+@click.argument("name")
+@click.argument("argv", nargs=-1, required=True, metavar="-- PROGRAM...")
+@options.reach
+@options.watch("Also record what each command does to this file or folder. Repeatable.")
+@captures
+def command(capture: OneOff, **given: Any) -> Saved:
+    """Run PROGRAM, in any language, and store the commands and requests that it makes as the cassette NAME.
+
+    \b
+    Example:
+      fieldtape capture calls triage --command hermes --upstream OPENAI_BASE_URL -- node app.js
+      fieldtape replay run triage -- node app.js
+
+    Exits 0 once saved, whatever PROGRAM's own status, and 1 if the capture is left pending.
+    """
+    from ...capture.calls import Calls, capture_calls
+
+    saved, status = capture_calls(capture, Calls(**given))
+    if status and not saved.pending:
+        say(f"{given['argv'][0]} ended with exit {status}", label="note")
+    return saved

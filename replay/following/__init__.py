@@ -1,0 +1,20 @@
+"""One recording, followed through a call. How input must match depends on what the recording holds."""
+
+from ...cassettes.model import Facts
+from ...cassettes.protocols import Kind, jsonrpc
+from ..index import Candidate, Index
+from .plain import Follower
+from .rpc import RpcFollower
+from .terminal import TerminalFollower
+
+__all__ = ["Follower", "follow"]
+
+
+def follow(candidate: Candidate, kind: Kind, request: Facts, index: Index) -> Follower:
+    """The follower for a recording."""
+    recording = candidate.recording.interaction
+    if recording.request.get("terminal"):
+        return TerminalFollower(candidate, kind, request, index)
+    if kind.input == "stdin" and jsonrpc.is_dialog(recording.stdin):
+        return RpcFollower(candidate, kind, request, index)
+    return Follower(candidate, kind, request, index)

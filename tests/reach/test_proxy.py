@@ -1,0 +1,135 @@
+"""HTTP of other programs."""
+
+import json
+import signal
+import subprocess
+import sys
+
+import httpx
+import pytest
+
+import web
+from fieldtape import capture, cassettes, replay
+
+
+def record(project, flags, *argv, **options):
+    return project.fieldtape("capture", "calls", "c", *flags, "--", *argv, **options)
+
+
+def play(project, *argv, **options):
+    return project.fieldtape("replay", "run", "c", "--", *argv, **options)
+
+
+def curl(arguments):
+    return "sh", "-c", f"curl -s {arguments}; echo ' exit' $?"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "$API/numbers $API/events",
+        "-d 'a=1' $API/echo",
+        "-L $API/redirect?to=ORIGIN/numbers",
+        "--compressed $API/packed?as=gzip",
+        "-I $API/numbers",
+        "$API/untilclosed",
+        "$API/torn",
+        "$API/hangup",
+        "-N -m 1 $API/open",
+    ],
+)
+def test_a_base_url(project, server, arguments):
+    program = curl(arguments.replace("ORIGIN", server.url))
+    live = subprocess.check_output(program, env={"API": server.url, "PATH": "/usr/bin:/bin"}, text=True)
+    assert record(project, ["--upstream", f"API={server.url}"], *program).stdout == live
+    server.stop()
+    done = play(project, *program)
+    assert (done.stdout, done.stderr) == (live, "")
+
+
+def test_a_stream_is_not_buffered(project, server):
+    server.routes["/go"] = lambda handler: (server.go_on.set(), handler.reply(b""))
+    code = (
+        "fetch(process.env.API + '/lockstep').then(async ({body}) => { for await (const chunk of body) {"
+        "process.stdout.write(chunk); await fetch(process.env.API + '/go') } })"
+    )
+    done = record(project, ["--upstream", "API"], "node", "-e", code, env={"API": server.url})
+    assert done.stdout.encode() == b"".join(web.EVENTS[:2])
+
+
+def test_200_parallel_requests(project, server):
+    code = (
+        "Promise.all([...Array(200).keys()].map(n => fetch(process.env.API + '/echo', "
+        "{method: 'POST', body: n})"
+        ".then(answer => answer.json()))).then(all => console.log(JSON.stringify(all)))"
+    )
+    assert json.loads(record(project, ["--upstream", f"API={server.url}"], "node", "-e", code).stdout) == [
+        *range(200)
+    ]
+    server.stop()
+    assert json.loads(play(project, "node", "-e", code).stdout) == [*range(200)]
+
+
+def test_https_through_the_proxy_and_then_from_python(project, tls_server, authority):
+    program = curl(f"-H 'Authorization: Bearer abc123def456ghi789' {tls_server.url}/numbers")
+    live = record(project, ["--proxy"], *program, env={"SSL_CERT_FILE": authority.file}).stdout
+    assert live.encode() == web.NUMBERS + b" exit 0\n"
+    assert "abc123" not in project.cassette("c").read_text()
+    tls_server.stop()
+    assert play(project, *program).stdout == live
+    with replay.use("c"):
+        assert httpx.get(f"{tls_server.url}/numbers").content == web.NUMBERS
+    assert "path:  - /numbers" in play(project, *curl(f"{tls_server.url}/other"), status=1).stderr
+
+
+def test_the_real_server_is_still_verified(project, tls_server):
+    done = record(project, ["--proxy"], *curl(f"{tls_server.url}/numbers"))
+    assert ("exit 0" in done.stdout, "TLS failed" in done.stderr, tls_server.seen) == (False, True, [])
+
+
+def test_a_python_cassette_serves_a_child_whose_other_hosts_stay_live(
+    project, server, tls_server, authority, monkeypatch
+):
+    with capture.record("c"):
+        first = httpx.get(f"{server.url}/count").text
+    server.stop()
+    assert play(project, *curl(f"{server.url}/count")).stdout == f"{first} exit 0\n"
+    fetch = "fetch(process.env.API + '/count').then(answer => answer.text()).then(console.log)"
+    assert play(project, "node", "-e", fetch, env={"API": server.url}).stdout == f"{first}\n"
+    assert "ignores proxy variables" in play(project, "true").stderr
+    monkeypatch.setenv("SSL_CERT_FILE", authority.file)
+    with replay.use("c", passthrough=["curl"]):
+        both = subprocess.check_output(["curl", "-s", f"{server.url}/count", f"{tls_server.url}/numbers"])
+    assert both == first.encode() + web.NUMBERS
+
+
+def test_a_cassette_cannot_set_a_variable_that_runs_code(project, server):
+    record(project, ["--upstream", f"API={server.url}/$(id)"], *curl("$API"))
+    assert play(project, "printenv", "API").stdout.endswith("/%24%28id%29\n")
+    assert (
+        "not a base URL's"
+        in record(project, ["--upstream", f"BASH_ENV={server.url}"], "true", status=2).stderr
+    )
+
+
+def test_serve(project, server):
+    with capture.record("c"):
+        httpx.get(f"{server.url}/numbers")
+    server.stop()
+    argv = [sys.executable, "-m", "fieldtape.cli", "replay", "serve", "c", "--port", "0"]
+    with subprocess.Popen(argv, stdout=-1, stderr=-1, text=True) as serving:
+        try:
+            url = serving.stdout.readline().strip()
+            assert url.startswith("http://127.0.0.1:")
+            recorded = cassettes.load("c").interactions[0]
+            assert httpx.get(f"{url}/numbers").headers.multi_items() == [
+                (a.lower(), b) for a, b in recorded.headers
+            ]
+            assert httpx.get(f"{server.url}/numbers", proxy=url).content == web.NUMBERS
+            for page, allowed in {"http://localhost:3000": True, "https://example.com": False}.items():
+                answer = httpx.get(f"{url}/numbers", headers={"Origin": page})
+                assert ("access-control-allow-origin" in answer.headers) == allowed
+            assert httpx.get(f"{url}/other").status_code == 502
+        finally:
+            serving.send_signal(signal.SIGINT)
+        assert ("No recording matches" in serving.stderr.read(), serving.wait()) == (True, 1)
