@@ -15,6 +15,7 @@ test: $(VENV)/has-test
 	cd examples/triage && pytest -q
 	cd examples/sdks && pytest -q
 	cd examples/programs && pytest -q
+	cd examples/reply && pytest -q
 
 test-live: $(VENV)/has-test parts
 	$(VENV)/bin/pytest -q -m live

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 from ..cassettes.lazy import exports
 
 if TYPE_CHECKING:
+    from .kinds.inbound.tapping import tap
     from .recorder import Recorder, record
 else:
-    __getattr__ = exports(__name__, {".recorder": "Recorder record"})
+    __getattr__ = exports(__name__, {".recorder": "Recorder record", ".kinds.inbound.tapping": "tap"})
 
-__all__ = ["Recorder", "record"]
+__all__ = ["Recorder", "record", "tap"]

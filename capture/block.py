@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable, Generator
+from contextlib import ExitStack
 from types import TracebackType
 from typing import Any, Generic, TypeVar, cast
 
@@ -15,7 +16,13 @@ FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
 def begin(tape: Tape) -> None:
     """Start sending calls to a tape."""
-    stack.push(tape, kinds.install)
+    with ExitStack() as hooks:
+        for name in dict.fromkeys(tape.settings.functions):
+            from .kinds.function.hooks import hook
+
+            hooks.callback(hook(name))
+        stack.push(tape, kinds.install)
+        tape.unhook = hooks.pop_all().close
 
 
 def end(tape: Tape) -> None:
@@ -25,6 +32,7 @@ def end(tape: Tape) -> None:
             tape.stop()
     finally:
         stack.pop(tape)
+        tape.unhook()
         if not tape.forked:
             tape.end_reach()
         tape.collect_forks()

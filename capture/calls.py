@@ -61,6 +61,11 @@ def _check(capture: OneOff, calls: Calls) -> None:
 
 
 def _nothing_seen(calls: Calls, status: int) -> str:
+    if os.path.basename(calls.argv[0]) in calls.commands:
+        return (
+            f"{calls.argv[0]} is PROGRAM itself, and only what that calls is recorded. "
+            "Use `fieldtape capture run`."
+        )
     reasons = [
         *["A command that is run by an absolute path, or with a PATH of its own, passes the shim."]
         * bool(calls.commands),

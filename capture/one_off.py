@@ -54,7 +54,7 @@ class OneOff:
             dict(word.split("=", 1) for word in self._prefix if re.match(r"\w+=", word))
         )
         self.redactor.learn_facts({"via": shlex.join(self._prefix)})
-        self._path, self.adds, self._head = path, add, head
+        self.path, self.adds, self._head = path, add, head
         self._variables = [name for name in secrets if name.isidentifier()]
         self._unset = [name for name in self._variables if not os.environ.get(name)]
         self._step: Facts = {}
@@ -114,14 +114,18 @@ class OneOff:
         source = replace(answer.source, target=self.via, container=container, commit=self.provenance.commit)
         return replace(answer, source=source)
 
+    def stored_step_and_head(self) -> tuple[Facts, Facts]:
+        """The recipe and the head, redacted, for a capture that does not go by `save`."""
+        return self.redactor.facts(self._step), self.redactor.facts(self._head)
+
     def recorder(self, settings: Settings) -> Recorder:
         """A tape for the calls that a program makes, in place of `draft` and `save`."""
-        return Recorder(self._path, settings, self._step, head=self._head, add=self.adds)
+        return Recorder(self.path, settings, self._step, head=self._head, add=self.adds)
 
     def save(self) -> writing.Saved:
         """Store the interactions."""
         interactions = [draft.close() for draft in self._drafts]
         step = {**self._step, "calls": len(interactions) > 1 and len(interactions)}
         return writing.save(
-            self._path, interactions, step, self.redactor, self.settings, head=self._head, add=self.adds
+            self.path, interactions, step, self.redactor, self.settings, head=self._head, add=self.adds
         )

@@ -34,6 +34,7 @@ def record(
     secrets: Sequence[str] = (),
     note: str | None = None,
     watch: Sequence[names.Name] = (),
+    functions: Sequence[str] = (),
     commands: Sequence[str] = (),
     upstream: Mapping[str, str] | None = None,
     proxy: bool = False,
@@ -42,7 +43,8 @@ def record(
 
     If the block raises, or a call fails where the current cassette holds a success, the recording
     waits as pending. `passthrough` names programs and hosts that are not recorded, and `secrets` more
-    variables and patterns to redact. `watch` names files and folders whose changes are recorded.
+    variables and patterns to redact. `watch` names files and folders whose changes are recorded,
+    and `functions` Python functions to record, by their dotted names.
     `commands`, `upstream` and `proxy` say which calls of a passthrough child to record. `ignore` and
     `allow_hosts` matter only on replay; they are taken
     here so that `record` and `replay.use` can be given the same options.
@@ -52,7 +54,7 @@ def record(
         settings = (
             load_settings()
             .with_options(passthrough=passthrough, ignore=ignore, allow_hosts=allow_hosts, secrets=secrets)
-            .with_options(watch=watch, commands=commands, upstream=upstream, proxy=proxy)
+            .with_options(watch=watch, functions=functions, commands=commands, upstream=upstream, proxy=proxy)
         )
         step = {"python": sites.caller(settings) or "an unknown place"}
         return Recorder(names.locate(name, settings), settings, step, head={"note": note})

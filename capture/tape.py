@@ -4,7 +4,7 @@ import os
 import tempfile
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import IO, TYPE_CHECKING, TypeVar
 
@@ -40,6 +40,8 @@ class Tape(ABC):
         self.settings = settings
         #: What the code really asked for, in order. Calls that passed through are not in it.
         self.calls: list[Asked] = []
+        #: Takes away the hooks that are this tape's alone.
+        self.unhook: Callable[[], None] = lambda: None
         self._misses: list[Miss] = []
         self._process = os.getpid()
         self._reach: Reach | None = None
@@ -60,6 +62,13 @@ class Tape(ABC):
     def rows(self) -> list[RowChange]:
         """The rows that the calls so far changed in watched SQLite files, in order."""
         return [row for call in self.calls for row in call.rows]
+
+    @property
+    def inbound(self) -> list[Interaction]:
+        """The inbound messages of its cassettes, in order."""
+        return [
+            each for cassette in self.recorded() for each in cassette.interactions if each.kind == "inbound"
+        ]
 
     def answer(self, call: Call[T]) -> T:
         """Record or play a call."""

@@ -52,7 +52,8 @@ _STEP: dict[str, nodes.Reader] = {
         ("stdin", "shared", "vcr", "location", "insecure", "stream", "pty", "proxy"), nodes.read_flag
     ),
     **dict.fromkeys(("argv", "secrets", "watch", "command", "upstream", "passthrough"), nodes.read_words),
-    "headers": nodes.read_text,
+    **dict.fromkeys(("lines", "distinct", "no_mask"), nodes.read_flag),
+    **dict.fromkeys(("port", "host", "forward", "count", "headers"), nodes.read_text),
     "calls": nodes.read_integer,
 }
 
@@ -171,6 +172,8 @@ def _interactions(document: Document, head: dict[str, Any], places: Places | Non
 def _with_defaults(entry: dict[str, Node]) -> dict[str, Node]:
     """A typed interaction may leave out its kind, the method GET, and an outcome that is a plain success."""
     request, outcome = (nodes.read_mapping(entry.get(key) or {}) for key in ("request", "outcome"))
+    if entry.get("kind", "process") not in ("process", "http"):
+        return entry
     if "url" not in request:
         return {"kind": "process", **entry, "outcome": outcome or {"exit_code": "0"}}
     ends = {"status", "error", "closed_early"} & outcome.keys()

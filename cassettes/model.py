@@ -156,15 +156,29 @@ class Interaction(Requested):
 
     @property
     def headers(self) -> Headers:
-        """An HTTP response's headers, as they describe `body`. `outcome["headers"]` has them as sent."""
+        """An inbound request's headers, or a response's as they describe `body`."""
         from .protocols.http.response import served_headers
 
+        if self.kind == "inbound":
+            return Headers.parse(self.request.get("headers", ""))
         return served_headers(self.method or "", self.outcome, len(self.body))
 
     @property
     def body(self) -> bytes:
-        """An HTTP response's body, decompressed."""
+        """The body of an HTTP response or an inbound message, decompressed."""
         return self.stream("body")
+
+    @property
+    def path(self) -> str:
+        """An inbound request's path, with its query."""
+        return self.request.get("path", "")
+
+    @property
+    def message(self) -> Any:
+        """An inbound message as its receiver would read it: JSON's value, a form's fields, text or bytes."""
+        from .protocols.inbound import parsed
+
+        return parsed(self)
 
     @cached_property
     def model(self) -> "ModelCall | None":

@@ -129,6 +129,11 @@ def missing(path: Path, settings: Settings, command: str = "") -> Missing:
     if names.pending_of(path).exists():
         fix = f"A capture of it is pending. Look at it, then run: fieldtape accept {words}"
         return Missing(_shown(path, settings), ".", fix)
+    from . import journal
+
+    if journal.beside(path):
+        fix = f"Its capture is still going on, or was cut off. To keep what came: fieldtape accept {words}"
+        return Missing(_shown(path, settings), ".", fix)
     folder = settings.dir if path.is_relative_to(settings.dir) else path.parent
     siblings = list(path.parent.glob("*.yaml")) if path.parent.is_dir() else []
     hint = "." if folder.exists() else f". The folder {printable(str(folder))} does not exist."
@@ -138,6 +143,7 @@ def missing(path: Path, settings: Settings, command: str = "") -> Missing:
             hint = f". The nearest name is {printable(names.name_of(by_stem[near[0]], settings))}."
             break
     command = (
-        command or f"fieldtape capture run {words} -- COMMAND\n  (or with capture http, or capture.record)"
+        command
+        or f"fieldtape capture run {words} -- COMMAND\n  (or another capture command, or capture.record)"
     )
     return Missing(_shown(path, settings), hint, f"To record it:\n  {command}")

@@ -14,6 +14,7 @@ from .text import printable, shell_word
 _OPTIONS = (
     *("via", "timeout", "version_args", "max_age", "note", "location", "insecure", "cacert"),
     *("api", "base_url", "model", "system", "prompt", "max_tokens", "stream", "pty", "proxy"),
+    *("port", "host", "forward", "lines", "count", "distinct", "no_mask"),
 )
 _REPEATED_OPTIONS = ("watch", "command", "upstream", "passthrough")
 _LONGEST_PASTED = 1000
@@ -81,6 +82,7 @@ _ENDINGS: dict[str, Callable[[str, Facts, str | None], str]] = {
     "run": _run,
     "http": _http,
     "model": lambda start, _step, _given: start,
+    "inbound": lambda start, _step, _given: start,
 }
 
 
@@ -116,6 +118,11 @@ def capture_again(cassette: Cassette, settings: Settings) -> str:
         return pytest_command(tests[0], "record")
     if sites := [step["python"] for step in cassette.recipe if "python" in step]:
         return f"run the capture.record block at {printable(sites[0])}"
+    for step in cassette.recipe[-1:] if cassette.is_verified else ():
+        if step.get("capture") == "tap":
+            return "delete it, and let the service that calls capture.tap run"
+        if step.get("capture") == "inbound":
+            return command(words, step)
     starts = [0, *accumulate(max(1, step.get("calls", 1)) for step in cassette.recipe)]
     if not cassette.is_verified or not cassette.recipe or starts[-1] != len(cassette.interactions):
         return command(

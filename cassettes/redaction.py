@@ -63,7 +63,8 @@ class Redactor(secrets.Known):
         """An interaction as it may be stored."""
         self._used.clear()
         kind, source = KINDS[interaction.kind], interaction.source
-        paths = ALL_PATHS if source.target is None else NO_PATHS  # a target's paths are not this machine's
+        # A target's paths are not this machine's.
+        paths = ALL_PATHS if source.target is None and kind.has_paths else NO_PATHS
         request = self.facts(interaction.request, paths)
         placed = _in_streams(interaction)
         events = rewrite(interaction.events, [kind.input], partial(self._edits, paths, placed[kind.input]))
@@ -171,5 +172,5 @@ def _by_place(facts: Facts) -> Iterator[tuple[str, secrets.Found]]:
         yield argv[index], found
     for found in secrets.in_headers(to_bytes(headers := facts.get("headers") or "")):
         yield headers, found
-    for found in secrets.in_fields(to_bytes(url := facts.get("url") or ""), sent=True):
+    for found in secrets.in_fields(to_bytes(url := facts.get("url") or facts.get("path") or ""), sent=True):
         yield url, found

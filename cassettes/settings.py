@@ -35,6 +35,8 @@ class Settings:
     ignore: tuple[str | re.Pattern[str], ...] = ()
     versions: Mapping[str, str] = field(default_factory=dict[str, str])
     targets: Mapping[str, str] = field(default_factory=dict[str, str])
+    functions: tuple[str, ...] = ()
+    mask: tuple[str, ...] = ()
     boundaries: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     allowed_signers: str | None = None
@@ -44,6 +46,8 @@ class Settings:
     max_file: int = 256 * 2**20
     max_depth: int = 32
     max_watch: int = 16 * 2**20
+    max_message: int = 8 * 2**20
+    max_messages: int = 10_000
     # These are options of a tape or a command, and no keys of the settings file.
     watch: tuple[str, ...] = ()
     commands: tuple[str, ...] = ()
@@ -54,7 +58,7 @@ class Settings:
         """Apply a tape's or a command's options. Lists but `allow_hosts` add to the project's."""
         changes: dict[str, Any] = {}
         for key, given in options.items():
-            adds = key in ("passthrough", "secrets", "ignore")
+            adds = key in ("passthrough", "secrets", "ignore", "functions")
             if given is not None and (given != () or key == "allow_hosts"):
                 try:
                     value = (_READERS.get(key) or _OPTIONS[key])(given)
@@ -114,10 +118,13 @@ def _table(value: object) -> dict[str, str]:
     return table
 
 
-def _depth(value: object) -> int:
-    if not isinstance(value, int) or not 8 <= value <= 400:
-        raise ValueError(f"expected a whole number from 8 to 400, found {value!r}")
-    return value
+def _whole_number(least: int, most: int) -> Callable[[object], int]:
+    def read(value: object) -> int:
+        if type(value) is not int or not least <= value <= most:
+            raise ValueError(f"expected a whole number from {least} to {most:,}, found {value!r}")
+        return value
+
+    return read
 
 
 def split_words(line: str) -> list[str]:
@@ -140,6 +147,8 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "ignore": _list(Ignore),
     "versions": _table,
     "targets": _table,
+    "functions": _list(),
+    "mask": _list(),
     "boundaries": _list(),
     "exclude": _list(),
     "allowed_signers": _text,
@@ -147,7 +156,9 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "patience": lambda value: parse_duration(str(value)),
     "max_stream": lambda value: parse_size(str(value)),
     "max_file": lambda value: parse_size(str(value)),
-    "max_depth": _depth,
+    "max_depth": _whole_number(8, 400),
+    "max_message": lambda value: parse_size(str(value)),
+    "max_messages": _whole_number(1, 1_000_000),
     "max_watch": lambda value: parse_size(str(value)),
 }
 _OPTIONS: dict[str, Callable[[object], Any]] = {

@@ -46,7 +46,7 @@ def check_destination(path: Path, settings: Settings, *, add: bool = False) -> N
         )
         raise FieldtapeError(f"Cannot write {shown}: {blocked}. Mend that, or choose another name or --dir.")
     if add:
-        _extensible(path, settings)
+        extensible(path, settings)
 
 
 def save(
@@ -75,12 +75,12 @@ def save(
     with files.locked(path, settings.relative(path)):
         pending = names.pending_of(path)
         if not hold and not add and not onto:
-            hold = _loss(path, interactions, settings)
+            hold = loss(path, interactions, settings)
         destination = pending if hold else path
-        bases = {destination: _extensible(path, settings) if add else onto}
+        bases = {destination: extensible(path, settings) if add else onto}
         if add and pending.exists():  # it gets the addition too, or accepting it would lose that
             with suppress(FieldtapeError):
-                bases[pending] = _extensible(pending, settings)
+                bases[pending] = extensible(pending, settings)
         for file, base in bases.items():
             document = encoding.encode(clean, step, head, clock.now(), RULES_VERSION, base)
             files.replace(file, serialise(document, settings.relative(path), settings))
@@ -125,7 +125,8 @@ def _pending(path: Path, settings: Settings) -> Path:
     return pending
 
 
-def _extensible(path: Path, settings: Settings) -> codec.Document | None:
+def extensible(path: Path, settings: Settings) -> codec.Document | None:
+    """The document that an addition would follow, if there is one. Only a sealed one will do."""
     try:
         cassette, document = reading.read_with_document(path, settings)
     except Missing:
@@ -134,7 +135,7 @@ def _extensible(path: Path, settings: Settings) -> codec.Document | None:
     return document
 
 
-def _loss(path: Path, new: Sequence[Interaction], settings: Settings) -> str | None:
+def loss(path: Path, new: Sequence[Interaction], settings: Settings) -> str | None:
     """What replacing the current file with `new` would lose, if anything."""
     if not os.path.lexists(path):
         return None

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from ..cassettes import names, writing
+from ..cassettes import journal, names, writing
+from ..cassettes.quantities import count
 from ..cassettes.settings import Settings
 from . import options
 from .each import for_each
@@ -14,7 +15,7 @@ from .each import for_each
 @click.argument("cassettes", nargs=-1, required=True, metavar="NAME...")
 @options.folder
 def command(cassettes: tuple[str, ...], folder: str | None) -> None:
-    """Let the pending capture of each NAME replace its cassette.
+    """Let the pending capture of each NAME replace its cassette, or keep an inbound one that was cut off.
 
     \b
     Example:
@@ -23,7 +24,10 @@ def command(cassettes: tuple[str, ...], folder: str | None) -> None:
     """
 
     def accept(path: Path, settings: Settings) -> str:
-        writing.accept(path := names.settled(path), settings)
+        path = names.settled(path)
+        if (left := journal.recover(path, settings)) and not left.pending:
+            return f"recovered {count(len(left.messages), 'message')} into {settings.relative(path)}"
+        writing.accept(path, settings)
         return f"accepted {settings.relative(path)}"
 
     for_each(cassettes, folder, accept)

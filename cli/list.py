@@ -40,6 +40,18 @@ def command(folder: str | None) -> None:
             else fixture.status
         )
         rows.append((status, fixture.name, fixture.replaces or "-", cassette_rules.date_of(fixture, now)))
+    for path in sorted(
+        {
+            each.with_name(each.name[1:].rsplit(".", 2)[0] + ".yaml")
+            for each in settings.dir.rglob(".*.journal")
+        }
+    ):
+        words = names.command_words(path, settings)
+        say(
+            f"{settings.relative(path)} has messages in a journal. If their capture has ended: "
+            f"fieldtape accept {words}",
+            label="note",
+        )
     if len(rows) == 1:
         say(f"No cassettes in {settings.relative(settings.dir)}. Next: fieldtape capture run NAME -- COMMAND")
         say("To find other tools' cassettes anywhere in the project: fieldtape audit")

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -83,3 +84,10 @@ playing = together(
         help="1 plays in real time.  [default: 0, at once]",
     ),
 )
+
+
+def as_flags(report: str) -> str:
+    """A miss report with its advice as flags, in place of Python's options."""
+    return re.sub(r"(?m): (passthrough|ignore)=\[['\"](.*)['\"]\]$", r": --\1 \2", report).replace(
+        ": repeat=True", ": --repeat"
+    )

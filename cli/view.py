@@ -122,7 +122,9 @@ def _row(row: RowChange) -> str:
 
 def _print_streams(interaction: Interaction, *, brief: bool) -> None:
     for stream in KINDS[interaction.kind].streams:
-        if stream == "body" and (headers := interaction.outcome.get("headers")):
+        if stream == "body" and (
+            headers := (interaction.request if interaction.path else interaction.outcome).get("headers")
+        ):
             out("    headers")
             _print_lines(to_bytes(headers), "--json")
         if (data := interaction.stream(stream)) and stream != "compressed":

@@ -7,9 +7,15 @@ from ..cassettes.lazy import exports
 if TYPE_CHECKING:
     from ..cassettes.errors import Miss, Unused, UnusedWarning
     from .player import Player, use
+    from .plugin.cases import each_message
 else:
     __getattr__ = exports(
-        __name__, {"..cassettes.errors": "Miss Unused UnusedWarning", ".player": "Player use"}
+        __name__,
+        {
+            "..cassettes.errors": "Miss Unused UnusedWarning",
+            ".player": "Player use",
+            ".plugin.cases": "each_message",
+        },
     )
 
-__all__ = ["Miss", "Player", "Unused", "UnusedWarning", "use"]
+__all__ = ["Miss", "Player", "Unused", "UnusedWarning", "each_message", "use"]

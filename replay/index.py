@@ -75,7 +75,8 @@ class Index:
         self._with_holes: dict[tuple[str, str], list[_Shelf]] = {}
         for cassette in cassettes:
             for interaction in cassette.interactions:
-                self._shelve(Recording(len(self.recordings), interaction, cassette))
+                if KINDS[interaction.kind].is_asked_for:
+                    self._shelve(Recording(len(self.recordings), interaction, cassette))
 
     @property
     def unused(self) -> list[Recording]:

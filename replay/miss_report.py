@@ -168,6 +168,18 @@ class MissReport:
         cassette = self._nearest.cassette if self._nearest else self._cassettes[0]
         # A command can be added by hand. A request that some code builds is better recorded by that code.
         by_test = any("pytest" in step and not step.get("shared") for step in cassette.recipe)
+        if self._asked.kind not in ("process", "http") or (
+            cassette.interactions and all(each.kind == "inbound" for each in cassette.interactions)
+        ):
+            by_code = any("pytest" in step or "python" in step for step in cassette.recipe)
+            return (
+                recipes.capture_again(cassette, self._settings)
+                if by_code
+                else (
+                    "give the test a cassette of its own, with a bare marker, "
+                    "and run pytest --fieldtape=missing"
+                )
+            )
         if (
             by_test
             or cassette.trust == "foreign"

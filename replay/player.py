@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..capture.block import Block
 from ..capture.seam import Asked, Call
@@ -25,6 +25,8 @@ from .script import Playback
 from .template import Holes
 
 if TYPE_CHECKING:
+    from .inbound.delivery import Delivery
+    from .inbound.signing import Signer
     from .restoring import Restorer
 
 T = TypeVar("T")
@@ -40,6 +42,7 @@ def use(
     unused: str | None = None,
     pace: float = 0,
     watch: Sequence[names.Name] = (),
+    functions: Sequence[str] = (),
     commands: Sequence[str] = (),
     upstream: Mapping[str, str] | None = None,
     proxy: bool = False,
@@ -50,7 +53,8 @@ def use(
     `passthrough` names programs and hosts that stay live, and `ignore` request parts that matching skips.
     `allow_hosts` names where connections that are not HTTP may go, in place of loopback and Unix sockets.
     `repeat` lets the last of equal recordings answer again. `unused` is "warn", "fail" or "ignore".
-    `pace=1.0` plays in real time. `watch` names the files and folders to which recorded changes are applied.
+    `pace=1.0` plays in real time. `watch` names the files and folders to which recorded changes are applied,
+    and `functions` the Python functions to serve.
     `commands`, `upstream` and `proxy` add to what a passthrough child is served.
     """
 
@@ -59,7 +63,9 @@ def use(
         settings = (
             load_settings()
             .with_options(passthrough=passthrough, ignore=ignore, allow_hosts=allow_hosts, unused=unused)
-            .with_options(watch=watch, commands=commands, upstream=upstream, proxy=proxy or None)
+            .with_options(
+                watch=watch, functions=functions, commands=commands, upstream=upstream, proxy=proxy or None
+            )
         )
         player = Player(load_all((name, *more), settings), settings, repeat=repeat, pace=pace)
         for notice in player.stale:
@@ -109,6 +115,61 @@ class Player(Tape):
     def unused(self) -> list[Interaction]:
         """The recordings that have not been played."""
         return [recording.interaction for recording in self._index.unused]
+
+    def inbound_or_error(self) -> list[Interaction]:
+        """The inbound messages. To deliver none would let a test pass on nothing."""
+        if not (messages := self.inbound):
+            files = " and ".join(self.settings.relative(each.path) for each in self.cassettes)
+            raise FieldtapeError(
+                f"There are no inbound messages in {files}. Capture some with `fieldtape capture inbound`."
+            )
+        return messages
+
+    def deliver(
+        self,
+        target: Any,
+        messages: Sequence[Interaction] | None = None,
+        *,
+        secret: str | bytes | None = None,
+        scheme: str | None = None,
+        sign: "Signer | None" = None,
+        path: str | None = None,
+    ) -> list[Any]:
+        """Send the inbound messages to an ASGI app, a WSGI app, a URL or a function, and give its answers.
+
+        `secret` signs each again, as its sender did or in the `scheme` "github", "stripe" or "slack". For
+        any other,
+        `sign(body, headers)` gives the headers to set. `path` replaces the recorded one.
+        """
+        return self._delivery(target, messages, secret, scheme, sign, path).run()
+
+    async def deliver_async(
+        self,
+        target: Any,
+        messages: Sequence[Interaction] | None = None,
+        *,
+        secret: str | bytes | None = None,
+        scheme: str | None = None,
+        sign: "Signer | None" = None,
+        path: str | None = None,
+    ) -> list[Any]:
+        """`deliver` on the running event loop."""
+        return await self._delivery(target, messages, secret, scheme, sign, path).run_async()
+
+    def _delivery(
+        self,
+        target: Any,
+        messages: Sequence[Interaction] | None,
+        secret: str | bytes | None,
+        scheme: str | None,
+        sign: "Signer | None",
+        path: str | None,
+    ) -> "Delivery":
+        from .inbound.delivery import Delivery
+        from .inbound.signing import signer
+
+        chosen = self.inbound_or_error() if messages is None else messages
+        return Delivery(chosen, target, sign or signer(secret, scheme), path, self.settings)
 
     def serve(self, call: Call[T], asked: Asked) -> T:
         """Play the recording that fits."""

@@ -166,8 +166,8 @@ class Restorer:
                 path.symlink_to(os.fsdecode(content))
             else:
                 path.write_bytes(content)
-        if kind == "file" and re.fullmatch("[0-7]{3}", mode := change.get("mode", "")):
-            path.chmod(int(mode, 8))
+        if kind != "link" and re.fullmatch("[0-7]{3}", mode := change.get("mode", "")):
+            path.chmod(int(mode, 8) | 0o700 * (kind == "folder"))  # it is yet to be filled
         if kind != "folder":
             written = snapshot.Entry(kind or "file", 0, content).digest(self._places)
             self._stands_for[written] = change.get("digest", "")

@@ -53,14 +53,14 @@ class Playback:
         self._start = self._last_heard = clock.ticks()
         self._given = 0
         self._signalled = self._hurried = self._silence_passed = self._chosen = False
-        if self._ended or "error" in candidates[0].recording.interaction.outcome:
+        if self._ended or _never_started(candidates[0].recording.interaction):
             candidates = candidates[:1]
         self._followers = [follow(candidate, self._kind, asked.request, index) for candidate in candidates]
         if self._ended:
             self._followers[0].take_all_input(bytes(asked.sent))
         if len(self._followers) == 1:
             self._choose(self._followers[0])
-            if "error" in self._followers[0].interaction.outcome:
+            if _never_started(self._followers[0].interaction):
                 self.outcome = self._followers[0].interaction.outcome
 
     @property
@@ -244,6 +244,10 @@ class Playback:
 
     def _fail(self, reason: str | None) -> None:
         self.miss = self._report(reason)
+
+
+def _never_started(recording: Interaction) -> bool:
+    return "error" in recording.outcome and "status" not in recording.outcome
 
 
 def _same(one: Event | float | None, other: Event | float | None) -> bool:

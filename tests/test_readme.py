@@ -22,6 +22,6 @@ def test_links_between_the_docs_lead_somewhere():
             assert target.exists(), f"{page.name} links to {file}"
             if anchor:
                 headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
-                assert anchor in [heading.replace(" ", "-") for heading in headings], (
-                    f"{page.name}: #{anchor}"
-                )
+                assert anchor in [
+                    re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings
+                ], f"{page.name}: #{anchor}"

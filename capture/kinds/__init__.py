@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from ..patches import Patches
-from . import http, sockets
+from . import http, sockets, websocket
 from .process import hooks as process
 
 
@@ -12,6 +12,7 @@ def install(patches: Patches) -> None:
     """Put every kind's hooks in place."""
     process.install(patches)
     http.install(patches)
+    websocket.install(patches)
     sockets.install(patches)
     patches.when_imported("pexpect", partial(_hook_pexpect, patches))
 

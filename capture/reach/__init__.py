@@ -11,6 +11,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -89,6 +90,17 @@ class Reach:
             "point it with --upstream VAR=URL"
         )
 
+    def survivors(self) -> list[int]:
+        """The processes that still have our variables, as far as Linux tells."""
+        marks = [os.fsencode(value) for _, value in self._originals if "127.0.0.1" in value]
+        marks += [bytes(folder)] if (folder := self.__dict__.get("_folder")) else []
+        found: list[int] = []
+        for file in Path("/proc").glob("[0-9]*/environ") if marks else ():
+            with suppress(OSError):
+                variables = file.read_bytes()
+                found += [int(file.parent.name)] * any(mark in variables for mark in marks)
+        return found
+
     def close(self) -> None:
         """Stop the listeners, and remove the private folder."""
         if os.getpid() != self._process:
@@ -138,12 +150,14 @@ class Reach:
             | {"NODE_USE_ENV_PROXY": "1"}
         )
 
-    def _as_without_us(self, given: Mapping[str, str]) -> dict[str, str]:
+    def _as_without_us(self, argv: list[str], given: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
+        if proxy := self.__dict__.get("_proxy"):
+            argv = [os.fsdecode(proxy.with_real_urls(os.fsencode(word))) for word in argv]
         restored = {name: self._originals.get((name, value), value) for name, value in given.items()}
         if path := given.get("PATH"):
             ours = str(self.__dict__.get("_folder", "")) + "/bin"
             restored["PATH"] = os.pathsep.join(each for each in path.split(os.pathsep) if each != ours)
-        return {name: value for name, value in restored.items() if value is not None}
+        return argv, {name: value for name, value in restored.items() if value is not None}
 
     @cached_property
     def _folder(self) -> Path:

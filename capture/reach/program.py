@@ -4,16 +4,18 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from ...cassettes import clock
 from ..kinds.process.child import cannot_run, timed_out
 from ..provenance import Popen
 from ..tape import Tape
 from . import Reach
 
-_TIME_TO_LEAVE = 5
+_TIME_TO_LEAVE = 3
 
 
 class Ran(NamedTuple):
@@ -22,6 +24,8 @@ class Ran(NamedTuple):
     #: As a shell gives it: 128 and the number, for a signal.
     status: int
     reach: Reach
+    #: What it left running, whose later calls no tape sees.
+    survivors: list[int]
 
 
 def run(argv: Sequence[str], tape: Tape, timeout: float | None = None) -> Ran:
@@ -51,6 +55,7 @@ def run(argv: Sequence[str], tape: Tape, timeout: float | None = None) -> Ran:
         if stops:
             children[0].terminate()
         code = _wait(children[0], timeout)
+        survivors = _wait_for_survivors(reach, stops)
     finally:
         tape.stop()
         reach.close()
@@ -58,7 +63,7 @@ def run(argv: Sequence[str], tape: Tape, timeout: float | None = None) -> Ran:
             signal.signal(number, handler)
     if set(stops) - {signal.SIGINT}:  # Ctrl-C is how a server is stopped, and loses nothing
         raise KeyboardInterrupt
-    return Ran(code if code >= 0 else 128 - code, reach)
+    return Ran(code if code >= 0 else 128 - code, reach, survivors)
 
 
 def _wait(child: "subprocess.Popen[bytes]", timeout: float | None) -> int:
@@ -70,6 +75,14 @@ def _wait(child: "subprocess.Popen[bytes]", timeout: float | None) -> int:
     child.kill()
     child.wait()
     raise timed_out(timeout or 0)
+
+
+def _wait_for_survivors(reach: Reach, stops: list[int]) -> list[int]:
+    """Once the shims are gone, a background job's commands are real."""
+    deadline = clock.ticks() + _TIME_TO_LEAVE
+    while (survivors := reach.survivors()) and not stops and clock.ticks() < deadline:
+        time.sleep(0.05)
+    return survivors
 
 
 def _is_in_foreground() -> bool:

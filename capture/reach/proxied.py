@@ -1,13 +1,10 @@
 """A request that came through the proxy, as a call on the tape."""
 
-import re
 import ssl
 from collections.abc import Callable
 from contextlib import suppress
 
-from ...cassettes.headers import Headers
-from ...cassettes.model import Facts
-from ...cassettes.protocols.http.response import has_body
+from ...cassettes.protocols.http.response import goes_on
 from ..kinds.http import senders, wire
 from ..kinds.http.failures import Failure
 from ..kinds.http.notes import Notes
@@ -64,7 +61,7 @@ class ProxiedCall(HttpCall[bool]):
         except Failure as failure:
             notes.fail(failure.name, str(failure))
         notes.leave(cancelled=True)
-        return self._goes_on(draft.outcome or {}, notes.headers)
+        return goes_on(self.request["method"], draft.outcome or {}, notes.headers)
 
     def play(self, script: Script) -> bool:
         """Where the recorded client left or timed out, wait for this one to do the same."""
@@ -77,7 +74,7 @@ class ProxiedCall(HttpCall[bool]):
         except Failure as failure:
             if failure.name.endswith("timeout"):
                 self._peer.leaves_within(self._patience)
-        return self._goes_on(reply.outcome, reply.headers)
+        return goes_on(self.request["method"], reply.outcome, reply.headers)
 
     def _is_wanted(self) -> bool:
         return not self._peer.leaves_within(0)
@@ -92,13 +89,3 @@ class ProxiedCall(HttpCall[bool]):
         except OSError:
             return True
         return False
-
-    def _goes_on(self, outcome: Facts, headers: Headers) -> bool:
-        is_whole = "status" in outcome and "error" not in outcome and not outcome.get("closed_early")
-        is_framed = "content-length" in headers or "transfer-encoding" in headers
-        closes = (
-            re.search("(?i)close", headers.get("connection") or "") or outcome.get("version") == "HTTP/1.0"
-        )
-        return (
-            is_whole and not closes and (is_framed or not has_body(self.request["method"], outcome["status"]))
-        )

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable
 from functools import cache, cached_property, partial
 from pathlib import Path
+from urllib.parse import quote
 
 from ...cassettes.errors import FieldtapeError, Miss
 from ...cassettes.protocols.http import HTTP
@@ -56,6 +57,17 @@ class Proxy:
         self._listeners.append(listener)
         return listener.url
 
+    def with_real_urls(self, data: bytes) -> bytes:
+        """Text in which a client has repeated a listener's URL, as it would have been without us."""
+        for real, ours in list(self._fronts.items()):
+            for spell in (str, partial(quote, safe="")):
+                data = re.sub(
+                    re.escape(spell(ours).encode()) + rb"(?!\d)",
+                    to_bytes(spell(real)).replace(b"\\", b""),
+                    data,
+                )
+        return data
+
     def close(self) -> None:
         """Stop every listener."""
         while self._listeners:
@@ -63,6 +75,9 @@ class Proxy:
 
     def answer(self, request: wire.Request, peer: Peer, *, direct: bool) -> bool:
         """Serve one request, and say whether the connection goes on. `direct`: it came by a base URL."""
+        request = request._replace(
+            url=to_text(self.with_real_urls(to_bytes(request.url))), body=self.with_real_urls(request.body)
+        )
         is_live = self._is_live(request.url)
         call = ProxiedCall(self._tape, request, peer, self._trust, partial(self.mend_head, request, direct))
         try:

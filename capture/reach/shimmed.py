@@ -8,6 +8,7 @@ import stat
 import termios
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
+from functools import partial
 
 from ...cassettes.protocols import process, terminal
 from ...cassettes.settings import Settings
@@ -115,8 +116,11 @@ class ShimmedCall(Call[None]):
         """Play the recording into the shim's streams."""
         if script.outcome and "error" in script.outcome:
             return self.refuse(f"{self.request['argv'][0]}: {self.kind.result(script.recordings[0])}", 127)
-        shim_program.send(self._line, (stand_in.signals_to_ignore(script), None))
-        if self._on_terminal and script.recordings[0].request.get("terminal"):
+        is_dialog = bool(self._on_terminal and script.recordings[0].request.get("terminal"))
+        shim_program.send(
+            self._line, ([*stand_in.signals_to_ignore(script), *[int(signal.SIGINT)] * is_dialog], None)
+        )
+        if is_dialog:
             self._undo.enter_context(ttys.made_raw(self._kept_terminal()))
             control, theirs = os.pipe()  # the exit goes by way of us, who first restore the terminal
             self._undo.callback(pipes.release, pipes.hold(control))
@@ -189,17 +193,27 @@ class ShimmedCall(Call[None]):
     def _follow(self, pump: Pump, *, is_real: bool, control: int = -1) -> int:
         """Pass on the shim's news until it leaves, and give the real command's exit code."""
         self._release()
+        is_terminal = isinstance(pump, TerminalRelay | TerminalStandIn)
+        if is_terminal:  # ^C must reach the calling program too, unless the command takes it as a key
+            pump.follow_signals = partial(ttys.switch, self._terminal, termios.ISIG)
+            pump.follow_signals(True)
         for word, number in self._news(control):
             if word == "ready":
                 pump.pid = number or self._pid
                 pump.start()
                 pump.forget()  # its signals come from the shim
             elif word == "exit":
+                if is_terminal:
+                    pump.follow_signals = None
                 return number
+            elif number == signal.SIGINT and is_terminal:
+                pump.type(b"\x03")
             elif number != signal.SIGWINCH:
                 self._signal(pump, number, is_real=is_real)
             elif isinstance(pump, TerminalRelay):
                 pump.adjust(terminal.WINDOW, ttys.size(self._terminal).encode())
+        if is_terminal:
+            pump.follow_signals = None
         if is_real and pump.started:
             self._signal(pump, signal.SIGKILL, is_real=True)
         elif not is_real:

@@ -39,9 +39,9 @@ class Shims:
         tape: Tape,
         folder: Path,
         names: Iterable[str],
-        as_without_us: Callable[[Mapping[str, str]], dict[str, str]],
+        as_without_us: Callable[[list[str], Mapping[str, str]], tuple[list[str], dict[str, str]]],
     ) -> None:
-        """`as_without_us` gives the variables for a real command, whose own calls are not the tape's."""
+        """`as_without_us` gives a real command's arguments and variables, since its calls are its own."""
         self.bin = folder / "bin"
         self._tape = tape
         self._as_without_us = as_without_us
@@ -77,10 +77,9 @@ class Shims:
             return
         argv, cwd, variables, pid = message
         given = {os.fsdecode(name): os.fsdecode(value) for name, value in variables.items()}
+        argv, given = self._as_without_us(argv, given)
         inherited = [identity(each) == own for each, own in zip(streams, self._own_streams, strict=True)]
-        with ShimmedCall(
-            line, pid, argv, cwd, self._as_without_us(given), streams, inherited, self._tape.settings
-        ) as call:
+        with ShimmedCall(line, pid, argv, cwd, given, streams, inherited, self._tape.settings) as call:
             try:
                 self._tape.answer(call)
             except FieldtapeError as error:

@@ -60,7 +60,7 @@ def _changes(before: Snapshot, after: Snapshot, places: Places) -> Iterator[dict
                 "path": path,
                 "change": "changed" if old else "created",
                 "type": new.type,
-                "mode": new.type == "file" and f"{new.mode:03o}",
+                "mode": new.type != "link" and f"{new.mode:03o}",
                 "digest": new.digest(places),
                 "rows": _rows(old, new),
                 "content": to_text(new.content) if new.content else None,

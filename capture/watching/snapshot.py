@@ -119,7 +119,7 @@ def _is_side(name: str, names: set[str]) -> bool:
 
 def _entry(path: Path, status: os.stat_result) -> Entry | None:
     if stat.S_ISDIR(status.st_mode):
-        return Entry("folder")
+        return Entry("folder", status.st_mode & 0o777)
     if stat.S_ISLNK(status.st_mode):
         return Entry("link", content=os.readlink(bytes(path)))
     return Entry("file", status.st_mode & 0o777, _content(path)) if stat.S_ISREG(status.st_mode) else None
@@ -145,7 +145,9 @@ def of_tar(archive: bytes, name: str, shown: str, settings: Settings) -> Snapsho
             path = os.path.normpath(member.name)
             if member.isdir() or member.issym():
                 found[path] = Entry(
-                    "folder" if member.isdir() else "link", content=os.fsencode(member.linkname)
+                    "folder" if member.isdir() else "link",
+                    member.mode & 0o777,
+                    content=os.fsencode(member.linkname),
                 )
             elif file := tar.extractfile(member):
                 found[path] = Entry("file", member.mode & 0o777, file.read())

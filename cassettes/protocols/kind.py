@@ -29,6 +29,10 @@ class Kind(ABC):
     told: tuple[str, ...] = ()
     #: The real thing runs on this machine, so what looks like one of its paths is one.
     runs_here = True
+    #: This machine's paths may be in it at all.
+    has_paths = True
+    #: The code asks for it. If not, it is brought to the code, and is never unused.
+    is_asked_for = True
     request_fields: Mapping[str, Reader]
     outcome_fields: Mapping[str, Reader]
 

@@ -178,6 +178,13 @@ class Process(Kind):
         stdout, stderr = interaction.stdout, interaction.stderr
         if interaction.exit_code:
             yield f"the command failed (non-zero status: {self.result(interaction)}); check=True will raise"
+        for root in interaction.outcome.get("watched", ()):
+            for each in root.get("changes", ()):
+                leads_to = os.path.join(os.path.dirname(each.get("path", "")), each.get("content") or "")
+                if each.get("type") == "link" and os.path.normpath(leads_to).startswith(("/", "..")):
+                    yield (
+                        f"the link {each.get('path')} leads out of the watched path, so replay will refuse it"
+                    )
         if interaction.request.get("terminal") or jsonrpc.is_dialog(interaction.stdin):
             return
         if not stdout:

@@ -1,7 +1,7 @@
 """What counts as a secret: variable names, token forms, and credentials known by what stands before them."""
 
 from .arguments import in_arguments
-from .finding import Named
+from .finding import Named, in_environment
 from .forms import PRIVATE_KEY
 from .found import Found
 from .fragments import fragmented
@@ -17,6 +17,7 @@ __all__ = [
     "basic_password",
     "fragmented",
     "in_arguments",
+    "in_environment",
     "in_fields",
     "in_headers",
     "looks_random",

@@ -10,7 +10,8 @@ from .judging import is_always_a_credential, looks_random, names_credential
 
 _LINE = rb"(?m)^([^:\s]+): *(\S.*)"
 _SECRET_HEADER = re.compile(
-    r"(?!access-control-).*(?:authorization|authentication|(?:^|-)(?:auth|jwt|signature(?:-\d+)?|credentials?"
+    r"(?!access-control-).*(?:authorization|authentication|(?:^|-)(?:auth|jwt|signature(?:-(?!time)\w+)?|hmac[\w-]*"
+    r"|credentials?"
     r"|session(?:-?id)?|csrf|xsrf)|(?<!idempotency)(?<!cache)(?<!public)(?<!websocket)(?<!surrogate)-key)"
 )
 _SCHEME = rb"(?:[A-Za-z][\w-]* +(?=\S))?"

@@ -69,7 +69,7 @@ _OPTIONS = options.together(
 )
 
 
-def captures(function: Callable[..., writing.Saved]) -> Callable[..., None]:
+def captures(function: Callable[..., writing.Saved | None]) -> Callable[..., None]:
     """Give a command the shared options. It gets a `OneOff` in their place, and what it saves is reported."""
 
     @functools.wraps(function)
@@ -80,6 +80,7 @@ def captures(function: Callable[..., writing.Saved]) -> Callable[..., None]:
         capture = OneOff(
             _destination(name, settings), settings, head={"max_age": max_age, "note": note}, **shared
         )
-        report(function(capture, **given), settings)
+        if saved := function(capture, **given):
+            report(saved, settings)
 
     return _OPTIONS(command)

@@ -2,9 +2,9 @@
 
 import click
 
-from . import run, serve
+from . import deliver, run, serve
 
 
-@click.group("replay", commands=[run.command, serve.command])
+@click.group("replay", commands=[run.command, serve.command, deliver.command])
 def command() -> None:
     """Serve a cassette to a program in any language."""

@@ -1,5 +1,6 @@
 """`fieldtape replay run`."""
 
+import os
 import sys
 from typing import Any
 
@@ -42,9 +43,21 @@ def command(
     player = Player(load_all([name], settings), settings, repeat=repeat, pace=pace)
     for notice in player.stale:
         say(notice, label="warning")
-    status, reach = program.run(argv, player)
+    recordings = player.unused
+    for path in dict.fromkeys(
+        root.get("path") for each in recordings for root in each.outcome.get("watched", ())
+    ):
+        if not settings.watch:
+            say(f"the recording has changes to {path}, which are applied only with --watch", label="note")
+    status, reach, survivors = program.run(argv, player)
+    if survivors:
+        say(
+            f"{argv[0]} left process {survivors[0]} running. Its later calls are not served, "
+            "and its commands are real.",
+            label="warning",
+        )
     if miss := player.take_misses():
-        say(str(miss), label="error")
+        say(options.as_flags(str(miss)), label="error")
         sys.exit(1)
     try:
         notices = player.unused_notices()
@@ -54,5 +67,11 @@ def command(
         say(notice, label="warning")
     for recording in player.unused[:_MOST_NAMED] if notices else ():
         title = shorten(KINDS[recording.kind].title(recording.request), 100)
-        say(f"  never played: {title}\n    {reach.why_unplayed(recording)}")
+        is_itself = recording.argv and os.path.basename(recording.argv[0]) == os.path.basename(argv[0])
+        why = (
+            "PROGRAM itself is always real; only what it calls is served"
+            if is_itself
+            else reach.why_unplayed(recording)
+        )
+        say(f"  never played: {title}\n    {why}")
     sys.exit(status)

@@ -9,6 +9,7 @@ from ...cassettes.protocols.jsonrpc import Message
 from ..index import Candidate, Index
 from .plain import Follower
 
+_OUTPUTS = ("stdout", "stderr")
 _TOKEN = ("params", "_meta", "progressToken")
 
 
@@ -49,9 +50,12 @@ class RpcFollower(Follower):
         for each in self._sent:
             self._waiting[each.key].append(each)
         self._last = {each.key: each for each in self._sent}
-        self._caller_ends_it = any(
-            each.channel not in ("stdout", "stderr", "running") for each in self._ending
+        turns = (
+            each
+            for each in self._ending
+            if each.channel != "running" and not (each.channel in _OUTPUTS and each.data)
         )
+        self._caller_ends_it = next((each.channel not in _OUTPUTS for each in turns), False)
 
     @property
     def events(self) -> tuple[Event, ...]:
@@ -123,9 +127,7 @@ class RpcFollower(Follower):
                     _Said(event, (by_token[token],), (("params", "progressToken"), _TOKEN)),
                     (by_token[token],),
                 )
-            elif (
-                event.channel not in ("stdout", "stderr") or not event.data or (self._ending and not pending)
-            ):
+            elif event.channel not in _OUTPUTS or not event.data or (self._ending and not pending):
                 if number > last_input:
                     self._ending.append(event)
             else:  # nothing says which request it is about

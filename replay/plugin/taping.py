@@ -18,7 +18,17 @@ from ...cassettes.text import suggestion
 from ..player import Player
 from . import naming
 
-_SETTINGS = ("passthrough", "ignore", "allow_hosts", "unused", "watch", "commands", "upstream", "proxy")
+_SETTINGS = (
+    "passthrough",
+    "ignore",
+    "allow_hosts",
+    "unused",
+    "watch",
+    "functions",
+    "commands",
+    "upstream",
+    "proxy",
+)
 _OPTIONS = (*_SETTINGS, "repeat", "pace")
 
 #: A heading of the summary, and a line under it.
@@ -30,14 +40,20 @@ class Wish:
     """What a test's markers ask for."""
 
     paths: list[Path]
-    own: bool
+    #: The test's own cassette, if it is among them.
+    own: Path | None
     options: dict[str, Any]
+    #: The one recording that a helper such as `each_message` made this test for.
+    case: dict[str, Any]
 
     @staticmethod
     def of(item: pytest.Item, settings: Settings) -> "Wish":
         """The closest marker that has names gives them, and the closest that has an option gives that."""
         markers = list(item.iter_markers("fieldtape"))
         options = {key: value for marker in reversed(markers) for key, value in marker.kwargs.items()}
+        case = options.pop("_case", {})
+        if "error" in case:
+            raise case["error"]
         for key in options.keys() - set(_OPTIONS):
             hint = suggestion(key, _OPTIONS) or f" The options are: {', '.join(_OPTIONS)}."
             raise FieldtapeError(f"The fieldtape marker has no option {key!r}.{hint}")
@@ -47,7 +63,9 @@ class Wish:
                 'The fieldtape marker takes cassette names, as in fieldtape("triage", "refund").'
             )
         paths = list(dict.fromkeys(names.locate(name, settings) for name in named))
-        return Wish(paths or [naming.own_cassette(item, settings)], not paths, options)
+        is_marked = not case or any("_case" not in marker.kwargs for marker in markers)
+        own = naming.own_cassette(item, settings) if is_marked and not paths else None
+        return Wish(list(dict.fromkeys(filter(None, [*paths, own, case.get("path")]))), own, options, case)
 
 
 class Taping:
@@ -98,7 +116,7 @@ class Taping:
     def _goes_live(self, path: Path, to_create: Collection[Path]) -> bool:
         if self._mode == "replay":
             return False
-        if not self._wish.own:
+        if path != self._wish.own:
             return path in to_create or not path.exists()
         if self._mode == "record" or not path.exists():
             return True
@@ -117,7 +135,10 @@ class Taping:
         if names.pending_of(path).exists():
             waiting = writing.Saved(names.pending_of(path), (), "an earlier capture was held back")
             self.notices.append(("pending", writing.pending_notice(waiting, settings)))
-        if self._mode == "record":
+        if message := self._wish.case.get("message"):
+            kept = [each for each in cassette.interactions if each.kind != "inbound"]
+            cassette = replace(cassette, interactions=(*kept, *[message] * (path == self._wish.case["path"])))
+        elif self._mode == "record":
             self.notices.append(
                 (
                     "replayed",

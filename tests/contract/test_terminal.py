@@ -38,7 +38,8 @@ def echo_and_eof(**options):
 
 
 def interrupt(script="echo ready; exec sleep 30"):
-    child = spawn(script)
+    # A test run in the background ignores SIGINT, and would pass that on.
+    child = spawn(script, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     child.expect("ready\r\n")
     child.sendintr()
     return rest(child)
@@ -82,6 +83,13 @@ def no_echo():
     return before, after, rest(child)
 
 
+def read_timed_out():
+    child = spawn("sleep 0.5; echo late")
+    with pytest.raises(pexpect.TIMEOUT):
+        child.read_nonblocking(100, 0.1)
+    return rest(child)
+
+
 def absent():
     with pytest.raises(pexpect.ExceptionPexpect) as caught:
         pexpect.spawn("no-such-program")
@@ -97,6 +105,7 @@ SCENARIOS = [
     (closed_early, signal.SIGHUP),
     (window, (b"30 100\r\n", (10, 50), True, (b"\r\n10 50\r\n", 0, None))),
     (timed_out, (1, (b"late\r\n", 0, None))),
+    (read_timed_out, (b"late\r\n", 0, None)),
     (no_echo, (True, True, (b"\r\n\r\ndone\r\n", 0, None))),
     (lambda: pexpect.run("tool 'seq 30000; exit 2'", withexitstatus=True), None),
     (lambda: pexpect.run("tool 'printf \"Name? \"; read n; echo hi $n'", events={"Name": "Ann\n"}), None),
@@ -122,6 +131,7 @@ def answer(script, prompt, *keys):
 ASKS = {
     "hidden": "stty -echo; printf 'Code> '; read p; echo; echo got $p",
     "echoed": "printf 'Password: '; read p; echo got $p",
+    "a question": "printf 'What is your password? > '; read p; echo got $p",
     "raw": "stty raw -echo; printf 'Code> '; head -c 12 >/dev/null; echo ok",
 }
 
@@ -148,6 +158,26 @@ def test_a_password_that_is_a_word_leaves_the_prompts_alone(project):
     assert cassettes.load("passwd").interactions[0].screen.endswith("password:\nis <secret:password>.")
     with replay.use("passwd"):
         assert scenario("other").endswith(b"is other.\r\n")
+
+
+@pytest.mark.parametrize(
+    "prompt", ["me@box:~/tokenizer> ", "Max tokens: ", "Secret name to delete: ", "Password length: "]
+)
+def test_other_prompts_are_matched(project, prompt):
+    with capture.record("asks"):
+        answer(f"printf '{prompt}'; read x", "[:>] ", "staging\n")
+    assert cassettes.load("asks").interactions[0].stdin == b"staging\n"
+
+
+def test_getpass_where_the_caller_has_turned_echo_off(project):
+    with capture.record("vault"):
+        child = pexpect.spawn(
+            sys.executable, ["-c", "import getpass; getpass.getpass('Unlock: ')"], echo=False
+        )
+        child.expect("Unlock: ")
+        child.sendline("hunter-2000")
+        rest(child)
+    assert "hunter" not in project.cassette("vault").read_text()
 
 
 def test_a_password_that_is_typed_ahead_of_its_prompt(project):

@@ -26,6 +26,13 @@ def ssh(parts, serving, tmp_path_factory):
         # As an ordinary user in a namespace, sshd needs no account or folder on the machine.
         return [
             *(tools / "bwrap", "--dev-bind", "/", "/", "--ro-bind", folder / "passwd", "/etc/passwd"),
+            *(
+                "--ro-bind",
+                "/dev/null",
+                "/etc/group",
+                "--gid",
+                "1000",
+            ),  # or it gives each PTY to the group tty
             *("--unshare-user", "--uid", "1000", "--unshare-uts", "--hostname", "far", "--die-with-parent"),
             *(tools / "sshd", "-De", "-f", "/dev/null", "-p", str(port), *(f"-o{each}" for each in options)),
         ]

@@ -31,6 +31,7 @@ def curl(arguments):
         "-d 'a=1' $API/echo",
         "-L $API/redirect?to=ORIGIN/numbers",
         "--compressed $API/packed?as=gzip",
+        "-d back=$API/done $API/digest",
         "-I $API/numbers",
         "$API/untilclosed",
         "$API/torn",

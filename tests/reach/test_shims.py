@@ -140,3 +140,22 @@ def test_all_is_private_and_gone_after_a_signal(project):
     assert not folder.exists()
     with pytest.raises(ProcessLookupError):
         os.kill(int(pid), 0)
+
+
+def test_ctrl_c_reaches_the_program_and_its_command(project):
+    program = "import subprocess; subprocess.call(['tool', 'echo up; exec sleep 30']); print('went on')"
+    for command in (["capture", "calls", "c", "--command", "tool"], ["replay", "run", "c"]):
+        child = pexpect.spawn(
+            sys.executable, ["-m", "fieldtape.cli", *command, "--", sys.executable, "-c", program], timeout=20
+        )
+        child.expect("up\r\n")
+        child.sendintr()
+        said = child.read()
+        child.close()
+        assert (b"KeyboardInterrupt" in said, b"went on\r" in said) == (True, False)
+
+
+def test_a_background_job_is_still_served(project):
+    program = "sh", "-c", "(sleep 0.3; tool 'echo >>ran' >/dev/null 2>&1) &"
+    record(project, *program)
+    assert (play(project, *program).stderr, Path("ran").read_text()) == ("", "\n")

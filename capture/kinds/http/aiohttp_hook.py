@@ -21,8 +21,15 @@ def install(patches: Patches, aiohttp: Any) -> None:
 
     def hook(connect: _Function) -> _Function:
         async def hooked(connector: Any, request: Any, traces: Any, timeout: Any) -> Any:
-            if request.headers.get("upgrade", "").lower() == "websocket":  # the socket guard's to judge
-                return await connect(connector, request, traces, timeout)
+            if request.headers.get("upgrade", "").lower() == "websocket":
+                from ..websocket import aiohttp_hook
+
+                try:
+                    return await aiohttp_hook.connect(
+                        aiohttp, connector, request, partial(connect, connector, request, traces, timeout)
+                    )
+                except Failure as failure:
+                    raise _connection_error(aiohttp, request, failure) from None
             if not (tape := tape_for(str(request.url))):
                 with stack.live():
                     return await connect(connector, request, traces, timeout)
@@ -132,9 +139,7 @@ class _Line(Line, asyncio.Transport):
         self._protocol.set_exception(error)
 
     def error_for(self, failure: Failure) -> Exception:
-        aiohttp, key, error = self._aiohttp, self._request.connection_key, failure.built_in()
-        if failure.name == "connect-timeout":
-            return self._connect_timeout()
+        aiohttp = self._aiohttp
         if failure.name == "timeout":
             read_timeout = getattr(aiohttp, "SocketTimeoutError", aiohttp.ServerTimeoutError)
             return (
@@ -142,14 +147,7 @@ class _Line(Line, asyncio.Transport):
                 if self._timeout.sock_read and failure.raised != "TimeoutError"
                 else TimeoutError()
             )
-        if isinstance(error, ssl.SSLCertVerificationError):
-            return aiohttp.ClientConnectorCertificateError(key, error)
-        if failure.name == "reset":
-            return error
-        name = {"tls": "ClientConnectorSSLError", "unresolved": "ClientConnectorDNSError"}.get(
-            failure.name, ""
-        )
-        return getattr(aiohttp, name, aiohttp.ClientConnectorError)(key, error)
+        return _connection_error(aiohttp, self._request, failure)
 
     async def wanted(self) -> None:
         if self._protocol._payload and not self._protocol._payload.is_eof():
@@ -163,7 +161,7 @@ class _Line(Line, asyncio.Transport):
         try:
             self._real = await self._connect()
         except TimeoutError as error:
-            raise self._connect_timeout() from error
+            raise self.error_for(Failure("connect-timeout")) from error
         finally:
             self.is_connecting = False
         self._protocol._reschedule_timeout()
@@ -184,9 +182,18 @@ class _Line(Line, asyncio.Transport):
         if self._real:
             self._real.close()
 
-    def _connect_timeout(self) -> Exception:
-        error = getattr(self._aiohttp, "ConnectionTimeoutError", self._aiohttp.ServerTimeoutError)
-        return error(f"Connection timeout to host {self._request.url}")
+
+def _connection_error(aiohttp: Any, request: Any, failure: Failure) -> Exception:
+    key, error = request.connection_key, failure.built_in()
+    if failure.name == "connect-timeout":
+        timeout = getattr(aiohttp, "ConnectionTimeoutError", aiohttp.ServerTimeoutError)
+        return timeout(f"Connection timeout to host {request.url}")
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return aiohttp.ClientConnectorCertificateError(key, error)
+    if failure.name == "reset":
+        return error
+    name = {"tls": "ClientConnectorSSLError", "unresolved": "ClientConnectorDNSError"}.get(failure.name, "")
+    return getattr(aiohttp, name, aiohttp.ClientConnectorError)(key, error)
 
 
 class _Listener(asyncio.Protocol):

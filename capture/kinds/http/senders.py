@@ -39,6 +39,8 @@ class Request:
     cacert: str | None = None
     #: Gives what verifies the server, in place of the two above.
     trust: Callable[[], ssl.SSLContext] | None = None
+    #: It goes past this machine's proxy.
+    direct: bool = False
 
 
 def basic(user_and_password: str) -> str:
@@ -108,7 +110,7 @@ def _proxy(url: SplitResult) -> tuple[str | None, Headers]:
 def _connection(request: Request, timeout: float | None) -> tuple[http.client.HTTPConnection, str, Headers]:
     url = urlsplit(request.url)
     target = (url.path or "/") + (f"?{url.query}" if url.query else "")
-    proxy, login = _proxy(url)
+    proxy, login = (None, Headers()) if request.direct else _proxy(url)
     server = proxy or url.netloc.rpartition("@")[2]
     if url.scheme == "http":
         return http.client.HTTPConnection(server, timeout=timeout), request.url if proxy else target, login

@@ -24,11 +24,12 @@ _Pump = TerminalRelay | TerminalStandIn
 
 
 def install(patches: Patches, pexpect: Any) -> None:
-    """Hook the start of a child, and the two ways in which a caller sees that it still runs."""
+    """Hook the start of a child, and the ways in which a caller sees that it still runs."""
     module = sys.modules["pexpect.pty_spawn"]
     patches.wrap(module, "which", _which)
     patches.wrap(module.spawn, "_spawnpty", _spawnpty)
     patches.wrap(module.spawn, "isalive", _isalive)
+    patches.wrap(module.spawn, "read_nonblocking", partial(_read, pexpect.TIMEOUT))
     patches.wrap(pexpect.Expecter, "timeout", _timeout)
 
 
@@ -60,12 +61,29 @@ def _pump_of(spawn: Any) -> _Pump | None:
 def _isalive(original: _Function) -> _Function:
     def hooked(spawn: Any) -> bool:
         alive = original(spawn)
-        asker = sys._getframe(1).f_globals.get("__name__", "")  # pyright: ignore[reportPrivateUsage]
-        if alive and not asker.startswith("pexpect.") and (pump := _pump_of(spawn)):
-            pump.note("running", b"1")
+        if alive:
+            _seen_running(spawn)
         return alive
 
     return hooked
+
+
+def _read(timed_out: type[Exception], original: _Function) -> _Function:
+    def hooked(spawn: Any, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return original(spawn, *args, **kwargs)
+        except timed_out:
+            _seen_running(spawn)
+            raise
+
+    return hooked
+
+
+def _seen_running(spawn: Any) -> None:
+    """Note a look, unless it is one of the many that pexpect takes for itself."""
+    asker = sys._getframe(2).f_globals.get("__name__", "")  # pyright: ignore[reportPrivateUsage]
+    if not asker.startswith("pexpect.") and (pump := _pump_of(spawn)):
+        pump.note("running", b"1")
 
 
 def _timeout(original: _Function) -> _Function:

@@ -2,6 +2,8 @@
 
 import os
 import signal
+import termios
+from collections.abc import Callable
 from contextlib import suppress
 
 from ....cassettes.model import Event
@@ -25,6 +27,9 @@ class TerminalRelay(Relay):
         # Held to the end: a child that has closed its streams and not yet left must not get SIGHUP.
         self._inner = pipes.hold(inner)
         self._input_ended = True  # a terminal's input has no end
+        self._has_ended = False
+        #: Called with whether ^C is a signal on the child's terminal, at each event.
+        self.follow_signals: Callable[[bool], None] | None = None
         self._quiet = bool(draft.asked.request.get("echo_off"))
         self._mode = terminal.QUIET if self._quiet else terminal.ECHO
 
@@ -43,16 +48,26 @@ class TerminalRelay(Relay):
             self._draft.add(channel, data)
             if channel == "echo":
                 self._quiet = data == b"off"
-                ttys.set_echo(self._inner, not self._quiet)
+                ttys.switch(self._inner, termios.ECHO, not self._quiet)
             else:
                 ttys.resize(self._inner, data)
+
+    def type(self, keys: bytes) -> None:
+        """Take keys that came by another way than the caller's terminal."""
+        with self.lock:
+            self.nudge()
+            if self._feed and self._draft.add("stdin", keys):
+                self._feed.outlet.write(keys)
 
     def hang_up(self) -> None:
         """The caller has closed its terminal, so the child's is closed too."""
         with self.lock:
             inner, self._inner = self._inner, -1
             if inner >= 0:
-                self.note("signal", b"SIGHUP")
+                if (
+                    not self._has_ended
+                ):  # else the child is leaving anyway, and a replay has nothing to wait for
+                    self.note("signal", b"SIGHUP")
                 self._close_lanes()
                 pipes.release(inner)
                 self.nudge()
@@ -64,6 +79,8 @@ class TerminalRelay(Relay):
             self._inner = pipes.release(self._inner)
 
     def _noting(self, lane: Lane | None) -> None:
+        if self.follow_signals and self._inner >= 0:
+            self.follow_signals(ttys.makes_signals(self._inner))
         if (now := ttys.mode(self._inner, quiet=self._quiet)) and now != self._mode:
             self._mode = now
             self._draft.add(terminal.MODE, now)
@@ -73,6 +90,7 @@ class TerminalRelay(Relay):
             lane.source = pipes.release(lane.source)
             self.hang_up()
         else:
+            self._has_ended = True
             super()._dried_up(lane)
 
 
@@ -87,6 +105,8 @@ class TerminalStandIn(StandIn):
         )
         self._echo = echo
         self._hung_up = False
+        #: Called with whether ^C was a signal on the recorded terminal.
+        self.follow_signals: Callable[[bool], None] | None = None
 
     @property
     def echo(self) -> bool:
@@ -113,6 +133,13 @@ class TerminalStandIn(StandIn):
             self._echo = data == b"on" if channel == "echo" else self._echo
             self.note(channel, data)
 
+    def type(self, keys: bytes) -> None:
+        """Take keys that came by another way than the caller's terminal."""
+        with self.lock:
+            self.nudge()
+            self._script.send(keys)
+            self.nudge()
+
     def hang_up(self) -> None:
         """The caller has closed its terminal."""
         with self.lock:
@@ -135,6 +162,8 @@ class TerminalStandIn(StandIn):
     def _give(self, event: Event) -> None:
         if event.channel == terminal.MODE:
             self._echo = event.data == terminal.ECHO
+            if self.follow_signals:
+                self.follow_signals(event.data != terminal.RAW)
         elif event.data:
             super()._give(event)
         else:

@@ -43,12 +43,18 @@ def mode(descriptor: int, *, quiet: bool = False) -> bytes | None:
     return terminal.QUIET if quiet else terminal.HIDDEN if flags & termios.ICANON else terminal.RAW
 
 
-def set_echo(descriptor: int, on: bool) -> None:
-    """Turn a terminal's echo on or off."""
+def makes_signals(descriptor: int) -> bool:
+    """Whether ^C on a terminal is a signal."""
+    return bool(termios.tcgetattr(descriptor)[3] & termios.ISIG)
+
+
+def switch(descriptor: int, flag: int, on: bool) -> None:
+    """Turn one of a terminal's local flags, such as `termios.ECHO`, on or off."""
     with suppress(termios.error, ValueError):
         settings = termios.tcgetattr(descriptor)
-        settings[3] = settings[3] & ~termios.ECHO | termios.ECHO * on
-        termios.tcsetattr(descriptor, termios.TCSANOW, settings)
+        if bool(settings[3] & flag) != on:
+            settings[3] ^= flag
+            termios.tcsetattr(descriptor, termios.TCSANOW, settings)
 
 
 def open_pair(of_size: str, *, raw: bool = False) -> tuple[int, int]:

@@ -17,7 +17,7 @@ from .response import FAILURES, has_body
 
 _KEY_PARTS = ("host", "method", "scheme", "path")
 # Nothing that could end a line on the wire, since headers are written there on replay.
-_HEADER_BLOCK = re.compile(r"(?:[^\s:\0]++:[^\r\n\0]*+\n)*+")
+HEADER_BLOCK = re.compile(r"(?:[^\s:\0]++:[^\r\n\0]*+\n)*+")
 
 
 class Http(Kind):
@@ -50,7 +50,7 @@ class Http(Kind):
             raise Malformed("has no valid `status`")
         if "error" in outcome and not ended:
             raise Malformed("has an `error` that this fieldtape does not know")
-        if not _HEADER_BLOCK.fullmatch(outcome.get("headers", "")) or "\n" in outcome.get("reason", ""):
+        if not HEADER_BLOCK.fullmatch(outcome.get("headers", "")) or "\n" in outcome.get("reason", ""):
             raise Malformed("has `headers` that are not lines of a name and a value")
 
     def subject(self, request: Facts) -> str:

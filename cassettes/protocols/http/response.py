@@ -22,6 +22,14 @@ def has_body(method: str, status: int) -> bool:
     return method != "HEAD" and status >= 200 and status not in (204, 304)
 
 
+def goes_on(method: str, outcome: Facts, headers: Headers) -> bool:
+    """Whether a connection can take another request after this response."""
+    is_whole = "status" in outcome and "error" not in outcome and not outcome.get("closed_early")
+    is_framed = "content-length" in headers or "transfer-encoding" in headers
+    closes = "close" in (headers.get("connection") or "").lower() or outcome.get("version") == "HTTP/1.0"
+    return is_whole and not closes and (is_framed or not has_body(method, outcome["status"]))
+
+
 def served_headers(method: str, outcome: Facts, length: int | None) -> Headers:
     """The recorded headers, made true of a body that was decoded or redacted. `length` is None if unknown."""
     headers = Headers.parse(outcome.get("headers", ""))

@@ -13,10 +13,13 @@ from ...secrets import Found
 from ...secrets.judging import is_plain
 from . import ECHO, HIDDEN, MODE, QUIET, RAW, screen, typed
 
+_PASSWORD = "pass ?(?:word|phrase|code|wort)|pin|mot de passe|contraseña|senha|пароль|密码|パスワード"
+_LIKE_ONE = "secret|token|(?:api|access|secret).?key|otp|(?:verification|2fa|mfa|one.time) code"
+# The word must be what is asked for: `Password for ann:`, and not `Password length:` or `~/password-store>`.
 _PROMPT = re.compile(
-    r"(?i)(?:pass ?(?:word|phrase|code|wort)|\bpin\b|secret|token|api.?key|\botp\b|"
-    r"(?:verification|2fa|mfa) code|mot de passe|contraseña|senha|пароль|密码|パスワード)"
-    r".{0,200}[:>\uff1a\u203a\u00bb][\s*•]*\Z"
+    rf"(?i)(?:(?<![a-z/.-])(?:{_PASSWORD})(?: (?:for|of|to|again|here|please)\b.{{0,200}}| ?[(\[].{{0,200}})?"
+    rf"|(?<![a-z/.-])(?:{_LIKE_ONE})(?: ?[(\[].{{0,80}}[)\]])?(?= ?[:?\uff1a\u203a\u00bb>]))"
+    r"[ .:?>\uff1a\u203a\u00bb]*[\s*•]*\Z"
 )
 _LINE = re.compile(rb"[^\r\n\x03\x04]+")
 _ENOUGH_OUTPUT = 2**16
@@ -45,9 +48,9 @@ def find(interaction: Interaction) -> Iterator[Password]:
     keys, output = interaction.stdin, interaction.stdout
     lines = list(_lines(interaction))
     ends = [moment.shown for _, moment, _ in lines[1:]]
-    previous = -1
+    previous, plain = -1, set[bytes]()
     for (line, first, last), next_start in zip(lines, [*ends, len(output)], strict=False):
-        value = typed(line[0])
+        value = typed(re.sub(screen.ESCAPE.encode(), b"", line[0]))  # a paste comes in brackets
         prompt = (
             _last_line(output[max(0, first.shown - 1000) : first.shown]) if first.shown > previous else ""
         )
@@ -56,7 +59,13 @@ def find(interaction: Interaction) -> Iterator[Password]:
         after = output[first.shown : min(end, first.shown + _ENOUGH_OUTPUT)]
         answered_blind = not prompt and _asks_unanswered(after, line.end() >= len(keys.rstrip(b"\r\n\x04")))
         if value.strip() and (_is_password(value, prompt, last.mode, after) or answered_blind):
-            yield Password(value, Found(*line.span(), "password", True), list(_repeats(value, output, first)))
+            yield Password(
+                value,
+                Found(*line.span(), "password", True),
+                [] if value in plain else list(_repeats(value, output, first)),
+            )
+        else:
+            plain.add(value)  # as a password it would be no secret, and shows as what it was
 
 
 def _lines(interaction: Interaction) -> Iterator[tuple[re.Match[bytes], _Moment, _Moment]]:
@@ -83,13 +92,15 @@ def _lines(interaction: Interaction) -> Iterator[tuple[re.Match[bytes], _Moment,
 
 def _last_line(output: bytes) -> str:
     line = screen.cleaned(output).rpartition("\n")[2]
-    return line if _PROMPT.search(line) or not output.endswith(b"\n") else ""
+    asks = _PROMPT.search(line) and re.search(r"(?i)[:?]\Z|\b(?:enter|type)\b", line)
+    return line if asks or not output.endswith(b"\n") else ""
 
 
 def _asks_unanswered(after: bytes, is_last_line: bool) -> bool:
     """Whether a line that was typed ahead, at no prompt, went to a password prompt that came later."""
     *earlier, last = screen.cleaned(after).split("\n")
-    return any(map(_PROMPT.search, [*earlier[:2], *[last] * (is_last_line and len(earlier) < 2)]))
+    lines = [*earlier[:2], *[last] * (is_last_line and len(earlier) < 2)]
+    return any(line.endswith(":") and _PROMPT.search(line) for line in lines)
 
 
 def _is_password(value: bytes, prompt: str, mode: bytes, after: bytes) -> bool:
@@ -97,6 +108,8 @@ def _is_password(value: bytes, prompt: str, mode: bytes, after: bytes) -> bool:
         return True
     if _PROMPT.search(prompt):
         return value.lower() not in (b"y", b"n", b"yes", b"no")
+    if mode == QUIET:  # only a program that hides a line by itself ends it by itself
+        return prompt.endswith(":") and after.startswith(b"\r\n") and value not in after
     text = value.decode(errors="replace")
     if mode != RAW or len(text) < _SHORTEST_SCRUBBED or not text.isprintable():
         return False
@@ -112,5 +125,5 @@ def _repeats(value: bytes, output: bytes, typed_at: _Moment) -> Iterator[Found]:
     for found in re.compile(word % re.escape(value)).finditer(output, typed_at.shown):
         rest = output[found.start() : found.end() + 80].partition(b"\n")[0].decode(errors="replace")
         is_echo = found.start() == typed_at.shown
-        if is_echo or (len(value) >= _SHORTEST_SCRUBBED and not _PROMPT.match(rest)):
+        if is_echo or (len(value) >= _SHORTEST_SCRUBBED and not (_PROMPT.match(rest) and ":" in rest)):
             yield Found(*found.span(), "password", True)

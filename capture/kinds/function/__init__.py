@@ -1,0 +1,1 @@
+"""Plain functions, for the boundaries that have no hook of their own."""

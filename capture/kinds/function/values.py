@@ -1,0 +1,202 @@
+"""Python values as JSON, and back.
+
+What JSON lacks is an object with one `$` key. Reading imports nothing: a class must be loaded already, and
+be a
+dataclass, a pydantic model, a named tuple, an enum or an exception, and none of its own code builds it.
+"""
+
+# pyright: reportUnknownArgumentType=false, reportUnknownMemberType=false, reportUnknownVariableType=false
+
+import base64
+import dataclasses
+import datetime as dt
+import decimal
+import enum
+import math
+import pathlib
+import sys
+import uuid
+from collections import OrderedDict
+from collections.abc import Callable
+from typing import Any
+from zoneinfo import ZoneInfo
+
+
+class Unstorable(ValueError):
+    """A value cannot be written, or read back."""
+
+
+def _write_bytes(value: bytes) -> Any:
+    try:
+        return value.decode()
+    except UnicodeDecodeError:
+        return {"base64": base64.b64encode(value).decode()}
+
+
+def _read_bytes(stored: Any) -> bytes:
+    return stored.encode() if isinstance(stored, str) else base64.b64decode(stored["base64"])
+
+
+def _write_time(value: dt.datetime) -> str:
+    return value.isoformat() + (f" {value.tzinfo.key}" if isinstance(value.tzinfo, ZoneInfo) else "")
+
+
+def _read_time(stored: str) -> dt.datetime:
+    moment, _, zone = stored.partition(" ")
+    value = dt.datetime.fromisoformat(moment)
+    return value.astimezone(ZoneInfo(zone)) if zone else value
+
+
+#: Each tag with its type, and the functions that write and read its content.
+_SCALARS: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]] = {
+    "$bytes": (bytes, _write_bytes, _read_bytes),
+    "$bytearray": (bytearray, _write_bytes, lambda stored: bytearray(_read_bytes(stored))),
+    "$datetime": (dt.datetime, _write_time, _read_time),
+    "$date": (dt.date, lambda value: value.isoformat(), dt.date.fromisoformat),
+    "$time": (dt.time, lambda value: value.isoformat(), dt.time.fromisoformat),
+    "$timedelta": (
+        dt.timedelta,
+        lambda value: [value.days, value.seconds, value.microseconds],
+        lambda stored: dt.timedelta(*stored),
+    ),
+    "$decimal": (decimal.Decimal, str, decimal.Decimal),
+    "$uuid": (uuid.UUID, str, uuid.UUID),
+    "$path": (pathlib.Path, str, pathlib.Path),
+    "$float": (float, str, float),
+}
+_COLLECTIONS: dict[str, Any] = {"$tuple": tuple, "$set": set, "$frozenset": frozenset}
+_MAPPINGS: dict[str, Any] = {"$dict": dict, "$ordered": OrderedDict}
+
+
+def name_of(kind: type) -> str:
+    """A class's name, with its module."""
+    return f"{kind.__module__}:{kind.__qualname__}"
+
+
+def write(value: Any, place: str) -> Any:
+    """A value as plain JSON data. `place` names it in an error."""
+    kind: Any = value.__class__
+    if value is None or kind in (bool, int, str) or (kind is float and math.isfinite(value)):
+        return value
+    if kind is list:
+        return [write(item, f"{place}[{number}]") for number, item in enumerate(value)]
+    if kind is dict and all(type(key) is str and not key.startswith("$") for key in value):
+        return {key: write(item, f"{place}[{key!r}]") for key, item in value.items()}
+    for tag, each in _MAPPINGS.items():
+        if kind is each:
+            return {
+                tag: [[write(key, place), write(item, f"{place}[{key!r}]")] for key, item in value.items()]
+            }
+    for tag, each in _COLLECTIONS.items():
+        if kind is each:
+            items = write(list(value), place)
+            return {tag: items if kind is tuple else sorted(items, key=repr)}
+    if (fields := _fields(value)) is not None:
+        return {
+            "$class": name_of(kind),
+            **{key: write(item, f"{place}.{key}") for key, item in fields.items()},
+        }
+    for tag, (each, writer, _) in _SCALARS.items():
+        if isinstance(value, each):
+            return {tag: writer(value)}
+    raise Unstorable(f"{place} is a {name_of(kind).replace(':', '.').removeprefix('builtins.')}")
+
+
+def _fields(value: Any) -> dict[str, Any] | None:
+    kind: Any = value.__class__
+    if isinstance(value, Exception):
+        # An OSError's file names are in what it would be built from, and not in `args`.
+        arguments: Any = OSError.__reduce__(value)[1] if isinstance(value, OSError) else value.args
+        return {
+            "$args": list(arguments),
+            **{key: item for key, item in vars(value).items() if key[:2] != "__"},
+        }
+    if isinstance(value, enum.Enum):
+        return {"value": value.value}
+    if dataclasses.is_dataclass(kind):
+        return {
+            each.name: getattr(value, each.name)
+            for each in dataclasses.fields(kind)
+            if hasattr(value, each.name)
+        }
+    if _is_named_tuple(kind):
+        return value._asdict()
+    if _is_model(kind):
+        unset = sorted(kind.model_fields.keys() - value.model_fields_set)
+        return {**dict(iter(value)), **({"$unset": unset} if unset else {})}
+    return None
+
+
+def _is_named_tuple(kind: Any) -> bool:
+    return issubclass(kind, tuple) and hasattr(kind, "_fields")
+
+
+def _is_model(kind: Any) -> bool:
+    return "pydantic.main" in sys.modules and issubclass(kind, sys.modules["pydantic.main"].BaseModel)
+
+
+def read(stored: Any) -> Any:
+    """The value that `write` gave this data for."""
+    try:
+        return _read(stored)
+    except Unstorable:
+        raise
+    except Exception as error:  # the data is untrusted, and each class fails in its own way
+        raise Unstorable(f"a part of it cannot be built again ({type(error).__name__}: {error})") from None
+
+
+def _read(stored: Any) -> Any:
+    kind: Any = stored.__class__
+    if kind is not dict:
+        return [_read(item) for item in stored] if kind is list else stored
+    if "$class" in stored:
+        return _build(
+            _loaded(stored["$class"]), {key: _read(item) for key, item in stored.items() if key != "$class"}
+        )
+    tag: str = next(iter(stored), "")
+    if tag in _SCALARS:
+        return _SCALARS[tag][2](stored[tag])
+    if make := _COLLECTIONS.get(tag) or _MAPPINGS.get(tag):
+        return make(_read(stored[tag]))
+    return {key: _read(item) for key, item in stored.items()}
+
+
+def _loaded(name: str) -> Any:
+    module, _, path = name.partition(":")
+    found: Any = sys.modules.get(module)
+    for step in path.split("."):  # not with getattr, which lets a lazy module import
+        found = vars(found).get(step) if hasattr(found, "__dict__") else None
+    if not isinstance(found, type):
+        if module not in sys.modules:
+            raise Unstorable(
+                f"its class {name} is not loaded, and a cassette imports nothing; import {module} first"
+            )
+        raise Unstorable(f"its class {name} cannot be found by that name; define it at the top of its module")
+    return found
+
+
+def _build(kind: Any, fields: dict[str, Any]) -> Any:
+    if hasattr(kind, "__del__"):
+        raise Unstorable(f"its class {name_of(kind)} runs code when it is dropped")
+    if issubclass(kind, Exception):
+        base: Any = next(each for each in kind.__mro__ if each.__module__ == "builtins")
+        arguments = fields.pop("$args")
+        error = base.__new__(kind, *arguments)
+        if kind.__module__ == "builtins" or issubclass(kind, OSError | UnicodeError | StopIteration):
+            base.__init__(error, *arguments)
+        vars(error).update(fields)
+        return error
+    if issubclass(kind, enum.Enum):
+        return kind(fields["value"])
+    if _is_model(kind):
+        unset = set(fields.pop("$unset", ()))
+        return kind.model_construct(_fields_set=fields.keys() - unset, **fields)
+    if _is_named_tuple(kind):
+        return tuple.__new__(kind, [fields[name] for name in kind._fields])
+    if not dataclasses.is_dataclass(kind):
+        raise Unstorable(f"its class {name_of(kind)} is not one that fieldtape builds")
+    value = object.__new__(kind)  # pyright: ignore[reportArgumentType]
+    for each in dataclasses.fields(kind):
+        if each.name in fields:
+            object.__setattr__(value, each.name, fields[each.name])
+    return value

@@ -1,0 +1,1 @@
+"""Messages that arrive: by a listener, as lines, or through `capture.tap`."""

@@ -1,0 +1,87 @@
+"""The listener of `capture inbound --port`."""
+
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+
+from ....cassettes.headers import Headers, block_of
+from ....cassettes.model import Facts
+from ....cassettes.protocols.http import HTTP, codings
+from ....cassettes.protocols.http.response import goes_on
+from ....cassettes.settings import Settings
+from ....cassettes.text import to_text
+from ..http import fetching, senders, wire
+from ..http.peer import Peer, body_to_pass_on
+
+LONGEST_HEAD = 2**16
+_APP_TIMEOUT = 300
+
+
+class Webhooks:
+    """Hands each request to `keep` before it is answered. If that gives False, it is not acknowledged."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        forward: str | None,
+        keep: Callable[[Facts, bytes], bool],
+        warn: Callable[[str], None],
+    ) -> None:
+        self._settings = settings
+        self._forward = forward
+        self._keep = keep
+        self._warn = warn
+        #: The connections whose request has come and is not yet answered.
+        self.busy: set[socket.socket] = set()
+
+    def serve(self, connection: socket.socket) -> None:
+        """Serve one sender."""
+        settings = self._settings
+        peer = Peer(
+            connection,
+            longest_body=settings.max_message,
+            longest_head=LONGEST_HEAD,
+            patience=settings.patience,
+        )
+        for request in peer.requests(""):
+            self.busy.add(connection)
+            try:
+                if not self._answer(request, peer):
+                    return
+            finally:
+                self.busy.discard(connection)
+        if peer.refusal:
+            self._warn(f"refused a request with {peer.refusal}")
+
+    def _answer(self, request: wire.Request, peer: Peer) -> bool:
+        if not request.url.startswith("/"):
+            peer.answer(400, "This is no proxy. Ask for a path.\n")
+            return False
+        headers = Headers((to_text(name), to_text(value)) for name, value in request.headers)
+        stored, body = headers, request.body
+        with suppress(codings.Undecodable):  # packed, its secrets and details would go unseen
+            if body and (
+                decode := codings.decoder(headers.get("content-encoding"), self._settings.max_message)
+            ):
+                stored, body = headers.without("content-encoding"), decode(body)
+        is_kept = self._keep(
+            {"method": request.method, "path": request.url, "headers": block_of(stored.as_bytes())}, body
+        )
+        if self._forward:
+            return self._pass_on(self._forward, request, headers.without("transfer-encoding", "expect"), peer)
+        peer.answer(200 if is_kept else 503, method=request.method)
+        return is_kept
+
+    def _pass_on(self, app: str, request: wire.Request, headers: Headers, peer: Peer) -> bool:
+        url, passed = fetching.app_url(app, request.url), bytearray()
+
+        def heard(data: bytes) -> None:
+            passed.extend(data[:1])
+            peer.socket.sendall(data)
+
+        sent = senders.Request(request.method, url, headers, body_to_pass_on(request))
+        answer = fetching.fetch(sent, _APP_TIMEOUT, 2**62, heard)
+        if not passed:
+            self._warn(f"the app at {app} gave no answer ({HTTP.result(answer)}), so the sender got 502")
+            peer.answer(502, "The app behind fieldtape gave no answer.\n", method=request.method)
+        return goes_on(request.method, answer.outcome, Headers.parse(answer.outcome.get("headers", "")))

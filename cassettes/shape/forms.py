@@ -1,0 +1,85 @@
+"""The form of a string: what a parser would take it for, whatever its value."""
+
+import re
+from typing import NamedTuple
+
+_TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?"
+_MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
+#: Each form with its pattern, the first that fits. A group's text goes into the name.
+_FORMS = [
+    (name, re.compile(pattern))
+    for name, pattern in (
+        ("address <digits>@{}", r"\d{5,}@([\w.-]+)"),
+        ("address <digits>{}<digits>@{}", r"\d{5,}([:_-])\d+@([\w.-]+)"),
+        ("address +<digits>@{}", r"\+\d{5,}@([\w.-]+)"),
+        ("e-mail address", r"[\w.+'=-]+@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}"),
+        ("address <name>@{}", r"[\w.+-]+@([a-z]+)"),
+        ("{}phone number", r"([a-z]+:)?\+\d[\d ().-]{5,20}\d"),
+        ("UUID", r"[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}"),
+        ("date YYYY{0}MM{0}DD", r"\d{4}([-/])\d\d?[-/]\d\d?"),
+        ("date NN{0}NN{0}YYYY", r"\d\d?([-/.])\d\d?[-/.]\d{4}"),
+        ("time YYYY-MM-DD{}hh:mmZ", rf"\d{{4}}-\d\d-\d\d([T ]){_TIME}Z"),
+        ("time YYYY-MM-DD{}hh:mm+hh:mm", rf"\d{{4}}-\d\d-\d\d([T ]){_TIME} ?[+-]\d\d(?::?\d\d)?"),
+        ("time YYYY-MM-DD{}hh:mm", rf"\d{{4}}-\d\d-\d\d([T ]){_TIME}"),
+        ("time NN{0}NN{0}YYYY hh:mm", rf"\d\d?([-/.])\d\d?[-/.]\d{{4}},? {_TIME}(?: ?[AP]M)?"),
+        ("date DD Month YYYY", rf"(?:[A-Z][a-z]+,? )?\d\d? {_MONTH} \d{{4}}(?:,? {_TIME}.{{0,12}})?"),
+        ("date Month DD YYYY", rf"(?:[A-Z][a-z]+,? )?{_MONTH} +\d\d?,? (?:\d{{4}}|{_TIME}).{{0,20}}"),
+        ("time of day", _TIME),
+        ("URL", r"[a-z][a-z\d+.-]*://\S+"),
+    )
+]
+_LONGEST_FORM = 2000
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[+-]?\d+)?")
+_HEX = re.compile(r"[\da-f]{6,}|[\dA-F]{6,}")
+_WORD = re.compile(r"[\w.:/+=~-]+", re.ASCII)
+#: Keys whose values people or models write. Such a value may look like anything.
+_PROSE = re.compile(
+    r"(?i)(?:.*[_.-])?(?:text|body|content|message|msg|caption|conversation|comment|note|title|subject|summary"
+    r"|description|prompt|answer|response|reason(?:ing)?|thinking|query|delta|token)"
+)
+FREE = "text"
+
+
+class Form(NamedTuple):
+    """A string's form, and each that it could be taken for: a short hash may be all digits."""
+
+    name: str
+    could_be: frozenset[str]
+
+    @property
+    def broadly(self) -> str:
+        """The name, with ids, numbers and prose as one."""
+        return FREE if self.name in ("number in a string", "id", "empty") else self.name
+
+    def fits(self, other: "Form") -> bool:
+        """Whether two strings may be of one form. An empty one may be of any."""
+        return "empty" in (self.name, other.name) or bool(self.could_be & other.could_be)
+
+
+def _form(name: str, *others: str) -> Form:
+    return Form(name, frozenset({name, *others}))
+
+
+def form_of(text: str, key: str = "") -> Form:
+    """The form of the string under a key."""
+    if not text.strip():
+        return _form("empty")
+    if len(text) > _LONGEST_FORM or _PROSE.fullmatch(key):
+        return _form(FREE, "id")
+    if "<secret:" in text:
+        return _form("empty")
+    for name, pattern in _FORMS:
+        if found := pattern.fullmatch(text):
+            return _form(name.format(*found.groups("")))
+    as_hex = [f"hex {len(text)}"] if _HEX.fullmatch(text) else []
+    if _NUMBER.fullmatch(text):
+        return _form("number in a string", *as_hex, *[FREE] * (len(text) < 4))
+    if not _WORD.fullmatch(text):
+        return _form(FREE)
+    return _form("id", *as_hex) if re.search(r"\d", text) else _form(FREE, "id", *as_hex)
+
+
+def is_data(key: str) -> bool:
+    """Whether a key or a path's segment is itself a value, such as an id or a date, and no name."""
+    name = form_of(key).name
+    return name not in (FREE, "id", "empty") or (name == "id" and len(re.findall(r"\d", key)) > 3)

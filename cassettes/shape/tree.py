@@ -1,0 +1,66 @@
+"""The shape of JSON values: their keys, their types and the forms of their strings."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, cast
+
+from ..protocols.framing import json_value
+from .forms import Form, form_of, is_data
+
+#: The key that stands for all keys that are data.
+ANY_KEY = "*"
+_DEEPEST = 60
+_TYPES = {dict: "object", list: "array", str: "string", bool: "boolean", int: "number", float: "number"}
+
+
+class Shape:
+    """What all the values at one place have had. Each one that is added teaches it what varies."""
+
+    def __init__(self) -> None:
+        self.types: Counter[str] = Counter()
+        #: Each form, with its first value.
+        self.forms: dict[Form, str] = {}
+        self.keys: dict[str, Shape] = {}
+        self.items: Shape | None = None
+        #: The JSON inside the strings.
+        self.inside: Shape | None = None
+
+    @staticmethod
+    def of(*values: Any) -> "Shape":
+        """The shape of some values."""
+        shape = Shape()
+        for value in values:
+            shape.add(value)
+        return shape
+
+    def add(self, value: Any, key: str = "", depth: int = 0) -> None:
+        """Take in one more value, which stands under `key`."""
+        kind = _TYPES.get(value.__class__, "null")
+        if kind == "string" and value.lstrip()[:1] in ("{", "[") and (inner := json_value(value)) is not None:
+            kind, self.inside = "JSON in a string", self.inside or Shape()
+            self.inside.add(inner, "", depth + 1)
+        self.types[kind] += 1
+        if depth > _DEEPEST:
+            return
+        if kind == "string":
+            self.forms.setdefault(form_of(value, key), value)
+        elif kind == "object":
+            for name, item in cast(dict[str, Any], value).items():
+                if name not in self.keys and is_data(name):
+                    name = ANY_KEY
+                if name not in self.keys:
+                    self.keys[name] = Shape()
+                self.keys[name].add(item, name, depth + 1)
+        elif kind == "array":
+            for item in cast(list[Any], value):
+                self.items = self.items or Shape()
+                self.items.add(item, key, depth + 1)
+
+    def outline(self, place: str = "$") -> Iterator[tuple[str, str]]:
+        """Each place with what stands there, broadly: ids, numbers in strings and prose are all text."""
+        yield from ((place, kind) for kind in self.types if kind != "string")
+        yield from ((place, form.broadly) for form in self.forms)
+        for name, shape in self.keys.items():
+            yield from shape.outline(f"{place}.{name}")
+        for shape, suffix in ((self.items, "[]"), (self.inside, "")):
+            yield from shape.outline(place + suffix) if shape else ()

@@ -1,0 +1,1 @@
+"""Inbound messages on their way to the code under test."""
