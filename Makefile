@@ -5,7 +5,7 @@ FIELDTAPE_PARTS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/fieldtape
 export FIELDTAPE_PARTS
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: demo test test-live lint bench parts
+.PHONY: demo test test-live lint bench accuracy parts
 
 demo: $(VENV)/has-core
 	@sh scripts/demo.sh
@@ -30,6 +30,9 @@ bench: $(VENV)/has-test
 	$(VENV)/bin/python benchmarks/http_replay.py
 	$(VENV)/bin/python benchmarks/audit_speed.py
 	$(VENV)/bin/python benchmarks/shim_start.py
+
+accuracy: $(VENV)/has-test parts
+	$(VENV)/bin/python benchmarks/drift_accuracy.py
 
 parts:
 	sh scripts/real_parts.sh "$(FIELDTAPE_PARTS)"

@@ -43,6 +43,7 @@ def capture_calls(capture: OneOff, calls: Calls) -> tuple[writing.Saved, int]:
             raise FieldtapeError(f"{miss}\nNothing was stored.")
         if not recorder.calls:
             raise FieldtapeError(_nothing_seen(calls, status))
+    recorder.step = {**recorder.step, "exit_code": status or None}
     failed = status and recorder.path.exists() and not capture.adds
     return recorder.save(f"{calls.argv[0]} ended with exit {status}" if failed else None), status
 

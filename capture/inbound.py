@@ -1,5 +1,6 @@
 """`capture inbound`: messages that arrive, through a journal into a cassette."""
 
+import codecs
 import os
 import threading
 import time
@@ -7,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ..cassettes import clock, files, journal, reading
+from ..cassettes import clock, files, journal, names, reading
 from ..cassettes.errors import FieldtapeError
 from ..cassettes.model import Facts
 from ..cassettes.protocols.inbound import INBOUND
@@ -72,7 +73,13 @@ def capture_inbound(capture: OneOff, arrivals: Arrivals, report: Reporter) -> jo
         with suppress(KeyboardInterrupt):
             for line in _lines(capture.settings.max_message, is_over, report):
                 collector.keep({"by": "lines"}, line)
-    return collector.seal()
+    try:
+        return collector.seal()
+    except KeyboardInterrupt:
+        words = names.command_words(capture.path, capture.settings)
+        raise FieldtapeError(
+            f"Interrupted. The messages are safe in the journal. Next: fieldtape accept {words}"
+        ) from None
 
 
 def _wait(until: Callable[[], bool], seconds: float | None) -> None:
@@ -83,10 +90,14 @@ def _wait(until: Callable[[], bool], seconds: float | None) -> None:
 
 def _lines(limit: int, is_over: Callable[[], bool], report: Reporter) -> Iterator[bytes]:
     """The lines of stdin that are not blank, without their ends."""
-    held, number = bytearray(), 0
+    held, number, decoder = bytearray(), 0, None
     while not is_over():
         pipes.wait({0: pipes.READABLE}, 0.05)
         if (data := pipes.read_ready(0)) is None:
+            continue
+        if not number and not held and data.startswith((b"\xff\xfe", b"\xfe\xff")):
+            decoder = codecs.getincrementaldecoder("utf-16")("replace")  # as PowerShell pipes it
+        if decoder and data and not (data := decoder.decode(data).encode()):
             continue
         *ends, rest = (data or b"\n").split(b"\n")
         for end in ends:

@@ -120,7 +120,9 @@ class OneOff:
 
     def recorder(self, settings: Settings) -> Recorder:
         """A tape for the calls that a program makes, in place of `draft` and `save`."""
-        return Recorder(self.path, settings, self._step, head=self._head, add=self.adds)
+        recorder = Recorder(self.path, settings, self._step, head=self._head, add=self.adds)
+        recorder.knowing_redactor = self.redactor
+        return recorder
 
     def save(self) -> writing.Saved:
         """Store the interactions."""

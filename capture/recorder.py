@@ -69,14 +69,21 @@ class Recorder(Tape):
     verbatim = False
 
     def __init__(
-        self, path: Path, settings: Settings, step: Facts, *, head: Facts | None = None, add: bool = False
+        self,
+        path: Path | None,
+        settings: Settings,
+        step: Facts,
+        *,
+        head: Facts | None = None,
+        add: bool = False,
     ) -> None:
         super().__init__(settings)
-        writing.check_destination(path, settings, add=add)
-        self.path = path
+        if path:  # without one, it only gathers `interactions`
+            writing.check_destination(path, settings, add=add)
+        self.path = path or settings.dir
         self.saved: writing.Saved | None = None
         variables = [f"{name}={url}" for name, url in settings.upstream.items()]
-        self._step: Facts = {
+        self.step: Facts = {
             **step,
             "upstream": variables,
             "proxy": settings.proxy,
@@ -133,7 +140,7 @@ class Recorder(Tape):
     def interactions(self) -> list[Interaction]:
         """Close the recording, and give what it holds, unredacted."""
         drafts, self._drafts = [draft for draft in self._drafts if not draft.unreal], []
-        test = self._step.get("pytest") if self._step.get("shared") else None
+        test = self.step.get("pytest") if self.step.get("shared") else None
         interactions = [draft.close(test) for draft in drafts]
         for draft in drafts:
             if draft.error:
@@ -151,7 +158,7 @@ class Recorder(Tape):
         self.saved = writing.save(
             self.path,
             interactions,
-            {**self._step, "calls": "capture" in self._step and len(interactions)},
+            {**self.step, "calls": "capture" in self.step and len(interactions)},
             self.knowing_redactor,
             self.settings,
             head=self._head,

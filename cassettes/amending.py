@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from . import clock, codec, files, nodes, reading, writing
+from . import clock, codec, encoding, files, nodes, reading, writing
 from .errors import FieldtapeError
 from .leftovers import comments_in
 from .model import UNDATED, Cassette, Facts
@@ -15,8 +15,6 @@ from .settings import Settings
 from .sweeping import Sweeper
 from .text import as_utf8
 from .yaml_reader import Bare, Node
-
-_LAST = ("recipe", "amendments", "seal", "signatures", "interactions", "complete")
 
 
 def redact(path: Path, settings: Settings) -> list[str]:
@@ -96,7 +94,7 @@ def _comments(path: Path) -> list[str]:
 
 
 def _rewrite(path: Path, document: codec.Document, comments: list[str], settings: Settings) -> None:
-    content = writing.serialise(_in_order(document), settings.relative(path), settings)
+    content = writing.serialise(encoding.in_order(document), settings.relative(path), settings)
     kept = "".join(f"{comment}\n" for comment in comments).encode()
     files.replace(path, codec.BANNER * ("seal" in document) + kept + content.removeprefix(codec.BANNER))
 
@@ -105,10 +103,6 @@ def _existing(path: Path, settings: Settings) -> Path:
     if not path.exists():
         raise reading.missing(path, settings)
     return path
-
-
-def _in_order(document: codec.Document) -> codec.Document:
-    return dict(sorted(document.items(), key=lambda pair: _LAST.index(pair[0]) if pair[0] in _LAST else -1))
 
 
 def _drop(cassette: Cassette, document: codec.Document, numbers: set[int]) -> list[str]:

@@ -54,7 +54,7 @@ _STEP: dict[str, nodes.Reader] = {
     **dict.fromkeys(("argv", "secrets", "watch", "command", "upstream", "passthrough"), nodes.read_words),
     **dict.fromkeys(("lines", "distinct", "no_mask"), nodes.read_flag),
     **dict.fromkeys(("port", "host", "forward", "count", "headers"), nodes.read_text),
-    "calls": nodes.read_integer,
+    **dict.fromkeys(("calls", "exit_code"), nodes.read_integer),
 }
 
 

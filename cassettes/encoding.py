@@ -12,6 +12,8 @@ from .seal import seal_of
 from .text import shorten, to_text
 from .yaml_reader import Bare, Node
 
+_LAST = ("recipe", "amendments", "seal", "signatures", "interactions", "complete")
+
 
 def encode(
     interactions: Sequence[Interaction],
@@ -55,6 +57,11 @@ def encode(
         del document["captured_at"]
     document["seal"] = seal_of(document)
     return document
+
+
+def in_order(document: Document) -> Document:
+    """A document to which keys were added, with the long parts last again."""
+    return dict(sorted(document.items(), key=lambda pair: _LAST.index(pair[0]) if pair[0] in _LAST else -1))
 
 
 def _others(items: Node, key: str, test: str | None) -> list[Node]:

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 
+#: The variable by which `verify` and `refresh` name a file to record into, and the cassette that it is for.
+AGAIN = "FIELDTAPE_AGAIN"
+
 #: One entry for each pytest session in this process, innermost last.
 base_temps: list[Callable[[], str]] = []
 

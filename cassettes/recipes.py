@@ -12,7 +12,7 @@ from .settings import Settings
 from .text import printable, shell_word
 
 _OPTIONS = (
-    *("via", "timeout", "version_args", "max_age", "note", "location", "insecure", "cacert"),
+    *("via", "timeout", "version_args", "max_age", "note", "do_not_repeat", "location", "insecure", "cacert"),
     *("api", "base_url", "model", "system", "prompt", "max_tokens", "stream", "pty", "proxy"),
     *("port", "host", "forward", "lines", "count", "distinct", "no_mask"),
 )
@@ -129,7 +129,11 @@ def capture_again(cassette: Cassette, settings: Settings) -> str:
             words, step_for(next((each.kind for each in cassette.interactions), "process"), {}, None)
         )
     first, *rest = cassette.recipe
-    head = {"max_age": cassette.max_age is not None and duration(cassette.max_age), "note": cassette.note}
+    head = {
+        "max_age": cassette.max_age is not None and duration(cassette.max_age),
+        "note": cassette.note,
+        "do_not_repeat": cassette.do_not_repeat,
+    }
     calls = (cassette.interactions[start] for start in starts[:-1])
     return " && ".join(
         command(words, step, call.stdin or call.sent, add=bool(number))

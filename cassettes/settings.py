@@ -37,6 +37,8 @@ class Settings:
     targets: Mapping[str, str] = field(default_factory=dict[str, str])
     functions: tuple[str, ...] = ()
     mask: tuple[str, ...] = ()
+    pin: tuple[str, ...] = ()
+    volatile: tuple[str, ...] = ()
     boundaries: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     allowed_signers: str | None = None
@@ -149,6 +151,8 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "targets": _table,
     "functions": _list(),
     "mask": _list(),
+    "pin": _list(Ignore),
+    "volatile": _list(Ignore),
     "boundaries": _list(),
     "exclude": _list(),
     "allowed_signers": _text,

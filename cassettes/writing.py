@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 from . import clock, codec, encoding, files, names, reading, yaml_reader, yaml_writer
 from .errors import FieldtapeError, Missing, Unreadable
-from .model import Facts, Interaction
+from .model import Cassette, Facts, Interaction
+from .places import Places
 from .protocols import KINDS
 from .quantities import size
 from .redaction import ALL_PATHS, NO_PATHS, RULES_VERSION, Redactor
+from .seal import seal_of
 from .settings import Settings
 
 
@@ -66,9 +68,7 @@ def save(
     They replace the file, or with `add` follow what it holds, or with `onto` follow that part of it.
     """
     redactor.learn_facts(step)
-    for interaction in interactions:
-        redactor.learn_interaction(interaction)
-    clean = [redactor.interaction(interaction) for interaction in interactions]
+    clean = _redacted(interactions, redactor)
     via = step.get("via")
     step = redactor.facts(step, NO_PATHS if via else ALL_PATHS) | {"via": via and redactor.text(via)}
     head = redactor.facts(head or {})
@@ -92,6 +92,41 @@ def save(
         [replace(real, source=stored.source, redacted=stored.redacted) for real, stored in pairs],
         hold,
     )
+
+
+def _redacted(interactions: Sequence[Interaction], redactor: Redactor) -> list[Interaction]:
+    for interaction in interactions:
+        redactor.learn_interaction(interaction)
+    return [redactor.interaction(interaction) for interaction in interactions]
+
+
+def as_if_stored(
+    interactions: Sequence[Interaction], redactor: Redactor, settings: Settings
+) -> Sequence[Interaction]:
+    """Real interactions as they would read back from a cassette."""
+    document = encoding.encode(_redacted(interactions, redactor), {}, {}, clock.now(), RULES_VERSION)
+    return codec.decode(document, "", Path(), Places(settings.root)).interactions
+
+
+def adopt(new: Path, old: Cassette, settings: Settings, hold: str | None) -> Saved:
+    """Let a capture that was made elsewhere replace a cassette, or wait beside it.
+
+    It keeps the note and marks.
+    """
+    shown = settings.relative(old.path)
+    with files.locked(old.path, shown):
+        cassette, document = reading.read_with_document(new, settings)
+        reading.sealed(cassette, settings)
+        current, stored = reading.read_with_document(old.path, settings)
+        hold = hold or (None if current.digest == old.digest else "the cassette changed meanwhile")
+        kept = {key: stored[key] for key in ("max_age", "note", "do_not_repeat") if key in stored}
+        document = encoding.in_order(document | (kept if current.digest == old.digest else {}))
+        document["seal"] = seal_of(document)
+        destination = names.pending_of(old.path) if hold else old.path
+        files.replace(destination, serialise(document, shown, settings))
+        if not hold:
+            names.pending_of(old.path).unlink(missing_ok=True)
+    return Saved(destination, cassette.interactions, hold)
 
 
 def pending_notice(saved: Saved, settings: Settings) -> str:

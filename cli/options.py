@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from ..cassettes.quantities import parse_duration
+
 Decorator = Callable[[Any], Any]
 
 folder = click.option(
@@ -34,6 +36,14 @@ def checked(
         return text if keep_text else value
 
     return callback
+
+
+def seconds(text: str) -> float:
+    """Read a time limit: seconds, or a duration such as 2m."""
+    limit = parse_duration(text if text[-1:].isalpha() else f"{'0' * text.startswith('.')}{text}s")
+    if not limit:
+        raise ValueError("it must be more than 0")
+    return limit
 
 
 def together(*given: Decorator) -> Decorator:

@@ -17,7 +17,7 @@ from ..cassettes.quantities import count, stamp
 from ..cassettes.settings import Settings, load_settings
 from . import options
 from .terminal import out, say
-from .view import print_cassette
+from .view import View
 
 _STREAMS = list(dict.fromkeys(stream for kind in KINDS.values() for stream in kind.streams))
 
@@ -31,8 +31,15 @@ _STREAMS = list(dict.fromkeys(stream for kind in KINDS.values() for stream in ki
     "--index", type=int, metavar="N", help="Only this interaction, counted from 0.  [default with --raw: 0]"
 )
 @click.option("--json", "as_json", is_flag=True, help="Print it as JSON.")
+@click.option(
+    "--for-diff",
+    is_flag=True,
+    help="Print every line, and nothing that changes by itself. For git's textconv.",
+)
 @options.folder
-def command(name: str, raw: str | None, index: int | None, as_json: bool, folder: str | None) -> None:
+def command(
+    name: str, raw: str | None, index: int | None, as_json: bool, for_diff: bool, folder: str | None
+) -> None:
     """Show the cassette NAME, which may also be a file's path.
 
     \b
@@ -69,7 +76,7 @@ def command(name: str, raw: str | None, index: int | None, as_json: bool, folder
             )
         )
     else:
-        print_cassette(cassette, status, chosen, settings)
+        View(settings, for_diff=for_diff).cassette(cassette, status, chosen)
 
 
 def _as_json(

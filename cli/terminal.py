@@ -14,11 +14,12 @@ from ..cassettes.text import printable
 T = TypeVar("T")
 
 _COLOURS = {
-    **dict.fromkeys(("fresh", "claimed", "saved"), "green"),
+    **dict.fromkeys(("fresh", "claimed", "saved", "same", "wording"), "green"),
     **dict.fromkeys(
-        ("stale", "pending", "behind", "orphan", "uncovered", "pending:", "note:", "warning:"), "yellow"
+        ("manual", "stale", "pending", "behind", "orphan", "uncovered", "pending:", "note:", "warning:"),
+        "yellow",
     ),
-    **dict.fromkeys(("edited", "typed", "broken", "secret", "unsigned", "error:"), "red"),
+    **dict.fromkeys(("shape", "failed", "edited", "typed", "broken", "secret", "unsigned", "error:"), "red"),
 }
 
 

@@ -128,7 +128,7 @@ class Player(Tape):
     def deliver(
         self,
         target: Any,
-        messages: Sequence[Interaction] | None = None,
+        messages: Interaction | Sequence[Interaction] | None = None,
         *,
         secret: str | bytes | None = None,
         scheme: str | None = None,
@@ -146,7 +146,7 @@ class Player(Tape):
     async def deliver_async(
         self,
         target: Any,
-        messages: Sequence[Interaction] | None = None,
+        messages: Interaction | Sequence[Interaction] | None = None,
         *,
         secret: str | bytes | None = None,
         scheme: str | None = None,
@@ -159,7 +159,7 @@ class Player(Tape):
     def _delivery(
         self,
         target: Any,
-        messages: Sequence[Interaction] | None,
+        messages: Interaction | Sequence[Interaction] | None,
         secret: str | bytes | None,
         scheme: str | None,
         sign: "Signer | None",
@@ -169,7 +169,9 @@ class Player(Tape):
         from .inbound.signing import signer
 
         chosen = self.inbound_or_error() if messages is None else messages
-        return Delivery(chosen, target, sign or signer(secret, scheme), path, self.settings)
+        chosen = [chosen] if isinstance(chosen, Interaction) else chosen
+        sign = sign or signer(secret, scheme, [each.headers for each in (*chosen, *self.inbound)])
+        return Delivery(chosen, target, sign, path, self.settings)
 
     def serve(self, call: Call[T], asked: Asked) -> T:
         """Play the recording that fits."""

@@ -235,6 +235,10 @@ class Playback:
             return self._fail(None)
         if event[1:] == process.LEFT_RUNNING:
             return self._fail("It still ran when the recording ended, so there is no end to wait for.")
+        if event.channel == "close":
+            return self._fail(
+                "The server had no more to say: the recording goes on only when the client closes."
+            )
         awaited = (
             f"the end of its {event.channel}"
             if event.channel == self._kind.input

@@ -7,12 +7,14 @@ import enum
 import functools
 import subprocess
 import sys
-from collections import namedtuple
+from collections import Counter, namedtuple
 from decimal import Decimal
+from typing import Generic, TypeVar
 from zoneinfo import ZoneInfo
 
 import pydantic
 
+T = TypeVar("T")
 calls = []
 Point = namedtuple("Point", "x y")
 
@@ -31,12 +33,24 @@ class Order(pydantic.BaseModel):
     number: int = pydantic.Field(alias="orderNumber")
     lines: list[Line]
     note: str = "none"
+    link: pydantic.HttpUrl | None = None
+    _visits: int = 0
 
 
 class NoSuchOrder(LookupError):
     def __init__(self, number, *, hint):
         super().__init__(f"no order {number}")
         self.hint = hint
+
+
+class Page(pydantic.BaseModel, Generic[T]):
+    items: list[T]
+
+
+def hidden():
+    order = Order(orderNumber=1, lines=[], link="https://example.com/1")
+    order._visits = 7
+    return order, Page[int](items=[1]), Counter("aab")
 
 
 VALUES = {
@@ -47,12 +61,13 @@ VALUES = {
         dt.datetime(2026, 1, 2, 3, tzinfo=ZoneInfo("Europe/Oslo")),
         dt.timedelta(1, 2),
     ],
+    "hidden": hidden(),
     "classes": [Point(1, 2), Order(orderNumber=7, lines=[Line(Decimal("1.10"), State.PAID)])],
     "a socket": {"rows": [sys.stdin.__class__]},
 }
 
 
-def lookup(name, detail=False, **more):
+def lookup(name, detail=False, parse=int, **more):
     calls.append(name)
     if name == "file":
         open("/no/such/file")  # noqa: SIM115

@@ -21,7 +21,7 @@ def messages(body: bytes) -> list[dict[str, Any]]:
     """Each whole JSON object. What is not one, such as `[DONE]` or a torn end, is passed over."""
     text = body.decode(errors="replace").removeprefix("\ufeff")
     if _EVENT_STREAM.match(text):
-        values = [json_value(data) for data in _event_data(text)]
+        values = [json_value(data) for _, data in events(text)]
     elif (whole := json_value(text)) is not None:
         values = cast(list[Any], whole) if isinstance(whole, list) else [whole]
     else:
@@ -29,11 +29,14 @@ def messages(body: bytes) -> list[dict[str, Any]]:
     return [cast(dict[str, Any], value) for value in values if isinstance(value, dict)]
 
 
-def _event_data(text: str) -> Iterator[str]:
-    data: list[str] = []
+def events(text: str) -> Iterator[tuple[str, str]]:
+    """The name and the data of each server-sent event."""
+    name, data = "", list[str]()
     for line in (*_LINE_END.split(text), ""):
         if line.startswith("data:"):
             data.append(line[5:])
+        elif line.startswith("event:"):
+            name = line[6:].strip()
         elif not line and data:
-            yield "\n".join(data)
-            data = []
+            yield name, "\n".join(data)
+            name, data = "", list[str]()

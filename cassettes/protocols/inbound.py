@@ -1,5 +1,6 @@
 """A message that arrived: a webhook's request, a line of a stream, or a value from `capture.tap`."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import parse_qsl
@@ -12,6 +13,9 @@ from ..text import to_text
 from . import framing
 from .http.kind import HEADER_BLOCK
 from .kind import Difference, Kind
+
+# JSON inside a form's value, as Slack sends it.
+_IN_A_FORM = re.compile(rb"%22(\w{0,40}(?:token|secret|password))%22%3[aA]\+?%22((?:(?!%22)[^&\s]){8,4096}+)")
 
 
 def parsed(message: Interaction) -> Any:
@@ -61,7 +65,9 @@ class Inbound(Kind):
 
     def secrets(self, interaction: Interaction) -> Iterator[tuple[str, secrets.Found]]:
         """The credentials in its fields."""
-        return (("body", found) for found in secrets.in_fields(interaction.body, sent=True))
+        yield from (("body", found) for found in secrets.in_fields(interaction.body, sent=True))
+        for field in _IN_A_FORM.finditer(interaction.body):
+            yield "body", secrets.Found(*field.span(2), field[1].decode())
 
     def failed(self, interaction: Interaction) -> bool:
         """A message has no outcome."""

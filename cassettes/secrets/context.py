@@ -32,7 +32,7 @@ _FIELD = (
     rb"""(?=(?P<joint>\\?["']?[ \t]{0,40}+[:=][ \t]{0,40}+| )"""
     rb"""(?:%s|(?P<c>[^\s"'&;,<>()\[\]{}\\`]++(?![(\[]))))""" % _QUOTED
 )
-_FIELD_ENDINGS = (b"pass(?:word|wd|phrase)", b"secret", b"token", b"key")
+_FIELD_ENDINGS = (b"pass(?:word|wd|phrase|code)", b"secret", b"token", b"key")
 _NAME_BEFORE = re.compile(rb"[?&]?[\w-]*\Z")
 # These run on the text as it is. In NAME=value, the value goes on to the next white space.
 _ASSIGNED = rb"""=(?<=[A-Z]{2}=)(?:%s|(?P<c>(?:[^\s"'\\&;]|[&;](?!\w+=|[\s&]|\Z))++))""" % _QUOTED

@@ -17,7 +17,11 @@ _TOKEN_FORMS = (
     ("google-key", rb"AIza[\w-]{35,}"),
     ("google-token", rb"ya29\.[\w.-]{20,}"),
     ("slack-token", rb"x(?:ox[abeoprs]|app)-[\w-]{10,}"),
-    ("slack-webhook", rb"hooks\.slack\.com/services/(?P<secret>[\w/]{20,})"),
+    (
+        "slack-webhook",
+        rb"hooks\.slack\.com(?:/|\\/|(?:%5C)?%2F)(?:services|actions|commands|app)(?:/|\\/|(?:%5C)?%2F)"
+        rb"(?P<secret>(?:[\w/]|\\/|%5C|%2F){20,})",
+    ),
     ("stripe-key", rb"sk_(?:live|test)_[A-Za-z0-9]{16,}"),
     ("stripe-key", rb"rk_(?:live|test)_[A-Za-z0-9]{16,}"),
     ("webhook-secret", rb"whsec_[A-Za-z0-9+/=]{24,}"),

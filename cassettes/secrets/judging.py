@@ -3,7 +3,7 @@
 import re
 
 _CREDENTIAL_NAME = re.compile(
-    r"(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|account|secret|private|auth)[_-]?key)\Z"
+    r"(?:pass(?:word|wd|phrase|code)|secret|token|(?:api|access|account|secret|private|auth)[_-]?key)\Z"
 )
 _ALWAYS_A_CREDENTIAL = re.compile(
     r"pass|key|(?:access|refresh|id|auth|api|client|session|bearer|bot)[_-]?(?:token|secret)"

@@ -1,13 +1,16 @@
 """One inbound message for each shape."""
 
 import re
+from urllib.parse import parse_qsl
 
+from ..masking.details import CHANNEL
 from ..model import Interaction
 from ..protocols.inbound import parsed
-from ..text import shorten
-from .forms import is_data
+from ..text import shorten, to_text
+from .forms import form_of, is_data
 from .tree import Shape
 
+_LOOKED_AT = 2**20
 _Outline = frozenset[tuple[str, str]]
 
 
@@ -33,9 +36,31 @@ class Distinct:
 
 
 def _outline(message: Interaction) -> _Outline:
-    value = parsed(message)
-    body = [("$", "bytes")] if isinstance(value, bytes) else Shape.of(value).outline()
-    path = re.sub(r"[^/]+", lambda part: "*" if is_data(part[0]) else part[0], message.path.partition("?")[0])
-    kind = (message.headers.get("content-type") or "").partition(";")[0].lower()
-    head = {"request": f"{message.method} {path}", "content type": kind} if message.method else {}
-    return frozenset([*body, *head.items()])
+    value, (path, _, query) = parsed(message), message.path.partition("?")
+    body = [("$", "bytes")] if isinstance(value, bytes) else [*Shape.of(value).outline()]
+    if isinstance(
+        value, str | bytes
+    ):  # a log line, or multipart: its keys and addresses are all there is to go by
+        text = to_text(message.body[:_LOOKED_AT])
+        body += (
+            (f"the field {name}", "there")
+            for name in re.findall(r'[ ;]name="([\w-]+)"', text)
+            if not is_data(name)
+        )
+        body += (
+            ("an address", form_of(each).name)
+            for each in re.findall(rf"(?<![\w.])\d{{5,20}}@{CHANNEL}", text)
+        )
+    if not message.method:
+        return frozenset(body)
+    path = re.sub(r"[^/]+", lambda part: "*" if is_data(part[0]) else part[0], path)
+    kind = (message.headers.get("content-type") or "none").partition(";")[0].lower()
+    events = [
+        (name.lower(), value)
+        for name, value in message.headers
+        if re.fullmatch(r"(?i)x-.*-(?:event|topic)", name)
+    ]
+    fields = [*Shape.of(dict(parse_qsl(query))).outline("query")] if query else []
+    return frozenset(
+        [*body, ("request", f"{message.method} {path}"), ("content type", kind), *events, *fields]
+    )

@@ -3,15 +3,17 @@
 import re
 from typing import NamedTuple
 
+from ..masking.details import CHANNEL
+
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?"
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
 #: Each form with its pattern, the first that fits. A group's text goes into the name.
 _FORMS = [
     (name, re.compile(pattern))
     for name, pattern in (
-        ("address <digits>@{}", r"\d{5,}@([\w.-]+)"),
-        ("address <digits>{}<digits>@{}", r"\d{5,}([:_-])\d+@([\w.-]+)"),
-        ("address +<digits>@{}", r"\+\d{5,}@([\w.-]+)"),
+        ("address <digits>@{}", rf"\d{{5,}}@({CHANNEL})"),
+        ("address <digits>{}<digits>@{}", rf"\d{{5,}}([:_-])\d+@({CHANNEL})"),
+        ("address +<digits>@{}", rf"\+\d{{5,}}@({CHANNEL})"),
         ("e-mail address", r"[\w.+'=-]+@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}"),
         ("address <name>@{}", r"[\w.+-]+@([a-z]+)"),
         ("{}phone number", r"([a-z]+:)?\+\d[\d ().-]{5,20}\d"),
@@ -35,7 +37,7 @@ _WORD = re.compile(r"[\w.:/+=~-]+", re.ASCII)
 #: Keys whose values people or models write. Such a value may look like anything.
 _PROSE = re.compile(
     r"(?i)(?:.*[_.-])?(?:text|body|content|message|msg|caption|conversation|comment|note|title|subject|summary"
-    r"|description|prompt|answer|response|reason(?:ing)?|thinking|query|delta|token)"
+    r"|description|prompt|answer|response|reason(?:ing)?|thinking|query|delta|token|arguments|partial_json)"
 )
 FREE = "text"
 
@@ -82,4 +84,9 @@ def form_of(text: str, key: str = "") -> Form:
 def is_data(key: str) -> bool:
     """Whether a key or a path's segment is itself a value, such as an id or a date, and no name."""
     name = form_of(key).name
-    return name not in (FREE, "id", "empty") or (name == "id" and len(re.findall(r"\d", key)) > 3)
+    # `sha256` and `address2` are names. Many digits, a long code in capitals or a jumble of cases are not.
+    is_random = (
+        r"(?:\D*\d){4}.*|(?=.*\d)[A-Z\d]{9,}|"
+        r"[A-Za-z\d+/=]*(?:\d[a-z]+[A-Z]|[a-z][A-Z]+\d+[a-z]|\d[A-Z]{2,}[a-z]).*"
+    )
+    return name not in (FREE, "id", "empty") or (name == "id" and bool(re.fullmatch(is_random, key)))

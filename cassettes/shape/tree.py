@@ -1,5 +1,6 @@
 """The shape of JSON values: their keys, their types and the forms of their strings."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any, cast
@@ -10,13 +11,16 @@ from .forms import Form, form_of, is_data
 #: The key that stands for all keys that are data.
 ANY_KEY = "*"
 _DEEPEST = 60
+# Not `[1]`, which a person may well write.
+_MAY_BE_JSON = re.compile(r'\s*(?:\{|\[\s*(?:[{\["\]]|[^,]+,))')
 _TYPES = {dict: "object", list: "array", str: "string", bool: "boolean", int: "number", float: "number"}
 
 
 class Shape:
     """What all the values at one place have had. Each one that is added teaches it what varies."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, opens_strings: bool = True) -> None:
+        self._opens_strings = opens_strings
         self.types: Counter[str] = Counter()
         #: Each form, with its first value.
         self.forms: dict[Form, str] = {}
@@ -26,9 +30,9 @@ class Shape:
         self.inside: Shape | None = None
 
     @staticmethod
-    def of(*values: Any) -> "Shape":
-        """The shape of some values."""
-        shape = Shape()
+    def of(*values: Any, opens_strings: bool = True) -> "Shape":
+        """The shape of some values. Unless it `opens_strings`, JSON inside one is only text."""
+        shape = Shape(opens_strings=opens_strings)
         for value in values:
             shape.add(value)
         return shape
@@ -36,7 +40,12 @@ class Shape:
     def add(self, value: Any, key: str = "", depth: int = 0) -> None:
         """Take in one more value, which stands under `key`."""
         kind = _TYPES.get(value.__class__, "null")
-        if kind == "string" and value.lstrip()[:1] in ("{", "[") and (inner := json_value(value)) is not None:
+        if (
+            kind == "string"
+            and self._opens_strings
+            and _MAY_BE_JSON.match(value)
+            and (inner := json_value(value)) is not None
+        ):
             kind, self.inside = "JSON in a string", self.inside or Shape()
             self.inside.add(inner, "", depth + 1)
         self.types[kind] += 1
@@ -49,11 +58,11 @@ class Shape:
                 if name not in self.keys and is_data(name):
                     name = ANY_KEY
                 if name not in self.keys:
-                    self.keys[name] = Shape()
+                    self.keys[name] = Shape(opens_strings=self._opens_strings)
                 self.keys[name].add(item, name, depth + 1)
         elif kind == "array":
             for item in cast(list[Any], value):
-                self.items = self.items or Shape()
+                self.items = self.items or Shape(opens_strings=self._opens_strings)
                 self.items.add(item, key, depth + 1)
 
     def outline(self, place: str = "$") -> Iterator[tuple[str, str]]:

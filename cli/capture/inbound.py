@@ -46,7 +46,7 @@ def command(capture: OneOff, **given: Any) -> None:
     placeholders = {each for message in sealed.messages for each in message.redacted}
     for kind, done in (("secret:", "redacted"), ("mask:", "masked")):
         if found := sorted(each.removeprefix(kind) for each in placeholders if each.startswith(kind)):
-            facts.append(f"{done} {', '.join(found[:8])}")
+            facts.append(f"{done} {', '.join(found[:8])}" + f" and {len(found) - 8} more" * (len(found) > 8))
     say(f"{settings.relative(sealed.path)}: {'; '.join(facts)}", label="saved")
     if sealed.pending:
         say(writing.pending_notice(writing.Saved(sealed.path, (), sealed.pending), settings), label="pending")

@@ -17,13 +17,6 @@ from ..terminal import stop_on_signals
 from .output import report
 
 
-def _seconds(text: str) -> float:
-    seconds = parse_duration(text if text[-1:].isalpha() else f"{'0' * text.startswith('.')}{text}s")
-    if not seconds:
-        raise ValueError("it must be more than 0")
-    return seconds
-
-
 def _prefix(text: str) -> None:
     if not split_words(text):
         raise ValueError("it is empty; write a prefix such as 'ssh host' or 'docker exec -i name'")
@@ -47,7 +40,7 @@ _OPTIONS = options.together(
         "--max-time",
         "timeout",
         metavar="S",
-        callback=options.checked(_seconds),
+        callback=options.checked(options.seconds),
         help="Stop after this many seconds, and store nothing.",
     ),
     click.option("--add", is_flag=True, help="Append to the cassette, and keep what it holds."),
@@ -65,6 +58,11 @@ _OPTIONS = options.together(
         help="When this cassette goes stale, as in 30d.",
     ),
     click.option("--note", metavar="TEXT", help="A note to keep in the cassette."),
+    click.option(
+        "--do-not-repeat",
+        is_flag=True,
+        help="It has real effects: verify and refresh skip it unless it is named.",
+    ),
     options.folder,
 )
 
@@ -73,13 +71,12 @@ def captures(function: Callable[..., writing.Saved | None]) -> Callable[..., Non
     """Give a command the shared options. It gets a `OneOff` in their place, and what it saves is reported."""
 
     @functools.wraps(function)
-    def command(name: str, folder: str | None, max_age: str | None, note: str | None, **given: Any) -> None:
+    def command(name: str, folder: str | None, **given: Any) -> None:
         settings = load_settings(folder)
         stop_on_signals()
         shared = {key: given.pop(key) for key in ("via", "timeout", "add", "secrets")}
-        capture = OneOff(
-            _destination(name, settings), settings, head={"max_age": max_age, "note": note}, **shared
-        )
+        head = {key: given.pop(key) for key in ("max_age", "note", "do_not_repeat")}
+        capture = OneOff(_destination(name, settings), settings, head=head, **shared)
         if saved := function(capture, **given):
             report(saved, settings)
 

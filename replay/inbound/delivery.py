@@ -69,14 +69,29 @@ class Delivery:
         needed = [
             each for each in positional if each.default is each.empty and each.name not in ("headers", "body")
         ]
+        if (
+            len(needed) == 2
+            and inspect.isfunction(self.target)
+            and "env" not in needed[0].name
+            and "start" not in needed[1].name
+        ):
+            raise FieldtapeError(
+                f"Cannot deliver to {self.target.__name__}, which takes two arguments. Wrap it: "
+                "lambda message: ..."
+            )
         return {2: "wsgi", 3: "asgi"}.get(len(needed), "function")
 
     def _calls(self) -> Iterator[Any]:
         names = [each.name for each in self._parameters()]
+        # `(body, headers)` is how a function that checks a signature takes a request.
+        takes_a_request = names[:1] == ["headers"] or names[:2] == ["body", "headers"]
         for message, request in zip(self.messages, self._requests(), strict=True):
-            more = {name: getattr(request, name) for name in ("headers", "body") if name in names[1:]}
-            # `(body, headers)` is how a function that checks a signature takes a request.
-            yield self.target(request.body if names[:1] == ["body"] and more else message.message, **more)
+            more = {
+                name: getattr(request, name)
+                for name in ("headers", "body")
+                if name in names[not takes_a_request :]
+            }
+            yield self.target(**more) if takes_a_request else self.target(message.message, **more)
 
     def _requests(self) -> Iterator[apps.Request]:
         for message in self.messages:

@@ -2,7 +2,7 @@
 
 import hmac
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from ...cassettes.errors import FieldtapeError
@@ -47,8 +47,8 @@ SCHEMES = {
 }
 
 
-def signer(secret: str | bytes | None, scheme: str | None) -> Signer | None:
-    """What signs with a secret: in the named scheme, or in each message's own."""
+def signer(secret: str | bytes | None, scheme: str | None, recorded: Sequence[Headers]) -> Signer | None:
+    """What signs with a secret: in the named scheme, or in each message's own, if it had one."""
     choices = " or ".join(map(repr, SCHEMES))
     if scheme and (scheme.lower() not in SCHEMES or secret is None):
         raise FieldtapeError(
@@ -58,14 +58,17 @@ def signer(secret: str | bytes | None, scheme: str | None) -> Signer | None:
         return None
     key = secret.encode() if isinstance(secret, str) else secret
 
+    if not scheme and not any(_scheme_of(each) for each in recorded):
+        raise FieldtapeError(f"No message has a signature that fieldtape knows. Name the scheme: {choices}.")
+
     def sign(body: bytes, headers: Headers) -> dict[str, str]:
-        own = (name for name, each in SCHEMES.items() if any(header in headers for header in each.headers))
-        if not (name := scheme or next(own, None)):
-            raise FieldtapeError(
-                f"This message had no signature that fieldtape knows. Name its scheme: {choices}."
-            )
-        return SCHEMES[name.lower()].sign(
-            key, body, int(time.time())
-        )  # the app's clock, which a test may have frozen
+        now = int(time.time())  # the app's clock, which a test may have frozen
+        return SCHEMES[name.lower()].sign(key, body, now) if (name := scheme or _scheme_of(headers)) else {}
 
     return sign
+
+
+def _scheme_of(headers: Headers) -> str | None:
+    return next(
+        (name for name, each in SCHEMES.items() if any(header in headers for header in each.headers)), None
+    )

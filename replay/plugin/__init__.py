@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ...capture.tape import Tape
     from .runner import Runner
 
-_MODES = ("replay", "missing", "stale", "record")
+_MODES = ("replay", "missing", "stale", "record", "verify")
 _RUNNER, _PRUNER = "fieldtape-runner", "fieldtape-pruner"
 
 
@@ -26,7 +26,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         choices=_MODES,
         default="replay",
         help="replay (the default): never go live. missing: record tests that have no cassette. "
-        "stale: also those with a stale one. record: all selected tests.",
+        "stale: also those with a stale one. record: all selected tests. "
+        "verify: go live, compare by shape, and write nothing.",
     )
     group.addoption(
         "--fieldtape-vcr", action="store_true", help="Serve tests that were written for pytest-recording."

@@ -84,12 +84,22 @@ class Runner:
         yield state.taping.tape
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_fixture_setup(self, request: Any) -> Generator[None, object, object]:
+    def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, object, object]:
         """Open the tape before the test's first function-scoped fixture."""
         __tracebackhide__ = True
-        if request.scope == "function" and self._has_tape(request.node):
-            self._refuse_without_tape(request.node)
-        return (yield)
+        is_taped = request.scope == "function" and self._has_tape(request.node)
+        if not is_taped or not (refusal := self._begin(request.node).refusal):
+            return (yield)
+
+        def refuse(*_: Any, **__: Any) -> None:
+            pytest.fail(refusal, pytrace=False)
+
+        # The fixture itself must fail. An error from here would leave it half set up for the next test.
+        real, fixturedef.func = fixturedef.func, refuse
+        try:
+            return (yield)
+        finally:
+            fixturedef.func = real
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_call(self, item: pytest.Item) -> None:

@@ -8,11 +8,14 @@ from ...cassettes.text import printable
 _HEADINGS = {
     "recorded": "green",
     "pruned": "green",
+    "same": "green",
+    "wording": "green",
     "replayed": "cyan",
     "unused": "yellow",
     "body": "yellow",
     "stale": "yellow",
     "pending": "red",
+    "shape": "red",
 }
 
 

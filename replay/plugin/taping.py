@@ -1,5 +1,6 @@
 """One test's tape: whether it plays or records, and what there is to say of it afterwards."""
 
+import os
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,12 +10,12 @@ import pytest
 
 from ...capture.recorder import Recorder
 from ...capture.tape import Tape
-from ...cassettes import clock, freshness, names, reading, recipes, writing
+from ...cassettes import clock, freshness, names, pytest_run, reading, recipes, writing
 from ...cassettes.errors import FieldtapeError, Missing
 from ...cassettes.model import Cassette
 from ...cassettes.quantities import count
 from ...cassettes.settings import Settings
-from ...cassettes.text import suggestion
+from ...cassettes.text import printable, suggestion
 from ..player import Player
 from . import naming
 
@@ -79,19 +80,36 @@ class Taping:
         self._test = naming.test_id(item, settings)
         options = wish.options
         self._settings = settings.with_options(**{key: options.get(key) for key in _SETTINGS})
-        live = [path for path in wish.paths if self._goes_live(path, to_create)]
+        into, _, again = os.environ.get(pytest_run.AGAIN, "").partition(os.pathsep)
+        live = [
+            path for path in wish.paths if (str(path) == again if again else self._goes_live(path, to_create))
+        ]
         if len(live) > 1:
             absent = " and ".join(map(settings.relative, live))
             raise FieldtapeError(
                 f"{absent} are all absent, and a test records into one cassette. Capture the others first."
             )
+        played = [self._load(path) for path in wish.paths if path not in live]
+        #: The cassettes that this run is compared with, and not served from.
+        self._verified = [
+            each for each in played if mode == "verify" and not again and not each.do_not_repeat
+        ]
         step = {"pytest": self._test, "shared": not wish.own}
-        # Tests that share a named cassette each add their calls to it, in whichever worker they run.
-        self._recorder = Recorder(live[0], self._settings, step, add=not wish.own) if live else None
+        self._recorder = None
+        if self._verified:
+            self._recorder = Recorder(None, self._settings, step)
+            played = [_only_inbound(each) if each in self._verified else each for each in played]
+        elif (
+            live
+        ):  # tests that share a named cassette each add their calls to it, in whichever worker they run
+            self._recorder = Recorder(
+                Path(into) if again else live[0], self._settings, step, add=not wish.own
+            )
         self._player = None
-        if played := [self._load(path) for path in wish.paths if path not in live]:
+        if played:
             repeat, pace = options.get("repeat", False), options.get("pace", 0)
-            self._player = Player(played, self._settings, repeat=repeat, pace=pace, fallback=self._recorder)
+            settings = replace(self._settings, on_stale="warn") if self._verified else self._settings
+            self._player = Player(played, settings, repeat=repeat, pace=pace, fallback=self._recorder)
             self.notices += (("stale", notice) for notice in self._player.stale)
         tape = self._player or self._recorder
         assert tape
@@ -99,7 +117,9 @@ class Taping:
 
     def settle(self, outcome: str) -> None:
         """Save a recording, and look for what was left unused. `outcome` is passed, failed or skipped."""
-        if self._recorder and outcome != "skipped":
+        if self._recorder and self._verified and outcome != "skipped":
+            self._verify(self._recorder)
+        elif self._recorder and outcome != "skipped":
             saved = self._recorder.save(None if outcome == "passed" else "its test failed")
             if saved.pending:
                 self.notices.append(("pending", writing.pending_notice(saved, self._settings)))
@@ -113,8 +133,26 @@ class Taping:
                 ("unused", f"{notice} (in {self._test})") for notice in self._player.unused_notices()
             )
 
+    def _verify(self, recorder: Recorder) -> None:
+        from ..drift import report
+        from ..drift.checking import unreached
+        from ..drift.comparison import compare
+
+        old = [
+            each for cassette in self._verified for each in cassette.interactions if each.kind != "inbound"
+        ]
+        new = writing.as_if_stored(recorder.interactions(), recorder.knowing_redactor, self._settings)
+        files = " and ".join(self._settings.relative(each.path) for each in self._verified)
+        if cause := unreached(old, new):
+            raise FieldtapeError(printable(f"{files} could not be verified. {cause}"))
+        verdict, changes = compare(old, new, self._settings, calls_count=False)
+        self.notices.append((verdict, f"{files} (in {self._test})"))
+        if verdict == "shape":
+            headline = printable(f"The real thing no longer has the shape of {files}:")
+            raise FieldtapeError("\n".join([headline, *report.lines(changes), "Next: fieldtape refresh"]))
+
     def _goes_live(self, path: Path, to_create: Collection[Path]) -> bool:
-        if self._mode == "replay":
+        if self._mode in ("replay", "verify"):
             return False
         if path != self._wish.own:
             return path in to_create or not path.exists()
@@ -149,3 +187,9 @@ class Taping:
             mine = tuple(each for each in cassette.interactions if each.test in (None, self._test))
             return replace(cassette, interactions=mine)
         return cassette
+
+
+def _only_inbound(cassette: Cassette) -> Cassette:
+    return replace(
+        cassette, interactions=tuple(each for each in cassette.interactions if each.kind == "inbound")
+    )

@@ -25,6 +25,7 @@ def timed_out():
 SCENARIOS = {
     **{name: lambda name=name: repr(lookup(name)) for name in ("plain", "bytes", "dates", "classes")},
     "fields that were set": lambda: lookup("classes")[1].model_dump(exclude_unset=True),
+    "private and generic": lambda: lookup("hidden"),
     "its own exception": lambda: raised("other"),
     "an OSError": lambda: raised("file"),
     "a registry": lambda: shop.TOOLS["lookup"]("bytes"),

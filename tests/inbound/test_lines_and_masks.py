@@ -1,3 +1,4 @@
+import base64
 import json
 import re
 
@@ -66,6 +67,13 @@ def test_masks_are_equal_within_a_capture_and_differ_between_two(project):
         ("ring (555) 123-4567, 555-987-6543 or 07700 900123.", "123-4567 987-6543 900123"),
         ("15551234567:12@s.whatsapp.net 15557654321-1600000000@g.us", "5551234567 5557654321"),
         ("tel:+1-555-123-4567, Jürgen <jürgen@acme.de>", "123-4567 jürgen"),
+        ('2026-01-05 INFO {"phone": "12025550143"} mobile=12025550144', "2025550143 2025550144"),
+        (r'{"Message": "{\"wa_id\": \"12025550143\"}"}', "2025550143"),
+        ("请联系ann@acme.io或+8613812345678谢谢", "ann acme 13812345678"),
+        (
+            "wa.me/447700900123 <Phone>12025550143</Phone> +1 650 555 1234: 12345678@acme.io",
+            "7700900123 0143 1234: acme",
+        ),
         ("call.+15551234567 or me+15557654321", "5551234567 5557654321"),
     ],
 )
@@ -84,6 +92,19 @@ def test_what_is_no_detail_stays():
         '"uuid": "01234567-0123-4567-8901-123456789012", "day": "01-02-2026", "n": 1e+100000000}'
     )
     assert masked(text) == text
+    assert masked(period := '{"from": 1680000000, "to": "25.12.2024", "a": {"to": 1000000}}') == period
+    assert masked("Body=mail+me+at+ann%40gmail.com").startswith("Body=mail+me+at+")
+
+
+def test_the_number_inside_a_whatsapp_message_id():
+    inside = base64.b64encode(b"\x1c\x18\x0b16505551234\x15\x02\0\x12\x18\x14AB").decode()
+    new = json.loads(masked(json.dumps({"from": "16505551234", "id": f"wamid.{inside}"})))
+    assert base64.b64decode(new["id"][6:])[3:14].decode() == new["from"] != "16505551234"
+
+
+def test_distinct_log_lines(project):
+    lines = "a from 15551234567@s.whatsapp.net\nb from 15551234568@s.whatsapp.net\nc from 123456789012345@lid"
+    assert [each.message[0] for each in capture(project, lines, "--distinct")[0]] == ["a", "c"]
 
 
 def test_settings_add_fields():

@@ -215,3 +215,19 @@ def test_it(pytestconfig):
     assert subprocess.Popen._execute_child.__module__ == "subprocess"
 """)
     assert "fieldtape" not in project.pytest("-p", "fieldtape", env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
+
+
+def test_a_missing_cassette_leaves_a_fixture_whole_for_the_next_test(project):
+    project.write(
+        "tests/test_two.py",
+        """
+        import pytest
+
+        @pytest.mark.fieldtape
+        def test_taped(tmp_path): ...
+
+        def test_plain(tmp_path):
+            assert tmp_path.exists()
+        """,
+    )
+    assert "1 passed, 1 error" in project.pytest("tests/test_two.py", status=1)

@@ -5,7 +5,7 @@ import inspect
 import json
 import time
 from collections.abc import Callable, Generator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -135,7 +135,7 @@ class AsyncFunctionCall(FunctionCall):
 
 
 def _bound(function: Callable[..., Any], args: Any, kwargs: Any) -> dict[str, Any]:
-    """Arguments by name, with defaults, and without a method's own object."""
+    """Arguments by name, with defaults. A method's own object is one only if it can be stored."""
     try:
         signature = inspect.signature(function)
     except ValueError:  # some built-ins have none
@@ -144,12 +144,16 @@ def _bound(function: Callable[..., Any], args: Any, kwargs: Any) -> dict[str, An
         bound = signature.bind(*args, **kwargs)
     except TypeError:  # a decorator may supply some of them
         bound = inspect.signature(function, follow_wrapped=False).bind(*args, **kwargs)
-    given = set(bound.arguments)
     bound.apply_defaults()
     arguments: dict[str, Any] = {}
     for number, (name, value) in enumerate(bound.arguments.items()):
-        if bound.signature.parameters[name].kind is inspect.Parameter.VAR_KEYWORD:
+        parameter = bound.signature.parameters[name]
+        if parameter.kind is parameter.VAR_KEYWORD:
             arguments |= value
-        elif (number or name not in ("self", "cls")) and (name in given or type(value) is not object):
-            arguments[name] = value  # a bare object as a default only says that nothing was given
+        elif not number and name in ("self", "cls"):
+            with suppress(values.Unstorable):
+                _dump(value, name)
+                arguments[name] = value
+        elif value is not parameter.default or isinstance(value, str | int | float | None):
+            arguments[name] = value  # any other default may be a function, a marker or the time of the import
     return arguments

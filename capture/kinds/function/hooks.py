@@ -118,8 +118,10 @@ def _rebind(name: str, real: _Function) -> Callable[[], None]:
     path, _, attribute = name.replace(":", ".").rpartition(".")
     owner = pkgutil.resolve_name(path)
 
+    is_static = isinstance(inspect.getattr_static(owner, attribute, None), staticmethod)
+
     def swap(old: _Function, new: _Function) -> None:
-        setattr(owner, attribute, new)
+        setattr(owner, attribute, staticmethod(new) if is_static else new)
         for known_as, module in list(sys.modules.items()):
             if type(module) is types.ModuleType and not known_as.startswith("fieldtape."):
                 vars(module).update({key: new for key, value in list(vars(module).items()) if value is old})

@@ -16,7 +16,7 @@ import math
 import pathlib
 import sys
 import uuid
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Callable
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -65,7 +65,7 @@ _SCALARS: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]] = {
     "$float": (float, str, float),
 }
 _COLLECTIONS: dict[str, Any] = {"$tuple": tuple, "$set": set, "$frozenset": frozenset}
-_MAPPINGS: dict[str, Any] = {"$dict": dict, "$ordered": OrderedDict}
+_MAPPINGS: dict[str, Any] = {"$dict": dict, "$ordered": OrderedDict, "$counter": Counter}
 
 
 def name_of(kind: type) -> str:
@@ -107,23 +107,34 @@ def _fields(value: Any) -> dict[str, Any] | None:
     if isinstance(value, Exception):
         # An OSError's file names are in what it would be built from, and not in `args`.
         arguments: Any = OSError.__reduce__(value)[1] if isinstance(value, OSError) else value.args
-        return {
-            "$args": list(arguments),
-            **{key: item for key, item in vars(value).items() if key[:2] != "__"},
-        }
+        own = {key: item for key, item in vars(value).items() if key[:2] != "__"}
+        named = (
+            {"name": name}
+            if isinstance(value, ImportError | AttributeError | NameError) and (name := value.name)
+            else {}
+        )
+        return {"$args": list(arguments), **own, **named}
     if isinstance(value, enum.Enum):
         return {"value": value.value}
     if dataclasses.is_dataclass(kind):
-        return {
+        declared = {
             each.name: getattr(value, each.name)
             for each in dataclasses.fields(kind)
             if hasattr(value, each.name)
         }
+        return declared | {
+            key: item for key, item in getattr(value, "__dict__", {}).items() if key[:2] != "__"
+        }
     if _is_named_tuple(kind):
         return value._asdict()
     if _is_model(kind):
-        unset = sorted(kind.model_fields.keys() - value.model_fields_set)
-        return {**dict(iter(value)), **({"$unset": unset} if unset else {})}
+        hidden = {
+            "$unset": sorted(kind.model_fields.keys() - value.model_fields_set),
+            "$private": value.__pydantic_private__,
+        }
+        return {**dict(iter(value)), **{key: each for key, each in hidden.items() if each}}
+    if _is_url(kind):
+        return {"url": str(value)}
     return None
 
 
@@ -133,6 +144,10 @@ def _is_named_tuple(kind: Any) -> bool:
 
 def _is_model(kind: Any) -> bool:
     return "pydantic.main" in sys.modules and issubclass(kind, sys.modules["pydantic.main"].BaseModel)
+
+
+def _is_url(kind: Any) -> bool:
+    return kind.__module__ == "pydantic.networks" and kind.__name__.endswith(("Url", "Dsn"))
 
 
 def read(stored: Any) -> Any:
@@ -157,15 +172,17 @@ def _read(stored: Any) -> Any:
     if tag in _SCALARS:
         return _SCALARS[tag][2](stored[tag])
     if make := _COLLECTIONS.get(tag) or _MAPPINGS.get(tag):
-        return make(_read(stored[tag]))
+        return make(dict(_read(stored[tag])) if tag in _MAPPINGS else _read(stored[tag]))
     return {key: _read(item) for key, item in stored.items()}
 
 
 def _loaded(name: str) -> Any:
     module, _, path = name.partition(":")
     found: Any = sys.modules.get(module)
-    for step in path.split("."):  # not with getattr, which lets a lazy module import
+    for step in path.partition("[")[0].split("."):  # not with getattr, which lets a lazy module import
         found = vars(found).get(step) if hasattr(found, "__dict__") else None
+    if "[" in path and isinstance(found, type):  # pydantic makes a class for each `Page[int]`
+        found = next((each for each in type.__subclasses__(found) if each.__qualname__ == path), None)
     if not isinstance(found, type):
         if module not in sys.modules:
             raise Unstorable(
@@ -184,13 +201,27 @@ def _build(kind: Any, fields: dict[str, Any]) -> Any:
         error = base.__new__(kind, *arguments)
         if kind.__module__ == "builtins" or issubclass(kind, OSError | UnicodeError | StopIteration):
             base.__init__(error, *arguments)
+        if issubclass(kind, ImportError | AttributeError | NameError):
+            error.name = fields.pop("name", None)
         vars(error).update(fields)
         return error
     if issubclass(kind, enum.Enum):
         return kind(fields["value"])
     if _is_model(kind):
-        unset = set(fields.pop("$unset", ()))
-        return kind.model_construct(_fields_set=fields.keys() - unset, **fields)
+        unset, private = set(fields.pop("$unset", ())), fields.pop("$private", None)
+        extra = {key: fields.pop(key) for key in list(fields) if key not in kind.model_fields}
+        model = object.__new__(kind)
+        state = {
+            "fields_set": (fields | extra).keys() - unset,
+            "private": private,
+            "extra": extra if kind.model_config.get("extra") == "allow" else None,
+        }
+        model.__setstate__(
+            {"__dict__": fields, **{f"__pydantic_{key}__": each for key, each in state.items()}}
+        )
+        return model
+    if _is_url(kind):
+        return kind(fields["url"])
     if _is_named_tuple(kind):
         return tuple.__new__(kind, [fields[name] for name in kind._fields])
     if not dataclasses.is_dataclass(kind):
@@ -198,5 +229,6 @@ def _build(kind: Any, fields: dict[str, Any]) -> Any:
     value = object.__new__(kind)  # pyright: ignore[reportArgumentType]
     for each in dataclasses.fields(kind):
         if each.name in fields:
-            object.__setattr__(value, each.name, fields[each.name])
+            object.__setattr__(value, each.name, fields.pop(each.name))
+    getattr(value, "__dict__", {}).update(fields)
     return value

@@ -10,9 +10,6 @@ from typing import Any
 
 from ... import sites
 
-#: The failures that come before anything is sent.
-WHILE_CONNECTING = ("refused", "unresolved", "unreachable", "connect-timeout", "tls")
-
 
 class Failure(Exception):
     """A failure that a hook must raise as its client's own exception."""

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from ....cassettes import clock
 from ....cassettes.headers import Headers
 from ....cassettes.model import Event
-from ....cassettes.protocols.http.response import served_headers
+from ....cassettes.protocols.http.response import WHILE_CONNECTING, served_headers
 from ...seam import Script
-from .failures import WHILE_CONNECTING, Failure
+from .failures import Failure
 
 _CHECKSUM = re.compile(r"x-amz-c(?:hecksum|rc)|x-goog-hash|content-(?:md5|digest)")
 

@@ -2,11 +2,14 @@
 
 import dataclasses
 import datetime as dt
+import decimal
+import enum
 import json
 import logging
 import os
 import threading
 import time
+import uuid
 from collections import deque
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -78,6 +81,8 @@ def _plain(value: Any) -> Any:
         return value.model_dump(mode="json", by_alias=True)
     if isinstance(value, dt.date | dt.time):
         return value.isoformat()
+    if isinstance(value, uuid.UUID | decimal.Decimal | enum.Enum):
+        return value.value if isinstance(value, enum.Enum) else str(value)
     raise TypeError(f"a {type(value).__name__} is not JSON; tap the message as it arrived")
 
 
@@ -86,12 +91,15 @@ def _enqueue(queue: _Queue, wish: Wish, form: str, body: bytes) -> None:
     with queue.lock:
         if len(queue.waiting) >= _MOST_WAITING or queue.size + len(body) > _MOST_BYTES_WAITING:
             raise OverflowError("messages come faster than they can be written")
-        if not queue.is_served:
+        if not queue.is_served and threading.main_thread().is_alive():
             # No daemon, so that the end of the process waits for it. It leaves once all is sealed.
             threading.Thread(target=_serve, args=(queue,), name="fieldtape-tap", daemon=False).start()
             queue.is_served = True
         queue.waiting.append((wish, form, body))
         queue.size += len(body)
+        is_late = not queue.is_served
+    if is_late:  # in an exit handler, where no new thread is waited for
+        _serve(queue)
 
 
 def _serve(queue: _Queue) -> None:

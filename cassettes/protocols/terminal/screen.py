@@ -14,7 +14,7 @@ _FURTHEST_COLUMN, _FURTHEST_ROW = 500, 100
 _LONGEST_REDRAWN = 10_000
 
 
-def cleaned(output: bytes | str) -> str:
+def cleaned(output: bytes | str, *, fold: bool = True) -> str:
     """Output without escapes, with redraws applied and repeated lines folded."""
     screen = _Screen()
     for token in _TOKEN.finditer(output if isinstance(output, str) else output.decode(errors="replace")):
@@ -27,7 +27,9 @@ def cleaned(output: bytes | str) -> str:
     lines: list[str] = []
     for line, run in groupby(line.rstrip() for line in screen.lines):
         times = sum(1 for _ in run)
-        lines += [line] * times if times < 3 else [line, *[f"[repeated {times:,} times]"] * bool(line)]
+        lines += (
+            [line] * times if times < 3 or not fold else [line, *[f"[repeated {times:,} times]"] * bool(line)]
+        )
     return "\n".join(lines).strip("\n")
 
 

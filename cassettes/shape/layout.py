@@ -1,0 +1,138 @@
+"""The layout of an output: JSON and what surrounds it, events, a table, labelled lines, or plain text."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..protocols import framing
+from ..protocols.models.loose import Loose
+from ..protocols.terminal import screen
+from . import tables
+
+#: A line such as `session_id: 12` or `name=value`.
+LABELLED = re.compile(r"\s*([A-Za-z_][\w ./()-]{0,38}?)\s*(?::(?!//)|=)\s*(\S.*)")
+_JSON_START = re.compile(r'\{\s*["}]|\[\s*["{\[\]]|^\[[-\d][\d, .-]*\]$', re.MULTILINE)
+_MOST_FALSE_STARTS = 200
+_MOST_LINES = 20_000
+_TRAITS = {
+    "a byte order mark": r"\A\ufeff",
+    "terminal escapes": r"\x1b",
+    "CRLF line ends": r"\A[^\n]*\r\n",
+    "NUL bytes": r"\0",
+}
+_DISCRIMINATORS = ("type", "event", "object", "method")
+
+
+@dataclass
+class Layout:
+    """What one output is made of."""
+
+    kind: str
+    lines: list[str] = field(default_factory=list[str])
+    traits: frozenset[str] = frozenset()
+    #: The JSON values, by their event type. Those that have none are under "".
+    values: dict[str, list[Any]] = field(default_factory=dict[str, list[Any]])
+    #: The lines that stand before the JSON, and after its start.
+    before: list[str] = field(default_factory=list[str])
+    after: list[str] = field(default_factory=list[str])
+    table: tables.Table | None = None
+
+
+def of(data: bytes) -> Layout:
+    """The layout of some bytes."""
+    try:
+        text = data.decode()
+    except UnicodeDecodeError:
+        if len(re.findall(rb"[\0-\x08\x0e-\x1a]", data[:4096])) or data[:1] > b"\x7f":
+            return Layout("binary data")
+        text = data.decode(errors="replace")
+    traits = frozenset(name for name, pattern in _TRAITS.items() if re.search(pattern, text))
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\0", "\n")
+    if re.search(r"[\x1b\x08\r]", text):
+        text = screen.cleaned(text, fold=False)
+    layout = _events(text) or _json(text) or _lines(text)
+    layout.traits, layout.lines = traits, _not_blank(text)
+    return layout
+
+
+def _not_blank(text: str) -> list[str]:
+    return [line.rstrip() for line in text.split("\n", _MOST_LINES)[:_MOST_LINES] if line.strip()]
+
+
+def _events(text: str) -> Layout | None:
+    if not re.match(r"\s*(?::.*\n\s*)*(?:data|event|id|retry):", text) or not re.search(r"(?m)^data:", text):
+        return None
+    layout = Layout("an event stream")
+    for name, data in framing.events(text):
+        value = framing.json_value(data)
+        kind = name or _type_of(value) or (data.strip() if re.fullmatch(r"\s*\[[A-Z]+\]", data) else "")
+        layout.values.setdefault(kind, []).append({"text": data} if value is None else value)
+    layout.values.pop("ping", None)  # it comes only if the server is slow
+    return layout
+
+
+def _type_of(value: Any) -> str:
+    return next(filter(None, (Loose(value)[key].text for key in _DISCRIMINATORS)), "")
+
+
+def _json(text: str) -> Layout | None:
+    spans = list(_spans(text))
+    if not spans:
+        return None
+    if len(spans) > 1 and not all(_has_own_lines(text, start, end) for start, end, _ in spans):
+        spans = [max(spans, key=lambda span: span[1] - span[0])]
+    layout = Layout("JSON", before=_not_blank(text[: spans[0][0]]))
+    for number, (_, end, value) in enumerate(spans, 1):
+        layout.values.setdefault(_type_of(value) if len(spans) > 1 else "", []).append(value)
+        layout.after += _not_blank(text[end : spans[number][0] if number < len(spans) else None])
+    return layout
+
+
+def _has_own_lines(text: str, start: int, end: int) -> bool:
+    return _starts_a_line(text, start) and _ends_a_line(text, end)
+
+
+def _starts_a_line(text: str, at: int) -> bool:
+    return not text[max(0, at - 80) : at].rpartition("\n")[2].strip()
+
+
+def _ends_a_line(text: str, at: int) -> bool:
+    return not text[at : at + 80].partition("\n")[0].strip()
+
+
+def _spans(text: str) -> Iterator[tuple[int, int, Any]]:
+    """Each JSON object or array that starts or ends a line."""
+    if text.strip()[:1] in ('"', "[") and (whole := framing.json_value(text)) is not None:
+        yield 0, len(text), whole
+        return
+    position, false_starts, decode = 0, 0, json.JSONDecoder().raw_decode
+    while false_starts < _MOST_FALSE_STARTS and (found := _JSON_START.search(text, position)):
+        try:
+            value, position = decode(text, found.start())
+        except (ValueError, RecursionError) as error:
+            # What lies inside torn JSON is no JSON of its own.
+            position, false_starts = max(found.end(), getattr(error, "pos", len(text))), false_starts + 1
+            continue
+        starts, ends = _starts_a_line(text, found.start()), _ends_a_line(text, position)
+        if (starts and ends) or (value and (starts or ends or len(text) < 2000)):
+            yield found.start(), position, value
+
+
+def _lines(text: str) -> Layout:
+    lines = _not_blank(text)
+    if not lines:
+        return Layout("nothing")
+    if root := re.match(r"(?is)\s*(?:<[?!][^>]*>\s*)*<([\w:-]+)[\s>/]", text[:2000]):
+        names = dict.fromkeys(re.findall(r"<([A-Za-z][\w:-]*)", text), "")
+        return (
+            Layout("HTML")
+            if re.match(r"(?i)html|head|body|div|p$|h\d", root[1])
+            else Layout("XML", values={"": [names]})
+        )
+    pairs = [found for line in lines if (found := LABELLED.fullmatch(line))]
+    if len(pairs) >= max(2, 0.8 * len(lines)):
+        return Layout("labelled lines", values={"": [{each[1]: each[2] for each in pairs}]})
+    table = tables.of(lines)
+    return Layout("a table", table=table) if table else Layout("text")

@@ -1,0 +1,85 @@
+"""`fieldtape diff`."""
+
+import json
+import sys
+from pathlib import Path
+
+import click
+
+from ..cassettes import names, reading
+from ..cassettes.errors import FieldtapeError, Missing, Unreadable
+from ..cassettes.model import Cassette
+from ..cassettes.settings import Settings, load_settings
+from ..replay.drift import report
+from ..replay.drift.comparison import Comparison, compare, compare_file
+from . import options
+from .terminal import out, say, table
+
+_MEANS = {
+    "same": "nothing differs",
+    "wording": "values moved, and the shape held",
+    "shape": "a parser could break",
+}
+
+
+@click.command("diff")
+@click.argument("a")
+@click.argument("b", required=False)
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+@options.folder
+def command(a: str, b: str | None, as_json: bool, folder: str | None) -> None:
+    """Compare two cassettes by shape, or a fixture file with a cassette. Without B, it is A's pending
+    capture.
+
+    \b
+    Example:
+      fieldtape diff tests/fixtures/answer.json triage
+
+    Exits 1 if the shape differs.
+    """
+    settings = load_settings(folder)
+    old = _load(a, settings)
+    new = _load(b or str(names.pending_of(names.locate(a, settings))), settings)
+    verdict, changes = _compare(old, new, settings)
+    if as_json:
+        out(json.dumps({"verdict": verdict, "changes": [each._asdict() for each in changes]}, indent=2))
+    else:
+        table([(verdict, _MEANS[verdict])])
+        for line in report.lines(changes):
+            out(line)
+    sys.exit(verdict == "shape")
+
+
+def _load(name: str, settings: Settings) -> Cassette | bytes:
+    path = names.locate_existing(name, settings)
+    path = Path(name) if not path.exists() and Path(name).is_file() else path
+    try:
+        cassette = reading.read(path.absolute(), settings)
+    except Unreadable as error:
+        is_plain = (
+            not isinstance(error, Missing) and path.is_file() and path.stat().st_size <= settings.max_stream
+        )
+        if (
+            not is_plain
+            or (error.precious and "permission" in error.cause)
+            or reading.says_ours(content := path.read_bytes())
+        ):
+            raise
+        return content
+    if cassette.trust in ("edited", "typed"):
+        say(
+            f"{settings.relative(path)} is {cassette.trust}, and may not be what the real thing did.",
+            label="warning",
+        )
+    return cassette
+
+
+def _compare(old: Cassette | bytes, new: Cassette | bytes, settings: Settings) -> Comparison:
+    if isinstance(old, Cassette) and isinstance(new, Cassette):
+        return compare(old.interactions, new.interactions, settings, calls_count=True)
+    file, cassette = (old, new) if isinstance(old, bytes) else (new, old)
+    if not isinstance(cassette, Cassette) or not isinstance(file, bytes) or not cassette.interactions:
+        raise FieldtapeError(
+            "One of the two must be a cassette with a recording in it. `fieldtape list` shows them."
+        )
+    return compare_file(file, cassette.interactions, settings, file_is_first=file is old)

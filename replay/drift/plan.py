@@ -1,0 +1,188 @@
+"""What would run for a cassette, and what it needs. Nothing here runs anything."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...capture.prompt import APIS
+from ...cassettes import clock, names, reading, recipes
+from ...cassettes.model import Cassette, Facts, Interaction
+from ...cassettes.placeholders import SECRET_TEXT, map_text
+from ...cassettes.protocols import KINDS
+from ...cassettes.protocols.http.matching import split_url
+from ...cassettes.settings import Settings
+from ...cassettes.text import printable, shell_line, shell_word, to_text
+
+_RUNNABLE = ("run", "http", "model", "calls")
+
+
+@dataclass
+class Plan:
+    """Either what runs, or a verdict and its reason."""
+
+    name: str
+    path: Path
+    cassette: Cassette | None = None
+    #: What will run, in words that leave nothing out.
+    lines: list[str] = field(default_factory=list[str])
+    #: Each secret's variable, with where its value goes.
+    secrets: dict[str, list[str]] = field(default_factory=dict[str, list[str]])
+    #: Those that must be set here. A test or a target may bring the others itself.
+    needed: list[str] = field(default_factory=list[str])
+    tests: list[str] = field(default_factory=list[str])
+    verdict: str | None = None
+    reason: str = ""
+
+
+def variable_for(placeholder: str) -> str:
+    """The variable that holds a secret: the one that it came from, or else its name in capitals."""
+    return placeholder if placeholder in os.environ else re.sub(r"[^A-Z0-9]", "_", placeholder.upper())
+
+
+def steps_of(cassette: Cassette) -> Iterator[tuple[Facts, list[Interaction]]]:
+    """Each step of the recipe, with the interactions that it made."""
+    calls, counts = list(cassette.interactions), [max(1, step.get("calls", 1)) for step in cassette.recipe]
+    is_aligned = sum(counts) == len(calls)
+    for step, number in zip(cassette.recipe, counts, strict=True):
+        if is_aligned:
+            own, calls = calls[:number], calls[number:]
+        else:  # some were dropped
+            path = split_url(step.get("url", ""))[2]
+            own = [
+                each
+                for each in calls
+                if each.argv == step.get("argv") or (each.url and split_url(each.url)[2] == path)
+            ][:1]
+            calls = [each for each in calls if all(each is not taken for taken in own)]
+        yield step, own or list(cassette.interactions) * (step.get("capture") in ("model", "calls"))
+
+
+def input_of(step: Facts, calls: list[Interaction]) -> bytes:
+    """What a step was given, which only its first interaction holds."""
+    return calls[0].stdin or calls[0].sent if calls and step.get("capture") in ("run", "http") else b""
+
+
+def of(cassette: Cassette, settings: Settings, *, is_named: bool) -> Plan:
+    """The plan for a cassette."""
+    plan = Plan(cassette.name, cassette.path, cassette)
+    plan.verdict, plan.reason = _obstacle(cassette, settings, is_named) or (None, "")
+    for step, calls in steps_of(cassette) if not plan.verdict else ():
+        if "pytest" in step:
+            plan.tests.append(step["pytest"])
+            plan.lines.append(f"pytest {shell_word(step['pytest'])}, live")
+        else:
+            plan.lines += _lines(step, calls, settings)
+            where = _destination(step, calls, settings)
+            for name in _placeholders(step, input_of(step, calls)):
+                _note(plan, variable_for(name), where, needed=True)
+            for name in step.get("secrets", ()):
+                _note(plan, name, where, needed=not step.get("via"))
+            for name in _keys_of_a_model(step, calls):
+                _note(plan, name, where, needed=True)
+    for call in cassette.interactions if not plan.verdict else ():
+        by_program = any(step.get("capture") == "calls" for step in cassette.recipe)
+        for name in (
+            _placeholders(call.request, call.stream(KINDS[call.kind].input))
+            if plan.tests or by_program
+            else ()
+        ):
+            if re.fullmatch(r"[A-Z][A-Z\d_]*", name):  # the program reads it from the environment by itself
+                _note(plan, name, KINDS[call.kind].subject(call.request), needed=by_program)
+    if plan.tests:
+        subjects = dict.fromkeys(KINDS[each.kind].subject(each.request) for each in cassette.interactions)
+        plan.lines += [f"  which called {', '.join(subjects)}"] * bool(subjects)
+    return plan
+
+
+def _obstacle(cassette: Cassette, settings: Settings, is_named: bool) -> tuple[str, str] | None:
+    again = recipes.capture_again(cassette, settings)
+    if cassette.trust in ("edited", "typed") and not cassette.claim:
+        return (
+            "failed",
+            f"it {reading.distrust(cassette, settings, clock.now())[0]}, so its recipe is never run",
+        )
+    if not cassette.is_verified:
+        return "manual", f"fieldtape did not capture it, so it has no recipe to trust. Next: {again}"
+    if settings.allowed_signers:
+        from ...capture import signing
+
+        if fault := signing.why_unsigned(cassette, settings):
+            return "failed", f"it {fault}, so its recipe is not run"
+    is_runnable = (
+        step.get("capture") in _RUNNABLE
+        or (re.match(r"[^-@/][^\0]*::", step.get("pytest", "")) and not step.get("vcr"))
+        for step in cassette.recipe
+    )
+    if not cassette.recipe or not all(is_runnable) or len({"pytest" in step for step in cassette.recipe}) > 1:
+        return "manual", f"Next: {again}"
+    if cassette.do_not_repeat and not is_named:
+        return (
+            "manual",
+            "skipped: it is marked as not to be repeated. To run it, name it: "
+            f"{names.command_words(cassette.path, settings)}",
+        )
+    return None
+
+
+def _lines(step: Facts, calls: list[Interaction], settings: Settings) -> Iterator[str]:
+    kind, via = step.get("capture"), step.get("via")
+    if kind == "http":
+        line = f"{step.get('method', 'GET')} {step.get('url')}"
+    elif kind == "model":
+        what = f"the cases in {step['cases']}" if "cases" in step else repr(step.get("prompt"))
+        line = f"ask {step.get('model')} at {_base_url(step)}: {what}"
+    else:
+        line = shell_line(step.get("argv", ()))
+    circumstances = {
+        f"via {settings.targets.get(via or '', via)}": via,
+        f"in {step.get('cwd')}": step.get("cwd"),
+        "on a terminal": step.get("pty"),
+        "following redirects": step.get("location"),
+        "without checking its certificate": step.get("insecure"),
+        f"and once with {step.get('version_args')}": step.get("version_args"),
+        f"with {', '.join(step.get('upstream', ()))}": step.get("upstream"),
+        f"{step.get('takes')} times": step.get("takes"),
+    }
+    yield printable(", ".join([line, *(text for text, holds in circumstances.items() if holds)]))
+    yield from (f"  {printable(header)}" for header in step.get("headers", "").splitlines())
+    if given := input_of(step, calls):  # a shell's input is a program too
+        text = to_text(given)
+        yield f"  input: {printable(text[:2000])}" + f" ... and {len(text) - 2000:,} more characters" * (
+            len(text) > 2000
+        )
+
+
+def _base_url(step: Facts) -> str:
+    return step.get("base_url") or APIS.get(step.get("api", ""), APIS["openai"]).base_url
+
+
+def _destination(step: Facts, calls: list[Interaction], settings: Settings) -> str:
+    via = settings.targets.get(step.get("via", ""), step.get("via"))
+    url = _base_url(step) if step.get("capture") == "model" else step.get("url")
+    if url:
+        return split_url(url)[1] + f" (via {via})" * bool(via)
+    hosts = dict.fromkeys(re.findall(r"\bhttps?://(?:[^/\s]*@)?([^/\s?#]+)", " ".join(step.get("argv", ()))))
+    program = os.path.basename(next(iter(step.get("argv", ())), ""))
+    return f"{program} {f'via {via}' if via else 'on this machine'}" + f" ({', '.join(hosts)})" * bool(hosts)
+
+
+def _placeholders(facts: Facts, given: bytes) -> list[str]:
+    texts = [to_text(given)]
+    map_text(dict(facts), texts.append)
+    return list(dict.fromkeys(name for text in texts for name in SECRET_TEXT.findall(text)))
+
+
+def _keys_of_a_model(step: Facts, calls: list[Interaction]) -> list[str]:
+    """The key that the call had. No other is sent, whatever the environment holds."""
+    if step.get("capture") != "model" or not calls or not (sent := _placeholders(calls[0].request, b"")):
+        return []
+    keys = list(APIS.get(step.get("api", ""), APIS["openai"]).keys)
+    return [name for name in keys if name in sent][:1] or keys[:1]
+
+
+def _note(plan: Plan, variable: str, where: str, *, needed: bool) -> None:
+    places = plan.secrets.setdefault(variable, [])
+    places += [where] * (where not in places)
+    plan.needed += [variable] * (needed and variable not in plan.needed)
