@@ -38,11 +38,15 @@ def capture_calls(capture: OneOff, calls: Calls) -> tuple[writing.Saved, int]:
     }
     with capture.running(step):
         recorder = capture.recorder(settings)
-        status = program.run(calls.argv, recorder, capture.timeout).status
-        if miss := recorder.take_misses():
-            raise FieldtapeError(f"{miss}\nNothing was stored.")
-        if not recorder.calls:
-            raise FieldtapeError(_nothing_seen(calls, status))
+        statuses: list[int] = []
+        for take in capture.each_take():
+            recorder.begin_take(take)
+            statuses.append(program.run(calls.argv, recorder, capture.timeout).status)
+            if miss := recorder.take_misses():
+                raise FieldtapeError(f"{miss}\nNothing was stored.")
+            if not recorder.calls and not take:
+                raise FieldtapeError(_nothing_seen(calls, statuses[0]))
+    status = min(statuses)  # takes that fail are part of the sample, unless all do
     recorder.step = {**recorder.step, "exit_code": status or None}
     failed = status and recorder.path.exists() and not capture.adds
     return recorder.save(f"{calls.argv[0]} ended with exit {status}" if failed else None), status

@@ -38,7 +38,8 @@ def capture_command(capture: OneOff, command: Command, show: Listener) -> writin
     cwd = None if capture.via or Path.cwd() == settings.root else settings.relative(os.getcwd())
     step = {"capture": "run", **vars(command), "cwd": cwd, "stdin": command.stdin is not None}
     with capture.running(step):
-        _run(capture, command, {"argv": list(command.argv), "cwd": cwd}, show)
+        for _ in capture.each_take():
+            _run(capture, command, {"argv": list(command.argv), "cwd": cwd}, show)
     return capture.save()
 
 

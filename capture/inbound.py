@@ -45,6 +45,10 @@ def capture_inbound(capture: OneOff, arrivals: Arrivals, report: Reporter) -> jo
             "capture inbound cannot use --via.\n"
             "Pipe the target's messages in: ssh HOST tail -f LOG | fieldtape capture inbound NAME --lines"
         )
+    if capture.takes > 1:
+        raise FieldtapeError(
+            "capture inbound has no takes: each message is a sample of its own. Use --count."
+        )
     if arrivals.forward:
         app_url(arrivals.forward, "/")
     listener = None if arrivals.lines else listening.on_port(arrivals.port or 0, arrivals.host or "127.0.0.1")

@@ -3,14 +3,14 @@
 import os
 import re
 import shlex
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from ..cassettes import writing
 from ..cassettes.errors import FieldtapeError
-from ..cassettes.model import Facts
+from ..cassettes.model import Facts, Interaction
 from ..cassettes.places import Places
 from ..cassettes.protocols import Kind
 from ..cassettes.redaction import Redactor
@@ -38,8 +38,13 @@ class OneOff:
         secrets: Sequence[str],
         add: bool,
         head: Facts,
+        takes: int = 1,
     ) -> None:
         writing.check_destination(path, settings, add=add)
+        if add and (document := writing.extensible(path, settings)):
+            writing.check_takes(document, takes, settings.relative(path))
+        self.takes, self._take = takes, 0
+        head = {**head, "takes": takes > 1 and takes}
         self.settings = settings = settings.with_options(secrets=tuple(secrets))
         self.timeout = timeout
         self.provenance = Provenance(settings)
@@ -68,12 +73,24 @@ class OneOff:
     def running(self, step: Facts) -> Generator[None]:
         """The time in which the real thing is called. `step` is the recipe; no error shows its secrets."""
         timeout = self.timeout and f"{self.timeout:g}"
-        self._step = {**step, "via": self.via, "timeout": timeout, "secrets": self._variables}
+        self._step = {
+            **step,
+            "via": self.via,
+            "timeout": timeout,
+            "secrets": self._variables,
+            "takes": self.takes > 1 and str(self.takes),
+        }
         self.redactor.learn_facts(self._step)
         try:
             yield
         except FieldtapeError as error:
             raise FieldtapeError(self.redactor.shown({"message": str(error)})["message"]) from None
+
+    def each_take(self) -> Iterator[int]:
+        """Count through the takes. The drafts that are begun meanwhile belong to each."""
+        for take in range(self.takes):
+            self._take = take
+            yield take
 
     def draft(self, kind: Kind, request: Facts, given: bytes) -> Draft:
         """Start an interaction with its whole input."""
@@ -82,6 +99,7 @@ class OneOff:
             draft.note_temporary_paths(Places(self.settings.root), given)
         if given and not draft.add(kind.input, given) and draft.error:
             raise draft.error
+        draft.take = self._take
         self._drafts.append(draft)
         return draft
 
@@ -124,10 +142,23 @@ class OneOff:
         recorder.knowing_redactor = self.redactor
         return recorder
 
+    def finished(self) -> list[Interaction]:
+        """Close the drafts that have been begun since the last time, and give their interactions."""
+        drafts, self._drafts = self._drafts, []
+        return [draft.close() for draft in drafts]
+
     def save(self) -> writing.Saved:
-        """Store the interactions."""
-        interactions = [draft.close() for draft in self._drafts]
+        """Store the drafts."""
+        return self._write(writing.save, self.finished())
+
+    def store(self, clean: Sequence[Interaction]) -> writing.Saved:
+        """Store interactions that are already redacted."""
+        return self._write(writing.store, clean)
+
+    def _write(
+        self, write: Callable[..., writing.Saved], interactions: Sequence[Interaction]
+    ) -> writing.Saved:
         step = {**self._step, "calls": len(interactions) > 1 and len(interactions)}
-        return writing.save(
+        return write(
             self.path, interactions, step, self.redactor, self.settings, head=self._head, add=self.adds
         )

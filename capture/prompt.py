@@ -8,9 +8,9 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from ..cassettes import writing
+from ..cassettes.cases import Case
 from ..cassettes.errors import FieldtapeError
 from ..cassettes.headers import Headers
-from ..cassettes.text import to_bytes
 from .kinds.http.senders import Request
 from .one_off import OneOff
 from .request import exchange
@@ -46,7 +46,7 @@ class Prompt:
     api: str
     base_url: str | None
     model: str
-    prompt: str
+    prompt: str | None
     system: str | None
     max_tokens: int | None
     stream: bool
@@ -54,32 +54,53 @@ class Prompt:
 
 def capture_prompt(capture: OneOff, prompt: Prompt) -> writing.Saved:
     """Call a model, and store the exchange."""
-    api = APIS[prompt.api]
-    base_url = (prompt.base_url or os.environ.get(f"{prompt.api.upper()}_BASE_URL") or api.base_url).rstrip(
-        "/"
-    )
-    keys = [
-        header.format(key) for name, header in api.keys.items() if (key := os.environ.get(name, "").strip())
-    ]
-    for name in (name for name in api.keys if re.search(r"[\x00-\x1f]", os.environ.get(name, "").strip())):
-        raise FieldtapeError(f"{name} has a line break or a control character in it. Export the key alone.")
-    if not keys and base_url == api.base_url:
-        raise FieldtapeError(
-            f"{next(iter(api.keys))} is not set. Export it, or give the --base-url of a keyless server."
-        )
-    lines = [
-        *keys[:1],
-        f"anthropic-version: {_anthropic_version()}" if prompt.api == "anthropic" else "",
-        "Content-Type: application/json",
-    ]
-    body = to_bytes(json.dumps(_body(prompt), ensure_ascii=False))
-    step = {"capture": "model", **asdict(prompt), "base_url": base_url != api.base_url and base_url}
-    # Anthropic demands max_tokens. Where it was ours and not the user's, any value in a test must match.
-    unmatched = ("max_tokens",) if prompt.api == "anthropic" and not prompt.max_tokens else ()
-    with capture.running(step):
-        request = Request("POST", base_url + api.path, Headers.parse("\n".join(lines)), body)
-        exchange(capture, request, lambda _: None, unmatched=unmatched)
+    asker = Asker(prompt)
+    with capture.running(asker.step):
+        for _ in capture.each_take():
+            asker.ask(capture, None)
     return capture.save()
+
+
+class Asker:
+    """Sends prompts to one model."""
+
+    def __init__(self, prompt: Prompt) -> None:
+        api, self._prompt = APIS[prompt.api], prompt
+        base_url = (
+            prompt.base_url or os.environ.get(f"{prompt.api.upper()}_BASE_URL") or api.base_url
+        ).rstrip("/")
+        keys = {name: key for name in api.keys if (key := os.environ.get(name, "").strip())}
+        for name in (name for name, key in keys.items() if re.search(r"[\x00-\x1f]", key)):
+            raise FieldtapeError(
+                f"{name} has a line break or a control character in it. Export the key alone."
+            )
+        if not keys and base_url == api.base_url:
+            raise FieldtapeError(
+                f"{next(iter(api.keys))} is not set. Export it, or give the --base-url of a keyless server."
+            )
+        lines = [
+            *[api.keys[name].format(key) for name, key in keys.items()][:1],
+            f"anthropic-version: {_anthropic_version()}" if prompt.api == "anthropic" else "",
+            "Content-Type: application/json",
+        ]
+        self._headers = Headers.parse("\n".join(lines))
+        self.url = base_url + api.path
+        #: The recipe.
+        self.step: dict[str, Any] = {
+            "capture": "model",
+            **asdict(prompt),
+            "base_url": base_url != api.base_url and base_url,
+        }
+
+    def ask(self, capture: OneOff, case: Case | None) -> None:
+        """Send the prompt, or a case of a golden set, as a draft of the capture."""
+        prompt, asked = self._prompt, case or Case("", {"prompt": self._prompt.prompt})
+        own = asked.fields.get("request", {})
+        body = json.dumps(_body(prompt, asked) | own, ensure_ascii=False).encode(errors="backslashreplace")
+        # Anthropic demands max_tokens. Where it was ours and not the user's, any value in a test must match.
+        is_ours = prompt.api == "anthropic" and not prompt.max_tokens and "max_tokens" not in own
+        more = {"case": case and case.line, "unmatched": ["max_tokens"] * is_ours}
+        exchange(capture, Request("POST", self.url, self._headers, body), lambda _: None, more=more)
 
 
 def _anthropic_version() -> str:
@@ -90,11 +111,11 @@ def _anthropic_version() -> str:
         return "2023-06-01"
 
 
-def _body(prompt: Prompt) -> dict[str, Any]:
-    messages = [{"role": "user", "content": prompt.prompt}]
+def _body(prompt: Prompt, case: Case) -> dict[str, Any]:
+    messages, system = list(case.messages), case.fields.get("system", prompt.system)
     body: dict[str, Any] = {"model": prompt.model, "messages": messages, "max_tokens": prompt.max_tokens}
     if prompt.api == "anthropic":
-        body |= {"system": prompt.system, "max_tokens": prompt.max_tokens or _ANTHROPIC_MAX_TOKENS}
-    elif prompt.system:
-        messages.insert(0, {"role": "system", "content": prompt.system})
+        body |= {"system": system, "max_tokens": prompt.max_tokens or _ANTHROPIC_MAX_TOKENS}
+    elif system:
+        messages.insert(0, {"role": "system", "content": system})
     return {key: value for key, value in {**body, "stream": prompt.stream}.items() if value}

@@ -5,6 +5,7 @@ import re
 import threading
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -38,6 +39,7 @@ def record(
     commands: Sequence[str] = (),
     upstream: Mapping[str, str] | None = None,
     proxy: bool = False,
+    max_calls: int | None = None,
 ) -> Block["Recorder"]:
     """Make real calls and save them when the block ends. Also a decorator, sync or async.
 
@@ -54,7 +56,14 @@ def record(
         settings = (
             load_settings()
             .with_options(passthrough=passthrough, ignore=ignore, allow_hosts=allow_hosts, secrets=secrets)
-            .with_options(watch=watch, functions=functions, commands=commands, upstream=upstream, proxy=proxy)
+            .with_options(
+                watch=watch,
+                functions=functions,
+                commands=commands,
+                upstream=upstream,
+                proxy=proxy,
+                max_calls=max_calls,
+            )
         )
         step = {"python": sites.caller(settings) or "an unknown place"}
         return Recorder(names.locate(name, settings), settings, step, head={"note": note})
@@ -89,7 +98,8 @@ class Recorder(Tape):
             "proxy": settings.proxy,
             "command": settings.commands,
         }
-        self._head = head
+        self.head = head or {}
+        self._take = 0
         self._add = add
         self._drafts: list[Draft] = []
         self._provenance = Provenance(settings)
@@ -97,6 +107,10 @@ class Recorder(Tape):
         #: It has learnt the secrets of each call's environment, as that was then.
         self.knowing_redactor = self.redactor()
         self._lock = threading.Lock()
+
+    def begin_take(self, number: int) -> None:
+        """Count the calls that follow as a separate run."""
+        self._take, self.calls = number, []
 
     def serve(self, call: Call[T], asked: Asked) -> T:
         """Make the call for real, and keep a draft of it."""
@@ -107,7 +121,7 @@ class Recorder(Tape):
                 "Open a tape inside that process, or name the program in passthrough."
             )
         draft = Draft(asked, call.kind, self.settings.max_stream)
-        draft.verbatim = self.verbatim
+        draft.verbatim, draft.take = self.verbatim, self._take
         draft.note_temporary_paths(self._places, call.input)
         if self.settings.watch and "argv" in call.request:
             from . import watching
@@ -137,6 +151,12 @@ class Recorder(Tape):
             if draft.wrap_up:
                 draft.wrap_up(deadline)
 
+    def so_far(self) -> list[Interaction]:
+        """What it holds now, of every take, unredacted."""
+        return [
+            replace(each := draft.asked.interaction, source=draft.kind.source(each)) for draft in self._drafts
+        ]
+
     def interactions(self) -> list[Interaction]:
         """Close the recording, and give what it holds, unredacted."""
         drafts, self._drafts = [draft for draft in self._drafts if not draft.unreal], []
@@ -161,7 +181,7 @@ class Recorder(Tape):
             {**self.step, "calls": "capture" in self.step and len(interactions)},
             self.knowing_redactor,
             self.settings,
-            head=self._head,
+            head=self.head,
             add=self._add,
             hold=hold,
         )

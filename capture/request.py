@@ -43,16 +43,17 @@ def capture_request(
         "cacert": request.cacert,
     }
     with capture.running(step):
-        for _ in range(_MOST_REDIRECTS):
-            outcome = exchange(capture, request, show, quiet_if_redirected=follow)
-            if not follow or not (following := _redirect(request, outcome)):
-                break
-            request = following
-        else:
-            raise FieldtapeError(
-                f"{step['url']} redirects {_MOST_REDIRECTS} times or more. Nothing was stored."
-            )
+        for _ in capture.each_take():
+            _follow(capture, request, show) if follow else exchange(capture, request, show)
     return capture.save()
+
+
+def _follow(capture: OneOff, first: Request, show: Callable[[bytes], None]) -> None:
+    request = first
+    for _ in range(_MOST_REDIRECTS):
+        if not (request := _redirect(request, exchange(capture, request, show, quiet_if_redirected=True))):
+            return
+    raise FieldtapeError(f"{first.url} redirects {_MOST_REDIRECTS} times or more. Nothing was stored.")
 
 
 def exchange(
@@ -61,15 +62,18 @@ def exchange(
     show: Callable[[bytes], None],
     *,
     quiet_if_redirected: bool = False,
-    unmatched: tuple[str, ...] = (),
+    more: Facts | None = None,
 ) -> Facts:
-    """Make one request, as a draft of the capture, and give its outcome. No response at all is an error."""
+    """Make one request, as a draft of the capture, with `more` facts, and give its outcome.
+
+    No response at all is an error.
+    """
     request = _completed(request)
     facts = {
         "method": request.method,
         "url": request.url,
         "headers": block_of(request.headers.as_bytes()),
-        "unmatched": unmatched,
+        **(more or {}),
     }
     capture.redactor.learn_facts(facts)
     draft = capture.draft(HTTP, facts, request.body or b"")

@@ -14,14 +14,18 @@ from typing import Any, Generic, Protocol, TypeVar
 from ..cassettes import clock
 from ..cassettes.errors import FieldtapeError, Miss
 from ..cassettes.headers import Headers
-from ..cassettes.model import Event, Facts, Interaction, Requested, Source
+from ..cassettes.model import UNDATED, Event, Facts, Interaction, Requested, Source
 from ..cassettes.places import Places
-from ..cassettes.protocols import Kind
+from ..cassettes.protocols import KINDS, Kind
 from ..cassettes.quantities import size
 from ..cassettes.text import to_bytes
 from .provenance import Provenance
 
 T = TypeVar("T")
+
+NEVER_GAVE_UP = (
+    "It hangs by a fault, and its caller did not give up within `patience`. Give the call a time-out."
+)
 
 
 @dataclass
@@ -36,6 +40,19 @@ class Asked(Requested):
     sent: bytes | bytearray = field(default=b"", repr=False)
     #: How it ended, once it has.
     outcome: Facts = field(default_factory=dict[str, Any], repr=False)
+
+    #: When it began, on `clock.ticks`.
+    began: float = field(default_factory=clock.ticks, repr=False, compare=False)
+    #: Gives what has passed so far. The tape that serves the call sets it.
+    view: Callable[[], Interaction] | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def interaction(self) -> Interaction:
+        """The call as this run has seen it: what the code sent, and what it has got so far."""
+        if self.view:
+            return self.view()
+        given = (Event(0, KINDS[self.kind].input, bytes(self.sent)),)
+        return Interaction(self.kind, self.request, given, self.outcome, UNDATED, Source(), self.site)
 
     @property
     def stdin(self) -> bytes:
@@ -131,6 +148,8 @@ class Draft:
         self._chunks: list[tuple[float, str, bytearray]] = []
         self._sizes = dict.fromkeys(kind.streams, 0)
         self._closed = False
+        self.take = 0
+        asked.view = self._so_far
 
     def note_temporary_paths(self, places: Places, given: bytes | None) -> None:
         """Note which paths in the call have random names. That can only be told while they exist."""
@@ -179,6 +198,14 @@ class Draft:
             number = int(self._chunks.pop()[2]) + 1 if again else 1
             self._chunks.append((clock.ticks() - self._start, channel, bytearray(b"%d" % number)))
 
+    def _so_far(self) -> Interaction:
+        with self._lock:
+            late = self._start - self.asked.began
+            events = tuple(Event(late + at, channel, bytes(data)) for at, channel, data in self._chunks)
+        return Interaction(
+            self.asked.kind, self.asked.request, events, self.outcome or {}, self._captured_at, self.source
+        )
+
     def close(self, test: str | None = None) -> Interaction:
         """The finished interaction. Later events are passed over."""
         with self._lock:
@@ -202,7 +229,9 @@ class Draft:
             self.source,
             asked.site,
             test,
+            take=self.take,
         )
+        asked.view = lambda: interaction
         return replace(interaction, source=self.kind.source(interaction))
 
 

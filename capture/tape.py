@@ -6,7 +6,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from fnmatch import fnmatchcase
-from typing import IO, TYPE_CHECKING, TypeVar
+from typing import IO, TYPE_CHECKING, Any, TypeVar
 
 from ..cassettes.effects import FileChange, RowChange
 from ..cassettes.errors import Miss
@@ -15,14 +15,28 @@ from ..cassettes.protocols import Kind
 from ..cassettes.quantities import count
 from ..cassettes.redaction import Redactor
 from ..cassettes.settings import Settings
-from ..cassettes.text import printable, to_bytes, to_text
+from ..cassettes.text import printable, shorten, to_bytes, to_text
 from . import sites
 from .seam import Asked, Call
 
 if TYPE_CHECKING:
+    from ..cassettes.protocols.models import ModelCall
     from .reach import Reach
+    from .trajectory import Trajectory
 
 T = TypeVar("T")
+
+# The caps on replay where `max_calls` is not set.
+_MOST_REPEATED, _MOST_FUTILE = 10_000, 200
+_CAUGHT_AT_MOST = 10
+
+
+class Runaway(BaseException):
+    """Gets past `except Exception`. The end of the block raises the `Miss` that it stands for."""
+
+
+def _break_out(miss: Miss) -> None:
+    raise Runaway(str(miss))
 
 
 def named_by(patterns: Sequence[str], names: Sequence[str]) -> bool:
@@ -42,6 +56,9 @@ class Tape(ABC):
         self.calls: list[Asked] = []
         #: Takes away the hooks that are this tape's alone.
         self.unhook: Callable[[], None] = lambda: None
+        #: Ends code that catches every error, and goes on past the cap.
+        self.stop_the_loop: Callable[[Miss], None] = _break_out
+        self._counts = [0, 0]
         self._misses: list[Miss] = []
         self._process = os.getpid()
         self._reach: Reach | None = None
@@ -52,6 +69,11 @@ class Tape(ABC):
     def unused(self) -> list[Interaction]:
         """The recordings that have not been played."""
         return []
+
+    @property
+    def remark(self) -> str:
+        """What a failure's report should say of this tape."""
+        return ""
 
     @property
     def files(self) -> list[FileChange]:
@@ -70,10 +92,61 @@ class Tape(ABC):
             each for cassette in self.recorded() for each in cassette.interactions if each.kind == "inbound"
         ]
 
+    @property
+    def model_calls(self) -> "list[ModelCall]":
+        """Each call to a model, with the conversation that the code sent and the answer, if one came."""
+        return [model for call in self.calls if call.kind == "http" and (model := call.interaction.model)]
+
+    @property
+    def turns(self) -> int:
+        """How many calls a model has answered."""
+        return sum(each.answered for each in self.model_calls)
+
+    @property
+    def tool_calls(self) -> "Trajectory":
+        """The tools that models asked for, and those that ran by MCP or `functions`, in order."""
+        from . import trajectory
+
+        return trajectory.of([(call.began, call.interaction) for call in self.calls])
+
+    @property
+    def messages(self) -> list[dict[str, Any]]:
+        """The last conversation that a model answered, as OpenAI's chat messages."""
+        answered = [each for each in self.model_calls if each.answered]
+        return answered[-1].openai_messages() if answered else []
+
+    def count_call(self, title: str, *, is_futile: bool = False) -> None:
+        """Count a call against the cap.
+
+        `is_futile`: it was counted already, and has missed or met a fault.
+        """
+        __tracebackhide__ = True
+        self._counts[is_futile] += 1
+        given, recorded = self.settings.max_calls, sum(len(each.interactions) for each in self.recorded())
+        limit = (
+            (None if given else _MOST_FUTILE)
+            if is_futile
+            else given or (recorded and recorded + _MOST_REPEATED)
+        )
+        if not limit or (over := self._counts[is_futile] - limit) <= 0:
+            return
+        message = (
+            f"The code made more than {count(limit, 'call')}{' that failed' * is_futile}, "
+            "so it may be in an endless loop.\n\n"
+            f"  {self.redactor().shown({'title': shorten(title, 300)})['title']}\n\nIf it "
+            "needs that many, raise max_calls."
+        )
+        miss = self.miss(message)
+        self._misses.insert(0, self._misses.pop())  # the loop is the finding, not its first turn
+        if over > _CAUGHT_AT_MOST:
+            self.stop_the_loop(miss)
+        raise miss
+
     def answer(self, call: Call[T]) -> T:
         """Record or play a call."""
         sent = bytearray() if call.input is None else call.input
         asked = Asked(call.kind.name, call.request, call.site or sites.caller(self.settings), sent)
+        self.count_call(call.kind.subject(call.request))
         self.calls.append(asked)
         return self.serve(call, asked)
 
@@ -113,6 +186,7 @@ class Tape(ABC):
         """Stop serving real children."""
         if self._reach:
             self._reach.close()
+        self._counts = [0, 0]
 
     def redactor(self) -> Redactor:
         """A redactor that knows the secrets in the environment."""
@@ -127,7 +201,7 @@ class Tape(ABC):
 
     def miss(self, message: str) -> Miss:
         """Make the error for a call that cannot be served, and keep it for the end of the block."""
-        miss = Miss(printable(message, keep="\n"))
+        miss = Miss(printable("\n\n".join(filter(None, (message, self.remark))), keep="\n"))
         self._misses.append(miss)
         if self._from_forks and self.forked:
             os.write(self._from_forks.fileno(), to_bytes(str(miss)) + b"\0")

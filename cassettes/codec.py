@@ -35,6 +35,8 @@ _HEAD: dict[str, nodes.Reader] = {
     "date_source": nodes.read_text,
     "do_not_repeat": nodes.read_flag,
     "signatures": nodes.read_words,
+    "takes": nodes.read_integer,
+    "faults": nodes.read_words,
     "sources": nodes.read_mapping,
     "recipe": nodes.read_list,
     "interactions": nodes.read_list,
@@ -53,7 +55,7 @@ _STEP: dict[str, nodes.Reader] = {
     ),
     **dict.fromkeys(("argv", "secrets", "watch", "command", "upstream", "passthrough"), nodes.read_words),
     **dict.fromkeys(("lines", "distinct", "no_mask"), nodes.read_flag),
-    **dict.fromkeys(("port", "host", "forward", "count", "headers"), nodes.read_text),
+    **dict.fromkeys(("port", "host", "forward", "count", "headers", "takes", "cases"), nodes.read_text),
     **dict.fromkeys(("calls", "exit_code"), nodes.read_integer),
 }
 
@@ -63,6 +65,7 @@ def _interaction_readers(kind: Kind) -> dict[str, nodes.Reader]:
         "captured_at": _HEAD["captured_at"],
         **dict.fromkeys(("source", "site", "test", "timeline"), nodes.read_text),
         "redacted": nodes.read_words,
+        "take": nodes.read_integer,
         "request": lambda value: nodes.read_fields(value, kind.request_fields),
         "outcome": lambda value: nodes.read_fields(value, kind.outcome_fields),
         **dict.fromkeys(kind.streams, nodes.read_data),
@@ -128,6 +131,8 @@ def decode(document: Document, name: str, path: Path, places: Places) -> Cassett
         head.get("do_not_repeat", False),
         tuple(head.get("signatures", ())),
         digest,
+        takes=max(1, head.get("takes", 1)),
+        faults=tuple(head.get("faults", ())),
         origin=(origin := head.get("origin", "captured")),
         date_source="claim" if claim else head.get("date_source") if origin == "imported" else "capture",
     )
@@ -210,6 +215,7 @@ def _decode_interaction(
         read.get("site"),
         read.get("test"),
         redacted,
+        read.get("take", 0),
     )
 
 

@@ -85,6 +85,7 @@ def _encode_interaction(interaction: Interaction, source: str) -> Node:
         "kind": interaction.kind,
         "captured_at": interaction.captured_at != UNDATED and stamp(interaction.captured_at),
         "source": source,
+        "take": interaction.take or None,
         "site": interaction.site,
         "test": interaction.test,
         "redacted": interaction.redacted,

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -105,6 +105,8 @@ class Interaction(Requested):
     test: str | None = None
     #: The placeholders that stand in the stored form, such as "secret:API_KEY" and "path:home".
     redacted: tuple[str, ...] = ()
+    #: Which of its cassette's separate runs it belongs to, counted from 0.
+    take: int = 0
 
     def stream(self, channel: str) -> bytes:
         """All the bytes of one channel."""
@@ -218,6 +220,16 @@ class Cassette:
     origin: str = "captured"
     #: Where its date comes from, as the audit names that.
     date_source: str | None = "capture"
+    #: How many separate runs it holds.
+    takes: int = 1
+    #: The faults that were in place while it was recorded. The calls that they struck are not in it.
+    faults: tuple[str, ...] = ()
+
+    def take(self, number: int) -> "Cassette":
+        """The cassette with the interactions of one take alone."""
+        if self.takes == 1:
+            return self
+        return replace(self, interactions=tuple(each for each in self.interactions if each.take == number))
 
     @property
     def is_verified(self) -> bool:

@@ -14,7 +14,7 @@ from .text import printable, shell_word
 _OPTIONS = (
     *("via", "timeout", "version_args", "max_age", "note", "do_not_repeat", "location", "insecure", "cacert"),
     *("api", "base_url", "model", "system", "prompt", "max_tokens", "stream", "pty", "proxy"),
-    *("port", "host", "forward", "lines", "count", "distinct", "no_mask"),
+    *("port", "host", "forward", "lines", "count", "distinct", "no_mask", "takes", "cases"),
 )
 _REPEATED_OPTIONS = ("watch", "command", "upstream", "passthrough")
 _LONGEST_PASTED = 1000

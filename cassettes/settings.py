@@ -48,6 +48,7 @@ class Settings:
     max_file: int = 256 * 2**20
     max_depth: int = 32
     max_watch: int = 16 * 2**20
+    max_calls: int | None = None
     max_message: int = 8 * 2**20
     max_messages: int = 10_000
     # These are options of a tape or a command, and no keys of the settings file.
@@ -162,6 +163,7 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "max_file": lambda value: parse_size(str(value)),
     "max_depth": _whole_number(8, 400),
     "max_message": lambda value: parse_size(str(value)),
+    "max_calls": _whole_number(1, 10**9),
     "max_messages": _whole_number(1, 1_000_000),
     "max_watch": lambda value: parse_size(str(value)),
 }

@@ -14,7 +14,7 @@ from .errors import FieldtapeError, Missing, Unreadable
 from .model import Cassette, Facts, Interaction
 from .places import Places
 from .protocols import KINDS
-from .quantities import size
+from .quantities import count, size
 from .redaction import ALL_PATHS, NO_PATHS, RULES_VERSION, Redactor
 from .seal import seal_of
 from .settings import Settings
@@ -69,29 +69,60 @@ def save(
     """
     redactor.learn_facts(step)
     clean = _redacted(interactions, redactor)
+    saved = store(
+        path, clean, step, redactor, settings, head=head, add=add, hold=hold, onto=onto, real=interactions
+    )
+    pairs = zip(interactions, clean, strict=True)
+    return saved._replace(
+        interactions=[replace(real, source=stored.source, redacted=stored.redacted) for real, stored in pairs]
+    )
+
+
+def store(
+    path: Path,
+    clean: Sequence[Interaction],
+    step: Facts,
+    redactor: Redactor,
+    settings: Settings,
+    *,
+    head: Facts | None = None,
+    add: bool = False,
+    hold: str | None = None,
+    onto: codec.Document | None = None,
+    real: Sequence[Interaction] = (),
+) -> Saved:
+    """The part of `save` that follows redaction. `real` are the same interactions as they happened."""
     via = step.get("via")
     step = redactor.facts(step, NO_PATHS if via else ALL_PATHS) | {"via": via and redactor.text(via)}
     head = redactor.facts(head or {})
     with files.locked(path, settings.relative(path)):
         pending = names.pending_of(path)
         if not hold and not add and not onto:
-            hold = loss(path, interactions, settings)
+            hold = loss(path, real or clean, settings)
         destination = pending if hold else path
+        if not add and _is_not_to_be_repeated(path, settings):
+            head["do_not_repeat"] = True
         bases = {destination: extensible(path, settings) if add else onto}
         if add and pending.exists():  # it gets the addition too, or accepting it would lose that
             with suppress(FieldtapeError):
                 bases[pending] = extensible(pending, settings)
         for file, base in bases.items():
+            if base and add:
+                check_takes(base, head.get("takes") or 1, settings.relative(path))
             document = encoding.encode(clean, step, head, clock.now(), RULES_VERSION, base)
             files.replace(file, serialise(document, settings.relative(path), settings))
         if not hold and not add:
             pending.unlink(missing_ok=True)  # accepting it now would go back in time
-    pairs = zip(interactions, clean, strict=True)
-    return Saved(
-        destination,
-        [replace(real, source=stored.source, redacted=stored.redacted) for real, stored in pairs],
-        hold,
-    )
+    return Saved(destination, clean, hold)
+
+
+def check_takes(document: codec.Document, takes: int, shown: str) -> None:
+    """Refuse an addition that some takes of a cassette would lack."""
+    if (has := str(document.get("takes", 1))) != str(takes):
+        raise FieldtapeError(
+            f"Cannot add {count(takes, 'take')} to {shown}, which has {has}. Give as many, "
+            "or use another name."
+        )
 
 
 def _redacted(interactions: Sequence[Interaction], redactor: Redactor) -> list[Interaction]:
@@ -142,7 +173,13 @@ def accept(path: Path, settings: Settings) -> None:
     """Let the pending capture of `path` replace it. An edited or typed one is refused."""
     with files.locked(_pending(path, settings), settings.relative(path)):
         pending = _pending(path, settings)
-        reading.sealed(reading.read(pending, settings), settings)
+        cassette, document = reading.read_with_document(pending, settings)
+        if not reading.sealed(cassette, settings).do_not_repeat and _is_not_to_be_repeated(path, settings):
+            document = encoding.in_order(document | {"do_not_repeat": yaml_reader.Bare("true")})
+            document.pop("signatures", None)
+            files.replace(
+                pending, serialise(document | {"seal": seal_of(document)}, settings.relative(path), settings)
+            )
         os.replace(pending, path)
 
 
@@ -150,6 +187,13 @@ def reject(path: Path, settings: Settings) -> None:
     """Drop the pending capture of `path`."""
     with files.locked(_pending(path, settings), settings.relative(path)):
         _pending(path, settings).unlink()
+
+
+def _is_not_to_be_repeated(path: Path, settings: Settings) -> bool:
+    """That mark outlives a new capture, until `amend` takes it off."""
+    with suppress(OSError, Unreadable):
+        return b"do_not_repeat" in path.read_bytes() and reading.read(path, settings).do_not_repeat
+    return False
 
 
 def _pending(path: Path, settings: Settings) -> Path:
@@ -185,6 +229,8 @@ def loss(path: Path, new: Sequence[Interaction], settings: Settings) -> str | No
         )
     if old and not new:
         return "it has no calls, and the current cassette has some"
+    if any(each.take for each in new) and len(failures) < len(new):
+        return None  # among takes, the failing ones are part of the sample
     failed_before = [each for each in old if KINDS[each.kind].failed(each)]
     if len(failed_before) == len(old):
         return None

@@ -124,6 +124,13 @@ def _agree(plans: Sequence[plan.Plan], yes: bool) -> None:
             say(f"    {line}".replace("\n", "\\n"))
         for variable, places in each.secrets.items():
             say(f"    secret: {variable} goes to {', '.join(places)}".replace("\n", "\\n"))
+    for variable in dict.fromkeys(name for each in plans for name in each.unnamed):
+        if len(places := {place for each in plans for place in each.secrets.get(variable, ())}) > 1:
+            raise FieldtapeError(
+                f"Nothing was run: {variable} would go to {' and '.join(sorted(places))}, "
+                "which had secrets of their own.\n"
+                "Name one server's cassettes at a time, or capture them with each secret in a variable."
+            )
     missing = [
         f"{variable} (for {each.name})"
         for each in plans
@@ -132,7 +139,7 @@ def _agree(plans: Sequence[plan.Plan], yes: bool) -> None:
     ]
     if missing:
         raise FieldtapeError(
-            f"Nothing was run, because these secrets are not set: {', '.join(missing)}.\nExport them, "
+            f"Nothing was run, because these secrets are not set: {', '.join(missing)}.\nExport each as what its <secret:...> stands for, "
             "or name other cassettes."
         )
     if yes:

@@ -1,6 +1,7 @@
 """`fieldtape diff`."""
 
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -9,8 +10,10 @@ import click
 from ..cassettes import names, reading
 from ..cassettes.errors import FieldtapeError, Missing, Unreadable
 from ..cassettes.model import Cassette
+from ..cassettes.redaction import Redactor
 from ..cassettes.settings import Settings, load_settings
-from ..replay.drift import report
+from ..cassettes.shape.changes import Change
+from ..replay.drift import rates, report
 from ..replay.drift.comparison import Comparison, compare, compare_file
 from . import options
 from .terminal import out, say, table
@@ -35,12 +38,25 @@ def command(a: str, b: str | None, as_json: bool, folder: str | None) -> None:
     Example:
       fieldtape diff tests/fixtures/answer.json triage
 
-    Exits 1 if the shape differs.
+    Exits 1 if the shape differs. Two files from pytest --fieldtape-report are compared by their rates, and
+    the exit is 1 if one is below its floor.
     """
     settings = load_settings(folder)
     old = _load(a, settings)
+    if not b and not names.pending_of(names.locate(a, settings)).exists():
+        raise FieldtapeError(
+            f"Nothing is pending for {a}. Name a second cassette or a file to compare it with."
+        )
     new = _load(b or str(names.pending_of(names.locate(a, settings))), settings)
+    before, after = (rates.read(each) if isinstance(each, bytes) else None for each in (old, new))
+    if before is not None and after is not None:
+        sys.exit(_side_by_side(rates.compare(before, after), as_json))
     verdict, changes = _compare(old, new, settings)
+    redactor = Redactor(settings)  # a typed file has been through none
+    redactor.learn_environment(os.environ)
+    for content in (each for each in (old, new) if isinstance(each, bytes)):
+        redactor.learn_data(content)
+    changes = [Change(**redactor.shown(each._asdict())) for each in changes]
     if as_json:
         out(json.dumps({"verdict": verdict, "changes": [each._asdict() for each in changes]}, indent=2))
     else:
@@ -48,6 +64,35 @@ def command(a: str, b: str | None, as_json: bool, folder: str | None) -> None:
         for line in report.lines(changes):
             out(line)
     sys.exit(verdict == "shape")
+
+
+def _side_by_side(rows: list[rates.Row], as_json: bool) -> bool:
+    below = sum(row.verdict == "below" for row in rows)
+    if as_json:
+        listed = [
+            {
+                "test": row.test,
+                "verdict": row.verdict,
+                "before": row.before and row.before._asdict(),
+                "after": row.after and row.after._asdict(),
+            }
+            for row in rows
+        ]
+        out(json.dumps({"verdict": "below" if below else "holds", "rates": listed}, indent=2))
+    else:
+        cells = (
+            (
+                row.verdict,
+                row.test,
+                str(row.before or "-"),
+                str(row.after or "-"),
+                str(row.after.at_least if row.after else "-"),
+            )
+            for row in rows
+        )
+        table([("RATE", "TEST", "BEFORE", "AFTER", "NEEDS"), *cells])
+        out(f"{below} of {len(rows)} below the floor.")
+    return bool(below)
 
 
 def _load(name: str, settings: Settings) -> Cassette | bytes:

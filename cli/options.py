@@ -82,7 +82,27 @@ reach = together(
         "--passthrough", multiple=True, metavar="NAME", help="A host or command that stays live. Repeatable."
     ),
 )
+
+
+def _faults(_context: Any, _parameter: Any, texts: tuple[str, ...]) -> list[Any]:
+    from ..replay.faults import Fault
+
+    return [Fault.parse(text) for text in texts]
+
+
 playing = together(
+    click.option(
+        "--take", type=int, default=0, metavar="N", help="Which take to play, counted from 0.  [default: 0]"
+    ),
+    click.option(
+        "--fault",
+        "faults",
+        multiple=True,
+        metavar="FAULT",
+        callback=_faults,
+        help="status=500, exit_code=1, refuse, hang, cut=BYTES or corrupt; "
+        "then ,on=GLOB and ,times=N. Repeatable.",
+    ),
     click.option(
         "--ignore", multiple=True, metavar="RULE", help="A request part that matching skips. Repeatable."
     ),

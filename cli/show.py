@@ -10,7 +10,7 @@ import click
 
 from ..capture.history import History
 from ..cassettes import clock, freshness, names, reading
-from ..cassettes.errors import FieldtapeError
+from ..cassettes.errors import FieldtapeError, Unreadable
 from ..cassettes.model import UNDATED, Cassette, Interaction
 from ..cassettes.protocols import KINDS, mcp
 from ..cassettes.quantities import count, stamp
@@ -30,6 +30,7 @@ _STREAMS = list(dict.fromkeys(stream for kind in KINDS.values() for stream in ki
 @click.option(
     "--index", type=int, metavar="N", help="Only this interaction, counted from 0.  [default with --raw: 0]"
 )
+@click.option("--take", type=int, metavar="N", help="Only this take, counted from 0.")
 @click.option("--json", "as_json", is_flag=True, help="Print it as JSON.")
 @click.option(
     "--for-diff",
@@ -38,7 +39,13 @@ _STREAMS = list(dict.fromkeys(stream for kind in KINDS.values() for stream in ki
 )
 @options.folder
 def command(
-    name: str, raw: str | None, index: int | None, as_json: bool, for_diff: bool, folder: str | None
+    name: str,
+    raw: str | None,
+    index: int | None,
+    take: int | None,
+    as_json: bool,
+    for_diff: bool,
+    folder: str | None,
 ) -> None:
     """Show the cassette NAME, which may also be a file's path.
 
@@ -50,12 +57,19 @@ def command(
     if raw and as_json:
         raise click.UsageError("Choose --raw or --json, not both.")
     settings = load_settings(folder)
-    cassette = History(settings.root).dated(reading.read(names.locate_existing(name, settings), settings))
+    path = names.locate_existing(name, settings)
+    try:
+        cassette = History(settings.root).dated(reading.read(path, settings))
+    except Unreadable:
+        if not for_diff or not path.is_file():
+            raise
+        out(path.read_text(errors="replace"))  # git gives up on the whole diff if this fails
+        return
     status = freshness.status(cassette, settings, clock.now())
     if status in ("edited", "typed"):
         why, fix = reading.distrust(cassette, settings, clock.now())
         say(f"{settings.relative(cassette.path)} {why}.\n{fix}", label="warning")
-    chosen = dict(enumerate(cassette.interactions))
+    chosen = dict(enumerate(cassette.interactions if take is None else cassette.take(take).interactions))
     if raw or index is not None:
         index = index or 0
         if index not in chosen:
@@ -66,6 +80,12 @@ def command(
                 f"There is no interaction {index} in {settings.relative(cassette.path)}: it has {has}."
             )
         chosen = {index: chosen[index]}
+    summarises = cassette.takes > 1 and index is None and take is None and not (as_json or for_diff)
+    if take is not None and not 0 <= take < cassette.takes:
+        raise FieldtapeError(
+            f"There is no take {take} in {settings.relative(cassette.path)}: it has {cassette.takes}, "
+            "counted from 0."
+        )
     if raw:
         sys.stdout.buffer.write(chosen[index or 0].stream(raw))
         sys.stdout.buffer.flush()
@@ -76,7 +96,7 @@ def command(
             )
         )
     else:
-        View(settings, for_diff=for_diff).cassette(cassette, status, chosen)
+        View(settings, for_diff=for_diff).cassette(cassette, status, None if summarises else chosen)
 
 
 def _as_json(
@@ -93,10 +113,13 @@ def _as_json(
         "note": cassette.note,
         "max_age": cassette.max_age,
         "do_not_repeat": cassette.do_not_repeat,
+        "takes": cassette.takes,
+        "faults": cassette.faults,
         "recipe": cassette.recipe,
         "interactions": [
             {
                 "kind": each.kind,
+                "take": each.take,
                 "captured_at": None if each.captured_at == UNDATED else stamp(each.captured_at),
                 "source": vars(each.source),
                 "site": each.site,

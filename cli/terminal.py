@@ -19,7 +19,9 @@ _COLOURS = {
         ("manual", "stale", "pending", "behind", "orphan", "uncovered", "pending:", "note:", "warning:"),
         "yellow",
     ),
-    **dict.fromkeys(("shape", "failed", "edited", "typed", "broken", "secret", "unsigned", "error:"), "red"),
+    **dict.fromkeys(
+        ("below", "shape", "failed", "edited", "typed", "broken", "secret", "unsigned", "error:"), "red"
+    ),
 }
 
 

@@ -11,6 +11,7 @@ from ..cassettes.quantities import count, stamp
 from ..cassettes.settings import Settings
 from ..cassettes.text import printable, shorten, to_bytes, to_text
 from ..replay.audit import cassette_rules
+from ..replay.drift import constancy
 from .terminal import out, table
 
 _MOST_LINES = 200
@@ -25,8 +26,8 @@ class View:
         self._for_diff = for_diff
         self._most_lines = 10**9 if for_diff else _MOST_LINES
 
-    def cassette(self, cassette: Cassette, status: str, chosen: dict[int, Interaction]) -> None:
-        """Print a cassette's head, and the chosen interactions under their numbers."""
+    def cassette(self, cassette: Cassette, status: str, chosen: dict[int, Interaction] | None) -> None:
+        """Print a cassette's head, and the chosen interactions, or else what its takes have in common."""
         fixture = cassette_rules.fixture_of(cassette, self._settings, now := clock.now())
         dated = f"{'claimed' if cassette.claim else 'captured'}: {cassette_rules.date_of(fixture, now)}"
         table([(cassette.trust,) if self._for_diff else (status, fixture.path, dated)])
@@ -34,11 +35,16 @@ class View:
             out(f"note: {cassette.note}")
         if cassette.do_not_repeat:
             out("It is marked as not to be repeated.")
-        for number, interaction in chosen.items():
+        if cassette.faults:
+            out(f"It was recorded with faults in place: {', '.join(cassette.faults)}")
+        if chosen is None:
+            self._takes(cassette)
+        for number, interaction in (chosen or {}).items():
             kind, source = KINDS[interaction.kind], interaction.source
             out(f"\n[{number}] {kind.title(interaction.request)}")
             facts = {
                 "result": kind.result(interaction),
+                "take": str(interaction.take) if cassette.takes > 1 else None,
                 "captured": None if interaction.captured_at == UNDATED else stamp(interaction.captured_at),
                 "source": ", ".join(
                     filter(None, (source.label, source.os, source.container and f"in {source.container}"))
@@ -72,6 +78,19 @@ class View:
                 out(f"    note: {surprise}")
         if cassette.trust == "sealed" and not self._for_diff:
             out(f"\nTo capture it again: {recipes.capture_again(cassette, self._settings)}")
+
+    def _takes(self, cassette: Cassette) -> None:
+        out(f"{cassette.takes} takes, of {cassette.replaces}. --take N shows one.")
+        for title, same, varies in constancy.summaries(cassette):
+            out(f"\n{printable(title)}")
+            for heading, lines in (
+                ("the same in every take, and so what to assert", same),
+                ("varies", varies),
+            ):
+                for line in (
+                    [f"    {heading}", *(f"      {printable(each)}" for each in lines)] if lines else ()
+                ):
+                    out(line)
 
     def _conversation(self, call: ModelCall) -> None:
         answer = [Message(f"answer from {call.name}", call.text, call.tool_calls)] if call.answered else []

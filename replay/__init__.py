@@ -6,16 +6,18 @@ from ..cassettes.lazy import exports
 
 if TYPE_CHECKING:
     from ..cassettes.errors import Miss, Unused, UnusedWarning
+    from . import faults
     from .player import Player, use
-    from .plugin.cases import each_message
+    from .plugin.cases import each_case, each_message
 else:
     __getattr__ = exports(
         __name__,
         {
             "..cassettes.errors": "Miss Unused UnusedWarning",
             ".player": "Player use",
-            ".plugin.cases": "each_message",
+            ".plugin.cases": "each_case each_message",
+            "": "faults",
         },
     )
 
-__all__ = ["Miss", "Player", "Unused", "UnusedWarning", "each_message", "use"]
+__all__ = ["Miss", "Player", "Unused", "UnusedWarning", "each_case", "each_message", "faults", "use"]

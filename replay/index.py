@@ -2,15 +2,19 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from ..cassettes.ignore import Ignore
 from ..cassettes.model import Cassette, Facts, Interaction
 from ..cassettes.protocols import KINDS, Kind
 from ..cassettes.text import to_bytes
+from .faults.fault import Fault
 from .template import Fillings, Holes, Template
+
+_NO_CASSETTE = Cassette("", Path(), (), None, (), "sealed")
 
 
 class Recording(NamedTuple):
@@ -71,6 +75,9 @@ class Index:
         self.recordings: list[Recording] = []
         self.repeats = repeat
         self._played: set[int] = set()
+        self._met: set[int] = set()
+        #: Hears of each call of an MCP tool, and gives the fault that strikes it, if any.
+        self.at_a_tool: Callable[[str], Fault | None] = lambda _: None
         self._shelves: dict[tuple[str, tuple[str, ...]], dict[tuple[str, ...], _Shelf]] = {}
         self._with_holes: dict[tuple[str, str], list[_Shelf]] = {}
         for cassette in cassettes:
@@ -81,7 +88,8 @@ class Index:
     @property
     def unused(self) -> list[Recording]:
         """The recordings that were never handed out."""
-        return [recording for recording in self.recordings if recording.order not in self._played]
+        used = self._played | self._met
+        return [recording for recording in self.recordings if recording.order not in used]
 
     def groups(self, kind: Kind, request: Facts, given: bytes | None) -> Iterator[tuple[Group, Fillings]]:
         """Every group that fits a call, played out or not. `given` is its input, if that is known yet."""
@@ -119,9 +127,31 @@ class Index:
     def take(self, group: Group, recording: Recording) -> None:
         """Count a recording as played. The caller has held the lock since it was offered."""
         group.asked += 1
-        if recording.order not in self._played:
+        if recording.order >= 0 and recording.order not in self._played:
             self._played.add(recording.order)
             group.waiting.remove(recording)
+
+    def count_as_used(self, interaction: Interaction) -> None:
+        """Leave a recording in play, and no longer call it unused."""
+        self._met |= {each.order for each in self.recordings if each.interaction is interaction}
+
+    def stand_in(
+        self, real: Candidate | None, derived: Interaction, cassettes: Sequence[Cassette]
+    ) -> Candidate:
+        """A candidate that plays in a real one's place, and leaves that for the next call."""
+        self._met.add(real.recording.order if real else -1)
+        recording = Recording(
+            -1, derived, real.recording.cassette if real else next(iter(cassettes), _NO_CASSETTE)
+        )
+        is_open_ended = bool(derived.outcome.get("input_left"))
+        group = Group(
+            real.group.input if real and not is_open_ended else b"",
+            real and real.group.template,
+            is_open_ended,
+            [recording],
+            deque([recording]),
+        )
+        return Candidate(recording, group, real.fillings if real else {})
 
     def _rank(self, candidate: Candidate) -> tuple[int, bool, int]:
         order = candidate.recording.order

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from ..capture.seam import Asked
+from ..capture.seam import NEVER_GAVE_UP, Asked
 from ..cassettes import names, recipes, secrets
 from ..cassettes.model import UNDATED, Cassette, Facts
 from ..cassettes.placeholders import SECRET
@@ -58,6 +58,8 @@ class MissReport:
         request = self._redactor.shown(self._asked.request)
         headline, hint = "No recording matches this call.", ""
         nearest = self._nearest
+        if nearest is None and reason:
+            return f"This call cannot go on.\n\n  {shorten(self._kind.title(request), 1000)}\n\n{reason}"
         if nearest is None:
             why = self._nothing_like_it(request)
             hint = f"To let it run for real: passthrough=[{self._kind.subject(request)!r}]"
@@ -78,6 +80,8 @@ class MissReport:
         call = f"  {shorten(self._kind.title(request), 1000)}"
         if self._asked.site:
             call += f"\n  called at {self._asked.site}"
+        if reason == NEVER_GAVE_UP:
+            return f"This call cannot go on.\n\n{call}\n\n{reason}"
         sections = (headline, call, "\n".join(why), f"To record it:\n  {self._command(request)}", hint)
         return "\n\n".join(filter(None, sections))
 

@@ -4,6 +4,7 @@ import os
 import re
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -19,6 +20,8 @@ from ..cassettes.protocols import KINDS
 from ..cassettes.quantities import count
 from ..cassettes.settings import Settings, load_settings
 from ..cassettes.text import printable, shorten
+from .faults import deriving
+from .faults.fault import Fault, Faults, names_of
 from .index import Candidate, Index, Recording
 from .miss_report import MissReport
 from .script import Playback
@@ -41,6 +44,9 @@ def use(
     repeat: bool = False,
     unused: str | None = None,
     pace: float = 0,
+    take: int = 0,
+    faults: Sequence[Fault] = (),
+    max_calls: int | None = None,
     watch: Sequence[names.Name] = (),
     functions: Sequence[str] = (),
     commands: Sequence[str] = (),
@@ -53,7 +59,10 @@ def use(
     `passthrough` names programs and hosts that stay live, and `ignore` request parts that matching skips.
     `allow_hosts` names where connections that are not HTTP may go, in place of loopback and Unix sockets.
     `repeat` lets the last of equal recordings answer again. `unused` is "warn", "fail" or "ignore".
-    `pace=1.0` plays in real time. `watch` names the files and folders to which recorded changes are applied,
+    `pace=1.0` plays in real time. `take` picks one of several, counted from 0. `faults` are failures to put
+    in
+    place of answers, and `max_calls` ends a loop.
+    `watch` names the files and folders to which recorded changes are applied,
     and `functions` the Python functions to serve.
     `commands`, `upstream` and `proxy` add to what a passthrough child is served.
     """
@@ -64,10 +73,17 @@ def use(
             load_settings()
             .with_options(passthrough=passthrough, ignore=ignore, allow_hosts=allow_hosts, unused=unused)
             .with_options(
-                watch=watch, functions=functions, commands=commands, upstream=upstream, proxy=proxy or None
+                watch=watch,
+                functions=functions,
+                commands=commands,
+                upstream=upstream,
+                proxy=proxy or None,
+                max_calls=max_calls,
             )
         )
-        player = Player(load_all((name, *more), settings), settings, repeat=repeat, pace=pace)
+        player = Player(
+            load_all((name, *more), settings), settings, repeat=repeat, pace=pace, take=take, faults=faults
+        )
         for notice in player.stale:
             warnings.warn(StaleWarning(notice), stacklevel=3)
         return player
@@ -91,18 +107,32 @@ class Player(Tape):
         *,
         repeat: bool = False,
         pace: float = 0,
+        take: int = 0,
+        faults: Sequence[Fault] = (),
         fallback: Tape | None = None,
     ) -> None:
         super().__init__(settings)
         if not isinstance(pace, int | float) or not 0 <= pace < 1e6:  # pyright: ignore[reportUnnecessaryIsInstance]
             raise FieldtapeError(f"Bad value for pace: expected a number, 1.0 for real time, found {pace!r}.")
-        self.cassettes = tuple(cassettes)
+        for each in cassettes:
+            if (
+                each.interactions
+                and not (type(take) is int and 0 <= take < each.takes)
+                and any(KINDS[call.kind].is_asked_for for call in each.interactions)
+            ):
+                raise FieldtapeError(
+                    f"There is no take {take!r} in {settings.relative(each.path)}: "
+                    f"it has {count(each.takes, 'take')}, counted from 0."
+                )
+        self.cassettes = cassettes = tuple(each.take(take) for each in cassettes)
+        self._faults = Faults(faults)
         #: A notice for each stale cassette.
         self.stale = stale_notices(cassettes, settings)
         self._pace = pace
         self._fallback = fallback
         self.offline = fallback is None
         self._index = Index(cassettes, Ignore(settings.ignore), Holes(Places(settings.root)), repeat=repeat)
+        self._index.at_a_tool = self._at_a_tool
         self._going_on: list[Playback] = []
         self._leftovers: list[tuple[Recording, str]] = []
         self._restorer = None
@@ -115,6 +145,11 @@ class Player(Tape):
     def unused(self) -> list[Interaction]:
         """The recordings that have not been played."""
         return [recording.interaction for recording in self._index.unused]
+
+    @property
+    def remark(self) -> str:
+        """The faults, and how often each has fired."""
+        return self._faults.report
 
     def inbound_or_error(self) -> list[Interaction]:
         """The inbound messages. To deliver none would let a test pass on nothing."""
@@ -190,6 +225,8 @@ class Player(Tape):
             candidates = self._index.candidates(call.kind, call.request, call.input)
             if candidates and self._restorer and "argv" in call.request:
                 candidates, reason, at_end = self._fitting_the_files(self._restorer, call, candidates)
+            if self._faults.every and (struck := self._struck(call, asked, candidates)):
+                candidates, at_end = struck, None
             if candidates:
                 script = Playback(
                     asked,
@@ -203,11 +240,37 @@ class Player(Tape):
         if script is None:
             if self._fallback:
                 return self._fallback.serve(call, asked)
+            self.count_call(call.kind.subject(call.request), is_futile=True)
             raise report(reason)
         result = call.play(script)
         if script.wrap_up:
             self._going_on.append(script)
         return result
+
+    def _struck(self, call: Call[T], asked: Asked, candidates: list[Candidate]) -> list[Candidate]:
+        """The candidates as a fault makes them, if one strikes this call."""
+        __tracebackhide__ = True
+
+        def can(fault: Fault) -> bool:
+            if candidates:
+                return deriving.can_change(fault, candidates[0].recording.interaction)
+            # A call that was struck while recording never reached the real thing, so it has no recording.
+            was_in_place = self._fallback or any(str(fault) in each.faults for each in self.cassettes)
+            return bool(was_in_place) and not fault.needs_a_recording
+
+        if not (fault := self._faults.strike(call.kind.name, list(names_of(call.kind, call.request)), can)):
+            return []
+        self.count_call(call.kind.subject(call.request), is_futile=True)
+        unrecorded = replace(asked.interaction, outcome={"input_left": True})
+        real = [(each, each.recording.interaction) for each in candidates] or [(None, unrecorded)]
+        return [
+            self._index.stand_in(each, deriving.derived(fault, recording), self.cassettes)
+            for each, recording in real
+        ]
+
+    def _at_a_tool(self, name: str) -> Fault | None:
+        self.count_call(name)
+        return self._faults.strike("tool", [name], lambda _: True)
 
     def _fitting_the_files(
         self, restorer: "Restorer", call: Call[T], candidates: list[Candidate]
@@ -222,6 +285,10 @@ class Player(Tape):
     def recorded(self) -> Sequence[Cassette]:
         """The cassettes that it plays."""
         return self.cassettes
+
+    def count_as_played(self, recording: Interaction) -> None:
+        """Take a recording off the unused ones, since the test has read it directly."""
+        self._index.count_as_used(recording)
 
     def executable(self, program: str) -> str | None:
         """Where a program was installed, if it was recorded under this name or path."""
@@ -242,7 +309,32 @@ class Player(Tape):
             warnings.warn(UnusedWarning(notice), stacklevel=3)
 
     def unused_notices(self) -> list[str]:
-        """A notice for each cassette with recordings left over. Raises `Unused` if that is to fail."""
+        """A notice for each cassette with recordings left over.
+
+        Raises `Unused` if that is to fail, or if a fault never fired.
+        """
+        if unfired := self._faults.unfired:
+            made = dict.fromkeys(shorten(KINDS[each.kind].title(each.request), 100) for each in self.calls)
+            listed = self.redactor().shown(
+                {
+                    "calls": [
+                        *made,
+                        *(f"the tool {name}" for name in dict.fromkeys(self.tool_calls.ran.names)),
+                    ][:10]
+                }
+            )
+            raise Unused(
+                printable(
+                    "\n  ".join(
+                        [
+                            f"The fault {unfired[0]} never fired, so nothing was tested by it. "
+                            "Check its `on`. The calls were:",
+                            *(listed["calls"] or ["none"]),
+                        ]
+                    ),
+                    keep="\n",
+                )
+            )
         if self.settings.unused == "ignore":
             return []
         notices: list[str] = []

@@ -8,11 +8,13 @@ played, and the choice is put off until they part.
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
-from ..capture.seam import Asked
+from ..capture.seam import NEVER_GAVE_UP, Asked
+from ..capture.tape import Runaway
 from ..cassettes import clock
 from ..cassettes.errors import FieldtapeError, Miss
-from ..cassettes.model import Event, Facts, Interaction
+from ..cassettes.model import UNDATED, Event, Facts, Interaction, Source
 from ..cassettes.protocols import KINDS, process
 from .following import Follower, follow
 from .index import Candidate, Index, Recording
@@ -52,10 +54,15 @@ class Playback:
         self._marks: dict[tuple[str, bytes], int] = defaultdict(int)
         self._start = self._last_heard = clock.ticks()
         self._given = 0
+        self._shared: dict[str, Any] = {}
+        self._passed: list[Event] = []
+        asked.view = self._so_far
         self._signalled = self._hurried = self._silence_passed = self._chosen = False
         if self._ended or _never_started(candidates[0].recording.interaction):
             candidates = candidates[:1]
-        self._followers = [follow(candidate, self._kind, asked.request, index) for candidate in candidates]
+        self._followers = [
+            follow(candidate, self._kind, asked.request, index, self._shared) for candidate in candidates
+        ]
         if self._ended:
             self._followers[0].take_all_input(bytes(asked.sent))
         if len(self._followers) == 1:
@@ -78,8 +85,24 @@ class Playback:
         """The whole recording, for a call whose input was all known at its start."""
         follower = self._followers[0]
         self._end(follower.interaction)
-        same = follower.events is follower.interaction.events
-        return follower.interaction if same else replace(follower.interaction, events=follower.events)
+        self._passed = list(events := follower.events)
+        return (
+            follower.interaction
+            if events is follower.interaction.events
+            else replace(follower.interaction, events=events)
+        )
+
+    def _so_far(self) -> Interaction:
+        asked, events = self._asked, list(self._passed)
+        if not isinstance(asked.sent, bytearray):
+            events = [
+                Event(0, self._kind.input, asked.sent),
+                *(each for each in events if each.channel != self._kind.input),
+            ]
+        recording = next(iter(self.recordings), None) or Interaction(
+            asked.kind, {}, (), {}, UNDATED, Source()
+        )
+        return replace(recording, request=asked.request, events=tuple(events))
 
     def overrun(self, reason: str) -> Miss:
         """The error for a caller that wants more than the recording holds."""
@@ -113,8 +136,12 @@ class Playback:
             sent += data
             self._ended = not data
             self._last_heard = clock.ticks()
-            for follower in self._followers:
-                follower.hear(sent, ended=self._ended)
+            self._passed.append(Event(self._last_heard - self._asked.began, self._kind.input, data))
+            try:
+                for follower in self._followers:
+                    follower.hear(sent, ended=self._ended)
+            except (Miss, Runaway) as error:  # the cap on calls
+                self.miss = Miss(str(error))
 
     def mark(self, channel: str, data: bytes) -> None:
         """Take a signal, or a look that found the call still running."""
@@ -149,6 +176,7 @@ class Playback:
             for follower in agreeing:
                 follower.advance()
             self._given += 1
+            self._passed.append(event)
             return event
         if not self._chosen:
             self._choose(agreeing[0])
@@ -175,7 +203,11 @@ class Playback:
             self._index.take(group, recording)
         if recording is not follower.candidate.recording:
             follower = follow(
-                follower.candidate._replace(recording=recording), self._kind, self._asked.request, self._index
+                follower.candidate._replace(recording=recording),
+                self._kind,
+                self._asked.request,
+                self._index,
+                self._shared,
             )
             follower.hear(bytearray(self._asked.sent), ended=self._ended)
             for _ in range(self._given):
@@ -233,6 +265,8 @@ class Playback:
         event = follower.next_event(ended=self._ended)
         if event is None or (event.channel == self._kind.input and event.data):
             return self._fail(None)
+        if "fault" in follower.interaction.outcome and event[1:] == process.LEFT_RUNNING:
+            return self._fail(NEVER_GAVE_UP)
         if event[1:] == process.LEFT_RUNNING:
             return self._fail("It still ran when the recording ended, so there is no end to wait for.")
         if event.channel == "close":

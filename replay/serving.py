@@ -36,6 +36,7 @@ class Server(Proxy):
         #: The servers that it stands for.
         self.origins = list(dict.fromkeys(origin_of(each.url or "") for each in recordings))
         self._missed = missed
+        player.settings = player.settings.with_options(max_calls=10**9)  # a page may poll for days
         allow_many_descriptors()
         super().__init__(player, private_folder())
         try:

@@ -20,6 +20,7 @@ from_conda_forge() {
 [ -x llama/bin/llama-cli ] || from_conda_forge llama 'llama.cpp=*=cpu*'
 [ -x targets/bin/sshd ] || from_conda_forge targets bubblewrap openssh
 [ -d node_modules/openai ] || npm install --silent --no-package-lock --prefix . prettier openai@6
+[ -x evals/bin/python ] || { python3 -m venv evals && evals/bin/pip install --quiet agentevals; }
 [ -d players ] || python3 -m pip install --quiet --target players asciinema
 [ -d peers ] || python3 -m pip install --quiet --no-deps --target peers \
   cassetter pytest-recording pytest-subprocess subprocess-vcr

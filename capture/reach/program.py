@@ -46,6 +46,7 @@ def run(argv: Sequence[str], tape: Tape, timeout: float | None = None) -> Ran:
 
     numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
     before = {number: signal.signal(number, pass_on) for number in numbers}
+    tape.stop_the_loop = lambda _: children[0].kill()
     try:
         environment = reach.environment(os.environ)
         try:  # found on the PATH without the shims, since the program itself is always real

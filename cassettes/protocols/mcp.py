@@ -15,6 +15,13 @@ class ToolRun:
     name: str
     arguments: Any
     result: Any
+    #: When it was sent, in seconds from the start of its interaction.
+    at: float = 0
+
+    @property
+    def failed(self) -> bool:
+        """Whether the answer was an error."""
+        return any(Loose(self.result)[key] for key in ("isError", "code"))
 
     @property
     def text(self) -> str:
@@ -30,8 +37,12 @@ def tools_called(interaction: Interaction) -> list[ToolRun]:
     answers = framing.messages(answered if interaction.url else b"\n" + answered + b"\n-")
     responses = (jsonrpc.Message(b"", each) for each in answers if "method" not in each)
     results = {each.id: each.value.get("result", each.value.get("error")) for each in responses}
+    lines = [each for each in jsonrpc.by_line(interaction.events) if each.channel == "stdin"]
+    timed = [(at, value) for at, _, data in lines or [(0, "", sent)] for value in framing.messages(data)]
     return [
-        ToolRun(str(each.at("params", "name")), each.at("params", "arguments") or {}, results.get(each.id))
-        for each in (jsonrpc.Message(b"", value) for value in framing.messages(sent))
+        ToolRun(
+            str(each.at("params", "name")), each.at("params", "arguments") or {}, results.get(each.id), at
+        )
+        for at, each in ((at, jsonrpc.Message(b"", value)) for at, value in timed)
         if each.method == "tools/call"
     ]

@@ -17,7 +17,7 @@ class Change(NamedTuple):
     after: str | None
 
 
-def between(old: Shape, new: Shape, place: str) -> Iterator[Change]:
+def between(old: Shape, new: Shape, place: str, *, any_new_key: bool = False) -> Iterator[Change]:
     """What `new` has that `old` does not allow, and what it lacks that `old` always had."""
     was_never_set = old.types.keys() == {"null"} and "null" in new.types
     if new.types.keys() - old.types.keys() and not was_never_set:
@@ -29,11 +29,11 @@ def between(old: Shape, new: Shape, place: str) -> Iterator[Change]:
         if before and after:
             if was_required and not is_required:
                 yield Change(inner, _types(before), f"{_types(after)}, and sometimes absent")
-            yield from between(before, after, inner)
-        elif was_required or is_required:
+            yield from between(before, after, inner, any_new_key=any_new_key)
+        elif was_required or is_required or (any_new_key and after and key != ANY_KEY):
             yield Change(inner, before and _types(before), after and _types(after))
     if old.items and new.items:
-        yield from between(old.items, new.items, f"{place}[]")
+        yield from between(old.items, new.items, f"{place}[]", any_new_key=any_new_key)
     if old.inside and new.inside:
         yield from between(old.inside, new.inside, f"{place}(JSON)")
 

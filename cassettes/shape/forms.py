@@ -40,6 +40,13 @@ _PROSE = re.compile(
     r"|description|prompt|answer|response|reason(?:ing)?|thinking|query|delta|token|arguments|partial_json)"
 )
 FREE = "text"
+# `sha256` and `rfc3339` are names. These are not: many digits, a hash, a long code, a jumble of cases, a
+# file.
+_DATA = re.compile(
+    r"(?:\D*\d){5}.*|(?=.*\d.*\d)[\da-f]{7,}|(?=.*\d)[A-Z\d]{9,}"
+    r"|[a-z]{2,8}_(?=.*[A-Z].*[A-Z].*[A-Z])(?=.*[a-z])[A-Za-z\d]{10,}"
+    r"|[A-Za-z\d+/=]*(?:\d[a-z]+[A-Z]|[a-z][A-Z]+\d+[a-z]|\d[A-Z]{2,}[a-z]).*|[\w.-]*/[\w./-]*\.\w{1,4}"
+)
 
 
 class Form(NamedTuple):
@@ -67,26 +74,22 @@ def form_of(text: str, key: str = "") -> Form:
     if not text.strip():
         return _form("empty")
     if len(text) > _LONGEST_FORM or _PROSE.fullmatch(key):
-        return _form(FREE, "id")
+        return _form(FREE)
     if "<secret:" in text:
         return _form("empty")
     for name, pattern in _FORMS:
         if found := pattern.fullmatch(text):
             return _form(name.format(*found.groups("")))
     as_hex = [f"hex {len(text)}"] if _HEX.fullmatch(text) else []
+    dotted = ["dotted"] * bool(re.fullmatch(r"\d+(?:\.\d+)+", text))
     if _NUMBER.fullmatch(text):
-        return _form("number in a string", *as_hex, *[FREE] * (len(text) < 4))
-    if not _WORD.fullmatch(text):
-        return _form(FREE)
-    return _form("id", *as_hex) if re.search(r"\d", text) else _form(FREE, "id", *as_hex)
+        return _form("number in a string", *as_hex, *dotted, *["an answer"] * (len(text) < 4))
+    if _WORD.fullmatch(text) and re.search(r"\d", text):
+        return _form("id", FREE, *as_hex, *dotted)
+    return _form(FREE, "an answer", *as_hex)
 
 
 def is_data(key: str) -> bool:
     """Whether a key or a path's segment is itself a value, such as an id or a date, and no name."""
     name = form_of(key).name
-    # `sha256` and `address2` are names. Many digits, a long code in capitals or a jumble of cases are not.
-    is_random = (
-        r"(?:\D*\d){4}.*|(?=.*\d)[A-Z\d]{9,}|"
-        r"[A-Za-z\d+/=]*(?:\d[a-z]+[A-Z]|[a-z][A-Z]+\d+[a-z]|\d[A-Z]{2,}[a-z]).*"
-    )
-    return name not in (FREE, "id", "empty") or (name == "id" and bool(re.fullmatch(is_random, key)))
+    return name not in (FREE, "id", "empty") or (len(key) < 200 and bool(_DATA.fullmatch(key)))

@@ -12,7 +12,7 @@ from ..protocols.terminal import screen
 from . import tables
 
 #: A line such as `session_id: 12` or `name=value`.
-LABELLED = re.compile(r"\s*([A-Za-z_][\w ./()-]{0,38}?)\s*(?::(?!//)|=)\s*(\S.*)")
+LABELLED = re.compile(r"\s*([A-Za-z_][\w ()-]{0,38}?(?:\.\w+)*?)\s*(?::\s|=(?!=))\s*(\S.*)")
 _JSON_START = re.compile(r'\{\s*["}]|\[\s*["{\[\]]|^\[[-\d][\d, .-]*\]$', re.MULTILINE)
 _MOST_FALSE_STARTS = 200
 _MOST_LINES = 20_000
@@ -21,6 +21,7 @@ _TRAITS = {
     "terminal escapes": r"\x1b",
     "CRLF line ends": r"\A[^\n]*\r\n",
     "NUL bytes": r"\0",
+    "a block of reasoning": r"\A\s*<think(?:ing)?>",
 }
 _DISCRIMINATORS = ("type", "event", "object", "method")
 
@@ -68,8 +69,11 @@ def _events(text: str) -> Layout | None:
     for name, data in framing.events(text):
         value = framing.json_value(data)
         kind = name or _type_of(value) or (data.strip() if re.fullmatch(r"\s*\[[A-Z]+\]", data) else "")
-        layout.values.setdefault(kind, []).append({"text": data} if value is None else value)
-    layout.values.pop("ping", None)  # it comes only if the server is slow
+        layout.values.setdefault(kind, []).append(
+            value if data.lstrip()[:1] in "{[" and value is not None else {"text": data}
+        )
+    for name in ("ping", "heartbeat", "keepalive", "keep-alive"):  # these come only if the server is slow
+        layout.values.pop(name, None)
     return layout
 
 
@@ -104,7 +108,7 @@ def _ends_a_line(text: str, at: int) -> bool:
 
 def _spans(text: str) -> Iterator[tuple[int, int, Any]]:
     """Each JSON object or array that starts or ends a line."""
-    if text.strip()[:1] in ('"', "[") and (whole := framing.json_value(text)) is not None:
+    if text.lstrip().startswith("[") and (whole := framing.json_value(text)) is not None:
         yield 0, len(text), whole
         return
     position, false_starts, decode = 0, 0, json.JSONDecoder().raw_decode
@@ -116,7 +120,8 @@ def _spans(text: str) -> Iterator[tuple[int, int, Any]]:
             position, false_starts = max(found.end(), getattr(error, "pos", len(text))), false_starts + 1
             continue
         starts, ends = _starts_a_line(text, found.start()), _ends_a_line(text, position)
-        if (starts and ends) or (value and (starts or ends or len(text) < 2000)):
+        is_most = 2 * (position - found.start()) > len(text)
+        if (starts and ends) or is_most or (value and found[0][0] == "{" and (starts or ends)):
             yield found.start(), position, value
 
 
@@ -134,5 +139,7 @@ def _lines(text: str) -> Layout:
     pairs = [found for line in lines if (found := LABELLED.fullmatch(line))]
     if len(pairs) >= max(2, 0.8 * len(lines)):
         return Layout("labelled lines", values={"": [{each[1]: each[2] for each in pairs}]})
-    table = tables.of(lines)
+    table = tables.of(lines) or (
+        tables.of(lines[1:]) if len(lines) > 2 and LABELLED.fullmatch(lines[0]) else None
+    )
     return Layout("a table", table=table) if table else Layout("text")

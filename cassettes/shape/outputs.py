@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from ..text import shorten
 from .changes import Change, between
-from .forms import FREE, form_of
+from .forms import FREE, form_of, is_data
 from .layout import LABELLED, Layout
 from .tree import Shape
 
@@ -30,13 +30,13 @@ def changes(
 
 def _of_layout(old: Layout, new: Layout, place: str, is_prose: bool) -> Iterator[Change]:
     kinds = {old.kind, new.kind}
-    if is_prose and kinds <= _FREE_KINDS:
-        return
     for trait in sorted(old.traits ^ new.traits) if "nothing" not in kinds else ():
         yield Change(
             place,
             *(trait if trait in each.traits else f"no {trait.removeprefix('a ')}" for each in (old, new)),
         )
+    if is_prose and kinds <= _FREE_KINDS:
+        return
     if len(kinds) > 1:
         if not _may_be_alike(old, new):
             yield Change(place, _described(old), _described(new))
@@ -69,18 +69,20 @@ def _described(layout: Layout) -> str:
 def _of_text(old: Layout, new: Layout, place: str) -> Iterator[Change]:
     """Lines that are all of one form, such as a date, must stay so."""
     before, after = ([form_of(line.strip()) for line in each.lines[:100]] for each in (old, new))
-    is_uniform = any(
-        len({form.name for form in each}) == 1 and each[0].name not in (FREE, "id")
-        for each in (before, after)
-    )
-    if is_uniform and not any(one.fits(other) for one in set(before) for other in set(after)):
-        yield Change(
-            place,
-            *(
-                f"{forms[0].name} ({shorten(each.lines[0], 60)!r})"
-                for forms, each in ((before, old), (after, new))
-            ),
-        )
+    for steady, other in ((before, after), (after, before)):
+        if len({form.name for form in steady}) == 1 and steady[0].name not in (FREE, "id"):
+            is_an_answer = (
+                "an answer" in steady[0].could_be and len(other) > 1
+            )  # a number where a number stood alone
+            if not all(steady[0].fits(form) for form in other) or (is_an_answer and len({*other}) > 1):
+                yield Change(
+                    place,
+                    *(
+                        f"{forms[0].name} ({shorten(each.lines[0], 60)!r})"
+                        for forms, each in ((before, old), (after, new))
+                    ),
+                )
+                return
 
 
 def _of_surroundings(old: list[str], new: list[str], place: str, is_prose: bool) -> Iterator[Change]:
@@ -108,7 +110,11 @@ def _blocks(lines: list[str], is_prose: bool) -> list[tuple[str, str]]:
             mark = "fence"
         elif is_prose:
             mark = "prose"
-        elif (label := LABELLED.fullmatch(line.strip(" []"))) and len(label[1].split()) < 3:
+        elif (
+            (label := LABELLED.fullmatch(line.strip(" []")))
+            and len(label[1].split()) < 3
+            and not is_data(label[1])
+        ):
             mark = f"label {re.sub(r'[0-9]+', '0', label[1])}"
         elif len(line.split()) > 5 and line.rstrip()[-1] in ".:!?" and line[0].isalpha():
             mark = "prose"
@@ -133,15 +139,8 @@ def _of_values(olds: Sequence[Layout], new: Layout, place: str, opens_strings: b
         if before and name in now:
             old, fresh = (Shape.of(*each, opens_strings=opens_strings) for each in (before, now[name]))
             where = f"{place} {f'event {name} ' * bool(name)}$"
-            yield from between(old, fresh, where)
-            if (
-                new.kind == "an event stream"
-            ):  # there, a key that only some events have is a new kind of event
-                yield from (
-                    Change(f"{where}.{key}", None, " or ".join(each.types))
-                    for key, each in fresh.keys.items()
-                    if key not in old.keys
-                )
+            # Among events, a key that only some have is a new kind of event.
+            yield from between(old, fresh, where, any_new_key=new.kind == "an event stream")
         elif not before or all(name in each for each in every):
             shown = name or "unnamed"
             yield Change(f"{place}, event types", shown if before else None, None if before else shown)

@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 _SEPARATORS = {"\t": "tabs", "|": "bars", ",": "commas", ";": "semicolons"}
-_RULE = re.compile(r"[\s|+:=─━│┃┌-╋-]+")
-_NUMBER = re.compile(r"[-+]?\d[\d.,]*(?:[KMGT]i?B?|%)?")
+_RULE = re.compile(r"[\s|+:=─━│┃┌-╋-]+|\(\d+ rows?\)")
+_NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)*(?:[KMGT]i?B?|%)?")
 _ROWS_LOOKED_AT = 200
 
 
@@ -17,7 +17,7 @@ class Table(NamedTuple):
 
     first: tuple[str, ...]
     separator: str
-    #: The first row is surely a header: it is in capitals, ruled off, or words above numbers.
+    #: The first row is surely a header: it is in capitals, ruled off, or names above what are no names.
     is_headed: bool
     #: Where every row has a number.
     numbers: frozenset[int]
@@ -36,8 +36,7 @@ class Table(NamedTuple):
         """Whether one parser reads both."""
         if self.separator != other.separator:
             return False
-        shares_names = len(set(self.first) & set(other.first)) * 2 >= len(self.first) and not self.numbers
-        if self.is_headed or other.is_headed or (shares_names and len(self.first) > 2):
+        if self.is_headed or other.is_headed:
             return self.first == other.first
         same_width = self.separator == "spaces" or len(self.first) == len(other.first)
         return same_width and (self.numbers <= other.numbers or other.numbers <= self.numbers)
@@ -61,7 +60,11 @@ def of(lines: Sequence[str]) -> Table | None:
                 return _table([[cell.strip() for cell in row] for row in cells], name, is_ruled)
     words = [row.split() for row in rows]
     table = _table(words, "spaces", is_ruled)
-    if table.is_headed and len(table.first) > 1 and (rows[0].isupper() or "  " in rows[0].strip()):
+    if (
+        table.is_headed
+        and len(table.first) > 1
+        and ((rows[0].isupper() and len(rows) > 1) or "  " in rows[0].strip())
+    ):
         return table
     table = _table(words[len(words[0]) < 3 < len(words[-1]) :], "spaces", False)  # as after `total 12`
     return (
@@ -74,6 +77,8 @@ def _table(rows: list[list[str]], separator: str, is_ruled: bool) -> Table:
     places = range(min(map(len, body), default=0))
     numbers = frozenset(at for at in places if all(_NUMBER.fullmatch(row[at]) for row in body))
     is_words = not any(_NUMBER.fullmatch(cell) or len(cell) > 40 for cell in first)
-    return Table(
-        tuple(first), separator, is_words and (bool(numbers) or is_ruled or "".join(first).isupper()), numbers
+    is_unlike = all(re.fullmatch("[a-z_]+", cell) for cell in first) and any(
+        not any(re.fullmatch("[a-z_]*", row[at]) for row in body) for at in places
     )
+    is_headed = bool(numbers) or is_ruled or "".join(first).isupper() or (is_unlike and separator != "spaces")
+    return Table(tuple(first), separator, is_words and is_headed, numbers)

@@ -4,11 +4,12 @@ from typing import Any
 
 import click
 
+from ...capture.golden import capture_cases
 from ...capture.one_off import OneOff
 from ...capture.prompt import APIS, Prompt, capture_prompt
 from ...cassettes.text import to_text
 from ...cassettes.writing import Saved
-from ..terminal import out
+from ..terminal import out, say
 from .shared import captures
 
 
@@ -19,13 +20,16 @@ from .shared import captures
 )
 @click.option("--base-url", metavar="URL", help="The server, as its SDK takes it.  [default: the provider's]")
 @click.option("--model", required=True, metavar="MODEL", help="The model to ask.")
-@click.option("--prompt", required=True, metavar="TEXT", help="The user's message.")
+@click.option("--prompt", metavar="TEXT", help="The user's message.")
+@click.option(
+    "--cases", metavar="FILE.jsonl", help="A golden set: one JSON object a line, each with a prompt."
+)
 @click.option("--system", metavar="TEXT", help="A system prompt.")
 @click.option("--max-tokens", type=click.IntRange(1), metavar="N", help="The longest answer.")
 @click.option("--stream", is_flag=True, help="Ask for a streamed answer.")
 @captures
-def command(capture: OneOff, **given: Any) -> Saved:
-    """Send one prompt to a model, show its answer, and store the call as the cassette NAME.
+def command(capture: OneOff, cases: str | None, **given: Any) -> Saved:
+    """Send one prompt or a set of cases to a model, and store the calls as the cassette NAME.
 
     \b
     Example:
@@ -33,7 +37,11 @@ def command(capture: OneOff, **given: Any) -> Saved:
 
     The key comes from OPENAI_API_KEY or ANTHROPIC_API_KEY. The SDK's plain call replays from it.
     """
+    if (cases is None) == (given["prompt"] is None):
+        raise click.UsageError("Give either --prompt TEXT or --cases FILE.jsonl.")
+    if cases:
+        return capture_cases(capture, Prompt(**given), cases, say)
     saved = capture_prompt(capture, Prompt(**given))
-    [call] = saved.interactions
-    out(call.model.text if call.model and call.model.answered else to_text(call.body))
+    for call in saved.interactions:
+        out(call.model.text if call.model and call.model.answered else to_text(call.body))
     return saved

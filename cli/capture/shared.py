@@ -43,6 +43,13 @@ _OPTIONS = options.together(
         callback=options.checked(options.seconds),
         help="Stop after this many seconds, and store nothing.",
     ),
+    click.option(
+        "--takes",
+        type=click.IntRange(1, 1000),
+        default=1,
+        metavar="N",
+        help="Do it N times, as separate takes.",
+    ),
     click.option("--add", is_flag=True, help="Append to the cassette, and keep what it holds."),
     click.option(
         "--secret",
@@ -74,7 +81,7 @@ def captures(function: Callable[..., writing.Saved | None]) -> Callable[..., Non
     def command(name: str, folder: str | None, **given: Any) -> None:
         settings = load_settings(folder)
         stop_on_signals()
-        shared = {key: given.pop(key) for key in ("via", "timeout", "add", "secrets")}
+        shared = {key: given.pop(key) for key in ("via", "timeout", "add", "secrets", "takes")}
         head = {key: given.pop(key) for key in ("max_age", "note", "do_not_repeat")}
         capture = OneOff(_destination(name, settings), settings, head=head, **shared)
         if saved := function(capture, **given):

@@ -24,9 +24,17 @@ _MOST_NAMED = 20
 @options.watch("Apply the recorded changes to this file or folder. Repeatable.")
 @options.playing
 @click.option("--repeat", is_flag=True, help="Let the last of equal recordings answer again.")
+@click.option("--max-calls", type=click.IntRange(1), metavar="N", help="End a loop after this many calls.")
 @options.folder
 def command(
-    name: str, argv: tuple[str, ...], folder: str | None, repeat: bool, pace: float, **given: Any
+    name: str,
+    argv: tuple[str, ...],
+    folder: str | None,
+    repeat: bool,
+    pace: float,
+    take: int,
+    faults: Any,
+    **given: Any,
 ) -> None:
     """Run PROGRAM for real, with its commands and HTTP served from the cassette NAME.
 
@@ -40,7 +48,7 @@ def command(
     from ...capture.reach import program
 
     settings = load_settings(folder).with_options(**given)
-    player = Player(load_all([name], settings), settings, repeat=repeat, pace=pace)
+    player = Player(load_all([name], settings), settings, repeat=repeat, pace=pace, take=take, faults=faults)
     for notice in player.stale:
         say(notice, label="warning")
     recordings = player.unused
@@ -62,7 +70,10 @@ def command(
     try:
         notices = player.unused_notices()
     except Unused as error:
-        notices, status = str(error).splitlines()[:-1], status or 1
+        say(str(error), label="error")
+        notices, status = [], status or 1
+    if player.remark:
+        say(player.remark, label="note")
     for notice in notices:
         say(notice, label="warning")
     for recording in player.unused[:_MOST_NAMED] if notices else ():

@@ -26,7 +26,9 @@ from ..terminal import out, say, stop_on_signals
 )
 @options.playing
 @options.folder
-def command(name: str, port: int, folder: str | None, pace: float, **given: Any) -> None:
+def command(
+    name: str, port: int, folder: str | None, pace: float, take: int, faults: Any, **given: Any
+) -> None:
     """Serve the HTTP of the cassette NAME on loopback, until Ctrl-C. Its URL is the first line of stdout.
 
     \b
@@ -38,7 +40,7 @@ def command(name: str, port: int, folder: str | None, pace: float, **given: Any)
     from ...replay.serving import Server
 
     settings, misses = load_settings(folder).with_options(**given), list[Miss]()
-    player = Player(load_all([name], settings), settings, repeat=True, pace=pace)
+    player = Player(load_all([name], settings), settings, repeat=True, pace=pace, take=take, faults=faults)
 
     def missed(miss: Miss) -> None:
         misses.append(miss)

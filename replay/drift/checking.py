@@ -25,6 +25,9 @@ from ...cassettes.text import shorten, to_text
 from .comparison import compare
 from .plan import Plan
 
+_NOT_REACHED = (*WHILE_CONNECTING, "timeout", "ENOENT", "EACCES")
+_NOT_NOW = (408, 429, 502, 503, 504, 529)
+
 
 @dataclass
 class Result:
@@ -79,6 +82,10 @@ class Checker:
 
     def _judge(self, old: Cassette, path: Path, failure: str | None) -> Result:
         new = reading.read(path, self._settings)
+        for test in {each.get("pytest") for each in old.recipe} - {each.get("pytest") for each in new.recipe}:
+            return Result(
+                old.name, "failed", reason=failure or f"{test} was skipped, so its calls were not checked"
+            )
         if cause := unreached(old.interactions, new.interactions):
             return Result(old.name, "failed", reason=cause)
         verdict, changes = compare(old.interactions, new.interactions, self._settings, calls_count=False)
@@ -134,7 +141,7 @@ class Checker:
             raise FieldtapeError(
                 said.rpartition("\0")[2][-1000:].replace(" Nothing was stored.", "") or f"ended with {code}"
             )
-        return self._without_secrets(said.rpartition("\n")[2]) if code else None
+        return self._without_secrets(said.rpartition("\0")[2]) if code else None
 
     def _without_secrets(self, text: str) -> str:
         redactor = Redactor(self._settings)
@@ -147,13 +154,17 @@ def unreached(old: Sequence[Interaction], new: Sequence[Interaction]) -> str | N
 
     def failures(calls: Sequence[Interaction]) -> dict[str, str]:
         lost = (
-            each
-            for each in calls
-            if each.outcome.get("error") in (*WHILE_CONNECTING, "timeout", "ENOENT", "EACCES")
+            each for each in calls if each.outcome.get("error") in _NOT_REACHED or each.status in _NOT_NOW
         )
         return {KINDS[each.kind].subject(each.request): KINDS[each.kind].result(each) for each in lost}
 
     expected = failures(old)
+    # A call that was tried again and then answered did reach it.
+    expected |= {
+        KINDS[each.kind].subject(each.request): ""
+        for each in new[-1:]
+        if not KINDS[each.kind].failed(each) and len(new) > len(old)
+    }
     return next(
         (f"{subject}: {why}" for subject, why in failures(new).items() if subject not in expected), None
     )

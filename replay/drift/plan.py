@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...capture.prompt import APIS
+from ...capture.provenance import version_arguments
 from ...cassettes import clock, names, reading, recipes
 from ...cassettes.model import Cassette, Facts, Interaction
 from ...cassettes.placeholders import SECRET_TEXT, map_text
@@ -29,8 +30,10 @@ class Plan:
     lines: list[str] = field(default_factory=list[str])
     #: Each secret's variable, with where its value goes.
     secrets: dict[str, list[str]] = field(default_factory=dict[str, list[str]])
-    #: Those that must be set here. A test or a target may bring the others itself.
+    #: Those that must be set here. A target may bring the others itself.
     needed: list[str] = field(default_factory=list[str])
+    #: Those that were typed into a header or a URL, and are named after that.
+    unnamed: list[str] = field(default_factory=list[str])
     tests: list[str] = field(default_factory=list[str])
     verdict: str | None = None
     reason: str = ""
@@ -77,6 +80,7 @@ def of(cassette: Cassette, settings: Settings, *, is_named: bool) -> Plan:
             where = _destination(step, calls, settings)
             for name in _placeholders(step, input_of(step, calls)):
                 _note(plan, variable_for(name), where, needed=True)
+            plan.unnamed += (variable_for(name) for name in _placeholders(step, b"") if not name.isupper())
             for name in step.get("secrets", ()):
                 _note(plan, name, where, needed=not step.get("via"))
             for name in _keys_of_a_model(step, calls):
@@ -89,7 +93,7 @@ def of(cassette: Cassette, settings: Settings, *, is_named: bool) -> Plan:
             else ()
         ):
             if re.fullmatch(r"[A-Z][A-Z\d_]*", name):  # the program reads it from the environment by itself
-                _note(plan, name, KINDS[call.kind].subject(call.request), needed=by_program)
+                _note(plan, name, KINDS[call.kind].subject(call.request), needed=True)
     if plan.tests:
         subjects = dict.fromkeys(KINDS[each.kind].subject(each.request) for each in cassette.interactions)
         plan.lines += [f"  which called {', '.join(subjects)}"] * bool(subjects)
@@ -135,22 +139,26 @@ def _lines(step: Facts, calls: list[Interaction], settings: Settings) -> Iterato
         line = f"ask {step.get('model')} at {_base_url(step)}: {what}"
     else:
         line = shell_line(step.get("argv", ()))
+    program = os.path.basename(step["argv"][0]) if kind == "run" and step.get("argv") else ""
+    asking = version_arguments(program, settings, step.get("version_args"))
     circumstances = {
         f"via {settings.targets.get(via or '', via)}": via,
         f"in {step.get('cwd')}": step.get("cwd"),
         "on a terminal": step.get("pty"),
         "following redirects": step.get("location"),
         "without checking its certificate": step.get("insecure"),
-        f"and once with {step.get('version_args')}": step.get("version_args"),
+        f"and once with {shell_line(asking)}": asking,
+        f"with the system prompt {step.get('system')!r}": step.get("system"),
+        f"watching {', '.join(step.get('watch', ()))}": step.get("watch"),
         f"with {', '.join(step.get('upstream', ()))}": step.get("upstream"),
         f"{step.get('takes')} times": step.get("takes"),
     }
     yield printable(", ".join([line, *(text for text, holds in circumstances.items() if holds)]))
     yield from (f"  {printable(header)}" for header in step.get("headers", "").splitlines())
-    if given := input_of(step, calls):  # a shell's input is a program too
-        text = to_text(given)
-        yield f"  input: {printable(text[:2000])}" + f" ... and {len(text) - 2000:,} more characters" * (
-            len(text) > 2000
+    if text := to_text(input_of(step, calls)):
+        shown = text if kind == "run" else text[:2000]  # a shell's input is a program too
+        yield f"  input: {printable(shown)}" + f" ... and {len(text) - 2000:,} more characters" * (
+            shown != text
         )
 
 

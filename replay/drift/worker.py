@@ -14,6 +14,7 @@ from urllib.parse import quote
 
 from ...capture.calls import Calls, capture_calls
 from ...capture.command import Command, capture_command
+from ...capture.golden import capture_cases
 from ...capture.kinds.http.senders import Request
 from ...capture.one_off import OneOff
 from ...capture.prompt import APIS, Prompt, capture_prompt
@@ -58,6 +59,8 @@ def _model(capture: OneOff, step: Facts, _given: bytes) -> object:
     options: dict[str, Any] = {key: step.get(key) for key in Prompt.__dataclass_fields__}
     options |= {"base_url": step.get("base_url") or APIS[step["api"]].base_url}
     options["max_tokens"] = int(step.get("max_tokens", 0)) or None
+    if "cases" in step:
+        return capture_cases(capture, Prompt(**options), step["cases"], _unheard)
     return capture_prompt(capture, Prompt(**options))
 
 
@@ -67,7 +70,7 @@ def _calls(capture: OneOff, step: Facts, _given: bytes) -> object:
     calls = Calls(step["argv"], tuple(step.get("command", ())), upstream, step.get("proxy", False), *lists)
     saved, status = capture_calls(capture, calls)
     if status and status != step.get("exit_code"):
-        print(f"{step['argv'][0]} ended with exit {status}", file=sys.stderr)
+        print(f"\0{step['argv'][0]} ended with exit {status}", file=sys.stderr)
         raise SystemExit(1)
     return saved
 
@@ -110,6 +113,7 @@ def main(path: Path, seal: str, into: Path) -> None:
             secrets=step.get("secrets", ()),
             add=True,
             head={},
+            takes=int(step.get("takes", 1)),
         )
         for name, value in used.items():
             capture.redactor.learn(name, to_bytes(value), anywhere=True)

@@ -1,5 +1,7 @@
 """Input as a stream: how far the caller's has come, and what that releases."""
 
+from typing import Any
+
 from ...cassettes.model import Event, Facts
 from ...cassettes.protocols import Kind
 from ..index import Candidate, Index
@@ -14,8 +16,12 @@ class Follower:
     #: A recorded end of input must come. Otherwise silence will do.
     awaits_end = True
 
-    def __init__(self, candidate: Candidate, kind: Kind, request: Facts, index: Index) -> None:
+    def __init__(
+        self, candidate: Candidate, kind: Kind, request: Facts, index: Index, shared: dict[str, Any]
+    ) -> None:
+        """`shared` is one for all the followers of a call."""
         self.candidate = candidate
+        self._shared = shared
         self.interaction = candidate.recording.interaction
         #: The caller's input has left the recording's. It may still match as a whole, once it has ended.
         self.lost = False

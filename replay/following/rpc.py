@@ -1,15 +1,18 @@
 """JSON-RPC: each message is matched by value, in any order, and releases what was said in answer to it."""
 
 from collections import Counter, defaultdict, deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from ...cassettes.model import Event, Facts
 from ...cassettes.protocols import Kind, jsonrpc
 from ...cassettes.protocols.jsonrpc import Message
+from ..faults import Fault, tools
 from ..index import Candidate, Index
 from .plain import Follower
 
 _OUTPUTS = ("stdout", "stderr")
+_BY_ID = (("id",), ("id",))
 _TOKEN = ("params", "_meta", "progressToken")
 
 
@@ -22,6 +25,7 @@ class _Sent:
     key: bytes
     #: The caller's message that stands for it this time.
     now: Message | None = None
+    is_struck: bool = False
     #: The outputs that wait for it, alone or with others.
     releases: "list[_Said]" = field(default_factory=list["_Said"])
 
@@ -40,9 +44,12 @@ class _Said:
 class RpcFollower(Follower):
     """Follows the messages, and after them what ended the recording: the end of input, a signal, the exit."""
 
-    def __init__(self, candidate: Candidate, kind: Kind, request: Facts, index: Index) -> None:
-        super().__init__(candidate, kind, request, index)
+    def __init__(
+        self, candidate: Candidate, kind: Kind, request: Facts, index: Index, shared: dict[str, Any]
+    ) -> None:
+        super().__init__(candidate, kind, request, index, shared)
         self._sent: list[_Sent] = []
+        self._is_dead = False
         self._due: deque[Event] = deque()
         self._ending: deque[Event] = deque()
         self._plan(list(jsonrpc.by_line(self.interaction.events)))
@@ -79,7 +86,13 @@ class RpcFollower(Follower):
 
     def hear(self, sent: bytearray, *, ended: bool) -> None:
         """Match each line that has become whole."""
-        while not self.lost and self._read < len(sent):
+        while not self.lost and not self._is_dead and self._read < len(sent):
+            if (
+                self.interaction.outcome.get("input_left")
+                and not self._caller_ends_it
+                and all(each.now for each in self._sent)
+            ):
+                break
             if not (end := sent.find(b"\n", self._read) + 1 or ended * len(sent)):
                 break
             line, self._read = bytes(sent[self._read : end]), end
@@ -101,7 +114,11 @@ class RpcFollower(Follower):
         (self._due or self._ending).popleft()
 
     def _unsent(self) -> list[_Sent]:
-        return [each for each in self._sent if not each.now and not each.message.is_housekeeping]
+        return [
+            each
+            for each in self._sent
+            if not (each.now or each.is_struck) and not each.message.is_housekeeping
+        ]
 
     def _plan(self, events: list[Event]) -> None:
         last_input = max(
@@ -121,7 +138,7 @@ class RpcFollower(Follower):
                     if not message.method or each == message.token("params", "requestId"):
                         pending[each] = pending[each][0], sent
             elif message.value and not message.method and message.id in pending:
-                self._wait(_Said(event, needs := pending.pop(message.id), (("id",), ("id",))), needs)
+                self._wait(_Said(event, needs := pending.pop(message.id), _BY_ID), needs)
             elif (token := message.token("params", "progressToken")) and token in by_token:
                 self._wait(
                     _Said(event, (by_token[token],), (("params", "progressToken"), _TOKEN)),
@@ -143,6 +160,8 @@ class RpcFollower(Follower):
         key = message.key(self._index.ignore)
         if not self._waiting.get(key):
             key = self._key_with_holes(key) or key
+        if message.method == "tools/call" and key in self._last and self._is_struck(message, key):
+            return True
         if waiting := self._waiting.get(key):
             sent = waiting.popleft()
         elif key in self._last and (message.is_housekeeping or self._index.repeats):
@@ -150,11 +169,35 @@ class RpcFollower(Follower):
             for said in sent.releases:
                 said.given &= not said.link
         else:
-            return False
+            return message.method == jsonrpc.CANCELLED and any(each.is_struck for each in self._sent)
         sent.now = message
         for said in sent.releases:
             if not said.given and all(each.now for each in said.needs):
                 self._release(said)
+        return True
+
+    def _is_struck(self, message: Message, key: bytes) -> bool:
+        """Answer with a fault, if one is meant for this tool. The recording stays for the next call."""
+        # Every recording that may serve the dialog hears the same line, and it is one call.
+        heard: dict[int, Fault | None] = self._shared.setdefault("tools", {})
+        if self._read not in heard:
+            heard[self._read] = self._index.at_a_tool(str(message.at("params", "name")))
+        if not (fault := heard[self._read]):
+            return False
+        sent = next(iter(self._waiting[key]), self._last[key])
+        sent.is_struck = True
+        real = next(
+            (Message.of(each.event.data) for each in sent.releases if each.link == _BY_ID), Message(b"", {})
+        )
+        said, code = tools.answer(
+            fault, message, real.with_token(["id"], message.id or "null") if real.value else b""
+        )
+        self._due += [Event(sent.at, "stdout", said)] * bool(said)
+        if code is not None:
+            self.interaction = replace(self.interaction, outcome={"exit_code": code, "fault": str(fault)})
+            self._ending.clear()
+            self._sent.clear()
+            self._is_dead, self._caller_ends_it = True, False
         return True
 
     def _key_with_holes(self, key: bytes) -> bytes | None:

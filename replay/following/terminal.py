@@ -1,5 +1,7 @@
 """Input on a terminal: lines match as the program would read them, and ^D is its end."""
 
+from typing import Any
+
 from ...cassettes.model import Event, Facts
 from ...cassettes.protocols import Kind
 from ..index import Candidate, Index
@@ -12,8 +14,10 @@ class TerminalFollower(Follower):
     # `capture run --pty --stdin` ends its input with ^D, and cannot tell whether the program wanted that.
     awaits_end = False
 
-    def __init__(self, candidate: Candidate, kind: Kind, request: Facts, index: Index) -> None:
-        super().__init__(candidate, kind, request, index)
+    def __init__(
+        self, candidate: Candidate, kind: Kind, request: Facts, index: Index, shared: dict[str, Any]
+    ) -> None:
+        super().__init__(candidate, kind, request, index, shared)
         self._expected = self._expected.replace(b"\r", b"\n")
         self._has_end = any(event[1:] == (kind.input, b"") for event in self._events)
         self._saw_end = False

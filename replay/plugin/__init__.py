@@ -30,6 +30,17 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "verify: go live, compare by shape, and write nothing.",
     )
     group.addoption(
+        "--fieldtape-take",
+        type=int,
+        metavar="N",
+        help="Run only this take of tests with takes, counted from 0.",
+    )
+    group.addoption(
+        "--fieldtape-report",
+        metavar="FILE",
+        help="Write the cassettes used, their ages and the rates as JSON.",
+    )
+    group.addoption(
         "--fieldtape-vcr", action="store_true", help="Serve tests that were written for pytest-recording."
     )
     group.addoption(
@@ -69,7 +80,8 @@ def pytest_configure(config: pytest.Config) -> None:
     """Register the marker, and say where `tmp_path` lies, for any tape that a test opens."""
     config.addinivalue_line(
         "markers",
-        "fieldtape(*names, passthrough, ignore, allow_hosts, repeat, unused, pace, watch, ...): "
+        "fieldtape(*names, passthrough, ignore, allow_hosts, repeat, unused, takes, at_least, faults, "
+        "watch, ...): "
         "replay the named cassettes, or the test's own",
     )
 
@@ -79,6 +91,10 @@ def pytest_configure(config: pytest.Config) -> None:
 
     pytest_run.base_temps.append(base_temp)
     config.add_cleanup(lambda: pytest_run.base_temps.remove(base_temp))
+    if (report := config.getoption("fieldtape_report")) and not hasattr(config, "workerinput"):
+        from .reporting import Reporter
+
+        config.pluginmanager.register(Reporter(Path(report).absolute()))
     if config.getoption("fieldtape_prune") and not hasattr(config, "workerinput"):
         from .pruning import Pruner
 

@@ -7,10 +7,16 @@ from typing import Any, TypeVar
 
 import pytest
 
+from ...capture import stack
 from ...cassettes import names, reading
+from ...cassettes.cases import Case
 from ...cassettes.errors import FieldtapeError
-from ...cassettes.model import Cassette
+from ...cassettes.model import Cassette, Interaction
+from ...cassettes.protocols import framing
+from ...cassettes.protocols.models import ModelCall
+from ...cassettes.protocols.models.loose import Loose
 from ...cassettes.settings import load_settings
+from ..player import Player
 
 TestT = TypeVar("TestT", bound=Callable[..., Any])
 
@@ -27,6 +33,47 @@ def each_message(name: names.Name) -> Callable[[TestT], TestT]:
         return [(str(number), each, {"message": each}) for number, each in numbered if each.kind == "inbound"]
 
     return _parametrized(name, "message", cases)
+
+
+class RecordedCase(Case):
+    """A case of a golden set, in a test."""
+
+    @property
+    def answer(self) -> ModelCall:
+        """What the model answered, in the take that is running. Reading it counts as playing it."""
+        tape = stack.current()
+        recordings = (
+            each for cassette in (tape.recorded() if tape else ()) for each in cassette.interactions
+        )
+        found = next((each for each in recordings if _id_of(each) == self.id), None)
+        if not isinstance(tape, Player) or not found or not found.model:
+            raise FieldtapeError(
+                f"The case {self.id} has no recorded answer here. Read it inside its test, on replay."
+            )
+        tape.count_as_played(found)
+        return found.model
+
+
+def each_case(name: names.Name) -> Callable[[TestT], TestT]:
+    """Run a test once for each case of a cassette from `capture model --cases`, which it gets as `case`.
+
+    Its tape holds that case's call alone. Add `fieldtape(takes=N, at_least=K)` for a rate for each case.
+    """
+
+    def cases(cassette: Cassette) -> list[tuple[str, Any, dict[str, Any]]]:
+        lines = {
+            _id_of(each): each.request["case"] for each in cassette.interactions if "case" in each.request
+        }
+        return [
+            (id, RecordedCase(id, Loose(framing.json_value(line)).value or {}), {"case": line})
+            for id, line in lines.items()
+        ]
+
+    return _parametrized(name, "case", cases)
+
+
+def _id_of(recording: Interaction) -> str:
+    return Loose(framing.json_value(recording.request.get("case", "")))["id"].json
 
 
 def _parametrized(

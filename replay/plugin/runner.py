@@ -15,8 +15,9 @@ from ...cassettes import names
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.settings import Settings, load_settings
 from ...cassettes.text import printable
-from . import naming
-from .taping import Notice, Taping, Wish
+from . import naming, takes
+from .taping import Notice, Taping
+from .wish import Wish
 
 
 @dataclass
@@ -29,6 +30,8 @@ class _State:
 
 
 _STATE = pytest.StashKey[_State]()
+#: On a test with takes, while they run.
+_SERIES = pytest.StashKey[Taping]()
 
 
 class Runner:
@@ -83,6 +86,25 @@ class Runner:
             pytest.fail(state.refusal or "", pytrace=False)
         yield state.taping.tape
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool | None:
+        """Run a test with `takes` once for each, and report it once."""
+        given = {key for marker in item.iter_markers("fieldtape") for key in marker.kwargs}
+        if "takes" not in given or "take" in given or self._config.getoption("fieldtape_take") is not None:
+            return None
+        try:
+            taping = item.stash[_SERIES] = Taping(item, self._mode, self._settings, self._to_create)
+        except FieldtapeError:
+            return None  # the ordinary way reports it
+        item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
+        reports = takes.run(item, nextitem, taping)
+        del item.stash[_SERIES]
+        self._attach(reports[-1], taping)
+        for report in reports:
+            item.ihook.pytest_runtest_logreport(report=report)
+        item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
+        return True
+
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, object, object]:
         """Open the tape before the test's first function-scoped fixture."""
@@ -124,24 +146,56 @@ class Runner:
             if miss := state.taping.tape.take_misses(call.excinfo and call.excinfo.value):
                 # In place of the traceback, whose arguments may hold secrets.
                 _fail(report, str(miss))
+                vars(report)["fieldtape_missed"] = True
+            elif report.failed and (remark := state.taping.tape.remark):
+                _remark(report, remark)
             if report.failed or (report.skipped and hasattr(report, "wasxfail")):
                 state.outcome = "failed"
             elif report.skipped:
                 state.outcome = "skipped"
             if call.when == "teardown":
-                try:
-                    state.taping.settle(state.outcome)
-                except FieldtapeError as error:
-                    _fail(report, str(error))
-                self._notices += state.taping.notices
+                self._settle(report, state.taping, state.outcome, is_last=_SERIES not in item.stash)
         if call.when == "teardown":
             if state:
                 del item.stash[_STATE]  # a plugin that runs the test again gets a new tape
-            if self._unclaimed:
-                vars(report)["fieldtape_unclaimed"], self._unclaimed = self._unclaimed, []
-            if self._notices:
-                vars(report)["fieldtape"], self._notices = self._notices, []
+            if _SERIES not in item.stash:
+                self._attach(report, state and state.taping)
         return report
+
+    @staticmethod
+    def _settle(report: pytest.TestReport, taping: Taping, outcome: str, *, is_last: bool) -> None:
+        try:
+            taping.end_take(outcome)
+        except FieldtapeError as error:
+            _fail(report, str(error))
+            outcome = "failed"
+        try:
+            if is_last:
+                taping.settle(outcome)
+        except FieldtapeError as error:
+            _fail(report, str(error))
+
+    def _attach(self, report: pytest.TestReport, taping: Taping | None) -> None:
+        """Put on a test's last report what must reach the summary, from whichever worker."""
+        if taping:
+            self._notices += taping.notices
+            if self._config.getoption("fieldtape_report"):
+                vars(report)["fieldtape_used"] = taping.used()
+        if self._unclaimed:
+            vars(report)["fieldtape_unclaimed"], self._unclaimed = self._unclaimed, []
+        if self._notices:
+            vars(report)["fieldtape"], self._notices = self._notices, []
+
+    def _taping(self, item: pytest.Item) -> Taping:
+        taping, alone = (
+            Taping(item, self._mode, self._settings, self._to_create),
+            self._config.getoption("fieldtape_take"),
+        )
+        if "takes" in taping.wish.options and taping.is_live:
+            raise FieldtapeError("One take alone can only be replayed. To record, run them all.")
+        if "takes" in taping.wish.options and alone is not None:
+            taping.begin_take(alone)
+        return taping
 
     @staticmethod
     def _has_tape(item: pytest.Item) -> bool:
@@ -161,7 +215,7 @@ class Runner:
         state = item.stash.setdefault(_STATE, _State())
         if not state.taping and not state.refusal:
             try:
-                state.taping = Taping(item, self._mode, self._settings, self._to_create)
+                state.taping = item.stash.get(_SERIES, None) or self._taping(item)
                 block.begin(state.taping.tape)
             except FieldtapeError as error:
                 state.taping, state.refusal = None, printable(str(error), keep="\n")
@@ -176,6 +230,13 @@ class Runner:
         if state.open and state.taping:
             state.open = False
             block.end(state.taping.tape)
+
+
+def _remark(report: pytest.TestReport, text: str) -> None:
+    if add_section := getattr(report.longrepr, "addsection", None):
+        add_section("fieldtape", text)
+    else:
+        report.longrepr = f"{report.longreprtext}\n{text}"
 
 
 def _fail(report: pytest.TestReport, message: str) -> None:

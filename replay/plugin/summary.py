@@ -8,6 +8,7 @@ from ...cassettes.text import printable
 _HEADINGS = {
     "recorded": "green",
     "pruned": "green",
+    "rate": "cyan",
     "same": "green",
     "wording": "green",
     "replayed": "cyan",

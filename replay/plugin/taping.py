@@ -1,8 +1,8 @@
 """One test's tape: whether it plays or records, and what there is to say of it afterwards."""
 
 import os
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,74 +12,29 @@ from ...capture.recorder import Recorder
 from ...capture.tape import Tape
 from ...cassettes import clock, freshness, names, pytest_run, reading, recipes, writing
 from ...cassettes.errors import FieldtapeError, Missing
-from ...cassettes.model import Cassette
-from ...cassettes.quantities import count
+from ...cassettes.model import Cassette, Interaction
+from ...cassettes.quantities import count, stamp
 from ...cassettes.settings import Settings
-from ...cassettes.text import printable, suggestion
+from ...cassettes.text import printable
+from ..faults.fault import Faults
 from ..player import Player
 from . import naming
-
-_SETTINGS = (
-    "passthrough",
-    "ignore",
-    "allow_hosts",
-    "unused",
-    "watch",
-    "functions",
-    "commands",
-    "upstream",
-    "proxy",
-)
-_OPTIONS = (*_SETTINGS, "repeat", "pace")
+from .wish import PLAYING, SETTINGS, Wish
 
 #: A heading of the summary, and a line under it.
 Notice = tuple[str, str]
 
 
-@dataclass(frozen=True)
-class Wish:
-    """What a test's markers ask for."""
-
-    paths: list[Path]
-    #: The test's own cassette, if it is among them.
-    own: Path | None
-    options: dict[str, Any]
-    #: The one recording that a helper such as `each_message` made this test for.
-    case: dict[str, Any]
-
-    @staticmethod
-    def of(item: pytest.Item, settings: Settings) -> "Wish":
-        """The closest marker that has names gives them, and the closest that has an option gives that."""
-        markers = list(item.iter_markers("fieldtape"))
-        options = {key: value for marker in reversed(markers) for key, value in marker.kwargs.items()}
-        case = options.pop("_case", {})
-        if "error" in case:
-            raise case["error"]
-        for key in options.keys() - set(_OPTIONS):
-            hint = suggestion(key, _OPTIONS) or f" The options are: {', '.join(_OPTIONS)}."
-            raise FieldtapeError(f"The fieldtape marker has no option {key!r}.{hint}")
-        named = next((marker.args for marker in markers if marker.args), ())
-        if not all(isinstance(name, str | Path) for name in named):
-            raise FieldtapeError(
-                'The fieldtape marker takes cassette names, as in fieldtape("triage", "refund").'
-            )
-        paths = list(dict.fromkeys(names.locate(name, settings) for name in named))
-        is_marked = not case or any("_case" not in marker.kwargs for marker in markers)
-        own = naming.own_cassette(item, settings) if is_marked and not paths else None
-        return Wish(list(dict.fromkeys(filter(None, [*paths, own, case.get("path")]))), own, options, case)
-
-
 class Taping:
-    """Makes a test's tape, and settles it when the test is over."""
+    """Makes a test's tape for each take, and settles them when the test is over."""
 
     def __init__(self, item: pytest.Item, mode: str, settings: Settings, to_create: Collection[Path]) -> None:
         """`to_create` are the named cassettes that were absent when the run began."""
         self.notices: list[Notice] = []
-        self._wish = wish = Wish.of(item, settings)
+        self.wish = wish = Wish.of(item, settings)
         self._mode = mode
         self._test = naming.test_id(item, settings)
-        options = wish.options
-        self._settings = settings.with_options(**{key: options.get(key) for key in _SETTINGS})
+        self._settings = settings.with_options(**{key: wish.options.get(key) for key in SETTINGS})
         into, _, again = os.environ.get(pytest_run.AGAIN, "").partition(os.pathsep)
         live = [
             path for path in wish.paths if (str(path) == again if again else self._goes_live(path, to_create))
@@ -89,49 +44,137 @@ class Taping:
             raise FieldtapeError(
                 f"{absent} are all absent, and a test records into one cassette. Capture the others first."
             )
-        played = [self._load(path) for path in wish.paths if path not in live]
+        self._cassettes = [self._load(path) for path in wish.paths if path not in live]
         #: The cassettes that this run is compared with, and not served from.
-        self._verified = [
-            each for each in played if mode == "verify" and not again and not each.do_not_repeat
-        ]
-        step = {"pytest": self._test, "shared": not wish.own}
-        self._recorder = None
-        if self._verified:
-            self._recorder = Recorder(None, self._settings, step)
-            played = [_only_inbound(each) if each in self._verified else each for each in played]
-        elif (
-            live
-        ):  # tests that share a named cassette each add their calls to it, in whichever worker they run
-            self._recorder = Recorder(
-                Path(into) if again else live[0], self._settings, step, add=not wish.own
+        self._verified = self._cassettes if mode == "verify" and not again else []
+        for each in (each for each in self._verified if each.do_not_repeat):
+            self.notices.append(
+                (
+                    "replayed",
+                    f"{settings.relative(each.path)} is not to be repeated, so {self._test} was not verified",
+                )
             )
-        self._player = None
-        if played:
-            repeat, pace = options.get("repeat", False), options.get("pace", 0)
+            self._verified = []
+        self._faults = Faults(wish.options.get("faults", ())).every
+        self._player: Player | None = None
+        self._recorder: Recorder | None = None
+        self._recorded: Sequence[Interaction] = ()
+        if live or self._verified:
+            # Tests that share a named cassette each add their calls to it, in whichever worker they run.
+            path = None if self._verified else Path(into) if again else live[0]
+            step, head = (
+                {"pytest": self._test, "shared": not wish.own},
+                {"takes": wish.takes > 1 and wish.takes, "faults": [*map(str, self._faults)]},
+            )
+            self._recorder = Recorder(path, self._settings, step, head=head, add=not wish.own)
+        self.tape: Tape = self.begin_take(
+            0 if "takes" in wish.options and "take" not in wish.options else wish.options.get("take", 0)
+        )
+
+    @property
+    def is_live(self) -> bool:
+        """Whether the test calls the real thing."""
+        return self._recorder is not None
+
+    def begin_take(self, number: int) -> Tape:
+        """Make the tape for one run of the test."""
+        played = [_only_inbound(each) if each in self._verified else each for each in self._cassettes]
+        if self._recorder:
+            self._recorder.begin_take(number if self.wish.takes > 1 else 0)
+        if played or self._faults:
             settings = replace(self._settings, on_stale="warn") if self._verified else self._settings
-            self._player = Player(played, settings, repeat=repeat, pace=pace, fallback=self._recorder)
+            options = {key: self.wish.options[key] for key in PLAYING if key in self.wish.options}
+            self._player = Player(played, settings, take=number, fallback=self._recorder, **options)
             self.notices += (("stale", notice) for notice in self._player.stale)
         tape = self._player or self._recorder
         assert tape
-        self.tape: Tape = tape
+        self.tape = tape
+        return tape
 
-    def settle(self, outcome: str) -> None:
-        """Save a recording, and look for what was left unused. `outcome` is passed, failed or skipped."""
-        if self._recorder and self._verified and outcome != "skipped":
-            self._verify(self._recorder)
-        elif self._recorder and outcome != "skipped":
-            saved = self._recorder.save(None if outcome == "passed" else "its test failed")
-            if saved.pending:
-                self.notices.append(("pending", writing.pending_notice(saved, self._settings)))
-            else:
-                calls = count(len(saved.interactions), "call")
-                self.notices.append(
-                    ("recorded", f"{self._settings.relative(saved.path)}: {calls} from {self._test}")
-                )
+    def end_take(self, outcome: str) -> None:
+        """Look for what a run left unused. `outcome` is passed, failed or skipped."""
         if self._player and outcome == "passed":
             self.notices += (
                 ("unused", f"{notice} (in {self._test})") for notice in self._player.unused_notices()
             )
+
+    def settle(self, outcome: str) -> None:
+        """Save or verify a recording. `outcome` may also be "fell short", of a rate."""
+        if not self._recorder or outcome == "skipped":
+            return
+        if self._verified:
+            self._verify(self._recorder)
+            return
+        is_sample = outcome == "fell short" and not self._recorder.path.exists()  # a low rate is a true one
+        why = {"failed": "its test failed", "fell short": "its rate is below the floor"}.get(outcome)
+        saved = self._recorder.save(None if is_sample else why)
+        self._recorded = saved.interactions
+        if saved.pending:
+            self.notices.append(("pending", writing.pending_notice(saved, self._settings)))
+        else:
+            calls = count(len(saved.interactions), "call") + f" in {self.wish.takes} takes" * (
+                self.wish.takes > 1
+            )
+            self.notices.append(
+                ("recorded", f"{self._settings.relative(saved.path)}: {calls} from {self._test}")
+            )
+
+    def rate(self, failing: list[int]) -> dict[str, Any]:
+        """The rate of a test whose takes have all run."""
+        passed, dates = (
+            self.wish.takes - len(failing),
+            [each.captured_at for each in self._cassettes if each.captured_at],
+        )
+        return {
+            "test": self._test,
+            "passed": passed,
+            "takes": self.wish.takes,
+            "at_least": self.wish.at_least,
+            "holds": passed >= self.wish.at_least,
+            "failing": failing,
+            "source": "live" if self.is_live else "recorded",
+            "date": f"{clock.now() if self.is_live else min(dates, default=clock.now()):%Y-%m-%d}",
+            "models": self._models() or sorted({each.source.label for each in self._interactions()})[:3],
+        }
+
+    def used(self) -> dict[str, Any]:
+        """The cassettes and the models of the test, for the run's report."""
+        now = clock.now()
+        cassettes = [
+            {
+                "path": self._settings.relative(each.path),
+                "status": freshness.status(each, self._settings, now),
+                "replaces": each.replaces,
+                "captured_at": each.captured_at and stamp(each.captured_at),
+                "age_days": each.captured_at and (now - each.captured_at).days,
+                "takes": each.takes,
+            }
+            for each in (*self._cassettes, *self._saved())
+        ]
+        return {
+            "test": self._test,
+            "source": "live" if self.is_live else "recorded",
+            "models": self._models(),
+            "cassettes": cassettes,
+        }
+
+    def _saved(self) -> list[Cassette]:
+        saved = self._recorder and self._recorder.saved
+        return [reading.read(saved.path, self._settings)] if saved else []
+
+    def _interactions(self) -> list[Interaction]:
+        played = (
+            each
+            for cassette in self._cassettes
+            if cassette not in self._verified
+            for each in cassette.interactions
+        )
+        return [*played, *(self._recorded or (self._recorder.so_far() if self._recorder else ()))]
+
+    def _models(self) -> list[str]:
+        return sorted(
+            {each.model.name for each in self._interactions() if each.model and each.model.answered}
+        )
 
     def _verify(self, recorder: Recorder) -> None:
         from ..drift import report
@@ -142,9 +185,14 @@ class Taping:
             each for cassette in self._verified for each in cassette.interactions if each.kind != "inbound"
         ]
         new = writing.as_if_stored(recorder.interactions(), recorder.knowing_redactor, self._settings)
+        self._recorded = new
         files = " and ".join(self._settings.relative(each.path) for each in self._verified)
         if cause := unreached(old, new):
             raise FieldtapeError(printable(f"{files} could not be verified. {cause}"))
+        if old and not new:
+            raise FieldtapeError(
+                printable(f"{files} could not be verified: the test made none of its calls.")
+            )
         verdict, changes = compare(old, new, self._settings, calls_count=False)
         self.notices.append((verdict, f"{files} (in {self._test})"))
         if verdict == "shape":
@@ -154,15 +202,15 @@ class Taping:
     def _goes_live(self, path: Path, to_create: Collection[Path]) -> bool:
         if self._mode in ("replay", "verify"):
             return False
-        if path != self._wish.own:
+        if path != self.wish.own:
             return path in to_create or not path.exists()
         if self._mode == "record" or not path.exists():
             return True
-        if self._mode == "stale":
-            return (
-                freshness.status(reading.read(path, self._settings), self._settings, clock.now()) == "stale"
-            )
-        return False
+        cassette = reading.read(path, self._settings)
+        is_stale = freshness.status(cassette, self._settings, clock.now()) == "stale"
+        return (is_stale and self._mode == "stale") or (
+            cassette.is_verified and cassette.takes < self.wish.takes
+        )
 
     def _load(self, path: Path) -> Cassette:
         settings = self._settings
@@ -173,10 +221,28 @@ class Taping:
         if names.pending_of(path).exists():
             waiting = writing.Saved(names.pending_of(path), (), "an earlier capture was held back")
             self.notices.append(("pending", writing.pending_notice(waiting, settings)))
-        if message := self._wish.case.get("message"):
+        if message := self.wish.case.get("message"):
             kept = [each for each in cassette.interactions if each.kind != "inbound"]
-            cassette = replace(cassette, interactions=(*kept, *[message] * (path == self._wish.case["path"])))
-        elif self._mode == "record":
+            cassette = replace(cassette, interactions=(*kept, *[message] * (path == self.wish.case["path"])))
+        elif (case := self.wish.case.get("case")) and path == self.wish.case["path"]:
+            cassette = replace(
+                cassette,
+                interactions=tuple(
+                    each for each in cassette.interactions if each.request.get("case") == case
+                ),
+            )
+        if cassette.takes < self.wish.takes and any(each.kind != "inbound" for each in cassette.interactions):
+            again = (
+                recipes.pytest_command(self._test, "missing")
+                if path == self.wish.own
+                else f"capture it again with --takes {self.wish.takes}"
+            )
+            raise FieldtapeError(
+                f"{settings.relative(path)} has {count(cassette.takes, 'take')}, "
+                f"and the test needs {self.wish.takes}. "
+                f"A rate needs separate real runs, so none is repeated.\nNext: {again}"
+            )
+        if self._mode == "record" and not self.wish.case:
             self.notices.append(
                 (
                     "replayed",

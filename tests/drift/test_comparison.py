@@ -42,6 +42,10 @@ WORDING = [
     ("NAME   AGE\nweb    3\n", "NAME        AGE\ndatabase    12\ncache       1\n"),
     ("NAME   AGE\nweb    3\n", "NAME   AGE\n"),
     ("ann,admin\nbob,user\n", "eve,user\njoe,user\nsue,admin\n"),
+    ("Hello", '"Hello"'),
+    ('{"host": "my server", "v": "1.10"}', '{"host": "web1", "v": "1.10.1"}'),
+    ("a==1.0\nb==2.0\n", "a==1.0\nc==2.0\n"),
+    ("1. Go there now\n2. Do this too\n3. Come back here\n", "Just go.\n"),
     ("It is sunny, and warm.\nTake a hat, or not.\n", "Rain.\n"),
 ]
 SHAPE = [
@@ -66,6 +70,9 @@ SHAPE = [
     ("event: a\ndata: {}\n\n", "event: b\ndata: {}\n\n", "event types"),
     ("NAME   AGE\nweb    3\n", "NAME   STATE   AGE\nweb    up      3\n", "columns"),
     ("name,age\nann,3\n", "age,name\n3,ann\n", "columns"),
+    ("name,city\nAnn,Oslo\n", "user,town\nAnn,Oslo\n", "columns"),
+    ("42\n", "Update available\n42\n", "stdout"),
+    ('{"rfc3339": 1, "a": 1}', '{"a": 1}', "$.rfc3339"),
     ("a: 1\nb: 2\nc: 3\n", "a: 1\nb: 2\nd: 3\n", "$.c"),
 ]
 

@@ -135,6 +135,23 @@ def test_what_is_never_run(project):
     assert (verdicts(project, "refund"), Path("ran-refund").exists()) == ({"refund": "same"}, True)
 
 
+def test_an_outage_and_a_skipped_test_lose_nothing(project, app, server):
+    project.fieldtape("capture", "http", "http", f"{server.url}/a", "--do-not-repeat")
+    project.fieldtape("capture", "http", "http", f"{server.url}/a")
+    server.routes["/a"] = lambda handler: handler.reply(b"", status=503)
+    tests = "import subprocess, pytest\npytestmark = pytest.mark.fieldtape('shared')\n"
+    tests += "def test_a(): subprocess.run('app')\ndef test_b(): "
+    project.write("tests/test_it.py", tests + "subprocess.run('app')")
+    project.pytest("--fieldtape=missing")
+    project.write("tests/test_it.py", tests + "pytest.skip()")
+    before = files(project)
+    assert verdicts(project, "http", "shared", command="refresh", status=1) == {
+        "http": "failed",
+        "shared": "failed",
+    }
+    assert (files(project), cassettes.load("http").do_not_repeat) == (before, True)
+
+
 def test_the_set_of_files_written(project):
     project.install("app", "mkdir -p out; echo $$ >out/a")
     project.capture("c", "app", flags=["--watch", "out"])

@@ -7,7 +7,7 @@ from ....cassettes import clock
 from ....cassettes.headers import Headers
 from ....cassettes.model import Event
 from ....cassettes.protocols.http.response import WHILE_CONNECTING, served_headers
-from ...seam import Script
+from ...seam import NEVER_GAVE_UP, Script
 from .failures import Failure
 
 _CHECKSUM = re.compile(r"x-amz-c(?:hecksum|rc)|x-goog-hash|content-(?:md5|digest)")
@@ -58,6 +58,10 @@ class Reply:
                 yield None
             elif channel == self._channel and data:
                 yield data
+        if outcome.get("hangs"):
+            yield float(min(self._script.patience, timeout or self._script.patience))
+            if timeout is None:
+                raise self._script.overrun(NEVER_GAVE_UP)
         if "error" in outcome:
             raise Failure(outcome["error"], outcome.get("message", ""), outcome.get("raised", ""))
         if outcome.get("closed_early"):

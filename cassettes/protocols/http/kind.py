@@ -31,6 +31,7 @@ class Http(Kind):
         "method": nodes.read_text,
         "url": nodes.read_text,
         "headers": nodes.read_headers,
+        "case": nodes.read_text,
         "unmatched": nodes.read_words,
         "temporary": nodes.read_words,
     }

@@ -46,6 +46,36 @@ class ModelCall:
     text: str
     tool_calls: tuple[ToolCall, ...]
 
+    @property
+    def prompt(self) -> str:
+        """All the words that were sent, a message a line."""
+        calls = (
+            json.dumps(call.arguments, ensure_ascii=False)
+            for each in self.messages
+            for call in each.tool_calls
+        )
+        return "\n".join([*(each.text for each in self.messages), *calls])
+
+    def openai_messages(self) -> list[dict[str, Any]]:
+        """The conversation with its answer, as OpenAI's chat messages."""
+        converted: list[dict[str, Any]] = []
+        waiting: dict[str, str] = {}  # each call that has no result yet, by its id
+        for message in (*self.messages, *[Message("assistant", self.text, self.tool_calls)] * self.answered):
+            entry: dict[str, Any] = {"role": message.role, "content": message.text}
+            for number, call in enumerate(message.tool_calls):
+                waiting[id := call.id or f"call_{len(converted)}_{number}"] = call.name
+                arguments = call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments)
+                function = {"name": call.name, "arguments": arguments}
+                entry.setdefault("tool_calls", []).append(
+                    {"id": id, "type": "function", "function": function}
+                )
+            if message.role == "tool":
+                fitting = (id for id, name in waiting.items() if message.answers in (id, name, None))
+                entry["tool_call_id"] = next(fitting, message.answers or "")
+                waiting.pop(entry["tool_call_id"], None)
+            converted.append(entry)
+        return converted
+
 
 @dataclass
 class PartialCall:

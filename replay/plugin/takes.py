@@ -1,0 +1,112 @@
+"""A test with `takes`: one run for each take, and one verdict."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pytest
+from _pytest.runner import runtestprotocol
+
+from ...cassettes.errors import FieldtapeError
+from ...cassettes.text import printable, shell_word
+from .taping import Taping
+
+
+@dataclass
+class Run:
+    """One take's reports: of its setup, its call if it got that far, and its teardown."""
+
+    reports: list[pytest.TestReport]
+
+    @property
+    def call(self) -> pytest.TestReport | None:
+        """The report of the test's own body."""
+        return next((each for each in self.reports if each.when == "call"), None)
+
+    @property
+    def error(self) -> pytest.TestReport | None:
+        """What went wrong that says nothing of the model: a miss, or a fixture's failure."""
+        return next(
+            (
+                each
+                for each in self.reports
+                if each.failed and (each.when != "call" or hasattr(each, "fieldtape_missed"))
+            ),
+            None,
+        )
+
+    @property
+    def is_skipped(self) -> bool:
+        """Whether the test was skipped, and not merely expected to fail."""
+        return any(
+            each.skipped and not (each.when == "call" and hasattr(each, "wasxfail")) for each in self.reports
+        )
+
+    @property
+    def holds(self) -> bool:
+        """Whether the test's body passed."""
+        return bool(self.call and (self.call.passed or "[XPASS(strict)]" in str(self.call.longrepr)[:20]))
+
+
+def run(item: pytest.Item, nextitem: pytest.Item | None, taping: Taping) -> list[pytest.TestReport]:
+    """Run every take, and give the reports to log for them all."""
+    runs: list[Run] = []
+    for take in range(taping.wish.takes):
+        _refresh(item)
+        taping.begin_take(take)
+        # With its parent as the next test, wider fixtures stay and the function's are made anew.
+        runs.append(Run(runtestprotocol(item, log=False, nextitem=item.parent)))  # pyright: ignore[reportArgumentType]
+        if runs[-1].error or runs[-1].is_skipped:
+            break
+    reports = _verdict(runs, taping)
+    state: Any = vars(item.session)["_setupstate"]
+    closing = pytest.CallInfo[None].from_call(lambda: state.teardown_exact(nextitem), "teardown")
+    if closing.excinfo:
+        reports[-1] = pytest.TestReport.from_item_and_call(item, closing)
+    return reports
+
+
+def _refresh(item: Any) -> None:
+    item._report_sections.clear()
+    if item.__dict__.pop("_instance", None) is not None:  # a test class's object is as fresh as a fixture
+        item._obj = None
+
+
+def _verdict(runs: list[Run], taping: Taping) -> list[pytest.TestReport]:
+    last, wish = runs[-1], taping.wish
+    if error := last.error:
+        error.longrepr = (
+            f"Take {len(runs) - 1} could not be run, so there is no rate.\n\n{error.longreprtext}"
+        )
+        error.when = "setup"
+        closing = last.reports[-1] if last.reports[-1] is not error else last.reports[0]
+        closing.when = "teardown"
+        return [error, closing]
+    if last.is_skipped:
+        return last.reports
+    failing = [take for take, each in enumerate(runs) if not each.holds]
+    rate = taping.rate(failing)
+    shown = next((each for each in runs if each.holds == rate["holds"]), last)
+    call, teardown = shown.call, last.reports[-1]
+    assert call
+    line = printable(describe(rate))
+    if not rate["holds"] and call.failed:
+        alone = f"pytest {shell_word(rate['test'])} --fieldtape-take {failing[0]}"
+        call.longrepr = f"{line}\nTo run one alone: {alone}\n\nTake {failing[0]}:\n{call.longreprtext}"
+    elif not shown.holds and not wish.at_least:
+        call.outcome, call.longrepr = "passed", None
+    call.duration = sum(each.call.duration for each in runs if each.call)
+    teardown.user_properties.append(("fieldtape_rate", f"{rate['passed']}/{wish.takes}"))
+    vars(teardown)["fieldtape_rate"] = rate
+    taping.notices.append(("rate", f"{rate['test']} {line}"))
+    try:
+        taping.settle("passed" if rate["holds"] else "fell short")
+    except FieldtapeError as failure:
+        teardown.outcome, teardown.longrepr = "failed", str(failure)
+    return [shown.reports[0], call, teardown]
+
+
+def describe(rate: dict[str, Any]) -> str:
+    """A rate in words."""
+    origin = f"{rate['source']} {rate['date']}" + f" from {', '.join(rate['models'])}" * bool(rate["models"])
+    failing = f"; failing takes: {', '.join(map(str, rate['failing']))}" * bool(rate["failing"])
+    return f"holds {rate['passed']}/{rate['takes']}, needs {rate['at_least']} ({origin}){failing}"
