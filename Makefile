@@ -16,6 +16,7 @@ test: $(VENV)/has-test
 	cd examples/sdks && pytest -q
 	cd examples/programs && pytest -q
 	cd examples/reply && pytest -q
+	cd examples/refund_agent && pytest -q
 
 test-live: $(VENV)/has-test parts
 	$(VENV)/bin/pytest -q -m live

@@ -139,7 +139,8 @@ def _agree(plans: Sequence[plan.Plan], yes: bool) -> None:
     ]
     if missing:
         raise FieldtapeError(
-            f"Nothing was run, because these secrets are not set: {', '.join(missing)}.\nExport each as what its <secret:...> stands for, "
+            "Nothing was run, because these secrets are not set: "
+            f"{', '.join(missing)}.\nExport each as what its <secret:...> stands for, "
             "or name other cassettes."
         )
     if yes:

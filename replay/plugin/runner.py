@@ -53,11 +53,13 @@ class Runner:
 
     def plan(self, collected: list[pytest.Item]) -> None:
         """Look at the cassette folder before any test has changed it."""
-        wanted: set[Path] = set()
+        wanted, owned = set[Path](), set[Path | None]()
         for item in collected:
             with suppress(FieldtapeError):  # it is reported when the test runs
-                wanted.update(Wish.of(item, self._settings).paths)
-        self._to_create = {path for path in wanted if not path.exists()}
+                wanted.update((wish := Wish.of(item, self._settings)).paths)
+                owned.add(wish.own)
+        # A test may name another's own cassette, and must not add to it.
+        self._to_create = {path for path in wanted - owned if path and not path.exists()}
         # With these, a file's tests are not all collected, and a cassette without a test proves nothing.
         if any("::" in argument for argument in self._config.args) or self._config.getoption("lf", False):
             return
