@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, cast
 
 from ...cassettes.model import Cassette, Interaction
-from ...cassettes.protocols import KINDS
+from ...cassettes.protocols import KINDS, jsonrpc, mcp
 from ...cassettes.quantities import count
 from ...cassettes.shape import layout
 from ...cassettes.text import shorten, to_text
@@ -36,8 +36,22 @@ def summaries(cassette: Cassette) -> Iterator[Summary]:
         summary = Summary(f"{title}" + f" (call {number})" * (number != 1), [], [])
         if len(calls) < cassette.takes:
             summary.varies.append(f"it is made in only {len(calls)} of the takes")
-        _fill(summary, [*map(Aspects.of, calls)])
+        _fill(
+            summary,
+            [_of_tools(each) if jsonrpc.is_dialog(each.stdin) else Aspects.of(each) for each in calls],
+        )
         yield summary
+
+
+def _of_tools(dialog: Interaction) -> Aspects:
+    """An MCP session by its tools, without the protocol around them."""
+    runs = mcp.tools_called(dialog)
+    aspects = Aspects({"tools called": " > ".join(each.name for each in runs) or "none"})
+    for each in runs:
+        aspects.values.setdefault(f"tool {each.name}", []).append(
+            {"arguments": each.arguments, "result": each.text}
+        )
+    return aspects
 
 
 def _fill(summary: Summary, takes: Sequence[Aspects]) -> None:
@@ -93,7 +107,7 @@ def _note(summary: Summary, takes: Sequence[dict[str, str]]) -> None:
         values = Counter(each.get(place, "absent") for each in takes)
         if len(values) == 1:
             summary.same.append(f"{place}: {shorten(next(iter(values)), 100)}")
-        elif len(values) <= 4 and max(map(len, values)) <= 40:
+        elif len(values) <= 4 and max(map(len, values)) <= 60:
             summary.varies.append(
                 f"{place}: {', '.join(f'{value} ({times})' for value, times in values.most_common())}"
             )
