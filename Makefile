@@ -27,8 +27,8 @@ lint: $(VENV)/has-test $(VENV)/has-lint
 	$(VENV)/bin/pyright
 	$(VENV)/bin/lint-imports
 
-bench: $(VENV)/has-test
-	$(VENV)/bin/python benchmarks/http_replay.py
+bench: $(VENV)/has-test parts
+	$(VENV)/bin/python benchmarks/speed.py
 	$(VENV)/bin/python benchmarks/audit_speed.py
 	$(VENV)/bin/python benchmarks/shim_start.py
 

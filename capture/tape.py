@@ -99,8 +99,11 @@ class Tape(ABC):
 
     @property
     def turns(self) -> int:
-        """How many calls a model has answered."""
-        return sum(each.answered for each in self.model_calls)
+        """How many calls a model has answered, without being cut off."""
+        whole = (
+            call.interaction for call in self.calls if call.kind == "http" and "error" not in call.outcome
+        )
+        return sum(bool(each.model and each.model.answered) for each in whole)
 
     @property
     def tool_calls(self) -> "Trajectory":
@@ -122,7 +125,9 @@ class Tape(ABC):
         """
         __tracebackhide__ = True
         self._counts[is_futile] += 1
-        given, recorded = self.settings.max_calls, sum(len(each.interactions) for each in self.recorded())
+        if not (given := self.settings.max_calls) and self._counts[is_futile] <= _MOST_FUTILE:
+            return
+        recorded = sum(len(each.interactions) for each in self.recorded())
         limit = (
             (None if given else _MOST_FUTILE)
             if is_futile

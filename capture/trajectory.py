@@ -1,6 +1,7 @@
 """The path that an agent took: the tools that its model asked for, and those that its code ran."""
 
 import json
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -10,6 +11,8 @@ from typing import Any
 from ..cassettes.model import Interaction
 from ..cassettes.protocols import framing, mcp
 from ..cassettes.protocols.models import ModelCall, ToolCall
+from ..cassettes.redaction import Redactor
+from ..cassettes.settings import load_settings
 from ..cassettes.text import printable, shorten
 from .kinds.function import values
 
@@ -109,7 +112,10 @@ class Trajectory(list[ToolUse]):
 
     def _failure(self, what: str) -> AssertionError:
         path = [f"  {number}. {each!r}" for number, each in enumerate(self, 1)] or ["  no tool was called"]
-        return AssertionError("\n".join(map(printable, [f"{what}. The path taken:", *path])))
+        redactor = Redactor(load_settings())
+        redactor.learn_environment(os.environ)
+        lines = redactor.shown({"lines": [f"{what}. The path taken:", *path]})["lines"]
+        return AssertionError("\n".join(map(printable, lines)))
 
 
 def _shown(step: Step) -> str:
@@ -118,7 +124,7 @@ def _shown(step: Step) -> str:
 
 def of(calls: Sequence[tuple[float, Interaction]]) -> Trajectory:
     """The trajectory of some calls, each with the time at which it began."""
-    models = [(at, each.model) for at, each in calls if each.model]
+    models = [(at, each.model) for at, each in calls if each.model and "error" not in each.outcome]
     uses = [
         (
             at,

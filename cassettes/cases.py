@@ -97,4 +97,7 @@ def _case(line: bytes, position: str) -> Case:
     for key, kind in _TYPES.items():
         if not isinstance(fields.get(key, kind()), kind):
             raise ValueError(f"`{key}` must be {_TYPE_NAMES[kind]}")
+    messages: list[Any] = fields.get("messages", [{"role": ""}])
+    if not messages or not all(isinstance(each, dict) and "role" in each for each in messages):
+        raise ValueError("`messages` must be a list of objects with a `role`")
     return Case(str(fields.get("id", position)), fields)

@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import io
 from collections.abc import Callable, Mapping
 from typing import Any, cast
 
@@ -62,7 +63,9 @@ def read_data(value: Node) -> bytes:
         return value.encode("utf-8", "surrogatepass")
     try:
         if isinstance(value, list):
-            return "".join(cast(list[str], value)).encode("utf-8", "surrogatepass")
+            whole = io.BytesIO()  # which, unlike a join, needs no second copy
+            whole.writelines(str.encode(cast(str, each), "utf-8", "surrogatepass") for each in value)
+            return whole.getvalue()
         return base64.b64decode(cast(str, value["base64"]))
     except (TypeError, KeyError, ValueError, binascii.Error):
         raise Malformed("is not text, a list of lines or base64") from None

@@ -22,6 +22,8 @@ _OURS = re.compile(
     rb"""(?m)^(?:["']?fieldtape["']? *:|# Captured from the real thing by fieldtape)"""
     rb"""|"fieldtape": *"?\d|\A\{ *fieldtape:"""
 )
+_LARGEST_REMEMBERED, _MOST_REMEMBERED = 2**15, 128
+_remembered: dict[tuple[object, ...], Cassette] = {}
 
 
 def load(name: names.Name) -> Cassette:
@@ -35,15 +37,28 @@ def load(name: names.Name) -> Cassette:
 
 def read(path: Path, settings: Settings) -> Cassette:
     """Read a cassette, whatever its seal says."""
-    return read_with_document(path, settings, to_rewrite=False)[0]
+    try:
+        content = _content(path, min(settings.max_file, _LARGEST_REMEMBERED))
+    except (OSError, Malformed):
+        return read_with_document(path, settings, to_rewrite=False)[0]
+    # Tests share small cassettes. The same bytes are the same cassette, unless they stand for this
+    # machine's paths.
+    key = content, path, settings.dir, settings.root, settings.max_depth
+    if not (cassette := _remembered.get(key)):
+        cassette = read_with_document(path, settings, to_rewrite=False, content=content)[0]
+        if cassette.trust == "sealed" and b"<path:" not in content:
+            if len(_remembered) >= _MOST_REMEMBERED:
+                _remembered.clear()
+            _remembered[key] = cassette
+    return cassette
 
 
 def read_with_document(
-    path: Path, settings: Settings, *, to_rewrite: bool = True
+    path: Path, settings: Settings, *, to_rewrite: bool = True, content: bytes = b""
 ) -> tuple[Cassette, codec.Document]:
     """Read a cassette, and if it is one of ours, also give it as it is stored."""
     try:
-        content = _content(path, settings.max_file)
+        content = content or _content(path, settings.max_file)
         name, places = names.name_of(path, settings), Places(settings.root)
         if not to_rewrite and (parsed := shortcut.read(content, settings.max_depth)):
             with suppress(Malformed):

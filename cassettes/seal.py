@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from .yaml_reader import Node
 
 _OUTSIDE = ("seal", "signatures")
+_SHORT_LIST = 15
 _canonical = json.JSONEncoder(
     ensure_ascii=False, sort_keys=True, separators=(",", ":"), check_circular=False
 ).encode
@@ -24,19 +25,25 @@ def seal_of(document: dict[str, Node]) -> str:
     return f"sha256:{digest.hexdigest()}"
 
 
-def _pieces(content: dict[str, Node]) -> Iterator[str]:
-    # The same text as `_canonical(content)`, without a second copy of every interaction in memory.
-    if len(content.get("interactions", ())) < 2:
-        yield _canonical(content)
-        return
-    for number, key in enumerate(sorted(content)):
-        yield f"{',' if number else '{'}{_canonical(key)}:"
-        value = content[key]
-        if isinstance(value, list) and value:
-            for index, item in enumerate(value):
-                yield "," if index else "["
-                yield _canonical(item)
-            yield "]"
-        else:
-            yield _canonical(value)
-    yield "}"
+def _pieces(value: Node) -> Iterator[str]:
+    # The same text as `_canonical(value)`, without a second copy of it all in memory.
+    if not _is_long(value):
+        yield _canonical(value)
+    elif isinstance(value, dict):
+        for number, key in enumerate(sorted(value)):
+            yield f"{',' if number else '{'}{_canonical(key)}:"
+            yield from _pieces(value[key])
+        yield "}"
+    else:
+        for number, item in enumerate(value):
+            yield "," if number else "["
+            yield from _pieces(item)
+        yield "]"
+
+
+def _is_long(value: Node) -> bool:
+    if isinstance(value, list):
+        return len(value) > _SHORT_LIST or any(isinstance(item, dict) and _is_long(item) for item in value)
+    return isinstance(value, dict) and any(
+        isinstance(item, list) and _is_long(item) for item in value.values()
+    )

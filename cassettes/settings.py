@@ -62,7 +62,11 @@ class Settings:
         changes: dict[str, Any] = {}
         for key, given in options.items():
             adds = key in ("passthrough", "secrets", "ignore", "functions")
-            if given is not None and (given != () or key == "allow_hosts"):
+            if (
+                given is not None
+                and (given, key) != (False, "proxy")
+                and (given != () or key == "allow_hosts")
+            ):
                 try:
                     value = (_READERS.get(key) or _OPTIONS[key])(given)
                 except ValueError as error:

@@ -22,7 +22,8 @@ def read(saved: bytes, max_depth: int) -> Node | None:
     """The document, or None if the file is plainly not in our layout."""
     try:
         blocks: list[str] = []
-        lines = "".join(_without_blocks(saved.decode(), blocks)).split("\n")
+        text = "".join(_without_blocks(saved.decode(), blocks))
+        lines, text = text.split("\n"), ""
         return None if lines.pop() else _build(lines[lines[0].startswith("#") :], iter(blocks), max_depth)
     except (ValueError, LookupError, AttributeError, TypeError, StopIteration):
         return None

@@ -67,7 +67,7 @@ def command(a: str, b: str | None, as_json: bool, folder: str | None) -> None:
 
 
 def _side_by_side(rows: list[rates.Row], as_json: bool) -> bool:
-    below = sum(row.verdict == "below" for row in rows)
+    below = sum(row.verdict in ("below", "error") for row in rows)
     if as_json:
         listed = [
             {
@@ -91,7 +91,11 @@ def _side_by_side(rows: list[rates.Row], as_json: bool) -> bool:
             for row in rows
         )
         table([("RATE", "TEST", "BEFORE", "AFTER", "NEEDS"), *cells])
-        out(f"{below} of {len(rows)} below the floor.")
+        out(
+            f"{below} of {len(rows)} below the floor"
+            + ", or could not run" * any(row.verdict == "error" for row in rows)
+            + "."
+        )
     return bool(below)
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import threading
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..capture.block import Block
 from ..capture.seam import Asked, Call
-from ..capture.tape import Tape
+from ..capture.tape import Runaway, Tape
 from ..cassettes import clock, freshness, names, reading, recipes
 from ..cassettes.errors import FieldtapeError, Miss, Stale, StaleWarning, Unused, UnusedWarning
 from ..cassettes.ignore import Ignore
@@ -77,7 +78,7 @@ def use(
                 functions=functions,
                 commands=commands,
                 upstream=upstream,
-                proxy=proxy or None,
+                proxy=proxy,
                 max_calls=max_calls,
             )
         )
@@ -126,6 +127,7 @@ class Player(Tape):
                 )
         self.cassettes = cassettes = tuple(each.take(take) for each in cassettes)
         self._faults = Faults(faults)
+        self._thread = threading.get_ident()
         #: A notice for each stale cassette.
         self.stale = stale_notices(cassettes, settings)
         self._pace = pace
@@ -149,7 +151,7 @@ class Player(Tape):
     @property
     def remark(self) -> str:
         """The faults, and how often each has fired."""
-        return self._faults.report
+        return self._faults.report and self.redactor().shown({"text": self._faults.report})["text"]
 
     def inbound_or_error(self) -> list[Interaction]:
         """The inbound messages. To deliver none would let a test pass on nothing."""
@@ -269,8 +271,21 @@ class Player(Tape):
         ]
 
     def _at_a_tool(self, name: str) -> Fault | None:
-        self.count_call(name)
-        return self._faults.strike("tool", [name], lambda _: True)
+        """Runs in a pump's thread. A server that died would leave a loop to spin where no tape sees it."""
+        try:
+            self.count_call(name)
+            if fault := self._faults.strike("tool", [name], lambda _: True):
+                self.count_call(name, is_futile=True)
+            return fault
+        except Runaway:
+            import ctypes
+
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                ctypes.c_ulong(self._thread), ctypes.py_object(Runaway)
+            )
+        except Miss:
+            pass
+        return Fault("status", 500, None, None)
 
     def _fitting_the_files(
         self, restorer: "Restorer", call: Call[T], candidates: list[Candidate]
@@ -328,7 +343,7 @@ class Player(Tape):
                     "\n  ".join(
                         [
                             f"The fault {unfired[0]} never fired, so nothing was tested by it. "
-                            "Check its `on`. The calls were:",
+                            "Check its `on`, and that the output is longer than a cut. The calls were:",
                             *(listed["calls"] or ["none"]),
                         ]
                     ),

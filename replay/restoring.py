@@ -220,7 +220,7 @@ def _into_database(path: Path, image: bytes) -> bool:
     with (
         suppress(sqlite3.DatabaseError),
         databases.opened(image) as source,
-        closing(sqlite3.connect(path, 1)) as db,
+        closing(sqlite3.connect(path, timeout=1)) as db,
     ):
         source.backup(db, progress=refuse_to_wait)
         return True

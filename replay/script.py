@@ -11,7 +11,6 @@ from dataclasses import replace
 from typing import Any
 
 from ..capture.seam import NEVER_GAVE_UP, Asked
-from ..capture.tape import Runaway
 from ..cassettes import clock
 from ..cassettes.errors import FieldtapeError, Miss
 from ..cassettes.model import UNDATED, Event, Facts, Interaction, Source
@@ -137,11 +136,8 @@ class Playback:
             self._ended = not data
             self._last_heard = clock.ticks()
             self._passed.append(Event(self._last_heard - self._asked.began, self._kind.input, data))
-            try:
-                for follower in self._followers:
-                    follower.hear(sent, ended=self._ended)
-            except (Miss, Runaway) as error:  # the cap on calls
-                self.miss = Miss(str(error))
+            for follower in self._followers:
+                follower.hear(sent, ended=self._ended)
 
     def mark(self, channel: str, data: bytes) -> None:
         """Take a signal, or a look that found the call still running."""

@@ -20,8 +20,8 @@ class ToolRun:
 
     @property
     def failed(self) -> bool:
-        """Whether the answer was an error."""
-        return any(Loose(self.result)[key] for key in ("isError", "code"))
+        """Whether the answer was an error, or none came."""
+        return self.result is None or any(Loose(self.result)[key] for key in ("isError", "code"))
 
     @property
     def text(self) -> str:

@@ -1,5 +1,6 @@
 """The secrets met so far. One that is recognised in one place is then found in every other."""
 
+import hashlib
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
@@ -11,6 +12,7 @@ from .spellings import spellings
 
 # Past this many secrets, the rest are looked up word by word, so that the work stays linear.
 _SEARCHED_ANYWHERE = 100
+_LONGEST_KEPT = 2**20
 _WORD = re.compile(rb"[\w+/.~-]{6,}={0,2}")
 
 
@@ -101,8 +103,9 @@ class Known:
             self._names[value] = name if uses == 1 else f"{name}.{uses}"
 
     def _scan(self, data: bytes) -> list[Found]:
-        if data not in self._found:
-            self._found[data] = in_data(data, self._named)
-            for found in self._found[data]:
+        key = data if len(data) < _LONGEST_KEPT else hashlib.sha256(data).digest()
+        if key not in self._found:
+            self._found[key] = in_data(data, self._named)
+            for found in self._found[key]:
                 self.learn_found(found, data)
-        return self._found[data]
+        return self._found[key]

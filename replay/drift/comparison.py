@@ -59,7 +59,7 @@ def compare(
                 else [Change("calls", str(len(olds)), str(len(news)))]
             )
             wording += (each._replace(where=prefix + each.where) for each in islice(moved, _MOST_WORDINGS))
-        if [each.files for each in olds] != [each.files for each in news]:
+        if [file for each in olds for file in each.files] != [file for each in news for file in each.files]:
             wording.append(Change(f"{prefix}files", "their content", "other content"))
     return Comparison.of(shape, wording)
 

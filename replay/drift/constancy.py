@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, cast
 
 from ...cassettes.model import Cassette, Interaction
-from ...cassettes.protocols import KINDS, jsonrpc, mcp
+from ...cassettes.protocols import KINDS, framing, jsonrpc, mcp
+from ...cassettes.protocols.models.loose import Loose
 from ...cassettes.quantities import count
 from ...cassettes.shape import layout
 from ...cassettes.text import shorten, to_text
@@ -32,7 +33,8 @@ def summaries(cassette: Cassette) -> Iterator[Summary]:
         what = call.test, KINDS[call.kind].title(call.request), call.request.get("case")
         seen[call.take, *what] += 1
         alike[*what, seen[call.take, *what]].append(call)
-    for (_, title, _, number), calls in alike.items():
+    for (_, title, case, number), calls in alike.items():
+        title = f"case {Loose(framing.json_value(str(case)))['id'].json}" if case else title
         summary = Summary(f"{title}" + f" (call {number})" * (number != 1), [], [])
         if len(calls) < cassette.takes:
             summary.varies.append(f"it is made in only {len(calls)} of the takes")

@@ -14,9 +14,11 @@ class Rate(NamedTuple):
     takes: int
     at_least: int
     models: str
+    #: It could not be run, so it has no rate.
+    is_error: bool = False
 
     def __str__(self) -> str:
-        return f"{self.passed}/{self.takes} {self.models}".strip()
+        return "error" if self.is_error else f"{self.passed}/{self.takes} {self.models}".strip()
 
 
 class Row(NamedTuple):
@@ -28,9 +30,11 @@ class Row(NamedTuple):
 
     @property
     def verdict(self) -> str:
-        """One of "below", "fell", "rose", "same", "new" and "gone"."""
+        """One of "error", "below", "fell", "rose", "same", "new" and "gone"."""
         if not self.after:
             return "gone"
+        if self.after.is_error:
+            return "error"
         if self.after.passed < self.after.at_least:
             return "below"
         if not self.before:
@@ -57,7 +61,10 @@ def read(content: bytes) -> dict[str, Rate] | None:
         if each["outcome"].text != "skipped" and (each["models"] or each["outcome"].text != "passed")
     )
     rates = {
-        each["test"].text: Rate(int(each["outcome"].text == "passed"), 1, 1, models(each)) for each in plain
+        each["test"].text: Rate(
+            int(each["outcome"].text == "passed"), 1, 1, models(each), each["outcome"].text == "error"
+        )
+        for each in plain
     }
     for each in report["rates"]:
         passed, takes, at_least = (number(each[key].value) for key in ("passed", "takes", "at_least"))
@@ -68,4 +75,4 @@ def read(content: bytes) -> dict[str, Rate] | None:
 def compare(before: dict[str, Rate], after: dict[str, Rate]) -> list[Row]:
     """A row for each test, those below their floor first."""
     rows = (Row(test, before.get(test), after.get(test)) for test in sorted(before | after))
-    return sorted(rows, key=lambda row: row.verdict != "below")
+    return sorted(rows, key=lambda row: row.verdict not in ("below", "error"))

@@ -46,6 +46,8 @@ class RecordedCase(Case):
             each for cassette in (tape.recorded() if tape else ()) for each in cassette.interactions
         )
         found = next((each for each in recordings if _id_of(each) == self.id), None)
+        if tape and not tape.offline and not found:
+            pytest.skip("case.answer is a recorded answer, and this run is live")
         if not isinstance(tape, Player) or not found or not found.model:
             raise FieldtapeError(
                 f"The case {self.id} has no recorded answer here. Read it inside its test, on replay."

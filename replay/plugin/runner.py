@@ -43,6 +43,7 @@ class Runner:
         self._to_create: set[Path] = set()
         self._notices: list[Notice] = []
         self._unclaimed: list[str] = []
+        self._in_takes: pytest.Item | None = None
 
     @cached_property
     def _settings(self) -> Settings:
@@ -99,13 +100,20 @@ class Runner:
         except FieldtapeError:
             return None  # the ordinary way reports it
         item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
+        self._in_takes = item
         reports = takes.run(item, nextitem, taping)
+        self._in_takes = None
         del item.stash[_SERIES]
         self._attach(reports[-1], taping)
         for report in reports:
             item.ihook.pytest_runtest_logreport(report=report)
         item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
         return True
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        """While takes run, only subtests are logged."""
+        if self._in_takes and report.failed:
+            vars(self._in_takes)[takes.FAILED_INSIDE] = True
 
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, object, object]:
@@ -162,6 +170,9 @@ class Runner:
                 del item.stash[_STATE]  # a plugin that runs the test again gets a new tape
             if _SERIES not in item.stash:
                 self._attach(report, state and state.taping)
+            if state and state.refusal:
+                test = naming.test_id(item, self._settings)
+                vars(report)["fieldtape_used"] = {"test": test, "source": None, "models": [], "cassettes": []}
         return report
 
     @staticmethod

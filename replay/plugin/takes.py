@@ -10,12 +10,16 @@ from ...cassettes.errors import FieldtapeError
 from ...cassettes.text import printable, shell_word
 from .taping import Taping
 
+FAILED_INSIDE = "_fieldtape_failed_inside"
+
 
 @dataclass
 class Run:
     """One take's reports: of its setup, its call if it got that far, and its teardown."""
 
     reports: list[pytest.TestReport]
+    #: A subtest failed, whose report is logged by itself.
+    fails_inside: bool = False
 
     @property
     def call(self) -> pytest.TestReport | None:
@@ -44,7 +48,11 @@ class Run:
     @property
     def holds(self) -> bool:
         """Whether the test's body passed."""
-        return bool(self.call and (self.call.passed or "[XPASS(strict)]" in str(self.call.longrepr)[:20]))
+        return bool(
+            not self.fails_inside
+            and self.call
+            and (self.call.passed or "[XPASS(strict)]" in str(self.call.longrepr)[:20])
+        )
 
 
 def run(item: pytest.Item, nextitem: pytest.Item | None, taping: Taping) -> list[pytest.TestReport]:
@@ -55,6 +63,11 @@ def run(item: pytest.Item, nextitem: pytest.Item | None, taping: Taping) -> list
         taping.begin_take(take)
         # With its parent as the next test, wider fixtures stay and the function's are made anew.
         runs.append(Run(runtestprotocol(item, log=False, nextitem=item.parent)))  # pyright: ignore[reportArgumentType]
+        runs[-1].fails_inside = bool(vars(item).pop(FAILED_INSIDE, False))
+        if (call := runs[-1].call) and not runs[-1].error and (why := _no_sample(runs[-1], take, taping)):
+            call.outcome, call.longrepr = "failed", f"{why}\n\n{call.longreprtext}".strip()
+            vars(call)["fieldtape_missed"] = True
+            vars(call).pop("wasxfail", None)
         if runs[-1].error or runs[-1].is_skipped:
             break
     reports = _verdict(runs, taping)
@@ -63,6 +76,17 @@ def run(item: pytest.Item, nextitem: pytest.Item | None, taping: Taping) -> list
     if closing.excinfo:
         reports[-1] = pytest.TestReport.from_item_and_call(item, closing)
     return reports
+
+
+def _no_sample(run: Run, take: int, taping: Taping) -> str | None:
+    if run.is_skipped:
+        return "It was skipped, and the takes before it were not." if take else None
+    if not taping.tape.calls and not taping.wish.case:
+        return (
+            "It made no call, so it is no separate run. Is the answer cached, "
+            "or does it come from a wider fixture?"
+        )
+    return None
 
 
 def _refresh(item: Any) -> None:
@@ -89,12 +113,14 @@ def _verdict(runs: list[Run], taping: Taping) -> list[pytest.TestReport]:
     call, teardown = shown.call, last.reports[-1]
     assert call
     line = printable(describe(rate))
-    if not rate["holds"] and call.failed:
+    if not rate["holds"] and (call.failed or shown.fails_inside):
+        call.outcome = "failed"
         alone = f"pytest {shell_word(rate['test'])} --fieldtape-take {failing[0]}"
         call.longrepr = f"{line}\nTo run one alone: {alone}\n\nTake {failing[0]}:\n{call.longreprtext}"
     elif not shown.holds and not wish.at_least:
         call.outcome, call.longrepr = "passed", None
     call.duration = sum(each.call.duration for each in runs if each.call)
+    teardown.user_properties[:] = dict(teardown.user_properties).items()
     teardown.user_properties.append(("fieldtape_rate", f"{rate['passed']}/{wish.takes}"))
     vars(teardown)["fieldtape_rate"] = rate
     taping.notices.append(("rate", f"{rate['test']} {line}"))

@@ -13,6 +13,7 @@ from ...capture.tape import Tape
 from ...cassettes import clock, freshness, names, pytest_run, reading, recipes, writing
 from ...cassettes.errors import FieldtapeError, Missing
 from ...cassettes.model import Cassette, Interaction
+from ...cassettes.protocols import KINDS
 from ...cassettes.quantities import count, stamp
 from ...cassettes.settings import Settings
 from ...cassettes.text import printable
@@ -66,6 +67,8 @@ class Taping:
                 {"pytest": self._test, "shared": not wish.own},
                 {"takes": wish.takes > 1 and wish.takes, "faults": [*map(str, self._faults)]},
             )
+            if path and not wish.own and (document := writing.extensible(path, settings)):
+                writing.check_takes(document, wish.takes, settings.relative(path))
             self._recorder = Recorder(path, self._settings, step, head=head, add=not wish.own)
         self.tape: Tape = self.begin_take(
             0 if "takes" in wish.options and "take" not in wish.options else wish.options.get("take", 0)
@@ -105,7 +108,14 @@ class Taping:
         if self._verified:
             self._verify(self._recorder)
             return
-        is_sample = outcome == "fell short" and not self._recorder.path.exists()  # a low rate is a true one
+        # A low rate is a true one, and replaces nothing here. Not so where every call failed, as with a
+        # wrong key.
+        is_first = not self.wish.own or not self._recorder.path.exists()
+        is_sample = (
+            outcome == "fell short"
+            and is_first
+            and not all(KINDS[each.kind].failed(each) for each in self._recorder.so_far())
+        )
         why = {"failed": "its test failed", "fell short": "its rate is below the floor"}.get(outcome)
         saved = self._recorder.save(None if is_sample else why)
         self._recorded = saved.interactions

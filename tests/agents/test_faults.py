@@ -136,6 +136,9 @@ def test_an_mcp_tool(project):
     )
     size = len(cassettes.load("c").interactions[0].stdout.partition(b"\n")[0])
     assert under(faults.cut(after=size + 9), 1) == ["Connection closed"]
+    endless = replay.use("c", faults=[faults.status(500, on="add")], max_calls=5)
+    with pytest.raises(replay.Miss, match="endless loop"), endless:
+        anyio.run(add, 8)
 
 
 def test_a_loop_that_catches_everything_is_ended(url):

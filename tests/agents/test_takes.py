@@ -85,6 +85,14 @@ def test_too_few_takes_and_a_miss_are_errors(project, counter):
     assert "holds 5/6" in project.pytest("--fieldtape=missing")
 
 
+def test_a_cached_answer_is_not_ten_runs(project, counter):
+    test = "import functools, subprocess, pytest\nask = functools.cache(lambda: subprocess.run('counter'))\n"
+    project.write("tests/test_it.py", test + "@pytest.mark.fieldtape(takes=3)\ndef test_it(): ask()")
+    said = project.pytest("--fieldtape=missing", "--fieldtape-report", "r.json", status=1)
+    assert ("It made no call" in said, "holds" in said, project.stored()) == (True, False, [])
+    assert "could not run" in project.fieldtape("diff", "r.json", "r.json", status=1).stdout
+
+
 def test_takes_from_the_command_line(project, counter):
     script = """n=$(counter); printf '{"level": "high", "note": "Order 42 for Ann, %s"}\n' $n; [ $n != 2 ]"""
     project.capture("c", "tool", script, flags=["--takes", "5"])

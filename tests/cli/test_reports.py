@@ -50,7 +50,7 @@ def test_the_json_audit_has_the_documented_keys(project, later):
 def test_the_text_audit_says_what_to_do(project, later):
     report = project.fieldtape("audit", "--as-of", later, status=1).stdout
     assert "Next: fieldtape capture run old --max-age 1d -- echo b\n" in report
-    assert report.endswith("4 of 5 need attention.\n")
+    assert report.endswith("4 of 5 need attention. Next: fieldtape refresh --stale\n")
 
 
 def test_paths_and_fail_on_choose_what_fails(project, later):

@@ -1,11 +1,15 @@
 """Real captures in format 1. Every release must open and play them as they are."""
 
 import gzip
+import statistics
 import subprocess
 from pathlib import Path
 
 import httpx
+import pexpect
 import pytest
+from websockets import ConnectionClosed
+from websockets.sync.client import connect
 
 import clients
 import web
@@ -41,3 +45,30 @@ def test_a_dialog_that_ends_in_a_signal():
         assert (cat.stdout.readline(), cat.poll()) == (b"hello\n", None)
         cat.terminate()
         assert cat.wait() == -15
+
+
+def test_a_websocket():
+    with replay.use(FOLDER / "websocket.yaml"), connect("ws://127.0.0.1:18091/") as connection:
+        connection.send(b"\xff\n")
+        assert [connection.recv(), connection.recv()] == ["hello", b"\xff\n"]
+        with pytest.raises(ConnectionClosed, match=r"4001.*bye"):
+            connection.recv()
+
+
+def test_a_function_that_returns_and_raises():
+    with replay.use(FOLDER / "function.yaml", functions=["statistics.mean"], unused="fail"):
+        assert statistics.mean([1, 2]) == 1.5
+        with pytest.raises(statistics.StatisticsError):
+            statistics.mean([])
+
+
+def test_a_terminal_with_a_password_and_a_watched_file(project):
+    with replay.use(FOLDER / "terminal.yaml", watch=["out"]):
+        said = pexpect.run("""sh -c 'printf "Password: "; read p; echo done >out'""", events={": ": "any\n"})
+    assert (said, Path("out").read_text()) == (b"Password: any\r\n", "done\n")
+
+
+def test_an_inbound_message_and_takes():
+    [message] = cassettes.load(FOLDER / "inbound.yaml").interactions
+    assert (message.message["from"][:2], message.redacted) == ("+1", ("mask:phone",))
+    assert [each.take for each in cassettes.load(FOLDER / "takes.yaml").interactions] == [0, 1]

@@ -141,7 +141,7 @@ class Notes:
         if self._draft.outcome is None:
             if mark:
                 self._draft.add(mark, ending.get("error", "early").encode())
-            self._draft.outcome = self.outcome | ending
+            self._draft.end(self.outcome | ending)
 
     def _wrap_up(self, deadline: float) -> None:
         while self._draft.outcome is None and not self.outcome and clock.ticks() < deadline:
