@@ -11,6 +11,7 @@ CASES = [
 ]
 
 
+# fieldtape: claim source="the keys of llama-server's chat completions in examples/sdks" date=2026-12-25
 @pytest.fixture
 def model(project, server):
     """A server that shouts the first word back. `server.refusals` are the statuses that it gives first."""

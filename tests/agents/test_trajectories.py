@@ -42,6 +42,7 @@ def agent(url):
     anyio.run(run)
 
 
+# fieldtape: claim source="the keys of llama-server's chat completions in examples/sdks" date=2026-12-25
 def test_asked_and_ran_are_told_apart_and_counted_once(project, server):
     def asks(*calls):
         functions = ({"name": name, "arguments": json.dumps(arguments)} for name, arguments in calls)

@@ -102,6 +102,7 @@ def test_pins_and_volatile_parts(project):
     assert verdict(old, new).changes == [("stdout $.level", '"high"', '"low"')]
 
 
+# fieldtape: claim source="the keys of llama-server's chat completions in examples/sdks" date=2026-12-25
 def test_a_model_call(project, server):
     def answered(model="m-1", text="Hi.", tool=None, arguments="{}", status=200, kind="application/json"):
         calls = [{"id": "1", "function": {"name": tool, "arguments": arguments}}] if tool else []
