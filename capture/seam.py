@@ -43,7 +43,8 @@ class Asked(Requested):
 
     #: When it began, on `clock.ticks`.
     began: float = field(default_factory=clock.ticks, repr=False, compare=False)
-    #: Gives what has passed so far. The tape that serves the call sets it.
+    #: Gives what has passed so far, with its times counted from `began`. The tape that serves the call sets
+    #: it.
     view: Callable[[], Interaction] | None = field(default=None, repr=False, compare=False)
 
     @property
@@ -231,7 +232,10 @@ class Draft:
             test,
             take=self.take,
         )
-        asked.view = lambda: interaction
+        late = self._start - asked.began
+        asked.view = lambda: replace(
+            interaction, events=tuple(each._replace(at=late + each.at) for each in interaction.events)
+        )
         return replace(interaction, source=self.kind.source(interaction))
 
 
