@@ -7,6 +7,7 @@ import threading
 from abc import ABC, abstractmethod
 from contextlib import suppress
 
+from ...seam import Script
 from . import pipes
 
 #: Every child that is being recorded or played, by pid, for the hooks that see only a pid.
@@ -108,6 +109,23 @@ class Pump(ABC):
                 self._wake = pipes.release(self._wake)
                 pipes.release(woken)
             self.close()
+
+
+class ScriptPump(Pump):
+    """A pump that plays a script, which may still be under way when the tape ends."""
+
+    def __init__(self, pid: int, script: Script) -> None:
+        super().__init__(pid)
+        self._script = script
+        self._tape_ended = False
+
+    def _wrap_up(self) -> None:
+        with self.lock:
+            self._script.hurry()
+            self.nudge()
+            self._tape_ended = True
+            self.nudge()
+        self.join()
 
 
 if hasattr(os, "register_at_fork"):

@@ -13,7 +13,7 @@ from ....cassettes import clock
 from ....cassettes.model import Event
 from ...seam import Script
 from . import pipes
-from .pump import Pump
+from .pump import ScriptPump
 
 _MISSED = 125
 _TAPE_ENDED = -15
@@ -36,14 +36,13 @@ def program(ignored: Iterable[int]) -> list[str]:
     return ["/bin/sh", "-c", f"{traps}echo; read -r code || exit {_MISSED}; {ending}", "fieldtape-stand-in"]
 
 
-class StandIn(Pump):
+class StandIn(ScriptPump):
     """Plays a script into the caller's descriptors, then tells the `sh` how to end."""
 
     def __init__(
         self, pid: int, script: Script, control: int, source: int, outlets: dict[str, pipes.Outlet]
     ) -> None:
-        super().__init__(pid)
-        self._script = script
+        super().__init__(pid, script)
         self._control = control
         self._source = source
         self._outlets = outlets
@@ -52,7 +51,6 @@ class StandIn(Pump):
         self._played = False
         self._signalled = False
         self._not_before = 0.0
-        self._tape_ended = False
         self._miss_raised = False
         script.wrap_up = self._wrap_up
 
@@ -143,11 +141,3 @@ class StandIn(Pump):
             with suppress(OSError):
                 os.write(self._control, b"%d\n" % code)
             self._control = pipes.release(self._control)
-
-    def _wrap_up(self) -> None:
-        with self.lock:
-            self._script.hurry()
-            self.nudge()
-            self._tape_ended = True
-            self.nudge()
-        self.join()

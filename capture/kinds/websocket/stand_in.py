@@ -14,7 +14,7 @@ from ...seam import Script
 from ..http import wire
 from ..http.failures import Failure
 from ..process import pipes
-from ..process.pump import Pump
+from ..process.pump import ScriptPump
 from .frames import Reader
 
 _MISSED = Message("close", b"1011 fieldtape has no recording of this")
@@ -31,10 +31,9 @@ def connect(script: Script) -> socket.socket:
     return theirs
 
 
-class _StandIn(Pump):
+class _StandIn(ScriptPump):
     def __init__(self, script: Script, line: int) -> None:
-        super().__init__(0)
-        self._script = script
+        super().__init__(0, script)
         self._source = line
         self._outlet = pipes.Outlet(pipes.hold_copy(line))
         self._request = wire.RequestReader("")
@@ -43,7 +42,7 @@ class _StandIn(Pump):
         self._held = b""
         self._pause: float | None = None
         self._farewell: Message | None = None
-        self._is_open = self._said_close = self._tape_ended = False
+        self._is_open = self._said_close = False
         script.wrap_up = self._wrap_up
 
     def step(self) -> None:
@@ -140,11 +139,3 @@ class _StandIn(Pump):
         else:
             frame = protocol.send_data(text if message.type == "text" else message.data)
         self._outlet.write(bytes(frame))
-
-    def _wrap_up(self) -> None:
-        with self.lock:
-            self._script.hurry()
-            self.nudge()
-            self._tape_ended = True
-            self.nudge()
-        self.join()
