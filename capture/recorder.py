@@ -48,22 +48,22 @@ def record(
     variables and patterns to redact. `watch` names files and folders whose changes are recorded,
     and `functions` Python functions to record, by their dotted names.
     `commands`, `upstream` and `proxy` say which calls of a passthrough child to record. `ignore` and
-    `allow_hosts` matter only on replay; they are taken
-    here so that `record` and `replay.use` can be given the same options.
+    `allow_hosts` matter only on replay; they are taken here so that `record` and `replay.use` can be given
+    the same options.
     """
 
     def make() -> Recorder:
-        settings = (
-            load_settings()
-            .with_options(passthrough=passthrough, ignore=ignore, allow_hosts=allow_hosts, secrets=secrets)
-            .with_options(
-                watch=watch,
-                functions=functions,
-                commands=commands,
-                upstream=upstream,
-                proxy=proxy,
-                max_calls=max_calls,
-            )
+        settings = load_settings().with_options(
+            passthrough=passthrough,
+            ignore=ignore,
+            allow_hosts=allow_hosts,
+            secrets=secrets,
+            watch=watch,
+            functions=functions,
+            commands=commands,
+            upstream=upstream,
+            proxy=proxy,
+            max_calls=max_calls,
         )
         step = {"python": sites.caller(settings) or "an unknown place"}
         return Recorder(names.locate(name, settings), settings, step, head={"note": note})

@@ -60,9 +60,8 @@ def use(
     `passthrough` names programs and hosts that stay live, and `ignore` request parts that matching skips.
     `allow_hosts` names where connections that are not HTTP may go, in place of loopback and Unix sockets.
     `repeat` lets the last of equal recordings answer again. `unused` is "warn", "fail" or "ignore".
-    `pace=1.0` plays in real time. `take` picks one of several, counted from 0. `faults` are failures to put
-    in
-    place of answers, and `max_calls` ends a loop.
+    `pace=1.0` plays in real time. `take` picks one of several, counted from 0.
+    `faults` are failures to put in place of answers, and `max_calls` ends a loop.
     `watch` names the files and folders to which recorded changes are applied,
     and `functions` the Python functions to serve.
     `commands`, `upstream` and `proxy` add to what a passthrough child is served.
@@ -70,17 +69,17 @@ def use(
 
     def make() -> Player:
         __tracebackhide__ = True
-        settings = (
-            load_settings()
-            .with_options(passthrough=passthrough, ignore=ignore, allow_hosts=allow_hosts, unused=unused)
-            .with_options(
-                watch=watch,
-                functions=functions,
-                commands=commands,
-                upstream=upstream,
-                proxy=proxy,
-                max_calls=max_calls,
-            )
+        settings = load_settings().with_options(
+            passthrough=passthrough,
+            ignore=ignore,
+            allow_hosts=allow_hosts,
+            unused=unused,
+            watch=watch,
+            functions=functions,
+            commands=commands,
+            upstream=upstream,
+            proxy=proxy,
+            max_calls=max_calls,
         )
         player = Player(
             load_all((name, *more), settings), settings, repeat=repeat, pace=pace, take=take, faults=faults
@@ -174,9 +173,8 @@ class Player(Tape):
     ) -> list[Any]:
         """Send the inbound messages to an ASGI app, a WSGI app, a URL or a function, and give its answers.
 
-        `secret` signs each again, as its sender did or in the `scheme` "github", "stripe" or "slack". For
-        any other,
-        `sign(body, headers)` gives the headers to set. `path` replaces the recorded one.
+        `secret` signs each again, as its sender did or in the `scheme` "github", "stripe" or "slack".
+        For any other, `sign(body, headers)` gives the headers to set. `path` replaces the recorded one.
         """
         return self._delivery(target, messages, secret, scheme, sign, path).run()
 

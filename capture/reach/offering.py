@@ -1,8 +1,7 @@
 """Input that is taken from the caller only if the command reads it.
 
 In `find | while read name; do tool "$name"; done` the tool's stdin is the loop's. A relay that read it
-would end
-the loop. Linux can copy from a pipe without taking, so the first bytes are only offered.
+would end the loop. Linux can copy from a pipe without taking, so the first bytes are only offered.
 """
 
 import ctypes

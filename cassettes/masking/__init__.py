@@ -1,8 +1,7 @@
 """People's details in inbound messages, replaced by others of the same form and length.
 
 A replacement depends on the value and on a random key that is never stored with it. So equal values stay
-equal
-within a capture, and trying all numbers tells nothing.
+equal within a capture, and trying all numbers tells nothing.
 """
 
 import base64

@@ -1,8 +1,7 @@
 """A WebSocket: a dialog in which each message is one line of a stream.
 
-A text that fits on a line stands as it is. Any other message starts with `\\text `, `\\binary ` or `\\close
-`,
-and has `%` and line feeds escaped.
+A text that fits on a line stands as it is. Any other message starts with `\\text `, `\\binary ` or
+`\\close `, and has `%` and line feeds escaped.
 """
 
 import re

@@ -1,8 +1,8 @@
 """Python values as JSON, and back.
 
-What JSON lacks is an object with one `$` key. Reading imports nothing: a class must be loaded already, and
-be a
-dataclass, a pydantic model, a named tuple, an enum or an exception, and none of its own code builds it.
+What JSON lacks is an object with one `$` key. Reading imports nothing: a class must be loaded already,
+and be a dataclass, a pydantic model, a named tuple, an enum or an exception, and none of its own code
+builds it.
 """
 
 # pyright: reportUnknownArgumentType=false, reportUnknownMemberType=false, reportUnknownVariableType=false
