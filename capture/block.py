@@ -16,10 +16,14 @@ FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
 def begin(tape: Tape) -> None:
     """Start sending calls to a tape."""
+    tape.count_afresh()
+    if not tape.settings.functions:
+        stack.push(tape, kinds.install)
+        return
+    from .kinds.function.hooks import hook
+
     with ExitStack() as hooks:
         for name in dict.fromkeys(tape.settings.functions):
-            from .kinds.function.hooks import hook
-
             hooks.callback(hook(name))
         stack.push(tape, kinds.install)
         tape.unhook = hooks.pop_all().close
@@ -35,7 +39,7 @@ def end(tape: Tape) -> None:
         tape.unhook()
         if not tape.forked:
             tape.end_reach()
-        tape.collect_forks()
+        tape.misses.collect_forks()
 
 
 class Block(Generic[TapeT]):

@@ -84,7 +84,7 @@ class OneOff:
         try:
             yield
         except FieldtapeError as error:
-            raise FieldtapeError(self.redactor.shown({"message": str(error)})["message"]) from None
+            raise FieldtapeError(self.redactor.shown_text(str(error))) from None
 
     def each_take(self) -> Iterator[int]:
         """Count through the takes. The drafts that are begun meanwhile belong to each."""

@@ -43,17 +43,24 @@ class Asked(Requested):
 
     #: When it began, on `clock.ticks`.
     began: float = field(default_factory=clock.ticks, repr=False, compare=False)
-    #: Gives what has passed so far, with its times counted from `began`. The tape that serves the call sets
-    #: it.
+    #: Gives what has passed so far, with its times counted from `began`. Its tape sets this.
     view: Callable[[], Interaction] | None = field(default=None, repr=False, compare=False)
+    #: In place of a view: the recording that answered it whole. This keeps nothing else of the call alive.
+    answer: Interaction | None = field(default=None, repr=False, compare=False)
 
     @property
     def interaction(self) -> Interaction:
         """The call as this run has seen it: what the code sent, and what it has got so far."""
         if self.view:
             return self.view()
-        given = (Event(0, KINDS[self.kind].input, bytes(self.sent)),)
-        return Interaction(self.kind, self.request, given, self.outcome, UNDATED, Source(), self.site)
+        unanswered = Interaction(self.kind, {}, (), self.outcome, UNDATED, Source(), self.site)
+        return self.answered_by(self.answer or unanswered)
+
+    def answered_by(self, recording: Interaction) -> Interaction:
+        """A recording with this call's request, and all of its input at the start."""
+        channel = KINDS[self.kind].input
+        output = (each for each in recording.events if each.channel != channel)
+        return replace(recording, request=self.request, events=(Event(0, channel, bytes(self.sent)), *output))
 
     @property
     def stdin(self) -> bytes:

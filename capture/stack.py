@@ -97,7 +97,7 @@ def _passing_on_openers(start: Callable[[threading.Thread], None]) -> Callable[[
 
 def _before_fork() -> None:
     if tape := current():
-        tape.expect_fork()
+        tape.misses.expect_fork()
 
 
 def _after_fork() -> None:

@@ -94,9 +94,10 @@ def _comments(path: Path) -> list[str]:
 
 
 def _rewrite(path: Path, document: codec.Document, comments: list[str], settings: Settings) -> None:
-    content = writing.serialise(encoding.in_order(document), settings.relative(path), settings)
     kept = "".join(f"{comment}\n" for comment in comments).encode()
-    files.replace(path, codec.BANNER * ("seal" in document) + kept + content.removeprefix(codec.BANNER))
+    writing.put(
+        path, encoding.in_order(document), settings, comments=codec.BANNER * ("seal" in document) + kept
+    )
 
 
 def _existing(path: Path, settings: Settings) -> Path:

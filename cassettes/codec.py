@@ -97,7 +97,9 @@ def check_whole(parsed: Node) -> Document:
     return parsed
 
 
-def decode(document: Document, name: str, path: Path, places: Places) -> Cassette:
+def decode(
+    document: Document, name: str, path: Path, places: Places, *, as_written: bool = False
+) -> Cassette:
     """The cassette that a whole document holds, with this machine's paths in it."""
     digest, seal = seal_of(document), document.get("seal")
     trust: Trust = "typed" if not seal else "sealed" if seal == digest else "edited"
@@ -131,6 +133,7 @@ def decode(document: Document, name: str, path: Path, places: Places) -> Cassett
         head.get("do_not_repeat", False),
         tuple(head.get("signatures", ())),
         digest,
+        as_written,
         takes=max(1, head.get("takes", 1)),
         faults=tuple(head.get("faults", ())),
         origin=(origin := head.get("origin", "captured")),

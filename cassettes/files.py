@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections.abc import Generator
 from pathlib import Path
+from typing import BinaryIO
 
 from .errors import FieldtapeError
 
@@ -44,18 +45,28 @@ def _lock_folder(folder: Path) -> Generator[None]:
         os.close(descriptor)
 
 
-def replace(path: Path, content: bytes) -> None:
-    """Put new content in place. The caller holds the lock, so the temporary name is free."""
+@contextlib.contextmanager
+def replacing(path: Path) -> Generator[BinaryIO]:
+    """A new file, which takes the place of `path` if the block ends well.
+
+    The caller holds the lock, so the temporary name is free.
+    """
     temporary = path.with_name(f".{path.name}.tmp")
     temporary.unlink(missing_ok=True)
     try:
-        with open(temporary, "xb") as file:
+        with open(temporary, "x+b") as file:
             with contextlib.suppress(OSError):
                 shutil.copymode(path, temporary)
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         os.replace(temporary, path)
     except BaseException:
         temporary.unlink(missing_ok=True)
         raise
+
+
+def replace(path: Path, content: bytes) -> None:
+    """Put new content in place. The caller holds the lock."""
+    with replacing(path) as file:
+        file.write(content)

@@ -42,6 +42,8 @@ class Ignore:
 
     def with_keys(self, keys: Sequence[str]) -> "Ignore":
         """These rules, and some top-level JSON keys as well."""
+        if not keys:
+            return self
         wider = copy.copy(self)
         wider.paths = [*self.paths, *([key] for key in keys if key not in ("*", _ANY_DEPTH))]
         return wider

@@ -149,5 +149,5 @@ def _store(path: Path, settings: Settings, journals: Sequence[Path]) -> Sealed |
             ]
         head = {**first["head"], "journals": list(full)}
         document = encoding.encode(kept, first["step"], head, clock.now(), RULES_VERSION, base)
-        files.replace(destination, writing.serialise(document, settings.relative(path), settings))
+        writing.put(destination, document, settings)
     return Sealed(destination, kept, held + len(kept), len(messages) - len(kept), hold)

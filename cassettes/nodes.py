@@ -1,9 +1,9 @@
 """Single values to and from the text, lists and mappings that a cassette file is made of."""
 
 import base64
-import binascii
 import io
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, cast
 
 from .errors import Malformed
@@ -17,24 +17,41 @@ _CONTROLS = bytes(set(range(32)) - set(b"\b\t\n\r\x1b"))
 # Past this size nobody reads a diff, and a node for each line would cost more than the data.
 _READABLE = 2**20
 _PIECE = 2**16
+_REST_OF_CHARACTER = re.compile(rb"[\x80-\xbf]{0,3}")
+_WIDE = re.compile(rb"[\xf0-\xf4]")
 
 
 def data_node(data: bytes) -> Node:
     """Bytes as a literal block if that is safe, else as quoted lines, else as base64."""
-    try:
-        text = data.decode()
-    except UnicodeDecodeError:
+    if len(data) > _READABLE:
+        return [*_pieces(data)]
+    if (text := _as_text(data)) is None:
         return _base64(data)
-    if len(data) > 256 and len(data.translate(None, _CONTROLS)) < len(data) * 0.9:
-        return _base64(data)
-    if len(text) > _READABLE:
-        return [text[start : start + _PIECE] for start in range(0, len(text), _PIECE)]
     if "\n" not in text[:-1] or fits_block(text):
         return text
     if text.endswith("\n\n") and fits_block(text[:-1]):  # as every event stream does
         return [text[:-1], "\n"]
     *lines, last = text.split("\n")
     return [*(line + "\n" for line in lines), *([last] if last else [])]
+
+
+def _pieces(data: bytes) -> Iterator[Node]:
+    start = 0
+    while start < len(data):
+        end = _REST_OF_CHARACTER.match(data, start + _PIECE).end()  # pyright: ignore[reportOptionalMemberAccess]
+        piece, start = data[start:end], end
+        # One such character makes Python spend four bytes on every other in the same text.
+        is_wide = not piece.isascii() and _WIDE.search(piece)
+        yield (not is_wide and _as_text(piece)) or _base64(piece)
+
+
+def _as_text(data: bytes) -> str | None:
+    if len(data) > 256 and len(data.translate(None, _CONTROLS)) < len(data) * 0.9:
+        return None
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return None
 
 
 def _base64(data: bytes) -> Node:
@@ -59,15 +76,19 @@ def node(value: object) -> Node:
 
 def read_data(value: Node) -> bytes:
     """The bytes of a `data_node`."""
+    if not isinstance(value, list):
+        return _read_piece(value)
+    whole = io.BytesIO()  # which, unlike a join, needs no second copy
+    whole.writelines(map(_read_piece, value))
+    return whole.getvalue()
+
+
+def _read_piece(value: Any) -> bytes:
     if isinstance(value, str):
         return value.encode("utf-8", "surrogatepass")
     try:
-        if isinstance(value, list):
-            whole = io.BytesIO()  # which, unlike a join, needs no second copy
-            whole.writelines(str.encode(cast(str, each), "utf-8", "surrogatepass") for each in value)
-            return whole.getvalue()
-        return base64.b64decode(cast(str, value["base64"]))
-    except (TypeError, KeyError, ValueError, binascii.Error):
+        return base64.b64decode(value["base64"])
+    except (TypeError, KeyError, ValueError):
         raise Malformed("is not text, a list of lines or base64") from None
 
 

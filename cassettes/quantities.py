@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from functools import lru_cache
 
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800}
 _DURATION_UNITS = {"sec": 1, "min": 60, "hr": 3600} | {
@@ -38,6 +39,7 @@ def parse_size(text: str) -> int:
     return int(size)
 
 
+@lru_cache(maxsize=256)
 def parse_time(text: str) -> dt.datetime:
     """Read a date, or a date and time, in any spelling that is not ambiguous. No zone means UTC."""
     try:

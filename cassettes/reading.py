@@ -6,7 +6,6 @@ import os
 import re
 import stat
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from . import clock, codec, names, shortcut, yaml_reader
@@ -60,16 +59,21 @@ def read_with_document(
     try:
         content = content or _content(path, settings.max_file)
         name, places = names.name_of(path, settings), Places(settings.root)
-        if not to_rewrite and (parsed := shortcut.read(content, settings.max_depth)):
+        if not to_rewrite and content.startswith(codec.BANNER):
+            parsed, content = shortcut.read(content, settings.max_depth), b""  # a large file is not kept
             with suppress(Malformed):
-                document = codec.check_whole(parsed)
-                if (cassette := codec.decode(document, name, path, places)).trust == "sealed":
-                    return replace(cassette, as_written=content.startswith(codec.BANNER)), document
+                document = codec.check_whole(parsed or "")
+                if (
+                    cassette := codec.decode(document, name, path, places, as_written=True)
+                ).trust == "sealed":
+                    return cassette, document
+            content = _content(path, settings.max_file)
         if not says_ours(content):
             from . import foreign
 
             return foreign.read(content, name, path, settings), {}
-        document = codec.check_whole(yaml_reader.parse(content, settings.max_depth, to_rewrite=to_rewrite))
+        parsed, content = yaml_reader.parse(content, settings.max_depth, to_rewrite=to_rewrite), b""
+        document = codec.check_whole(parsed)
         return codec.decode(document, name, path, places), document
     except (FileNotFoundError, NotADirectoryError):
         raise missing(path, settings) from None

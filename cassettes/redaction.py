@@ -103,7 +103,11 @@ class Redactor(secrets.Known):
 
     def shown(self, facts: Facts) -> dict[str, Any]:
         """Facts as a message may show them: without secrets, and with this machine's paths."""
-        return map_text(self.facts(facts, NO_PATHS), lambda text: text.replace("<literal:>", "<"))
+        return map_text(self.facts(facts, NO_PATHS), _unescaped)
+
+    def shown_text(self, text: str) -> str:
+        """Text as a message may show it."""
+        return _unescaped(self.text(text, NO_PATHS))
 
     def text(self, text: str, paths: int = ALL_PATHS, also: Sequence[secrets.Found] = ()) -> str:
         """Text as it may be stored. `also` are secrets that only the text's place gives away."""
@@ -156,6 +160,10 @@ class Redactor(secrets.Known):
         ):
             return None
         return gzip.compress(apply(inner, self._edits(NO_PATHS, (), inner)), mtime=0)
+
+
+def _unescaped(text: str) -> str:
+    return text.replace("<literal:>", "<")
 
 
 def _in_streams(interaction: Interaction) -> dict[str, list[secrets.Found]]:

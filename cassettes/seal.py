@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from .yaml_reader import Node
 
 _OUTSIDE = ("seal", "signatures")
-_SHORT_LIST = 15
+_AT_ONCE = 15
 _canonical = json.JSONEncoder(
     ensure_ascii=False, sort_keys=True, separators=(",", ":"), check_circular=False
 ).encode
@@ -27,23 +27,33 @@ def seal_of(document: dict[str, Node]) -> str:
 
 def _pieces(value: Node) -> Iterator[str]:
     # The same text as `_canonical(value)`, without a second copy of it all in memory.
-    if not _is_long(value):
-        yield _canonical(value)
-    elif isinstance(value, dict):
+    if isinstance(value, list):
+        for start in range(0, len(value) or 1, _AT_ONCE):
+            yield "," if start else "["
+            some = value[start : start + _AT_ONCE]
+            if not any(map(_has_long_stream, some)):
+                yield _canonical(some)[1:-1]
+                continue
+            for number, item in enumerate(some):
+                yield "," * bool(number)
+                yield from _pieces(item)
+        yield "]"
+    elif isinstance(value, dict) and (_has_long_stream(value) or _is_long(value.get("interactions"))):
         for number, key in enumerate(sorted(value)):
             yield f"{',' if number else '{'}{_canonical(key)}:"
             yield from _pieces(value[key])
         yield "}"
     else:
-        for number, item in enumerate(value):
-            yield "," if number else "["
-            yield from _pieces(item)
-        yield "]"
+        yield _canonical(value)
 
 
-def _is_long(value: Node) -> bool:
-    if isinstance(value, list):
-        return len(value) > _SHORT_LIST or any(isinstance(item, dict) and _is_long(item) for item in value)
-    return isinstance(value, dict) and any(
-        isinstance(item, list) and _is_long(item) for item in value.values()
-    )
+def _is_long(items: Node | None) -> bool:
+    return isinstance(items, list) and (len(items) > _AT_ONCE or any(map(_has_long_stream, items)))
+
+
+def _has_long_stream(node: Node) -> bool:
+    if isinstance(node, dict):
+        for value in node.values():
+            if value.__class__ is list and len(value) > _AT_ONCE:
+                return True
+    return False

@@ -61,17 +61,14 @@ class Settings:
         """Apply a tape's or a command's options. Lists but `allow_hosts` add to the project's."""
         changes: dict[str, Any] = {}
         for key, given in options.items():
+            if given is None or (given == () and key != "allow_hosts") or (given is False and key == "proxy"):
+                continue
+            try:
+                value = (_READERS.get(key) or _OPTIONS[key])(given)
+            except ValueError as error:
+                raise FieldtapeError(f"Bad value for {key}: {error}.") from None
             adds = key in ("passthrough", "secrets", "ignore", "functions")
-            if (
-                given is not None
-                and (given, key) != (False, "proxy")
-                and (given != () or key == "allow_hosts")
-            ):
-                try:
-                    value = (_READERS.get(key) or _OPTIONS[key])(given)
-                except ValueError as error:
-                    raise FieldtapeError(f"Bad value for {key}: {error}.") from None
-                changes[key] = getattr(self, key) + value if adds else value
+            changes[key] = getattr(self, key) + value if adds else value
         return replace(self, **changes) if changes else self
 
     def relative(self, path: str | Path) -> str:

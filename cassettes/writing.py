@@ -1,6 +1,5 @@
 """The one road out: redact, seal, check the round trip, and replace the file or leave it pending."""
 
-import io
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -110,7 +109,7 @@ def store(
             if base and add:
                 check_takes(base, head.get("takes") or 1, settings.relative(path))
             document = encoding.encode(clean, step, head, clock.now(), RULES_VERSION, base)
-            files.replace(file, serialise(document, settings.relative(path), settings))
+            put(file, document, settings)
         if not hold and not add:
             pending.unlink(missing_ok=True)  # accepting it now would go back in time
     return Saved(destination, clean, hold)
@@ -154,7 +153,7 @@ def adopt(new: Path, old: Cassette, settings: Settings, hold: str | None) -> Sav
         document = encoding.in_order(document | (kept if current.digest == old.digest else {}))
         document["seal"] = seal_of(document)
         destination = names.pending_of(old.path) if hold else old.path
-        files.replace(destination, serialise(document, shown, settings))
+        put(destination, document, settings)
         if not hold:
             names.pending_of(old.path).unlink(missing_ok=True)
     return Saved(destination, cassette.interactions, hold)
@@ -177,9 +176,7 @@ def accept(path: Path, settings: Settings) -> None:
         if not reading.sealed(cassette, settings).do_not_repeat and _is_not_to_be_repeated(path, settings):
             document = encoding.in_order(document | {"do_not_repeat": yaml_reader.Bare("true")})
             document.pop("signatures", None)
-            files.replace(
-                pending, serialise(document | {"seal": seal_of(document)}, settings.relative(path), settings)
-            )
+            put(pending, document | {"seal": seal_of(document)}, settings)
         os.replace(pending, path)
 
 
@@ -251,20 +248,19 @@ def _identity(interaction: Interaction) -> tuple[str, bytes]:
     return kind.title(interaction.request), interaction.stream(kind.input)
 
 
-def serialise(document: codec.Document, shown: str, settings: Settings) -> bytes:
-    """A sealed document's file, checked to read back the same."""
-    buffer = io.BytesIO()
-    buffer.write(codec.BANNER)
-    for piece in yaml_writer.dump(document):
-        buffer.write(piece.encode())
-    content = buffer.getvalue()
-    if len(content) > settings.max_file:
-        raise FieldtapeError(
-            f"{shown} would be larger than max_file ({size(settings.max_file)}), so nothing was stored. "
-            "Capture less, or raise that setting."
-        )
-    if yaml_reader.parse(content, settings.max_depth) != document:
-        raise FieldtapeError(
-            f"{shown} would not read back the same, so nothing was stored. Please report this bug."
-        )
-    return content
+def put(path: Path, document: codec.Document, settings: Settings, *, comments: bytes = codec.BANNER) -> None:
+    """Replace a file with a document, once that has read back the same. The caller holds the lock."""
+    shown = settings.relative(names.settled(path))
+    with files.replacing(path) as file:
+        file.write(comments)
+        file.writelines(map(str.encode, yaml_writer.dump(document)))
+        if file.tell() > settings.max_file:
+            raise FieldtapeError(
+                f"{shown} would be larger than max_file ({size(settings.max_file)}), so nothing was stored. "
+                "Capture less, or raise that setting."
+            )
+        file.seek(0)
+        if not yaml_reader.reads_as(file, document, settings.max_depth):
+            raise FieldtapeError(
+                f"{shown} would not read back the same, so nothing was stored. Please report this bug."
+            )

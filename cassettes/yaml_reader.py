@@ -5,7 +5,8 @@ aliases, tags, duplicate keys and deep nesting are refused before they cost anyt
 """
 
 import re
-from typing import Any
+from itertools import chain
+from typing import Any, BinaryIO
 
 import yaml
 
@@ -39,6 +40,36 @@ def parse(saved: bytes, max_depth: int, *, to_rewrite: bool = False) -> Node:
         if "nesting depth" in str(error):  # the parser looks ahead, and has a limit of its own
             raise Malformed(f"it is nested deeper than max_depth ({max_depth})") from None
         raise diagnose(data, error) from None
+
+
+def reads_as(file: BinaryIO, document: Node, max_depth: int) -> bool:
+    """Whether `parse` would give this document. It builds no second one, which may be large."""
+    next_event = Parser(file).get_event
+
+    def comes(node: Node, room: int) -> bool:
+        event = next_event()
+        if isinstance(node, str):
+            return event.__class__ is yaml.ScalarEvent and event.tag is None and event.value == node
+        is_mapping = isinstance(node, dict)
+        if not room or event.__class__ is not (
+            yaml.MappingStartEvent if is_mapping else yaml.SequenceStartEvent
+        ):
+            return False
+        for item in chain.from_iterable(node.items()) if isinstance(node, dict) else node:
+            if not comes(item, room - 1):
+                return False
+        return isinstance(next_event(), yaml.CollectionEndEvent)
+
+    try:
+        for _ in ("the start of the stream", "and of the document"):
+            next_event()
+        return (
+            comes(document, max_depth)
+            and bool(next_event())
+            and isinstance(next_event(), yaml.StreamEndEvent)
+        )
+    except yaml.YAMLError:
+        return False
 
 
 def refuse_pointer(data: bytes) -> None:

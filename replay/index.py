@@ -1,18 +1,24 @@
-"""The recordings of a tape, found by hash. Only those with holes in them are scanned."""
+"""The recordings of a tape, found by hash. Only those with holes in them are scanned.
+
+Recordings of one request lie on a shelf, and on it in groups of equal input. Telling which inputs are equal
+means parsing them all, so that waits until a call comes that is not the next in turn, byte for byte.
+"""
 
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..cassettes.ignore import Ignore
 from ..cassettes.model import Cassette, Facts, Interaction
 from ..cassettes.protocols import KINDS, Kind
 from ..cassettes.text import to_bytes
-from .faults.fault import Fault
 from .template import Fillings, Holes, Template
+
+if TYPE_CHECKING:
+    from .faults.fault import Fault
 
 _NO_CASSETTE = Cassette("", Path(), (), None, (), "sealed")
 
@@ -25,7 +31,7 @@ class Recording(NamedTuple):
     cassette: Cassette
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Group:
     """Recordings of equal calls, which play in recorded order."""
 
@@ -44,17 +50,25 @@ class Group:
         return self.template and self.template.match(key)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class _Shelf:
-    """The groups whose requests are equal, but for their input."""
+    """The recordings whose requests are equal, but for their input."""
 
     template: Template | None
-    groups: dict[bytes, Group] = field(default_factory=dict[bytes, Group])
+    #: The project's `ignore`, and whatever more these recordings skip in their input.
+    ignore: Ignore
+    recordings: list[Recording]
+    #: All before this one have been played.
+    turn: int = 0
+    groups: "_Groups | None" = None
+
+
+@dataclass(eq=False)
+class _Groups:
+    by_key: dict[bytes, Group] = field(default_factory=dict[bytes, Group])
     scanned: list[Group] = field(default_factory=list[Group])
     #: The key of each recorded input. Most calls send the very same bytes, which then need no parsing.
     keys: dict[bytes, bytes] = field(default_factory=dict[bytes, bytes])
-    #: The project's `ignore`, and whatever more these recordings skip in their input.
-    ignore: Ignore = field(default_factory=Ignore)
 
 
 class Candidate(NamedTuple):
@@ -82,8 +96,8 @@ class Index:
         self._with_holes: dict[tuple[str, str], list[_Shelf]] = {}
         for cassette in cassettes:
             for interaction in cassette.interactions:
-                if KINDS[interaction.kind].is_asked_for:
-                    self._shelve(Recording(len(self.recordings), interaction, cassette))
+                if (kind := KINDS[interaction.kind]).is_asked_for:
+                    self._shelve(Recording(len(self.recordings), interaction, cassette), kind)
 
     @property
     def unused(self) -> list[Recording]:
@@ -93,21 +107,26 @@ class Index:
 
     def groups(self, kind: Kind, request: Facts, given: bytes | None) -> Iterator[tuple[Group, Fillings]]:
         """Every group that fits a call, played out or not. `given` is its input, if that is known yet."""
-        key = kind.key(request, self.ignore)
-        for shelf, fillings in self._shelves_for(kind, key):
+        for shelf, fillings in self._shelves_for(kind, request):
+            groups = shelf.groups = shelf.groups or self._grouped(shelf, kind)
             if given is None:
-                yield from ((group, fillings) for group in shelf.groups.values())
+                yield from ((group, fillings) for group in groups.by_key.values())
                 continue
-            input_key = shelf.keys.get(given) or kind.input_key(request, given, shelf.ignore)
-            exact = shelf.groups.get(input_key)
+            input_key = groups.keys.get(given) or kind.input_key(request, given, shelf.ignore)
+            exact = groups.by_key.get(input_key)
             if exact:
                 yield exact, fillings
-            for group in shelf.scanned:
+            for group in groups.scanned:
                 if group is not exact and (more := group.fit(input_key)) is not None:
                     yield group, fillings | more
 
     def candidates(self, kind: Kind, request: Facts, given: bytes | None) -> list[Candidate]:
-        """The recordings that could serve a call, the best first."""
+        """The recordings to follow for a call, the best first. With all input known, only that one counts."""
+        in_turn = given is not None and self._in_turn(kind, request, given)
+        return [in_turn] if in_turn else self.every_candidate(kind, request, given)
+
+    def every_candidate(self, kind: Kind, request: Facts, given: bytes | None) -> list[Candidate]:
+        """All the recordings that could serve a call, the best first."""
         found = [
             Candidate(recording, group, fillings)
             for group, fillings in self.groups(kind, request, given)
@@ -157,10 +176,28 @@ class Index:
         order = candidate.recording.order
         return self.holes.strangeness(candidate.fillings), order in self._played, order
 
-    def _shelves_for(self, kind: Kind, key: tuple[str, ...]) -> Iterator[tuple[_Shelf, Fillings]]:
+    def _in_turn(self, kind: Kind, request: Facts, given: bytes) -> Candidate | None:
+        """The first unplayed recording of a call's only shelf, if its input is the same. None is better."""
+        shelves = self._shelves_for(kind, request)
+        if len(shelves) != 1 or (shelf := shelves[0][0]).groups:
+            return None
+        while shelf.turn < len(shelf.recordings):
+            recording = shelf.recordings[shelf.turn]
+            if recording.order in self._played:
+                shelf.turn += 1
+            elif recording.interaction.stream(kind.input) != given or kind.obstacle(
+                recording.interaction, request
+            ):
+                break
+            else:
+                group = Group(given, None, False, [recording], deque((recording,)))
+                return Candidate(recording, group, shelves[0][1])
+        return None
+
+    def _shelves_for(self, kind: Kind, request: Facts) -> list[tuple[_Shelf, Fillings]]:
+        key = kind.key(request, self.ignore)
         exact = self._shelves.get((kind.name, key), {}).values()
-        for shelf in exact:
-            yield shelf, {}
+        found: list[tuple[_Shelf, Fillings]] = [(shelf, {}) for shelf in exact]
         if shelves := self._with_holes.get((kind.name, key[0])):
             joined = _joined(key)
             for shelf in shelves:
@@ -169,35 +206,42 @@ class Index:
                     and shelf.template
                     and (fillings := shelf.template.match(joined)) is not None
                 ):
-                    yield shelf, fillings
+                    found.append((shelf, fillings))
+        return found
 
-    def _shelve(self, recording: Recording) -> None:
+    def _shelve(self, recording: Recording, kind: Kind) -> None:
         self.recordings.append(recording)
         interaction = recording.interaction
-        kind = KINDS[interaction.kind]
         key = kind.key(interaction.request, self.ignore)
         shelves = self._shelves.setdefault((kind.name, key), {})
         unmatched = tuple(interaction.request.get("unmatched", ()))
-        shelf = shelves.get(unmatched)
-        if not shelf:
-            template = self.holes.template(_joined(key), interaction) if interaction.redacted else None
-            shelf = shelves[unmatched] = _Shelf(template, ignore=self.ignore.with_keys(unmatched))
-            if template:
-                self._with_holes.setdefault((kind.name, key[0]), []).append(shelf)
-        given = interaction.stream(kind.input)
-        input_key = shelf.keys[given] = shelf.keys.get(given) or kind.input_key(
-            interaction.request, given, shelf.ignore
-        )
-        group = shelf.groups.get(input_key)
-        if not group:
-            template = self.holes.template(input_key, interaction) if interaction.redacted else None
-            group = shelf.groups[input_key] = Group(
-                input_key, template, bool(interaction.outcome.get("input_left"))
+        if shelf := shelves.get(unmatched):
+            shelf.recordings.append(recording)
+            return
+        template = self.holes.template(_joined(key), interaction) if interaction.redacted else None
+        shelf = shelves[unmatched] = _Shelf(template, self.ignore.with_keys(unmatched), [recording])
+        if template:
+            self._with_holes.setdefault((kind.name, key[0]), []).append(shelf)
+
+    def _grouped(self, shelf: _Shelf, kind: Kind) -> _Groups:
+        groups = _Groups()
+        for recording in shelf.recordings:
+            interaction = recording.interaction
+            given = interaction.stream(kind.input)
+            key = groups.keys[given] = groups.keys.get(given) or kind.input_key(
+                interaction.request, given, shelf.ignore
             )
-            if template or group.open_ended:
-                shelf.scanned.append(group)
-        group.recordings.append(recording)
-        group.waiting.append(recording)
+            if not (group := groups.by_key.get(key)):
+                template = self.holes.template(key, interaction) if interaction.redacted else None
+                group = groups.by_key[key] = Group(key, template, bool(interaction.outcome.get("input_left")))
+                if template or group.open_ended:
+                    groups.scanned.append(group)
+            group.recordings.append(recording)
+            if recording.order in self._played:
+                group.asked += 1
+            else:
+                group.waiting.append(recording)
+        return groups
 
 
 def _joined(key: tuple[str, ...]) -> bytes:

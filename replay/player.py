@@ -5,32 +5,30 @@ import re
 import threading
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, TypeVar
 
 from ..capture.block import Block
+from ..capture.cap import Runaway, break_out_in
 from ..capture.seam import Asked, Call
-from ..capture.tape import Runaway, Tape
-from ..cassettes import clock, freshness, names, reading, recipes
-from ..cassettes.errors import FieldtapeError, Miss, Stale, StaleWarning, Unused, UnusedWarning
+from ..capture.tape import Tape
+from ..cassettes import names
+from ..cassettes.errors import FieldtapeError, Miss, StaleWarning, UnusedWarning
 from ..cassettes.ignore import Ignore
 from ..cassettes.model import Cassette, Interaction
 from ..cassettes.places import Places
 from ..cassettes.protocols import KINDS
 from ..cassettes.quantities import count
 from ..cassettes.settings import Settings, load_settings
-from ..cassettes.text import printable, shorten
-from .faults import deriving
-from .faults.fault import Fault, Faults, names_of
+from . import unused as notices
+from .inbound.source import InboundSource
 from .index import Candidate, Index, Recording
-from .miss_report import MissReport
+from .loading import load_all, stale_notices
 from .script import Playback
 from .template import Holes
 
 if TYPE_CHECKING:
-    from .inbound.delivery import Delivery
-    from .inbound.signing import Signer
+    from .faults.fault import Fault
     from .restoring import Restorer
 
 T = TypeVar("T")
@@ -46,7 +44,7 @@ def use(
     unused: str | None = None,
     pace: float = 0,
     take: int = 0,
-    faults: Sequence[Fault] = (),
+    faults: Sequence["Fault"] = (),
     max_calls: int | None = None,
     watch: Sequence[names.Name] = (),
     functions: Sequence[str] = (),
@@ -91,13 +89,7 @@ def use(
     return Block(make)
 
 
-def load_all(wanted: Sequence[names.Name], settings: Settings) -> list[Cassette]:
-    """The cassettes of some names or paths, if they may back a test."""
-    paths = dict.fromkeys(names.locate_existing(each, settings) for each in wanted)
-    return [reading.trusted(reading.read(path, settings), settings) for path in paths]
-
-
-class Player(Tape):
+class Player(InboundSource):
     """A tape that replays. With a `fallback`, calls that it has no recording of go there."""
 
     def __init__(
@@ -108,35 +100,29 @@ class Player(Tape):
         repeat: bool = False,
         pace: float = 0,
         take: int = 0,
-        faults: Sequence[Fault] = (),
+        faults: Sequence["Fault"] = (),
         fallback: Tape | None = None,
     ) -> None:
-        super().__init__(settings)
         if not isinstance(pace, int | float) or not 0 <= pace < 1e6:  # pyright: ignore[reportUnnecessaryIsInstance]
             raise FieldtapeError(f"Bad value for pace: expected a number, 1.0 for real time, found {pace!r}.")
-        for each in cassettes:
-            if (
-                each.interactions
-                and not (type(take) is int and 0 <= take < each.takes)
-                and any(KINDS[call.kind].is_asked_for for call in each.interactions)
-            ):
-                raise FieldtapeError(
-                    f"There is no take {take!r} in {settings.relative(each.path)}: "
-                    f"it has {count(each.takes, 'take')}, counted from 0."
-                )
-        self.cassettes = cassettes = tuple(each.take(take) for each in cassettes)
-        self._faults = Faults(faults)
-        self._thread = threading.get_ident()
+        super().__init__(settings, tuple([_take_of(each, take, settings) for each in cassettes]))
         #: A notice for each stale cassette.
-        self.stale = stale_notices(cassettes, settings)
+        self.stale = stale_notices(self.cassettes, settings)
+        self.offline = fallback is None
         self._pace = pace
         self._fallback = fallback
-        self.offline = fallback is None
-        self._index = Index(cassettes, Ignore(settings.ignore), Holes(Places(settings.root)), repeat=repeat)
+        self._index = Index(
+            self.cassettes, Ignore(settings.ignore), Holes(Places(settings.root)), repeat=repeat
+        )
         self._index.at_a_tool = self._at_a_tool
+        self._thread = threading.get_ident()
         self._going_on: list[Playback] = []
         self._leftovers: list[tuple[Recording, str]] = []
-        self._restorer = None
+        self._striker = self._restorer = None
+        if faults not in ((), []):
+            from .faults.striking import Striker
+
+            self._striker = Striker(faults, self, self._index, records=fallback is not None)
         if settings.watch:
             from .restoring import Restorer
 
@@ -150,154 +136,88 @@ class Player(Tape):
     @property
     def remark(self) -> str:
         """The faults, and how often each has fired."""
-        return self._faults.report and self.redactor().shown({"text": self._faults.report})["text"]
+        return self._striker.report if self._striker else ""
 
-    def inbound_or_error(self) -> list[Interaction]:
-        """The inbound messages. To deliver none would let a test pass on nothing."""
-        if not (messages := self.inbound):
-            files = " and ".join(self.settings.relative(each.path) for each in self.cassettes)
-            raise FieldtapeError(
-                f"There are no inbound messages in {files}. Capture some with `fieldtape capture inbound`."
-            )
-        return messages
-
-    def deliver(
-        self,
-        target: Any,
-        messages: Interaction | Sequence[Interaction] | None = None,
-        *,
-        secret: str | bytes | None = None,
-        scheme: str | None = None,
-        sign: "Signer | None" = None,
-        path: str | None = None,
-    ) -> list[Any]:
-        """Send the inbound messages to an ASGI app, a WSGI app, a URL or a function, and give its answers.
-
-        `secret` signs each again, as its sender did or in the `scheme` "github", "stripe" or "slack".
-        For any other, `sign(body, headers)` gives the headers to set. `path` replaces the recorded one.
-        """
-        return self._delivery(target, messages, secret, scheme, sign, path).run()
-
-    async def deliver_async(
-        self,
-        target: Any,
-        messages: Interaction | Sequence[Interaction] | None = None,
-        *,
-        secret: str | bytes | None = None,
-        scheme: str | None = None,
-        sign: "Signer | None" = None,
-        path: str | None = None,
-    ) -> list[Any]:
-        """`deliver` on the running event loop."""
-        return await self._delivery(target, messages, secret, scheme, sign, path).run_async()
-
-    def _delivery(
-        self,
-        target: Any,
-        messages: Interaction | Sequence[Interaction] | None,
-        secret: str | bytes | None,
-        scheme: str | None,
-        sign: "Signer | None",
-        path: str | None,
-    ) -> "Delivery":
-        from .inbound.delivery import Delivery
-        from .inbound.signing import signer
-
-        chosen = self.inbound_or_error() if messages is None else messages
-        chosen = [chosen] if isinstance(chosen, Interaction) else chosen
-        sign = sign or signer(secret, scheme, [each.headers for each in (*chosen, *self.inbound)])
-        return Delivery(chosen, target, sign, path, self.settings)
+    def answer_if(self, call: Call[T], suits: Callable[[Interaction], bool]) -> T | None:
+        """Play a call if a recording that `suits` would answer it at once."""
+        __tracebackhide__ = True
+        if self._pace or self._striker:
+            return None
+        with self._index.lock:
+            found = self._index.candidates(call.kind, call.request, call.input)
+            if not found or not suits(found[0].recording.interaction):
+                return None
+            return call.play(self._script(call, self.note(call), found))
 
     def serve(self, call: Call[T], asked: Asked) -> T:
         """Play the recording that fits."""
         __tracebackhide__ = True
-
-        def report(reason: str | None) -> Miss:
-            redactor = self.redactor()
-            redactor.learn_environment(call.environment or {})
-            with self._index.lock:
-                return self.miss(
-                    MissReport(asked, self._index, self.cassettes, redactor, self.settings).text(reason)
-                )
-
         script = reason = at_end = None
         with self._index.lock:
-            candidates = self._index.candidates(call.kind, call.request, call.input)
-            if candidates and self._restorer and "argv" in call.request:
-                candidates, reason, at_end = self._fitting_the_files(self._restorer, call, candidates)
-            if self._faults.every and (struck := self._struck(call, asked, candidates)):
+            if self._restorer and "argv" in call.request:
+                candidates, reason, at_end = self._fitting_the_files(self._restorer, call)
+            else:
+                candidates = self._index.candidates(call.kind, call.request, call.input)
+            if self._striker and (struck := self._striker.struck(call, asked, candidates)):
                 candidates, at_end = struck, None
             if candidates:
-                script = Playback(
-                    asked,
-                    candidates,
-                    self._index,
-                    report,
-                    pace=self._pace,
-                    patience=self.settings.patience,
-                    at_end=at_end,
-                )
+                script = self._script(call, asked, candidates, at_end)
         if script is None:
             if self._fallback:
                 return self._fallback.serve(call, asked)
             self.count_call(call.kind.subject(call.request), is_futile=True)
-            raise report(reason)
+            raise self._report(call, asked, reason)
         result = call.play(script)
         if script.wrap_up:
             self._going_on.append(script)
         return result
 
-    def _struck(self, call: Call[T], asked: Asked, candidates: list[Candidate]) -> list[Candidate]:
-        """The candidates as a fault makes them, if one strikes this call."""
-        __tracebackhide__ = True
+    def _script(
+        self,
+        call: Call[T],
+        asked: Asked,
+        candidates: list[Candidate],
+        at_end: Callable[[Interaction], None] | None = None,
+    ) -> Playback:
+        report, patience = partial(self._report, call, asked), self.settings.patience
+        return Playback(
+            asked, candidates, self._index, report, pace=self._pace, patience=patience, at_end=at_end
+        )
 
-        def can(fault: Fault) -> bool:
-            if candidates:
-                return deriving.can_change(fault, candidates[0].recording.interaction)
-            # A call that was struck while recording never reached the real thing, so it has no recording.
-            was_in_place = self._fallback or any(str(fault) in each.faults for each in self.cassettes)
-            return bool(was_in_place) and not fault.needs_a_recording
+    def _report(self, call: Call[T], asked: Asked, reason: str | None) -> Miss:
+        from .miss_report import MissReport
 
-        if not (fault := self._faults.strike(call.kind.name, list(names_of(call.kind, call.request)), can)):
-            return []
-        self.count_call(call.kind.subject(call.request), is_futile=True)
-        unrecorded = replace(asked.interaction, outcome={"input_left": True})
-        real = [(each, each.recording.interaction) for each in candidates] or [(None, unrecorded)]
-        return [
-            self._index.stand_in(each, deriving.derived(fault, recording), self.cassettes)
-            for each, recording in real
-        ]
+        redactor = self.redactor()
+        redactor.learn_environment(call.environment or {})
+        with self._index.lock:
+            return self.miss(
+                MissReport(asked, self._index, self.cassettes, redactor, self.settings).text(reason)
+            )
 
-    def _at_a_tool(self, name: str) -> Fault | None:
+    def _at_a_tool(self, name: str) -> "Fault | None":
         """Runs in a pump's thread. A server that died would leave a loop to spin where no tape sees it."""
         try:
             self.count_call(name)
-            if fault := self._faults.strike("tool", [name], lambda _: True):
-                self.count_call(name, is_futile=True)
-            return fault
+            return self._striker and self._striker.at_a_tool(name)
         except Runaway:
-            import ctypes
-
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                ctypes.c_ulong(self._thread), ctypes.py_object(Runaway)
-            )
+            break_out_in(self._thread)
         except Miss:
             pass
-        return Fault("status", 500, None, None)
+        from .faults import status
+
+        return status(500)
 
     def _fitting_the_files(
-        self, restorer: "Restorer", call: Call[T], candidates: list[Candidate]
-    ) -> tuple[list[Candidate], str | None, Callable[[Interaction], None]]:
+        self, restorer: "Restorer", call: Call[T]
+    ) -> tuple[list[Candidate], str | None, Callable[[Interaction], None] | None]:
+        if not (candidates := self._index.every_candidate(call.kind, call.request, call.input)):
+            return [], None, None
         try:
             obstacle, apply = restorer.begin(call.request)
             reasons = [obstacle(each.recording.interaction) for each in candidates]
         except FieldtapeError as error:
             raise self.miss(str(error)) from None
         return [each for each, why in zip(candidates, reasons, strict=True) if not why], reasons[0], apply
-
-    def recorded(self) -> Sequence[Cassette]:
-        """The cassettes that it plays."""
-        return self.cassettes
 
     def count_as_played(self, recording: Interaction) -> None:
         """Take a recording off the unused ones, since the test has read it directly."""
@@ -326,55 +246,20 @@ class Player(Tape):
 
         Raises `Unused` if that is to fail, or if a fault never fired.
         """
-        if unfired := self._faults.unfired:
-            made = dict.fromkeys(shorten(KINDS[each.kind].title(each.request), 100) for each in self.calls)
-            listed = self.redactor().shown(
-                {
-                    "calls": [
-                        *made,
-                        *(f"the tool {name}" for name in dict.fromkeys(self.tool_calls.ran.names)),
-                    ][:10]
-                }
-            )
-            raise Unused(
-                printable(
-                    "\n  ".join(
-                        [
-                            f"The fault {unfired[0]} never fired, so nothing was tested by it. "
-                            "Check its `on`, and that the output is longer than a cut. The calls were:",
-                            *(listed["calls"] or ["none"]),
-                        ]
-                    ),
-                    keep="\n",
-                )
-            )
+        if self._striker:
+            self._striker.check_that_all_fired()
         if self.settings.unused == "ignore":
             return []
-        notices: list[str] = []
-        left = self._index.unused
-        for cassette in self.cassettes:
-            if own := [recording.interaction for recording in left if recording.cassette is cassette]:
-                first = shorten(KINDS[own[0].kind].title(own[0].request), 100)
-                share = f"{len(own)} of {count(len(cassette.interactions), 'recording')} unused"
-                more = ", ..." * (len(own) > 1) + (
-                    f" ({self._reach.why_unplayed(own[0])})" if self._reach else ""
-                )
-                notices.append(
-                    printable(f"{self.settings.relative(cassette.path)} has {share}: {first}{more}")
-                )
-        for (_, interaction, cassette), requests in self._leftovers:
-            subject = KINDS[interaction.kind].subject(interaction.request)
-            notices.append(
-                printable(
-                    f"{self.settings.relative(cassette.path)} has requests to {subject} unused: "
-                    f"{shorten(requests, 200)}"
-                )
-            )
-        for path in self._restorer.unknown if self._restorer and not self._fallback else ():
-            notices.append(printable(f"{path} is watched, and no recording that was played watched it"))
-        if notices and self.settings.unused == "fail":
-            raise Unused("\n".join([*notices, 'Record it again, or allow that with unused="warn".']))
-        return notices
+        unknown = self._restorer.unknown if self._restorer and not self._fallback else ()
+        why = self._reach.why_unplayed if self._reach else None
+        return notices.judged(
+            [
+                *notices.recordings(self._index.unused, why, self.settings),
+                *notices.requests(self._leftovers, self.settings),
+                *notices.paths(unknown),
+            ],
+            self.settings,
+        )
 
     @cached_property
     def _executables(self) -> dict[str, str]:
@@ -387,15 +272,11 @@ class Player(Tape):
         return found
 
 
-def stale_notices(cassettes: Sequence[Cassette], settings: Settings) -> list[str]:
-    """A notice for each stale cassette. Raises `Stale` if that is to fail."""
-    now = clock.now()
-    notices = [
-        printable(f"{settings.relative(cassette.path)} {freshness.staleness(cassette, settings, now)}. ")
-        + f"To capture it again: {recipes.capture_again(cassette, settings)}"
-        for cassette in cassettes
-        if freshness.status(cassette, settings, now) == "stale"
-    ]
-    if notices and settings.on_stale == "fail":
-        raise Stale("\n".join(notices))
-    return notices
+def _take_of(cassette: Cassette, take: int, settings: Settings) -> Cassette:
+    is_there = type(take) is int and 0 <= take < cassette.takes
+    if not is_there and any(KINDS[each.kind].is_asked_for for each in cassette.interactions):
+        raise FieldtapeError(
+            f"There is no take {take!r} in {settings.relative(cassette.path)}: "
+            f"it has {count(cassette.takes, 'take')}, counted from 0."
+        )
+    return cassette.take(take)

@@ -83,25 +83,19 @@ class Playback:
     def whole(self) -> Interaction:
         """The whole recording, for a call whose input was all known at its start."""
         follower = self._followers[0]
-        self._end(follower.interaction)
-        self._passed = list(events := follower.events)
-        return (
-            follower.interaction
-            if events is follower.interaction.events
-            else replace(follower.interaction, events=events)
-        )
+        recording, events = follower.interaction, follower.events
+        self._end(recording)
+        recording = recording if events is recording.events else replace(recording, events=events)
+        self._asked.view, self._asked.answer = None, recording
+        return recording
 
     def _so_far(self) -> Interaction:
-        asked, events = self._asked, list(self._passed)
-        if not isinstance(asked.sent, bytearray):
-            events = [
-                Event(0, self._kind.input, asked.sent),
-                *(each for each in events if each.channel != self._kind.input),
-            ]
+        asked = self._asked
         recording = next(iter(self.recordings), None) or Interaction(
             asked.kind, {}, (), {}, UNDATED, Source()
         )
-        return replace(recording, request=asked.request, events=tuple(events))
+        so_far = replace(recording, request=asked.request, events=tuple(self._passed))
+        return so_far if isinstance(asked.sent, bytearray) else asked.answered_by(so_far)
 
     def overrun(self, reason: str) -> Miss:
         """The error for a caller that wants more than the recording holds."""

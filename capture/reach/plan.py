@@ -37,7 +37,7 @@ class Plan:
     @staticmethod
     def of(tape: Tape) -> "Plan":
         """The plan for a tape."""
-        settings, cassettes = tape.settings, tape.recorded()
+        settings, cassettes = tape.settings, tape.cassettes
         steps = [step for cassette in cassettes for step in cassette.recipe]
         recordings = [each for cassette in cassettes for each in cassette.interactions]
         names = [PROCESS.subject(each.request) for each in recordings if each.argv]

@@ -9,4 +9,4 @@ from .websocket import WEBSOCKET
 
 KINDS: dict[str, Kind] = {kind.name: kind for kind in (PROCESS, HTTP, WEBSOCKET, FUNCTION, INBOUND)}
 
-__all__ = ["KINDS", "Kind"]
+__all__ = ["HTTP", "KINDS", "PROCESS", "Kind"]

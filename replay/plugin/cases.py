@@ -42,9 +42,7 @@ class RecordedCase(Case):
     def answer(self) -> ModelCall:
         """What the model answered, in the take that is running. Reading it counts as playing it."""
         tape = stack.current()
-        recordings = (
-            each for cassette in (tape.recorded() if tape else ()) for each in cassette.interactions
-        )
+        recordings = (each for cassette in (tape.cassettes if tape else ()) for each in cassette.interactions)
         found = next((each for each in recordings if _id_of(each) == self.id), None)
         if tape and not tape.offline and not found:
             pytest.skip("case.answer is a recorded answer, and this run is live")

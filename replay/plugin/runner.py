@@ -152,7 +152,7 @@ class Runner:
         elif state and state.taping:
             if call.when == "teardown":
                 self._end(state)
-            state.taping.tape.collect_forks()
+            state.taping.tape.misses.collect_forks()
             if miss := state.taping.tape.take_misses(call.excinfo and call.excinfo.value):
                 # In place of the traceback, whose arguments may hold secrets.
                 _fail(report, str(miss))

@@ -20,6 +20,8 @@ from .notes import Notes
 from .reply import Reply
 from .request import HttpCall, tape_for
 
+_Function = Callable[..., Any]
+
 _ERRORS = {
     **dict.fromkeys(("refused", "unresolved", "unreachable", "tls"), "ConnectError"),
     "connect-timeout": "ConnectTimeout",
@@ -35,7 +37,7 @@ _MOCKING = ("respx", "pytest_httpx")
 def install(patches: Patches, httpx: Any) -> None:
     """Hook the sync and the async transport."""
 
-    def hook(send: Callable[..., Any]) -> Callable[..., Any]:
+    def hook(send: _Function) -> _Function:
         def handle_request(transport: Any, request: Any) -> Any:
             __tracebackhide__ = True
             url = str(request.url)
@@ -50,7 +52,7 @@ def install(patches: Patches, httpx: Any) -> None:
 
         return handle_request
 
-    def hook_async(send: Callable[..., Any]) -> Callable[..., Any]:
+    def hook_async(send: _Function) -> _Function:
         async def handle_async_request(transport: Any, request: Any) -> Any:
             __tracebackhide__ = True
             url = str(request.url)

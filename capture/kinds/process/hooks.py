@@ -13,7 +13,7 @@ from ....cassettes.errors import FieldtapeError
 from ... import sites, stack
 from ...patches import Patches
 from ...provenance import Popen
-from . import guard, pump, uvloop_hook
+from . import guard, pump
 from .spawn import ENDS, Spawn
 
 _NEEDED = {"args", "executable", "cwd", "env", "shell", *ENDS}
@@ -35,7 +35,6 @@ def install(patches: Patches) -> None:
         patches.wrap(os, name, _collect)
     patches.wrap(shutil, "which", _which)
     patches.wrap(shutil, "_access_check", _access_check)
-    patches.when_imported("uvloop", lambda uvloop: uvloop_hook.install(patches, uvloop))
 
 
 @cache

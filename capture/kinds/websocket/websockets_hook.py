@@ -45,9 +45,6 @@ def install_async(patches: Patches, client: Any) -> None:
 
 def install_sync(patches: Patches, client: Any) -> None:
     """Hook the opening of the socket, and the handshake."""
-    if not hasattr(getattr(client, "reconnect", None), "open_socket"):
-        patches.wrap(client, "parse_uri", _refuse)
-        return
 
     def hook_socket(open_socket: _Function) -> _Function:
         def hooked(self: Any, deadline: Any) -> Any:
@@ -89,22 +86,6 @@ def install_sync(patches: Patches, client: Any) -> None:
     patches.wrap(client.reconnect, "open_socket", hook_socket)
     patches.wrap(client.reconnect, "enable_tls", hook_tls)
     patches.wrap(client.reconnect, "open_connection", hook_connection)
-
-
-def _refuse(parse_uri: _Function) -> _Function:
-    def hooked(uri: str) -> Any:
-        __tracebackhide__ = True
-        parsed = parse_uri(uri)
-        if (tape := stack.current()) and parsed.host not in tape.settings.passthrough:
-            raise tape.miss(
-                "This websockets is too old for its sync client to be recorded or replayed, "
-                "so nothing was opened.\n\n"
-                "Upgrade it: pip install -U websockets. To let it run for real: "
-                f"passthrough=[{parsed.host!r}]"
-            )
-        return parsed
-
-    return hooked
 
 
 def _opening(uri: str) -> Listener | socket.socket | None:

@@ -17,7 +17,7 @@ from ....cassettes.errors import FieldtapeError
 from ....cassettes.quantities import count
 from ....cassettes.settings import load_settings
 from ....cassettes.text import shorten, suggestion
-from ...player import stale_notices
+from ...loading import stale_notices
 from .. import naming
 from . import holes, rewriting, saving
 from .store import ORIGIN, Store

@@ -1,0 +1,156 @@
+"""A short cut for requests: an ordinary recorded answer is handed straight to its adapter.
+
+Writing and parsing HTTP takes most of a replayed call's time. Whatever urllib3 would have a say in (retries,
+cookies, streams, proxies, failures) still goes the long way, through the hook on http.client.
+"""
+
+import io
+import logging
+import os
+import re
+import sys
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any
+
+from ....cassettes.model import Interaction
+from ....cassettes.protocols.http.matching import split_url
+from ....cassettes.text import to_bytes
+from ...patches import Patches
+from ...provenance import Provenance
+from ...seam import Draft, Script
+from .reply import Reply
+from .request import HttpCall, tape_for
+
+_Function = Callable[..., Any]
+
+# http.client refuses, fills in or rewrites anything else.
+_PLAIN_REQUEST = re.compile(r"(?:(?!host:|expect:|transfer-encoding:)[a-z\d-]++: [!-~][ -~]*+\n)*+")
+_NOT_PLAIN_RESPONSE = re.compile(r"(?m)^(?:set-cookie|retry-after|content-encoding|transfer-encoding)")
+_log = logging.getLogger("urllib3.connectionpool")
+
+
+def install(patches: Patches, adapters: Any) -> None:
+    """Hook the adapter, unless a mock has taken its place."""
+    if not _is_its_own(adapters.HTTPAdapter.send):
+        return
+
+    def hook(send: _Function) -> _Function:
+        def hooked(adapter: Any, request: Any, *args: Any, **options: Any) -> Any:
+            __tracebackhide__ = True
+            if (
+                not args
+                and type(adapter) is adapters.HTTPAdapter
+                and (tape := tape_for(request.url))
+                and tape.offline
+                and _are_plain(**options)
+                and not (options.get("proxies") and adapters.select_proxy(request.url, options["proxies"]))
+                and (parts := _parts_of(request))
+                and _nobody_listens_below()
+            ):
+                call = _Call(tape, *parts)
+                call.adapter, call.given = adapter, request
+                if (response := tape.answer_if(call, call.suits)) is not None:
+                    return response
+            return send(adapter, request, *args, **options)
+
+        return hooked
+
+    patches.wrap(adapters.HTTPAdapter, "send", hook)
+
+
+def _is_its_own(function: object) -> bool:
+    home = function.__globals__.get("__name__", "") if type(function) is FunctionType else ""
+    return home.startswith(("requests.", "urllib3.", "http.client"))
+
+
+def _nobody_listens_below() -> bool:
+    """Mocks, tracers and logs at urllib3's level must see the call."""
+    pool = sys.modules["urllib3.connectionpool"].HTTPConnectionPool
+    connection = pool.ConnectionCls
+    return (
+        _is_its_own(pool.urlopen)
+        and _is_its_own(connection.getresponse)
+        and not _log.isEnabledFor(logging.DEBUG)
+    )
+
+
+def _are_plain(
+    stream: object = False,
+    timeout: Any = None,
+    verify: object = True,
+    cert: object = None,
+    proxies: object = None,
+    **unknown: object,
+) -> bool:
+    limits: Any = timeout if type(timeout) is tuple and len(timeout) == 2 else [timeout]  # pyright: ignore
+    return (
+        not (stream or cert or unknown)
+        and (verify is True or (isinstance(verify, str) and os.path.exists(verify)))
+        and all(each is None or (type(each) in (int, float) and each > 0) for each in limits)
+    )
+
+
+def _parts_of(request: Any) -> tuple[str, str, list[tuple[bytes, bytes]], bytes] | None:
+    """A request as it would be on the wire, if that is plain to see."""
+    body, headers = request.body or b"", request.headers
+    body = body.encode() if type(body) is str and body.isascii() else body
+    if type(body) is not bytes or "accept-encoding" not in headers or "user-agent" not in headers:
+        return None
+    if headers.get("content-length", "0") != str(len(body)):
+        return None
+    pairs = [*headers.items()]
+    if not all(type(name) is type(value) is str for name, value in pairs):
+        return None
+    block = "".join([f"{name}: {value}\n" for name, value in pairs])
+    if (
+        not _PLAIN_REQUEST.fullmatch(block.lower())
+        or "@@@SKIP_HEADER" in block
+        or block.count("\n") != len(pairs)
+    ):
+        return None
+    host = b"Host", to_bytes(split_url(request.url)[1])
+    return (
+        request.method,
+        request.url,
+        [host, *[(name.encode(), value.encode()) for name, value in pairs]],
+        body,
+    )
+
+
+class _Call(HttpCall[Any]):
+    adapter: Any
+    given: Any
+
+    def suits(self, recording: Interaction) -> bool:
+        outcome = recording.outcome
+        headers: str = outcome.get("headers", "")
+        return (
+            "status" in outcome
+            and outcome.keys() <= {"status", "reason", "headers"}
+            and outcome["status"] >= 200
+            and (headers + outcome.get("reason", "")).isascii()
+            and headers.count("\n") < 100  # past which http.client gives up
+            and not _NOT_PLAIN_RESPONSE.search(headers.lower())
+            and not self.adapter.max_retries.is_retry(self.given.method, outcome["status"])
+        )
+
+    def record(self, draft: Draft, provenance: Provenance) -> Any:
+        raise AssertionError("`answer_if` only plays.")
+
+    def play(self, script: Script) -> Any:
+        reply, urllib3 = Reply(script), sys.modules["urllib3"]
+        raw = urllib3.HTTPResponse(
+            io.BytesIO(b"".join([step for step in reply.steps() if isinstance(step, bytes)])),
+            reply.headers,
+            reply.outcome["status"],
+            11,
+            reason=reply.outcome.get("reason", "").strip(),
+            preload_content=False,
+            decode_content=False,
+            retries=self.adapter.max_retries,
+            request_method=self.given.method,
+            request_url=self.given.path_url,
+        )
+        raw.version_string = "HTTP/1.1"
+        return self.adapter.build_response(self.given, raw)
