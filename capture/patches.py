@@ -1,11 +1,12 @@
 """Changes to other modules that can all be undone, including in modules that are imported later."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
+_Install = Callable[[str, Any], None]
 _ABSENT = object()
 
 
@@ -29,7 +30,7 @@ class Patches:
 
     def __init__(self) -> None:
         self._made: list[tuple[Any, str, object, object]] = []
-        self._awaited: dict[str, list[Callable[[Any], None]]] = {}
+        self._awaited: dict[str, list[_Install]] = {}
 
     def wrap(self, owner: Any, name: str, make: Callable[[Any], Any]) -> None:
         """Replace an attribute with `make(original)`."""
@@ -40,14 +41,18 @@ class Patches:
         self._made.append((owner, name, owner.__dict__.get(name, _ABSENT), replacement))
         setattr(owner, name, replacement)
 
-    def when_imported(self, name: str, install: Callable[[Any], None]) -> None:
-        """Call `install(module)` now if it is loaded, else when it is. It is never imported for this."""
-        if module := sys.modules.get(name):
-            install(module)
-            return
-        if not self._awaited:
-            sys.meta_path.insert(0, self)
-        self._awaited.setdefault(name, []).append(install)
+    def when_imported(self, names: Iterable[str], install: _Install) -> None:
+        """Call `install(name, module)` for each module now if it is loaded, else when it is.
+
+        None is ever imported for this.
+        """
+        for name in names:
+            if module := sys.modules.get(name):
+                install(name, module)
+                continue
+            if not self._awaited:
+                sys.meta_path.insert(0, self)
+            self._awaited.setdefault(name, []).append(install)
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -77,7 +82,7 @@ class Patches:
 
 
 class _Loader:
-    def __init__(self, real: Any, awaited: dict[str, list[Callable[[Any], None]]]) -> None:
+    def __init__(self, real: Any, awaited: dict[str, list[_Install]]) -> None:
         self._real = real
         self._awaited = awaited
 
@@ -87,5 +92,5 @@ class _Loader:
     def exec_module(self, module: Any) -> None:
         module.__loader__ = module.__spec__.loader = self._real
         self._real.exec_module(module)
-        for install in self._awaited.get(module.__spec__.name, ()):
-            install(module)
+        for install in self._awaited.get(name := module.__spec__.name, ()):
+            install(name, module)

@@ -4,6 +4,8 @@ A tape covers the whole process. When threads or tasks have each opened their ow
 innermost tape of whoever opened the one that its context, or its thread's starter, knows.
 """
 
+from __future__ import annotations
+
 import os
 import sys
 import threading
@@ -17,14 +19,14 @@ from .patches import Patches
 if TYPE_CHECKING:
     from .tape import Tape
 
-_open: "dict[Tape, object]" = {}  # outermost first, each with who opened it; replaced, never changed
+_open: dict[Tape, object] = {}  # outermost first, each with who opened it; replaced, never changed
 _lock = threading.RLock()
 _patches = Patches()
 _known: ContextVar[tuple[object, ...]] = ContextVar("fieldtape_openers", default=())
 _live: ContextVar[bool] = ContextVar("fieldtape_live", default=False)
 
 
-def current() -> "Tape | None":
+def current() -> Tape | None:
     """The tape that a call made here belongs to."""
     tapes = _open
     if not tapes or _live.get():
@@ -47,7 +49,7 @@ def live() -> Generator[None]:
         _live.reset(token)
 
 
-def push(tape: "Tape", install: Callable[[Patches], None]) -> None:
+def push(tape: Tape, install: Callable[[Patches], None]) -> None:
     """Open a tape. The first one puts the hooks in place, by calling `install`."""
     global _open
     opener = _who()
@@ -63,7 +65,7 @@ def push(tape: "Tape", install: Callable[[Patches], None]) -> None:
         _known.set((*(each for each in _known.get() if each != opener and each in _open.values()), opener))
 
 
-def pop(tape: "Tape") -> None:
+def pop(tape: Tape) -> None:
     """Close a tape. The last one takes the hooks away."""
     global _open
     with _lock:
@@ -74,12 +76,11 @@ def pop(tape: "Tape") -> None:
 
 def _who() -> object:
     task = None
-    with suppress(RuntimeError):
-        if asyncio := sys.modules.get("asyncio"):
-            task = asyncio.current_task()
-    with suppress(RuntimeError):
-        if trio := sys.modules.get("trio.lowlevel"):
-            task = task or trio.current_task()
+    if (asyncio := sys.modules.get("asyncio")) and asyncio._get_running_loop():
+        task = asyncio.current_task()
+    if not task and (trio := sys.modules.get("trio.lowlevel")):
+        with suppress(RuntimeError):
+            task = trio.current_task()
     return threading.get_ident(), id(task)
 
 

@@ -1,14 +1,36 @@
-"""Locked, atomic changes to files: a reader sees the old content or the new, and never a part."""
+"""Whole files. Changes are locked and atomic: a reader sees the old content or the new, and never a part."""
 
 import contextlib
 import os
-import shutil
+import stat
 import sys
 from collections.abc import Generator
 from pathlib import Path
 from typing import BinaryIO
 
-from .errors import FieldtapeError
+from .errors import FieldtapeError, Malformed
+from .quantities import size
+
+# Without O_NONBLOCK, opening a named pipe would wait for a writer.
+_TO_READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+
+
+def content(path: str | Path, limit: int) -> bytes:
+    """A file's bytes. Raises `Malformed` if there are more than `limit`, or if it is no regular file."""
+    descriptor = os.open(path, _TO_READ)
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            raise Malformed("it is not a regular file", "Name a cassette file.", precious=True)
+        if status.st_size > limit:
+            cause = f"it is too large: {status.st_size:,} bytes, and the limit is {size(limit)}"
+            raise Malformed(cause, "Raise max_file in the settings, or capture less.", precious=True)
+        data = os.read(descriptor, status.st_size)
+        while len(data) < status.st_size and (more := os.read(descriptor, status.st_size - len(data))):
+            data += more
+        return data
+    finally:
+        os.close(descriptor)
 
 
 @contextlib.contextmanager
@@ -56,7 +78,7 @@ def replacing(path: Path) -> Generator[BinaryIO]:
     try:
         with open(temporary, "x+b") as file:
             with contextlib.suppress(OSError):
-                shutil.copymode(path, temporary)
+                os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -66,7 +88,7 @@ def replacing(path: Path) -> Generator[BinaryIO]:
         raise
 
 
-def replace(path: Path, content: bytes) -> None:
+def replace(path: Path, data: bytes) -> None:
     """Put new content in place. The caller holds the lock."""
     with replacing(path) as file:
-        file.write(content)
+        file.write(data)

@@ -13,6 +13,8 @@ Name = str | os.PathLike[str]
 SUFFIXES = (".yaml", ".yml")
 #: Other tools also write these.
 READABLE = (*SUFFIXES, ".json", ".har")
+_NOT_IN_A_NAME = re.compile(r"[\x00-\x1f\x7f\\]")
+_BAD_PART = re.compile(r"(?:\A|/)(?:\.|\s*(?:/|\Z))")
 _PENDING = ".pending"
 _LONGEST_PART = 230  # leaves room for ".pending.yaml" and a temporary file's marks within 255 bytes
 
@@ -20,16 +22,16 @@ _LONGEST_PART = 230  # leaves room for ".pending.yaml" and a temporary file's ma
 def file_of(name: str, settings: Settings) -> Path:
     """The file of a cassette name. A name never leaves the cassette folder."""
     parts = name.removesuffix(".yaml").split("/")
-    if re.search(r"[\x00-\x1f\x7f\\]", name):
+    if _NOT_IN_A_NAME.search(name):
         fault = "it has a backslash or a control character"
     elif ".." in parts or name.startswith("/"):
         fault = f"it would leave {settings.relative(settings.dir)}"
-    elif not all(part.strip() and not part.startswith(".") for part in parts):
+    elif _BAD_PART.search(name.removesuffix(".yaml")):
         fault = "a part of it is empty or starts with a dot"
-    elif max(len(os.fsencode(part)) for part in parts) > _LONGEST_PART:
+    elif max(map(len, map(os.fsencode, parts))) > _LONGEST_PART:
         fault = f"a part of it is longer than {_LONGEST_PART} bytes"
     else:
-        return Path(f"{settings.dir}/{'/'.join(parts)}.yaml")
+        return settings.dir / f"{'/'.join(parts)}.yaml"
     raise FieldtapeError(
         f"{name[:100]!r} is not a cassette name: {fault}. Use a name like triage or billing/refund."
     )

@@ -2,17 +2,14 @@
 
 import datetime as dt
 import difflib
-import os
 import re
-import stat
 from contextlib import suppress
 from pathlib import Path
 
-from . import clock, codec, names, shortcut, yaml_reader
+from . import clock, codec, files, names, shortcut, yaml_reader
 from .errors import Malformed, Missing, NoCassette, Unreadable, Untrusted
 from .model import Cassette
 from .places import Places
-from .quantities import size
 from .recipes import capture_again
 from .settings import Settings, load_settings
 from .text import as_utf8, printable, shell_word
@@ -37,7 +34,7 @@ def load(name: names.Name) -> Cassette:
 def read(path: Path, settings: Settings) -> Cassette:
     """Read a cassette, whatever its seal says."""
     try:
-        content = _content(path, min(settings.max_file, _LARGEST_REMEMBERED))
+        content = files.content(path, min(settings.max_file, _LARGEST_REMEMBERED))
     except (OSError, Malformed):
         return read_with_document(path, settings, to_rewrite=False)[0]
     # Tests share small cassettes. The same bytes are the same cassette, unless they stand for this
@@ -57,7 +54,7 @@ def read_with_document(
 ) -> tuple[Cassette, codec.Document]:
     """Read a cassette, and if it is one of ours, also give it as it is stored."""
     try:
-        content = content or _content(path, settings.max_file)
+        content = content or files.content(path, settings.max_file)
         name, places = names.name_of(path, settings), Places(settings.root)
         if not to_rewrite and content.startswith(codec.BANNER):
             parsed, content = shortcut.read(content, settings.max_depth), b""  # a large file is not kept
@@ -67,7 +64,7 @@ def read_with_document(
                     cassette := codec.decode(document, name, path, places, as_written=True)
                 ).trust == "sealed":
                     return cassette, document
-            content = _content(path, settings.max_file)
+            content = files.content(path, settings.max_file)
         if not says_ours(content):
             from . import foreign
 
@@ -89,17 +86,6 @@ def read_with_document(
 def says_ours(content: bytes) -> bool:
     """Whether a file has our top-level key or our banner, however damaged the rest."""
     return bool(_OURS.search(as_utf8(content)))
-
-
-def _content(path: Path, limit: int) -> bytes:
-    status = os.stat(path)
-    if not stat.S_ISREG(status.st_mode):
-        raise Malformed("it is not a regular file", "Name a cassette file.", precious=True)
-    if status.st_size > limit:
-        cause = f"it is too large: {status.st_size:,} bytes, and the limit is {size(limit)}"
-        raise Malformed(cause, "Raise max_file in the settings, or capture less.", precious=True)
-    with open(path, "rb", buffering=0) as file:
-        return file.read()
 
 
 def _shown(path: Path, settings: Settings) -> str:
@@ -156,8 +142,8 @@ def missing(path: Path, settings: Settings, command: str = "") -> Missing:
     folder = settings.dir if path.is_relative_to(settings.dir) else path.parent
     siblings = list(path.parent.glob("*.yaml")) if path.parent.is_dir() else []
     hint = "." if folder.exists() else f". The folder {printable(str(folder))} does not exist."
-    for files in (siblings, names.cassette_files(folder) if folder == settings.dir else ()):
-        by_stem = {file.stem.lower(): file for file in files if not names.is_pending(file) and file != path}
+    for found in (siblings, names.cassette_files(folder) if folder == settings.dir else ()):
+        by_stem = {file.stem.lower(): file for file in found if not names.is_pending(file) and file != path}
         if near := difflib.get_close_matches(path.stem.lower(), by_stem, 1):
             hint = f". The nearest name is {printable(names.name_of(by_stem[near[0]], settings))}."
             break

@@ -5,16 +5,19 @@ import re
 import shlex
 import tomllib
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, cast
 
-from .errors import FieldtapeError
+from . import files
+from .errors import FieldtapeError, Malformed
 from .ignore import Ignore
 from .quantities import parse_duration, parse_size
 from .secrets import Named
 from .text import as_utf8, suggestion
+
+_LARGEST_FILE = 2**24
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,13 @@ class Settings:
                 raise FieldtapeError(f"Bad value for {key}: {error}.") from None
             adds = key in ("passthrough", "secrets", "ignore", "functions")
             changes[key] = getattr(self, key) + value if adds else value
-        return replace(self, **changes) if changes else self
+        if not changes:
+            return self
+        changed = object.__new__(
+            Settings
+        )  # `replace` would take a tenth of the time that a tape needs to open
+        vars(changed).update(vars(self), **changes)
+        return changed
 
     def relative(self, path: str | Path) -> str:
         """A path as reports give it: from the project root where it lies inside, with forward slashes."""
@@ -183,12 +192,11 @@ def load_settings(folder: str | Path | None = None, *, start: str | Path | None 
     except FileNotFoundError:
         raise FieldtapeError("The current folder no longer exists. Change to your project's.") from None
     try:
-        saved = b""
-        if file:
-            with open(file, "rb", buffering=0) as opened:
-                saved = opened.read()
+        saved = files.content(file, _LARGEST_FILE) if file else b""
     except OSError as error:
         raise FieldtapeError(f"Cannot read {file}: {error.strerror}. Check its permissions.") from None
+    except Malformed as error:
+        raise FieldtapeError(f"Cannot read {file}: {error}. Put the project's settings there.") from None
     chosen = os.path.abspath(folder) if folder else os.environ.get("FIELDTAPE_DIR")
     return _parse(root, file, saved, chosen, bool(folder))
 

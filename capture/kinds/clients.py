@@ -32,8 +32,8 @@ _HTTPX = ("Client.send", "AsyncClient.send")
 CLIENTS = {
     # http.client is under urllib, urllib3, requests, botocore and httplib2.
     "http.client": Client("http.http_client_hook:install", "", ("HTTPConnection.putrequest",)),
-    "requests.adapters": Client("http.requests_hook:install", "2.28", ()),
-    "httpx": Client("http.httpx_hook:install", "0.24", _HTTPX),
+    "requests.adapters": Client("http.requests_hook:install", "2.30", ()),
+    "httpx": Client("http.httpx_hook:install", "0.25", _HTTPX),
     "httpx2": Client("http.httpx_hook:install", "2.0", _HTTPX),
     "aiohttp": Client("http.aiohttp_hook:install", "3.9", ("BaseConnector.connect",)),
     "tornado.simple_httpclient": Client("http.tornado_hook:install", "6.2", ("SimpleAsyncHTTPClient.fetch",)),
@@ -43,23 +43,22 @@ CLIENTS = {
     "websockets.sync.client": Client("websocket.websockets_hook:install_sync", "17.0", ("parse_uri",)),
     "pexpect": Client("terminal.pexpect_hook:install", "4.8", ("spawn.__init__",)),
     "uvloop": Client(
-        "process.uvloop_hook:install", "0.17", ("Loop.subprocess_exec", "Loop.subprocess_shell")
+        "process.uvloop_hook:install", "0.18", ("Loop.subprocess_exec", "Loop.subprocess_shell")
     ),
 }
 
 
 def install(patches: Patches) -> None:
     """Hook each library that is loaded, and each other one if it ever is."""
-    for name in CLIENTS:
-        patches.when_imported(name, partial(_hook, patches, name))
+    patches.when_imported(CLIENTS, partial(_hook, patches))
 
 
 def _hook(patches: Patches, name: str, module: Any) -> None:
     client = CLIENTS[name]
     if name == "pexpect" and not hasattr(module, "spawn"):  # it has none on Windows
         return None
-    package, version = _release(name)
-    if _numbers(version) < _numbers(client.oldest) and version:
+    package, version = _release(name, module)
+    if version and _numbers(version) < _numbers(client.oldest):
         cause = f"fieldtape needs {package} {client.oldest} or later for it, and this is {version}"
         fix = f"Upgrade it: pip install -U {package}"
     else:
@@ -83,9 +82,9 @@ def _installer(hook: str) -> Callable[[Patches, Any], None]:
     return getattr(import_module(f".{module}", __package__), function)
 
 
-def _release(name: str) -> tuple[str, str]:
-    package = sys.modules.get(top := name.partition(".")[0])
-    version = getattr(package, "__version__", None) or getattr(package, "version", "")
+def _release(name: str, module: Any) -> tuple[str, str]:
+    known = vars(sys.modules.get(top := name.partition(".")[0], module))
+    version = known.get("__version__") or known.get("version")
     return top, version if isinstance(version, str) else ""
 
 

@@ -1,11 +1,14 @@
 """The guard under every hook: while a tape replays, a connection that no hook served is a miss."""
 
+from __future__ import annotations
+
 import ipaddress
 import os
 import socket
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -15,10 +18,13 @@ from ..patches import Patches
 from ..tape import Tape, named_by
 
 _Function = Callable[..., Any]
+_ADDRESSING = [
+    name for name in ("connect", "connect_ex", "sendto", "sendmsg") if hasattr(socket.socket, name)
+]
 _INTERNET = (socket.AF_INET, socket.AF_INET6)
 
 # A connection is made to an address, and the settings name hosts: the names that each was looked up by.
-_names: "WeakKeyDictionary[Tape, dict[str, set[str]]]" = WeakKeyDictionary()
+_names: WeakKeyDictionary[Tape, dict[str, set[str]]] = WeakKeyDictionary()
 # asyncio looks names up in a thread, which cannot see that the task has already been judged.
 _judged: list[object] = []
 
@@ -26,19 +32,16 @@ _judged: list[object] = []
 def install(patches: Patches) -> None:
     """Guard look-ups and connections. Libraries that open sockets from C are out of reach, but for uvloop."""
     patches.wrap(sys.modules["_socket"], "getaddrinfo", _getaddrinfo)
-    for name in ("connect", "connect_ex", "sendto", *["sendmsg"] * hasattr(socket.socket, "sendmsg")):
+    for name in _ADDRESSING:
         patches.wrap(socket.socket, name, _connect)
+    patches.when_imported(("asyncio", "uvloop"), partial(_guard_loop, patches))
 
-    def guard_loop(loop: Any) -> None:
-        patches.wrap(loop, "getaddrinfo", _loop_getaddrinfo)
 
-    def guard_uvloop(uvloop: Any) -> None:
-        guard_loop(uvloop.Loop)
-        patches.wrap(uvloop.Loop, "create_connection", _create_connection)
-        patches.wrap(uvloop.Loop, "create_unix_connection", _create_unix_connection)
-
-    patches.when_imported("asyncio", lambda asyncio: guard_loop(asyncio.BaseEventLoop))
-    patches.when_imported("uvloop", guard_uvloop)
+def _guard_loop(patches: Patches, name: str, module: Any) -> None:
+    patches.wrap(module.Loop if name == "uvloop" else module.BaseEventLoop, "getaddrinfo", _loop_getaddrinfo)
+    if name == "uvloop":
+        patches.wrap(module.Loop, "create_connection", _create_connection)
+        patches.wrap(module.Loop, "create_unix_connection", _create_unix_connection)
 
 
 def _text(host: Any) -> str:

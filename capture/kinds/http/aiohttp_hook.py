@@ -1,5 +1,7 @@
 """aiohttp, hooked at its connector: the session gets a connection whose transport is ours."""
 
+from __future__ import annotations
+
 import asyncio
 import ssl
 from collections.abc import Callable

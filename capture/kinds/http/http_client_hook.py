@@ -4,6 +4,8 @@ Under a tape a connection gets a stand-in for its socket, and connects only once
 and the tape wants the real thing.
 """
 
+from __future__ import annotations
+
 import io
 import os
 import socket

@@ -1,5 +1,7 @@
 """httpx and httpx2, hooked at their network transports. Mock, ASGI and WSGI transports are left alone."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Iterator
 from contextlib import contextmanager
@@ -293,7 +295,7 @@ class _Chunks:
     def __init__(self, read: Callable[[], Awaitable[bytes | None]]) -> None:
         self._read = read
 
-    def __aiter__(self) -> "_Chunks":
+    def __aiter__(self) -> _Chunks:
         return self
 
     async def __anext__(self) -> bytes:

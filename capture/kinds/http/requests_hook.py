@@ -4,6 +4,8 @@ Writing and parsing HTTP takes most of a replayed call's time. Whatever urllib3 
 cookies, streams, proxies, failures) still goes the long way, through the hook on http.client.
 """
 
+from __future__ import annotations
+
 import io
 import logging
 import os

@@ -1,5 +1,7 @@
 """tornado's own client, hooked where it connects: it gets one end of a socket pair, and we hold the other."""
 
+from __future__ import annotations
+
 import asyncio
 import socket
 import sys

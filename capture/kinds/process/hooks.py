@@ -1,5 +1,7 @@
 """The hooks on `subprocess`, `os` and `shutil`. Each falls through to the original when no tape is open."""
 
+from __future__ import annotations
+
 import inspect
 import os
 import shutil

@@ -1,5 +1,7 @@
 """pexpect. The caller keeps a real `PtyProcess`, whose descriptor leads to our PTY."""
 
+from __future__ import annotations
+
 import os
 import subprocess
 import sys

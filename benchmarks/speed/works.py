@@ -1,0 +1,191 @@
+"""What is measured. Each function runs in an empty project, and gives its rows of the table."""
+
+import os
+import random
+import shutil
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import cache, partial
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from timing import RIVALS, Contender, Figure, Row, least, run
+
+PYTHON, FIELDTAPE = sys.executable, Path(sys.executable).with_name("fieldtape")
+ANSWER = b'{"id": "answer", "text": "%s"}' % (b"the quick brown fox jumps over a lazy dog " * 47)
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self) -> None:
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.send_response(200)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(ANSWER)))
+        self.end_headers()
+        self.wfile.write(ANSWER)
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+@cache
+def url() -> str:
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return f"http://127.0.0.1:{server.server_port}/v1/chat"
+
+
+def race(tools: list[str], *order: object, rounds: int = 9) -> dict[str, Figure]:
+    """Each tool records a workload from the real thing, and then they replay it in turns."""
+    with ExitStack() as stack:
+        contenders = {tool: stack.enter_context(Contender(tool, url())) for tool in tools}
+        for tool, contender in contenders.items():
+            if isinstance(error := contender("record", *order), str):
+                raise SystemExit(f"{tool} could not record {order}: {error}")
+        return least({tool: partial(each, "replay", *order) for tool, each in contenders.items()}, rounds)
+
+
+def seconds(*argv: object, **options):
+    return lambda: run(*argv, **options)[0]
+
+
+def http() -> Iterator[Row]:
+    for library in ("httpx", "requests"):
+        times = race(["floor", "fieldtape", "cassetter", "vcrpy"], "posts", library, 1000)
+        work = f"Load and replay 1,000 POSTs, {library}"
+        yield Row(work, "A canned transport", times.pop("floor"), times.pop("fieldtape"), 2.5, times)
+
+
+def processes() -> Iterator[Row]:
+    times = race(["floor", "fieldtape", "subprocess-vcr"], "processes", "true", 300)
+    work = "Load and replay 300 `subprocess.run` calls"
+    yield Row(work, "Running `true`", times.pop("floor"), times.pop("fieldtape"), 1 / 6, times)
+
+
+def entering() -> Iterator[Row]:
+    for which, words in (("same", "the same one"), ("another", "another each time")):
+        times = race(["fieldtape", "cassetter", "vcrpy"], "entering", which, 300)
+        ours, cassetter, vcrpy = (each / 300 for each in times.values())
+        yield Row(f"Enter and leave a cassette, {words}", "cassetter", cassetter, ours, 2, {"vcrpy": vcrpy})
+
+
+def plugin() -> Iterator[Row]:
+    Path("test_plain.py").write_text(
+        "import pytest\n@pytest.mark.parametrize('n', range(1000))\ndef test(n): ..."
+    )
+    alone = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    runs = {
+        "floor": [PYTHON],
+        "fieldtape": [PYTHON, "fieldtape.replay.plugin"],
+        "their floor": [RIVALS],
+        "cassetter": [RIVALS, "cassetter.pytest_plugin"],
+        "pytest-recording": [RIVALS, "pytest_recording.plugin"],
+        "subprocess-vcr": [RIVALS, "subprocess_vcr.pytest_plugin"],
+    }
+    works = {
+        name: seconds(python, "-m", "pytest", "-q", *(f"-p{each}" for each in plugins), env=alone)
+        for name, (python, *plugins) in runs.items()
+    }
+    times = least(works, 7)
+    floor, ours, theirs = times.pop("floor"), times.pop("fieldtape"), times.pop("their floor")
+    peers = {name: each / theirs * floor for name, each in times.items()}
+    yield Row("1,000 tests that do not use the plugin", "pytest without it", floor, ours, 1.05, peers)
+
+
+def scale() -> Iterator[Row]:
+    # Each size has its own process, or the small one would pay for the large one's heap.
+    with Contender("fieldtape", url()) as few, Contender("fieldtape", url()) as many:
+        for mode, rounds in (("record", 1), ("replay", 5)):
+            works = {
+                "few": lambda mode=mode: sum(few(mode, "posts", "httpx", 1000) for _ in range(3)) / 3000,
+                "many": lambda mode=mode: many(mode, "posts", "httpx", 10_000) / 10_000,
+            }
+            yield Row(
+                f"{mode.title()} one of 10,000 POSTs", "One of 1,000", *least(works, rounds).values(), 1.3
+            )
+
+
+def starting() -> Iterator[Row]:
+    works = {"floor": seconds(PYTHON, "-c", "import click"), "ours": seconds(FIELDTAPE, "--help")}
+    yield Row("`fieldtape --help`", "`import click`", *least(works, 15).values(), 1.5)
+
+    run(FIELDTAPE, "capture", "run", "u", "uname")
+    loops = {
+        name: seconds(
+            FIELDTAPE,
+            "replay",
+            "run",
+            "u",
+            "--repeat",
+            "--",
+            "sh",
+            "-c",
+            f"uname; for n in $(seq 100); do {command}; done",
+        )
+        for name, command in (
+            ("none", ":"),
+            ("floor", f"{os.path.realpath(PYTHON)} -IS -c pass"),
+            ("ours", "uname"),
+        )
+    }
+    none, *times = least(loops, 5).values()
+    yield Row(
+        "A replayed call through a shim", "`python -IS -c pass`", *((each - none) / 100 for each in times), 2
+    )
+
+
+LOOP = """
+import glob, yaml
+for file in glob.glob("tests/cassettes/*.yaml"):
+    yaml.load(open(file, "rb"), yaml.CSafeLoader)
+"""
+
+
+def audit() -> Iterator[Row]:
+    line = '{"id": 4711, "name": "an ordinary line of output", "state": "open"}'
+    run(FIELDTAPE, "capture", "run", "0", "--", "sh", "-c", f"yes '{line}' | head -n 30")
+    peaks = []
+    for have, want in ((1, 1000), (1000, 10_000)):
+        for number in range(have, want):
+            shutil.copy("tests/cassettes/0.yaml", f"tests/cassettes/{number}.yaml")
+        peaks.append(run(FIELDTAPE, "audit")[1])
+    times = least({"floor": seconds(PYTHON, "-c", LOOP), "ours": seconds(FIELDTAPE, "audit")}, 3)
+    yield Row("Audit 10,000 cassettes of 3 KB", "A `yaml.CSafeLoader` loop", *times.values(), 1)
+    yield Row("Its peak memory", "For 1,000", *peaks, None, unit="memory")
+
+
+REPLAY = """
+import subprocess, sys
+from fieldtape import replay
+with replay.use(sys.argv[1]):
+    assert len(subprocess.run(["cat", sys.argv[1]], capture_output=True).stdout) == int(sys.argv[2])
+"""
+
+
+def large() -> Iterator[Row]:
+    chance = random.Random(0)
+    makers = {
+        "text": lambda: "".join(f"{chance.random()} ✓ passed\n" for _ in range(4000)).encode()[:100_000],
+        "binary": lambda: chance.randbytes(100_000),
+    }
+    for sort, make in makers.items():
+        figures = []
+        for megabytes in (5, 50):
+            with open(name := f"{sort}{megabytes}", "wb") as file:
+                file.writelines(make() for _ in range(megabytes * 10))
+            both = (
+                run(FIELDTAPE, "capture", "run", name, "cat", name),
+                run(PYTHON, "-c", REPLAY, name, megabytes * 10**6),
+            )
+            figures.append((sum(time for time, _ in both) / megabytes, max(peak for _, peak in both)))
+        (few, _), (many, peak) = figures
+        yield Row(f"Capture and replay 50 MB of {sort}, each MB", "Of 5 MB", few, many, 1.3)
+        yield Row("Its peak memory", "The output", 50e6, peak, 5, unit="memory")
+
+
+EVERY = (http, processes, entering, plugin, scale, starting, audit, large)
