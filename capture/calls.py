@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..cassettes import writing
 from ..cassettes.errors import FieldtapeError
+from . import posix
 from .one_off import OneOff
 from .reach import program
 
@@ -53,6 +54,7 @@ def capture_calls(capture: OneOff, calls: Calls) -> tuple[writing.Saved, int]:
 
 
 def _check(capture: OneOff, calls: Calls) -> None:
+    posix.require("Capturing a program's calls")
     if capture.via:
         raise FieldtapeError(
             "capture calls cannot use --via: its shims and proxy must be where the program is.\n"

@@ -1,16 +1,15 @@
 """`capture run`: one real command, here or in a target, into a cassette."""
 
 import os
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from ..cassettes import writing
-from ..cassettes.errors import FieldtapeError
 from ..cassettes.model import Facts
 from ..cassettes.protocols.process import PROCESS
+from . import posix
 from .kinds.process.child import Child
 from .kinds.process.relay import JOIN_WITHIN
 from .one_off import OneOff
@@ -32,8 +31,7 @@ class Command:
 
 def capture_command(capture: OneOff, command: Command, show: Listener) -> writing.Saved:
     """Run a command exactly once, pass its output to `show` as it comes, and store it."""
-    if sys.platform == "win32":
-        raise FieldtapeError("Capturing a command needs Linux or macOS.")
+    posix.require("Capturing a command")
     settings = capture.settings
     cwd = None if capture.via or Path.cwd() == settings.root else settings.relative(os.getcwd())
     step = {"capture": "run", **vars(command), "cwd": cwd, "stdin": command.stdin is not None}

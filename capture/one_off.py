@@ -15,6 +15,7 @@ from ..cassettes.places import Places
 from ..cassettes.protocols import Kind
 from ..cassettes.redaction import Redactor
 from ..cassettes.settings import Settings, split_words
+from . import posix
 from .kinds.process.target import Answer, Target
 from .provenance import Provenance
 from .recorder import Recorder
@@ -40,6 +41,8 @@ class OneOff:
         head: Facts,
         takes: int = 1,
     ) -> None:
+        if via:
+            posix.require("--via")
         writing.check_destination(path, settings, add=add)
         if add and (document := writing.extensible(path, settings)):
             writing.check_takes(document, takes, settings.relative(path))

@@ -7,12 +7,12 @@ import click
 from ..cassettes import journal, names, writing
 from ..cassettes.quantities import count
 from ..cassettes.settings import Settings
-from . import options
+from . import completion, options
 from .each import for_each
 
 
 @click.command("accept")
-@click.argument("cassettes", nargs=-1, required=True, metavar="NAME...")
+@click.argument("cassettes", nargs=-1, required=True, metavar="NAME...", shell_complete=completion.pending)
 @options.folder
 def command(cassettes: tuple[str, ...], folder: str | None) -> None:
     """Let the pending capture of each NAME replace its cassette, or keep an inbound one that was cut off.

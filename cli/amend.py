@@ -13,19 +13,22 @@ from .each import for_each
 
 
 @click.command("amend")
-@click.argument("name")
+@options.name
 @click.option(
     "--drop", type=int, multiple=True, metavar="N", help="Drop this interaction, counted from 0. Repeatable."
 )
-@click.option("--note", metavar="TEXT", help="A new note, or '' for none.")
+@click.option("--note", metavar="TEXT", help="A note to keep in the cassette, or '' for none.")
 @click.option(
     "--max-age",
     metavar="AGE",
     callback=options.checked(lambda age: age and parse_duration(age), keep_text=True),
-    help="Its own age limit, or '' for the project's.",
+    help="The age at which it goes stale, as in 30d, or '' for the project's.",
 )
 @click.option(
-    "--do-not-repeat/--repeat", default=None, help="Mark its recipe as having real effects, or unmark it."
+    "--do-not-repeat/--repeat",
+    default=None,
+    help="Mark it as having real effects, so that verify and refresh skip it "
+    "unless it is named. --repeat takes the mark off.",
 )
 @options.folder
 def command(name: str, folder: str | None, **changes: Any) -> None:
@@ -33,7 +36,7 @@ def command(name: str, folder: str | None, **changes: Any) -> None:
 
     \b
     Example:
-      fieldtape amend refund --drop 2 --note 'the retry was noise'
+      fieldtape amend refund --drop 0 --note 'the retry was noise'
     """
     if all(change in (None, ()) for change in changes.values()):
         raise click.UsageError("Say what to change: --drop, --note, --max-age or --do-not-repeat.")

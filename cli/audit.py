@@ -13,12 +13,9 @@ from ..cassettes import clock
 from ..cassettes.quantities import count, parse_duration, parse_time
 from ..cassettes.settings import Settings, load_settings
 from ..cassettes.text import suggestion
-from ..replay.audit import baseline
 from ..replay.audit.formats import FORMATS
 from ..replay.audit.ledger import RULES
-from ..replay.audit.scan import audit
-from . import options
-from .audit_text import print_ledger
+from . import completion, options
 from .terminal import out, progress, say
 
 _FAILING = ",".join(name for name, rule in RULES.items() if rule.fails)
@@ -33,38 +30,54 @@ def _rules(text: str) -> frozenset[str]:
     return frozenset(rules)
 
 
+def _complete_rules(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    before, comma, last = typed.rpartition(",")
+    return [before + comma + rule for rule in (*RULES, "none") if rule.startswith(last)]
+
+
 @click.command("audit")
-@click.argument("places", nargs=-1, metavar="[PATH]...")
+@click.argument("places", nargs=-1, metavar="[PATH...]", shell_complete=completion.files)
 @click.option(
     "--max-age",
     metavar="AGE",
     callback=options.checked(parse_duration, keep_text=True),
-    help="When a fixture goes stale.  [default: 90d]",
+    help="The age at which a fixture goes stale, as in 30d.  [default: the max_age setting, or 90d]",
 )
 @click.option(
     "--as-of",
     metavar="DATE",
     callback=options.checked(parse_time),
-    help="Judge ages as of this date, not now.",
+    help="Judge ages as of this date, as in 2026-08-25.  [default: now]",
 )
 @click.option(
     "--format",
     "form",
     type=click.Choice(["text", *FORMATS], case_sensitive=False),
     default="text",
-    show_default=True,
+    help="The form of the report.  [default: text]",
 )
 @click.option(
     "--fail-on",
     metavar="RULE,...",
     callback=options.checked(_rules),
+    shell_complete=_complete_rules,
     help=f"The rules that make it exit 1, or none.  [default: {_FAILING}]",
 )
 @click.option(
-    "--baseline", "old", type=Path, metavar="FILE", help="Pass over the findings that this file lists."
+    "--baseline",
+    "old",
+    type=Path,
+    metavar="FILE",
+    shell_complete=completion.files,
+    help="Pass over the findings that this file lists.",
 )
 @click.option(
-    "--write-baseline", "new", type=Path, metavar="FILE", help="List today's findings in this file."
+    "--write-baseline",
+    "new",
+    type=Path,
+    metavar="FILE",
+    shell_complete=completion.files,
+    help="List today's findings in this file.",
 )
 @options.folder
 def command(
@@ -86,7 +99,13 @@ def command(
     Example:
       fieldtape audit
       fieldtape audit --format html > audit.html
+
+    Exits 1 if a finding fails.
     """
+    from ..replay.audit import baseline
+    from ..replay.audit.scan import audit
+    from .audit_text import print_ledger
+
     settings = _settings_for(places, folder)
     if max_age:
         settings = replace(settings.with_options(max_age=max_age), max_ages={})

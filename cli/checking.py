@@ -16,31 +16,31 @@ from ..cassettes.quantities import count
 from ..cassettes.settings import Settings, load_settings
 from ..replay.drift import plan, report
 from ..replay.drift.checking import Checker, Result
-from . import options
+from . import completion, options
 from .terminal import out, say, stop_on_signals, table
 
 _ORDER = ("failed", "shape", "manual", "wording", "same")
 
 shared = options.together(
-    click.argument("cassettes", nargs=-1, metavar="[NAME...]"),
+    click.argument("cassettes", nargs=-1, metavar="[NAME...]", shell_complete=completion.settled),
     click.option("--stale", is_flag=True, help="Only the cassettes that the audit calls stale."),
     click.option("--yes", "-y", is_flag=True, help="Run what is listed without asking."),
     click.option(
         "--jobs",
         "-j",
-        type=click.IntRange(1, 64),
+        type=options.number(1, 64),
         default=1,
         metavar="N",
-        help="How many run at once.  [default: 1]",
+        help="Run this many at once.  [default: 1]",
     ),
     click.option(
         "--timeout",
         default="600",
         metavar="S",
         callback=options.checked(options.seconds),
-        help="The longest for one cassette.  [default: 600]",
+        help="Stop a cassette's recipe after this many seconds.  [default: 600]",
     ),
-    click.option("--json", "as_json", is_flag=True, help="Print the results as JSON."),
+    options.as_json,
     options.folder,
 )
 

@@ -15,7 +15,7 @@ from ..cassettes.settings import Settings, load_settings
 from ..cassettes.shape.changes import Change
 from ..replay.drift import rates, report
 from ..replay.drift.comparison import Comparison, compare, compare_file
-from . import options
+from . import completion, options
 from .terminal import out, say, table
 
 _MEANS = {
@@ -26,13 +26,12 @@ _MEANS = {
 
 
 @click.command("diff")
-@click.argument("a")
-@click.argument("b", required=False)
-@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+@click.argument("a", shell_complete=completion.cassettes)
+@click.argument("b", required=False, shell_complete=completion.cassettes)
+@options.as_json
 @options.folder
 def command(a: str, b: str | None, as_json: bool, folder: str | None) -> None:
-    """Compare two cassettes by shape, or a fixture file with a cassette. Without B, it is A's pending
-    capture.
+    """Compare two cassettes, or a typed fixture with one, by shape. B defaults to A's pending capture.
 
     \b
     Example:

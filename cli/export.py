@@ -13,8 +13,14 @@ from .terminal import say
 
 
 @click.command("export")
-@click.argument("name")
-@click.option("--to", "form", required=True, type=click.Choice(list(exporting.FORMATS), case_sensitive=False))
+@options.name
+@click.option(
+    "--to",
+    "form",
+    required=True,
+    type=click.Choice(list(exporting.FORMATS), case_sensitive=False),
+    help="The format to write.",
+)
 @options.folder
 def command(name: str, form: str, folder: str | None) -> None:
     """Write the cassette NAME to stdout in another tool's format, and say what that cannot hold.

@@ -15,12 +15,12 @@ from ..cassettes.freshness import DATED_BY
 from ..cassettes.model import UNDATED
 from ..cassettes.quantities import count
 from ..cassettes.settings import Settings, load_settings
-from . import options
+from . import completion, options
 from .terminal import say
 
 
 @click.command("import")
-@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...", shell_complete=completion.files)
 @options.folder
 def command(paths: tuple[str, ...], folder: str | None) -> None:
     """Convert other tools' cassettes, given as files or folders. The originals stay as they are.
@@ -30,6 +30,8 @@ def command(paths: tuple[str, ...], folder: str | None) -> None:
     \b
     Example:
       fieldtape import tests/fixtures/vcr
+
+    Exits 1 if an import is left pending, because its name is taken.
     """
     settings = load_settings(folder)
     history, statuses = History(settings.root), [0]

@@ -20,7 +20,9 @@ def command(folder: str | None) -> None:
 
     \b
     Example:
-      fieldtape list --dir examples/triage/tests/cassettes
+      fieldtape list
+
+    Exits 2 if a cassette cannot be read.
     """
     settings, now = load_settings(folder), clock.now()
     rows = [("STATUS", "NAME", "REPLACES", "CAPTURED")]

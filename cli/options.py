@@ -4,11 +4,13 @@ import functools
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import click
 
 from ..cassettes.quantities import parse_duration
+from . import completion
 
 Decorator = Callable[[Any], Any]
 
@@ -17,7 +19,16 @@ folder = click.option(
     "folder",
     type=click.Path(file_okay=False),
     metavar="DIR",
-    help="The cassette folder.  [default: tests/cassettes]",
+    help="The cassette folder.  [default: the dir setting, or tests/cassettes]",
+)
+name = click.argument("name", shell_complete=completion.cassettes)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+secrets = click.option(
+    "--secret",
+    "secrets",
+    multiple=True,
+    metavar="VAR",
+    help="Also redact this variable's value, or what this pattern matches. Repeatable.",
 )
 
 
@@ -46,6 +57,19 @@ def seconds(text: str) -> float:
     return limit
 
 
+def number(least: int, most: int | None = None, kind: Callable[[str], float] = int) -> Callable[[str], float]:
+    """A click type. Click's own ranges would put `0<=x<=65535` in the help and in errors."""
+
+    def read(text: str) -> float:
+        with suppress(ValueError):
+            if least <= (value := kind(text)) <= (most or value):
+                return value
+        span = f"from {least} to {most}" if most else f"of {least} or more"
+        raise ValueError(f"expected a {'whole ' * (kind is int)}number {span}, found {text!r}.")
+
+    return read
+
+
 def together(*given: Decorator) -> Decorator:
     """Several options as one decorator."""
     return lambda command: functools.reduce(lambda so_far, option: option(so_far), reversed(given), command)
@@ -53,7 +77,14 @@ def together(*given: Decorator) -> Decorator:
 
 def watch(help: str) -> Decorator:
     """The option `--watch`."""
-    return click.option("--watch", multiple=True, metavar="PATH", help=help)
+    return click.option("--watch", multiple=True, metavar="PATH", shell_complete=completion.files, help=help)
+
+
+def program(word: str) -> Decorator:
+    """The words after `--`."""
+    return click.argument(
+        "argv", nargs=-1, required=True, metavar=f"-- {word}...", shell_complete=completion.files
+    )
 
 
 def _upstream(_context: Any, _parameter: Any, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -68,18 +99,24 @@ def _upstream(_context: Any, _parameter: Any, pairs: tuple[str, ...]) -> dict[st
 #: What to stand in for in another program.
 reach = together(
     click.option(
-        "--command", "commands", multiple=True, metavar="NAME", help="A command on PATH. Repeatable."
+        "--command",
+        "commands",
+        multiple=True,
+        metavar="NAME",
+        help="Stand in for this command on PATH. Repeatable.",
     ),
     click.option(
         "--upstream",
         multiple=True,
         metavar="VAR=URL",
         callback=_upstream,
-        help="A server, and the variable that holds its base URL. Repeatable.",
+        help="Stand in for this server, whose base URL is in VAR. Repeatable.",
     ),
-    click.option("--proxy", is_flag=True, help="All HTTP of clients that honour HTTPS_PROXY."),
     click.option(
-        "--passthrough", multiple=True, metavar="NAME", help="A host or command that stays live. Repeatable."
+        "--proxy", is_flag=True, help="Stand in for every server, for clients that honour HTTPS_PROXY."
+    ),
+    click.option(
+        "--passthrough", multiple=True, metavar="NAME", help="Let this host or command stay live. Repeatable."
     ),
 )
 
@@ -92,7 +129,7 @@ def _faults(_context: Any, _parameter: Any, texts: tuple[str, ...]) -> list[Any]
 
 playing = together(
     click.option(
-        "--take", type=int, default=0, metavar="N", help="Which take to play, counted from 0.  [default: 0]"
+        "--take", type=int, default=0, metavar="N", help="Play this take, counted from 0.  [default: 0]"
     ),
     click.option(
         "--fault",
@@ -100,18 +137,21 @@ playing = together(
         multiple=True,
         metavar="FAULT",
         callback=_faults,
-        help="status=500, exit_code=1, refuse, hang, cut=BYTES or corrupt; "
-        "then ,on=GLOB and ,times=N. Repeatable.",
+        help="Put a failure in place of an answer: status=500, exit_code=1, refuse, hang, "
+        "cut=BYTES or corrupt, then ,on=GLOB and ,times=N. Repeatable.",
     ),
     click.option(
-        "--ignore", multiple=True, metavar="RULE", help="A request part that matching skips. Repeatable."
+        "--ignore",
+        multiple=True,
+        metavar="RULE",
+        help="Skip this part of a request when matching. Repeatable.",
     ),
     click.option(
         "--pace",
-        type=click.FloatRange(0, 1000),
+        type=number(0, 1000, float),
         default=0,
         metavar="N",
-        help="1 plays in real time.  [default: 0, at once]",
+        help="Take N times as long as the real thing did.  [default: 0, at once]",
     ),
 )
 

@@ -8,19 +8,13 @@ import click
 from ..cassettes import amending
 from ..cassettes.errors import FieldtapeError
 from ..cassettes.settings import Settings
-from . import options
+from . import completion, options
 from .each import for_each
 
 
 @click.command("redact")
-@click.argument("cassettes", nargs=-1, required=True, metavar="NAME...")
-@click.option(
-    "--secret",
-    "secrets",
-    multiple=True,
-    metavar="VAR",
-    help="Also remove this variable's value, or what this pattern matches. Repeatable.",
-)
+@click.argument("cassettes", nargs=-1, required=True, metavar="NAME...", shell_complete=completion.cassettes)
+@options.secrets
 @options.folder
 def command(cassettes: tuple[str, ...], secrets: tuple[str, ...], folder: str | None) -> None:
     """Remove secrets that were found later from each NAME. It keeps its date, and notes the change.

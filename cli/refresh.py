@@ -10,13 +10,13 @@ from . import checking
 @click.command("refresh")
 @checking.shared
 def command(**given: Any) -> None:
-    """Run each cassette's recipe again, and store the result if its shape has held.
+    """Call the real thing again for each NAME, or for all, and store the result if its shape has held.
 
     \b
     Example:
       fieldtape refresh --stale
 
-    It lists what it will run, and asks. A result of another shape waits for accept or reject, and if the
-    real thing is not reached the old cassette stays. Both make the exit 1.
+    It lists what it will run, and asks. Exits 1 if a result has another shape, and so waits for accept or
+    reject, or if the real thing was not reached. The old cassette stays in both cases.
     """
     checking.check(**given, stores=True)

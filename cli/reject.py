@@ -6,12 +6,12 @@ import click
 
 from ..cassettes import names, writing
 from ..cassettes.settings import Settings
-from . import options
+from . import completion, options
 from .each import for_each
 
 
 @click.command("reject")
-@click.argument("cassettes", nargs=-1, required=True, metavar="NAME...")
+@click.argument("cassettes", nargs=-1, required=True, metavar="NAME...", shell_complete=completion.pending)
 @options.folder
 def command(cassettes: tuple[str, ...], folder: str | None) -> None:
     """Drop the pending capture of each NAME, and keep its cassette as it is.

@@ -1,21 +1,22 @@
-"""The command group. Commands are imported only when they run, which keeps `--help` quick."""
+"""`fieldtape` itself: its commands, and the errors that end any of them."""
 
 import os
 import sys
-from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
+from .groups import Group
+
 _COMMANDS = {
     "capture": "Call the real thing once, and store what it did.",
-    "replay": "Serve a cassette to a program in any language.",
+    "replay": "Play a cassette to a program in any language.",
     "list": "List the cassettes: what each replaces, its date and status.",
     "show": "Show a cassette, or write its exact bytes.",
     "audit": "Name every double in the project, and flag the stale and the typed.",
     "diff": "Compare two cassettes, or a typed fixture with one, by shape.",
     "verify": "Call the real thing again, and compare by shape.",
-    "refresh": "The same, and store the result if its shape has held.",
+    "refresh": "Call the real thing again, and store the result if its shape has held.",
     "accept": "Let a pending capture replace its cassette.",
     "reject": "Drop a pending capture.",
     "import": "Convert other tools' cassettes.",
@@ -26,16 +27,19 @@ _COMMANDS = {
 }
 
 
-class _Root(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+class _Root(Group):
+    def main(self, *arguments: Any, **settings: Any) -> Any:
+        if os.environ.get("_FIELDTAPE_COMPLETE"):
+            from . import shells
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f".{cmd_name}", __package__).command if cmd_name in _COMMANDS else None
+            shells.install()
+        return super().main(*arguments, **settings)
 
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(_COMMANDS.items()))
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            _misused(error, ctx)
 
     def invoke(self, ctx: click.Context) -> Any:
         from ..cassettes.errors import FieldtapeError
@@ -43,6 +47,8 @@ class _Root(click.Group):
 
         try:
             return super().invoke(ctx)
+        except click.UsageError as error:
+            _misused(error, ctx)
         except FieldtapeError as error:
             say(str(error), label="error")
             ctx.exit(2)
@@ -54,7 +60,28 @@ class _Root(click.Group):
             ctx.exit(0)
 
 
-@click.group(cls=_Root, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+def _misused(error: click.UsageError, root: click.Context) -> NoReturn:
+    """Give a usage error the form of every other: the cause, and then the next step."""
+    from .terminal import say
+
+    context, message = error.ctx or root, error.format_message()
+    if message.startswith("Usage:"):  # a group with no command, which gets its help
+        raise error
+    if isinstance(error, click.NoSuchOption) and not error.possibilities:
+        if any(each.name == "argv" for each in context.command.params):
+            message += " If it is the program's own, put -- before the program."
+        elif isinstance(context.command, Group):
+            message += " Options go after the command."
+    say(f"{message}\nSee: {context.command_path} --help", label="error")
+    root.exit(2)
+
+
+@click.group(
+    cls=_Root,
+    package=__package__,
+    summaries=_COMMANDS,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(package_name="fieldtape", prog_name="fieldtape")
 def main() -> None:
     """Test fixtures captured from the real thing: dated, sourced and sealed.
@@ -64,5 +91,6 @@ def main() -> None:
       fieldtape capture run status -- git status --short
       fieldtape audit
 
-    Exit 0: nothing to report. Exit 1: findings, or a capture left pending. Exit 2: could not do it.
+    Exits 0 with nothing to report; 1 on findings, a miss, drift or a pending capture;
+    and 2 if it could not do it.
     """

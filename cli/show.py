@@ -17,21 +17,26 @@ from ..cassettes.quantities import count, stamp
 from ..cassettes.settings import Settings, load_settings
 from . import options
 from .terminal import out, say
-from .view import View
 
 _STREAMS = list(dict.fromkeys(stream for kind in KINDS.values() for stream in kind.streams))
 
 
 @click.command("show")
-@click.argument("name")
+@options.name
 @click.option(
-    "--raw", type=click.Choice(_STREAMS, case_sensitive=False), help="Write one stream's exact bytes."
+    "--raw",
+    type=click.Choice(_STREAMS, case_sensitive=False),
+    metavar="STREAM",
+    help=f"Write the exact bytes of one stream: {', '.join(_STREAMS)}.",
 )
 @click.option(
-    "--index", type=int, metavar="N", help="Only this interaction, counted from 0.  [default with --raw: 0]"
+    "--index",
+    type=int,
+    metavar="N",
+    help="Show only this interaction, counted from 0.  [default with --raw: 0]",
 )
-@click.option("--take", type=int, metavar="N", help="Only this take, counted from 0.")
-@click.option("--json", "as_json", is_flag=True, help="Print it as JSON.")
+@click.option("--take", type=int, metavar="N", help="Show only this take, counted from 0.")
+@options.as_json
 @click.option(
     "--for-diff",
     is_flag=True,
@@ -52,7 +57,7 @@ def command(
     \b
     Example:
       fieldtape show triage
-      fieldtape show triage --raw stdout | jq .
+      fieldtape show triage --raw stdout > answer.txt
     """
     if raw and as_json:
         raise click.UsageError("Choose --raw or --json, not both.")
@@ -87,6 +92,8 @@ def command(
             "counted from 0."
         )
     if raw:
+        if raw not in (streams := KINDS[chosen[index or 0].kind].streams):
+            say(f"interaction {index} has no {raw}. Its streams are {', '.join(streams)}.", label="note")
         sys.stdout.buffer.write(chosen[index or 0].stream(raw))
         sys.stdout.buffer.flush()
     elif as_json:
@@ -96,6 +103,8 @@ def command(
             )
         )
     else:
+        from .view import View
+
         View(settings, for_diff=for_diff).cassette(cassette, status, None if summarises else chosen)
 
 

@@ -7,12 +7,12 @@ import click
 from ..capture import signing
 from ..cassettes import amending
 from ..cassettes.settings import Settings
-from . import options
+from . import completion, options
 from .each import for_each
 
 
 @click.command("sign")
-@click.argument("cassettes", nargs=-1, required=True, metavar="NAME...")
+@click.argument("cassettes", nargs=-1, required=True, metavar="NAME...", shell_complete=completion.cassettes)
 @click.option(
     "--key",
     required=True,

@@ -10,7 +10,7 @@ from . import checking
 @click.command("verify")
 @checking.shared
 def command(**given: Any) -> None:
-    """Run each cassette's recipe again, and compare the result by shape. It writes nothing.
+    """Call the real thing again for each NAME, or for all, and compare by shape. It writes nothing.
 
     \b
     Example:

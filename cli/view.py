@@ -11,7 +11,6 @@ from ..cassettes.quantities import count, stamp
 from ..cassettes.settings import Settings
 from ..cassettes.text import printable, shorten, to_bytes, to_text
 from ..replay.audit import cassette_rules
-from ..replay.drift import constancy
 from .terminal import out, table
 
 _MOST_LINES = 200
@@ -81,6 +80,8 @@ class View:
 
     def _takes(self, cassette: Cassette) -> None:
         out(f"{cassette.takes} takes, of {cassette.replaces}. --take N shows one.")
+        from ..replay.drift import constancy
+
         for title, same, varies in constancy.summaries(cassette):
             out(f"\n{printable(title)}")
             for heading, lines in (

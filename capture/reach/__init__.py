@@ -7,7 +7,6 @@ import atexit
 import os
 import re
 import shutil
-import sys
 import tempfile
 import threading
 from collections.abc import Mapping
@@ -17,10 +16,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...cassettes.errors import FieldtapeError
 from ...cassettes.model import Interaction
 from ...cassettes.protocols.http.matching import origin_of
 from ...cassettes.protocols.process import PROCESS
+from .. import posix
 from ..tape import Tape
 from .plan import Plan, fault
 
@@ -57,8 +56,7 @@ class Reach:
         plan = self.plan
         if not (plan.commands or plan.upstream or plan.origins or plan.proxy):
             return None
-        if sys.platform == "win32":
-            raise FieldtapeError("Serving another program's calls needs Linux or macOS.")
+        posix.require("Serving another program's calls")
         with self._lock:
             changes = self._for_http(given)
             self._originals |= {(name, value): given.get(name) for name, value in changes.items()}

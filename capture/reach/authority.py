@@ -39,7 +39,8 @@ class Authority:
             import trustme
         except ImportError:
             raise FieldtapeError(
-                "Serving HTTPS through the proxy needs trustme. Install it: pip install 'fieldtape[proxy]'"
+                "Serving HTTPS through the proxy needs trustme, from the extra `proxy`. "
+                "Install it: pip install trustme"
             ) from None
         self._authority = trustme.CA(organization_name="fieldtape")
         self._folder = folder

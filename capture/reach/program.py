@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ...cassettes import clock
+from .. import posix
 from ..kinds.process.child import cannot_run, timed_out
 from ..provenance import Popen
 from ..tape import Tape
@@ -30,6 +31,7 @@ class Ran(NamedTuple):
 
 def run(argv: Sequence[str], tape: Tape, timeout: float | None = None) -> Ran:
     """Run a program on our own streams. A signal to stop is passed on, and raised once it has left."""
+    posix.require("Serving another program's calls")
     reach = Reach(tape, strict=True)
     stops: list[int] = []
     children: list[subprocess.Popen[bytes]] = []

@@ -8,15 +8,15 @@ from ...capture.one_off import OneOff
 from ...cassettes.writing import Saved
 from .. import options
 from ..terminal import say
-from .shared import captures
+from .shared import captures, destination
 
 
 @click.command("calls")
-@click.argument("name")
-@click.argument("argv", nargs=-1, required=True, metavar="-- PROGRAM...")
+@destination
+@options.program("PROGRAM")
 @options.reach
 @options.watch("Also record what each command does to this file or folder. Repeatable.")
-@captures
+@captures(refuses=["via"])
 def command(capture: OneOff, **given: Any) -> Saved:
     """Run PROGRAM, in any language, and store the commands and requests that it makes as the cassette NAME.
 

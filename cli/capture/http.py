@@ -12,14 +12,15 @@ from ...cassettes.errors import FieldtapeError
 from ...cassettes.headers import Headers
 from ...cassettes.text import to_bytes
 from ...cassettes.writing import Saved
+from .. import completion
 from .output import Echo
-from .shared import captures
+from .shared import captures, destination
 
 _TOKEN = r"[\w!#$%&'*+.^`|~-]+"
 
 
 @click.command("http")
-@click.argument("name")
+@destination
 @click.argument("url")
 @click.option(
     "-X", "--request", "method", metavar="METHOD", help="The method.  [default: GET, or POST with a body]"
@@ -33,13 +34,18 @@ _TOKEN = r"[\w!#$%&'*+.^`|~-]+"
     metavar="DATA|@FILE",
     help="The body. Several are joined with &.",
 )
-@click.option("--data-raw", multiple=True, metavar="DATA", help="The same, with no special meaning for @.")
-@click.option("--json", metavar="DATA|@FILE", help="A body, with the headers that say it is JSON.")
+@click.option("--data-raw", multiple=True, metavar="DATA", help="The body, with no special meaning for @.")
+@click.option("--json", metavar="DATA|@FILE", help="The body, with the headers that say it is JSON.")
 @click.option("-u", "--user", metavar="USER:PASSWORD", help="Basic authentication.")
 @click.option("-L", "--location", is_flag=True, help="Follow redirects, and store each hop.")
 @click.option("-k", "--insecure", is_flag=True, help="Do not check the server's certificate.")
-@click.option("--cacert", metavar="FILE", help="Check it against this certificate authority.")
-@captures
+@click.option(
+    "--cacert",
+    metavar="FILE",
+    shell_complete=completion.files,
+    help="Trust the certificate authority in this file.",
+)
+@captures()
 def command(
     capture: OneOff,
     url: str,
@@ -57,9 +63,10 @@ def command(
 
     \b
     Example:
-      fieldtape capture http order https://shop.example/orders/7 -H "Authorization: Bearer $TOKEN"
+      fieldtape capture http order https://shop.example/orders/7 -H "X-Api-Key: $SHOP_TOKEN"
 
-    The flags are curl's. Exits 0 once saved, whatever the status, and 2 if there was no response.
+    The flags are curl's. Exits 0 once saved, whatever the status, 1 if the capture is left pending, and 2
+    if there was no response.
     """
     for line in lines:
         if not re.fullmatch(_TOKEN + r":[^\r\n\0]*", line, re.ASCII):

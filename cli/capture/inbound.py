@@ -8,34 +8,37 @@ import click
 from ...capture.one_off import OneOff
 from ...cassettes import writing
 from ...cassettes.quantities import count
+from .. import options
 from ..terminal import out, say
-from .shared import captures
+from .shared import captures, destination
 
 
 @click.command("inbound")
-@click.argument("name")
+@destination
 @click.option(
-    "--port", type=click.IntRange(0, 65535), metavar="P", help="Listen for webhooks here. 0 picks a port."
+    "--port", type=options.number(0, 65535), metavar="P", help="Listen on this port. 0 picks a free one."
 )
-@click.option("--host", metavar="ADDRESS", help="The address to listen on.  [default: 127.0.0.1]")
+@click.option("--host", metavar="ADDRESS", help="Listen on this address.  [default: 127.0.0.1]")
 @click.option("--forward", metavar="URL", help="Pass each request on to the real app, and its answer back.")
 @click.option("--lines", is_flag=True, help="Read one message a line from stdin.")
-@click.option("--count", type=click.IntRange(1), metavar="N", help="Stop once N messages are kept.")
+@click.option("--count", type=options.number(1), metavar="N", help="Stop once N messages are kept.")
 @click.option("--distinct", is_flag=True, help="Keep one message for each shape.")
 @click.option("--no-mask", is_flag=True, help="Keep phone numbers and e-mail addresses as they are.")
-@captures
+@captures(refuses=["via", "takes"], at_timeout="keep what came")
 def command(capture: OneOff, **given: Any) -> None:
     """Store the messages that arrive, until Ctrl-C, as the cassette NAME.
 
     \b
     Example:
-      fieldtape capture inbound whatsapp --port 9000 --forward http://127.0.0.1:8000 --distinct
-      ssh box tail -f inbound.log | fieldtape capture inbound whatsapp --lines
+      fieldtape capture inbound whatsapp --port 9000 --forward http://127.0.0.1:8000
+      ssh box tail -f inbound.log | fieldtape capture inbound whatsapp --lines --distinct
 
-    Here --timeout ends the capture, and keeps what came.
+    Exits 0 once saved, and 1 if the capture is left pending.
     """
+    from ...capture import posix
     from ...capture.inbound import Arrivals, capture_inbound
 
+    posix.require("Capturing inbound messages")
     arrivals = Arrivals(**given)
     if arrivals.lines == (arrivals.port is not None):
         raise click.UsageError("Choose one way in: --port P or --lines.")

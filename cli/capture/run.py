@@ -10,14 +10,17 @@ from ...cassettes.settings import split_words
 from ...cassettes.writing import Saved
 from .. import options
 from .output import Echo
-from .shared import captures
+from .shared import captures, destination
 
 
 @click.command("run")
-@click.argument("name")
-@click.argument("argv", nargs=-1, required=True, metavar="-- COMMAND...")
+@destination
+@options.program("COMMAND")
 @click.option(
-    "--stdin", type=click.File("rb"), metavar="FILE|-", help="Its input. Without this, stdin is closed."
+    "--stdin",
+    type=click.File("rb"),
+    metavar="FILE|-",
+    help="Give it this input. Without this, stdin is closed.",
 )
 @click.option(
     "--version-args",
@@ -27,7 +30,7 @@ from .shared import captures
 )
 @click.option("--pty", is_flag=True, help="Run it on a terminal, with you or --stdin at the keyboard.")
 @options.watch("Also record what it does to this file or folder. Repeatable.")
-@captures
+@captures()
 def command(capture: OneOff, stdin: BinaryIO | None, **given: Any) -> Saved:
     """Run COMMAND once, show its output, and store it as the cassette NAME.
 

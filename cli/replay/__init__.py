@@ -2,9 +2,20 @@
 
 import click
 
-from . import deliver, run, serve
+from ..groups import Group
+
+_COMMANDS = {
+    "run": "Run a program, with its commands and HTTP served from a cassette.",
+    "serve": "Serve a cassette's HTTP on loopback.",
+    "deliver": "Send a cassette's inbound messages to a running app.",
+}
 
 
-@click.group("replay", commands=[run.command, serve.command, deliver.command])
+@click.group("replay", cls=Group, package=__package__, summaries=_COMMANDS)
 def command() -> None:
-    """Serve a cassette to a program in any language."""
+    """Play a cassette to a program in any language.
+
+    \b
+    Example:
+      fieldtape replay run triage -- node app.js
+    """

@@ -6,17 +6,15 @@ import sys
 import click
 
 from ...cassettes.errors import FieldtapeError
-from ...cassettes.protocols import KINDS
 from ...cassettes.quantities import count
 from ...cassettes.settings import load_settings
 from ...replay.inbound.signing import SCHEMES
-from ...replay.player import Player, load_all
 from .. import options
 from ..terminal import out, say
 
 
 @click.command("deliver")
-@click.argument("name")
+@options.name
 @click.argument("url")
 @click.option(
     "--secret", metavar="VAR", help="Sign each message again, with the test secret in this variable."
@@ -32,13 +30,16 @@ def command(name: str, url: str, secret: str | None, scheme: str | None, folder:
 
     \b
     Example:
-      fieldtape replay deliver pushes http://127.0.0.1:8000 --secret TEST_WEBHOOK_SECRET
+      fieldtape replay deliver whatsapp http://127.0.0.1:8000 --secret TEST_WEBHOOK_SECRET
 
     Each goes to its recorded path, unless URL has one. Exits 1 if the app answers any with 400 or more.
     """
+    from ...cassettes.protocols import KINDS
+    from ...replay.player import Player, load_all
+
     if secret and not os.environ.get(secret):
         raise FieldtapeError(
-            "--secret takes the name of a variable that holds the secret, and that one is not set."
+            "--secret takes the name of a variable that holds the secret, and that one is not set. Export it."
         )
     settings = load_settings(folder)
     player = Player(load_all([name], settings), settings)

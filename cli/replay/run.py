@@ -7,10 +7,8 @@ from typing import Any
 import click
 
 from ...cassettes.errors import Unused
-from ...cassettes.protocols import KINDS
 from ...cassettes.settings import load_settings
 from ...cassettes.text import shorten
-from ...replay.player import Player, load_all
 from .. import options
 from ..terminal import say
 
@@ -18,13 +16,13 @@ _MOST_NAMED = 20
 
 
 @click.command("run")
-@click.argument("name")
-@click.argument("argv", nargs=-1, required=True, metavar="-- PROGRAM...")
+@options.name
+@options.program("PROGRAM")
 @options.reach
 @options.watch("Apply the recorded changes to this file or folder. Repeatable.")
 @options.playing
 @click.option("--repeat", is_flag=True, help="Let the last of equal recordings answer again.")
-@click.option("--max-calls", type=click.IntRange(1), metavar="N", help="End a loop after this many calls.")
+@click.option("--max-calls", type=options.number(1), metavar="N", help="End a loop after this many calls.")
 @options.folder
 def command(
     name: str,
@@ -40,12 +38,14 @@ def command(
 
     \b
     Example:
-      fieldtape replay run triage -- node --test
+      fieldtape replay run triage -- node app.js
 
     The cassette says what to stand in for, so no option is needed. Exits with PROGRAM's status, or 1 if
     a call had no recording.
     """
     from ...capture.reach import program
+    from ...cassettes.protocols import KINDS
+    from ...replay.player import Player, load_all
 
     settings = load_settings(folder).with_options(**given)
     player = Player(load_all([name], settings), settings, repeat=repeat, pace=pace, take=take, faults=faults)

@@ -10,19 +10,18 @@ import click
 
 from ...cassettes.errors import Miss
 from ...cassettes.settings import load_settings
-from ...replay.player import Player, load_all
 from .. import options
 from ..terminal import out, say, stop_on_signals
 
 
 @click.command("serve")
-@click.argument("name")
+@options.name
 @click.option(
     "--port",
-    type=click.IntRange(0, 65535),
+    type=options.number(0, 65535),
     default=0,
     metavar="P",
-    help="The port.  [default: 0, any free one]",
+    help="Listen on this port. 0 picks a free one.  [default: 0]",
 )
 @options.playing
 @options.folder
@@ -37,8 +36,11 @@ def command(
 
     Equal requests play in recorded order, and the last then repeats. Exits 1 if a request had no recording.
     """
+    from ...capture import posix
+    from ...replay.player import Player, load_all
     from ...replay.serving import Server
 
+    posix.require("Serving a cassette")
     settings, misses = load_settings(folder).with_options(**given), list[Miss]()
     player = Player(load_all([name], settings), settings, repeat=True, pace=pace, take=take, faults=faults)
 
