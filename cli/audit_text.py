@@ -38,7 +38,7 @@ def print_ledger(ledger: Ledger) -> None:
     can_refresh = any(each.status == "stale" and each.date_source == "capture" for each in ledger.fixtures)
     out(" ".join([*_totals(ledger, failing), *["Next: fieldtape refresh --stale"] * can_refresh]))
     if typed := sum(finding.rule == "typed" and finding.line is not None for finding in failing):
-        out('Next: capture them. Where one must be typed: # fieldtape: claim source="..." date=YYYY-MM-DD')
+        out('Capture the typed ones. Where that cannot be: # fieldtape: claim source="..." date=YYYY-MM-DD')
     if typed > 3 and not ledger.baselined:
         out("To fail only on new findings from now on: fieldtape audit --write-baseline FILE")
 
