@@ -4,6 +4,7 @@ import datetime as dt
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +61,9 @@ _STEP: dict[str, nodes.Reader] = {
 }
 
 
-def _interaction_readers(kind: Kind) -> dict[str, nodes.Reader]:
+@cache
+def interaction_keys(kind: Kind) -> dict[str, nodes.Reader]:
+    """The keys of a stored interaction, each with its reader."""
     return {
         "captured_at": _HEAD["captured_at"],
         **dict.fromkeys(("source", "site", "test", "timeline"), nodes.read_text),
@@ -70,9 +73,6 @@ def _interaction_readers(kind: Kind) -> dict[str, nodes.Reader]:
         "outcome": lambda value: nodes.read_fields(value, kind.outcome_fields),
         **dict.fromkeys(kind.streams, nodes.read_data),
     }
-
-
-INTERACTION_KEYS = {name: _interaction_readers(kind) for name, kind in KINDS.items()}
 
 
 def check_whole(parsed: Node) -> Document:
@@ -199,7 +199,7 @@ def _decode_interaction(
             f"is of a kind that this fieldtape does not know, {name[:40]!r}", _UPGRADE, precious=True
         )
     kind = KINDS[name]
-    read = nodes.read_fields(entry, INTERACTION_KEYS[name])
+    read = nodes.read_fields(entry, interaction_keys(kind))
     request, outcome = read.get("request", {}), read.get("outcome", {})
     kind.check(request, outcome)
     events: Sequence[Event] = _events(read, kind)

@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Sequence
 
 from . import nodes
-from .codec import INTERACTION_KEYS, VERSION, Document
+from .codec import VERSION, Document, interaction_keys
 from .model import UNDATED, Event, Facts, Interaction, Source
 from .protocols import KINDS, Kind
 from .quantities import stamp
@@ -110,7 +110,7 @@ def rewritten(entry: dict[str, Node], interaction: Interaction) -> Node:
     return new | {
         key: value
         for key, value in entry.items()
-        if key not in new and key not in INTERACTION_KEYS[interaction.kind]
+        if key not in new and key not in interaction_keys(KINDS[interaction.kind])
     }
 
 

@@ -32,7 +32,7 @@ def command(name: str, form: str, folder: str | None) -> None:
     """
     settings = load_settings(folder)
     cassette = reading.trusted(reading.read(names.locate_existing(name, settings), settings), settings)
-    holds = exporting.FORMATS[form].holds
+    holds = exporting.FORMATS[form].HOLDS
     if (cassette.interactions or holds == "process") and all(
         each.kind != holds for each in cassette.interactions
     ):

@@ -1,7 +1,10 @@
+import gc
 import json
 import os
+import re
 import subprocess
 import sys
+import tempfile
 import textwrap
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,11 +23,40 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--cold", action="store_true", help="Start each Python child afresh. See tests/warm.py.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """The SDKs bring millions of objects, which every later collection of garbage would walk again."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@pytest.fixture(scope="session")
+def warm_python():
+    """The words that stand for `python`, and fork one that is ready."""
+    script = str(Path(__file__).with_name("warm.py"))
+    with (
+        tempfile.TemporaryDirectory(dir="/tmp") as short,  # a socket's path is limited
+        subprocess.Popen([sys.executable, script, f"{short}/s"], stdin=-1, stdout=-1) as server,
+    ):
+        assert server.stdout.readline()
+        yield [sys.executable, "-IS", script, f"{short}/s"]
+
+
 @dataclass
 class Project:
     """A throwaway project, which is also the current folder. Its `bin` is on PATH."""
 
     root: Path
+    #: The words that start Python. It is a fork, except under `--cold` or the marker `cold`.
+    interpreter: list
 
     def write(self, name, text):
         path = self.root / name
@@ -59,8 +91,15 @@ class Project:
         self.cassette(name).write_text(text.replace(old, new))
 
     def python(self, *arguments, status=0, env=None, text=True, **options):
+        arguments = [*map(str, arguments)]
+        # A fork takes over only the streams, the folder and the variables that Python does not read itself.
+        needs_a_start = (
+            options.keys() - {"input", "cwd"}
+            or re.match("-[^cm]", arguments[0])
+            or any(re.match("PYTHON|LC_|LANG", name) for name in env or ())
+        )
         done = subprocess.run(
-            [sys.executable, *map(str, arguments)],
+            [*([sys.executable] if needs_a_start else self.interpreter), *arguments],
             capture_output=True,
             text=text,
             env={**os.environ, **(env or {})},
@@ -80,6 +119,11 @@ class Project:
         return self.fieldtape("capture", "run", name, *flags, "--", *argv, **options)
 
     def pytest(self, *arguments, **options):
+        if "PYTEST_PLUGINS" in os.environ:
+            arguments = (
+                *["-pxdist.plugin"] * any(str(each).startswith("-n") for each in arguments),
+                *arguments,
+            )
         return self.python("-m", "pytest", "-q", "-p", "no:cacheprovider", *arguments, **options).stdout
 
 
@@ -105,8 +149,14 @@ def tls_server(authority):
 
 
 @pytest.fixture
-def project(tmp_path, monkeypatch):
-    project = Project(tmp_path / "project")
+def project(tmp_path, monkeypatch, request, warm_python):
+    is_cold = request.config.getoption("cold") or {"cold", "live"} & {
+        each.name for each in request.node.iter_markers()
+    }
+    project = Project(tmp_path / "project", [sys.executable] if is_cold else warm_python)
+    if not is_cold:  # the test libraries' plugins take longer to load than pytest does
+        monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+        monkeypatch.setenv("PYTEST_PLUGINS", "fieldtape.replay.plugin,anyio.pytest_plugin")
     project.configure("")
     # `tool SCRIPT` can be any program, and uninstalling it proves that a replay ran nothing.
     project.install("tool", 'eval "$1"')

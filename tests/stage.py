@@ -4,19 +4,17 @@ import itertools
 import json
 import os
 import re
+import shlex
 import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import textwrap
 import urllib.request
 from contextlib import contextmanager
-from pathlib import Path
 
 import web
 
-WARM = Path(__file__).with_name("warm.py")
 SERVERS = r"https://shop\.example|https://api\.openai\.com|http://127\.0\.0\.1:8000"
 PROGRAMS = {
     "hermes": """
@@ -212,12 +210,9 @@ class Stage:
 
 
 @contextmanager
-def built(folder):
+def built(folder, python):
     """The project with its first cassettes, for each test to copy."""
-    with (
-        web.Server() as server,
-        tempfile.TemporaryDirectory(dir="/tmp") as short,
-    ):  # a socket's path is limited
+    with web.Server() as server:
         server.routes = {
             "/v1/chat/completions": _model,
             "/charge": lambda handler: handler.reply(b'{"paid": true}'),
@@ -235,20 +230,12 @@ def built(folder):
             "ANTHROPIC_BASE_URL": server.url,
             **{name: f"Zx81{name[::-1]}" for name in ("OPENAI_API_KEY", "SHOP_TOKEN", "TEST_WEBHOOK_SECRET")},
         }
-        stage, address = Stage(folder / "project", variables), f"{short}/socket"
-        warmed = {
-            name: f'exec {sys.executable} -IS {WARM} {name} {address} "$@"'
-            for name in ("fieldtape", "pytest", "python")
-        }
+        stage = Stage(folder / "project", variables)
+        ways = {"fieldtape": "-m fieldtape.cli", "pytest": "-m pytest", "python": ""}
+        warmed = {name: f'exec {shlex.join(python)} {way} "$@"' for name, way in ways.items()}
         for name, script in (PROGRAMS | warmed).items():
             stage.write(folder / "bin" / name, f"#!/bin/sh\n{textwrap.dedent(script)}\n").chmod(0o755)
         for name, text in FILES.items():
             stage.write(name, text)
-        argv = [sys.executable, WARM, "serve", address]
-        with subprocess.Popen(argv, env=variables, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as warm:
-            try:
-                assert warm.stdout.readline() == b"ready\n"
-                stage.run(SET_UP)
-                yield stage
-            finally:
-                warm.terminate()
+        stage.run(SET_UP)
+        yield stage

@@ -128,8 +128,8 @@ def blocks(page):
 
 
 @pytest.fixture(scope="module")
-def original(tmp_path_factory):
-    with stage.built(tmp_path_factory.mktemp("stage")) as built:
+def original(tmp_path_factory, warm_python):
+    with stage.built(tmp_path_factory.mktemp("stage"), warm_python) as built:
         yield built
 
 
@@ -181,7 +181,7 @@ class Reader:
         file = block.file or f"tests/test_example_{blocks(self.page).index(block)}.py"
         self.here.write(file, imports + block.text)
         if "def test_" not in block.text:
-            self.here.run(f"python {file}; rm {file}")
+            self.here.run(f"python -m {file[:-3].replace('/', '.')}; rm {file}")
         elif "\nrecorded " in self.here.run(f"pytest {file} --fieldtape=missing"):
             self.here.run(f"pytest {file}")
 

@@ -1,25 +1,34 @@
-"""`fieldtape`, `pytest` and `python` without their start-up: each run is a fork of a process that has had it.
+"""Python without its start-up: each run is a fork of a process that has already imported what tests use.
 
-`warm.py serve SOCKET` is that process. `warm.py PROGRAM SOCKET ARGUMENTS...` hands it its streams, folder and
-variables, and imports little, since it starts for every command.
+Starting interpreters would take most of the suite's time. A fork cannot show a fault in what is imported
+when, so `pytest --cold` starts every child afresh, and CI runs the suite both ways.
+
+`warm.py SOCKET` is the process that forks. `warm.py SOCKET ARGUMENTS...` stands for `python ARGUMENTS...`: it
+hands over its streams, folder and variables, and imports little, since it starts for every command.
 """
 
+import _signal as signal
+import _socket
 import marshal
 import os
-import signal
-import socket
 import sys
 
+LOADED = "pytest pdb sqlite3 encodings.idna urllib.request httpx requests jinja2 vcr trustme anyio.abc"
 
-def ask(program, address, *arguments):
-    with socket.socket(socket.AF_UNIX) as line:
-        line.connect(address)
-        socket.send_fds(line, [b"."], [0, 1, 2])
-        line.sendall(marshal.dumps((program, arguments, os.getcwd(), dict(os.environ))))
-        answers = line.makefile()
+
+def ask(address, *arguments):
+    line = _socket.socket(_socket.AF_UNIX)
+    line.connect(address)
+    streams = b"".join(number.to_bytes(4, sys.byteorder) for number in range(3))
+    line.sendmsg([b"."], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, streams)])
+    line.sendall(marshal.dumps((arguments, os.getcwd(), dict(os.environ))))
+    with open(line.detach()) as answers:
         pid = int(answers.readline())
-        signal.signal(signal.SIGINT, lambda *_: os.kill(pid, signal.SIGINT))
-        return int(answers.readline())
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, lambda number, _: os.kill(pid, number))
+        if not (status := answers.readline()):
+            os.kill(os.getpid(), signal.SIGKILL)  # as the fork was
+        os._exit(int(status))
 
 
 def load():
@@ -27,11 +36,7 @@ def load():
     from importlib import import_module
     from pathlib import Path
 
-    # vcrpy would import every client that is installed, and no example uses these.
-    sys.modules.update(
-        dict.fromkeys(("aiohttp", "botocore", "httplib2", "requests", "tornado", "trio", "urllib3"))
-    )
-    for name in ("pytest", "pdb", "urllib.request", "sqlite3", "encodings.idna"):
+    for name in LOADED.split():
         import_module(name)
     for name in import_module("_pytest.config").default_plugins:
         import_module(f"_pytest.{name}")
@@ -39,18 +44,20 @@ def load():
         folder = Path(import_module(f"fieldtape.{package}").__file__).parent
         for file in sorted(folder.rglob("[a-z]*.py")):
             parts = file.relative_to(folder).with_suffix("").parts
-            if not parts[-1].endswith("_hook") and "vcr" not in parts:
+            if "plugin" not in parts:  # pytest warns of a plugin that was imported before it
                 import_module(".".join(("fieldtape", package, *parts)))
     gc.freeze()
 
 
 def serve(address):
+    import select
+    import socket
     from contextlib import suppress
 
-    load()
     with socket.create_server(address, family=socket.AF_UNIX) as listener:
-        print("ready", flush=True)
-        while True:
+        print("listening", flush=True)
+        load()
+        while 0 not in select.select([0, listener], [], [])[0]:  # it ends with its input
             line, _ = listener.accept()
             with suppress(ChildProcessError):
                 while os.waitpid(-1, os.WNOHANG)[0]:
@@ -58,6 +65,7 @@ def serve(address):
             with line:
                 if not os.fork():
                     try:
+                        listener.close()
                         answer(line)
                     finally:
                         os._exit(0)
@@ -65,50 +73,59 @@ def serve(address):
 
 def answer(line):
     import atexit
+    import socket
+    import tempfile
+    import threading
     import traceback
+    from contextlib import suppress
 
     for number, descriptor in enumerate(socket.recv_fds(line, 1, 3)[1]):
         os.dup2(descriptor, number)
         os.close(descriptor)
-    program, arguments, folder, variables = marshal.load(line.makefile("rb"))
+    arguments, folder, variables = marshal.load(line.makefile("rb"))
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(variables)
-    sys.argv[1:], sys.path[0] = arguments, folder
-    line.sendall(b"%d\n" % os.getpid())
+    tempfile.tempdir, sys.path[0] = None, folder
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    line.sendall(b"%d\n" % (pid := os.getpid()))
     try:
-        status = run(program)
+        status = run(*arguments)
     except SystemExit as stop:
         status = stop.code
+        if isinstance(status, str):
+            print(status, file=sys.stderr)
     except BaseException:
         traceback.print_exc()
-        status = 70
+        status = 1
+    threading._shutdown()
     atexit._run_exitfuncs()
-    sys.stdout.flush()
-    line.sendall(b"%d\n" % (status or 0))
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, ValueError):
+            stream.flush()
+    if os.getpid() == pid:
+        line.sendall(b"%d\n" % (1 if isinstance(status, str) else status or 0))
 
 
-def run(program):
+def run(first, *rest):
     import datetime as dt
     import runpy
 
-    import pytest
-
     from fieldtape.cassettes import clock
-    from fieldtape.cli import main
 
-    now = clock.now
-    clock.now = lambda: now() - dt.timedelta(int(os.environ.get("DAYS_AGO", 0)))
-    if program == "fieldtape":
-        return main(prog_name=program)
-    if program == "pytest":
-        return pytest.main()
-    if sys.argv[1] == "-c":
-        exec(sys.argv[2], {})
+    if days := os.environ.get("DAYS_AGO"):
+        now = clock.now
+        clock.now = lambda: now() - dt.timedelta(int(days))
+    if first == "-c":
+        sys.argv = ["-c", *rest[1:]]
+        exec(rest[0], {"__name__": "__main__"})
+    elif first == "-m":
+        sys.argv = [*rest]
+        runpy.run_module(rest[0], run_name="__main__", alter_sys=True)
     else:
-        runpy.run_path(sys.argv[1])
-    return 0
+        sys.argv, sys.path[0] = [first, *rest], os.path.dirname(os.path.abspath(first))
+        runpy.run_path(os.path.abspath(first), run_name="__main__")
 
 
 if __name__ == "__main__":
-    sys.exit(serve(sys.argv[2]) if sys.argv[1] == "serve" else ask(*sys.argv[1:]))
+    ask(*sys.argv[1:]) if sys.argv[2:] else serve(sys.argv[1])

@@ -1,5 +1,6 @@
 """The live half of each kind of call: how to intercept its callers, and how to call the real thing."""
 
+from ...cassettes.errors import FieldtapeError
 from ..patches import Patches
 from . import clients, sockets
 from .process import hooks as process
@@ -7,6 +8,12 @@ from .process import hooks as process
 
 def install(patches: Patches) -> None:
     """Put every kind's hooks in place."""
-    process.install(patches)
+    try:
+        process.install(patches)
+        sockets.install(patches)
+    except AttributeError as error:
+        raise FieldtapeError(
+            f"No tape can open: this Python is not built as fieldtape expects ({error}).\n"
+            "Upgrade fieldtape, or use an earlier CPython."
+        ) from None
     clients.install(patches)
-    sockets.install(patches)

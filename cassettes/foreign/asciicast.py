@@ -7,6 +7,7 @@ from ..model import UNDATED, Interaction
 from ..protocols import terminal
 from ..protocols.process import PROCESS
 
+NAME, HOLDS = "asciicast", "process"
 _CODES = {"stdout": "o", "stderr": "o", "stdin": "i", terminal.WINDOW: "r", "resize": "r"}
 
 

@@ -1,15 +1,21 @@
 """HAR, from browsers and from Polly.js."""
 
 import base64
+import json
 import re
-from collections.abc import Iterator
-from urllib.parse import urlencode
+from collections.abc import Iterator, Sequence
+from typing import Any
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from ..headers import Headers
+from ..model import Interaction
 from ..protocols import framing
 from ..protocols.models.loose import Loose
+from ..quantities import stamp
 from .exchange import Exchange, data_of
+from .flattening import plain, text_or_bytes, whole_headers
 
-NAME = "har"
+NAME, HOLDS = "har", "http"
 _HEX = re.compile(r"(?:[0-9a-f]{2})*")
 _TEXT_TYPE = re.compile(r"text|json|xml|script|form")
 
@@ -63,3 +69,54 @@ def _body(response: Loose, by_polly: bool) -> bytes:
         if by_polly and is_binary and _HEX.fullmatch(joined)
         else data_of(content["text"])
     )
+
+
+def _entry_of(interaction: Interaction) -> dict[str, Any]:
+    def pairs(given: Sequence[tuple[str, str]]) -> list[dict[str, str]]:
+        return [{"name": name, "value": plain(value)} for name, value in given]
+
+    def content(data: bytes, headers: Headers, encoding_key: str) -> dict[str, Any]:
+        text = text_or_bytes(data)
+        stored = (
+            {"text": text}
+            if isinstance(text, str)
+            else {"text": base64.b64encode(data).decode(), encoding_key: "base64"}
+        )
+        return {"mimeType": headers.get("content-type", ""), **stored}
+
+    url, sent, body = plain(interaction.url or ""), interaction.sent, interaction.body
+    asked, answered = Headers.parse(interaction.request.get("headers", "")), whole_headers(interaction)
+    common: dict[str, Any] = {
+        "httpVersion": interaction.outcome.get("version", "HTTP/1.1"),
+        "cookies": [],
+        "headersSize": -1,
+    }
+    wait = round(1000 * next((event.at for event in interaction.events if event.channel == "head"), 0))
+    total = round(1000 * max((event.at for event in interaction.events), default=0))
+    request = {"method": interaction.method, "url": url, "headers": pairs(asked), "bodySize": len(sent)}
+    request["queryString"] = pairs(parse_qsl(urlsplit(url).query, keep_blank_values=True))
+    response = {
+        "status": interaction.status,
+        "statusText": plain(interaction.outcome.get("reason", "")),
+        "headers": pairs(answered),
+        "content": {"size": len(body), **content(body, answered, "encoding")},
+        "redirectURL": answered.get("location", ""),
+        "bodySize": len(body),
+    }
+    return {
+        "startedDateTime": stamp(interaction.captured_at),
+        "time": total,
+        "request": common | request | ({"postData": content(sent, asked, "_encoding")} if sent else {}),
+        "response": common | response,
+        "cache": {},
+        "timings": {"send": 0, "wait": wait, "receive": total - wait},
+    }
+
+
+def write(interactions: Sequence[Interaction]) -> str:
+    """A log of version 1.2."""
+    from importlib.metadata import version
+
+    creator = {"name": "fieldtape", "version": version("fieldtape")}
+    log = {"version": "1.2", "creator": creator, "entries": [*map(_entry_of, interactions)]}
+    return json.dumps({"log": log}, indent=2) + "\n"

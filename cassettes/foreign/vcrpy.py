@@ -1,11 +1,18 @@
 """vcrpy, from before 1.0 to today, as YAML or JSON, and pydantic-ai's layout of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
+import yaml
+
+from ..headers import Headers
+from ..model import UNDATED, Interaction
 from ..protocols.models.loose import Loose
+from ..quantities import stamp
 from .exchange import Exchange, data_of, json_of, wrapped_body
+from .flattening import plain, text_or_bytes, whole_headers
 
-NAME = "vcrpy"
+NAME, HOLDS = "vcrpy", "http"
 
 
 def _entries(document: Loose) -> Loose:
@@ -60,3 +67,29 @@ def _body(message: Loose) -> bytes:
     if body["string"].value is not None or body["base64_string"] or body.value == {"string": None}:
         return wrapped_body(body)
     return data_of(body or message["content"])
+
+
+def entry_of(interaction: Interaction) -> dict[str, Any]:
+    """An exchange as vcrpy stores one."""
+
+    def grouped(headers: Headers) -> dict[str, list[str]]:
+        return {name: [plain(value) for each, value in headers if each == name] for name, _ in headers}
+
+    request = {
+        "method": interaction.method,
+        "uri": plain(interaction.url or ""),
+        "headers": grouped(Headers.parse(interaction.request.get("headers", ""))),
+        "body": text_or_bytes(interaction.sent) or None,
+    }
+    response = {
+        "status": {"code": interaction.status, "message": plain(interaction.outcome.get("reason", ""))},
+        "headers": grouped(whole_headers(interaction)),
+        "body": {"string": text_or_bytes(interaction.body)},
+    }
+    date = {} if interaction.captured_at == UNDATED else {"recorded_at": stamp(interaction.captured_at)}
+    return {"request": request, "response": response, **date}
+
+
+def write(interactions: Sequence[Interaction]) -> str:
+    """A cassette that vcrpy plays."""
+    return yaml.safe_dump({"interactions": [*map(entry_of, interactions)], "version": 1})

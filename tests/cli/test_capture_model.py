@@ -3,8 +3,6 @@
 import json
 from pathlib import Path
 
-import anthropic
-import openai
 import pytest
 
 from fieldtape import cassettes, replay
@@ -45,6 +43,8 @@ def capture_model(project, server):
 @pytest.mark.parametrize("stream", [False, True])
 def test_the_plain_openai_call_replays(project, server, capture_model, stream):
     text = capture_model("openai", *["--stream"] * stream)
+    import openai  # it takes seconds, which only this worker need spend
+
     with replay.use("hello"), openai.OpenAI(base_url=f"{server.url}/v1", api_key="none") as client:
         if stream:
             chunks = client.chat.completions.create(**HELLO, stream=True)
@@ -61,6 +61,8 @@ def test_the_plain_openai_call_replays(project, server, capture_model, stream):
 
 @pytest.mark.parametrize("stream", [False, True])
 def test_the_plain_anthropic_call_replays_with_any_max_tokens(server, capture_model, stream):
+    import anthropic
+
     text = capture_model("anthropic", *["--stream"] * stream)
     with replay.use("hello"), anthropic.Anthropic(base_url=server.url, api_key="none") as client:
         if stream:
@@ -71,6 +73,8 @@ def test_the_plain_anthropic_call_replays_with_any_max_tokens(server, capture_mo
 
 
 def test_the_miss_is_the_cause_even_when_the_sdk_retried_and_wrapped_it(server, capture_model):
+    import openai
+
     capture_model("openai")
     with (
         pytest.raises(replay.Miss) as caught,

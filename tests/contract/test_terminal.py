@@ -119,6 +119,14 @@ def test_the_caller_sees_the_same(same_three_times, scenario, expected):
     assert seen == expected if expected else seen
 
 
+def test_an_interrupt_replays_in_a_run_that_ignores_it(same_three_times):
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        assert same_three_times(interrupt) == (b"^C", None, signal.SIGINT)
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
 def answer(script, prompt, *keys):
     child = spawn(script)
     child.expect(prompt)

@@ -98,6 +98,8 @@ CLIENTS = {
     "async": lambda *given: asyncio.run(with_async(*given)),
     "aiohttp": lambda *given: asyncio.run(with_aiohttp(*given)),
 }
+if int(websockets.__version__.partition(".")[0]) < 17:  # a tape refuses it: see test_misfits.py
+    del CLIENTS["sync"]
 
 
 @pytest.mark.filterwarnings(
@@ -126,7 +128,7 @@ def test_the_caller_sees_the_same(same_three_times, peer, client):
 @pytest.mark.parametrize("client", CLIENTS)
 def test_json_matches_by_value_and_anything_else_is_a_miss(project, peer, client):
     with capture.record("ws"):
-        with_sync(f"{peer.url}/?token=abc123def456ghi789", ['{"a": 1, "password": "Tr0ub4dor&3"}'])
+        CLIENTS["async"](f"{peer.url}/?token=abc123def456ghi789", ['{"a": 1, "password": "Tr0ub4dor&3"}'])
     assert not any(each in project.cassette("ws").read_text() for each in ("abc123", "Tr0ub"))
     url = f"{peer.url}/?token=other"
     with replay.use("ws"):

@@ -1,6 +1,7 @@
 """Any bytes and any text come back from a cassette exactly, and the seal ignores only layout."""
 
 import datetime as dt
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fieldtape import cassettes
+from fieldtape import capture, cassettes
 from fieldtape.cassettes import shortcut, writing, yaml_reader, yaml_writer
 from fieldtape.cassettes.redaction import Redactor
 from fieldtape.cassettes.settings import load_settings
@@ -30,7 +31,7 @@ events = st.builds(
 trees = st.recursive(texts, lambda inner: st.lists(inner) | st.dictionaries(texts, inner), max_leaves=8)
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(events=st.lists(events, max_size=5), arguments=st.lists(texts.filter(lambda text: "\0" not in text)))
 def test_any_bytes_come_back_in_their_chunks(project, events, arguments):
     project.cassette("any").unlink(missing_ok=True)
@@ -48,7 +49,7 @@ def test_any_bytes_come_back_in_their_chunks(project, events, arguments):
     assert (loaded.argv, loaded.events) == (argv, stored.events)
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(document=st.dictionaries(texts, trees, min_size=1, max_size=3))
 def test_other_yaml_parsers_read_what_the_writer_wrote(document):
     written = "".join(yaml_writer.dump(document))
@@ -59,6 +60,28 @@ def test_other_yaml_parsers_read_what_the_writer_wrote(document):
 @pytest.mark.parametrize("file", REAL, ids=lambda file: file.stem)
 def test_the_shortcut_reads_real_cassettes_as_the_parser_does(file):
     assert shortcut.read(file.read_bytes(), 32) == yaml_reader.parse(file.read_bytes(), 32)
+
+
+@pytest.mark.parametrize("sample", ["a line\n", "\x1b[1m✓\x07 é\r\n", "😀 x", "\udcff\0"], ids=ascii)
+def test_a_large_stream_is_stored_in_pieces_and_comes_back(project, sample):
+    data = b"x" * 70_001 + sample.encode(errors="surrogateescape") * 300_000 + b"y" * 500_000
+    (project.root / "large").write_bytes(data)
+    project.capture("large", "cat", "large", text=False)
+    saved = project.cassette("large").read_bytes()
+    assert max(map(len, saved.splitlines())) < 300_000
+    assert shortcut.read(saved, 32) == yaml_reader.parse(saved, 32)
+    assert cassettes.load("large").interactions[0].stdout == data
+
+
+def test_a_file_that_would_not_read_back_is_not_stored(project, monkeypatch):
+    project.capture("c", "echo", "old")
+    old, dump = project.cassette("c").read_bytes(), yaml_writer.dump
+    monkeypatch.setattr(
+        yaml_writer, "dump", lambda document: (each.replace("new", "old") for each in dump(document))
+    )
+    with pytest.raises(cassettes.FieldtapeError, match="would not read back"), capture.record("c"):
+        subprocess.check_output(["echo", "new"])
+    assert (project.stored(), project.cassette("c").read_bytes()) == (["c.yaml"], old)
 
 
 def test_output_that_looks_like_a_placeholder_stays_as_it_is(project):

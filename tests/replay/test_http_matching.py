@@ -181,6 +181,17 @@ def test_a_second_host_is_named_and_no_unrelated_call_is(post):
     assert "completions" not in report
 
 
+def test_equal_bodies_play_in_recorded_order_whatever_came_in_turn_before(project, server):
+    def post(*bodies):
+        return [httpx.post(f"{server.url}/count", content=body, verify=False).text for body in bodies]
+
+    with capture.record("c"):
+        post('{"a":1}', '{"b":1}', '{"a": 1}', '{"a":  1}')
+    with pytest.raises(replay.Miss, match="Recorded 3 times, asked for 4 times"), replay.use("c"):
+        assert post('{"a":1}', '{"a":  1}', '{"a":1}', '{"b":1}') == ["1", "3", "4", "2"]
+        post('{"a":1}')
+
+
 def test_a_thousand_prompts_cost_a_thousand_look_ups(post, monkeypatch):
     with capture.record("many"):
         answers = [post(**chat(f"prompt {number}")) for number in range(1000)]

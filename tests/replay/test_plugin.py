@@ -206,6 +206,7 @@ def test_a_mistyped_option_is_named(project, suite):
     assert "Did you mean 'passthrough'?" in project.pytest(status=1)
 
 
+@pytest.mark.cold
 def test_installed_but_unused_it_imports_and_patches_nothing(project, suite):
     suite("""
 import os, sys

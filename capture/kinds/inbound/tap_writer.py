@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -108,8 +109,10 @@ class TapWriter:
 
 def _shared_key(path: Path, *, renew: bool) -> bytes:
     """The masking key of all processes that tap into one cassette. It stays far from what gets committed."""
-    name = f"fieldtape-mask-{os.getuid()}-{hashlib.sha256(bytes(path)).hexdigest()[:16]}"
     key = os.urandom(32)
+    if sys.platform == "win32":  # where a file cannot be shown to be private
+        return key
+    name = f"fieldtape-mask-{os.getuid()}-{hashlib.sha256(bytes(path)).hexdigest()[:16]}"
     with suppress(OSError):
         descriptor = os.open(Path(tempfile.gettempdir(), name), os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
         with open(descriptor, "r+b", buffering=0) as file:

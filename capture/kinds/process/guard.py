@@ -11,12 +11,12 @@ from typing import Any
 
 from ....cassettes.protocols.process import PROCESS, signal_name
 from ....cassettes.text import shell_line
-from ... import stack
+from ... import sites, stack
 from . import pump
 
 _ADVICE = {
     "os.system": "Write `os.system(...)` in place of `from os import system`, or use subprocess",
-    "subprocess.Popen": "Use the standard Popen, on Linux or macOS",
+    "subprocess.Popen": "Use the standard Popen",
     "os.posix_spawn": "Use subprocess",
     "os.exec": "Use subprocess",
     "os.spawn": "Use subprocess",
@@ -47,7 +47,7 @@ def _signal(target: int, number: int) -> None:
 
 
 def _refuse(event: str, arguments: tuple[Any, ...]) -> None:
-    if not (tape := stack.current()):
+    if not (tape := stack.current()) or sites.is_library_helper(sys._getframe(2)):  # pyright: ignore[reportPrivateUsage]
         return
     words = (
         ["/bin/sh", "-c", arguments[0]]
@@ -60,8 +60,9 @@ def _refuse(event: str, arguments: tuple[Any, ...]) -> None:
         return
     redactor = tape.redactor()
     redactor.learn_facts(request)
+    advice = "Process calls under a tape need Linux or macOS" if sys.platform == "win32" else _ADVICE[event]
     raise tape.miss(
         f"This call cannot be recorded or replayed, so it was not run: it reached {event} directly.\n\n"
         f"  {shell_line(redactor.shown(request)['argv'])}\n\n"
-        f"{_ADVICE[event]}. To let it run for real: passthrough=[{PROCESS.subject(request)!r}]"
+        f"{advice}. To let it run for real: passthrough=[{PROCESS.subject(request)!r}]"
     )

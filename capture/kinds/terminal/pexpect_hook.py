@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import signal
 import subprocess
 import sys
 from collections.abc import Callable
@@ -155,6 +156,7 @@ class _Spawn(Call[Any]):
                 stderr=subprocess.DEVNULL,
                 env={},
                 start_new_session=True,
+                preexec_fn=_heed_the_keys if _ignores_the_keys() else None,
             )
         os.close(orders)
         assert holder.stdout
@@ -173,6 +175,16 @@ class _Spawn(Call[Any]):
         return sys.modules["pexpect"].ExceptionPexpect(
             f"The command was not found or was not executable: {self._program}."
         )
+
+
+def _ignores_the_keys() -> bool:
+    """A run in the background does, and an `sh` that inherited that could not end by ^C as recorded."""
+    return signal.SIG_IGN in (signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGQUIT))
+
+
+def _heed_the_keys() -> None:
+    for number in (signal.SIGINT, signal.SIGQUIT):
+        signal.signal(number, signal.SIG_DFL)
 
 
 def _taped(child: Any, pump: _Pump) -> Any:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ....cassettes import reading
 from ....cassettes.errors import Malformed, Unreadable
-from ....cassettes.foreign import data, exporting
+from ....cassettes.foreign import data, vcrpy
 from ....cassettes.headers import Headers
 from ....cassettes.model import Cassette, Interaction
 from ....cassettes.settings import Settings
@@ -100,7 +100,7 @@ class _Parsed:
 
 
 def _entry(interaction: Interaction) -> dict[str, Any]:
-    entry = exporting.vcrpy_entry(interaction)
+    entry = vcrpy.entry_of(interaction)
     entry["response"]["url"] = interaction.url  # vcrpy's tornado and aiohttp stubs look for it
     # vcrpy keeps Content-Encoding, over a body that is compressed for some clients and plain for others.
     stored = Headers.parse(interaction.outcome.get("headers", ""))
