@@ -25,3 +25,8 @@ def test_links_between_the_docs_lead_somewhere():
                 assert anchor in [
                     re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings
                 ], f"{page.name}: #{anchor}"
+
+
+def test_the_picture_is_what_the_audit_prints(project):
+    drawn = project.python(ROOT / "scripts/audit_picture.py").stdout
+    assert drawn == (ROOT / "docs/audit.svg").read_text(), "python scripts/audit_picture.py >docs/audit.svg"
