@@ -23,6 +23,7 @@ test-cold:
 
 # The SDKs need a later httpx2, and websockets' sync client a later websockets, than the rest of the tests do.
 test-oldest: override VENV := $(VENV)-oldest
+test-oldest: export PYTEST_ADDOPTS = -W ignore::DeprecationWarning
 test-oldest:
 	$(MAKE) $(VENV)/has-test VENV=$(VENV)
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check --no-deps --requirement tests/oldest.txt

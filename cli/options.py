@@ -65,7 +65,7 @@ def number(least: int, most: int | None = None, kind: Callable[[str], float] = i
             if least <= (value := kind(text)) <= (most or value):
                 return value
         span = f"from {least} to {most}" if most else f"of {least} or more"
-        raise ValueError(f"expected a {'whole ' * (kind is int)}number {span}, found {text!r}.")
+        raise click.BadParameter(f"expected a {'whole ' * (kind is int)}number {span}, found {text!r}.")
 
     return read
 

@@ -188,7 +188,7 @@ def audit(project):
             main, ["audit", "--format", "json", *map(str, arguments)], catch_exceptions=False
         )
         assert done.exit_code in (0, 1), done.output
-        report = Report(json.loads(done.stdout))
+        report = Report(json.loads(done.stdout[done.stdout.index("{") :]))  # click 8.1 mixes progress in
         report.failed = bool(done.exit_code)
         return report
 

@@ -91,7 +91,8 @@ def _no_sample(run: Run, take: int, taping: Taping) -> str | None:
 
 def _refresh(item: Any) -> None:
     item._report_sections.clear()
-    if item.__dict__.pop("_instance", None) is not None:  # a test class's object is as fresh as a fixture
+    if item.cls:  # a test class's object is as fresh as a fixture
+        item.__dict__.pop("_instance", None)
         item._obj = None
 
 

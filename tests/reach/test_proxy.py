@@ -126,7 +126,8 @@ def test_serve(project, server):
             assert httpx.get(f"{url}/numbers").headers.multi_items() == [
                 (a.lower(), b) for a, b in recorded.headers
             ]
-            assert httpx.get(f"{server.url}/numbers", proxy=url).content == web.NUMBERS
+            with httpx.Client(transport=httpx.HTTPTransport(proxy=httpx.Proxy(url))) as proxied:
+                assert proxied.get(f"{server.url}/numbers").content == web.NUMBERS
             for page, allowed in {"http://localhost:3000": True, "https://example.com": False}.items():
                 answer = httpx.get(f"{url}/numbers", headers={"Origin": page})
                 assert ("access-control-allow-origin" in answer.headers) == allowed

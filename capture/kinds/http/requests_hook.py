@@ -152,7 +152,7 @@ class _Call(HttpCall[Any]):
             decode_content=False,
             retries=self.adapter.max_retries,
             request_method=self.given.method,
-            request_url=self.given.path_url,
+            request_url=self.given.path_url if hasattr(urllib3, "BaseHTTPResponse") else None,  # from 2.0 on
         )
         raw.version_string = "HTTP/1.1"
         return self.adapter.build_response(self.given, raw)
