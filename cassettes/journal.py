@@ -50,7 +50,12 @@ class Journal:
         name = f".{path.stem}.{int(clock.now().timestamp()):08x}{os.urandom(4).hex()}.journal"
         self._file = open(path.with_name(name), "xb", buffering=0)  # noqa: SIM115
         _hold(self._file)
-        self._write({"step": step, "head": head, "add": add})
+        try:
+            self._write({"step": step, "head": head, "add": add})
+        except OSError:
+            self._file.close()
+            os.unlink(self._file.name)
+            raise
 
     def append(self, message: Interaction) -> None:
         """Add a message. It outlives this process at once, and the machine after `sync`."""
@@ -120,7 +125,14 @@ def _seal(path: Path, settings: Settings, own: Path | None) -> Sealed | None:
         journals = [
             each for each in beside(path) if each == own or _hold(held.enter_context(open(each, "rb")))
         ]
-        sealed = _store(path, settings, journals)
+        try:
+            sealed = _store(path, settings, journals)
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            # Its checksums are right, so it may hold messages that were acknowledged.
+            raise FieldtapeError(
+                f"Cannot read {' or '.join(map(settings.relative, journals))}: this release did not "
+                "write it. Nothing was changed. Accept it with the release that did, or delete it."
+            ) from None
         for journal in journals:
             journal.unlink()
     return sealed

@@ -13,7 +13,7 @@ _SIZE_UNITS = {"": 1, "b": 1} | {
     for power, letter in enumerate("kmg", 1)
     for ending, base in (("", 1024), ("ib", 1024), ("b", 1000))
 }
-_AMOUNT = re.compile(r"\s*(\d{1,12}(?:\.\d{1,9})?)\s*([a-z]*)\s*", re.ASCII)
+_AMOUNT = re.compile(r"\s*(\d{1,12}(?:\.\d{1,9})?)\s*+([a-z]*)\s*", re.ASCII)
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)(.*)")
 _NAMED_MONTH = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d-%b-%Y")
 

@@ -192,7 +192,7 @@ class MissReport:
             return recipes.capture_again(cassette, self._settings)
         source = self._nearest.interaction if self._nearest else next(iter(cassette.interactions), None)
         step = recipes.step_for(self._asked.kind, request, source and source.source.target)
-        given = to_bytes(self._redactor.shown({"input": to_text(bytes(self._asked.sent[:4096]))})["input"])
+        given = to_bytes(self._redactor.shown({"input": to_text(bytes(self._asked.sent))})["input"])[:4096]
         return recipes.command(names.command_words(cassette.path, self._settings), step, given, add=True)
 
 

@@ -8,12 +8,11 @@ from typing import Any
 import yaml
 
 from ..errors import Malformed
+from ..protocols.framing import DEEPEST
 from ..protocols.models.loose import Loose
 from ..text import as_utf8
 from ..yaml_reader import Parser, diagnose, refuse_pointer
 
-# A model request's JSON schema is nested far deeper than any cassette of ours.
-_DEEPEST = 200
 _MOST_VALUES = 5_000_000
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,100})(\.\d+(?:e[-+]\d{1,3})?)?")
@@ -34,6 +33,8 @@ def parse(saved: bytes, max_size: int) -> Any:
             as_json = error  # it may yet be YAML
     try:
         return _build(Parser(data), max_size)
+    except RecursionError:  # aliases can stack up what is shallow in the text
+        raise Malformed("it is nested too deeply") from None
     except yaml.YAMLError as error:
         found = diagnose(data, error)
     if isinstance(as_json, json.JSONDecodeError) and "YAML" in str(found):
@@ -58,7 +59,7 @@ def _build(parser: Any, max_size: int) -> Any:
         elif isinstance(event, yaml.CollectionStartEvent):
             outer.append((items, event, values, size))
             items = []
-            if len(outer) > _DEEPEST:
+            if len(outer) > DEEPEST:
                 raise Malformed("it is nested too deeply")
             continue
         elif isinstance(event, yaml.CollectionEndEvent):

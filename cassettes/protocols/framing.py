@@ -4,17 +4,32 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any, cast
 
+#: Far more than a model request's JSON schema needs, and far less than Python's stack allows.
+DEEPEST = 200
 _EVENT_STREAM = re.compile(r"\s*(?:data|event|id|retry)?:")
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 def json_value(text: str | bytes) -> Any:
-    """A JSON value, or None."""
+    """A JSON value, or None. One that is too deep to walk by recursion counts as none."""
     with suppress(ValueError, RecursionError):
-        return json.loads(text)
+        value = json.loads(text)
+        opened = text.count("[") + text.count("{") if isinstance(text, str) else sum(map(text.count, b"[{"))
+        return None if opened > DEEPEST and is_too_deep(value) else value
     return None
+
+
+def is_too_deep(value: Any) -> bool:
+    """Whether some lists and objects are nested deeper than `DEEPEST`."""
+    level: list[Any] = [[value]]
+    for _ in range(DEEPEST + 1):
+        inside = chain.from_iterable(each if each.__class__ is list else each.values() for each in level)
+        if not (level := [each for each in inside if each.__class__ in (list, dict)]):
+            return False
+    return True
 
 
 def messages(body: bytes) -> list[dict[str, Any]]:

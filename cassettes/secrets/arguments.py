@@ -15,10 +15,11 @@ _USER = re.compile(r"([\w.@-]*):(?!//|\d+\Z|\1\Z)")
 
 def in_arguments(argv: Sequence[str]) -> Iterator[tuple[int, Found]]:
     """The credentials in a command, and in a line that it gives a shell, each with its argument's index."""
+    login = argv.index("login") if "login" in argv else len(argv)
     for index, argument in enumerate(argv):
         if index >= 2 and argv[index - 1] in ("-c", "-lc", "-ec") and _name(argv[index - 2]) in _SHELLS:
             yield from ((index, found) for found in _in_shell_line(argument))
-        elif (place := _credential(argv, index)) and place[1] < len(argument):
+        elif (place := _credential(argv, index, index > login)) and place[1] < len(argument):
             name, start = place
             yield index, Found(len(to_bytes(argument[:start])), len(to_bytes(argument)), name.lstrip("-"))
 
@@ -27,7 +28,7 @@ def _name(program: str) -> str:
     return program.rpartition("/")[2]
 
 
-def _credential(argv: Sequence[str], index: int) -> tuple[str, int] | None:
+def _credential(argv: Sequence[str], index: int, after_login: bool) -> tuple[str, int] | None:
     """The name of the credential that an argument ends in, and where in the argument it starts."""
     argument, before, program = argv[index], argv[index - 1] if index else "", _name(argv[0])
     flag, equals, value = argument.partition("=")
@@ -45,7 +46,7 @@ def _credential(argv: Sequence[str], index: int) -> tuple[str, int] | None:
         )
     if program.startswith(("mysql", "mariadb")) and argument.startswith("-p"):
         return "password", 2
-    logs_in = before == "-p" and ("login" in argv[:index] or _name(argv[max(0, index - 2)]) == "sshpass")
+    logs_in = before == "-p" and (after_login or _name(argv[max(0, index - 2)]) == "sshpass")
     return ("password", 0) if logs_in or (before, program) == ("-a", "redis-cli") else None
 
 
@@ -65,6 +66,7 @@ def _in_shell_line(line: str) -> Iterator[Found]:
             commands.append([])
         else:
             commands[-1].append(word)
+    letters = offset = 0  # one place in the line, counted in characters and in bytes
     for words in commands:
         quoted = [word[0][0] in "'\"" and word[0][0] == word[0][-1] for word in words]
         argv = [word[0][1:-1] if inside else word[0] for word, inside in zip(words, quoted, strict=True)]
@@ -73,4 +75,5 @@ def _in_shell_line(line: str) -> Iterator[Found]:
             if len(value) > 2 and value[0] == value[-1] and value[0] in b"'\"":
                 found, value = found._replace(start=found.start + 1, end=found.end - 1), value[1:-1]
             if not value.startswith(b"$"):
-                yield found.moved(len(to_bytes(line[: words[index].start()])) + quoted[index])
+                offset += len(to_bytes(line[letters : (letters := words[index].start())]))
+                yield found.moved(offset + quoted[index])

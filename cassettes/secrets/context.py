@@ -28,20 +28,23 @@ _WRAPPED = (
 )
 _COOKIE_LINE = rb"""cookie: ([^\s=;]+=(?:"[^"\r\n]*"|[^"'\\\r\n])*+)"""
 _QUOTED = rb"""\\?"(?P<a>(?:[^"\\\n]|\\[^"\n]){1,4096}+)\\?"|'(?P<b>[^'\n]{1,4096}+)'"""
+_BARE = rb"""[^\s"'&;,<>()\[\]{}\\`]"""
+# A bare value is judged by its start, or `key=key=key=...` would be read to its end once for each key.
+_JUDGED = 256
 _FIELD = (
     rb"""(?=(?P<joint>\\?["']?[ \t]{0,40}+[:=][ \t]{0,40}+| )"""
-    rb"""(?:%s|(?P<c>[^\s"'&;,<>()\[\]{}\\`]++(?![(\[]))))""" % _QUOTED
+    rb"(?:%s|(?P<c>%s{1,%d}+(?![(\[]))))" % (_QUOTED, _BARE, _JUDGED)
 )
 _FIELD_ENDINGS = (b"pass(?:word|wd|phrase|code)", b"secret", b"token", b"key")
-_NAME_BEFORE = re.compile(rb"[?&]?[\w-]*\Z")
+_NAME_BEFORE = re.compile(rb"[?&]?[\w-]{0,60}+\Z")
 # These run on the text as it is. In NAME=value, the value goes on to the next white space.
 _ASSIGNED = rb"""=(?<=[A-Z]{2}=)(?:%s|(?P<c>(?:[^\s"'\\&;]|[&;](?!\w+=|[\s&]|\Z))++))""" % _QUOTED
 _VARIABLE_BEFORE = re.compile(rb"(?:(?<![\w-])|(?<=\\n))[A-Z][A-Z\d_]*\Z")
 
 # A version, a measure, a line of output, a link, or a piece of advice.
 _ORDINARY = re.compile(
-    rb"[\^~<>=v]*\d+(?:\.[\dx]+)+\S*|[\d.]+[a-z]{1,2}|\d+:.*|https?:.*"
-    rb"|(?i:your[_ -].*|(?:.* )?(?:must|is|should|cannot|required|invalid|too|your)(?: .*)?)"
+    rb"[\^~<>=v]*\d+\.[\dx]\S*|[\d.]+[a-z]{1,2}|\d+:.*|https?:.*"
+    rb"|(?is:your[_ -].*|(?:.* )?(?:must|is|should|cannot|required|invalid|too|your)(?: .*)?)"
 )
 _MIXED = re.compile(rb"\d|[a-z][A-Z][a-z]?[A-Z]|[!@#%^+]")
 _DASHED_WORDS = re.compile(rb"[a-z]+(?:[-_][a-z]+){2,}")
@@ -73,12 +76,21 @@ def in_data(data: bytes) -> Iterator[Found]:
         ):
             yield Found(*match.span(match.lastgroup or 0), before[0].decode())
     for ending in _FIELD_ENDINGS:
-        for match in compiled(ending + _FIELD).finditer(lowered):
-            before = _NAME_BEFORE.search(lowered, max(0, match.start() - 40), match.end())
-            name = before[0].decode() if before else ""
-            start, end = match.span(match.lastgroup or 0)
-            if _is_credential(name, match["joint"], data[start:end], quoted=match.lastgroup != "c"):
-                yield Found(start, end, name.lstrip("?&-"))
+        yield from _in_fields(data, lowered, ending)
+
+
+def _in_fields(data: bytes, lowered: bytes, ending: bytes) -> Iterator[Found]:
+    taken = 0
+    for match in compiled(ending + _FIELD).finditer(lowered):
+        (start, end), quoted = match.span(match.lastgroup or 0), match.lastgroup != "c"
+        if end <= taken:
+            continue
+        before = _NAME_BEFORE.search(lowered, max(0, match.start() - 40), match.end())
+        name = before[0].decode() if before else ""
+        if _is_credential(name, match["joint"], data[start:end], quoted=quoted):
+            if not quoted and (rest := compiled(_BARE + b"+").match(lowered, end)):
+                taken = end = rest.end()
+            yield Found(start, end, name.lstrip("?&-"))
 
 
 def _is_talk(value: bytes) -> bool:

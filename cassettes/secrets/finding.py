@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 
+from ..ignore import users_pattern
 from ..text import to_bytes
 from . import context, forms
 from .found import Found
@@ -20,7 +21,7 @@ class Named:
             if re.fullmatch(r"[\w*]+", entry):
                 self.variables.append(entry.upper())
             else:
-                self.patterns.append(re.compile(to_bytes(entry)))
+                self.patterns.append(users_pattern(to_bytes(entry)))
 
     def has(self, variable: str) -> bool:
         """Whether a variable is named."""

@@ -1,5 +1,6 @@
-"""A model streams its text a few letters at a time, so a secret in it is never whole in the bytes."""
+"""A model streams its text a few letters at a time, and base64 wraps its lines: a secret may be in pieces."""
 
+import string
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
@@ -10,10 +11,12 @@ _FRAGMENT = (
     rb'"(content|text|delta|partial_json|arguments|thinking|reasoning(?:_content)?|response|token|chunk)": ?'
     rb'"((?:[^"\\]|\\.)++)"'
 )
+_BASE64 = (string.ascii_letters + string.digits + "+/").encode()
+_WRAPPED_LINE = rb"\n(?:(?<=[A-Za-z\d+/]{60}\n)|(?<=[A-Za-z\d+/]{60}\r\n))([A-Za-z\d+/]+)"
 
 
 class Fragments:
-    """The values of one JSON key throughout a stream, read as one text."""
+    """The values of one JSON key throughout a stream, or some wrapped lines, read as one text."""
 
     def __init__(self, data: bytes, spans: list[tuple[int, int]]) -> None:
         self.text = b"".join([data[start:end] for start, end in spans])
@@ -28,9 +31,20 @@ class Fragments:
 
 
 def fragmented(data: bytes) -> list[Fragments]:
-    """The texts that a stream of JSON messages carries in pieces."""
-    spans: dict[bytes, list[tuple[int, int]]] = {}
+    """The texts that a stream of JSON messages, or wrapped base64 or hex, carries in pieces."""
+    spans = {b"": _wrapped_lines(data)}
     if b"\ndata:" in data or b"\n{" in data or data.startswith(b"[{"):
         for found in compiled(_FRAGMENT).finditer(data):
             spans.setdefault(found[1], []).append(found.span(2))
     return [Fragments(data, each) for each in spans.values() if len(each) > 1]
+
+
+def _wrapped_lines(data: bytes) -> list[tuple[int, int]]:
+    spans: list[tuple[int, int]] = []
+    for line in compiled(_WRAPPED_LINE).finditer(data):
+        end = line.start() - data.endswith(b"\r", 0, line.start())
+        if not spans or spans[-1][1] != end:  # the line before is the first of its block
+            start = max(spans[-1][1] if spans else 0, end - 200)
+            spans.append((start + len(data[start:end].rstrip(_BASE64)), end))
+        spans.append(line.span(1))
+    return spans

@@ -10,12 +10,12 @@ from .judging import is_always_a_credential, looks_random, names_credential
 
 _LINE = rb"(?m)^([^:\s]+): *(\S.*)"
 _SECRET_HEADER = re.compile(
-    r"(?!access-control-).*(?:authorization|authentication|(?:^|-)(?:auth|jwt|signature(?:-(?!time)\w+)?|hmac[\w-]*"
-    r"|credentials?"
+    r"(?s)(?!access-control-).*(?:authorization|authentication|(?:^|-)(?:auth|jwt|signature(?:-(?!time)\w+)?"
+    r"|hmac.*|credentials?"
     r"|session(?:-?id)?|csrf|xsrf)|(?<!idempotency)(?<!cache)(?<!public)(?<!websocket)(?<!surrogate)-key)"
 )
 _SCHEME = rb"(?:[A-Za-z][\w-]* +(?=\S))?"
-_COOKIE = rb"""(?:^|;) *([^\s=;]+)=(?:"((?:[^"\\]|\\.)+)"|([^\s;"][^;]*?)) *(?=;|\Z)"""
+_COOKIE = rb"""(?:^|;) *([^\s=;]+)=(?:"((?:[^"\\]|\\.)+)"|([^\s;"](?: *+[^; ])*+)) *(?=;|\Z)"""
 _TELLING_NAME = re.compile(r"(?i)sess|sid\b|auth|token|jwt|csrf|xsrf|api|secret|pass")
 _FORM = rb"(?:\A|[?&;#])([\w%.\[\]-]{1,80})=([^&\s#;]++)(?=[&#;]|\s*\Z)"
 _JSON = rb'"([\w-]{1,40})": ?(?:"((?:[^"\\]|\\.){1,8192}+)"|(\d{6,}))'

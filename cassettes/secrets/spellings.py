@@ -18,7 +18,7 @@ def spellings(value: bytes) -> set[bytes]:
         encoded |= {escaped, escaped.replace("/", "\\/"), json.dumps(escaped)[1:-1]}
     forms = {value, value.replace(b"\n", b"\r\n"), *map(to_bytes, encoded)}
     if len(value) >= 8:
-        forms |= {text.encode("utf-16-le", "replace"), value.hex().encode()}
+        forms |= {text.encode("utf-16-le", "replace"), value.hex().encode(), value.hex().upper().encode()}
         if not is_plain(decoded := unquote_to_bytes(value)):
             forms.add(decoded)
         for offset in range(3):

@@ -43,7 +43,7 @@ FREE = "text"
 # `sha256` and `rfc3339` are names. These are not: many digits, a hash, a long code, a jumble of cases, a
 # file.
 _DATA = re.compile(
-    r"(?:\D*\d){5}.*|(?=.*\d.*\d)[\da-f]{7,}|(?=.*\d)[A-Z\d]{9,}"
+    r"(?s)(?:\D*\d){5}.*|(?=.*\d.*\d)[\da-f]{7,}|(?=.*\d)[A-Z\d]{9,}"
     r"|[a-z]{2,8}_(?=.*[A-Z].*[A-Z].*[A-Z])(?=.*[a-z])[A-Za-z\d]{10,}"
     r"|[A-Za-z\d+/=]*(?:\d[a-z]+[A-Z]|[a-z][A-Z]+\d+[a-z]|\d[A-Z]{2,}[a-z]).*|[\w.-]*/[\w./-]*\.\w{1,4}"
 )

@@ -119,7 +119,7 @@ def _blocks(lines: list[str], is_prose: bool) -> list[tuple[str, str]]:
         elif len(line.split()) > 5 and line.rstrip()[-1] in ".:!?" and line[0].isalpha():
             mark = "prose"
         else:
-            mark = re.sub(r"\S*\d\S*", "0", " ".join(line.split()))
+            mark = re.sub(r"(?<!\S)[^\s\d]*+\d\S*", "0", " ".join(line.split()))
         if blocks and blocks[-1][0] == mark:
             blocks[-1] = mark, f"{blocks[-1][1]}\n{line}"
         else:

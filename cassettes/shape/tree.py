@@ -12,7 +12,7 @@ from .forms import Form, form_of, is_data
 ANY_KEY = "*"
 _DEEPEST = 60
 # Not `[1]`, which a person may well write.
-_MAY_BE_JSON = re.compile(r'\s*(?:\{|\[\s*(?:[{\["\]]|[^,]+,))')
+_MAY_BE_JSON = re.compile(r'\s*(?:\{|\[\s*+(?:[{\["\]]|[^,]+,))')
 _TYPES = {dict: "object", list: "array", str: "string", bool: "boolean", int: "number", float: "number"}
 
 

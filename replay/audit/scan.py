@@ -86,7 +86,7 @@ class _Audit:
         tests = [
             file
             for file in self._named
-            if file.suffix == ".py" and re.search(rb"(?m)^\s*(?:async )?def test", _head(file, 2**22))
+            if file.suffix == ".py" and re.search(rb"(?m)^[ \t]*(?:async )?def test", _head(file, 2**22))
         ]
         resolver = Resolver(Sources(self._settings.root, self._python, tests))
         sites = Sites(resolver)

@@ -133,15 +133,15 @@ class Checker:
             finally:
                 self._running.discard(child)
             log.seek(max(0, log.tell() - 2**16))
-            said = to_text(log.read()).strip()
+            said = self._without_secrets(to_text(log.read())).strip()  # before a cut can halve one
         if code and plan.tests:
             lines = re.findall(r"(?m)^(?:E +|FAILED |ERROR:? )(.*)", said) or said.splitlines()[-1:]
-            return self._without_secrets(f"its test failed: {shorten(''.join(lines[:1]), 300)}")
+            return f"its test failed: {shorten(''.join(lines[:1]), 300)}"
         if code not in (0, 1) or "Traceback (most" in said[-2000:]:
             raise FieldtapeError(
                 said.rpartition("\0")[2][-1000:].replace(" Nothing was stored.", "") or f"ended with {code}"
             )
-        return self._without_secrets(said.rpartition("\0")[2]) if code else None
+        return said.rpartition("\0")[2] if code else None
 
     def _without_secrets(self, text: str) -> str:
         redactor = Redactor(self._settings)

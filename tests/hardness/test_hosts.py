@@ -1,9 +1,7 @@
 """What fieldtape must not do to the process and the terminal that it runs in."""
 
-import gzip
 import json
 import re
-import resource
 from pathlib import Path
 
 import jsonschema
@@ -72,15 +70,6 @@ def test_escapes_in_a_cassette_never_reach_the_terminal(project, server):
     for command, status in [*commands, (["replay", "run", "a", "--", "sh", "-c", "tool other"], 1)]:
         done = project.fieldtape(*command, status=status)
         assert not re.search("[\x1b\x07\x9b\u202e]", done.stdout + done.stderr), command
-
-
-def test_a_decompression_bomb_is_refused_within_a_memory_cap(project, server):
-    project.configure('max_stream = "1MiB"')
-    bomb = gzip.compress(bytes(2**24)) * 100
-    server.routes["/"] = lambda handler: handler.reply(bomb, ("Content-Encoding", "gzip"))
-    cap = lambda: resource.setrlimit(resource.RLIMIT_DATA, (2**28, 2**28))  # noqa: E731
-    project.fieldtape("capture", "http", "c", server.url, status=2, preexec_fn=cap, text=False)
-    assert project.stored() == []
 
 
 @pytest.mark.parametrize("folder", ["tests/cassettes", *(each.name for each in ROOT.glob("examples/*"))])

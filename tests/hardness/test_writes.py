@@ -1,14 +1,19 @@
 """No crash, full disk or second writer loses a good cassette."""
 
-import resource
+import hashlib
+import json
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from fieldtape import cassettes
+from fieldtape.cli import main
 
-# Each write is killed at each of the system calls that it makes inside the cassette folder, and just after.
+# A command that is killed at one of the system calls of its write, or just after.
 KILLED = """
 import os, signal, sys
 from fieldtape.cli import main
@@ -27,52 +32,102 @@ sys.addaudithook(lambda event, given: event in ("open", "os.remove") and ".tmp" 
 os.fsync, os.replace = stepping(os.fsync), stepping(os.replace)
 main(sys.argv[2:])
 """
-WRITES = {
-    "capture": ["capture", "run", "c", "--", "echo", "new"],
-    "add": ["capture", "run", "c", "--add", "--", "echo", "new"],
-    "amend": ["amend", "c", "--note", "new"],
-    "inbound": ["capture", "inbound", "c", "--add", "--lines"],
-}
+INBOUND = ["capture", "inbound", "c", "--add", "--lines"]
+# The slow ones take long to start, or write through the same code as a quick one.
+QUICK = ["capture", "inbound", "accept", "reject", "amend"]
+SLOW = ["add", "redact", "sign", "import", "baseline", "refresh", "pytest"]
+TESTS = """
+import subprocess, pytest
+
+@pytest.mark.fieldtape
+def test_recorded():
+    subprocess.run(["echo", "new"])
+
+@pytest.mark.fieldtape("c")
+def test_replayed():
+    assert subprocess.check_output(["cat", "answer"]) == b"Zq7old4Xw9"
+"""
 
 
-@pytest.mark.parametrize("write", WRITES)
-def test_a_kill_at_every_step_of_a_write(project, write):
-    project.capture("c", "echo", "old")
-    old, kills = project.cassette("c").read_bytes(), 0
-    while subprocess.run(
-        [sys.executable, "-c", KILLED, str(kills), *WRITES[write]], input=b"new\n", capture_output=True
-    ).returncode:
-        kills += 1
-        cassette = cassettes.load("c")
-        assert (
-            project.cassette("c").read_bytes() == old
-            or "new" in f"{cassette.note}{cassette.interactions[-1].events}"
-        )
-        assert [name for name in project.stored() if not name.startswith(".")] == ["c.yaml"]
-        assert kills < 30
-    assert kills >= 6
+@pytest.fixture
+def under(project, server, tmp_path):
+    """Run commands under a hardship. Gives the project's state before, and the results."""
+
+    def fieldtape(line, status=0):
+        done = CliRunner().invoke(main, line.split(), catch_exceptions=False)
+        assert done.exit_code == status, done.output
+        return done.stdout
+
+    def run(hardship, commands):
+        private = [] if hardship == "killed" else ["unshare", "-rm"]
+        (folder := tmp_path / "disk").mkdir()
+        trial = [*private, "mount", "-t", "tmpfs", "none", folder]
+        if private and (not shutil.which("unshare") or subprocess.run(trial, capture_output=True).returncode):
+            pytest.skip("this machine does not let a test mount a disk of its own with `unshare -rm`")
+        project.write("answer", "Zq7old4Xw9"), project.write("test_a.py", TESTS)
+        fieldtape("capture run c -- cat answer"), project.write("answer", "Zq7new4Xw9")
+        fieldtape("capture run p -- true"), fieldtape("capture run p -- false", 1)
+        fieldtape(f"capture http h {server.url}"), project.write("c.har", fieldtape("export h --to har"))
+        project.write("baseline.json", '{"version": 1, "findings": []}')
+        subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "key"], check=True)
+        argv = [*private, sys.executable, Path(__file__).with_name("writers.py"), hardship, folder, *commands]
+        done = subprocess.run(argv, capture_output=True, text=True, timeout=600)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout).values()
+
+    return run
+
+
+def assert_refused(name, run, before):
+    assert run["status"] in (1, 2), (name, run["said"])
+    assert "Cannot write" in run["said"] and "Traceback" not in run["said"], (name, run["said"])
+    assert run["left"] == before, name
+
+
+@pytest.mark.parametrize(
+    "commands", [QUICK, pytest.param(SLOW, marks=pytest.mark.live)], ids=["quick", "slow"]
+)
+def test_a_kill_at_any_step_of_any_write_leaves_the_old_or_the_new(under, commands):
+    before, results = under("killed", commands)
+    for name, (*kills, whole) in results.items():
+        assert len(kills) >= 3 and whole["left"] != before, (name, whole["said"])
+        for kill in kills:
+            assert kill["left"] in (before, whole["left"]), name
+    print("kill points:", {name: len(runs) - 1 for name, runs in results.items()})
+
+
+def test_a_full_disk_refuses_each_write_that_needs_room(under):
+    before, results = under("full", QUICK + SLOW)
+    assert [results.pop(name)["status"] for name in ("accept", "reject")] == [0, 0]
+    for name, run in results.items():
+        assert_refused(name, run, before)
+        assert ("No space left" in run["said"], run["hidden"]) == (True, []), name
+
+
+def test_a_read_only_project_refuses_each_write_and_still_replays_and_audits(under):
+    before, results = under("read-only", [*QUICK, *SLOW, "replay", "audit"])
+    for name in ("replay", "audit"):
+        run = results.pop(name)
+        assert run["status"] == 0, run["said"]
+    for name, run in results.items():
+        assert_refused(name, run, before)
 
 
 def test_a_journal_is_never_sealed_twice(project):
     for kills in range(10):
-        argv = [sys.executable, "-c", KILLED, str(kills), *WRITES["inbound"]]
+        argv = [sys.executable, "-c", KILLED, str(kills), *INBOUND]
         subprocess.run(argv, input=b"%d\n" % kills, capture_output=True)
-    project.fieldtape(*WRITES["inbound"], input="last\n")
+    project.fieldtape(*INBOUND, input="last\n")
     bodies = [each.body for each in cassettes.load("c").interactions]
     assert len(set(bodies)) == len(bodies) > 2
 
 
-def test_a_full_disk(project):
-    project.capture("c", "echo", "old")
-    full = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))  # noqa: E731
-    said = project.capture(
-        "c", "seq", "9999", status=2, preexec_fn=full, env={"PYTHONDONTWRITEBYTECODE": "1"}
-    ).stderr
-    assert ("Cannot write" in said, cassettes.load("c").interactions[0].stdout, project.stored()) == (
-        True,
-        b"old\n",
-        ["c.yaml"],
-    )
+def test_a_journal_that_cannot_be_read_is_kept(project):
+    lines = (b'{"step": {}, "head": {}, "add": true}', b'{"of": "a later release"}')
+    checked = (f"{hashlib.sha256(line).hexdigest()[:16]} {line.decode()}" for line in lines)
+    journal = project.write(f"tests/cassettes/.c.{'0' * 16}.journal", "\n".join(checked))
+    assert "did not write it" in project.fieldtape("accept", "c", status=2).stderr
+    assert project.stored() == [journal.name]
 
 
 def test_16_writers(project):

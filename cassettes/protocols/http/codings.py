@@ -43,18 +43,19 @@ def _in_members(start: Callable[[bytes], Any], decode: Callable[[Any, bytes, int
             data = member.unused_data if member.eof else b""
         return bytes(decoded)
 
-    return stage
+    # Each member's end copies all that follows it, so a body of many is taken in parts.
+    return lambda data, most: _in_sips(stage, data, most, 2**14)
 
 
 def _bounded(member: Any, data: bytes, most: int) -> bytes:
     return member.decompress(data, most)
 
 
-def _in_sips(decode: Callable[[bytes], bytes], data: bytes, most: int) -> bytes:
-    """Bound a decoder that takes no limit."""
+def _in_sips(stage: _Stage, data: bytes, most: int, sip: int = 64) -> bytes:
+    """Decode a little at a time, which also bounds a decoder that takes no limit."""
     decoded = bytearray()
-    for start in range(0, len(data), 64):
-        decoded += decode(data[start : start + 64])
+    for start in range(0, len(data), sip):
+        decoded += stage(data[start : start + sip], most - len(decoded))
         if len(decoded) >= most:
             break
     return bytes(decoded)
@@ -71,7 +72,9 @@ def _deflate() -> _Stage:
 
 def _brotli() -> _Stage:
     decoder = _library("brotli", "brotlicffi", "brotli").Decompressor()
-    return lambda data, most: _in_sips(decoder.process, data, most)
+    if hasattr(decoder, "can_accept_more_data"):  # before 1.2 it takes no limit, and one sip may give 80 MiB
+        return lambda data, most: decoder.process(data, output_buffer_limit=most)
+    return lambda data, most: _in_sips(lambda sip, _: decoder.process(sip), data, most)
 
 
 def _zstd() -> _Stage:
@@ -79,7 +82,7 @@ def _zstd() -> _Stage:
     if zstd.__name__ != "zstandard":
         return _in_members(lambda _: zstd.ZstdDecompressor(), _bounded)
     decoder = zstd.ZstdDecompressor().decompressobj(read_across_frames=True)
-    return lambda data, most: _in_sips(decoder.decompress, data, most)
+    return lambda data, most: _in_sips(lambda sip, _: decoder.decompress(sip), data, most)
 
 
 _STAGES = {"gzip": _gzip, "x-gzip": _gzip, "deflate": _deflate, "br": _brotli, "zstd": _zstd}
@@ -102,7 +105,8 @@ def decoder(content_encoding: str | None, limit: int) -> Callable[[bytes], bytes
     def decode(data: bytes) -> bytes:
         try:
             for stage in stages:
-                data = stage(data, limit + 1)
+                if len(data := stage(data, limit + 1)) > limit:
+                    break  # it is cut, and the next stage could make it look whole and small
         except Exception as error:  # each library has its own
             raise Undecodable(str(error)) from error
         return data

@@ -38,6 +38,7 @@ def recognise(interaction: Interaction) -> ModelCall | None:
         bool(answer.model),
         asked_for,
         tuple(api.conversation(request)),
-        "".join(answer.text),
+        # JSON can spell half a character, and a stream can put the halves in two events.
+        "".join(answer.text).encode("utf-16", "surrogatepass").decode("utf-16", "replace"),
         answer.tool_calls(),
     )

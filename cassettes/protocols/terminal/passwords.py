@@ -6,6 +6,7 @@ Echo off does not say so alone: readline and `ssh -t` turn it off for everything
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from ...model import Interaction
@@ -19,7 +20,7 @@ _LIKE_ONE = "secret|token|(?:api|access|secret).?key|otp|(?:verification|2fa|mfa
 _PROMPT = re.compile(
     rf"(?i)(?:(?<![a-z/.-])(?:{_PASSWORD})(?: (?:for|of|to|again|here|please)\b.{{0,200}}| ?[(\[].{{0,200}})?"
     rf"|(?<![a-z/.-])(?:{_LIKE_ONE})(?: ?[(\[].{{0,80}}[)\]])?(?= ?[:?\uff1a\u203a\u00bb>]))"
-    r"[ .:?>\uff1a\u203a\u00bb]*[\s*•]*\Z"
+    r"[ .:?>\uff1a\u203a\u00bb]*+[\s*•]*+\Z"
 )
 _LINE = re.compile(rb"[^\r\n\x03\x04]+")
 _ENOUGH_OUTPUT = 2**16
@@ -48,7 +49,7 @@ def find(interaction: Interaction) -> Iterator[Password]:
     keys, output = interaction.stdin, interaction.stdout
     lines = list(_lines(interaction))
     ends = [moment.shown for _, moment, _ in lines[1:]]
-    previous, plain = -1, set[bytes]()
+    previous, plain, sought = -1, set[bytes](), set[tuple[bytes, int]]()
     for (line, first, last), next_start in zip(lines, [*ends, len(output)], strict=False):
         value = typed(re.sub(screen.ESCAPE.encode(), b"", line[0]))  # a paste comes in brackets
         prompt = (
@@ -59,11 +60,10 @@ def find(interaction: Interaction) -> Iterator[Password]:
         after = output[first.shown : min(end, first.shown + _ENOUGH_OUTPUT)]
         answered_blind = not prompt and _asks_unanswered(after, line.end() >= len(keys.rstrip(b"\r\n\x04")))
         if value.strip() and (_is_password(value, prompt, last.mode, after) or answered_blind):
-            yield Password(
-                value,
-                Found(*line.span(), "password", True),
-                [] if value in plain else list(_repeats(value, output, first)),
-            )
+            is_new = value not in plain and (value, first.shown) not in sought
+            sought.add((value, first.shown))
+            repeats = list(_repeats(value, output, first)) if is_new else []
+            yield Password(value, Found(*line.span(), "password", True), repeats)
         else:
             plain.add(value)  # as a password it would be no secret, and shows as what it was
 
@@ -96,6 +96,7 @@ def _last_line(output: bytes) -> str:
     return line if asks or not output.endswith(b"\n") else ""
 
 
+@lru_cache(maxsize=2)  # the lines of a paste all have the same output after them
 def _asks_unanswered(after: bytes, is_last_line: bool) -> bool:
     """Whether a line that was typed ahead, at no prompt, went to a password prompt that came later."""
     *earlier, last = screen.cleaned(after).split("\n")
@@ -113,10 +114,14 @@ def _is_password(value: bytes, prompt: str, mode: bytes, after: bytes) -> bool:
     text = value.decode(errors="replace")
     if mode != RAW or len(text) < _SHORTEST_SCRUBBED or not text.isprintable():
         return False
-    # An editor may wrap the line, or put moves and colours between its letters.
-    shown = after.decode(errors="replace")
-    views = (re.sub(screen.ESCAPE, "", shown), screen.cleaned(shown))
-    return not any("".join(text.split()) in "".join(view.split()) for view in views)
+    return not any("".join(text.split()) in view for view in _letters_shown(after))
+
+
+@lru_cache(maxsize=1)
+def _letters_shown(output: bytes) -> list[str]:
+    """An editor may wrap a line, or put moves and colours between its letters."""
+    shown = output.decode(errors="replace")
+    return ["".join(view.split()) for view in (re.sub(screen.ESCAPE, "", shown), screen.cleaned(shown))]
 
 
 def _repeats(value: bytes, output: bytes, typed_at: _Moment) -> Iterator[Found]:

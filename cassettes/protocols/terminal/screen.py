@@ -46,8 +46,7 @@ class _Screen:
         self._top = self._row = self._column = 0
 
     def write(self, text: str) -> None:
-        if len(self.lines[self._row]) > _LONGEST_REDRAWN:  # or each write would copy it again
-            self._go(self._row + 1, 0)
+        self._leave_a_long_line()
         line, column = self.lines[self._row], self._column
         self.lines[self._row] = line[:column].ljust(column) + text + line[column + len(text) :]
         self._column += len(text)
@@ -59,6 +58,8 @@ class _Screen:
             self._go(self._row, 0 if character == "\r" else self._column - 1)
 
     def obey(self, verb: str, numbers: str) -> None:
+        if verb in "P@" or (verb in "JK" and (self._column or numbers.startswith("1"))):
+            self._leave_a_long_line()
         given = [int(each[:5]) if each.isdecimal() else 0 for each in f"{numbers};".split(";", 2)[:2]]
         rows, columns = min(given[0] or 1, _FURTHEST_ROW), min(given[0] or 1, _FURTHEST_COLUMN)
         row, column, line = self._row, self._column, self.lines[self._row]
@@ -89,6 +90,10 @@ class _Screen:
                 self.lines[row:] = [line[:column]]
         elif verb == "J" and not given[0]:
             self.lines[row:] = [line[:column]]
+
+    def _leave_a_long_line(self) -> None:
+        if len(self.lines[self._row]) > _LONGEST_REDRAWN:  # or each change would copy it again
+            self._go(self._row + 1, 0)
 
     def _go(self, row: int, column: int) -> None:
         self._row, self._column = max(row, self._top), max(column, 0)

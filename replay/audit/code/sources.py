@@ -47,8 +47,10 @@ class Sources:
             ("/", "conftest.py")
         )  # app/test_runner.py may be none
         with suppress(OSError):
-            if by_name_alone and not re.search(
-                rb"def test|class Test|pytest|unittest|mock", as_utf8(file.read_bytes())
+            if (
+                by_name_alone
+                and file.stat().st_size <= _LARGEST
+                and not re.search(rb"def test|class Test|pytest|unittest|mock", as_utf8(file.read_bytes()))
             ):
                 return False
         return file in self._named or bool(found)
