@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from ..cassettes import clock, names, writing
+from ..cassettes import clock, names, settling, writing
 from ..cassettes.errors import FieldtapeError, PendingWarning
 from ..cassettes.model import Facts, Interaction
 from ..cassettes.places import Places
@@ -193,4 +193,4 @@ class Recorder(Tape):
             return
         saved = self.save(failure)
         if saved.pending and not failure:
-            warnings.warn(PendingWarning(writing.pending_notice(saved, self.settings)), stacklevel=3)
+            warnings.warn(PendingWarning(settling.pending_notice(saved, self.settings)), stacklevel=3)

@@ -157,7 +157,7 @@ class Tape(CallLog, ABC):
     def _end_the_loop(self, passed: cap.Cap, over: int, title: str) -> None:
         __tracebackhide__ = True
         # The loop is the finding, not its first turn.
-        miss = self.miss(passed.message(self.redactor().shown_text(shorten(title, 300))), first=True)
+        miss = self.miss(passed.message(shorten(self.redactor().shown_text(title), 300)), first=True)
         if over > cap.CAUGHT_AT_MOST:
             self.stop_the_loop(miss)
         raise miss

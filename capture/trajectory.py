@@ -114,7 +114,7 @@ class Trajectory(list[ToolUse]):
         path = [f"  {number}. {each!r}" for number, each in enumerate(self, 1)] or ["  no tool was called"]
         redactor = Redactor(load_settings())
         redactor.learn_environment(os.environ)
-        lines = redactor.shown({"lines": [f"{what}. The path taken:", *path]})["lines"]
+        lines = map(redactor.shown_text, [f"{what}. The path taken:", *path])
         return AssertionError("\n".join(map(printable, lines)))
 
 

@@ -17,6 +17,7 @@ from typing import IO, Any, NamedTuple
 
 from . import clock, encoding, files, names, nodes, writing
 from .errors import FieldtapeError
+from .loss import loss
 from .model import Event, Facts, Interaction, Source
 from .quantities import parse_time, stamp
 from .redaction import RULES_VERSION
@@ -152,7 +153,7 @@ def _store(path: Path, settings: Settings, journals: Sequence[Path]) -> Sealed |
     ]
     held = len(nodes.read_list(base["interactions"])) if base else 0
     kept = messages[: max(0, settings.max_messages - held)]
-    hold = None if first["add"] else writing.loss(path, kept, settings)
+    hold = None if first["add"] else loss(path, kept, settings)
     destination = names.pending_of(path) if hold else path
     if kept:
         if base:

@@ -18,7 +18,7 @@ from .text import as_utf8, to_bytes
 
 # What other tools, and people, put in a secret's place.
 _STAND_IN = re.compile(
-    rb"(?i)[<{\[].*[>}\]]|redact|dummy|filter|scrub|censor|placeholder|fake|invalid|x{6}|\*{3}|\.{3}"
+    rb"(?i)[<{\[][^<{\[\n]*[>}\]]|redact|dummy|filter|scrub|censor|placeholder|fake|invalid|x{6}|\*{3}|\.{3}"
 )
 
 

@@ -16,7 +16,7 @@ from .text import as_utf8, printable, shell_word
 
 _OURS = re.compile(
     rb"""(?m)^(?:["']?fieldtape["']? *:|# Captured from the real thing by fieldtape)"""
-    rb"""|"fieldtape": *"?\d|\A\{ *fieldtape:"""
+    rb"""|"fieldtape": *"?\d|\A(?:---\s++)?\{ *fieldtape:|,\s++fieldtape: ['"]?\d++['"]?,"""
 )
 _LARGEST_REMEMBERED, _MOST_REMEMBERED = 2**15, 128
 _remembered: dict[tuple[object, ...], Cassette] = {}

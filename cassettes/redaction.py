@@ -21,7 +21,7 @@ from .settings import Settings, split_words
 from .text import to_bytes, to_text
 
 #: Raise this when the rules find more, so that the audit searches older cassettes again.
-RULES_VERSION = 1
+RULES_VERSION = 2
 #: Which of this machine's paths to replace, as the fewest segments that one must have.
 NO_PATHS, ALL_PATHS, _LONG_PATHS = 0, 1, 2
 

@@ -240,7 +240,7 @@ def _section(file: str, saved: bytes) -> dict[str, Any]:
     text = saved.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
     try:
         document = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise FieldtapeError(f"{file} is not valid TOML: {error}. Mend that line.") from None
     section: Any = document
     if not own_file or list(document) == ["tool"]:

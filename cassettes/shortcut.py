@@ -104,8 +104,9 @@ def _block(file: io.BytesIO, saved: bytes, level: int, form: int) -> str:
 
 
 def _line(line: bytes) -> _Line:
-    text = line[:-1].lstrip(b" ").decode()
-    depth, is_item = line.index(line.lstrip(b" ")[:1]) // 2, text.startswith("- ")
+    stripped = line.lstrip(b" ")
+    (depth, is_odd), text = divmod(len(line) - len(stripped), 2), stripped[:-1].decode()
+    is_item = text.startswith("- ")
     text = text[2:] if is_item else text
     if text[0] in "\"'":
         found = _QUOTED_KEY.match(text) if '":' in text or "':" in text else None
@@ -114,7 +115,7 @@ def _line(line: bytes) -> _Line:
         key, colon, value = text.partition(": ")
         if not colon:
             key, value = (text[:-1], "") if text[-1] == ":" else (None, text)
-    if key is None and not is_item:
+    if is_odd or (key is None and not is_item):
         raise ValueError
     result = depth, is_item, key, *_value(value)
     if len(line) <= _LONGEST_KNOWN:

@@ -1,7 +1,6 @@
 """The one road out: redact, seal, check the round trip, and replace the file or leave it pending."""
 
 import os
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -10,12 +9,11 @@ from typing import NamedTuple
 
 from . import clock, codec, encoding, files, names, reading, yaml_reader, yaml_writer
 from .errors import FieldtapeError, Missing, Unreadable
-from .model import Cassette, Facts, Interaction
+from .loss import loss
+from .model import Facts, Interaction
 from .places import Places
-from .protocols import KINDS
 from .quantities import count, size
 from .redaction import ALL_PATHS, NO_PATHS, RULES_VERSION, Redactor
-from .seal import seal_of
 from .settings import Settings
 
 
@@ -99,7 +97,7 @@ def store(
         if not hold and not add and not onto:
             hold = loss(path, real or clean, settings)
         destination = pending if hold else path
-        if not add and _is_not_to_be_repeated(path, settings):
+        if not add and is_not_to_be_repeated(path, settings):
             head["do_not_repeat"] = True
         bases = {destination: extensible(path, settings) if add else onto}
         if add and pending.exists():  # it gets the addition too, or accepting it would lose that
@@ -138,67 +136,11 @@ def as_if_stored(
     return codec.decode(document, "", Path(), Places(settings.root)).interactions
 
 
-def adopt(new: Path, old: Cassette, settings: Settings, hold: str | None) -> Saved:
-    """Let a capture that was made elsewhere replace a cassette, or wait beside it.
-
-    It keeps the note and marks.
-    """
-    shown = settings.relative(old.path)
-    with files.locked(old.path, shown):
-        cassette, document = reading.read_with_document(new, settings)
-        reading.sealed(cassette, settings)
-        current, stored = reading.read_with_document(old.path, settings)
-        hold = hold or (None if current.digest == old.digest else "the cassette changed meanwhile")
-        kept = {key: stored[key] for key in ("max_age", "note", "do_not_repeat") if key in stored}
-        document = encoding.in_order(document | (kept if current.digest == old.digest else {}))
-        document["seal"] = seal_of(document)
-        destination = names.pending_of(old.path) if hold else old.path
-        put(destination, document, settings)
-        if not hold:
-            names.pending_of(old.path).unlink(missing_ok=True)
-    return Saved(destination, cassette.interactions, hold)
-
-
-def pending_notice(saved: Saved, settings: Settings) -> str:
-    """Why a capture is pending, and how to settle it."""
-    words = names.command_words(names.settled(saved.path), settings)
-    return (
-        f"{settings.relative(saved.path)} waits, because {saved.pending}. "
-        f"Next: fieldtape accept {words}, or fieldtape reject {words}"
-    )
-
-
-def accept(path: Path, settings: Settings) -> None:
-    """Let the pending capture of `path` replace it. An edited or typed one is refused."""
-    with files.locked(_pending(path, settings), settings.relative(path)):
-        pending = _pending(path, settings)
-        cassette, document = reading.read_with_document(pending, settings)
-        if not reading.sealed(cassette, settings).do_not_repeat and _is_not_to_be_repeated(path, settings):
-            document = encoding.in_order(document | {"do_not_repeat": yaml_reader.Bare("true")})
-            document.pop("signatures", None)
-            put(pending, document | {"seal": seal_of(document)}, settings)
-        os.replace(pending, path)
-
-
-def reject(path: Path, settings: Settings) -> None:
-    """Drop the pending capture of `path`."""
-    with files.locked(_pending(path, settings), settings.relative(path)):
-        _pending(path, settings).unlink()
-
-
-def _is_not_to_be_repeated(path: Path, settings: Settings) -> bool:
+def is_not_to_be_repeated(path: Path, settings: Settings) -> bool:
     """That mark outlives a new capture, until `amend` takes it off."""
     with suppress(OSError, Unreadable):
         return b"do_not_repeat" in path.read_bytes() and reading.read(path, settings).do_not_repeat
     return False
-
-
-def _pending(path: Path, settings: Settings) -> Path:
-    pending = names.pending_of(path)
-    if not os.path.lexists(pending):
-        shown = settings.relative(path)
-        raise FieldtapeError(f"Nothing is pending for {shown}. `fieldtape list` shows what is.")
-    return pending
 
 
 def extensible(path: Path, settings: Settings) -> codec.Document | None:
@@ -209,43 +151,6 @@ def extensible(path: Path, settings: Settings) -> codec.Document | None:
         return None
     reading.sealed(cassette, settings)  # adding would put a fresh seal on what nobody captured
     return document
-
-
-def loss(path: Path, new: Sequence[Interaction], settings: Settings) -> str | None:
-    """What replacing the current file with `new` would lose, if anything."""
-    if not os.path.lexists(path):
-        return None
-    failures = [each for each in new if KINDS[each.kind].failed(each)]
-    try:
-        old = reading.read(path, settings).interactions
-    except Unreadable as error:
-        return (
-            f"the current file cannot be compared with it: {error.cause}"
-            if error.precious or failures
-            else None
-        )
-    if old and not new:
-        return "it has no calls, and the current cassette has some"
-    if any(each.take for each in new) and len(failures) < len(new):
-        return None  # among takes, the failing ones are part of the sample
-    failed_before = [each for each in old if KINDS[each.kind].failed(each)]
-    if len(failed_before) == len(old):
-        return None
-    # Some calls are meant to fail. Requests may hold secrets or temporary paths, so count by subject too.
-    expected = Counter(KINDS[each.kind].subject(each.request) for each in failed_before)
-    only_worked = {_identity(each) for each in old} - {_identity(each) for each in failed_before}
-    for failure in failures:
-        kind = KINDS[failure.kind]
-        subject = kind.subject(failure.request)
-        expected[subject] -= 1
-        if expected[subject] < 0 or _identity(failure) in only_worked:
-            return f"a call failed ({kind.result(failure)}), and the current cassette holds a success"
-    return None
-
-
-def _identity(interaction: Interaction) -> tuple[str, bytes]:
-    kind = KINDS[interaction.kind]
-    return kind.title(interaction.request), interaction.stream(kind.input)
 
 
 def put(path: Path, document: codec.Document, settings: Settings, *, comments: bytes = codec.BANNER) -> None:

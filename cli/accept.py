@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ..cassettes import journal, names, writing
+from ..cassettes import journal, names, settling
 from ..cassettes.quantities import count
 from ..cassettes.settings import Settings
 from . import completion, options
@@ -27,7 +27,7 @@ def command(cassettes: tuple[str, ...], folder: str | None) -> None:
         path = names.settled(path)
         if (left := journal.recover(path, settings)) and not left.pending:
             return f"recovered {count(len(left.messages), 'message')} into {settings.relative(path)}"
-        writing.accept(path, settings)
+        settling.accept(path, settings)
         return f"accepted {settings.relative(path)}"
 
     for_each(cassettes, folder, accept)

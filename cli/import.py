@@ -9,7 +9,7 @@ import click
 
 from ..capture.history import History
 from ..capture.importing import AlreadyOurs, Imported, import_file
-from ..cassettes import names, writing
+from ..cassettes import names, settling
 from ..cassettes.errors import FieldtapeError, Unreadable
 from ..cassettes.freshness import DATED_BY
 from ..cassettes.model import UNDATED
@@ -79,5 +79,5 @@ def _report(file: Path, imported: Imported | None, settings: Settings) -> int:
         facts.append(f"{count(len(secrets), 'secret')} redacted")
     say(f"{settings.relative(saved.path)}: {', '.join(facts)}, from {settings.relative(file)}", label="saved")
     if saved.pending:
-        say(writing.pending_notice(saved, settings), label="pending")
+        say(settling.pending_notice(saved, settings), label="pending")
     return int(bool(saved.pending))

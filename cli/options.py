@@ -158,6 +158,6 @@ playing = together(
 
 def as_flags(report: str) -> str:
     """A miss report with its advice as flags, in place of Python's options."""
-    return re.sub(r"(?m): (passthrough|ignore)=\[['\"](.*)['\"]\]$", r": --\1 \2", report).replace(
+    return re.sub(r"(?m): (passthrough|ignore)=\[['\"](.{0,1000})['\"]\]$", r": --\1 \2", report).replace(
         ": repeat=True", ": --repeat"
     )

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ..cassettes import names, writing
+from ..cassettes import names, settling
 from ..cassettes.settings import Settings
 from . import completion, options
 from .each import for_each
@@ -22,7 +22,7 @@ def command(cassettes: tuple[str, ...], folder: str | None) -> None:
     """
 
     def reject(path: Path, settings: Settings) -> str:
-        writing.reject(path := names.settled(path), settings)
+        settling.reject(path := names.settled(path), settings)
         return f"rejected the pending capture of {settings.relative(path)}"
 
     for_each(cassettes, folder, reject)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from typing import Any, NoReturn
 
 import click
@@ -46,7 +47,10 @@ class _Root(Group):
         from .terminal import say
 
         try:
-            return super().invoke(ctx)
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
         except click.UsageError as error:
             _misused(error, ctx)
         except FieldtapeError as error:
@@ -56,8 +60,19 @@ class _Root(Group):
             say("Interrupted. No cassette was changed.", label="error")
             ctx.exit(130)
         except BrokenPipeError:  # as in `fieldtape show NAME | head`
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            _drop_output()
             ctx.exit(0)
+        except OSError as error:  # as on a full disk, where no step has said it better
+            _drop_output()
+            what = f"use {error.filename}" if error.filename else "go on"
+            say(f"Cannot {what}: {error.strerror or error}. Mend that and try again.", label="error")
+            ctx.exit(2)
+
+
+def _drop_output() -> None:
+    """What is still buffered would fail again at the exit."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _misused(error: click.UsageError, root: click.Context) -> NoReturn:

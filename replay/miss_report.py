@@ -130,7 +130,7 @@ class MissReport:
 
     def _differences(self, nearest: Recording, request: Facts) -> list[str]:
         key, given = self._recorded(nearest)
-        shown_input = self._redactor.shown({"input": to_text(self._input)})["input"]
+        shown_input = self._redactor.shown_text(to_text(self._input))
         changes = [*self._kind.differences(key, self._kind.key(request, self._index.ignore))]
         unmatched = [f"body.{key}" for key in nearest.interaction.request.get("unmatched", ())]
         changes += (
@@ -192,7 +192,7 @@ class MissReport:
             return recipes.capture_again(cassette, self._settings)
         source = self._nearest.interaction if self._nearest else next(iter(cassette.interactions), None)
         step = recipes.step_for(self._asked.kind, request, source and source.source.target)
-        given = to_bytes(self._redactor.shown({"input": to_text(bytes(self._asked.sent))})["input"])[:4096]
+        given = to_bytes(self._redactor.shown_text(to_text(bytes(self._asked.sent))))[:4096]
         return recipes.command(names.command_words(cassette.path, self._settings), step, given, add=True)
 
 

@@ -1,3 +1,4 @@
+import faulthandler
 import gc
 import json
 import os
@@ -36,6 +37,22 @@ def pytest_collection():
     finally:
         gc.freeze()
         gc.enable()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """End a worker whose test hangs, and say where it stood."""
+    faulthandler.dump_traceback_later(
+        900 if item.get_closest_marker("live") else 180, exit=True, file=item.config.real_stderr
+    )
+    try:
+        return (yield)
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def pytest_configure(config):
+    config.real_stderr = os.dup(2)  # it is not captured at this point
 
 
 @pytest.fixture(scope="session")
@@ -136,6 +153,13 @@ def authority(tmp_path_factory):
     return authority
 
 
+@pytest.fixture(scope="session")
+def stranger(tmp_path_factory):
+    """The file of an authority that has signed nothing. Each new client would load 150 real ones."""
+    trustme.CA().cert_pem.write_to_path(file := str(tmp_path_factory.mktemp("tls") / "stranger.pem"))
+    return file
+
+
 @pytest.fixture
 def server():
     with web.Server() as server:
@@ -149,12 +173,14 @@ def tls_server(authority):
 
 
 @pytest.fixture
-def project(tmp_path, monkeypatch, request, warm_python):
+def project(tmp_path, monkeypatch, request, warm_python, stranger):
     is_cold = request.config.getoption("cold") or {"cold", "live"} & {
         each.name for each in request.node.iter_markers()
     }
     project = Project(tmp_path / "project", [sys.executable] if is_cold else warm_python)
-    if not is_cold:  # the test libraries' plugins take longer to load than pytest does
+    if not is_cold:
+        monkeypatch.setenv("SSL_CERT_FILE", stranger)
+        # The test libraries' plugins take longer to load than pytest does.
         monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
         monkeypatch.setenv("PYTEST_PLUGINS", "fieldtape.replay.plugin,anyio.pytest_plugin")
     project.configure("")

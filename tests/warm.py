@@ -13,7 +13,9 @@ import marshal
 import os
 import sys
 
-LOADED = "pytest pdb sqlite3 encodings.idna urllib.request httpx requests jinja2 vcr trustme anyio.abc"
+LOADED = (
+    "pytest pdb sqlite3 encodings.idna urllib.request httpx requests jinja2 vcr trustme anyio._backends._trio"
+)
 
 
 def ask(address, *arguments):
@@ -46,6 +48,8 @@ def load():
             parts = file.relative_to(folder).with_suffix("").parts
             if "plugin" not in parts:  # pytest warns of a plugin that was imported before it
                 import_module(".".join(("fieldtape", package, *parts)))
+    secrets = import_module("fieldtape.cassettes.secrets")
+    secrets.Known(secrets.Named()).learn_data(b"This compiles the patterns.")
     gc.freeze()
 
 

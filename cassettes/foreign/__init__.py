@@ -6,6 +6,7 @@ from typing import Any, cast
 from ..errors import Malformed, NoCassette
 from ..model import Cassette, Interaction
 from ..protocols.models.loose import Loose
+from ..quantities import size
 from ..settings import Settings
 from . import betamax, cassetter, data, dating, go_vcr, har, ruby_vcr, subprocess_vcr, vcrpy
 from .exchange import Exchange
@@ -26,9 +27,17 @@ def from_data(parsed: object, name: str, path: Path, settings: Settings) -> Cass
     if reader is None:
         raise _refusal(document)
     interactions: list[Interaction] = []
+    unpacked = 0
     try:
         for each in reader.read(document):
-            interactions.append(each.interaction(settings.max_stream) if isinstance(each, Exchange) else each)
+            interaction = each.interaction(settings.max_stream) if isinstance(each, Exchange) else each
+            if (
+                unpacked := unpacked + sum(len(event.data) for event in interaction.events)
+            ) > settings.max_file:
+                raise Malformed(
+                    f"takes its bodies past {size(settings.max_file)}", "Raise max_file in the settings."
+                )
+            interactions.append(interaction)
     except (ValueError, TypeError, RecursionError) as error:
         cause, fix = (
             (error, error.fix) if isinstance(error, Malformed) else ("has a body that cannot be decoded", "")

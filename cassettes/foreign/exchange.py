@@ -145,16 +145,13 @@ def _decoded(body: bytes, headers: Headers, limit: int) -> bytes:
     ):
         coding = "gzip"
     try:
-        decode = codings.decoder(coding, limit) if body else None
-        plain = decode(body) if decode else body
-    except codings.Undecodable:
-        return body
+        plain = codings.unpacked(body, coding, limit) or body
     except FieldtapeError:
         if to_bytes(body.decode(errors="replace")) == body:
             return body
         raise Malformed(
-            f"is compressed with {coding}", "Install the decoders: pip install 'fieldtape[all]'"
+            f"is compressed with {coding}", "Install the decoders: pip install brotli zstandard"
         ) from None
     if len(plain) > limit:
         raise Malformed(f"has a body of more than {size(limit)}", "Raise max_stream in the settings.")
-    return plain or body
+    return plain

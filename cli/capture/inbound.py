@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ...capture.one_off import OneOff
-from ...cassettes import writing
+from ...cassettes import settling, writing
 from ...cassettes.quantities import count
 from .. import options
 from ..terminal import out, say
@@ -52,7 +52,9 @@ def command(capture: OneOff, **given: Any) -> None:
             facts.append(f"{done} {', '.join(found[:8])}" + f" and {len(found) - 8} more" * (len(found) > 8))
     say(f"{settings.relative(sealed.path)}: {'; '.join(facts)}", label="saved")
     if sealed.pending:
-        say(writing.pending_notice(writing.Saved(sealed.path, (), sealed.pending), settings), label="pending")
+        say(
+            settling.pending_notice(writing.Saved(sealed.path, (), sealed.pending), settings), label="pending"
+        )
         sys.exit(1)
 
 

@@ -4,7 +4,7 @@ import os
 import sys
 from contextlib import suppress
 
-from ...cassettes import writing
+from ...cassettes import settling, writing
 from ...cassettes.protocols import KINDS
 from ...cassettes.quantities import count
 from ...cassettes.settings import Settings
@@ -34,7 +34,7 @@ def report(saved: writing.Saved, settings: Settings) -> None:
     if len(saved.interactions) > _MOST_LISTED:
         say(f"{shown}: {count(len(saved.interactions), 'call')} in all", label="saved")
     if saved.pending:
-        say(writing.pending_notice(saved, settings), label="pending")
+        say(settling.pending_notice(saved, settings), label="pending")
         sys.exit(1)
 
 

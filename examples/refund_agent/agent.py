@@ -11,6 +11,7 @@ import httpx
 from mcp import Client, MCPError, StdioServerParameters
 
 MODEL = "http://127.0.0.1:18080/v1/chat/completions"
+HTTP = httpx.Client(timeout=60)
 SHOP = Path(__file__).with_name("shop.py")
 FIRST = ["lookup_order"]
 NEXT = {"lookup_order": ["check_policy"], "check_policy": ["refund", "escalate"]}
@@ -29,7 +30,7 @@ def ask(messages: list[dict], choices: dict[str, list], temperature: float = 0) 
     }
     form = {"type": "json_schema", "json_schema": {"schema": schema}}
     body = {"model": "smol", "messages": messages, "temperature": temperature, "response_format": form}
-    answer = httpx.post(MODEL, json=body, timeout=60).raise_for_status()
+    answer = HTTP.post(MODEL, json=body).raise_for_status()
     return json.loads(answer.json()["choices"][0]["message"]["content"])
 
 

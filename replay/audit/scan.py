@@ -142,7 +142,7 @@ class _Audit:
                 again = recipes.capture_again(
                     reading.read(self._settings.root / path, self._settings), self._settings
                 )
-                fix = self._redactor.shown({"command": again})["command"]
+                fix = self._redactor.shown_text(again)
                 self._ledger.findings.append(Finding(rule, path, message, fix))
                 if rule == "stale":
                     fixtures[index] = replace(fixtures[index], status=rule)

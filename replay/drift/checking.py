@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...cassettes import names, pytest_run, reading, writing
+from ...cassettes import names, pytest_run, reading, settling
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.model import Cassette, Interaction
 from ...cassettes.protocols import KINDS
@@ -94,9 +94,9 @@ class Checker:
         result = Result(old.name, verdict, changes)
         if self._stores and not self._stopped.is_set():
             hold = "its shape has changed" if verdict == "shape" else _loss(old, new)
-            saved = writing.adopt(path, old, self._settings, hold)
+            saved = settling.adopt(path, old, self._settings, hold)
             result.stored = "pending" if saved.pending else "refreshed"
-            result.reason = writing.pending_notice(saved, self._settings) if saved.pending else ""
+            result.reason = settling.pending_notice(saved, self._settings) if saved.pending else ""
             if old.signatures and not saved.pending:
                 result.reason = "its signatures were for the old content; review it, and sign it again"
         return result
@@ -146,7 +146,7 @@ class Checker:
     def _without_secrets(self, text: str) -> str:
         redactor = Redactor(self._settings)
         redactor.learn_environment(os.environ)
-        return redactor.shown({"text": text})["text"]
+        return redactor.shown_text(text)
 
 
 def unreached(old: Sequence[Interaction], new: Sequence[Interaction]) -> str | None:
@@ -182,6 +182,9 @@ def _loss(old: Cassette, new: Cassette) -> str | None:
 
 
 def _stop(child: "subprocess.Popen[bytes]") -> None:
+    if sys.platform == "win32":
+        child.kill()
+        return
     for number in (signal.SIGTERM, signal.SIGKILL):
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(child.pid, number)

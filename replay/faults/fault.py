@@ -23,6 +23,7 @@ _FAULTS: dict[str, tuple[range | None, tuple[str, ...]]] = {
     "cut": (range(2**40), ("http", "websocket", "process")),
     "corrupt": (None, ("http", "websocket", "process")),
 }
+_STRUCK = ("http", "websocket", "process", "function", "tool")
 
 
 @dataclass(frozen=True, repr=False)
@@ -82,7 +83,7 @@ class Fault:
         """Whether it is meant for a call of a kind, which goes by these names."""
         if self.on is None:
             return kind in _FAULTS[self.name][1]
-        is_possible = (self.name, kind) not in (
+        is_possible = kind in _STRUCK and (self.name, kind) not in (
             ("status", "process"),
             ("exit_code", "http"),
             ("exit_code", "websocket"),

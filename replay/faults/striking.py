@@ -61,9 +61,10 @@ class Striker:
         """Raise `Unused` for a fault that never fired."""
         if not (unfired := self._faults.unfired):
             return
-        calls = (shorten(KINDS[each.kind].title(each.request), 100) for each in self._tape.calls)
+        calls = (KINDS[each.kind].title(each.request) for each in self._tape.calls)
         tools = (f"the tool {name}" for name in self._tape.tool_calls.ran.names)
-        made = map(self._tape.redactor().shown_text, [*dict.fromkeys([*calls, *tools])][:10] or ["none"])
+        shown = map(self._tape.redactor().shown_text, [*dict.fromkeys([*calls, *tools])][:10] or ["none"])
+        made = (shorten(each, 100) for each in shown)
         headline = (
             f"The fault {unfired[0]} never fired, so nothing was tested by it. "
             "Check its `on`, and that the output is longer than a cut. The calls were:"

@@ -65,7 +65,7 @@ def _vcr_is_set(start: Path) -> bool:
         folder / name for folder in (start, *start.parents) for name in ("fieldtape.toml", "pyproject.toml")
     )
     file = next(filter(os.path.isfile, files), None)
-    if not file or not re.search(rb"(?im)^\W*vcr\W*=", file.read_bytes().replace(b"\0", b"")):
+    if not file or not re.search(rb"(?im)^[^\w\n]*vcr[^\w\n]*=", file.read_bytes().replace(b"\0", b"")):
         return False
     from ...cassettes.errors import FieldtapeError
     from ...cassettes.settings import load_settings

@@ -50,4 +50,10 @@ class Reporter:
                 for key, each in (("tests", self._tests), ("rates", self._rates))
             },
         }
-        self._path.write_text(json.dumps(report, indent=2) + "\n")
+        try:
+            self._path.write_text(json.dumps(report, indent=2) + "\n")
+        except OSError as error:
+            pytest.exit(
+                f"Cannot write --fieldtape-report {self._path}: {error.strerror}.",
+                pytest.ExitCode.USAGE_ERROR,
+            )

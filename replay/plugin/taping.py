@@ -10,7 +10,7 @@ import pytest
 
 from ...capture.recorder import Recorder
 from ...capture.tape import Tape
-from ...cassettes import clock, freshness, names, pytest_run, reading, recipes, writing
+from ...cassettes import clock, freshness, names, pytest_run, reading, recipes, settling, writing
 from ...cassettes.errors import FieldtapeError, Missing
 from ...cassettes.model import Cassette, Interaction
 from ...cassettes.protocols import KINDS
@@ -120,7 +120,7 @@ class Taping:
         saved = self._recorder.save(None if is_sample else why)
         self._recorded = saved.interactions
         if saved.pending:
-            self.notices.append(("pending", writing.pending_notice(saved, self._settings)))
+            self.notices.append(("pending", settling.pending_notice(saved, self._settings)))
         else:
             calls = count(len(saved.interactions), "call") + f" in {self.wish.takes} takes" * (
                 self.wish.takes > 1
@@ -230,7 +230,7 @@ class Taping:
             raise reading.missing(path, settings, recipes.pytest_command(self._test, "missing")) from None
         if names.pending_of(path).exists():
             waiting = writing.Saved(names.pending_of(path), (), "an earlier capture was held back")
-            self.notices.append(("pending", writing.pending_notice(waiting, settings)))
+            self.notices.append(("pending", settling.pending_notice(waiting, settings)))
         if message := self.wish.case.get("message"):
             kept = [each for each in cassette.interactions if each.kind != "inbound"]
             cassette = replace(cassette, interactions=(*kept, *[message] * (path == self.wish.case["path"])))

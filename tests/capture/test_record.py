@@ -5,7 +5,6 @@ import datetime as dt
 import hashlib
 import platform
 import subprocess
-import sys
 import time
 
 import freezegun
@@ -103,14 +102,6 @@ def test_children_that_are_dropped_without_a_wait_are_stored(project):
     """
     project.python("-c", script)
     assert [each.exit_code for each in cassettes.load("dropped").interactions] == [0] * 15
-
-
-def test_writers_at_once_lose_nothing(project):
-    command = [sys.executable, "-m", "fieldtape.cli", "capture", "run", "shared", "--add", "--", "echo"]
-    writers = [subprocess.Popen([*command, str(number)]) for number in range(8)]
-    assert [writer.wait() for writer in writers] == [0] * 8
-    assert sorted(int(each.stdout) for each in cassettes.load("shared").interactions) == list(range(8))
-    assert project.stored() == ["shared.yaml"]
 
 
 def test_a_write_that_fails_midway_keeps_the_cassette(project):

@@ -2,6 +2,7 @@
 
 import base64
 import functools
+import gzip
 import json
 import resource
 import signal
@@ -95,15 +96,23 @@ def test_the_listener_holds_its_limits_and_unpacks_no_bomb(project):
             assert client.post("/", content=bytes(2**16 + 1)).status_code == 413
             assert client.post("/", headers={"A": "a" * 2**16}).status_code == 431
             for coding in CODINGS:
-                client.post("/", content=bomb(coding)[: 2**16], headers={"Content-Encoding": coding})
+                packed = {"content": bomb(coding)[: 2**16], "headers": {"Content-Encoding": coding}}
+                assert client.post("/", **packed).status_code == 413
             with suppress(httpx.TransportError):
                 for _ in range(7):
                     client.post("/", content=b"a")
             assert "max_messages" in listener.communicate(timeout=100)[1]
         finally:
             listener.send_signal(signal.SIGKILL)
-    sizes = [len(each.body) for each in cassettes.load("c").interactions]
-    assert len(sizes) == 6 and max(sizes) < 4 * MIB
+    assert [each.body for each in cassettes.load("c").interactions] == [b"a"] * 6
+
+
+def test_the_bodies_of_another_tools_cassette_are_bounded_together(project):
+    project.configure('max_file = "1MiB"')
+    document = json.loads(har(gzip.compress(bytes(400_000)), "gzip"))
+    document["log"]["entries"] *= 3
+    with pytest.raises(cassettes.Unreadable, match="interaction 2 takes its bodies past 1 MiB"):
+        cassettes.load(project.write("c.har", json.dumps(document)))
 
 
 def har(body, coding):
@@ -229,6 +238,4 @@ def test_no_pattern_of_ours_slows_down_on_any_text():
         [sys.executable, Path(__file__).with_name("slow_patterns.py")], capture_output=True, text=True
     ).stdout
     *slow, summary = said.splitlines()
-    # These read only a stand-in's value, a report of ours, and the project's own settings.
-    known = {"cassettes/leftovers.py", "cli/options.py", "replay/plugin/__init__.py"}
-    assert "patterns" in summary and {line.partition(":")[0] for line in slow} <= known
+    assert ("patterns" in summary, slow) == (True, [])

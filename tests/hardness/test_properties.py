@@ -21,7 +21,17 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from fieldtape import cassettes, replay
-from fieldtape.cassettes import Event, Interaction, Source, encoding, reading, writing, yaml_reader
+from fieldtape.cassettes import (
+    Event,
+    Interaction,
+    Source,
+    codec,
+    encoding,
+    reading,
+    writing,
+    yaml_reader,
+    yaml_writer,
+)
 from fieldtape.cassettes.protocols import KINDS
 from fieldtape.cassettes.redaction import Redactor
 from fieldtape.cassettes.settings import load_settings
@@ -97,7 +107,11 @@ def save(project, *every, step=None, **head):
 
 
 def written(every):
-    return writing.serialise(encoding.encode(every, {}, {}, THEN, 1), "c", load_settings())
+    return dumped(encoding.encode(every, {}, {}, THEN, 1))
+
+
+def dumped(document):
+    return codec.BANNER + "".join(yaml_writer.dump(document)).encode()
 
 
 def read(content):
@@ -145,7 +159,7 @@ def test_any_change_of_content_breaks_the_seal(project, every, text, chance):
         document = copy.deepcopy(sealed)
         chance.choice(list(edits(*chance.choice(list(places(document))), text)))()
         try:
-            trust = read(writing.serialise(document, "c", load_settings()))[0]
+            trust = read(dumped(document))[0]
         except cassettes.Unreadable:
             trust = "unreadable"
         assert (trust == "sealed") == (document == sealed)
@@ -156,7 +170,7 @@ def test_any_change_of_content_breaks_the_seal(project, every, text, chance):
     every=calls,
     layout=facts(
         {"indent": st.integers(2, 8), "width": st.integers(20, 200), "sort_keys": st.booleans()},
-        default_flow_style=st.none(),
+        default_flow_style=st.sampled_from([None, True]),
         default_style=st.sampled_from("\"'|"),
         line_break=st.just("\r\n"),
         explicit_start=YES,

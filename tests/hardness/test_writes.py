@@ -131,7 +131,7 @@ def test_a_journal_that_cannot_be_read_is_kept(project):
 
 
 def test_16_writers(project):
-    argv = [sys.executable, "-m", "fieldtape.cli", "capture", "run", "c", "--add", "--", "echo"]
+    argv = [*project.interpreter, "-m", "fieldtape.cli", "capture", "run", "c", "--add", "--", "echo"]
     writers = [
         subprocess.Popen([*argv, str(n)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         for n in range(16)

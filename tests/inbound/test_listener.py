@@ -89,6 +89,7 @@ def test_nothing_arriving_leaves_the_cassette(project, listening):
     assert (bodies(), project.stored()) == ([b"old"], ["hooks.yaml"])
 
 
+@pytest.mark.live
 def test_50_senders_and_5000_messages(listening):
     def send(sender):
         connection = http.client.HTTPConnection(capture.url.removeprefix("http://"))

@@ -62,6 +62,7 @@ def test_a_program_sees_the_same_three_times(project, name):
     assert (done.stdout, done.stderr) == (live.stdout, live.stderr)
 
 
+@pytest.mark.live
 def test_200_parallel_calls(project):
     program = node(
         "Promise.all([...Array(200).keys()].map(n => new Promise(done => execFile('tool', ['cat; echo !'],"

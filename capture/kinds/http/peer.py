@@ -57,10 +57,10 @@ class Peer:
                 request = self._read(reader, ahead)
             except TimeoutError:
                 request = (
-                    self._refuse(408, f"it took more than {self._patience:g} s") if reader.written else None
+                    self.refuse(408, f"it took more than {self._patience:g} s") if reader.written else None
                 )
             except wire.NotHttp as error:
-                request = self._refuse(error.status, error.cause)
+                request = self.refuse(error.status, error.cause)
             if request is None:
                 return
             ahead = reader.ahead
@@ -73,7 +73,7 @@ class Peer:
         while True:
             request = reader.feed(data)
             if reader.body_size > self._longest_body:
-                return self._refuse(413, f"its body is over the limit of {size(self._longest_body)}")
+                return self.refuse(413, f"its body is over the limit of {size(self._longest_body)}")
             if request:
                 self.socket.settimeout(self._patience)
                 return request
@@ -82,9 +82,10 @@ class Peer:
                 self.socket.sendall(wire.CONTINUE)
             self.socket.settimeout(deadline and max(deadline - clock.ticks(), 0.001))
             if not (data := self.socket.recv(2**16)):
-                return self._refuse(400, "it was cut short") if reader.written.strip() else None
+                return self.refuse(400, "it was cut short") if reader.written.strip() else None
 
-    def _refuse(self, status: int, cause: str) -> None:
+    def refuse(self, status: int, cause: str) -> None:
+        """Turn a request down, and end the connection."""
         self.refusal = f"{status} {HTTPStatus(status).phrase}: {cause}"
         with suppress(OSError):
             self.answer(status, f"fieldtape refused this request: {cause}.\n", [("Connection", "close")])

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import TypeVar
 
 from ....cassettes.headers import block_of
@@ -35,6 +34,5 @@ class HttpCall(Call[T]):
         self.request = {"method": method, "url": tidy_url(url), "headers": block}
         self.input = body
         if body and (coding := _CONTENT_ENCODING.search(f"\n{block.lower()}")):
-            with suppress(codings.Undecodable):
-                decode = codings.decoder(coding[1], tape.settings.max_stream)
-                self.input = decode(body) if decode else body
+            plain = codings.unpacked(body, coding[1], tape.settings.max_stream)
+            self.input = body if plain is None else plain

@@ -2,12 +2,12 @@
 
 import socket
 from collections.abc import Callable
-from contextlib import suppress
 
 from ....cassettes.headers import Headers, block_of
 from ....cassettes.model import Facts
 from ....cassettes.protocols.http import HTTP, codings
 from ....cassettes.protocols.http.response import goes_on
+from ....cassettes.quantities import size
 from ....cassettes.settings import Settings
 from ....cassettes.text import to_text
 from ..http import fetching, senders, wire
@@ -47,7 +47,7 @@ class Webhooks:
             self.busy.add(connection)
             try:
                 if not self._answer(request, peer):
-                    return
+                    break
             finally:
                 self.busy.discard(connection)
         if peer.refusal:
@@ -59,11 +59,13 @@ class Webhooks:
             return False
         headers = Headers((to_text(name), to_text(value)) for name, value in request.headers)
         stored, body = headers, request.body
-        with suppress(codings.Undecodable):  # packed, its secrets and details would go unseen
-            if body and (
-                decode := codings.decoder(headers.get("content-encoding"), self._settings.max_message)
-            ):
-                stored, body = headers.without("content-encoding"), decode(body)
+        limit = self._settings.max_message
+        # Packed, its secrets and details would go unseen.
+        if (plain := codings.unpacked(body, headers.get("content-encoding"), limit)) is not None:
+            stored, body = headers.without("content-encoding"), plain
+        if len(body) > limit:
+            peer.refuse(413, f"its body unpacks to more than the limit of {size(limit)}")
+            return False
         is_kept = self._keep(
             {"method": request.method, "path": request.url, "headers": block_of(stored.as_bytes())}, body
         )

@@ -112,3 +112,12 @@ def decoder(content_encoding: str | None, limit: int) -> Callable[[bytes], bytes
         return data
 
     return decode
+
+
+def unpacked(body: bytes, content_encoding: str | None, limit: int) -> bytes | None:
+    """A whole body, decoded; or None if it is not packed as its header says. Past `limit`, it is cut."""
+    try:
+        decode = decoder(content_encoding, limit) if body else None
+        return decode(body) if decode else None
+    except Undecodable:
+        return None

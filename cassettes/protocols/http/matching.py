@@ -83,7 +83,7 @@ def body_key(body: bytes, ignore: Ignore) -> bytes:
         try:
             value = _parse(body.decode())
             return (ignore.json(value) if ignore else _dump(value)).encode("utf-8", "surrogatepass")
-        except (ValueError, RecursionError):
+        except (ValueError, ArithmeticError, RecursionError):
             return ignore.data(body)
     if boundary := _BOUNDARY.match(body):
         return MULTIPART + b"".join(_parts(body, boundary[1], ignore))

@@ -49,9 +49,11 @@ def same_body(stored: Any, asked: Any) -> bool:
 
 def _unpacked(request: Any) -> bytes:
     body = body_of(request)
-    with suppress(codings.Undecodable, FieldtapeError):
-        decode = codings.decoder(str(request.headers.get("content-encoding", "")), _LARGEST_UNPACKED)
-        return decode(body) if decode else body
+    with suppress(FieldtapeError):
+        return (
+            codings.unpacked(body, str(request.headers.get("content-encoding", "")), _LARGEST_UNPACKED)
+            or body
+        )
     return body
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import pytest
 
 from ....capture import block
-from ....cassettes import writing
+from ....cassettes import settling
 from ....cassettes.errors import FieldtapeError
 from ....cassettes.quantities import count
 from ....cassettes.settings import load_settings
@@ -88,7 +88,7 @@ class Serving:
             shown = self._settings.relative(saved.path)
             calls = f"{shown}: {count(len(saved.interactions), 'call')} from {self._test}"
             self.notices.append(
-                ("pending", writing.pending_notice(saved, self._settings))
+                ("pending", settling.pending_notice(saved, self._settings))
                 if saved.pending
                 else ("recorded", calls)
             )
