@@ -23,12 +23,12 @@ test-cold:
 
 # The SDKs need a later httpx2, and websockets' sync client a later websockets, than the rest of the tests do.
 test-oldest: override VENV := $(VENV)-oldest
-test-oldest: export PYTEST_ADDOPTS = -W ignore::DeprecationWarning
+test-oldest: export PYTEST_ADDOPTS = -W ignore::DeprecationWarning -W ignore::ResourceWarning
 test-oldest:
 	$(MAKE) $(VENV)/has-test VENV=$(VENV)
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check --no-deps --requirement tests/oldest.txt
 	$(MAKE) test VENV=$(VENV)
-	$(VENV)/bin/pip install --quiet --disable-pip-version-check --no-deps httpx2==2.0.0 httpcore2==2.0.0 websockets==17.0
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check --no-deps httpx2==2.0.0 httpcore2==2.0.0 websockets==17.1
 	$(PYTEST) tests/contract/test_http.py tests/contract/test_websocket.py -k 'httpx2 or test_websocket'
 
 test-live: $(VENV)/has-test parts

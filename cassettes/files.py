@@ -73,7 +73,7 @@ def replacing(path: Path) -> Generator[BinaryIO]:
 
     The caller holds the lock, so the temporary name is free.
     """
-    temporary = path.with_name(f".{path.name}.tmp")
+    temporary = path.with_name(os.fsdecode(b".%s.tmp" % os.fsencode(path.name)[:250]))
     temporary.unlink(missing_ok=True)
     try:
         with open(temporary, "x+b") as file:

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import difflib
+import os
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -131,7 +132,7 @@ def distrust(cassette: Cassette, settings: Settings, now: dt.datetime) -> tuple[
 def missing(path: Path, settings: Settings, command: str = "") -> Missing:
     """The error for a cassette that is not there, with the near name and the command that makes it."""
     words = names.command_words(path, settings)
-    if names.pending_of(path).exists():
+    if os.path.exists(names.pending_of(path)):
         fix = f"A capture of it is pending. Look at it, then run: fieldtape accept {words}"
         return Missing(_shown(path, settings), ".", fix)
     from . import journal

@@ -100,7 +100,7 @@ def store(
         if not add and is_not_to_be_repeated(path, settings):
             head["do_not_repeat"] = True
         bases = {destination: extensible(path, settings) if add else onto}
-        if add and pending.exists():  # it gets the addition too, or accepting it would lose that
+        if add and os.path.exists(pending):  # it gets the addition too, or accepting it would lose that
             with suppress(FieldtapeError):
                 bases[pending] = extensible(pending, settings)
         for file, base in bases.items():
@@ -108,8 +108,8 @@ def store(
                 check_takes(base, head.get("takes") or 1, settings.relative(path))
             document = encoding.encode(clean, step, head, clock.now(), RULES_VERSION, base)
             put(file, document, settings)
-        if not hold and not add:
-            pending.unlink(missing_ok=True)  # accepting it now would go back in time
+        if not hold and not add and os.path.lexists(pending):
+            pending.unlink()  # accepting it now would go back in time
     return Saved(destination, clean, hold)
 
 

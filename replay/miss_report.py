@@ -120,7 +120,14 @@ class MissReport:
                     self._redactor.learn(name[1].decode(), new)
 
     def _played_out(self) -> tuple[int, int] | None:
-        for group, _ in self._index.groups(self._kind, self._asked.request, bytes(self._asked.sent)):
+        request, given = self._asked.request, bytes(self._asked.sent)
+        # A dialog that nothing is left for misses before it has sent a byte.
+        is_at_the_start = (
+            request.get("streamed")
+            and not given
+            and not self._index.every_candidate(self._kind, request, None)
+        )
+        for group, _ in self._index.groups(self._kind, request, None if is_at_the_start else given):
             if not group.waiting and not self._kind.obstacle(
                 group.recordings[0].interaction, self._asked.request
             ):

@@ -100,6 +100,7 @@ def with_urllib3(it):
         with closing(
             pool.request(it.method, it.url, body=it.body, headers=it.headers, **options)
         ) as response:
+            response.enforce_content_length = True  # the default from 2.0 on
             it.head(response.status, response.headers.getlist("x-twice"))
             it.read(response.stream(2**16, decode_content=True))
 

@@ -3,11 +3,13 @@ import gc
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
 import textwrap
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -51,6 +53,23 @@ def pytest_runtest_protocol(item):
         faulthandler.cancel_dump_traceback_later()
 
 
+# What the oldest libraries cannot do, by package, version and part of a test's id.
+TOO_OLD = [
+    ("tornado", "6.2", "passthrough_host_is_a_miss[tornado]", "waits for ever on a failure after a redirect"),
+    ("tornado", "6.2", "[/reset-reset-tornado]", "reports a reset as a private error"),
+    ("httpcore", "0.18", "test_an_untrusted_certificate[httpx-async]", "lets out ssl's own error"),
+    ("vcrpy", "7.0", "test_vcrpys_pickled_bodies", "stores a chunked body with its framing"),
+    ("websockets", "15.0", "test_released.py::test_a_websocket", "has a sync client that a tape refuses"),
+]
+
+
+def pytest_collection_modifyitems(items):
+    for package, old, test, what in TOO_OLD:
+        for item in items if version(package).startswith(old) else ():
+            if test in item.nodeid:
+                item.add_marker(pytest.mark.skip(f"{package} {old} {what}"))
+
+
 def pytest_configure(config):
     config.real_stderr = os.dup(2)  # it is not captured at this point
 
@@ -78,6 +97,8 @@ class Project:
     def write(self, name, text):
         path = self.root / name
         path.parent.mkdir(parents=True, exist_ok=True)
+        # Python would take a file of the same size, written within the same second, for unchanged.
+        shutil.rmtree(path.parent / "__pycache__", ignore_errors=True)
         path.write_text(textwrap.dedent(text).lstrip("\n"))
         return path
 

@@ -40,7 +40,7 @@ CLIENTS = {
     "websockets.asyncio.client": Client(
         "websocket.websockets_hook:install_async", "15.0", ("connect.__init__",)
     ),
-    "websockets.sync.client": Client("websocket.websockets_hook:install_sync", "17.0", ("parse_uri",)),
+    "websockets.sync.client": Client("websocket.websockets_hook:install_sync", "17.1", ("parse_uri",)),
     "pexpect": Client("terminal.pexpect_hook:install", "4.8", ("spawn.__init__",)),
     "uvloop": Client(
         "process.uvloop_hook:install", "0.18", ("Loop.subprocess_exec", "Loop.subprocess_shell")

@@ -67,7 +67,10 @@ def under(project, server, tmp_path):
         project.write("answer", "Zq7old4Xw9"), project.write("test_a.py", TESTS)
         fieldtape("capture run c -- cat answer"), project.write("answer", "Zq7new4Xw9")
         fieldtape("capture run p -- true"), fieldtape("capture run p -- false", 1)
-        fieldtape(f"capture http h {server.url}"), project.write("c.har", fieldtape("export h --to har"))
+        (
+            fieldtape(f"capture http h {server.url}"),
+            project.write("c.har", project.fieldtape("export", "h", "--to", "har").stdout),
+        )
         project.write("baseline.json", '{"version": 1, "findings": []}')
         subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "key"], check=True)
         argv = [*private, sys.executable, Path(__file__).with_name("writers.py"), hardship, folder, *commands]

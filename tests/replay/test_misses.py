@@ -143,3 +143,14 @@ def test_a_stale_cassette_plays_with_one_notice_or_fails_if_told_to(project, tri
     project.configure('max_age = "0s"\non_stale = "fail"')
     with pytest.raises(cassettes.Stale, match=r"triage\.yaml is stale"), replay.use("triage"):
         ask("server is down")
+
+
+def test_a_dialog_that_was_played_already_is_no_difference_in_its_input(project):
+    def talk():
+        with subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as cat:
+            cat.communicate(b"hello")
+
+    with capture.record("cat"):
+        talk()
+    with pytest.raises(replay.Miss, match="Recorded once, asked for twice"), replay.use("cat"):
+        talk(), talk()

@@ -13,7 +13,6 @@ import pytest
 import requests
 import responses
 import respx
-import tornado
 import trio
 import uvloop
 
@@ -173,8 +172,6 @@ def test_a_typed_refusal_is_never_sealed(project, server, client, connect):
 
 @pytest.mark.parametrize("client", ["tornado", "aiohttp", "requests"])
 def test_a_redirect_out_of_a_passthrough_host_is_a_miss(empty, server, client):
-    if client == "tornado" and tornado.version_info < (6, 3):
-        pytest.skip("This tornado waits for ever when a fetch fails after a redirect.")
     url = f"http://localhost:{server.server_port}/redirect?to={server.url}/numbers"
     with pytest.raises(replay.Miss), replay.use("empty", passthrough=["localhost"]):
         clients.fetch(client, url, follow=True)

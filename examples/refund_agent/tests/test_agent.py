@@ -95,7 +95,8 @@ def test_an_outage_is_no_endless_loop(agent):
 @good_and("OnlySaysSo")
 @pytest.mark.fieldtape(watch=["ledger.db"])
 def test_the_claim_is_true_of_the_ledger(agent, tape, ledger):
-    assert (claim := say(agent, "ann", ANN)) == REFUNDED
+    claim = say(agent, "ann", ANN)
+    assert claim == REFUNDED
     [state] = ledger.execute("SELECT state FROM orders WHERE id = 1001").fetchone()
     with fails_if_broken(agent):
         assert tape.rows == [("orders", 1001, {"state": "open"}, {"state": "refunded"})]
