@@ -176,7 +176,7 @@ def parsers() -> dict:
         exporting.export(cassette, name)[0].encode()
         for cassette in loaded
         for name, form in exporting.FORMATS.items()
-        if name != "asciicast" and cassette.interactions[0].kind == form.holds
+        if name != "asciicast" and cassette.interactions[0].kind == form.HOLDS
     ]
     foreign += small(Path(corpus).rglob("*.*")) if (corpus := os.environ.get("FIELDTAPE_CORPUS")) else []
     tests = small([*ROOT.glob("examples/*/tests/*.py"), *ROOT.glob("tests/audit/*.py")])

@@ -239,6 +239,6 @@ def _events(read: dict[str, Any], kind: Kind) -> list[Event]:
             if data := read.get(channel, b"")[start : offsets[channel]]:
                 events.append(Event(at, channel, data))
     for channel, offset in offsets.items():
-        if rest := read.get(channel, b"")[offset:]:
+        if rest := read.pop(channel, b"")[offset:]:  # taken out, so that a large one is not kept twice
             events.append(Event(at, channel, rest))
     return events

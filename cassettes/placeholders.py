@@ -1,5 +1,6 @@
 """Placeholders: `<secret:NAME>`, `<path:NAME>`, and `<literal:>` for a real `<` that would start one."""
 
+import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, cast
@@ -40,31 +41,31 @@ def apply(data: bytes, edits: Sequence[Edit]) -> bytes:
 def rewrite(
     events: Sequence[Event], channels: Iterable[str], find: Callable[[bytes], Sequence[Edit]]
 ) -> Sequence[Event]:
-    """Edit each channel as a whole, since a secret or a path may straddle chunks, and split it again."""
+    """Search each channel as a whole, since a secret or a path may straddle chunks, and edit the chunks."""
     for channel in channels:
         data = b"".join([event.data for event in events if event.channel == channel])
-        if data and (edits := find(data)):
-            events = list(_split_again(events, channel, apply(data, edits), edits))
+        edits, data = find(data) if data else (), b""  # a large stream's copy goes before the next is made
+        if edits:
+            events = list(_edited(events, channel, edits))
     return events
 
 
-def _split_again(
-    events: Sequence[Event], channel: str, edited: bytes, edits: Sequence[Edit]
-) -> Iterator[Event]:
-    old_end = new_start = growth = done = 0
+def _edited(events: Sequence[Event], channel: str, edits: Sequence[Edit]) -> Iterator[Event]:
+    """An edit belongs to the chunk in which it ends, so that no chunk holds half a placeholder."""
+    end = done = 0
     for event in events:
-        if event.channel != channel or not event.data:
+        start, end = end, end + len(event.data) * (event.channel == channel)
+        if start == end or done == len(edits) or (edits[done].start >= end and edits[done].end > end):
             yield event
             continue
-        old_end += len(event.data)
-        # An edit belongs to the chunk in which it ends, so that no chunk holds half a placeholder.
-        while done < len(edits) and edits[done].end <= old_end:
-            growth += len(edits[done].text) - (edits[done].end - edits[done].start)
-            done += 1
-        new_end = growth + (min(old_end, edits[done].start) if done < len(edits) else old_end)
-        if new_end > new_start:
-            yield Event(event.at, channel, edited[new_start:new_end])
-            new_start = new_end
+        old, new, at = memoryview(event.data), io.BytesIO(), 0
+        while done < len(edits) and (edit := edits[done]).end <= end:
+            new.write(old[at : max(at, edit.start - start)])
+            new.write(edit.text)
+            at, done = edit.end - start, done + 1
+        new.write(old[at : max(at, edits[done].start - start)] if done < len(edits) else old[at:])
+        if new.tell():
+            yield Event(event.at, channel, new.getvalue())
 
 
 def map_text(value: Any, change: Callable[[str], object]) -> Any:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from . import pytest_run
 from .placeholders import Edit, apply
-from .text import to_bytes, to_text
+from .text import is_utf8, to_bytes, to_text
 
 _PLACEHOLDER = re.compile(rb"<(?:path:(\w+)|literal:)>")
 _IN_PATH = rb"[\w./~\x80-\xff-]"
@@ -28,11 +28,7 @@ RANDOM_NAME = rb"[a-z0-9_]{8}"
 
 def has_free_length(data: bytes) -> bool:
     """Whether a path in this data can grow or shrink without breaking it."""
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        return False
-    return not _BINARY.search(data) and not _FRAMED.match(data)
+    return is_utf8(data) and not _BINARY.search(data) and not _FRAMED.match(data)
 
 
 def starts_path(data: bytes, position: int) -> bool:

@@ -29,7 +29,9 @@ def load(name: names.Name) -> Cassette:
     Raises `Untrusted` if it was edited, or typed without a claim, and `Unreadable` if it cannot be read.
     """
     settings = load_settings()
-    return trusted(read(names.locate_existing(name, settings), settings), settings)
+    # Never a remembered one: the caller may change what it is given.
+    cassette, _ = read_with_document(names.locate_existing(name, settings), settings, to_rewrite=False)
+    return trusted(cassette, settings)
 
 
 def read(path: Path, settings: Settings) -> Cassette:

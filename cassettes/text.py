@@ -21,6 +21,19 @@ def to_text(data: bytes) -> str:
     return data.decode("utf-8", "surrogateescape")
 
 
+def is_utf8(data: bytes) -> bool:
+    """Whether bytes are text. It tries them in parts, since one emoji makes a text four times as large."""
+    if data.isascii():
+        return True
+    decode = codecs.getincrementaldecoder("utf-8")().decode
+    try:
+        for start in range(0, len(data), 2**20):
+            decode(data[start : start + 2**20], start + 2**20 >= len(data))
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
 def as_utf8(saved: bytes) -> bytes:
     """A file's content without its byte order mark, and in UTF-8 if Windows saved it as UTF-16."""
     if saved.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

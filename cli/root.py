@@ -34,7 +34,18 @@ class _Root(Group):
             from . import shells
 
             shells.install()
-        return super().main(*arguments, **settings)
+        for name in ("stdout", "stderr"):
+            if getattr(sys, name) is None:  # it was closed, as by `>&-`
+                setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
+        try:
+            return super().main(*arguments, **settings)
+        except OSError as error:  # as on a full disk, where no step has said it better
+            from .terminal import say
+
+            _drop_output()
+            what = f"use {error.filename}" if error.filename else "go on"
+            say(f"Cannot {what}: {error.strerror or error}. Mend that and try again.", label="error")
+            sys.exit(2)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         try:
@@ -59,14 +70,9 @@ class _Root(Group):
         except KeyboardInterrupt:
             say("Interrupted. No cassette was changed.", label="error")
             ctx.exit(130)
-        except BrokenPipeError:  # as in `fieldtape show NAME | head`
+        except BrokenPipeError:  # as in `fieldtape show NAME --raw stdout | head`
             _drop_output()
             ctx.exit(0)
-        except OSError as error:  # as on a full disk, where no step has said it better
-            _drop_output()
-            what = f"use {error.filename}" if error.filename else "go on"
-            say(f"Cannot {what}: {error.strerror or error}. Mend that and try again.", label="error")
-            ctx.exit(2)
 
 
 def _drop_output() -> None:

@@ -37,7 +37,10 @@ def _write(word: str, rest: str, *, error: bool) -> None:
         word = click.style(word, fg=_COLOURS[word])
     encoding = stream.encoding or "utf-8"
     line = (word + printable(rest, keep="\n\t")).encode(encoding, "backslashreplace").decode(encoding)
-    click.echo(line, err=error, color=True)
+    try:
+        click.echo(line, err=error, color=True)
+    except BrokenPipeError:  # as in `fieldtape audit | head`: the exit status must still be the command's own
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def out(text: str = "") -> None:

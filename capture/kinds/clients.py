@@ -4,17 +4,39 @@ Hooks rest on private parts. If a library is older than the tests cover, or lack
 entrances refuse every call, so that nothing goes live unseen. A library that is only imported does no harm.
 """
 
+import os
 import re
 import sys
-from collections.abc import Callable
-from functools import cache, partial, reduce
+from collections.abc import Callable, Mapping
+from functools import cache, partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
 from ...cassettes.errors import FieldtapeError
-from ...cassettes.protocols import HTTP, PROCESS
+from ...cassettes.model import Facts
+from ...cassettes.protocols import HTTP, PROCESS, Kind
 from .. import stack
 from ..patches import Patches
+
+#: A kind of call, and its request.
+_Asked = tuple[Kind, Facts]
+
+
+def _url(*given: Any) -> _Asked:
+    urls = (str(each if isinstance(each, str) else getattr(each, "url", "")) for each in given)
+    return HTTP, {"url": next((url for url in urls if "://" in url), "http://unknown")}
+
+
+def _argv(_loop: object, _protocol: object, *argv: Any) -> _Asked:
+    return PROCESS, {"argv": [os.fsdecode(word) for word in argv[:1]] or [""]}
+
+
+def _shell(_loop: object, _protocol: object, line: Any, *_: object) -> _Asked:
+    return PROCESS, {"argv": ["/bin/sh", "-c", os.fsdecode(line)]}
+
+
+def _command(_spawn: object, line: Any = "", *_: object) -> _Asked:
+    return PROCESS, {"argv": os.fsdecode(line or "").split()[:1] or [""]}
 
 
 class Client(NamedTuple):
@@ -24,26 +46,34 @@ class Client(NamedTuple):
     hook: str
     #: The oldest version that the tests run on, as in tests/oldest.txt.
     oldest: str
-    #: What refuses calls if the hook does not fit. Each takes a URL, a request or a command.
-    entrances: tuple[str, ...]
+    #: What refuses calls if the hook does not fit, each with what reads its arguments.
+    #: Of "a or b", the first that exists does.
+    entrances: Mapping[str, Callable[..., _Asked]]
 
 
-_HTTPX = ("Client.send", "AsyncClient.send")
+_HTTPX = {
+    "HTTPTransport.handle_request or Client.send": _url,
+    "AsyncHTTPTransport.handle_async_request or AsyncClient.send": _url,
+}
 CLIENTS = {
     # http.client is under urllib, urllib3, requests, botocore and httplib2.
-    "http.client": Client("http.http_client_hook:install", "", ("HTTPConnection.putrequest",)),
-    "requests.adapters": Client("http.requests_hook:install", "2.30", ()),
+    "http.client": Client("http.http_client_hook:install", "", {"HTTPConnection.putrequest": _url}),
+    "requests.adapters": Client("http.requests_hook:install", "2.30", {}),
     "httpx": Client("http.httpx_hook:install", "0.25", _HTTPX),
     "httpx2": Client("http.httpx_hook:install", "2.0", _HTTPX),
-    "aiohttp": Client("http.aiohttp_hook:install", "3.9", ("BaseConnector.connect",)),
-    "tornado.simple_httpclient": Client("http.tornado_hook:install", "6.2", ("SimpleAsyncHTTPClient.fetch",)),
-    "websockets.asyncio.client": Client(
-        "websocket.websockets_hook:install_async", "15.0", ("connect.__init__",)
+    "aiohttp": Client("http.aiohttp_hook:install", "3.9", {"BaseConnector.connect": _url}),
+    "tornado.simple_httpclient": Client(
+        "http.tornado_hook:install", "6.2", {"SimpleAsyncHTTPClient.fetch": _url}
     ),
-    "websockets.sync.client": Client("websocket.websockets_hook:install_sync", "17.1", ("parse_uri",)),
-    "pexpect": Client("terminal.pexpect_hook:install", "4.8", ("spawn.__init__",)),
+    "websockets.asyncio.client": Client(
+        "websocket.websockets_hook:install_async", "15.0", {"connect.__init__": _url}
+    ),
+    "websockets.sync.client": Client("websocket.websockets_hook:install_sync", "17.1", {"parse_uri": _url}),
+    "pexpect": Client("terminal.pexpect_hook:install", "4.8", {"spawn.__init__": _command}),
     "uvloop": Client(
-        "process.uvloop_hook:install", "0.18", ("Loop.subprocess_exec", "Loop.subprocess_shell")
+        "process.uvloop_hook:install",
+        "0.18",
+        {"Loop.subprocess_exec": _argv, "Loop.subprocess_shell": _shell},
     ),
 }
 
@@ -67,12 +97,21 @@ def _hook(patches: Patches, name: str, module: Any) -> None:
         except AttributeError as error:
             cause = f"{package} {version} is not built as fieldtape expects ({error})".replace("  ", " ")
             fix = f"Upgrade fieldtape, or install an earlier {package}"
-    for entrance in client.entrances:
-        *path, attribute = entrance.split(".")
-        try:
-            patches.wrap(reduce(getattr, path, module), attribute, partial(_refusing, cause, fix))
-        except AttributeError:
-            raise FieldtapeError(f"No tape can cover {name}: {cause}.\n{fix}.") from None
+    places = [(_place(module, entrance), read) for entrance, read in client.entrances.items()]
+    if not version and not any(place for place, _ in places):
+        return None  # somebody's own module, which only shares the name
+    for place, read in places:
+        if not place:
+            raise FieldtapeError(f"No tape can cover {name}: {cause}.\n{fix}.")
+        patches.wrap(*place, partial(_refusing, cause, fix, read))
+    return None
+
+
+def _place(module: Any, entrance: str) -> tuple[Any, str] | None:
+    for each in entrance.split(" or "):
+        owner_name, _, attribute = each.rpartition(".")
+        if hasattr(owner := getattr(module, owner_name, None) if owner_name else module, attribute) and owner:
+            return owner, attribute
     return None
 
 
@@ -93,17 +132,14 @@ def _numbers(version: str) -> tuple[int, ...]:
     return tuple(map(int, re.findall(r"\d+", version)[:2]))
 
 
-def _refusing(cause: str, fix: str, real: Callable[..., Any]) -> Callable[..., Any]:
+def _refusing(
+    cause: str, fix: str, read: Callable[..., _Asked], real: Callable[..., Any]
+) -> Callable[..., Any]:
     def refuse(*args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True
         if not (tape := stack.current()):
             return real(*args, **kwargs)
-        given = (
-            each if isinstance(each, str) else getattr(each, "url", None)
-            for each in (*args, *kwargs.values())
-        )
-        target = str(next(filter(None, given), "")).strip() or "?"
-        kind, request = (HTTP, {"url": target}) if "://" in target else (PROCESS, {"argv": target.split()})
+        kind, request = read(*args, *kwargs.values())
         if tape.lets_through(kind, request):
             return real(*args, **kwargs)
         subject = kind.subject(request)

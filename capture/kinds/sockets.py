@@ -38,8 +38,10 @@ def install(patches: Patches) -> None:
 
 
 def _guard_loop(patches: Patches, name: str, module: Any) -> None:
-    patches.wrap(module.Loop if name == "uvloop" else module.BaseEventLoop, "getaddrinfo", _loop_getaddrinfo)
-    if name == "uvloop":
+    if name == "asyncio":
+        patches.wrap(module.BaseEventLoop, "getaddrinfo", _loop_getaddrinfo)
+    elif hasattr(module, "Loop"):
+        patches.wrap(module.Loop, "getaddrinfo", _loop_getaddrinfo)
         patches.wrap(module.Loop, "create_connection", _create_connection)
         patches.wrap(module.Loop, "create_unix_connection", _create_unix_connection)
 

@@ -1,11 +1,13 @@
 """What a program's output looks like to a parser."""
 
+import codecs
 import json
 import re
 from collections.abc import Iterator
 from itertools import islice
 
 from ..quantities import count
+from ..text import is_utf8
 from .terminal.screen import ESCAPE
 
 _ESCAPES = re.compile(ESCAPE)
@@ -16,22 +18,21 @@ _REJECTED = "json.loads() will reject it"
 
 def surprises(data: bytes) -> Iterator[str]:
     """What will surprise a parser, each as words that follow the stream's name."""
-    try:
-        text = data.decode()
-    except UnicodeDecodeError:
+    if not is_utf8(data):
         yield "is not valid UTF-8; text=True will raise"
         return
-    if text.startswith("\ufeff"):
+    text = data.decode() if len(data) <= _LOOKED_AT else ""
+    if data.startswith(codecs.BOM_UTF8):
         yield "starts with a byte order mark"
-    if len(text) <= _LOOKED_AT and (around := _around_json(_ESCAPES.sub("", text.lstrip("\ufeff")))):
+    if around := _around_json(_ESCAPES.sub("", text.lstrip("\ufeff"))):
         yield f"{around}; {_REJECTED}"
-    if "\x1b" in text:
+    if b"\x1b" in data:
         yield "has terminal escape sequences (colours or cursor moves)"
-    if "\b" in text or re.search("\r(?!\n)", text):
+    if b"\b" in data or re.search(b"\r(?!\n)", data):
         yield "redraws itself with backspaces or carriage returns"
-    if "\r\n" in text:
+    if b"\r\n" in data:
         yield "has CRLF line ends"
-    if "\0" in text:
+    if b"\0" in data:
         yield "has NUL bytes"
     if text.isspace():
         yield "is empty but for white space"

@@ -96,3 +96,14 @@ def test_colour_on_a_terminal_unless_refused(project, no_color, coloured):
     assert (b"\x1b[32mfresh" in os.read(ours, 4096)) is coloured
     os.close(ours)
     os.close(theirs)
+
+
+@pytest.mark.parametrize("redirection", ["", "--format json", ">&-", "2>&-"])
+def test_findings_fail_the_audit_even_if_nobody_reads_them(project, redirection):
+    project.capture("old", "true", flags=["--max-age", "0s"])
+    gone, pipe = os.pipe()
+    os.close(gone)
+    line = f"{sys.executable} -m fieldtape.cli audit --as-of 2999-01-01 {redirection}"
+    with open(pipe, "w") as stdout:
+        done = subprocess.run(line, shell=True, stdout=stdout, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (1, b"")

@@ -3,6 +3,8 @@
 import asyncio
 import re
 import subprocess
+import sys
+import types
 from pathlib import Path
 
 import aiohttp
@@ -77,6 +79,32 @@ def test_a_private_part_that_has_gone_refuses_only_that_library(project, server,
     ):
         clients.fetch("tornado", server.url)
     assert server.connections == 1
+
+
+def test_passthrough_of_a_shell_lines_first_word_does_not_let_the_rest_run(project, monkeypatch):
+    async def run():
+        await asyncio.create_subprocess_shell("echo a && touch ran")
+
+    monkeypatch.setattr(uvloop, "__version__", "0.1.2")
+    with pytest.raises(replay.Miss, match="needs uvloop"), capture.record("c", passthrough=["echo"]):
+        uvloop.run(run())
+
+
+def test_old_httpx_is_refused_only_where_it_would_reach_the_network(project, server, monkeypatch):
+    monkeypatch.setattr(httpx, "__version__", "0.1.2")
+    with pytest.raises(replay.Miss, match="needs httpx"), capture.record("c"):
+        app = httpx.WSGITransport(lambda _, start: start("200 OK", []) and [b"from the app"])
+        assert httpx.Client(transport=app).get("http://app.test").text == "from the app"
+        httpx.HTTPTransport().handle_request(httpx.Request("GET", server.url))
+    assert server.connections == 0
+
+
+def test_a_module_that_only_shares_a_name_does_no_harm(project, monkeypatch):
+    for name in ("httpx", "aiohttp", "uvloop", "pexpect"):
+        monkeypatch.setitem(sys.modules, name, types.ModuleType(name))
+    with capture.record("c") as tape:
+        subprocess.run(["true"], input=b"")
+    assert len(tape.calls) == 1
 
 
 def test_passthrough_lets_a_refused_library_run(project, server, monkeypatch):

@@ -1,5 +1,6 @@
 """The short cut for requests gives what the long way does, and is not taken where urllib3 has a say."""
 
+import http.client
 import logging
 
 import pytest
@@ -8,14 +9,16 @@ import responses
 import urllib3
 
 from fieldtape import capture, replay
+from fieldtape.capture.kinds.http import wire
 
 
 @pytest.fixture
 def long_way(monkeypatch):
-    """The requests that have gone through urllib3."""
-    seen, make = [], urllib3.HTTPConnectionPool._make_request
-    spy = lambda pool, *args, **options: (seen.append(args), make(pool, *args, **options))[1]  # noqa: E731
-    monkeypatch.setattr(urllib3.HTTPConnectionPool, "_make_request", spy)
+    """What has gone through urllib3, and been written as HTTP."""
+    seen, feed = [], wire.RequestReader.feed
+    monkeypatch.setattr(
+        wire.RequestReader, "feed", lambda reader, data: seen.append(data) or feed(reader, data)
+    )
     return seen
 
 
@@ -25,6 +28,7 @@ def view(response):
         (response.status_code, response.reason, response.url, response.encoding, response.content),
         ([*response.headers.items()], response.cookies.get_dict(), [each.url for each in response.history]),
         (raw.status, raw.version, raw.headers.getlist("x-twice"), raw.tell(), raw.closed, raw.geturl()),
+        (raw._original_response.version, raw._original_response.msg.items()),
     )
 
 
@@ -92,6 +96,33 @@ def test_a_mistake_that_urllib3_would_refuse_is_not_answered(url, long_way, opti
     with replay.use("c", unused="ignore") as tape, pytest.raises(ValueError):
         requests.get(url, **options)
     assert tape.calls == []
+
+
+@pytest.mark.parametrize(
+    ("owner", "method"),
+    [
+        (urllib3.HTTPConnectionPool, "_make_request"),
+        (urllib3.connection.HTTPConnection, "request"),
+        (http.client.HTTPConnection, "putrequest"),
+        (http.client.HTTPConnection, "getresponse"),
+        (requests.adapters.HTTPAdapter, "cert_verify"),
+    ],
+    ids=lambda each: getattr(each, "__name__", each),
+)
+def test_a_tracer_below_the_adapter_sees_the_call(url, monkeypatch, owner, method):
+    seen, real = [], getattr(owner, method)
+    monkeypatch.setattr(owner, method, lambda *args, **options: seen.append(1) or real(*args, **options))
+    with replay.use("c"):
+        requests.get(url)
+    assert seen
+
+
+def test_an_adapter_that_changes_the_request_misses(url):
+    with pytest.raises(replay.Miss, match="range"), replay.use("c"), requests.Session() as session:
+        session.adapters["http://"].add_headers = lambda request, **_: request.headers.update(
+            Range="bytes=1-"
+        )
+        session.get(url)
 
 
 def test_urllib3_still_logs(url, caplog):

@@ -84,6 +84,12 @@ def test_a_file_that_would_not_read_back_is_not_stored(project, monkeypatch):
     assert (project.stored(), project.cassette("c").read_bytes()) == (["c.yaml"], old)
 
 
+def test_changing_a_loaded_cassette_changes_no_other_readers(project):
+    project.capture("c", "echo", "a")
+    cassettes.load("c").interactions[0].request["argv"].append("b")
+    assert cassettes.load("c").interactions[0].argv == ["echo", "a"]
+
+
 def test_output_that_looks_like_a_placeholder_stays_as_it_is(project):
     text = "<secret:KEY> <path:home> <literal:>"
     project.capture("odd", "echo", text)

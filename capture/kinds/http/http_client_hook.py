@@ -74,6 +74,7 @@ def _putrequest(putrequest: _Function) -> _Function:
         if tape_for(_origin(connection)):
             connection.sock = _Socket(connection)
 
+    vars(hooked)["wraps"] = putrequest  # the short cut for requests asks whose that is
     return hooked
 
 

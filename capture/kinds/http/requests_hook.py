@@ -6,13 +6,16 @@ cookies, streams, proxies, failures) still goes the long way, through the hook o
 
 from __future__ import annotations
 
+import http.client
 import io
 import logging
+import operator
 import os
 import re
 import sys
 from collections.abc import Callable
-from types import FunctionType
+from functools import cached_property
+from types import BuiltinFunctionType, FunctionType, SimpleNamespace
 from typing import Any
 
 from ....cassettes.model import Interaction
@@ -21,6 +24,7 @@ from ....cassettes.text import to_bytes
 from ...patches import Patches
 from ...provenance import Provenance
 from ...seam import Draft, Script
+from . import wire
 from .reply import Reply
 from .request import HttpCall, tape_for
 
@@ -29,6 +33,7 @@ _Function = Callable[..., Any]
 # http.client refuses, fills in or rewrites anything else.
 _PLAIN_REQUEST = re.compile(r"(?:(?!host:|expect:|transfer-encoding:)[a-z\d-]++: [!-~][ -~]*+\n)*+")
 _NOT_PLAIN_RESPONSE = re.compile(r"(?m)^(?:set-cookie|retry-after|content-encoding|transfer-encoding)")
+_HOMES = ("requests.", "urllib3.", "http.client")
 _log = logging.getLogger("urllib3.connectionpool")
 
 
@@ -36,6 +41,7 @@ def install(patches: Patches, adapters: Any) -> None:
     """Hook the adapter, unless a mock has taken its place."""
     if not _is_its_own(adapters.HTTPAdapter.send):
         return
+    below = _Below()
 
     def hook(send: _Function) -> _Function:
         def hooked(adapter: Any, request: Any, *args: Any, **options: Any) -> Any:
@@ -48,7 +54,7 @@ def install(patches: Patches, adapters: Any) -> None:
                 and _are_plain(**options)
                 and not (options.get("proxies") and adapters.select_proxy(request.url, options["proxies"]))
                 and (parts := _parts_of(request))
-                and _nobody_listens_below()
+                and below.is_untouched(adapter)
             ):
                 call = _Call(tape, *parts)
                 call.adapter, call.given = adapter, request
@@ -61,20 +67,46 @@ def install(patches: Patches, adapters: Any) -> None:
     patches.wrap(adapters.HTTPAdapter, "send", hook)
 
 
-def _is_its_own(function: object) -> bool:
-    home = function.__globals__.get("__name__", "") if type(function) is FunctionType else ""
-    return home.startswith(("requests.", "urllib3.", "http.client"))
+def _is_its_own(part: Any) -> bool:
+    """Whether a class's attribute is as requests, urllib3 or http.client have it, our own hooks aside."""
+    part = part.__func__ if isinstance(part, staticmethod | classmethod) else part  # pyright: ignore
+    if isinstance(part, type):
+        return part.__module__.startswith((*_HOMES, "queue"))
+    if type(part) is not FunctionType:  # pyright: ignore[reportUnknownArgumentType]
+        return isinstance(part, BuiltinFunctionType) or not callable(part)  # pyright: ignore[reportUnknownArgumentType]
+    home: str = part.__globals__.get("__name__", "")
+    return _is_its_own(vars(part).get("wraps")) if home.startswith("fieldtape.") else home.startswith(_HOMES)
 
 
-def _nobody_listens_below() -> bool:
-    """Mocks, tracers and logs at urllib3's level must see the call."""
-    pool = sys.modules["urllib3.connectionpool"].HTTPConnectionPool
-    connection = pool.ConnectionCls
-    return (
-        _is_its_own(pool.urlopen)
-        and _is_its_own(connection.getresponse)
-        and not _log.isEnabledFor(logging.DEBUG)
-    )
+class _Below:
+    """All that the short cut passes by. A mock, a tracer or a log in any of it must see the call."""
+
+    def __init__(self) -> None:
+        self._verdict: tuple[list[Any], bool] = [], False
+
+    def is_untouched(self, adapter: Any) -> bool:
+        if (manager := adapter.poolmanager).__class__ is not sys.modules["urllib3"].PoolManager:
+            return False
+        pools = [*manager.pool_classes_by_scheme.values()]
+        connections = [each.ConnectionCls for each in pools]
+        if any(getattr(each, "debuglevel", 0) for each in connections) or _log.isEnabledFor(logging.DEBUG):
+            return False
+        if any(map(callable, (*adapter.__dict__.values(), *manager.__dict__.values()))):
+            return False
+        classes: list[type] = [
+            type(adapter),
+            manager.__class__,
+            *pools,
+            *connections,
+            http.client.HTTPConnection,
+        ]
+        parts: list[Any] = [*classes]
+        for each in classes:
+            parts += vars(each).values()
+        judged, verdict = self._verdict
+        if len(parts) != len(judged) or not all(map(operator.is_, parts, judged)):
+            self._verdict = parts, (verdict := all(map(_is_its_own, parts)))
+        return verdict
 
 
 def _are_plain(
@@ -154,5 +186,31 @@ class _Call(HttpCall[Any]):
             request_method=self.given.method,
             request_url=self.given.path_url if hasattr(urllib3, "BaseHTTPResponse") else None,  # from 2.0 on
         )
-        raw.version_string = "HTTP/1.1"
+        raw.version_string, raw._original_response = "HTTP/1.1", _Original(reply)
         return self.adapter.build_response(self.given, raw)
+
+
+class _Original:
+    """http.client's response, which few callers look at, and so is parsed only for those.
+
+    It counts as false, or requests would search it for cookies, of which it has none.
+    """
+
+    def __init__(self, reply: Reply) -> None:
+        self._reply = reply
+
+    def __bool__(self) -> bool:
+        return False
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):  # as a copy asks, before it has a reply
+            raise AttributeError(name)
+        return getattr(self._parsed, name)
+
+    @cached_property
+    def _parsed(self) -> http.client.HTTPResponse:
+        head = wire.head(self._reply.outcome, self._reply.headers)
+        line: Any = SimpleNamespace(makefile=lambda *_: io.BytesIO(head))  # pyright: ignore
+        with http.client.HTTPResponse(line, method=self._reply.method) as response:
+            response.begin()
+        return response
