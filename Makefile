@@ -9,6 +9,8 @@ export PATH := $(abspath $(VENV))/bin:$(PATH)
 
 # One worker more than two cores need, since many tests wait for a child or a time-out.
 PYTEST = $(VENV)/bin/pytest -q -n 3 --dist worksteal --ignore tests/live
+# Plugins that come with the test libraries, and take a second to load.
+UNUSED = -p no:respx -p no:pytest-betamax -p no:hypothesispytest
 EXAMPLES = triage sdks programs reply refund_agent
 
 demo: $(VENV)/has-core
@@ -16,7 +18,7 @@ demo: $(VENV)/has-core
 
 test: $(VENV)/has-test
 	$(PYTEST) $(FLAGS)
-	printf '%s\n' $(EXAMPLES) | xargs -P 2 -I {} sh -c 'cd examples/{} && pytest -q'
+	printf '%s\n' $(EXAMPLES) | xargs -P 2 -I {} sh -c 'cd examples/{} && pytest -q $(UNUSED)'
 
 test-cold:
 	$(MAKE) test FLAGS=--cold

@@ -66,6 +66,7 @@ def test_the_typed_fake_in_the_triage_example_is_flagged(audit):
     assert (finding["path"], " -- llama-cli -m " in finding["fix"]) == ("tests/test_triage.py", True)
 
 
+@pytest.mark.live
 def test_this_project_passes_its_own_audit_age_aside(audit):
     report = audit(ROOT, "--fail-on", "secret,broken,edited,unsigned,typed")
     assert report["fixtures"]

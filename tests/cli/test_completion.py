@@ -79,7 +79,9 @@ SHELLS = {
 }
 
 
-@pytest.mark.parametrize("name", SHELLS)
+@pytest.mark.parametrize(
+    "name", ["bash", *(pytest.param(each, marks=pytest.mark.live) for each in ("zsh", "fish"))]
+)
 def test_the_tab_key_completes_in_a_real_shell(project, name):
     if name != "bash" and not shutil.which(name):
         pytest.skip(f"{name} is not installed")

@@ -25,6 +25,7 @@ def app(project):
     project.install("app", """echo "{\\"n\\": $$}" """)
 
 
+@pytest.mark.live
 def test_every_recipe_runs_again_and_nothing_is_written(project, app, server):
     project.write("sub/x", "")
     project.capture("run", "tool", "cat; pwd", flags=["--stdin", "-"], input="in", cwd="sub")

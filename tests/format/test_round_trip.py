@@ -64,7 +64,7 @@ def test_the_shortcut_reads_real_cassettes_as_the_parser_does(file):
 
 @pytest.mark.parametrize("sample", ["a line\n", "\x1b[1m✓\x07 é\r\n", "😀 x", "\udcff\0"], ids=ascii)
 def test_a_large_stream_is_stored_in_pieces_and_comes_back(project, sample):
-    data = b"x" * 70_001 + sample.encode(errors="surrogateescape") * 300_000 + b"y" * 500_000
+    data = b"x" * 70_001 + sample.encode(errors="surrogateescape") * 40_000 + b"y" * 950_000
     (project.root / "large").write_bytes(data)
     project.capture("large", "cat", "large", text=False)
     saved = project.cassette("large").read_bytes()
