@@ -10,7 +10,6 @@ import shutil
 import tempfile
 import threading
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -22,6 +21,7 @@ from ...cassettes.protocols.process import PROCESS
 from .. import posix
 from ..tape import Tape
 from .plan import Plan, fault
+from .survivors import having
 
 if TYPE_CHECKING:
     from .proxy import Proxy
@@ -92,12 +92,7 @@ class Reach:
         """The processes that still have our variables, as far as Linux tells."""
         marks = [os.fsencode(value) for _, value in self._originals if "127.0.0.1" in value]
         marks += [bytes(folder)] if (folder := self.__dict__.get("_folder")) else []
-        found: list[int] = []
-        for file in Path("/proc").glob("[0-9]*/environ") if marks else ():
-            with suppress(OSError):
-                variables = file.read_bytes()
-                found += [int(file.parent.name)] * any(mark in variables for mark in marks)
-        return found
+        return having(marks)
 
     def close(self) -> None:
         """Stop the listeners, and remove the private folder."""

@@ -156,6 +156,12 @@ def test_ctrl_c_reaches_the_program_and_its_command(project):
         assert (b"KeyboardInterrupt" in said, b"went on\r" in said) == (True, False)
 
 
+def test_a_background_job_that_keeps_replacing_itself_is_still_served(project):
+    project.install("hop", '[ $1 = 0 ] && exec tool "echo >>ran"; hop $(($1 - 1)) &')
+    record(project, "sh", "-c", "hop 60 >/dev/null 2>&1 &")
+    assert [each.argv for each in cassettes.load("c").interactions] == [["tool", "echo >>ran"]]
+
+
 def test_a_background_job_is_still_served(project):
     program = "sh", "-c", "(sleep 0.3; tool 'echo >>ran' >/dev/null 2>&1) &"
     record(project, *program)
