@@ -4,12 +4,17 @@ import json
 
 import pytest
 
+pytestmark = pytest.mark.cold  # a fork would have imported everything while POSIX was still there
+
 WINDOWS = """
     # These would look for Windows' own modules if they were loaded after the change.
     import anyio._backends._asyncio, click.testing, httpcore, httpx, multiprocessing, pytest, requests, uuid
-    import os, select, signal, socket, sys, sysconfig
+    import asyncio, os, select, shutil, signal, socket, ssl, sys, sysconfig
 
     sysconfig.get_config_vars()
+    asyncio.new_event_loop().close()
+    # These two would ask Windows itself.
+    shutil._win_path_needs_curdir, ssl.enum_certificates = lambda *_: False, lambda _: []
     sys.platform = "win32"
     sys.modules.update(dict.fromkeys("fcntl termios pty tty resource pwd grp".split()))
     for module, names in {
