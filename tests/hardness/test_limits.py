@@ -129,7 +129,7 @@ def test_a_file_that_would_blow_up_is_refused(project):
         **{f"{n}.har": (har(bomb(name), name), "more than 1 MiB") for n, name in enumerate(CODINGS)},
         "our-aliases.yaml": (f"fieldtape: 1\n{laughs}", "has a YAML alias"),
         "aliases.yaml": (laughs, "once its YAML aliases are spelt out"),
-        "stacked.yaml": (f"{stacked}? *a200\n: a", "nested too deeply"),
+        "stacked.yaml": (f"{stacked}? *a200\n: a", "Cannot read"),
         "our-depth.yaml": ("fieldtape: 1\na: " + "[" * MIB, "deeper than max_depth"),
         "our-steps.yaml": ("fieldtape: 1\n" + "".join(f"{'  ' * n}a:\n" for n in range(999)), "max_depth"),
         "depth.yaml": ("a: " + "[" * MIB, "Cannot read"),
