@@ -53,8 +53,8 @@ class Asked(Requested):
         """The call as this run has seen it: what the code sent, and what it has got so far."""
         if self.view:
             return self.view()
-        unanswered = Interaction(self.kind, {}, (), self.outcome, UNDATED, Source(), self.site)
-        return self.answered_by(self.answer or unanswered)
+        answer = self.answer or Interaction(self.kind, {}, (), self.outcome, UNDATED, Source(), self.site)
+        return self.answered_by(answer)
 
     def answered_by(self, recording: Interaction) -> Interaction:
         """A recording with this call's request, and all of its input at the start."""

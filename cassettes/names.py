@@ -14,7 +14,6 @@ SUFFIXES = (".yaml", ".yml")
 #: Other tools also write these.
 READABLE = (*SUFFIXES, ".json", ".har")
 _NOT_IN_A_NAME = re.compile(r"[\x00-\x1f\x7f\\]")
-_BAD_PART = re.compile(r"(?:\A|/)(?:\.|\s*(?:/|\Z))")
 _PENDING = ".pending"
 _LONGEST_PART = 230  # leaves room for ".pending.yaml" and a temporary file's marks within 255 bytes
 
@@ -26,7 +25,7 @@ def file_of(name: str, settings: Settings) -> Path:
         fault = "it has a backslash or a control character"
     elif ".." in parts or name.startswith("/"):
         fault = f"it would leave {settings.relative(settings.dir)}"
-    elif _BAD_PART.search(name.removesuffix(".yaml")):
+    elif not all(part.strip() and not part.startswith(".") for part in parts):
         fault = "a part of it is empty or starts with a dot"
     elif max(map(len, map(os.fsencode, parts))) > _LONGEST_PART:
         fault = f"a part of it is longer than {_LONGEST_PART} bytes"

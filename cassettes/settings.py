@@ -74,9 +74,8 @@ class Settings:
             changes[key] = getattr(self, key) + value if adds else value
         if not changes:
             return self
-        changed = object.__new__(
-            Settings
-        )  # `replace` would take a tenth of the time that a tape needs to open
+        # `replace` would take a tenth of the time that a tape needs to open.
+        changed = object.__new__(Settings)
         vars(changed).update(vars(self), **changes)
         return changed
 

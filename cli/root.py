@@ -2,7 +2,6 @@
 
 import os
 import sys
-from contextlib import suppress
 from typing import Any, NoReturn
 
 import click
@@ -40,9 +39,9 @@ class _Root(Group):
         try:
             return super().main(*arguments, **settings)
         except OSError as error:  # as on a full disk, where no step has said it better
-            from .terminal import say
+            from .terminal import give_up, say
 
-            _drop_output()
+            give_up(sys.stdout)
             what = f"use {error.filename}" if error.filename else "go on"
             say(f"Cannot {what}: {error.strerror or error}. Mend that and try again.", label="error")
             sys.exit(2)
@@ -55,7 +54,7 @@ class _Root(Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         from ..cassettes.errors import FieldtapeError
-        from .terminal import say
+        from .terminal import give_up, say
 
         try:
             try:
@@ -71,14 +70,8 @@ class _Root(Group):
             say("Interrupted. No cassette was changed.", label="error")
             ctx.exit(130)
         except BrokenPipeError:  # as in `fieldtape show NAME --raw stdout | head`
-            _drop_output()
+            give_up(sys.stdout)
             ctx.exit(0)
-
-
-def _drop_output() -> None:
-    """What is still buffered would fail again at the exit."""
-    with suppress(OSError):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _misused(error: click.UsageError, root: click.Context) -> NoReturn:

@@ -4,7 +4,8 @@ import os
 import signal
 import sys
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from contextlib import suppress
+from typing import TextIO, TypeVar
 
 import click
 
@@ -40,6 +41,12 @@ def _write(word: str, rest: str, *, error: bool) -> None:
     try:
         click.echo(line, err=error, color=True)
     except BrokenPipeError:  # as in `fieldtape audit | head`: the exit status must still be the command's own
+        give_up(stream)
+
+
+def give_up(stream: TextIO) -> None:
+    """Point a stream that has failed at the null device, or its buffer would fail again at the exit."""
+    with suppress(OSError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
