@@ -23,19 +23,22 @@ from pathlib import Path
 from fieldtape import cassettes
 from fieldtape.capture.kinds.function import values
 from fieldtape.capture.kinds.http import wire
-from fieldtape.cassettes import cases, files, journal, shortcut
-from fieldtape.cassettes.claims import Claim
+from fieldtape.cassettes._base import files
+from fieldtape.cassettes._base.text import to_text
 from fieldtape.cassettes.foreign import exporting
-from fieldtape.cassettes.ignore import Ignore
-from fieldtape.cassettes.masking import Masker
+from fieldtape.cassettes.format import golden_set, line_reader
+from fieldtape.cassettes.kinds import KINDS, mcp, websocket
 from fieldtape.cassettes.model import UNDATED, Event, Interaction, Source
-from fieldtape.cassettes.protocols import KINDS, framing, jsonrpc, mcp, websocket
+from fieldtape.cassettes.model.claims import Claim
+from fieldtape.cassettes.protocols import framing, jsonrpc
 from fieldtape.cassettes.protocols.http import codings
-from fieldtape.cassettes.redaction import Redactor
+from fieldtape.cassettes.redaction.masking import Masker
+from fieldtape.cassettes.redaction.redactor import Redactor
 from fieldtape.cassettes.settings import Settings, load_settings
+from fieldtape.cassettes.settings.ignore import Ignore
 from fieldtape.cassettes.shape import layout, outputs
 from fieldtape.cassettes.shape.distinct import Distinct
-from fieldtape.cassettes.text import to_text
+from fieldtape.cassettes.store import journal
 from fieldtape.replay.audit import baseline, scan
 from fieldtape.replay.audit.formats import FORMATS
 from fieldtape.replay.drift.comparison import compare
@@ -162,7 +165,7 @@ def a_claim(data: bytes) -> None:
 
 def parsers() -> dict:
     """Each parser, with whole inputs for it."""
-    sys.path.insert(0, str(ROOT / "tests"))
+    sys.path.insert(0, str(ROOT / "tests/support"))
     from web import PACKERS
 
     def small(paths):
@@ -179,7 +182,7 @@ def parsers() -> dict:
         if name != "asciicast" and cassette.interactions[0].kind == form.HOLDS
     ]
     foreign += small(Path(corpus).rglob("*.*")) if (corpus := os.environ.get("FIELDTAPE_CORPUS")) else []
-    tests = small([*ROOT.glob("examples/*/tests/*.py"), *ROOT.glob("tests/audit/*.py")])
+    tests = small([*ROOT.glob("examples/*/tests/*.py"), *ROOT.glob("tests/replay/audit/*.py")])
     tests += re.findall(rb"(?s)```python\n(.*?)```", (ROOT / "docs/doubles.md").read_bytes())
     defaults = re.findall(rb"(?m)^\| `(\w+)` \| `(.*?)`", (ROOT / "docs/settings.md").read_bytes())
     settings = [b"%s = %s\n" % (key, value.replace(b"[]", b'["a.*"]')) for key, value in defaults]
@@ -193,7 +196,7 @@ def parsers() -> dict:
     value = values.write([{1: (b"a", NOW)}, {0.5}, OSError(2, "a"), Path("a"), Claim("a", "b")], "")
     return {
         "cassette": (a_cassette, small(FILES)),
-        "shortcut": (lambda data: shortcut.read(data, 32), small(FILES)),
+        "shortcut": (lambda data: line_reader.read(data, 32), small(FILES)),
         "foreign": (a_cassette, foreign),
         "settings": (a_settings_file, settings),
         "baseline": (lambda data: baseline.read(saved("baseline", data)), [findings.encode()]),
@@ -211,7 +214,7 @@ def parsers() -> dict:
         "value": (a_value, [json.dumps(value).encode()]),
         "fault": (lambda data: Fault.parse(to_text(data)), [b"status=500,on=*/chat/*,times=1", b"cut=9"]),
         "cases": (
-            lambda data: [each.line for each in cases.read_cases(saved("cases", data))],
+            lambda data: [each.line for each in golden_set.read_cases(saved("cases", data))],
             [b'{"id": 1, "prompt": "a"}\n{"messages": [{"role": "user"}], "request": {}, "expected": 2}\n'],
         ),
     }

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from ..cassettes.lazy import exports
+from ..cassettes._base.lazy import exports
 
 if TYPE_CHECKING:
-    from .kinds.inbound.tapping import tap
+    from .kinds.inbound.tap import tap
     from .recorder import Recorder, record
 else:
-    __getattr__ = exports(__name__, {".recorder": "Recorder record", ".kinds.inbound.tapping": "tap"})
+    __getattr__ = exports(__name__, {".recorder": "Recorder record", ".kinds.inbound.tap": "tap"})
 
 __all__ = ["Recorder", "record", "tap"]

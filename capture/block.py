@@ -7,8 +7,9 @@ from contextlib import ExitStack
 from types import TracebackType
 from typing import Any, Generic, TypeVar, cast
 
-from . import kinds, stack
-from .tape import Tape
+from . import kinds
+from .tape import stack
+from .tape.active import Tape
 
 TapeT = TypeVar("TapeT", bound=Tape)
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])

@@ -9,16 +9,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from ..cassettes import clock, names, settling, writing
+from ..cassettes._base import clock
 from ..cassettes.errors import FieldtapeError, PendingWarning
 from ..cassettes.model import Facts, Interaction
-from ..cassettes.places import Places
+from ..cassettes.redaction.machine_paths import Places
 from ..cassettes.settings import Settings, load_settings
-from . import sites
+from ..cassettes.store import names, pending_captures, writing
 from .block import Block
-from .provenance import Provenance
-from .seam import Asked, Call, Draft
-from .tape import Tape
+from .tape import call_sites
+from .tape.active import Tape
+from .tape.call import Asked, Call, Draft
+from .tape.provenance import Provenance
 
 T = TypeVar("T")
 
@@ -65,7 +66,7 @@ def record(
             proxy=proxy,
             max_calls=max_calls,
         )
-        step = {"python": sites.caller(settings) or "an unknown place"}
+        step = {"python": call_sites.caller(settings) or "an unknown place"}
         return Recorder(names.locate(name, settings), settings, step, head={"note": note})
 
     return Block(make)
@@ -124,10 +125,10 @@ class Recorder(Tape):
         draft.verbatim, draft.take = self.verbatim, self._take
         draft.note_temporary_paths(self._places, call.input)
         if self.settings.watch and "argv" in call.request:
-            from . import watching
+            from . import file_watch
 
             try:
-                draft.at_end = watching.here(call.request, self.settings)
+                draft.at_end = file_watch.here(call.request, self.settings)
             except FieldtapeError as error:
                 raise self.miss(str(error)) from None
         with self._lock:
@@ -193,4 +194,4 @@ class Recorder(Tape):
             return
         saved = self.save(failure)
         if saved.pending and not failure:
-            warnings.warn(PendingWarning(settling.pending_notice(saved, self.settings)), stacklevel=3)
+            warnings.warn(PendingWarning(pending_captures.pending_notice(saved, self.settings)), stacklevel=3)

@@ -4,10 +4,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from ..cassettes._base.text import as_utf8
 from ..cassettes.errors import FieldtapeError
 from ..cassettes.model import Cassette
 from ..cassettes.settings import Settings
-from ..cassettes.text import as_utf8
 
 _NAMESPACE = ("-n", "fieldtape")
 

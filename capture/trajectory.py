@@ -8,12 +8,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..cassettes._base.text import printable, shorten
+from ..cassettes.kinds import mcp
 from ..cassettes.model import Interaction
-from ..cassettes.protocols import framing, mcp
+from ..cassettes.protocols import framing
 from ..cassettes.protocols.models import ModelCall, ToolCall
-from ..cassettes.redaction import Redactor
+from ..cassettes.redaction.redactor import Redactor
 from ..cassettes.settings import load_settings
-from ..cassettes.text import printable, shorten
 from .kinds.function import values
 
 #: A tool's name, or its name with some of its arguments.

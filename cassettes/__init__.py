@@ -2,31 +2,23 @@
 
 from typing import TYPE_CHECKING
 
-from .lazy import exports
+from ._base.lazy import exports
 
 if TYPE_CHECKING:
-    from .effects import FileChange, RowChange
-    from .errors import (
-        FieldtapeError,
-        Missing,
-        PendingWarning,
-        Stale,
-        StaleWarning,
-        Unreadable,
-        Untrusted,
-    )
+    from .errors import FieldtapeError, Missing, PendingWarning, Stale, StaleWarning, Unreadable, Untrusted
     from .model import Cassette, Event, Interaction, Source
+    from .model.file_changes import FileChange, RowChange
     from .protocols.terminal.screen import cleaned, tail
-    from .reading import load
+    from .store.reading import load
 else:
     __getattr__ = exports(
         __name__,
         {
             ".errors": "FieldtapeError Missing PendingWarning Stale StaleWarning Unreadable Untrusted",
             ".model": "Cassette Event Interaction Source",
-            ".effects": "FileChange RowChange",
+            ".model.file_changes": "FileChange RowChange",
             ".protocols.terminal.screen": "cleaned tail",
-            ".reading": "load",
+            ".store.reading": "load",
         },
     )
 

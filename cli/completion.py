@@ -42,7 +42,7 @@ def targets(context: click.Context, parameter: click.Parameter, typed: str) -> l
 
 
 def _names(settings: "Settings") -> Iterable[str]:
-    from ..cassettes import names
+    from ..cassettes.store import names
 
     return (names.name_of(path, settings) for path in names.cassette_files(settings.dir))
 

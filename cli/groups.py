@@ -27,7 +27,7 @@ class Group(click.Group):
             return import_module(f".{cmd_name}", self._package).command
         if ctx.resilient_parsing or cmd_name.startswith("-"):
             return None
-        from ..cassettes.text import suggestion
+        from ..cassettes._base.text import suggestion
 
         hint = suggestion(cmd_name, self._summaries) or f" The commands are {', '.join(self._summaries)}."
         raise click.UsageError(f"No such command {cmd_name!r}.{hint}", ctx)

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from ..cassettes.quantities import parse_duration
+from ..cassettes._base.quantities import parse_duration
 from . import completion
 
 Decorator = Callable[[Any], Any]
@@ -88,7 +88,7 @@ def program(word: str) -> Decorator:
 
 
 def _upstream(_context: Any, _parameter: Any, pairs: tuple[str, ...]) -> dict[str, str]:
-    from ..capture.reach.plan import fault
+    from ..capture.child_programs.plan import fault
 
     urls = {name: url or os.environ.get(name, "") for name, _, url in (pair.partition("=") for pair in pairs)}
     for why in filter(None, (fault(*pair) for pair in urls.items())):

@@ -30,16 +30,16 @@ _COMMANDS = {
 class _Root(Group):
     def main(self, *arguments: Any, **settings: Any) -> Any:
         if os.environ.get("_FIELDTAPE_COMPLETE"):
-            from . import shells
+            from . import shell_scripts
 
-            shells.install()
+            shell_scripts.install()
         for name in ("stdout", "stderr"):
             if getattr(sys, name) is None:  # it was closed, as by `>&-`
                 setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
         try:
             return super().main(*arguments, **settings)
         except OSError as error:  # as on a full disk, where no step has said it better
-            from .terminal import give_up, say
+            from .output.terminal import give_up, say
 
             give_up(sys.stdout)
             what = f"use {error.filename}" if error.filename else "go on"
@@ -54,7 +54,7 @@ class _Root(Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         from ..cassettes.errors import FieldtapeError
-        from .terminal import give_up, say
+        from .output.terminal import give_up, say
 
         try:
             try:
@@ -76,7 +76,7 @@ class _Root(Group):
 
 def _misused(error: click.UsageError, root: click.Context) -> NoReturn:
     """Give a usage error the form of every other: the cause, and then the next step."""
-    from .terminal import say
+    from .output.terminal import say
 
     context, message = error.ctx or root, error.format_message()
     if message.startswith("Usage:"):  # a group with no command, which gets its help
@@ -92,7 +92,7 @@ def _misused(error: click.UsageError, root: click.Context) -> NoReturn:
 
 @click.group(
     cls=_Root,
-    package=__package__,
+    package=f"{__package__}.commands",
     summaries=_COMMANDS,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -2,20 +2,20 @@
 
 from typing import TYPE_CHECKING
 
-from ..cassettes.lazy import exports
+from ..cassettes._base.lazy import exports
 
 if TYPE_CHECKING:
     from ..cassettes.errors import Miss, Unused, UnusedWarning
     from . import faults
     from .player import Player, use
-    from .plugin.cases import each_case, each_message
+    from .plugin.parametrize import each_case, each_message
 else:
     __getattr__ = exports(
         __name__,
         {
             "..cassettes.errors": "Miss Unused UnusedWarning",
             ".player": "Player use",
-            ".plugin.cases": "each_case each_message",
+            ".plugin.parametrize": "each_case each_message",
             "": "faults",
         },
     )

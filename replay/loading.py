@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from ..cassettes import clock, freshness, names, reading, recipes
+from ..cassettes._base import clock
+from ..cassettes._base.text import printable
 from ..cassettes.errors import Stale
 from ..cassettes.model import Cassette
 from ..cassettes.settings import Settings
-from ..cassettes.text import printable
+from ..cassettes.store import capture_commands, freshness, names, reading
 
 
 def load_all(wanted: Sequence[names.Name], settings: Settings) -> list[Cassette]:
@@ -20,7 +21,7 @@ def stale_notices(cassettes: Sequence[Cassette], settings: Settings) -> list[str
     now = clock.now()
     notices = [
         printable(f"{settings.relative(cassette.path)} {freshness.staleness(cassette, settings, now)}. ")
-        + f"To capture it again: {recipes.capture_again(cassette, settings)}"
+        + f"To capture it again: {capture_commands.capture_again(cassette, settings)}"
         for cassette in cassettes
         if freshness.status(cassette, settings, now) == "stale"
     ]

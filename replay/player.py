@@ -9,27 +9,27 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from ..capture.block import Block
-from ..capture.cap import Runaway, break_out_in
-from ..capture.seam import Asked, Call
-from ..capture.tape import Tape
-from ..cassettes import names
+from ..capture.tape.active import Tape
+from ..capture.tape.call import Asked, Call
+from ..capture.tape.call_limit import Runaway, break_out_in
+from ..cassettes._base.quantities import count
 from ..cassettes.errors import FieldtapeError, Miss, StaleWarning, UnusedWarning
-from ..cassettes.ignore import Ignore
+from ..cassettes.kinds import KINDS
 from ..cassettes.model import Cassette, Interaction
-from ..cassettes.places import Places
-from ..cassettes.protocols import KINDS
-from ..cassettes.quantities import count
+from ..cassettes.redaction.machine_paths import Places
 from ..cassettes.settings import Settings, load_settings
+from ..cassettes.settings.ignore import Ignore
+from ..cassettes.store import names
 from . import unused as notices
-from .inbound.source import InboundSource
-from .index import Candidate, Index, Recording
+from .inbound_source import InboundSource
 from .loading import load_all, stale_notices
-from .script import Playback
-from .template import Holes
+from .matching.index import Candidate, Index, Recording
+from .matching.templates import Holes
+from .playback import Playback
 
 if TYPE_CHECKING:
     from .faults.fault import Fault
-    from .restoring import Restorer
+    from .restore_files import Restorer
 
 T = TypeVar("T")
 
@@ -120,11 +120,11 @@ class Player(InboundSource):
         self._leftovers: list[tuple[Recording, str]] = []
         self._striker = self._restorer = None
         if faults not in ((), []):
-            from .faults.striking import Striker
+            from .faults.inject import Striker
 
             self._striker = Striker(faults, self, self._index, records=fallback is not None)
         if settings.watch:
-            from .restoring import Restorer
+            from .restore_files import Restorer
 
             self._restorer = Restorer(settings, self._index.holes)
 
@@ -185,7 +185,7 @@ class Player(InboundSource):
         )
 
     def _report(self, call: Call[T], asked: Asked, reason: str | None) -> Miss:
-        from .miss_report import MissReport
+        from .matching.miss_report import MissReport
 
         redactor = self.redactor()
         redactor.learn_environment(call.environment or {})

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
+from ..cassettes._base.quantities import count
+from ..cassettes._base.text import printable, shorten
 from ..cassettes.errors import Unused
+from ..cassettes.kinds import KINDS
 from ..cassettes.model import Interaction
-from ..cassettes.protocols import KINDS
-from ..cassettes.quantities import count
 from ..cassettes.settings import Settings
-from ..cassettes.text import printable, shorten
-from .index import Recording
+from .matching.index import Recording
 
 
 def recordings(

@@ -21,10 +21,10 @@ from typing import NamedTuple
 
 import jsonschema
 import pytest
-import stage
 import yaml
-from command_tree import COMMANDS, TREE, example, flags, parse
 
+import stage
+from command_tree import COMMANDS, TREE, example, flags, parse
 from fieldtape import capture, cassettes, replay
 from fieldtape.cassettes.settings import load_settings
 

@@ -115,7 +115,7 @@ def run(first, *rest):
     import datetime as dt
     import runpy
 
-    from fieldtape.cassettes import clock
+    from fieldtape.cassettes._base import clock
 
     if days := os.environ.get("DAYS_AGO"):
         now = clock.now

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any, cast
 
+from .._base.quantities import size
 from ..errors import Malformed, NoCassette
 from ..model import Cassette, Interaction
-from ..protocols.models.loose import Loose
-from ..quantities import size
+from ..protocols.loose_json import Loose
 from ..settings import Settings
 from . import betamax, cassetter, data, dating, go_vcr, har, ruby_vcr, subprocess_vcr, vcrpy
 from .exchange import Exchange

@@ -3,9 +3,9 @@
 import codecs
 import json
 
+from ..kinds.process import PROCESS
 from ..model import UNDATED, Interaction
 from ..protocols import terminal
-from ..protocols.process import PROCESS
 
 NAME, HOLDS = "asciicast", "process"
 _CODES = {"stdout": "o", "stderr": "o", "stdin": "i", terminal.WINDOW: "r", "resize": "r"}

@@ -1,6 +1,6 @@
 """betamax, which took over Ruby VCR's layout and signs its files."""
 
-from ..protocols.models.loose import Loose
+from ..protocols.loose_json import Loose
 from . import ruby_vcr
 
 NAME = "betamax"

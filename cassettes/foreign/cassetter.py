@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..protocols.models.loose import Loose
+from ..protocols.loose_json import Loose
 from .exchange import Exchange, data_of, json_of
 
 NAME = "cassetter"

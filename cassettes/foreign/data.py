@@ -7,11 +7,11 @@ from typing import Any
 
 import yaml
 
+from .._base.text import as_utf8
 from ..errors import Malformed
+from ..format.yaml_reader import Parser, diagnose, refuse_pointer
 from ..protocols.framing import DEEPEST
-from ..protocols.models.loose import Loose
-from ..text import as_utf8
-from ..yaml_reader import Parser, diagnose, refuse_pointer
+from ..protocols.loose_json import Loose
 
 _MOST_VALUES = 5_000_000
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..model import UNDATED, Interaction
 from ..protocols import framing
-from ..protocols.models.loose import Loose
+from ..protocols.loose_json import Loose
 from .exchange import date_in
 
 _PLAUSIBLE_SECONDS = range(10**9, 5 * 10**9)

@@ -10,14 +10,15 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
+from .._base.quantities import parse_time, size
+from .._base.text import to_bytes, to_text
 from ..errors import FieldtapeError, Malformed
-from ..headers import Headers
+from ..kinds import HTTP
 from ..model import UNDATED, Event, Interaction, Source
-from ..protocols.http import HTTP, codings
+from ..protocols.http import codings
+from ..protocols.http.headers import Headers
 from ..protocols.http.matching import tidy_url
-from ..protocols.models.loose import Loose
-from ..quantities import parse_time, size
-from ..text import to_bytes, to_text
+from ..protocols.loose_json import Loose
 
 _HEADER_NAME = re.compile(r"[^\s:\0]+")
 _GZIP = b"\x1f\x8b\x08"

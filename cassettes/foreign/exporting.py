@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from .._base.quantities import count
 from ..model import UNDATED, Cassette, Interaction
-from ..quantities import count
 from . import asciicast, har, vcrpy
 
 #: Each names the kind of call that it `HOLDS`, and can `write` those.

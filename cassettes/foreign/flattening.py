@@ -1,8 +1,8 @@
 """An exchange's parts as formats hold them that know neither streams nor stray bytes."""
 
-from ..headers import Headers
+from .._base.text import to_bytes
 from ..model import Interaction
-from ..text import to_bytes
+from ..protocols.http.headers import Headers
 
 
 def whole_headers(interaction: Interaction) -> Headers:

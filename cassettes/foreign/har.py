@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from ..headers import Headers
+from .._base.quantities import stamp
 from ..model import Interaction
 from ..protocols import framing
-from ..protocols.models.loose import Loose
-from ..quantities import stamp
+from ..protocols.http.headers import Headers
+from ..protocols.loose_json import Loose
 from .exchange import Exchange, data_of
 from .flattening import plain, text_or_bytes, whole_headers
 

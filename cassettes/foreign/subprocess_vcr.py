@@ -5,9 +5,9 @@ import subprocess
 from collections.abc import Iterator
 
 from ..errors import Malformed
+from ..kinds.process import PROCESS
 from ..model import UNDATED, Event, Interaction, Source
-from ..protocols.models.loose import Loose
-from ..protocols.process import PROCESS
+from ..protocols.loose_json import Loose
 from .exchange import data_of
 
 NAME = "subprocess-vcr"

@@ -5,10 +5,10 @@ from typing import Any
 
 import yaml
 
-from ..headers import Headers
+from .._base.quantities import stamp
 from ..model import UNDATED, Interaction
-from ..protocols.models.loose import Loose
-from ..quantities import stamp
+from ..protocols.http.headers import Headers
+from ..protocols.loose_json import Loose
 from .exchange import Exchange, data_of, json_of, wrapped_body
 from .flattening import plain, text_or_bytes, whole_headers
 

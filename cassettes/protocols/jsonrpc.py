@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, cast
 
-from ..ignore import Ignore
+from ..kinds.kind import Difference
 from ..model import Event
-from . import framing, json_changes
-from .kind import Difference
+from ..settings.ignore import Ignore
+from . import framing, json_diff
 
 #: What a client says of itself. A newer one must still match.
 _ABOUT_THE_CLIENT = {"initialize": ("protocolVersion", "clientInfo", "capabilities")}
@@ -148,7 +148,7 @@ def differences(recorded: str, asked: str) -> Iterator[Difference]:
             continue
         alike = (Message.of(each.encode(errors="replace")) for each in (*left, *recorded.split("\n")))
         pairs = (
-            list(json_changes.changes(new.method or "response", old.value, new.value))
+            list(json_diff.changes(new.method or "response", old.value, new.value))
             for old in alike
             if old.value and new.value and old.method == new.method
         )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ..text import to_bytes
+from .._base.text import to_bytes
 from .found import Found
 from .judging import is_plain, names_credential, names_secret_variable
 

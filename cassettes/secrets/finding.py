@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 
-from ..ignore import users_pattern
-from ..text import to_bytes
+from .._base.text import to_bytes
+from ..settings.ignore import users_pattern
 from . import context, forms
 from .found import Found
 from .judging import is_plain, names_secret_variable

@@ -5,7 +5,7 @@ import json
 import re
 from urllib.parse import quote, quote_plus, unquote_to_bytes
 
-from ..text import to_bytes, to_text
+from .._base.text import to_bytes, to_text
 from .judging import is_plain
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..text import shorten
+from .._base.text import shorten
 from .forms import FREE
 from .tree import ANY_KEY, Shape
 

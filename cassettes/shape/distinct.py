@@ -3,10 +3,10 @@
 import re
 from urllib.parse import parse_qsl
 
-from ..masking.details import CHANNEL
+from .._base.text import shorten, to_text
+from ..kinds.inbound import parsed
 from ..model import Interaction
-from ..protocols.inbound import parsed
-from ..text import shorten, to_text
+from ..redaction.masking.details import CHANNEL
 from .forms import form_of, is_data
 from .tree import Shape
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ..masking.details import CHANNEL
+from ..redaction.masking.details import CHANNEL
 
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?"
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..protocols import framing
-from ..protocols.models.loose import Loose
+from ..protocols.loose_json import Loose
 from ..protocols.terminal import screen
 from . import tables
 

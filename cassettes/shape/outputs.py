@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Iterator, Sequence
 
-from ..text import shorten
+from .._base.text import shorten
 from .changes import Change, between
 from .forms import FREE, form_of, is_data
 from .layout import LABELLED, Layout

@@ -5,9 +5,9 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from ...cassettes import files
+from ...cassettes._base import files
+from ...cassettes._base.text import as_utf8
 from ...cassettes.errors import FieldtapeError
-from ...cassettes.text import as_utf8
 from .ledger import Finding, Ledger
 
 _VERSION = 1

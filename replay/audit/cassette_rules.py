@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ...cassettes import codec, freshness, leftovers, names, reading, recipes
+from ...cassettes._base.text import shell_word
 from ...cassettes.errors import Unreadable
+from ...cassettes.format import decoding
 from ...cassettes.model import Cassette
 from ...cassettes.settings import Settings
-from ...cassettes.text import shell_word
+from ...cassettes.store import capture_commands, find_stored_secrets, freshness, names, reading
 from .ledger import Finding, Fixture
 
 _INSTEAD_OF_A_DATE = {"edited": "changed since capture", "typed": "never", "broken": "-"}
@@ -64,9 +65,9 @@ class Rules:
     def __init__(self, settings: Settings, as_of: dt.datetime) -> None:
         self._settings = settings
         self._as_of = as_of
-        self._leftovers = leftovers.Search(settings)
+        self._leftovers = find_stored_secrets.Search(settings)
 
-    def judge(self, cassette: Cassette, document: codec.Document) -> tuple[Fixture, list[Finding]]:
+    def judge(self, cassette: Cassette, document: decoding.Document) -> tuple[Fixture, list[Finding]]:
         """A cassette's line in the ledger, and what is wrong with it. This uses up the document."""
         fixture = fixture_of(cassette, self._settings, self._as_of)
         findings = list(self._findings(cassette, fixture))
@@ -79,7 +80,7 @@ class Rules:
             *findings,
         ]
 
-    def secrets(self, cassette: Cassette, document: codec.Document) -> list[Finding]:
+    def secrets(self, cassette: Cassette, document: decoding.Document) -> list[Finding]:
         """Only the secrets, for a file that is no fixture yet."""
         left = self._leftovers.in_cassette(cassette, document)
         return [self._secret(cassette, left)] if left else []
@@ -87,7 +88,7 @@ class Rules:
     def _findings(self, cassette: Cassette, fixture: Fixture) -> Iterator[Finding]:
         settings, shown, status = self._settings, fixture.path, fixture.status
         if status == "stale":
-            again = recipes.capture_again(cassette, settings)
+            again = capture_commands.capture_again(cassette, settings)
             yield Finding(status, shown, freshness.staleness(cassette, settings, self._as_of), again)
         elif status in ("edited", "typed"):
             yield Finding(
@@ -112,7 +113,7 @@ class Rules:
                     identity=cassette.digest,
                 )
 
-    def _secret(self, cassette: Cassette, left: leftovers.Left) -> Finding:
+    def _secret(self, cassette: Cassette, left: find_stored_secrets.Left) -> Finding:
         words, shown = (
             names.command_words(cassette.path, self._settings),
             self._settings.relative(cassette.path),

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from ...cassettes.kinds import KINDS
 from ...cassettes.model import Cassette
-from ...cassettes.protocols import KINDS
 from ...cassettes.protocols.http.matching import host_of, split_url
-from ...cassettes.redaction import Redactor
+from ...cassettes.redaction.redactor import Redactor
 from .code.sites import BLANK, Request, Site, Sites
 from .code.suggestion import capture_command
 from .ledger import Crossing, Finding

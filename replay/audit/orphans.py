@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 
 from ...cassettes.model import Cassette
-from ...cassettes.names import READABLE
 from ...cassettes.settings import Settings
+from ...cassettes.store.names import READABLE
 from .code.resolver import Resolver
 from .code.scopes import Module
 

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ...capture.history import History
-from ...cassettes import names, reading, recipes
+from ...capture.git_dates import History
+from ...cassettes._base.text import as_utf8
 from ...cassettes.errors import FieldtapeError, Unreadable
-from ...cassettes.redaction import Redactor
+from ...cassettes.redaction.redactor import Redactor
 from ...cassettes.settings import Settings
-from ...cassettes.text import as_utf8
+from ...cassettes.store import capture_commands, names, reading
 from . import cassette_rules
 from .code.doubles import Finder
 from .code.resolver import Resolver
@@ -139,7 +139,7 @@ class _Audit:
         fresh = {fixture.path: index for index, fixture in enumerate(fixtures) if fixture.status == "fresh"}
         for path, rule, message in sorted(self._versions.moved_on(), key=lambda each: each.rule != "stale"):
             if (index := fresh.pop(path, None)) is not None:
-                again = recipes.capture_again(
+                again = capture_commands.capture_again(
                     reading.read(self._settings.root / path, self._settings), self._settings
                 )
                 fix = self._redactor.shown_text(again)

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ...cassettes import freshness
-from ...cassettes.claims import Claim
-from ...cassettes.redaction import NO_PATHS, Redactor
+from ...cassettes._base.text import as_utf8, to_text
+from ...cassettes.model.claims import Claim
+from ...cassettes.redaction.redactor import NO_PATHS, Redactor
 from ...cassettes.settings import Settings
-from ...cassettes.text import as_utf8, to_text
+from ...cassettes.store import freshness
 from .code.claimed import claims_for
 from .code.doubles import Double
 from .code.resolver import Resolver

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ...cassettes.names import READABLE
+from ...cassettes._base.text import as_utf8, to_text
 from ...cassettes.settings import Settings
-from ...cassettes.text import as_utf8, to_text
+from ...cassettes.store.names import READABLE
 
 _NEVER = ("node_modules", "site-packages", "__pycache__")
 _Rules = list[tuple[str, Any]]

@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from ...cassettes._base.text import to_bytes
+from ...cassettes.kinds import KINDS, mcp, websocket
 from ...cassettes.model import Interaction
-from ...cassettes.protocols import KINDS, jsonrpc, mcp, websocket
+from ...cassettes.protocols import jsonrpc
 from ...cassettes.protocols.http.response import FAILURES
 from ...cassettes.shape.forms import is_data
-from ...cassettes.text import to_bytes
 
 ANSWER = "the model's text"
 

@@ -13,15 +13,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...cassettes import names, pytest_run, reading, settling
+from ...cassettes._base import pytest_session
+from ...cassettes._base.text import shorten, to_text
 from ...cassettes.errors import FieldtapeError
+from ...cassettes.kinds import KINDS
 from ...cassettes.model import Cassette, Interaction
-from ...cassettes.protocols import KINDS
 from ...cassettes.protocols.http.response import WHILE_CONNECTING
-from ...cassettes.redaction import Redactor
+from ...cassettes.redaction.redactor import Redactor
 from ...cassettes.settings import Settings
 from ...cassettes.shape.changes import Change
-from ...cassettes.text import shorten, to_text
+from ...cassettes.store import names, pending_captures, reading
 from .comparison import compare
 from .plan import Plan
 
@@ -94,9 +95,9 @@ class Checker:
         result = Result(old.name, verdict, changes)
         if self._stores and not self._stopped.is_set():
             hold = "its shape has changed" if verdict == "shape" else _loss(old, new)
-            saved = settling.adopt(path, old, self._settings, hold)
+            saved = pending_captures.adopt(path, old, self._settings, hold)
             result.stored = "pending" if saved.pending else "refreshed"
-            result.reason = settling.pending_notice(saved, self._settings) if saved.pending else ""
+            result.reason = pending_captures.pending_notice(saved, self._settings) if saved.pending else ""
             if old.signatures and not saved.pending:
                 result.reason = "its signatures were for the old content; review it, and sign it again"
         return result
@@ -109,7 +110,7 @@ class Checker:
         environment = {**os.environ, "FIELDTAPE_DIR": str(self._settings.dir), "PYTHONDONTWRITEBYTECODE": "1"}
         if plan.tests:
             argv = ["-m", "pytest", "-q", "--tb=line", "-o", f"cache_dir={into.parent}/cache", *plan.tests]
-            environment[pytest_run.AGAIN] = os.pathsep.join(map(str, (into, cassette.path)))
+            environment[pytest_session.AGAIN] = os.pathsep.join(map(str, (into, cassette.path)))
         else:  # -P: a module in the project must not stand in for one of ours
             argv = ["-P", "-m", f"{__package__}.worker", str(cassette.path), cassette.seal or "", str(into)]
         if self._stopped.is_set():

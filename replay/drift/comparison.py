@@ -5,13 +5,14 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
-from ...cassettes.ignore import Ignore
+from ...cassettes._base.text import as_utf8, shorten, to_text
+from ...cassettes.kinds import KINDS
 from ...cassettes.model import Interaction
-from ...cassettes.protocols import KINDS, framing, json_changes
+from ...cassettes.protocols import framing, json_diff
 from ...cassettes.settings import Settings
+from ...cassettes.settings.ignore import Ignore
 from ...cassettes.shape import Shape, outputs
 from ...cassettes.shape.changes import Change, between
-from ...cassettes.text import as_utf8, shorten, to_text
 from .aspects import ANSWER, Aspects, files_left
 from .rules import Rules
 
@@ -181,9 +182,7 @@ def _of_wording(old: Aspects, new: Aspects) -> Iterator[Change]:
             continue
         values = [framing.json_value(each) if len(each) < 2**18 else None for each in (before, after)]
         found = (
-            []
-            if None in values
-            else list(islice(json_changes.changes(f"{place} $", *values), _MOST_WORDINGS))
+            [] if None in values else list(islice(json_diff.changes(f"{place} $", *values), _MOST_WORDINGS))
         )
         lines = zip_longest(to_text(before).split("\n"), to_text(after).split("\n"))
         moved = (

@@ -6,12 +6,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, cast
 
+from ...cassettes._base.quantities import count
+from ...cassettes._base.text import shorten, to_text
+from ...cassettes.kinds import KINDS, mcp
 from ...cassettes.model import Cassette, Interaction
-from ...cassettes.protocols import KINDS, framing, jsonrpc, mcp
-from ...cassettes.protocols.models.loose import Loose
-from ...cassettes.quantities import count
+from ...cassettes.protocols import framing, jsonrpc
+from ...cassettes.protocols.loose_json import Loose
 from ...cassettes.shape import layout
-from ...cassettes.text import shorten, to_text
 from .aspects import ANSWER, Aspects
 
 _MOST_PLACES = 40

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...capture.prompt import APIS
-from ...capture.provenance import version_arguments
-from ...cassettes import clock, names, reading, recipes
+from ...capture.commands.model import APIS
+from ...capture.tape.provenance import version_arguments
+from ...cassettes._base import clock
+from ...cassettes._base.text import printable, shell_line, shell_word, to_text
+from ...cassettes.kinds import KINDS
 from ...cassettes.model import Cassette, Facts, Interaction
-from ...cassettes.placeholders import SECRET_TEXT, map_text
-from ...cassettes.protocols import KINDS
 from ...cassettes.protocols.http.matching import split_url
+from ...cassettes.redaction.placeholders import SECRET_TEXT, map_text
 from ...cassettes.settings import Settings
-from ...cassettes.text import printable, shell_line, shell_word, to_text
+from ...cassettes.store import capture_commands, names, reading
 
 _RUNNABLE = ("run", "http", "model", "calls")
 
@@ -101,7 +102,7 @@ def of(cassette: Cassette, settings: Settings, *, is_named: bool) -> Plan:
 
 
 def _obstacle(cassette: Cassette, settings: Settings, is_named: bool) -> tuple[str, str] | None:
-    again = recipes.capture_again(cassette, settings)
+    again = capture_commands.capture_again(cassette, settings)
     if cassette.trust in ("edited", "typed") and not cassette.claim:
         return (
             "failed",

@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple
 
+from ...cassettes._base.text import as_utf8
 from ...cassettes.protocols import framing
-from ...cassettes.protocols.models.loose import Loose
-from ...cassettes.text import as_utf8
+from ...cassettes.protocols.loose_json import Loose
 
 
 class Rate(NamedTuple):

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from ...cassettes._base.text import printable, shorten
 from ...cassettes.shape.changes import Change
-from ...cassettes.text import printable, shorten
 
 _MOST_CHANGES, _MOST_LINES = 30, 12
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import Any, cast
 
-from ...cassettes.ignore import Ignore
+from ...cassettes._base.text import to_bytes, to_text
 from ...cassettes.settings import Settings
+from ...cassettes.settings.ignore import Ignore
 from ...cassettes.shape import layout
-from ...cassettes.text import to_bytes, to_text
 from .aspects import Aspects
 
 

@@ -12,20 +12,20 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from ...capture.calls import Calls, capture_calls
-from ...capture.command import Command, capture_command
-from ...capture.golden import capture_cases
-from ...capture.kinds.http.senders import Request
-from ...capture.one_off import OneOff
-from ...capture.prompt import APIS, Prompt, capture_prompt
-from ...capture.request import capture_request
-from ...cassettes import reading
+from ...capture.commands.calls import Calls, capture_calls
+from ...capture.commands.common import OneOff
+from ...capture.commands.golden_set import capture_cases
+from ...capture.commands.http import capture_request
+from ...capture.commands.model import APIS, Prompt, capture_prompt
+from ...capture.commands.run import Command, capture_command
+from ...capture.kinds.http.sending import Request
+from ...cassettes._base.text import to_bytes, to_text
 from ...cassettes.errors import FieldtapeError
-from ...cassettes.headers import Headers
 from ...cassettes.model import Facts
-from ...cassettes.placeholders import SECRET_TEXT, map_text
+from ...cassettes.protocols.http.headers import Headers
+from ...cassettes.redaction.placeholders import SECRET_TEXT, map_text
 from ...cassettes.settings import load_settings
-from ...cassettes.text import to_bytes, to_text
+from ...cassettes.store import reading
 from . import plan
 
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any, cast
 
+from ...cassettes._base.quantities import count
 from ...cassettes.errors import FieldtapeError
-from ...cassettes.ignore import Ignore
+from ...cassettes.kinds import Kind
 from ...cassettes.model import Facts
-from ...cassettes.protocols import Kind
 from ...cassettes.protocols.http.matching import split_url
-from ...cassettes.quantities import count
+from ...cassettes.settings.ignore import Ignore
 
 #: Each fault with the values that it takes, and the kinds of call that it strikes unless `on` names another.
 _FAULTS: dict[str, tuple[range | None, tuple[str, ...]]] = {

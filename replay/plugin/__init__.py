@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from ...cassettes import pytest_run
+from ...cassettes._base import pytest_session
 
 if TYPE_CHECKING:
-    from ...capture.tape import Tape
+    from ...capture.tape.active import Tape
     from .runner import Runner
 
 _MODES = ("replay", "missing", "stale", "record", "verify")
@@ -89,14 +89,14 @@ def pytest_configure(config: pytest.Config) -> None:
         factory: Any = getattr(config, "_tmp_path_factory", None)
         return str(factory.getbasetemp()) if factory else ""
 
-    pytest_run.base_temps.append(base_temp)
-    config.add_cleanup(lambda: pytest_run.base_temps.remove(base_temp))
+    pytest_session.base_temps.append(base_temp)
+    config.add_cleanup(lambda: pytest_session.base_temps.remove(base_temp))
     if (report := config.getoption("fieldtape_report")) and not hasattr(config, "workerinput"):
-        from .reporting import Reporter
+        from .json_report import Reporter
 
         config.pluginmanager.register(Reporter(Path(report).absolute()))
     if config.getoption("fieldtape_prune") and not hasattr(config, "workerinput"):
-        from .pruning import Pruner
+        from .prune import Pruner
 
         config.pluginmanager.register(Pruner(config), _PRUNER)
 

@@ -10,14 +10,14 @@ from typing import Any
 import pytest
 
 from ...capture import block
-from ...capture.tape import Tape
-from ...cassettes import names
+from ...capture.tape.active import Tape
+from ...cassettes._base.text import printable
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.settings import Settings, load_settings
-from ...cassettes.text import printable
-from . import naming, takes
-from .taping import Notice, Taping
-from .wish import Wish
+from ...cassettes.store import names
+from . import cassette_names, takes
+from .item_tapes import Notice, Taping
+from .marker_options import Wish
 
 
 @dataclass
@@ -64,10 +64,10 @@ class Runner:
         # With these, a file's tests are not all collected, and a cassette without a test proves nothing.
         if any("::" in argument for argument in self._config.args) or self._config.getoption("lf", False):
             return
-        own = (naming.own_cassette(item, self._settings) for item in collected)
+        own = (cassette_names.own_cassette(item, self._settings) for item in collected)
         functions = {(path.parent, path.stem.partition("[")[0]) for path in own}
         for file in sorted({item.path for item in collected}):
-            for path in sorted(naming.folder_of(file, self._settings).glob("*.yaml")):
+            for path in sorted(cassette_names.folder_of(file, self._settings).glob("*.yaml")):
                 if names.settled(path) not in wanted:
                     shown, tests = self._settings.relative(path), self._settings.relative(file)
                     # A test that was not collected at all may only be switched off here.
@@ -171,7 +171,7 @@ class Runner:
             if _SERIES not in item.stash:
                 self._attach(report, state and state.taping)
             if state and state.refusal:
-                test = naming.test_id(item, self._settings)
+                test = cassette_names.test_id(item, self._settings)
                 vars(report)["fieldtape_used"] = {"test": test, "source": None, "models": [], "cassettes": []}
         return report
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...cassettes.text import printable
+from ...cassettes._base.text import printable
 
 _HEADINGS = {
     "recorded": "green",

@@ -6,9 +6,9 @@ from typing import Any
 import pytest
 from _pytest.runner import runtestprotocol
 
+from ...cassettes._base.text import printable, shell_word
 from ...cassettes.errors import FieldtapeError
-from ...cassettes.text import printable, shell_word
-from .taping import Taping
+from .item_tapes import Taping
 
 FAILED_INSIDE = "_fieldtape_failed_inside"
 

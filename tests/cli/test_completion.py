@@ -8,8 +8,8 @@ from pathlib import Path
 import pexpect
 import pytest
 from click.shell_completion import ShellComplete
-from command_tree import COMMANDS
 
+from command_tree import COMMANDS
 from fieldtape.cli import main
 
 

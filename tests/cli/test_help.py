@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from command_tree import COMMANDS, TREE, example, flags, options, parse
 
+from command_tree import COMMANDS, TREE, example, flags, options, parse
 from fieldtape.cli import main
 
 

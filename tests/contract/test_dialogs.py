@@ -14,7 +14,7 @@ from mcp.types import Implementation
 
 from fieldtape import capture, replay
 
-SERVER = Path(__file__).parents[1] / "mcp_server.py"
+SERVER = Path(__file__).parents[1] / "support/mcp_server.py"
 BARE = """
 import json, sys
 print("starting", flush=True)

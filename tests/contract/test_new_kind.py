@@ -6,10 +6,10 @@ import pytest
 from click.testing import CliRunner
 
 from fieldtape import capture, replay
-from fieldtape.capture import stack
-from fieldtape.capture.seam import Call
-from fieldtape.cassettes import nodes
-from fieldtape.cassettes.protocols import KINDS, Kind
+from fieldtape.capture.tape import stack
+from fieldtape.capture.tape.call import Call
+from fieldtape.cassettes.format import nodes
+from fieldtape.cassettes.kinds import KINDS, Kind
 from fieldtape.cli import main
 
 

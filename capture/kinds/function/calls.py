@@ -10,12 +10,12 @@ from dataclasses import replace
 from typing import Any
 
 from ....cassettes.errors import FieldtapeError
-from ....cassettes.ignore import Ignore
-from ....cassettes.protocols.function import FUNCTION
-from ... import stack
-from ...provenance import Provenance
-from ...seam import Call, Draft, Script
-from ...tape import Tape
+from ....cassettes.kinds.function import FUNCTION
+from ....cassettes.settings.ignore import Ignore
+from ...tape import stack
+from ...tape.active import Tape
+from ...tape.call import Call, Draft, Script
+from ...tape.provenance import Provenance
 from . import values
 
 _CAN_BE_STORED = "JSON-like values, bytes, dates, enums, dataclasses and pydantic models can be stored"

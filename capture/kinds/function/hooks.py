@@ -14,7 +14,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ....cassettes.errors import FieldtapeError
-from ... import stack
+from ...tape import stack
 from .calls import AsyncFunctionCall, FunctionCall
 
 _Function = Callable[..., Any]

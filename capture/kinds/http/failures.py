@@ -8,7 +8,7 @@ import ssl
 from collections.abc import Iterator
 from typing import Any
 
-from ... import sites
+from ...tape import call_sites
 
 
 class Failure(Exception):
@@ -63,7 +63,9 @@ def is_typed(error: BaseException) -> bool:
         if last and isinstance(cause, OSError) and not (cause.__cause__ or cause.__context__):
             frame = last.tb_frame
             by_hand = dis.opname[frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
-            if by_hand and (sites.is_users(frame) or frame.f_globals.get("__name__", "").endswith("mock")):
+            if by_hand and (
+                call_sites.is_users(frame) or frame.f_globals.get("__name__", "").endswith("mock")
+            ):
                 return True
     return False
 

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import h11
 
-from ....cassettes.headers import Headers
+from ....cassettes._base.text import to_bytes, to_text
 from ....cassettes.model import Facts
+from ....cassettes.protocols.http.headers import Headers
 from ....cassettes.protocols.http.response import has_body
-from ....cassettes.text import to_bytes, to_text
 from .failures import Failure
-from .notes import Notes
-from .reply import Reply
+from .response_player import Reply
+from .response_recorder import Notes
 
 CONTINUE = b"HTTP/1.1 100 Continue\r\n\r\n"
 _LONGEST_HEAD = 2**20

@@ -7,13 +7,14 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from ....cassettes import clock, files, journal, names, reading, writing
+from ....cassettes._base import clock, files
+from ....cassettes._base.quantities import count, size
 from ....cassettes.errors import FieldtapeError, Missing
-from ....cassettes.quantities import count, size
 from ....cassettes.settings import load_settings
 from ....cassettes.shape.distinct import Distinct
-from .intake import Intake
-from .tapping import Wish, log
+from ....cassettes.store import journal, names, reading, writing
+from .sanitizer import Intake
+from .tap import Wish, log
 
 _QUIET, _LONGEST_UNSEALED = 0.2, 5.0
 # Sealing rewrites the whole cassette. It may take this share of the service's time.

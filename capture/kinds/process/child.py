@@ -7,9 +7,9 @@ import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from ....cassettes import clock
+from ....cassettes._base import clock
 from ....cassettes.errors import FieldtapeError
-from ...provenance import Popen
+from ...tape.provenance import Popen
 from . import pipes
 
 # After the exit, a background job has this long to finish its output before it counts as a daemon.

@@ -12,10 +12,10 @@ from functools import cache
 from typing import Any
 
 from ....cassettes.errors import FieldtapeError
-from ... import sites, stack
-from ...patches import Patches
-from ...provenance import Popen
-from . import guard, pump
+from ...tape import call_sites, stack
+from ...tape.patches import Patches
+from ...tape.provenance import Popen
+from . import pump, spawn_guard
 from .spawn import ENDS, Spawn
 
 _NEEDED = {"args", "executable", "cwd", "env", "shell", *ENDS}
@@ -24,7 +24,7 @@ _Function = Callable[..., Any]
 
 def install(patches: Patches) -> None:
     """Intercept every way to start a process. Where that cannot be done, the guard refuses the call."""
-    guard.install()
+    spawn_guard.install()
     if sys.platform == "win32":
         return
     patches.wrap(Popen, "_execute_child", _execute_child)
@@ -57,7 +57,7 @@ def _execute_child(execute: _Function) -> _Function:
         __tracebackhide__ = True
         tape = stack.current()
         constructor = sys._getframe(1)  # pyright: ignore[reportPrivateUsage]
-        if tape is None or sites.is_library_helper(constructor):
+        if tape is None or call_sites.is_library_helper(constructor):
             with stack.live():
                 return execute(popen, *arguments)
         given = dict(zip(names, arguments, strict=True))

@@ -6,8 +6,8 @@ import stat
 from collections import deque
 from contextlib import suppress
 
-from ... import stack
-from ...provenance import Popen
+from ...tape import stack
+from ...tape.provenance import Popen
 
 CHUNK = 2**16
 READABLE: int = getattr(select, "POLLIN", 1)

@@ -8,10 +8,10 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ....cassettes import clock
+from ....cassettes._base import clock
 from ....cassettes.errors import FieldtapeError
-from ....cassettes.protocols import process
-from ...seam import Draft
+from ....cassettes.kinds import process
+from ...tape.call import Draft
 from . import pipes
 from .pump import Pump
 

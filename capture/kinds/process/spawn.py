@@ -10,12 +10,12 @@ from contextlib import suppress
 from types import FrameType
 from typing import Any
 
+from ....cassettes.kinds import process
 from ....cassettes.model import Interaction
-from ....cassettes.protocols import process
 from ....cassettes.settings import Settings
-from ... import stack
-from ...provenance import Provenance
-from ...seam import Call, Draft, Script
+from ...tape import stack
+from ...tape.call import Call, Draft, Script
+from ...tape.provenance import Provenance
 from . import pipes, stand_in
 from .relay import Relay, lanes
 

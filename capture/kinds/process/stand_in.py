@@ -9,9 +9,9 @@ import signal
 from collections.abc import Iterable
 from contextlib import suppress
 
-from ....cassettes import clock
+from ....cassettes._base import clock
 from ....cassettes.model import Event
-from ...seam import Script
+from ...tape.call import Script
 from . import pipes
 from .pump import ScriptPump
 

@@ -9,13 +9,13 @@ import termios
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 
-from ....cassettes import clock
+from ....cassettes._base import clock
 from ....cassettes.protocols import terminal
-from ...provenance import Popen
+from ...tape.provenance import Popen
 from ..process import pipes
 from ..process.child import cannot_run, timed_out
 from . import ttys
-from .typist import Typist
+from .scripted_input import Typist
 
 # Leave the alternate screen, show the cursor, and turn off colours, mouse reports and bracketed paste.
 _RESET = b"\x1b[?1047l\x1b[?25h\x1b[0m\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?2004l"

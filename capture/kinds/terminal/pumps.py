@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from ....cassettes.model import Event
 from ....cassettes.protocols import terminal
-from ...seam import Draft, Script
+from ...tape.call import Draft, Script
 from ..process import pipes
 from ..process.relay import Lane, Relay
 from ..process.stand_in import StandIn

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from wsproto.frame_protocol import FrameProtocol, Opcode
 
-from ....cassettes.protocols.websocket import Message
+from ....cassettes.kinds.websocket import Message
 
 
 class Reader:

@@ -6,11 +6,11 @@ from contextlib import suppress
 from wsproto.frame_protocol import ParseFailed
 from wsproto.utilities import generate_accept_token
 
-from ....cassettes.headers import Headers
+from ....cassettes._base.text import to_text
+from ....cassettes.kinds.websocket import Message
 from ....cassettes.model import Event
-from ....cassettes.protocols.websocket import Message
-from ....cassettes.text import to_text
-from ...seam import Script
+from ....cassettes.protocols.http.headers import Headers
+from ...tape.call import Script
 from ..http import wire
 from ..http.failures import Failure
 from ..process import pipes

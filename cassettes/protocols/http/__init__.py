@@ -1,5 +1,1 @@
-"""HTTP: how requests match, what a response means, and its content codings."""
-
-from .kind import HTTP
-
-__all__ = ["HTTP"]
+"""HTTP: headers, content codings, and the form in which requests are matched."""

@@ -10,8 +10,8 @@ from functools import lru_cache
 from typing import Any
 from urllib.parse import parse_qsl, unquote
 
-from ...ignore import Ignore
-from ...text import to_bytes, to_text
+from ..._base.text import to_bytes, to_text
+from ...settings.ignore import Ignore
 
 #: What the key of a form and of a multipart body start with, and each part.
 FORM, MULTIPART, PART = b"\0form", b"\0multipart", b"\n\0part "

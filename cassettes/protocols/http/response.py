@@ -1,7 +1,7 @@
 """What a recorded response means."""
 
-from ...headers import Headers
 from ...model import Facts
+from .headers import Headers
 
 #: Each way in which a call can fail, in words. The first five happen before anything is sent.
 FAILURES = {

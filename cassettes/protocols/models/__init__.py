@@ -4,9 +4,9 @@ import re
 
 from ...model import Interaction
 from .. import framing
+from ..loose_json import Loose
 from . import anthropic, gemini, ollama, openai_chat, openai_responses
 from .call import Answer, Message, ModelCall, ToolCall
-from .loose import Loose
 
 _APIS = (openai_chat, openai_responses, anthropic, gemini, ollama)
 

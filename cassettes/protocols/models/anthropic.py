@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from ..loose_json import Loose
 from .call import Answer, Message, PartialCall, ToolCall
-from .loose import Loose
 
 NAME = "anthropic"
 PATH = r"/messages$"

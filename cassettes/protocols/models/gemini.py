@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from ..loose_json import Loose
 from .call import Answer, Message, ToolCall
-from .loose import Loose
 
 NAME = "gemini"
 PATH = r"(?i):(?:stream)?generateContent$"

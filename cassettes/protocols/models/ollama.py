@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from ..loose_json import Loose
 from . import openai_chat
 from .call import Answer, Message
-from .loose import Loose
 
 NAME = "ollama"
 PATH = r"/api/(?:chat|generate)$"

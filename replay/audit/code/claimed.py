@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
-from ....cassettes.claims import Claim
+from ....cassettes.model.claims import Claim
 from .doubles import Double
 from .scopes import Module, Scope
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ....capture.tape import named_by
+from ....capture.tape.active import named_by
 from . import idioms
 from .answers import Answers, Ingredients, answer_row
 from .mocks import Mocks, Setting, Target

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from ....cassettes.quantities import size
-from ....cassettes.text import as_utf8
+from ....cassettes._base.quantities import size
+from ....cassettes._base.text import as_utf8
 from .scopes import Imported, Module
 
 _LARGEST = 4 * 2**20

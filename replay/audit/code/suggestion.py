@@ -3,8 +3,8 @@
 import ast
 import re
 
-from ....cassettes import recipes
-from ....cassettes.redaction import Redactor
+from ....cassettes.redaction.redactor import Redactor
+from ....cassettes.store import capture_commands
 from .answers import answer_row, fields
 from .doubles import Double
 from .resolver import Resolver
@@ -34,7 +34,7 @@ def capture_command(
             "method": method if method in _VERBS else "GET",
         }
     redactor.learn_facts(step)  # code may spell out a key, and a report may be published
-    return recipes.command(cassette, redactor.shown(step), add=add)
+    return capture_commands.command(cassette, redactor.shown(step), add=add)
 
 
 def request_of(double: Double, resolver: Resolver, sites: Sites) -> Request:

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from ....cassettes.quantities import stamp
+from ....cassettes._base.quantities import stamp
 from ..ledger import Ledger
 
 

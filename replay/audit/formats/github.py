@@ -1,6 +1,6 @@
 """The findings as GitHub Actions annotations."""
 
-from ....cassettes.text import printable
+from ....cassettes._base.text import printable
 from ..ledger import Finding, Ledger
 
 

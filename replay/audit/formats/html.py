@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import jinja2
 
-from ....cassettes.text import printable
+from ....cassettes._base.text import printable
 from ..cassette_rules import date_of
 from ..ledger import STATUSES, Finding, Fixture, Ledger, place
 

@@ -4,7 +4,7 @@ import json
 from importlib.metadata import version
 from urllib.parse import quote
 
-from ....cassettes.text import to_bytes
+from ....cassettes._base.text import to_bytes
 from ..baseline import fingerprint
 from ..ledger import RULES, Finding, Ledger
 

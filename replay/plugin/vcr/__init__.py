@@ -12,7 +12,7 @@ from typing import Any, cast
 import pytest
 
 from ....cassettes.errors import FieldtapeError
-from . import blocking
+from .block_network import blocked
 
 _MODES = ("once", "new_episodes", "none", "all", "rewrite")
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -138,7 +138,7 @@ def block_network(request: Any, record_mode: str, vcr_markers: list[pytest.Mark]
     if not (marker or request.config.getoption("block_network")) or (vcr_markers and record_mode != "none"):
         yield
         return
-    with blocking.blocked(
+    with blocked(
         request.getfixturevalue("allowed_hosts") or (), request.getfixturevalue("allow_private_ips")
     ):
         yield

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import Any, cast
 
-from .holes import body_of, same_body
+from .matchers import body_of, same_body
 
 #: The attribute of a request whose body or host is no longer the real one.
 REWRITTEN = "_fieldtape_rewritten"

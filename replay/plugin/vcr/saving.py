@@ -10,16 +10,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ....capture.history import History
+from ....capture.git_dates import History
 from ....capture.recorder import Recorder
-from ....cassettes import amending, clock, foreign, reading, writing
+from ....cassettes import foreign
+from ....cassettes._base import clock
 from ....cassettes.errors import Unreadable
 from ....cassettes.foreign.exchange import data_of
+from ....cassettes.kinds import Kind
 from ....cassettes.model import UNDATED, Facts, Interaction
-from ....cassettes.protocols import Kind
-from ....cassettes.protocols.models.loose import Loose
+from ....cassettes.protocols.loose_json import Loose
 from ....cassettes.settings import Settings
-from .holes import body_of
+from ....cassettes.store import amending, reading, writing
+from .matchers import body_of
 from .rewriting import REWRITTEN
 from .store import ORIGIN, Store, as_ours, in_use
 

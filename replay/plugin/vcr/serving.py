@@ -12,14 +12,14 @@ from typing import Any
 import pytest
 
 from ....capture import block
-from ....cassettes import settling
+from ....cassettes._base.quantities import count
+from ....cassettes._base.text import shorten, suggestion
 from ....cassettes.errors import FieldtapeError
-from ....cassettes.quantities import count
 from ....cassettes.settings import load_settings
-from ....cassettes.text import shorten, suggestion
+from ....cassettes.store import pending_captures
 from ...loading import stale_notices
-from .. import naming
-from . import holes, rewriting, saving
+from .. import cassette_names
+from . import matchers, rewriting, saving
 from .store import ORIGIN, Store
 
 # Options that `use_cassette` or pytest-recording take, besides those of `vcr.VCR`.
@@ -51,7 +51,7 @@ class Serving:
         self._item = item
         self._folder = folder
         self._settings = load_settings(start=item.config.rootpath)
-        self._test = naming.test_id(item, self._settings)
+        self._test = cassette_names.test_id(item, self._settings)
         self._options = dict(options)
         anew = options["record_mode"] == "rewrite"
         self._options["record_mode"] = "new_episodes" if anew else options["record_mode"]
@@ -69,7 +69,7 @@ class Serving:
         )
         recorder.register_persister(self._store)
         self._item.config.hook.pytest_recording_configure(config=self._item.config, vcr=recorder)
-        recorder.matchers = {name: holes.tolerant(matcher) for name, matcher in recorder.matchers.items()}
+        recorder.matchers = {name: matchers.tolerant(matcher) for name, matcher in recorder.matchers.items()}
         options, witness = dict(self._options), None
         default = options.get("before_record", recorder.before_record_request)
         if hooks := options.get("before_record_request", default):
@@ -88,7 +88,7 @@ class Serving:
             shown = self._settings.relative(saved.path)
             calls = f"{shown}: {count(len(saved.interactions), 'call')} from {self._test}"
             self.notices.append(
-                ("pending", settling.pending_notice(saved, self._settings))
+                ("pending", pending_captures.pending_notice(saved, self._settings))
                 if saved.pending
                 else ("recorded", calls)
             )
@@ -101,7 +101,7 @@ class Serving:
             response = play(request)
             asked = cassette.filter_request(request)
             for stored in (cassette.data[index][0] for index in cassette.play_counts - before):
-                if asked and not holes.same_body(stored, asked):
+                if asked and not matchers.same_body(stored, asked):
                     file = self._settings.relative(getattr(stored, ORIGIN, [self._name])[0])
                     call = f"{stored.method} {shorten(stored.uri.partition('?')[0], 100)} in {self._test}"
                     self.notices.append(

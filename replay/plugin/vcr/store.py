@@ -7,14 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ....cassettes import reading
+from ....cassettes._base.text import as_utf8
 from ....cassettes.errors import Malformed, Unreadable
 from ....cassettes.foreign import data, vcrpy
-from ....cassettes.headers import Headers
 from ....cassettes.model import Cassette, Interaction
+from ....cassettes.protocols.http.headers import Headers
 from ....cassettes.settings import Settings
-from ....cassettes.text import as_utf8
-from . import holes, rewriting
+from ....cassettes.store import reading
+from . import matchers, rewriting
 
 #: The attribute by which a loaded request remembers its file and its number there.
 ORIGIN = "_fieldtape_origin"
@@ -54,7 +54,7 @@ class Store:
             loaded = self._load(path, serializer)
             for number, request in enumerate(loaded[0]):
                 setattr(request, ORIGIN, (path, number))
-                setattr(request, holes.OURS, path in self.ours)
+                setattr(request, matchers.OURS, path in self.ours)
             requests += loaded[0]
             responses += loaded[1]
         if not requests:

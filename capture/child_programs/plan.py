@@ -1,0 +1,91 @@
+"""What to stand in for in a child: what the options name, and what the cassettes hold."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from ...cassettes._base.text import to_bytes
+from ...cassettes.errors import FieldtapeError
+from ...cassettes.kinds.process import PROCESS
+from ...cassettes.model import Cassette
+from ...cassettes.protocols.http.matching import origin_of, split_url
+from ..tape.active import Tape, named_by
+
+# A cassette names variables and gives them values, so none may be one that loads or runs something.
+_DANGEROUS = re.compile(
+    r"(?i)(?:LD|DYLD|PYTHON|PERL|RUBY|BASH).*|.*(?:PATH|OPTIONS|OPTS|COMMAND|PROXY)|ENV|HOME|SHELL"
+)
+_SDK_VARIABLES = {
+    "OPENAI_BASE_URL": r"/(?:chat/completions|completions|responses)$",
+    "ANTHROPIC_BASE_URL": r"/v1/messages$",
+}
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The commands to shim, the variables to point at a listener, and the origins on the tape."""
+
+    commands: list[str]
+    upstream: dict[str, str]
+    origins: list[str]
+    #: The forward proxy was asked for, now or when the cassette was captured.
+    proxy: bool
+    #: Some recorded origin has no variable that is known to lead to it.
+    is_incomplete: bool
+
+    @staticmethod
+    def of(tape: Tape) -> "Plan":
+        """The plan for a tape."""
+        settings, cassettes = tape.settings, tape.cassettes
+        steps = [step for cassette in cassettes for step in cassette.recipe]
+        recordings = [each for cassette in cassettes for each in cassette.interactions]
+        names = [PROCESS.subject(each.request) for each in recordings if each.argv]
+        names += (name for step in steps for name in step.get("command", ()))
+        for name in settings.commands:
+            if not _is_file_name(name):
+                raise FieldtapeError(
+                    f"{name!r} is not a command's name. Give the name that is looked up on PATH, such as git."
+                )
+        commands = [
+            name
+            for name in dict.fromkeys((*settings.commands, *names))
+            if _is_file_name(name) and not named_by(settings.passthrough, [name])
+        ]
+        pairs = (each.partition("=") for step in steps for each in step.get("upstream", ()))
+        recorded = {name: _harmless(url) for name, _, url in pairs if not fault(name, url)}
+        for name, url in settings.upstream.items():
+            if why := fault(name, url):
+                raise FieldtapeError(f"Bad value for upstream: {why}.")
+        named = recorded | dict(settings.upstream)
+        origins = list(
+            dict.fromkeys(origin_of(each.url) for each in recordings if each.kind == "http" and each.url)
+        )
+        proxy = settings.proxy or any(step.get("proxy") for step in steps)
+        others = set(origins) - set(map(origin_of, named.values()))
+        guessed = {name: url for name, url in _for_sdks(cassettes) if origin_of(url) in others and not proxy}
+        return Plan(commands, guessed | named, origins, proxy, bool(others))
+
+
+def fault(variable: str, url: str) -> str | None:
+    """Why a variable cannot be pointed at a listener for a URL, if it cannot."""
+    if not re.fullmatch(r"[A-Za-z_]\w*", variable) or not re.match(r"(?i)https?://[^/\s\0]", url):
+        return "expected a variable and an HTTP URL, as in OPENAI_BASE_URL=https://api.openai.com/v1"
+    return f"{variable} is not a base URL's variable" if _DANGEROUS.fullmatch(variable) else None
+
+
+def _is_file_name(name: str) -> bool:
+    return bool(re.fullmatch(r"[^/\0]{1,60}", name)) and name not in (".", "..") and name.isprintable()
+
+
+def _harmless(url: str) -> str:
+    path = split_url(url)[2] if re.match(r"\w+://[^/?#]*/", url) else ""
+    return origin_of(url) + quote(to_bytes(path), "/%")
+
+
+def _for_sdks(cassettes: Sequence[Cassette]) -> Iterator[tuple[str, str]]:
+    urls = {each.url: each for cassette in cassettes for each in cassette.interactions if each.url}
+    for url, recording in urls.items():
+        for variable, ending in _SDK_VARIABLES.items():
+            if (found := re.search(ending, url.partition("?")[0])) and recording.model:
+                yield variable, _harmless(url[: found.start()])

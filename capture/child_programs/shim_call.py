@@ -1,0 +1,245 @@
+"""A command that another program called through a shim, as a call on the tape."""
+
+import os
+import shutil
+import signal
+import socket
+import stat
+import termios
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from functools import partial
+
+from ...cassettes._base.text import to_bytes
+from ...cassettes.kinds import process
+from ...cassettes.protocols import terminal
+from ...cassettes.settings import Settings
+from ..kinds.process import pipes, stand_in
+from ..kinds.process.pump import Pump
+from ..kinds.process.relay import Relay, lanes
+from ..kinds.process.spawn import folder_facts, known_input
+from ..kinds.terminal import ttys
+from ..kinds.terminal.pumps import TerminalRelay, TerminalStandIn
+from ..tape.call import Call, Draft, Script
+from ..tape.provenance import Provenance
+from . import shim_program, unread_stdin
+
+
+def identity(descriptor: int) -> tuple[int, int] | None:
+    """What two descriptors share if they lead to the same place."""
+    with suppress(OSError):
+        return (status := os.fstat(descriptor)).st_dev, status.st_ino
+    return None
+
+
+class ShimmedCall(Call[None]):
+    """Serving it takes until the shim has left. It owns the three descriptors that the shim sent."""
+
+    kind = process.PROCESS
+
+    def __init__(
+        self,
+        line: socket.socket,
+        pid: int,
+        argv: list[str],
+        cwd: str,
+        environment: dict[str, str],
+        streams: list[int],
+        inherited: list[bool],
+        settings: Settings,
+    ) -> None:
+        """`inherited` says of each stream whether it is the program's own, merely passed on."""
+        self.environment = environment
+        self._line, self._pid, self._inherited = line, pid, inherited
+        self._streams = [pipes.hold(each) for each in streams]
+        self._undo = ExitStack()
+        self._cwd, folder = folder_facts(cwd, settings)
+        is_one = identity(streams[1]) == identity(streams[2])
+        self._on_terminal = is_one and os.isatty(streams[1]) and identity(streams[0]) == identity(streams[1])
+        self._merged = is_one and not inherited[1] and not stat.S_ISCHR(os.fstat(streams[1]).st_mode)
+        self.input = None if self._on_terminal else known_input(streams[0], settings.max_stream)
+        self._start = os.lseek(streams[0], 0, os.SEEK_CUR) if self.input else 0
+        self.request = {
+            "argv": argv,
+            "merged": self._merged or self._on_terminal,
+            "streamed": self.input is None,
+            "terminal": self._on_terminal and ttys.size(streams[0]),
+            "inherited": inherited[1] and inherited[2],
+            **folder,
+        }
+
+    def __enter__(self) -> "ShimmedCall":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._undo.close()
+        self._release()
+
+    def refuse(self, message: str, code: int) -> None:
+        """End the shim, with a line on its stderr."""
+        with suppress(OSError):
+            os.write(self._streams[2], to_bytes(f"{message}\n"))
+        shim_program.send(self._line, ((), None))
+        self._line.sendall(b"%d\n" % code)
+        self._release()
+        self._line.makefile("rb").read()
+
+    def record(self, draft: Draft, provenance: Provenance) -> None:
+        """Have the shim start the real command, on streams that pass through us."""
+        argv: list[str] = self.request["argv"]
+        environment = self.environment or {}
+        draft.asked.request = {key: value for key, value in draft.asked.request.items() if key != "inherited"}
+        draft.source = provenance.program(argv[0], self._cwd, environment)
+        folders = (os.path.join(self._cwd, each) for each in os.get_exec_path(environment))
+        if not (path := shutil.which(argv[0], path=os.pathsep.join(folders))):
+            draft.outcome = {"error": "ENOENT", "input_left": self.input is None}
+            return self.refuse(f"{argv[0]}: command not found", 127)
+        draft.restart_clock()
+        relay, theirs = self._relay_on_a_terminal(draft) if self._on_terminal else self._relay_on_pipes(draft)
+        code = -signal.SIGKILL  # what else ends a shim without a word
+        try:
+            try:
+                shim_program.send(self._line, ((), (path, argv, environment, self._on_terminal)), theirs)
+            finally:
+                for each in set(theirs):
+                    os.close(each)
+            code = self._follow(relay, is_real=True)
+        finally:
+            relay.exited(code)
+            relay.finish_writing()
+            if not relay.started:
+                relay.close()
+        self._undo.close()  # the terminal is restored before its owner goes on
+        self._line.sendall(b"%d\n" % code)
+        return None
+
+    def play(self, script: Script) -> None:
+        """Play the recording into the shim's streams."""
+        if script.outcome and "error" in script.outcome:
+            return self.refuse(f"{self.request['argv'][0]}: {self.kind.result(script.recordings[0])}", 127)
+        is_dialog = bool(self._on_terminal and script.recordings[0].request.get("terminal"))
+        shim_program.send(
+            self._line, ([*stand_in.signals_to_ignore(script), *[int(signal.SIGINT)] * is_dialog], None)
+        )
+        if is_dialog:
+            self._undo.enter_context(ttys.made_raw(self._kept_terminal()))
+            control, theirs = os.pipe()  # the exit goes by way of us, who first restore the terminal
+            self._undo.callback(pipes.release, pipes.hold(control))
+            pump: Pump = TerminalStandIn(self._pid, script, pipes.hold(theirs), self._reopened())
+        else:
+            control = -1
+            stdout = pipes.Outlet(pipes.hold_copy(self._streams[1]))
+            stderr = stdout if self._merged else pipes.Outlet(pipes.hold_copy(self._streams[2]))
+            outlets = {"stdout": stdout, "stderr": stderr}
+            pump = stand_in.StandIn(
+                self._pid, script, pipes.hold_copy(self._line.fileno()), self._source(script), outlets
+            )
+        self._follow(pump, is_real=False, control=control)
+        return None
+
+    def _source(self, script: Script) -> int:
+        """The input to listen to.
+
+        What the real command left alone may be meant for another, as in a shell loop.
+        """
+        if self.input:
+            taken = script.recordings[0].outcome.get("input_taken", len(self.input))
+            os.lseek(self._streams[0], self._start + min(max(taken, 0), len(self.input)), os.SEEK_SET)
+        elif self.input is None:
+            is_shared = self._inherited[0] or all(
+                each.outcome.get("input_left") for each in script.recordings
+            )
+            if not self._on_terminal and (any(each.stdin for each in script.recordings) or not is_shared):
+                return pipes.hold_copy(self._streams[0])
+            script.send(b"")
+        return -1
+
+    def _relay_on_pipes(self, draft: Draft) -> tuple[Relay, tuple[int, ...]]:
+        stdin, stdout, stderr = self._streams
+        theirs, feed, outputs = lanes(
+            stdin if self.input is None else None, stdout, stderr, merged=self._merged
+        )
+        if self.input:
+            self._undo.callback(pipes.release, file := pipes.hold_copy(stdin))
+            earlier = draft.at_end
+
+            def at_end() -> dict[str, object]:
+                taken = os.lseek(file, 0, os.SEEK_CUR) - self._start
+                return {
+                    **(earlier() if earlier else {}),
+                    "input_taken": taken < len(self.input or b"") and taken,
+                }
+
+            draft.at_end = at_end
+        make = unread_stdin.OfferingRelay if feed and unread_stdin.is_possible(stdin) else Relay
+        ends = (theirs["stdin"] if feed else os.dup(stdin), theirs["stdout"], theirs["stderr"])
+        return make(self._pid, draft, feed, outputs, own_child=False), ends
+
+    def _relay_on_a_terminal(self, draft: Draft) -> tuple[Relay, tuple[int, ...]]:
+        inner, slave = ttys.open_pair(self.request["terminal"])
+        settings = self._undo.enter_context(ttys.made_raw(self._kept_terminal()))
+        termios.tcsetattr(slave, termios.TCSANOW, settings)
+        draft.asked.request = {**draft.asked.request, "echo_off": not settings[3] & termios.ECHO}
+        return TerminalRelay(self._pid, draft, inner, self._reopened(), own_child=False), (slave,) * 3
+
+    def _kept_terminal(self) -> int:
+        self._terminal = pipes.hold_copy(self._streams[0])
+        self._undo.callback(pipes.release, self._terminal)
+        return self._terminal
+
+    def _reopened(self) -> int:
+        """The terminal, with flags of our own: its other users must not find it non-blocking."""
+        return os.open(os.ttyname(self._streams[0]), os.O_RDWR | os.O_NOCTTY)
+
+    def _follow(self, pump: Pump, *, is_real: bool, control: int = -1) -> int:
+        """Pass on the shim's news until it leaves, and give the real command's exit code."""
+        self._release()
+        is_terminal = isinstance(pump, TerminalRelay | TerminalStandIn)
+        if is_terminal:  # ^C must reach the calling program too, unless the command takes it as a key
+            pump.follow_signals = partial(ttys.switch, self._terminal, termios.ISIG)
+            pump.follow_signals(True)
+        for word, number in self._news(control):
+            if word == "ready":
+                pump.pid = number or self._pid
+                pump.start()
+                pump.forget()  # its signals come from the shim
+            elif word == "exit":
+                if is_terminal:
+                    pump.follow_signals = None
+                return number
+            elif number == signal.SIGINT and is_terminal:
+                pump.type(b"\x03")
+            elif number != signal.SIGWINCH:
+                self._signal(pump, number, is_real=is_real)
+            elif isinstance(pump, TerminalRelay):
+                pump.adjust(terminal.WINDOW, ttys.size(self._terminal).encode())
+        if is_terminal:
+            pump.follow_signals = None
+        if is_real and pump.started:
+            self._signal(pump, signal.SIGKILL, is_real=True)
+        elif not is_real:
+            pump.note("signal", b"SIGKILL") if pump.started else pump.close()
+        return -signal.SIGKILL
+
+    @staticmethod
+    def _signal(pump: Pump, number: int, *, is_real: bool) -> None:
+        pump.note("signal", process.signal_name(number).encode())
+        if is_real:
+            with suppress(ProcessLookupError):
+                os.kill(pump.pid, number)
+
+    def _news(self, control: int) -> Iterator[tuple[str, int]]:
+        heard = b""
+        while True:
+            pipes.wait(dict.fromkeys((self._line.fileno(), control), pipes.READABLE), None)
+            if (code := pipes.read_ready(control)) is not None:
+                control = -1
+                self._undo.close()
+                self._line.sendall(code or b"125\n")
+            if (data := pipes.read_ready(self._line.fileno())) == b"":
+                return
+            *lines, heard = (heard + (data or b"")).split(b"\n")
+            yield from ((word.decode(), int(number)) for word, number in map(bytes.split, lines))
+
+    def _release(self) -> None:
+        self._streams = [pipes.release(each) for each in self._streams]

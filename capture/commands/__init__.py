@@ -1,0 +1,1 @@
+"""What the `fieldtape capture` commands and `fieldtape import` do, one file a command."""

@@ -1,0 +1,85 @@
+"""`capture calls`: a real program in any language, and what it calls, into a cassette."""
+
+import os
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...cassettes._base import posix
+from ...cassettes.errors import FieldtapeError
+from ...cassettes.store import writing
+from ..child_programs import foreground
+from .common import OneOff
+
+
+@dataclass(frozen=True)
+class Calls:
+    """The options of `capture calls`."""
+
+    argv: Sequence[str]
+    commands: Sequence[str]
+    upstream: Mapping[str, str]
+    proxy: bool
+    watch: Sequence[str]
+    passthrough: Sequence[str]
+
+
+def capture_calls(capture: OneOff, calls: Calls) -> tuple[writing.Saved, int]:
+    """Run a program once and store its calls. Also gives its exit status."""
+    _check(capture, calls)
+    options = {key: value for key, value in vars(calls).items() if key != "argv"}
+    settings = capture.settings.with_options(**options)
+    step = {
+        "capture": "calls",
+        "argv": list(calls.argv),
+        "cwd": None if Path.cwd() == settings.root else settings.relative(os.getcwd()),
+        "watch": calls.watch,
+        "passthrough": calls.passthrough,
+    }
+    with capture.running(step):
+        recorder = capture.recorder(settings)
+        statuses: list[int] = []
+        for take in capture.each_take():
+            recorder.begin_take(take)
+            statuses.append(foreground.run(calls.argv, recorder, capture.timeout).status)
+            if miss := recorder.take_misses():
+                raise FieldtapeError(f"{miss}\nNothing was stored.")
+            if not recorder.calls and not take:
+                raise FieldtapeError(_nothing_seen(calls, statuses[0]))
+    status = min(statuses)  # takes that fail are part of the sample, unless all do
+    recorder.step = {**recorder.step, "exit_code": status or None}
+    failed = status and recorder.path.exists() and not capture.adds
+    return recorder.save(f"{calls.argv[0]} ended with exit {status}" if failed else None), status
+
+
+def _check(capture: OneOff, calls: Calls) -> None:
+    posix.require("Capturing a program's calls")
+    if capture.via:
+        raise FieldtapeError(
+            "capture calls cannot use --via: its shims and proxy must be where the program is.\n"
+            "Run fieldtape in the target, or capture each command with `fieldtape capture run --via`."
+        )
+    if not (calls.commands or calls.upstream or calls.proxy):
+        raise FieldtapeError("Say what to record: --command NAME, --upstream VAR=URL or --proxy.")
+    for name in calls.commands:
+        if "/" not in name and not shutil.which(name):
+            raise FieldtapeError(f"--command {name}: there is no such program on PATH. Check its name.")
+
+
+def _nothing_seen(calls: Calls, status: int) -> str:
+    if os.path.basename(calls.argv[0]) in calls.commands:
+        return (
+            f"{calls.argv[0]} is PROGRAM itself, and only what that calls is recorded. "
+            "Use `fieldtape capture run`."
+        )
+    reasons = [
+        *["A command that is run by an absolute path, or with a PATH of its own, passes the shim."]
+        * bool(calls.commands),
+        *(f"Check that its client reads {name}." for name in calls.upstream),
+        *["Some clients ignore HTTPS_PROXY, such as Node's fetch: use --upstream VAR=URL for those."]
+        * calls.proxy,
+    ]
+    return "\n".join(
+        [f"{calls.argv[0]} (exit {status}) made no call that fieldtape saw. Nothing was stored.", *reasons]
+    )

@@ -1,0 +1,42 @@
+"""A watched path in a `--via` target, fetched with its `tar`."""
+
+import os
+import tarfile
+
+from ...cassettes._base.text import to_text
+from ...cassettes.errors import FieldtapeError
+from ..file_watch import snapshot
+from .common import OneOff
+
+_NO_TAR = 97
+_SCRIPT = f"""
+command -v tar >/dev/null || exit {_NO_TAR}
+case $1 in /*) ;; *) set -- "./$1" ;; esac
+if [ -d "$1" ]; then cd "$1" && exec tar cf - .; exit 1; fi
+[ -e "$1" ] || exit 0
+cd "${{1%/*}}/" && set -- "./${{1##*/}}" || exit 1
+if [ -e "$1-wal" ]; then set -- "$1" "$1-wal"; fi
+exec tar chf - "$@"
+"""
+
+
+def look(capture: OneOff, path: str) -> snapshot.Snapshot:
+    """The state of a path there."""
+    streams, limit = {"stdout": bytearray(), "stderr": bytearray()}, capture.settings.max_watch
+
+    def heard(channel: str, data: bytes) -> None:
+        streams[channel] += data
+        if len(streams[channel]) > limit + 2048 * snapshot.MOST_FILES:
+            raise snapshot.too_much(path, limit)
+
+    code = capture.in_target(["sh", "-c", _SCRIPT, "sh", path], b"", (), heard).exit_code
+    try:
+        if not code:
+            return snapshot.of_tar(bytes(streams["stdout"]), os.path.basename(path), path, capture.settings)
+        cause = "it has no tar" if code == _NO_TAR else to_text(bytes(streams["stderr"][-500:])).strip()
+    except (tarfile.TarError, KeyError) as error:
+        cause = f"its tar gave no sound archive ({error})"
+    raise FieldtapeError(
+        f"Cannot watch {path} in the target ({capture.via}): {cause}. Nothing was stored.\n"
+        "Check that `tar cf -` works on it there, or leave out --watch."
+    )

@@ -1,0 +1,147 @@
+"""The libraries that are hooked once they are loaded, and what happens where a hook does not fit.
+
+Hooks rest on private parts. If a library is older than the tests cover, or lacks such a part, its public
+entrances refuse every call, so that nothing goes live unseen. A library that is only imported does no harm.
+"""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Mapping
+from functools import cache, partial
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from ....cassettes.errors import FieldtapeError
+from ....cassettes.kinds import HTTP, PROCESS, Kind
+from ....cassettes.model import Facts
+from ...tape import stack
+from ...tape.patches import Patches
+
+#: A kind of call, and its request.
+_Asked = tuple[Kind, Facts]
+
+
+def _url(*given: Any) -> _Asked:
+    urls = (str(each if isinstance(each, str) else getattr(each, "url", "")) for each in given)
+    return HTTP, {"url": next((url for url in urls if "://" in url), "http://unknown")}
+
+
+def _argv(_loop: object, _protocol: object, *argv: Any) -> _Asked:
+    return PROCESS, {"argv": [os.fsdecode(word) for word in argv[:1]] or [""]}
+
+
+def _shell(_loop: object, _protocol: object, line: Any, *_: object) -> _Asked:
+    return PROCESS, {"argv": ["/bin/sh", "-c", os.fsdecode(line)]}
+
+
+def _command(_spawn: object, line: Any = "", *_: object) -> _Asked:
+    return PROCESS, {"argv": os.fsdecode(line or "").split()[:1] or [""]}
+
+
+class Client(NamedTuple):
+    """How one module is hooked."""
+
+    #: The function that installs the hook, as "module:name" from here.
+    hook: str
+    #: The oldest version that the tests run on, as in tests/oldest.txt.
+    oldest: str
+    #: What refuses calls if the hook does not fit, each with what reads its arguments.
+    #: Of "a or b", the first that exists does.
+    entrances: Mapping[str, Callable[..., _Asked]]
+
+
+_HTTPX = {
+    "HTTPTransport.handle_request or Client.send": _url,
+    "AsyncHTTPTransport.handle_async_request or AsyncClient.send": _url,
+}
+CLIENTS = {
+    # http.client is under urllib, urllib3, requests, botocore and httplib2.
+    "http.client": Client("http_client_hook:install", "", {"HTTPConnection.putrequest": _url}),
+    "requests.adapters": Client("requests_hook:install", "2.30", {}),
+    "httpx": Client("httpx_hook:install", "0.25", _HTTPX),
+    "httpx2": Client("httpx_hook:install", "2.0", _HTTPX),
+    "aiohttp": Client("aiohttp_hook:install", "3.9", {"BaseConnector.connect": _url}),
+    "tornado.simple_httpclient": Client("tornado_hook:install", "6.2", {"SimpleAsyncHTTPClient.fetch": _url}),
+    "websockets.asyncio.client": Client("websockets_hook:install_async", "15.0", {"connect.__init__": _url}),
+    "websockets.sync.client": Client("websockets_hook:install_sync", "17.1", {"parse_uri": _url}),
+    "pexpect": Client("pexpect_hook:install", "4.8", {"spawn.__init__": _command}),
+    "uvloop": Client(
+        "uvloop_hook:install",
+        "0.18",
+        {"Loop.subprocess_exec": _argv, "Loop.subprocess_shell": _shell},
+    ),
+}
+
+
+def install(patches: Patches) -> None:
+    """Hook each library that is loaded, and each other one if it ever is."""
+    patches.when_imported(CLIENTS, partial(_hook, patches))
+
+
+def _hook(patches: Patches, name: str, module: Any) -> None:
+    client = CLIENTS[name]
+    if name == "pexpect" and not hasattr(module, "spawn"):  # it has none on Windows
+        return None
+    package, version = _release(name, module)
+    if version and _numbers(version) < _numbers(client.oldest):
+        cause = f"fieldtape needs {package} {client.oldest} or later for it, and this is {version}"
+        fix = f"Upgrade it: pip install -U {package}"
+    else:
+        try:
+            return _installer(client.hook)(patches, module)
+        except AttributeError as error:
+            cause = f"{package} {version} is not built as fieldtape expects ({error})".replace("  ", " ")
+            fix = f"Upgrade fieldtape, or install an earlier {package}"
+    places = [(_place(module, entrance), read) for entrance, read in client.entrances.items()]
+    if not version and not any(place for place, _ in places):
+        return None  # somebody's own module, which only shares the name
+    for place, read in places:
+        if not place:
+            raise FieldtapeError(f"No tape can cover {name}: {cause}.\n{fix}.")
+        patches.wrap(*place, partial(_refusing, cause, fix, read))
+    return None
+
+
+def _place(module: Any, entrance: str) -> tuple[Any, str] | None:
+    for each in entrance.split(" or "):
+        owner_name, _, attribute = each.rpartition(".")
+        if hasattr(owner := getattr(module, owner_name, None) if owner_name else module, attribute) and owner:
+            return owner, attribute
+    return None
+
+
+@cache
+def _installer(hook: str) -> Callable[[Patches, Any], None]:
+    module, _, function = hook.partition(":")
+    return getattr(import_module(f".{module}", __package__), function)
+
+
+def _release(name: str, module: Any) -> tuple[str, str]:
+    known = vars(sys.modules.get(top := name.partition(".")[0], module))
+    version = known.get("__version__") or known.get("version")
+    return top, version if isinstance(version, str) else ""
+
+
+@cache
+def _numbers(version: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", version)[:2]))
+
+
+def _refusing(
+    cause: str, fix: str, read: Callable[..., _Asked], real: Callable[..., Any]
+) -> Callable[..., Any]:
+    def refuse(*args: Any, **kwargs: Any) -> Any:
+        __tracebackhide__ = True
+        if not (tape := stack.current()):
+            return real(*args, **kwargs)
+        kind, request = read(*args, *kwargs.values())
+        if tape.lets_through(kind, request):
+            return real(*args, **kwargs)
+        subject = kind.subject(request)
+        raise tape.miss(
+            f"This call cannot be recorded or replayed, so it was not made: {cause}.\n\n  {subject}\n\n"
+            f"{fix}. To let it run for real: passthrough=[{subject!r}]"
+        )
+
+    return refuse

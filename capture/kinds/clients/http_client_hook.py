@@ -1,0 +1,257 @@
+"""http.client, and so urllib, urllib3, requests, botocore and httplib2.
+
+Under a tape a connection gets a stand-in for its socket, and connects only once the request is whole
+and the tape wants the real thing.
+"""
+
+from __future__ import annotations
+
+import io
+import os
+import socket
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from ...tape import stack
+from ...tape.active import Tape
+from ...tape.call import Draft, Script
+from ...tape.patches import Patches, real_class
+from ...tape.provenance import Provenance
+from ..http import wire
+from ..http.call import HttpCall, tape_for
+from ..http.failures import Failure
+from ..http.response_player import Reply
+from ..http.response_recorder import Notes
+
+_Function = Callable[..., Any]
+
+
+def install(patches: Patches, client: Any) -> None:
+    """Hook the start of a request, and the `connect` of every connection class, later ones too."""
+
+    def hook_class(connection_class: Any) -> None:
+        if "connect" in connection_class.__dict__:
+            patches.wrap(connection_class, "connect", _connect)
+        for subclass in connection_class.__subclasses__():
+            hook_class(subclass)
+
+    def init_subclass(subclass: Any) -> None:
+        hook_class(subclass)
+
+    base = real_class(client, "HTTPConnection")
+    hook_class(base)
+    patches.put(base, "__init_subclass__", classmethod(init_subclass))
+    patches.wrap(base, "putrequest", _putrequest)
+
+
+def _origin(connection: Any) -> str:
+    tunnelled = connection._tunnel_host
+    host, port = (tunnelled, connection._tunnel_port) if tunnelled else (connection.host, connection.port)
+    scheme = "https" if connection.default_port == 443 else "http"
+    host = host.strip("[]").rstrip(".")
+    return f"{scheme}://{f'[{host}]' if ':' in host else host}:{port or connection.default_port}"
+
+
+def _connect(connect: _Function) -> _Function:
+    def hooked(connection: Any) -> None:
+        if tape_for(_origin(connection)) is None:
+            with stack.live():
+                return connect(connection)
+        connection.sock = _Socket(connection)
+        if hasattr(connection, "is_verified"):  # urllib3 warns by this before the real handshake is made
+            connection.is_verified = getattr(connection, "cert_reqs", None) not in ("CERT_NONE", 0)
+        return None
+
+    return hooked
+
+
+def _putrequest(putrequest: _Function) -> _Function:
+    def hooked(connection: Any, *args: Any, **kwargs: Any) -> None:
+        putrequest(connection, *args, **kwargs)
+        if tape_for(_origin(connection)):
+            connection.sock = _Socket(connection)
+
+    vars(hooked)["wraps"] = putrequest  # the short cut for requests asks whose that is
+    return hooked
+
+
+class _Socket:
+    """Stands in for a connection's socket during one request."""
+
+    def __init__(self, connection: Any) -> None:
+        self.connection = connection
+        #: The socket that the connection already had, or the one that it is given for recording.
+        self.real: Any = connection.sock.real if isinstance(connection.sock, _Socket) else connection.sock
+        self.reader = wire.RequestReader(_origin(connection))
+        self.timeout: float | None = (
+            connection.timeout if isinstance(connection.timeout, int | float) else socket.getdefaulttimeout()
+        )
+        self._response: _Response | None = None
+        self._null: io.FileIO | None = None
+
+    def sendall(self, data: Any) -> None:
+        __tracebackhide__ = True
+        if self._response or not (request := self.reader.feed(bytes(memoryview(data)))):
+            return
+        try:
+            if tape := tape_for(request.url):
+                self._response = tape.answer(_Call(tape, request, self))
+            else:  # a host that passes through, behind a proxy; or the tape has ended
+                self.send_for_real()
+                self.connection.sock = self.real
+        except BaseException:
+            self.connection.sock = self.real
+            raise
+
+    def send_for_real(self) -> None:
+        """Connect unless that is done, and send the request."""
+        if self.real is None:
+            self.connection.sock = None
+            try:
+                with stack.live():
+                    self.connection.connect()
+            finally:
+                self.real, self.connection.sock = self.connection.sock, self
+        with suppress(BrokenPipeError, ConnectionResetError):  # a server may answer early, and hang up
+            self.real.sendall(self.reader.written)
+
+    def makefile(self, *_: Any, **__: Any) -> Any:
+        if self._response:
+            self.connection.sock = self.real
+            self._close_null()
+            return io.BufferedReader(self._response)
+        if self.reader.awaits_continue:
+            return io.BytesIO(wire.CONTINUE)
+        raise ValueError("fieldtape cannot serve a response before the whole request has been sent.")
+
+    def fileno(self) -> int:
+        # botocore polls for `CONTINUE`, and the null device is always ready.
+        self._null = self._null or io.FileIO(os.devnull)
+        return self._null.fileno()
+
+    def settimeout(self, timeout: float | None) -> None:
+        self.timeout = timeout
+        if self.real:
+            self.real.settimeout(timeout)
+
+    def __getattr__(self, name: str) -> Any:
+        if self.real is None:
+            raise AttributeError(f"Under a fieldtape tape there is no real socket here, so no {name}().")
+        return getattr(self.real, name)
+
+    def gettimeout(self) -> float | None:
+        return self.timeout
+
+    def setsockopt(self, *option: Any) -> None:
+        if self.real:
+            self.real.setsockopt(*option)
+
+    def shutdown(self, how: int) -> None:
+        if self.real:
+            self.real.shutdown(how)
+
+    def close(self) -> None:
+        self._close_null()
+        for each in (self._response, self.real):
+            if each:
+                each.close()
+
+    def _close_null(self) -> None:
+        if self._null:
+            self._null.close()
+
+
+class _Response(io.RawIOBase):
+    """A response's bytes, read one piece at a time."""
+
+    def __init__(self, pieces: Iterator[bytes], on_close: Callable[[], None] | None = None) -> None:
+        self._pieces = pieces
+        self._on_close = on_close
+        self._piece = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._piece = self._piece or memoryview(next(self._pieces, b""))
+        size = min(len(buffer), len(self._piece))
+        buffer[:size], self._piece = self._piece[:size], self._piece[size:]
+        return size
+
+    def close(self) -> None:
+        if not self.closed and self._on_close:
+            self._on_close()
+        super().close()
+
+
+class _Call(HttpCall[_Response]):
+    def __init__(self, tape: Tape, request: wire.Request, stand_in: _Socket) -> None:
+        super().__init__(tape, *request)
+        self._socket = stand_in
+        family = [each.__module__.partition(".")[0] for each in type(stand_in.connection).__mro__]
+        self._is_urllib3 = "urllib3" in family
+        self._raw = "botocore" in family or not (self._is_urllib3 or "httplib2" in family)
+
+    def record(self, draft: Draft, provenance: Provenance) -> _Response:
+        draft.source = provenance.here
+        notes = Notes(draft, raw=self._raw)
+        try:
+            self._socket.send_for_real()
+        except Exception as error:
+            notes.fail_with(error, connecting=True)
+            raise
+        real = self._socket.real
+        draft.unreal = not isinstance(getattr(real, "socket", real), socket.SocketType)
+        file, tee = real.makefile("rb", 0), wire.Tee(self.request["method"], notes)
+
+        def pieces() -> Iterator[bytes]:
+            while True:
+                try:
+                    data = file.read(2**16)
+                    if piece := tee.feed(data):
+                        yield piece
+                except Failure:
+                    return
+                except OSError as error:
+                    notes.fail_with(error, connecting=False)
+                    raise
+                if not data:
+                    return
+
+        def close() -> None:
+            notes.leave()
+            file.close()
+
+        return _Response(pieces(), close)
+
+    def play(self, script: Script) -> _Response:
+        reply = Reply(script, raw=self._raw)
+        pieces = self._follow(reply)
+        if reply.never_connected:
+            next(pieces)
+        return _Response(pieces)
+
+    def _follow(self, reply: Reply) -> Iterator[bytes]:
+        try:
+            for step in wire.play(reply, self._socket.timeout):
+                if isinstance(step, bytes):
+                    yield step
+                else:
+                    time.sleep(step)
+        except Failure as failure:
+            error = failure.built_in()
+            if not (self._is_urllib3 and reply.never_connected) or failure.name == "tls":
+                raise error from None
+            raise self._as_urllib3(failure.name, error) from error
+
+    def _as_urllib3(self, name: str, error: OSError) -> Exception:
+        errors: Any = sys.modules["urllib3.exceptions"]
+        connection = self._socket.connection
+        if name == "connect-timeout":
+            return errors.ConnectTimeoutError(connection, f"Connection to {connection.host} timed out.")
+        if name == "unresolved" and hasattr(errors, "NameResolutionError"):
+            return errors.NameResolutionError(connection.host, connection, error)
+        return errors.NewConnectionError(connection, f"Failed to establish a new connection: {error}")

@@ -1,0 +1,149 @@
+"""Recording: a real response, noted in a draft as it passes."""
+
+import time
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from ....cassettes._base import clock
+from ....cassettes._base.text import to_text
+from ....cassettes.errors import FieldtapeError
+from ....cassettes.protocols.http import codings
+from ....cassettes.protocols.http.headers import Headers, block_of
+from ....cassettes.protocols.http.response import has_body, served_headers
+from ...tape.call import Draft
+from . import failures
+from .failures import Failure
+
+
+class Notes:
+    """One response. Once it has ended in one way, it cannot end in another.
+
+    A compressed body is decoded here, so that the caller sees what it will see on replay. A `raw`
+    caller would not decode it by itself, and may check its checksum, so gzip is left as it is for one.
+    """
+
+    def __init__(
+        self, draft: Draft, *, raw: bool = False, listener: Callable[[bytes], None] | None = None
+    ) -> None:
+        self.outcome: dict[str, Any] = {}
+        #: The caller must be given `headers` and what `chunk` returns, not what the server sent.
+        self.rewritten = False
+        self._draft = draft
+        self._raw = raw
+        self._listener = listener
+        self._decode: Callable[[bytes], bytes] | None = None
+        self._left: int | None = None
+        self._may_be_mislabelled = False
+        draft.wrap_up = self._wrap_up
+        draft.restart_clock()
+
+    @property
+    def headers(self) -> Headers:
+        """The headers that go with the decoded body."""
+        return served_headers(self._draft.asked.request["method"], self.outcome, None)
+
+    @property
+    def undecided(self) -> bool:
+        """Whether it is not yet known if the response must be rewritten."""
+        return not self.outcome or (self.rewritten and self._may_be_mislabelled)
+
+    def head(
+        self,
+        status: int,
+        reason: bytes,
+        version: bytes,
+        headers: Iterable[tuple[bytes, bytes]],
+        *,
+        can_wait: bool = False,
+    ) -> None:
+        """Note the status and the headers. `can_wait`: the caller is not given them while `undecided`."""
+        block = block_of(headers)
+        unusual = version != b"HTTP/1.1" and to_text(version)
+        self.outcome |= {
+            "status": status,
+            "reason": to_text(reason),
+            "version": unusual,
+            "headers": block,
+        }
+        self._draft.add("head", b"%d" % status)
+        parsed = Headers.parse(block)
+        length = parsed.get("content-length") or ""
+        if length.isdecimal() and "transfer-encoding" not in parsed:
+            self._left = int(length)
+        if self._left == 0 or not has_body(self._draft.asked.request["method"], status):
+            self.end()
+            return
+        coding = parsed.get("content-encoding")
+        try:
+            self._decode = codings.decoder(coding, self._draft.limit)
+        except FieldtapeError as error:
+            self._draft.error = error
+        if self._decode:
+            self.outcome["decoded"] = True
+            is_raw_gzip = self._raw and (coding or "").lower() == "gzip"
+            self.rewritten = not (is_raw_gzip or self._draft.verbatim)
+            self._may_be_mislabelled = not self.rewritten or (can_wait and self._left is not None)
+
+    def chunk(self, data: bytes, *, continued: bool = False) -> bytes:
+        """Note part of the body, and give it as the caller is to see it. `continued` joins it to the last."""
+        try:
+            plain = self._decode(data) if self._decode else data
+        except codings.Undecodable as error:
+            if not self._may_be_mislabelled:
+                self.fail("undecodable", str(error))
+                raise Failure("undecodable", str(error)) from None
+            # It was never compressed. What the client makes of that is its own business.
+            plain, self._decode, self.rewritten, self.outcome["decoded"] = data, None, False, False
+        self._may_be_mislabelled = False
+        kept = {"body": plain, "compressed": data if self._decode and not self.rewritten else b""}
+        for channel, part in kept.items():
+            if (
+                part
+                and not self._draft.add(channel, part, join_within=3600 * continued)
+                and self._draft.error
+            ):
+                raise self._draft.error
+        if self._listener and plain:
+            self._listener(plain)
+        if self._left is not None:
+            self._left -= len(data)
+            if self._left <= 0:  # a caller that has it all need not read on to find the end
+                self.end()
+        return plain if self.rewritten else data
+
+    def end(self) -> None:
+        """The response is complete."""
+        self._finish({})
+
+    def fail(self, name: str, message: str = "", raised: str | None = None) -> None:
+        """The call failed. `raised` names the client's exception, where it has several for one failure."""
+        self._finish({"error": name, "message": message or name, "raised": raised}, "error")
+
+    def fail_with(self, error: BaseException, *, connecting: bool) -> None:
+        """The call failed with an exception."""
+        self._draft.unreal |= failures.is_typed(error)
+        self.fail(failures.name_of(error, connecting=connecting), str(error.__cause__ or error))
+
+    def leave(self, *, cancelled: bool = False) -> None:
+        """The caller stopped reading: by itself, or `cancelled` while it waited for more."""
+        self._finish({"closed_early": True, "cancelled": cancelled}, "closed")
+
+    def spoil(self, cause: str) -> None:
+        """What came cannot be stored."""
+        server = self._draft.kind.subject(self._draft.asked.request)
+        self._draft.error = FieldtapeError(
+            f"The answer from {server} is not valid HTTP ({cause}), so nothing was stored.\n"
+            f"To leave that host out: passthrough=[{server!r}]"
+        )
+        self.end()
+
+    def _finish(self, ending: dict[str, Any], mark: str = "") -> None:
+        if self._draft.outcome is None:
+            if mark:
+                self._draft.add(mark, ending.get("error", "early").encode())
+            self._draft.end(self.outcome | ending)
+
+    def _wrap_up(self, deadline: float) -> None:
+        while self._draft.outcome is None and not self.outcome and clock.ticks() < deadline:
+            time.sleep(0.005)  # another thread may be about to get its answer
+        self.leave()

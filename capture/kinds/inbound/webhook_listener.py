@@ -1,0 +1,90 @@
+"""The listener of `capture inbound --port`."""
+
+import socket
+from collections.abc import Callable
+
+from ....cassettes._base.quantities import size
+from ....cassettes._base.text import to_text
+from ....cassettes.kinds import HTTP
+from ....cassettes.model import Facts
+from ....cassettes.protocols.http import codings
+from ....cassettes.protocols.http.headers import Headers, block_of
+from ....cassettes.protocols.http.response import goes_on
+from ....cassettes.settings import Settings
+from ..http import fetch, sending, wire
+from ..http.client_connection import Peer, body_to_pass_on
+
+LONGEST_HEAD = 2**16
+_APP_TIMEOUT = 300
+
+
+class Webhooks:
+    """Hands each request to `keep` before it is answered. If that gives False, it is not acknowledged."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        forward: str | None,
+        keep: Callable[[Facts, bytes], bool],
+        warn: Callable[[str], None],
+    ) -> None:
+        self._settings = settings
+        self._forward = forward
+        self._keep = keep
+        self._warn = warn
+        #: The connections whose request has come and is not yet answered.
+        self.busy: set[socket.socket] = set()
+
+    def serve(self, connection: socket.socket) -> None:
+        """Serve one sender."""
+        settings = self._settings
+        peer = Peer(
+            connection,
+            longest_body=settings.max_message,
+            longest_head=LONGEST_HEAD,
+            patience=settings.patience,
+        )
+        for request in peer.requests(""):
+            self.busy.add(connection)
+            try:
+                if not self._answer(request, peer):
+                    break
+            finally:
+                self.busy.discard(connection)
+        if peer.refusal:
+            self._warn(f"refused a request with {peer.refusal}")
+
+    def _answer(self, request: wire.Request, peer: Peer) -> bool:
+        if not request.url.startswith("/"):
+            peer.answer(400, "This is no proxy. Ask for a path.\n")
+            return False
+        headers = Headers((to_text(name), to_text(value)) for name, value in request.headers)
+        stored, body = headers, request.body
+        limit = self._settings.max_message
+        # Packed, its secrets and details would go unseen.
+        if (plain := codings.unpacked(body, headers.get("content-encoding"), limit)) is not None:
+            stored, body = headers.without("content-encoding"), plain
+        if len(body) > limit:
+            peer.refuse(413, f"its body unpacks to more than the limit of {size(limit)}")
+            return False
+        is_kept = self._keep(
+            {"method": request.method, "path": request.url, "headers": block_of(stored.as_bytes())}, body
+        )
+        if self._forward:
+            return self._pass_on(self._forward, request, headers.without("transfer-encoding", "expect"), peer)
+        peer.answer(200 if is_kept else 503, method=request.method)
+        return is_kept
+
+    def _pass_on(self, app: str, request: wire.Request, headers: Headers, peer: Peer) -> bool:
+        url, passed = fetch.app_url(app, request.url), bytearray()
+
+        def heard(data: bytes) -> None:
+            passed.extend(data[:1])
+            peer.socket.sendall(data)
+
+        sent = sending.Request(request.method, url, headers, body_to_pass_on(request))
+        answer = fetch.fetch(sent, _APP_TIMEOUT, 2**62, heard)
+        if not passed:
+            self._warn(f"the app at {app} gave no answer ({HTTP.result(answer)}), so the sender got 502")
+            peer.answer(502, "The app behind fieldtape gave no answer.\n", method=request.method)
+        return goes_on(request.method, answer.outcome, Headers.parse(answer.outcome.get("headers", "")))

@@ -1,0 +1,156 @@
+"""Where an answer came from: this machine, the project's commit, and a program's checksum and version."""
+
+import hashlib
+import os
+import platform
+import re
+import shutil
+import subprocess
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from ...cassettes.model import Source
+from ...cassettes.settings import Settings, split_words
+from . import stack
+from .patches import real_class
+
+# Only these are asked. Guessing `--version` at a script that ignores its arguments would run it twice.
+_VERSION_ARGUMENTS = {
+    **dict.fromkeys(
+        (
+            *("aws", "bash", "bun", "cargo", "clang", "claude", "cmake", "codex", "curl", "deno", "docker"),
+            *(
+                "gcc",
+                "gh",
+                "git",
+                "glab",
+                "gpg",
+                "jq",
+                "llama-cli",
+                "make",
+                "node",
+                "npm",
+                "ollama",
+                "pandoc",
+            ),
+            *("php", "pip", "podman", "psql", "python", "rg", "rsync", "ruby", "rustc", "sqlite3", "tar"),
+            *("terraform", "uv", "wget"),
+        ),
+        "--version",
+    ),
+    **dict.fromkeys(("ffmpeg", "ffprobe", "java"), "-version"),
+    **dict.fromkeys(("go", "helm", "openssl"), "version"),
+    "kubectl": "version --client",
+    "ssh": "-V",
+}
+_NUMBER = r"\d+(?:\.\d+)+(?:[a-z]+\d*|[-+][\w.]*\w)?"
+_VERSION_FORMS = (
+    rf"\A[^\n/]*?(?<![\d.])({_NUMBER})",
+    rf"(?i)version:?\s+v?({_NUMBER}|\d+)",
+    rf"({_NUMBER})",
+    r"\A[^\n]{0,40}\bv?(\d+)\s*\Z",
+)
+#: What shows that a process runs in a container: a file, or a variable. Process 1 is looked at first.
+CONTAINER_FILES = {"/run/.containerenv": "podman", "/.dockerenv": "docker"}
+CONTAINER_VARIABLES = {"KUBERNETES_SERVICE_HOST": "kubernetes", "container": None}
+_PATIENCE = 10
+
+Popen: "type[subprocess.Popen[bytes]]" = real_class(subprocess, "Popen")
+
+
+def version_arguments(program: str, settings: Settings, given: str | None = None) -> list[str]:
+    """How to ask a program for its version, or nothing if it must not be asked."""
+    if given is None:
+        known = _VERSION_ARGUMENTS.get(re.sub(r"^(python|pip)[\d.]+$", r"\1", program), "")
+        given = settings.versions.get(program, known)
+    return split_words(given)
+
+
+def version_in(answer: str) -> str | None:
+    """The version in what a program said of itself."""
+    found = next(filter(None, (re.search(form, answer.strip()[:4096]) for form in _VERSION_FORMS)), None)
+    return found[1] if found else None
+
+
+def container(first_process: str, environment: Mapping[str, str], files: Sequence[str]) -> str | None:
+    """The kind of container, from the name of process 1, the variables, and the marker files that exist."""
+    if first_process.strip() == "bwrap":
+        return "bwrap"
+    by_variable = (
+        kind or environment[name] for name, kind in CONTAINER_VARIABLES.items() if environment.get(name)
+    )
+    return next(by_variable, None) or next((CONTAINER_FILES.get(file) for file in files), None)
+
+
+class Provenance:
+    """Gathers the facts of a source, each of them once for a recording."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._programs: dict[object, Source] = {}
+        self._lock = threading.Lock()
+
+    @cached_property
+    def commit(self) -> str | None:
+        """The project's git commit."""
+        git = shutil.which("git") or shutil.which("git", path=os.defpath) or "git"
+        answer = _ask([git, "rev-parse", "--verify", "-q", "HEAD"], self.settings.root, None).strip()
+        return answer if re.fullmatch(r"[0-9a-f]{40,64}", answer) else None
+
+    @cached_property
+    def here(self) -> Source:
+        """This machine."""
+        first_process = ""
+        with suppress(OSError):
+            first_process = Path("/proc/1/comm").read_text(errors="replace")
+        return Source(
+            host=platform.node(),
+            os=f"{platform.system()} {platform.release()} {platform.machine()}",
+            container=container(first_process, os.environ, list(filter(os.path.exists, CONTAINER_FILES))),
+            commit=self.commit,
+        )
+
+    def program(
+        self, program: str, cwd: str, environment: Mapping[str, str] | None, version_args: str | None = None
+    ) -> Source:
+        """A program on this machine, found as a spawn with that folder and environment would find it."""
+        name = os.path.basename(program)
+        folders = [""] if os.sep in program else os.get_exec_path(environment)
+        paths = (os.path.normpath(os.path.join(cwd, folder, program)) for folder in folders)
+        path = next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), None)
+        if path is None:
+            return replace(self.here, name=name)
+        key = (path, os.stat(path).st_mtime_ns)
+        with self._lock:  # parallel calls of one program ask it once
+            if key not in self._programs:
+                checksum = None
+                with suppress(OSError), open(path, "rb") as file:
+                    checksum = hashlib.file_digest(file, "sha256").hexdigest()
+                asking = version_arguments(name, self.settings, version_args)
+                version = version_in(_ask([path, *asking], cwd, environment)) if asking else None
+                self._programs[key] = replace(
+                    self.here, name=name, version=version, executable=path, sha256=checksum
+                )
+        return self._programs[key]
+
+
+def _ask(argv: Sequence[str], cwd: str | Path, environment: Mapping[str, str] | None) -> str:
+    with stack.live(), suppress(OSError):
+        child = Popen(
+            argv,
+            cwd=cwd,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+        with child:
+            try:
+                return child.communicate(timeout=_PATIENCE)[0].decode(errors="replace")
+            except subprocess.TimeoutExpired:
+                child.kill()
+    return ""

@@ -1,0 +1,110 @@
+"""The open tapes, and which of them a call belongs to.
+
+A tape covers the whole process. When threads or tasks have each opened their own, a call goes to the
+innermost tape of whoever opened the one that its context, or its thread's starter, knows.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Generator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any
+
+from .patches import Patches
+
+if TYPE_CHECKING:
+    from .active import Tape
+
+_open: dict[Tape, object] = {}  # outermost first, each with who opened it; replaced, never changed
+_lock = threading.RLock()
+_patches = Patches()
+_known: ContextVar[tuple[object, ...]] = ContextVar("fieldtape_openers", default=())
+_live: ContextVar[bool] = ContextVar("fieldtape_live", default=False)
+
+
+def current() -> Tape | None:
+    """The tape that a call made here belongs to."""
+    tapes = _open
+    if not tapes or _live.get():
+        return None
+    if len(tapes) > 1:
+        for opener in (*reversed(_openers()), next(iter(tapes.values()))):
+            for tape in reversed(tapes):
+                if tapes[tape] == opener:
+                    return tape
+    return next(iter(tapes))
+
+
+@contextmanager
+def live() -> Generator[None]:
+    """Let calls made here reach the real thing, unseen by any tape."""
+    token = _live.set(True)
+    try:
+        yield
+    finally:
+        _live.reset(token)
+
+
+def push(tape: Tape, install: Callable[[Patches], None]) -> None:
+    """Open a tape. The first one puts the hooks in place, by calling `install`."""
+    global _open
+    opener = _who()
+    with _lock:
+        if not _open:
+            try:
+                _patches.wrap(threading.Thread, "start", _passing_on_openers)
+                install(_patches)
+            except BaseException:
+                _patches.undo()
+                raise
+        _open = {**_open, tape: opener}
+        _known.set((*(each for each in _known.get() if each != opener and each in _open.values()), opener))
+
+
+def pop(tape: Tape) -> None:
+    """Close a tape. The last one takes the hooks away."""
+    global _open
+    with _lock:
+        _open = {other: opener for other, opener in _open.items() if other is not tape}
+        if not _open:
+            _patches.undo()
+
+
+def _who() -> object:
+    task = None
+    if (asyncio := sys.modules.get("asyncio")) and asyncio._get_running_loop():
+        task = asyncio.current_task()
+    if not task and (trio := sys.modules.get("trio.lowlevel")):
+        with suppress(RuntimeError):
+            task = trio.current_task()
+    return threading.get_ident(), id(task)
+
+
+def _openers() -> tuple[object, ...]:
+    return (*getattr(threading.current_thread(), "_fieldtape_openers", ()), *_known.get())
+
+
+def _passing_on_openers(start: Callable[[threading.Thread], None]) -> Callable[[Any], None]:
+    def start_thread(thread: Any) -> None:
+        thread._fieldtape_openers = _openers()
+        start(thread)
+
+    return start_thread
+
+
+def _before_fork() -> None:
+    if tape := current():
+        tape.misses.expect_fork()
+
+
+def _after_fork() -> None:
+    global _lock
+    _lock = threading.RLock()  # its holder may be a thread that the fork did not copy
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_before_fork, after_in_child=_after_fork)

@@ -1,0 +1,244 @@
+"""A cassette's document (see docs/format.md) to the model."""
+
+import datetime as dt
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from .._base.quantities import parse_duration, parse_time
+from .._base.text import to_bytes
+from ..errors import Malformed, NoCassette
+from ..kinds import KINDS, Kind
+from ..model import UNDATED, Cassette, Event, Facts, Interaction, Source, Trust
+from ..model.claims import Claim
+from ..redaction.machine_paths import Places
+from ..redaction.placeholders import map_text, rewrite
+from . import nodes
+from .seal import seal_of
+from .yaml_reader import Node
+
+VERSION = 1
+BANNER = b"# Captured from the real thing by fieldtape. An edit breaks the seal: capture it again instead.\n"
+Document = dict[str, Node]
+
+_UPGRADE = "Upgrade fieldtape to read it."
+_BEAT = re.compile(r"(\d{1,12})ms\s+(\w+)\s+([\w.-]{1,40})")
+_SOURCE = {field.name: nodes.read_text for field in fields(Source)}
+_HEAD: dict[str, nodes.Reader] = {
+    "captured_at": lambda value: parse_time(nodes.read_text(value)),
+    "max_age": lambda value: parse_duration(nodes.read_text(value)),
+    "note": nodes.read_text,
+    "seal": str,
+    "origin": nodes.read_text,
+    "date_source": nodes.read_text,
+    "do_not_repeat": nodes.read_flag,
+    "signatures": nodes.read_words,
+    "takes": nodes.read_integer,
+    "faults": nodes.read_words,
+    "sources": nodes.read_mapping,
+    "recipe": nodes.read_list,
+    "interactions": nodes.read_list,
+}
+_STEP: dict[str, nodes.Reader] = {
+    **dict.fromkeys(
+        ("capture", "via", "cwd", "timeout", "version_args", "pytest", "python", "imported", "sha256"),
+        nodes.read_text,
+    ),
+    **dict.fromkeys(
+        ("method", "url", "cacert", "api", "base_url", "model", "prompt", "system", "max_tokens"),
+        nodes.read_text,
+    ),
+    **dict.fromkeys(
+        ("stdin", "shared", "vcr", "location", "insecure", "stream", "pty", "proxy"), nodes.read_flag
+    ),
+    **dict.fromkeys(("argv", "secrets", "watch", "command", "upstream", "passthrough"), nodes.read_words),
+    **dict.fromkeys(("lines", "distinct", "no_mask"), nodes.read_flag),
+    **dict.fromkeys(("port", "host", "forward", "count", "headers", "takes", "cases"), nodes.read_text),
+    **dict.fromkeys(("calls", "exit_code"), nodes.read_integer),
+}
+
+
+@cache
+def interaction_keys(kind: Kind) -> dict[str, nodes.Reader]:
+    """The keys of a stored interaction, each with its reader."""
+    return {
+        "captured_at": _HEAD["captured_at"],
+        **dict.fromkeys(("source", "site", "test", "timeline"), nodes.read_text),
+        "redacted": nodes.read_words,
+        "take": nodes.read_integer,
+        "request": lambda value: nodes.read_fields(value, kind.request_fields),
+        "outcome": lambda value: nodes.read_fields(value, kind.outcome_fields),
+        **dict.fromkeys(kind.streams, nodes.read_data),
+    }
+
+
+def check_whole(parsed: Node) -> Document:
+    """Refuse what is not one whole cassette of a version that this release reads."""
+    if isinstance(parsed, str) and "fieldtape".startswith(parsed):
+        raise Malformed("it is cut short")
+    if not isinstance(parsed, dict) or "fieldtape" not in parsed:
+        raise NoCassette(
+            "it is not a fieldtape cassette (it has no `fieldtape:` key)",
+            "Move it out of the cassette folder, or capture the real thing under another name.",
+            precious=True,
+        )
+    version = parsed["fieldtape"]
+    if version and version != str(VERSION):
+        if isinstance(version, str) and re.fullmatch(r"[1-9][\d.]{0,9}", version):
+            cause = f"it has format version {version}, which is newer than this fieldtape reads ({VERSION})"
+            raise Malformed(cause, _UPGRADE, precious=True)
+        raise Malformed("its `fieldtape:` key is not a format version")
+    if "interactions" not in parsed or (parsed.get("seal") and str(parsed.get("complete")).lower() != "true"):
+        missing = "interactions" if "interactions" not in parsed else "closing `complete: true`"
+        raise Malformed(f"it is cut short (it has no {missing})")
+    return parsed
+
+
+def decode(
+    document: Document, name: str, path: Path, places: Places, *, as_written: bool = False
+) -> Cassette:
+    """The cassette that a whole document holds, with this machine's paths in it."""
+    digest, seal = seal_of(document), document.get("seal")
+    trust: Trust = "typed" if not seal else "sealed" if seal == digest else "edited"
+    claim = _claim(document["claim"]) if trust == "typed" and "claim" in document else None
+    try:
+        head = nodes.read_fields(document, _HEAD)
+        recipe = [map_text(step, places.restore_text) for step in stored_recipe(document)]
+        interactions = _interactions(document, head, places)
+    except Malformed:
+        if trust == "sealed" or claim:
+            raise
+        # That it was edited or typed is the finding. What exactly is wrong inside matters less.
+        return Cassette(name, path, (), None, (), trust)
+    if claim:  # whatever dates and sources were left in it, the claim is all that it has
+        interactions = [
+            replace(each, captured_at=claim.date or UNDATED, source=Source(claim.source))
+            for each in interactions
+        ]
+    dates = [each.captured_at for each in interactions if each.captured_at != UNDATED]
+    return Cassette(
+        name,
+        path,
+        tuple(interactions),
+        claim.date if claim else min(dates, default=head.get("captured_at")),
+        tuple(recipe),
+        trust,
+        head.get("seal"),
+        head.get("note") and places.restore_text(head["note"]),
+        head.get("max_age"),
+        claim,
+        head.get("do_not_repeat", False),
+        tuple(head.get("signatures", ())),
+        digest,
+        as_written,
+        takes=max(1, head.get("takes", 1)),
+        faults=tuple(head.get("faults", ())),
+        origin=(origin := head.get("origin", "captured")),
+        date_source="claim" if claim else head.get("date_source") if origin == "imported" else "capture",
+    )
+
+
+def stored_recipe(document: Document) -> list[Facts]:
+    """A document's recipe, with its placeholders."""
+    return [nodes.read_fields(step, _STEP) for step in nodes.read_list(document.get("recipe", []))]
+
+
+def stored_interactions(document: Document) -> list[Interaction]:
+    """A document's interactions, with their placeholders."""
+    return _interactions(document, nodes.read_fields(document, _HEAD), None)
+
+
+def _claim(written: Node) -> Claim:
+    pairs = {key.lower(): value for key, value in written.items()} if isinstance(written, dict) else {}
+    source, date = (value if isinstance(value := pairs.get(key), str) else "" for key in ("source", "date"))
+    return Claim(source, date)
+
+
+def _interactions(document: Document, head: dict[str, Any], places: Places | None) -> list[Interaction]:
+    sources = {
+        label: Source(**map_text(nodes.read_fields(entry, _SOURCE), places.restore_text if places else str))
+        for label, entry in head.get("sources", {}).items()
+    }
+    interactions: list[Interaction] = []
+    for number, entry in enumerate(head["interactions"]):
+        try:
+            whole = (
+                nodes.read_mapping(entry)
+                if document.get("seal")
+                else _with_defaults(nodes.read_mapping(entry))
+            )
+            interactions.append(_decode_interaction(whole, sources, head.get("captured_at"), places))
+        except Malformed as error:
+            fix = error.fix if document.get("seal") else "Mend it: docs/format.md gives the keys."
+            raise Malformed(f"interaction {number} {error}", fix, precious=error.precious) from None
+    return interactions
+
+
+def _with_defaults(entry: dict[str, Node]) -> dict[str, Node]:
+    """A typed interaction may leave out its kind, the method GET, and an outcome that is a plain success."""
+    request, outcome = (nodes.read_mapping(entry.get(key) or {}) for key in ("request", "outcome"))
+    if entry.get("kind", "process") not in ("process", "http"):
+        return entry
+    if "url" not in request:
+        return {"kind": "process", **entry, "outcome": outcome or {"exit_code": "0"}}
+    ends = {"status", "error", "closed_early"} & outcome.keys()
+    outcome = outcome if ends else {"status": "200", **outcome}
+    request = {**request, "method": nodes.read_text(request.get("method", "GET")).upper()}
+    return {"kind": "http", **entry, "request": request, "outcome": outcome}
+
+
+def _decode_interaction(
+    entry: dict[str, Node], sources: Mapping[str, Source], date: dt.datetime | None, places: Places | None
+) -> Interaction:
+    name = nodes.read_text(entry.get("kind", ""))
+    if name not in KINDS:
+        raise Malformed(
+            f"is of a kind that this fieldtape does not know, {name[:40]!r}", _UPGRADE, precious=True
+        )
+    kind = KINDS[name]
+    read = nodes.read_fields(entry, interaction_keys(kind))
+    request, outcome = read.get("request", {}), read.get("outcome", {})
+    kind.check(request, outcome)
+    events: Sequence[Event] = _events(read, kind)
+    redacted = tuple(read.get("redacted", ()))
+    if places and any(not placeholder.startswith("secret:") for placeholder in redacted):
+        events = rewrite(events, kind.streams, places.restore)
+        request, outcome = map_text(request, places.restore_text), map_text(outcome, places.restore_text)
+    label = read.get("source", "")
+    return Interaction(
+        name,
+        request,
+        tuple(events),
+        outcome,
+        read.get("captured_at") or date or UNDATED,
+        sources.get(label) or Source(label or None),
+        read.get("site"),
+        read.get("test"),
+        redacted,
+        read.get("take", 0),
+    )
+
+
+def _events(read: dict[str, Any], kind: Kind) -> list[Event]:
+    """Cut each stream into the timeline's chunks. Bytes that the timeline does not cover come last."""
+    events: list[Event] = []
+    offsets = dict.fromkeys(kind.streams, 0)
+    at = 0.0
+    for milliseconds, channel, what in _BEAT.findall(read.get("timeline", "")):
+        at = int(milliseconds) / 1000
+        if channel not in offsets:
+            events.append(Event(at, channel, to_bytes(what)))
+        elif what == "end":
+            events.append(Event(at, channel, b""))
+        elif what.isdecimal():
+            start = offsets[channel]
+            offsets[channel] += int(what)
+            if data := read.get(channel, b"")[start : offsets[channel]]:
+                events.append(Event(at, channel, data))
+    for channel, offset in offsets.items():
+        if rest := read.pop(channel, b"")[offset:]:  # taken out, so that a large one is not kept twice
+            events.append(Event(at, channel, rest))
+    return events

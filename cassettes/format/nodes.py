@@ -1,0 +1,150 @@
+"""Single values to and from the text, lists and mappings that a cassette file is made of."""
+
+import base64
+import io
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, cast
+
+from .._base.text import to_bytes, to_text
+from ..errors import Malformed
+from .yaml_reader import Bare, Node
+from .yaml_writer import fits_block
+
+Reader = Callable[[Node], Any]
+
+_CONTROLS = bytes(set(range(32)) - set(b"\b\t\n\r\x1b"))
+# Past this size nobody reads a diff, and a node for each line would cost more than the data.
+_READABLE = 2**20
+_PIECE = 2**16
+_REST_OF_CHARACTER = re.compile(rb"[\x80-\xbf]{0,3}")
+_WIDE = re.compile(rb"[\xf0-\xf4]")
+
+
+def data_node(data: bytes) -> Node:
+    """Bytes as a literal block if that is safe, else as quoted lines, else as base64."""
+    if len(data) > _READABLE:
+        return [*_pieces(data)]
+    if (text := _as_text(data)) is None:
+        return _base64(data)
+    if "\n" not in text[:-1] or fits_block(text):
+        return text
+    if text.endswith("\n\n") and fits_block(text[:-1]):  # as every event stream does
+        return [text[:-1], "\n"]
+    *lines, last = text.split("\n")
+    return [*(line + "\n" for line in lines), *([last] if last else [])]
+
+
+def _pieces(data: bytes) -> Iterator[Node]:
+    start = 0
+    while start < len(data):
+        end = _REST_OF_CHARACTER.match(data, start + _PIECE).end()  # pyright: ignore[reportOptionalMemberAccess]
+        piece, start = data[start:end], end
+        # One such character makes Python spend four bytes on every other in the same text.
+        is_wide = not piece.isascii() and _WIDE.search(piece)
+        yield (not is_wide and _as_text(piece)) or _base64(piece)
+
+
+def _as_text(data: bytes) -> str | None:
+    if len(data) > 256 and len(data.translate(None, _CONTROLS)) < len(data) * 0.9:
+        return None
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return None
+
+
+def _base64(data: bytes) -> Node:
+    return {"base64": base64.encodebytes(data).decode()}
+
+
+def node(value: object) -> Node:
+    """A request, an outcome or a recipe step as nodes. None, False and empty lists are left out."""
+    if isinstance(value, bool | int | float):
+        return Bare(str(value).lower())
+    if isinstance(value, str):
+        try:
+            value.encode()
+        except UnicodeEncodeError:
+            return _base64(to_bytes(value))
+        return value
+    if isinstance(value, Mapping):
+        pairs = cast(Mapping[str, object], value).items()
+        return {key: node(item) for key, item in pairs if item is not False and item not in (None, [], ())}
+    return [node(item) for item in cast(list[object], value)]
+
+
+def read_data(value: Node) -> bytes:
+    """The bytes of a `data_node`."""
+    if not isinstance(value, list):
+        return _read_piece(value)
+    whole = io.BytesIO()  # which, unlike a join, needs no second copy
+    whole.writelines(map(_read_piece, value))
+    return whole.getvalue()
+
+
+def _read_piece(value: Any) -> bytes:
+    if isinstance(value, str):
+        return value.encode("utf-8", "surrogatepass")
+    try:
+        return base64.b64decode(value["base64"])
+    except (TypeError, KeyError, ValueError):
+        raise Malformed("is not text, a list of lines or base64") from None
+
+
+def read_text(value: Node) -> str:
+    """Text, which may have been stored as base64."""
+    return value if isinstance(value, str) else to_text(read_data(value))
+
+
+def read_headers(value: Node) -> str:
+    """A block of header lines. A typed cassette may have a mapping, or leave off the last line end."""
+    if isinstance(value, dict) and "base64" not in value:
+        return "".join(f"{name}: {read_text(each)}\n" for name, each in value.items())
+    block = read_text(value)
+    return block if block.endswith("\n") or not block else block + "\n"
+
+
+def read_words(value: Node) -> list[str]:
+    """A list of texts."""
+    return [item if isinstance(item, str) else read_text(item) for item in read_list(value)]
+
+
+def read_integer(value: Node) -> int:
+    """A whole number."""
+    if isinstance(value, str) and len(value) < 19 and value.removeprefix("-").isdecimal():
+        return int(value)
+    raise Malformed("is not a whole number")
+
+
+def read_flag(value: Node) -> bool:
+    """True or false."""
+    if not isinstance(value, str) or value.lower() not in ("true", "false"):
+        raise Malformed("is not true or false")
+    return value.lower() == "true"
+
+
+def read_list(value: Node) -> list[Node]:
+    """A list."""
+    if not isinstance(value, list):
+        raise Malformed("is not a list")
+    return value
+
+
+def read_mapping(value: Node) -> dict[str, Node]:
+    """A mapping."""
+    if not isinstance(value, dict):
+        raise Malformed("is not a mapping of keys to values")
+    return value
+
+
+def read_fields(value: Node, readers: Mapping[str, Reader]) -> dict[str, Any]:
+    """Read the known keys of a mapping. Others are a later release's: sealed, and otherwise passed over."""
+    fields: dict[str, Any] = {}
+    for key, item in read_mapping(value).items():
+        if reader := readers.get(key):
+            try:
+                fields[key] = reader(item)
+            except ValueError as error:
+                raise Malformed(f"`{key}` {error}") from None
+    return fields

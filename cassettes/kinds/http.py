@@ -1,0 +1,177 @@
+"""An HTTP exchange: one request, and one response or failure. Each redirect hop is its own."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from .. import secrets
+from .._base.text import to_bytes
+from ..errors import Malformed
+from ..format import nodes
+from ..model import Facts, Interaction, Source
+from ..protocols import framing, json_diff, parser_pitfalls
+from ..protocols.http import matching
+from ..protocols.http.headers import Headers
+from ..protocols.http.response import FAILURES, has_body
+from ..settings.ignore import Ignore
+from .kind import Difference, Kind
+
+_KEY_PARTS = ("host", "method", "scheme", "path")
+# Nothing that could end a line on the wire, since headers are written there on replay.
+HEADER_BLOCK = re.compile(r"(?:[^\s:\0]++:[^\r\n\0]*+\n)*+")
+
+
+class Http(Kind):
+    """Requests, matched on their method, URL and body."""
+
+    name = "http"
+    streams = ("sent", "body", "compressed")
+    input = "sent"
+    runs_here = False
+    request_fields = {
+        "method": nodes.read_text,
+        "url": nodes.read_text,
+        "headers": nodes.read_headers,
+        "case": nodes.read_text,
+        "unmatched": nodes.read_words,
+        "temporary": nodes.read_words,
+    }
+    outcome_fields = {
+        "status": nodes.read_integer,
+        "headers": nodes.read_headers,
+        **dict.fromkeys(("reason", "version", "error", "message", "raised", "vcrpy_body"), nodes.read_text),
+        **dict.fromkeys(("decoded", "closed_early", "cancelled"), nodes.read_flag),
+    }
+
+    def check(self, request: Facts, outcome: Facts) -> None:
+        """An exchange needs a request and an end."""
+        if not request.get("method") or not request.get("url"):
+            raise Malformed("has no `method` or no `url`")
+        ended = outcome["error"] in FAILURES if "error" in outcome else outcome.get("closed_early")
+        if not (100 <= outcome["status"] < 1000 if "status" in outcome else ended):
+            raise Malformed("has no valid `status`")
+        if "error" in outcome and not ended:
+            raise Malformed("has an `error` that this fieldtape does not know")
+        if not HEADER_BLOCK.fullmatch(outcome.get("headers", "")) or "\n" in outcome.get("reason", ""):
+            raise Malformed("has `headers` that are not lines of a name and a value")
+
+    def subject(self, request: Facts) -> str:
+        """The host, with its port unless that is the default."""
+        return matching.split_url(request["url"])[1]
+
+    def aliases(self, request: Facts) -> Sequence[str]:
+        """The host without its port and with it."""
+        scheme, server, _, _ = matching.split_url(request["url"])
+        host = matching.host_of(server)
+        return host, server, f"{server}:{443 if scheme == 'https' else 80}", f"{scheme}://{server}"
+
+    def key(self, request: Facts, ignore: Ignore) -> tuple[str, ...]:
+        """The host, then the method and the rest of the URL."""
+        return matching.url_key(request["method"], request["url"], request.get("headers", ""), ignore)
+
+    def input_key(self, request: Facts, data: bytes, ignore: Ignore) -> bytes:
+        """The body by value."""
+        return matching.body_key(data, ignore)
+
+    def related(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> bool:
+        """The same server, or the same request to another."""
+        same_host = matching.host_of(recorded[0]) == matching.host_of(asked[0])
+        same_request = (recorded[1], recorded[3]) == (asked[1], asked[3])
+        return recorded[0] == asked[0] or (same_request and (same_host or asked[3] != "/"))
+
+    def loosening(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> str | None:
+        """A test server's port changes from run to run."""
+        if recorded[0] == asked[0]:
+            return None
+        if matching.host_of(recorded[0]) == matching.host_of(asked[0]):
+            return 'If the port changes from run to run: ignore=["port"]'
+        return f"To let it run for real: passthrough=[{asked[0]!r}]"
+
+    def source(self, interaction: Interaction) -> Source:
+        """The server, and for a model call the model that answered."""
+        server = self.subject(interaction.request)
+        model = interaction.model
+        answered = model.name if model and model.answered else None
+        return replace(interaction.source, name=answered or server, server=server)
+
+    def secrets(self, interaction: Interaction) -> Iterator[tuple[str, secrets.Found]]:
+        """The credentials in the fields of the request's body."""
+        return ((self.input, found) for found in secrets.in_fields(interaction.sent, sent=True))
+
+    def failed(self, interaction: Interaction) -> bool:
+        """No answer, a torn one, or an error status."""
+        outcome = interaction.outcome
+        return "error" in outcome or outcome.get("status", 500) >= 400
+
+    def title(self, request: Facts) -> str:
+        """The method and URL."""
+        return f"{request['method']} {request['url']}"
+
+    def result(self, interaction: Interaction) -> str:
+        """The status, and what cut the call short."""
+        outcome = interaction.outcome
+        status = f"{outcome.get('status', '')} {outcome.get('reason', '')}".strip()
+        cut = "closed early" if outcome.get("closed_early") else FAILURES.get(outcome.get("error", ""))
+        return ", then ".join(filter(None, (status, cut)))
+
+    def differences(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> Iterator[Difference]:
+        """Part by part, and the query by its names."""
+        for part, old, new in zip(_KEY_PARTS, recorded, asked, strict=False):
+            if old != new:
+                yield part, old, new
+        before, after = (_by_name(key[len(_KEY_PARTS) :]) for key in (recorded, asked))
+        yield from _changed("", before, after)
+
+    def input_differences(self, recorded: str, asked: str) -> Iterator[Difference]:
+        """JSON and forms by path, and multipart by part."""
+        form, multipart = matching.FORM.decode(), matching.MULTIPART.decode()
+        if recorded.startswith(multipart) and asked.startswith(multipart):
+            yield from _changed("part", _by_part(recorded), _by_part(asked))
+            return
+        old, new = (framing.json_value(text.removeprefix(form)) for text in (recorded, asked))
+        if old is not None and new is not None and recorded.startswith(form) == asked.startswith(form):
+            yield from json_diff.changes("form" if asked.startswith(form) else "body", old, new)
+        elif recorded != asked:
+            yield "body", recorded.removeprefix("\0"), asked.removeprefix("\0")
+
+    def surprises(self, interaction: Interaction) -> Iterator[str]:
+        """A failure, a redirect, and a body that is not what it says."""
+        outcome, body = interaction.outcome, interaction.body
+        status, headers = outcome.get("status", 0), Headers.parse(outcome.get("headers", ""))
+        says_json = re.search(r"[/+]json\b", headers.get("content-type") or "")
+        if self.failed(interaction):
+            yield f"the request failed ({self.result(interaction)})"
+        elif "location" in headers and 300 <= status < 400:
+            yield f"it redirects to {headers['location']}"
+        elif model := interaction.model:
+            if not model.text and not model.tool_calls:
+                yield "the model's answer is empty"
+            yield from (
+                f"the model's text {each}" for each in parser_pitfalls.surprises(to_bytes(model.text))
+            )
+        elif not body and has_body(interaction.request["method"], status):
+            yield "the body is empty"
+        elif says_json and framing.json_value(body) is None and body.strip() != b"null":
+            yield "the body is not one JSON value, though its Content-Type says so"
+
+
+def _by_name(pairs: Sequence[str]) -> dict[str, str]:
+    values: dict[str, list[str]] = {}
+    for pair in pairs:
+        name, _, value = pair.partition("=")
+        values.setdefault(name, []).append(value)
+    return {name: ", ".join(each) for name, each in values.items()}
+
+
+def _by_part(key: str) -> dict[str, str]:
+    parts = (part.partition("\n") for part in key.split(matching.PART.decode())[1:])
+    return {name.strip(): content for name, _, content in parts}
+
+
+def _changed(what: str, before: dict[str, str], after: dict[str, str]) -> Iterator[Difference]:
+    for name in before | after:
+        if before.get(name) != after.get(name):
+            yield f"{what} {name}".strip(), before.get(name), after.get(name)
+
+
+HTTP = Http()

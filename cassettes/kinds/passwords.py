@@ -1,0 +1,134 @@
+"""Which typed lines are passwords.
+
+Echo off does not say so alone: readline and `ssh -t` turn it off for everything, and echo by themselves.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..model import Interaction
+from ..protocols.terminal import ECHO, HIDDEN, MODE, QUIET, RAW, screen, typed
+from ..secrets import Found
+from ..secrets.judging import is_plain
+
+_PASSWORD = "pass ?(?:word|phrase|code|wort)|pin|mot de passe|contraseña|senha|пароль|密码|パスワード"
+_LIKE_ONE = "secret|token|(?:api|access|secret).?key|otp|(?:verification|2fa|mfa|one.time) code"
+# The word must be what is asked for: `Password for ann:`, and not `Password length:` or `~/password-store>`.
+_PROMPT = re.compile(
+    rf"(?i)(?:(?<![a-z/.-])(?:{_PASSWORD})(?: (?:for|of|to|again|here|please)\b.{{0,200}}| ?[(\[].{{0,200}})?"
+    rf"|(?<![a-z/.-])(?:{_LIKE_ONE})(?: ?[(\[].{{0,80}}[)\]])?(?= ?[:?\uff1a\u203a\u00bb>]))"
+    r"[ .:?>\uff1a\u203a\u00bb]*+[\s*•]*+\Z"
+)
+_LINE = re.compile(rb"[^\r\n\x03\x04]+")
+_ENOUGH_OUTPUT = 2**16
+_SHORTEST_SCRUBBED = 4
+
+
+class Password(NamedTuple):
+    """A password, where it was typed, and where the output repeats it."""
+
+    value: bytes
+    typed_at: Found
+    shown_at: list[Found]
+
+
+@dataclass
+class _Moment:
+    """How things stood when some keys arrived."""
+
+    typed: int
+    shown: int
+    mode: bytes
+
+
+def find(interaction: Interaction) -> Iterator[Password]:
+    """The passwords of a recording on a terminal."""
+    keys, output = interaction.stdin, interaction.stdout
+    lines = list(_lines(interaction))
+    ends = [moment.shown for _, moment, _ in lines[1:]]
+    previous, plain, sought = -1, set[bytes](), set[tuple[bytes, int]]()
+    for (line, first, last), next_start in zip(lines, [*ends, len(output)], strict=False):
+        value = typed(re.sub(screen.ESCAPE.encode(), b"", line[0]))  # a paste comes in brackets
+        prompt = (
+            _last_line(output[max(0, first.shown - 1000) : first.shown]) if first.shown > previous else ""
+        )
+        previous = last.shown
+        end = next_start if next_start > last.shown else len(output)
+        after = output[first.shown : min(end, first.shown + _ENOUGH_OUTPUT)]
+        answered_blind = not prompt and _asks_unanswered(after, line.end() >= len(keys.rstrip(b"\r\n\x04")))
+        if value.strip() and (_is_password(value, prompt, last.mode, after) or answered_blind):
+            is_new = value not in plain and (value, first.shown) not in sought
+            sought.add((value, first.shown))
+            repeats = list(_repeats(value, output, first)) if is_new else []
+            yield Password(value, Found(*line.span(), "password", True), repeats)
+        else:
+            plain.add(value)  # as a password it would be no secret, and shows as what it was
+
+
+def _lines(interaction: Interaction) -> Iterator[tuple[re.Match[bytes], _Moment, _Moment]]:
+    """Each typed line, with the moments of its first and last key."""
+    moments: list[_Moment] = []
+    now = _Moment(0, 0, QUIET if interaction.request.get("echo_off") else ECHO)
+    for _, channel, data in interaction.events:
+        if channel == MODE:
+            now.mode = data
+        elif channel == "stdout":
+            now.shown += len(data)
+        elif channel == "stdin":
+            moments.append(_Moment(now.typed + len(data), now.shown, now.mode))
+            now.typed += len(data)
+    index = 0
+    for line in _LINE.finditer(interaction.stdin):
+        while moments[index].typed <= line.start():
+            index += 1
+        first = moments[index]
+        while moments[index].typed < line.end():
+            index += 1
+        yield line, first, moments[index]
+
+
+def _last_line(output: bytes) -> str:
+    line = screen.cleaned(output).rpartition("\n")[2]
+    asks = _PROMPT.search(line) and re.search(r"(?i)[:?]\Z|\b(?:enter|type)\b", line)
+    return line if asks or not output.endswith(b"\n") else ""
+
+
+@lru_cache(maxsize=2)  # the lines of a paste all have the same output after them
+def _asks_unanswered(after: bytes, is_last_line: bool) -> bool:
+    """Whether a line that was typed ahead, at no prompt, went to a password prompt that came later."""
+    *earlier, last = screen.cleaned(after).split("\n")
+    lines = [*earlier[:2], *[last] * (is_last_line and len(earlier) < 2)]
+    return any(line.endswith(":") and _PROMPT.search(line) for line in lines)
+
+
+def _is_password(value: bytes, prompt: str, mode: bytes, after: bytes) -> bool:
+    if mode == HIDDEN:
+        return True
+    if _PROMPT.search(prompt):
+        return value.lower() not in (b"y", b"n", b"yes", b"no")
+    if mode == QUIET:  # only a program that hides a line by itself ends it by itself
+        return prompt.endswith(":") and after.startswith(b"\r\n") and value not in after
+    text = value.decode(errors="replace")
+    if mode != RAW or len(text) < _SHORTEST_SCRUBBED or not text.isprintable():
+        return False
+    return not any("".join(text.split()) in view for view in _letters_shown(after))
+
+
+@lru_cache(maxsize=1)
+def _letters_shown(output: bytes) -> list[str]:
+    """An editor may wrap a line, or put moves and colours between its letters."""
+    shown = output.decode(errors="replace")
+    return ["".join(view.split()) for view in (re.sub(screen.ESCAPE, "", shown), screen.cleaned(shown))]
+
+
+def _repeats(value: bytes, output: bytes, typed_at: _Moment) -> Iterator[Found]:
+    """Where the output shows a password. One such as `password` must not take that word out of a prompt."""
+    word = rb"(?<![A-Za-z0-9])%s(?![A-Za-z0-9])" if is_plain(value, 6) else b"%s"
+    for found in re.compile(word % re.escape(value)).finditer(output, typed_at.shown):
+        rest = output[found.start() : found.end() + 80].partition(b"\n")[0].decode(errors="replace")
+        is_echo = found.start() == typed_at.shown
+        if is_echo or (len(value) >= _SHORTEST_SCRUBBED and not (_PROMPT.match(rest) and ":" in rest)):
+            yield Found(*found.span(), "password", True)

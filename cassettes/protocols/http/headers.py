@@ -1,0 +1,58 @@
+"""HTTP headers: in order, with repeats. A cassette holds them as one block of lines."""
+
+from collections.abc import Iterable
+from typing import Any, SupportsIndex, overload
+
+from ..._base.text import to_bytes, to_text
+
+
+class Headers(list[tuple[str, str]]):
+    """A list of (name, value) pairs that can also be read by name, in any letter case."""
+
+    @staticmethod
+    def parse(block: str) -> "Headers":
+        """The headers of a block."""
+        lines = [line.partition(":") for line in block.split("\n") if line]
+        return Headers([(name, value.strip(" \t")) for name, _, value in lines])
+
+    def get_all(self, name: str) -> list[str]:
+        """Every value of one header."""
+        name = name.lower()
+        return [value for each, value in self if each.lower() == name]
+
+    def get(self, name: str, default: str | None = None) -> str | None:
+        """A header's value. Repeats are joined with commas."""
+        return ", ".join(values) if (values := self.get_all(name)) else default
+
+    def without(self, *names: str) -> "Headers":
+        """All but the headers with these lower-case names."""
+        return Headers([pair for pair in self if pair[0].lower() not in names])
+
+    def as_bytes(self) -> list[tuple[bytes, bytes]]:
+        """The pairs as they cross the wire."""
+        return [(to_bytes(name), to_bytes(value)) for name, value in self]
+
+    def items(self) -> list[tuple[str, str]]:
+        """The pairs."""
+        return list(self)
+
+    @overload
+    def __getitem__(self, key: str, /) -> str: ...
+    @overload
+    def __getitem__(self, key: SupportsIndex, /) -> tuple[str, str]: ...
+    @overload
+    def __getitem__(self, key: slice, /) -> list[tuple[str, str]]: ...
+    def __getitem__(self, key: Any, /) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
+        if not isinstance(key, str):
+            return list(self)[key]  # pyright: ignore[reportUnknownVariableType]
+        if (value := self.get(key)) is None:
+            raise KeyError(key)
+        return value
+
+    def __contains__(self, key: object) -> bool:
+        return bool(self.get_all(key)) if isinstance(key, str) else super().__contains__(key)
+
+
+def block_of(pairs: Iterable[tuple[bytes, bytes]]) -> str:
+    """Headers as they crossed the wire, as a block."""
+    return to_text(b"".join([b"%s: %s\n" % pair if pair[1] else b"%s:\n" % pair[0] for pair in pairs]))

@@ -1,0 +1,106 @@
+"""This machine's paths, which a cassette holds as placeholders and gives back as the reader's own."""
+
+import os
+import re
+import stat
+import sys
+import tempfile
+from functools import cached_property
+from pathlib import Path
+
+from .._base import pytest_session
+from .._base.text import is_utf8, to_bytes, to_text
+from .placeholders import Edit, apply
+
+_PLACEHOLDER = re.compile(rb"<(?:path:(\w+)|literal:)>")
+_IN_PATH = rb"[\w./~\x80-\xff-]"
+# A path may follow a separator, file://, a colour code, a JSON escape or a flag such as -I.
+_MAY_PRECEDE = re.compile(rb"(?:(?<!%s)|://|\x1b\[[\d;]*[mK]|\\[nrt]|(?<!\S)-[A-Za-z])\Z" % _IN_PATH)
+SEGMENT_END = rb"(?![\w\x80-\xff-]|\.\w)"
+_ENDS_SEGMENT = re.compile(SEGMENT_END)
+_BINARY = re.compile(rb"[\x01-\x06\x0e\x10-\x1a]|\x00\x00")
+# Content-Length framing, netstrings, git's pkt-lines and `git cat-file --batch`.
+_FRAMED = re.compile(
+    rb"(?is).{0,2000}?content-length: *\d+\r?\n|\d+:.*,\Z|00[\da-f]{2}\D.*0000\Z|[\da-f]{40,64} blob \d+\n"
+)
+RANDOM_NAME = rb"[a-z0-9_]{8}"
+
+
+def has_free_length(data: bytes) -> bool:
+    """Whether a path in this data can grow or shrink without breaking it."""
+    return is_utf8(data) and not _BINARY.search(data) and not _FRAMED.match(data)
+
+
+def starts_path(data: bytes, position: int) -> bool:
+    """Whether a path that is found at `position` starts there, and is not the tail of a longer one."""
+    return bool(_MAY_PRECEDE.search(data, max(0, position - 16), position))
+
+
+class Places:
+    """The project, home and temporary folders, and the interpreter."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    @cached_property
+    def paths(self) -> dict[bytes, bytes]:
+        """Each placeholder's name, with its path here."""
+        temporary = tempfile.gettempdir()
+        paths = {
+            b"python": sys.executable,
+            b"tmp": temporary,
+            b"project": str(self._root),
+            b"home": os.path.expanduser("~"),
+            b"pytest": pytest_session.base_temp() or f"{temporary}/pytest-of-unknown/pytest-0",
+        }
+        return {name: to_bytes(path.rstrip("/")) for name, path in paths.items()}
+
+    @cached_property
+    def _longest_first(self) -> list[tuple[bytes, bytes]]:
+        spellings = list(self.paths.items())
+        spellings += [
+            (name, os.path.realpath(path)) for name, path in spellings if path and name != b"python"
+        ]
+        usable = [
+            (name, path) for name, path in dict.fromkeys(spellings) if path.count(b"/") and len(path) > 1
+        ]
+        return sorted(usable, key=lambda pair: -len(pair[1]))
+
+    def hide(self, data: bytes, depth: int) -> list[Edit]:
+        """The edits that put placeholders in place of those paths here that have `depth` segments or more."""
+        edits: dict[int, Edit] = {}
+        for name, path in self._longest_first:
+            start = data.find(path) if path.count(b"/") >= depth else -1
+            while start >= 0:
+                end = start + len(path)
+                if start not in edits and _ENDS_SEGMENT.match(data, end) and starts_path(data, start):
+                    edits[start] = Edit(start, end, b"<path:%s>" % name)
+                start = data.find(path, end)
+        return list(edits.values()) if edits and has_free_length(data) else []
+
+    def restore(self, data: bytes) -> list[Edit]:
+        """The edits that put this machine's paths in place of placeholders, and undo escapes."""
+        return [
+            Edit(found.start(), found.end(), self.paths.get(found[1], found[0]) if found[1] else b"<")
+            for found in _PLACEHOLDER.finditer(data)
+        ]
+
+    def restore_text(self, text: str) -> str:
+        """Text with this machine's paths in place of placeholders."""
+        if "<" not in text:
+            return text
+        data = to_bytes(text)
+        return to_text(apply(data, self.restore(data)))
+
+    def made_by_tempfile(self, data: bytes) -> list[str]:
+        """The files and folders named in `data` that bear tempfile's marks: private, with a random name."""
+        pattern = re.escape(self.paths[b"tmp"]) + rb"/(?!pytest-of-)[\w.-]*%s[\w.-]*" % RANDOM_NAME
+        paths: list[str] = []
+        for path in dict.fromkeys(re.findall(pattern, data)):
+            try:
+                mode = os.lstat(path).st_mode
+            except OSError:
+                continue
+            if stat.S_IMODE(mode) == (0o700 if stat.S_ISDIR(mode) else 0o600):
+                paths.append(to_text(path))
+        return paths

@@ -1,0 +1,1 @@
+"""Cassettes on disk: names, reading, saving, pending captures, amendments and journals."""

@@ -1,0 +1,159 @@
+"""The one road in: read, parse, check the seal."""
+
+import datetime as dt
+import difflib
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from .._base import clock, files
+from .._base.text import as_utf8, printable, shell_word
+from ..errors import Malformed, Missing, NoCassette, Unreadable, Untrusted
+from ..format import decoding, line_reader, yaml_reader
+from ..model import Cassette
+from ..redaction.machine_paths import Places
+from ..settings import Settings, load_settings
+from . import names
+from .capture_commands import capture_again
+
+_OURS = re.compile(
+    rb"""(?m)^(?:["']?fieldtape["']? *:|# Captured from the real thing by fieldtape)"""
+    rb"""|"fieldtape": *"?\d|\A(?:---\s++)?\{ *fieldtape:|,\s++fieldtape: ['"]?\d++['"]?,"""
+)
+_LARGEST_REMEMBERED, _MOST_REMEMBERED = 2**15, 128
+_remembered: dict[tuple[object, ...], Cassette] = {}
+
+
+def load(name: names.Name) -> Cassette:
+    """Load a cassette by name or path.
+
+    Raises `Untrusted` if it was edited, or typed without a claim, and `Unreadable` if it cannot be read.
+    """
+    settings = load_settings()
+    # Never a remembered one: the caller may change what it is given.
+    cassette, _ = read_with_document(names.locate_existing(name, settings), settings, to_rewrite=False)
+    return trusted(cassette, settings)
+
+
+def read(path: Path, settings: Settings) -> Cassette:
+    """Read a cassette, whatever its seal says."""
+    try:
+        content = files.content(path, min(settings.max_file, _LARGEST_REMEMBERED))
+    except (OSError, Malformed):
+        return read_with_document(path, settings, to_rewrite=False)[0]
+    # Tests share small cassettes. The same bytes are the same cassette, unless they stand for this
+    # machine's paths.
+    key = content, path, settings.dir, settings.root, settings.max_depth
+    if not (cassette := _remembered.get(key)):
+        cassette = read_with_document(path, settings, to_rewrite=False, content=content)[0]
+        if cassette.trust == "sealed" and b"<path:" not in content:
+            if len(_remembered) >= _MOST_REMEMBERED:
+                _remembered.clear()
+            _remembered[key] = cassette
+    return cassette
+
+
+def read_with_document(
+    path: Path, settings: Settings, *, to_rewrite: bool = True, content: bytes = b""
+) -> tuple[Cassette, decoding.Document]:
+    """Read a cassette, and if it is one of ours, also give it as it is stored."""
+    try:
+        content = content or files.content(path, settings.max_file)
+        name, places = names.name_of(path, settings), Places(settings.root)
+        if not to_rewrite and content.startswith(decoding.BANNER):
+            parsed, content = line_reader.read(content, settings.max_depth), b""  # a large file is not kept
+            with suppress(Malformed):
+                document = decoding.check_whole(parsed or "")
+                if (
+                    cassette := decoding.decode(document, name, path, places, as_written=True)
+                ).trust == "sealed":
+                    return cassette, document
+            content = files.content(path, settings.max_file)
+        if not says_ours(content):
+            from .. import foreign
+
+            return foreign.read(content, name, path, settings), {}
+        parsed, content = yaml_reader.parse(content, settings.max_depth, to_rewrite=to_rewrite), b""
+        document = decoding.check_whole(parsed)
+        return decoding.decode(document, name, path, places), document
+    except (FileNotFoundError, NotADirectoryError):
+        raise missing(path, settings) from None
+    except OSError as error:
+        cause = (error.strerror or str(error)).lower()
+        raise Unreadable(_shown(path, settings), cause, "Check the file and its permissions.", True) from None
+    except Malformed as error:
+        unreadable = Unreadable(_shown(path, settings), printable(str(error)), error.fix, error.precious)
+        unreadable.is_no_cassette = isinstance(error, NoCassette)
+        raise unreadable from None
+
+
+def says_ours(content: bytes) -> bool:
+    """Whether a file has our top-level key or our banner, however damaged the rest."""
+    return bool(_OURS.search(as_utf8(content)))
+
+
+def _shown(path: Path, settings: Settings) -> str:
+    return printable(settings.relative(path))
+
+
+def trusted(cassette: Cassette, settings: Settings) -> Cassette:
+    """Give back a cassette that may back a test: any but an edited one, or a typed one without a claim."""
+    if cassette.trust == "foreign":
+        return cassette
+    return (
+        cassette if cassette.claim and not cassette.claim.fault(clock.now()) else sealed(cassette, settings)
+    )
+
+
+def sealed(cassette: Cassette, settings: Settings) -> Cassette:
+    """Give back a cassette that is as it was captured, and refuse any other."""
+    if cassette.trust == "sealed":
+        return cassette
+    why, fix = distrust(cassette, settings, clock.now())
+    raise Untrusted(f"{_shown(cassette.path, settings)} {why}.\n{fix}")
+
+
+def distrust(cassette: Cassette, settings: Settings, now: dt.datetime) -> tuple[str, str]:
+    """Why an edited or typed cassette is refused, and what to do about it."""
+    command = capture_again(cassette, settings)
+    if cassette.trust == "foreign":
+        return (
+            f"is {cassette.format}'s, and is never changed",
+            f"Import it first: fieldtape import {shell_word(_shown(cassette.path, settings))}",
+        )
+    if cassette.trust == "edited":
+        why = "was edited: its content no longer matches its seal"
+        return why, f"Restore it from version control, or capture it again: {command}"
+    if cassette.claim and (fault := cassette.claim.fault(now)):
+        return (
+            f"was typed, and its claim does not count: {fault}",
+            f"Mend its `claim`, or capture the real thing: {command}",
+        )
+    return "was typed, not captured: it has no seal", f"Capture the real thing: {command}"
+
+
+def missing(path: Path, settings: Settings, command: str = "") -> Missing:
+    """The error for a cassette that is not there, with the near name and the command that makes it."""
+    words = names.command_words(path, settings)
+    if os.path.exists(names.pending_of(path)):
+        fix = f"A capture of it is pending. Look at it, then run: fieldtape accept {words}"
+        return Missing(_shown(path, settings), ".", fix)
+    from . import journal
+
+    if journal.beside(path):
+        fix = f"Its capture is still going on, or was cut off. To keep what came: fieldtape accept {words}"
+        return Missing(_shown(path, settings), ".", fix)
+    folder = settings.dir if path.is_relative_to(settings.dir) else path.parent
+    siblings = list(path.parent.glob("*.yaml")) if path.parent.is_dir() else []
+    hint = "." if folder.exists() else f". The folder {printable(str(folder))} does not exist."
+    for found in (siblings, names.cassette_files(folder) if folder == settings.dir else ()):
+        by_stem = {file.stem.lower(): file for file in found if not names.is_pending(file) and file != path}
+        if near := difflib.get_close_matches(path.stem.lower(), by_stem, 1):
+            hint = f". The nearest name is {printable(names.name_of(by_stem[near[0]], settings))}."
+            break
+    command = (
+        command
+        or f"fieldtape capture run {words} -- COMMAND\n  (or another capture command, or capture.record)"
+    )
+    return Missing(_shown(path, settings), hint, f"To record it:\n  {command}")

@@ -1,0 +1,147 @@
+"""`fieldtape audit`."""
+
+import datetime as dt
+import os
+import sys
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+from ...cassettes._base import clock
+from ...cassettes._base.quantities import count, parse_duration, parse_time
+from ...cassettes._base.text import suggestion
+from ...cassettes.settings import Settings, load_settings
+from ...replay.audit.formats import FORMATS
+from ...replay.audit.ledger import RULES
+from .. import completion, options
+from ..output.terminal import out, progress, say
+
+_FAILING = ",".join(name for name, rule in RULES.items() if rule.fails)
+
+
+def _rules(text: str) -> frozenset[str]:
+    rules = {rule.strip().lower() for rule in text.split(",") if rule.strip()} - {"none"}
+    for rule in rules - RULES.keys():
+        raise ValueError(
+            f"there is no rule {rule!r}.{suggestion(rule, RULES)} The rules are {', '.join(RULES)}"
+        )
+    return frozenset(rules)
+
+
+def _complete_rules(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    before, comma, last = typed.rpartition(",")
+    return [before + comma + rule for rule in (*RULES, "none") if rule.startswith(last)]
+
+
+@click.command("audit")
+@click.argument("places", nargs=-1, metavar="[PATH...]", shell_complete=completion.files)
+@click.option(
+    "--max-age",
+    metavar="AGE",
+    callback=options.checked(parse_duration, keep_text=True),
+    help="The age at which a fixture goes stale, as in 30d.  [default: the max_age setting, or 90d]",
+)
+@click.option(
+    "--as-of",
+    metavar="DATE",
+    callback=options.checked(parse_time),
+    help="Judge ages as of this date, as in 2026-08-25.  [default: now]",
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", *FORMATS], case_sensitive=False),
+    default="text",
+    help="The form of the report.  [default: text]",
+)
+@click.option(
+    "--fail-on",
+    metavar="RULE,...",
+    callback=options.checked(_rules),
+    shell_complete=_complete_rules,
+    help=f"The rules that make it exit 1, or none.  [default: {_FAILING}]",
+)
+@click.option(
+    "--baseline",
+    "old",
+    type=Path,
+    metavar="FILE",
+    shell_complete=completion.files,
+    help="Pass over the findings that this file lists.",
+)
+@click.option(
+    "--write-baseline",
+    "new",
+    type=Path,
+    metavar="FILE",
+    shell_complete=completion.files,
+    help="List today's findings in this file.",
+)
+@options.folder
+def command(
+    places: tuple[str, ...],
+    max_age: str | None,
+    as_of: dt.datetime | None,
+    form: str,
+    fail_on: frozenset[str] | None,
+    old: Path | None,
+    new: Path | None,
+    folder: str | None,
+) -> None:
+    """Name every double in the project: what it replaces, and when it was captured.
+
+    It looks at cassettes, at fakes in test code, and at the application's own boundary calls.
+    It is offline, runs none of your code, and changes nothing.
+
+    \b
+    Example:
+      fieldtape audit
+      fieldtape audit --format html > audit.html
+
+    Exits 1 if a finding fails.
+    """
+    from ...replay.audit import baseline
+    from ...replay.audit.scan import audit
+    from ..output.audit_table import print_ledger
+
+    settings = _settings_for(places, folder)
+    if max_age:
+        settings = replace(settings.with_options(max_age=max_age), max_ages={})
+    if new and places and new.exists():
+        raise click.UsageError(
+            f"{new} would lose the findings of every other path. Leave out the paths, or delete it first."
+        )
+    excused = baseline.read(old) if old and old != new else None
+    ledger = audit(places, settings, as_of or clock.now(), progress)
+    if fail_on is not None:
+        ledger.failing = fail_on
+    if new:
+        baseline.write(new, ledger)
+        say(
+            f"{new}: {count(len(ledger.findings), 'finding')}. Next: fieldtape audit --baseline {new}",
+            label="saved",
+        )
+        excused = baseline.read(new)
+    if excused:
+        baseline.apply(excused, ledger)
+    if form != "text":
+        if report := import_module(f"...replay.audit.formats.{FORMATS[form]}", __package__).render(ledger):
+            out(report)
+    elif ledger.fixtures or ledger.findings or ledger.baselined:
+        print_ledger(ledger)
+    else:
+        where = ", ".join(places) or settings.root
+        say(f"No cassettes or typed doubles in {where}. Next: fieldtape capture run NAME -- COMMAND")
+    sys.exit(ledger.failed)
+
+
+def _settings_for(places: tuple[str, ...], folder: str | None) -> Settings:
+    """This project's settings, unless all that is asked for lies in another."""
+    here = load_settings(folder)
+    paths = [Path(os.path.abspath(place)) for place in places]
+    if paths and all(path.exists() and not path.is_relative_to(here.root) for path in paths):
+        common = Path(os.path.commonpath(paths))
+        return load_settings(folder, start=common if common.is_dir() else common.parent)
+    return here

@@ -1,0 +1,69 @@
+"""`fieldtape capture inbound`."""
+
+import sys
+from typing import Any
+
+import click
+
+from ....capture.commands.common import OneOff
+from ....cassettes._base.quantities import count
+from ....cassettes.store import pending_captures, writing
+from ... import options
+from ...output.terminal import out, say
+from .shared import captures, destination
+
+
+@click.command("inbound")
+@destination
+@click.option(
+    "--port", type=options.number(0, 65535), metavar="P", help="Listen on this port. 0 picks a free one."
+)
+@click.option("--host", metavar="ADDRESS", help="Listen on this address.  [default: 127.0.0.1]")
+@click.option("--forward", metavar="URL", help="Pass each request on to the real app, and its answer back.")
+@click.option("--lines", is_flag=True, help="Read one message a line from stdin.")
+@click.option("--count", type=options.number(1), metavar="N", help="Stop once N messages are kept.")
+@click.option("--distinct", is_flag=True, help="Keep one message for each shape.")
+@click.option("--no-mask", is_flag=True, help="Keep phone numbers and e-mail addresses as they are.")
+@captures(refuses=["via", "takes"], at_timeout="keep what came")
+def command(capture: OneOff, **given: Any) -> None:
+    """Store the messages that arrive, until Ctrl-C, as the cassette NAME.
+
+    \b
+    Example:
+      fieldtape capture inbound whatsapp --port 9000 --forward http://127.0.0.1:8000
+      ssh box tail -f inbound.log | fieldtape capture inbound whatsapp --lines --distinct
+
+    Exits 0 once saved, and 1 if the capture is left pending.
+    """
+    from ....capture.commands.inbound import Arrivals, capture_inbound
+    from ....cassettes._base import posix
+
+    posix.require("Capturing inbound messages")
+    arrivals = Arrivals(**given)
+    if arrivals.lines == (arrivals.port is not None):
+        raise click.UsageError("Choose one way in: --port P or --lines.")
+    if arrivals.lines and (arrivals.host or arrivals.forward):
+        raise click.UsageError("--host and --forward go with --port, not with --lines.")
+    sealed, settings = capture_inbound(capture, arrivals, _report), capture.settings
+    facts = [count(len(sealed.messages), "message")]
+    placeholders = {each for message in sealed.messages for each in message.redacted}
+    for kind, done in (("secret:", "redacted"), ("mask:", "masked")):
+        if found := sorted(each.removeprefix(kind) for each in placeholders if each.startswith(kind)):
+            facts.append(f"{done} {', '.join(found[:8])}" + f" and {len(found) - 8} more" * (len(found) > 8))
+    say(f"{settings.relative(sealed.path)}: {'; '.join(facts)}", label="saved")
+    if sealed.pending:
+        say(
+            pending_captures.pending_notice(writing.Saved(sealed.path, (), sealed.pending), settings),
+            label="pending",
+        )
+        sys.exit(1)
+
+
+def _report(label: str, text: str) -> None:
+    if label == "listening":
+        out(text)
+        say(f"Listening on {text}. Ctrl-C ends the capture, and keeps all that came.")
+    elif label in ("got", "new"):
+        say(f"{label} {text}")
+    else:
+        say(text, label=label)

@@ -1,0 +1,66 @@
+"""What a capture prints: the real thing's output as it comes, and then what was stored."""
+
+import os
+import sys
+from contextlib import suppress
+
+from ....cassettes._base.quantities import count
+from ....cassettes.kinds import KINDS
+from ....cassettes.settings import Settings
+from ....cassettes.store import pending_captures, writing
+from ...output.terminal import say
+
+_MOST_LISTED = 10
+
+
+def report(saved: writing.Saved, settings: Settings) -> None:
+    """Say what was stored and what will surprise a parser, and exit 1 if it is pending."""
+    shown, notes = settings.relative(saved.path), list[str]()
+    for number, interaction in enumerate(saved.interactions):
+        kind = KINDS[interaction.kind]
+        size = sum(len(interaction.stream(channel)) for channel in kind.streams if channel != kind.input)
+        facts = [kind.result(interaction), count(size, "byte"), interaction.source.label]
+        if "watched" in interaction.outcome:
+            rows = f" ({count(len(interaction.rows), 'row')})" if interaction.rows else ""
+            facts.append(f"{count(len(interaction.files), 'watched file')} changed{rows}")
+        if secrets := sum(each.startswith("secret:") for each in interaction.redacted):
+            facts.append(f"{count(secrets, 'secret')} redacted")
+        if number < _MOST_LISTED:
+            say(f"{shown}: {', '.join(facts)}", label="saved")
+        for surprise in kind.surprises(interaction):
+            if surprise not in notes and len(notes) < _MOST_LISTED:
+                notes.append(surprise)
+                say(surprise, label="note")
+    if len(saved.interactions) > _MOST_LISTED:
+        say(f"{shown}: {count(len(saved.interactions), 'call')} in all", label="saved")
+    if saved.pending:
+        say(pending_captures.pending_notice(saved, settings), label="pending")
+        sys.exit(1)
+
+
+class Echo:
+    """Shows output as it comes. A reader that leaves does not cut the capture short."""
+
+    def __init__(self) -> None:
+        self._mid_line = False
+
+    def __enter__(self) -> "Echo":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._mid_line:
+            say("")
+
+    def show(self, channel: str, data: bytes) -> None:
+        """Write to stdout or stderr."""
+        if not data:
+            return
+        stream = sys.stdout if channel == "stdout" else sys.stderr
+        try:
+            stream.buffer.write(data)
+            stream.buffer.flush()
+        except OSError:
+            with suppress(OSError):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        if channel == "stderr" or stream.isatty():
+            self._mid_line = not data.endswith(b"\n")

@@ -1,0 +1,97 @@
+"""The name and the options that every `capture` command takes."""
+
+import functools
+import os
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ....capture.commands.common import OneOff
+from ....cassettes._base.quantities import parse_duration
+from ....cassettes.settings import Settings, load_settings, split_words
+from ....cassettes.store import names, writing
+from ... import completion, options
+from ...output.terminal import stop_on_signals
+from .output import report
+
+
+def _prefix(text: str) -> None:
+    if not split_words(text):
+        raise ValueError("it is empty; write a prefix such as 'ssh host' or 'docker exec -i name'")
+
+
+def _destination(name: str, settings: Settings) -> Path:
+    path = Path(os.path.abspath(name))
+    completed_by_the_shell = name.endswith(".yaml") and path.is_relative_to(settings.dir)
+    return names.file_of(names.name_of(path, settings) if completed_by_the_shell else name, settings)
+
+
+destination = click.argument("name", shell_complete=completion.settled)
+
+
+def _options(refused: Collection[str], at_timeout: str) -> options.Decorator:
+    return options.together(
+        click.option(
+            "--via",
+            metavar="PREFIX",
+            callback=options.checked(_prefix, keep_text=True),
+            shell_complete=completion.targets,
+            hidden="via" in refused,
+            help="Do it inside a target: a prefix such as 'ssh host', or a name from the targets setting.",
+        ),
+        click.option(
+            "--timeout",
+            "--max-time",
+            "timeout",
+            metavar="S",
+            callback=options.checked(options.seconds),
+            help=f"Stop after this many seconds, and {at_timeout}.",
+        ),
+        click.option(
+            "--takes",
+            type=options.number(1, 1000),
+            default=1,
+            metavar="N",
+            hidden="takes" in refused,
+            help="Do it N times, as separate takes.  [default: 1]",
+        ),
+        click.option("--add", is_flag=True, help="Append to the cassette, and keep what it holds."),
+        options.secrets,
+        click.option(
+            "--max-age",
+            metavar="AGE",
+            callback=options.checked(parse_duration, keep_text=True),
+            help="The age at which it goes stale, as in 30d.  [default: the project's]",
+        ),
+        click.option("--note", metavar="TEXT", help="A note to keep in the cassette."),
+        click.option(
+            "--do-not-repeat",
+            is_flag=True,
+            help="Mark it as having real effects, so that verify and refresh skip it unless it is named.",
+        ),
+        options.folder,
+    )
+
+
+def captures(*, refuses: Collection[str] = (), at_timeout: str = "store nothing") -> options.Decorator:
+    """Give a command the shared options. It gets a `OneOff` in their place, and what it saves is reported.
+
+    Options that it `refuses` are left out of its help, and still read, so that it can say what to do instead.
+    """
+
+    def decorate(function: Callable[..., writing.Saved | None]) -> Callable[..., None]:
+        @functools.wraps(function)
+        def command(name: str, folder: str | None, **given: Any) -> None:
+            settings = load_settings(folder)
+            stop_on_signals()
+            shared = {key: given.pop(key) for key in ("via", "timeout", "add", "secrets", "takes")}
+            head = {key: given.pop(key) for key in ("max_age", "note", "do_not_repeat")}
+            capture = OneOff(_destination(name, settings), settings, head=head, **shared)
+            if saved := function(capture, **given):
+                report(saved, settings)
+
+        return _options(refuses, at_timeout)(command)
+
+    return decorate

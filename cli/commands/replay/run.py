@@ -1,0 +1,88 @@
+"""`fieldtape replay run`."""
+
+import os
+import sys
+from typing import Any
+
+import click
+
+from ....cassettes._base.text import shorten
+from ....cassettes.errors import Unused
+from ....cassettes.settings import load_settings
+from ... import options
+from ...output.terminal import say
+
+_MOST_NAMED = 20
+
+
+@click.command("run")
+@options.name
+@options.program("PROGRAM")
+@options.reach
+@options.watch("Apply the recorded changes to this file or folder. Repeatable.")
+@options.playing
+@click.option("--repeat", is_flag=True, help="Let the last of equal recordings answer again.")
+@click.option("--max-calls", type=options.number(1), metavar="N", help="End a loop after this many calls.")
+@options.folder
+def command(
+    name: str,
+    argv: tuple[str, ...],
+    folder: str | None,
+    repeat: bool,
+    pace: float,
+    take: int,
+    faults: Any,
+    **given: Any,
+) -> None:
+    """Run PROGRAM for real, with its commands and HTTP served from the cassette NAME.
+
+    \b
+    Example:
+      fieldtape replay run triage -- node app.js
+
+    The cassette says what to stand in for, so no option is needed. Exits with PROGRAM's status, or 1 if
+    a call had no recording.
+    """
+    from ....capture.child_programs import foreground
+    from ....cassettes.kinds import KINDS
+    from ....replay.player import Player, load_all
+
+    settings = load_settings(folder).with_options(**given)
+    player = Player(load_all([name], settings), settings, repeat=repeat, pace=pace, take=take, faults=faults)
+    for notice in player.stale:
+        say(notice, label="warning")
+    recordings = player.unused
+    for path in dict.fromkeys(
+        root.get("path") for each in recordings for root in each.outcome.get("watched", ())
+    ):
+        if not settings.watch:
+            say(f"the recording has changes to {path}, which are applied only with --watch", label="note")
+    status, reach, survivors = foreground.run(argv, player)
+    if survivors:
+        say(
+            f"{argv[0]} left process {survivors[0]} running. Its later calls are not served, "
+            "and its commands are real.",
+            label="warning",
+        )
+    if miss := player.take_misses():
+        say(options.as_flags(str(miss)), label="error")
+        sys.exit(1)
+    try:
+        notices = player.unused_notices()
+    except Unused as error:
+        say(str(error), label="error")
+        notices, status = [], status or 1
+    if player.remark:
+        say(player.remark, label="note")
+    for notice in notices:
+        say(notice, label="warning")
+    for recording in player.unused[:_MOST_NAMED] if notices else ():
+        title = shorten(KINDS[recording.kind].title(recording.request), 100)
+        is_itself = recording.argv and os.path.basename(recording.argv[0]) == os.path.basename(argv[0])
+        why = (
+            "PROGRAM itself is always real; only what it calls is served"
+            if is_itself
+            else reach.why_unplayed(recording)
+        )
+        say(f"  never played: {title}\n    {why}")
+    sys.exit(status)

@@ -1,0 +1,64 @@
+"""`fieldtape replay serve`."""
+
+import sys
+import threading
+from contextlib import suppress
+from importlib.util import find_spec
+from typing import Any
+
+import click
+
+from ....cassettes.errors import Miss
+from ....cassettes.settings import load_settings
+from ... import options
+from ...output.terminal import out, say, stop_on_signals
+
+
+@click.command("serve")
+@options.name
+@click.option(
+    "--port",
+    type=options.number(0, 65535),
+    default=0,
+    metavar="P",
+    help="Listen on this port. 0 picks a free one.  [default: 0]",
+)
+@options.playing
+@options.folder
+def command(
+    name: str, port: int, folder: str | None, pace: float, take: int, faults: Any, **given: Any
+) -> None:
+    """Serve the HTTP of the cassette NAME on loopback, until Ctrl-C. Its URL is the first line of stdout.
+
+    \b
+    Example:
+      fieldtape replay serve checkout --port 8080
+
+    Equal requests play in recorded order, and the last then repeats. Exits 1 if a request had no recording.
+    """
+    from ....cassettes._base import posix
+    from ....replay.http_server import Server
+    from ....replay.player import Player, load_all
+
+    posix.require("Serving a cassette")
+    settings, misses = load_settings(folder).with_options(**given), list[Miss]()
+    player = Player(load_all([name], settings), settings, repeat=True, pace=pace, take=take, faults=faults)
+
+    def missed(miss: Miss) -> None:
+        misses.append(miss)
+        say(str(miss), label="error")
+
+    stop_on_signals()
+    server = Server(player, port, missed)
+    try:
+        with suppress(KeyboardInterrupt):
+            out(server.url)
+            for notice in player.stale:
+                say(notice, label="warning")
+            say(f"Standing in for {', '.join(server.origins)}. Use that URL as a base URL, or as a proxy.")
+            if find_spec("trustme") and any(each.startswith("https:") for each in server.origins):
+                say(f"As a proxy for HTTPS, it signs with the authority in {server.authority.bundle}")
+            threading.Event().wait()
+    finally:
+        server.close()
+    sys.exit(1 if misses else 0)

@@ -1,0 +1,41 @@
+"""Input on a terminal: lines match as the program would read them, and ^D is its end."""
+
+from typing import Any
+
+from ...cassettes.kinds import Kind
+from ...cassettes.model import Event, Facts
+from ..matching.index import Candidate, Index
+from .stream import Follower
+
+
+class TerminalFollower(Follower):
+    """A person presses Enter where pexpect sends a line feed, and may type a password a key at a time."""
+
+    # `capture run --pty --stdin` ends its input with ^D, and cannot tell whether the program wanted that.
+    awaits_end = False
+
+    def __init__(
+        self, candidate: Candidate, kind: Kind, request: Facts, index: Index, shared: dict[str, Any]
+    ) -> None:
+        super().__init__(candidate, kind, request, index, shared)
+        self._expected = self._expected.replace(b"\r", b"\n")
+        self._has_end = any(event[1:] == (kind.input, b"") for event in self._events)
+        self._saw_end = False
+
+    def hear(self, sent: bytearray, *, ended: bool) -> None:
+        """A line that differs so far may yet turn out to match."""
+        keys = sent.replace(b"\r", b"\n")
+        if self._has_end and keys.count(b"\x04") > self._expected.count(b"\x04"):
+            keys, self._saw_end = keys.rstrip(b"\x04"), True
+        super().hear(keys, ended=ended or self._saw_end)
+        if (
+            self.lost
+            and not ended
+            and not self.has_all_input
+            and not keys.endswith((b"\n", b"\x03", b"\x04"))
+        ):
+            self.lost = False
+
+    def next_event(self, *, ended: bool) -> Event | None:
+        """^D counts as the end of the input."""
+        return super().next_event(ended=ended or self._saw_end)

@@ -1,0 +1,72 @@
+"""A tape's faults at work: each puts a derived recording in the place of a real one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from ...capture.tape.active import Tape
+from ...capture.tape.call import Asked, Call
+from ...cassettes._base.text import printable, shorten
+from ...cassettes.errors import Unused
+from ...cassettes.kinds import KINDS
+from ..matching.index import Candidate, Index
+from . import derive
+from .fault import Fault, Faults, names_of
+
+
+class Striker:
+    """Decides which calls of a tape meet a fault."""
+
+    def __init__(self, faults: Sequence[Fault], tape: Tape, index: Index, *, records: bool) -> None:
+        """`records`: calls that the tape has no recording of are made for real."""
+        self._faults = Faults(faults)
+        self._tape = tape
+        self._index = index
+        self._records = records
+
+    @property
+    def report(self) -> str:
+        """The faults, and how often each has fired."""
+        return self._tape.redactor().shown_text(self._faults.report)
+
+    def struck(self, call: Call[Any], asked: Asked, candidates: list[Candidate]) -> list[Candidate]:
+        """The candidates as a fault makes them, if one strikes this call."""
+        __tracebackhide__ = True
+        cassettes = self._tape.cassettes
+
+        def can(fault: Fault) -> bool:
+            if candidates:
+                return derive.can_change(fault, candidates[0].recording.interaction)
+            # A call that was struck while recording never reached the real thing, so it has no recording.
+            was_in_place = self._records or any(str(fault) in each.faults for each in cassettes)
+            return was_in_place and not fault.needs_a_recording
+
+        if not (fault := self._faults.strike(call.kind.name, list(names_of(call.kind, call.request)), can)):
+            return []
+        self._tape.count_call(call.kind.subject(call.request), is_futile=True)
+        unrecorded = replace(asked.interaction, outcome={"input_left": True})
+        real = [(each, each.recording.interaction) for each in candidates] or [(None, unrecorded)]
+        return [
+            self._index.stand_in(each, derive.derived(fault, recording), cassettes)
+            for each, recording in real
+        ]
+
+    def at_a_tool(self, name: str) -> Fault | None:
+        """The fault that strikes this call of an MCP tool, if any."""
+        if fault := self._faults.strike("tool", [name], lambda _: True):
+            self._tape.count_call(name, is_futile=True)
+        return fault
+
+    def check_that_all_fired(self) -> None:
+        """Raise `Unused` for a fault that never fired."""
+        if not (unfired := self._faults.unfired):
+            return
+        calls = (KINDS[each.kind].title(each.request) for each in self._tape.calls)
+        tools = (f"the tool {name}" for name in self._tape.tool_calls.ran.names)
+        shown = map(self._tape.redactor().shown_text, [*dict.fromkeys([*calls, *tools])][:10] or ["none"])
+        made = (shorten(each, 100) for each in shown)
+        headline = (
+            f"The fault {unfired[0]} never fired, so nothing was tested by it. "
+            "Check its `on`, and that the output is longer than a cut. The calls were:"
+        )
+        raise Unused(printable("\n  ".join([headline, *made]), keep="\n"))

@@ -1,1 +1,0 @@
-"""Inbound messages on their way to the code under test."""

@@ -1,0 +1,274 @@
+"""One test's tape: whether it plays or records, and what there is to say of it afterwards."""
+
+import os
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from ...capture.recorder import Recorder
+from ...capture.tape.active import Tape
+from ...cassettes._base import clock, pytest_session
+from ...cassettes._base.quantities import count, stamp
+from ...cassettes._base.text import printable
+from ...cassettes.errors import FieldtapeError, Missing
+from ...cassettes.kinds import KINDS
+from ...cassettes.model import Cassette, Interaction
+from ...cassettes.settings import Settings
+from ...cassettes.store import capture_commands, freshness, names, pending_captures, reading, writing
+from ..faults.fault import Faults
+from ..player import Player
+from . import cassette_names
+from .marker_options import PLAYING, SETTINGS, Wish
+
+#: A heading of the summary, and a line under it.
+Notice = tuple[str, str]
+
+
+class Taping:
+    """Makes a test's tape for each take, and settles them when the test is over."""
+
+    def __init__(self, item: pytest.Item, mode: str, settings: Settings, to_create: Collection[Path]) -> None:
+        """`to_create` are the named cassettes that were absent when the run began."""
+        self.notices: list[Notice] = []
+        self.wish = wish = Wish.of(item, settings)
+        self._mode = mode
+        self._test = cassette_names.test_id(item, settings)
+        self._settings = settings.with_options(**{key: wish.options.get(key) for key in SETTINGS})
+        into, _, again = os.environ.get(pytest_session.AGAIN, "").partition(os.pathsep)
+        live = [
+            path for path in wish.paths if (str(path) == again if again else self._goes_live(path, to_create))
+        ]
+        if len(live) > 1:
+            absent = " and ".join(map(settings.relative, live))
+            raise FieldtapeError(
+                f"{absent} are all absent, and a test records into one cassette. Capture the others first."
+            )
+        self._cassettes = [self._load(path) for path in wish.paths if path not in live]
+        #: The cassettes that this run is compared with, and not served from.
+        self._verified = self._cassettes if mode == "verify" and not again else []
+        for each in (each for each in self._verified if each.do_not_repeat):
+            self.notices.append(
+                (
+                    "replayed",
+                    f"{settings.relative(each.path)} is not to be repeated, so {self._test} was not verified",
+                )
+            )
+            self._verified = []
+        self._faults = Faults(wish.options.get("faults", ())).every
+        self._player: Player | None = None
+        self._recorder: Recorder | None = None
+        self._recorded: Sequence[Interaction] = ()
+        if live or self._verified:
+            # Tests that share a named cassette each add their calls to it, in whichever worker they run.
+            path = None if self._verified else Path(into) if again else live[0]
+            step, head = (
+                {"pytest": self._test, "shared": not wish.own},
+                {"takes": wish.takes > 1 and wish.takes, "faults": [*map(str, self._faults)]},
+            )
+            if path and not wish.own and (document := writing.extensible(path, settings)):
+                writing.check_takes(document, wish.takes, settings.relative(path))
+            self._recorder = Recorder(path, self._settings, step, head=head, add=not wish.own)
+        self.tape: Tape = self.begin_take(
+            0 if "takes" in wish.options and "take" not in wish.options else wish.options.get("take", 0)
+        )
+
+    @property
+    def is_live(self) -> bool:
+        """Whether the test calls the real thing."""
+        return self._recorder is not None
+
+    def begin_take(self, number: int) -> Tape:
+        """Make the tape for one run of the test."""
+        played = [_only_inbound(each) if each in self._verified else each for each in self._cassettes]
+        if self._recorder:
+            self._recorder.begin_take(number if self.wish.takes > 1 else 0)
+        if played or self._faults:
+            settings = replace(self._settings, on_stale="warn") if self._verified else self._settings
+            options = {key: self.wish.options[key] for key in PLAYING if key in self.wish.options}
+            self._player = Player(played, settings, take=number, fallback=self._recorder, **options)
+            self.notices += (("stale", notice) for notice in self._player.stale)
+        tape = self._player or self._recorder
+        assert tape
+        self.tape = tape
+        return tape
+
+    def end_take(self, outcome: str) -> None:
+        """Look for what a run left unused. `outcome` is passed, failed or skipped."""
+        if self._player and outcome == "passed":
+            self.notices += (
+                ("unused", f"{notice} (in {self._test})") for notice in self._player.unused_notices()
+            )
+
+    def settle(self, outcome: str) -> None:
+        """Save or verify a recording. `outcome` may also be "fell short", of a rate."""
+        if not self._recorder or outcome == "skipped":
+            return
+        if self._verified:
+            self._verify(self._recorder)
+            return
+        # A low rate is a true one, and replaces nothing here. Not so where every call failed, as with a
+        # wrong key.
+        is_first = not self.wish.own or not self._recorder.path.exists()
+        is_sample = (
+            outcome == "fell short"
+            and is_first
+            and not all(KINDS[each.kind].failed(each) for each in self._recorder.so_far())
+        )
+        why = {"failed": "its test failed", "fell short": "its rate is below the floor"}.get(outcome)
+        saved = self._recorder.save(None if is_sample else why)
+        self._recorded = saved.interactions
+        if saved.pending:
+            self.notices.append(("pending", pending_captures.pending_notice(saved, self._settings)))
+        else:
+            calls = count(len(saved.interactions), "call") + f" in {self.wish.takes} takes" * (
+                self.wish.takes > 1
+            )
+            self.notices.append(
+                ("recorded", f"{self._settings.relative(saved.path)}: {calls} from {self._test}")
+            )
+
+    def rate(self, failing: list[int]) -> dict[str, Any]:
+        """The rate of a test whose takes have all run."""
+        passed, dates = (
+            self.wish.takes - len(failing),
+            [each.captured_at for each in self._cassettes if each.captured_at],
+        )
+        return {
+            "test": self._test,
+            "passed": passed,
+            "takes": self.wish.takes,
+            "at_least": self.wish.at_least,
+            "holds": passed >= self.wish.at_least,
+            "failing": failing,
+            "source": "live" if self.is_live else "recorded",
+            "date": f"{clock.now() if self.is_live else min(dates, default=clock.now()):%Y-%m-%d}",
+            "models": self._models() or sorted({each.source.label for each in self._interactions()})[:3],
+        }
+
+    def used(self) -> dict[str, Any]:
+        """The cassettes and the models of the test, for the run's report."""
+        now = clock.now()
+        cassettes = [
+            {
+                "path": self._settings.relative(each.path),
+                "status": freshness.status(each, self._settings, now),
+                "replaces": each.replaces,
+                "captured_at": each.captured_at and stamp(each.captured_at),
+                "age_days": each.captured_at and (now - each.captured_at).days,
+                "takes": each.takes,
+            }
+            for each in (*self._cassettes, *self._saved())
+        ]
+        return {
+            "test": self._test,
+            "source": "live" if self.is_live else "recorded",
+            "models": self._models(),
+            "cassettes": cassettes,
+        }
+
+    def _saved(self) -> list[Cassette]:
+        saved = self._recorder and self._recorder.saved
+        return [reading.read(saved.path, self._settings)] if saved else []
+
+    def _interactions(self) -> list[Interaction]:
+        played = (
+            each
+            for cassette in self._cassettes
+            if cassette not in self._verified
+            for each in cassette.interactions
+        )
+        return [*played, *(self._recorded or (self._recorder.so_far() if self._recorder else ()))]
+
+    def _models(self) -> list[str]:
+        return sorted(
+            {each.model.name for each in self._interactions() if each.model and each.model.answered}
+        )
+
+    def _verify(self, recorder: Recorder) -> None:
+        from ..drift import report
+        from ..drift.checking import unreached
+        from ..drift.comparison import compare
+
+        old = [
+            each for cassette in self._verified for each in cassette.interactions if each.kind != "inbound"
+        ]
+        new = writing.as_if_stored(recorder.interactions(), recorder.knowing_redactor, self._settings)
+        self._recorded = new
+        files = " and ".join(self._settings.relative(each.path) for each in self._verified)
+        if cause := unreached(old, new):
+            raise FieldtapeError(printable(f"{files} could not be verified. {cause}"))
+        if old and not new:
+            raise FieldtapeError(
+                printable(f"{files} could not be verified: the test made none of its calls.")
+            )
+        verdict, changes = compare(old, new, self._settings, calls_count=False)
+        self.notices.append((verdict, f"{files} (in {self._test})"))
+        if verdict == "shape":
+            headline = printable(f"The real thing no longer has the shape of {files}:")
+            raise FieldtapeError("\n".join([headline, *report.lines(changes), "Next: fieldtape refresh"]))
+
+    def _goes_live(self, path: Path, to_create: Collection[Path]) -> bool:
+        if self._mode in ("replay", "verify"):
+            return False
+        if path != self.wish.own:
+            return path in to_create or not path.exists()
+        if self._mode == "record" or not path.exists():
+            return True
+        cassette = reading.read(path, self._settings)
+        is_stale = freshness.status(cassette, self._settings, clock.now()) == "stale"
+        return (is_stale and self._mode == "stale") or (
+            cassette.is_verified and cassette.takes < self.wish.takes
+        )
+
+    def _load(self, path: Path) -> Cassette:
+        settings = self._settings
+        try:
+            cassette = reading.trusted(reading.read(path, settings), settings)
+        except Missing:
+            raise reading.missing(
+                path, settings, capture_commands.pytest_command(self._test, "missing")
+            ) from None
+        if names.pending_of(path).exists():
+            waiting = writing.Saved(names.pending_of(path), (), "an earlier capture was held back")
+            self.notices.append(("pending", pending_captures.pending_notice(waiting, settings)))
+        if message := self.wish.case.get("message"):
+            kept = [each for each in cassette.interactions if each.kind != "inbound"]
+            cassette = replace(cassette, interactions=(*kept, *[message] * (path == self.wish.case["path"])))
+        elif (case := self.wish.case.get("case")) and path == self.wish.case["path"]:
+            cassette = replace(
+                cassette,
+                interactions=tuple(
+                    each for each in cassette.interactions if each.request.get("case") == case
+                ),
+            )
+        if cassette.takes < self.wish.takes and any(each.kind != "inbound" for each in cassette.interactions):
+            again = (
+                capture_commands.pytest_command(self._test, "missing")
+                if path == self.wish.own
+                else f"capture it again with --takes {self.wish.takes}"
+            )
+            raise FieldtapeError(
+                f"{settings.relative(path)} has {count(cassette.takes, 'take')}, "
+                f"and the test needs {self.wish.takes}. "
+                f"A rate needs separate real runs, so none is repeated.\nNext: {again}"
+            )
+        if self._mode == "record" and not self.wish.case:
+            self.notices.append(
+                (
+                    "replayed",
+                    f"{settings.relative(path)} is named, and --fieldtape replaces only a test's own",
+                )
+            )
+        if any(each.test == self._test for each in cassette.interactions):
+            mine = tuple(each for each in cassette.interactions if each.test in (None, self._test))
+            return replace(cassette, interactions=mine)
+        return cassette
+
+
+def _only_inbound(cassette: Cassette) -> Cassette:
+    return replace(
+        cassette, interactions=tuple(each for each in cassette.interactions if each.kind == "inbound")
+    )

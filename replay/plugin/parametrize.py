@@ -1,0 +1,102 @@
+"""One pytest case for each recording."""
+
+import inspect
+import os
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import pytest
+
+from ...capture.tape import stack
+from ...cassettes.errors import FieldtapeError
+from ...cassettes.format.golden_set import Case
+from ...cassettes.model import Cassette, Interaction
+from ...cassettes.protocols import framing
+from ...cassettes.protocols.loose_json import Loose
+from ...cassettes.protocols.models import ModelCall
+from ...cassettes.settings import load_settings
+from ...cassettes.store import names, reading
+from ..player import Player
+
+TestT = TypeVar("TestT", bound=Callable[..., Any])
+
+
+def each_message(name: names.Name) -> Callable[[TestT], TestT]:
+    """Run a test once for each inbound message of a cassette, which it gets as `message`.
+
+    The test has a tape, whose `inbound` is that one message. A `fieldtape` marker adds cassettes for its
+    own calls.
+    """
+
+    def cases(cassette: Cassette) -> list[tuple[str, Any, dict[str, Any]]]:
+        numbered = enumerate(cassette.interactions)
+        return [(str(number), each, {"message": each}) for number, each in numbered if each.kind == "inbound"]
+
+    return _parametrized(name, "message", cases)
+
+
+class RecordedCase(Case):
+    """A case of a golden set, in a test."""
+
+    @property
+    def answer(self) -> ModelCall:
+        """What the model answered, in the take that is running. Reading it counts as playing it."""
+        tape = stack.current()
+        recordings = (each for cassette in (tape.cassettes if tape else ()) for each in cassette.interactions)
+        found = next((each for each in recordings if _id_of(each) == self.id), None)
+        if tape and not tape.offline and not found:
+            pytest.skip("case.answer is a recorded answer, and this run is live")
+        if not isinstance(tape, Player) or not found or not found.model:
+            raise FieldtapeError(
+                f"The case {self.id} has no recorded answer here. Read it inside its test, on replay."
+            )
+        tape.count_as_played(found)
+        return found.model
+
+
+def each_case(name: names.Name) -> Callable[[TestT], TestT]:
+    """Run a test once for each case of a cassette from `capture model --cases`, which it gets as `case`.
+
+    Its tape holds that case's call alone. Add `fieldtape(takes=N, at_least=K)` for a rate for each case.
+    """
+
+    def cases(cassette: Cassette) -> list[tuple[str, Any, dict[str, Any]]]:
+        lines = {
+            _id_of(each): each.request["case"] for each in cassette.interactions if "case" in each.request
+        }
+        return [
+            (id, RecordedCase(id, Loose(framing.json_value(line)).value or {}), {"case": line})
+            for id, line in lines.items()
+        ]
+
+    return _parametrized(name, "case", cases)
+
+
+def _id_of(recording: Interaction) -> str:
+    return Loose(framing.json_value(recording.request.get("case", "")))["id"].json
+
+
+def _parametrized(
+    name: names.Name, argument: str, cases: Callable[[Cassette], list[tuple[str, Any, dict[str, Any]]]]
+) -> Callable[[TestT], TestT]:
+    def decorate(test: TestT) -> TestT:
+        try:
+            settings = load_settings(start=os.path.dirname(inspect.getfile(inspect.unwrap(test))))
+            path = names.locate_existing(name, settings)
+            found = cases(reading.trusted(reading.read(path, settings), settings))
+            if not found:
+                raise FieldtapeError(
+                    f"{settings.relative(path)} holds no {argument}s. `fieldtape show` says what it holds."
+                )
+            given = [(label, value, {"path": path, **more}) for label, value, more in found]
+        except FieldtapeError as error:  # one failing test, and not a module that cannot be collected
+            given = [("unreadable", None, {"error": error})]
+        params = [
+            pytest.param(value, id=label, marks=pytest.mark.fieldtape(_case=case))
+            for label, value, case in given
+        ]
+        if argument not in inspect.signature(test).parameters:
+            raise FieldtapeError(f"{test.__name__} must take the argument `{argument}`.")
+        return pytest.mark.parametrize(argument, params)(test)
+
+    return decorate

@@ -1,0 +1,75 @@
+"""`--fieldtape-prune`: delete the cassettes that no test uses, after a run that proves it."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from ...cassettes._base import clock
+from ...cassettes.errors import Unreadable
+from ...cassettes.settings import load_settings
+from ...cassettes.store import reading
+from ..audit.orphans import is_a_tests_own
+from ..audit.scan import audit
+from ..audit.walk import project_files
+
+_NARROWING = (
+    "keyword",
+    "deselect",
+    "lf",
+    "stepwise",
+    "ignore",
+    "ignore_glob",
+    "collectonly",
+    "setuponly",
+    "setupplan",
+)
+
+
+class Pruner:
+    """Runs where the session ends, which under xdist is not where the tests were collected."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self._settings = load_settings(start=config.rootpath)
+        self._unclaimed: set[str] = set()
+        self.notices: list[tuple[str, str]] = []
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        """Hear of the files that lie among a test file's own cassettes, and belong to none of its tests."""
+        self._unclaimed.update(getattr(report, "fieldtape_unclaimed", ()))
+
+    def pytest_sessionfinish(self, exitstatus: int) -> None:
+        """Prune, or say why not."""
+        if why_not := "the run was not green" if exitstatus else self._narrowed():
+            self.notices.append(("unused", f"Nothing was pruned, because {why_not}."))
+            return
+        settings = self._settings
+        ledger = audit([], settings, clock.now())
+        orphans = {finding.path for finding in ledger.findings if finding.rule == "orphan"}
+        for path in sorted(orphans | set(filter(self._is_a_tests_own, self._unclaimed))):
+            (settings.root / path).unlink(missing_ok=True)
+            self.notices.append(("pruned", path))
+        self.notices = self.notices or [("pruned", "nothing: every cassette may be in use")]
+
+    def _narrowed(self) -> str | None:
+        config, settings = self._config, self._settings
+        typed = any(re.match(r"-[qvxsl]*m", argument) for argument in config.invocation_params.args)
+        if typed or any(config.getoption(option, None) for option in _NARROWING):
+            return "an option left tests out"
+        places = [Path(config.invocation_params.dir, argument).resolve() for argument in config.args]
+        if config.args_source != config.ArgsSource.TESTPATHS:
+            tests = (
+                file.resolve()
+                for file in project_files(settings)
+                if file.match("test_*.py") or file.match("*_test.py")
+            )
+            if not all(any(map(file.is_relative_to, places)) for file in tests):
+                return "only some of the tests were named"
+        return None
+
+    def _is_a_tests_own(self, path: str) -> bool:
+        try:
+            return is_a_tests_own(reading.read(self._settings.root / path, self._settings))
+        except Unreadable:
+            return False

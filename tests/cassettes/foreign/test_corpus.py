@@ -1,0 +1,35 @@
+"""Public cassettes of other tools, read in place. Set FIELDTAPE_CORPUS to a folder with an INDEX.tsv."""
+
+import csv
+import os
+from pathlib import Path
+
+import pytest
+
+from fieldtape import cassettes
+from fieldtape.cassettes.foreign.exchange import date_in
+
+CORPUS = Path(os.environ.get("FIELDTAPE_CORPUS") or Path(__file__).parents[4] / "shared/corpus")
+INDEX = CORPUS / "INDEX.tsv"
+ROWS = list(csv.DictReader(INDEX.read_text().splitlines(), delimiter="\t")) if INDEX.exists() else []
+
+
+@pytest.mark.parametrize("row", ROWS, ids=lambda row: row["file"])
+def test_the_count_and_the_date_or_a_right_refusal(row):
+    folder = row["file"].partition("/")[0]
+    if folder == "lookalike":
+        with pytest.raises(cassettes.Unreadable, match="looks like a vcrpy cassette"):
+            cassettes.load(CORPUS / row["file"])
+        return
+    cassette = cassettes.load(CORPUS / row["file"])
+    assert len(cassette.interactions) == int(row["interactions"])
+    assert folder.startswith((cassette.format, "llm-"))
+    assert not any(
+        each.body.startswith((b"\x1f\x8b", b'["1f8b', b"89504e47")) for each in cassette.interactions
+    )
+    if row["first_date_header"]:
+        assert date_in(cassette.interactions[0].headers["date"]) == date_in(row["first_date_header"])
+    if date := row["first_recorded_at"] or row["first_date_header"]:
+        assert abs(cassette.interactions[0].captured_at - date_in(date)).total_seconds() < 1
+    if folder.startswith("llm-") and "bedrock" not in row["file"]:
+        assert cassette.interactions[-1].model.text
