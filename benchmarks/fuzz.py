@@ -79,7 +79,8 @@ def saved(name: str, data: bytes) -> Path:
 
 def call(kind: str, request: dict, **streams: bytes) -> Interaction:
     events = tuple(Event(0, *each) for each in streams.items())
-    return Interaction(kind, request, events, {}, UNDATED, Source())
+    asked = KINDS[kind].request_type(**request)
+    return Interaction(kind, asked, events, KINDS[kind].no_outcome, UNDATED, Source())
 
 
 def a_cassette(data: bytes) -> None:

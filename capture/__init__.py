@@ -5,9 +5,21 @@ from typing import TYPE_CHECKING
 from ..cassettes._base.lazy import exports
 
 if TYPE_CHECKING:
+    from ..cassettes.store.writing import Saved
     from .kinds.inbound.tap import tap
-    from .recorder import Recorder, record
+    from .public_tape import Tape
+    from .recorder import record
+    from .tape.options import RecordOptions
 else:
-    __getattr__ = exports(__name__, {".recorder": "Recorder record", ".kinds.inbound.tap": "tap"})
+    __getattr__ = exports(
+        __name__,
+        {
+            "..cassettes.store.writing": "Saved",
+            ".kinds.inbound.tap": "tap",
+            ".public_tape": "Tape",
+            ".recorder": "record",
+            ".tape.options": "RecordOptions",
+        },
+    )
 
-__all__ = ["Recorder", "record", "tap"]
+__all__ = ["RecordOptions", "Saved", "Tape", "record", "tap"]

@@ -1,23 +1,25 @@
-"""A tape's life as a `with` block, an `async with` block or a decorator."""
+"""Open and close a tape, as a `with` block, an `async with` block or a decorator."""
 
 import functools
 import inspect
 from collections.abc import Callable, Generator
 from contextlib import ExitStack
 from types import TracebackType
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from . import kinds
+from .child_programs.environment import ChildEnvironment
+from .public_tape import Tape
 from .tape import stack
-from .tape.active import Tape
+from .tape.active import ActiveTape
 
-TapeT = TypeVar("TapeT", bound=Tape)
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
 
-def begin(tape: Tape) -> None:
+def begin(tape: ActiveTape) -> None:
     """Start sending calls to a tape."""
     tape.count_afresh()
+    tape.children = ChildEnvironment(tape, strict=False)
     if not tape.settings.functions:
         stack.push(tape, kinds.install)
         return
@@ -30,7 +32,7 @@ def begin(tape: Tape) -> None:
         tape.unhook = hooks.pop_all().close
 
 
-def end(tape: Tape) -> None:
+def end(tape: ActiveTape) -> None:
     """Wrap up a tape's calls, and stop sending it more."""
     try:
         if not tape.forked:
@@ -38,24 +40,24 @@ def end(tape: Tape) -> None:
     finally:
         stack.pop(tape)
         tape.unhook()
-        if not tape.forked:
-            tape.end_reach()
+        if tape.children:
+            tape.children.close()
         tape.misses.collect_forks()
 
 
-class Block(Generic[TapeT]):
+class Block:
     """What `capture.record` and `replay.use` return. Each use of it makes a new tape."""
 
-    def __init__(self, make: Callable[[], TapeT]) -> None:
+    def __init__(self, make: Callable[[], ActiveTape]) -> None:
         self._make = make
-        self._tapes: list[TapeT] = []
+        self._tapes: list[ActiveTape] = []
 
-    def __enter__(self) -> TapeT:
+    def __enter__(self) -> Tape:
         __tracebackhide__ = True
         tape = self._make()
         begin(tape)
         self._tapes.append(tape)
-        return tape
+        return Tape(tape)
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
         __tracebackhide__ = True
@@ -71,7 +73,7 @@ class Block(Generic[TapeT]):
         if miss and miss is not error and not isinstance(error, KeyboardInterrupt):
             raise miss
 
-    async def __aenter__(self) -> TapeT:
+    async def __aenter__(self) -> Tape:
         return self.__enter__()
 
     async def __aexit__(

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..cassettes._base.text import to_text
 from ..cassettes.model import Cassette
 from ..cassettes.store.names import READABLE
-from .tape import stack
+from .tape import bypass
 
 _LOG = (
     "log",
@@ -22,7 +22,7 @@ _LOG = (
 )
 
 
-class History:
+class GitDates:
     """A project's git history, read in one call when it is first needed."""
 
     def __init__(self, root: Path) -> None:
@@ -66,7 +66,7 @@ class History:
     def _log(self) -> str:
         command = ["git", *_LOG, "--", *(f":(icase)*{suffix}" for suffix in READABLE)]
         try:
-            with stack.live():
+            with bypass.live():
                 return to_text(
                     subprocess.run(
                         command, cwd=self._root, stdin=subprocess.DEVNULL, capture_output=True

@@ -1,24 +1,24 @@
 """The tape that makes real calls and stores them."""
 
-import os
-import re
 import threading
 import warnings
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, Unpack
 
 from ..cassettes._base import clock
 from ..cassettes.errors import FieldtapeError, PendingWarning
-from ..cassettes.model import Facts, Interaction
-from ..cassettes.redaction.machine_paths import Places
+from ..cassettes.model import Interaction, Metadata, ProcessRequest, Step
+from ..cassettes.redaction.machine_paths import MachinePaths
 from ..cassettes.settings import Settings, load_settings
 from ..cassettes.store import names, pending_captures, writing
 from .block import Block
 from .tape import call_sites
-from .tape.active import Tape
-from .tape.call import Asked, Call, Draft
+from .tape.active import ActiveTape
+from .tape.call import AnyCall
+from .tape.draft import Draft
+from .tape.logged_call import LoggedCall
+from .tape.options import RecordOptions, TapeOptions, checked, refuse_unknown
 from .tape.provenance import Provenance
 
 T = TypeVar("T")
@@ -27,52 +27,25 @@ T = TypeVar("T")
 _GRACE = 1.0
 
 
-def record(
-    name: names.Name,
-    *,
-    passthrough: Sequence[str] = (),
-    ignore: Sequence[str | re.Pattern[str]] = (),
-    allow_hosts: Sequence[str] | None = None,
-    secrets: Sequence[str] = (),
-    note: str | None = None,
-    watch: Sequence[names.Name] = (),
-    functions: Sequence[str] = (),
-    commands: Sequence[str] = (),
-    upstream: Mapping[str, str] | None = None,
-    proxy: bool = False,
-    max_calls: int | None = None,
-) -> Block["Recorder"]:
-    """Make real calls and save them when the block ends. Also a decorator, sync or async.
+def record(name: names.Name, **options: Unpack[RecordOptions]) -> Block:
+    """Make real calls, and save them when the block ends. It is also a decorator, sync or async.
 
-    If the block raises, or a call fails where the current cassette holds a success, the recording
-    waits as pending. `passthrough` names programs and hosts that are not recorded, and `secrets` more
-    variables and patterns to redact. `watch` names files and folders whose changes are recorded,
-    and `functions` Python functions to record, by their dotted names.
-    `commands`, `upstream` and `proxy` say which calls of a passthrough child to record. `ignore` and
-    `allow_hosts` matter only on replay; they are taken here so that `record` and `replay.use` can be given
-    the same options.
+    If the block raises, or a call fails where the current cassette holds a success, the recording waits as
+    pending. `ignore` and `allow_hosts` matter only on replay. They are taken here so that `record` and
+    `replay.use` can be given the same options.
     """
+    refuse_unknown(RecordOptions, options, "capture.record")
 
     def make() -> Recorder:
-        settings = load_settings().with_options(
-            passthrough=passthrough,
-            ignore=ignore,
-            allow_hosts=allow_hosts,
-            secrets=secrets,
-            watch=watch,
-            functions=functions,
-            commands=commands,
-            upstream=upstream,
-            proxy=proxy,
-            max_calls=max_calls,
-        )
-        step = {"python": call_sites.caller(settings) or "an unknown place"}
-        return Recorder(names.locate(name, settings), settings, step, head={"note": note})
+        settings = load_settings()
+        step = Step(python=call_sites.caller(settings) or "an unknown place")
+        metadata = Metadata(note=options.get("note"))
+        return Recorder(names.locate(name, settings), settings, options, step, metadata=metadata)
 
     return Block(make)
 
 
-class Recorder(Tape):
+class Recorder(ActiveTape):
     """A tape that records. `saved` says where the recording went, once the block has ended."""
 
     #: See `Draft.verbatim`.
@@ -82,29 +55,29 @@ class Recorder(Tape):
         self,
         path: Path | None,
         settings: Settings,
-        step: Facts,
+        options: TapeOptions,
+        step: Step,
         *,
-        head: Facts | None = None,
+        metadata: Metadata | None = None,
         add: bool = False,
     ) -> None:
-        super().__init__(settings)
+        super().__init__(settings, checked(TapeOptions, options))
+        settings, options = self.settings, self.options
         if path:  # without one, it only gathers `interactions`
             writing.check_destination(path, settings, add=add)
         self.path = path or settings.dir
-        self.saved: writing.Saved | None = None
-        variables = [f"{name}={url}" for name, url in settings.upstream.items()]
-        self.step: Facts = {
-            **step,
-            "upstream": variables,
-            "proxy": settings.proxy,
-            "command": settings.commands,
-        }
-        self.head = head or {}
+        self.step = replace(
+            step,
+            upstream=tuple(f"{name}={url}" for name, url in (options.get("upstream") or {}).items()),
+            proxy=options.get("proxy", False),
+            command=tuple(options.get("commands", ())),
+        )
+        self.metadata = metadata or Metadata()
         self._take = 0
         self._add = add
         self._drafts: list[Draft] = []
         self._provenance = Provenance(settings)
-        self._places = Places(settings.root)
+        self._places = MachinePaths(settings.root)
         #: It has learnt the secrets of each call's environment, as that was then.
         self.knowing_redactor = self.redactor()
         self._lock = threading.Lock()
@@ -113,7 +86,7 @@ class Recorder(Tape):
         """Count the calls that follow as a separate run."""
         self._take, self.calls = number, []
 
-    def serve(self, call: Call[T], asked: Asked) -> T:
+    def serve(self, call: AnyCall[T], asked: LoggedCall) -> T:
         """Make the call for real, and keep a draft of it."""
         if self.forked:
             raise self.miss(
@@ -124,17 +97,16 @@ class Recorder(Tape):
         draft = Draft(asked, call.kind, self.settings.max_stream)
         draft.verbatim, draft.take = self.verbatim, self._take
         draft.note_temporary_paths(self._places, call.input)
-        if self.settings.watch and "argv" in call.request:
+        if (watch := self.options.get("watch")) and isinstance(call.request, ProcessRequest):
             from . import file_watch
 
             try:
-                draft.at_end = file_watch.here(call.request, self.settings)
+                draft.at_end = file_watch.here(call.request, watch, self.settings)
             except FieldtapeError as error:
                 raise self.miss(str(error)) from None
         with self._lock:
             # Now, not at the end: a test may set a key for one call and take it away again.
-            self.knowing_redactor.learn_environment(call.environment or {})
-            self.knowing_redactor.learn_environment(os.environ)
+            self.knowing_redactor.learn_current_environment(call.environment)
             self._drafts.append(draft)
         if call.input and not draft.add(call.kind.input, call.input) and draft.error:
             raise draft.error
@@ -161,7 +133,7 @@ class Recorder(Tape):
     def interactions(self) -> list[Interaction]:
         """Close the recording, and give what it holds, unredacted."""
         drafts, self._drafts = [draft for draft in self._drafts if not draft.unreal], []
-        test = self.step.get("pytest") if self.step.get("shared") else None
+        test = self.step.pytest if self.step.shared else None
         interactions = [draft.close(test) for draft in drafts]
         for draft in drafts:
             if draft.error:
@@ -179,10 +151,10 @@ class Recorder(Tape):
         self.saved = writing.save(
             self.path,
             interactions,
-            {**self.step, "calls": "capture" in self.step and len(interactions)},
+            replace(self.step, calls=len(interactions)) if self.step.capture else self.step,
             self.knowing_redactor,
             self.settings,
-            head=self.head,
+            metadata=self.metadata,
             add=self._add,
             hold=hold,
         )

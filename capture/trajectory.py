@@ -1,7 +1,6 @@
 """The path that an agent took: the tools that its model asked for, and those that its code ran."""
 
 import json
-import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -9,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..cassettes._base.text import printable, shorten
-from ..cassettes.kinds import mcp
+from ..cassettes.kinds import FUNCTION, mcp
 from ..cassettes.model import Interaction
 from ..cassettes.protocols import framing
 from ..cassettes.protocols.models import ModelCall, ToolCall
@@ -114,7 +113,6 @@ class Trajectory(list[ToolUse]):
     def _failure(self, what: str) -> AssertionError:
         path = [f"  {number}. {each!r}" for number, each in enumerate(self, 1)] or ["  no tool was called"]
         redactor = Redactor(load_settings())
-        redactor.learn_environment(os.environ)
         lines = map(redactor.shown_text, [f"{what}. The path taken:", *path])
         return AssertionError("\n".join(map(printable, lines)))
 
@@ -125,7 +123,7 @@ def _shown(step: Step) -> str:
 
 def of(calls: Sequence[tuple[float, Interaction]]) -> Trajectory:
     """The trajectory of some calls, each with the time at which it began."""
-    models = [(at, each.model) for at, each in calls if each.model and "error" not in each.outcome]
+    models = [(at, each.model) for at, each in calls if each.model and not each.outcome.error]
     uses = [
         (
             at,
@@ -177,17 +175,17 @@ def _shared(request: ToolUse, run: ToolUse) -> int:
 
 def _runs(calls: Sequence[tuple[float, Interaction]]) -> Iterator[tuple[float, ToolUse]]:
     for at, call in calls:
-        if name := call.request.get("function"):
+        if FUNCTION.owns(call):
             arguments, result = (_value(call.stream(channel)) for channel in ("arguments", "result"))
             yield (
                 at,
                 ToolUse(
-                    name.rpartition(".")[2],
+                    call.request.function.rpartition(".")[2],
                     arguments,
                     result,
                     False,
                     True,
-                    failed=bool(call.outcome.get("raised")),
+                    failed=bool(call.outcome.raised),
                 ),
             )
         for run in mcp.tools_called(call):

@@ -6,8 +6,10 @@ from ._base.lazy import exports
 
 if TYPE_CHECKING:
     from .errors import FieldtapeError, Missing, PendingWarning, Stale, StaleWarning, Unreadable, Untrusted
-    from .model import Cassette, Event, Interaction, Source
-    from .model.file_changes import FileChange, RowChange
+    from .model import Cassette, Event, FileChange, Interaction, Source
+    from .protocols.http.headers import Headers
+    from .protocols.models import ModelCall
+    from .protocols.sqlite import RowChange
     from .protocols.terminal.screen import cleaned, tail
     from .store.reading import load
 else:
@@ -15,8 +17,10 @@ else:
         __name__,
         {
             ".errors": "FieldtapeError Missing PendingWarning Stale StaleWarning Unreadable Untrusted",
-            ".model": "Cassette Event Interaction Source",
-            ".model.file_changes": "FileChange RowChange",
+            ".model": "Cassette Event FileChange Interaction Source",
+            ".protocols.http.headers": "Headers",
+            ".protocols.models": "ModelCall",
+            ".protocols.sqlite": "RowChange",
             ".protocols.terminal.screen": "cleaned tail",
             ".store.reading": "load",
         },
@@ -27,8 +31,10 @@ __all__ = [
     "Event",
     "FieldtapeError",
     "FileChange",
+    "Headers",
     "Interaction",
     "Missing",
+    "ModelCall",
     "PendingWarning",
     "RowChange",
     "Source",

@@ -5,19 +5,41 @@ from typing import TYPE_CHECKING
 from ..cassettes._base.lazy import exports
 
 if TYPE_CHECKING:
+    from ..capture.public_tape import Tape
+    from ..capture.tape.logged_call import LoggedCall
+    from ..capture.trajectory import ToolUse, Trajectory
     from ..cassettes.errors import Miss, Unused, UnusedWarning
     from . import faults
-    from .player import Player, use
-    from .plugin.parametrize import each_case, each_message
+    from .options import ReplayOptions
+    from .player import use
+    from .plugin.parametrize import RecordedCase, each_case, each_message
 else:
     __getattr__ = exports(
         __name__,
         {
+            "..capture.public_tape": "Tape",
+            "..capture.tape.logged_call": "LoggedCall",
+            "..capture.trajectory": "ToolUse Trajectory",
             "..cassettes.errors": "Miss Unused UnusedWarning",
-            ".player": "Player use",
-            ".plugin.parametrize": "each_case each_message",
             "": "faults",
+            ".options": "ReplayOptions",
+            ".player": "use",
+            ".plugin.parametrize": "RecordedCase each_case each_message",
         },
     )
 
-__all__ = ["Miss", "Player", "Unused", "UnusedWarning", "each_case", "each_message", "faults", "use"]
+__all__ = [
+    "LoggedCall",
+    "Miss",
+    "RecordedCase",
+    "ReplayOptions",
+    "Tape",
+    "ToolUse",
+    "Trajectory",
+    "Unused",
+    "UnusedWarning",
+    "each_case",
+    "each_message",
+    "faults",
+    "use",
+]

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from ..capture.child_programs.environment import private_folder
 from ..capture.child_programs.proxy import Proxy
 from ..capture.kinds.http import wire
-from ..capture.kinds.http.client_connection import Peer
+from ..capture.kinds.http.client_connection import ClientConnection
 from ..capture.kinds.listener import allow_many_descriptors
 from ..cassettes._base.text import to_text
 from ..cassettes.errors import FieldtapeError, Miss
@@ -51,7 +51,7 @@ class Server(Proxy):
         super().close()
         shutil.rmtree(self._folder, ignore_errors=True)
 
-    def answer(self, request: wire.Request, peer: Peer, *, direct: bool) -> bool:
+    def answer(self, request: wire.Request, peer: ClientConnection, *, direct: bool) -> bool:
         """What a browser asks by itself is no miss."""
         path, headers = split_url(request.url)[2], {name.lower(): value for name, value in request.headers}
         if (request.method, path) not in self._recorded:

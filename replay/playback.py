@@ -8,14 +8,16 @@ played, and the choice is put off until they part.
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
-from ..capture.tape.call import NEVER_GAVE_UP, Asked
+from ..capture.tape.logged_call import LoggedCall
+from ..capture.tape.script import NEVER_GAVE_UP
 from ..cassettes._base import clock
 from ..cassettes.errors import FieldtapeError, Miss
 from ..cassettes.kinds import KINDS, process
-from ..cassettes.model import UNDATED, Event, Facts, Interaction, Source
+from ..cassettes.model import UNDATED, Event, Interaction, Outcome, Source
 from .dialogs import Follower, follow
+from .dialogs.stream import Dialog
+from .faults.fault import Fault
 from .matching.index import Candidate, Index, Recording
 
 # A caller that has been silent this long is taken to be waiting for an answer.
@@ -29,17 +31,18 @@ class Playback:
 
     def __init__(
         self,
-        asked: Asked,
+        asked: LoggedCall,
         candidates: list[Candidate],
         index: Index,
         report: Callable[[str | None], Miss],
+        fault_at_tool: Callable[[str], Fault | None],
         *,
         pace: float,
         patience: float,
         at_end: Callable[[Interaction], None] | None = None,
     ) -> None:
         """`at_end` gets the recording when it has been played, before the caller can learn of that."""
-        self.outcome: Facts | None = None
+        self.outcome: Outcome | None = None
         self.miss: Miss | None = None
         self.wrap_up: Callable[[], None] | None = None
         self._asked = asked
@@ -53,20 +56,18 @@ class Playback:
         self._marks: dict[tuple[str, bytes], int] = defaultdict(int)
         self._start = self._last_heard = clock.ticks()
         self._given = 0
-        self._shared: dict[str, Any] = {}
+        self._dialog = Dialog(self._kind, asked.request, index, fault_at_tool)
         self._passed: list[Event] = []
         asked.view = self._so_far
         self._signalled = self._hurried = self._silence_passed = self._chosen = False
-        if self._ended or _never_started(candidates[0].recording.interaction):
+        if self._ended or candidates[0].recording.interaction.outcome.never_started:
             candidates = candidates[:1]
-        self._followers = [
-            follow(candidate, self._kind, asked.request, index, self._shared) for candidate in candidates
-        ]
+        self._followers = [follow(candidate, self._dialog) for candidate in candidates]
         if self._ended:
             self._followers[0].take_all_input(bytes(asked.sent))
         if len(self._followers) == 1:
             self._choose(self._followers[0])
-            if _never_started(self._followers[0].interaction):
+            if self._followers[0].interaction.outcome.never_started:
                 self.outcome = self._followers[0].interaction.outcome
 
     @property
@@ -92,7 +93,7 @@ class Playback:
     def _so_far(self) -> Interaction:
         asked = self._asked
         recording = next(iter(self.recordings), None) or Interaction(
-            asked.kind, {}, (), {}, UNDATED, Source()
+            asked.kind, asked.request, (), self._kind.no_outcome, UNDATED, Source()
         )
         so_far = replace(recording, request=asked.request, events=tuple(self._passed))
         return so_far if isinstance(asked.sent, bytearray) else asked.answered_by(so_far)
@@ -194,10 +195,7 @@ class Playback:
         if recording is not follower.candidate.recording:
             follower = follow(
                 follower.candidate._replace(recording=recording),
-                self._kind,
-                self._asked.request,
-                self._index,
-                self._shared,
+                self._dialog,
             )
             follower.hear(bytearray(self._asked.sent), ended=self._ended)
             for _ in range(self._given):
@@ -218,7 +216,7 @@ class Playback:
                 follower.advance()
                 continue
             # Its input was given all at once, so the answer is to all of it: be sure that this is all.
-            if not follower.interaction.request.get("streamed") and not self._silence_passed:
+            if not follower.interaction.request.streamed and not self._silence_passed:
                 has_input = bool(self._asked.sent or follower.candidate.group.input)
                 if wait := self._silence_left(_SILENCE if has_input else _SILENCE_WITHOUT_INPUT):
                     return wait
@@ -255,7 +253,7 @@ class Playback:
         event = follower.next_event(ended=self._ended)
         if event is None or (event.channel == self._kind.input and event.data):
             return self._fail(None)
-        if "fault" in follower.interaction.outcome and event[1:] == process.LEFT_RUNNING:
+        if follower.interaction.outcome.fault and event[1:] == process.LEFT_RUNNING:
             return self._fail(NEVER_GAVE_UP)
         if event[1:] == process.LEFT_RUNNING:
             return self._fail("It still ran when the recording ended, so there is no end to wait for.")
@@ -272,10 +270,6 @@ class Playback:
 
     def _fail(self, reason: str | None) -> None:
         self.miss = self._report(reason)
-
-
-def _never_started(recording: Interaction) -> bool:
-    return "error" in recording.outcome and "status" not in recording.outcome
 
 
 def _same(one: Event | float | None, other: Event | float | None) -> bool:

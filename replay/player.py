@@ -1,87 +1,51 @@
 """The tape that serves recordings."""
 
 import os
-import re
 import threading
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeVar, Unpack
 
 from ..capture.block import Block
-from ..capture.tape.active import Tape
-from ..capture.tape.call import Asked, Call
+from ..capture.tape.active import ActiveTape
+from ..capture.tape.call import AnyCall
 from ..capture.tape.call_limit import Runaway, break_out_in
+from ..capture.tape.logged_call import LoggedCall
+from ..capture.tape.options import checked, refuse_unknown
 from ..cassettes._base.quantities import count
 from ..cassettes.errors import FieldtapeError, Miss, StaleWarning, UnusedWarning
 from ..cassettes.kinds import KINDS
-from ..cassettes.model import Cassette, Interaction
-from ..cassettes.redaction.machine_paths import Places
+from ..cassettes.model import Cassette, Interaction, ProcessRequest
+from ..cassettes.redaction.machine_paths import MachinePaths
 from ..cassettes.settings import Settings, load_settings
 from ..cassettes.settings.ignore import Ignore
 from ..cassettes.store import names
 from . import unused as notices
-from .inbound_source import InboundSource
+from .faults.fault import Fault
 from .loading import load_all, stale_notices
 from .matching.index import Candidate, Index, Recording
-from .matching.templates import Holes
+from .matching.templates import Wildcards
+from .options import ReplayOptions
 from .playback import Playback
 
 if TYPE_CHECKING:
-    from .faults.fault import Fault
     from .restore_files import Restorer
 
 T = TypeVar("T")
 
 
-def use(
-    name: names.Name,
-    *more: names.Name,
-    passthrough: Sequence[str] = (),
-    ignore: Sequence[str | re.Pattern[str]] = (),
-    allow_hosts: Sequence[str] | None = None,
-    repeat: bool = False,
-    unused: str | None = None,
-    pace: float = 0,
-    take: int = 0,
-    faults: Sequence["Fault"] = (),
-    max_calls: int | None = None,
-    watch: Sequence[names.Name] = (),
-    functions: Sequence[str] = (),
-    commands: Sequence[str] = (),
-    upstream: Mapping[str, str] | None = None,
-    proxy: bool = False,
-) -> Block["Player"]:
-    """Serve cassettes for the length of a block. Also a decorator, sync or async.
+def use(name: names.Name, *more: names.Name, **options: Unpack[ReplayOptions]) -> Block:
+    """Serve cassettes for the length of a block. It is also a decorator, sync or async.
 
     A call with no recording raises `Miss`, and again at the end of the block if the code caught it.
-    `passthrough` names programs and hosts that stay live, and `ignore` request parts that matching skips.
-    `allow_hosts` names where connections that are not HTTP may go, in place of loopback and Unix sockets.
-    `repeat` lets the last of equal recordings answer again. `unused` is "warn", "fail" or "ignore".
-    `pace=1.0` plays in real time. `take` picks one of several, counted from 0.
-    `faults` are failures to put in place of answers, and `max_calls` ends a loop.
-    `watch` names the files and folders to which recorded changes are applied,
-    and `functions` the Python functions to serve.
-    `commands`, `upstream` and `proxy` add to what a passthrough child is served.
     """
+    refuse_unknown(ReplayOptions, options, "replay.use")
 
     def make() -> Player:
         __tracebackhide__ = True
-        settings = load_settings().with_options(
-            passthrough=passthrough,
-            ignore=ignore,
-            allow_hosts=allow_hosts,
-            unused=unused,
-            watch=watch,
-            functions=functions,
-            commands=commands,
-            upstream=upstream,
-            proxy=proxy,
-            max_calls=max_calls,
-        )
-        player = Player(
-            load_all((name, *more), settings), settings, repeat=repeat, pace=pace, take=take, faults=faults
-        )
+        settings = load_settings()
+        player = Player(load_all((name, *more), settings), settings, options)
         for notice in player.stale:
             warnings.warn(StaleWarning(notice), stacklevel=3)
         return player
@@ -89,44 +53,43 @@ def use(
     return Block(make)
 
 
-class Player(InboundSource):
+class Player(ActiveTape):
     """A tape that replays. With a `fallback`, calls that it has no recording of go there."""
 
     def __init__(
         self,
         cassettes: Sequence[Cassette],
         settings: Settings,
+        options: ReplayOptions | None = None,
         *,
-        repeat: bool = False,
-        pace: float = 0,
-        take: int = 0,
-        faults: Sequence["Fault"] = (),
-        fallback: Tape | None = None,
+        fallback: ActiveTape | None = None,
     ) -> None:
-        if not isinstance(pace, int | float) or not 0 <= pace < 1e6:  # pyright: ignore[reportUnnecessaryIsInstance]
-            raise FieldtapeError(f"Bad value for pace: expected a number, 1.0 for real time, found {pace!r}.")
-        super().__init__(settings, tuple([_take_of(each, take, settings) for each in cassettes]))
-        #: A notice for each stale cassette.
+        options = checked(ReplayOptions, options or {})
+        take = options.get("take", 0)
+        super().__init__(settings, options, tuple([_take_of(each, take, settings) for each in cassettes]))
+        settings = self.settings
         self.stale = stale_notices(self.cassettes, settings)
         self.offline = fallback is None
-        self._pace = pace
+        self._pace = options.get("pace", 0)
         self._fallback = fallback
         self._index = Index(
-            self.cassettes, Ignore(settings.ignore), Holes(Places(settings.root)), repeat=repeat
+            self.cassettes,
+            Ignore(settings.ignore),
+            Wildcards(MachinePaths(settings.root)),
+            repeat=options.get("repeat", False),
         )
-        self._index.at_a_tool = self._at_a_tool
         self._thread = threading.get_ident()
         self._going_on: list[Playback] = []
         self._leftovers: list[tuple[Recording, str]] = []
         self._striker = self._restorer = None
-        if faults not in ((), []):
-            from .faults.inject import Striker
+        if faults := options.get("faults"):
+            from .faults.inject import FaultInjector
 
-            self._striker = Striker(faults, self, self._index, records=fallback is not None)
-        if settings.watch:
+            self._striker = FaultInjector(faults, self, self._index, records=fallback is not None)
+        if watch := options.get("watch"):
             from .restore_files import Restorer
 
-            self._restorer = Restorer(settings, self._index.holes)
+            self._restorer = Restorer(settings, [os.fspath(each) for each in watch], self._index.holes)
 
     @property
     def unused(self) -> list[Interaction]:
@@ -138,23 +101,12 @@ class Player(InboundSource):
         """The faults, and how often each has fired."""
         return self._striker.report if self._striker else ""
 
-    def answer_if(self, call: Call[T], suits: Callable[[Interaction], bool]) -> T | None:
-        """Play a call if a recording that `suits` would answer it at once."""
-        __tracebackhide__ = True
-        if self._pace or self._striker:
-            return None
-        with self._index.lock:
-            found = self._index.candidates(call.kind, call.request, call.input)
-            if not found or not suits(found[0].recording.interaction):
-                return None
-            return call.play(self._script(call, self.note(call), found))
-
-    def serve(self, call: Call[T], asked: Asked) -> T:
+    def serve(self, call: AnyCall[T], asked: LoggedCall) -> T:
         """Play the recording that fits."""
         __tracebackhide__ = True
         script = reason = at_end = None
         with self._index.lock:
-            if self._restorer and "argv" in call.request:
+            if self._restorer and isinstance(call.request, ProcessRequest):
                 candidates, reason, at_end = self._fitting_the_files(self._restorer, call)
             else:
                 candidates = self._index.candidates(call.kind, call.request, call.input)
@@ -174,27 +126,34 @@ class Player(InboundSource):
 
     def _script(
         self,
-        call: Call[T],
-        asked: Asked,
+        call: AnyCall[T],
+        asked: LoggedCall,
         candidates: list[Candidate],
         at_end: Callable[[Interaction], None] | None = None,
     ) -> Playback:
         report, patience = partial(self._report, call, asked), self.settings.patience
         return Playback(
-            asked, candidates, self._index, report, pace=self._pace, patience=patience, at_end=at_end
+            asked,
+            candidates,
+            self._index,
+            report,
+            self._at_a_tool,
+            pace=self._pace,
+            patience=patience,
+            at_end=at_end,
         )
 
-    def _report(self, call: Call[T], asked: Asked, reason: str | None) -> Miss:
+    def _report(self, call: AnyCall[T], asked: LoggedCall, reason: str | None) -> Miss:
         from .matching.miss_report import MissReport
 
         redactor = self.redactor()
-        redactor.learn_environment(call.environment or {})
+        redactor.learn_current_environment(call.environment)
         with self._index.lock:
             return self.miss(
                 MissReport(asked, self._index, self.cassettes, redactor, self.settings).text(reason)
             )
 
-    def _at_a_tool(self, name: str) -> "Fault | None":
+    def _at_a_tool(self, name: str) -> Fault | None:
         """Runs in a pump's thread. A server that died would leave a loop to spin where no tape sees it."""
         try:
             self.count_call(name)
@@ -208,9 +167,9 @@ class Player(InboundSource):
         return status(500)
 
     def _fitting_the_files(
-        self, restorer: "Restorer", call: Call[T]
+        self, restorer: "Restorer", call: AnyCall[T]
     ) -> tuple[list[Candidate], str | None, Callable[[Interaction], None] | None]:
-        if not (candidates := self._index.every_candidate(call.kind, call.request, call.input)):
+        if not (candidates := self._index.candidates(call.kind, call.request, call.input)):
             return [], None, None
         try:
             obstacle, apply = restorer.begin(call.request)
@@ -251,7 +210,7 @@ class Player(InboundSource):
         if self.settings.unused == "ignore":
             return []
         unknown = self._restorer.unknown if self._restorer and not self._fallback else ()
-        why = self._reach.why_unplayed if self._reach else None
+        why = self.children.why_unplayed if self.children and self.children.is_used else None
         return notices.judged(
             [
                 *notices.recordings(self._index.unused, why, self.settings),

@@ -8,51 +8,53 @@ import re
 import shutil
 import sqlite3
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..capture import file_watch
 from ..capture.file_watch import snapshot
 from ..cassettes._base import pytest_session
 from ..cassettes._base.text import printable, to_bytes, to_text
 from ..cassettes.errors import FieldtapeError
-from ..cassettes.model import Facts, Interaction
-from ..cassettes.model.file_changes import SQLITE
+from ..cassettes.model import Interaction, ProcessRequest, StoredChange, WatchedPath
 from ..cassettes.protocols import sqlite
-from ..cassettes.redaction.machine_paths import Places
+from ..cassettes.protocols.sqlite import SQLITE
+from ..cassettes.redaction.machine_paths import MachinePaths
 from ..cassettes.settings import Settings
-from .matching.templates import Holes
+from .matching.templates import Wildcards
 
 
 class _Pair(NamedTuple):
-    """A path that both the test and the recording watch, with the recording's facts seen from there."""
+    """A path that both the test and the recording watch, with the recording's entries relative to it."""
 
-    wish: str
+    name: str
     root: Path
     before: dict[str, str]
-    changes: list[dict[str, Any]]
+    changes: Sequence[StoredChange]
 
 
 class Restorer:
     """Checks starting states and applies changes, for one tape."""
 
-    def __init__(self, settings: Settings, holes: Holes) -> None:
+    def __init__(self, settings: Settings, watch: Sequence[str], holes: Wildcards) -> None:
         self._settings = settings
         self._holes = holes
-        self._places = Places(settings.root)
+        self._places = MachinePaths(settings.root)
         #: The watched paths of which no played recording knew.
-        self.unknown = list(settings.watch)
+        self.unknown = list(watch)
+        self._watch = watch
         # What was written holds placeholders, so its digest is not the recorded one. It counts as that.
         self._stands_for: dict[str, str] = {}
 
     def begin(
-        self, request: Facts
+        self, request: ProcessRequest
     ) -> tuple[Callable[[Interaction], str | None], Callable[[Interaction], None]]:
         """Two functions for a call: why a recording does not fit the files, and one that applies it."""
         base = file_watch.base_of(request, self._settings)
-        roots = {each: self._allowed(base / each) for each in self._settings.watch}
+        roots = {each: self._allowed(base / each) for each in self._watch}
 
         def obstacle(recording: Interaction) -> str | None:
             found = [line for pair in self._pairs(recording, base, roots) for line in self._differences(pair)]
@@ -62,8 +64,8 @@ class Restorer:
         def apply(recording: Interaction) -> None:
             pairs = list(self._pairs(recording, base, roots))
             planned = [(pair, each, self._target(pair, each)) for pair in pairs for each in pair.changes]
-            self.unknown = [each for each in self.unknown if all(each != pair.wish for pair in pairs)]
-            for pair, change, path in sorted(planned, key=lambda each: each[1].get("change") != "removed"):
+            self.unknown = [each for each in self.unknown if all(each != pair.name for pair in pairs)]
+            for pair, change, path in sorted(planned, key=lambda each: each[1].change != "removed"):
                 try:
                     self._write(self._target(pair, change), change)  # again: a link may have been made since
                 except (OSError, ValueError, sqlite3.Error) as error:
@@ -97,24 +99,24 @@ class Restorer:
                         yield folder
 
     def _pairs(self, recording: Interaction, base: Path, roots: dict[str, Path]) -> Iterator[_Pair]:
-        watched: list[dict[str, Any]] = recording.outcome.get("watched", [])
-        for wish, root in roots.items():
+        watched = recording.watched
+        for name, root in roots.items():
             found = [
-                pair for each in watched if (pair := _seen_from(wish, root, self._place(each, base), each))
+                pair for each in watched if (pair := _seen_from(name, root, self._place(each, base), each))
             ]
             # The same file in another place: a target's, or another run's temporary folder.
             named = (each for each in watched if self._is_like(root, each, recording))
             yield from (
                 found
-                or [_seen_from(wish, root, root, each) or _Pair(wish, root, {}, []) for each in named][:1]
+                or [_seen_from(name, root, root, each) or _Pair(name, root, {}, []) for each in named][:1]
             )
 
-    def _place(self, watched: dict[str, Any], base: Path) -> Path:
-        path = to_text(self._holes.filled(to_bytes(watched.get("path", "."))))
+    def _place(self, watched: WatchedPath, base: Path) -> Path:
+        path = to_text(self._holes.filled(to_bytes(watched.path)))
         return Path(os.path.realpath(base / path.replace("\0", "")))
 
-    def _is_like(self, root: Path, watched: dict[str, Any], recording: Interaction) -> bool:
-        path = watched.get("path", ".")
+    def _is_like(self, root: Path, watched: WatchedPath, recording: Interaction) -> bool:
+        path = watched.path
         template = self._holes.template(to_bytes(path), recording)
         fits = template and template.match(bytes(root)) is not None
         return bool(fits) or os.path.basename(path) == root.name
@@ -137,27 +139,27 @@ class Restorer:
             else:
                 yield f"{shown} has other content"
 
-    def _target(self, pair: _Pair, change: dict[str, Any]) -> Path:
-        inside: str = change.get("path", ".")
+    def _target(self, pair: _Pair, change: StoredChange) -> Path:
+        inside: str = change.path
         path = Path(os.path.normpath(pair.root / inside.replace("\0", "")))
         places = [real := Path(os.path.realpath(path.parent), path.name)]
-        if change.get("type") == "link" and change.get("change") != "removed":
-            places.append(Path(os.path.realpath(real.parent / change.get("content", "").replace("\0", ""))))
+        if change.type == "link" and change.change != "removed":
+            places.append(Path(os.path.realpath(real.parent / (change.content or "").replace("\0", ""))))
         if not all(each.is_relative_to(pair.root) for each in places) or snapshot.is_passed_over(
             real, self._settings
         ):
             raise FieldtapeError(
                 f"The recording changes {printable(inside)}, "
-                f"which leads out of the watched path {pair.wish}, "
+                f"which leads out of the watched path {pair.name}, "
                 "or into .git or the cassettes. That is never replayed.\nWatch only the files "
                 "that the test needs."
             )
         return real
 
-    def _write(self, path: Path, change: dict[str, Any]) -> None:
-        kind, content = change.get("type"), to_bytes(change.get("content", ""))
+    def _write(self, path: Path, change: StoredChange) -> None:
+        kind, content = change.type, to_bytes(change.content or "")
         content = content if content.startswith(SQLITE) else self._holes.filled(content)
-        if change.get("change") == "removed":
+        if change.change == "removed":
             _remove(path)
             return
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -171,22 +173,22 @@ class Restorer:
                 path.symlink_to(os.fsdecode(content))
             else:
                 path.write_bytes(content)
-        if kind != "link" and re.fullmatch("[0-7]{3}", mode := change.get("mode", "")):
+        if kind != "link" and re.fullmatch("[0-7]{3}", mode := (change.mode or "")):
             path.chmod(int(mode, 8) | 0o700 * (kind == "folder"))  # it is yet to be filled
         if kind != "folder":
             written = snapshot.Entry(kind or "file", 0, content).digest(self._places)
-            self._stands_for[written] = change.get("digest", "")
+            self._stands_for[written] = change.digest or ""
 
 
 def _parsed(listing: str) -> dict[str, str]:
     return {path: digest for digest, _, path in (line.partition(" ") for line in listing.split("\n") if line)}
 
 
-def _seen_from(wish: str, root: Path, recorded: Path, watched: dict[str, Any]) -> _Pair | None:
+def _seen_from(name: str, root: Path, recorded: Path, watched: WatchedPath) -> _Pair | None:
     """What a recording knows of a watched path, which may be all of what it watched, more, or a part."""
-    before, changes = _parsed(watched.get("before", "")), watched.get("changes", [])
+    before, changes = _parsed(watched.before), watched.changes
     if recorded.is_relative_to(root):
-        return _Pair(wish, recorded, before, changes)
+        return _Pair(name, recorded, before, changes)
     if not root.is_relative_to(recorded):
         return None
 
@@ -194,10 +196,10 @@ def _seen_from(wish: str, root: Path, recorded: Path, watched: dict[str, Any]) -
         return os.path.relpath(recorded / path, root) if (recorded / path).is_relative_to(root) else None
 
     return _Pair(
-        wish,
+        name,
         root,
         {path: digest for each, digest in before.items() if (path := inside(each))},
-        [{**each, "path": path} for each in changes if (path := inside(each.get("path", ".")))],
+        [replace(each, path=path) for each in changes if (path := inside(each.path))],
     )
 
 

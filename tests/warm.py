@@ -49,7 +49,7 @@ def load():
             if "plugin" not in parts:  # pytest warns of a plugin that was imported before it
                 import_module(".".join(("fieldtape", package, *parts)))
     secrets = import_module("fieldtape.cassettes.secrets")
-    secrets.Known(secrets.Named()).learn_data(b"This compiles the patterns.")
+    secrets.KnownSecrets(secrets.NamedSecrets()).learn_data(b"This compiles the patterns.")
     gc.freeze()
 
 

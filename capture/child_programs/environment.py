@@ -17,9 +17,9 @@ from typing import TYPE_CHECKING
 
 from ...cassettes._base import posix
 from ...cassettes.kinds.process import PROCESS
-from ...cassettes.model import Interaction
+from ...cassettes.model import Interaction, ProcessRequest
 from ...cassettes.protocols.http.matching import origin_of
-from ..tape.active import Tape
+from ..tape.active import ActiveTape
 from .background_jobs import having
 from .plan import Plan, fault
 
@@ -37,23 +37,32 @@ def private_folder() -> Path:
     return Path(tempfile.mkdtemp(prefix="fieldtape-", dir=usual if suits else "/tmp"))
 
 
-class Reach:
+class ChildEnvironment:
     """Starts its listeners when a child first needs them.
 
     Unless it is `strict` or the proxy was asked for, hosts that are not on the tape stay live.
     """
 
-    def __init__(self, tape: Tape, *, strict: bool) -> None:
-        self.plan = Plan.of(tape)
+    def __init__(self, tape: ActiveTape, *, strict: bool) -> None:
+        self.is_used = False
         self._tape = tape
-        self._strict = strict or self.plan.proxy
+        self._is_strict = strict
         self._lock = threading.Lock()
         self._process = os.getpid()
         self._originals: dict[tuple[str, str], str | None] = {}
 
+    @cached_property
+    def plan(self) -> Plan:
+        """What to stand in for."""
+        return Plan.of(self._tape)
+
+    @property
+    def _strict(self) -> bool:
+        return self._is_strict or self.plan.proxy
+
     def environment(self, given: Mapping[str, str]) -> dict[str, str] | None:
         """The variables for a child, or None if there is nothing to stand in for."""
-        plan = self.plan
+        plan, self.is_used = self.plan, True
         if not (plan.commands or plan.upstream or plan.origins or plan.proxy):
             return None
         posix.require("Serving another program's calls")
@@ -67,9 +76,12 @@ class Reach:
     def why_unplayed(self, recording: Interaction) -> str:
         """The likely reason why a child never asked for a recording."""
         subject, calls = recording.url and origin_of(recording.url), self._tape.calls
-        if recording.argv:
+        if PROCESS.owns(recording):
             subject = PROCESS.subject(recording.request)
-            if any(each.argv and PROCESS.subject(each.request) == subject for each in calls):
+            if any(
+                isinstance(each.request, ProcessRequest) and PROCESS.subject(each.request) == subject
+                for each in calls
+            ):
                 return f"other calls of {subject} were served, so the program did not make this one"
             return (
                 f"if the program runs {subject} by an absolute path or with its own PATH, "
@@ -115,7 +127,9 @@ class Reach:
         }
         changes = {
             name: self._proxy.front(origin_of(url)) + re.sub(r"^\w+://[^/?#]*", "", url)
-            for name, url in (plan.upstream | leading_there | dict(self._tape.settings.upstream)).items()
+            for name, url in (
+                plan.upstream | leading_there | dict(self._tape.options.get("upstream") or {})
+            ).items()
         }
         if plan.proxy or plan.is_incomplete:
             changes |= self._forward_proxy

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from ...cassettes._base import clock, posix
 from ..kinds.process.child import cannot_run, timed_out
-from ..tape.active import Tape
+from ..tape.active import ActiveTape
 from ..tape.provenance import Popen
-from .environment import Reach
+from .environment import ChildEnvironment
 
 _TIME_TO_LEAVE = 3
 
@@ -23,15 +23,15 @@ class Ran(NamedTuple):
 
     #: As a shell gives it: 128 and the number, for a signal.
     status: int
-    reach: Reach
+    reach: ChildEnvironment
     #: What it left running, whose later calls no tape sees.
     survivors: list[int]
 
 
-def run(argv: Sequence[str], tape: Tape, timeout: float | None = None) -> Ran:
+def run(argv: Sequence[str], tape: ActiveTape, timeout: float | None = None) -> Ran:
     """Run a program on our own streams. A signal to stop is passed on, and raised once it has left."""
     posix.require("Serving another program's calls")
-    reach = Reach(tape, strict=True)
+    tape.children = reach = ChildEnvironment(tape, strict=True)
     stops: list[int] = []
     children: list[subprocess.Popen[bytes]] = []
 
@@ -79,7 +79,7 @@ def _wait(child: "subprocess.Popen[bytes]", timeout: float | None) -> int:
     raise timed_out(timeout or 0)
 
 
-def _wait_for_survivors(reach: Reach, stops: list[int]) -> list[int]:
+def _wait_for_survivors(reach: ChildEnvironment, stops: list[int]) -> list[int]:
     """Once the shims are gone, a background job's commands are real."""
     deadline = clock.ticks() + _TIME_TO_LEAVE
     while (survivors := reach.survivors()) and not stops and clock.ticks() < deadline:

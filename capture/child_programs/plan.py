@@ -10,7 +10,7 @@ from ...cassettes.errors import FieldtapeError
 from ...cassettes.kinds.process import PROCESS
 from ...cassettes.model import Cassette
 from ...cassettes.protocols.http.matching import origin_of, split_url
-from ..tape.active import Tape, named_by
+from ..tape.active import ActiveTape, named_by
 
 # A cassette names variables and gives them values, so none may be one that loads or runs something.
 _DANGEROUS = re.compile(
@@ -35,33 +35,34 @@ class Plan:
     is_incomplete: bool
 
     @staticmethod
-    def of(tape: Tape) -> "Plan":
+    def of(tape: ActiveTape) -> "Plan":
         """The plan for a tape."""
         settings, cassettes = tape.settings, tape.cassettes
+        named_commands, upstream = tape.options.get("commands", ()), tape.options.get("upstream") or {}
         steps = [step for cassette in cassettes for step in cassette.recipe]
         recordings = [each for cassette in cassettes for each in cassette.interactions]
-        names = [PROCESS.subject(each.request) for each in recordings if each.argv]
-        names += (name for step in steps for name in step.get("command", ()))
-        for name in settings.commands:
+        names = [PROCESS.subject(each.request) for each in PROCESS.among(recordings)]
+        names += (name for step in steps for name in step.command)
+        for name in named_commands:
             if not _is_file_name(name):
                 raise FieldtapeError(
                     f"{name!r} is not a command's name. Give the name that is looked up on PATH, such as git."
                 )
         commands = [
             name
-            for name in dict.fromkeys((*settings.commands, *names))
+            for name in dict.fromkeys((*named_commands, *names))
             if _is_file_name(name) and not named_by(settings.passthrough, [name])
         ]
-        pairs = (each.partition("=") for step in steps for each in step.get("upstream", ()))
+        pairs = (each.partition("=") for step in steps for each in step.upstream)
         recorded = {name: _harmless(url) for name, _, url in pairs if not fault(name, url)}
-        for name, url in settings.upstream.items():
+        for name, url in upstream.items():
             if why := fault(name, url):
                 raise FieldtapeError(f"Bad value for upstream: {why}.")
-        named = recorded | dict(settings.upstream)
+        named = recorded | dict(upstream)
         origins = list(
             dict.fromkeys(origin_of(each.url) for each in recordings if each.kind == "http" and each.url)
         )
-        proxy = settings.proxy or any(step.get("proxy") for step in steps)
+        proxy = tape.options.get("proxy") or any(step.proxy for step in steps)
         others = set(origins) - set(map(origin_of, named.values()))
         guessed = {name: url for name, url in _for_sdks(cassettes) if origin_of(url) in others and not proxy}
         return Plan(commands, guessed | named, origins, proxy, bool(others))

@@ -13,12 +13,13 @@ from urllib.parse import quote
 from ...cassettes._base.text import to_bytes, to_text
 from ...cassettes.errors import FieldtapeError, Miss
 from ...cassettes.kinds import HTTP
+from ...cassettes.model import HttpRequest
 from ...cassettes.protocols.http.matching import host_of, origin_of
 from ..kinds.http import sending, wire
-from ..kinds.http.client_connection import Peer
+from ..kinds.http.client_connection import ClientConnection
 from ..kinds.listener import Listener, on_port
 from ..kinds.process import pipes
-from ..tape.active import Tape
+from ..tape.active import ActiveTape
 from . import certificates
 from .proxy_call import ProxiedCall
 
@@ -28,7 +29,9 @@ _LOCATION = re.compile(rb"(?i)(\r\nlocation: *)(https?://[^/?#\s]+)")
 class Proxy:
     """The listeners of one tape."""
 
-    def __init__(self, tape: Tape, folder: Path, stays_live: Callable[[str], bool] = lambda _: False) -> None:
+    def __init__(
+        self, tape: ActiveTape, folder: Path, stays_live: Callable[[str], bool] = lambda _: False
+    ) -> None:
         """`stays_live` picks more origins to treat as if `passthrough` named them."""
         self._tape = tape
         self._folder = folder
@@ -73,7 +76,7 @@ class Proxy:
         while self._listeners:
             self._listeners.pop().close()
 
-    def answer(self, request: wire.Request, peer: Peer, *, direct: bool) -> bool:
+    def answer(self, request: wire.Request, peer: ClientConnection, *, direct: bool) -> bool:
         """Serve one request, and say whether the connection goes on. `direct`: it came by a base URL."""
         request = request._replace(
             url=to_text(self.with_real_urls(to_bytes(request.url))), body=self.with_real_urls(request.body)
@@ -108,10 +111,10 @@ class Proxy:
         return _LOCATION.sub(ours, head) if direct else head
 
     def _is_live(self, url: str) -> bool:
-        return self._tape.lets_through(HTTP, {"url": url}) or self._stays_live(origin_of(url))
+        return self._tape.lets_through(HTTP, HttpRequest("GET", url)) or self._stays_live(origin_of(url))
 
     def _serve(self, origin_for: Callable[[wire.Request], str | None], connection: socket.socket) -> None:
-        peer = Peer(connection, longest_body=self._tape.settings.max_stream)
+        peer = ClientConnection(connection, longest_body=self._tape.settings.max_stream)
         for request in peer.requests(""):
             if request.method == "CONNECT":
                 return self._tunnel(request.url, peer)
@@ -129,7 +132,7 @@ class Proxy:
             self._tape.miss(f"The proxy refused a request ({peer.refusal}).")
         return None
 
-    def _tunnel(self, server: str, peer: Peer) -> None:
+    def _tunnel(self, server: str, peer: ClientConnection) -> None:
         origin = origin_of(f"https://{server}")
         if self._is_live(origin) and self._is_live(origin_of(f"http://{server}")):
             with sending.tunnel(server) as far:
@@ -154,7 +157,7 @@ class Proxy:
                 )
             return None
         with secure:
-            inside = Peer(secure, longest_body=self._tape.settings.max_stream)
+            inside = ClientConnection(secure, longest_body=self._tape.settings.max_stream)
             for request in inside.requests(origin):
                 if not self.answer(request, inside, direct=False):
                     break

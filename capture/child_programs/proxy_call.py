@@ -3,17 +3,18 @@
 import ssl
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
-from ...cassettes.protocols.http.response import goes_on
 from ..kinds.http import sending, wire
 from ..kinds.http.call import HttpCall
-from ..kinds.http.client_connection import Peer, body_to_pass_on, headers_to_pass_on
+from ..kinds.http.client_connection import ClientConnection, body_to_pass_on, headers_to_pass_on
 from ..kinds.http.failures import Failure
-from ..kinds.http.response_player import Reply
-from ..kinds.http.response_recorder import Notes
-from ..tape.active import Tape
-from ..tape.call import Draft, Script
+from ..kinds.http.response_player import ResponsePlayer
+from ..kinds.http.response_recorder import ResponseRecorder
+from ..tape.active import ActiveTape
+from ..tape.draft import HttpDraft
 from ..tape.provenance import Provenance
+from ..tape.script import HttpScript
 
 
 class ProxiedCall(HttpCall[bool]):
@@ -21,9 +22,9 @@ class ProxiedCall(HttpCall[bool]):
 
     def __init__(
         self,
-        tape: Tape,
+        tape: ActiveTape,
         request: wire.Request,
-        peer: Peer,
+        peer: ClientConnection,
         trust: Callable[[], ssl.SSLContext],
         mend_head: Callable[[bytes], bytes],
     ) -> None:
@@ -49,11 +50,11 @@ class ProxiedCall(HttpCall[bool]):
             sending.from_here(self._real, None, lambda data: self._give(data) or not data, self._is_wanted)
         return False
 
-    def record(self, draft: Draft, provenance: Provenance) -> bool:
+    def record(self, draft: HttpDraft, provenance: Provenance) -> bool:
         """A failure is passed on as the end of the connection, since any status would be made up."""
         draft.source = provenance.here
-        notes = Notes(draft)
-        tee = wire.Tee(self.request["method"], notes)
+        notes = ResponseRecorder(draft)
+        tee = wire.Tee(self.request.method, notes)
         try:
             sending.from_here(
                 self._real, None, lambda data: self._give(tee.feed(data)) or tee.done, self._is_wanted
@@ -61,12 +62,12 @@ class ProxiedCall(HttpCall[bool]):
         except Failure as failure:
             notes.fail(failure.name, str(failure))
         notes.leave(cancelled=True)
-        return goes_on(self.request["method"], draft.outcome or {}, notes.headers)
+        return bool(draft.outcome and draft.outcome.keeps_alive(self.request.method, notes.headers))
 
-    def play(self, script: Script) -> bool:
+    def play(self, script: HttpScript) -> bool:
         """Where the recorded client left or timed out, wait for this one to do the same."""
-        reply = Reply(script)
-        reply.outcome = {**reply.outcome, "cancelled": True}
+        reply = ResponsePlayer(script)
+        reply.outcome = replace(reply.outcome, cancelled=True)
         try:
             for step in wire.play(reply, cancellable=True):
                 if self._give(step) if isinstance(step, bytes) else self._peer.leaves_within(step):
@@ -74,7 +75,7 @@ class ProxiedCall(HttpCall[bool]):
         except Failure as failure:
             if failure.name.endswith("timeout"):
                 self._peer.leaves_within(self._patience)
-        return goes_on(self.request["method"], reply.outcome, reply.headers)
+        return reply.outcome.keeps_alive(self.request.method, reply.headers)
 
     def _is_wanted(self) -> bool:
         return not self._peer.leaves_within(0)

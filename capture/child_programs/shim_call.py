@@ -8,20 +8,24 @@ import stat
 import termios
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from functools import partial
 
 from ...cassettes._base.text import to_bytes
 from ...cassettes.kinds import process
+from ...cassettes.model import ProcessOutcome, ProcessRequest
 from ...cassettes.protocols import terminal
 from ...cassettes.settings import Settings
 from ..kinds.process import pipes, stand_in
 from ..kinds.process.pump import Pump
 from ..kinds.process.relay import Relay, lanes
-from ..kinds.process.spawn import folder_facts, known_input
+from ..kinds.process.spawn import known_input, working_folder
 from ..kinds.terminal import ttys
 from ..kinds.terminal.pumps import TerminalRelay, TerminalStandIn
-from ..tape.call import Call, Draft, Script
+from ..tape.call import Call
+from ..tape.draft import ProcessDraft
 from ..tape.provenance import Provenance
+from ..tape.script import ProcessScript
 from . import shim_program, unread_stdin
 
 
@@ -32,7 +36,7 @@ def identity(descriptor: int) -> tuple[int, int] | None:
     return None
 
 
-class ShimmedCall(Call[None]):
+class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
     """Serving it takes until the shim has left. It owns the three descriptors that the shim sent."""
 
     kind = process.PROCESS
@@ -53,20 +57,20 @@ class ShimmedCall(Call[None]):
         self._line, self._pid, self._inherited = line, pid, inherited
         self._streams = [pipes.hold(each) for each in streams]
         self._undo = ExitStack()
-        self._cwd, folder = folder_facts(cwd, settings)
+        self._cwd, folder = working_folder(cwd, settings)
         is_one = identity(streams[1]) == identity(streams[2])
         self._on_terminal = is_one and os.isatty(streams[1]) and identity(streams[0]) == identity(streams[1])
         self._merged = is_one and not inherited[1] and not stat.S_ISCHR(os.fstat(streams[1]).st_mode)
         self.input = None if self._on_terminal else known_input(streams[0], settings.max_stream)
         self._start = os.lseek(streams[0], 0, os.SEEK_CUR) if self.input else 0
-        self.request = {
-            "argv": argv,
-            "merged": self._merged or self._on_terminal,
-            "streamed": self.input is None,
-            "terminal": self._on_terminal and ttys.size(streams[0]),
-            "inherited": inherited[1] and inherited[2],
-            **folder,
-        }
+        self.request = ProcessRequest(
+            tuple(argv),
+            cwd=folder,
+            merged=self._merged or self._on_terminal,
+            streamed=self.input is None,
+            terminal=ttys.size(streams[0]) if self._on_terminal else None,
+            inherited=inherited[1] and inherited[2],
+        )
 
     def __enter__(self) -> "ShimmedCall":
         return self
@@ -84,15 +88,15 @@ class ShimmedCall(Call[None]):
         self._release()
         self._line.makefile("rb").read()
 
-    def record(self, draft: Draft, provenance: Provenance) -> None:
+    def record(self, draft: ProcessDraft, provenance: Provenance) -> None:
         """Have the shim start the real command, on streams that pass through us."""
-        argv: list[str] = self.request["argv"]
+        argv = list(self.request.argv)
         environment = self.environment or {}
-        draft.asked.request = {key: value for key, value in draft.asked.request.items() if key != "inherited"}
+        draft.request = replace(draft.request, inherited=False)
         draft.source = provenance.program(argv[0], self._cwd, environment)
         folders = (os.path.join(self._cwd, each) for each in os.get_exec_path(environment))
         if not (path := shutil.which(argv[0], path=os.pathsep.join(folders))):
-            draft.outcome = {"error": "ENOENT", "input_left": self.input is None}
+            draft.outcome = ProcessOutcome(error="ENOENT", input_left=self.input is None)
             return self.refuse(f"{argv[0]}: command not found", 127)
         draft.restart_clock()
         relay, theirs = self._relay_on_a_terminal(draft) if self._on_terminal else self._relay_on_pipes(draft)
@@ -113,11 +117,11 @@ class ShimmedCall(Call[None]):
         self._line.sendall(b"%d\n" % code)
         return None
 
-    def play(self, script: Script) -> None:
+    def play(self, script: ProcessScript) -> None:
         """Play the recording into the shim's streams."""
-        if script.outcome and "error" in script.outcome:
-            return self.refuse(f"{self.request['argv'][0]}: {self.kind.result(script.recordings[0])}", 127)
-        is_dialog = bool(self._on_terminal and script.recordings[0].request.get("terminal"))
+        if script.outcome and script.outcome.error:
+            return self.refuse(f"{self.request.argv[0]}: {self.kind.result(script.recordings[0])}", 127)
+        is_dialog = bool(self._on_terminal and script.recordings[0].request.terminal)
         shim_program.send(
             self._line, ([*stand_in.signals_to_ignore(script), *[int(signal.SIGINT)] * is_dialog], None)
         )
@@ -137,24 +141,23 @@ class ShimmedCall(Call[None]):
         self._follow(pump, is_real=False, control=control)
         return None
 
-    def _source(self, script: Script) -> int:
+    def _source(self, script: ProcessScript) -> int:
         """The input to listen to.
 
         What the real command left alone may be meant for another, as in a shell loop.
         """
         if self.input:
-            taken = script.recordings[0].outcome.get("input_taken", len(self.input))
+            taken = script.recordings[0].outcome.input_taken
+            taken = len(self.input) if taken is None else taken
             os.lseek(self._streams[0], self._start + min(max(taken, 0), len(self.input)), os.SEEK_SET)
         elif self.input is None:
-            is_shared = self._inherited[0] or all(
-                each.outcome.get("input_left") for each in script.recordings
-            )
+            is_shared = self._inherited[0] or all(each.outcome.input_left for each in script.recordings)
             if not self._on_terminal and (any(each.stdin for each in script.recordings) or not is_shared):
                 return pipes.hold_copy(self._streams[0])
             script.send(b"")
         return -1
 
-    def _relay_on_pipes(self, draft: Draft) -> tuple[Relay, tuple[int, ...]]:
+    def _relay_on_pipes(self, draft: ProcessDraft) -> tuple[Relay, tuple[int, ...]]:
         stdin, stdout, stderr = self._streams
         theirs, feed, outputs = lanes(
             stdin if self.input is None else None, stdout, stderr, merged=self._merged
@@ -163,23 +166,22 @@ class ShimmedCall(Call[None]):
             self._undo.callback(pipes.release, file := pipes.hold_copy(stdin))
             earlier = draft.at_end
 
-            def at_end() -> dict[str, object]:
+            def at_end(outcome: ProcessOutcome) -> ProcessOutcome:
                 taken = os.lseek(file, 0, os.SEEK_CUR) - self._start
-                return {
-                    **(earlier() if earlier else {}),
-                    "input_taken": taken < len(self.input or b"") and taken,
-                }
+                if taken < len(self.input or b""):
+                    outcome = replace(outcome, input_taken=taken)
+                return earlier(outcome) if earlier else outcome
 
             draft.at_end = at_end
         make = unread_stdin.OfferingRelay if feed and unread_stdin.is_possible(stdin) else Relay
         ends = (theirs["stdin"] if feed else os.dup(stdin), theirs["stdout"], theirs["stderr"])
         return make(self._pid, draft, feed, outputs, own_child=False), ends
 
-    def _relay_on_a_terminal(self, draft: Draft) -> tuple[Relay, tuple[int, ...]]:
-        inner, slave = ttys.open_pair(self.request["terminal"])
+    def _relay_on_a_terminal(self, draft: ProcessDraft) -> tuple[Relay, tuple[int, ...]]:
+        inner, slave = ttys.open_pair(ttys.size(self._streams[0]))
         settings = self._undo.enter_context(ttys.made_raw(self._kept_terminal()))
         termios.tcsetattr(slave, termios.TCSANOW, settings)
-        draft.asked.request = {**draft.asked.request, "echo_off": not settings[3] & termios.ECHO}
+        draft.request = replace(draft.request, echo_off=not settings[3] & termios.ECHO)
         return TerminalRelay(self._pid, draft, inner, self._reopened(), own_child=False), (slave,) * 3
 
     def _kept_terminal(self) -> int:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ...cassettes.errors import FieldtapeError
 from ..kinds import listener
-from ..tape.active import Tape
+from ..tape.active import ActiveTape
 from . import shim_program
 from .shim_call import ShimmedCall, identity
 
@@ -36,7 +36,7 @@ class Shims:
 
     def __init__(
         self,
-        tape: Tape,
+        tape: ActiveTape,
         folder: Path,
         names: Iterable[str],
         as_without_us: Callable[[list[str], Mapping[str, str]], tuple[list[str], dict[str, str]]],

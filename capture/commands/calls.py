@@ -3,14 +3,16 @@
 import os
 import shutil
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...cassettes._base import posix
 from ...cassettes.errors import FieldtapeError
+from ...cassettes.model import Step
 from ...cassettes.store import writing
 from ..child_programs import foreground
-from .common import OneOff
+from ..tape.options import TapeOptions
+from .common import CaptureSession
 
 
 @dataclass(frozen=True)
@@ -25,20 +27,26 @@ class Calls:
     passthrough: Sequence[str]
 
 
-def capture_calls(capture: OneOff, calls: Calls) -> tuple[writing.Saved, int]:
+def capture_calls(capture: CaptureSession, calls: Calls) -> tuple[writing.Saved, int]:
     """Run a program once and store its calls. Also gives its exit status."""
     _check(capture, calls)
-    options = {key: value for key, value in vars(calls).items() if key != "argv"}
-    settings = capture.settings.with_options(**options)
-    step = {
-        "capture": "calls",
-        "argv": list(calls.argv),
-        "cwd": None if Path.cwd() == settings.root else settings.relative(os.getcwd()),
-        "watch": calls.watch,
-        "passthrough": calls.passthrough,
-    }
+    settings = capture.settings
+    step = Step(
+        capture="calls",
+        argv=tuple(calls.argv),
+        cwd=None if Path.cwd() == settings.root else settings.relative(os.getcwd()),
+        watch=tuple(calls.watch),
+        passthrough=tuple(calls.passthrough),
+    )
+    options = TapeOptions(
+        commands=calls.commands,
+        upstream=calls.upstream,
+        proxy=calls.proxy,
+        watch=calls.watch,
+        passthrough=calls.passthrough,
+    )
     with capture.running(step):
-        recorder = capture.recorder(settings)
+        recorder = capture.recorder(options)
         statuses: list[int] = []
         for take in capture.each_take():
             recorder.begin_take(take)
@@ -48,12 +56,12 @@ def capture_calls(capture: OneOff, calls: Calls) -> tuple[writing.Saved, int]:
             if not recorder.calls and not take:
                 raise FieldtapeError(_nothing_seen(calls, statuses[0]))
     status = min(statuses)  # takes that fail are part of the sample, unless all do
-    recorder.step = {**recorder.step, "exit_code": status or None}
+    recorder.step = replace(recorder.step, exit_code=status or None)
     failed = status and recorder.path.exists() and not capture.adds
     return recorder.save(f"{calls.argv[0]} ended with exit {status}" if failed else None), status
 
 
-def _check(capture: OneOff, calls: Calls) -> None:
+def _check(capture: CaptureSession, calls: Calls) -> None:
     posix.require("Capturing a program's calls")
     if capture.via:
         raise FieldtapeError(

@@ -1,7 +1,6 @@
 """What every `fieldtape capture` command shares: its options, its target, and the way to the cassette."""
 
 import os
-import re
 import shlex
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,14 +10,18 @@ from pathlib import Path
 from ...cassettes._base import posix
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.kinds import Kind
-from ...cassettes.model import Facts, Interaction
-from ...cassettes.redaction.machine_paths import Places
+from ...cassettes.model import Interaction, Metadata, Step
+from ...cassettes.model.records import OutcomeT, RequestT
+from ...cassettes.redaction.machine_paths import MachinePaths
 from ...cassettes.redaction.redactor import Redactor
-from ...cassettes.settings import Settings, split_words
+from ...cassettes.settings import Settings
+from ...cassettes.settings.values import split_words
 from ...cassettes.store import writing
 from ..kinds.process.via_target import Answer, Target
 from ..recorder import Recorder
-from ..tape.call import Asked, Draft
+from ..tape.draft import Draft
+from ..tape.logged_call import LoggedCall
+from ..tape.options import TapeOptions
 from ..tape.provenance import Provenance
 
 _CONTAINER_TOOLS = {"kubectl": "kubernetes"} | {
@@ -26,7 +29,7 @@ _CONTAINER_TOOLS = {"kubectl": "kubernetes"} | {
 }
 
 
-class OneOff:
+class CaptureSession:
     """One capture from the command line. Whatever would refuse it does so before the real thing is called."""
 
     def __init__(
@@ -38,7 +41,7 @@ class OneOff:
         timeout: float | None,
         secrets: Sequence[str],
         add: bool,
-        head: Facts,
+        metadata: Metadata,
         takes: int = 1,
     ) -> None:
         if via:
@@ -47,7 +50,7 @@ class OneOff:
         if add and (document := writing.extensible(path, settings)):
             writing.check_takes(document, takes, settings.relative(path))
         self.takes, self._take = takes, 0
-        head = {**head, "takes": takes > 1 and takes}
+        metadata = replace(metadata, takes=takes if takes > 1 else None)
         self.settings = settings = settings.with_options(secrets=tuple(secrets))
         self.timeout = timeout
         self.provenance = Provenance(settings)
@@ -57,15 +60,11 @@ class OneOff:
             (name for name, line in settings.targets.items() if split_words(line) == self._prefix), via
         )
         self.redactor = Redactor(settings)
-        self.redactor.learn_environment(os.environ)
-        self.redactor.learn_environment(
-            dict(word.split("=", 1) for word in self._prefix if re.match(r"\w+=", word))
-        )
-        self.redactor.learn_facts({"via": shlex.join(self._prefix)})
-        self.path, self.adds, self._head = path, add, head
+        self.redactor.learn_record(Step(via=shlex.join(self._prefix)))
+        self.path, self.adds, self._metadata = path, add, metadata
         self._variables = [name for name in secrets if name.isidentifier()]
         self._unset = [name for name in self._variables if not os.environ.get(name)]
-        self._step: Facts = {}
+        self._step = Step()
         self._drafts: list[Draft] = []
         if self._unset and not via:
             raise FieldtapeError(
@@ -73,17 +72,16 @@ class OneOff:
             )
 
     @contextmanager
-    def running(self, step: Facts) -> Generator[None]:
+    def running(self, step: Step) -> Generator[None]:
         """The time in which the real thing is called. `step` is the recipe; no error shows its secrets."""
-        timeout = self.timeout and f"{self.timeout:g}"
-        self._step = {
-            **step,
-            "via": self.via,
-            "timeout": timeout,
-            "secrets": self._variables,
-            "takes": self.takes > 1 and str(self.takes),
-        }
-        self.redactor.learn_facts(self._step)
+        self._step = replace(
+            step,
+            via=self.via,
+            timeout=f"{self.timeout:g}" if self.timeout else None,
+            secrets=tuple(self._variables),
+            takes=str(self.takes) if self.takes > 1 else None,
+        )
+        self.redactor.learn_record(self._step)
         try:
             yield
         except FieldtapeError as error:
@@ -95,11 +93,13 @@ class OneOff:
             self._take = take
             yield take
 
-    def draft(self, kind: Kind, request: Facts, given: bytes) -> Draft:
+    def draft(
+        self, kind: Kind[RequestT, OutcomeT], request: RequestT, given: bytes
+    ) -> Draft[RequestT, OutcomeT]:
         """Start an interaction with its whole input."""
-        draft = Draft(Asked(kind.name, request, None), kind, self.settings.max_stream)
+        draft = Draft(LoggedCall(kind.name, request, None), kind, self.settings.max_stream)
         if not self.via:
-            draft.note_temporary_paths(Places(self.settings.root), given)
+            draft.note_temporary_paths(MachinePaths(self.settings.root), given)
         if given and not draft.add(kind.input, given) and draft.error:
             raise draft.error
         draft.take = self._take
@@ -121,7 +121,7 @@ class OneOff:
         """
         name, prefix = shlex.join(self._prefix), self._prefix
         target = Target(name, prefix, self.timeout)
-        if self._step.get("pty"):
+        if self._step.pty:
             from ..kinds.terminal.via_target import TerminalTarget, without_terminal
 
             target = (
@@ -135,13 +135,15 @@ class OneOff:
         source = replace(answer.source, target=self.via, container=container, commit=self.provenance.commit)
         return replace(answer, source=source)
 
-    def stored_step_and_head(self) -> tuple[Facts, Facts]:
-        """The recipe and the head, redacted, for a capture that does not go by `save`."""
-        return self.redactor.facts(self._step), self.redactor.facts(self._head)
+    def redacted_step_and_metadata(self) -> tuple[Step, Metadata]:
+        """Return the recipe step and the metadata, redacted, for a capture that does not go by `save`."""
+        return self.redactor.record(self._step), self.redactor.record(self._metadata)
 
-    def recorder(self, settings: Settings) -> Recorder:
+    def recorder(self, options: TapeOptions) -> Recorder:
         """A tape for the calls that a program makes, in place of `draft` and `save`."""
-        recorder = Recorder(self.path, settings, self._step, head=self._head, add=self.adds)
+        recorder = Recorder(
+            self.path, self.settings, options, self._step, metadata=self._metadata, add=self.adds
+        )
         recorder.knowing_redactor = self.redactor
         return recorder
 
@@ -161,7 +163,13 @@ class OneOff:
     def _write(
         self, write: Callable[..., writing.Saved], interactions: Sequence[Interaction]
     ) -> writing.Saved:
-        step = {**self._step, "calls": len(interactions) > 1 and len(interactions)}
+        step = replace(self._step, calls=len(interactions) if len(interactions) > 1 else None)
         return write(
-            self.path, interactions, step, self.redactor, self.settings, head=self._head, add=self.adds
+            self.path,
+            interactions,
+            step,
+            self.redactor,
+            self.settings,
+            metadata=self._metadata,
+            add=self.adds,
         )

@@ -14,17 +14,19 @@ from ...cassettes.errors import FieldtapeError
 from ...cassettes.format import decoding
 from ...cassettes.format.golden_set import Case, read_cases
 from ...cassettes.kinds import HTTP
-from ...cassettes.model import Interaction
+from ...cassettes.model import HttpInteraction, Interaction, Step
 from ...cassettes.protocols.http.headers import Headers
 from ...cassettes.store import reading, writing
-from .common import OneOff
+from .common import CaptureSession
 from .model import Asker, Prompt
 
 _BUSY, _ABOUT_THE_CASE = (429, 503, 529), (400, 413, 422)
 _MOST_TRIES, _LONGEST_WAIT = 8, 60
 
 
-def capture_cases(capture: OneOff, prompt: Prompt, file: str, report: Callable[[str], None]) -> writing.Saved:
+def capture_cases(
+    capture: CaptureSession, prompt: Prompt, file: str, report: Callable[[str], None]
+) -> writing.Saved:
     """Ask each case that an interrupted run has not, and store them all."""
     cases, asker = read_cases(Path(file)), Asker(prompt)
     # Each answer waits as a small sealed cassette of its own, so resuming trusts nothing that replay would
@@ -32,7 +34,7 @@ def capture_cases(capture: OneOff, prompt: Prompt, file: str, report: Callable[[
     folder = capture.path.with_name(f".{capture.path.stem}.cases")
     work = [(take, case) for take in range(capture.takes) for case in cases]
     stored: list[Interaction] = []
-    with capture.running(asker.step | {"cases": capture.settings.relative(Path(file).absolute())}):
+    with capture.running(replace(asker.step, cases=capture.settings.relative(Path(file).absolute()))):
         for number, (take, case) in enumerate(work, 1):
             identity = json.dumps([asdict(prompt), asker.url, capture.via, take, case.line])
             path = folder / f"{hashlib.sha256(identity.encode()).hexdigest()[:24]}.yaml"
@@ -56,25 +58,31 @@ def capture_cases(capture: OneOff, prompt: Prompt, file: str, report: Callable[[
     return saved
 
 
-def _stored(path: Path, capture: OneOff) -> Interaction | None:
+def _stored(path: Path, capture: CaptureSession) -> HttpInteraction | None:
     with suppress(FieldtapeError):
         cassette, document = reading.read_with_document(path, capture.settings)
-        return next(iter(decoding.stored_interactions(document)), None) if cassette.is_verified else None
+        return (
+            next(iter(HTTP.among(decoding.stored_interactions(document))), None)
+            if cassette.is_verified
+            else None
+        )
     return None
 
 
-def _ask(capture: OneOff, asker: Asker, case: Case, path: Path, report: Callable[[str], None]) -> Path:
+def _ask(
+    capture: CaptureSession, asker: Asker, case: Case, path: Path, report: Callable[[str], None]
+) -> Path:
     for attempt in range(1, _MOST_TRIES + 1):
         asker.ask(capture, case)
-        [answer] = capture.finished()
+        [answer] = HTTP.among(capture.finished())
         if answer.status not in _BUSY or attempt == _MOST_TRIES:
             if HTTP.failed(answer) and answer.status not in _ABOUT_THE_CASE:
                 raise FieldtapeError(
                     f"the server answered {HTTP.result(answer)}: {shorten(to_text(answer.body).strip(), 300)}"
                 )
             path.unlink(missing_ok=True)
-            return writing.save(path, [answer], {}, capture.redactor, capture.settings).path
-        asked_for = Headers.parse(answer.outcome.get("headers", "")).get("retry-after") or ""
+            return writing.save(path, [answer], Step(), capture.redactor, capture.settings).path
+        asked_for = Headers.parse(answer.outcome.headers).get("retry-after") or ""
         wait = min(
             float(asked_for) if asked_for.replace(".", "", 1).isdecimal() else 2 ** (attempt - 1),
             _LONGEST_WAIT,

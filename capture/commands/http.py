@@ -8,18 +8,19 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 from ...cassettes._base.text import to_bytes, to_text
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.kinds import HTTP
-from ...cassettes.model import Facts, Source
+from ...cassettes.model import HttpOutcome, HttpRequest, Source, Step
 from ...cassettes.protocols.http.headers import Headers, block_of
 from ...cassettes.protocols.http.matching import split_url, tidy_url
 from ...cassettes.protocols.http.response import FAILURES
 from ...cassettes.store import writing
 from ..kinds.http import sending, wire
 from ..kinds.http.failures import Failure
-from ..kinds.http.response_recorder import Notes
+from ..kinds.http.response_recorder import ResponseRecorder
 from ..kinds.http.sending import Request
 from ..kinds.process.child import TimedOut
-from ..tape.call import Draft
-from .common import OneOff
+from ..kinds.process.via_target import ProgramNotFound
+from ..tape.draft import HttpDraft
+from .common import CaptureSession
 
 _MOST_REDIRECTS = 20
 _NEXT_STEPS = {
@@ -30,25 +31,25 @@ _NEXT_STEPS = {
 
 
 def capture_request(
-    capture: OneOff, request: Request, *, follow: bool, show: Callable[[bytes], None]
+    capture: CaptureSession, request: Request, *, follow: bool, show: Callable[[bytes], None]
 ) -> writing.Saved:
     """Make a request, and with `follow` each redirect's, pass the last body to `show`, and store them."""
-    step = {
-        "capture": "http",
-        "method": request.method,
-        "url": request.url,
-        "headers": block_of(request.headers.as_bytes()),
-        "location": follow,
-        "insecure": request.insecure,
-        "cacert": request.cacert,
-    }
+    step = Step(
+        capture="http",
+        method=request.method,
+        url=request.url,
+        headers=block_of(request.headers.as_bytes()),
+        location=follow,
+        insecure=request.insecure,
+        cacert=request.cacert,
+    )
     with capture.running(step):
         for _ in capture.each_take():
             _follow(capture, request, show) if follow else exchange(capture, request, show)
     return capture.save()
 
 
-def _follow(capture: OneOff, first: Request, show: Callable[[bytes], None]) -> None:
+def _follow(capture: CaptureSession, first: Request, show: Callable[[bytes], None]) -> None:
     request = first
     for _ in range(_MOST_REDIRECTS):
         if not (request := _redirect(request, exchange(capture, request, show, quiet_if_redirected=True))):
@@ -57,33 +58,31 @@ def _follow(capture: OneOff, first: Request, show: Callable[[bytes], None]) -> N
 
 
 def exchange(
-    capture: OneOff,
+    capture: CaptureSession,
     request: Request,
     show: Callable[[bytes], None],
     *,
     quiet_if_redirected: bool = False,
-    more: Facts | None = None,
-) -> Facts:
-    """Make one request, as a draft of the capture, with `more` facts, and give its outcome.
+    case: str | None = None,
+    unmatched: tuple[str, ...] = (),
+) -> HttpOutcome:
+    """Make one request, as a draft of the capture, and give its outcome.
 
-    No response at all is an error.
+    `case` and `unmatched` are stored with it. No response at all is an error.
     """
     request = _completed(request)
-    facts = {
-        "method": request.method,
-        "url": request.url,
-        "headers": block_of(request.headers.as_bytes()),
-        **(more or {}),
-    }
-    capture.redactor.learn_facts(facts)
-    draft = capture.draft(HTTP, facts, request.body or b"")
+    stored = HttpRequest(
+        request.method, request.url, block_of(request.headers.as_bytes()), case, unmatched=unmatched
+    )
+    capture.redactor.learn_record(stored)
+    draft = capture.draft(HTTP, stored, request.body or b"")
 
     def noted(data: bytes) -> None:
         if not (quiet_if_redirected and _redirect(request, notes.outcome)):
             show(data)
 
     draft.source = Source() if capture.via else capture.provenance.here
-    notes = Notes(draft, listener=noted)
+    notes = ResponseRecorder(draft, listener=noted)
     tee = wire.Tee(request.method, notes)
     try:
         if capture.via:
@@ -94,9 +93,9 @@ def exchange(
         notes.fail(failure.name, str(failure))
     if draft.error:
         raise draft.error
-    outcome = draft.outcome or {}
-    if "status" not in outcome or outcome.get("error") == "timeout":
-        cause, said = outcome.get("error", "dropped"), outcome.get("message", "")
+    outcome = draft.outcome or HTTP.no_outcome
+    if not outcome.status or outcome.error == "timeout":
+        cause, said = (outcome.error or "dropped"), (outcome.message or "")
         details = f" ({said})" if said.lower() not in FAILURES[cause] else ""
         raise FieldtapeError(
             f"No whole answer from {request.url}: {FAILURES[cause]}{details}. "
@@ -106,7 +105,7 @@ def exchange(
     return outcome
 
 
-def _by_curl(capture: OneOff, request: Request, draft: Draft, tee: wire.Tee) -> None:
+def _by_curl(capture: CaptureSession, request: Request, draft: HttpDraft, tee: wire.Tee) -> None:
     said = bytearray()
 
     def heard(channel: str, data: bytes) -> None:
@@ -119,11 +118,9 @@ def _by_curl(capture: OneOff, request: Request, draft: Draft, tee: wire.Tee) -> 
 
     try:
         answer = capture.in_target(sending.curl_command(request), request.body or b"", (), heard)
-    except FieldtapeError as error:
-        if isinstance(error, TimedOut):
-            raise Failure("timeout", "timed out") from None
-        if "has no program curl" not in str(error):
-            raise
+    except TimedOut:
+        raise Failure("timeout", "timed out") from None
+    except ProgramNotFound:
         raise FieldtapeError(
             f"The target ({capture.via}) has no curl, which makes the request there. Nothing was stored.\n"
             "Install curl in it, or capture its own HTTP client with `fieldtape capture run --via`."
@@ -157,9 +154,9 @@ def _completed(request: Request) -> Request:
     return replace(request, url=tidy_url(url), headers=headers)
 
 
-def _redirect(request: Request, outcome: Facts) -> Request | None:
-    status, location = outcome.get("status"), Headers.parse(outcome.get("headers", "")).get("location")
-    if status not in (301, 302, 303, 307, 308) or not location:
+def _redirect(request: Request, outcome: HttpOutcome) -> Request | None:
+    status, location = outcome.status, Headers.parse(outcome.headers).get("location")
+    if not status or status not in (301, 302, 303, 307, 308) or not location:
         return None
     before = request.url if re.match(r"\w+://", request.url) else f"http://{request.url}"
     request = replace(request, url=urljoin(before, location))

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...cassettes.errors import FieldtapeError, Unreadable
+from ...cassettes.model import Metadata, Step
 from ...cassettes.redaction.redactor import Redactor
 from ...cassettes.settings import Settings
 from ...cassettes.store import names, reading, writing
-from ..git_dates import History
+from ..git_dates import GitDates
 
 
 class Imported(NamedTuple):
@@ -20,7 +21,7 @@ class Imported(NamedTuple):
     date_source: str | None
 
 
-def import_file(file: Path, name: str, settings: Settings, history: History) -> Imported | None:
+def import_file(file: Path, name: str, settings: Settings, history: GitDates) -> Imported | None:
     """Store a file under a name, and leave the original alone. None means that this was already done."""
     shown = settings.relative(file)
     if not os.path.lexists(file):
@@ -37,18 +38,19 @@ def import_file(file: Path, name: str, settings: Settings, history: History) -> 
         raise FieldtapeError(f"Cannot import {shown}: names that end in .pending are reserved. Rename it.")
     writing.check_destination(destination, settings)
     checksum = hashlib.sha256(file.read_bytes()).hexdigest()
-    step = {"imported": file.name if os.path.isabs(shown) else shown, "sha256": checksum}
+    step = Step(imported=file.name if os.path.isabs(shown) else shown, sha256=checksum)
     hold = None
     if os.path.lexists(destination):
         with suppress(Unreadable):
             current = reading.read(destination, settings)
-            if current.trust == "sealed" and [each.get("sha256") for each in current.recipe] == [checksum]:
+            if current.trust == "sealed" and [each.sha256 for each in current.recipe] == [checksum]:
                 return None
         hold = "a cassette of that name is already there"
     redactor = Redactor(settings)
-    redactor.learn_environment(os.environ)
-    head = {"origin": "imported", "imported_from": cassette.format, "date_source": cassette.date_source}
-    saved = writing.save(destination, cassette.interactions, step, redactor, settings, head=head, hold=hold)
+    metadata = Metadata(origin="imported", imported_from=cassette.format, date_source=cassette.date_source)
+    saved = writing.save(
+        destination, cassette.interactions, step, redactor, settings, metadata=metadata, hold=hold
+    )
     return Imported(saved, cassette.date_source)
 
 

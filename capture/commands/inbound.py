@@ -12,15 +12,15 @@ from ...cassettes._base import clock, files
 from ...cassettes._base.quantities import count, size
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.kinds.inbound import INBOUND
-from ...cassettes.model import Facts
+from ...cassettes.model import InboundRequest, Step
 from ...cassettes.shape.distinct import Distinct
 from ...cassettes.store import journal, names, reading
 from ..kinds.http.fetch import app_url
-from ..kinds.inbound.sanitizer import Intake
+from ..kinds.inbound.sanitizer import Sanitizer
 from ..kinds.inbound.webhook_listener import Webhooks
 from ..kinds.listener import Listener, allow_many_descriptors, on_port
 from ..kinds.process import pipes
-from .common import OneOff
+from .common import CaptureSession
 
 #: Gets a label (listening, got, new, note or warning) and a text.
 Reporter = Callable[[str, str], None]
@@ -39,7 +39,7 @@ class Arrivals:
     no_mask: bool
 
 
-def capture_inbound(capture: OneOff, arrivals: Arrivals, report: Reporter) -> journal.Sealed:
+def capture_inbound(capture: CaptureSession, arrivals: Arrivals, report: Reporter) -> journal.Sealed:
     """Store what arrives until Ctrl-C, the count, the time limit or the end of the input."""
     if capture.via:
         raise FieldtapeError(
@@ -53,8 +53,17 @@ def capture_inbound(capture: OneOff, arrivals: Arrivals, report: Reporter) -> jo
     if arrivals.forward:
         app_url(arrivals.forward, "/")
     listener = None if arrivals.lines else on_port(arrivals.port or 0, arrivals.host or "127.0.0.1")
-    step = {"capture": "inbound", **vars(arrivals)}
-    with capture.running(step | {key: str(step[key]) for key in ("port", "count") if step[key] is not None}):
+    step = Step(
+        capture="inbound",
+        port=None if arrivals.port is None else str(arrivals.port),
+        host=arrivals.host,
+        forward=arrivals.forward,
+        lines=arrivals.lines,
+        count=None if arrivals.count is None else str(arrivals.count),
+        distinct=arrivals.distinct,
+        no_mask=arrivals.no_mask,
+    )
+    with capture.running(step):
         collector = _Collector(capture, arrivals, report)
     deadline = capture.timeout and clock.ticks() + capture.timeout
 
@@ -77,7 +86,7 @@ def capture_inbound(capture: OneOff, arrivals: Arrivals, report: Reporter) -> jo
     else:
         with suppress(KeyboardInterrupt):
             for line in _lines(capture.settings.max_message, is_over, report):
-                collector.keep({"by": "lines"}, line)
+                collector.keep(InboundRequest(by="lines"), line)
     try:
         return collector.seal()
     except KeyboardInterrupt:
@@ -120,11 +129,11 @@ def _lines(limit: int, is_over: Callable[[], bool], report: Reporter) -> Iterato
 class _Collector:
     """Decides which messages are kept. Any number of threads may offer them."""
 
-    def __init__(self, capture: OneOff, arrivals: Arrivals, report: Reporter) -> None:
+    def __init__(self, capture: CaptureSession, arrivals: Arrivals, report: Reporter) -> None:
         path, settings, add = capture.path, capture.settings, capture.adds
         self._report = report
         self._syncs = not arrivals.lines  # a line is acknowledged to nobody
-        self._intake = Intake(settings, None if arrivals.no_mask else os.urandom(32))
+        self._intake = Sanitizer(settings, None if arrivals.no_mask else os.urandom(32))
         self._distinct = Distinct() if arrivals.distinct else None
         if left := journal.recover(path, settings):
             report(
@@ -145,9 +154,9 @@ class _Collector:
         self.is_full = self._room <= 0
         self._shown = settings.relative(path)
         with files.locked(path, self._shown):
-            self._journal = journal.Journal(path, settings, *capture.stored_step_and_head(), add=add)
+            self._journal = journal.Journal(path, settings, *capture.redacted_step_and_metadata(), add=add)
 
-    def keep(self, request: Facts, body: bytes) -> bool:
+    def keep(self, request: InboundRequest, body: bytes) -> bool:
         """Take a message, and say whether it may be acknowledged."""
         message = self._intake.message(request, body)
         try:

@@ -3,16 +3,17 @@
 import json
 import os
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, NamedTuple
 
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.format.golden_set import Case
+from ...cassettes.model import Step
 from ...cassettes.protocols.http.headers import Headers
 from ...cassettes.store import writing
 from ..kinds.http.sending import Request
-from .common import OneOff
+from .common import CaptureSession
 from .http import exchange
 
 
@@ -52,7 +53,7 @@ class Prompt:
     stream: bool
 
 
-def capture_prompt(capture: OneOff, prompt: Prompt) -> writing.Saved:
+def capture_prompt(capture: CaptureSession, prompt: Prompt) -> writing.Saved:
     """Call a model, and store the exchange."""
     asker = Asker(prompt)
     with capture.running(asker.step):
@@ -86,21 +87,31 @@ class Asker:
         self._headers = Headers.parse("\n".join(lines))
         self.url = base_url + api.path
         #: The recipe.
-        self.step: dict[str, Any] = {
-            "capture": "model",
-            **asdict(prompt),
-            "base_url": base_url != api.base_url and base_url,
-        }
+        self.step = Step(
+            capture="model",
+            api=prompt.api,
+            base_url=None if base_url == api.base_url else base_url,
+            model=prompt.model,
+            prompt=prompt.prompt,
+            system=prompt.system,
+            max_tokens=str(prompt.max_tokens) if prompt.max_tokens else None,
+            stream=prompt.stream,
+        )
 
-    def ask(self, capture: OneOff, case: Case | None) -> None:
+    def ask(self, capture: CaptureSession, case: Case | None) -> None:
         """Send the prompt, or a case of a golden set, as a draft of the capture."""
         prompt, asked = self._prompt, case or Case("", {"prompt": self._prompt.prompt})
         own = asked.fields.get("request", {})
         body = json.dumps(_body(prompt, asked) | own, ensure_ascii=False).encode(errors="backslashreplace")
         # Anthropic demands max_tokens. Where it was ours and not the user's, any value in a test must match.
         is_ours = prompt.api == "anthropic" and not prompt.max_tokens and "max_tokens" not in own
-        more = {"case": case and case.line, "unmatched": ["max_tokens"] * is_ours}
-        exchange(capture, Request("POST", self.url, self._headers, body), lambda _: None, more=more)
+        exchange(
+            capture,
+            Request("POST", self.url, self._headers, body),
+            lambda _: None,
+            case=case.line if case else None,
+            unmatched=("max_tokens",) if is_ours else (),
+        )
 
 
 def _anthropic_version() -> str:

@@ -2,18 +2,18 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from ...cassettes._base import posix
 from ...cassettes.kinds.process import PROCESS
-from ...cassettes.model import Facts
+from ...cassettes.model import ProcessOutcome, ProcessRequest, Step
 from ...cassettes.store import writing
 from ..kinds.process.child import Child
 from ..kinds.process.relay import JOIN_WITHIN
 from ..tape.provenance import version_arguments
-from .common import OneOff
+from .common import CaptureSession
 
 Listener = Callable[[str, bytes], None]
 
@@ -29,24 +29,32 @@ class Command:
     watch: Sequence[str] = ()
 
 
-def capture_command(capture: OneOff, command: Command, show: Listener) -> writing.Saved:
+def capture_command(capture: CaptureSession, command: Command, show: Listener) -> writing.Saved:
     """Run a command exactly once, pass its output to `show` as it comes, and store it."""
     posix.require("Capturing a command")
     settings = capture.settings
     cwd = None if capture.via or Path.cwd() == settings.root else settings.relative(os.getcwd())
-    step = {"capture": "run", **vars(command), "cwd": cwd, "stdin": command.stdin is not None}
+    step = Step(
+        capture="run",
+        argv=tuple(command.argv),
+        stdin=command.stdin is not None,
+        version_args=command.version_args,
+        pty=command.pty,
+        watch=tuple(command.watch),
+        cwd=cwd,
+    )
     with capture.running(step):
         for _ in capture.each_take():
-            _run(capture, command, {"argv": list(command.argv), "cwd": cwd}, show)
+            _run(capture, command, ProcessRequest(step.argv, cwd), show)
     return capture.save()
 
 
-def _run(capture: OneOff, command: Command, request: Facts, show: Listener) -> None:
+def _run(capture: CaptureSession, command: Command, request: ProcessRequest, show: Listener) -> None:
     argv, stdin = command.argv, command.stdin
     if command.pty:
         from ..kinds.terminal.console import size_here
 
-        request = {**request, "terminal": size_here(stdin), "merged": True, "streamed": True}
+        request = replace(request, terminal=size_here(stdin), merged=True, streamed=True)
     draft = capture.draft(PROCESS, request, b"" if command.pty else stdin or b"")
     draft.at_end = _watcher(capture, command.watch, request) if command.watch else None
 
@@ -67,12 +75,12 @@ def _run(capture: OneOff, command: Command, request: Facts, show: Listener) -> N
             argv, stdin, asking, heard, terminal=partial(show, "stderr") if command.pty else None
         )
         draft.source, code = answer.source, answer.exit_code
-        draft.asked.request = {**draft.asked.request, "merged": answer.merged}
+        draft.request = replace(draft.request, merged=answer.merged)
     else:
         draft.source = capture.provenance.program(argv[0], os.getcwd(), None, command.version_args)
         draft.restart_clock()
         code = (_on_a_terminal if command.pty else _on_pipes)(command, capture.timeout, heard)
-    draft.end({"exit_code": code})
+    draft.end(ProcessOutcome(code))
     if draft.error:
         raise draft.error
 
@@ -95,12 +103,14 @@ def _on_a_terminal(command: Command, timeout: float | None, heard: Listener) -> 
     return console.exit_code
 
 
-def _watcher(capture: OneOff, paths: Sequence[str], request: Facts) -> Callable[[], Facts]:
+def _watcher(
+    capture: CaptureSession, paths: Sequence[str], request: ProcessRequest
+) -> Callable[[ProcessOutcome], ProcessOutcome]:
     from .. import file_watch
     from . import watch_in_target
 
     if not capture.via:
-        return file_watch.here(request, capture.settings.with_options(watch=paths))
+        return file_watch.here(request, paths, capture.settings)
     names = [os.path.normpath(path) for path in paths]
     return file_watch.since(
         names, lambda number: watch_in_target.look(capture, names[number]), capture.settings

@@ -6,7 +6,7 @@ import tarfile
 from ...cassettes._base.text import to_text
 from ...cassettes.errors import FieldtapeError
 from ..file_watch import snapshot
-from .common import OneOff
+from .common import CaptureSession
 
 _NO_TAR = 97
 _SCRIPT = f"""
@@ -20,7 +20,7 @@ exec tar chf - "$@"
 """
 
 
-def look(capture: OneOff, path: str) -> snapshot.Snapshot:
+def look(capture: CaptureSession, path: str) -> snapshot.Snapshot:
     """The state of a path there."""
     streams, limit = {"stdout": bytearray(), "stderr": bytearray()}, capture.settings.max_watch
 

@@ -15,9 +15,9 @@ from pathlib import Path
 
 from ...cassettes._base.quantities import size
 from ...cassettes.errors import FieldtapeError
-from ...cassettes.model.file_changes import SQLITE
 from ...cassettes.protocols import sqlite
-from ...cassettes.redaction.machine_paths import Places
+from ...cassettes.protocols.sqlite import SQLITE
+from ...cassettes.redaction.machine_paths import MachinePaths
 from ...cassettes.redaction.placeholders import apply
 from ...cassettes.settings import Settings
 
@@ -40,7 +40,7 @@ class Entry:
         """Its rows, if it is a SQLite database."""
         return sqlite.tables(self.content)
 
-    def digest(self, places: Places) -> str:
+    def digest(self, places: MachinePaths) -> str:
         """A word that is equal for equal states: a database's rows, or content without machine paths."""
         if self.type == "folder":
             return "folder"

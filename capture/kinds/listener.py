@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from ...cassettes._base import clock
 from ...cassettes.errors import FieldtapeError
-from ..tape import stack
+from ..tape import bypass
 from .process import pipes
 
 _BACKLOG = 1024
@@ -18,7 +18,7 @@ _BACKLOG = 1024
 def on_port(port: int = 0, host: str = "127.0.0.1") -> socket.socket:
     """A TCP socket that listens. Port 0 is any free one."""
     try:
-        with stack.live():
+        with bypass.live():
             family = socket.AF_INET6 if ":" in host else socket.AF_INET
             return socket.create_server((host, port), family=family, backlog=_BACKLOG)
     except (OSError, OverflowError, UnicodeError, TypeError) as error:
@@ -88,7 +88,7 @@ class Listener:
 
     def _handle(self, connection: socket.socket) -> None:
         try:
-            with connection, stack.live(), suppress(OSError):  # a peer may leave at any time
+            with connection, bypass.live(), suppress(OSError):  # a peer may leave at any time
                 self._serve(connection)
         finally:
             del self._open[threading.current_thread()]

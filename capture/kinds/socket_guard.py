@@ -14,7 +14,7 @@ from weakref import WeakKeyDictionary
 
 from ...cassettes.errors import Miss
 from ..tape import call_sites, stack
-from ..tape.active import Tape, named_by
+from ..tape.active import ActiveTape, named_by
 from ..tape.patches import Patches
 
 _Function = Callable[..., Any]
@@ -24,7 +24,7 @@ _ADDRESSING = [
 _INTERNET = (socket.AF_INET, socket.AF_INET6)
 
 # A connection is made to an address, and the settings name hosts: the names that each was looked up by.
-_names: WeakKeyDictionary[Tape, dict[str, set[str]]] = WeakKeyDictionary()
+_names: WeakKeyDictionary[ActiveTape, dict[str, set[str]]] = WeakKeyDictionary()
 # asyncio looks names up in a thread, which cannot see that the task has already been judged.
 _judged: list[object] = []
 

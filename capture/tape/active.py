@@ -1,25 +1,24 @@
-"""What every tape does: decide what becomes of a call."""
+"""The base class of recorders and players: the tape as the hooks see it."""
 
-import os
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from ...cassettes._base.text import printable, shorten
 from ...cassettes.errors import Miss
 from ...cassettes.kinds import Kind
-from ...cassettes.model import Cassette, Facts, Interaction
+from ...cassettes.model import Cassette, Interaction, Request
 from ...cassettes.settings import Settings
-from ..public_tape import CallLog
 from . import call_limit, call_sites
-from .call import Asked, Call
+from .call import AnyCall
+from .logged_call import LoggedCall
 from .misses import Misses
+from .options import TapeOptions
 
 if TYPE_CHECKING:
     from ...cassettes.redaction.redactor import Redactor
-    from ..child_programs.environment import Reach
+    from ...cassettes.store.writing import Saved
 
 T = TypeVar("T")
 
@@ -29,17 +28,45 @@ def named_by(patterns: Sequence[str], names: Sequence[str]) -> bool:
     return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns for name in names)
 
 
-class Tape(CallLog, ABC):
-    """A recorder or a player."""
+class Children(Protocol):
+    """Serves the calls that a tape's real child processes make in their turn."""
+
+    #: Whether a real child has been started.
+    is_used: bool
+
+    def environment(self, given: Mapping[str, str]) -> dict[str, str] | None:
+        """Return the variables that send a child's calls to the tape, or None if it needs none."""
+        ...
+
+    def why_unplayed(self, recording: Interaction) -> str:
+        """Give the likely reason why no child asked for a recording."""
+        ...
+
+    def close(self) -> None:
+        """Stop serving."""
+        ...
+
+
+class ActiveTape(ABC):
+    """A recorder or a player. Users see it through `public_tape.Tape`."""
 
     #: Nothing real may be reached, so a connection that no hook serves is a miss.
     offline = False
+    #: A notice for each stale cassette.
+    stale: Sequence[str] = ()
+    #: Where a recording went, once it is saved.
+    saved: "Saved | None" = None
+    #: Whoever opens the tape sets this.
+    children: Children | None = None
 
-    def __init__(self, settings: Settings, cassettes: Sequence[Cassette] = ()) -> None:
-        super().__init__()
-        self.settings = settings
+    def __init__(self, settings: Settings, options: TapeOptions, cassettes: Sequence[Cassette] = ()) -> None:
+        """`settings` are the project's, and `options` have been checked."""
+        self.options = options
+        self.settings = settings = settings.with_options(**options)
         #: The cassettes that it plays.
         self.cassettes = cassettes
+        #: What the code really asked for, in order. Calls that passed through are not in it.
+        self.calls: list[LoggedCall] = []
         self.misses = Misses(settings)
         #: Takes away the hooks that are this tape's alone.
         self.unhook: Callable[[], None] = lambda: None
@@ -48,8 +75,6 @@ class Tape(CallLog, ABC):
         self._all, self._futile = call_limit.caps(
             settings.max_calls, sum(len(each.interactions) for each in cassettes)
         )
-        self._reach: Reach | None = None
-        self._reaching = threading.Lock()
 
     @property
     def unused(self) -> list[Interaction]:
@@ -62,42 +87,26 @@ class Tape(CallLog, ABC):
         return ""
 
     @property
-    def inbound(self) -> list[Interaction]:
-        """The inbound messages of its cassettes, in order."""
-        return [
-            each for cassette in self.cassettes for each in cassette.interactions if each.kind == "inbound"
-        ]
-
-    @property
     def forked(self) -> bool:
         """Whether this is a copy of the tape, in a forked process."""
         return self.misses.forked
 
-    def lets_through(self, kind: Kind, request: Facts) -> bool:
+    def lets_through(self, kind: Kind, request: Request) -> bool:
         """Whether `passthrough` names this call."""
         return bool(self.settings.passthrough) and named_by(self.settings.passthrough, kind.aliases(request))
 
-    def answer(self, call: Call[T]) -> T:
-        """Record or play a call."""
-        __tracebackhide__ = True
-        return self.serve(call, self.note(call))
-
-    def note(self, call: Call[T]) -> Asked:
-        """Count a call, and add it to `calls`."""
+    def answer(self, call: AnyCall[T]) -> T:
+        """Count and log a call, then record or play it."""
         __tracebackhide__ = True
         sent = bytearray() if call.input is None else call.input
-        asked = Asked(call.kind.name, call.request, call.site or call_sites.caller(self.settings), sent)
+        asked = LoggedCall(call.kind.name, call.request, call.site or call_sites.caller(self.settings), sent)
         if over := self._all.count():
             self._end_the_loop(self._all, over, call.kind.subject(call.request))
         self.calls.append(asked)
-        return asked
-
-    def answer_if(self, call: Call[T], suits: Callable[[Interaction], bool]) -> T | None:
-        """Play a call if a recording that `suits` would answer it at once. Otherwise it was never made."""
-        return None
+        return self.serve(call, asked)
 
     @abstractmethod
-    def serve(self, call: Call[T], asked: Asked) -> T:
+    def serve(self, call: AnyCall[T], asked: LoggedCall) -> T:
         """Record or play a call."""
 
     @abstractmethod
@@ -113,25 +122,14 @@ class Tape(CallLog, ABC):
         return None
 
     def child_environment(self, environment: Mapping[str, str]) -> Mapping[str, str] | None:
-        """The variables for a real child, so that its own calls come to this tape. None if it needs none."""
-        from ..child_programs.environment import Reach
-
-        with self._reaching:
-            self._reach = self._reach or Reach(self, strict=False)
-        return None if self.forked else self._reach.environment(environment)
-
-    def end_reach(self) -> None:
-        """Stop serving real children."""
-        if self._reach:
-            self._reach.close()
+        """Return the variables that send a real child's own calls to this tape, or None if it needs none."""
+        return self.children.environment(environment) if self.children and not self.forked else None
 
     def redactor(self) -> "Redactor":
         """A redactor that knows the secrets in the environment."""
         from ...cassettes.redaction.redactor import Redactor
 
-        redactor = Redactor(self.settings)
-        redactor.learn_environment(os.environ)
-        return redactor
+        return Redactor(self.settings)
 
     def miss(self, message: str, *, first: bool = False) -> Miss:
         """Make the error for a call that cannot be served, and keep it for the end of the block."""

@@ -14,8 +14,9 @@ from functools import cached_property
 from pathlib import Path
 
 from ...cassettes.model import Source
-from ...cassettes.settings import Settings, split_words
-from . import stack
+from ...cassettes.settings import Settings
+from ...cassettes.settings.values import split_words
+from . import bypass
 from .patches import real_class
 
 # Only these are asked. Guessing `--version` at a script that ignores its arguments would run it twice.
@@ -139,7 +140,7 @@ class Provenance:
 
 
 def _ask(argv: Sequence[str], cwd: str | Path, environment: Mapping[str, str] | None) -> str:
-    with stack.live(), suppress(OSError):
+    with bypass.live(), suppress(OSError):
         child = Popen(
             argv,
             cwd=cwd,

@@ -9,27 +9,27 @@ from __future__ import annotations
 import os
 import sys
 import threading
-from collections.abc import Callable, Generator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
+from . import bypass
 from .patches import Patches
 
 if TYPE_CHECKING:
-    from .active import Tape
+    from .active import ActiveTape
 
-_open: dict[Tape, object] = {}  # outermost first, each with who opened it; replaced, never changed
+_open: dict[ActiveTape, object] = {}  # outermost first, each with who opened it; replaced, never changed
 _lock = threading.RLock()
 _patches = Patches()
 _known: ContextVar[tuple[object, ...]] = ContextVar("fieldtape_openers", default=())
-_live: ContextVar[bool] = ContextVar("fieldtape_live", default=False)
 
 
-def current() -> Tape | None:
+def current() -> ActiveTape | None:
     """The tape that a call made here belongs to."""
     tapes = _open
-    if not tapes or _live.get():
+    if not tapes or bypass.is_on.get():
         return None
     if len(tapes) > 1:
         for opener in (*reversed(_openers()), next(iter(tapes.values()))):
@@ -39,17 +39,7 @@ def current() -> Tape | None:
     return next(iter(tapes))
 
 
-@contextmanager
-def live() -> Generator[None]:
-    """Let calls made here reach the real thing, unseen by any tape."""
-    token = _live.set(True)
-    try:
-        yield
-    finally:
-        _live.reset(token)
-
-
-def push(tape: Tape, install: Callable[[Patches], None]) -> None:
+def push(tape: ActiveTape, install: Callable[[Patches], None]) -> None:
     """Open a tape. The first one puts the hooks in place, by calling `install`."""
     global _open
     opener = _who()
@@ -65,7 +55,7 @@ def push(tape: Tape, install: Callable[[Patches], None]) -> None:
         _known.set((*(each for each in _known.get() if each != opener and each in _open.values()), opener))
 
 
-def pop(tape: Tape) -> None:
+def pop(tape: ActiveTape) -> None:
     """Close a tape. The last one takes the hooks away."""
     global _open
     with _lock:

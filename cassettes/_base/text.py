@@ -5,6 +5,7 @@ import difflib
 import re
 import shlex
 from collections.abc import Iterable
+from typing import AnyStr
 
 # Controls, invisible direction overrides, and the surrogates that stand for bytes that are not UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -74,3 +75,11 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence that names the nearest known word, or nothing."""
     near = difflib.get_close_matches(word, list(known), 1)
     return f" Did you mean {near[0]!r}?" if near else ""
+
+
+def compile_pattern(written: AnyStr) -> re.Pattern[AnyStr]:
+    """Compile a regular expression that a user wrote. Whatever is wrong with it raises `re.error`."""
+    try:
+        return re.compile(written)
+    except (OverflowError, RecursionError) as error:
+        raise re.error(str(error), written) from None

@@ -6,7 +6,7 @@ from typing import Any, cast
 from .._base.quantities import size
 from ..errors import Malformed, NoCassette
 from ..model import Cassette, Interaction
-from ..protocols.loose_json import Loose
+from ..protocols.loose_json import LooseJson
 from ..settings import Settings
 from . import betamax, cassetter, data, dating, go_vcr, har, ruby_vcr, subprocess_vcr, vcrpy
 from .exchange import Exchange
@@ -22,7 +22,7 @@ def read(content: bytes, name: str, path: Path, settings: Settings) -> Cassette:
 
 def from_data(parsed: object, name: str, path: Path, settings: Settings) -> Cassette:
     """The cassette that some parsed data is."""
-    document = Loose(parsed)
+    document = LooseJson(parsed)
     reader = next((reader for reader in _READERS if reader.recognises(document)), None)
     if reader is None:
         raise _refusal(document)
@@ -55,8 +55,8 @@ def from_data(parsed: object, name: str, path: Path, settings: Settings) -> Cass
     )
 
 
-def _refusal(document: Loose) -> Malformed:
-    first: object = next(iter(document["interactions"]), Loose(None)).value
+def _refusal(document: LooseJson) -> Malformed:
+    first: object = next(iter(document["interactions"]), LooseJson(None)).value
     if not isinstance(first, dict) or not (document["version"] or "request" in first) or document["consumer"]:
         return NoCassette(
             "it is not a cassette of fieldtape's, or of any tool that it knows",

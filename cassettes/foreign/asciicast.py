@@ -4,17 +4,17 @@ import codecs
 import json
 
 from ..kinds.process import PROCESS
-from ..model import UNDATED, Interaction
+from ..model import UNDATED, ProcessInteraction
 from ..protocols import terminal
 
 NAME, HOLDS = "asciicast", "process"
 _CODES = {"stdout": "o", "stderr": "o", "stdin": "i", terminal.WINDOW: "r", "resize": "r"}
 
 
-def write(interactions: list[Interaction]) -> str:
+def write(interactions: list[ProcessInteraction]) -> str:
     """The processes of a cassette, one after another."""
     first = interactions[0]
-    width, height = terminal.size_of(first.request.get("terminal", ""))
+    width, height = terminal.size_of(first.terminal or "")
     date = {} if first.captured_at == UNDATED else {"timestamp": int(first.captured_at.timestamp())}
     lines: list[object] = [
         {"version": 2, "width": width, "height": height, **date, "command": PROCESS.title(first.request)}
@@ -26,7 +26,7 @@ def write(interactions: list[Interaction]) -> str:
         for at, channel, data in interaction.events:
             now = max(now, start + at)
             if channel in _CODES and (text := decoders[channel].decode(data)):
-                is_piped = not interaction.request.get("terminal")
+                is_piped = not interaction.terminal
                 lines.append(
                     [round(now, 3), _CODES[channel], text.replace("\n", "\r\n") if is_piped else text]
                 )

@@ -1,12 +1,12 @@
 """betamax, which took over Ruby VCR's layout and signs its files."""
 
-from ..protocols.loose_json import Loose
+from ..protocols.loose_json import LooseJson
 from . import ruby_vcr
 
 NAME = "betamax"
 read = ruby_vcr.read
 
 
-def recognises(document: Loose) -> bool:
+def recognises(document: LooseJson) -> bool:
     """Whether a document has this structure."""
     return ruby_vcr.recognises(document) and document["recorded_with"].text.startswith("betamax")

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from ..protocols.loose_json import Loose
+from ..protocols.loose_json import LooseJson
 from .exchange import Exchange, data_of, json_of
 
 NAME = "cassetter"
 
 
-def recognises(document: Loose) -> bool:
+def recognises(document: LooseJson) -> bool:
     """Whether a document has this structure."""
-    first = next(iter(document["interactions"]), Loose(None))
+    first = next(iter(document["interactions"]), LooseJson(None))
     return bool(first["request"]["uri"]) and isinstance(first["response"]["status"].value, int)
 
 
-def read(document: Loose) -> Iterator[Exchange]:
+def read(document: LooseJson) -> Iterator[Exchange]:
     """Its HTTP exchanges."""
     for entry in document["interactions"]:
         request, response = entry["request"], entry["response"]
@@ -31,7 +31,7 @@ def read(document: Loose) -> Iterator[Exchange]:
         )
 
 
-def _body(body: Loose) -> bytes:
+def _body(body: LooseJson) -> bytes:
     kind, content = body["type"].text, body["content"]
     if kind == "binary":
         return bytes.fromhex(content.json)

@@ -11,7 +11,7 @@ from .._base.text import as_utf8
 from ..errors import Malformed
 from ..format.yaml_reader import Parser, diagnose, refuse_pointer
 from ..protocols.framing import DEEPEST
-from ..protocols.loose_json import Loose
+from ..protocols.loose_json import LooseJson
 
 _MOST_VALUES = 5_000_000
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
@@ -103,7 +103,7 @@ def _collection(start: Any, items: list[Any]) -> Any:
 
 def _unpickled(tag: str, value: Any) -> Any:
     """The data that an object was pickled around: a request's body, a header's name or a URL."""
-    given = Loose(value)
+    given = LooseJson(value)
     arguments = list(given["args"] or given)
     if tag.endswith(".BytesIO"):
         return next((each.value for each in given["state"]), b"")

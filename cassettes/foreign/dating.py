@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..model import UNDATED, Interaction
 from ..protocols import framing
-from ..protocols.loose_json import Loose
+from ..protocols.loose_json import LooseJson
 from .exchange import date_in
 
 _PLAUSIBLE_SECONDS = range(10**9, 5 * 10**9)
@@ -18,7 +18,7 @@ def _date_header(interaction: Interaction) -> dt.datetime | None:
 
 def _in_a_models_answer(interaction: Interaction) -> dt.datetime | None:
     """Only a model's: in any other body, `created` is the date of some record."""
-    for event in map(Loose, framing.messages(interaction.body)[:5] if interaction.model else ()):
+    for event in map(LooseJson, framing.messages(interaction.body)[:5] if interaction.model else ()):
         for holder in (event, event["response"]):
             for key in ("created", "created_at", "createTime"):
                 value = holder[key].value

@@ -8,17 +8,17 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 from .._base.quantities import parse_time, size
 from .._base.text import to_bytes, to_text
 from ..errors import FieldtapeError, Malformed
 from ..kinds import HTTP
-from ..model import UNDATED, Event, Interaction, Source
+from ..model import UNDATED, Event, HttpOutcome, HttpRequest, Interaction, Source
 from ..protocols.http import codings
 from ..protocols.http.headers import Headers
 from ..protocols.http.matching import tidy_url
-from ..protocols.loose_json import Loose
+from ..protocols.loose_json import LooseJson
 
 _HEADER_NAME = re.compile(r"[^\s:\0]+")
 _GZIP = b"\x1f\x8b\x08"
@@ -27,13 +27,13 @@ _GZIP = b"\x1f\x8b\x08"
 class Exchange(NamedTuple):
     """A request and its response, as a reader found them. Headers may be in any tool's layout."""
 
-    method: Loose
+    method: LooseJson
     url: str
-    request_headers: Loose
+    request_headers: LooseJson
     sent: bytes
-    status: Loose
+    status: LooseJson
     reason: str
-    headers: Loose
+    headers: LooseJson
     body: bytes
     recorded_at: str = ""
 
@@ -44,21 +44,17 @@ class Exchange(NamedTuple):
             raise Malformed("has no URL or no status")
         request_headers, headers = _headers(self.request_headers), _headers(self.headers)
         sent = _decoded(self.sent, request_headers, max_stream)
-        request = {
-            "method": self.method.text.upper() or "GET",
-            "url": tidy_url(self.url),
-            "headers": _block(request_headers),
-        }
+        request = HttpRequest(self.method.text.upper() or "GET", tidy_url(self.url), _block(request_headers))
         events = [Event(0, "sent", sent)] if sent else []
-        outcome: dict[str, Any] = {"error": "dropped", "message": "the request failed when it was recorded"}
+        outcome = HttpOutcome(error="dropped", message="the request failed when it was recorded")
         if int(status[0]) >= 100:
             body = _decoded(self.body, headers, max_stream)
-            outcome = {
-                "status": int(status[0]),
-                "reason": " ".join(self.reason.split()),
-                "headers": _block(headers),
-            }
-            outcome["decoded"] = codings.names(headers.get("content-encoding")) != []
+            outcome = HttpOutcome(
+                status=int(status[0]),
+                reason=" ".join(self.reason.split()),
+                headers=_block(headers),
+                decoded=bool(codings.names(headers.get("content-encoding"))),
+            )
             events += [Event(0, "head", status[0].encode()), *([Event(0, "body", body)] if body else ())]
         interaction = Interaction(
             HTTP.name, request, tuple(events), outcome, date_in(self.recorded_at) or UNDATED, Source()
@@ -66,7 +62,7 @@ class Exchange(NamedTuple):
         return replace(interaction, source=HTTP.source(interaction))
 
 
-def data_of(value: Loose, encoding: str = "") -> bytes:
+def data_of(value: LooseJson, encoding: str = "") -> bytes:
     """A body's bytes, from bytes, text in some encoding, a list of pieces, or parsed JSON."""
     given: object = value.value
     if isinstance(given, bytes):
@@ -80,12 +76,12 @@ def data_of(value: Loose, encoding: str = "") -> bytes:
     return b"" if given is None else json_of(value)
 
 
-def json_of(value: Loose) -> bytes:
+def json_of(value: LooseJson) -> bytes:
     """A parsed body as JSON again."""
     return json.dumps(value.value, ensure_ascii=False, default=str).encode("utf-8", "replace")
 
 
-def wrapped_body(body: Loose) -> bytes:
+def wrapped_body(body: LooseJson) -> bytes:
     """A body as Ruby VCR, and betamax after it, store one."""
     if body["base64_string"]:
         return base64.b64decode(body["base64_string"].text)
@@ -101,7 +97,7 @@ def date_in(text: str) -> dt.datetime | None:
     return None
 
 
-def _headers(headers: Loose) -> Headers:
+def _headers(headers: LooseJson) -> Headers:
     return Headers(
         (name, line.strip())
         for name, values in _named(headers)
@@ -111,24 +107,25 @@ def _headers(headers: Loose) -> Headers:
     )
 
 
-def _named(headers: Loose) -> Iterator[tuple[str, Loose]]:
+def _named(headers: LooseJson) -> Iterator[tuple[str, LooseJson]]:
     """Headers as a mapping, as HAR's objects, as pairs, or as lines."""
     given: object = headers.value
     if isinstance(given, dict):
         yield from (
-            (_text(Loose(name)), Loose(value)) for name, value in cast(dict[object, object], given).items()
+            (_text(LooseJson(name)), LooseJson(value))
+            for name, value in cast(dict[object, object], given).items()
         )
     for item in headers:
         if item.text:
             name, _, value = item.text.partition(":")
-            yield name, Loose(value.strip())
+            yield name, LooseJson(value.strip())
         elif len(pair := list(item)) == 2:
             yield _text(pair[0]), pair[1]
         else:
             yield item["name"].text, item["value"]
 
 
-def _text(value: Loose) -> str:
+def _text(value: LooseJson) -> str:
     return to_text(data_of(value)) if isinstance(value.value, bytes | str) else value.json
 
 

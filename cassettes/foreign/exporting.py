@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from .._base.quantities import count
 from ..model import UNDATED, Cassette, Interaction
@@ -15,7 +16,7 @@ PLURALS = {"http": "HTTP", "process": "processes"}
 def export(cassette: Cassette, form: str) -> tuple[str, list[str]]:
     """The file's text, and a sentence for each thing that it leaves out."""
     of_kind = [each for each in cassette.interactions if each.kind == FORMATS[form].HOLDS]
-    kept = [each for each in of_kind if each.argv or (each.status and "error" not in each.outcome)]
+    kept: list[Any] = [each for each in of_kind if each.argv or (each.status and not each.outcome.error)]
     return FORMATS[form].write(kept), list(_losses(cassette, kept, form))
 
 

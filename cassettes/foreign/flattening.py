@@ -1,14 +1,14 @@
 """An exchange's parts as formats hold them that know neither streams nor stray bytes."""
 
 from .._base.text import to_bytes
-from ..model import Interaction
+from ..model import HttpInteraction
 from ..protocols.http.headers import Headers
 
 
-def whole_headers(interaction: Interaction) -> Headers:
+def whole_headers(interaction: HttpInteraction) -> Headers:
     """The headers of a response whose body comes in one piece."""
     headers = interaction.headers.without("transfer-encoding")
-    is_cut = interaction.outcome.get("closed_early")
+    is_cut = interaction.outcome.closed_early
     return Headers(
         (name, plain(value)) for name, value in (headers.without("content-length") if is_cut else headers)
     )

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from ..protocols.loose_json import Loose
+from ..protocols.loose_json import LooseJson
 from .exchange import Exchange, data_of
 
 NAME = "go-vcr"
 
 
-def recognises(document: Loose) -> bool:
+def recognises(document: LooseJson) -> bool:
     """Whether a document has this structure."""
-    first = next(iter(document["interactions"]), Loose(None))
+    first = next(iter(document["interactions"]), LooseJson(None))
     return bool(first["request"]["url"] and first["response"]["code"])
 
 
-def read(document: Loose) -> Iterator[Exchange]:
+def read(document: LooseJson) -> Iterator[Exchange]:
     """Its exchanges."""
     for entry in document["interactions"]:
         request, response = entry["request"], entry["response"]

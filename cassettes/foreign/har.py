@@ -8,10 +8,10 @@ from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from .._base.quantities import stamp
-from ..model import Interaction
+from ..model import HttpInteraction
 from ..protocols import framing
 from ..protocols.http.headers import Headers
-from ..protocols.loose_json import Loose
+from ..protocols.loose_json import LooseJson
 from .exchange import Exchange, data_of
 from .flattening import plain, text_or_bytes, whole_headers
 
@@ -20,13 +20,13 @@ _HEX = re.compile(r"(?:[0-9a-f]{2})*")
 _TEXT_TYPE = re.compile(r"text|json|xml|script|form")
 
 
-def recognises(document: Loose) -> bool:
+def recognises(document: LooseJson) -> bool:
     """Whether a document has this structure."""
     entries = document["log"]["entries"]
     return isinstance(entries.value, list) and all(entry["request"] for entry in entries)
 
 
-def read(document: Loose) -> Iterator[Exchange]:
+def read(document: LooseJson) -> Iterator[Exchange]:
     """Its HTTP exchanges. A browser also lists data: URLs and WebSockets, which are none."""
     by_polly = document["log"]["creator"]["name"].text.startswith("Polly")
     for entry in document["log"]["entries"]:
@@ -46,19 +46,19 @@ def read(document: Loose) -> Iterator[Exchange]:
             )
 
 
-def _sent(posted: Loose) -> bytes:
+def _sent(posted: LooseJson) -> bytes:
     if posted["_encoding"].text == "base64":
         return base64.b64decode(posted["text"].text)
     fields = [(field["name"].text, field["value"].text) for field in posted["params"]]
     return data_of(posted["text"]) or urlencode(fields).encode()
 
 
-def _body(response: Loose, by_polly: bool) -> bytes:
+def _body(response: LooseJson, by_polly: bool) -> bytes:
     """Polly stores a compressed body as a list of chunks, and once wrote binary as hex without saying so."""
     content = response["content"]
     text, is_base64 = content["text"].text, (content["encoding"] or content["_encoding"]).text == "base64"
     compressed = any(header["name"].text.lower() == "content-encoding" for header in response["headers"])
-    listed = Loose(framing.json_value(text) if by_polly and text.startswith('["') else None)
+    listed = LooseJson(framing.json_value(text) if by_polly and text.startswith('["') else None)
     chunks = [chunk.text for chunk in listed] if compressed or is_base64 or content["_isBinary"] else []
     if is_base64:
         return b"".join(map(base64.b64decode, chunks or [text]))
@@ -71,7 +71,7 @@ def _body(response: Loose, by_polly: bool) -> bytes:
     )
 
 
-def _entry_of(interaction: Interaction) -> dict[str, Any]:
+def _entry_of(interaction: HttpInteraction) -> dict[str, Any]:
     def pairs(given: Sequence[tuple[str, str]]) -> list[dict[str, str]]:
         return [{"name": name, "value": plain(value)} for name, value in given]
 
@@ -85,9 +85,9 @@ def _entry_of(interaction: Interaction) -> dict[str, Any]:
         return {"mimeType": headers.get("content-type", ""), **stored}
 
     url, sent, body = plain(interaction.url or ""), interaction.sent, interaction.body
-    asked, answered = Headers.parse(interaction.request.get("headers", "")), whole_headers(interaction)
+    asked, answered = Headers.parse(interaction.request.headers), whole_headers(interaction)
     common: dict[str, Any] = {
-        "httpVersion": interaction.outcome.get("version", "HTTP/1.1"),
+        "httpVersion": (interaction.outcome.version or "HTTP/1.1"),
         "cookies": [],
         "headersSize": -1,
     }
@@ -97,7 +97,7 @@ def _entry_of(interaction: Interaction) -> dict[str, Any]:
     request["queryString"] = pairs(parse_qsl(urlsplit(url).query, keep_blank_values=True))
     response = {
         "status": interaction.status,
-        "statusText": plain(interaction.outcome.get("reason", "")),
+        "statusText": plain(interaction.outcome.reason or ""),
         "headers": pairs(answered),
         "content": {"size": len(body), **content(body, answered, "encoding")},
         "redirectURL": answered.get("location", ""),
@@ -113,7 +113,7 @@ def _entry_of(interaction: Interaction) -> dict[str, Any]:
     }
 
 
-def write(interactions: Sequence[Interaction]) -> str:
+def write(interactions: Sequence[HttpInteraction]) -> str:
     """A log of version 1.2."""
     from importlib.metadata import version
 

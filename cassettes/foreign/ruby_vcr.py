@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from ..protocols.loose_json import Loose
+from ..protocols.loose_json import LooseJson
 from .exchange import Exchange, wrapped_body
 
 NAME = "ruby-vcr"
 
 
-def recognises(document: Loose) -> bool:
+def recognises(document: LooseJson) -> bool:
     """Whether a document has this structure."""
     return isinstance(document["http_interactions"].value, list)
 
 
-def read(document: Loose) -> Iterator[Exchange]:
+def read(document: LooseJson) -> Iterator[Exchange]:
     """Its exchanges."""
     for entry in document["http_interactions"]:
         request, response = entry["request"], entry["response"]

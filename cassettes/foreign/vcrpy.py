@@ -6,20 +6,20 @@ from typing import Any
 import yaml
 
 from .._base.quantities import stamp
-from ..model import UNDATED, Interaction
+from ..model import UNDATED, HttpInteraction
 from ..protocols.http.headers import Headers
-from ..protocols.loose_json import Loose
+from ..protocols.loose_json import LooseJson
 from .exchange import Exchange, data_of, json_of, wrapped_body
 from .flattening import plain, text_or_bytes, whole_headers
 
 NAME, HOLDS = "vcrpy", "http"
 
 
-def _entries(document: Loose) -> Loose:
+def _entries(document: LooseJson) -> LooseJson:
     return document if isinstance(document.value, list) else document["interactions"]
 
 
-def recognises(document: Loose) -> bool:
+def recognises(document: LooseJson) -> bool:
     """Whether a document has this structure. An empty one counts as vcrpy's."""
     first = next(iter(_entries(document)), None)
     if first is None:
@@ -27,7 +27,7 @@ def recognises(document: Loose) -> bool:
     return bool(_url(first["request"]) and first["response"])
 
 
-def read(document: Loose) -> Iterator[Exchange]:
+def read(document: LooseJson) -> Iterator[Exchange]:
     """Its exchanges."""
     for entry in _entries(document):
         request, response = entry["request"], entry["response"]
@@ -44,13 +44,13 @@ def read(document: Loose) -> Iterator[Exchange]:
         )
 
 
-def _url(request: Loose) -> str:
+def _url(request: LooseJson) -> str:
     if not request["host"] or not request["protocol"]:
         return request["uri"].text
     return f"{request['protocol'].text}://{request['host'].text}:{request['port'].json}{request['path'].text}"
 
 
-def _unwrapped(headers: Loose) -> Loose:
+def _unwrapped(headers: LooseJson) -> LooseJson:
     """Before 1.0 they were a pickled frozenset."""
     items = list(headers)
     return (
@@ -60,7 +60,7 @@ def _unwrapped(headers: Loose) -> Loose:
     )
 
 
-def _body(message: Loose) -> bytes:
+def _body(message: LooseJson) -> bytes:
     body = message["body"]
     if message["parsed_body"].value is not None:
         return json_of(message["parsed_body"])
@@ -69,7 +69,7 @@ def _body(message: Loose) -> bytes:
     return data_of(body or message["content"])
 
 
-def entry_of(interaction: Interaction) -> dict[str, Any]:
+def entry_of(interaction: HttpInteraction) -> dict[str, Any]:
     """An exchange as vcrpy stores one."""
 
     def grouped(headers: Headers) -> dict[str, list[str]]:
@@ -78,11 +78,11 @@ def entry_of(interaction: Interaction) -> dict[str, Any]:
     request = {
         "method": interaction.method,
         "uri": plain(interaction.url or ""),
-        "headers": grouped(Headers.parse(interaction.request.get("headers", ""))),
+        "headers": grouped(Headers.parse(interaction.request.headers)),
         "body": text_or_bytes(interaction.sent) or None,
     }
     response = {
-        "status": {"code": interaction.status, "message": plain(interaction.outcome.get("reason", ""))},
+        "status": {"code": interaction.status, "message": plain(interaction.outcome.reason or "")},
         "headers": grouped(whole_headers(interaction)),
         "body": {"string": text_or_bytes(interaction.body)},
     }
@@ -90,6 +90,6 @@ def entry_of(interaction: Interaction) -> dict[str, Any]:
     return {"request": request, "response": response, **date}
 
 
-def write(interactions: Sequence[Interaction]) -> str:
+def write(interactions: Sequence[HttpInteraction]) -> str:
     """A cassette that vcrpy plays."""
     return yaml.safe_dump({"interactions": [*map(entry_of, interactions)], "version": 1})

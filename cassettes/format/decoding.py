@@ -1,22 +1,23 @@
-"""A cassette's document (see docs/format.md) to the model."""
+"""Decode a cassette's document into the model."""
 
 import datetime as dt
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from .._base.quantities import parse_duration, parse_time
 from .._base.text import to_bytes
+from .._base.trees import map_text
 from ..errors import Malformed, NoCassette
 from ..kinds import KINDS, Kind
-from ..model import UNDATED, Cassette, Event, Facts, Interaction, Source, Trust
+from ..model import UNDATED, Cassette, Event, Interaction, Source, Step, Trust
 from ..model.claims import Claim
-from ..redaction.machine_paths import Places
-from ..redaction.placeholders import map_text, rewrite
-from . import nodes
+from ..redaction.machine_paths import MachinePaths
+from ..redaction.placeholders import rewrite
+from . import nodes, records
 from .seal import seal_of
 from .yaml_reader import Node
 
@@ -26,7 +27,7 @@ Document = dict[str, Node]
 
 _UPGRADE = "Upgrade fieldtape to read it."
 _BEAT = re.compile(r"(\d{1,12})ms\s+(\w+)\s+([\w.-]{1,40})")
-_SOURCE = {field.name: nodes.read_text for field in fields(Source)}
+
 _HEAD: dict[str, nodes.Reader] = {
     "captured_at": lambda value: parse_time(nodes.read_text(value)),
     "max_age": lambda value: parse_duration(nodes.read_text(value)),
@@ -42,23 +43,6 @@ _HEAD: dict[str, nodes.Reader] = {
     "recipe": nodes.read_list,
     "interactions": nodes.read_list,
 }
-_STEP: dict[str, nodes.Reader] = {
-    **dict.fromkeys(
-        ("capture", "via", "cwd", "timeout", "version_args", "pytest", "python", "imported", "sha256"),
-        nodes.read_text,
-    ),
-    **dict.fromkeys(
-        ("method", "url", "cacert", "api", "base_url", "model", "prompt", "system", "max_tokens"),
-        nodes.read_text,
-    ),
-    **dict.fromkeys(
-        ("stdin", "shared", "vcr", "location", "insecure", "stream", "pty", "proxy"), nodes.read_flag
-    ),
-    **dict.fromkeys(("argv", "secrets", "watch", "command", "upstream", "passthrough"), nodes.read_words),
-    **dict.fromkeys(("lines", "distinct", "no_mask"), nodes.read_flag),
-    **dict.fromkeys(("port", "host", "forward", "count", "headers", "takes", "cases"), nodes.read_text),
-    **dict.fromkeys(("calls", "exit_code"), nodes.read_integer),
-}
 
 
 @cache
@@ -69,8 +53,8 @@ def interaction_keys(kind: Kind) -> dict[str, nodes.Reader]:
         **dict.fromkeys(("source", "site", "test", "timeline"), nodes.read_text),
         "redacted": nodes.read_words,
         "take": nodes.read_integer,
-        "request": lambda value: nodes.read_fields(value, kind.request_fields),
-        "outcome": lambda value: nodes.read_fields(value, kind.outcome_fields),
+        "request": lambda value: records.read_fields(kind.request_type, value),
+        "outcome": lambda value: records.read_fields(kind.outcome_type, value),
         **dict.fromkeys(kind.streams, nodes.read_data),
     }
 
@@ -98,7 +82,7 @@ def check_whole(parsed: Node) -> Document:
 
 
 def decode(
-    document: Document, name: str, path: Path, places: Places, *, as_written: bool = False
+    document: Document, name: str, path: Path, places: MachinePaths, *, as_written: bool = False
 ) -> Cassette:
     """The cassette that a whole document holds, with this machine's paths in it."""
     digest, seal = seal_of(document), document.get("seal")
@@ -141,9 +125,9 @@ def decode(
     )
 
 
-def stored_recipe(document: Document) -> list[Facts]:
+def stored_recipe(document: Document) -> list[Step]:
     """A document's recipe, with its placeholders."""
-    return [nodes.read_fields(step, _STEP) for step in nodes.read_list(document.get("recipe", []))]
+    return [records.from_node(Step, step) for step in nodes.read_list(document.get("recipe", []))]
 
 
 def stored_interactions(document: Document) -> list[Interaction]:
@@ -157,9 +141,9 @@ def _claim(written: Node) -> Claim:
     return Claim(source, date)
 
 
-def _interactions(document: Document, head: dict[str, Any], places: Places | None) -> list[Interaction]:
+def _interactions(document: Document, head: dict[str, Any], places: MachinePaths | None) -> list[Interaction]:
     sources = {
-        label: Source(**map_text(nodes.read_fields(entry, _SOURCE), places.restore_text if places else str))
+        label: map_text(records.from_node(Source, entry), places.restore_text if places else str)
         for label, entry in head.get("sources", {}).items()
     }
     interactions: list[Interaction] = []
@@ -191,7 +175,10 @@ def _with_defaults(entry: dict[str, Node]) -> dict[str, Node]:
 
 
 def _decode_interaction(
-    entry: dict[str, Node], sources: Mapping[str, Source], date: dt.datetime | None, places: Places | None
+    entry: dict[str, Node],
+    sources: Mapping[str, Source],
+    date: dt.datetime | None,
+    places: MachinePaths | None,
 ) -> Interaction:
     name = nodes.read_text(entry.get("kind", ""))
     if name not in KINDS:
@@ -200,7 +187,8 @@ def _decode_interaction(
         )
     kind = KINDS[name]
     read = nodes.read_fields(entry, interaction_keys(kind))
-    request, outcome = read.get("request", {}), read.get("outcome", {})
+    request = records.build(kind.request_type, read.get("request", {}))
+    outcome = records.build(kind.outcome_type, read.get("outcome", {}))
     kind.check(request, outcome)
     events: Sequence[Event] = _events(read, kind)
     redacted = tuple(read.get("redacted", ()))

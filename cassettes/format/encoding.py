@@ -1,4 +1,4 @@
-"""Redacted interactions to a sealed document (see docs/format.md)."""
+"""Encode redacted interactions as a sealed document."""
 
 import datetime as dt
 from collections.abc import Sequence
@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from .._base.quantities import stamp
 from .._base.text import shorten, to_text
 from ..kinds import KINDS, Kind
-from ..model import UNDATED, Event, Facts, Interaction, Source
-from . import nodes
+from ..model import UNDATED, Event, Interaction, Metadata, Source, Step
+from . import nodes, records
 from .decoding import VERSION, Document, interaction_keys
 from .seal import seal_of
 from .yaml_reader import Bare, Node
@@ -17,8 +17,8 @@ _LAST = ("recipe", "amendments", "seal", "signatures", "interactions", "complete
 
 def encode(
     interactions: Sequence[Interaction],
-    step: Facts,
-    head: Facts,
+    step: Step,
+    metadata: Metadata,
     now: dt.datetime,
     rules: int,
     onto: Document | None = None,
@@ -33,12 +33,12 @@ def encode(
         source: _label(source, sources) for source in dict.fromkeys(each.source for each in interactions)
     }
     # A test that adds to a shared cassette replaces what it added before.
-    entries = _others(old.pop("interactions", []), "test", step.get("pytest"))
+    entries = _others(old.pop("interactions", []), "test", step.pytest)
     dates = [stamp(each.captured_at) for each in interactions if each.captured_at != UNDATED]
     if (earlier := old.pop("captured_at", None)) and entries:
         dates.append(nodes.read_text(earlier))
     entries += [_encode_interaction(each, labels[each.source]) for each in interactions]
-    recipe = [*_others(old.pop("recipe", []), "pytest", step.get("pytest")), nodes.node(step)]
+    recipe: list[Node] = [*_others(old.pop("recipe", []), "pytest", step.pytest), records.to_node(step)]
     document: Document = {
         "fieldtape": Bare(VERSION),
         "captured_at": min(dates, default=stamp(now)),
@@ -46,7 +46,7 @@ def encode(
         "origin": "captured",
         **({} if onto else {"redaction": Bare(rules)}),
         **{key: value for key, value in old.items() if key != "fieldtape"},
-        **nodes.read_mapping(nodes.node(head)),
+        **records.to_node(metadata),
         "recipe": recipe,
         "seal": "",
         "interactions": entries,
@@ -70,7 +70,7 @@ def _others(items: Node, key: str, test: str | None) -> list[Node]:
 
 def _label(source: Source, sources: dict[str, Node]) -> str:
     """Enter a source in the table at the top of the file, and give its key there."""
-    entry = nodes.node(vars(source))
+    entry = records.to_node(source)
     label = base = shorten(source.label.encode(errors="replace").decode(), 100)
     number = 1
     while sources.setdefault(label, entry) != entry:
@@ -81,7 +81,7 @@ def _label(source: Source, sources: dict[str, Node]) -> str:
 
 def _encode_interaction(interaction: Interaction, source: str) -> Node:
     kind = KINDS[interaction.kind]
-    facts = {
+    head = {
         "kind": interaction.kind,
         "captured_at": interaction.captured_at != UNDATED and stamp(interaction.captured_at),
         "source": source,
@@ -89,14 +89,14 @@ def _encode_interaction(interaction: Interaction, source: str) -> Node:
         "site": interaction.site,
         "test": interaction.test,
         "redacted": interaction.redacted,
-        "request": interaction.request,
+        "request": records.to_data(interaction.request),
     }
-    entry = nodes.read_mapping(nodes.node(facts))
+    entry = nodes.read_mapping(nodes.node(head))
     for channel in kind.streams:
         if data := interaction.stream(channel):
             entry[channel] = nodes.data_node(data)
         if channel == kind.input:  # so that the file reads in the order of the call
-            entry["outcome"] = nodes.node(interaction.outcome)
+            entry["outcome"] = records.to_node(interaction.outcome)
     if interaction.events:
         entry["timeline"] = ", ".join(_beat(event, kind) for event in interaction.events)
     return entry

@@ -59,7 +59,7 @@ def _base64(data: bytes) -> Node:
 
 
 def node(value: object) -> Node:
-    """A request, an outcome or a recipe step as nodes. None, False and empty lists are left out."""
+    """Convert JSON-like data to nodes. None, False and empty lists are left out."""
     if isinstance(value, bool | int | float):
         return Bare(str(value).lower())
     if isinstance(value, str):

@@ -3,60 +3,54 @@
 from collections.abc import Iterator
 
 from .. import secrets
-from ..errors import Malformed
-from ..format import nodes
-from ..model import Facts, Interaction
+from ..model import FunctionInteraction, FunctionOutcome, FunctionRequest
 from ..protocols import framing, json_diff
 from ..protocols.http import matching
+from ..protocols.json_diff import Difference
 from ..settings.ignore import Ignore
-from .kind import Difference, Kind
+from .kind import Kind
 
 
-class Function(Kind):
+class Function(Kind[FunctionRequest, FunctionOutcome]):
     """Calls, matched on the function's name and its arguments by name."""
 
     name = "function"
     streams = ("arguments", "result")
     input = "arguments"
-    request_fields = {"function": nodes.read_text, "temporary": nodes.read_words}
-    outcome_fields = {"raised": nodes.read_text, "cancelled": nodes.read_flag}
+    request_type = FunctionRequest
+    outcome_type = FunctionOutcome
 
-    def check(self, request: Facts, outcome: Facts) -> None:
-        """A call needs a name."""
-        if not request.get("function"):
-            raise Malformed("has no `function`")
-
-    def subject(self, request: Facts) -> str:
+    def subject(self, request: FunctionRequest) -> str:
         """The function's whole name."""
-        return request["function"]
+        return request.function
 
-    def key(self, request: Facts, ignore: Ignore) -> tuple[str, ...]:
+    def key(self, request: FunctionRequest, ignore: Ignore) -> tuple[str, ...]:
         """The function's whole name."""
-        return (request["function"],)
+        return (request.function,)
 
-    def input_key(self, request: Facts, data: bytes, ignore: Ignore) -> bytes:
+    def input_key(self, request: FunctionRequest, data: bytes, ignore: Ignore) -> bytes:
         """The arguments by value."""
         return matching.body_key(data, ignore)
 
-    def secrets(self, interaction: Interaction) -> Iterator[tuple[str, secrets.Found]]:
+    def secrets(self, interaction: FunctionInteraction) -> Iterator[tuple[str, secrets.SecretSpan]]:
         """The arguments and the fields of the result that are named as credentials."""
         for channel in self.streams:
             found = secrets.in_fields(interaction.stream(channel), sent=channel == self.input)
             yield from ((channel, each) for each in found)
 
-    def failed(self, interaction: Interaction) -> bool:
+    def failed(self, interaction: FunctionInteraction) -> bool:
         """It raised."""
-        return bool(interaction.outcome.get("raised"))
+        return bool(interaction.outcome.raised)
 
-    def title(self, request: Facts) -> str:
+    def title(self, request: FunctionRequest) -> str:
         """The function's whole name."""
-        return f"{request['function']}()"
+        return f"{request.function}()"
 
-    def result(self, interaction: Interaction) -> str:
+    def result(self, interaction: FunctionInteraction) -> str:
         """Whether it returned."""
-        if raised := interaction.outcome.get("raised"):
+        if raised := interaction.outcome.raised:
             return f"raised {raised.replace(':', '.').removeprefix('builtins.')}"
-        return "was cancelled" if interaction.outcome.get("cancelled") else "returned"
+        return "was cancelled" if interaction.outcome.cancelled else "returned"
 
     def differences(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> Iterator[Difference]:
         """Only calls of one function are compared."""
@@ -67,7 +61,7 @@ class Function(Kind):
         for place, old, new in json_diff.changes("", *map(framing.json_value, (recorded, asked))):
             yield f"argument {place.removeprefix('.')}", old, new
 
-    def surprises(self, interaction: Interaction) -> Iterator[str]:
+    def surprises(self, interaction: FunctionInteraction) -> Iterator[str]:
         """A value needs no parser."""
         return iter(())
 

@@ -7,69 +7,56 @@ from dataclasses import replace
 from .. import secrets
 from .._base.text import to_bytes
 from ..errors import Malformed
-from ..format import nodes
-from ..model import Facts, Interaction, Source
+from ..model import HttpInteraction, HttpOutcome, HttpRequest, Source
 from ..protocols import framing, json_diff, parser_pitfalls
 from ..protocols.http import matching
-from ..protocols.http.headers import Headers
+from ..protocols.http.headers import HEADER_BLOCK, Headers
 from ..protocols.http.response import FAILURES, has_body
+from ..protocols.json_diff import Difference
 from ..settings.ignore import Ignore
-from .kind import Difference, Kind
+from .kind import Kind
 
 _KEY_PARTS = ("host", "method", "scheme", "path")
-# Nothing that could end a line on the wire, since headers are written there on replay.
-HEADER_BLOCK = re.compile(r"(?:[^\s:\0]++:[^\r\n\0]*+\n)*+")
 
 
-class Http(Kind):
+class Http(Kind[HttpRequest, HttpOutcome]):
     """Requests, matched on their method, URL and body."""
 
     name = "http"
     streams = ("sent", "body", "compressed")
     input = "sent"
     runs_here = False
-    request_fields = {
-        "method": nodes.read_text,
-        "url": nodes.read_text,
-        "headers": nodes.read_headers,
-        "case": nodes.read_text,
-        "unmatched": nodes.read_words,
-        "temporary": nodes.read_words,
-    }
-    outcome_fields = {
-        "status": nodes.read_integer,
-        "headers": nodes.read_headers,
-        **dict.fromkeys(("reason", "version", "error", "message", "raised", "vcrpy_body"), nodes.read_text),
-        **dict.fromkeys(("decoded", "closed_early", "cancelled"), nodes.read_flag),
-    }
+    request_type = HttpRequest
+    outcome_type = HttpOutcome
 
-    def check(self, request: Facts, outcome: Facts) -> None:
-        """An exchange needs a request and an end."""
-        if not request.get("method") or not request.get("url"):
-            raise Malformed("has no `method` or no `url`")
-        ended = outcome["error"] in FAILURES if "error" in outcome else outcome.get("closed_early")
-        if not (100 <= outcome["status"] < 1000 if "status" in outcome else ended):
+    def check(self, request: HttpRequest, outcome: HttpOutcome) -> None:
+        """An exchange needs an end, and a head that can be written to a wire."""
+        if outcome.status is None:
+            has_end = outcome.closed_early if outcome.error is None else outcome.error in FAILURES
+        else:
+            has_end = 100 <= outcome.status < 1000
+        if not has_end:
             raise Malformed("has no valid `status`")
-        if "error" in outcome and not ended:
+        if outcome.error is not None and outcome.error not in FAILURES:
             raise Malformed("has an `error` that this fieldtape does not know")
-        if not HEADER_BLOCK.fullmatch(outcome.get("headers", "")) or "\n" in outcome.get("reason", ""):
+        if not HEADER_BLOCK.fullmatch(outcome.headers or "") or "\n" in (outcome.reason or ""):
             raise Malformed("has `headers` that are not lines of a name and a value")
 
-    def subject(self, request: Facts) -> str:
+    def subject(self, request: HttpRequest) -> str:
         """The host, with its port unless that is the default."""
-        return matching.split_url(request["url"])[1]
+        return matching.split_url(request.url)[1]
 
-    def aliases(self, request: Facts) -> Sequence[str]:
+    def aliases(self, request: HttpRequest) -> Sequence[str]:
         """The host without its port and with it."""
-        scheme, server, _, _ = matching.split_url(request["url"])
+        scheme, server, _, _ = matching.split_url(request.url)
         host = matching.host_of(server)
         return host, server, f"{server}:{443 if scheme == 'https' else 80}", f"{scheme}://{server}"
 
-    def key(self, request: Facts, ignore: Ignore) -> tuple[str, ...]:
+    def key(self, request: HttpRequest, ignore: Ignore) -> tuple[str, ...]:
         """The host, then the method and the rest of the URL."""
-        return matching.url_key(request["method"], request["url"], request.get("headers", ""), ignore)
+        return matching.url_key(request.method, request.url, (request.headers or ""), ignore)
 
-    def input_key(self, request: Facts, data: bytes, ignore: Ignore) -> bytes:
+    def input_key(self, request: HttpRequest, data: bytes, ignore: Ignore) -> bytes:
         """The body by value."""
         return matching.body_key(data, ignore)
 
@@ -87,32 +74,29 @@ class Http(Kind):
             return 'If the port changes from run to run: ignore=["port"]'
         return f"To let it run for real: passthrough=[{asked[0]!r}]"
 
-    def source(self, interaction: Interaction) -> Source:
+    def source(self, interaction: HttpInteraction) -> Source:
         """The server, and for a model call the model that answered."""
         server = self.subject(interaction.request)
         model = interaction.model
         answered = model.name if model and model.answered else None
         return replace(interaction.source, name=answered or server, server=server)
 
-    def secrets(self, interaction: Interaction) -> Iterator[tuple[str, secrets.Found]]:
+    def secrets(self, interaction: HttpInteraction) -> Iterator[tuple[str, secrets.SecretSpan]]:
         """The credentials in the fields of the request's body."""
         return ((self.input, found) for found in secrets.in_fields(interaction.sent, sent=True))
 
-    def failed(self, interaction: Interaction) -> bool:
+    def failed(self, interaction: HttpInteraction) -> bool:
         """No answer, a torn one, or an error status."""
         outcome = interaction.outcome
-        return "error" in outcome or outcome.get("status", 500) >= 400
+        return outcome.error is not None or (outcome.status or 500) >= 400
 
-    def title(self, request: Facts) -> str:
+    def title(self, request: HttpRequest) -> str:
         """The method and URL."""
-        return f"{request['method']} {request['url']}"
+        return f"{request.method} {request.url}"
 
-    def result(self, interaction: Interaction) -> str:
+    def result(self, interaction: HttpInteraction) -> str:
         """The status, and what cut the call short."""
-        outcome = interaction.outcome
-        status = f"{outcome.get('status', '')} {outcome.get('reason', '')}".strip()
-        cut = "closed early" if outcome.get("closed_early") else FAILURES.get(outcome.get("error", ""))
-        return ", then ".join(filter(None, (status, cut)))
+        return describe(interaction.outcome)
 
     def differences(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> Iterator[Difference]:
         """Part by part, and the query by its names."""
@@ -134,10 +118,10 @@ class Http(Kind):
         elif recorded != asked:
             yield "body", recorded.removeprefix("\0"), asked.removeprefix("\0")
 
-    def surprises(self, interaction: Interaction) -> Iterator[str]:
+    def surprises(self, interaction: HttpInteraction) -> Iterator[str]:
         """A failure, a redirect, and a body that is not what it says."""
         outcome, body = interaction.outcome, interaction.body
-        status, headers = outcome.get("status", 0), Headers.parse(outcome.get("headers", ""))
+        status, headers = (outcome.status or 0), Headers.parse(outcome.headers)
         says_json = re.search(r"[/+]json\b", headers.get("content-type") or "")
         if self.failed(interaction):
             yield f"the request failed ({self.result(interaction)})"
@@ -149,10 +133,17 @@ class Http(Kind):
             yield from (
                 f"the model's text {each}" for each in parser_pitfalls.surprises(to_bytes(model.text))
             )
-        elif not body and has_body(interaction.request["method"], status):
+        elif not body and has_body(interaction.request.method, status):
             yield "the body is empty"
         elif says_json and framing.json_value(body) is None and body.strip() != b"null":
             yield "the body is not one JSON value, though its Content-Type says so"
+
+
+def describe(outcome: HttpOutcome) -> str:
+    """Describe a response in a few words: its status, and what cut it short."""
+    status = f"{outcome.status or ''} {outcome.reason or ''}".strip()
+    cut = "closed early" if outcome.closed_early else FAILURES.get(outcome.error or "")
+    return ", then ".join(filter(None, (status, cut)))
 
 
 def _by_name(pairs: Sequence[str]) -> dict[str, str]:

@@ -1,24 +1,19 @@
-"""The pure half of a kind of call: what the codec, matching and reports need to know of it."""
+"""What the format, matching and reports need to know of a kind of call."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Generic, TypeGuard
 
-from ..format.nodes import Reader
-from ..model import Facts, Interaction, Source
-from ..secrets import Found
+from ..model import Interaction, Source
+from ..model.records import OutcomeT, RequestT
+from ..protocols.json_diff import Difference
+from ..secrets import SecretSpan
 from ..settings.ignore import Ignore
 
-#: A place, what was recorded there, and what was asked for. None is a part that is absent.
-Difference = tuple[str, str | None, str | None]
 
-
-class Kind(ABC):
-    """A kind of call, such as a process.
-
-    Some request keys mean the same for every kind: `streamed` (the input arrived bit by bit), `temporary`
-    (paths whose names are random) and `unmatched` (keys of a JSON input that any value matches). So does
-    the outcome's `input_left` (not all input was taken).
-    """
+class Kind(ABC, Generic[RequestT, OutcomeT]):
+    """The rules for one kind of call, such as a process. They do no I/O."""
 
     name: str
     #: The channels that carry bytes. Events on any other are marks, such as a signal.
@@ -33,26 +28,38 @@ class Kind(ABC):
     has_paths = True
     #: The code asks for it. If not, it is brought to the code, and is never unused.
     is_asked_for = True
-    request_fields: Mapping[str, Reader]
-    outcome_fields: Mapping[str, Reader]
+    request_type: type[RequestT]
+    outcome_type: type[OutcomeT]
+
+    @cached_property
+    def no_outcome(self) -> OutcomeT:
+        """The outcome of a call that has not ended yet."""
+        return self.outcome_type()
+
+    def owns(self, interaction: Interaction) -> TypeGuard[Interaction[RequestT, OutcomeT]]:
+        """Whether an interaction is of this kind, and so has its request and outcome types."""
+        return interaction.kind == self.name
+
+    def among(self, interactions: Iterable[Interaction]) -> list[Interaction[RequestT, OutcomeT]]:
+        """Pick out the interactions of this kind."""
+        return [each for each in interactions if self.owns(each)]
+
+    def check(self, request: RequestT, outcome: OutcomeT) -> None:
+        """Raise `Malformed` if a stored interaction has all its required keys and still cannot be played."""
 
     @abstractmethod
-    def check(self, request: Facts, outcome: Facts) -> None:
-        """Raise `Malformed` unless a stored interaction can be played."""
-
-    @abstractmethod
-    def subject(self, request: Facts) -> str:
+    def subject(self, request: RequestT) -> str:
         """What is called: a program's name, or a host."""
 
-    def aliases(self, request: Facts) -> Sequence[str]:
+    def aliases(self, request: RequestT) -> Sequence[str]:
         """Every name by which `passthrough` can mean this call."""
         return (self.subject(request),)
 
     @abstractmethod
-    def key(self, request: Facts, ignore: Ignore) -> tuple[str, ...]:
+    def key(self, request: RequestT, ignore: Ignore) -> tuple[str, ...]:
         """The parts of a request that must match, subject first."""
 
-    def input_key(self, request: Facts, data: bytes, ignore: Ignore) -> bytes:
+    def input_key(self, request: RequestT, data: bytes, ignore: Ignore) -> bytes:
         """The input in the form in which it must match."""
         return ignore.data(data)
 
@@ -64,28 +71,28 @@ class Kind(ABC):
         """An option that a miss between these two keys should mention."""
         return None
 
-    def source(self, interaction: Interaction) -> Source:
+    def source(self, interaction: Interaction[RequestT, OutcomeT]) -> Source:
         """A new interaction's source, with what only its answer could tell."""
         return interaction.source
 
-    def secrets(self, interaction: Interaction) -> Iterator[tuple[str, Found]]:
+    def secrets(self, interaction: Interaction[RequestT, OutcomeT]) -> Iterator[tuple[str, SecretSpan]]:
         """The secrets that only their place in a stream gives away, each with its channel."""
         return iter(())
 
-    def obstacle(self, recorded: Interaction, request: Facts) -> str | None:
+    def obstacle(self, recorded: Interaction[RequestT, OutcomeT], request: RequestT) -> str | None:
         """Why a recording cannot serve a call even though their keys match, if it cannot."""
         return None
 
     @abstractmethod
-    def failed(self, interaction: Interaction) -> bool:
+    def failed(self, interaction: Interaction[RequestT, OutcomeT]) -> bool:
         """Whether the call went wrong."""
 
     @abstractmethod
-    def title(self, request: Facts) -> str:
+    def title(self, request: RequestT) -> str:
         """The call on one line."""
 
     @abstractmethod
-    def result(self, interaction: Interaction) -> str:
+    def result(self, interaction: Interaction[RequestT, OutcomeT]) -> str:
         """The outcome in a few words."""
 
     @abstractmethod
@@ -98,5 +105,5 @@ class Kind(ABC):
             yield self.input, recorded, asked
 
     @abstractmethod
-    def surprises(self, interaction: Interaction) -> Iterator[str]:
+    def surprises(self, interaction: Interaction[RequestT, OutcomeT]) -> Iterator[str]:
         """What in the answer will surprise a parser."""

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..model import Interaction
+from ..model import ProcessInteraction
 from ..protocols.terminal import ECHO, HIDDEN, MODE, QUIET, RAW, screen, typed
-from ..secrets import Found
+from ..secrets import SecretSpan
 from ..secrets.judging import is_plain
 
 _PASSWORD = "pass ?(?:word|phrase|code|wort)|pin|mot de passe|contraseña|senha|пароль|密码|パスワード"
@@ -31,8 +31,8 @@ class Password(NamedTuple):
     """A password, where it was typed, and where the output repeats it."""
 
     value: bytes
-    typed_at: Found
-    shown_at: list[Found]
+    typed_at: SecretSpan
+    shown_at: list[SecretSpan]
 
 
 @dataclass
@@ -44,7 +44,7 @@ class _Moment:
     mode: bytes
 
 
-def find(interaction: Interaction) -> Iterator[Password]:
+def find(interaction: ProcessInteraction) -> Iterator[Password]:
     """The passwords of a recording on a terminal."""
     keys, output = interaction.stdin, interaction.stdout
     lines = list(_lines(interaction))
@@ -63,15 +63,15 @@ def find(interaction: Interaction) -> Iterator[Password]:
             is_new = value not in plain and (value, first.shown) not in sought
             sought.add((value, first.shown))
             repeats = list(_repeats(value, output, first)) if is_new else []
-            yield Password(value, Found(*line.span(), "password", True), repeats)
+            yield Password(value, SecretSpan(*line.span(), "password", True), repeats)
         else:
             plain.add(value)  # as a password it would be no secret, and shows as what it was
 
 
-def _lines(interaction: Interaction) -> Iterator[tuple[re.Match[bytes], _Moment, _Moment]]:
+def _lines(interaction: ProcessInteraction) -> Iterator[tuple[re.Match[bytes], _Moment, _Moment]]:
     """Each typed line, with the moments of its first and last key."""
     moments: list[_Moment] = []
-    now = _Moment(0, 0, QUIET if interaction.request.get("echo_off") else ECHO)
+    now = _Moment(0, 0, QUIET if interaction.request.echo_off else ECHO)
     for _, channel, data in interaction.events:
         if channel == MODE:
             now.mode = data
@@ -124,11 +124,11 @@ def _letters_shown(output: bytes) -> list[str]:
     return ["".join(view.split()) for view in (re.sub(screen.ESCAPE, "", shown), screen.cleaned(shown))]
 
 
-def _repeats(value: bytes, output: bytes, typed_at: _Moment) -> Iterator[Found]:
+def _repeats(value: bytes, output: bytes, typed_at: _Moment) -> Iterator[SecretSpan]:
     """Where the output shows a password. One such as `password` must not take that word out of a prompt."""
     word = rb"(?<![A-Za-z0-9])%s(?![A-Za-z0-9])" if is_plain(value, 6) else b"%s"
     for found in re.compile(word % re.escape(value)).finditer(output, typed_at.shown):
         rest = output[found.start() : found.end() + 80].partition(b"\n")[0].decode(errors="replace")
         is_echo = found.start() == typed_at.shown
         if is_echo or (len(value) >= _SHORTEST_SCRUBBED and not (_PROMPT.match(rest) and ":" in rest)):
-            yield Found(*found.span(), "password", True)
+            yield SecretSpan(*found.span(), "password", True)

@@ -11,13 +11,13 @@ from itertools import zip_longest
 
 from .._base.text import shell_line
 from ..errors import Malformed
-from ..format import nodes
-from ..model import Facts, Interaction, file_changes
+from ..model import ProcessInteraction, ProcessOutcome, ProcessRequest
 from ..protocols import jsonrpc, parser_pitfalls, terminal
-from ..secrets import Found
+from ..protocols.json_diff import Difference
+from ..secrets import SecretSpan
 from ..secrets.judging import is_plain
 from ..settings.ignore import Ignore
-from .kind import Difference, Kind
+from .kind import Kind
 
 #: The mark at which a recording ended before its process did. No caller sends it, so none gets past it.
 LEFT_RUNNING = ("left", b"running")
@@ -47,59 +47,39 @@ def signal_name(number: int) -> str:
         return str(number)
 
 
-class Process(Kind):
+class Process(Kind[ProcessRequest, ProcessOutcome]):
     """Commands, matched on the program's name, its arguments and its stdin."""
 
     name = "process"
     streams = ("stdin", "stdout", "stderr")
     input = "stdin"
     told = (terminal.MODE, terminal.WINDOW)
-    request_fields = {
-        "argv": nodes.read_words,
-        "cwd": nodes.read_text,
-        "merged": nodes.read_flag,
-        "streamed": nodes.read_flag,
-        "temporary": nodes.read_words,
-        "terminal": nodes.read_text,
-        "sized": nodes.read_flag,
-        "echo_off": nodes.read_flag,
-    }
-    outcome_fields = {
-        "exit_code": nodes.read_integer,
-        "error": nodes.read_text,
-        "at_cwd": nodes.read_flag,
-        "unfinished": nodes.read_flag,
-        "input_left": nodes.read_flag,
-        "input_taken": nodes.read_integer,
-        "watched": file_changes.read_watched,
-    }
+    request_type = ProcessRequest
+    outcome_type = ProcessOutcome
 
-    def check(self, request: Facts, outcome: Facts) -> None:
-        """A process needs a command and an end."""
-        if not request.get("argv"):
-            raise Malformed("has no `argv`")
-        if not (
-            outcome.get("error") or outcome.get("unfinished") or -65 < outcome.get("exit_code", 256) < 256
-        ):
+    def check(self, request: ProcessRequest, outcome: ProcessOutcome) -> None:
+        """A process needs an end."""
+        has_exit_code = outcome.exit_code is not None and -65 < outcome.exit_code < 256
+        if not (outcome.error or outcome.unfinished or has_exit_code):
             raise Malformed("has no valid `exit_code`")
 
-    def subject(self, request: Facts) -> str:
+    def subject(self, request: ProcessRequest) -> str:
         """The program's name, without its folder."""
-        return _name(command(request["argv"])[0])
+        return _name(command(request.argv)[0])
 
-    def aliases(self, request: Facts) -> Sequence[str]:
+    def aliases(self, request: ProcessRequest) -> Sequence[str]:
         """The program as it was called and by its name, and likewise the shell around it."""
-        programs = (request["argv"][0], command(request["argv"])[0])
+        programs = (request.argv[0], command(request.argv)[0])
         return (*programs, *map(_name, programs))
 
-    def key(self, request: Facts, ignore: Ignore) -> tuple[str, ...]:
+    def key(self, request: ProcessRequest, ignore: Ignore) -> tuple[str, ...]:
         """The program's name, then its arguments."""
-        program, *arguments = command(request["argv"])
+        program, *arguments = command(request.argv)
         return (_name(program), *(ignore.arguments(arguments) if ignore else arguments))
 
-    def input_key(self, request: Facts, data: bytes, ignore: Ignore) -> bytes:
+    def input_key(self, request: ProcessRequest, data: bytes, ignore: Ignore) -> bytes:
         """Keys as the lines that they make, JSON-RPC by value, and anything else as it is."""
-        if request.get("terminal"):
+        if request.terminal:
             return ignore.data(terminal.typed(data))
         if jsonrpc.is_dialog(data):
             return b"\n".join(message.key(ignore) for message in jsonrpc.messages(data))
@@ -112,9 +92,9 @@ class Process(Kind):
             return iter(found)
         return super().input_differences(recorded, asked)
 
-    def secrets(self, interaction: Interaction) -> Iterator[tuple[str, Found]]:
+    def secrets(self, interaction: ProcessInteraction) -> Iterator[tuple[str, SecretSpan]]:
         """Passwords that were typed. One that is no ordinary word is looked for everywhere else too."""
-        if not interaction.request.get("terminal"):
+        if not interaction.request.terminal:
             return
         from . import passwords
 
@@ -122,42 +102,40 @@ class Process(Kind):
             yield "stdin", typed_at._replace(only_here=is_plain(value, 6))
             yield from (("stdout", found._replace(only_here=is_plain(value, 6))) for found in shown_at)
 
-    def obstacle(self, recorded: Interaction, request: Facts) -> str | None:
+    def obstacle(self, recorded: ProcessInteraction, request: ProcessRequest) -> str | None:
         """Two streams can be merged, but one cannot be taken apart.
 
         A terminal changes what a program says.
         """
-        if request.get("inherited"):  # its caller sees none of the output
+        if request.inherited:  # its caller sees none of the output
             return None
-        then, now = recorded.request.get("terminal"), request.get("terminal")
-        if bool(then) != bool(now) and "error" not in recorded.outcome:
+        then, now = recorded.request.terminal, request.terminal
+        if bool(then) != bool(now) and not recorded.outcome.error:
             if then:
                 return "It was recorded on a terminal, and this call has none."
             return "It was recorded without a terminal, and this call has one."
-        if then and then != now and (recorded.request.get("sized") or request.get("sized")):
+        if then and then != now and (recorded.request.sized or request.sized):
             return f"It was recorded on a terminal of {then}, and this call's is {now}."
-        if then and bool(recorded.request.get("echo_off")) != bool(request.get("echo_off")):
-            return (
-                f"It was recorded with echo {'on' if request.get('echo_off') else 'off'}, unlike this call."
-            )
-        if recorded.request.get("merged") and not request.get("merged"):
+        if then and bool(recorded.request.echo_off) != bool(request.echo_off):
+            return f"It was recorded with echo {'on' if request.echo_off else 'off'}, unlike this call."
+        if recorded.request.merged and not request.merged:
             return "It was recorded with stderr merged into stdout, and this call keeps them apart."
-        if "error" in recorded.outcome and len(recorded.request["argv"]) != len(request["argv"]):
+        if recorded.outcome.error and len(recorded.request.argv) != len(request.argv):
             return "It could not be started then, and a shell would report that in its own way."
         return None
 
-    def failed(self, interaction: Interaction) -> bool:
+    def failed(self, interaction: ProcessInteraction) -> bool:
         """Anything but exit 0, or a process that was left running on purpose."""
-        return interaction.exit_code != 0 and not interaction.outcome.get("unfinished")
+        return interaction.exit_code != 0 and not interaction.outcome.unfinished
 
-    def title(self, request: Facts) -> str:
+    def title(self, request: ProcessRequest) -> str:
         """The command as one would type it."""
-        return shell_line(request["argv"])
+        return shell_line(request.argv)
 
-    def result(self, interaction: Interaction) -> str:
+    def result(self, interaction: ProcessInteraction) -> str:
         """The exit, the signal, or why there was neither."""
         code = interaction.exit_code
-        if error := interaction.outcome.get("error"):
+        if error := interaction.outcome.error:
             return f"did not start: {os.strerror(error_number(error)).lower()}"
         if code is None:
             return "still running when the recording ended"
@@ -173,19 +151,17 @@ class Process(Kind):
                 for number, (old, new) in enumerate(pairs, start):
                     yield f"argument {number}" if number else "program", old, new
 
-    def surprises(self, interaction: Interaction) -> Iterator[str]:
+    def surprises(self, interaction: ProcessInteraction) -> Iterator[str]:
         """A failure, and an empty or odd stdout."""
         stdout, stderr = interaction.stdout, interaction.stderr
         if interaction.exit_code:
             yield f"the command failed (non-zero status: {self.result(interaction)}); check=True will raise"
-        for root in interaction.outcome.get("watched", ()):
-            for each in root.get("changes", ()):
-                leads_to = os.path.join(os.path.dirname(each.get("path", "")), each.get("content") or "")
-                if each.get("type") == "link" and os.path.normpath(leads_to).startswith(("/", "..")):
-                    yield (
-                        f"the link {each.get('path')} leads out of the watched path, so replay will refuse it"
-                    )
-        if interaction.request.get("terminal") or jsonrpc.is_dialog(interaction.stdin):
+        for root in interaction.watched:
+            for each in root.changes:
+                leads_to = os.path.join(os.path.dirname(each.path), each.content or "")
+                if each.type == "link" and os.path.normpath(leads_to).startswith(("/", "..")):
+                    yield (f"the link {each.path} leads out of the watched path, so replay will refuse it")
+        if interaction.request.terminal or jsonrpc.is_dialog(interaction.stdin):
             return
         if not stdout:
             yield "stdout is empty" + ("; all the output went to stderr" if stderr else "")

@@ -1,36 +1,14 @@
-"""What a command did to watched files, as a cassette holds it (docs/format.md) and as Python sees it."""
+"""What a command did to watched files: as a cassette stores it, and as a test reads it."""
 
 import base64
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .._base.text import to_bytes
-from ..format import nodes
-from ..format.yaml_reader import Node
-
-SQLITE = b"SQLite format 3\0"
-
-_CHANGE: dict[str, nodes.Reader] = dict.fromkeys(
-    ("path", "change", "type", "mode", "content", "digest", "rows"), nodes.read_text
-)
-_WATCHED: dict[str, nodes.Reader] = {
-    **dict.fromkeys(("path", "before"), nodes.read_text),
-    "changes": lambda value: [nodes.read_fields(each, _CHANGE) for each in nodes.read_list(value)],
-}
-
-
-class RowChange(NamedTuple):
-    """A row of a SQLite table. For an update, `before` and `after` hold only the columns that changed."""
-
-    table: str
-    #: Its primary key, a tuple if that has several columns, or else its rowid.
-    key: Any
-    #: None for a new row.
-    before: dict[str, Any] | None
-    #: None for a deleted row.
-    after: dict[str, Any] | None
+from ..protocols.sqlite import RowChange
 
 
 class FileChange(NamedTuple):
@@ -44,23 +22,44 @@ class FileChange(NamedTuple):
     rows: list[RowChange]
 
 
-def read_watched(value: Node) -> list[dict[str, Any]]:
-    """An outcome's `watched`."""
-    return [nodes.read_fields(each, _WATCHED) for each in nodes.read_list(value)]
+@dataclass(frozen=True)
+class StoredChange:
+    """A change to one entry under a watched path, as a cassette stores it."""
+
+    #: Relative to the watched path.
+    path: str = "."
+    #: "created", "changed" or "removed".
+    change: str = "changed"
+    #: "file", "folder" or "link".
+    type: str | None = None
+    #: Its permissions, in octal.
+    mode: str | None = None
+    digest: str | None = None
+    #: For a SQLite file, a line of JSON for each changed row.
+    rows: str | None = None
+    #: All that it held afterwards, or where a link leads.
+    content: str | None = None
 
 
-def file_changes(watched: list[dict[str, Any]]) -> Iterator[FileChange]:
-    """The changes under an outcome's `watched`."""
-    for root in watched:
-        for each in root.get("changes", ()):
-            inside = each.get("path", ".")
-            parts = [part for part in (root.get("path", "."), inside) if part != "."]
-            holds = each.get("type") == "file" and each.get("change") != "removed"
+@dataclass(frozen=True)
+class WatchedPath:
+    """A watched file or folder: how it stood before a command, and what the command changed."""
+
+    path: str = "."
+    #: A line for each entry, with its digest and its path.
+    before: str = ""
+    changes: tuple[StoredChange, ...] = ()
+
+    def file_changes(self) -> Iterator[FileChange]:
+        """Yield the changes as a test reads them."""
+        for each in self.changes:
+            parts = [part for part in (self.path, each.path) if part != "."]
+            has_content = each.type == "file" and each.change != "removed"
             yield FileChange(
                 "/".join(parts) or ".",
-                each.get("change", "changed"),
-                to_bytes(each.get("content") or "") if holds else None,
-                list(_read_rows(each.get("rows") or "")),
+                each.change,
+                to_bytes(each.content or "") if has_content else None,
+                list(_read_rows(each.rows or "")),
             )
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any, cast
 
-from ..kinds.kind import Difference
+#: A place, what was recorded there, and what was asked for. None is a part that is absent.
+Difference = tuple[str, str | None, str | None]
 
 _ABSENT: Any = object()
 

@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, cast
 
-from ..kinds.kind import Difference
-from ..model import Event
 from ..settings.ignore import Ignore
 from . import framing, json_diff
+from .json_diff import Difference
 
 #: What a client says of itself. A newer one must still match.
 _ABOUT_THE_CLIENT = {"initialize": ("protocolVersion", "clientInfo", "capabilities")}
@@ -110,25 +109,6 @@ def messages(data: bytes) -> list[Message]:
 def is_dialog(stdin: bytes) -> bool:
     """Whether a process's input is JSON-RPC lines and nothing else."""
     return stdin.startswith(b"{") and b'"jsonrpc"' in stdin and all(each.value for each in messages(stdin))
-
-
-def by_line(events: Sequence[Event]) -> Iterator[Event]:
-    """A process's events with stdin and stdout cut into whole lines, each where it became whole."""
-    held = {"stdin": bytearray(), "stdout": bytearray()}
-    at = 0.0
-    for at, channel, data in events:
-        if channel in held and data:
-            *lines, rest = data.split(b"\n")
-            for line in lines:
-                yield Event(at, channel, bytes(held[channel] + line) + b"\n")
-                held[channel].clear()
-            held[channel] += rest
-            continue
-        if held.get(channel):
-            yield Event(at, channel, bytes(held[channel]))
-            held[channel].clear()
-        yield Event(at, channel, data)
-    yield from (Event(at, channel, bytes(rest)) for channel, rest in held.items() if rest)
 
 
 def differences(recorded: str, asked: str) -> Iterator[Difference]:

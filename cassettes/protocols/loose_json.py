@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, cast
 
 
-class Loose:
+class LooseJson:
     """A JSON value in which whatever is absent, or of another type than expected, reads as empty."""
 
     __slots__ = ("value",)
@@ -13,13 +13,13 @@ class Loose:
     def __init__(self, value: Any) -> None:
         self.value: Any = value
 
-    def __getitem__(self, key: str) -> "Loose":
+    def __getitem__(self, key: str) -> "LooseJson":
         value: object = self.value
-        return Loose(cast(dict[str, Any], value).get(key) if isinstance(value, dict) else None)
+        return LooseJson(cast(dict[str, Any], value).get(key) if isinstance(value, dict) else None)
 
-    def __iter__(self) -> Iterator["Loose"]:
+    def __iter__(self) -> Iterator["LooseJson"]:
         value: object = self.value
-        return map(Loose, cast(list[Any], value) if isinstance(value, list) else ())
+        return map(LooseJson, cast(list[Any], value) if isinstance(value, list) else ())
 
     def __bool__(self) -> bool:
         return bool(self.value)

@@ -4,16 +4,30 @@ import hashlib
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._base.text import to_text
-from ..model.file_changes import SQLITE, RowChange
+
+#: How every SQLite file starts.
+SQLITE = b"SQLite format 3\0"
 
 Rows = dict[Any, dict[str, Any]]
 #: Each table's rows by key. The schema is one more table, so that a new index or column is a change too.
 Tables = dict[str, Rows]
 
 _SCHEMA = "sqlite_schema"
+
+
+class RowChange(NamedTuple):
+    """A row of a SQLite table. For an update, `before` and `after` hold only the columns that changed."""
+
+    table: str
+    #: Its primary key, a tuple if that has several columns, or else its rowid.
+    key: Any
+    #: None for a new row.
+    before: dict[str, Any] | None
+    #: None for a deleted row.
+    after: dict[str, Any] | None
 
 
 def opened(image: bytes) -> "closing[sqlite3.Connection]":

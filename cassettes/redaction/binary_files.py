@@ -2,10 +2,10 @@
 
 from ..errors import FieldtapeError
 from ..protocols import sqlite
-from ..secrets import Known
+from ..secrets import KnownSecrets
 
 
-def masked(content: bytes, shown: str, known: Known) -> tuple[bytes, set[bytes]]:
+def masked(content: bytes, shown: str, known: KnownSecrets) -> tuple[bytes, set[bytes]]:
     """A SQLite file with stars over its secrets, and their placeholders. Any other binary one is refused."""
     tables = sqlite.tables(content)
     if tables is None and b"\0" not in content:
@@ -37,7 +37,7 @@ def masked(content: bytes, shown: str, known: Known) -> tuple[bytes, set[bytes]]
     return bytes(data), placeholders
 
 
-def _real(data: bytes, known: Known) -> list[tuple[int, int, bytes]]:
+def _real(data: bytes, known: KnownSecrets) -> list[tuple[int, int, bytes]]:
     return [
         (start, end, name) for start, end, name in known.places(data) if name and data[start:end].strip(b"*")
     ]

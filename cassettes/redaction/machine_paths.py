@@ -36,7 +36,7 @@ def starts_path(data: bytes, position: int) -> bool:
     return bool(_MAY_PRECEDE.search(data, max(0, position - 16), position))
 
 
-class Places:
+class MachinePaths:
     """The project, home and temporary folders, and the interpreter."""
 
     def __init__(self, root: Path) -> None:

@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 from ..model import Event
 
@@ -54,7 +54,9 @@ def _edited(events: Sequence[Event], channel: str, edits: Sequence[Edit]) -> Ite
     """An edit belongs to the chunk in which it ends, so that no chunk holds half a placeholder."""
     end = done = 0
     for event in events:
-        start, end = end, end + len(event.data) * (event.channel == channel)
+        start = end
+        if event.channel == channel:
+            end += len(event.data)
         if start == end or done == len(edits) or (edits[done].start >= end and edits[done].end > end):
             yield event
             continue
@@ -66,14 +68,3 @@ def _edited(events: Sequence[Event], channel: str, edits: Sequence[Edit]) -> Ite
         new.write(old[at : max(at, edits[done].start - start)] if done < len(edits) else old[at:])
         if new.tell():
             yield Event(event.at, channel, new.getvalue())
-
-
-def map_text(value: Any, change: Callable[[str], object]) -> Any:
-    """Change every text in a tree of lists and mappings."""
-    if isinstance(value, str):
-        return change(value)
-    if isinstance(value, dict):
-        return {key: map_text(item, change) for key, item in cast(dict[str, Any], value).items()}
-    if isinstance(value, list | tuple):
-        return [map_text(item, change) for item in cast(list[Any], value)]
-    return value

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from .._base.text import to_bytes
-from .found import Found
+from .found import SecretSpan
 from .judging import is_plain, names_credential, names_secret_variable
 
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "ash")
@@ -13,7 +13,7 @@ _USER_FLAG = re.compile(r"(?:-u|--user=?|--proxy-user=?|--auth=?)(?=[\w.@-]*:|\Z
 _USER = re.compile(r"([\w.@-]*):(?!//|\d+\Z|\1\Z)")
 
 
-def in_arguments(argv: Sequence[str]) -> Iterator[tuple[int, Found]]:
+def in_arguments(argv: Sequence[str]) -> Iterator[tuple[int, SecretSpan]]:
     """The credentials in a command, and in a line that it gives a shell, each with its argument's index."""
     login = argv.index("login") if "login" in argv else len(argv)
     for index, argument in enumerate(argv):
@@ -21,7 +21,10 @@ def in_arguments(argv: Sequence[str]) -> Iterator[tuple[int, Found]]:
             yield from ((index, found) for found in _in_shell_line(argument))
         elif (place := _credential(argv, index, index > login)) and place[1] < len(argument):
             name, start = place
-            yield index, Found(len(to_bytes(argument[:start])), len(to_bytes(argument)), name.lstrip("-"))
+            yield (
+                index,
+                SecretSpan(len(to_bytes(argument[:start])), len(to_bytes(argument)), name.lstrip("-")),
+            )
 
 
 def _name(program: str) -> str:
@@ -59,7 +62,7 @@ def _carries(name: str, value: str) -> bool:
     return doubtful and not is_plain(to_bytes(value))
 
 
-def _in_shell_line(line: str) -> Iterator[Found]:
+def _in_shell_line(line: str) -> Iterator[SecretSpan]:
     commands: list[list[re.Match[str]]] = [[]]
     for word in _SHELL_WORD.finditer(line):
         if word[0] in ";&|(\n":

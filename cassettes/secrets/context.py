@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .found import Found, compiled
+from .found import SecretSpan, compiled
 from .http import in_cookies
 from .judging import is_always_a_credential, is_plain, names_credential, names_secret_variable
 
@@ -50,17 +50,17 @@ _MIXED = re.compile(rb"\d|[a-z][A-Z][a-z]?[A-Z]|[!@#%^+]")
 _DASHED_WORDS = re.compile(rb"[a-z]+(?:[-_][a-z]+){2,}")
 
 
-def in_data(data: bytes) -> Iterator[Found]:
+def in_data(data: bytes) -> Iterator[SecretSpan]:
     """The credentials in URLs, header lines, assignments and fields."""
     lowered = data.lower()
     for name, pattern in _RULES:
         for match in compiled(pattern).finditer(lowered):
             if not match["secret"].startswith((b"$", b"*", b"{")):
-                yield Found.at(match, name)
+                yield SecretSpan.at(match, name)
     for pattern in _WRAPPED:
         for match in compiled(pattern).finditer(lowered):
             if names_credential(name := match[1].decode()):
-                yield Found(*match.span(2), name)
+                yield SecretSpan(*match.span(2), name)
     for match in compiled(_COOKIE_LINE).finditer(lowered):
         several = not lowered.endswith(b"set-", 0, match.start())
         cookies = in_cookies(data[match.start(1) : match.end(1)], several=several)
@@ -74,12 +74,12 @@ def in_data(data: bytes) -> Iterator[Found]:
             and not is_plain(value)
             and not _is_talk(value)
         ):
-            yield Found(*match.span(match.lastgroup or 0), before[0].decode())
+            yield SecretSpan(*match.span(match.lastgroup or 0), before[0].decode())
     for ending in _FIELD_ENDINGS:
         yield from _in_fields(data, lowered, ending)
 
 
-def _in_fields(data: bytes, lowered: bytes, ending: bytes) -> Iterator[Found]:
+def _in_fields(data: bytes, lowered: bytes, ending: bytes) -> Iterator[SecretSpan]:
     taken = 0
     for match in compiled(ending + _FIELD).finditer(lowered):
         (start, end), quoted = match.span(match.lastgroup or 0), match.lastgroup != "c"
@@ -90,7 +90,7 @@ def _in_fields(data: bytes, lowered: bytes, ending: bytes) -> Iterator[Found]:
         if _is_credential(name, match["joint"], data[start:end], quoted=quoted):
             if not quoted and (rest := compiled(_BARE + b"+").match(lowered, end)):
                 taken = end = rest.end()
-            yield Found(start, end, name.lstrip("?&-"))
+            yield SecretSpan(start, end, name.lstrip("?&-"))
 
 
 def _is_talk(value: bytes) -> bool:

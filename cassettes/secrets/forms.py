@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .found import Found, compiled
+from .found import SecretSpan, compiled
 
 # Each pattern starts with fixed text, which keeps a search through a large output fast.
 _TOKEN_FORMS = (
@@ -42,10 +42,10 @@ PRIVATE_KEY = (
 _MAY_PRECEDE = re.compile(rb"(?:(?<![A-Za-z0-9])|\\[nrt]|%[0-9A-Fa-f]{2}|\x1b\[[\d;]*[mK])\Z")
 
 
-def in_data(data: bytes) -> Iterator[Found]:
+def in_data(data: bytes) -> Iterator[SecretSpan]:
     """Private keys and well-known tokens."""
-    yield from (Found(*match.span(), "private-key") for match in compiled(PRIVATE_KEY).finditer(data))
+    yield from (SecretSpan(*match.span(), "private-key") for match in compiled(PRIVATE_KEY).finditer(data))
     for name, pattern in _TOKEN_FORMS:
         for match in compiled(pattern).finditer(data):
             if _MAY_PRECEDE.search(data, max(0, match.start() - 16), match.start()):
-                yield Found.at(match, name)
+                yield SecretSpan.at(match, name)

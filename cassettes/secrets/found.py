@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 
-class Found(NamedTuple):
+class SecretSpan(NamedTuple):
     """A secret at `data[start:end]`, and the name that its placeholder will carry."""
 
     start: int
@@ -15,11 +15,11 @@ class Found(NamedTuple):
     only_here: bool = False
 
     @staticmethod
-    def at(match: re.Match[bytes], name: str) -> "Found":
+    def at(match: re.Match[bytes], name: str) -> "SecretSpan":
         """A match's group `secret`, or all of it."""
-        return Found(*match.span("secret" if "secret" in match.re.groupindex else 0), name)
+        return SecretSpan(*match.span("secret" if "secret" in match.re.groupindex else 0), name)
 
-    def moved(self, offset: int) -> "Found":
+    def moved(self, offset: int) -> "SecretSpan":
         """The same, in data that has `offset` more bytes before it."""
         return self._replace(start=self.start + offset, end=self.end + offset)
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from .found import Found, compiled
+from .found import SecretSpan, compiled
 from .judging import is_always_a_credential, looks_random, names_credential
 
 _LINE = rb"(?m)^([^:\s]+): *(\S.*)"
@@ -26,7 +26,7 @@ _SENT_CREDENTIAL = re.compile(
 )
 
 
-def in_headers(block: bytes) -> Iterator[Found]:
+def in_headers(block: bytes) -> Iterator[SecretSpan]:
     """The credentials in a block of headers."""
     for line in compiled(_LINE).finditer(block):
         name, (start, end) = line[1].decode(errors="replace").lower(), line.span(2)
@@ -34,16 +34,16 @@ def in_headers(block: bytes) -> Iterator[Found]:
             yield from (found.moved(start) for found in in_cookies(line[2], several=name == "cookie"))
         elif _SECRET_HEADER.fullmatch(name) or names_credential(name):
             scheme = "auth" in name and compiled(_SCHEME).match(line[2])
-            yield Found(start + (scheme.end() if scheme else 0), end, name, not _matters(name, line[2]))
+            yield SecretSpan(start + (scheme.end() if scheme else 0), end, name, not _matters(name, line[2]))
 
 
-def in_cookies(value: bytes, *, several: bool) -> Iterator[Found]:
+def in_cookies(value: bytes, *, several: bool) -> Iterator[SecretSpan]:
     """The values in a Cookie header, or the one in a Set-Cookie header."""
     for cookie in compiled(_COOKIE).finditer(value):
         if cookie.start() and not several:
             return
         name, group = cookie[1].decode(errors="replace"), cookie.lastindex or 0
-        yield Found(*cookie.span(group), f"cookie.{name}", not _matters(name, cookie[group]))
+        yield SecretSpan(*cookie.span(group), f"cookie.{name}", not _matters(name, cookie[group]))
 
 
 def _matters(name: str, value: bytes) -> bool:
@@ -51,7 +51,7 @@ def _matters(name: str, value: bytes) -> bool:
     return bool(_TELLING_NAME.search(name) or (len(value) >= 16 and re.search(rb"\d", value)))
 
 
-def in_fields(data: bytes, *, sent: bool) -> Iterator[Found]:
+def in_fields(data: bytes, *, sent: bool) -> Iterator[SecretSpan]:
     """The credentials in a URL, a form or JSON, whatever their values look like. `sent` means a request."""
     is_json = data[:64].lstrip().startswith((b"{", b"["))
     for field in compiled(_JSON if is_json else _FORM).finditer(data):
@@ -64,7 +64,7 @@ def in_fields(data: bytes, *, sent: bool) -> Iterator[Found]:
         else:  # where `"password": "is too short"` is an answer too
             sure, likely = False, names_credential(name) and looks_random(value, 8 if sure else 16)
         if sure or likely:
-            yield Found(*field.span(group), name)
+            yield SecretSpan(*field.span(group), name)
 
 
 def basic_password(credentials: bytes) -> bytes | None:

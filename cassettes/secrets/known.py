@@ -4,8 +4,8 @@ import hashlib
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from .finding import Named, in_data, in_environment
-from .found import Found
+from .finding import NamedSecrets, in_data, in_environment
+from .found import SecretSpan
 from .fragments import fragmented
 from .judging import is_plain
 from .spellings import spellings
@@ -16,17 +16,17 @@ _LONGEST_KEPT = 2**20
 _WORD = re.compile(rb"[\w+/.~-]{6,}={0,2}")
 
 
-class Known:
+class KnownSecrets:
     """Learns secrets, and says where they are."""
 
-    def __init__(self, named: Named) -> None:
+    def __init__(self, named: NamedSecrets) -> None:
         self._named = named
         self._names: dict[bytes, str] = {}
         self._name_uses: dict[str, int] = {}
         self._anywhere: dict[bytes, bytes] = {}
         self._words: set[bytes] = set()
         self._searched = 0
-        self._found: dict[bytes, list[Found]] = {}
+        self._found: dict[bytes, list[SecretSpan]] = {}
         self._variables: set[tuple[str, str]] = set()
 
     @property
@@ -55,7 +55,7 @@ class Known:
         base, uses = (base, int(number)) if number.isdecimal() and len(number) < 9 else (name, 1)
         self._name_uses[base] = max(uses, self._name_uses.get(base, 0))
 
-    def learn_found(self, found: Found, data: bytes) -> bytes:
+    def learn_found(self, found: SecretSpan, data: bytes) -> bytes:
         """Learn the secret at a place, and give it."""
         value = data[found.start : found.end]
         (self._name if found.only_here else self.learn)(found.name, value)
@@ -73,7 +73,7 @@ class Known:
         for text in (data, *(fragments.text for fragments in fragmented(data))):
             self._scan(text)
 
-    def places(self, data: bytes, also: Sequence[Found] = ()) -> Iterator[tuple[int, int, bytes]]:
+    def places(self, data: bytes, also: Sequence[SecretSpan] = ()) -> Iterator[tuple[int, int, bytes]]:
         """Where the secrets in some bytes start and end, each with what is to stand there."""
         yield from self._whole(data, also)
         for fragments in fragmented(data):
@@ -81,7 +81,7 @@ class Known:
                 for number, place in enumerate(fragments.places(start, end)):
                     yield *place, b"" if number else placeholder
 
-    def _whole(self, data: bytes, also: Sequence[Found]) -> Iterator[tuple[int, int, bytes]]:
+    def _whole(self, data: bytes, also: Sequence[SecretSpan]) -> Iterator[tuple[int, int, bytes]]:
         for found in (*also, *self._scan(data)):
             yield found.start, found.end, self._placeholder(self.learn_found(found, data))
         for spelling, value in self._anywhere.items():
@@ -102,7 +102,7 @@ class Known:
             uses = self._name_uses[name] = self._name_uses.get(name, 0) + 1
             self._names[value] = name if uses == 1 else f"{name}.{uses}"
 
-    def _scan(self, data: bytes) -> list[Found]:
+    def _scan(self, data: bytes) -> list[SecretSpan]:
         key = data if len(data) < _LONGEST_KEPT else hashlib.sha256(data).digest()
         if key not in self._found:
             self._found[key] = in_data(data, self._named)

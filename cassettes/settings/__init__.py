@@ -2,82 +2,72 @@
 
 import os
 import re
-import shlex
 import tomllib
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, cast
+from typing import Annotated, Any, cast
 
 from .._base import files
-from .._base.quantities import parse_duration, parse_size
+from .._base.quantities import parse_duration as parse_duration
+from .._base.quantities import parse_size as parse_size
 from .._base.text import as_utf8, suggestion
 from ..errors import FieldtapeError, Malformed
-from ..secrets import Named
-from .ignore import Ignore
+from ..secrets import NamedSecrets as NamedSecrets
+from . import values
+from .ignore import Ignore as Ignore
 
 _LARGEST_FILE = 2**24
 
 
 @dataclass(frozen=True)
 class Settings:
-    """A project's settings. docs/settings.md describes each one."""
+    """A project's settings. Each `Annotated` field is a key of the settings file, and names its reader.
+
+    docs/reference/settings.md describes each one.
+    """
 
     root: Path
-    dir: Path
+    dir: Annotated[Path, values.text]
     #: `--dir` chose the folder, so commands that fieldtape suggests must repeat it.
     dir_from_flag: bool = False
-    max_age: float = 90 * 86400
-    max_ages: Mapping[str, float] = field(default_factory=dict[str, float])
-    on_stale: str = "warn"
-    unused: str = "warn"
-    passthrough: tuple[str, ...] = ()
-    allow_hosts: tuple[str, ...] = ("loopback", "unix")
-    secrets: tuple[str, ...] = ()
-    ignore: tuple[str | re.Pattern[str], ...] = ()
-    versions: Mapping[str, str] = field(default_factory=dict[str, str])
-    targets: Mapping[str, str] = field(default_factory=dict[str, str])
-    functions: tuple[str, ...] = ()
-    mask: tuple[str, ...] = ()
-    pin: tuple[str, ...] = ()
-    volatile: tuple[str, ...] = ()
-    boundaries: tuple[str, ...] = ()
-    exclude: tuple[str, ...] = ()
-    allowed_signers: str | None = None
-    vcr: bool = False
-    patience: float = 10
-    max_stream: int = 64 * 2**20
-    max_file: int = 256 * 2**20
-    max_depth: int = 32
-    max_watch: int = 16 * 2**20
-    max_calls: int | None = None
-    max_message: int = 8 * 2**20
-    max_messages: int = 10_000
-    # These are options of a tape or a command, and no keys of the settings file.
-    watch: tuple[str, ...] = ()
-    commands: tuple[str, ...] = ()
-    upstream: Mapping[str, str] = field(default_factory=dict[str, str])
-    proxy: bool = False
+    max_age: Annotated[float, values.duration] = 90 * 86400
+    max_ages: Annotated[Mapping[str, float], values.durations] = field(default_factory=dict[str, float])
+    on_stale: Annotated[str, values.choice("warn", "fail")] = "warn"
+    unused: Annotated[str, values.choice("warn", "fail", "ignore")] = "warn"
+    passthrough: Annotated[tuple[str, ...], values.texts] = ()
+    allow_hosts: Annotated[tuple[str, ...], values.texts] = ("loopback", "unix")
+    secrets: Annotated[tuple[str, ...], values.secret_names] = ()
+    ignore: Annotated[tuple[str | re.Pattern[str], ...], values.ignore_rules] = ()
+    versions: Annotated[Mapping[str, str], values.table] = field(default_factory=dict[str, str])
+    targets: Annotated[Mapping[str, str], values.table] = field(default_factory=dict[str, str])
+    functions: Annotated[tuple[str, ...], values.texts] = ()
+    mask: Annotated[tuple[str, ...], values.texts] = ()
+    pin: Annotated[tuple[str, ...], values.ignore_rules] = ()
+    volatile: Annotated[tuple[str, ...], values.ignore_rules] = ()
+    boundaries: Annotated[tuple[str, ...], values.texts] = ()
+    exclude: Annotated[tuple[str, ...], values.texts] = ()
+    allowed_signers: Annotated[str | None, values.text] = None
+    vcr: Annotated[bool, values.flag] = False
+    patience: Annotated[float, values.duration] = 10
+    max_stream: Annotated[int, values.size] = 64 * 2**20
+    max_file: Annotated[int, values.size] = 256 * 2**20
+    max_depth: Annotated[int, values.whole_number(8, 400)] = 32
+    max_message: Annotated[int, values.size] = 8 * 2**20
+    max_calls: Annotated[int | None, values.whole_number(1, 10**9)] = None
+    max_messages: Annotated[int, values.whole_number(1, 1_000_000)] = 10_000
+    max_watch: Annotated[int, values.size] = 16 * 2**20
 
     def with_options(self, **options: object) -> "Settings":
-        """Apply a tape's or a command's options. Lists but `allow_hosts` add to the project's."""
+        """Apply the options that are named like a setting. Lists but `allow_hosts` add to the project's."""
         changes: dict[str, Any] = {}
         for key, given in options.items():
-            if given is None or (given == () and key != "allow_hosts") or (given is False and key == "proxy"):
+            if key not in _READERS or given is None or (given == () and key != "allow_hosts"):
                 continue
-            try:
-                value = (_READERS.get(key) or _OPTIONS[key])(given)
-            except ValueError as error:
-                raise FieldtapeError(f"Bad value for {key}: {error}.") from None
-            adds = key in ("passthrough", "secrets", "ignore", "functions")
-            changes[key] = getattr(self, key) + value if adds else value
-        if not changes:
-            return self
-        # `replace` would take a tenth of the time that a tape needs to open.
-        changed = object.__new__(Settings)
-        vars(changed).update(vars(self), **changes)
-        return changed
+            value = values.read_option(key, given, _READERS[key])
+            changes[key] = getattr(self, key) + value if key in _ADDED_TO else value
+        return replace(self, **changes) if changes else self
 
     def relative(self, path: str | Path) -> str:
         """A path as reports give it: from the project root where it lies inside, with forward slashes."""
@@ -85,103 +75,8 @@ class Settings:
         return os.fspath(path).removeprefix(inside).replace(os.sep, "/")
 
 
-def _text(value: object) -> str:
-    value = str(value) if isinstance(value, Path) else value
-    if not isinstance(value, str) or not value.strip() or "\0" in value:
-        raise ValueError(f"expected some text in quotes, found {value!r}")
-    return value
-
-
-def _choice(*choices: str) -> Callable[[object], str]:
-    def read(value: object) -> str:
-        choice = str(value).strip().lower()
-        if choice not in choices:
-            raise ValueError(f"expected {' or '.join(map(repr, choices))}, found {value!r}")
-        return choice
-
-    return read
-
-
-def _list(check: Callable[[Any], object] = tuple) -> Callable[[object], tuple[object, ...]]:
-    def read(value: object) -> tuple[object, ...]:
-        given = cast(Iterable[object], value if isinstance(value, list | tuple | set) else [value])
-        items = tuple(item if check is Ignore and _is_pattern(item) else _text(item) for item in given)
-        try:
-            check(items)
-        except re.error as error:
-            raise ValueError(
-                f"{os.fsdecode(error.pattern or '')!r} is not a regular expression ({error})"
-            ) from None
-        return items
-
-    return read
-
-
-def _is_pattern(value: object) -> bool:
-    return isinstance(value, re.Pattern)
-
-
-def _table(value: object) -> dict[str, str]:
-    if not isinstance(value, dict):
-        raise ValueError(f'expected a table such as {{name = "text"}}, found {value!r}')
-    table = {name: _text(text) for name, text in cast(dict[str, object], value).items()}
-    for text in table.values():
-        split_words(text)
-    return table
-
-
-def _whole_number(least: int, most: int) -> Callable[[object], int]:
-    def read(value: object) -> int:
-        if type(value) is not int or not least <= value <= most:
-            raise ValueError(f"expected a whole number from {least} to {most:,}, found {value!r}")
-        return value
-
-    return read
-
-
-def split_words(line: str) -> list[str]:
-    """Split a `--via` prefix or version arguments as a shell would."""
-    try:
-        return [os.path.expanduser(word) for word in shlex.split(line)]
-    except ValueError:
-        raise ValueError(f"{line!r} has a quote that is never closed") from None
-
-
-_READERS: dict[str, Callable[[object], Any]] = {
-    "dir": _text,
-    "max_age": lambda value: parse_duration(str(value)),
-    "max_ages": lambda value: {pattern: parse_duration(age) for pattern, age in _table(value).items()},
-    "on_stale": _choice("warn", "fail"),
-    "unused": _choice("warn", "fail", "ignore"),
-    "passthrough": _list(),
-    "allow_hosts": _list(),
-    "secrets": _list(Named),
-    "ignore": _list(Ignore),
-    "versions": _table,
-    "targets": _table,
-    "functions": _list(),
-    "mask": _list(),
-    "pin": _list(Ignore),
-    "volatile": _list(Ignore),
-    "boundaries": _list(),
-    "exclude": _list(),
-    "allowed_signers": _text,
-    "vcr": lambda value: _choice("true", "false")(value) == "true",
-    "patience": lambda value: parse_duration(str(value)),
-    "max_stream": lambda value: parse_size(str(value)),
-    "max_file": lambda value: parse_size(str(value)),
-    "max_depth": _whole_number(8, 400),
-    "max_message": lambda value: parse_size(str(value)),
-    "max_calls": _whole_number(1, 10**9),
-    "max_messages": _whole_number(1, 1_000_000),
-    "max_watch": lambda value: parse_size(str(value)),
-}
-_OPTIONS: dict[str, Callable[[object], Any]] = {
-    "watch": _list(),
-    "commands": _list(),
-    "upstream": _table,
-    "proxy": bool,
-}
+_READERS = values.readers_of(Settings)
+_ADDED_TO = ("passthrough", "secrets", "ignore", "functions")
 
 
 def load_settings(folder: str | Path | None = None, *, start: str | Path | None = None) -> Settings:
@@ -213,21 +108,21 @@ def _find_project(start: str) -> tuple[str, str]:
 
 @lru_cache(maxsize=32)
 def _parse(root: str, file: str, saved: bytes, chosen_dir: str | None, from_flag: bool) -> Settings:
-    values: dict[str, Any] = {}
+    chosen: dict[str, Any] = {}
     for written, value in _section(file, saved).items():
         key = written.strip().lower().replace("-", "_")
         if key not in _READERS:
             hint = suggestion(key, _READERS) or f" The settings are: {', '.join(_READERS)}."
             raise FieldtapeError(f"{file}: unknown setting {written!r}.{hint}")
-        if key in values:
+        if key in chosen:
             raise FieldtapeError(f"{file}: {key} is set twice. Remove one.")
         try:
-            values[key] = _READERS[key](value)
+            chosen[key] = _READERS[key](value)
         except ValueError as error:
             raise FieldtapeError(f"{file}: bad value for {key}: {error}.") from None
-    written_dir = values.pop("dir", "tests/cassettes").replace("\\", "/")
+    written_dir = chosen.pop("dir", "tests/cassettes").replace("\\", "/")
     folder = os.path.join(root, os.path.expanduser(chosen_dir or written_dir))
-    return Settings(Path(root), Path(os.path.normpath(folder)), from_flag, **values)
+    return Settings(Path(root), Path(os.path.normpath(folder)), from_flag, **chosen)
 
 
 def _section(file: str, saved: bytes) -> dict[str, Any]:

@@ -4,24 +4,16 @@ import copy
 import json
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any, AnyStr, cast
+from typing import Any, cast
 
-from .._base.text import to_bytes, to_text
-from ..redaction.placeholders import map_text
+from .._base.text import compile_pattern, to_bytes, to_text
+from .._base.trees import map_text
 
 _NAME = re.compile(r"-{0,2}[A-Za-z_][\w-]*")
 _DOTTED = re.compile(r"[A-Za-z_][\w-]*(?:\.[\w-]+|\[(?:\d+|\*)\])+")
 _STEP = re.compile(r"""(\.\.)|\.?([\w*-]+)|\[(\d+|\*)\]|\[['"](.*?)['"]\]""")
 _ANY_DEPTH = ".."
 _SPACED = re.compile(r'("(?:[^"\\]|\\.)*+")|([:,]) ')
-
-
-def users_pattern(written: AnyStr) -> re.Pattern[AnyStr]:
-    """A regular expression from the settings. Whatever is wrong with it raises `re.error`."""
-    try:
-        return re.compile(written)
-    except (OverflowError, RecursionError) as error:
-        raise re.error(str(error), written) from None
 
 
 class Ignore:
@@ -43,7 +35,7 @@ class Ignore:
                 self.names.add(rule)
                 self.paths.append(_steps(rule))
             else:
-                self.patterns.append(users_pattern(rule))
+                self.patterns.append(compile_pattern(rule))
 
     def __bool__(self) -> bool:
         return bool(self.paths or self.patterns)

@@ -4,7 +4,6 @@ import re
 from urllib.parse import parse_qsl
 
 from .._base.text import shorten, to_text
-from ..kinds.inbound import parsed
 from ..model import Interaction
 from ..redaction.masking.details import CHANNEL
 from .forms import form_of, is_data
@@ -36,7 +35,7 @@ class Distinct:
 
 
 def _outline(message: Interaction) -> _Outline:
-    value, (path, _, query) = parsed(message), message.path.partition("?")
+    value, (path, _, query) = message.message, message.path.partition("?")
     body = [("$", "bytes")] if isinstance(value, bytes) else [*Shape.of(value).outline()]
     if isinstance(
         value, str | bytes

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..protocols import framing
-from ..protocols.loose_json import Loose
+from ..protocols.loose_json import LooseJson
 from ..protocols.terminal import screen
 from . import tables
 
@@ -78,7 +78,7 @@ def _events(text: str) -> Layout | None:
 
 
 def _type_of(value: Any) -> str:
-    return next(filter(None, (Loose(value)[key].text for key in _DISCRIMINATORS)), "")
+    return next(filter(None, (LooseJson(value)[key].text for key in _DISCRIMINATORS)), "")
 
 
 def _json(text: str) -> Layout | None:

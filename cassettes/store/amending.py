@@ -1,6 +1,5 @@
 """Changes to a sealed cassette that keep its date, and leave a note of themselves in it."""
 
-import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -11,18 +10,18 @@ from ..errors import FieldtapeError
 from ..format import decoding, encoding, nodes
 from ..format.seal import seal_of
 from ..format.yaml_reader import Bare, Node
-from ..model import UNDATED, Cassette, Facts
+from ..model import UNDATED, Cassette, Step
 from ..redaction.redactor import Redactor
 from ..settings import Settings
 from . import reading, writing
 from .find_stored_secrets import comments_in
-from .redact_stored import Sweeper
+from .redact_stored import StoredRedactor
 
 
 def redact(path: Path, settings: Settings) -> list[str]:
     """Take out the secrets that the rules, the settings and the environment know now. Says what it did."""
 
-    sweeper = Sweeper(settings)
+    sweeper = StoredRedactor(settings)
 
     def change(_: Cassette, document: decoding.Document, comments: list[str]) -> list[str]:
         sweeper.sweep(document)
@@ -46,7 +45,6 @@ def amend(
     def change(cassette: Cassette, document: decoding.Document, _: list[str]) -> list[str]:
         done = _drop(cassette, document, set(drop)) if drop else []
         redactor = Redactor(settings)
-        redactor.learn_environment(os.environ)
         mark = None if do_not_repeat is None else Bare("true") if do_not_repeat else ""
         for key, value in {
             "note": note and redactor.text(note),
@@ -135,12 +133,12 @@ def keep_only(kept: Sequence[int], cassette: Cassette, document: decoding.Docume
     document["interactions"] = [entries[number] for number in kept]
     interactions = [cassette.interactions[number] for number in kept]
 
-    def is_needed(step: Facts) -> bool:
-        if "argv" in step:
-            return any(each.argv == step["argv"] for each in interactions)
-        return "capture" not in step or any(each.url for each in interactions)
+    def is_needed(step: Step) -> bool:
+        if step.argv:
+            return any(tuple(each.argv) == step.argv for each in interactions)
+        return not step.capture or any(each.url for each in interactions)
 
-    is_aligned = len(steps) == len(entries) and all("capture" in step for step in cassette.recipe)
+    is_aligned = len(steps) == len(entries) and all(step.capture for step in cassette.recipe)
     document["recipe"] = [
         steps[number]
         for number, step in enumerate(cassette.recipe)

@@ -1,4 +1,4 @@
-"""A recipe as the command that a user types to capture the cassette again."""
+"""Spell a recipe as the commands that a user types to capture the cassette again."""
 
 import re
 from collections.abc import Callable
@@ -7,7 +7,8 @@ from itertools import accumulate
 from .._base import clock
 from .._base.quantities import duration
 from .._base.text import printable, shell_word
-from ..model import Cassette, Facts
+from ..format import records
+from ..model import Cassette, HttpRequest, Metadata, ProcessRequest, Request, Step
 from ..redaction.placeholders import SECRET_TEXT
 from ..settings import Settings
 from . import names
@@ -42,44 +43,47 @@ def pytest_command(test: str, mode: str) -> str:
     return f"pytest {shell_word(test)} --fieldtape={mode}"
 
 
-def command(words: str, step: Facts, given: bytes = b"", *, add: bool = False) -> str:
+def command(
+    words: str, step: Step, given: bytes = b"", *, add: bool = False, metadata: Metadata | None = None
+) -> str:
     """The `fieldtape capture` command for a step. `words` name the cassette, and `given` is the input."""
     options = ["--add"] if add else []
+    values = records.to_data(step) | records.to_data(metadata or Metadata())
     for key in _OPTIONS:
-        if value := step.get(key):
+        if value := values.get(key):
             options.append(f"--{key.replace('_', '-')}" + ("" if value is True else f" {typed_word(value)}"))
-    options += (f"--{key} {typed_word(each)}" for key in _REPEATED_OPTIONS for each in step.get(key, ()))
-    options += (f"--secret {shell_word(name)}" for name in step.get("secrets", ()))
-    start = " ".join([f"fieldtape capture {step.get('capture', 'run')} {words}", *options])
+    options += (f"--{key} {typed_word(each)}" for key in _REPEATED_OPTIONS for each in values.get(key, ()))
+    options += (f"--secret {shell_word(name)}" for name in step.secrets)
+    start = " ".join([f"fieldtape capture {(step.capture or 'run')} {words}", *options])
     text = given.decode(errors="replace") if len(given) <= _LONGEST_PASTED else "\0"
     pasted = text if text.replace("\n", "").isprintable() and "\ufffd" not in text else None
-    return _ENDINGS.get(step.get("capture", "run"), _run)(start, step, pasted)
+    return _ENDINGS.get((step.capture or "run"), _run)(start, step, pasted)
 
 
-def _run(start: str, step: Facts, stdin: str | None) -> str:
-    if step.get("capture") == "calls" or (step.get("pty") and not step.get("stdin")):
-        pass
-    elif stdin:
+def _run(start: str, step: Step, stdin: str | None) -> str:
+    takes_input = step.capture != "calls" and (step.stdin or not step.pty)
+    if takes_input and stdin:
         escaped = stdin.replace("\\", "\\\\").replace("\n", "\\n")
         start = f"printf %b {typed_word(escaped)} | {start} --stdin -"
-    elif stdin is None:
+    elif takes_input and stdin is None:
         start += " --stdin FILE"
-    line = " ".join([start, "--", *map(typed_word, step.get("argv", ["COMMAND"]))])
-    return f"(cd {shell_word(step['cwd'])} && {line})" if step.get("cwd") else line
+    line = " ".join([start, "--", *map(typed_word, step.argv or ["COMMAND"])])
+    return f"(cd {shell_word(step.cwd)} && {line})" if step.cwd else line
 
 
-def _http(start: str, step: Facts, body: str | None) -> str:
+def _http(start: str, step: Step, body: str | None) -> str:
     words = [start]
-    if (method := step.get("method", "GET")) != ("GET" if body == "" else "POST"):
+    method = step.method or "GET"
+    if method != ("GET" if body == "" else "POST"):
         words.append(f"-X {shell_word(method)}")
-    words += (f"-H {typed_word(line)}" for line in step.get("headers", "").splitlines())
+    words += (f"-H {typed_word(line)}" for line in (step.headers or "").splitlines())
     if body != "":
         flag = "--data-raw" if body and body.startswith("@") else "-d"
         words.append(f"{flag} {typed_word(body or '@FILE')}")
-    return " ".join([*words, typed_word(step.get("url", "URL"))])
+    return " ".join([*words, typed_word(step.url or "URL")])
 
 
-_ENDINGS: dict[str, Callable[[str, Facts, str | None], str]] = {
+_ENDINGS: dict[str, Callable[[str, Step, str | None], str]] = {
     "run": _run,
     "http": _http,
     "model": lambda start, _step, _given: start,
@@ -87,19 +91,13 @@ _ENDINGS: dict[str, Callable[[str, Facts, str | None], str]] = {
 }
 
 
-def step_for(kind: str, request: Facts, via: str | None) -> Facts:
-    """A step that would capture a request."""
-    if kind == "process":
-        return {
-            "argv": request.get("argv", ["COMMAND"]),
-            "via": via,
-            "pty": bool(request.get("terminal")),
-            "cwd": None if via else request.get("cwd"),
-        }
-    lines = (
-        line for line in request.get("headers", "").splitlines(keepends=True) if not _ROUTINE.match(line)
-    )
-    return {**request, "capture": "http", "via": via, "headers": "".join(lines)}
+def step_for(request: Request, via: str | None) -> Step:
+    """Return the step that would capture a command or an HTTP request."""
+    if isinstance(request, ProcessRequest):
+        return Step(argv=request.argv, via=via, pty=bool(request.terminal), cwd=None if via else request.cwd)
+    assert isinstance(request, HttpRequest)
+    chosen = [line for line in (request.headers or "").splitlines(keepends=True) if not _ROUTINE.match(line)]
+    return Step(capture="http", method=request.method, url=request.url, headers="".join(chosen), via=via)
 
 
 def capture_again(cassette: Cassette, settings: Settings) -> str:
@@ -111,32 +109,38 @@ def capture_again(cassette: Cassette, settings: Settings) -> str:
         return "run its test with pytest --fieldtape-vcr --record-mode=rewrite"
     if cassette.trust == "foreign":
         return "record it again, with the tool that made it or with fieldtape capture"
-    if tests := [step["pytest"] for step in cassette.recipe if "pytest" in step]:
-        if cassette.recipe[-1].get("vcr"):
+    if tests := [step.pytest for step in cassette.recipe if step.pytest]:
+        if cassette.recipe[-1].vcr:
             return f"pytest {shell_word(tests[-1])} --fieldtape-vcr --record-mode=rewrite"
-        if cassette.recipe[0].get("shared"):
+        if cassette.recipe[0].shared:
             return f"delete it and run {pytest_command(tests[0].partition('::')[0], 'missing')}"
         return pytest_command(tests[0], "record")
-    if sites := [step["python"] for step in cassette.recipe if "python" in step]:
+    if sites := [step.python for step in cassette.recipe if step.python]:
         return f"run the capture.record block at {printable(sites[0])}"
     for step in cassette.recipe[-1:] if cassette.is_verified else ():
-        if step.get("capture") == "tap":
+        if step.capture == "tap":
             return "delete it, and let the service that calls capture.tap run"
-        if step.get("capture") == "inbound":
+        if step.capture == "inbound":
             return command(words, step)
-    starts = [0, *accumulate(max(1, step.get("calls", 1)) for step in cassette.recipe)]
+    starts = [0, *accumulate(max(1, (step.calls or 1)) for step in cassette.recipe)]
     if not cassette.is_verified or not cassette.recipe or starts[-1] != len(cassette.interactions):
-        return command(
-            words, step_for(next((each.kind for each in cassette.interactions), "process"), {}, None)
-        )
-    first, *rest = cassette.recipe
-    head = {
-        "max_age": cassette.max_age is not None and duration(cassette.max_age),
-        "note": cassette.note,
-        "do_not_repeat": cassette.do_not_repeat,
-    }
-    calls = (cassette.interactions[start] for start in starts[:-1])
-    return " && ".join(
-        command(words, step, call.stdin or call.sent, add=bool(number))
-        for number, (step, call) in enumerate(zip([{**first, **head}, *rest], calls, strict=True))
+        is_of_a_process = all(each.kind == "process" for each in cassette.interactions[:1])
+        return command(words, Step(capture="run" if is_of_a_process else "http"))
+    metadata = Metadata(
+        max_age=None if cassette.max_age is None else duration(cassette.max_age),
+        note=cassette.note,
+        do_not_repeat=cassette.do_not_repeat,
     )
+    commands: list[str] = []
+    for step, start in zip(cassette.recipe, starts, strict=False):
+        call, is_first = cassette.interactions[start], not commands
+        commands.append(
+            command(
+                words,
+                step,
+                call.stdin or call.sent,
+                add=not is_first,
+                metadata=metadata if is_first else None,
+            )
+        )
+    return " && ".join(commands)

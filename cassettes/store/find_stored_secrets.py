@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from .. import secrets
 from .._base.text import as_utf8, to_bytes
+from .._base.trees import texts_in
 from ..errors import Malformed
 from ..format import decoding
 from ..kinds import KINDS
 from ..model import Cassette
-from ..redaction.placeholders import map_text
 from ..redaction.redactor import RULES_VERSION
 from ..settings import Settings
-from .redact_stored import Sweeper
+from .redact_stored import StoredRedactor
 
 # What other tools, and people, put in a secret's place.
 _STAND_IN = re.compile(
@@ -35,8 +35,8 @@ class Search:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._patterns = secrets.Named(settings.secrets).patterns
-        self._spellings = list(Sweeper(settings).searched_for)
+        self._patterns = secrets.NamedSecrets(settings.secrets).patterns
+        self._spellings = list(StoredRedactor(settings).searched_for)
 
     def in_cassette(self, cassette: Cassette, document: decoding.Document) -> Left | None:
         """What is left in a cassette, if anything. This uses up the document."""
@@ -49,7 +49,7 @@ class Search:
             and not self._may_hold_one(cassette)
         ):
             return None
-        sweeper = Sweeper(self._settings)
+        sweeper = StoredRedactor(self._settings)
         if cassette.trust == "foreign":
             sweeper.sweep_interactions(cassette.interactions)
         else:
@@ -65,9 +65,8 @@ class Search:
     def _may_hold_one(self, cassette: Cassette) -> bool:
         if not self._patterns and not self._spellings:
             return False
-        texts = [cassette.note or ""]
-        parts = [[each.request, each.outcome, vars(each.source), each.site] for each in cassette.interactions]
-        map_text([*cassette.recipe, *parts], texts.append)
+        parts = [(each.request, each.outcome, each.source, each.site) for each in cassette.interactions]
+        texts = texts_in((cassette.note, cassette.recipe, parts))
         streams = [
             each.stream(channel) for each in cassette.interactions for channel in KINDS[each.kind].streams
         ]
@@ -89,7 +88,7 @@ def comments_in(content: bytes) -> list[str]:
     return [line.decode(errors="replace").rstrip() for line in re.findall(rb"(?m)^#.*", content)]
 
 
-def _is_real(name: str, sweeper: Sweeper) -> bool:
+def _is_real(name: str, sweeper: StoredRedactor) -> bool:
     """In another tool's file a credential's place mostly holds a stand-in, and most cookies are harmless."""
     value = sweeper.value_of(name)
     if name.startswith("pattern") or name in os.environ:

@@ -4,14 +4,14 @@ Each writer has a hidden file beside the cassette, and holds a lock on it. One t
 writer that died, and is sealed along with the next.
 """
 
-import glob
 import hashlib
 import json
 import os
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -19,8 +19,9 @@ from .._base import clock, files
 from .._base.quantities import parse_time, stamp
 from .._base.text import to_bytes, to_text
 from ..errors import FieldtapeError
-from ..format import encoding, nodes
-from ..model import Event, Facts, Interaction, Source
+from ..format import encoding, nodes, records
+from ..kinds import INBOUND
+from ..model import Event, InboundRequest, Interaction, Metadata, Outcome, Source, Step
 from ..redaction.redactor import RULES_VERSION
 from ..settings import Settings
 from . import names, writing
@@ -38,15 +39,10 @@ class Sealed(NamedTuple):
     pending: str | None
 
 
-def beside(path: Path) -> list[Path]:
-    """The journals of a cassette."""
-    return sorted(path.parent.glob(f".{glob.escape(path.stem)}.{'?' * 16}.journal"))
-
-
 class Journal:
     """One writer's journal. Threads may share it."""
 
-    def __init__(self, path: Path, settings: Settings, step: Facts, head: Facts, *, add: bool) -> None:
+    def __init__(self, path: Path, settings: Settings, step: Step, metadata: Metadata, *, add: bool) -> None:
         """The caller holds the folder's lock, or this would pass for a dead writer's."""
         self._path, self._settings = path, settings
         self._lock = threading.Lock()
@@ -54,7 +50,7 @@ class Journal:
         self._file = open(path.with_name(name), "xb", buffering=0)  # noqa: SIM115
         _hold(self._file)
         try:
-            self._write({"step": step, "head": head, "add": add})
+            self._write({"step": records.to_data(step), "head": records.to_data(metadata), "add": add})
         except OSError:
             self._file.close()
             os.unlink(self._file.name)
@@ -62,8 +58,14 @@ class Journal:
 
     def append(self, message: Interaction) -> None:
         """Add a message. It outlives this process at once, and the machine after `sync`."""
-        facts = {"request": message.request, "source": vars(message.source), "redacted": message.redacted}
-        self._write({**facts, "at": stamp(message.captured_at), "body": to_text(message.body)})
+        entry = {
+            "request": records.to_data(message.request),
+            "source": records.to_data(message.source),
+            "redacted": message.redacted,
+            "at": stamp(message.captured_at),
+            "body": to_text(message.body),
+        }
+        self._write(entry)
 
     def sync(self) -> None:
         """Wait until all that was added is on the disk."""
@@ -78,7 +80,7 @@ class Journal:
         """Close a forked process's copy, which would keep the lock."""
         self._file.close()
 
-    def _write(self, entry: Facts) -> None:
+    def _write(self, entry: Mapping[str, object]) -> None:
         text = json.dumps(entry).encode()
         # The line end comes first, so that a line which a full disk tore does not spoil the next.
         data = memoryview(b"\n%s %s" % (_checksum(text), text))
@@ -89,7 +91,7 @@ class Journal:
 
 def recover(path: Path, settings: Settings) -> Sealed | None:
     """Seal what dead writers have left of a cassette, if anything."""
-    return _seal(path, settings, None) if beside(path) else None
+    return _seal(path, settings, None) if names.journals_of(path) else None
 
 
 def _hold(file: IO[bytes]) -> bool:
@@ -117,16 +119,25 @@ def _entries(journal: Path) -> Iterator[dict[str, Any]]:
 
 def _message(entry: dict[str, Any]) -> Interaction:
     events = (Event(0, "body", to_bytes(entry["body"])),) if entry["body"] else ()
-    source, redacted = Source(**entry["source"]), tuple(entry["redacted"])
+    request = records.from_node(InboundRequest, nodes.node(entry["request"]))
+    source = records.from_node(Source, nodes.node(entry["source"]))
     return Interaction(
-        "inbound", entry["request"], events, {}, parse_time(entry["at"]), source, redacted=redacted
+        INBOUND.name,
+        request,
+        events,
+        Outcome(),
+        parse_time(entry["at"]),
+        source,
+        redacted=tuple(entry["redacted"]),
     )
 
 
 def _seal(path: Path, settings: Settings, own: Path | None) -> Sealed | None:
     with files.locked(path, settings.relative(path)), ExitStack() as held:
         journals = [
-            each for each in beside(path) if each == own or _hold(held.enter_context(open(each, "rb")))
+            each
+            for each in names.journals_of(path)
+            if each == own or _hold(held.enter_context(open(each, "rb")))
         ]
         try:
             sealed = _store(path, settings, journals)
@@ -162,7 +173,8 @@ def _store(path: Path, settings: Settings, journals: Sequence[Path]) -> Sealed |
             base["recipe"] = [
                 each for each in nodes.read_list(base.get("recipe", [])) if each != nodes.node(first["step"])
             ]
-        head = {**first["head"], "journals": list(full)}
-        document = encoding.encode(kept, first["step"], head, clock.now(), RULES_VERSION, base)
+        step = records.from_node(Step, nodes.node(first["step"]))
+        metadata = replace(records.from_node(Metadata, nodes.node(first["head"])), journals=tuple(full))
+        document = encoding.encode(kept, step, metadata, clock.now(), RULES_VERSION, base)
         writing.put(destination, document, settings)
     return Sealed(destination, kept, held + len(kept), len(messages) - len(kept), hold)

@@ -1,5 +1,6 @@
 """From what a user calls a cassette to its file, and back."""
 
+import glob
 import os
 import re
 from collections.abc import Iterator
@@ -94,6 +95,11 @@ def is_pending(path: Path) -> bool:
 def settled(path: Path) -> Path:
     """The cassette that a file is, or waits to become."""
     return path.with_name(path.stem[: -len(_PENDING)] + path.suffix) if is_pending(path) else path
+
+
+def journals_of(path: Path) -> list[Path]:
+    """List the hidden files in which a cassette's inbound messages wait to be sealed."""
+    return sorted(path.parent.glob(f".{glob.escape(path.stem)}.{'?' * 16}.journal"))
 
 
 def cassette_files(folder: Path) -> Iterator[Path]:

@@ -12,7 +12,7 @@ from .._base.text import as_utf8, printable, shell_word
 from ..errors import Malformed, Missing, NoCassette, Unreadable, Untrusted
 from ..format import decoding, line_reader, yaml_reader
 from ..model import Cassette
-from ..redaction.machine_paths import Places
+from ..redaction.machine_paths import MachinePaths
 from ..settings import Settings, load_settings
 from . import names
 from .capture_commands import capture_again
@@ -21,8 +21,6 @@ _OURS = re.compile(
     rb"""(?m)^(?:["']?fieldtape["']? *:|# Captured from the real thing by fieldtape)"""
     rb"""|"fieldtape": *"?\d|\A(?:---\s++)?\{ *fieldtape:|,\s++fieldtape: ['"]?\d++['"]?,"""
 )
-_LARGEST_REMEMBERED, _MOST_REMEMBERED = 2**15, 128
-_remembered: dict[tuple[object, ...], Cassette] = {}
 
 
 def load(name: names.Name) -> Cassette:
@@ -31,36 +29,21 @@ def load(name: names.Name) -> Cassette:
     Raises `Untrusted` if it was edited, or typed without a claim, and `Unreadable` if it cannot be read.
     """
     settings = load_settings()
-    # Never a remembered one: the caller may change what it is given.
-    cassette, _ = read_with_document(names.locate_existing(name, settings), settings, to_rewrite=False)
-    return trusted(cassette, settings)
+    return trusted(read(names.locate_existing(name, settings), settings), settings)
 
 
 def read(path: Path, settings: Settings) -> Cassette:
     """Read a cassette, whatever its seal says."""
-    try:
-        content = files.content(path, min(settings.max_file, _LARGEST_REMEMBERED))
-    except (OSError, Malformed):
-        return read_with_document(path, settings, to_rewrite=False)[0]
-    # Tests share small cassettes. The same bytes are the same cassette, unless they stand for this
-    # machine's paths.
-    key = content, path, settings.dir, settings.root, settings.max_depth
-    if not (cassette := _remembered.get(key)):
-        cassette = read_with_document(path, settings, to_rewrite=False, content=content)[0]
-        if cassette.trust == "sealed" and b"<path:" not in content:
-            if len(_remembered) >= _MOST_REMEMBERED:
-                _remembered.clear()
-            _remembered[key] = cassette
-    return cassette
+    return read_with_document(path, settings, to_rewrite=False)[0]
 
 
 def read_with_document(
-    path: Path, settings: Settings, *, to_rewrite: bool = True, content: bytes = b""
+    path: Path, settings: Settings, *, to_rewrite: bool = True
 ) -> tuple[Cassette, decoding.Document]:
     """Read a cassette, and if it is one of ours, also give it as it is stored."""
     try:
-        content = content or files.content(path, settings.max_file)
-        name, places = names.name_of(path, settings), Places(settings.root)
+        content = files.content(path, settings.max_file)
+        name, places = names.name_of(path, settings), MachinePaths(settings.root)
         if not to_rewrite and content.startswith(decoding.BANNER):
             parsed, content = line_reader.read(content, settings.max_depth), b""  # a large file is not kept
             with suppress(Malformed):
@@ -139,9 +122,8 @@ def missing(path: Path, settings: Settings, command: str = "") -> Missing:
     if os.path.exists(names.pending_of(path)):
         fix = f"A capture of it is pending. Look at it, then run: fieldtape accept {words}"
         return Missing(_shown(path, settings), ".", fix)
-    from . import journal
 
-    if journal.beside(path):
+    if names.journals_of(path):
         fix = f"Its capture is still going on, or was cut off. To keep what came: fieldtape accept {words}"
         return Missing(_shown(path, settings), ".", fix)
     folder = settings.dir if path.is_relative_to(settings.dir) else path.parent

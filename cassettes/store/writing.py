@@ -11,8 +11,8 @@ from .._base import clock, files
 from .._base.quantities import count, size
 from ..errors import FieldtapeError, Missing, Unreadable
 from ..format import decoding, encoding, yaml_reader, yaml_writer
-from ..model import Facts, Interaction
-from ..redaction.machine_paths import Places
+from ..model import Interaction, Metadata, Step
+from ..redaction.machine_paths import MachinePaths
 from ..redaction.redactor import ALL_PATHS, NO_PATHS, RULES_VERSION, Redactor
 from ..settings import Settings
 from . import names, reading
@@ -53,11 +53,11 @@ def check_destination(path: Path, settings: Settings, *, add: bool = False) -> N
 def save(
     path: Path,
     interactions: Sequence[Interaction],
-    step: Facts,
+    step: Step,
     redactor: Redactor,
     settings: Settings,
     *,
-    head: Facts | None = None,
+    metadata: Metadata | None = None,
     add: bool = False,
     hold: str | None = None,
     onto: decoding.Document | None = None,
@@ -66,10 +66,19 @@ def save(
 
     They replace the file, or with `add` follow what it holds, or with `onto` follow that part of it.
     """
-    redactor.learn_facts(step)
+    redactor.learn_record(step)
     clean = _redacted(interactions, redactor)
     saved = store(
-        path, clean, step, redactor, settings, head=head, add=add, hold=hold, onto=onto, real=interactions
+        path,
+        clean,
+        step,
+        redactor,
+        settings,
+        metadata=metadata,
+        add=add,
+        hold=hold,
+        onto=onto,
+        real=interactions,
     )
     pairs = zip(interactions, clean, strict=True)
     return saved._replace(
@@ -80,35 +89,37 @@ def save(
 def store(
     path: Path,
     clean: Sequence[Interaction],
-    step: Facts,
+    step: Step,
     redactor: Redactor,
     settings: Settings,
     *,
-    head: Facts | None = None,
+    metadata: Metadata | None = None,
     add: bool = False,
     hold: str | None = None,
     onto: decoding.Document | None = None,
     real: Sequence[Interaction] = (),
 ) -> Saved:
     """The part of `save` that follows redaction. `real` are the same interactions as they happened."""
-    via = step.get("via")
-    step = redactor.facts(step, NO_PATHS if via else ALL_PATHS) | {"via": via and redactor.text(via)}
-    head = redactor.facts(head or {})
+    # A target's paths are not this machine's, but those in the prefix that leads there are.
+    step = replace(
+        redactor.record(step, NO_PATHS if step.via else ALL_PATHS), via=step.via and redactor.text(step.via)
+    )
+    metadata = redactor.record(metadata or Metadata())
     with files.locked(path, settings.relative(path)):
         pending = names.pending_of(path)
         if not hold and not add and not onto:
             hold = loss(path, real or clean, settings)
         destination = pending if hold else path
         if not add and is_not_to_be_repeated(path, settings):
-            head["do_not_repeat"] = True
+            metadata = replace(metadata, do_not_repeat=True)
         bases = {destination: extensible(path, settings) if add else onto}
         if add and os.path.exists(pending):  # it gets the addition too, or accepting it would lose that
             with suppress(FieldtapeError):
                 bases[pending] = extensible(pending, settings)
         for file, base in bases.items():
             if base and add:
-                check_takes(base, head.get("takes") or 1, settings.relative(path))
-            document = encoding.encode(clean, step, head, clock.now(), RULES_VERSION, base)
+                check_takes(base, metadata.takes or 1, settings.relative(path))
+            document = encoding.encode(clean, step, metadata, clock.now(), RULES_VERSION, base)
             put(file, document, settings)
         if not hold and not add and os.path.lexists(pending):
             pending.unlink()  # accepting it now would go back in time
@@ -134,8 +145,10 @@ def as_if_stored(
     interactions: Sequence[Interaction], redactor: Redactor, settings: Settings
 ) -> Sequence[Interaction]:
     """Real interactions as they would read back from a cassette."""
-    document = encoding.encode(_redacted(interactions, redactor), {}, {}, clock.now(), RULES_VERSION)
-    return decoding.decode(document, "", Path(), Places(settings.root)).interactions
+    document = encoding.encode(
+        _redacted(interactions, redactor), Step(), Metadata(), clock.now(), RULES_VERSION
+    )
+    return decoding.decode(document, "", Path(), MachinePaths(settings.root)).interactions
 
 
 def is_not_to_be_repeated(path: Path, settings: Settings) -> bool:

@@ -1,12 +1,12 @@
 """`fieldtape diff`."""
 
 import json
-import os
 import sys
 from pathlib import Path
 
 import click
 
+from ...cassettes._base.trees import map_text
 from ...cassettes.errors import FieldtapeError, Missing, Unreadable
 from ...cassettes.model import Cassette
 from ...cassettes.redaction.redactor import Redactor
@@ -52,10 +52,9 @@ def command(a: str, b: str | None, as_json: bool, folder: str | None) -> None:
         sys.exit(_side_by_side(rates.compare(before, after), as_json))
     verdict, changes = _compare(old, new, settings)
     redactor = Redactor(settings)  # a typed file has been through none
-    redactor.learn_environment(os.environ)
     for content in (each for each in (old, new) if isinstance(each, bytes)):
         redactor.learn_data(content)
-    changes = [Change(**redactor.shown(each._asdict())) for each in changes]
+    changes = [Change(*map_text(list(each), redactor.shown_text)) for each in changes]
     if as_json:
         out(json.dumps({"verdict": verdict, "changes": [each._asdict() for each in changes]}, indent=2))
     else:

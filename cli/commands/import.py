@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from ...capture.commands.import_foreign import AlreadyOurs, Imported, import_file
-from ...capture.git_dates import History
+from ...capture.git_dates import GitDates
 from ...cassettes._base.quantities import count
 from ...cassettes.errors import FieldtapeError, Unreadable
 from ...cassettes.model import UNDATED
@@ -34,7 +34,7 @@ def command(paths: tuple[str, ...], folder: str | None) -> None:
     Exits 1 if an import is left pending, because its name is taken.
     """
     settings = load_settings(folder)
-    history, statuses = History(settings.root), [0]
+    history, statuses = GitDates(settings.root), [0]
     for file, name, was_named in [each for path in paths for each in _files(Path(os.path.abspath(path)))]:
         try:
             statuses.append(_report(file, import_file(file, name, settings, history), settings))

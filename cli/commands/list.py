@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from ...capture.git_dates import History
+from ...capture.git_dates import GitDates
 from ...cassettes._base import clock
 from ...cassettes.errors import Unreadable
 from ...cassettes.settings import load_settings
@@ -28,7 +28,7 @@ def command(folder: str | None) -> None:
     settings, now = load_settings(folder), clock.now()
     rows = [("STATUS", "NAME", "REPLACES", "CAPTURED")]
     errors: list[str] = []
-    history = History(settings.root)
+    history = GitDates(settings.root)
     for path in names.cassette_files(settings.dir):
         try:
             fixture = cassette_rules.fixture_of(history.dated(reading.read(path, settings)), settings, now)

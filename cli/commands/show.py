@@ -8,10 +8,11 @@ from typing import Any
 
 import click
 
-from ...capture.git_dates import History
+from ...capture.git_dates import GitDates
 from ...cassettes._base import clock
 from ...cassettes._base.quantities import count, stamp
 from ...cassettes.errors import FieldtapeError, Unreadable
+from ...cassettes.format import records
 from ...cassettes.kinds import KINDS, mcp
 from ...cassettes.model import UNDATED, Cassette, Interaction
 from ...cassettes.settings import Settings, load_settings
@@ -65,7 +66,7 @@ def command(
     settings = load_settings(folder)
     path = names.locate_existing(name, settings)
     try:
-        cassette = History(settings.root).dated(reading.read(path, settings))
+        cassette = GitDates(settings.root).dated(reading.read(path, settings))
     except Unreadable:
         if not for_diff or not path.is_file():
             raise
@@ -125,7 +126,7 @@ def _as_json(
         "do_not_repeat": cassette.do_not_repeat,
         "takes": cassette.takes,
         "faults": cassette.faults,
-        "recipe": cassette.recipe,
+        "recipe": [*map(records.to_data, cassette.recipe)],
         "interactions": [
             {
                 "kind": each.kind,
@@ -134,8 +135,10 @@ def _as_json(
                 "source": vars(each.source),
                 "site": each.site,
                 "redacted": each.redacted,
-                "request": each.request,
-                "outcome": {key: value for key, value in each.outcome.items() if key != "watched"},
+                "request": records.to_data(each.request),
+                "outcome": {
+                    key: value for key, value in records.to_data(each.outcome).items() if key != "watched"
+                },
                 **{stream: _text_or_base64(each.stream(stream)) for stream in KINDS[each.kind].streams},
                 **({"model": asdict(each.model)} if each.model else {}),
                 **_views(each),
@@ -146,10 +149,10 @@ def _as_json(
 
 
 def _views(interaction: Interaction) -> dict[str, Any]:
-    views: dict[str, Any] = {"screen": interaction.screen} if interaction.request.get("terminal") else {}
+    views: dict[str, Any] = {"screen": interaction.screen} if interaction.terminal else {}
     if tools := mcp.tools_called(interaction):
         views["tools"] = [*map(asdict, tools)]
-    if "watched" in interaction.outcome:
+    if interaction.watched:
         views["files"] = [
             {**file._asdict(), "rows": [row._asdict() for row in file.rows]} for file in interaction.files
         ]

@@ -5,11 +5,11 @@ import json
 from ...cassettes._base import clock
 from ...cassettes._base.quantities import count, stamp
 from ...cassettes._base.text import printable, shorten, to_bytes, to_text
-from ...cassettes.kinds import KINDS, mcp
+from ...cassettes.kinds import KINDS, PROCESS, mcp
 from ...cassettes.model import UNDATED, Cassette, Interaction
-from ...cassettes.model.file_changes import RowChange
 from ...cassettes.protocols import framing, terminal
 from ...cassettes.protocols.models import Message, ModelCall
+from ...cassettes.protocols.sqlite import RowChange
 from ...cassettes.settings import Settings
 from ...cassettes.store import capture_commands
 from ...replay.audit import cassette_rules
@@ -54,8 +54,8 @@ class View:
                 "program": " ".join(
                     filter(None, (source.executable, source.sha256 and f"(sha256 {source.sha256[:12]})"))
                 ),
-                "terminal": interaction.request.get("terminal"),
-                "folder": interaction.request.get("cwd"),
+                "terminal": interaction.terminal,
+                "folder": interaction.request.cwd if PROCESS.owns(interaction) else None,
                 "called at": interaction.site,
                 "commit": source.commit and source.commit[:12],
                 "redacted": ", ".join(each for each in interaction.redacted if each != "literal:"),
@@ -70,7 +70,7 @@ class View:
                     f"{_call(each.name, each.arguments)} -> {shorten(_result(each), 200)}" for each in tools
                 )
                 self._lines("\n".join(lines).encode(errors="replace"), "--json")
-            if interaction.request.get("terminal"):
+            if interaction.terminal:
                 self._terminal(interaction)
             elif not interaction.model or kind.failed(interaction) or self._for_diff:
                 self._streams(interaction, brief=bool(tools) and not self._for_diff)
@@ -114,7 +114,7 @@ class View:
         self._lines(interaction.screen.encode(errors="replace"), "--json")
 
     def _files(self, interaction: Interaction) -> None:
-        if "watched" in interaction.outcome and not interaction.files:
+        if interaction.watched and not interaction.files:
             out("    changed no watched file")
         for file in interaction.files:
             size = "" if file.content is None else f" ({count(len(file.content), 'byte')})"
@@ -125,10 +125,11 @@ class View:
                 self._lines(file.content, "--json")
 
     def _streams(self, interaction: Interaction, *, brief: bool) -> None:
+        headers: str | None = getattr(
+            interaction.request if interaction.path else interaction.outcome, "headers", None
+        )
         for stream in KINDS[interaction.kind].streams:
-            if stream == "body" and (
-                headers := (interaction.request if interaction.path else interaction.outcome).get("headers")
-            ):
+            if stream == "body" and headers:
                 out("    headers")
                 self._lines(to_bytes(headers), "--json")
             if (data := interaction.stream(stream)) and stream != "compressed":

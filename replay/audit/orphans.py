@@ -22,7 +22,7 @@ _READS_ONE = re.compile(r"pytest\.mark\.fieldtape|fieldtape\.(?:replay\.use|cass
 
 def is_a_tests_own(cassette: Cassette) -> bool:
     """Whether pytest recorded a cassette as one test's own."""
-    return any("pytest" in step and not step.get("shared") for step in cassette.recipe)
+    return any(step.pytest and not step.shared for step in cassette.recipe)
 
 
 class Orphans:

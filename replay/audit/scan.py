@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ...capture.git_dates import History
+from ...capture.git_dates import GitDates
 from ...cassettes._base.text import as_utf8
 from ...cassettes.errors import FieldtapeError, Unreadable
 from ...cassettes.redaction.redactor import Redactor
@@ -69,10 +69,9 @@ class _Audit:
             *(file for file in in_folder if file.suffix != ".json" or self._is_cassette(file)),
             *elsewhere,
         ]
-        self._history = History(settings.root)
+        self._history = GitDates(settings.root)
         self._others = [file for file in rest if file not in elsewhere]
         self._redactor = Redactor(settings)
-        self._redactor.learn_environment(os.environ)
         self._versions, self._coverage = Versions(), Coverage(self._redactor)
         #: Each sealed cassette, and whether it is a test's own.
         self._sealed: dict[str, bool] = {}
@@ -125,9 +124,7 @@ class _Audit:
             self._coverage.note(cassette)
         if cassette.is_verified:
             self._versions.note(cassette, shown := settings.relative(path))
-            if not any(
-                step.get("vcr") for step in cassette.recipe
-            ):  # those are found by other rules than ours
+            if not any(step.vcr for step in cassette.recipe):  # those are found by other rules than ours
                 self._sealed[shown] = is_a_tests_own(cassette)
         if wanted:
             fixture, findings = rules.judge(self._history.dated(cassette), document)

@@ -2,15 +2,14 @@
 
 from collections import Counter, defaultdict, deque
 from dataclasses import dataclass, field, replace
-from typing import Any
 
-from ...cassettes.kinds import Kind
-from ...cassettes.model import Event, Facts
+from ...cassettes.kinds.mcp import by_line
+from ...cassettes.model import Event, ProcessOutcome
 from ...cassettes.protocols import jsonrpc
 from ...cassettes.protocols.jsonrpc import Message
-from ..faults import Fault, mcp_tools
-from ..matching.index import Candidate, Index
-from .stream import Follower
+from ..faults import mcp_tools
+from ..matching.index import Candidate
+from .stream import Dialog, Follower
 
 _OUTPUTS = ("stdout", "stderr")
 _BY_ID = (("id",), ("id",))
@@ -45,15 +44,13 @@ class _Said:
 class RpcFollower(Follower):
     """Follows the messages, and after them what ended the recording: the end of input, a signal, the exit."""
 
-    def __init__(
-        self, candidate: Candidate, kind: Kind, request: Facts, index: Index, shared: dict[str, Any]
-    ) -> None:
-        super().__init__(candidate, kind, request, index, shared)
+    def __init__(self, candidate: Candidate, dialog: Dialog) -> None:
+        super().__init__(candidate, dialog)
         self._sent: list[_Sent] = []
         self._is_dead = False
         self._due: deque[Event] = deque()
         self._ending: deque[Event] = deque()
-        self._plan(list(jsonrpc.by_line(self.interaction.events)))
+        self._plan(list(by_line(self.interaction.events)))
         self._waiting: dict[bytes, deque[_Sent]] = defaultdict(deque)
         for each in self._sent:
             self._waiting[each.key].append(each)
@@ -89,7 +86,7 @@ class RpcFollower(Follower):
         """Match each line that has become whole."""
         while not self.lost and not self._is_dead and self._read < len(sent):
             if (
-                self.interaction.outcome.get("input_left")
+                self.interaction.outcome.input_left
                 and not self._caller_ends_it
                 and all(each.now for each in self._sent)
             ):
@@ -180,9 +177,9 @@ class RpcFollower(Follower):
     def _is_struck(self, message: Message, key: bytes) -> bool:
         """Answer with a fault, if one is meant for this tool. The recording stays for the next call."""
         # Every recording that may serve the dialog hears the same line, and it is one call.
-        heard: dict[int, Fault | None] = self._shared.setdefault("tools", {})
+        heard = self._dialog.tool_faults
         if self._read not in heard:
-            heard[self._read] = self._index.at_a_tool(str(message.at("params", "name")))
+            heard[self._read] = self._dialog.fault_at_tool(str(message.at("params", "name")))
         if not (fault := heard[self._read]):
             return False
         sent = next(iter(self._waiting[key]), self._last[key])
@@ -195,7 +192,7 @@ class RpcFollower(Follower):
         )
         self._due += [Event(sent.at, "stdout", said)] * bool(said)
         if code is not None:
-            self.interaction = replace(self.interaction, outcome={"exit_code": code, "fault": str(fault)})
+            self.interaction = replace(self.interaction, outcome=ProcessOutcome(code, fault=str(fault)))
             self._ending.clear()
             self._sent.clear()
             self._is_dead, self._caller_ends_it = True, False

@@ -1,11 +1,8 @@
 """Input on a terminal: lines match as the program would read them, and ^D is its end."""
 
-from typing import Any
-
-from ...cassettes.kinds import Kind
-from ...cassettes.model import Event, Facts
-from ..matching.index import Candidate, Index
-from .stream import Follower
+from ...cassettes.model import Event
+from ..matching.index import Candidate
+from .stream import Dialog, Follower
 
 
 class TerminalFollower(Follower):
@@ -14,12 +11,10 @@ class TerminalFollower(Follower):
     # `capture run --pty --stdin` ends its input with ^D, and cannot tell whether the program wanted that.
     awaits_end = False
 
-    def __init__(
-        self, candidate: Candidate, kind: Kind, request: Facts, index: Index, shared: dict[str, Any]
-    ) -> None:
-        super().__init__(candidate, kind, request, index, shared)
+    def __init__(self, candidate: Candidate, dialog: Dialog) -> None:
+        super().__init__(candidate, dialog)
         self._expected = self._expected.replace(b"\r", b"\n")
-        self._has_end = any(event[1:] == (kind.input, b"") for event in self._events)
+        self._has_end = any(event[1:] == (dialog.kind.input, b"") for event in self._events)
         self._saw_end = False
 
     def hear(self, sent: bytearray, *, ended: bool) -> None:

@@ -1,13 +1,28 @@
 """Input as a stream: how far the caller's has come, and what that releases."""
 
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from ...cassettes.kinds import Kind
-from ...cassettes.model import Event, Facts
+from ...cassettes.model import Event, Request
+from ..faults.fault import Fault
 from ..matching.index import Candidate, Index
-from ..matching.templates import Fillings
+from ..matching.templates import Bindings
 
 _STRIDE = 4096
+
+
+@dataclass
+class Dialog:
+    """What all the followers of one call share."""
+
+    kind: Kind
+    request: Request
+    index: Index
+    #: Is told of each call of an MCP tool, and gives the fault to inject there, if any.
+    fault_at_tool: Callable[[str], Fault | None]
+    #: Those faults, by where their calls end in the input. Each follower reads the same calls.
+    tool_faults: dict[int, Fault | None] = field(default_factory=dict[int, Fault | None])
 
 
 class Follower:
@@ -16,22 +31,20 @@ class Follower:
     #: A recorded end of input must come. Otherwise silence will do.
     awaits_end = True
 
-    def __init__(
-        self, candidate: Candidate, kind: Kind, request: Facts, index: Index, shared: dict[str, Any]
-    ) -> None:
-        """`shared` is one for all the followers of a call."""
+    def __init__(self, candidate: Candidate, dialog: Dialog) -> None:
+        kind = dialog.kind
         self.candidate = candidate
-        self._shared = shared
+        self._dialog = dialog
         self.interaction = candidate.recording.interaction
         #: The caller's input has left the recording's. It may still match as a whole, once it has ended.
         self.lost = False
         self._cursor = 0
         self._kind = kind
-        self._request = request
-        self._index = index
+        self._request = dialog.request
+        self._index = dialog.index
         self._events = self.interaction.events
         self._expected = self.interaction.stream(kind.input)
-        self._fillings: Fillings = dict(candidate.fillings)
+        self._fillings: Bindings = dict(candidate.fillings)
         self._chosen = False
         self._read = 0  # of the caller's input
         self._reached = 0  # of the recorded input
@@ -61,7 +74,8 @@ class Follower:
         self._chosen = True
         if self.interaction.redacted:
             holes = self._index.holes
-            if (folder := self.interaction.request.get("cwd")) and (here := self._request.get("cwd")):
+            folder, here = (getattr(each, "cwd", None) for each in (self.interaction.request, self._request))
+            if folder and here:
                 template = holes.template(folder.encode(errors="replace"), self.interaction)
                 holes.fill((template and template.match(here.encode(errors="replace"))) or {})
             holes.fill(self._fillings)
@@ -81,7 +95,7 @@ class Follower:
         """Follow the caller's input: byte by byte while it is the same, else line by line."""
         self.lost = False  # a line that seemed wrong may only have been incomplete
         while not self.lost and self._read < len(sent):
-            if self.has_all_input and self.interaction.outcome.get("input_left"):
+            if self.has_all_input and self.interaction.outcome.input_left:
                 break
             fresh = sent[self._read : self._read + min(_STRIDE, len(self._expected) - self._reached or 1)]
             if self._expected.startswith(fresh, self._reached):
@@ -128,7 +142,7 @@ class Follower:
         self._read, self._reached = end, expected_end
         return True
 
-    def _fill(self, fillings: Fillings) -> None:
+    def _fill(self, fillings: Bindings) -> None:
         self._fillings |= fillings
         if self._chosen and fillings:
             self.choose()

@@ -45,7 +45,7 @@ class Aspects:
         self.facts["exit code"] = KINDS[call.kind].result(call).removeprefix("exit ")
         self.details["version"] = call.source.version or ""
         self.outputs = {"stdout": call.stdout, "stderr": call.stderr}
-        if call.request.get("terminal"):
+        if call.terminal:
             self.outputs = {"screen": to_bytes(call.screen)}
         elif jsonrpc.is_dialog(call.stdin):
             methods = {each.id: each.method for each in jsonrpc.messages(call.stdin) if each.method}
@@ -57,7 +57,7 @@ class Aspects:
 
     def _of_traffic(self, call: Interaction) -> None:
         if call.kind != "inbound":
-            failure = FAILURES.get(call.outcome.get("error", ""))
+            failure = FAILURES.get(call.outcome.error or "")
             self.facts["status"] = ", then ".join(filter(None, (str(call.status or ""), failure)))
         self.facts["content type"] = (
             (call.headers.get("content-type") or "none").partition(";")[0].strip().lower()
@@ -91,8 +91,8 @@ def files_left(call: Interaction) -> tuple[set[str], set[str]]:
 
     written = {general(each.path) + " (removed)" * (each.change == "removed") for each in call.files}
     there = {
-        general(f"{root.get('path')}/{line.partition(' ')[2]}")
-        for root in call.outcome.get("watched", ())
-        for line in root.get("before", "").splitlines()
+        general(f"{root.path}/{line.partition(' ')[2]}")
+        for root in call.watched
+        for line in root.before.splitlines()
     }
     return written, there | written

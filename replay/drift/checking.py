@@ -83,7 +83,7 @@ class Checker:
 
     def _judge(self, old: Cassette, path: Path, failure: str | None) -> Result:
         new = reading.read(path, self._settings)
-        for test in {each.get("pytest") for each in old.recipe} - {each.get("pytest") for each in new.recipe}:
+        for test in {each.pytest for each in old.recipe} - {each.pytest for each in new.recipe}:
             return Result(
                 old.name, "failed", reason=failure or f"{test} was skipped, so its calls were not checked"
             )
@@ -146,7 +146,6 @@ class Checker:
 
     def _without_secrets(self, text: str) -> str:
         redactor = Redactor(self._settings)
-        redactor.learn_environment(os.environ)
         return redactor.shown_text(text)
 
 
@@ -154,9 +153,7 @@ def unreached(old: Sequence[Interaction], new: Sequence[Interaction]) -> str | N
     """What could not be reached this time, and was before."""
 
     def failures(calls: Sequence[Interaction]) -> dict[str, str]:
-        lost = (
-            each for each in calls if each.outcome.get("error") in _NOT_REACHED or each.status in _NOT_NOW
-        )
+        lost = (each for each in calls if each.outcome.error in _NOT_REACHED or each.status in _NOT_NOW)
         return {KINDS[each.kind].subject(each.request): KINDS[each.kind].result(each) for each in lost}
 
     expected = failures(old)
@@ -176,8 +173,7 @@ def _loss(old: Cassette, new: Cassette) -> str | None:
     if old.interactions and not new.interactions:
         return "it has no calls, and the current cassette has some"
     before, after = (
-        {root.get("before") or "" for each in side.interactions for root in each.outcome.get("watched", ())}
-        for side in (old, new)
+        {root.before for each in side.interactions for root in each.watched} for side in (old, new)
     )
     return None if before & after or not before else "its watched files did not start as they did before"
 

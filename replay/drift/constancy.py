@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, cast
 
 from ...cassettes._base.quantities import count
 from ...cassettes._base.text import shorten, to_text
-from ...cassettes.kinds import KINDS, mcp
+from ...cassettes.kinds import HTTP, KINDS, mcp
 from ...cassettes.model import Cassette, Interaction
 from ...cassettes.protocols import framing, jsonrpc
-from ...cassettes.protocols.loose_json import Loose
+from ...cassettes.protocols.loose_json import LooseJson
 from ...cassettes.shape import layout
 from .aspects import ANSWER, Aspects
 
@@ -31,11 +31,11 @@ def summaries(cassette: Cassette) -> Iterator[Summary]:
     alike: dict[tuple[object, ...], list[Interaction]] = defaultdict(list)
     seen: Counter[tuple[object, ...]] = Counter()
     for call in cassette.interactions:
-        what = call.test, KINDS[call.kind].title(call.request), call.request.get("case")
+        what = call.test, KINDS[call.kind].title(call.request), call.request.case if HTTP.owns(call) else None
         seen[call.take, *what] += 1
         alike[*what, seen[call.take, *what]].append(call)
     for (_, title, case, number), calls in alike.items():
-        title = f"case {Loose(framing.json_value(str(case)))['id'].json}" if case else title
+        title = f"case {LooseJson(framing.json_value(str(case)))['id'].json}" if case else title
         summary = Summary(f"{title}" + f" (call {number})" * (number != 1), [], [])
         if len(calls) < cassette.takes:
             summary.varies.append(f"it is made in only {len(calls)} of the takes")

@@ -10,10 +10,11 @@ from ...capture.commands.model import APIS
 from ...capture.tape.provenance import version_arguments
 from ...cassettes._base import clock
 from ...cassettes._base.text import printable, shell_line, shell_word, to_text
+from ...cassettes._base.trees import texts_in
 from ...cassettes.kinds import KINDS
-from ...cassettes.model import Cassette, Facts, Interaction
+from ...cassettes.model import Cassette, Interaction, Request, Step
 from ...cassettes.protocols.http.matching import split_url
-from ...cassettes.redaction.placeholders import SECRET_TEXT, map_text
+from ...cassettes.redaction.placeholders import SECRET_TEXT
 from ...cassettes.settings import Settings
 from ...cassettes.store import capture_commands, names, reading
 
@@ -45,27 +46,28 @@ def variable_for(placeholder: str) -> str:
     return placeholder if placeholder in os.environ else re.sub(r"[^A-Z0-9]", "_", placeholder.upper())
 
 
-def steps_of(cassette: Cassette) -> Iterator[tuple[Facts, list[Interaction]]]:
+def steps_of(cassette: Cassette) -> Iterator[tuple[Step, list[Interaction]]]:
     """Each step of the recipe, with the interactions that it made."""
-    calls, counts = list(cassette.interactions), [max(1, step.get("calls", 1)) for step in cassette.recipe]
+    calls, counts = list(cassette.interactions), [max(1, (step.calls or 1)) for step in cassette.recipe]
     is_aligned = sum(counts) == len(calls)
     for step, number in zip(cassette.recipe, counts, strict=True):
         if is_aligned:
             own, calls = calls[:number], calls[number:]
         else:  # some were dropped
-            path = split_url(step.get("url", ""))[2]
+            path = split_url(step.url or "")[2]
             own = [
                 each
                 for each in calls
-                if each.argv == step.get("argv") or (each.url and split_url(each.url)[2] == path)
+                if (step.argv and each.argv == list(step.argv))
+                or (each.url and split_url(each.url)[2] == path)
             ][:1]
             calls = [each for each in calls if all(each is not taken for taken in own)]
-        yield step, own or list(cassette.interactions) * (step.get("capture") in ("model", "calls"))
+        yield step, own or list(cassette.interactions) * (step.capture in ("model", "calls"))
 
 
-def input_of(step: Facts, calls: list[Interaction]) -> bytes:
+def input_of(step: Step, calls: list[Interaction]) -> bytes:
     """What a step was given, which only its first interaction holds."""
-    return calls[0].stdin or calls[0].sent if calls and step.get("capture") in ("run", "http") else b""
+    return calls[0].stdin or calls[0].sent if calls and step.capture in ("run", "http") else b""
 
 
 def of(cassette: Cassette, settings: Settings, *, is_named: bool) -> Plan:
@@ -73,21 +75,21 @@ def of(cassette: Cassette, settings: Settings, *, is_named: bool) -> Plan:
     plan = Plan(cassette.name, cassette.path, cassette)
     plan.verdict, plan.reason = _obstacle(cassette, settings, is_named) or (None, "")
     for step, calls in steps_of(cassette) if not plan.verdict else ():
-        if "pytest" in step:
-            plan.tests.append(step["pytest"])
-            plan.lines.append(f"pytest {shell_word(step['pytest'])}, live")
+        if step.pytest:
+            plan.tests.append(step.pytest)
+            plan.lines.append(f"pytest {shell_word(step.pytest)}, live")
         else:
             plan.lines += _lines(step, calls, settings)
             where = _destination(step, calls, settings)
             for name in _placeholders(step, input_of(step, calls)):
                 _note(plan, variable_for(name), where, needed=True)
             plan.unnamed += (variable_for(name) for name in _placeholders(step, b"") if not name.isupper())
-            for name in step.get("secrets", ()):
-                _note(plan, name, where, needed=not step.get("via"))
+            for name in step.secrets:
+                _note(plan, name, where, needed=not step.via)
             for name in _keys_of_a_model(step, calls):
                 _note(plan, name, where, needed=True)
     for call in cassette.interactions if not plan.verdict else ():
-        by_program = any(step.get("capture") == "calls" for step in cassette.recipe)
+        by_program = any(step.capture == "calls" for step in cassette.recipe)
         for name in (
             _placeholders(call.request, call.stream(KINDS[call.kind].input))
             if plan.tests or by_program
@@ -116,11 +118,14 @@ def _obstacle(cassette: Cassette, settings: Settings, is_named: bool) -> tuple[s
         if fault := signing.why_unsigned(cassette, settings):
             return "failed", f"it {fault}, so its recipe is not run"
     is_runnable = (
-        step.get("capture") in _RUNNABLE
-        or (re.match(r"[^-@/][^\0]*::", step.get("pytest", "")) and not step.get("vcr"))
+        step.capture in _RUNNABLE or (re.match(r"[^-@/][^\0]*::", (step.pytest or "")) and not step.vcr)
         for step in cassette.recipe
     )
-    if not cassette.recipe or not all(is_runnable) or len({"pytest" in step for step in cassette.recipe}) > 1:
+    if (
+        not cassette.recipe
+        or not all(is_runnable)
+        or len({bool(step.pytest) for step in cassette.recipe}) > 1
+    ):
         return "manual", f"Next: {again}"
     if cassette.do_not_repeat and not is_named:
         return (
@@ -131,31 +136,31 @@ def _obstacle(cassette: Cassette, settings: Settings, is_named: bool) -> tuple[s
     return None
 
 
-def _lines(step: Facts, calls: list[Interaction], settings: Settings) -> Iterator[str]:
-    kind, via = step.get("capture"), step.get("via")
+def _lines(step: Step, calls: list[Interaction], settings: Settings) -> Iterator[str]:
+    kind, via = step.capture, step.via
     if kind == "http":
-        line = f"{step.get('method', 'GET')} {step.get('url')}"
+        line = f"{(step.method or 'GET')} {step.url}"
     elif kind == "model":
-        what = f"the cases in {step['cases']}" if "cases" in step else repr(step.get("prompt"))
-        line = f"ask {step.get('model')} at {_base_url(step)}: {what}"
+        what = f"the cases in {step.cases}" if step.cases else repr(step.prompt)
+        line = f"ask {step.model} at {_base_url(step)}: {what}"
     else:
-        line = shell_line(step.get("argv", ()))
-    program = os.path.basename(step["argv"][0]) if kind == "run" and step.get("argv") else ""
-    asking = version_arguments(program, settings, step.get("version_args"))
+        line = shell_line(step.argv)
+    program = os.path.basename(step.argv[0]) if kind == "run" and step.argv else ""
+    asking = version_arguments(program, settings, step.version_args)
     circumstances = {
         f"via {settings.targets.get(via or '', via)}": via,
-        f"in {step.get('cwd')}": step.get("cwd"),
-        "on a terminal": step.get("pty"),
-        "following redirects": step.get("location"),
-        "without checking its certificate": step.get("insecure"),
+        f"in {step.cwd}": step.cwd,
+        "on a terminal": step.pty,
+        "following redirects": step.location,
+        "without checking its certificate": step.insecure,
         f"and once with {shell_line(asking)}": asking,
-        f"with the system prompt {step.get('system')!r}": step.get("system"),
-        f"watching {', '.join(step.get('watch', ()))}": step.get("watch"),
-        f"with {', '.join(step.get('upstream', ()))}": step.get("upstream"),
-        f"{step.get('takes')} times": step.get("takes"),
+        f"with the system prompt {step.system!r}": step.system,
+        f"watching {', '.join(step.watch)}": step.watch,
+        f"with {', '.join(step.upstream)}": step.upstream,
+        f"{step.takes} times": step.takes,
     }
     yield printable(", ".join([line, *(text for text, holds in circumstances.items() if holds)]))
-    yield from (f"  {printable(header)}" for header in step.get("headers", "").splitlines())
+    yield from (f"  {printable(header)}" for header in (step.headers or "").splitlines())
     if text := to_text(input_of(step, calls)):
         shown = text if kind == "run" else text[:2000]  # a shell's input is a program too
         yield f"  input: {printable(shown)}" + f" ... and {len(text) - 2000:,} more characters" * (
@@ -163,31 +168,30 @@ def _lines(step: Facts, calls: list[Interaction], settings: Settings) -> Iterato
         )
 
 
-def _base_url(step: Facts) -> str:
-    return step.get("base_url") or APIS.get(step.get("api", ""), APIS["openai"]).base_url
+def _base_url(step: Step) -> str:
+    return step.base_url or APIS.get((step.api or ""), APIS["openai"]).base_url
 
 
-def _destination(step: Facts, calls: list[Interaction], settings: Settings) -> str:
-    via = settings.targets.get(step.get("via", ""), step.get("via"))
-    url = _base_url(step) if step.get("capture") == "model" else step.get("url")
+def _destination(step: Step, calls: list[Interaction], settings: Settings) -> str:
+    via = settings.targets.get((step.via or ""), step.via)
+    url = _base_url(step) if step.capture == "model" else step.url
     if url:
         return split_url(url)[1] + f" (via {via})" * bool(via)
-    hosts = dict.fromkeys(re.findall(r"\bhttps?://(?:[^/\s]*@)?([^/\s?#]+)", " ".join(step.get("argv", ()))))
-    program = os.path.basename(next(iter(step.get("argv", ())), ""))
+    hosts = dict.fromkeys(re.findall(r"\bhttps?://(?:[^/\s]*@)?([^/\s?#]+)", " ".join(step.argv)))
+    program = os.path.basename(next(iter(step.argv), ""))
     return f"{program} {f'via {via}' if via else 'on this machine'}" + f" ({', '.join(hosts)})" * bool(hosts)
 
 
-def _placeholders(facts: Facts, given: bytes) -> list[str]:
-    texts = [to_text(given)]
-    map_text(dict(facts), texts.append)
+def _placeholders(record: Step | Request, given: bytes) -> list[str]:
+    texts = [to_text(given), *texts_in(record)]
     return list(dict.fromkeys(name for text in texts for name in SECRET_TEXT.findall(text)))
 
 
-def _keys_of_a_model(step: Facts, calls: list[Interaction]) -> list[str]:
+def _keys_of_a_model(step: Step, calls: list[Interaction]) -> list[str]:
     """The key that the call had. No other is sent, whatever the environment holds."""
-    if step.get("capture") != "model" or not calls or not (sent := _placeholders(calls[0].request, b"")):
+    if step.capture != "model" or not calls or not (sent := _placeholders(calls[0].request, b"")):
         return []
-    keys = list(APIS.get(step.get("api", ""), APIS["openai"]).keys)
+    keys = list(APIS.get((step.api or ""), APIS["openai"]).keys)
     return [name for name in keys if name in sent][:1] or keys[:1]
 
 

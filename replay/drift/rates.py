@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from ...cassettes._base.text import as_utf8
 from ...cassettes.protocols import framing
-from ...cassettes.protocols.loose_json import Loose
+from ...cassettes.protocols.loose_json import LooseJson
 
 
 class Rate(NamedTuple):
@@ -45,11 +45,11 @@ class Row(NamedTuple):
 
 def read(content: bytes) -> dict[str, Rate] | None:
     """The rates of a report by test, or None if this is no report."""
-    report = Loose(framing.json_value(as_utf8(content)))
+    report = LooseJson(framing.json_value(as_utf8(content)))
     if report["version"].value != 1 or not isinstance(report["rates"].value, list):
         return None
 
-    def models(entry: Loose) -> str:
+    def models(entry: LooseJson) -> str:
         return ", ".join(each.text for each in entry["models"])
 
     def number(value: Any) -> int:

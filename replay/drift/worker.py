@@ -8,22 +8,23 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 from ...capture.commands.calls import Calls, capture_calls
-from ...capture.commands.common import OneOff
+from ...capture.commands.common import CaptureSession
 from ...capture.commands.golden_set import capture_cases
 from ...capture.commands.http import capture_request
 from ...capture.commands.model import APIS, Prompt, capture_prompt
 from ...capture.commands.run import Command, capture_command
 from ...capture.kinds.http.sending import Request
 from ...cassettes._base.text import to_bytes, to_text
+from ...cassettes._base.trees import map_text
 from ...cassettes.errors import FieldtapeError
-from ...cassettes.model import Facts
+from ...cassettes.model import Metadata, Step
 from ...cassettes.protocols.http.headers import Headers
-from ...cassettes.redaction.placeholders import SECRET_TEXT, map_text
+from ...cassettes.redaction.placeholders import SECRET_TEXT
 from ...cassettes.settings import load_settings
 from ...cassettes.store import reading
 from . import plan
@@ -33,49 +34,53 @@ def _unheard(*_: object) -> None:
     pass
 
 
-def _run(capture: OneOff, step: Facts, given: bytes) -> object:
-    stdin = given if step.get("stdin") or step.get("pty") else None
-    command = Command(
-        step["argv"], stdin, step.get("version_args"), step.get("pty", False), step.get("watch", ())
-    )
+def _run(capture: CaptureSession, step: Step, given: bytes) -> object:
+    stdin = given if step.stdin or step.pty else None
+    command = Command(step.argv, stdin, step.version_args, step.pty, step.watch)
     return capture_command(capture, command, _unheard)
 
 
-def _http(capture: OneOff, step: Facts, given: bytes) -> object:
-    method, headers = step.get("method", "GET"), Headers.parse(step.get("headers", ""))
+def _http(capture: CaptureSession, step: Step, given: bytes) -> object:
+    method, headers = (step.method or "GET"), Headers.parse(step.headers)
     body = given if given or method in ("POST", "PUT", "PATCH") else None
     request = Request(
         method,
-        step["url"],
+        step.url or "",
         headers.without("content-length"),
         body,
-        step.get("insecure", False),
-        step.get("cacert"),
+        step.insecure,
+        step.cacert,
     )
-    return capture_request(capture, request, follow=step.get("location", False), show=_unheard)
+    return capture_request(capture, request, follow=step.location, show=_unheard)
 
 
-def _model(capture: OneOff, step: Facts, _given: bytes) -> object:
-    options: dict[str, Any] = {key: step.get(key) for key in Prompt.__dataclass_fields__}
-    options |= {"base_url": step.get("base_url") or APIS[step["api"]].base_url}
-    options["max_tokens"] = int(step.get("max_tokens", 0)) or None
-    if "cases" in step:
-        return capture_cases(capture, Prompt(**options), step["cases"], _unheard)
-    return capture_prompt(capture, Prompt(**options))
+def _model(capture: CaptureSession, step: Step, _given: bytes) -> object:
+    api = step.api or ""
+    prompt = Prompt(
+        api,
+        step.base_url or APIS[api].base_url,
+        step.model or "",
+        step.prompt,
+        step.system,
+        int(step.max_tokens) if step.max_tokens else None,
+        step.stream,
+    )
+    if step.cases:
+        return capture_cases(capture, prompt, step.cases, _unheard)
+    return capture_prompt(capture, prompt)
 
 
-def _calls(capture: OneOff, step: Facts, _given: bytes) -> object:
-    upstream = {name: url for name, _, url in (each.partition("=") for each in step.get("upstream", ()))}
-    lists = (tuple(step.get(key, ())) for key in ("watch", "passthrough"))
-    calls = Calls(step["argv"], tuple(step.get("command", ())), upstream, step.get("proxy", False), *lists)
+def _calls(capture: CaptureSession, step: Step, _given: bytes) -> object:
+    upstream = {name: url for name, _, url in (each.partition("=") for each in step.upstream)}
+    calls = Calls(step.argv, step.command, upstream, step.proxy, step.watch, step.passthrough)
     saved, status = capture_calls(capture, calls)
-    if status and status != step.get("exit_code"):
-        print(f"\0{step['argv'][0]} ended with exit {status}", file=sys.stderr)
+    if status and status != step.exit_code:
+        print(f"\0{step.argv[0]} ended with exit {status}", file=sys.stderr)
         raise SystemExit(1)
     return saved
 
 
-_STEPS: dict[str, Callable[[OneOff, Facts, bytes], object]] = {
+_STEPS: dict[str, Callable[[CaptureSession, Step, bytes], object]] = {
     "run": _run,
     "http": _http,
     "model": _model,
@@ -98,32 +103,30 @@ def main(path: Path, seal: str, into: Path) -> None:
                 lambda found: spell(used.setdefault(found[1], os.environ[plan.variable_for(found[1])])), text
             )
 
-        url = {"url": filled(step["url"], lambda value: quote(value, safe=":"))} if "url" in step else {}
-        given, step = (
-            to_bytes(filled(to_text(plan.input_of(step, calls)))),
-            map_text(dict(step), filled) | url,
-        )
-        os.chdir(settings.root / step.get("cwd", ""))
-        timeout = float(step.get("timeout", 0)) or None
-        capture = OneOff(
+        url = step.url and filled(step.url, lambda value: quote(value, safe=":"))
+        given = to_bytes(filled(to_text(plan.input_of(step, calls))))
+        step = replace(map_text(step, filled), url=url)
+        os.chdir(settings.root / (step.cwd or ""))
+        timeout = float(step.timeout or 0) or None
+        capture = CaptureSession(
             into,
             settings,
-            via=step.get("via"),
+            via=step.via,
             timeout=timeout,
-            secrets=step.get("secrets", ()),
+            secrets=step.secrets,
             add=True,
-            head={},
-            takes=int(step.get("takes", 1)),
+            metadata=Metadata(),
+            takes=int(step.takes or 1),
         )
         for name, value in used.items():
             capture.redactor.learn(name, to_bytes(value), anywhere=True)
         keys = (
             {name for api in APIS.values() for name in api.keys} - agreed.keys()
-            if step["capture"] == "model"
+            if step.capture == "model"
             else ()
         )
         withheld = {name: os.environ.pop(name) for name in keys if name in os.environ}
-        _STEPS[step["capture"]](capture, step, given)
+        _STEPS[step.capture or ""](capture, step, given)
         os.environ.update(withheld)
 
 

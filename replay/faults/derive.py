@@ -9,8 +9,18 @@ from http import HTTPStatus
 from typing import Any, cast
 
 from ...capture.kinds.function import values
+from ...cassettes.kinds import FUNCTION, PROCESS
 from ...cassettes.kinds.process import LEFT_RUNNING
-from ...cassettes.model import Event, Facts, Interaction
+from ...cassettes.model import (
+    Event,
+    FunctionInteraction,
+    FunctionOutcome,
+    HttpOutcome,
+    Interaction,
+    ProcessInteraction,
+    ProcessOutcome,
+    Request,
+)
 from ...cassettes.protocols import framing
 from ...cassettes.redaction.placeholders import Edit, rewrite
 from .fault import Fault
@@ -27,59 +37,63 @@ def can_change(fault: Fault, recording: Interaction) -> bool:
 
 def derived(fault: Fault, recording: Interaction) -> Interaction:
     """The recording with the fault."""
-    make = {"process": _of_a_process, "function": _of_a_function}.get(recording.kind, _of_traffic)
-    events, outcome = make(fault, recording)
-    return replace(recording, events=tuple(events), outcome={**outcome, "fault": str(fault)})
+    if PROCESS.owns(recording):
+        events, outcome = _of_a_process(fault, recording)
+    elif FUNCTION.owns(recording):
+        events, outcome = _of_a_function(fault, recording)
+    else:
+        events, outcome = _of_traffic(fault, cast(Interaction[Request, HttpOutcome], recording))
+    return replace(recording, events=tuple(events), outcome=replace(outcome, fault=str(fault)))
 
 
-def _of_a_process(fault: Fault, recording: Interaction) -> tuple[Sequence[Event], Facts]:
-    given = [
-        each for each in recording.events if each.channel == "stdin" and not recording.request.get("streamed")
-    ]
+def _of_a_process(fault: Fault, recording: ProcessInteraction) -> tuple[Sequence[Event], ProcessOutcome]:
+    given = [each for each in recording.events if each.channel == "stdin" and not recording.request.streamed]
     if fault.name == "refuse":
-        return given, {"error": "ENOENT"}
+        return given, ProcessOutcome(error="ENOENT")
     if fault.name == "hang":
-        return [*given, Event(0, *LEFT_RUNNING)], {"unfinished": True, "input_left": True}
+        return [*given, Event(0, *LEFT_RUNNING)], ProcessOutcome(unfinished=True, input_left=True)
     if fault.name == "exit_code":
-        return [each for each in recording.events if each[1:] != LEFT_RUNNING], {
-            "exit_code": fault.value,
-            "input_left": recording.outcome.get("input_left"),
-        }
+        return [each for each in recording.events if each[1:] != LEFT_RUNNING], ProcessOutcome(
+            fault.value, input_left=recording.outcome.input_left
+        )
     if fault.name == "corrupt":
         return _corrupted(recording.events, "stdout"), recording.outcome
-    is_dialog = recording.request.get("streamed") and recording.stdin
+    is_dialog = recording.request.streamed and recording.stdin
     code = KILLED if is_dialog or recording.exit_code is None else recording.exit_code
-    return list(_until(recording.events, "stdout", fault.value or 0)), {"exit_code": code, "input_left": True}
+    return list(_until(recording.events, "stdout", fault.value or 0)), ProcessOutcome(code, input_left=True)
 
 
-def _of_traffic(fault: Fault, recording: Interaction) -> tuple[Sequence[Event], Facts]:
+def _of_traffic(
+    fault: Fault, recording: Interaction[Request, HttpOutcome]
+) -> tuple[Sequence[Event], HttpOutcome]:
     is_http, channel = recording.kind == "http", _OUTPUTS[recording.kind]
     events = [each for each in recording.events if each.channel != "compressed"]
     sent = [each for each in events if each.channel == "sent" and is_http]
     if fault.name == "refuse":
-        return sent, {"error": "refused"}
+        return sent, HttpOutcome(error="refused")
     if fault.name == "hang":
         return (
-            (sent, {"error": "timeout", "hangs": True})
+            (sent, HttpOutcome(error="timeout", hangs=True))
             if is_http
-            else ([Event(0, *LEFT_RUNNING)], {"unfinished": True})
+            else ([Event(0, *LEFT_RUNNING)], HttpOutcome(unfinished=True))
         )
     if fault.name == "status":
         reason = next((each.phrase for each in HTTPStatus if each == fault.value), "")
         head = Event(0, "head", b"%d" % (fault.value or 0))
-        return [*sent, head], {"status": fault.value, "reason": reason, "headers": "Content-Length: 0\n"}
+        return [*sent, head], HttpOutcome(fault.value, reason, headers="Content-Length: 0\n")
     if fault.name == "corrupt":
         return _corrupted(events, channel), recording.outcome
-    ending = {
-        "error": "dropped",
-        "message": "the connection was cut short",
-        "closed_early": False,
-        "input_left": True,
-    }
-    return list(_until(events, channel, fault.value or 0)), {**recording.outcome, **ending}
+    outcome = replace(
+        recording.outcome,
+        error="dropped",
+        message="the connection was cut short",
+        closed_early=False,
+        input_left=True,
+    )
+    return list(_until(events, channel, fault.value or 0)), outcome
 
 
-def _of_a_function(fault: Fault, recording: Interaction) -> tuple[Sequence[Event], Facts]:
+def _of_a_function(fault: Fault, recording: FunctionInteraction) -> tuple[Sequence[Event], FunctionOutcome]:
     given = [each for each in recording.events if each.channel == "arguments"]
     if fault.needs_a_recording:
         spoilt = json.dumps(spoiled(framing.json_value(recording.stream("result")), fault))
@@ -90,7 +104,7 @@ def _of_a_function(fault: Fault, recording: Interaction) -> tuple[Sequence[Event
     }
     error = errors.get(fault.name) or RuntimeError(f"{fault.name.replace('_', ' ')} {fault.value}")
     raised = Event(0, "result", json.dumps(values.write(error, "")).encode())
-    return [*given, raised], {"raised": values.name_of(type(error))}
+    return [*given, raised], FunctionOutcome(raised=values.name_of(type(error)))
 
 
 def spoiled(value: Any, fault: Fault) -> Any:

@@ -10,7 +10,7 @@ from typing import Any, cast
 from ...cassettes._base.quantities import count
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.kinds import Kind
-from ...cassettes.model import Facts
+from ...cassettes.model import FunctionRequest, HttpRequest, ProcessRequest, Request, WebSocketRequest
 from ...cassettes.protocols.http.matching import split_url
 from ...cassettes.settings.ignore import Ignore
 
@@ -91,28 +91,32 @@ class Fault:
         return is_possible and any(name == self.on or fnmatchcase(name, self.on) for name in names)
 
 
-def names_of(kind: Kind, request: Facts) -> Iterator[str]:
+def names_of(kind: Kind, request: Request) -> Iterator[str]:
     """Every name by which `on` can mean a call."""
     yield from (kind.title(request), *kind.aliases(request))
-    if url := request.get("url"):
-        yield from (url, url.partition("?")[0], split_url(url)[2])
-    yield from (
-        " ".join(words)
-        for words in (request.get("argv"), request.get("argv") and kind.key(request, Ignore()))
-        if words
-    )
-    yield from request.get("function", "").split(".")[-1:]
+    if isinstance(request, HttpRequest | WebSocketRequest):
+        yield from (request.url, request.url.partition("?")[0], split_url(request.url)[2])
+    elif isinstance(request, ProcessRequest):
+        yield from (" ".join(request.argv), " ".join(kind.key(request, Ignore())))
+    elif isinstance(request, FunctionRequest):
+        yield request.function.rpartition(".")[2]
+
+
+def read_faults(value: object) -> list[Fault]:
+    """Read the `faults` option. A single fault counts as a list of one."""
+    given = cast(Sequence[object], value if isinstance(value, list | tuple) else [value])
+    faults = [each for each in given if isinstance(each, Fault)]
+    if len(faults) < len(given):
+        raise ValueError("expected a list such as [replay.faults.status(500)]")
+    return faults
 
 
 class Faults:
     """The faults of one tape, and how often each has fired."""
 
-    def __init__(self, faults: Fault | Sequence[Fault]) -> None:
-        given = cast(Sequence[object], faults if isinstance(faults, list | tuple) else [faults])
-        if not all(isinstance(each, Fault) for each in given):
-            raise FieldtapeError("Bad value for faults: expected a list such as [replay.faults.status(500)].")
-        self.every = cast(list[Fault], list(given))
-        self._fired = [0] * len(given)
+    def __init__(self, faults: Sequence[Fault]) -> None:
+        self.every = faults
+        self._fired = [0] * len(faults)
         self._lock = threading.Lock()
 
     def strike(self, kind: str, names: Sequence[str], can: Callable[[Fault], bool]) -> Fault | None:

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from ...capture.tape.active import Tape
-from ...capture.tape.call import Asked, Call
+from ...capture.public_tape import Tape
+from ...capture.tape.active import ActiveTape
+from ...capture.tape.call import AnyCall
+from ...capture.tape.logged_call import LoggedCall
 from ...cassettes._base.text import printable, shorten
 from ...cassettes.errors import Unused
 from ...cassettes.kinds import KINDS
@@ -14,10 +16,10 @@ from . import derive
 from .fault import Fault, Faults, names_of
 
 
-class Striker:
+class FaultInjector:
     """Decides which calls of a tape meet a fault."""
 
-    def __init__(self, faults: Sequence[Fault], tape: Tape, index: Index, *, records: bool) -> None:
+    def __init__(self, faults: Sequence[Fault], tape: ActiveTape, index: Index, *, records: bool) -> None:
         """`records`: calls that the tape has no recording of are made for real."""
         self._faults = Faults(faults)
         self._tape = tape
@@ -29,7 +31,7 @@ class Striker:
         """The faults, and how often each has fired."""
         return self._tape.redactor().shown_text(self._faults.report)
 
-    def struck(self, call: Call[Any], asked: Asked, candidates: list[Candidate]) -> list[Candidate]:
+    def struck(self, call: AnyCall[Any], asked: LoggedCall, candidates: list[Candidate]) -> list[Candidate]:
         """The candidates as a fault makes them, if one strikes this call."""
         __tracebackhide__ = True
         cassettes = self._tape.cassettes
@@ -44,7 +46,7 @@ class Striker:
         if not (fault := self._faults.strike(call.kind.name, list(names_of(call.kind, call.request)), can)):
             return []
         self._tape.count_call(call.kind.subject(call.request), is_futile=True)
-        unrecorded = replace(asked.interaction, outcome={"input_left": True})
+        unrecorded = replace(asked.interaction, outcome=call.kind.outcome_type(input_left=True))
         real = [(each, each.recording.interaction) for each in candidates] or [(None, unrecorded)]
         return [
             self._index.stand_in(each, derive.derived(fault, recording), cassettes)
@@ -62,7 +64,7 @@ class Striker:
         if not (unfired := self._faults.unfired):
             return
         calls = (KINDS[each.kind].title(each.request) for each in self._tape.calls)
-        tools = (f"the tool {name}" for name in self._tape.tool_calls.ran.names)
+        tools = (f"the tool {name}" for name in Tape(self._tape).tool_calls.ran.names)
         shown = map(self._tape.redactor().shown_text, [*dict.fromkeys([*calls, *tools])][:10] or ["none"])
         made = (shorten(each, 100) for each in shown)
         headline = (

@@ -1,24 +1,21 @@
-"""The recordings of a tape, found by hash. Only those with holes in them are scanned.
+"""Find a tape's recordings by hash. Only those with wildcards in them are scanned.
 
 Recordings of one request lie on a shelf, and on it in groups of equal input. Telling which inputs are equal
-means parsing them all, so that waits until a call comes that is not the next in turn, byte for byte.
+means parsing them all, so that waits for the first call that comes to the shelf.
 """
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ...cassettes._base.text import to_bytes
 from ...cassettes.kinds import KINDS, Kind
-from ...cassettes.model import Cassette, Facts, Interaction
+from ...cassettes.model import Cassette, Interaction, Request
 from ...cassettes.settings.ignore import Ignore
-from .templates import Fillings, Holes, Template
-
-if TYPE_CHECKING:
-    from ..faults.fault import Fault
+from .templates import Bindings, Template, Wildcards
 
 _NO_CASSETTE = Cassette("", Path(), (), None, (), "sealed")
 
@@ -43,7 +40,7 @@ class Group:
     waiting: deque[Recording] = field(default_factory=deque[Recording])
     asked: int = 0
 
-    def fit(self, key: bytes) -> Fillings | None:
+    def fit(self, key: bytes) -> Bindings | None:
         """What fills the holes if a whole input matches, else None."""
         if key == self.input or (self.open_ended and key.startswith(self.input)):
             return {}
@@ -58,8 +55,6 @@ class _Shelf:
     #: The project's `ignore`, and whatever more these recordings skip in their input.
     ignore: Ignore
     recordings: list[Recording]
-    #: All before this one have been played.
-    turn: int = 0
     groups: "_Groups | None" = None
 
 
@@ -76,13 +71,15 @@ class Candidate(NamedTuple):
 
     recording: Recording
     group: Group
-    fillings: Fillings
+    fillings: Bindings
 
 
 class Index:
     """Finds recordings for calls, and hands each out once."""
 
-    def __init__(self, cassettes: Iterable[Cassette], ignore: Ignore, holes: Holes, *, repeat: bool) -> None:
+    def __init__(
+        self, cassettes: Iterable[Cassette], ignore: Ignore, holes: Wildcards, *, repeat: bool
+    ) -> None:
         self.ignore = ignore
         self.holes = holes
         self.lock = threading.RLock()
@@ -90,8 +87,6 @@ class Index:
         self.repeats = repeat
         self._played: set[int] = set()
         self._met: set[int] = set()
-        #: Hears of each call of an MCP tool, and gives the fault that strikes it, if any.
-        self.at_a_tool: Callable[[str], Fault | None] = lambda _: None
         self._shelves: dict[tuple[str, tuple[str, ...]], dict[tuple[str, ...], _Shelf]] = {}
         self._with_holes: dict[tuple[str, str], list[_Shelf]] = {}
         for cassette in cassettes:
@@ -105,7 +100,7 @@ class Index:
         used = self._played | self._met
         return [recording for recording in self.recordings if recording.order not in used]
 
-    def groups(self, kind: Kind, request: Facts, given: bytes | None) -> Iterator[tuple[Group, Fillings]]:
+    def groups(self, kind: Kind, request: Request, given: bytes | None) -> Iterator[tuple[Group, Bindings]]:
         """Every group that fits a call, played out or not. `given` is its input, if that is known yet."""
         for shelf, fillings in self._shelves_for(kind, request):
             groups = shelf.groups = shelf.groups or self._grouped(shelf, kind)
@@ -120,12 +115,7 @@ class Index:
                 if group is not exact and (more := group.fit(input_key)) is not None:
                     yield group, fillings | more
 
-    def candidates(self, kind: Kind, request: Facts, given: bytes | None) -> list[Candidate]:
-        """The recordings to follow for a call, the best first. With all input known, only that one counts."""
-        in_turn = given is not None and self._in_turn(kind, request, given)
-        return [in_turn] if in_turn else self.every_candidate(kind, request, given)
-
-    def every_candidate(self, kind: Kind, request: Facts, given: bytes | None) -> list[Candidate]:
+    def candidates(self, kind: Kind, request: Request, given: bytes | None) -> list[Candidate]:
         """All the recordings that could serve a call, the best first."""
         found = [
             Candidate(recording, group, fillings)
@@ -136,7 +126,7 @@ class Index:
             found.sort(key=self._rank)
         return found
 
-    def next_in(self, group: Group, kind: Kind, request: Facts) -> Recording | None:
+    def next_in(self, group: Group, kind: Kind, request: Request) -> Recording | None:
         """The recording of a group whose turn it is."""
         for recording in (*group.waiting, *reversed(group.recordings)) if self.repeats else group.waiting:
             if not kind.obstacle(recording.interaction, request):
@@ -162,7 +152,7 @@ class Index:
         recording = Recording(
             -1, derived, real.recording.cassette if real else next(iter(cassettes), _NO_CASSETTE)
         )
-        is_open_ended = bool(derived.outcome.get("input_left"))
+        is_open_ended = derived.outcome.input_left
         group = Group(
             real.group.input if real and not is_open_ended else b"",
             real and real.group.template,
@@ -176,28 +166,10 @@ class Index:
         order = candidate.recording.order
         return self.holes.strangeness(candidate.fillings), order in self._played, order
 
-    def _in_turn(self, kind: Kind, request: Facts, given: bytes) -> Candidate | None:
-        """The first unplayed recording of a call's only shelf, if its input is the same. None is better."""
-        shelves = self._shelves_for(kind, request)
-        if len(shelves) != 1 or (shelf := shelves[0][0]).groups:
-            return None
-        while shelf.turn < len(shelf.recordings):
-            recording = shelf.recordings[shelf.turn]
-            if recording.order in self._played:
-                shelf.turn += 1
-            elif recording.interaction.stream(kind.input) != given or kind.obstacle(
-                recording.interaction, request
-            ):
-                break
-            else:
-                group = Group(given, None, False, [recording], deque((recording,)))
-                return Candidate(recording, group, shelves[0][1])
-        return None
-
-    def _shelves_for(self, kind: Kind, request: Facts) -> list[tuple[_Shelf, Fillings]]:
+    def _shelves_for(self, kind: Kind, request: Request) -> list[tuple[_Shelf, Bindings]]:
         key = kind.key(request, self.ignore)
         exact = self._shelves.get((kind.name, key), {}).values()
-        found: list[tuple[_Shelf, Fillings]] = [(shelf, {}) for shelf in exact]
+        found: list[tuple[_Shelf, Bindings]] = [(shelf, {}) for shelf in exact]
         if shelves := self._with_holes.get((kind.name, key[0])):
             joined = _joined(key)
             for shelf in shelves:
@@ -214,7 +186,7 @@ class Index:
         interaction = recording.interaction
         key = kind.key(interaction.request, self.ignore)
         shelves = self._shelves.setdefault((kind.name, key), {})
-        unmatched = tuple(interaction.request.get("unmatched", ()))
+        unmatched = interaction.request.unmatched
         if shelf := shelves.get(unmatched):
             shelf.recordings.append(recording)
             return
@@ -233,14 +205,11 @@ class Index:
             )
             if not (group := groups.by_key.get(key)):
                 template = self.holes.template(key, interaction) if interaction.redacted else None
-                group = groups.by_key[key] = Group(key, template, bool(interaction.outcome.get("input_left")))
+                group = groups.by_key[key] = Group(key, template, interaction.outcome.input_left)
                 if template or group.open_ended:
                     groups.scanned.append(group)
             group.recordings.append(recording)
-            if recording.order in self._played:
-                group.asked += 1
-            else:
-                group.waiting.append(recording)
+            group.waiting.append(recording)
         return groups
 
 

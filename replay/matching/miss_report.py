@@ -5,11 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from ...capture.tape.call import NEVER_GAVE_UP, Asked
+from ...capture.tape.logged_call import LoggedCall
+from ...capture.tape.script import NEVER_GAVE_UP
 from ...cassettes import secrets
 from ...cassettes._base.text import shorten, to_bytes, to_text
 from ...cassettes.kinds import KINDS
-from ...cassettes.model import UNDATED, Cassette, Facts
+from ...cassettes.model import UNDATED, Cassette, Request
 from ...cassettes.redaction.placeholders import SECRET
 from ...cassettes.redaction.redactor import Redactor
 from ...cassettes.settings import Settings
@@ -27,7 +28,7 @@ class MissReport:
 
     def __init__(
         self,
-        asked: Asked,
+        asked: LoggedCall,
         index: Index,
         cassettes: Sequence[Cassette],
         redactor: Redactor,
@@ -104,7 +105,8 @@ class MissReport:
 
     def _learn_secrets(self) -> None:
         """What stands where the recording has a secret is one too, whatever it looks like."""
-        self._redactor.learn_facts({**self._asked.request, "input": to_text(self._input)})
+        self._redactor.learn_record(self._asked.request)
+        self._redactor.learn_data(self._input)
         self._redactor.learn_data(sent := bytes(self._asked.sent))
         for found in secrets.in_fields(sent, sent=True) if self._asked.url else ():
             self._redactor.learn(
@@ -124,9 +126,7 @@ class MissReport:
         request, given = self._asked.request, bytes(self._asked.sent)
         # A dialog that nothing is left for misses before it has sent a byte.
         is_at_the_start = (
-            request.get("streamed")
-            and not given
-            and not self._index.every_candidate(self._kind, request, None)
+            request.streamed and not given and not self._index.candidates(self._kind, request, None)
         )
         for group, _ in self._index.groups(self._kind, request, None if is_at_the_start else given):
             if not group.waiting and not self._kind.obstacle(
@@ -136,11 +136,11 @@ class MissReport:
                 return len(group.recordings), group.asked
         return None
 
-    def _differences(self, nearest: Recording, request: Facts) -> list[str]:
+    def _differences(self, nearest: Recording, request: Request) -> list[str]:
         key, given = self._recorded(nearest)
         shown_input = self._redactor.shown_text(to_text(self._input))
         changes = [*self._kind.differences(key, self._kind.key(request, self._index.ignore))]
-        unmatched = [f"body.{key}" for key in nearest.interaction.request.get("unmatched", ())]
+        unmatched = [f"body.{key}" for key in nearest.interaction.request.unmatched]
         changes += (
             each
             for each in self._kind.input_differences(to_text(given), shown_input)
@@ -153,7 +153,7 @@ class MissReport:
                 lines += difference(place, recorded, asked)
         return lines[:40]
 
-    def _nothing_like_it(self, request: Facts) -> list[str]:
+    def _nothing_like_it(self, request: Request) -> list[str]:
         files = " and ".join(self._settings.relative(cassette.path) for cassette in self._cassettes)
         if not self._kind.runs_here:  # what was asked of other hosts is no help
             return [f"There is no request to {self._kind.subject(request)} in {files}."]
@@ -176,14 +176,14 @@ class MissReport:
         captured = f"{date} from {interaction.source.label}"
         return f"{self._settings.relative(recording.cassette.path)} ({captured})"
 
-    def _command(self, request: Facts) -> str:
+    def _command(self, request: Request) -> str:
         cassette = self._nearest.cassette if self._nearest else self._cassettes[0]
         # A command can be added by hand. A request that some code builds is better recorded by that code.
-        by_test = any("pytest" in step and not step.get("shared") for step in cassette.recipe)
+        by_test = any(step.pytest and not step.shared for step in cassette.recipe)
         if self._asked.kind not in ("process", "http") or (
             cassette.interactions and all(each.kind == "inbound" for each in cassette.interactions)
         ):
-            by_code = any("pytest" in step or "python" in step for step in cassette.recipe)
+            by_code = any(step.pytest or step.python for step in cassette.recipe)
             return (
                 capture_commands.capture_again(cassette, self._settings)
                 if by_code
@@ -195,11 +195,11 @@ class MissReport:
         if (
             by_test
             or cassette.trust == "foreign"
-            or (not self._kind.runs_here and any("python" in step for step in cassette.recipe))
+            or (not self._kind.runs_here and any(step.python for step in cassette.recipe))
         ):
             return capture_commands.capture_again(cassette, self._settings)
         source = self._nearest.interaction if self._nearest else next(iter(cassette.interactions), None)
-        step = capture_commands.step_for(self._asked.kind, request, source and source.source.target)
+        step = capture_commands.step_for(request, source and source.source.target)
         given = to_bytes(self._redactor.shown_text(to_text(bytes(self._asked.sent))))[:4096]
         return capture_commands.command(
             names.command_words(cassette.path, self._settings), step, given, add=True

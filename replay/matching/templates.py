@@ -12,14 +12,14 @@ from ...cassettes.redaction import placeholders
 from ...cassettes.redaction.machine_paths import (
     RANDOM_NAME,
     SEGMENT_END,
-    Places,
+    MachinePaths,
     has_free_length,
     starts_path,
 )
 from ...cassettes.secrets import PRIVATE_KEY
 
 #: What stood in each hole this time, by what stands there in the recording.
-Fillings = dict[bytes, bytes]
+Bindings = dict[bytes, bytes]
 
 
 class _Hole(NamedTuple):
@@ -37,11 +37,11 @@ class Template:
         self._fixed = fixed
         self._holes = holes
 
-    def match(self, text: bytes) -> Fillings | None:
+    def match(self, text: bytes) -> Bindings | None:
         """What fills the holes, or None if the text differs elsewhere."""
         if not text.startswith(self._fixed[0]):
             return None
-        fillings: Fillings = {}
+        fillings: Bindings = {}
         position = len(self._fixed[0])
         for number, hole in enumerate(self._holes, 1):
             after, last = self._fixed[number], number == len(self._holes)
@@ -78,12 +78,12 @@ def _reach(before: bytes, after: bytes) -> bytes:
     return rb"[^\s\"'\\\0]*"
 
 
-class Holes:
+class Wildcards:
     """Finds the holes in recordings, and remembers how this run has filled them."""
 
-    def __init__(self, places: Places) -> None:
+    def __init__(self, places: MachinePaths) -> None:
         self._places = places
-        self._filled: Fillings = {}
+        self._filled: Bindings = {}
 
     @cached_property
     def _temporary_root(self) -> bytes:
@@ -107,7 +107,7 @@ class Holes:
         """The template for part of a recording, or None if that part has no holes."""
         found: dict[int, _Hole] = {}
         if "path:tmp" in recording.redacted or "path:pytest" in recording.redacted:
-            found = self._temporary_paths(text, recording.request.get("temporary", ()))
+            found = self._temporary_paths(text, recording.request.temporary)
         found |= {
             at: hole
             for at, hole in _secret_holes(text).items()
@@ -129,7 +129,7 @@ class Holes:
                     found.setdefault(match.start(), _Hole(match[0], form, None))
         return found
 
-    def strangeness(self, fillings: Fillings) -> int:
+    def strangeness(self, fillings: Bindings) -> int:
         """How many holes are filled otherwise than so far, which decides between recordings that all fit."""
         return sum(new not in (old, self._filled.get(old), _value_here(old)) for old, new in fillings.items())
 
@@ -138,7 +138,7 @@ class Holes:
         """Whether this run has filled any hole."""
         return bool(self._filled)
 
-    def fill(self, fillings: Fillings) -> None:
+    def fill(self, fillings: Bindings) -> None:
         """Remember fillings, for this recording's output and later ones'."""
         self._filled |= fillings
 
@@ -146,7 +146,7 @@ class Holes:
         """One piece of output, with this run's fillings and some more."""
         return placeholders.apply(data, _edits(data, self._fillings() | dict(more or {})))
 
-    def _fillings(self) -> Fillings:
+    def _fillings(self) -> Bindings:
         project = self._places.paths[b"project"] or b"\0"  # a path inside it is not a temporary one
         return {project: project, **self._filled}
 

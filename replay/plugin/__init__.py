@@ -11,7 +11,7 @@ import pytest
 from ...cassettes._base import pytest_session
 
 if TYPE_CHECKING:
-    from ...capture.tape.active import Tape
+    from ...capture.public_tape import Tape
     from .runner import Runner
 
 _MODES = ("replay", "missing", "stale", "record", "verify")

@@ -9,44 +9,45 @@ from typing import Any
 import pytest
 
 from ...capture.recorder import Recorder
-from ...capture.tape.active import Tape
+from ...capture.tape.active import ActiveTape
 from ...cassettes._base import clock, pytest_session
 from ...cassettes._base.quantities import count, stamp
 from ...cassettes._base.text import printable
 from ...cassettes.errors import FieldtapeError, Missing
-from ...cassettes.kinds import KINDS
-from ...cassettes.model import Cassette, Interaction
+from ...cassettes.kinds import HTTP, KINDS
+from ...cassettes.model import Cassette, Interaction, Metadata, Step
 from ...cassettes.settings import Settings
 from ...cassettes.store import capture_commands, freshness, names, pending_captures, reading, writing
-from ..faults.fault import Faults
 from ..player import Player
 from . import cassette_names
-from .marker_options import PLAYING, SETTINGS, Wish
+from .marker_options import Marker, MarkerOptions, Parameter
 
 #: A heading of the summary, and a line under it.
 Notice = tuple[str, str]
 
 
-class Taping:
+class ItemTapes:
     """Makes a test's tape for each take, and settles them when the test is over."""
 
     def __init__(self, item: pytest.Item, mode: str, settings: Settings, to_create: Collection[Path]) -> None:
         """`to_create` are the named cassettes that were absent when the run began."""
         self.notices: list[Notice] = []
-        self.wish = wish = Wish.of(item, settings)
+        self.marker = marker = Marker.of(item, settings)
         self._mode = mode
         self._test = cassette_names.test_id(item, settings)
-        self._settings = settings.with_options(**{key: wish.options.get(key) for key in SETTINGS})
+        self._settings = settings
         into, _, again = os.environ.get(pytest_session.AGAIN, "").partition(os.pathsep)
         live = [
-            path for path in wish.paths if (str(path) == again if again else self._goes_live(path, to_create))
+            path
+            for path in marker.paths
+            if (str(path) == again if again else self._goes_live(path, to_create))
         ]
         if len(live) > 1:
             absent = " and ".join(map(settings.relative, live))
             raise FieldtapeError(
                 f"{absent} are all absent, and a test records into one cassette. Capture the others first."
             )
-        self._cassettes = [self._load(path) for path in wish.paths if path not in live]
+        self._cassettes = [self._load(path) for path in marker.paths if path not in live]
         #: The cassettes that this run is compared with, and not served from.
         self._verified = self._cassettes if mode == "verify" and not again else []
         for each in (each for each in self._verified if each.do_not_repeat):
@@ -57,22 +58,24 @@ class Taping:
                 )
             )
             self._verified = []
-        self._faults = Faults(wish.options.get("faults", ())).every
+        self._faults = marker.options.get("faults", ())
         self._player: Player | None = None
         self._recorder: Recorder | None = None
         self._recorded: Sequence[Interaction] = ()
         if live or self._verified:
             # Tests that share a named cassette each add their calls to it, in whichever worker they run.
             path = None if self._verified else Path(into) if again else live[0]
-            step, head = (
-                {"pytest": self._test, "shared": not wish.own},
-                {"takes": wish.takes > 1 and wish.takes, "faults": [*map(str, self._faults)]},
+            step = Step(pytest=self._test, shared=not marker.own)
+            metadata = Metadata(
+                takes=marker.takes if marker.takes > 1 else None, faults=tuple(map(str, self._faults))
             )
-            if path and not wish.own and (document := writing.extensible(path, settings)):
-                writing.check_takes(document, wish.takes, settings.relative(path))
-            self._recorder = Recorder(path, self._settings, step, head=head, add=not wish.own)
-        self.tape: Tape = self.begin_take(
-            0 if "takes" in wish.options and "take" not in wish.options else wish.options.get("take", 0)
+            if path and not marker.own and (document := writing.extensible(path, settings)):
+                writing.check_takes(document, marker.takes, settings.relative(path))
+            self._recorder = Recorder(
+                path, settings, marker.options, step, metadata=metadata, add=not marker.own
+            )
+        self.tape: ActiveTape = self.begin_take(
+            0 if "takes" in marker.options and "take" not in marker.options else marker.options.get("take", 0)
         )
 
     @property
@@ -80,15 +83,15 @@ class Taping:
         """Whether the test calls the real thing."""
         return self._recorder is not None
 
-    def begin_take(self, number: int) -> Tape:
+    def begin_take(self, number: int) -> ActiveTape:
         """Make the tape for one run of the test."""
         played = [_only_inbound(each) if each in self._verified else each for each in self._cassettes]
         if self._recorder:
-            self._recorder.begin_take(number if self.wish.takes > 1 else 0)
+            self._recorder.begin_take(number if self.marker.takes > 1 else 0)
         if played or self._faults:
             settings = replace(self._settings, on_stale="warn") if self._verified else self._settings
-            options = {key: self.wish.options[key] for key in PLAYING if key in self.wish.options}
-            self._player = Player(played, settings, take=number, fallback=self._recorder, **options)
+            options: MarkerOptions = {**self.marker.options, "take": number}
+            self._player = Player(played, settings, options, fallback=self._recorder)
             self.notices += (("stale", notice) for notice in self._player.stale)
         tape = self._player or self._recorder
         assert tape
@@ -111,7 +114,7 @@ class Taping:
             return
         # A low rate is a true one, and replaces nothing here. Not so where every call failed, as with a
         # wrong key.
-        is_first = not self.wish.own or not self._recorder.path.exists()
+        is_first = not self.marker.own or not self._recorder.path.exists()
         is_sample = (
             outcome == "fell short"
             and is_first
@@ -123,8 +126,8 @@ class Taping:
         if saved.pending:
             self.notices.append(("pending", pending_captures.pending_notice(saved, self._settings)))
         else:
-            calls = count(len(saved.interactions), "call") + f" in {self.wish.takes} takes" * (
-                self.wish.takes > 1
+            calls = count(len(saved.interactions), "call") + f" in {self.marker.takes} takes" * (
+                self.marker.takes > 1
             )
             self.notices.append(
                 ("recorded", f"{self._settings.relative(saved.path)}: {calls} from {self._test}")
@@ -133,15 +136,15 @@ class Taping:
     def rate(self, failing: list[int]) -> dict[str, Any]:
         """The rate of a test whose takes have all run."""
         passed, dates = (
-            self.wish.takes - len(failing),
+            self.marker.takes - len(failing),
             [each.captured_at for each in self._cassettes if each.captured_at],
         )
         return {
             "test": self._test,
             "passed": passed,
-            "takes": self.wish.takes,
-            "at_least": self.wish.at_least,
-            "holds": passed >= self.wish.at_least,
+            "takes": self.marker.takes,
+            "at_least": self.marker.at_least,
+            "holds": passed >= self.marker.at_least,
             "failing": failing,
             "source": "live" if self.is_live else "recorded",
             "date": f"{clock.now() if self.is_live else min(dates, default=clock.now()):%Y-%m-%d}",
@@ -204,7 +207,7 @@ class Taping:
             raise FieldtapeError(
                 printable(f"{files} could not be verified: the test made none of its calls.")
             )
-        verdict, changes = compare(old, new, self._settings, calls_count=False)
+        verdict, changes = compare(old, new, recorder.settings, calls_count=False)
         self.notices.append((verdict, f"{files} (in {self._test})"))
         if verdict == "shape":
             headline = printable(f"The real thing no longer has the shape of {files}:")
@@ -213,14 +216,14 @@ class Taping:
     def _goes_live(self, path: Path, to_create: Collection[Path]) -> bool:
         if self._mode in ("replay", "verify"):
             return False
-        if path != self.wish.own:
+        if path != self.marker.own:
             return path in to_create or not path.exists()
         if self._mode == "record" or not path.exists():
             return True
         cassette = reading.read(path, self._settings)
         is_stale = freshness.status(cassette, self._settings, clock.now()) == "stale"
         return (is_stale and self._mode == "stale") or (
-            cassette.is_verified and cassette.takes < self.wish.takes
+            cassette.is_verified and cassette.takes < self.marker.takes
         )
 
     def _load(self, path: Path) -> Cassette:
@@ -234,28 +237,22 @@ class Taping:
         if names.pending_of(path).exists():
             waiting = writing.Saved(names.pending_of(path), (), "an earlier capture was held back")
             self.notices.append(("pending", pending_captures.pending_notice(waiting, settings)))
-        if message := self.wish.case.get("message"):
-            kept = [each for each in cassette.interactions if each.kind != "inbound"]
-            cassette = replace(cassette, interactions=(*kept, *[message] * (path == self.wish.case["path"])))
-        elif (case := self.wish.case.get("case")) and path == self.wish.case["path"]:
-            cassette = replace(
-                cassette,
-                interactions=tuple(
-                    each for each in cassette.interactions if each.request.get("case") == case
-                ),
-            )
-        if cassette.takes < self.wish.takes and any(each.kind != "inbound" for each in cassette.interactions):
+        if self.marker.parameter:
+            cassette = _narrowed(cassette, self.marker.parameter)
+        if cassette.takes < self.marker.takes and any(
+            each.kind != "inbound" for each in cassette.interactions
+        ):
             again = (
                 capture_commands.pytest_command(self._test, "missing")
-                if path == self.wish.own
-                else f"capture it again with --takes {self.wish.takes}"
+                if path == self.marker.own
+                else f"capture it again with --takes {self.marker.takes}"
             )
             raise FieldtapeError(
                 f"{settings.relative(path)} has {count(cassette.takes, 'take')}, "
-                f"and the test needs {self.wish.takes}. "
+                f"and the test needs {self.marker.takes}. "
                 f"A rate needs separate real runs, so none is repeated.\nNext: {again}"
             )
-        if self._mode == "record" and not self.wish.case:
+        if self._mode == "record" and not self.marker.parameter:
             self.notices.append(
                 (
                     "replayed",
@@ -272,3 +269,15 @@ def _only_inbound(cassette: Cassette) -> Cassette:
     return replace(
         cassette, interactions=tuple(each for each in cassette.interactions if each.kind == "inbound")
     )
+
+
+def _narrowed(cassette: Cassette, parameter: Parameter) -> Cassette:
+    """Leave only a parametrized test's own inbound message, or its own case of a golden set."""
+    kept = list(cassette.interactions)
+    if parameter.message:
+        kept = [each for each in kept if each.kind != "inbound"]
+        if cassette.path == parameter.path:
+            kept.append(parameter.message)
+    elif cassette.path == parameter.path:
+        kept = [each for each in HTTP.among(kept) if each.request.case == parameter.case]
+    return replace(cassette, interactions=tuple(kept))

@@ -3,6 +3,7 @@
 import inspect
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import pytest
@@ -10,13 +11,15 @@ import pytest
 from ...capture.tape import stack
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.format.golden_set import Case
-from ...cassettes.model import Cassette, Interaction
+from ...cassettes.kinds import HTTP
+from ...cassettes.model import Cassette, HttpInteraction
 from ...cassettes.protocols import framing
-from ...cassettes.protocols.loose_json import Loose
+from ...cassettes.protocols.loose_json import LooseJson
 from ...cassettes.protocols.models import ModelCall
 from ...cassettes.settings import load_settings
 from ...cassettes.store import names, reading
 from ..player import Player
+from .marker_options import Parameter
 
 TestT = TypeVar("TestT", bound=Callable[..., Any])
 
@@ -28,9 +31,13 @@ def each_message(name: names.Name) -> Callable[[TestT], TestT]:
     own calls.
     """
 
-    def cases(cassette: Cassette) -> list[tuple[str, Any, dict[str, Any]]]:
+    def cases(cassette: Cassette) -> list[tuple[str, Any, Parameter]]:
         numbered = enumerate(cassette.interactions)
-        return [(str(number), each, {"message": each}) for number, each in numbered if each.kind == "inbound"]
+        return [
+            (str(number), each, Parameter(message=each))
+            for number, each in numbered
+            if each.kind == "inbound"
+        ]
 
     return _parametrized(name, "message", cases)
 
@@ -42,7 +49,11 @@ class RecordedCase(Case):
     def answer(self) -> ModelCall:
         """What the model answered, in the take that is running. Reading it counts as playing it."""
         tape = stack.current()
-        recordings = (each for cassette in (tape.cassettes if tape else ()) for each in cassette.interactions)
+        recordings = (
+            each
+            for cassette in (tape.cassettes if tape else ())
+            for each in HTTP.among(cassette.interactions)
+        )
         found = next((each for each in recordings if _id_of(each) == self.id), None)
         if tape and not tape.offline and not found:
             pytest.skip("case.answer is a recorded answer, and this run is live")
@@ -60,24 +71,24 @@ def each_case(name: names.Name) -> Callable[[TestT], TestT]:
     Its tape holds that case's call alone. Add `fieldtape(takes=N, at_least=K)` for a rate for each case.
     """
 
-    def cases(cassette: Cassette) -> list[tuple[str, Any, dict[str, Any]]]:
+    def cases(cassette: Cassette) -> list[tuple[str, Any, Parameter]]:
         lines = {
-            _id_of(each): each.request["case"] for each in cassette.interactions if "case" in each.request
+            _id_of(each): each.request.case for each in HTTP.among(cassette.interactions) if each.request.case
         }
         return [
-            (id, RecordedCase(id, Loose(framing.json_value(line)).value or {}), {"case": line})
+            (id, RecordedCase(id, LooseJson(framing.json_value(line)).value or {}), Parameter(case=line))
             for id, line in lines.items()
         ]
 
     return _parametrized(name, "case", cases)
 
 
-def _id_of(recording: Interaction) -> str:
-    return Loose(framing.json_value(recording.request.get("case", "")))["id"].json
+def _id_of(recording: HttpInteraction) -> str:
+    return LooseJson(framing.json_value(recording.request.case or ""))["id"].json
 
 
 def _parametrized(
-    name: names.Name, argument: str, cases: Callable[[Cassette], list[tuple[str, Any, dict[str, Any]]]]
+    name: names.Name, argument: str, cases: Callable[[Cassette], list[tuple[str, Any, Parameter]]]
 ) -> Callable[[TestT], TestT]:
     def decorate(test: TestT) -> TestT:
         try:
@@ -88,11 +99,11 @@ def _parametrized(
                 raise FieldtapeError(
                     f"{settings.relative(path)} holds no {argument}s. `fieldtape show` says what it holds."
                 )
-            given = [(label, value, {"path": path, **more}) for label, value, more in found]
+            given = [(label, value, replace(more, path=path)) for label, value, more in found]
         except FieldtapeError as error:  # one failing test, and not a module that cannot be collected
-            given = [("unreadable", None, {"error": error})]
+            given = [("unreadable", None, Parameter(error=error))]
         params = [
-            pytest.param(value, id=label, marks=pytest.mark.fieldtape(_case=case))
+            pytest.param(value, id=label, marks=pytest.mark.fieldtape(_parameter=case))
             for label, value, case in given
         ]
         if argument not in inspect.signature(test).parameters:

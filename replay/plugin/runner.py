@@ -10,19 +10,19 @@ from typing import Any
 import pytest
 
 from ...capture import block
-from ...capture.tape.active import Tape
+from ...capture.public_tape import Tape
 from ...cassettes._base.text import printable
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.settings import Settings, load_settings
 from ...cassettes.store import names
 from . import cassette_names, takes
-from .item_tapes import Notice, Taping
-from .marker_options import Wish
+from .item_tapes import ItemTapes, Notice
+from .marker_options import Marker
 
 
 @dataclass
 class _State:
-    taping: Taping | None = None
+    tapes: ItemTapes | None = None
     #: Why the test has no tape, and so must not run.
     refusal: str | None = None
     outcome: str = "passed"
@@ -31,7 +31,7 @@ class _State:
 
 _STATE = pytest.StashKey[_State]()
 #: On a test with takes, while they run.
-_SERIES = pytest.StashKey[Taping]()
+_SERIES = pytest.StashKey[ItemTapes]()
 
 
 class Runner:
@@ -57,8 +57,8 @@ class Runner:
         wanted, owned = set[Path](), set[Path | None]()
         for item in collected:
             with suppress(FieldtapeError):  # it is reported when the test runs
-                wanted.update((wish := Wish.of(item, self._settings)).paths)
-                owned.add(wish.own)
+                wanted.update((marker := Marker.of(item, self._settings)).paths)
+                owned.add(marker.own)
         # A test may name another's own cassette, and must not add to it.
         self._to_create = {path for path in wanted - owned if path and not path.exists()}
         # With these, a file's tests are not all collected, and a cassette without a test proves nothing.
@@ -85,9 +85,9 @@ class Runner:
         """The body of the `tape` fixture."""
         __tracebackhide__ = True
         state = self._begin(item)
-        if not state.taping:
+        if not state.tapes:
             pytest.fail(state.refusal or "", pytrace=False)
-        yield state.taping.tape
+        yield Tape(state.tapes.tape)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool | None:
@@ -96,15 +96,15 @@ class Runner:
         if "takes" not in given or "take" in given or self._config.getoption("fieldtape_take") is not None:
             return None
         try:
-            taping = item.stash[_SERIES] = Taping(item, self._mode, self._settings, self._to_create)
+            tapes = item.stash[_SERIES] = ItemTapes(item, self._mode, self._settings, self._to_create)
         except FieldtapeError:
             return None  # the ordinary way reports it
         item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
         self._in_takes = item
-        reports = takes.run(item, nextitem, taping)
+        reports = takes.run(item, nextitem, tapes)
         self._in_takes = None
         del item.stash[_SERIES]
-        self._attach(reports[-1], taping)
+        self._attach(reports[-1], tapes)
         for report in reports:
             item.ihook.pytest_runtest_logreport(report=report)
         item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
@@ -149,66 +149,66 @@ class Runner:
         state = item.stash.get(_STATE, None)
         if state and state.refusal and call.excinfo and call.when != "teardown":
             _fail(report, state.refusal)
-        elif state and state.taping:
+        elif state and state.tapes:
             if call.when == "teardown":
                 self._end(state)
-            state.taping.tape.misses.collect_forks()
-            if miss := state.taping.tape.take_misses(call.excinfo and call.excinfo.value):
+            state.tapes.tape.misses.collect_forks()
+            if miss := state.tapes.tape.take_misses(call.excinfo and call.excinfo.value):
                 # In place of the traceback, whose arguments may hold secrets.
                 _fail(report, str(miss))
                 vars(report)["fieldtape_missed"] = True
-            elif report.failed and (remark := state.taping.tape.remark):
+            elif report.failed and (remark := state.tapes.tape.remark):
                 _remark(report, remark)
             if report.failed or (report.skipped and hasattr(report, "wasxfail")):
                 state.outcome = "failed"
             elif report.skipped:
                 state.outcome = "skipped"
             if call.when == "teardown":
-                self._settle(report, state.taping, state.outcome, is_last=_SERIES not in item.stash)
+                self._settle(report, state.tapes, state.outcome, is_last=_SERIES not in item.stash)
         if call.when == "teardown":
             if state:
                 del item.stash[_STATE]  # a plugin that runs the test again gets a new tape
             if _SERIES not in item.stash:
-                self._attach(report, state and state.taping)
+                self._attach(report, state and state.tapes)
             if state and state.refusal:
                 test = cassette_names.test_id(item, self._settings)
                 vars(report)["fieldtape_used"] = {"test": test, "source": None, "models": [], "cassettes": []}
         return report
 
     @staticmethod
-    def _settle(report: pytest.TestReport, taping: Taping, outcome: str, *, is_last: bool) -> None:
+    def _settle(report: pytest.TestReport, tapes: ItemTapes, outcome: str, *, is_last: bool) -> None:
         try:
-            taping.end_take(outcome)
+            tapes.end_take(outcome)
         except FieldtapeError as error:
             _fail(report, str(error))
             outcome = "failed"
         try:
             if is_last:
-                taping.settle(outcome)
+                tapes.settle(outcome)
         except FieldtapeError as error:
             _fail(report, str(error))
 
-    def _attach(self, report: pytest.TestReport, taping: Taping | None) -> None:
+    def _attach(self, report: pytest.TestReport, tapes: ItemTapes | None) -> None:
         """Put on a test's last report what must reach the summary, from whichever worker."""
-        if taping:
-            self._notices += taping.notices
+        if tapes:
+            self._notices += tapes.notices
             if self._config.getoption("fieldtape_report"):
-                vars(report)["fieldtape_used"] = taping.used()
+                vars(report)["fieldtape_used"] = tapes.used()
         if self._unclaimed:
             vars(report)["fieldtape_unclaimed"], self._unclaimed = self._unclaimed, []
         if self._notices:
             vars(report)["fieldtape"], self._notices = self._notices, []
 
-    def _taping(self, item: pytest.Item) -> Taping:
-        taping, alone = (
-            Taping(item, self._mode, self._settings, self._to_create),
+    def _tapes(self, item: pytest.Item) -> ItemTapes:
+        tapes, alone = (
+            ItemTapes(item, self._mode, self._settings, self._to_create),
             self._config.getoption("fieldtape_take"),
         )
-        if "takes" in taping.wish.options and taping.is_live:
+        if "takes" in tapes.marker.options and tapes.is_live:
             raise FieldtapeError("One take alone can only be replayed. To record, run them all.")
-        if "takes" in taping.wish.options and alone is not None:
-            taping.begin_take(alone)
-        return taping
+        if "takes" in tapes.marker.options and alone is not None:
+            tapes.begin_take(alone)
+        return tapes
 
     @staticmethod
     def _has_tape(item: pytest.Item) -> bool:
@@ -226,12 +226,12 @@ class Runner:
 
     def _begin(self, item: pytest.Item) -> _State:
         state = item.stash.setdefault(_STATE, _State())
-        if not state.taping and not state.refusal:
+        if not state.tapes and not state.refusal:
             try:
-                state.taping = item.stash.get(_SERIES, None) or self._taping(item)
-                block.begin(state.taping.tape)
+                state.tapes = item.stash.get(_SERIES, None) or self._tapes(item)
+                block.begin(state.tapes.tape)
             except FieldtapeError as error:
-                state.taping, state.refusal = None, printable(str(error), keep="\n")
+                state.tapes, state.refusal = None, printable(str(error), keep="\n")
             else:
                 state.open = True
                 # Finalizers run in reverse: this one after the function's fixtures, before wider ones.
@@ -240,9 +240,9 @@ class Runner:
 
     @staticmethod
     def _end(state: _State) -> None:
-        if state.open and state.taping:
+        if state.open and state.tapes:
             state.open = False
-            block.end(state.taping.tape)
+            block.end(state.tapes.tape)
 
 
 def _remark(report: pytest.TestReport, text: str) -> None:

@@ -8,7 +8,7 @@ from _pytest.runner import runtestprotocol
 
 from ...cassettes._base.text import printable, shell_word
 from ...cassettes.errors import FieldtapeError
-from .item_tapes import Taping
+from .item_tapes import ItemTapes
 
 FAILED_INSIDE = "_fieldtape_failed_inside"
 
@@ -55,22 +55,22 @@ class Run:
         )
 
 
-def run(item: pytest.Item, nextitem: pytest.Item | None, taping: Taping) -> list[pytest.TestReport]:
+def run(item: pytest.Item, nextitem: pytest.Item | None, tapes: ItemTapes) -> list[pytest.TestReport]:
     """Run every take, and give the reports to log for them all."""
     runs: list[Run] = []
-    for take in range(taping.wish.takes):
+    for take in range(tapes.marker.takes):
         _refresh(item)
-        taping.begin_take(take)
+        tapes.begin_take(take)
         # With its parent as the next test, wider fixtures stay and the function's are made anew.
         runs.append(Run(runtestprotocol(item, log=False, nextitem=item.parent)))  # pyright: ignore[reportArgumentType]
         runs[-1].fails_inside = bool(vars(item).pop(FAILED_INSIDE, False))
-        if (call := runs[-1].call) and not runs[-1].error and (why := _no_sample(runs[-1], take, taping)):
+        if (call := runs[-1].call) and not runs[-1].error and (why := _no_sample(runs[-1], take, tapes)):
             call.outcome, call.longrepr = "failed", f"{why}\n\n{call.longreprtext}".strip()
             vars(call)["fieldtape_missed"] = True
             vars(call).pop("wasxfail", None)
         if runs[-1].error or runs[-1].is_skipped:
             break
-    reports = _verdict(runs, taping)
+    reports = _verdict(runs, tapes)
     state: Any = vars(item.session)["_setupstate"]
     closing = pytest.CallInfo[None].from_call(lambda: state.teardown_exact(nextitem), "teardown")
     if closing.excinfo:
@@ -78,10 +78,10 @@ def run(item: pytest.Item, nextitem: pytest.Item | None, taping: Taping) -> list
     return reports
 
 
-def _no_sample(run: Run, take: int, taping: Taping) -> str | None:
+def _no_sample(run: Run, take: int, tapes: ItemTapes) -> str | None:
     if run.is_skipped:
         return "It was skipped, and the takes before it were not." if take else None
-    if not taping.tape.calls and not taping.wish.case:
+    if not tapes.tape.calls and not tapes.marker.parameter:
         return (
             "It made no call, so it is no separate run. Is the answer cached, "
             "or does it come from a wider fixture?"
@@ -96,8 +96,8 @@ def _refresh(item: Any) -> None:
         item._obj = None
 
 
-def _verdict(runs: list[Run], taping: Taping) -> list[pytest.TestReport]:
-    last, wish = runs[-1], taping.wish
+def _verdict(runs: list[Run], tapes: ItemTapes) -> list[pytest.TestReport]:
+    last, marker = runs[-1], tapes.marker
     if error := last.error:
         error.longrepr = (
             f"Take {len(runs) - 1} could not be run, so there is no rate.\n\n{error.longreprtext}"
@@ -109,7 +109,7 @@ def _verdict(runs: list[Run], taping: Taping) -> list[pytest.TestReport]:
     if last.is_skipped:
         return last.reports
     failing = [take for take, each in enumerate(runs) if not each.holds]
-    rate = taping.rate(failing)
+    rate = tapes.rate(failing)
     shown = next((each for each in runs if each.holds == rate["holds"]), last)
     call, teardown = shown.call, last.reports[-1]
     assert call
@@ -118,15 +118,15 @@ def _verdict(runs: list[Run], taping: Taping) -> list[pytest.TestReport]:
         call.outcome = "failed"
         alone = f"pytest {shell_word(rate['test'])} --fieldtape-take {failing[0]}"
         call.longrepr = f"{line}\nTo run one alone: {alone}\n\nTake {failing[0]}:\n{call.longreprtext}"
-    elif not shown.holds and not wish.at_least:
+    elif not shown.holds and not marker.at_least:
         call.outcome, call.longrepr = "passed", None
     call.duration = sum(each.call.duration for each in runs if each.call)
     teardown.user_properties[:] = dict(teardown.user_properties).items()
-    teardown.user_properties.append(("fieldtape_rate", f"{rate['passed']}/{wish.takes}"))
+    teardown.user_properties.append(("fieldtape_rate", f"{rate['passed']}/{marker.takes}"))
     vars(teardown)["fieldtape_rate"] = rate
-    taping.notices.append(("rate", f"{rate['test']} {line}"))
+    tapes.notices.append(("rate", f"{rate['test']} {line}"))
     try:
-        taping.settle("passed" if rate["holds"] else "fell short")
+        tapes.settle("passed" if rate["holds"] else "fell short")
     except FieldtapeError as failure:
         teardown.outcome, teardown.longrepr = "failed", str(failure)
     return [shown.reports[0], call, teardown]

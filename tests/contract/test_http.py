@@ -68,7 +68,7 @@ def test_a_binary_upload_and_download(seen, body):
 def test_responses_of_every_framing(seen, method, path, status, content):
     it = seen(path, method=method)
     assert (it.status, it.content, it.error) == (status, content, None)
-    assert [stored.outcome.get("closed_early") for stored in recorded()] == [None]
+    assert [stored.outcome.closed_early for stored in recorded()] == [False]
 
 
 @each([name for name in EVERY if name not in ("http.client", "botocore")])
@@ -93,7 +93,7 @@ def test_a_stream_is_passed_on_as_it_arrives(seen, server):
 @pytest.mark.filterwarnings("ignore::ResourceWarning")
 def test_a_stream_that_stays_open_is_stored_as_closed_early(seen):
     assert seen("/open", at_chunk=lambda: True).content == web.EVENTS[0]
-    assert recorded()[0].outcome["closed_early"]
+    assert recorded()[0].outcome.closed_early
 
 
 @each(DECODING)
@@ -117,13 +117,13 @@ def test_a_refused_connection(seen):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         assert seen(f"http://127.0.0.1:{closed.getsockname()[1]}/").error
-    assert recorded()[0].outcome["error"] == "refused"
+    assert recorded()[0].outcome.error == "refused"
 
 
 @each(EVERY)
 def test_an_untrusted_certificate(seen, tls_server):
     assert seen("/numbers", tls_server).error
-    assert recorded()[0].outcome["error"] == "tls"
+    assert recorded()[0].outcome.error == "tls"
 
 
 @each(EVERY)
@@ -142,7 +142,7 @@ def test_failures_come_back_as_the_clients_own_exception(seen, path, error):
     it = seen(path, timeout=0.4 if error == "timeout" else 10)
     assert it.error
     assert not issubclass(it.error, cassettes.FieldtapeError)
-    assert recorded()[0].outcome["error"] == error
+    assert recorded()[0].outcome.error == error
 
 
 @each(EVERY)

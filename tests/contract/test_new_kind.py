@@ -1,6 +1,7 @@
 """A kind is a `Kind` and a `Call`. All else, from the seal to the reports, needs no word about it."""
 
 import random
+from dataclasses import dataclass
 
 import pytest
 from click.testing import CliRunner
@@ -8,30 +9,39 @@ from click.testing import CliRunner
 from fieldtape import capture, replay
 from fieldtape.capture.tape import stack
 from fieldtape.capture.tape.call import Call
-from fieldtape.cassettes.format import nodes
 from fieldtape.cassettes.kinds import KINDS, Kind
+from fieldtape.cassettes.model import Outcome, Request
 from fieldtape.cli import main
+
+
+@dataclass(frozen=True)
+class DiceRequest(Request):
+    sides: int
+
+
+@dataclass(frozen=True)
+class DiceOutcome(Outcome):
+    lost: bool = False
 
 
 class Dice(Kind):
     name, streams, input = "dice", ("wish", "eyes"), "wish"
-    request_fields = {"sides": nodes.read_integer}
-    outcome_fields = {"lost": nodes.read_flag}
+    request_type, outcome_type = DiceRequest, DiceOutcome
 
     def check(self, request, outcome):
-        assert request["sides"] > 0
+        assert request.sides > 0
 
     def subject(self, request):
         return "a die"
 
     def key(self, request, ignore):
-        return "a die", str(request["sides"])
+        return "a die", str(request.sides)
 
     def failed(self, interaction):
-        return bool(interaction.outcome.get("lost"))
+        return interaction.outcome.lost
 
     def title(self, request):
-        return f"a throw of 1 to {request['sides']}"
+        return f"a throw of 1 to {request.sides}"
 
     def result(self, interaction):
         return f"{interaction.stream('eyes').decode()} eyes"
@@ -47,12 +57,12 @@ class Throw(Call):
     kind, input = Dice(), b"good luck"
 
     def __init__(self, sides):
-        self.request = {"sides": sides}
+        self.request = DiceRequest(sides)
 
     def record(self, draft, provenance):
         draft.source = provenance.here
-        draft.add("eyes", eyes := b"%d" % random.randint(1, self.request["sides"]))
-        draft.end({})
+        draft.add("eyes", eyes := b"%d" % random.randint(1, self.request.sides))
+        draft.end(DiceOutcome())
         return int(eyes)
 
     def play(self, script):

@@ -1,4 +1,4 @@
-"""The short cut for requests gives what the long way does, and is not taken where urllib3 has a say."""
+"""What is particular to requests: cookies, retries, and all that urllib3 does below its adapter."""
 
 import http.client
 import logging
@@ -9,17 +9,6 @@ import responses
 import urllib3
 
 from fieldtape import capture, replay
-from fieldtape.capture.kinds.http import wire
-
-
-@pytest.fixture
-def long_way(monkeypatch):
-    """What has gone through urllib3, and been written as HTTP."""
-    seen, feed = [], wire.RequestReader.feed
-    monkeypatch.setattr(
-        wire.RequestReader, "feed", lambda reader, data: seen.append(data) or feed(reader, data)
-    )
-    return seen
 
 
 def view(response):
@@ -49,17 +38,15 @@ def view(response):
     ],
     ids=lambda each: each if isinstance(each, str) else ",".join(each),
 )
-def test_an_ordinary_answer_is_the_same_by_the_short_cut(project, server, long_way, method, path, options):
+def test_an_ordinary_answer_is_the_same_on_replay(project, server, method, path, options):
     with capture.record("c") as recorder:
         recorded = view(requests.request(method, server.url + path, **options))
     server.stop()
-    long_way.clear()
     with replay.use("c") as player:
         assert view(requests.request(method, server.url + path, **options)) == recorded
     assert [(each.request, each.body) for each in player.calls] == [
         (each.request, each.body) for each in recorder.calls
     ]
-    assert long_way == []
 
 
 def test_cookies_are_kept(same_three_times, server):
@@ -92,7 +79,7 @@ def url(project, server):
 @pytest.mark.parametrize(
     "options", [{"timeout": 0}, {"timeout": (1, 2, 3)}, {"headers": {"a b": "c\0"}}], ids=str
 )
-def test_a_mistake_that_urllib3_would_refuse_is_not_answered(url, long_way, options):
+def test_a_mistake_that_urllib3_would_refuse_is_not_answered(url, options):
     with replay.use("c", unused="ignore") as tape, pytest.raises(ValueError):
         requests.get(url, **options)
     assert tape.calls == []

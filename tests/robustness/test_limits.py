@@ -221,7 +221,8 @@ assert outputs.changes([layout.of(b'{"a": 1}')], layout.of(b'{"a": 1}\n' + b"a" 
 assert cleaned("a" + "\b\x1b[500@" * (N // 10)).strip() == "a"
 assert codings.decoder("gzip", 9)(gzip.compress(b"") * 2 * N + gzip.compress(b"a")) == b"a"
 paste = tuple(Event(0, name, b"a\n" * 10_000) for name in ("stdin", "stdout"))
-typed = Interaction("process", {"terminal": "80x24"}, paste, {}, 0, Source())
+from fieldtape.cassettes.model import ProcessOutcome, ProcessRequest
+typed = Interaction("process", ProcessRequest(("a",), terminal="80x24"), paste, ProcessOutcome(), 0, Source())
 assert list(KINDS["process"].secrets(typed)) == []
 deep = b'{"jsonrpc": ' + b"[" * 700 + b"]" * 700 + b"}"
 assert jsonrpc.Message.of(deep).key(Ignore(["a+"])) == deep

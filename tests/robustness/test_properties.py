@@ -5,7 +5,6 @@ import copy
 import datetime as dt
 import gzip
 import json
-import os
 import shlex
 import string
 import subprocess
@@ -25,6 +24,7 @@ from fieldtape.cassettes import Event, Interaction, Source
 from fieldtape.cassettes._base.text import to_bytes, to_text
 from fieldtape.cassettes.format import decoding, encoding, yaml_reader, yaml_writer
 from fieldtape.cassettes.kinds import KINDS
+from fieldtape.cassettes.model import Metadata, Step
 from fieldtape.cassettes.redaction.redactor import Redactor
 from fieldtape.cassettes.settings import load_settings
 from fieldtape.cassettes.store import reading, writing
@@ -50,22 +50,24 @@ headers = st.lists(st.tuples(names, st.text("a é:\"'#")), max_size=2).map(
 urls = texts.map(lambda text: f"https://example.test/{quote(text)}")
 
 
-def facts(required, **optional):
+def mapping(required, **optional):
     return st.fixed_dictionaries(required, optional=optional)
 
 
 YES = st.just(True)
-ANSWER = facts({"status": st.integers(100, 999)}, headers=headers, reason=names, closed_early=YES)
+ANSWER = mapping({"status": st.integers(100, 999)}, headers=headers, reason=names, closed_early=YES)
 #: The request and the outcome of each kind.
-FACTS = {
+FIELDS = {
     "process": (
-        facts({"argv": st.lists(words, min_size=1, max_size=3)}, cwd=words, merged=YES, streamed=YES),
-        facts({"exit_code": st.integers(-64, 255)}, input_taken=st.integers(0, 99)),
+        mapping(
+            {"argv": st.lists(words, min_size=1, max_size=3).map(tuple)}, cwd=words, merged=YES, streamed=YES
+        ),
+        mapping({"exit_code": st.integers(-64, 255)}, input_taken=st.integers(0, 99)),
     ),
-    "http": (facts({"method": names, "url": urls}, headers=headers, case=texts), ANSWER),
-    "websocket": (facts({"url": urls}, headers=headers), ANSWER),
-    "function": (facts({"function": names}), facts({}, raised=texts, cancelled=YES)),
-    "inbound": (facts({}, method=names, headers=headers, form=names), facts({})),
+    "http": (mapping({"method": names, "url": urls}, headers=headers, case=texts), ANSWER),
+    "websocket": (mapping({"url": urls}, headers=headers), ANSWER),
+    "function": (mapping({"function": names}), mapping({}, raised=texts, cancelled=YES)),
+    "inbound": (mapping({}, method=names, headers=headers, form=names), mapping({})),
 }
 
 
@@ -73,7 +75,9 @@ def interactions(kind):
     times = st.integers(0, 10**7).map(lambda milliseconds: milliseconds / 1000)
     chunks = st.builds(Event, times, st.sampled_from(KINDS[kind].streams), blobs)
     marks = st.builds(Event, times, st.just("signal"), st.just(b"SIGINT"))
-    request, outcome = FACTS[kind]
+    request, outcome = FIELDS[kind]
+    request = request.map(lambda fields: KINDS[kind].request_type(**fields))
+    outcome = outcome.map(lambda fields: KINDS[kind].outcome_type(**fields))
     source = st.builds(Source, name=names, version=st.none() | texts)
     events = st.lists(chunks | marks, max_size=4).map(tuple)
     return st.builds(
@@ -84,22 +88,28 @@ def interactions(kind):
 calls = st.lists(st.sampled_from(sorted(KINDS)).flatmap(interactions), min_size=1, max_size=2)
 
 
+def record(cls, values):
+    """A record with those of the values that it has a field for."""
+    known = {name: value for name, value in values.items() if name in cls.__dataclass_fields__}
+    return cls(**{name: tuple(value) if type(value) is list else value for name, value in known.items()})
+
+
 def call(kind, request, outcome, **streams):
     events = tuple(Event(0, *each) for each in streams.items() if each[1])
+    request, outcome = record(KINDS[kind].request_type, request), record(KINDS[kind].outcome_type, outcome)
     return Interaction(kind, request, events, outcome, THEN, Source("a"))
 
 
-def save(project, *every, step=None, **head):
+def save(project, *every, step=None, **metadata):
     (path := project.cassette("c")).unlink(missing_ok=True)
     found = load_settings().with_options(secrets=["PLANTED"])
-    redactor = Redactor(found)
-    redactor.learn_environment(os.environ)
-    writing.save(path, every, step or {}, redactor, found, head={"max_age": "99999d", **head})
+    metadata = Metadata(**{"max_age": "99999d", **metadata})
+    writing.save(path, every, record(Step, step or {}), Redactor(found), found, metadata=metadata)
     return path
 
 
 def written(every):
-    return dumped(encoding.encode(every, {}, {}, THEN, 1))
+    return dumped(encoding.encode(every, Step(), Metadata(), THEN, 1))
 
 
 def dumped(document):
@@ -146,7 +156,9 @@ def edits(parent, key, text):
 @settings(max_examples=30)
 @given(every=calls, text=texts, chance=st.randoms(use_true_random=True))
 def test_any_change_of_content_breaks_the_seal(project, every, text, chance):
-    sealed = encoding.encode(every * chance.choice([1, 1, 1, 16]), {}, {}, THEN, 1)  # long lists go in parts
+    sealed = encoding.encode(
+        every * chance.choice([1, 1, 1, 16]), Step(), Metadata(), THEN, 1
+    )  # long lists go in parts
     for _ in range(5):
         document = copy.deepcopy(sealed)
         chance.choice(list(edits(*chance.choice(list(places(document))), text)))()
@@ -160,7 +172,7 @@ def test_any_change_of_content_breaks_the_seal(project, every, text, chance):
 @settings(max_examples=20)
 @given(
     every=calls,
-    layout=facts(
+    layout=mapping(
         {"indent": st.integers(2, 8), "width": st.integers(20, 200), "sort_keys": st.booleans()},
         default_flow_style=st.sampled_from([None, True]),
         default_style=st.sampled_from("\"'|"),
@@ -235,7 +247,7 @@ def test_a_request_that_is_equal_by_value_matches(project, post, query, body, in
 @st.composite
 def changed(draw, **parts):
     """Some parts, and the same with one of them different."""
-    old, name = draw(facts(parts)), draw(st.sampled_from(sorted(parts)))
+    old, name = draw(mapping(parts)), draw(st.sampled_from(sorted(parts)))
     new = {**old, name: draw(parts[name])}
     assume(json.dumps(old, sort_keys=True, default=repr) != json.dumps(new, sort_keys=True, default=repr))
     return old, new
@@ -322,7 +334,7 @@ def test_a_secret_in_any_stream_spelling_and_chunks_is_not_stored(
     assert traces(data)
     chunks = tuple(Event(0, channel, data[at : at + size]) for at in range(0, len(data), size))
     request = {"argv": ["a"], "method": "GET", "url": "https://example.test/", "function": "a"}
-    stored = Interaction(kind, request, chunks, {"exit_code": 0, "status": 200}, THEN, Source())
+    stored = replace(call(kind, request, {"exit_code": 0, "status": 200}), events=chunks, source=Source())
     assert traces(all_that_is_in(save(project, stored))) == []
 
 

@@ -14,29 +14,29 @@ from typing import Any, NamedTuple
 
 from ....cassettes.errors import FieldtapeError
 from ....cassettes.kinds import HTTP, PROCESS, Kind
-from ....cassettes.model import Facts
+from ....cassettes.model import HttpRequest, ProcessRequest, Request
 from ...tape import stack
 from ...tape.patches import Patches
 
 #: A kind of call, and its request.
-_Asked = tuple[Kind, Facts]
+_Asked = tuple[Kind, Request]
 
 
 def _url(*given: Any) -> _Asked:
     urls = (str(each if isinstance(each, str) else getattr(each, "url", "")) for each in given)
-    return HTTP, {"url": next((url for url in urls if "://" in url), "http://unknown")}
+    return HTTP, HttpRequest("GET", next((url for url in urls if "://" in url), "http://unknown"))
 
 
 def _argv(_loop: object, _protocol: object, *argv: Any) -> _Asked:
-    return PROCESS, {"argv": [os.fsdecode(word) for word in argv[:1]] or [""]}
+    return PROCESS, ProcessRequest((os.fsdecode(argv[0]) if argv else "",))
 
 
 def _shell(_loop: object, _protocol: object, line: Any, *_: object) -> _Asked:
-    return PROCESS, {"argv": ["/bin/sh", "-c", os.fsdecode(line)]}
+    return PROCESS, ProcessRequest(("/bin/sh", "-c", os.fsdecode(line)))
 
 
 def _command(_spawn: object, line: Any = "", *_: object) -> _Asked:
-    return PROCESS, {"argv": os.fsdecode(line or "").split()[:1] or [""]}
+    return PROCESS, ProcessRequest(tuple(os.fsdecode(line or "").split()[:1]) or ("",))
 
 
 class Client(NamedTuple):
@@ -58,7 +58,6 @@ _HTTPX = {
 CLIENTS = {
     # http.client is under urllib, urllib3, requests, botocore and httplib2.
     "http.client": Client("http_client_hook:install", "", {"HTTPConnection.putrequest": _url}),
-    "requests.adapters": Client("requests_hook:install", "2.30", {}),
     "httpx": Client("httpx_hook:install", "0.25", _HTTPX),
     "httpx2": Client("httpx_hook:install", "2.0", _HTTPX),
     "aiohttp": Client("aiohttp_hook:install", "3.9", {"BaseConnector.connect": _url}),

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ...tape import stack
-from ...tape.active import Tape
+from ...tape import bypass
+from ...tape.active import ActiveTape
 from ...tape.patches import Patches
 from ..http.async_bridge import Line
 from ..http.call import tape_for
@@ -33,7 +33,7 @@ def install(patches: Patches, aiohttp: Any) -> None:
                 except Failure as failure:
                     raise _connection_error(aiohttp, request, failure) from None
             if not (tape := tape_for(str(request.url))):
-                with stack.live():
+                with bypass.live():
                     return await connect(connector, request, traces, timeout)
             if request.proxy and hasattr(connector, "_update_proxy_auth_header_and_build_proxy_req"):
                 connector._update_proxy_auth_header_and_build_proxy_req(request)
@@ -73,7 +73,7 @@ def _on_read_timeout(time_out: _Function) -> _Function:
 class _Line(Line, asyncio.Transport):
     def __init__(
         self,
-        tape: Tape,
+        tape: ActiveTape,
         aiohttp: Any,
         connector: Any,
         request: Any,

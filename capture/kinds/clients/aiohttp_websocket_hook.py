@@ -5,7 +5,7 @@ import socket
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
 
-from ...tape import stack
+from ...tape import bypass
 from ..websocket.call import opening
 from ..websocket.recording import Listener
 
@@ -19,7 +19,7 @@ async def connect(aiohttp: Any, connector: Any, request: Any, real: Callable[[],
         connector._acquired.add(protocol)  # so that closing the session closes it
         return aiohttp.connector.Connection(connector, request.connection_key, protocol, connector._loop)
     try:
-        with stack.live():
+        with bypass.live():
             connection = await real()
     except BaseException as error:
         if way:

@@ -15,16 +15,17 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from ...tape import stack
-from ...tape.active import Tape
-from ...tape.call import Draft, Script
+from ...tape import bypass
+from ...tape.active import ActiveTape
+from ...tape.draft import HttpDraft
 from ...tape.patches import Patches, real_class
 from ...tape.provenance import Provenance
+from ...tape.script import HttpScript
 from ..http import wire
 from ..http.call import HttpCall, tape_for
 from ..http.failures import Failure
-from ..http.response_player import Reply
-from ..http.response_recorder import Notes
+from ..http.response_player import ResponsePlayer
+from ..http.response_recorder import ResponseRecorder
 
 _Function = Callable[..., Any]
 
@@ -58,7 +59,7 @@ def _origin(connection: Any) -> str:
 def _connect(connect: _Function) -> _Function:
     def hooked(connection: Any) -> None:
         if tape_for(_origin(connection)) is None:
-            with stack.live():
+            with bypass.live():
                 return connect(connection)
         connection.sock = _Socket(connection)
         if hasattr(connection, "is_verified"):  # urllib3 warns by this before the real handshake is made
@@ -74,7 +75,6 @@ def _putrequest(putrequest: _Function) -> _Function:
         if tape_for(_origin(connection)):
             connection.sock = _Socket(connection)
 
-    vars(hooked)["wraps"] = putrequest  # the short cut for requests asks whose that is
     return hooked
 
 
@@ -111,7 +111,7 @@ class _Socket:
         if self.real is None:
             self.connection.sock = None
             try:
-                with stack.live():
+                with bypass.live():
                     self.connection.connect()
             finally:
                 self.real, self.connection.sock = self.connection.sock, self
@@ -188,16 +188,16 @@ class _Response(io.RawIOBase):
 
 
 class _Call(HttpCall[_Response]):
-    def __init__(self, tape: Tape, request: wire.Request, stand_in: _Socket) -> None:
+    def __init__(self, tape: ActiveTape, request: wire.Request, stand_in: _Socket) -> None:
         super().__init__(tape, *request)
         self._socket = stand_in
         family = [each.__module__.partition(".")[0] for each in type(stand_in.connection).__mro__]
         self._is_urllib3 = "urllib3" in family
         self._raw = "botocore" in family or not (self._is_urllib3 or "httplib2" in family)
 
-    def record(self, draft: Draft, provenance: Provenance) -> _Response:
+    def record(self, draft: HttpDraft, provenance: Provenance) -> _Response:
         draft.source = provenance.here
-        notes = Notes(draft, raw=self._raw)
+        notes = ResponseRecorder(draft, raw=self._raw)
         try:
             self._socket.send_for_real()
         except Exception as error:
@@ -205,7 +205,7 @@ class _Call(HttpCall[_Response]):
             raise
         real = self._socket.real
         draft.unreal = not isinstance(getattr(real, "socket", real), socket.SocketType)
-        file, tee = real.makefile("rb", 0), wire.Tee(self.request["method"], notes)
+        file, tee = real.makefile("rb", 0), wire.Tee(self.request.method, notes)
 
         def pieces() -> Iterator[bytes]:
             while True:
@@ -227,14 +227,14 @@ class _Call(HttpCall[_Response]):
 
         return _Response(pieces(), close)
 
-    def play(self, script: Script) -> _Response:
-        reply = Reply(script, raw=self._raw)
+    def play(self, script: HttpScript) -> _Response:
+        reply = ResponsePlayer(script, raw=self._raw)
         pieces = self._follow(reply)
         if reply.never_connected:
             next(pieces)
         return _Response(pieces)
 
-    def _follow(self, reply: Reply) -> Iterator[bytes]:
+    def _follow(self, reply: ResponsePlayer) -> Iterator[bytes]:
         try:
             for step in wire.play(reply, self._socket.timeout):
                 if isinstance(step, bytes):

@@ -11,16 +11,17 @@ from typing import Any
 from ....cassettes._base.text import to_bytes
 from ....cassettes.errors import FieldtapeError
 from ....cassettes.protocols.http.headers import Headers
-from ...tape import stack
-from ...tape.active import Tape
-from ...tape.call import Draft, Script
+from ...tape import bypass
+from ...tape.active import ActiveTape
+from ...tape.draft import HttpDraft
 from ...tape.patches import Patches
 from ...tape.provenance import Provenance
+from ...tape.script import HttpScript
 from ..http import failures
 from ..http.call import HttpCall, tape_for
 from ..http.failures import Failure
-from ..http.response_player import Reply
-from ..http.response_recorder import Notes
+from ..http.response_player import ResponsePlayer
+from ..http.response_recorder import ResponseRecorder
 
 _Function = Callable[..., Any]
 
@@ -49,7 +50,7 @@ def install(patches: Patches, httpx: Any) -> None:
                 return tape.answer(
                     _Sync(tape, httpx, request, url, request.read(), lambda: send(transport, request))
                 )
-            with stack.live():
+            with bypass.live():
                 return send(transport, request)
 
         return handle_request
@@ -65,7 +66,7 @@ def install(patches: Patches, httpx: Any) -> None:
                 return await tape.answer(
                     _Async(tape, httpx, request, url, body, lambda: send(transport, request))
                 )
-            with stack.live():
+            with bypass.live():
                 return await send(transport, request)
 
         return handle_async_request
@@ -113,7 +114,7 @@ class _Call(HttpCall[Any]):
     """What the sync and the async call share."""
 
     def __init__(
-        self, tape: Tape, httpx: Any, request: Any, url: str, body: bytes, send: Callable[[], Any]
+        self, tape: ActiveTape, httpx: Any, request: Any, url: str, body: bytes, send: Callable[[], Any]
     ) -> None:
         super().__init__(tape, request.method, url, request.headers.raw, body)
         self._httpx = httpx
@@ -133,14 +134,16 @@ class _Call(HttpCall[Any]):
         stream = _stream_class(self._httpx)(chunks, on_close)
         return self._httpx.Response(status, headers=raw, stream=stream, extensions=extensions)
 
-    def _played(self, reply: Reply, chunks: Any) -> Any:
+    def _played(self, reply: ResponsePlayer, chunks: Any) -> Any:
         outcome = reply.outcome
-        extensions = {"http_version": to_bytes(outcome.get("version", "HTTP/1.1"))}
-        if outcome.get("version") != "HTTP/2":
-            extensions["reason_phrase"] = to_bytes(outcome.get("reason", ""))
-        return self._response(outcome["status"], reply.headers, extensions, chunks)
+        extensions = {"http_version": to_bytes(outcome.version or "HTTP/1.1")}
+        if outcome.version != "HTTP/2":
+            extensions["reason_phrase"] = to_bytes(outcome.reason or "")
+        return self._response(outcome.status or 0, reply.headers, extensions, chunks)
 
-    def _recorded(self, draft: Draft, notes: Notes, real: Any, chunks: Any, on_close: Any) -> Any:
+    def _recorded(
+        self, draft: HttpDraft, notes: ResponseRecorder, real: Any, chunks: Any, on_close: Any
+    ) -> Any:
         extensions = real.extensions
         connection = extensions.get("network_stream")
         draft.unreal = connection is None or connection.get_extra_info("socket") is None
@@ -152,13 +155,15 @@ class _Call(HttpCall[Any]):
         return real
 
     @contextmanager
-    def _sending(self, draft: Draft, notes: Notes, trace: Callable[[Any], Any]) -> Generator[None]:
+    def _sending(
+        self, draft: HttpDraft, notes: ResponseRecorder, trace: Callable[[Any], Any]
+    ) -> Generator[None]:
         """Only the real connection pool reports its progress, so a call that reports none met a mock."""
         draft.unreal = True
         extensions = self._given.extensions
         self._given.extensions = {**extensions, "trace": trace(extensions.get("trace"))}
         try:
-            with stack.live(), self._noting(notes):
+            with bypass.live(), self._noting(notes):
                 yield
         except self._httpx.TransportError as error:
             draft.unreal = (
@@ -169,7 +174,7 @@ class _Call(HttpCall[Any]):
             self._given.extensions = extensions
 
     @contextmanager
-    def _noting(self, notes: Notes) -> Generator[None]:
+    def _noting(self, notes: ResponseRecorder) -> Generator[None]:
         try:
             yield
         except Failure as failure:
@@ -193,9 +198,9 @@ class _Call(HttpCall[Any]):
 
 
 class _Sync(_Call):
-    def record(self, draft: Draft, provenance: Provenance) -> Any:
+    def record(self, draft: HttpDraft, provenance: Provenance) -> Any:
         draft.source = provenance.here
-        notes = Notes(draft)
+        notes = ResponseRecorder(draft)
 
         def tracing(callers: Any) -> Callable[[str, Any], None]:
             def trace(event: str, details: Any) -> None:
@@ -220,13 +225,13 @@ class _Sync(_Call):
 
         return self._recorded(draft, notes, real, chunks(), close)
 
-    def play(self, script: Script) -> Any:
-        reply = Reply(script)
+    def play(self, script: HttpScript) -> Any:
+        reply = ResponsePlayer(script)
         chunks = self._follow(reply)
         next(chunks)
         return self._played(reply, chunks)
 
-    def _follow(self, reply: Reply) -> Iterator[bytes | None]:
+    def _follow(self, reply: ResponsePlayer) -> Iterator[bytes | None]:
         try:
             for step in reply.steps(self._timeout):
                 if isinstance(step, float):
@@ -238,9 +243,9 @@ class _Sync(_Call):
 
 
 class _Async(_Call):
-    async def record(self, draft: Draft, provenance: Provenance) -> Any:
+    async def record(self, draft: HttpDraft, provenance: Provenance) -> Any:
         draft.source = provenance.here
-        notes = Notes(draft)
+        notes = ResponseRecorder(draft)
 
         def tracing(callers: Any) -> Callable[[str, Any], Awaitable[None]]:
             async def trace(event: str, details: Any) -> None:
@@ -271,8 +276,8 @@ class _Async(_Call):
 
         return self._recorded(draft, notes, real, _Chunks(read), close)
 
-    async def play(self, script: Script) -> Any:
-        reply = Reply(script)
+    async def play(self, script: HttpScript) -> Any:
+        reply = ResponsePlayer(script)
         steps = reply.steps(self._timeout, cancellable=True)
 
         async def read() -> bytes | None:

@@ -12,13 +12,16 @@ from functools import partial
 from typing import Any
 
 from ....cassettes.kinds.process import PROCESS
+from ....cassettes.model import ProcessOutcome, ProcessRequest
 from ....cassettes.settings import Settings
-from ...tape import stack
-from ...tape.call import Call, Draft, Script
+from ...tape import bypass, stack
+from ...tape.call import Call
+from ...tape.draft import ProcessDraft
 from ...tape.patches import Patches
 from ...tape.provenance import Popen, Provenance
+from ...tape.script import ProcessScript
 from ..process import pipes, stand_in
-from ..process.spawn import folder_facts
+from ..process.spawn import working_folder
 from ..terminal import ttys
 from ..terminal.pumps import TerminalRelay, TerminalStandIn
 
@@ -98,7 +101,7 @@ def _timeout(original: _Function) -> _Function:
     return hooked
 
 
-class _Spawn(Call[Any]):
+class _Spawn(Call[Any, ProcessRequest, ProcessOutcome]):
     kind = PROCESS
 
     def __init__(
@@ -112,43 +115,44 @@ class _Spawn(Call[Any]):
             }
         self._program, *arguments = map(os.fsdecode, args)
         name = os.path.basename(self._program)
-        self._cwd, folder = folder_facts(options.get("cwd"), settings)
+        self._cwd, folder = working_folder(options.get("cwd"), settings)
         rows, columns = options.get("dimensions") or (24, 80)
         self.input = None
-        self.request = {
-            "argv": [name if self._found(name) == self._program else self._program, *arguments],
-            "terminal": f"{columns}x{rows}",
-            "sized": "dimensions" in options,
-            "echo_off": not self._echo,
-            "merged": True,
-            "streamed": True,
-            **folder,
-        }
+        self._size = f"{columns}x{rows}"
+        self.request = ProcessRequest(
+            (name if self._found(name) == self._program else self._program, *arguments),
+            cwd=folder,
+            terminal=self._size,
+            sized="dimensions" in options,
+            echo_off=not self._echo,
+            merged=True,
+            streamed=True,
+        )
 
     def run(self, **options: Any) -> Any:
         if not self._found(self._program):
             raise self._not_found()
-        with stack.live():
+        with bypass.live():
             return self._start(**options)
 
-    def record(self, draft: Draft, provenance: Provenance) -> Any:
+    def record(self, draft: ProcessDraft, provenance: Provenance) -> Any:
         draft.source = provenance.program(self._program, self._cwd, self.environment)
         if not self._found(self._program):
-            draft.outcome = {"error": "ENOENT"}
+            draft.outcome = ProcessOutcome(error="ENOENT")
         draft.restart_clock()
         child = self.run()
         inner = os.dup(child.fd)
-        master, outer = ttys.open_pair(self.request["terminal"], raw=True)
+        master, outer = ttys.open_pair(self._size, raw=True)
         os.dup2(master, child.fd, inheritable=False)
         os.close(master)
         return _taped(child, TerminalRelay(child.pid, draft, inner, outer))
 
-    def play(self, script: Script) -> Any:
-        if script.outcome and "error" in script.outcome:
+    def play(self, script: ProcessScript) -> Any:
+        if script.outcome and script.outcome.error:
             raise self._not_found()
         orders, control = os.pipe()
         argv = stand_in.program(stand_in.signals_to_ignore(script))
-        with stack.live():
+        with bypass.live():
             holder = Popen(
                 argv,
                 stdin=orders,
@@ -163,9 +167,9 @@ class _Spawn(Call[Any]):
         with holder.stdout as ready:
             ready.readline()
         holder.returncode = 0  # its exit is for pexpect to collect
-        master, outer = ttys.open_pair(self.request["terminal"], raw=True)
+        master, outer = ttys.open_pair(self._size, raw=True)
         child = sys.modules["ptyprocess"].PtyProcess(holder.pid, master)
-        child.argv, child.env, child.launch_dir = self.request["argv"], self.environment, self._cwd
+        child.argv, child.env, child.launch_dir = list(self.request.argv), self.environment, self._cwd
         return _taped(child, TerminalStandIn(holder.pid, script, pipes.hold(control), outer, echo=self._echo))
 
     def _found(self, program: str) -> str | None:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from ...tape.active import Tape
+from ...tape.active import ActiveTape
 from ...tape.patches import Patches
 from ..http.async_bridge import Line
 from ..http.call import tape_for
@@ -33,7 +33,7 @@ def install(patches: Patches, client: Any) -> None:
 
 
 class _Connector:
-    def __init__(self, tape: Tape, client: Any, fetch: Any) -> None:
+    def __init__(self, tape: ActiveTape, client: Any, fetch: Any) -> None:
         self._parts = tape, client, fetch
         self._real = fetch.tcp_client
 
@@ -42,7 +42,7 @@ class _Connector:
 
 
 class _Line(Line):
-    def __init__(self, tape: Tape, client: Any, fetch: Any, connect: _Function) -> None:
+    def __init__(self, tape: ActiveTape, client: Any, fetch: Any, connect: _Function) -> None:
         super().__init__(tape, f"{fetch.parsed.scheme}://{fetch.parsed.netloc}")
         self.raw = not fetch.request.decompress_response
         self._streams: Any = sys.modules["tornado.iostream"]

@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from typing import Any
 
-from ...tape import stack
+from ...tape import bypass
 from ...tape.patches import Patches
 from ..http.failures import Failure
 from ..websocket.call import opening
@@ -99,7 +99,7 @@ def _opening(uri: str) -> Listener | socket.socket | None:
 @contextmanager
 def _real(listener: Listener | None) -> Generator[None]:
     try:
-        with stack.live():
+        with bypass.live():
             yield
     except BaseException as error:
         if listener:

@@ -11,11 +11,14 @@ from typing import Any
 
 from ....cassettes.errors import FieldtapeError
 from ....cassettes.kinds.function import FUNCTION
+from ....cassettes.model import FunctionOutcome, FunctionRequest
 from ....cassettes.settings.ignore import Ignore
-from ...tape import stack
-from ...tape.active import Tape
-from ...tape.call import Call, Draft, Script
+from ...tape import bypass
+from ...tape.active import ActiveTape
+from ...tape.call import Call
+from ...tape.draft import FunctionDraft
 from ...tape.provenance import Provenance
+from ...tape.script import FunctionScript
 from . import values
 
 _CAN_BE_STORED = "JSON-like values, bytes, dates, enums, dataclasses and pydantic models can be stored"
@@ -31,13 +34,13 @@ def _dump(value: Any, place: str) -> bytes:
         raise values.Unstorable(f"{place} contains itself") from None
 
 
-class FunctionCall(Call[Any]):
+class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
     """While it is recorded, what the function calls in its turn is part of it, and is not recorded apart."""
 
     kind = FUNCTION
 
-    def __init__(self, tape: Tape, name: str, real: Callable[..., Any], args: Any, kwargs: Any) -> None:
-        self.request = {"function": name}
+    def __init__(self, tape: ActiveTape, name: str, real: Callable[..., Any], args: Any, kwargs: Any) -> None:
+        self.request = FunctionRequest(name)
         self._tape = tape
         self._run: Callable[[], Any] = lambda: real(*args, **kwargs)
         skipped = Ignore(tape.settings.ignore).names
@@ -52,19 +55,19 @@ class FunctionCall(Call[Any]):
                 ) from None
         self.input = _dump(arguments, "")
 
-    def record(self, draft: Draft, provenance: Provenance) -> Any:
+    def record(self, draft: FunctionDraft, provenance: Provenance) -> Any:
         """Call it."""
         with self._noting(draft, provenance) as returned:
             return returned(self._run())
 
-    def play(self, script: Script) -> Any:
+    def play(self, script: FunctionScript) -> Any:
         """Give what it returned, or raise what it raised."""
         time.sleep(self._time_taken(script))
         return self._replayed(script)
 
     @contextmanager
-    def _noting(self, draft: Draft, provenance: Provenance) -> Generator[Callable[[Any], Any]]:
-        draft.source = replace(provenance.here, name=self.request["function"])
+    def _noting(self, draft: FunctionDraft, provenance: Provenance) -> Generator[Callable[[Any], Any]]:
+        draft.source = replace(provenance.here, name=self.request.function)
         results: list[Any] = []
 
         def returned(value: Any) -> Any:
@@ -73,25 +76,25 @@ class FunctionCall(Call[Any]):
 
         draft.restart_clock()
         try:
-            with stack.live():
+            with bypass.live():
                 yield returned
         except Exception as error:
-            self._store(draft, error, "the exception", {"raised": values.name_of(type(error))})
+            self._store(draft, error, "the exception", FunctionOutcome(raised=values.name_of(type(error))))
             raise
         except asyncio.CancelledError:
             draft.add("cancelled", b"1")
-            draft.end({"cancelled": True})
+            draft.end(FunctionOutcome(cancelled=True))
             raise
-        self._store(draft, results[0], "the result", {})
+        self._store(draft, results[0], "the result", FunctionOutcome())
 
-    def _store(self, draft: Draft, value: Any, place: str, outcome: dict[str, str]) -> None:
+    def _store(self, draft: FunctionDraft, value: Any, place: str, outcome: FunctionOutcome) -> None:
         try:
             data = _dump(value, place)
             values.read(json.loads(data))
             draft.add("result", data)
         except values.Unstorable as error:
             draft.error = FieldtapeError(
-                f"A call of {self.request['function']} cannot be stored: {error}. Nothing was stored.\n"
+                f"A call of {self.request.function} cannot be stored: {error}. Nothing was stored.\n"
                 f"{_CAN_BE_STORED}. Name a function that returns those."
             )
         draft.end(outcome)
@@ -99,19 +102,19 @@ class FunctionCall(Call[Any]):
             raise draft.error
 
     @staticmethod
-    def _time_taken(script: Script) -> float:
+    def _time_taken(script: FunctionScript) -> float:
         return script.pace * max((event.at for event in script.whole().events), default=0)
 
-    def _replayed(self, script: Script) -> Any:
+    def _replayed(self, script: FunctionScript) -> Any:
         __tracebackhide__ = True
         recording = script.whole()
-        if recording.outcome.get("cancelled"):
+        if recording.outcome.cancelled:
             raise script.overrun("The recorded call was cancelled before it returned, and this one was not.")
         try:
             value = values.read(json.loads(recording.stream("result") or "null"))
         except (ValueError, RecursionError) as error:
             raise script.overrun(f"Its result cannot be given back: {error}.") from None
-        if recording.outcome.get("raised") and isinstance(value, Exception):
+        if recording.outcome.raised and isinstance(value, Exception):
             raise value
         return value
 
@@ -119,15 +122,15 @@ class FunctionCall(Call[Any]):
 class AsyncFunctionCall(FunctionCall):
     """The same for a coroutine."""
 
-    async def record(self, draft: Draft, provenance: Provenance) -> Any:
+    async def record(self, draft: FunctionDraft, provenance: Provenance) -> Any:
         """Await it."""
         with self._noting(draft, provenance) as returned:
             return returned(await self._run())
 
-    async def play(self, script: Script) -> Any:
+    async def play(self, script: FunctionScript) -> Any:
         """One that was cancelled waits to be cancelled again."""
         recording, wait = script.whole(), self._time_taken(script)
-        if recording.outcome.get("cancelled"):
+        if recording.outcome.cancelled:
             wait = 2 * max((event.at for event in recording.events), default=0) + script.patience
         if wait:
             await asyncio.sleep(wait)

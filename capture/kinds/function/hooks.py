@@ -14,7 +14,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ....cassettes.errors import FieldtapeError
-from ...tape import stack
+from ....cassettes.model import FunctionRequest
+from ...tape import bypass, stack
 from .calls import AsyncFunctionCall, FunctionCall
 
 _Function = Callable[..., Any]
@@ -41,7 +42,7 @@ def hook(name: str) -> Callable[[], None]:
 
 def _install(name: str) -> Callable[[], None]:
     try:
-        with stack.live():
+        with bypass.live():
             found = pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError) as error:
         raise FieldtapeError(
@@ -68,7 +69,7 @@ def _dispatcher(name: str, real: _Function) -> _Function:
         if (
             tape is None
             or name not in tape.settings.functions
-            or tape.lets_through(FunctionCall.kind, {"function": name})
+            or tape.lets_through(FunctionCall.kind, FunctionRequest(name))
         ):
             return real(*args, **kwargs)
         return tape.answer((AsyncFunctionCall if is_async else FunctionCall)(tape, name, real, args, kwargs))

@@ -6,15 +6,16 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from ....cassettes.errors import FieldtapeError
-from ...tape import call_sites, stack
-from ...tape.active import Tape
-from ...tape.call import Draft, Script
+from ...tape import bypass, call_sites
+from ...tape.active import ActiveTape
+from ...tape.draft import HttpDraft
 from ...tape.provenance import Provenance
+from ...tape.script import HttpScript
 from . import wire
 from .call import HttpCall
 from .failures import Failure
-from .response_player import Reply
-from .response_recorder import Notes
+from .response_player import ResponsePlayer
+from .response_recorder import ResponseRecorder
 
 
 class Line(ABC):
@@ -23,9 +24,9 @@ class Line(ABC):
     #: The client does not decompress.
     raw = False
 
-    def __init__(self, tape: Tape, origin: str) -> None:
+    def __init__(self, tape: ActiveTape, origin: str) -> None:
         self.reader = wire.RequestReader(origin)
-        self.notes: Notes | None = None
+        self.notes: ResponseRecorder | None = None
         self._tape = tape
         self._site = call_sites.caller(tape.settings)
         self._task: asyncio.Task[None] | None = None
@@ -87,17 +88,17 @@ class Line(ABC):
 
 
 class _Call(HttpCall[Coroutine[Any, Any, None]]):
-    def __init__(self, tape: Tape, request: wire.Request, line: Line) -> None:
+    def __init__(self, tape: ActiveTape, request: wire.Request, line: Line) -> None:
         super().__init__(tape, *request)
         self._line = line
 
-    def record(self, draft: Draft, provenance: Provenance) -> Coroutine[Any, Any, None]:
+    def record(self, draft: HttpDraft, provenance: Provenance) -> Coroutine[Any, Any, None]:
         draft.source = provenance.here
-        self._line.notes = Notes(draft, raw=self._line.raw)
+        self._line.notes = ResponseRecorder(draft, raw=self._line.raw)
         return self._relay(self._line.notes)
 
-    async def _relay(self, notes: Notes) -> None:
-        line, tee, connecting = self._line, wire.Tee(self.request["method"], notes), True
+    async def _relay(self, notes: ResponseRecorder) -> None:
+        line, tee, connecting = self._line, wire.Tee(self.request.method, notes), True
 
         def arrived(data: bytes) -> bool:
             if piece := tee.feed(data):
@@ -105,7 +106,7 @@ class _Call(HttpCall[Coroutine[Any, Any, None]]):
             return tee.done
 
         try:
-            with stack.live():
+            with bypass.live():
                 await line.connect()
             connecting = False
             await line.converse(bytes(line.reader.written), arrived)
@@ -118,12 +119,12 @@ class _Call(HttpCall[Coroutine[Any, Any, None]]):
         finally:
             line.disconnect()
 
-    async def play(self, script: Script) -> None:
-        line, reply = self._line, Reply(script, raw=self._line.raw)
+    async def play(self, script: HttpScript) -> None:
+        line, reply = self._line, ResponsePlayer(script, raw=self._line.raw)
         line.playing()
         # A body that is no stream is given unasked, as a real one would be.
         is_stream = len(reply.sizes) > 1 and "content-length" not in reply.headers
-        trickles = is_stream or "error" in reply.outcome or reply.outcome.get("closed_early")
+        trickles = is_stream or reply.outcome.error or reply.outcome.closed_early
         try:
             for step in wire.play(reply, cancellable=True):
                 if not isinstance(step, bytes):

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from ....cassettes.kinds import HTTP
+from ....cassettes.model import HttpOutcome, HttpRequest
 from ....cassettes.protocols.http import codings
 from ....cassettes.protocols.http.headers import block_of
 from ....cassettes.protocols.http.matching import tidy_url
 from ...tape import stack
-from ...tape.active import Tape
+from ...tape.active import ActiveTape
 from ...tape.call import Call
 
 T = TypeVar("T")
@@ -17,22 +18,24 @@ T = TypeVar("T")
 _CONTENT_ENCODING = re.compile(r"\ncontent-encoding: (.*)")
 
 
-def tape_for(url: str) -> Tape | None:
+def tape_for(url: str) -> ActiveTape | None:
     """The tape that serves a URL, or None if the request is to go out untouched."""
     tape = stack.current()
-    return None if tape is None or tape.lets_through(HTTP, {"url": url}) else tape
+    if tape and tape.settings.passthrough and tape.lets_through(HTTP, HttpRequest("GET", url)):
+        return None
+    return tape
 
 
-class HttpCall(Call[T]):
+class HttpCall(Call[T, HttpRequest, HttpOutcome]):
     """A request that has been read to its end."""
 
     kind = HTTP
 
     def __init__(
-        self, tape: Tape, method: str, url: str, headers: Iterable[tuple[bytes, bytes]], body: bytes
+        self, tape: ActiveTape, method: str, url: str, headers: Iterable[tuple[bytes, bytes]], body: bytes
     ) -> None:
         block = block_of(headers)
-        self.request = {"method": method, "url": tidy_url(url), "headers": block}
+        self.request = HttpRequest(method, tidy_url(url), block)
         self.input = body
         if body and (coding := _CONTENT_ENCODING.search(f"\n{block.lower()}")):
             plain = codings.unpacked(body, coding[1], tape.settings.max_stream)

@@ -9,6 +9,7 @@ from http import HTTPStatus
 from ....cassettes._base import clock
 from ....cassettes._base.quantities import size
 from ....cassettes._base.text import to_bytes, to_text
+from ....cassettes.model import HttpOutcome
 from ....cassettes.protocols.http.headers import Headers
 from ..process import pipes
 from . import wire
@@ -28,7 +29,7 @@ def body_to_pass_on(request: wire.Request) -> bytes | None:
     return request.body if any(name.lower().decode() in _FRAMING for name, _ in request.headers) else None
 
 
-class Peer:
+class ClientConnection:
     """Reads whole requests, and refuses those that are malformed or past a limit."""
 
     def __init__(
@@ -105,7 +106,7 @@ class Peer:
             body
         )
         all_headers = Headers([*own, ("Content-Length", str(len(body))), *headers])
-        head = wire.head({"status": status, "reason": HTTPStatus(status).phrase}, all_headers)
+        head = wire.head(HttpOutcome(status, HTTPStatus(status).phrase), all_headers)
         self.socket.sendall(head + body * (method != "HEAD"))
 
     def leaves_within(self, seconds: float) -> bool:

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from ....cassettes.errors import FieldtapeError
 from ....cassettes.kinds import HTTP
-from ....cassettes.model import Interaction
+from ....cassettes.model import HttpInteraction, HttpOutcome, HttpRequest
 from ....cassettes.protocols.http.matching import origin_of, split_url
-from ...tape import stack
-from ...tape.call import Asked, Draft
+from ...tape import bypass
+from ...tape.draft import Draft
+from ...tape.logged_call import LoggedCall
 from . import sending, wire
 from .failures import Failure
-from .response_recorder import Notes
+from .response_recorder import ResponseRecorder
 
 
 def app_url(base: str, path: str) -> str:
@@ -26,11 +27,11 @@ def app_url(base: str, path: str) -> str:
 
 def fetch(
     request: sending.Request, timeout: float, limit: int, heard: Callable[[bytes], object] = len
-) -> Interaction:
+) -> HttpInteraction:
     """Send a request straight to its server. `heard` gets the answer's own bytes as they come."""
-    draft = Draft(Asked(HTTP.name, {"method": request.method, "url": request.url}, None), HTTP, limit)
+    draft = Draft(LoggedCall(HTTP.name, HttpRequest(request.method, request.url), None), HTTP, limit)
     draft.verbatim = True
-    notes = Notes(draft)
+    notes = ResponseRecorder(draft)
     tee = wire.Tee(request.method, notes)
 
     def arrived(data: bytes) -> bool:
@@ -39,10 +40,10 @@ def fetch(
         return tee.done
 
     try:
-        with stack.live():
+        with bypass.live():
             sending.from_here(replace(request, direct=True), timeout, arrived)
     except Failure as failure:
         notes.fail(failure.name, str(failure))
     if not draft.outcome:
-        draft.outcome = {"error": "dropped"}
+        draft.outcome = HttpOutcome(error="dropped")
     return draft.close()

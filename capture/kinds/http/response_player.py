@@ -2,45 +2,46 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ....cassettes._base import clock
 from ....cassettes.model import Event
 from ....cassettes.protocols.http.headers import Headers
-from ....cassettes.protocols.http.response import WHILE_CONNECTING, served_headers
-from ...tape.call import NEVER_GAVE_UP, Script
+from ....cassettes.protocols.http.response import WHILE_CONNECTING
+from ...tape.script import NEVER_GAVE_UP, HttpScript
 from .failures import Failure
 
 _CHECKSUM = re.compile(r"x-amz-c(?:hecksum|rc)|x-goog-hash|content-(?:md5|digest)")
 
 
-class Reply:
+class ResponsePlayer:
     """One recorded response. A step is a time to wait, None for the head, or part of the body.
 
     The steps end with the response, or by raising `Failure`, or `Miss` where the recording has no more.
     """
 
-    def __init__(self, script: Script, *, raw: bool = False) -> None:
+    def __init__(self, script: HttpScript, *, raw: bool = False) -> None:
         self._script = script
         recording = script.whole()
-        self.method: str = recording.request["method"]
+        self.method: str = recording.request.method
         self.outcome = outcome = recording.outcome
         self._events = recording.events
-        if "status" in outcome and not any(event.channel == "head" for event in self._events):
+        if outcome.status and not any(event.channel == "head" for event in self._events):
             self._events = (Event(0, "head", b""), *self._events)  # a typed cassette has no timeline
         as_sent = raw and any(event.channel == "compressed" for event in self._events)
         self._channel = "compressed" if as_sent else "body"
         self.sizes = [len(data) for _, channel, data in self._events if channel == self._channel]
-        self.headers = served_headers(
-            self.method, {**outcome, "decoded": False} if as_sent else outcome, sum(self.sizes)
+        self.headers = (replace(outcome, decoded=False) if as_sent else outcome).served_headers(
+            self.method, sum(self.sizes)
         )
-        if recording.redacted and _CHECKSUM.search(outcome.get("headers", "").lower()):
+        if recording.redacted and _CHECKSUM.search((outcome.headers or "").lower()):
             has_paths = any(each.startswith("path:") for each in recording.redacted)
             if has_paths or b"<secret:" in recording.body:  # they would no longer be true of it
                 self.headers = Headers(
                     [pair for pair in self.headers if not _CHECKSUM.match(pair[0].lower())]
                 )
         #: The failure came before anything was sent, so some clients meet it while they send.
-        self.never_connected = outcome.get("error") in WHILE_CONNECTING and "status" not in outcome
+        self.never_connected = outcome.error in WHILE_CONNECTING and not outcome.status
 
     def steps(
         self, timeout: float | None = None, *, cancellable: bool = False
@@ -58,14 +59,14 @@ class Reply:
                 yield None
             elif channel == self._channel and data:
                 yield data
-        if outcome.get("hangs"):
+        if outcome.hangs:
             yield float(min(self._script.patience, timeout or self._script.patience))
             if timeout is None:
                 raise self._script.overrun(NEVER_GAVE_UP)
-        if "error" in outcome:
-            raise Failure(outcome["error"], outcome.get("message", ""), outcome.get("raised", ""))
-        if outcome.get("closed_early"):
-            if cancellable and outcome.get("cancelled"):
+        if outcome.error:
+            raise Failure(outcome.error, (outcome.message or ""), (outcome.raised or ""))
+        if outcome.closed_early:
+            if cancellable and outcome.cancelled:
                 yield 2 * at + self._script.patience
             raise self._script.overrun(
                 "The recording ends where its caller stopped reading, and this caller wants more."

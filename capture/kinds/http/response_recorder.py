@@ -2,20 +2,21 @@
 
 import time
 from collections.abc import Callable, Iterable
-from typing import Any
+from dataclasses import replace
 
 from ....cassettes._base import clock
 from ....cassettes._base.text import to_text
 from ....cassettes.errors import FieldtapeError
+from ....cassettes.model import HttpOutcome
 from ....cassettes.protocols.http import codings
 from ....cassettes.protocols.http.headers import Headers, block_of
-from ....cassettes.protocols.http.response import has_body, served_headers
-from ...tape.call import Draft
+from ....cassettes.protocols.http.response import has_body
+from ...tape.draft import HttpDraft
 from . import failures
 from .failures import Failure
 
 
-class Notes:
+class ResponseRecorder:
     """One response. Once it has ended in one way, it cannot end in another.
 
     A compressed body is decoded here, so that the caller sees what it will see on replay. A `raw`
@@ -23,9 +24,10 @@ class Notes:
     """
 
     def __init__(
-        self, draft: Draft, *, raw: bool = False, listener: Callable[[bytes], None] | None = None
+        self, draft: HttpDraft, *, raw: bool = False, listener: Callable[[bytes], None] | None = None
     ) -> None:
-        self.outcome: dict[str, Any] = {}
+        #: The head, once it has come.
+        self.outcome = HttpOutcome()
         #: The caller must be given `headers` and what `chunk` returns, not what the server sent.
         self.rewritten = False
         self._draft = draft
@@ -40,12 +42,12 @@ class Notes:
     @property
     def headers(self) -> Headers:
         """The headers that go with the decoded body."""
-        return served_headers(self._draft.asked.request["method"], self.outcome, None)
+        return self.outcome.served_headers(self._draft.request.method, None)
 
     @property
     def undecided(self) -> bool:
         """Whether it is not yet known if the response must be rewritten."""
-        return not self.outcome or (self.rewritten and self._may_be_mislabelled)
+        return not self.outcome.status or (self.rewritten and self._may_be_mislabelled)
 
     def head(
         self,
@@ -58,19 +60,15 @@ class Notes:
     ) -> None:
         """Note the status and the headers. `can_wait`: the caller is not given them while `undecided`."""
         block = block_of(headers)
-        unusual = version != b"HTTP/1.1" and to_text(version)
-        self.outcome |= {
-            "status": status,
-            "reason": to_text(reason),
-            "version": unusual,
-            "headers": block,
-        }
+        self.outcome = HttpOutcome(
+            status, to_text(reason), None if version == b"HTTP/1.1" else to_text(version), block
+        )
         self._draft.add("head", b"%d" % status)
         parsed = Headers.parse(block)
         length = parsed.get("content-length") or ""
         if length.isdecimal() and "transfer-encoding" not in parsed:
             self._left = int(length)
-        if self._left == 0 or not has_body(self._draft.asked.request["method"], status):
+        if self._left == 0 or not has_body(self._draft.request.method, status):
             self.end()
             return
         coding = parsed.get("content-encoding")
@@ -79,7 +77,7 @@ class Notes:
         except FieldtapeError as error:
             self._draft.error = error
         if self._decode:
-            self.outcome["decoded"] = True
+            self.outcome = replace(self.outcome, decoded=True)
             is_raw_gzip = self._raw and (coding or "").lower() == "gzip"
             self.rewritten = not (is_raw_gzip or self._draft.verbatim)
             self._may_be_mislabelled = not self.rewritten or (can_wait and self._left is not None)
@@ -93,7 +91,8 @@ class Notes:
                 self.fail("undecodable", str(error))
                 raise Failure("undecodable", str(error)) from None
             # It was never compressed. What the client makes of that is its own business.
-            plain, self._decode, self.rewritten, self.outcome["decoded"] = data, None, False, False
+            plain, self._decode, self.rewritten = data, None, False
+            self.outcome = replace(self.outcome, decoded=False)
         self._may_be_mislabelled = False
         kept = {"body": plain, "compressed": data if self._decode and not self.rewritten else b""}
         for channel, part in kept.items():
@@ -113,11 +112,11 @@ class Notes:
 
     def end(self) -> None:
         """The response is complete."""
-        self._finish({})
+        self._finish(self.outcome)
 
     def fail(self, name: str, message: str = "", raised: str | None = None) -> None:
         """The call failed. `raised` names the client's exception, where it has several for one failure."""
-        self._finish({"error": name, "message": message or name, "raised": raised}, "error")
+        self._finish(replace(self.outcome, error=name, message=message or name, raised=raised), "error")
 
     def fail_with(self, error: BaseException, *, connecting: bool) -> None:
         """The call failed with an exception."""
@@ -126,24 +125,24 @@ class Notes:
 
     def leave(self, *, cancelled: bool = False) -> None:
         """The caller stopped reading: by itself, or `cancelled` while it waited for more."""
-        self._finish({"closed_early": True, "cancelled": cancelled}, "closed")
+        self._finish(replace(self.outcome, closed_early=True, cancelled=cancelled), "closed")
 
     def spoil(self, cause: str) -> None:
         """What came cannot be stored."""
-        server = self._draft.kind.subject(self._draft.asked.request)
+        server = self._draft.kind.subject(self._draft.request)
         self._draft.error = FieldtapeError(
             f"The answer from {server} is not valid HTTP ({cause}), so nothing was stored.\n"
             f"To leave that host out: passthrough=[{server!r}]"
         )
         self.end()
 
-    def _finish(self, ending: dict[str, Any], mark: str = "") -> None:
+    def _finish(self, outcome: HttpOutcome, mark: str = "") -> None:
         if self._draft.outcome is None:
             if mark:
-                self._draft.add(mark, ending.get("error", "early").encode())
-            self._draft.end(self.outcome | ending)
+                self._draft.add(mark, (outcome.error or "early").encode())
+            self._draft.end(outcome)
 
     def _wrap_up(self, deadline: float) -> None:
-        while self._draft.outcome is None and not self.outcome and clock.ticks() < deadline:
+        while self._draft.outcome is None and not self.outcome.status and clock.ticks() < deadline:
             time.sleep(0.005)  # another thread may be about to get its answer
         self.leave()

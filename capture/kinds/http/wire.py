@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import h11
 
 from ....cassettes._base.text import to_bytes, to_text
-from ....cassettes.model import Facts
+from ....cassettes.model import HttpOutcome
 from ....cassettes.protocols.http.headers import Headers
 from ....cassettes.protocols.http.response import has_body
 from .failures import Failure
-from .response_player import Reply
-from .response_recorder import Notes
+from .response_player import ResponsePlayer
+from .response_recorder import ResponseRecorder
 
 CONTINUE = b"HTTP/1.1 100 Continue\r\n\r\n"
 _LONGEST_HEAD = 2**20
@@ -100,7 +100,7 @@ class RequestReader:
 class Tee:
     """Notes a real response from its bytes. The client gets those same bytes unless the body is decoded."""
 
-    def __init__(self, method: str, notes: Notes) -> None:
+    def __init__(self, method: str, notes: ResponseRecorder) -> None:
         self._notes = notes
         self._held = b""
         self._parser: Any = h11.Connection(h11.CLIENT, _LONGEST_HEAD)
@@ -124,7 +124,7 @@ class Tee:
                     notes.head(
                         event.status_code, event.reason, version, event.headers.raw_items(), can_wait=True
                     )
-                    self._chunked = "transfer-encoding" in Headers.parse(notes.outcome["headers"])
+                    self._chunked = "transfer-encoding" in Headers.parse(notes.outcome.headers)
                 elif isinstance(event, h11.Data):
                     parts += filter(
                         None,
@@ -136,11 +136,12 @@ class Tee:
                     parts.append(b"")
         except h11.RemoteProtocolError as error:
             self.done = True
-            if data or (not notes.outcome and not b"HTTP/".startswith(self._held[:5])):
+            if data or (not notes.outcome.status and not b"HTTP/".startswith(self._held[:5])):
                 notes.spoil(str(error))
             else:
                 notes.fail(
-                    "dropped", str(error) if notes.outcome else "Server disconnected without a response."
+                    "dropped",
+                    str(error) if notes.outcome.status else "Server disconnected without a response.",
                 )
         if notes.undecided and not self.done:
             return b""
@@ -156,11 +157,13 @@ class Tee:
         )
 
 
-def play(reply: Reply, timeout: float | None = None, *, cancellable: bool = False) -> Iterator[float | bytes]:
+def play(
+    reply: ResponsePlayer, timeout: float | None = None, *, cancellable: bool = False
+) -> Iterator[float | bytes]:
     """A reply's steps as waits and bytes. A connection that was dropped just ends, as the real one did."""
     headers = reply.headers
     # Without framing, a torn end would pass for a whole one, and HTTP/2's chunks would run together.
-    needs_framing = "error" in reply.outcome or reply.outcome.get("version") == "HTTP/2"
+    needs_framing = reply.outcome.error or reply.outcome.version == "HTTP/2"
     if needs_framing and "content-length" not in headers and "transfer-encoding" not in headers:
         headers = Headers([*headers, ("Transfer-Encoding", "chunked")])
     try:
@@ -173,14 +176,14 @@ def play(reply: Reply, timeout: float | None = None, *, cancellable: bool = Fals
         if failure.name not in ("dropped", "undecodable"):
             raise
     else:
-        if has_body(reply.method, reply.outcome["status"]) and (ending := _framed(b"", headers)):
+        if has_body(reply.method, reply.outcome.status or 0) and (ending := _framed(b"", headers)):
             yield ending
 
 
-def head(outcome: Facts, headers: Headers) -> bytes:
+def head(outcome: HttpOutcome, headers: Headers) -> bytes:
     """A response's status line and headers."""
-    version = "HTTP/1.0" if outcome.get("version") == "HTTP/1.0" and not _is_chunked(headers) else "HTTP/1.1"
-    lines = [f"{version} {outcome['status']} {outcome.get('reason', '')}", *map(": ".join, headers), "", ""]
+    version = "HTTP/1.0" if outcome.version == "HTTP/1.0" and not _is_chunked(headers) else "HTTP/1.1"
+    lines = [f"{version} {outcome.status} {(outcome.reason or '')}", *map(": ".join, headers), "", ""]
     return to_bytes("\r\n".join(lines))
 
 

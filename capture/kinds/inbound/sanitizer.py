@@ -1,35 +1,31 @@
 """From a message as it arrived to one that may be stored."""
 
-import os
+import copy
 from dataclasses import replace
 
 from ....cassettes._base import clock
 from ....cassettes.kinds.inbound import INBOUND
-from ....cassettes.model import Event, Facts, Interaction
+from ....cassettes.model import Event, InboundInteraction, InboundRequest, Interaction, Outcome
 from ....cassettes.redaction.masking import Masker
 from ....cassettes.redaction.redactor import Redactor
-from ....cassettes.secrets import Named, in_environment
 from ....cassettes.settings import Settings
 from ...tape.provenance import Provenance
 
 
-class Intake:
+class Sanitizer:
     """Redacts and masks each message by itself, so that the ten thousandth costs what the first did."""
 
     def __init__(self, settings: Settings, key: bytes | None) -> None:
         """Without a key, nothing is masked."""
-        self._settings = settings
         self._masker = Masker(settings.mask, key) if key else None
-        self._secrets = list(in_environment(os.environ, Named(settings.secrets)))
+        self._redactor = Redactor(settings)
         self._here = Provenance(settings).here
 
-    def message(self, request: Facts, body: bytes) -> Interaction:
+    def message(self, request: InboundRequest, body: bytes) -> InboundInteraction:
         """A message that has just come."""
         events = (Event(0, "body", body),) if body else ()
-        message = Interaction(INBOUND.name, request, events, {}, clock.now(), self._here)
-        redactor = Redactor(self._settings)
-        for name, value in self._secrets:
-            redactor.learn(name, value, anywhere=True)
+        message = Interaction(INBOUND.name, request, events, Outcome(), clock.now(), self._here)
+        redactor = copy.deepcopy(self._redactor)
         redactor.learn_interaction(message)
         message = redactor.interaction(message)
         message = self._masker.message(message) if self._masker else message

@@ -14,18 +14,19 @@ from collections import deque
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ...tape import stack
+from ...tape import bypass, stack
 
 if TYPE_CHECKING:
     from .tap_writer import TapWriter
 
 log = logging.getLogger("fieldtape")
 
+
 _MOST_WAITING, _MOST_BYTES_WAITING = 10_000, 64 * 2**20
 _TICK, _FORK_WAITS = 0.02, 5
 
 
-class Wish(NamedTuple):
+class Destination(NamedTuple):
     """Where tapped messages go, and how."""
 
     name: str | os.PathLike[str]
@@ -36,13 +37,13 @@ class Wish(NamedTuple):
 
 class _Queue:
     def __init__(self) -> None:
-        self.waiting: deque[tuple[Wish, str, bytes]] = deque()
+        self.waiting: deque[tuple[Destination, str, bytes]] = deque()
         self.size = 0
         self.lock = threading.RLock()  # a signal handler may tap too
         #: A fork waits for this, or its child would inherit half an import or half a write.
         self.working = threading.RLock()
         self.is_served = False
-        self.writers: dict[Wish, TapWriter] = {}
+        self.writers: dict[Destination, TapWriter] = {}
 
 
 _queue = _Queue()
@@ -56,7 +57,7 @@ def tap(name: str | os.PathLike[str], message: object, *, mask: bool = True, dis
     """
     try:
         if not ((tape := stack.current()) and tape.offline):
-            _enqueue(_queue, Wish(name, os.getcwd(), mask, distinct), *_copy(message))
+            _enqueue(_queue, Destination(name, os.getcwd(), mask, distinct), *_copy(message))
     except Exception as error:
         dropped(name, error)
 
@@ -86,8 +87,8 @@ def _plain(value: Any) -> Any:
     raise TypeError(f"a {type(value).__name__} is not JSON; tap the message as it arrived")
 
 
-def _enqueue(queue: _Queue, wish: Wish, form: str, body: bytes) -> None:
-    hash(wish)
+def _enqueue(queue: _Queue, destination: Destination, form: str, body: bytes) -> None:
+    hash(destination)
     with queue.lock:
         if len(queue.waiting) >= _MOST_WAITING or queue.size + len(body) > _MOST_BYTES_WAITING:
             raise OverflowError("messages come faster than they can be written")
@@ -95,7 +96,7 @@ def _enqueue(queue: _Queue, wish: Wish, form: str, body: bytes) -> None:
             # No daemon, so that the end of the process waits for it. It leaves once all is sealed.
             threading.Thread(target=_serve, args=(queue,), name="fieldtape-tap", daemon=False).start()
             queue.is_served = True
-        queue.waiting.append((wish, form, body))
+        queue.waiting.append((destination, form, body))
         queue.size += len(body)
         is_late = not queue.is_served
     if is_late:  # in an exit handler, where no new thread is waited for
@@ -103,7 +104,7 @@ def _enqueue(queue: _Queue, wish: Wish, form: str, body: bytes) -> None:
 
 
 def _serve(queue: _Queue) -> None:
-    with stack.live():
+    with bypass.live():
         while True:
             with queue.lock:
                 item = queue.waiting.popleft() if queue.waiting else None
@@ -119,15 +120,15 @@ def _serve(queue: _Queue) -> None:
             time.sleep(0 if item else _TICK)
 
 
-def _write(queue: _Queue, wish: Wish, form: str, body: bytes) -> None:
+def _write(queue: _Queue, destination: Destination, form: str, body: bytes) -> None:
     try:
         from .tap_writer import TapWriter
 
-        if wish not in queue.writers:
-            queue.writers[wish] = TapWriter(wish)
-        queue.writers[wish].write(form, body)
+        if destination not in queue.writers:
+            queue.writers[destination] = TapWriter(*destination)
+        queue.writers[destination].write(form, body)
     except Exception as error:
-        dropped(wish.name, error)
+        dropped(destination.name, error)
 
 
 def _before_fork() -> None:

@@ -1,6 +1,7 @@
 """One process's part in a tapped cassette, which other processes may be adding to as well."""
 
 import hashlib
+import logging
 import os
 import sys
 import tempfile
@@ -10,11 +11,13 @@ from pathlib import Path
 from ....cassettes._base import clock, files
 from ....cassettes._base.quantities import count, size
 from ....cassettes.errors import FieldtapeError, Missing
+from ....cassettes.model import InboundRequest, Metadata, Step
 from ....cassettes.settings import load_settings
 from ....cassettes.shape.distinct import Distinct
 from ....cassettes.store import journal, names, reading, writing
-from .sanitizer import Intake
-from .tap import Wish, log
+from .sanitizer import Sanitizer
+
+log = logging.getLogger("fieldtape")
 
 _QUIET, _LONGEST_UNSEALED = 0.2, 5.0
 # Sealing rewrites the whole cassette. It may take this share of the service's time.
@@ -24,15 +27,16 @@ _SHARE = 0.05
 class TapWriter:
     """Journals messages, and seals them once no more have come for a moment."""
 
-    def __init__(self, wish: Wish) -> None:
-        self._wish = wish
-        self._settings = load_settings(start=wish.folder)
-        self._path = names.locate(wish.name, self._settings)
+    def __init__(self, name: str | os.PathLike[str], folder: str, mask: bool, distinct: bool) -> None:
+        self._name = name
+        self._masks = mask
+        self._settings = load_settings(start=folder)
+        self._path = names.locate(name, self._settings)
         self._journal: journal.Journal | None = None
-        self._distinct = Distinct() if wish.distinct else None
+        self._distinct = Distinct() if distinct else None
         self._held = 0
         self._opened = self._written = self._not_before = 0.0
-        self._intake: Intake | None = None
+        self._intake: Sanitizer | None = None
 
     @property
     def is_open(self) -> bool:
@@ -48,7 +52,7 @@ class TapWriter:
             self._intake = self._begin()
         if self._held >= settings.max_messages:
             raise FieldtapeError(f"the cassette is full: max_messages is {settings.max_messages:,}")
-        message = self._intake.message({"by": "tap", "form": form}, body)
+        message = self._intake.message(InboundRequest(by="tap", form=form), body)
         if self._distinct and not self._distinct.news(message):
             return
         if not self._journal:
@@ -72,10 +76,10 @@ class TapWriter:
                     log.warning(
                         "fieldtape dropped %s for %s: the cassette is full",
                         count(sealed.dropped, "message"),
-                        self._wish.name,
+                        self._name,
                     )
         except Exception as error:
-            log.warning("fieldtape could not seal %s, and keeps its journal: %s", self._wish.name, error)
+            log.warning("fieldtape could not seal %s, and keeps its journal: %s", self._name, error)
         self._not_before = start + (clock.ticks() - start) / _SHARE
 
     def forsake(self) -> None:
@@ -83,7 +87,7 @@ class TapWriter:
         if self._journal:
             self._journal.forsake()
 
-    def _begin(self) -> Intake:
+    def _begin(self) -> Sanitizer:
         """Learn what the cassette holds already."""
         path, settings, self._held = self._path, self._settings, 0
         writing.check_destination(path, settings, add=True)
@@ -95,16 +99,18 @@ class TapWriter:
                     self._distinct.news(each)
         with files.locked(path, settings.relative(path)):
             key = (
-                _shared_key(path, renew=not path.exists() and not journal.beside(path))
-                if self._wish.mask
+                _shared_key(path, renew=not path.exists() and not names.journals_of(path))
+                if self._masks
                 else None
             )
             self._open()
-        return Intake(settings, key)
+        return Sanitizer(settings, key)
 
     def _open(self) -> None:
-        step = {"capture": "tap", "no_mask": not self._wish.mask, "distinct": self._wish.distinct}
-        self._journal = self._journal or journal.Journal(self._path, self._settings, step, {}, add=True)
+        step = Step(capture="tap", no_mask=not self._masks, distinct=self._distinct is not None)
+        self._journal = self._journal or journal.Journal(
+            self._path, self._settings, step, Metadata(), add=True
+        )
         self._opened = self._written = clock.ticks()
 
 

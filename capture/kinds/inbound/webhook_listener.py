@@ -6,13 +6,12 @@ from collections.abc import Callable
 from ....cassettes._base.quantities import size
 from ....cassettes._base.text import to_text
 from ....cassettes.kinds import HTTP
-from ....cassettes.model import Facts
+from ....cassettes.model import InboundRequest
 from ....cassettes.protocols.http import codings
 from ....cassettes.protocols.http.headers import Headers, block_of
-from ....cassettes.protocols.http.response import goes_on
 from ....cassettes.settings import Settings
 from ..http import fetch, sending, wire
-from ..http.client_connection import Peer, body_to_pass_on
+from ..http.client_connection import ClientConnection, body_to_pass_on
 
 LONGEST_HEAD = 2**16
 _APP_TIMEOUT = 300
@@ -25,7 +24,7 @@ class Webhooks:
         self,
         settings: Settings,
         forward: str | None,
-        keep: Callable[[Facts, bytes], bool],
+        keep: Callable[[InboundRequest, bytes], bool],
         warn: Callable[[str], None],
     ) -> None:
         self._settings = settings
@@ -38,7 +37,7 @@ class Webhooks:
     def serve(self, connection: socket.socket) -> None:
         """Serve one sender."""
         settings = self._settings
-        peer = Peer(
+        peer = ClientConnection(
             connection,
             longest_body=settings.max_message,
             longest_head=LONGEST_HEAD,
@@ -54,7 +53,7 @@ class Webhooks:
         if peer.refusal:
             self._warn(f"refused a request with {peer.refusal}")
 
-    def _answer(self, request: wire.Request, peer: Peer) -> bool:
+    def _answer(self, request: wire.Request, peer: ClientConnection) -> bool:
         if not request.url.startswith("/"):
             peer.answer(400, "This is no proxy. Ask for a path.\n")
             return False
@@ -67,15 +66,13 @@ class Webhooks:
         if len(body) > limit:
             peer.refuse(413, f"its body unpacks to more than the limit of {size(limit)}")
             return False
-        is_kept = self._keep(
-            {"method": request.method, "path": request.url, "headers": block_of(stored.as_bytes())}, body
-        )
+        is_kept = self._keep(InboundRequest(request.method, request.url, block_of(stored.as_bytes())), body)
         if self._forward:
             return self._pass_on(self._forward, request, headers.without("transfer-encoding", "expect"), peer)
         peer.answer(200 if is_kept else 503, method=request.method)
         return is_kept
 
-    def _pass_on(self, app: str, request: wire.Request, headers: Headers, peer: Peer) -> bool:
+    def _pass_on(self, app: str, request: wire.Request, headers: Headers, peer: ClientConnection) -> bool:
         url, passed = fetch.app_url(app, request.url), bytearray()
 
         def heard(data: bytes) -> None:
@@ -87,4 +84,4 @@ class Webhooks:
         if not passed:
             self._warn(f"the app at {app} gave no answer ({HTTP.result(answer)}), so the sender got 502")
             peer.answer(502, "The app behind fieldtape gave no answer.\n", method=request.method)
-        return goes_on(request.method, answer.outcome, Headers.parse(answer.outcome.get("headers", "")))
+        return answer.outcome.keeps_alive(request.method, Headers.parse(answer.outcome.headers))

@@ -12,7 +12,7 @@ from functools import cache
 from typing import Any
 
 from ....cassettes.errors import FieldtapeError
-from ...tape import call_sites, stack
+from ...tape import bypass, call_sites, stack
 from ...tape.patches import Patches
 from ...tape.provenance import Popen
 from . import pump, spawn_guard
@@ -58,7 +58,7 @@ def _execute_child(execute: _Function) -> _Function:
         tape = stack.current()
         constructor = sys._getframe(1)  # pyright: ignore[reportPrivateUsage]
         if tape is None or call_sites.is_library_helper(constructor):
-            with stack.live():
+            with bypass.live():
                 return execute(popen, *arguments)
         given = dict(zip(names, arguments, strict=True))
         if not isinstance(given["args"], str | bytes | os.PathLike):
@@ -159,7 +159,7 @@ def _system(system: _Function) -> _Function:
 
 def _which(which: _Function) -> _Function:
     def hooked(cmd: Any, mode: int = os.F_OK | os.X_OK, path: Any = None) -> Any:
-        with stack.live():
+        with bypass.live():
             found = which(cmd, mode, path)
         name = os.fsdecode(cmd)
         if found or not (tape := stack.current()) or not (recorded := tape.executable(name)):

@@ -6,7 +6,7 @@ import stat
 from collections import deque
 from contextlib import suppress
 
-from ...tape import stack
+from ...tape import bypass
 from ...tape.provenance import Popen
 
 CHUNK = 2**16
@@ -137,7 +137,7 @@ class Outlet:
 
 def leave_to_cat(source: int, destination: int) -> None:
     """Let a detached `cat` keep a pipe flowing, so that a daemon which holds it neither blocks nor dies."""
-    with stack.live(), suppress(OSError):
+    with bypass.live(), suppress(OSError):
         Popen(
             ["/bin/sh", "-c", "exec 3<&0; cat <&3 2>&- &"],
             stdin=source,

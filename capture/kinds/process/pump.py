@@ -7,7 +7,7 @@ import threading
 from abc import ABC, abstractmethod
 from contextlib import suppress
 
-from ...tape.call import Script
+from ...tape.script import Script
 from . import pipes
 
 #: Every child that is being recorded or played, by pid, for the hooks that see only a pid.

@@ -6,12 +6,13 @@ import select
 import signal
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ....cassettes._base import clock
 from ....cassettes.errors import FieldtapeError
 from ....cassettes.kinds import process
-from ...tape.call import Draft
+from ....cassettes.model import ProcessOutcome
+from ...tape.draft import ProcessDraft
 from . import pipes
 from .pump import Pump
 
@@ -54,7 +55,7 @@ class Relay(Pump):
     """Passes a real child's streams on, and notes them in a draft."""
 
     def __init__(
-        self, pid: int, draft: Draft, feed: Lane | None, outputs: list[Lane], *, own_child: bool = True
+        self, pid: int, draft: ProcessDraft, feed: Lane | None, outputs: list[Lane], *, own_child: bool = True
     ) -> None:
         """The exit of a child that is not our own can only be told to `exited`."""
         super().__init__(pid)
@@ -127,7 +128,7 @@ class Relay(Pump):
             if self._code is not None:
                 return
             self._code = code
-            self._drain({"exit_code": code})
+            self._drain(ProcessOutcome(code))
             self._end_feed()
             self.nudge()
         self.forget()
@@ -196,15 +197,15 @@ class Relay(Pump):
     def _is_deaf(self) -> bool:
         return bool(self._feed and (self._feed.outlet.pending or self._feed.outlet.closed))
 
-    def _drain(self, outcome: dict[str, object]) -> None:
+    def _drain(self, outcome: ProcessOutcome) -> None:
         left = self._deaf_when_signalled
         if left is None:
-            left = "exit_code" in outcome or self._is_deaf()
+            left = outcome.exit_code is not None or self._is_deaf()
         if self._feed:
             self._take(self._feed, _FEED_READS)
         for lane in self._outputs:
             self._take(lane, _DRAIN_READS)
-        self._draft.end({**outcome, "input_left": left and not self._input_ended})
+        self._draft.end(replace(outcome, input_left=left and not self._input_ended))
 
     def _peek(self, *, block: bool = False) -> bool:
         """Look for the exit without collecting it, which is the caller's to do. False if it is gone."""
@@ -224,7 +225,7 @@ class Relay(Pump):
             there = self._peek()
         with self.lock:
             if self._code is None and there:
-                self._drain({"unfinished": True})
+                self._drain(ProcessOutcome(unfinished=True))
                 self._draft.add(*process.LEFT_RUNNING)
             elif self._code is None:
                 self._draft.error = FieldtapeError(

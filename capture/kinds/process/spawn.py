@@ -11,11 +11,13 @@ from types import FrameType
 from typing import Any
 
 from ....cassettes.kinds import process
-from ....cassettes.model import Interaction
+from ....cassettes.model import Interaction, ProcessOutcome, ProcessRequest
 from ....cassettes.settings import Settings
-from ...tape import stack
-from ...tape.call import Call, Draft, Script
+from ...tape import bypass
+from ...tape.call import Call
+from ...tape.draft import ProcessDraft
 from ...tape.provenance import Provenance
+from ...tape.script import ProcessScript
 from . import pipes, stand_in
 from .relay import Relay, lanes
 
@@ -40,7 +42,7 @@ _SHELL_BUILT_INS = {
 _unreal_pids = itertools.count(2**30)
 
 
-class Spawn(Call[None]):
+class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
     """A call of `Popen._execute_child`, with its arguments by name."""
 
     kind = process.PROCESS
@@ -60,7 +62,7 @@ class Spawn(Call[None]):
         # `run` and `call` never show the pid, and `run` has all the input before the child starts.
         inside = opener.f_code.co_name if opener and opener.f_globals is subprocess.__dict__ else ""
         self._pid_is_hidden = inside in ("run", "call")
-        self._cwd, folder = folder_facts(given["cwd"], settings)
+        self._cwd, folder = working_folder(given["cwd"], settings)
         stdout, stderr = (
             given[end] if given[end] != -1 else n for end, n in (("c2pwrite", 1), ("errwrite", 2))
         )
@@ -69,23 +71,20 @@ class Spawn(Call[None]):
         if given["env"] is not None:
             self.environment = {os.fsdecode(name): os.fsdecode(value) for name, value in given["env"].items()}
         self.input = self._known_input(opener if inside == "run" else None)
-        self.request = {
-            "argv": _argv(given),
-            "merged": self._merged,
-            "streamed": self.input is None,
-            **folder,
-        }
+        self.request = ProcessRequest(
+            tuple(_argv(given)), cwd=folder, merged=self._merged, streamed=self.input is None
+        )
 
     def run(self, environment: Mapping[str, str] | None) -> None:
         """Start the real child, with other variables if they are given."""
-        with stack.live():
+        with bypass.live():
             self._execute(
                 self._popen, *(self._given | ({"env": environment} if environment else {})).values()
             )
 
-    def record(self, draft: Draft, provenance: Provenance) -> None:
+    def record(self, draft: ProcessDraft, provenance: Provenance) -> None:
         """Start the real child on pipes of our own, and relay them."""
-        argv = self.request["argv"]
+        argv = self.request.argv
         program = process.command(argv)[0] if self._given["shell"] else argv[0]
         draft.source = provenance.program(
             argv[0] if program in _SHELL_BUILT_INS else program, self._cwd, self.environment
@@ -109,11 +108,9 @@ class Spawn(Call[None]):
                 lane.outlet.close()
             if isinstance(error, OSError) and error.errno and error.errno in errno.errorcode:
                 at_cwd = error.filename is not None and error.filename is self._given["cwd"]
-                draft.outcome = {
-                    "error": errno.errorcode[error.errno],
-                    "at_cwd": at_cwd,
-                    "input_left": bool(feed),
-                }
+                draft.outcome = ProcessOutcome(
+                    error=errno.errorcode[error.errno], at_cwd=at_cwd, input_left=bool(feed)
+                )
             raise
         finally:
             for end in set(theirs.values()):
@@ -122,15 +119,13 @@ class Spawn(Call[None]):
         self._popen._fieldtape = relay = Relay(self._popen.pid, draft, feed, outputs)
         relay.start()
 
-    def play(self, script: Script) -> None:
+    def play(self, script: ProcessScript) -> None:
         """Give the caller the recorded failure to start, or the recorded streams and exit."""
         given = self._given
-        if script.outcome and "error" in script.outcome:
-            number = process.error_number(script.outcome["error"])
-            program = self.request["argv"][0]
-            raise OSError(
-                number, os.strerror(number), given["cwd"] if script.outcome.get("at_cwd") else program
-            )
+        if script.outcome and script.outcome.error:
+            number = process.error_number(script.outcome.error)
+            program = self.request.argv[0]
+            raise OSError(number, os.strerror(number), given["cwd"] if script.outcome.at_cwd else program)
         if self.input and given["p2cwrite"] != -1:
             self._discard_input()
         elif self.input:
@@ -154,7 +149,7 @@ class Spawn(Call[None]):
         self._popen.pid = next(_unreal_pids)
         self._popen.returncode = recording.exit_code
 
-    def _play_with_a_stand_in(self, script: Script) -> None:
+    def _play_with_a_stand_in(self, script: ProcessScript) -> None:
         ignored = stand_in.signals_to_ignore(script)
         (orders, control), (is_ready, says_ready) = os.pipe(), os.pipe()
         pipes.hold(control)
@@ -195,7 +190,7 @@ class Spawn(Call[None]):
         state: dict[str, Any] = self._popen.__dict__
         null = {"_devnull": state.pop("_devnull")} if "_devnull" in state else {}
         try:
-            with stack.live():
+            with bypass.live():
                 self._execute(self._popen, *(arguments[name] for name in self._given))
         finally:
             state.update(null, _closed_child_pipe_fds=False)
@@ -236,13 +231,13 @@ def known_input(source: int, limit: int) -> bytes | None:
     return None if stat.S_ISFIFO(status.st_mode) or stat.S_ISSOCK(status.st_mode) else b""
 
 
-def folder_facts(given: Any, settings: Settings) -> tuple[str, dict[str, str]]:
-    """A child's working folder, and what its request says of that."""
+def working_folder(given: Any, settings: Settings) -> tuple[str, str | None]:
+    """Return a child's working folder: in full, and as its request holds it."""
     try:
         folder = os.getcwd() if given is None else os.path.abspath(os.fsdecode(given))
     except FileNotFoundError:
         folder = "/"
-    return folder, {} if folder == str(settings.root) else {"cwd": settings.relative(folder)}
+    return folder, None if folder == str(settings.root) else settings.relative(folder)
 
 
 def _argv(given: dict[str, Any]) -> list[str]:

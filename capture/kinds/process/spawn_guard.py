@@ -11,6 +11,7 @@ from typing import Any
 
 from ....cassettes._base.text import shell_line
 from ....cassettes.kinds.process import PROCESS, signal_name
+from ....cassettes.model import ProcessRequest
 from ...tape import call_sites, stack
 from . import pump
 
@@ -55,14 +56,14 @@ def _refuse(event: str, arguments: tuple[Any, ...]) -> None:
         else arguments[2 if event == "os.spawn" else 1]
     )
     argv = [os.fsdecode(word) for word in ([words] if isinstance(words, str | bytes) else words)] or [""]
-    request = {"argv": argv}
+    request = ProcessRequest(tuple(argv))
     if tape.lets_through(PROCESS, request):
         return
     redactor = tape.redactor()
-    redactor.learn_facts(request)
+    redactor.learn_record(request)
     advice = "Process calls under a tape need Linux or macOS" if sys.platform == "win32" else _ADVICE[event]
     raise tape.miss(
         f"This call cannot be recorded or replayed, so it was not run: it reached {event} directly.\n\n"
-        f"  {shell_line(redactor.shown(request)['argv'])}\n\n"
+        f"  {shell_line(redactor.shown(request).argv)}\n\n"
         f"{advice}. To let it run for real: passthrough=[{PROCESS.subject(request)!r}]"
     )

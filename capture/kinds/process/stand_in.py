@@ -10,8 +10,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from ....cassettes._base import clock
+from ....cassettes.kinds import PROCESS
 from ....cassettes.model import Event
-from ...tape.call import Script
+from ...tape.script import ProcessScript
 from . import pipes
 from .pump import ScriptPump
 
@@ -22,7 +23,7 @@ _SIGNAL_IN_FLIGHT = 0.03
 _CANNOT_BE_IGNORED = {"SIGKILL", "SIGSTOP", "SIGTSTP", "SIGCONT", "SIGCHLD"}
 
 
-def signals_to_ignore(script: Script) -> list[int]:
+def signals_to_ignore(script: ProcessScript) -> list[int]:
     """The recorded signals, which the stand-in must outlive so that the script can say what they did."""
     names = {name.decode(errors="replace") for name in script.marks("signal")} - _CANNOT_BE_IGNORED
     return [int(number) for name, number in signal.Signals.__members__.items() if name in names]
@@ -40,7 +41,7 @@ class StandIn(ScriptPump):
     """Plays a script into the caller's descriptors, then tells the `sh` how to end."""
 
     def __init__(
-        self, pid: int, script: Script, control: int, source: int, outlets: dict[str, pipes.Outlet]
+        self, pid: int, script: ProcessScript, control: int, source: int, outlets: dict[str, pipes.Outlet]
     ) -> None:
         super().__init__(pid, script)
         self._control = control
@@ -68,8 +69,8 @@ class StandIn(ScriptPump):
             outlet.flush()
             if self._ends_by_itself() or killed or self._tape_ended:
                 outlet.finish()
-        outcome = self._script.outcome or {}
-        if killed or self._script.miss or self._tape_ended or (self._played and outcome.get("input_left")):
+        outcome = self._script.outcome or PROCESS.no_outcome
+        if killed or self._script.miss or self._tape_ended or (self._played and outcome.input_left):
             self._source = pipes.release(self._source)
         if killed:
             self._control = pipes.release(self._control)
@@ -78,7 +79,7 @@ class StandIn(ScriptPump):
         elif self._ends_by_itself():
             # A real child cannot exit before its output is taken, unless a signal makes it.
             if self._signalled or all(outlet.closed for outlet in self._outlets.values()):
-                self._exit(_MISSED if self._script.miss else outcome["exit_code"])
+                self._exit(_MISSED if self._script.miss else outcome.exit_code or 0)
         elif self._tape_ended:
             self._exit(_TAPE_ENDED)
 
@@ -124,7 +125,8 @@ class StandIn(ScriptPump):
             self._source = pipes.release(self._source)
 
     def _ends_by_itself(self) -> bool:
-        return self._played and (bool(self._script.miss) or "exit_code" in (self._script.outcome or {}))
+        has_exit_code = bool(self._script.outcome and self._script.outcome.exit_code is not None)
+        return self._played and (bool(self._script.miss) or has_exit_code)
 
     def _give(self, event: Event) -> None:
         if not (outlet := self._outlets.get(event.channel)):

@@ -70,6 +70,10 @@ _EXPORTED = re.compile(
 _PIECE = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""", re.S)
 
 
+class ProgramNotFound(FieldtapeError):
+    """The target has no such program."""
+
+
 @dataclass
 class Answer:
     """What a target reported, besides the command's output."""
@@ -222,7 +226,9 @@ class Target:
             )
         if "missing" in facts:
             raise self._failure(
-                f"has no program {program} (not found, or not executable)", "Check its name and PATH there."
+                f"has no program {program} (not found, or not executable)",
+                "Check its name and PATH there.",
+                ProgramNotFound,
             )
         if not self._stdout.started:
             said = to_text(bytes(self._stderr.before or self._stdout.before))[-2000:].strip()
@@ -248,8 +254,8 @@ class Target:
         )
         return Answer(int(ending), source, environment, merged="errors" in facts)
 
-    def _failure(self, what: str, fix: str) -> FieldtapeError:
-        return FieldtapeError(f"The target ({self._name}) {what}. Nothing was stored.\n{fix}")
+    def _failure(self, what: str, fix: str, error: type[FieldtapeError] = FieldtapeError) -> FieldtapeError:
+        return error(f"The target ({self._name}) {what}. Nothing was stored.\n{fix}")
 
 
 def _exported(listing: str) -> dict[str, str]:

@@ -8,7 +8,8 @@ from contextlib import suppress
 
 from ....cassettes.model import Event
 from ....cassettes.protocols import terminal
-from ...tape.call import Draft, Script
+from ...tape.draft import ProcessDraft
+from ...tape.script import ProcessScript
 from ..process import pipes
 from ..process.relay import Lane, Relay
 from ..process.stand_in import StandIn
@@ -18,7 +19,9 @@ from . import ttys
 class TerminalRelay(Relay):
     """Passes bytes between the child's PTY and the caller's. It takes over both descriptors."""
 
-    def __init__(self, pid: int, draft: Draft, inner: int, outer: int, *, own_child: bool = True) -> None:
+    def __init__(
+        self, pid: int, draft: ProcessDraft, inner: int, outer: int, *, own_child: bool = True
+    ) -> None:
         for descriptor in (inner, outer):
             os.set_blocking(descriptor, False)
         feed = Lane(("stdin",), pipes.hold(outer), pipes.Outlet(pipes.hold_copy(inner)))
@@ -30,7 +33,7 @@ class TerminalRelay(Relay):
         self._has_ended = False
         #: Called with whether ^C is a signal on the child's terminal, at each event.
         self.follow_signals: Callable[[bool], None] | None = None
-        self._quiet = bool(draft.asked.request.get("echo_off"))
+        self._quiet = draft.request.echo_off
         self._mode = terminal.QUIET if self._quiet else terminal.ECHO
 
     @property
@@ -97,7 +100,9 @@ class TerminalRelay(Relay):
 class TerminalStandIn(StandIn):
     """Plays a script into the caller's terminal. It takes over the descriptor."""
 
-    def __init__(self, pid: int, script: Script, control: int, outer: int, *, echo: bool = True) -> None:
+    def __init__(
+        self, pid: int, script: ProcessScript, control: int, outer: int, *, echo: bool = True
+    ) -> None:
         os.set_blocking(outer, False)
         self._screen = pipes.Outlet(pipes.hold_copy(outer))
         super().__init__(

@@ -4,10 +4,13 @@ import re
 import socket
 
 from ....cassettes.kinds.websocket import WEBSOCKET
+from ....cassettes.model import HttpOutcome, WebSocketRequest
 from ....cassettes.protocols.http.matching import tidy_url
 from ...tape import stack
-from ...tape.call import Call, Draft, Script
+from ...tape.call import Call
+from ...tape.draft import WebSocketDraft
 from ...tape.provenance import Provenance
+from ...tape.script import WebSocketScript
 from . import stand_in
 from .recording import Listener
 
@@ -23,16 +26,18 @@ def opening(url: str) -> Listener | socket.socket | None:
     return None if tape is None or tape.lets_through(WEBSOCKET, call.request) else tape.answer(call)
 
 
-class _Opening(Call[Listener | socket.socket]):
+class _Opening(Call[Listener | socket.socket, WebSocketRequest, HttpOutcome]):
     kind = WEBSOCKET
 
     def __init__(self, url: str) -> None:
         self.input = None
-        self.request = {"url": re.sub("^http", "ws", tidy_url(re.sub("^ws", "http", url))), "streamed": True}
+        self.request = WebSocketRequest(
+            re.sub("^http", "ws", tidy_url(re.sub("^ws", "http", url))), streamed=True
+        )
 
-    def record(self, draft: Draft, provenance: Provenance) -> Listener:
+    def record(self, draft: WebSocketDraft, provenance: Provenance) -> Listener:
         draft.source = provenance.here
         return Listener(draft)
 
-    def play(self, script: Script) -> socket.socket:
+    def play(self, script: WebSocketScript) -> socket.socket:
         return stand_in.connect(script)

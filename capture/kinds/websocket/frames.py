@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from wsproto.frame_protocol import FrameProtocol, Opcode
 
-from ....cassettes.kinds.websocket import Message
+from ....cassettes.protocols.websocket import Message
 
 
 class Reader:

@@ -1,6 +1,7 @@
 """Recording: a real connection's bytes, noted as messages."""
 
 import threading
+from dataclasses import replace
 from typing import Any
 
 import h11
@@ -9,8 +10,9 @@ from wsproto.frame_protocol import ParseFailed
 from ....cassettes._base.text import to_text
 from ....cassettes.errors import FieldtapeError
 from ....cassettes.kinds.process import LEFT_RUNNING
+from ....cassettes.model import HttpOutcome
 from ....cassettes.protocols.http.headers import block_of
-from ...tape.call import Draft
+from ...tape.draft import WebSocketDraft
 from ..http import failures, wire
 from .frames import Reader
 
@@ -18,7 +20,7 @@ from .frames import Reader
 class Listener:
     """Hears both directions, from any thread."""
 
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: WebSocketDraft) -> None:
         self._draft = draft
         self._lock = threading.Lock()
         self._request: wire.RequestReader | None = wire.RequestReader("")
@@ -28,7 +30,7 @@ class Listener:
         )
         self._response.send(h11.EndOfMessage())
         self._from_client, self._from_server = Reader(from_client=True), Reader(from_client=False)
-        self._outcome: dict[str, Any] = {}
+        self._outcome = HttpOutcome()
         draft.wrap_up = self._wrap_up
 
     def failed(self, error: BaseException) -> None:
@@ -39,7 +41,7 @@ class Listener:
             if not isinstance(error, Exception)
             else failures.name_of(error, connecting=True)
         )
-        self._end({"error": cause, "message": str(error.__cause__ or error)})
+        self._end(error=cause, message=str(error.__cause__ or error))
 
     def sent(self, data: bytes) -> None:
         """Take the client's bytes."""
@@ -48,25 +50,22 @@ class Listener:
                 self._note(self._from_client, "sent", data)
             elif request := self._request.feed(data):
                 self._request = None
-                self._draft.asked.request = {
-                    **self._draft.asked.request,
-                    "headers": block_of(request.headers),
-                }
+                self._draft.request = replace(self._draft.request, headers=block_of(request.headers))
 
     def received(self, data: bytes) -> None:
         """Take the server's bytes. No bytes end the connection."""
         with self._lock:
-            if self._outcome.get("status") != 101:
+            if self._outcome.status != 101:
                 data = self._handshake(data)
             elif not data:
-                self._end({"error": "dropped"})
+                self._end(error="dropped")
             self._note(self._from_server, "received", data)
 
     def left(self) -> None:
         """The client has gone without a word."""
         with self._lock:
             self._draft.add("sent", b"")
-            self._end({})
+            self._end()
 
     def _handshake(self, data: bytes) -> bytes:
         self._response.receive_data(data)
@@ -74,20 +73,16 @@ class Listener:
             while (event := self._response.next_event()) not in (h11.NEED_DATA, h11.PAUSED):
                 if isinstance(event, h11.Response | h11.InformationalResponse):
                     headers = block_of(event.headers.raw_items())
-                    self._outcome = {
-                        "status": event.status_code,
-                        "reason": to_text(event.reason),
-                        "headers": headers,
-                    }
+                    self._outcome = HttpOutcome(event.status_code, to_text(event.reason), headers=headers)
                     self._draft.add("head", b"%d" % event.status_code)
                 elif isinstance(event, h11.Data):
                     self._draft.add("body", bytes(event.data))
                 else:
-                    self._end({})
+                    self._end()
                     return b""
         except h11.RemoteProtocolError:
-            self._end({"error": "dropped"})
-        return bytes(self._response.trailing_data[0]) if self._outcome.get("status") == 101 else b""
+            self._end(error="dropped")
+        return bytes(self._response.trailing_data[0]) if self._outcome.status == 101 else b""
 
     def _note(self, reader: Reader, channel: str, data: bytes) -> None:
         try:
@@ -97,20 +92,20 @@ class Listener:
                 elif message.type != "ping":
                     self._draft.add(channel, message.line)
                     if message.type == "close":
-                        self._end({})
+                        self._end()
         except ParseFailed as error:
             self._draft.error = FieldtapeError(
                 f"{self._draft.asked.url} broke the WebSocket protocol ({error}), so nothing was stored."
             )
-            self._end({})
+            self._end()
 
-    def _end(self, ending: dict[str, Any]) -> None:
+    def _end(self, *, error: str | None = None, message: str | None = None, unfinished: bool = False) -> None:
         if self._draft.outcome is None:
-            self._draft.end(self._outcome | ending)
+            self._draft.end(replace(self._outcome, error=error, message=message, unfinished=unfinished))
 
     def _wrap_up(self, _deadline: float) -> None:
         with self._lock:
-            if self._draft.outcome is None and self._outcome.get("status", 101) == 101:
+            if self._draft.outcome is None and self._outcome.status in (None, 101):
                 self._draft.add(*LEFT_RUNNING)
-                self._end({"unfinished": True})
-            self._end({})
+                self._end(unfinished=True)
+            self._end()

@@ -7,10 +7,10 @@ from wsproto.frame_protocol import ParseFailed
 from wsproto.utilities import generate_accept_token
 
 from ....cassettes._base.text import to_text
-from ....cassettes.kinds.websocket import Message
 from ....cassettes.model import Event
 from ....cassettes.protocols.http.headers import Headers
-from ...tape.call import Script
+from ....cassettes.protocols.websocket import Message
+from ...tape.script import WebSocketScript
 from ..http import wire
 from ..http.failures import Failure
 from ..process import pipes
@@ -20,10 +20,10 @@ from .frames import Reader
 _MISSED = Message("close", b"1011 fieldtape has no recording of this")
 
 
-def connect(script: Script) -> socket.socket:
+def connect(script: WebSocketScript) -> socket.socket:
     """The client's end of a connection to a recording. Raises `Failure` if that had none."""
-    if script.outcome and "error" in script.outcome and script.outcome["error"] != "dropped":
-        raise Failure(script.outcome["error"], script.outcome.get("message", ""))
+    if script.outcome and script.outcome.error and script.outcome.error != "dropped":
+        raise Failure(script.outcome.error, (script.outcome.message or ""))
     theirs, ours = socket.socketpair()
     pump = _StandIn(script, pipes.hold(ours.detach()))
     pump.start()
@@ -32,7 +32,7 @@ def connect(script: Script) -> socket.socket:
 
 
 class _StandIn(ScriptPump):
-    def __init__(self, script: Script, line: int) -> None:
+    def __init__(self, script: WebSocketScript, line: int) -> None:
         super().__init__(0, script)
         self._source = line
         self._outlet = pipes.Outlet(pipes.hold_copy(line))
@@ -114,7 +114,7 @@ class _StandIn(ScriptPump):
     def _accept(self) -> None:
         recording = self._script.recordings[0]
         self._is_open = recording.status == 101
-        headers = Headers.parse(recording.outcome.get("headers", ""))
+        headers = Headers.parse(recording.outcome.headers)
         headers = headers.without(
             "sec-websocket-accept", "sec-websocket-extensions", "content-length", "transfer-encoding"
         )

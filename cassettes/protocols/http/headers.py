@@ -1,18 +1,22 @@
 """HTTP headers: in order, with repeats. A cassette holds them as one block of lines."""
 
+import re
 from collections.abc import Iterable
 from typing import Any, SupportsIndex, overload
 
 from ..._base.text import to_bytes, to_text
+
+#: Nothing that could end a line on the wire, since headers are written there on replay.
+HEADER_BLOCK = re.compile(r"(?:[^\s:\0]++:[^\r\n\0]*+\n)*+")
 
 
 class Headers(list[tuple[str, str]]):
     """A list of (name, value) pairs that can also be read by name, in any letter case."""
 
     @staticmethod
-    def parse(block: str) -> "Headers":
-        """The headers of a block."""
-        lines = [line.partition(":") for line in block.split("\n") if line]
+    def parse(block: str | None) -> "Headers":
+        """Parse a block of header lines. None is a block without any."""
+        lines = [line.partition(":") for line in (block or "").split("\n") if line]
         return Headers([(name, value.strip(" \t")) for name, _, value in lines])
 
     def get_all(self, name: str) -> list[str]:

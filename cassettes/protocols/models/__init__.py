@@ -2,9 +2,8 @@
 
 import re
 
-from ...model import Interaction
 from .. import framing
-from ..loose_json import Loose
+from ..loose_json import LooseJson
 from . import anthropic, gemini, ollama, openai_chat, openai_responses
 from .call import Answer, Message, ModelCall, ToolCall
 
@@ -13,15 +12,14 @@ _APIS = (openai_chat, openai_responses, anthropic, gemini, ollama)
 __all__ = ["Message", "ModelCall", "ToolCall", "recognise"]
 
 
-def recognise(interaction: Interaction) -> ModelCall | None:
-    """The model call that an HTTP exchange is: known by its answer, or by its path if it got none."""
-    sent = interaction.sent
-    if interaction.request.get("method") != "POST" or not sent.lstrip().startswith(b"{"):
+def recognise(url: str, sent: bytes, body: bytes) -> ModelCall | None:
+    """Return the model call that a POST is, if any: known by its answer, or by its path if it got none."""
+    if not sent.lstrip().startswith(b"{"):
         return None
-    request, path = Loose(framing.json_value(sent)), interaction.request["url"].partition("?")[0]
+    request, path = LooseJson(framing.json_value(sent)), url.partition("?")[0]
     if not any(request[key] for key in ("messages", "input", "contents", "prompt")):
         return None
-    events = [Loose(message) for message in framing.messages(interaction.body)]
+    events = [LooseJson(message) for message in framing.messages(body)]
     api = next((api for api in _APIS if any(map(api.is_answer, events))), None)
     in_path = re.search(r"/models/([^/:]+):", path)
     asked_for = request["model"].text or (in_path[1] if in_path else "")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..loose_json import Loose
+from ..loose_json import LooseJson
 from .call import Answer, Message, PartialCall, ToolCall
 
 NAME = "anthropic"
@@ -10,13 +10,13 @@ PATH = r"/messages$"
 _CALLS = ("tool_use", "server_tool_use", "mcp_tool_use")
 
 
-def is_answer(event: Loose) -> bool:
+def is_answer(event: LooseJson) -> bool:
     """Whether a message from the server is of this API."""
     kind = event["type"].text
     return kind == "message_start" or (kind == "message" and event["role"].text == "assistant")
 
 
-def hear(event: Loose, answer: Answer) -> None:
+def hear(event: LooseJson, answer: Answer) -> None:
     """Add a response or an event to the answer."""
     message, delta, index = event["message"] or event, event["delta"], event["index"].json
     answer.model = message["model"].text or answer.model
@@ -31,7 +31,7 @@ def hear(event: Loose, answer: Answer) -> None:
         answer.calls[index].arguments += delta["partial_json"].text
 
 
-def conversation(request: Loose) -> Iterator[Message]:
+def conversation(request: LooseJson) -> Iterator[Message]:
     """The messages that were sent, with each tool result as one of its own."""
     if request["system"]:
         yield Message("system", request["system"].content)
@@ -45,5 +45,5 @@ def conversation(request: Loose) -> Iterator[Message]:
                 calls.append(ToolCall.of(block["name"].text, block["input"].json, block["id"].text))
             else:
                 rest.append(block.value)
-        if (text := message["content"].text or Loose(rest).content) or calls:
+        if (text := message["content"].text or LooseJson(rest).content) or calls:
             yield Message(message["role"].text, text, tuple(calls))

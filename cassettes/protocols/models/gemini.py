@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from ..loose_json import Loose
+from ..loose_json import LooseJson
 from .call import Answer, Message, ToolCall
 
 NAME = "gemini"
 PATH = r"(?i):(?:stream)?generateContent$"
 
 
-def is_answer(event: Loose) -> bool:
+def is_answer(event: LooseJson) -> bool:
     """Whether a message from the server is of this API."""
     return bool(event["modelVersion"]) or any(each["content"]["parts"] for each in event["candidates"])
 
 
-def hear(event: Loose, answer: Answer) -> None:
+def hear(event: LooseJson, answer: Answer) -> None:
     """Add a response or a chunk to the answer. Thoughts are not part of it."""
     answer.model = event["modelVersion"].text or answer.model
     for candidate in event["candidates"]:
@@ -25,7 +25,7 @@ def hear(event: Loose, answer: Answer) -> None:
                 answer.text.append(part["text"].text)
 
 
-def conversation(request: Loose) -> Iterator[Message]:
+def conversation(request: LooseJson) -> Iterator[Message]:
     """The messages that were sent. Requests may spell their keys in either case."""
     if system := request["systemInstruction"] or request["system_instruction"]:
         yield Message("system", system["parts"].content)
@@ -41,4 +41,4 @@ def conversation(request: Loose) -> Iterator[Message]:
                 rest.append(part.value)
         if rest or calls:
             role = "assistant" if content["role"].text == "model" else "user"
-            yield Message(role, Loose(rest).content, tuple(calls))
+            yield Message(role, LooseJson(rest).content, tuple(calls))

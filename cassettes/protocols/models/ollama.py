@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..loose_json import Loose
+from ..loose_json import LooseJson
 from . import openai_chat
 from .call import Answer, Message
 
@@ -10,12 +10,12 @@ NAME = "ollama"
 PATH = r"/api/(?:chat|generate)$"
 
 
-def is_answer(event: Loose) -> bool:
+def is_answer(event: LooseJson) -> bool:
     """Whether a message from the server is of this API."""
     return bool(event["model"]) and isinstance(event["done"].value, bool)
 
 
-def hear(event: Loose, answer: Answer) -> None:
+def hear(event: LooseJson, answer: Answer) -> None:
     """Add a response or a line to the answer."""
     answer.model = event["model"].text or answer.model
     answer.text.append(event["message"]["content"].text or event["response"].text)
@@ -23,7 +23,7 @@ def hear(event: Loose, answer: Answer) -> None:
         answer.add_call(call["function"]["name"].text, call["id"].text, call["function"]["arguments"].json)
 
 
-def conversation(request: Loose) -> Iterator[Message]:
+def conversation(request: LooseJson) -> Iterator[Message]:
     """The messages that were sent."""
     if request["system"]:
         yield Message("system", request["system"].text)

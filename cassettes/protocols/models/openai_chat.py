@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from ..loose_json import Loose
+from ..loose_json import LooseJson
 from .call import Answer, Message, PartialCall, ToolCall
 
 NAME = "openai-chat"
 PATH = r"/completions$"
 
 
-def is_answer(event: Loose) -> bool:
+def is_answer(event: LooseJson) -> bool:
     """Whether a message from the server is of this API."""
     return any(choice["message"] or choice["delta"] or choice["text"] for choice in event["choices"])
 
 
-def hear(event: Loose, answer: Answer) -> None:
+def hear(event: LooseJson, answer: Answer) -> None:
     """Add a response or a chunk to the answer. Of several choices, the first is the answer."""
     answer.model = event["model"].text or answer.model
     for choice in event["choices"]:
@@ -26,7 +26,7 @@ def hear(event: Loose, answer: Answer) -> None:
             _hear_call(call, answer)
 
 
-def _hear_call(fragment: Loose, answer: Answer) -> None:
+def _hear_call(fragment: LooseJson, answer: Answer) -> None:
     # Some servers repeat the id and name in every fragment, and some give every call the same index.
     index, id = fragment["index"].json, fragment["id"].text
     call = answer.calls.get(index)
@@ -40,7 +40,7 @@ def _hear_call(fragment: Loose, answer: Answer) -> None:
     call.arguments += fragment["function"]["arguments"].json
 
 
-def conversation(request: Loose) -> Iterator[Message]:
+def conversation(request: LooseJson) -> Iterator[Message]:
     """The messages that were sent."""
     for message in request["messages"]:
         calls = (

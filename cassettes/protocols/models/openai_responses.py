@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..loose_json import Loose
+from ..loose_json import LooseJson
 from .call import Answer, Message, PartialCall, ToolCall
 
 NAME = "openai-responses"
@@ -10,12 +10,12 @@ PATH = r"/responses$"
 _CALLS = ("function_call", "custom_tool_call", "mcp_call")
 
 
-def is_answer(event: Loose) -> bool:
+def is_answer(event: LooseJson) -> bool:
     """Whether a message from the server is of this API."""
     return event["object"].text == "response" or event["type"].text.startswith("response.")
 
 
-def hear(event: Loose, answer: Answer) -> None:
+def hear(event: LooseJson, answer: Answer) -> None:
     """Add a response or an event to the answer. Fragments count until a whole response replaces them."""
     kind, item = event["type"].text, event["item"]
     response = event["response"] or event
@@ -37,11 +37,11 @@ def hear(event: Loose, answer: Answer) -> None:
             call.arguments += event["delta"].text
 
 
-def _call(item: Loose) -> PartialCall:
+def _call(item: LooseJson) -> PartialCall:
     return PartialCall(item["name"].text, item["call_id"].text, (item["arguments"] or item["input"]).json)
 
 
-def conversation(request: Loose) -> Iterator[Message]:
+def conversation(request: LooseJson) -> Iterator[Message]:
     """The messages that were sent."""
     if request["instructions"]:
         yield Message("system", request["instructions"].content)

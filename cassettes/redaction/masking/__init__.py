@@ -12,7 +12,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..._base.text import to_bytes, to_text
-from ...model import Event, Interaction
+from ...model import Event, InboundInteraction
+from ...model import Interaction as Interaction
 from .details import ESCAPE, Span, by_form, by_key, digits_of
 
 _CHARACTER = re.compile(rf"(?s)(?:%[89a-fA-F][\da-fA-F])+|{ESCAPE}|.")
@@ -28,11 +29,14 @@ class Masker:
         paths = (re.sub(r"\[[\d*]*\]|^\$", "", field).lower().split(".") for field in fields)
         self._fields = [[step for step in path if step] for path in paths]
 
-    def message(self, message: Interaction) -> Interaction:
+    def message(self, message: InboundInteraction) -> InboundInteraction:
         """A message with its details masked, and with `redacted` saying which."""
         used, spans = set[str](), dict[str, list[Span]]()
-        texts = {key: message.request.get(key, "") for key in ("path", "headers")}
-        texts["body"] = to_text(message.body)
+        texts = {
+            "path": message.path,
+            "headers": message.request.headers or "",
+            "body": to_text(message.body),
+        }
         for key, text in texts.items():
             spans[key] = [*by_form(text), *by_key(text, self._fields, is_headers=key == "headers")]
         # A number that is known for a phone's in one place is one in all.
@@ -45,10 +49,10 @@ class Masker:
         for key, text in texts.items():
             again = [(*each.span(), "phone") for each in re.finditer(r"\d{7,}", text) if each[0] in numbers]
             texts[key] = _WAMID.sub(self._wamid, self._masked(text, [*spans[key], *again], used))
-        body = to_bytes(texts.pop("body"))
+        body = to_bytes(texts["body"])
         return replace(
             message,
-            request={**message.request, **{key: text for key, text in texts.items() if text}},
+            request=replace(message.request, path=texts["path"] or None, headers=texts["headers"] or None),
             events=(Event(0, "body", body),) if body else (),
             redacted=tuple(sorted({*message.redacted, *(f"mask:{each}" for each in used)})),
         )

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from ....capture.commands.common import OneOff
+from ....capture.commands.common import CaptureSession
 from ....cassettes.store.writing import Saved
 from ... import options
 from ...output.terminal import say
@@ -17,7 +17,7 @@ from .shared import captures, destination
 @options.reach
 @options.watch("Also record what each command does to this file or folder. Repeatable.")
 @captures(refuses=["via"])
-def command(capture: OneOff, **given: Any) -> Saved:
+def command(capture: CaptureSession, **given: Any) -> Saved:
     """Run PROGRAM, in any language, and store the commands and requests that it makes as the cassette NAME.
 
     \b

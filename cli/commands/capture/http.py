@@ -5,7 +5,7 @@ from functools import partial
 
 import click
 
-from ....capture.commands.common import OneOff
+from ....capture.commands.common import CaptureSession
 from ....capture.commands.http import capture_request
 from ....capture.kinds.http.sending import Request, basic
 from ....cassettes._base.text import to_bytes
@@ -47,7 +47,7 @@ _TOKEN = r"[\w!#$%&'*+.^`|~-]+"
 )
 @captures()
 def command(
-    capture: OneOff,
+    capture: CaptureSession,
     url: str,
     method: str | None,
     lines: tuple[str, ...],

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ....capture.commands.common import OneOff
+from ....capture.commands.common import CaptureSession
 from ....cassettes._base.quantities import count
 from ....cassettes.store import pending_captures, writing
 from ... import options
@@ -25,7 +25,7 @@ from .shared import captures, destination
 @click.option("--distinct", is_flag=True, help="Keep one message for each shape.")
 @click.option("--no-mask", is_flag=True, help="Keep phone numbers and e-mail addresses as they are.")
 @captures(refuses=["via", "takes"], at_timeout="keep what came")
-def command(capture: OneOff, **given: Any) -> None:
+def command(capture: CaptureSession, **given: Any) -> None:
     """Store the messages that arrive, until Ctrl-C, as the cassette NAME.
 
     \b

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from ....capture.commands.common import OneOff
+from ....capture.commands.common import CaptureSession
 from ....capture.commands.model import APIS, Prompt, capture_prompt
 from ....cassettes._base.text import to_text
 from ....cassettes.store.writing import Saved
@@ -41,7 +41,7 @@ from .shared import captures, destination
 )
 @click.option("--stream", is_flag=True, help="Ask for a streamed answer.")
 @captures()
-def command(capture: OneOff, cases: str | None, **given: Any) -> Saved:
+def command(capture: CaptureSession, cases: str | None, **given: Any) -> Saved:
     """Send one prompt or a set of cases to a model, and store the calls as the cassette NAME.
 
     \b

@@ -20,7 +20,7 @@ def report(saved: writing.Saved, settings: Settings) -> None:
         kind = KINDS[interaction.kind]
         size = sum(len(interaction.stream(channel)) for channel in kind.streams if channel != kind.input)
         facts = [kind.result(interaction), count(size, "byte"), interaction.source.label]
-        if "watched" in interaction.outcome:
+        if interaction.watched:
             rows = f" ({count(len(interaction.rows), 'row')})" if interaction.rows else ""
             facts.append(f"{count(len(interaction.files), 'watched file')} changed{rows}")
         if secrets := sum(each.startswith("secret:") for each in interaction.redacted):

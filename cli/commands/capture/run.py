@@ -4,9 +4,9 @@ from typing import Any, BinaryIO
 
 import click
 
-from ....capture.commands.common import OneOff
+from ....capture.commands.common import CaptureSession
 from ....capture.commands.run import Command, capture_command
-from ....cassettes.settings import split_words
+from ....cassettes.settings.values import split_words
 from ....cassettes.store.writing import Saved
 from ... import options
 from .output import Echo
@@ -31,7 +31,7 @@ from .shared import captures, destination
 @click.option("--pty", is_flag=True, help="Run it on a terminal, with you or --stdin at the keyboard.")
 @options.watch("Also record what it does to this file or folder. Repeatable.")
 @captures()
-def command(capture: OneOff, stdin: BinaryIO | None, **given: Any) -> Saved:
+def command(capture: CaptureSession, stdin: BinaryIO | None, **given: Any) -> Saved:
     """Run COMMAND once, show its output, and store it as the cassette NAME.
 
     \b

@@ -8,9 +8,11 @@ from typing import Any
 
 import click
 
-from ....capture.commands.common import OneOff
+from ....capture.commands.common import CaptureSession
 from ....cassettes._base.quantities import parse_duration
-from ....cassettes.settings import Settings, load_settings, split_words
+from ....cassettes.model import Metadata
+from ....cassettes.settings import Settings, load_settings
+from ....cassettes.settings.values import split_words
 from ....cassettes.store import names, writing
 from ... import completion, options
 from ...output.terminal import stop_on_signals
@@ -76,7 +78,7 @@ def _options(refused: Collection[str], at_timeout: str) -> options.Decorator:
 
 
 def captures(*, refuses: Collection[str] = (), at_timeout: str = "store nothing") -> options.Decorator:
-    """Give a command the shared options. It gets a `OneOff` in their place, and what it saves is reported.
+    """Give a command the shared options. It gets a `CaptureSession` for them, and its result is reported.
 
     Options that it `refuses` are left out of its help, and still read, so that it can say what to do instead.
     """
@@ -87,8 +89,8 @@ def captures(*, refuses: Collection[str] = (), at_timeout: str = "store nothing"
             settings = load_settings(folder)
             stop_on_signals()
             shared = {key: given.pop(key) for key in ("via", "timeout", "add", "secrets", "takes")}
-            head = {key: given.pop(key) for key in ("max_age", "note", "do_not_repeat")}
-            capture = OneOff(_destination(name, settings), settings, head=head, **shared)
+            metadata = Metadata(**{key: given.pop(key) for key in ("max_age", "note", "do_not_repeat")})
+            capture = CaptureSession(_destination(name, settings), settings, metadata=metadata, **shared)
             if saved := function(capture, **given):
                 report(saved, settings)
 

@@ -34,8 +34,10 @@ def command(name: str, url: str, secret: str | None, scheme: str | None, folder:
 
     Each goes to its recorded path, unless URL has one. Exits 1 if the app answers any with 400 or more.
     """
+    from ....capture.public_tape import Tape, require_inbound
     from ....cassettes.kinds import KINDS
-    from ....replay.player import Player, load_all
+    from ....replay.loading import load_all
+    from ....replay.player import Player
 
     if secret and not os.environ.get(secret):
         raise FieldtapeError(
@@ -46,12 +48,12 @@ def command(name: str, url: str, secret: str | None, scheme: str | None, folder:
     for notice in player.stale:
         say(notice, label="warning")
     refused = 0
-    for number, message in enumerate(player.inbound_or_error()):
-        [answer] = player.deliver(url, [message], secret=secret and os.environ[secret], scheme=scheme)
+    for number, message in enumerate(require_inbound(player)):
+        [answer] = Tape(player).deliver(url, [message], secret=secret and os.environ[secret], scheme=scheme)
         out(f"{answer.status}  [{number}] {KINDS[message.kind].subject(message.request)}")
         refused += answer.status >= 400
     say(
-        f"Delivered {count(len(player.inbound), 'message')}."
+        f"Delivered {count(len(Tape(player).inbound), 'message')}."
         + f" The app refused {refused:,}." * bool(refused)
     )
     sys.exit(1 if refused else 0)

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Unpack
 
 import click
 
@@ -11,6 +11,9 @@ from ....cassettes.errors import Unused
 from ....cassettes.settings import load_settings
 from ... import options
 from ...output.terminal import say
+
+if TYPE_CHECKING:
+    from ....replay.options import ReplayOptions
 
 _MOST_NAMED = 20
 
@@ -24,16 +27,7 @@ _MOST_NAMED = 20
 @click.option("--repeat", is_flag=True, help="Let the last of equal recordings answer again.")
 @click.option("--max-calls", type=options.number(1), metavar="N", help="End a loop after this many calls.")
 @options.folder
-def command(
-    name: str,
-    argv: tuple[str, ...],
-    folder: str | None,
-    repeat: bool,
-    pace: float,
-    take: int,
-    faults: Any,
-    **given: Any,
-) -> None:
+def command(name: str, argv: tuple[str, ...], folder: str | None, **given: Unpack["ReplayOptions"]) -> None:
     """Run PROGRAM for real, with its commands and HTTP served from the cassette NAME.
 
     \b
@@ -45,17 +39,16 @@ def command(
     """
     from ....capture.child_programs import foreground
     from ....cassettes.kinds import KINDS
-    from ....replay.player import Player, load_all
+    from ....replay.loading import load_all
+    from ....replay.player import Player
 
-    settings = load_settings(folder).with_options(**given)
-    player = Player(load_all([name], settings), settings, repeat=repeat, pace=pace, take=take, faults=faults)
+    settings = load_settings(folder)
+    player = Player(load_all([name], settings), settings, given)
     for notice in player.stale:
         say(notice, label="warning")
     recordings = player.unused
-    for path in dict.fromkeys(
-        root.get("path") for each in recordings for root in each.outcome.get("watched", ())
-    ):
-        if not settings.watch:
+    for path in dict.fromkeys(root.path for each in recordings for root in each.watched):
+        if not given.get("watch"):
             say(f"the recording has changes to {path}, which are applied only with --watch", label="note")
     status, reach, survivors = foreground.run(argv, player)
     if survivors:

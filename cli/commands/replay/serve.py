@@ -4,7 +4,7 @@ import sys
 import threading
 from contextlib import suppress
 from importlib.util import find_spec
-from typing import Any
+from typing import TYPE_CHECKING, Unpack
 
 import click
 
@@ -12,6 +12,9 @@ from ....cassettes.errors import Miss
 from ....cassettes.settings import load_settings
 from ... import options
 from ...output.terminal import out, say, stop_on_signals
+
+if TYPE_CHECKING:
+    from ....replay.options import ReplayOptions
 
 
 @click.command("serve")
@@ -25,9 +28,7 @@ from ...output.terminal import out, say, stop_on_signals
 )
 @options.playing
 @options.folder
-def command(
-    name: str, port: int, folder: str | None, pace: float, take: int, faults: Any, **given: Any
-) -> None:
+def command(name: str, port: int, folder: str | None, **given: Unpack["ReplayOptions"]) -> None:
     """Serve the HTTP of the cassette NAME on loopback, until Ctrl-C. Its URL is the first line of stdout.
 
     \b
@@ -38,11 +39,12 @@ def command(
     """
     from ....cassettes._base import posix
     from ....replay.http_server import Server
-    from ....replay.player import Player, load_all
+    from ....replay.loading import load_all
+    from ....replay.player import Player
 
     posix.require("Serving a cassette")
-    settings, misses = load_settings(folder).with_options(**given), list[Miss]()
-    player = Player(load_all([name], settings), settings, repeat=True, pace=pace, take=take, faults=faults)
+    settings, misses = load_settings(folder), list[Miss]()
+    player = Player(load_all([name], settings), settings, {**given, "repeat": True})
 
     def missed(miss: Miss) -> None:
         misses.append(miss)

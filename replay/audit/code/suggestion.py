@@ -3,6 +3,7 @@
 import ast
 import re
 
+from ....cassettes.model import Step
 from ....cassettes.redaction.redactor import Redactor
 from ....cassettes.store import capture_commands
 from .answers import answer_row, fields
@@ -20,20 +21,18 @@ def capture_command(
     """The command for a boundary of some `kind` and `name`. The cassette is named after the `owner`."""
     cassette = re.sub(r"^_*(?:test_?|fake_|mock_)?", "", owner)[:60].replace("_", "-") or "NAME"
     if kind == "process":
-        step = {"argv": [_plain(word) for word in request.argv] or ["COMMAND"]}
+        step = Step(argv=tuple(map(_plain, request.argv)) or ("COMMAND",))
     elif kind == "model" and not re.search("(?i)^(?!.*(?:embed|image|audio)).*(?:openai|anthropic)", name):
-        step = {"capture": "http", "method": "POST"}  # `capture model` only chats, with those two
+        step = Step(capture="http", method="POST")  # `capture model` only chats, with those two
     elif kind == "model":
         api = "anthropic" if "anthropic" in name.lower() else "openai"
-        step = {"capture": "model", "api": api, "model": _plain(request.model) or "MODEL", "prompt": "PROMPT"}
+        step = Step(capture="model", api=api, model=_plain(request.model) or "MODEL", prompt="PROMPT")
     else:
         method = _plain(request.method).upper()
-        step = {
-            "capture": "http",
-            "url": _plain(request.url) or "URL",
-            "method": method if method in _VERBS else "GET",
-        }
-    redactor.learn_facts(step)  # code may spell out a key, and a report may be published
+        step = Step(
+            capture="http", url=_plain(request.url) or "URL", method=method if method in _VERBS else "GET"
+        )
+    redactor.learn_record(step)  # code may spell out a key, and a report may be published
     return capture_commands.command(cassette, redactor.shown(step), add=add)
 
 

@@ -12,7 +12,7 @@ from ....cassettes.errors import FieldtapeError
 from ....cassettes.foreign.exchange import data_of
 from ....cassettes.protocols.http import codings
 from ....cassettes.protocols.http.matching import body_key, tidy_url
-from ....cassettes.protocols.loose_json import Loose
+from ....cassettes.protocols.loose_json import LooseJson
 from ....cassettes.settings.ignore import Ignore
 from ...matching.templates import fits_but_for_secrets
 
@@ -39,7 +39,7 @@ def body_of(request: Any) -> bytes:
         body = body.read()
     elif hasattr(body, "__next__"):
         body = b"".join(to_bytes(piece) if isinstance(piece, str) else piece for piece in body)
-    return bytes(body) if isinstance(body, bytearray) else data_of(Loose(body))
+    return bytes(body) if isinstance(body, bytearray) else data_of(LooseJson(body))
 
 
 def same_body(stored: Any, asked: Any) -> bool:

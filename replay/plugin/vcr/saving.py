@@ -10,15 +10,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ....capture.git_dates import History
+from ....capture.git_dates import GitDates
 from ....capture.recorder import Recorder
 from ....cassettes import foreign
 from ....cassettes._base import clock
 from ....cassettes.errors import Unreadable
 from ....cassettes.foreign.exchange import data_of
-from ....cassettes.kinds import Kind
-from ....cassettes.model import UNDATED, Facts, Interaction
-from ....cassettes.protocols.loose_json import Loose
+from ....cassettes.kinds import HTTP, Kind
+from ....cassettes.model import UNDATED, HttpInteraction, Interaction, Metadata, Request, Step
+from ....cassettes.protocols.loose_json import LooseJson
 from ....cassettes.settings import Settings
 from ....cassettes.store import amending, reading, writing
 from .matchers import body_of
@@ -31,7 +31,7 @@ class Witness(Recorder):
 
     verbatim = True
 
-    def lets_through(self, kind: Kind, request: Facts) -> bool:
+    def lets_through(self, kind: Kind, request: Request) -> bool:
         """vcrpy leaves processes alone."""
         return kind.name != "http"
 
@@ -49,7 +49,7 @@ def save(
     seen = witness.interactions()
     interactions = [_witnessed(each, seen) for each in new]
     is_rewritten = None in interactions or any(hasattr(request, REWRITTEN) for request, _ in pairs)
-    head: dict[str, Any] = {"origin": "rewritten"} if is_rewritten else {}
+    metadata = Metadata(origin="rewritten" if is_rewritten else None)
     interactions = [
         real or replace(each, captured_at=clock.now()) for real, each in zip(interactions, new, strict=True)
     ]
@@ -59,12 +59,12 @@ def save(
         reading.sealed(cassette, settings)
         amending.keep_only([getattr(request, ORIGIN)[1] for request, _ in kept], cassette, onto)
     elif kept:
-        older, head = _imported(_converted(kept, current, settings), current, settings)
+        older, metadata = _imported(_converted(kept, current, settings), current, settings)
         interactions[:0] = older
     path = as_ours(current)
-    step = {"pytest": test, "vcr": True}
+    step = Step(pytest=test, vcr=True)
     saved = writing.save(
-        path, interactions, step, witness.knowing_redactor, settings, head=head, hold=hold, onto=onto
+        path, interactions, step, witness.knowing_redactor, settings, metadata=metadata, hold=hold, onto=onto
     )
     if not saved.pending and path != current:
         os.remove(current)  # as vcrpy would have written over it
@@ -85,15 +85,17 @@ def _converted(pairs: list[tuple[Any, Any]], path: Path, settings: Settings) -> 
         for request, response in pairs
     ]
     read = foreign.from_data({"version": 1, "interactions": entries}, "", path, settings).interactions
-    return [_noting_its_form(each, response) for each, (_, response) in zip(read, pairs, strict=True)]
+    return [
+        _noting_its_form(each, response) for each, (_, response) in zip(HTTP.among(read), pairs, strict=True)
+    ]
 
 
-def _noting_its_form(interaction: Interaction, response: Any) -> Interaction:
-    if not interaction.outcome.get("decoded"):
+def _noting_its_form(interaction: HttpInteraction, response: Any) -> Interaction:
+    if not interaction.outcome.decoded:
         return interaction
-    was_compressed = data_of(Loose(response)["body"]["string"]) not in (interaction.body, b"")
+    was_compressed = data_of(LooseJson(response)["body"]["string"]) not in (interaction.body, b"")
     form = "compressed" if was_compressed else "plain"
-    return replace(interaction, outcome={**interaction.outcome, "vcrpy_body": form})
+    return replace(interaction, outcome=replace(interaction.outcome, vcrpy_body=form))
 
 
 def _witnessed(stored: Interaction, seen: list[Interaction]) -> Interaction | None:
@@ -113,13 +115,11 @@ def _witnessed(stored: Interaction, seen: list[Interaction]) -> Interaction | No
     return None
 
 
-def _imported(
-    old: list[Interaction], path: Path, settings: Settings
-) -> tuple[list[Interaction], dict[str, Any]]:
+def _imported(old: list[Interaction], path: Path, settings: Settings) -> tuple[list[Interaction], Metadata]:
     """What stays of a vcrpy cassette is no capture, and keeps the date that the file had."""
     date, source = None, None
     with suppress(Unreadable):
-        cassette = History(settings.root).dated(reading.read(path, settings))
+        cassette = GitDates(settings.root).dated(reading.read(path, settings))
         date, source = cassette.captured_at, cassette.date_source
-    head = {"origin": "imported", "imported_from": "vcrpy", "date_source": source}
-    return [replace(each, captured_at=date or UNDATED) for each in old], head
+    metadata = Metadata(origin="imported", imported_from="vcrpy", date_source=source)
+    return [replace(each, captured_at=date or UNDATED) for each in old], metadata

@@ -15,6 +15,7 @@ from ....capture import block
 from ....cassettes._base.quantities import count
 from ....cassettes._base.text import shorten, suggestion
 from ....cassettes.errors import FieldtapeError
+from ....cassettes.model import Step
 from ....cassettes.settings import load_settings
 from ....cassettes.store import pending_captures
 from ...loading import stale_notices
@@ -80,7 +81,7 @@ class Serving:
             )
             cassette.play_response = self._noting_other_bodies(cassette)
             if not cassette.write_protected and self._store.own:
-                block.begin(witness := saving.Witness(self._store.own, self._settings, {}))
+                block.begin(witness := saving.Witness(self._store.own, self._settings, {}, Step()))
                 ending.callback(block.end, witness)
             yield cassette
         hold = "its test failed" if has_failed() else None

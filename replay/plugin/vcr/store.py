@@ -10,7 +10,8 @@ from typing import Any
 from ....cassettes._base.text import as_utf8
 from ....cassettes.errors import Malformed, Unreadable
 from ....cassettes.foreign import data, vcrpy
-from ....cassettes.model import Cassette, Interaction
+from ....cassettes.kinds import HTTP
+from ....cassettes.model import Cassette, HttpInteraction
 from ....cassettes.protocols.http.headers import Headers
 from ....cassettes.settings import Settings
 from ....cassettes.store import reading
@@ -75,7 +76,9 @@ class Store:
         content = path.read_bytes()
         if reading.says_ours(content):
             cassette = self.ours[path] = reading.trusted(reading.read(path, self._settings), self._settings)
-            return deserialize({"interactions": [_entry(each) for each in cassette.interactions]}, _Parsed)
+            return deserialize(
+                {"interactions": [_entry(each) for each in HTTP.among(cassette.interactions)]}, _Parsed
+            )
         if not _is_vcrpys(serializer):
             return deserialize(as_utf8(content).decode(), serializer)  # the suite's own layout
         try:  # not with vcrpy's own YAML loader, which in some releases builds objects from tags
@@ -99,13 +102,13 @@ class _Parsed:
         return parsed
 
 
-def _entry(interaction: Interaction) -> dict[str, Any]:
+def _entry(interaction: HttpInteraction) -> dict[str, Any]:
     entry = vcrpy.entry_of(interaction)
     entry["response"]["url"] = interaction.url  # vcrpy's tornado and aiohttp stubs look for it
     # vcrpy keeps Content-Encoding, over a body that is compressed for some clients and plain for others.
-    stored = Headers.parse(interaction.outcome.get("headers", ""))
+    stored = Headers.parse(interaction.outcome.headers)
     packers = {"plain": bytes, "compressed": _PACKERS.get((stored.get("content-encoding") or "").lower())}
-    if pack := packers.get(interaction.outcome.get("vcrpy_body", "")):
+    if pack := packers.get(interaction.outcome.vcrpy_body or ""):
         body, headers = pack(interaction.body), entry["response"]["headers"]
         headers |= {name: [str(len(body))] for name in headers if name.lower() == "content-length"}
         headers |= {name: [value] for name, value in stored if name.lower() == "content-encoding"}

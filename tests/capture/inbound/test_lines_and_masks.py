@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fieldtape import cassettes
-from fieldtape.cassettes.model import UNDATED, Event, Interaction, Source
+from fieldtape.cassettes.model import UNDATED, Event, InboundRequest, Interaction, Outcome, Source
 from fieldtape.cassettes.redaction.masking import Masker
 
 
@@ -19,7 +19,9 @@ def capture(project, text, *flags):
 
 
 def masked(text, *fields):
-    message = Interaction("inbound", {}, (Event(0, "body", text.encode()),), {}, UNDATED, Source())
+    message = Interaction(
+        "inbound", InboundRequest(), (Event(0, "body", text.encode()),), Outcome(), UNDATED, Source()
+    )
     return Masker(fields, b"key").message(message).body.decode()
 
 

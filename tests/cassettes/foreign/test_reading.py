@@ -180,7 +180,7 @@ def test_the_layout_from_before_vcrpy_1(project):
         """,
     )
     [old] = cassettes.load("old.yaml").interactions
-    assert (old.url, old.request["headers"], old.body) == ("http://127.0.0.1/a?b=1", "Accept: */*\n", b"hi")
+    assert (old.url, old.request.headers, old.body) == ("http://127.0.0.1/a?b=1", "Accept: */*\n", b"hi")
     assert old.captured_at.date() == dt.date(2014, 4, 6)
 
 

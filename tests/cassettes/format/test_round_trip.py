@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from fieldtape import capture, cassettes
 from fieldtape.cassettes.format import line_reader, yaml_reader, yaml_writer
+from fieldtape.cassettes.model import ProcessOutcome, ProcessRequest, Step
 from fieldtape.cassettes.redaction.redactor import Redactor
 from fieldtape.cassettes.settings import load_settings
 from fieldtape.cassettes.store import writing
@@ -39,13 +40,13 @@ def test_any_bytes_come_back_in_their_chunks(project, events, arguments):
     argv, found = ["program", *arguments], load_settings()
     stored = cassettes.Interaction(
         "process",
-        {"argv": argv},
+        ProcessRequest(tuple(argv)),
         tuple(events),
-        {"exit_code": 0},
+        ProcessOutcome(0),
         dt.datetime.now(dt.UTC),
         cassettes.Source(),
     )
-    writing.save(project.cassette("any"), [stored], {}, Redactor(found), found)
+    writing.save(project.cassette("any"), [stored], Step(), Redactor(found), found)
     [loaded] = cassettes.load("any").interactions
     assert (loaded.argv, loaded.events) == (argv, stored.events)
 
@@ -87,7 +88,10 @@ def test_a_file_that_would_not_read_back_is_not_stored(project, monkeypatch):
 
 def test_changing_a_loaded_cassette_changes_no_other_readers(project):
     project.capture("c", "echo", "a")
-    cassettes.load("c").interactions[0].request["argv"].append("b")
+    [loaded] = cassettes.load("c").interactions
+    loaded.argv.append("b")
+    with pytest.raises(AttributeError):
+        loaded.request.argv = ("echo", "b")
     assert cassettes.load("c").interactions[0].argv == ["echo", "a"]
 
 

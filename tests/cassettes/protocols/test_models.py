@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fieldtape import cassettes
+from fieldtape.cassettes.model import HttpOutcome, HttpRequest
 
 RECORDED = Path(__file__).parents[3] / "examples/sdks/tests/cassettes/tests/test_sdks"
 ASK = {"model": "alias", "messages": [{"role": "user", "content": "Weather?"}]}
@@ -19,8 +20,8 @@ def view(path, request, body):
         cassettes.Event(0, "sent", json.dumps(request).encode()),
         cassettes.Event(0, "body", body.encode()),
     )
-    facts = {"method": "POST", "url": f"http://127.0.0.1{path}"}
-    return cassettes.Interaction("http", facts, events, {}, dt.datetime.now(dt.UTC), cassettes.Source()).model
+    asked, now = HttpRequest("POST", f"http://127.0.0.1{path}"), dt.datetime.now(dt.UTC)
+    return cassettes.Interaction("http", asked, events, HttpOutcome(), now, cassettes.Source()).model
 
 
 def events(*messages):

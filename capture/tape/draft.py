@@ -1,0 +1,165 @@
+"""An interaction while it is being recorded."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Generic, cast
+
+from ...cassettes._base import clock
+from ...cassettes._base.quantities import size
+from ...cassettes._base.text import to_bytes
+from ...cassettes._base.trees import texts_in
+from ...cassettes.errors import FieldtapeError
+from ...cassettes.kinds import Kind
+from ...cassettes.model import (
+    Event,
+    FunctionOutcome,
+    FunctionRequest,
+    HttpOutcome,
+    HttpRequest,
+    Interaction,
+    ProcessOutcome,
+    ProcessRequest,
+    Source,
+    WebSocketRequest,
+)
+from ...cassettes.model.records import OutcomeT, RequestT
+from ...cassettes.redaction.machine_paths import MachinePaths
+from .logged_call import LoggedCall
+
+
+class Draft(Generic[RequestT, OutcomeT]):
+    """Collects one real call's events and outcome. Any thread may add to it."""
+
+    def __init__(self, asked: LoggedCall, kind: Kind[RequestT, OutcomeT], limit: int) -> None:
+        self.asked = asked
+        self.source = Source()
+        self.outcome: OutcomeT | None = None
+        #: Why this must not be stored.
+        self.error: FieldtapeError | None = None
+        #: Called when the tape ends, with the time on `clock.ticks` by which to have an outcome.
+        self.wrap_up: Callable[[float], None] | None = None
+        #: Completes the outcome, at the moment when the call ends.
+        self.at_end: Callable[[OutcomeT], OutcomeT] | None = None
+        self.kind = kind
+        self.limit = limit
+        #: Nothing real was reached: a mock answered, or the caller's own mistake stopped the call.
+        self.unreal = False
+        #: The caller must get the real thing's bytes untouched, even where a replay would differ.
+        self.verbatim = False
+        self._captured_at = clock.now()
+        self._start = clock.ticks()
+        self._lock = threading.Lock()
+        self._chunks: list[tuple[float, str, bytearray]] = []
+        self._sizes = dict.fromkeys(kind.streams, 0)
+        self._closed = False
+        self.take = 0
+        asked.view = self._so_far
+
+    @property
+    def request(self) -> RequestT:
+        """What the caller asked for. A hook may complete it while the call goes on."""
+        return cast(RequestT, self.asked.request)
+
+    @request.setter
+    def request(self, request: RequestT) -> None:
+        self.asked.request = request
+
+    def note_temporary_paths(self, places: MachinePaths, given: bytes | None) -> None:
+        """Note which paths in the call have random names. That can only be told while they exist."""
+        if paths := places.made_by_tempfile(
+            to_bytes("\0".join([*texts_in(self.request), ""])) + (given or b"")
+        ):
+            self.request = replace(self.request, temporary=tuple(paths))
+
+    def restart_clock(self) -> None:
+        """Count event times from now: what went before was preparation, not the call."""
+        self._start = clock.ticks()
+
+    def add(self, channel: str, data: bytes, *, join_within: float = 0) -> bool:
+        """Note an event, as part of the last if that is recent. False means that the limit is passed."""
+        at = clock.ticks() - self._start
+        with self._lock:
+            if self._closed:
+                return True
+            if channel in self._sizes:
+                self._sizes[channel] += len(data)
+                if self._sizes[channel] > self.limit:
+                    self.error = self.error or FieldtapeError(
+                        f"{self.kind.subject(self.request)} was stopped: its {channel} passed the "
+                        f"limit of {size(self.limit)}. Nothing was stored.\n"
+                        "Capture less, or raise max_stream."
+                    )
+                    return False
+            if channel == self.kind.input and isinstance(self.asked.sent, bytearray):
+                self.asked.sent += data
+            last_at, last_channel, last = self._chunks[-1] if self._chunks else (0, "", bytearray())
+            if last_channel == channel and data and last and at - last_at < join_within:
+                last += data
+            else:
+                self._chunks.append((at, channel, bytearray(data)))
+        return True
+
+    def end(self, outcome: OutcomeT) -> None:
+        """Note how the call ended, before its caller can act on that."""
+        try:
+            self.outcome = self.asked.outcome = self.at_end(outcome) if self.at_end else outcome
+        except FieldtapeError as error:
+            self.outcome, self.error = outcome, error
+
+    def tally(self, channel: str) -> None:
+        """Note a mark whose data is the number of times in a row that it came."""
+        with self._lock:
+            again = self._chunks and self._chunks[-1][1] == channel
+            number = int(self._chunks.pop()[2]) + 1 if again else 1
+            self._chunks.append((clock.ticks() - self._start, channel, bytearray(b"%d" % number)))
+
+    def _so_far(self) -> Interaction:
+        with self._lock:
+            late = self._start - self.asked.began
+            events = tuple(Event(late + at, channel, bytes(data)) for at, channel, data in self._chunks)
+        return Interaction(
+            self.asked.kind,
+            self.asked.request,
+            events,
+            self.outcome or self.kind.no_outcome,
+            self._captured_at,
+            self.source,
+        )
+
+    def close(self, test: str | None = None) -> Interaction[RequestT, OutcomeT]:
+        """The finished interaction. Later events are passed over."""
+        with self._lock:
+            self._closed = True
+            chunks, self._chunks = self._chunks, []
+        events: list[Event] = []
+        needed = False  # that an output closed matters only if the caller did something afterwards
+        while chunks:
+            at, channel, data = chunks.pop()
+            needed |= channel == self.kind.input or channel not in self._sizes
+            if data or needed:
+                events.append(Event(at, channel, bytes(data)))
+        events.reverse()
+        asked = self.asked
+        interaction = Interaction(
+            asked.kind,
+            self.request,
+            tuple(events),
+            self.outcome or self.kind.no_outcome,
+            self._captured_at,
+            self.source,
+            asked.site,
+            test,
+            take=self.take,
+        )
+        late = self._start - asked.began
+        asked.view = lambda: replace(
+            interaction, events=tuple(each._replace(at=late + each.at) for each in interaction.events)
+        )
+        return replace(interaction, source=self.kind.source(interaction))
+
+
+ProcessDraft = Draft[ProcessRequest, ProcessOutcome]
+HttpDraft = Draft[HttpRequest, HttpOutcome]
+WebSocketDraft = Draft[WebSocketRequest, HttpOutcome]
+FunctionDraft = Draft[FunctionRequest, FunctionOutcome]

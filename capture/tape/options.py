@@ -1,0 +1,69 @@
+"""The options that every tape takes.
+
+An option is declared once, as a key of a `TypedDict`. That gives `capture.record`, `replay.use` and the
+marker their keyword arguments, and names the reader that checks its value. An option that is named like a
+setting needs no reader: it changes that setting for the tape.
+"""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, TypedDict, TypeVar, cast
+
+from ...cassettes._base.text import suggestion
+from ...cassettes.settings import values
+
+
+class TapeOptions(TypedDict, total=False):
+    """The keyword arguments that `capture.record`, `replay.use` and the marker share."""
+
+    #: Programs and hosts that stay live, and are not recorded.
+    passthrough: Sequence[str]
+    #: Parts of a request that matching skips: names, JSON paths and patterns.
+    ignore: Sequence[str | re.Pattern[str]]
+    #: Where connections that are not HTTP may go on replay, in place of loopback and Unix sockets.
+    allow_hosts: Sequence[str] | None
+    #: Python functions to record and serve, by their dotted names.
+    functions: Sequence[str]
+    #: End a loop after this many calls.
+    max_calls: int | None
+    #: Files and folders whose changes are recorded, and applied on replay.
+    watch: Annotated[Sequence[str | os.PathLike[str]], values.texts]
+    #: Commands of a passthrough child to record and serve.
+    commands: Annotated[Sequence[str], values.texts]
+    #: The variables that give a passthrough child its base URLs, each with the real URL.
+    upstream: Annotated[Mapping[str, str] | None, values.table]
+    #: Send a passthrough child's HTTP through a forward proxy.
+    proxy: Annotated[bool, bool]
+
+
+class RecordOptions(TapeOptions, total=False):
+    """The keyword arguments of `capture.record`."""
+
+    #: More variables and patterns to redact.
+    secrets: Sequence[str]
+    #: A remark to store in the cassette.
+    note: str | None
+
+
+OptionsT = TypeVar("OptionsT", bound=TapeOptions)
+
+
+def checked(cls: type[OptionsT], given: Mapping[str, Any]) -> OptionsT:
+    """Check the values of some options, and drop those that are None. Raises `FieldtapeError`."""
+    readers = values.readers_of(cls)
+    options = {name: value for name, value in given.items() if value is not None}
+    for name in options.keys() & readers.keys():
+        options[name] = values.read_option(name, options[name], readers[name])
+    return cast(OptionsT, options)
+
+
+def refuse_unknown(
+    cls: type, given: Mapping[str, Any], taker: str, error: type[Exception] = TypeError
+) -> None:
+    """Raise an error for an option that `cls` does not declare. `taker` is what was given it."""
+    known = cls.__annotations__
+    unknown = [name for name in given if name not in known]
+    if unknown:
+        hint = suggestion(unknown[0], known) or f" The options are: {', '.join(known)}."
+        raise error(f"{taker} has no option {unknown[0]!r}.{hint}")

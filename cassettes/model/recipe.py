@@ -1,0 +1,97 @@
+"""How a cassette was captured, so that it can be captured again."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    """One step of a cassette's recipe: a `fieldtape capture` command, a test, a block of code or an import.
+
+    A command's fields are named for its options, and hold them as they were typed.
+    """
+
+    #: The command: "run", "http", "model", "calls" or "inbound"; or "tap" for `capture.tap`.
+    capture: str | None = None
+    #: The id of the test that recorded it.
+    pytest: str | None = None
+    #: That test added its calls to a named cassette.
+    shared: bool = False
+    #: That test ran under `--fieldtape-vcr`.
+    vcr: bool = False
+    #: Where the `capture.record` block is, as "path:line".
+    python: str | None = None
+    #: The file that was imported, and its checksum.
+    imported: str | None = None
+    sha256: str | None = None
+
+    # capture run, capture calls
+    argv: tuple[str, ...] = ()
+    #: The command was given input, which its interaction holds.
+    stdin: bool = False
+    version_args: str | None = None
+    pty: bool = False
+    watch: tuple[str, ...] = ()
+    passthrough: tuple[str, ...] = ()
+    #: The working folder, relative to the project root.
+    cwd: str | None = None
+
+    # capture http
+    method: str | None = None
+    url: str | None = None
+    headers: str | None = None
+    location: bool = False
+    insecure: bool = False
+    cacert: str | None = None
+
+    # capture model
+    api: str | None = None
+    base_url: str | None = None
+    model: str | None = None
+    prompt: str | None = None
+    system: str | None = None
+    max_tokens: str | None = None
+    stream: bool = False
+    cases: str | None = None
+
+    # capture inbound, capture.tap
+    port: str | None = None
+    host: str | None = None
+    forward: str | None = None
+    lines: bool = False
+    count: str | None = None
+    distinct: bool = False
+    no_mask: bool = False
+
+    # every command
+    via: str | None = None
+    timeout: str | None = None
+    secrets: tuple[str, ...] = ()
+    takes: str | None = None
+
+    # what a program's own calls were recorded through
+    upstream: tuple[str, ...] = ()
+    proxy: bool = False
+    command: tuple[str, ...] = ()
+
+    #: The exit status of the program of `capture calls`, unless it was 0.
+    exit_code: int | None = None
+    #: How many interactions the step made. None counts as one.
+    calls: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metadata:
+    """What a new capture says of its cassette as a whole. These keys stand at the top of the file."""
+
+    #: "imported" or "rewritten". None leaves it "captured".
+    origin: str | None = None
+    imported_from: str | None = None
+    date_source: str | None = None
+    max_age: str | None = None
+    note: str | None = None
+    do_not_repeat: bool = False
+    #: How many separate runs it holds. None counts as one.
+    takes: int | None = None
+    faults: tuple[str, ...] = ()
+    #: The inbound journals that went in last, so that none goes in twice after a crash.
+    journals: tuple[str, ...] = ()

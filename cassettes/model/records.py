@@ -1,0 +1,209 @@
+"""The requests and outcomes of each kind of call, as frozen records.
+
+A field is stored under its own name, and left out when it is None, false or empty. The format reads and
+writes any record by the types of its fields (`format/records.py`), so a new key is one new field here.
+"""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+from ..protocols.http.headers import Headers
+from ..protocols.http.response import has_body
+from .file_changes import WatchedPath
+
+#: HTTP headers as one text, with a line for each, in their order.
+HeaderBlock = Annotated[str | None, "header lines"]
+#: Marks a field that exists only while a test runs. No cassette can set it.
+NOT_STORED = {"stored": False}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """What the caller asked for, apart from its input. Each kind of call has a subclass."""
+
+    #: The input arrived bit by bit.
+    streamed: bool = False
+    #: Paths in the call whose names are random.
+    temporary: tuple[str, ...] = ()
+    #: Top-level keys of a JSON input that any value matches.
+    unmatched: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """How a call ended, apart from its output. Each kind of call has a subclass."""
+
+    #: The name of a failure: an errno for a process, or a network failure such as "refused".
+    error: str | None = None
+    #: What that failure said.
+    message: str | None = None
+    #: The call was still going on when the recording ended.
+    unfinished: bool = False
+    #: The real thing left before it had taken all its input.
+    input_left: bool = False
+    #: The fault that this outcome was derived from.
+    fault: str | None = field(default=None, metadata=NOT_STORED)
+
+    @property
+    def never_started(self) -> bool:
+        """Whether the call failed before the real thing gave any answer."""
+        return self.error is not None
+
+
+@dataclass(frozen=True)
+class ProcessRequest(Request):
+    """A command."""
+
+    argv: tuple[str, ...]
+    #: Its working folder, relative to the project root. None is the root itself.
+    cwd: str | None = None
+    #: stderr went into stdout.
+    merged: bool = False
+    #: The size of its terminal, as in "80x24", if it had one.
+    terminal: str | None = None
+    #: The caller chose that size.
+    sized: bool = False
+    #: The caller turned the terminal's echo off.
+    echo_off: bool = False
+    #: Its output goes straight to its caller's own streams, so the caller sees none of it.
+    inherited: bool = field(default=False, metadata=NOT_STORED)
+
+
+@dataclass(frozen=True)
+class ProcessOutcome(Outcome):
+    """How a command ended."""
+
+    #: Negative for a signal. None if it never started, or never ended.
+    exit_code: int | None = None
+    #: It could not start because of its working folder.
+    at_cwd: bool = False
+    #: How many bytes of a file on stdin it read, if not all.
+    input_taken: int | None = None
+    #: What it did to each watched path.
+    watched: tuple[WatchedPath, ...] = ()
+
+
+@dataclass(frozen=True)
+class HttpRequest(Request):
+    """An HTTP request."""
+
+    method: str
+    url: str
+    headers: HeaderBlock = None
+    #: The line of a golden set that it asks, as JSON.
+    case: str | None = None
+
+
+@dataclass(frozen=True)
+class HttpOutcome(Outcome):
+    """The head of an HTTP response or of a WebSocket handshake, and how the exchange ended."""
+
+    #: None if no response came.
+    status: int | None = None
+    reason: str | None = None
+    #: None for HTTP/1.1.
+    version: str | None = None
+    #: As the server sent them.
+    headers: HeaderBlock = None
+    #: The stored body was decompressed.
+    decoded: bool = False
+    #: How vcrpy held a decoded body: "compressed" or "plain".
+    vcrpy_body: str | None = None
+    #: The client's exception, where it has several for one failure.
+    raised: str | None = None
+    #: The caller stopped reading.
+    closed_early: bool = False
+    #: The caller was waiting for more when it stopped.
+    cancelled: bool = False
+    #: No answer comes until the caller gives up. Only a fault sets this.
+    hangs: bool = field(default=False, metadata=NOT_STORED)
+
+    @property
+    def never_started(self) -> bool:
+        """Whether the request failed before any response came."""
+        return self.error is not None and self.status is None
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether a failure or the caller ended the exchange before its response was complete."""
+        return self.error is not None or self.closed_early
+
+    def keeps_alive(self, method: str, headers: Headers) -> bool:
+        """Whether the connection can take another request, once the client has had these headers."""
+        if self.status is None or self.is_cut_short:
+            return False
+        if "close" in (headers.get("connection") or "").lower() or self.version == "HTTP/1.0":
+            return False
+        is_framed = "content-length" in headers or "transfer-encoding" in headers
+        return is_framed or not has_body(method, self.status)
+
+    def served_headers(self, method: str, length: int | None) -> Headers:
+        """Return the headers, corrected for a body that was decoded or redacted and now has this length."""
+        headers = Headers.parse(self.headers)
+        if self.decoded:
+            headers = headers.without("content-encoding")
+        if not has_body(method, self.status or 0):
+            return headers
+        for index, (name, value) in enumerate(headers):
+            if name.lower() != "content-length":
+                continue
+            if length is None or (self.is_cut_short and self.decoded):
+                return Headers([*headers.without("content-length"), ("Transfer-Encoding", "chunked")])
+            if self.is_cut_short:  # the body must still fall short of its length
+                length = max(length + 1, int(value) if value.isdecimal() and len(value) < 19 else 0)
+            headers[index] = name, str(length)
+        return headers
+
+
+@dataclass(frozen=True)
+class WebSocketRequest(Request):
+    """The opening of a WebSocket. Its outcome is an `HttpOutcome`."""
+
+    url: str
+    headers: HeaderBlock = None
+
+
+@dataclass(frozen=True)
+class FunctionRequest(Request):
+    """A call of a Python function. Its arguments are the input."""
+
+    #: Its dotted name.
+    function: str
+
+
+@dataclass(frozen=True)
+class FunctionOutcome(Outcome):
+    """How a function ended. Its value or its exception is the output."""
+
+    #: The class of its exception, as "module:name".
+    raised: str | None = None
+    cancelled: bool = False
+
+
+@dataclass(frozen=True)
+class InboundRequest(Request):
+    """How an inbound message arrived: as an HTTP request, or else `by` another way."""
+
+    method: str | None = None
+    #: With its query.
+    path: str | None = None
+    headers: HeaderBlock = None
+    #: "lines" or "tap".
+    by: str | None = None
+    #: What `capture.tap` was given: "json", "text" or "bytes".
+    form: str | None = None
+
+
+# Defaults let users write a bare `Interaction`. They exist at run time only from Python 3.13 on.
+if TYPE_CHECKING:
+    from typing import Any
+
+    import typing_extensions  # pyright: ignore[reportMissingModuleSource]
+
+    RequestT_co = typing_extensions.TypeVar("RequestT_co", bound=Request, covariant=True, default=Request)
+    OutcomeT_co = typing_extensions.TypeVar("OutcomeT_co", bound=Outcome, covariant=True, default=Outcome)
+    RequestT = typing_extensions.TypeVar("RequestT", bound=Request, default=Any)
+    OutcomeT = typing_extensions.TypeVar("OutcomeT", bound=Outcome, default=Any)
+else:
+    RequestT_co, OutcomeT_co = TypeVar("RequestT_co", covariant=True), TypeVar("OutcomeT_co", covariant=True)
+    RequestT, OutcomeT = TypeVar("RequestT"), TypeVar("OutcomeT")
