@@ -4,8 +4,16 @@ VENV ?= .venv
 FIELDTAPE_PARTS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/fieldtape
 export FIELDTAPE_PARTS
 export PATH := $(abspath $(VENV))/bin:$(PATH)
+export PIP_DISABLE_PIP_VERSION_CHECK = 1
+# The tests start thousands of children, and each would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-cold test-oldest test-live lint bench accuracy fuzz parts
+# PIP='uv pip' installs several times faster. It is not the default, since uv ignores pip's configuration.
+PIP ?= $(VENV)/bin/pip
+INSTALL = VIRTUAL_ENV=$(VENV) $(PIP) install --quiet
+PYTHONS ?= 3.11 3.12 3.13 3.14
+
+.PHONY: demo test test-cold test-oldest test-live test-pythons lint docs bench accuracy fuzz parts
 
 # One worker more than two cores need, since many tests wait for a child or a time-out.
 PYTEST = $(VENV)/bin/pytest -q -n 3 --dist worksteal --ignore tests/live
@@ -20,32 +28,43 @@ test: $(VENV)/has-test
 	$(PYTEST) $(FLAGS)
 	printf '%s\n' $(EXAMPLES) | xargs -P 2 -I {} sh -c 'cd examples/{} && pytest -q $(UNUSED)'
 
-test-cold:
-	$(MAKE) test FLAGS=--cold
+# Quicker after `make test`, which notes the tests that fork no child, so that this can leave them out.
+test-cold: $(VENV)/has-test
+	$(PYTEST) --cold $(FLAGS)
 
 # The SDKs need a later httpx2, and websockets' sync client a later websockets, than the rest of the tests do.
 test-oldest: override VENV := $(VENV)-oldest
 test-oldest: export PYTEST_ADDOPTS = -W ignore::DeprecationWarning -W ignore::ResourceWarning
 test-oldest:
 	$(MAKE) $(VENV)/has-test VENV=$(VENV)
-	$(VENV)/bin/pip install --quiet --disable-pip-version-check --no-deps --requirement tests/oldest.txt
+	$(INSTALL) --no-deps --requirement tests/oldest.txt
 	$(MAKE) test VENV=$(VENV)
-	$(VENV)/bin/pip install --quiet --disable-pip-version-check --no-deps httpx2==2.0.0 httpcore2==2.0.0 websockets==17.1
+	$(INSTALL) --no-deps httpx2==2.0.0 httpcore2==2.0.0 websockets==17.1
 	$(PYTEST) tests/contract/test_http.py tests/contract/test_websocket.py -k 'httpx2 or test_websocket'
 
+# Each file stays on one worker, since its tests share a server or an installation.
 test-live: $(VENV)/has-test parts
-	$(VENV)/bin/pytest -q -m live
+	$(VENV)/bin/pytest -q -n 2 --dist loadfile -m live $(FLAGS)
 
-lint: $(VENV)/has-test $(VENV)/has-lint
+test-pythons:
+	set -e; for version in $(PYTHONS); do \
+	  python=$$(sh scripts/find_python.sh $$version); \
+	  $(MAKE) test PYTHON="$$python" VENV=$(VENV)$$version; \
+	done
+
+lint: $(VENV)/has-lint
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/pyright
 	$(VENV)/bin/lint-imports
 
+docs: $(VENV)/has-test
+	$(VENV)/bin/python scripts/api_reference.py
+
 bench: $(VENV)/has-test
 	$(PYTHON) -m venv "$(FIELDTAPE_PARTS)/rivals"
 	$(VENV)/bin/pip freeze | grep -iE '^(httpx|requests|urllib3|pytest|pyyaml)==' | xargs "$(FIELDTAPE_PARTS)/rivals/bin/pip" install \
-	  --quiet --disable-pip-version-check cassetter pytest-recording subprocess-vcr vcrpy
+	  --quiet cassetter pytest-recording subprocess-vcr vcrpy
 	$(VENV)/bin/python benchmarks/speed
 
 fuzz: $(VENV)/has-test
@@ -54,14 +73,19 @@ fuzz: $(VENV)/has-test
 accuracy: $(VENV)/has-test parts
 	$(VENV)/bin/python benchmarks/drift_accuracy.py
 
-parts:
+parts: $(VENV)/has-core
 	sh scripts/real_parts.sh "$(FIELDTAPE_PARTS)"
 
 $(VENV)/has-core: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(VENV)/bin/pip install --quiet --disable-pip-version-check --editable .
+	$(INSTALL) --editable .
 	@touch $@
 
-$(VENV)/has-%: $(VENV)/has-core
-	$(VENV)/bin/pip install --quiet --disable-pip-version-check --editable '.[all,$*]'
+$(VENV)/has-test: $(VENV)/has-core
+	$(INSTALL) --editable '.[all,test]'
+	@touch $@
+
+# pyright reads the libraries that the hooks are for.
+$(VENV)/has-lint: $(VENV)/has-test
+	$(INSTALL) --editable '.[lint]'
 	@touch $@

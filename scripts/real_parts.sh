@@ -1,6 +1,7 @@
 #!/bin/sh
 # Set up the real things that `make test-live` runs against, in the folder $1. What is there is kept.
 # Needs Linux, micromamba (or mamba or conda), npm and apt-get. Installs nothing outside that folder.
+# PIP names another installer than pip, as in the Makefile.
 set -eu
 parts=$1
 here=$(cd "$(dirname "$0")" && pwd)
@@ -17,17 +18,23 @@ from_conda_forge() {
   "$conda" create --quiet --yes --prefix "$parts/$folder" --override-channels --channel conda-forge "$@"
 }
 
+from_pypi() {
+  folder=$1
+  shift
+  python3 -m venv "$folder"
+  VIRTUAL_ENV=$parts/$folder ${PIP:-$folder/bin/pip} install --quiet "$@"
+}
+
 [ -x llama/bin/llama-cli ] || from_conda_forge llama 'llama.cpp=*=cpu*'
 [ -x targets/bin/sshd ] || from_conda_forge targets bubblewrap openssh
 [ -d node_modules/openai ] || npm install --silent --no-package-lock --prefix . prettier openai@6
-[ -x evals/bin/python ] || { python3 -m venv evals && evals/bin/pip install --quiet agentevals; }
-[ -d players ] || python3 -m pip install --quiet --target players asciinema
-[ -d peers ] || python3 -m pip install --quiet --no-deps --target peers \
+evals/bin/python -c 'import agentevals' 2>/dev/null || from_pypi evals agentevals
+[ -d players ] || ${PIP:-pip} install --quiet --target players asciinema
+[ -d peers ] || ${PIP:-pip} install --quiet --no-deps --target peers \
   cassetter pytest-recording pytest-subprocess subprocess-vcr
 
 if [ ! -f smol.gguf ]; then
-  python3 -m venv converter
-  converter/bin/pip install --quiet gguf huggingface_hub numpy safetensors
+  from_pypi converter gguf huggingface_hub numpy safetensors
   converter/bin/python "$here/convert_model.py" smol-f16.gguf
   llama/bin/llama-quantize smol-f16.gguf smol.part Q8_0 >quantize.log 2>&1
   mv smol.part smol.gguf

@@ -1,5 +1,6 @@
 import faulthandler
 import gc
+import hashlib
 import json
 import os
 import re
@@ -27,7 +28,11 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--cold", action="store_true", help="Start each Python child afresh. See tests/warm.py.")
+    parser.addoption(
+        "--cold",
+        action="store_true",
+        help="Run only the tests that fork Python children, and start those afresh. See tests/warm.py.",
+    )
 
 
 @pytest.hookimpl(wrapper=True)
@@ -63,7 +68,22 @@ TOO_OLD = [
 ]
 
 
-def pytest_collection_modifyitems(items):
+def forked_key(item):
+    """The key in pytest's cache that says whether this test forked a Python child when it last ran."""
+    return f"forked/{hashlib.sha256(item.nodeid.encode()).hexdigest()}"
+
+
+def may_fork(item):
+    """Whether `--cold` can change what this test does. A test that has never run is assumed to fork."""
+    if "project" not in item.fixturenames or is_marked_cold(item):
+        return False
+    return item.config.cache.get(forked_key(item), True)
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("cold"):
+        config.hook.pytest_deselected(items=[item for item in items if not may_fork(item)])
+        items[:] = filter(may_fork, items)
     for package, old, test, what in TOO_OLD:
         for item in items if version(package).startswith(old) else ():
             if test in item.nodeid:
@@ -193,13 +213,28 @@ def tls_server(authority):
         yield server
 
 
+def is_marked_cold(item):
+    return any(marker.name in ("cold", "live") for marker in item.iter_markers())
+
+
 @pytest.fixture
-def project(tmp_path, monkeypatch, request, warm_python, stranger):
-    is_cold = request.config.getoption("cold") or {"cold", "live"} & {
-        each.name for each in request.node.iter_markers()
-    }
-    project = Project(tmp_path / "project", [sys.executable] if is_cold else warm_python)
-    if not is_cold:
+def interpreter(request):
+    """The words that start Python in this test. Notes whether it forked, for `--cold` to select by."""
+    if request.config.getoption("cold") or is_marked_cold(request.node):
+        yield [sys.executable]
+        return
+    words = request.getfixturevalue("warm_python")
+    used = Path(f"{words[-1]}.used")
+    used.unlink(missing_ok=True)
+    yield words
+    if request.config.pluginmanager.has_plugin("cacheprovider"):
+        request.config.cache.set(forked_key(request.node), used.exists())
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch, request, interpreter, stranger):
+    project = Project(tmp_path / "project", interpreter)
+    if not is_marked_cold(request.node):
         monkeypatch.setenv("SSL_CERT_FILE", stranger)
         # The test libraries' plugins take longer to load than pytest does.
         monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")

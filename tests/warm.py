@@ -1,10 +1,11 @@
 """Python without its start-up: each run is a fork of a process that has already imported what tests use.
 
 Starting interpreters would take most of the suite's time. A fork cannot show a fault in what is imported
-when, so `pytest --cold` starts every child afresh, and CI runs the suite both ways.
+when, so `pytest --cold` runs the tests that fork with every child started afresh, and CI runs both ways.
 
 `warm.py SOCKET` is the process that forks. `warm.py SOCKET ARGUMENTS...` stands for `python ARGUMENTS...`: it
 hands over its streams, folder and variables, and imports little, since it starts for every command.
+Each fork touches the file SOCKET.used.
 """
 
 import _signal as signal
@@ -57,12 +58,14 @@ def serve(address):
     import select
     import socket
     from contextlib import suppress
+    from pathlib import Path
 
     with socket.create_server(address, family=socket.AF_UNIX) as listener:
         print("listening", flush=True)
         load()
         while 0 not in select.select([0, listener], [], [])[0]:  # it ends with its input
             line, _ = listener.accept()
+            Path(f"{address}.used").touch()
             with suppress(ChildProcessError):
                 while os.waitpid(-1, os.WNOHANG)[0]:
                     pass
