@@ -5,6 +5,7 @@ Usage: fuzz.py [SECONDS FOR EACH PARSER] [SEED] [PARSER...]
 FIELDTAPE_CORPUS may name a folder with more of other tools' cassettes.
 """
 
+from fieldtape.cassettes.model import Metadata, ProcessRequest, Step
 import datetime as dt
 import hashlib
 import json
@@ -27,10 +28,10 @@ from fieldtape.cassettes._base import files
 from fieldtape.cassettes._base.text import to_text
 from fieldtape.cassettes.foreign import exporting
 from fieldtape.cassettes.format import golden_set, line_reader
-from fieldtape.cassettes.kinds import KINDS, mcp, websocket
+from fieldtape.cassettes.kinds import KINDS, mcp
 from fieldtape.cassettes.model import UNDATED, Event, Interaction, Source
 from fieldtape.cassettes.model.claims import Claim
-from fieldtape.cassettes.protocols import framing, jsonrpc
+from fieldtape.cassettes.protocols import framing, jsonrpc, websocket
 from fieldtape.cassettes.protocols.http import codings
 from fieldtape.cassettes.redaction.masking import Masker
 from fieldtape.cassettes.redaction.redactor import Redactor
@@ -118,13 +119,14 @@ def a_dialog(data: bytes) -> None:
     for each in jsonrpc.messages(data):
         each.key(Ignore(["id", "a+"])), each.is_housekeeping, each.id and each.with_token(["id"], "7")
     list(jsonrpc.differences(to_text(data[: len(data) // 2]), to_text(data)))
-    [each.text for each in mcp.tools_called(call("process", {}, stdin=data, stdout=data))]
+    [each.text for each in mcp.tools_called(call("process", {"argv": ("a",)}, stdin=data, stdout=data))]
 
 
 def a_stream(data: bytes) -> None:
     framing.messages(data), websocket.messages(data)
     for kind in KINDS.values():
-        kind.input_key({}, data, Ignore()), kind.input_key({"terminal": "80x24"}, data, Ignore(["id", "a+"]))
+        kind.input_key(ProcessRequest(("a",)), data, Ignore())
+        kind.input_key(ProcessRequest(("a",), terminal="80x24"), data, Ignore(["id", "a+"]))
 
 
 def a_model_call(data: bytes) -> None:
@@ -184,11 +186,11 @@ def parsers() -> dict:
     ]
     foreign += small(Path(corpus).rglob("*.*")) if (corpus := os.environ.get("FIELDTAPE_CORPUS")) else []
     tests = small([*ROOT.glob("examples/*/tests/*.py"), *ROOT.glob("tests/replay/audit/*.py")])
-    tests += re.findall(rb"(?s)```python\n(.*?)```", (ROOT / "docs/doubles.md").read_bytes())
-    defaults = re.findall(rb"(?m)^\| `(\w+)` \| `(.*?)`", (ROOT / "docs/settings.md").read_bytes())
+    tests += re.findall(rb"(?s)```python\n(.*?)```", (ROOT / "docs/guides/audit.md").read_bytes())
+    defaults = re.findall(rb"(?m)^\| `(\w+)` \| `(.*?)`", (ROOT / "docs/reference/settings.md").read_bytes())
     settings = [b"%s = %s\n" % (key, value.replace(b"[]", b'["a.*"]')) for key, value in defaults]
     with files.locked(path := Path("c.yaml").absolute(), ""):
-        writer = journal.Journal(path, load_settings(), {"capture": "inbound"}, {"note": "a"}, add=True)
+        writer = journal.Journal(path, load_settings(), Step(capture="inbound"), Metadata(note="a"), add=True)
     writer.append(next(each for each in every if each.kind == "inbound")), writer.forsake()
     entries = re.sub(rb"(?m)^\w+ ", b"", journal.beside(path)[0].read_bytes())
     findings = json.dumps({"version": 1, "findings": [{"path": "a.py", "rule": "typed", "id": "0f"}]})

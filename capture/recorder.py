@@ -79,7 +79,7 @@ class Recorder(ActiveTape):
         self._provenance = Provenance(settings)
         self._places = MachinePaths(settings.root)
         #: It has learnt the secrets of each call's environment, as that was then.
-        self.knowing_redactor = self.redactor()
+        self.redactor = self.new_redactor()
         self._lock = threading.Lock()
 
     def begin_take(self, number: int) -> None:
@@ -106,7 +106,7 @@ class Recorder(ActiveTape):
                 raise self.miss(str(error)) from None
         with self._lock:
             # Now, not at the end: a test may set a key for one call and take it away again.
-            self.knowing_redactor.learn_current_environment(call.environment)
+            self.redactor.learn_current_environment(call.environment)
             self._drafts.append(draft)
         if call.input and not draft.add(call.kind.input, call.input) and draft.error:
             raise draft.error
@@ -127,7 +127,7 @@ class Recorder(ActiveTape):
     def so_far(self) -> list[Interaction]:
         """What it holds now, of every take, unredacted."""
         return [
-            replace(each := draft.asked.interaction, source=draft.kind.source(each)) for draft in self._drafts
+            replace(each := draft.logged.interaction, source=draft.kind.source(each)) for draft in self._drafts
         ]
 
     def interactions(self) -> list[Interaction]:
@@ -152,7 +152,7 @@ class Recorder(ActiveTape):
             self.path,
             interactions,
             replace(self.step, calls=len(interactions)) if self.step.capture else self.step,
-            self.knowing_redactor,
+            self.redactor,
             self.settings,
             metadata=self.metadata,
             add=self._add,

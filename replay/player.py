@@ -146,7 +146,7 @@ class Player(ActiveTape):
     def _report(self, call: AnyCall[T], asked: LoggedCall, reason: str | None) -> Miss:
         from .matching.miss_report import MissReport
 
-        redactor = self.redactor()
+        redactor = self.new_redactor()
         redactor.learn_current_environment(call.environment)
         with self._index.lock:
             return self.miss(

@@ -1,23 +1,24 @@
-"""The examples in the manual and in `--help` work as written.
+"""The manual's links lead somewhere, and its examples and those in `--help` work as written.
 
-A page's fenced blocks run in order, in one copy of the project in tests/stage.py.
+A page's fenced blocks run in order, in one copy of the project in tests/stage.py. A section that `BEFORE`
+names starts again in a fresh copy.
 
 sh, bash     Runs, and must exit 0
 console      Each `$` line runs, and must print the lines under it
-text         Must be printed by the page's entry in `SHOWN_BY`, or else by the `sh` block before it
+text         Must be printed by its entry in `SHOWN_BY`, or else by the `sh` block before it
 python       Runs as a script. With tests in it, pytest records them and then replays them
 toml         Loads as settings
 json, yaml   Is checked: a report against a real one, a cassette against the schema, commands by parsing
 
-A file's name after the language saves the block under that name. In output, any number matches another,
-and `…` anything.
+A file's name after the language saves the block under that name. A Python file with imports of its own is
+left for the page's commands to run. In output, any number matches another, and `…` anything.
 """
 
 import inspect
 import json
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import jsonschema
 import pytest
@@ -29,14 +30,23 @@ from fieldtape import capture, cassettes, replay
 from fieldtape.cassettes.settings import load_settings
 
 ROOT = Path(__file__).parent.parent
-PAGES = {page.name: page.read_text() for page in sorted(ROOT.glob("docs/*.md"))}
+DOCS = ROOT / "docs"
+#: The pages that are written by hand. The code blocks of the API reference are signatures.
+PAGES = {
+    page.relative_to(DOCS).as_posix(): page.read_text()
+    for page in sorted(DOCS.rglob("*.md"))
+    if page.name != "api.md"
+}
+MARKDOWN = sorted([*ROOT.glob("*.md"), *DOCS.rglob("*.md"), *ROOT.glob("examples/*/README.md")])
+FENCED = r"^```(\w*) *(.*)\n((?s:.*?))^```"
 
 PENDING = "! HERMES_STATUS=1 fieldtape capture run triage -- hermes chat -Q 'server is down'"
 WEBHOOK = "fieldtape capture inbound whatsapp --port 0"
 ASK = "from application import *; from fieldtape import capture, replay"
-#: What has happened before a page's or a command's examples.
+#: What has happened before the examples of a page, a section or a command.
 BEFORE = {
-    "audit.md": """
+    "start/getting-started.md": "find . -mindepth 1 -delete",
+    "guides/audit.md": """
         rm -r application.py tests/fixtures tests/cassettes/{checkout,refund}.yaml
         DAYS_AGO=147 fieldtape capture run status -- git status --short
         echo 'import subprocess; subprocess.run(["git", "status", "--short"])' >alerts/status.py
@@ -47,14 +57,19 @@ def test_open_issues(tape="status triage"):
     with mock.patch("subprocess.run", return_value=mock.Mock(stdout="[]")) as run:
         run.assert_called_with(["gh", "issue", "list", "--json", "title"])
 END""",
-    "ci.md": """
+    "guides/audit.md#typed-doubles": "",
+    "guides/audit.md#in-ci": """
         echo 'from unittest import mock' >tests/test_old.py
         echo 'mock.patch("subprocess.check_output", return_value="7")' >>tests/test_old.py""",
-    "drift.md": "DAYS_AGO=147 fieldtape capture run status -- echo fine",
-    "inbound.md": WEBHOOK,
-    "models.md": "fieldtape capture model weather --model gpt-4.1 --prompt 'Get the weather in Oslo.'",
-    "terminals.md": "echo changed >>inbound.log",
-    "vcrpy.md": """
+    "guides/drift.md": "DAYS_AGO=147 fieldtape capture run status -- echo fine",
+    "guides/inbound.md": WEBHOOK,
+    "guides/models.md": "fieldtape capture model weather --model gpt-4.1 --prompt 'Get the weather in Oslo.'",
+    "guides/models.md#takes-and-rates": "",
+    "guides/models.md#trajectories": "",
+    "guides/processes.md#terminals": "echo changed >>inbound.log",
+    "guides/processes.md#files-and-rows": "",
+    "guides/replay.md#from-python": "",
+    "start/migrating.md": """
         cat >tests/test_bot.py <<END
 import pytest
 from application import classify
@@ -72,6 +87,7 @@ interactions:
     headers: {}
     body: {string: '{"choices": [{"message": {"content": "Goodbye"}}]}'}
 END""",
+    "start/migrating.md#other-tools-cassettes": "",
     "fieldtape accept": PENDING,
     "fieldtape export": "fieldtape capture run keygen --pty --stdin /dev/null -- ssh-keygen -f key",
     "fieldtape reject": PENDING,
@@ -79,9 +95,9 @@ END""",
 }
 #: The same, for one block, by its first words.
 JUST_BEFORE = {"fieldtape show triage.pending": PENDING}
-#: What prints a page's `text` block. It runs in a copy, which later blocks do not see.
+#: What prints the `text` block of a page or a section. It runs in a copy, which later blocks do not see.
 SHOWN_BY = {
-    "http.md": f"""
+    "guides/http.md": f"""
         cat >once.py <<END
 {ASK}
 said = lambda text: ask({{"role": "system", "content": "Be brief."}}, {{"role": "user", "content": text}})
@@ -91,8 +107,8 @@ try:
 except replay.Miss as miss: print(miss)
 END
         python once.py""",
-    "inbound.md": "fieldtape capture inbound whatsapp --lines --distinct <inbound.log",
-    "pytest.md": """
+    "guides/inbound.md": "fieldtape capture inbound whatsapp --lines --distinct <inbound.log",
+    "guides/replay.md": """
         DAYS_AGO=147 fieldtape capture run triage -- hermes chat -Q 'server is down'
         fieldtape capture run tests/test_app/test_gone -- true
         cat >tests/test_app.py <<END
@@ -103,8 +119,10 @@ def test_refund():
 END
         rm tests/cassettes/refund.yaml
         ! pytest --fieldtape=missing""",
-    "rates.md": "rm -r tests/cassettes/tests; OPENAI_API_KEY=unsteady pytest --fieldtape=missing || ! pytest",
-    "replay.md": f"""
+    "guides/models.md#takes-and-rates": """
+        rm -r tests/cassettes/tests
+        OPENAI_API_KEY=unsteady pytest --fieldtape=missing || ! pytest""",
+    "guides/replay.md#from-python": f"""
         cat >once.py <<END
 {ASK}
 try:
@@ -123,8 +141,35 @@ class Block(NamedTuple):
     text: str
 
 
-def blocks(page):
-    return [Block(*found) for found in re.findall(r"^```(\w*) *(.*)\n((?s:.*?))^```", PAGES[page], re.M)]
+def anchor(heading):
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
+def examples():
+    """The blocks that run together, under the name of the page or the section where they start."""
+    found = {}
+    for page, text in PAGES.items():
+        start = page
+        for *block, heading in re.findall(rf"{FENCED}|^#+ (.*)", text, re.M):
+            if not heading:
+                found.setdefault(start, []).append(Block(*block))
+            elif f"{page}#{anchor(heading)}" in BEFORE:
+                start = f"{page}#{anchor(heading)}"
+    return found
+
+
+EXAMPLES = examples()
+
+
+def prose(markdown):
+    return re.sub(FENCED, "", markdown, flags=re.M)
+
+
+def links(page):
+    """The file and the anchor of each link that stays in the repository."""
+    text = re.sub(r"`[^`\n]+`", "", prose(page.read_text()))
+    found = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text)
+    return [((page.parent / file).resolve() if file else page, section) for file, section in found]
 
 
 @pytest.fixture(scope="module")
@@ -155,8 +200,8 @@ def keys(value, path=""):
 class Reader:
     """Does what a page says, with a method for each language."""
 
-    def __init__(self, page, here):
-        self.page, self.here, self.said = page, here, ""
+    def __init__(self, start, here):
+        self.start, self.here, self.said = start, here, ""
 
     def sh(self, block):
         self.said = self.here.run(block.text)
@@ -168,17 +213,19 @@ class Reader:
             assert_printed(sample, self.here.run(command, statuses=(0, 1)))
 
     def text(self, block):
-        if self.page in SHOWN_BY:
-            aside = self.here.copy(self.here.root.with_name(f"aside-{blocks(self.page).index(block)}"))
-            self.said = aside.run(SHOWN_BY[self.page])
+        if self.start in SHOWN_BY:
+            aside = self.here.copy(self.here.root.with_name(f"aside-{EXAMPLES[self.start].index(block)}"))
+            self.said = aside.run(SHOWN_BY[self.start])
         assert_printed(block.text, self.said)
 
     def python(self, block):
+        if block.file and re.search(r"^import ", block.text, re.M):
+            return
         imports = "import pytest, subprocess; from unittest import mock; from application import *\n"
         imports += "from fieldtape import capture, cassettes, replay\n" + "import openai\n" * (
             "openai." in block.text
         )
-        file = block.file or f"tests/test_example_{blocks(self.page).index(block)}.py"
+        file = block.file or f"tests/test_example_{EXAMPLES[self.start].index(block)}.py"
         self.here.write(file, imports + block.text)
         if "def test_" not in block.text:
             self.here.run(f"python -m {file[:-3].replace('/', '.')}; rm {file}")
@@ -210,11 +257,30 @@ class Reader:
             assert [parse(line) for line in re.findall(r"run: (fieldtape .*)", block.text)]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)])
-def test_the_examples_of_a_page_work(page, here):
-    here.run(BEFORE.get(page, ""))
-    reader = Reader(page, here)
-    for block in blocks(page):
+@pytest.mark.parametrize("page", MARKDOWN, ids=lambda page: page.relative_to(ROOT).as_posix())
+def test_every_link_leads_somewhere(page):
+    for file, section in links(page):
+        assert file.exists()
+        if section:
+            headings = re.findall(r"^#+ (.*)", prose(file.read_text()), re.M)
+            assert section in [anchor(heading) for heading in headings], file
+
+
+def test_the_index_lists_every_page():
+    index = DOCS / "README.md"
+    listed = {file for file, _ in links(index)}
+    assert {page.resolve() for page in DOCS.rglob("*.md") if page != index} <= listed
+
+
+def test_every_set_up_belongs_to_an_example():
+    assert {*BEFORE, *SHOWN_BY} <= {*EXAMPLES, *TREE}
+
+
+@pytest.mark.parametrize("start", EXAMPLES)
+def test_the_examples_of_a_page_work(start, here):
+    here.run(BEFORE.get(start, ""))
+    reader = Reader(start, here)
+    for block in EXAMPLES[start]:
         if block.file:
             here.write(block.file, block.text)
         if earlier := JUST_BEFORE.get(block.text.partition("\n")[0]):
@@ -231,14 +297,24 @@ def test_the_example_in_a_help_page_works(path, here):
         here.run(line.replace("tail -f", "cat"), statuses=(0, 1) if " audit" in line else (0,))
 
 
+def keywords_of(function):
+    """The names of its parameters, with `**options: Unpack[Options]` spelt out."""
+    for parameter in inspect.signature(function).parameters.values():
+        if parameter.kind is parameter.VAR_KEYWORD:
+            [options] = get_args(parameter.annotation)
+            yield from options.__annotations__
+        else:
+            yield parameter.name
+
+
 def test_commands_flags_and_names_in_the_running_text_exist():
     packages = {"capture": capture, "cassettes": cassettes, "replay": replay}
     takers = (capture.record, capture.tap, replay.use, replay.faults.status)
-    keywords = {name for taker in takers for name in inspect.signature(taker).parameters}
+    keywords = {name for taker in takers for name in keywords_of(taker)}
     keywords |= {"takes", "at_least", "path", "secret", "scheme", "sign", "env", "timeout", "echo", "stderr"}
     plugin = (ROOT / "replay/plugin/__init__.py").read_text()
     for page, text in PAGES.items():
-        for code in re.findall(r"`([^`\n]+)`", re.sub(r"(?ms)^```.*?^```", "", text)):
+        for code in re.findall(r"`([^`\n]+)`", prose(text)):
             if re.match(r"fieldtape [a-z]", code):
                 path = max((path for path in TREE if f"{code} ".startswith(f"{path} ")), key=len)
                 known = {flag for each in COMMANDS if each.startswith(path) for flag in flags(COMMANDS[each])}

@@ -15,18 +15,6 @@ def test_a_newcomer_reaches_a_passing_replay(project):
     assert "all in order" in said[-1].stdout
 
 
-def test_links_between_the_docs_lead_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-            target = page.parent / file if file else page
-            assert target.exists(), f"{page.name} links to {file}"
-            if anchor:
-                headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
-                assert anchor in [
-                    re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings
-                ], f"{page.name}: #{anchor}"
-
-
 def test_the_picture_is_what_the_audit_prints(project):
     drawn = project.python(ROOT / "scripts/audit_picture.py").stdout
     assert drawn == (ROOT / "docs/audit.svg").read_text(), "python scripts/audit_picture.py >docs/audit.svg"

@@ -1,6 +1,6 @@
 """fieldtape beside the floor and its peers: python benchmarks/speed [WORK...]
 
-A run of all the works in works.py writes the table and the chart of docs/speed.md. Others only print.
+A run of all the works in works.py writes the table and the chart of docs/internals/speed.md. Others only print.
 """
 
 import contextlib
@@ -12,7 +12,7 @@ from pathlib import Path
 import report
 import works
 
-DOCS = Path(__file__).resolve().parents[2] / "docs"
+DOCS = Path(__file__).resolve().parents[2] / "docs/internals"
 by_name = {work.__name__: work for work in works.EVERY}
 if unknown := [name for name in sys.argv[1:] if name not in by_name]:
     sys.exit(f"There is no work {unknown[0]}. Choose from: {', '.join(by_name)}.")

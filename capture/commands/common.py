@@ -144,7 +144,7 @@ class CaptureSession:
         recorder = Recorder(
             self.path, self.settings, options, self._step, metadata=self._metadata, add=self.adds
         )
-        recorder.knowing_redactor = self.redactor
+        recorder.redactor = self.redactor
         return recorder
 
     def finished(self) -> list[Interaction]:

@@ -125,7 +125,7 @@ class ActiveTape(ABC):
         """Return the variables that send a real child's own calls to this tape, or None if it needs none."""
         return self.children.environment(environment) if self.children and not self.forked else None
 
-    def redactor(self) -> "Redactor":
+    def new_redactor(self) -> "Redactor":
         """A redactor that knows the secrets in the environment."""
         from ...cassettes.redaction.redactor import Redactor
 
@@ -155,7 +155,7 @@ class ActiveTape(ABC):
     def _end_the_loop(self, passed: call_limit.Cap, over: int, title: str) -> None:
         __tracebackhide__ = True
         # The loop is the finding, not its first turn.
-        miss = self.miss(passed.message(shorten(self.redactor().shown_text(title), 300)), first=True)
+        miss = self.miss(passed.message(shorten(self.new_redactor().shown_text(title), 300)), first=True)
         if over > call_limit.CAUGHT_AT_MOST:
             self.stop_the_loop(miss)
         raise miss

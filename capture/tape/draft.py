@@ -31,8 +31,8 @@ from .logged_call import LoggedCall
 class Draft(Generic[RequestT, OutcomeT]):
     """Collects one real call's events and outcome. Any thread may add to it."""
 
-    def __init__(self, asked: LoggedCall, kind: Kind[RequestT, OutcomeT], limit: int) -> None:
-        self.asked = asked
+    def __init__(self, logged: LoggedCall, kind: Kind[RequestT, OutcomeT], limit: int) -> None:
+        self.logged = logged
         self.source = Source()
         self.outcome: OutcomeT | None = None
         #: Why this must not be stored.
@@ -54,16 +54,16 @@ class Draft(Generic[RequestT, OutcomeT]):
         self._sizes = dict.fromkeys(kind.streams, 0)
         self._closed = False
         self.take = 0
-        asked.view = self._so_far
+        logged.view = self._so_far
 
     @property
     def request(self) -> RequestT:
         """What the caller asked for. A hook may complete it while the call goes on."""
-        return cast(RequestT, self.asked.request)
+        return cast(RequestT, self.logged.request)
 
     @request.setter
     def request(self, request: RequestT) -> None:
-        self.asked.request = request
+        self.logged.request = request
 
     def note_temporary_paths(self, places: MachinePaths, given: bytes | None) -> None:
         """Note which paths in the call have random names. That can only be told while they exist."""
@@ -91,8 +91,8 @@ class Draft(Generic[RequestT, OutcomeT]):
                         "Capture less, or raise max_stream."
                     )
                     return False
-            if channel == self.kind.input and isinstance(self.asked.sent, bytearray):
-                self.asked.sent += data
+            if channel == self.kind.input and isinstance(self.logged.sent, bytearray):
+                self.logged.sent += data
             last_at, last_channel, last = self._chunks[-1] if self._chunks else (0, "", bytearray())
             if last_channel == channel and data and last and at - last_at < join_within:
                 last += data
@@ -103,7 +103,7 @@ class Draft(Generic[RequestT, OutcomeT]):
     def end(self, outcome: OutcomeT) -> None:
         """Note how the call ended, before its caller can act on that."""
         try:
-            self.outcome = self.asked.outcome = self.at_end(outcome) if self.at_end else outcome
+            self.outcome = self.logged.outcome = self.at_end(outcome) if self.at_end else outcome
         except FieldtapeError as error:
             self.outcome, self.error = outcome, error
 
@@ -116,11 +116,11 @@ class Draft(Generic[RequestT, OutcomeT]):
 
     def _so_far(self) -> Interaction:
         with self._lock:
-            late = self._start - self.asked.began
+            late = self._start - self.logged.began
             events = tuple(Event(late + at, channel, bytes(data)) for at, channel, data in self._chunks)
         return Interaction(
-            self.asked.kind,
-            self.asked.request,
+            self.logged.kind,
+            self.logged.request,
             events,
             self.outcome or self.kind.no_outcome,
             self._captured_at,
@@ -140,20 +140,20 @@ class Draft(Generic[RequestT, OutcomeT]):
             if data or needed:
                 events.append(Event(at, channel, bytes(data)))
         events.reverse()
-        asked = self.asked
+        logged = self.logged
         interaction = Interaction(
-            asked.kind,
+            logged.kind,
             self.request,
             tuple(events),
             self.outcome or self.kind.no_outcome,
             self._captured_at,
             self.source,
-            asked.site,
+            logged.site,
             test,
             take=self.take,
         )
-        late = self._start - asked.began
-        asked.view = lambda: replace(
+        late = self._start - logged.began
+        logged.view = lambda: replace(
             interaction, events=tuple(each._replace(at=late + each.at) for each in interaction.events)
         )
         return replace(interaction, source=self.kind.source(interaction))

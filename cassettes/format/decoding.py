@@ -156,7 +156,7 @@ def _interactions(document: Document, head: dict[str, Any], places: MachinePaths
             )
             interactions.append(_decode_interaction(whole, sources, head.get("captured_at"), places))
         except Malformed as error:
-            fix = error.fix if document.get("seal") else "Mend it: docs/format.md gives the keys."
+            fix = error.fix if document.get("seal") else "Mend it: docs/reference/format.md gives the keys."
             raise Malformed(f"interaction {number} {error}", fix, precious=error.precious) from None
     return interactions
 

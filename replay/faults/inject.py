@@ -29,7 +29,7 @@ class FaultInjector:
     @property
     def report(self) -> str:
         """The faults, and how often each has fired."""
-        return self._tape.redactor().shown_text(self._faults.report)
+        return self._tape.new_redactor().shown_text(self._faults.report)
 
     def struck(self, call: AnyCall[Any], asked: LoggedCall, candidates: list[Candidate]) -> list[Candidate]:
         """The candidates as a fault makes them, if one strikes this call."""
@@ -65,7 +65,7 @@ class FaultInjector:
             return
         calls = (KINDS[each.kind].title(each.request) for each in self._tape.calls)
         tools = (f"the tool {name}" for name in Tape(self._tape).tool_calls.ran.names)
-        shown = map(self._tape.redactor().shown_text, [*dict.fromkeys([*calls, *tools])][:10] or ["none"])
+        shown = map(self._tape.new_redactor().shown_text, [*dict.fromkeys([*calls, *tools])][:10] or ["none"])
         made = (shorten(each, 100) for each in shown)
         headline = (
             f"The fault {unfired[0]} never fired, so nothing was tested by it. "

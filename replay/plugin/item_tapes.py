@@ -198,7 +198,7 @@ class ItemTapes:
         old = [
             each for cassette in self._verified for each in cassette.interactions if each.kind != "inbound"
         ]
-        new = writing.as_if_stored(recorder.interactions(), recorder.knowing_redactor, self._settings)
+        new = writing.as_if_stored(recorder.interactions(), recorder.redactor, self._settings)
         self._recorded = new
         files = " and ".join(self._settings.relative(each.path) for each in self._verified)
         if cause := unreached(old, new):

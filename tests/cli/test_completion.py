@@ -68,7 +68,7 @@ def test_bad_settings_offer_no_name_and_no_error(project, settings):
     assert offered("accept ") == []
 
 
-REFERENCE = (Path(__file__).parents[2] / "docs/commands.md").read_text()
+REFERENCE = (Path(__file__).parents[2] / "docs/reference/commands.md").read_text()
 SHELLS = {
     "bash": ("--norc --noprofile", 'eval "$(_FIELDTAPE_COMPLETE=bash_source fieldtape)"'),
     "zsh": (

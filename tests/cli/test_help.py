@@ -83,7 +83,7 @@ def test_a_command_does_not_import_what_it_does_not_need(project, line, needless
 
 def test_the_reference_names_every_command_with_its_flags_and_no_others():
     documented = {}
-    for section in (Path(__file__).parents[2] / "docs/commands.md").read_text().split("\n## "):
+    for section in (Path(__file__).parents[2] / "docs/reference/commands.md").read_text().split("\n## "):
         own, _, shared = section.partition("\n| Option of")
         for name, row in re.findall(r"^\| `([a-z]+(?: [a-z]+)?)\b(.*)", own, re.M):
             documented[f"fieldtape {name}"] = [

@@ -130,7 +130,7 @@ def test_no_tape_opens_on_another_popen(project, monkeypatch, part):
 def test_the_oldest_versions_are_those_that_are_tested_and_documented():
     root = Path(__file__).parents[2]
     tested = dict(re.findall(r"(?m)^(\w+)==(\d+\.\d+)", (root / "tests/oldest.txt").read_text()))
-    manual = (root / "docs/versions.md").read_text()
+    manual = (root / "docs/reference/versions.md").read_text()
     for module, client in CLIENTS.items():
         package = module.partition(".")[0]
         if client.oldest:

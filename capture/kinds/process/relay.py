@@ -229,7 +229,7 @@ class Relay(Pump):
                 self._draft.add(*process.LEFT_RUNNING)
             elif self._code is None:
                 self._draft.error = FieldtapeError(
-                    f"The exit status of {self._draft.asked.argv[0]} was collected out of fieldtape's sight, "
+                    f"The exit status of {self._draft.logged.argv[0]} was collected out of fieldtape's sight, "
                     "so nothing was stored. Wait for it with Popen.wait() or os.waitpid()."
                 )
             self.nudge()

@@ -59,7 +59,7 @@ def _refuse(event: str, arguments: tuple[Any, ...]) -> None:
     request = ProcessRequest(tuple(argv))
     if tape.lets_through(PROCESS, request):
         return
-    redactor = tape.redactor()
+    redactor = tape.new_redactor()
     redactor.learn_record(request)
     advice = "Process calls under a tape need Linux or macOS" if sys.platform == "win32" else _ADVICE[event]
     raise tape.miss(

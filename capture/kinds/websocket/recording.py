@@ -95,7 +95,7 @@ class Listener:
                         self._end()
         except ParseFailed as error:
             self._draft.error = FieldtapeError(
-                f"{self._draft.asked.url} broke the WebSocket protocol ({error}), so nothing was stored."
+                f"{self._draft.logged.url} broke the WebSocket protocol ({error}), so nothing was stored."
             )
             self._end()
 

@@ -64,7 +64,7 @@ def save(
     path = as_ours(current)
     step = Step(pytest=test, vcr=True)
     saved = writing.save(
-        path, interactions, step, witness.knowing_redactor, settings, metadata=metadata, hold=hold, onto=onto
+        path, interactions, step, witness.redactor, settings, metadata=metadata, hold=hold, onto=onto
     )
     if not saved.pending and path != current:
         os.remove(current)  # as vcrpy would have written over it

@@ -162,7 +162,7 @@ def test_the_set_of_files_written(project):
 
 
 def test_the_nightly_recipe_in_the_docs_leaves_a_reviewable_diff(project, app):
-    docs = (Path(__file__).parents[3] / "docs/drift.md").read_text()
+    docs = (Path(__file__).parents[3] / "docs/guides/drift.md").read_text()
     textconv, nightly = re.findall(r"```sh\n((?:echo|# Nightly).*?)```", docs, re.S)
     project.install("fieldtape", f'exec {sys.executable} -m fieldtape.cli "$@"')
     project.install("other", "echo '{\"a\": 1}'")
