@@ -5,7 +5,6 @@ Usage: fuzz.py [SECONDS FOR EACH PARSER] [SEED] [PARSER...]
 FIELDTAPE_CORPUS may name a folder with more of other tools' cassettes.
 """
 
-from fieldtape.cassettes.model import Metadata, ProcessRequest, Step
 import datetime as dt
 import hashlib
 import json
@@ -29,7 +28,7 @@ from fieldtape.cassettes._base.text import to_text
 from fieldtape.cassettes.foreign import exporting
 from fieldtape.cassettes.format import golden_set, line_reader
 from fieldtape.cassettes.kinds import KINDS, mcp
-from fieldtape.cassettes.model import UNDATED, Event, Interaction, Source
+from fieldtape.cassettes.model import UNDATED, Event, Interaction, Metadata, ProcessRequest, Source, Step
 from fieldtape.cassettes.model.claims import Claim
 from fieldtape.cassettes.protocols import framing, jsonrpc, websocket
 from fieldtape.cassettes.protocols.http import codings

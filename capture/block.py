@@ -66,8 +66,8 @@ class Block:
         miss = tape.take_misses(error)
         clean_exit = isinstance(error, SystemExit) and not error.code
         failure = miss or (None if clean_exit else error)
-        if error and tape.remark:
-            error.add_note(tape.remark)
+        if error and tape.fault_report:
+            error.add_note(tape.fault_report)
         if not tape.forked:
             tape.finish(failure and f"the block raised {type(failure).__name__}")
         if miss and miss is not error and not isinstance(error, KeyboardInterrupt):

@@ -113,26 +113,27 @@ class Recorder(ActiveTape):
         try:
             return call.record(draft, self._provenance)
         except BaseException:
-            if draft.outcome is None and draft.wrap_up is None:  # the caller's own mistake: nothing ran
-                draft.unreal = True
+            if draft.outcome is None and draft.on_tape_end is None:  # the caller's own mistake: nothing ran
+                draft.is_fake = True
             raise
 
     def stop(self) -> None:
         """Give calls that are still going on a moment to end."""
         deadline = clock.ticks() + _GRACE
         for draft in self._drafts:
-            if draft.wrap_up:
-                draft.wrap_up(deadline)
+            if draft.on_tape_end:
+                draft.on_tape_end(deadline)
 
     def so_far(self) -> list[Interaction]:
         """What it holds now, of every take, unredacted."""
         return [
-            replace(each := draft.logged.interaction, source=draft.kind.source(each)) for draft in self._drafts
+            replace(each := draft.logged.interaction, source=draft.kind.source(each))
+            for draft in self._drafts
         ]
 
     def interactions(self) -> list[Interaction]:
         """Close the recording, and give what it holds, unredacted."""
-        drafts, self._drafts = [draft for draft in self._drafts if not draft.unreal], []
+        drafts, self._drafts = [draft for draft in self._drafts if not draft.is_fake], []
         test = self.step.pytest if self.step.shared else None
         interactions = [draft.close(test) for draft in drafts]
         for draft in drafts:
@@ -162,7 +163,7 @@ class Recorder(ActiveTape):
 
     def finish(self, failure: str | None) -> None:
         """Save. A warning would hide the block's own error, so a failed block is left pending quietly."""
-        if failure and all(draft.unreal for draft in self._drafts):
+        if failure and all(draft.is_fake for draft in self._drafts):
             return
         saved = self.save(failure)
         if saved.pending and not failure:

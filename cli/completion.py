@@ -22,7 +22,7 @@ def cassettes(context: click.Context, parameter: click.Parameter, typed: str) ->
     return _offer(context, parameter, typed, _names) or files(context, parameter, typed)
 
 
-def settled(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+def without_pending(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
     """A cassette to write or to run again, which a pending capture cannot be."""
     return [name for name in _offer(context, parameter, typed, _names) if not name.endswith(".pending")]
 

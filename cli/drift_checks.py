@@ -23,7 +23,7 @@ from .output.terminal import out, say, stop_on_signals, table
 _ORDER = ("failed", "shape", "manual", "wording", "same")
 
 shared = options.together(
-    click.argument("cassettes", nargs=-1, metavar="[NAME...]", shell_complete=completion.settled),
+    click.argument("cassettes", nargs=-1, metavar="[NAME...]", shell_complete=completion.without_pending),
     click.option("--stale", is_flag=True, help="Only the cassettes that the audit calls stale."),
     click.option("--yes", "-y", is_flag=True, help="Run what is listed without asking."),
     click.option(
@@ -88,7 +88,7 @@ def check(
 def _plans(wanted: Sequence[str], stale: bool, settings: Settings) -> Iterator[plan.Plan]:
     every = (path for path in names.cassette_files(settings.dir) if not names.is_pending(path))
     paths = list(
-        dict.fromkeys(names.settled(names.locate_existing(each, settings)) for each in wanted)
+        dict.fromkeys(names.without_pending(names.locate_existing(each, settings)) for each in wanted)
         if wanted
         else every
     )

@@ -15,7 +15,7 @@ from ..cassettes._base import clock
 from ..cassettes.errors import FieldtapeError, Miss
 from ..cassettes.kinds import KINDS, process
 from ..cassettes.model import UNDATED, Event, Interaction, Outcome, Source
-from .dialogs import Follower, follow
+from .dialogs import Cursor, follow
 from .dialogs.stream import Dialog
 from .faults.fault import Fault
 from .matching.index import Candidate, Index, Recording
@@ -44,7 +44,7 @@ class Playback:
         """`at_end` gets the recording when it has been played, before the caller can learn of that."""
         self.outcome: Outcome | None = None
         self.miss: Miss | None = None
-        self.wrap_up: Callable[[], None] | None = None
+        self.on_tape_end: Callable[[], None] | None = None
         self._asked = asked
         self._kind = KINDS[asked.kind]
         self._index = index
@@ -62,29 +62,29 @@ class Playback:
         self._signalled = self._hurried = self._silence_passed = self._chosen = False
         if self._ended or candidates[0].recording.interaction.outcome.never_started:
             candidates = candidates[:1]
-        self._followers = [follow(candidate, self._dialog) for candidate in candidates]
+        self._cursors = [follow(candidate, self._dialog) for candidate in candidates]
         if self._ended:
-            self._followers[0].take_all_input(bytes(asked.sent))
-        if len(self._followers) == 1:
-            self._choose(self._followers[0])
-            if self._followers[0].interaction.outcome.never_started:
-                self.outcome = self._followers[0].interaction.outcome
+            self._cursors[0].take_all_input(bytes(asked.sent))
+        if len(self._cursors) == 1:
+            self._choose(self._cursors[0])
+            if self._cursors[0].interaction.outcome.never_started:
+                self.outcome = self._cursors[0].interaction.outcome
 
     @property
     def recordings(self) -> list[Interaction]:
         """The recordings that may yet serve the call."""
-        return [follower.interaction for follower in self._followers]
+        return [cursor.interaction for cursor in self._cursors]
 
     @property
     def leftover(self) -> tuple[Recording, str] | None:
         """A dialog's recording, with the requests in it that were never sent."""
-        follower = self._followers[0] if self._chosen and not self.miss else None
-        return (follower.candidate.recording, left) if follower and (left := follower.leftover) else None
+        cursor = self._cursors[0] if self._chosen and not self.miss else None
+        return (cursor.candidate.recording, left) if cursor and (left := cursor.leftover) else None
 
     def whole(self) -> Interaction:
         """The whole recording, for a call whose input was all known at its start."""
-        follower = self._followers[0]
-        recording, events = follower.interaction, follower.events
+        cursor = self._cursors[0]
+        recording, events = cursor.interaction, cursor.events
         self._end(recording)
         recording = recording if events is recording.events else replace(recording, events=events)
         self._asked.view, self._asked.answer = None, recording
@@ -104,24 +104,19 @@ class Playback:
 
     def at_once(self) -> Interaction | None:
         """The whole recording, if nothing in it waits for the caller or the clock."""
-        follower = self._followers[0]
+        cursor = self._cursors[0]
         if (
             not self._ended
             or self.pace
             or self._at_end
-            or any(event.channel not in self._kind.streams for event in follower.events)
+            or any(event.channel not in self._kind.streams for event in cursor.events)
         ):
             return None
         return self.whole()
 
     def marks(self, channel: str) -> set[bytes]:
         """The marks of one channel that the recording may wait for."""
-        return {
-            event.data
-            for follower in self._followers
-            for event in follower.events
-            if event.channel == channel
-        }
+        return {event.data for cursor in self._cursors for event in cursor.events if event.channel == channel}
 
     def send(self, data: bytes) -> None:
         """Take input. No bytes ends it."""
@@ -131,8 +126,8 @@ class Playback:
             self._ended = not data
             self._last_heard = clock.ticks()
             self._passed.append(Event(self._last_heard - self._asked.began, self._kind.input, data))
-            for follower in self._followers:
-                follower.hear(sent, ended=self._ended)
+            for cursor in self._cursors:
+                cursor.hear(sent, ended=self._ended)
 
     def mark(self, channel: str, data: bytes) -> None:
         """Take a signal, or a look that found the call still running."""
@@ -147,14 +142,14 @@ class Playback:
         """The next event; or how long to wait at most before asking again; or None at the end."""
         if self.miss:
             return None
-        following = [follower for follower in self._followers if not follower.lost]
+        following = [cursor for cursor in self._cursors if not cursor.lost]
         if not following:
             # Hear the caller out first: the whole may yet match, and the report should show it.
             return self._silence_left(_SILENCE) or self._fail(None)
         if not self._chosen and (self._ended or len(following) == 1):
             self._choose(following[0])
             return self.receive()
-        due = [self._due(follower) for follower in following]
+        due = [self._due(cursor) for cursor in following]
         ready = [index for index, each in enumerate(due) if not isinstance(each, float)]
         if not ready:
             return max(each for each in due if isinstance(each, float)) or self._give_up(following[0])
@@ -162,10 +157,10 @@ class Playback:
         agreeing = [following[index] for index in ready if _same(due[index], event)]
         if len(agreeing) < len(following) and (wait := self._silence_left(_SILENCE_BEFORE_CHOOSING)):
             return wait
-        self._followers = agreeing
+        self._cursors = agreeing
         if isinstance(event, Event):
-            for follower in agreeing:
-                follower.advance()
+            for cursor in agreeing:
+                cursor.advance()
             self._given += 1
             self._passed.append(event)
             return event
@@ -184,46 +179,46 @@ class Playback:
         except FieldtapeError as error:
             self._fail(str(error))
 
-    def _choose(self, follower: Follower) -> None:
-        group = follower.candidate.group
+    def _choose(self, cursor: Cursor) -> None:
+        group = cursor.candidate.group
         with self._index.lock:
             recording = self._index.next_in(group, self._kind, self._asked.request)
             if recording is None:  # a concurrent call was first
-                self._followers = [other for other in self._followers if other is not follower]
+                self._cursors = [other for other in self._cursors if other is not cursor]
                 return
             self._index.take(group, recording)
-        if recording is not follower.candidate.recording:
-            follower = follow(
-                follower.candidate._replace(recording=recording),
+        if recording is not cursor.candidate.recording:
+            cursor = follow(
+                cursor.candidate._replace(recording=recording),
                 self._dialog,
             )
-            follower.hear(bytearray(self._asked.sent), ended=self._ended)
+            cursor.hear(bytearray(self._asked.sent), ended=self._ended)
             for _ in range(self._given):
-                follower.next_event(ended=self._ended)
-                follower.advance()
-        follower.choose()
-        self._followers, self._chosen = [follower], True
+                cursor.next_event(ended=self._ended)
+                cursor.advance()
+        cursor.choose()
+        self._cursors, self._chosen = [cursor], True
 
-    def _due(self, follower: Follower) -> Event | float | None:
+    def _due(self, cursor: Cursor) -> Event | float | None:
         """A follower's next output, its end, or how much longer it may be waited for."""
         while True:
-            event = follower.next_event(ended=self._ended)
+            event = cursor.next_event(ended=self._ended)
             if event and event.channel == self._kind.input:
-                if event.data or follower.awaits_end:
+                if event.data or cursor.awaits_end:
                     return self._patience_left(event)
                 if wait := self._silence_left(_SILENCE_BEFORE_CHOOSING):
                     return wait
-                follower.advance()
+                cursor.advance()
                 continue
             # Its input was given all at once, so the answer is to all of it: be sure that this is all.
-            if not follower.interaction.request.streamed and not self._silence_passed:
-                has_input = bool(self._asked.sent or follower.candidate.group.input)
+            if not cursor.interaction.request.streamed and not self._silence_passed:
+                has_input = bool(self._asked.sent or cursor.candidate.group.input)
                 if wait := self._silence_left(_SILENCE if has_input else _SILENCE_WITHOUT_INPUT):
                     return wait
                 self._silence_passed = self._chosen
             if event is None:
                 return None
-            if event.channel in self._kind.streams or event.channel in self._kind.told:
+            if event.channel in self._kind.streams or event.channel in self._kind.output_marks:
                 return self._time_until(event.at * self.pace) or event
             if event.channel == "running":
                 looks = int(event.data) if event.data.isdigit() else 1
@@ -238,7 +233,7 @@ class Playback:
                 self._marks[event.channel, event.data] -= 1
             else:
                 return self._patience_left(event)
-            follower.advance()
+            cursor.advance()
 
     def _time_until(self, at: float) -> float:
         return 0.0 if self._hurried or not at else max(0.0, self._start + at - clock.ticks())
@@ -249,11 +244,11 @@ class Playback:
     def _patience_left(self, event: Event) -> float:
         return max(0.0, self._last_heard + 2 * event.at + self.patience - clock.ticks())
 
-    def _give_up(self, follower: Follower) -> None:
-        event = follower.next_event(ended=self._ended)
+    def _give_up(self, cursor: Cursor) -> None:
+        event = cursor.next_event(ended=self._ended)
         if event is None or (event.channel == self._kind.input and event.data):
             return self._fail(None)
-        if follower.interaction.outcome.fault and event[1:] == process.LEFT_RUNNING:
+        if cursor.interaction.outcome.fault and event[1:] == process.LEFT_RUNNING:
             return self._fail(NEVER_GAVE_UP)
         if event[1:] == process.LEFT_RUNNING:
             return self._fail("It still ran when the recording ended, so there is no end to wait for.")

@@ -89,7 +89,7 @@ class Player(ActiveTape):
         if watch := options.get("watch"):
             from .restore_files import Restorer
 
-            self._restorer = Restorer(settings, [os.fspath(each) for each in watch], self._index.holes)
+            self._restorer = Restorer(settings, [os.fspath(each) for each in watch], self._index.wildcards)
 
     @property
     def unused(self) -> list[Interaction]:
@@ -97,7 +97,7 @@ class Player(ActiveTape):
         return [recording.interaction for recording in self._index.unused]
 
     @property
-    def remark(self) -> str:
+    def fault_report(self) -> str:
         """The faults, and how often each has fired."""
         return self._striker.report if self._striker else ""
 
@@ -120,7 +120,7 @@ class Player(ActiveTape):
             self.count_call(call.kind.subject(call.request), is_futile=True)
             raise self._report(call, asked, reason)
         result = call.play(script)
-        if script.wrap_up:
+        if script.on_tape_end:
             self._going_on.append(script)
         return result
 
@@ -172,8 +172,8 @@ class Player(ActiveTape):
         if not (candidates := self._index.candidates(call.kind, call.request, call.input)):
             return [], None, None
         try:
-            obstacle, apply = restorer.begin(call.request)
-            reasons = [obstacle(each.recording.interaction) for each in candidates]
+            mismatch, apply = restorer.begin(call.request)
+            reasons = [mismatch(each.recording.interaction) for each in candidates]
         except FieldtapeError as error:
             raise self.miss(str(error)) from None
         return [each for each, why in zip(candidates, reasons, strict=True) if not why], reasons[0], apply
@@ -189,8 +189,8 @@ class Player(ActiveTape):
     def stop(self) -> None:
         """End the stand-ins that still wait for something."""
         while self._going_on:
-            if wrap_up := (script := self._going_on.pop()).wrap_up:
-                wrap_up()
+            if on_tape_end := (script := self._going_on.pop()).on_tape_end:
+                on_tape_end()
             self._leftovers += filter(None, [script.leftover])
         if self._fallback:
             self._fallback.stop()
@@ -233,7 +233,7 @@ class Player(ActiveTape):
 
 def _take_of(cassette: Cassette, take: int, settings: Settings) -> Cassette:
     is_there = type(take) is int and 0 <= take < cassette.takes
-    if not is_there and any(KINDS[each.kind].is_asked_for for each in cassette.interactions):
+    if not is_there and any(KINDS[each.kind].is_requested for each in cassette.interactions):
         raise FieldtapeError(
             f"There is no take {take!r} in {settings.relative(cassette.path)}: "
             f"it has {count(cassette.takes, 'take')}, counted from 0."

@@ -39,9 +39,9 @@ class _Pair(NamedTuple):
 class Restorer:
     """Checks starting states and applies changes, for one tape."""
 
-    def __init__(self, settings: Settings, watch: Sequence[str], holes: Wildcards) -> None:
+    def __init__(self, settings: Settings, watch: Sequence[str], wildcards: Wildcards) -> None:
         self._settings = settings
-        self._holes = holes
+        self._holes = wildcards
         self._places = MachinePaths(settings.root)
         #: The watched paths of which no played recording knew.
         self.unknown = list(watch)
@@ -56,7 +56,7 @@ class Restorer:
         base = file_watch.base_of(request, self._settings)
         roots = {each: self._allowed(base / each) for each in self._watch}
 
-        def obstacle(recording: Interaction) -> str | None:
+        def mismatch(recording: Interaction) -> str | None:
             found = [line for pair in self._pairs(recording, base, roots) for line in self._differences(pair)]
             lines = ["The watched files are not as they were when it was recorded:", *found[:10]]
             return "\n    ".join(lines) if found else None
@@ -73,7 +73,7 @@ class Restorer:
                         f"Cannot replay the change to {self._settings.relative(path)}: {error}."
                     ) from None
 
-        return obstacle, apply
+        return mismatch, apply
 
     def _allowed(self, path: Path) -> Path:
         real = Path(os.path.realpath(path))

@@ -1,6 +1,7 @@
 """fieldtape beside the floor and its peers: python benchmarks/speed [WORK...]
 
-A run of all the works in works.py writes the table and the chart of docs/internals/speed.md. Others only print.
+A run of all the works in works.py writes the table and the chart of docs/internals/speed.md.
+Others only print.
 """
 
 import contextlib

@@ -111,7 +111,7 @@ class Proxy:
         return _LOCATION.sub(ours, head) if direct else head
 
     def _is_live(self, url: str) -> bool:
-        return self._tape.lets_through(HTTP, HttpRequest("GET", url)) or self._stays_live(origin_of(url))
+        return self._tape.is_passthrough(HTTP, HttpRequest("GET", url)) or self._stays_live(origin_of(url))
 
     def _serve(self, origin_for: Callable[[wire.Request], str | None], connection: socket.socket) -> None:
         peer = ClientConnection(connection, longest_body=self._tape.settings.max_stream)

@@ -82,7 +82,7 @@ class ActiveTape(ABC):
         return []
 
     @property
-    def remark(self) -> str:
+    def fault_report(self) -> str:
         """What a failure's report should say of this tape."""
         return ""
 
@@ -91,7 +91,7 @@ class ActiveTape(ABC):
         """Whether this is a copy of the tape, in a forked process."""
         return self.misses.forked
 
-    def lets_through(self, kind: Kind, request: Request) -> bool:
+    def is_passthrough(self, kind: Kind, request: Request) -> bool:
         """Whether `passthrough` names this call."""
         return bool(self.settings.passthrough) and named_by(self.settings.passthrough, kind.aliases(request))
 
@@ -133,7 +133,7 @@ class ActiveTape(ABC):
 
     def miss(self, message: str, *, first: bool = False) -> Miss:
         """Make the error for a call that cannot be served, and keep it for the end of the block."""
-        miss = Miss(printable("\n\n".join(filter(None, (message, self.remark))), keep="\n"))
+        miss = Miss(printable("\n\n".join(filter(None, (message, self.fault_report))), keep="\n"))
         self.misses.keep(miss, first=first)
         return miss
 

@@ -38,13 +38,13 @@ class Draft(Generic[RequestT, OutcomeT]):
         #: Why this must not be stored.
         self.error: FieldtapeError | None = None
         #: Called when the tape ends, with the time on `clock.ticks` by which to have an outcome.
-        self.wrap_up: Callable[[float], None] | None = None
+        self.on_tape_end: Callable[[float], None] | None = None
         #: Completes the outcome, at the moment when the call ends.
         self.at_end: Callable[[OutcomeT], OutcomeT] | None = None
         self.kind = kind
         self.limit = limit
         #: Nothing real was reached: a mock answered, or the caller's own mistake stopped the call.
-        self.unreal = False
+        self.is_fake = False
         #: The caller must get the real thing's bytes untouched, even where a replay would differ.
         self.verbatim = False
         self._captured_at = clock.now()

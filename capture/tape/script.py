@@ -30,7 +30,7 @@ class Script(Protocol[RequestT, OutcomeT]):
     #: Set when the caller's input turned out to match no recording.
     miss: Miss | None
     #: Called when the tape ends, if the hook sets it.
-    wrap_up: Callable[[], None] | None
+    on_tape_end: Callable[[], None] | None
 
     #: 0 plays at once, and 1 in real time.
     pace: float

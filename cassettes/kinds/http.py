@@ -25,7 +25,7 @@ class Http(Kind[HttpRequest, HttpOutcome]):
     name = "http"
     streams = ("sent", "body", "compressed")
     input = "sent"
-    runs_here = False
+    is_local = False
     request_type = HttpRequest
     outcome_type = HttpOutcome
 
@@ -66,7 +66,7 @@ class Http(Kind[HttpRequest, HttpOutcome]):
         same_request = (recorded[1], recorded[3]) == (asked[1], asked[3])
         return recorded[0] == asked[0] or (same_request and (same_host or asked[3] != "/"))
 
-    def loosening(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> str | None:
+    def option_hint(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> str | None:
         """A test server's port changes from run to run."""
         if recorded[0] == asked[0]:
             return None

@@ -21,7 +21,7 @@ class Inbound(Kind[InboundRequest, Outcome]):
     name = "inbound"
     streams = ("body",)
     input = "body"
-    runs_here = has_paths = is_asked_for = False
+    is_local = has_paths = is_requested = False
     request_type = InboundRequest
     outcome_type = Outcome
 

@@ -21,13 +21,13 @@ class Kind(ABC, Generic[RequestT, OutcomeT]):
     #: The stream that the caller writes.
     input: str
     #: The marks that come from the real thing. The others are the caller's, and a replay waits for them.
-    told: tuple[str, ...] = ()
+    output_marks: tuple[str, ...] = ()
     #: The real thing runs on this machine, so what looks like one of its paths is one.
-    runs_here = True
+    is_local = True
     #: This machine's paths may be in it at all.
     has_paths = True
     #: The code asks for it. If not, it is brought to the code, and is never unused.
-    is_asked_for = True
+    is_requested = True
     request_type: type[RequestT]
     outcome_type: type[OutcomeT]
 
@@ -67,7 +67,7 @@ class Kind(ABC, Generic[RequestT, OutcomeT]):
         """Whether a recording's key is near enough to a call's for a miss to show the difference."""
         return recorded[0] == asked[0]
 
-    def loosening(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> str | None:
+    def option_hint(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> str | None:
         """An option that a miss between these two keys should mention."""
         return None
 
@@ -79,7 +79,7 @@ class Kind(ABC, Generic[RequestT, OutcomeT]):
         """The secrets that only their place in a stream gives away, each with its channel."""
         return iter(())
 
-    def obstacle(self, recorded: Interaction[RequestT, OutcomeT], request: RequestT) -> str | None:
+    def mismatch(self, recorded: Interaction[RequestT, OutcomeT], request: RequestT) -> str | None:
         """Why a recording cannot serve a call even though their keys match, if it cannot."""
         return None
 

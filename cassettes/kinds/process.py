@@ -53,7 +53,7 @@ class Process(Kind[ProcessRequest, ProcessOutcome]):
     name = "process"
     streams = ("stdin", "stdout", "stderr")
     input = "stdin"
-    told = (terminal.MODE, terminal.WINDOW)
+    output_marks = (terminal.MODE, terminal.WINDOW)
     request_type = ProcessRequest
     outcome_type = ProcessOutcome
 
@@ -102,7 +102,7 @@ class Process(Kind[ProcessRequest, ProcessOutcome]):
             yield "stdin", typed_at._replace(only_here=is_plain(value, 6))
             yield from (("stdout", found._replace(only_here=is_plain(value, 6))) for found in shown_at)
 
-    def obstacle(self, recorded: ProcessInteraction, request: ProcessRequest) -> str | None:
+    def mismatch(self, recorded: ProcessInteraction, request: ProcessRequest) -> str | None:
         """Two streams can be merged, but one cannot be taken apart.
 
         A terminal changes what a program says.

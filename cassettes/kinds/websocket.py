@@ -27,8 +27,8 @@ class WebSocket(Kind[WebSocketRequest, HttpOutcome]):
     name = "websocket"
     streams = ("sent", "received", "body")
     input = "sent"
-    told = ("head",)
-    runs_here = False
+    output_marks = ("head",)
+    is_local = False
     request_type = WebSocketRequest
     outcome_type = HttpOutcome
 
@@ -62,9 +62,9 @@ class WebSocket(Kind[WebSocketRequest, HttpOutcome]):
         """As for a request."""
         return HTTP.related(recorded, asked)
 
-    def loosening(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> str | None:
+    def option_hint(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> str | None:
         """As for a request."""
-        return HTTP.loosening(recorded, asked)
+        return HTTP.option_hint(recorded, asked)
 
     def source(self, interaction: WebSocketInteraction) -> Source:
         """The server."""

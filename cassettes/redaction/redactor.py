@@ -87,7 +87,7 @@ class Redactor(secrets.KnownSecrets):
         placed = _in_streams(interaction)
         events = rewrite(interaction.events, [kind.input], partial(self._edits, paths, placed[kind.input]))
         # In a server's answer, /app or /root is its own, unless it was told of a path here.
-        if paths and not kind.runs_here and not any(text.startswith(b"<path:") for text in self._used):
+        if paths and not kind.is_local and not any(text.startswith(b"<path:") for text in self._used):
             paths = _LONG_PATHS
         outcome = self.record(self._with_binary_files_masked(interaction.outcome), paths)
         for channel in kind.streams:

@@ -10,13 +10,9 @@ from pathlib import Path
 from typing import Annotated, Any, cast
 
 from .._base import files
-from .._base.quantities import parse_duration as parse_duration
-from .._base.quantities import parse_size as parse_size
 from .._base.text import as_utf8, suggestion
 from ..errors import FieldtapeError, Malformed
-from ..secrets import NamedSecrets as NamedSecrets
 from . import values
-from .ignore import Ignore as Ignore
 
 _LARGEST_FILE = 2**24
 

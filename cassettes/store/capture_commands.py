@@ -102,7 +102,7 @@ def step_for(request: Request, via: str | None) -> Step:
 
 def capture_again(cassette: Cassette, settings: Settings) -> str:
     """What captures this cassette again. An untrusted recipe is never offered for pasting."""
-    words = names.command_words(names.settled(cassette.path), settings)
+    words = names.command_words(names.without_pending(cassette.path), settings)
     if cassette.claim and not cassette.claim.fault(clock.now()):
         return f"check it against {printable(cassette.claim.source)}, and give its claim today's date"
     if cassette.format == "vcrpy":

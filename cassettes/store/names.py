@@ -92,7 +92,7 @@ def is_pending(path: Path) -> bool:
     return path.stem.lower().endswith(_PENDING)
 
 
-def settled(path: Path) -> Path:
+def without_pending(path: Path) -> Path:
     """The cassette that a file is, or waits to become."""
     return path.with_name(path.stem[: -len(_PENDING)] + path.suffix) if is_pending(path) else path
 

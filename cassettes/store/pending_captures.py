@@ -36,7 +36,7 @@ def adopt(new: Path, old: Cassette, settings: Settings, hold: str | None) -> Sav
 
 def pending_notice(saved: Saved, settings: Settings) -> str:
     """Why a capture is pending, and how to settle it."""
-    words = names.command_words(names.settled(saved.path), settings)
+    words = names.command_words(names.without_pending(saved.path), settings)
     return (
         f"{settings.relative(saved.path)} waits, because {saved.pending}. "
         f"Next: fieldtape accept {words}, or fieldtape reject {words}"

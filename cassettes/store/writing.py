@@ -172,7 +172,7 @@ def put(
     path: Path, document: decoding.Document, settings: Settings, *, comments: bytes = decoding.BANNER
 ) -> None:
     """Replace a file with a document, once that has read back the same. The caller holds the lock."""
-    shown = settings.relative(names.settled(path))
+    shown = settings.relative(names.without_pending(path))
     with files.replacing(path) as file:
         file.write(comments)
         file.writelines(map(str.encode, yaml_writer.dump(document)))

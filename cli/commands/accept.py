@@ -24,7 +24,7 @@ def command(cassettes: tuple[str, ...], folder: str | None) -> None:
     """
 
     def accept(path: Path, settings: Settings) -> str:
-        path = names.settled(path)
+        path = names.without_pending(path)
         if (left := journal.recover(path, settings)) and not left.pending:
             return f"recovered {count(len(left.messages), 'message')} into {settings.relative(path)}"
         pending_captures.accept(path, settings)

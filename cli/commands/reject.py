@@ -22,7 +22,7 @@ def command(cassettes: tuple[str, ...], folder: str | None) -> None:
     """
 
     def reject(path: Path, settings: Settings) -> str:
-        pending_captures.reject(path := names.settled(path), settings)
+        pending_captures.reject(path := names.without_pending(path), settings)
         return f"rejected the pending capture of {settings.relative(path)}"
 
     for_each(cassettes, folder, reject)

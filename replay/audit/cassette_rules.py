@@ -54,7 +54,7 @@ def broken(path: Path, error: Unreadable, settings: Settings) -> tuple[Fixture, 
 
 def pending(path: Path, settings: Settings) -> Finding:
     """The finding of a capture that waits."""
-    words = names.command_words(names.settled(path), settings)
+    words = names.command_words(names.without_pending(path), settings)
     fix = f"fieldtape accept {words}, or fieldtape reject {words}"
     return Finding("pending", settings.relative(path), "waits to be accepted or rejected", fix)
 

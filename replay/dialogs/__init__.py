@@ -1,20 +1,19 @@
 """One recording, followed through a call. How input must match depends on what the recording holds."""
 
-from ...cassettes.kinds import Kind
 from ...cassettes.protocols import jsonrpc
-from ..matching.index import Candidate, Index
-from .json_rpc import RpcFollower
-from .keystrokes import TerminalFollower
-from .stream import Dialog, Follower
+from ..matching.index import Candidate
+from .json_rpc import RpcCursor
+from .keystrokes import TerminalCursor
+from .stream import Cursor, Dialog
 
-__all__ = ["Dialog", "Follower", "Index", "Kind", "follow"]
+__all__ = ["Cursor", "Dialog", "follow"]
 
 
-def follow(candidate: Candidate, dialog: Dialog) -> Follower:
+def follow(candidate: Candidate, dialog: Dialog) -> Cursor:
     """The follower for a recording."""
     recording = candidate.recording.interaction
     if recording.terminal:
-        return TerminalFollower(candidate, dialog)
+        return TerminalCursor(candidate, dialog)
     if dialog.kind.input == "stdin" and jsonrpc.is_dialog(recording.stdin):
-        return RpcFollower(candidate, dialog)
-    return Follower(candidate, dialog)
+        return RpcCursor(candidate, dialog)
+    return Cursor(candidate, dialog)

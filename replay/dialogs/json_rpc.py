@@ -9,7 +9,7 @@ from ...cassettes.protocols import jsonrpc
 from ...cassettes.protocols.jsonrpc import Message
 from ..faults import mcp_tools
 from ..matching.index import Candidate
-from .stream import Dialog, Follower
+from .stream import Cursor, Dialog
 
 _OUTPUTS = ("stdout", "stderr")
 _BY_ID = (("id",), ("id",))
@@ -41,7 +41,7 @@ class _Said:
     given: bool = False
 
 
-class RpcFollower(Follower):
+class RpcCursor(Cursor):
     """Follows the messages, and after them what ended the recording: the end of input, a signal, the exit."""
 
     def __init__(self, candidate: Candidate, dialog: Dialog) -> None:
@@ -76,7 +76,7 @@ class RpcFollower(Follower):
     def choose(self) -> None:
         """Outputs take on this run's paths and secrets as they are released."""
         self._chosen = True
-        self._index.holes.fill(self._fillings)
+        self._index.wildcards.fill(self._fillings)
 
     def take_all_input(self, sent: bytes) -> None:
         """The ids must still be mapped."""
@@ -200,9 +200,9 @@ class RpcFollower(Follower):
 
     def _key_with_holes(self, key: bytes) -> bytes | None:
         for recorded, waiting in self._waiting.items() if self.interaction.redacted else ():
-            template = self._index.holes.template(recorded, self.interaction) if waiting else None
-            if template and (fillings := template.match(key)) is not None:
-                self._fill(fillings)
+            template = self._index.wildcards.template(recorded, self.interaction) if waiting else None
+            if template and (bindings := template.match(key)) is not None:
+                self._fill(bindings)
                 return recorded
         return None
 
@@ -213,7 +213,7 @@ class RpcFollower(Follower):
                 return  # this caller did not ask for progress
             data = Message.of(data).with_token(said.link[0], token)
         if self.interaction.redacted:
-            data = self._index.holes.filled(data, self._fillings)
+            data = self._index.wildcards.filled(data, self._fillings)
         self._due.append(said.event._replace(data=data))
 
 

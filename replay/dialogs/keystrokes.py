@@ -2,10 +2,10 @@
 
 from ...cassettes.model import Event
 from ..matching.index import Candidate
-from .stream import Dialog, Follower
+from .stream import Cursor, Dialog
 
 
-class TerminalFollower(Follower):
+class TerminalCursor(Cursor):
     """A person presses Enter where pexpect sends a line feed, and may type a password a key at a time."""
 
     # `capture run --pty --stdin` ends its input with ^D, and cannot tell whether the program wanted that.

@@ -25,7 +25,7 @@ class Dialog:
     tool_faults: dict[int, Fault | None] = field(default_factory=dict[int, Fault | None])
 
 
-class Follower:
+class Cursor:
     """A cursor on a candidate's events, and one on its input."""
 
     #: A recorded end of input must come. Otherwise silence will do.
@@ -44,7 +44,7 @@ class Follower:
         self._index = dialog.index
         self._events = self.interaction.events
         self._expected = self.interaction.stream(kind.input)
-        self._fillings: Bindings = dict(candidate.fillings)
+        self._fillings: Bindings = dict(candidate.bindings)
         self._chosen = False
         self._read = 0  # of the caller's input
         self._reached = 0  # of the recorded input
@@ -73,18 +73,18 @@ class Follower:
         """This recording serves the call, so its output takes on this run's paths and secrets."""
         self._chosen = True
         if self.interaction.redacted:
-            holes = self._index.holes
+            wildcards = self._index.wildcards
             folder, here = (getattr(each, "cwd", None) for each in (self.interaction.request, self._request))
             if folder and here:
-                template = holes.template(folder.encode(errors="replace"), self.interaction)
-                holes.fill((template and template.match(here.encode(errors="replace"))) or {})
-            holes.fill(self._fillings)
-            if not holes.are_filled:
+                template = wildcards.template(folder.encode(errors="replace"), self.interaction)
+                wildcards.fill((template and template.match(here.encode(errors="replace"))) or {})
+            wildcards.fill(self._fillings)
+            if not wildcards.are_filled:
                 return
             outputs = [channel for channel in self._kind.streams if channel != self._kind.input]
             self._events = (
                 *self._events[: self._cursor],
-                *holes.filled_in(self._events[self._cursor :], outputs),
+                *wildcards.filled_in(self._events[self._cursor :], outputs),
             )
 
     def take_all_input(self, sent: bytes) -> None:
@@ -105,11 +105,11 @@ class Follower:
                 self.lost = not self._match_line(sent)
         if ended and (self.lost or not self.has_all_input):
             key = self._kind.input_key(self._request, bytes(sent), self._index.ignore)
-            fillings = self.candidate.group.fit(key)
-            self.lost = fillings is None
-            if fillings is not None:
+            bindings = self.candidate.group.fit(key)
+            self.lost = bindings is None
+            if bindings is not None:
                 self.take_all_input(b"")
-                self._fill(fillings)
+                self._fill(bindings)
 
     def next_event(self, *, ended: bool) -> Event | None:
         """The first event that the input so far does not settle, or None at the end."""
@@ -135,14 +135,14 @@ class Follower:
         if sent.endswith(b"\n", start, end) != self._expected.endswith(b"\n", expected_start, expected_end):
             return False
         if line != expected:
-            template = self._index.holes.template(expected, self.interaction)
-            if (fillings := template and template.match(line)) is None:
+            template = self._index.wildcards.template(expected, self.interaction)
+            if (bindings := template and template.match(line)) is None:
                 return False
-            self._fill(fillings)
+            self._fill(bindings)
         self._read, self._reached = end, expected_end
         return True
 
-    def _fill(self, fillings: Bindings) -> None:
-        self._fillings |= fillings
-        if self._chosen and fillings:
+    def _fill(self, bindings: Bindings) -> None:
+        self._fillings |= bindings
+        if self._chosen and bindings:
             self.choose()

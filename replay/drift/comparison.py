@@ -96,7 +96,7 @@ def _equal_calls(
     for call in calls:
         kind = KINDS[call.kind]
         key = kind.key(call.request, ignore)
-        given = kind.input_key(call.request, call.stream(kind.input), ignore) if kind.is_asked_for else b""
+        given = kind.input_key(call.request, call.stream(kind.input), ignore) if kind.is_requested else b""
         # Each take of a conversation has other words in its later turns, and they are still the same turns.
         turn = call.model and (len(call.model.messages), call.model.messages[:2])
         groups[call.kind, key[0], key, repr(turn) if turn else given].append(call)

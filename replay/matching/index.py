@@ -71,17 +71,17 @@ class Candidate(NamedTuple):
 
     recording: Recording
     group: Group
-    fillings: Bindings
+    bindings: Bindings
 
 
 class Index:
     """Finds recordings for calls, and hands each out once."""
 
     def __init__(
-        self, cassettes: Iterable[Cassette], ignore: Ignore, holes: Wildcards, *, repeat: bool
+        self, cassettes: Iterable[Cassette], ignore: Ignore, wildcards: Wildcards, *, repeat: bool
     ) -> None:
         self.ignore = ignore
-        self.holes = holes
+        self.wildcards = wildcards
         self.lock = threading.RLock()
         self.recordings: list[Recording] = []
         self.repeats = repeat
@@ -91,7 +91,7 @@ class Index:
         self._with_holes: dict[tuple[str, str], list[_Shelf]] = {}
         for cassette in cassettes:
             for interaction in cassette.interactions:
-                if (kind := KINDS[interaction.kind]).is_asked_for:
+                if (kind := KINDS[interaction.kind]).is_requested:
                     self._shelve(Recording(len(self.recordings), interaction, cassette), kind)
 
     @property
@@ -102,24 +102,24 @@ class Index:
 
     def groups(self, kind: Kind, request: Request, given: bytes | None) -> Iterator[tuple[Group, Bindings]]:
         """Every group that fits a call, played out or not. `given` is its input, if that is known yet."""
-        for shelf, fillings in self._shelves_for(kind, request):
+        for shelf, bindings in self._shelves_for(kind, request):
             groups = shelf.groups = shelf.groups or self._grouped(shelf, kind)
             if given is None:
-                yield from ((group, fillings) for group in groups.by_key.values())
+                yield from ((group, bindings) for group in groups.by_key.values())
                 continue
             input_key = groups.keys.get(given) or kind.input_key(request, given, shelf.ignore)
             exact = groups.by_key.get(input_key)
             if exact:
-                yield exact, fillings
+                yield exact, bindings
             for group in groups.scanned:
                 if group is not exact and (more := group.fit(input_key)) is not None:
-                    yield group, fillings | more
+                    yield group, bindings | more
 
     def candidates(self, kind: Kind, request: Request, given: bytes | None) -> list[Candidate]:
         """All the recordings that could serve a call, the best first."""
         found = [
-            Candidate(recording, group, fillings)
-            for group, fillings in self.groups(kind, request, given)
+            Candidate(recording, group, bindings)
+            for group, bindings in self.groups(kind, request, given)
             if (recording := self.next_in(group, kind, request))
         ]
         if len(found) > 1:
@@ -129,7 +129,7 @@ class Index:
     def next_in(self, group: Group, kind: Kind, request: Request) -> Recording | None:
         """The recording of a group whose turn it is."""
         for recording in (*group.waiting, *reversed(group.recordings)) if self.repeats else group.waiting:
-            if not kind.obstacle(recording.interaction, request):
+            if not kind.mismatch(recording.interaction, request):
                 return recording
         return None
 
@@ -160,11 +160,11 @@ class Index:
             [recording],
             deque([recording]),
         )
-        return Candidate(recording, group, real.fillings if real else {})
+        return Candidate(recording, group, real.bindings if real else {})
 
     def _rank(self, candidate: Candidate) -> tuple[int, bool, int]:
         order = candidate.recording.order
-        return self.holes.strangeness(candidate.fillings), order in self._played, order
+        return self.wildcards.strangeness(candidate.bindings), order in self._played, order
 
     def _shelves_for(self, kind: Kind, request: Request) -> list[tuple[_Shelf, Bindings]]:
         key = kind.key(request, self.ignore)
@@ -176,9 +176,9 @@ class Index:
                 if (
                     shelf not in exact
                     and shelf.template
-                    and (fillings := shelf.template.match(joined)) is not None
+                    and (bindings := shelf.template.match(joined)) is not None
                 ):
-                    found.append((shelf, fillings))
+                    found.append((shelf, bindings))
         return found
 
     def _shelve(self, recording: Recording, kind: Kind) -> None:
@@ -190,7 +190,7 @@ class Index:
         if shelf := shelves.get(unmatched):
             shelf.recordings.append(recording)
             return
-        template = self.holes.template(_joined(key), interaction) if interaction.redacted else None
+        template = self.wildcards.template(_joined(key), interaction) if interaction.redacted else None
         shelf = shelves[unmatched] = _Shelf(template, self.ignore.with_keys(unmatched), [recording])
         if template:
             self._with_holes.setdefault((kind.name, key[0]), []).append(shelf)
@@ -204,7 +204,7 @@ class Index:
                 interaction.request, given, shelf.ignore
             )
             if not (group := groups.by_key.get(key)):
-                template = self.holes.template(key, interaction) if interaction.redacted else None
+                template = self.wildcards.template(key, interaction) if interaction.redacted else None
                 group = groups.by_key[key] = Group(key, template, interaction.outcome.input_left)
                 if template or group.open_ended:
                     groups.scanned.append(group)

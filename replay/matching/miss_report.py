@@ -73,9 +73,9 @@ class MissReport:
             hint = "To let the last recording answer again: repeat=True"
         else:
             details = [] if reason else self._differences(nearest, request)
-            reason = reason or self._kind.obstacle(nearest.interaction, self._asked.request)
+            reason = reason or self._kind.mismatch(nearest.interaction, self._asked.request)
             details = details or [reason or f"Its {self._kind.input} was the same, but never came to an end."]
-            hint = self._kind.loosening(
+            hint = self._kind.option_hint(
                 self._recorded(nearest)[0], self._kind.key(request, self._index.ignore)
             )
             why = [f"Nearest in {self._origin(nearest)}:", *(f"  {line}" for line in details)]
@@ -117,7 +117,7 @@ class MissReport:
         key, given = self._recorded(self._nearest)
         ours = [*map(to_bytes, self._key), *self._input.split(b"\n")[:200]]
         for recorded, asked in zip([*map(to_bytes, key), *given.split(b"\n")[:200]], ours, strict=False):
-            template = self._index.holes.template(recorded, self._nearest.interaction)
+            template = self._index.wildcards.template(recorded, self._nearest.interaction)
             for old, new in ((template and template.match(asked)) or {}).items():
                 if name := SECRET.fullmatch(old):
                     self._redactor.learn(name[1].decode(), new)
@@ -129,7 +129,7 @@ class MissReport:
             request.streamed and not given and not self._index.candidates(self._kind, request, None)
         )
         for group, _ in self._index.groups(self._kind, request, None if is_at_the_start else given):
-            if not group.waiting and not self._kind.obstacle(
+            if not group.waiting and not self._kind.mismatch(
                 group.recordings[0].interaction, self._asked.request
             ):
                 group.asked += 1
@@ -148,14 +148,14 @@ class MissReport:
         )
         lines: list[str] = []
         for place, recorded, asked in changes:
-            template = self._index.holes.template(to_bytes(recorded or ""), nearest.interaction)
+            template = self._index.wildcards.template(to_bytes(recorded or ""), nearest.interaction)
             if asked is None or not template or template.match(to_bytes(asked)) is None:
                 lines += difference(place, recorded, asked)
         return lines[:40]
 
     def _nothing_like_it(self, request: Request) -> list[str]:
         files = " and ".join(self._settings.relative(cassette.path) for cassette in self._cassettes)
-        if not self._kind.runs_here:  # what was asked of other hosts is no help
+        if not self._kind.is_local:  # what was asked of other hosts is no help
             return [f"There is no request to {self._kind.subject(request)} in {files}."]
         others = self._index.unused or self._index.recordings
         titles = list(
@@ -195,7 +195,7 @@ class MissReport:
         if (
             by_test
             or cassette.trust == "foreign"
-            or (not self._kind.runs_here and any(step.python for step in cassette.recipe))
+            or (not self._kind.is_local and any(step.python for step in cassette.recipe))
         ):
             return capture_commands.capture_again(cassette, self._settings)
         source = self._nearest.interaction if self._nearest else next(iter(cassette.interactions), None)

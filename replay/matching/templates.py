@@ -33,24 +33,24 @@ class _Hole(NamedTuple):
 class Template:
     """Fixed text and holes in turn. Matching never backtracks, so a cassette cannot make it slow."""
 
-    def __init__(self, fixed: list[bytes], holes: list[_Hole]) -> None:
+    def __init__(self, fixed: list[bytes], wildcards: list[_Hole]) -> None:
         self._fixed = fixed
-        self._holes = holes
+        self._holes = wildcards
 
     def match(self, text: bytes) -> Bindings | None:
         """What fills the holes, or None if the text differs elsewhere."""
         if not text.startswith(self._fixed[0]):
             return None
-        fillings: Bindings = {}
+        bindings: Bindings = {}
         position = len(self._fixed[0])
         for number, hole in enumerate(self._holes, 1):
             after, last = self._fixed[number], number == len(self._holes)
             end = _end_of(hole, text, position, after, last=last)
             if end < position or not text.startswith(after, end):
                 return None
-            fillings.setdefault(hole.text, text[position:end])
+            bindings.setdefault(hole.text, text[position:end])
             position = end + len(after)
-        return fillings if position == len(text) else None
+        return bindings if position == len(text) else None
 
 
 def _end_of(hole: _Hole, text: bytes, start: int, after: bytes, *, last: bool) -> int:
@@ -129,18 +129,18 @@ class Wildcards:
                     found.setdefault(match.start(), _Hole(match[0], form, None))
         return found
 
-    def strangeness(self, fillings: Bindings) -> int:
+    def strangeness(self, bindings: Bindings) -> int:
         """How many holes are filled otherwise than so far, which decides between recordings that all fit."""
-        return sum(new not in (old, self._filled.get(old), _value_here(old)) for old, new in fillings.items())
+        return sum(new not in (old, self._filled.get(old), _value_here(old)) for old, new in bindings.items())
 
     @property
     def are_filled(self) -> bool:
         """Whether this run has filled any hole."""
         return bool(self._filled)
 
-    def fill(self, fillings: Bindings) -> None:
+    def fill(self, bindings: Bindings) -> None:
         """Remember fillings, for this recording's output and later ones'."""
-        self._filled |= fillings
+        self._filled |= bindings
 
     def filled(self, data: bytes, more: Mapping[bytes, bytes] | None = None) -> bytes:
         """One piece of output, with this run's fillings and some more."""
@@ -152,8 +152,8 @@ class Wildcards:
 
     def filled_in(self, events: Sequence[Event], channels: Iterable[str]) -> Sequence[Event]:
         """Output with this run's paths in it, and with the secrets that the caller itself has sent."""
-        fillings = self._fillings()
-        return placeholders.rewrite(events, channels, lambda data: _edits(data, fillings))
+        bindings = self._fillings()
+        return placeholders.rewrite(events, channels, lambda data: _edits(data, bindings))
 
 
 def fits_but_for_secrets(recorded: bytes, asked: bytes) -> bool:
@@ -172,14 +172,14 @@ def _secret_holes(text: bytes) -> dict[int, _Hole]:
 
 def _template(text: bytes, found: dict[int, _Hole]) -> Template | None:
     fixed: list[bytes] = []
-    holes: list[_Hole] = []
+    wildcards: list[_Hole] = []
     position = 0
     for start, hole in sorted(found.items()):
         if start >= position:
             fixed.append(text[position:start])
-            holes.append(hole)
+            wildcards.append(hole)
             position = start + len(hole.text)
-    return Template([*fixed, text[position:]], holes) if holes else None
+    return Template([*fixed, text[position:]], wildcards) if wildcards else None
 
 
 def _value_here(placeholder: bytes) -> bytes | None:
@@ -195,14 +195,14 @@ def _same_but_for_its_random_part(path: bytes) -> bytes:
     return b"%s/(?:%s)%s" % (re.escape(folder), b"|".join(forms) or re.escape(name), SEGMENT_END)
 
 
-def _edits(data: bytes, fillings: Mapping[bytes, bytes]) -> list[placeholders.Edit]:
-    present = sorted((old for old in fillings if old in data), key=len, reverse=True)
-    if all(fillings[old] == old for old in present):
+def _edits(data: bytes, bindings: Mapping[bytes, bytes]) -> list[placeholders.Edit]:
+    present = sorted((old for old in bindings if old in data), key=len, reverse=True)
+    if all(bindings[old] == old for old in present):
         return []
     free = has_free_length(data)
     forms = (re.escape(old) + (b"" if old.startswith(b"<") else rb"(?![\w-])") for old in present)
     return [
-        placeholders.Edit(*found.span(), fillings[found[0]])
+        placeholders.Edit(*found.span(), bindings[found[0]])
         for found in re.finditer(b"|".join(forms), data)
         if found[0].startswith(b"<") or (free and starts_path(data, found.start()))
     ]

@@ -68,7 +68,7 @@ class Runner:
         functions = {(path.parent, path.stem.partition("[")[0]) for path in own}
         for file in sorted({item.path for item in collected}):
             for path in sorted(cassette_names.folder_of(file, self._settings).glob("*.yaml")):
-                if names.settled(path) not in wanted:
+                if names.without_pending(path) not in wanted:
                     shown, tests = self._settings.relative(path), self._settings.relative(file)
                     # A test that was not collected at all may only be switched off here.
                     if self._config.getoption("fieldtape_prune"):
@@ -157,8 +157,8 @@ class Runner:
                 # In place of the traceback, whose arguments may hold secrets.
                 _fail(report, str(miss))
                 vars(report)["fieldtape_missed"] = True
-            elif report.failed and (remark := state.tapes.tape.remark):
-                _remark(report, remark)
+            elif report.failed and (fault_report := state.tapes.tape.fault_report):
+                _remark(report, fault_report)
             if report.failed or (report.skipped and hasattr(report, "wasxfail")):
                 state.outcome = "failed"
             elif report.skipped:

@@ -203,9 +203,11 @@ def test_an_endless_loop_and_an_endless_line_end(project):
 SLOW_TEXTS = r"""
 import gzip
 from fieldtape.cassettes import Event, Interaction, Source, cleaned, secrets
-from fieldtape.cassettes.ignore import Ignore
-from fieldtape.cassettes.masking import details
-from fieldtape.cassettes.protocols import KINDS, jsonrpc
+from fieldtape.cassettes.kinds import KINDS
+from fieldtape.cassettes.model import ProcessOutcome, ProcessRequest
+from fieldtape.cassettes.settings.ignore import Ignore
+from fieldtape.cassettes.redaction.masking import details
+from fieldtape.cassettes.protocols import jsonrpc
 from fieldtape.cassettes.protocols.http import codings
 from fieldtape.cassettes.secrets import context
 from fieldtape.cassettes.shape import layout, outputs, tree
@@ -221,7 +223,6 @@ assert outputs.changes([layout.of(b'{"a": 1}')], layout.of(b'{"a": 1}\n' + b"a" 
 assert cleaned("a" + "\b\x1b[500@" * (N // 10)).strip() == "a"
 assert codings.decoder("gzip", 9)(gzip.compress(b"") * 2 * N + gzip.compress(b"a")) == b"a"
 paste = tuple(Event(0, name, b"a\n" * 10_000) for name in ("stdin", "stdout"))
-from fieldtape.cassettes.model import ProcessOutcome, ProcessRequest
 typed = Interaction("process", ProcessRequest(("a",), terminal="80x24"), paste, ProcessOutcome(), 0, Source())
 assert list(KINDS["process"].secrets(typed)) == []
 deep = b'{"jsonrpc": ' + b"[" * 700 + b"]" * 700 + b"}"

@@ -118,9 +118,8 @@ def dumped(document):
 
 def read(content):
     """A file's trust, and the document that the reader took it for."""
-    cassette, document = reading.read_with_document(
-        Path("c.yaml").absolute(), load_settings(), to_rewrite=False, content=content
-    )
+    (path := Path("c.yaml").absolute()).write_bytes(content)
+    cassette, document = reading.read_with_document(path, load_settings(), to_rewrite=False)
     return cassette.trust, document
 
 

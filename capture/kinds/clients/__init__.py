@@ -135,7 +135,7 @@ def _refusing(
         if not (tape := stack.current()):
             return real(*args, **kwargs)
         kind, request = read(*args, *kwargs.values())
-        if tape.lets_through(kind, request):
+        if tape.is_passthrough(kind, request):
             return real(*args, **kwargs)
         subject = kind.subject(request)
         raise tape.miss(

@@ -204,7 +204,7 @@ class _Call(HttpCall[_Response]):
             notes.fail_with(error, connecting=True)
             raise
         real = self._socket.real
-        draft.unreal = not isinstance(getattr(real, "socket", real), socket.SocketType)
+        draft.is_fake = not isinstance(getattr(real, "socket", real), socket.SocketType)
         file, tee = real.makefile("rb", 0), wire.Tee(self.request.method, notes)
 
         def pieces() -> Iterator[bytes]:

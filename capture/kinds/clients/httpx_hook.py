@@ -146,7 +146,7 @@ class _Call(HttpCall[Any]):
     ) -> Any:
         extensions = real.extensions
         connection = extensions.get("network_stream")
-        draft.unreal = connection is None or connection.get_extra_info("socket") is None
+        draft.is_fake = connection is None or connection.get_extra_info("socket") is None
         version = extensions.get("http_version", b"HTTP/1.1")
         notes.head(real.status_code, extensions.get("reason_phrase", b""), version, real.headers.raw)
         if notes.rewritten:
@@ -159,15 +159,15 @@ class _Call(HttpCall[Any]):
         self, draft: HttpDraft, notes: ResponseRecorder, trace: Callable[[Any], Any]
     ) -> Generator[None]:
         """Only the real connection pool reports its progress, so a call that reports none met a mock."""
-        draft.unreal = True
+        draft.is_fake = True
         extensions = self._given.extensions
         self._given.extensions = {**extensions, "trace": trace(extensions.get("trace"))}
         try:
             with bypass.live(), self._noting(notes):
                 yield
         except self._httpx.TransportError as error:
-            draft.unreal = (
-                draft.unreal and not isinstance(error, self._httpx.PoolTimeout)
+            draft.is_fake = (
+                draft.is_fake and not isinstance(error, self._httpx.PoolTimeout)
             ) or failures.is_typed(error)
             raise
         finally:
@@ -204,7 +204,7 @@ class _Sync(_Call):
 
         def tracing(callers: Any) -> Callable[[str, Any], None]:
             def trace(event: str, details: Any) -> None:
-                draft.unreal = False
+                draft.is_fake = False
                 if callers:
                     callers(event, details)
 
@@ -249,7 +249,7 @@ class _Async(_Call):
 
         def tracing(callers: Any) -> Callable[[str, Any], Awaitable[None]]:
             async def trace(event: str, details: Any) -> None:
-                draft.unreal = False
+                draft.is_fake = False
                 if callers:
                     await callers(event, details)
 

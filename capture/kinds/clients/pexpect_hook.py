@@ -53,7 +53,7 @@ def _spawnpty(original: _Function) -> _Function:
         if not (tape := stack.current()):
             return original(spawn, args, **options)
         call = _Spawn(partial(original, spawn, args, **options), args, options, tape.settings)
-        if not tape.lets_through(PROCESS, call.request):
+        if not tape.is_passthrough(PROCESS, call.request):
             return tape.answer(call)
         return call.run(env=tape.child_environment(call.environment or os.environ) or options.get("env"))
 

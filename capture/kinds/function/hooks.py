@@ -69,7 +69,7 @@ def _dispatcher(name: str, real: _Function) -> _Function:
         if (
             tape is None
             or name not in tape.settings.functions
-            or tape.lets_through(FunctionCall.kind, FunctionRequest(name))
+            or tape.is_passthrough(FunctionCall.kind, FunctionRequest(name))
         ):
             return real(*args, **kwargs)
         return tape.answer((AsyncFunctionCall if is_async else FunctionCall)(tape, name, real, args, kwargs))

@@ -21,7 +21,7 @@ _CONTENT_ENCODING = re.compile(r"\ncontent-encoding: (.*)")
 def tape_for(url: str) -> ActiveTape | None:
     """The tape that serves a URL, or None if the request is to go out untouched."""
     tape = stack.current()
-    if tape and tape.settings.passthrough and tape.lets_through(HTTP, HttpRequest("GET", url)):
+    if tape and tape.settings.passthrough and tape.is_passthrough(HTTP, HttpRequest("GET", url)):
         return None
     return tape
 

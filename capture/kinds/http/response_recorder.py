@@ -36,7 +36,7 @@ class ResponseRecorder:
         self._decode: Callable[[bytes], bytes] | None = None
         self._left: int | None = None
         self._may_be_mislabelled = False
-        draft.wrap_up = self._wrap_up
+        draft.on_tape_end = self._wrap_up
         draft.restart_clock()
 
     @property
@@ -120,7 +120,7 @@ class ResponseRecorder:
 
     def fail_with(self, error: BaseException, *, connecting: bool) -> None:
         """The call failed with an exception."""
-        self._draft.unreal |= failures.is_typed(error)
+        self._draft.is_fake |= failures.is_typed(error)
         self.fail(failures.name_of(error, connecting=connecting), str(error.__cause__ or error))
 
     def leave(self, *, cancelled: bool = False) -> None:

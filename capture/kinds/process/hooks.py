@@ -64,7 +64,7 @@ def _execute_child(execute: _Function) -> _Function:
         if not isinstance(given["args"], str | bytes | os.PathLike):
             given["args"] = list(given["args"])  # it may be a generator, and is read twice
         spawn = Spawn(popen, execute, given, constructor.f_back, tape.settings)
-        if not tape.lets_through(spawn.kind, spawn.request):
+        if not tape.is_passthrough(spawn.kind, spawn.request):
             return tape.answer(spawn)
         return spawn.run(
             tape.child_environment(os.environ if spawn.environment is None else spawn.environment)

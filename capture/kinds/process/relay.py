@@ -70,7 +70,7 @@ class Relay(Pump):
         self._deaf_when_signalled: bool | None = None
         self._last_seen = 0.0
         self._slow_looks = 0
-        draft.wrap_up = self._wrap_up
+        draft.on_tape_end = self._wrap_up
         _running.add(self)
 
     def step(self) -> None:
@@ -229,8 +229,8 @@ class Relay(Pump):
                 self._draft.add(*process.LEFT_RUNNING)
             elif self._code is None:
                 self._draft.error = FieldtapeError(
-                    f"The exit status of {self._draft.logged.argv[0]} was collected out of fieldtape's sight, "
-                    "so nothing was stored. Wait for it with Popen.wait() or os.waitpid()."
+                    f"The exit status of {self._draft.logged.argv[0]} was collected out of fieldtape's "
+                    "sight, so nothing was stored. Wait for it with Popen.wait() or os.waitpid()."
                 )
             self.nudge()
         if self._code is not None:

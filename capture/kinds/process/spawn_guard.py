@@ -57,7 +57,7 @@ def _refuse(event: str, arguments: tuple[Any, ...]) -> None:
     )
     argv = [os.fsdecode(word) for word in ([words] if isinstance(words, str | bytes) else words)] or [""]
     request = ProcessRequest(tuple(argv))
-    if tape.lets_through(PROCESS, request):
+    if tape.is_passthrough(PROCESS, request):
         return
     redactor = tape.new_redactor()
     redactor.learn_record(request)

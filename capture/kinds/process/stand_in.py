@@ -53,7 +53,7 @@ class StandIn(ScriptPump):
         self._signalled = False
         self._not_before = 0.0
         self._miss_raised = False
-        script.wrap_up = self._wrap_up
+        script.on_tape_end = self._wrap_up
 
     def step(self) -> None:
         """Take in the caller's input, and give out whatever that releases."""

@@ -23,7 +23,7 @@ def opening(url: str) -> Listener | socket.socket | None:
     """
     __tracebackhide__ = True
     tape, call = stack.current(), _Opening(url)
-    return None if tape is None or tape.lets_through(WEBSOCKET, call.request) else tape.answer(call)
+    return None if tape is None or tape.is_passthrough(WEBSOCKET, call.request) else tape.answer(call)
 
 
 class _Opening(Call[Listener | socket.socket, WebSocketRequest, HttpOutcome]):

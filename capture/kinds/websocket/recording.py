@@ -31,11 +31,11 @@ class Listener:
         self._response.send(h11.EndOfMessage())
         self._from_client, self._from_server = Reader(from_client=True), Reader(from_client=False)
         self._outcome = HttpOutcome()
-        draft.wrap_up = self._wrap_up
+        draft.on_tape_end = self._wrap_up
 
     def failed(self, error: BaseException) -> None:
         """There is no connection."""
-        self._draft.unreal |= failures.is_typed(error)
+        self._draft.is_fake |= failures.is_typed(error)
         cause = (
             "connect-timeout"
             if not isinstance(error, Exception)

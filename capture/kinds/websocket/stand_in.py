@@ -43,7 +43,7 @@ class _StandIn(ScriptPump):
         self._pause: float | None = None
         self._farewell: Message | None = None
         self._is_open = self._said_close = False
-        script.wrap_up = self._wrap_up
+        script.on_tape_end = self._wrap_up
 
     def step(self) -> None:
         while (data := pipes.read_ready(self._source)) is not None:

@@ -13,7 +13,6 @@ from dataclasses import replace
 
 from ..._base.text import to_bytes, to_text
 from ...model import Event, InboundInteraction
-from ...model import Interaction as Interaction
 from .details import ESCAPE, Span, by_form, by_key, digits_of
 
 _CHARACTER = re.compile(rf"(?s)(?:%[89a-fA-F][\da-fA-F])+|{ESCAPE}|.")

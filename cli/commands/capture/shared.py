@@ -30,7 +30,7 @@ def _destination(name: str, settings: Settings) -> Path:
     return names.file_of(names.name_of(path, settings) if completed_by_the_shell else name, settings)
 
 
-destination = click.argument("name", shell_complete=completion.settled)
+destination = click.argument("name", shell_complete=completion.without_pending)
 
 
 def _options(refused: Collection[str], at_timeout: str) -> options.Decorator:

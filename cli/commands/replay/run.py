@@ -65,8 +65,8 @@ def command(name: str, argv: tuple[str, ...], folder: str | None, **given: Unpac
     except Unused as error:
         say(str(error), label="error")
         notices, status = [], status or 1
-    if player.remark:
-        say(player.remark, label="note")
+    if player.fault_report:
+        say(player.fault_report, label="note")
     for notice in notices:
         say(notice, label="warning")
     for recording in player.unused[:_MOST_NAMED] if notices else ():

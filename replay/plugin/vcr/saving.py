@@ -31,7 +31,7 @@ class Witness(Recorder):
 
     verbatim = True
 
-    def lets_through(self, kind: Kind, request: Request) -> bool:
+    def is_passthrough(self, kind: Kind, request: Request) -> bool:
         """vcrpy leaves processes alone."""
         return kind.name != "http"
 

@@ -1,6 +1,7 @@
 """Tapes nest, stay apart, and leave nothing behind."""
 
 import asyncio
+import gc
 import os
 import shutil
 import subprocess
@@ -81,6 +82,7 @@ def test_no_descriptor_or_child_is_left(two):
             child.communicate()
 
     me = psutil.Process()
+    gc.collect()  # what earlier tests dropped must not close meanwhile
     before = me.num_fds(), me.children()
     for _ in range(20):
         play()
