@@ -45,6 +45,18 @@ class Unused(FieldtapeError):
     """Recordings were never played, and `unused` is "fail"."""
 
 
+class NothingStored(FieldtapeError):
+    """A capture failed before anything was written."""
+
+    def __init__(self, cause: str, fix: str) -> None:
+        super().__init__(cause, fix)
+        self.cause = cause
+        self.fix = fix
+
+    def __str__(self) -> str:
+        return f"{self.cause}. Nothing was stored.\n{self.fix}"
+
+
 class StaleWarning(UserWarning):
     """A cassette that is older than `max_age` was played."""
 

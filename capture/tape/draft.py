@@ -9,7 +9,7 @@ from ...cassettes._base import clock
 from ...cassettes._base.quantities import size
 from ...cassettes._base.text import to_bytes
 from ...cassettes._base.trees import texts_in
-from ...cassettes.errors import FieldtapeError
+from ...cassettes.errors import FieldtapeError, NothingStored
 from ...cassettes.kinds import Kind
 from ...cassettes.model import (
     Event,
@@ -85,10 +85,10 @@ class Draft(Generic[RequestT, OutcomeT]):
             if channel in self._sizes:
                 self._sizes[channel] += len(data)
                 if self._sizes[channel] > self.limit:
-                    self.error = self.error or FieldtapeError(
+                    self.error = self.error or NothingStored(
                         f"{self.kind.subject(self.request)} was stopped: its {channel} passed the "
-                        f"limit of {size(self.limit)}. Nothing was stored.\n"
-                        "Capture less, or raise max_stream."
+                        f"limit of {size(self.limit)}",
+                        "Capture less, or raise max_stream.",
                     )
                     return False
             if channel == self.kind.input and isinstance(self.logged.sent, bytearray):

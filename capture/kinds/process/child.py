@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from ....cassettes._base import clock
-from ....cassettes.errors import FieldtapeError
+from ....cassettes.errors import FieldtapeError, NothingStored
 from ...tape.provenance import Popen
 from . import pipes
 
@@ -16,16 +16,15 @@ from . import pipes
 _LINGER = 1.0
 
 
-class TimedOut(FieldtapeError):
+class TimedOut(NothingStored):
     """A command was still running when its time was up."""
 
 
 def timed_out(seconds: float) -> TimedOut:
     """The error for a command that was stopped."""
     return TimedOut(
-        f"The command timed out: it was still running after {seconds:g} s, and was stopped. "
-        "Nothing was stored.\n"
-        "Raise --timeout, or give it the input it waits for with --stdin."
+        f"The command timed out: it was still running after {seconds:g} s, and was stopped",
+        "Raise --timeout, or give it the input it waits for with --stdin.",
     )
 
 
@@ -33,9 +32,9 @@ def cannot_run(program: str, error: OSError) -> FieldtapeError:
     """The error for a command that did not start."""
     missing = isinstance(error, FileNotFoundError) and not os.path.exists(program)
     cause = "it was not found" if missing else (error.strerror or "").lower()
-    return FieldtapeError(
-        f"Cannot run {program}: {cause}. Nothing was stored.\n"
-        + ("Check its name and PATH." if missing else "Check that it is executable, and its #! line.")
+    return NothingStored(
+        f"Cannot run {program}: {cause}",
+        "Check its name and PATH." if missing else "Check that it is executable, and its #! line.",
     )
 
 

@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ....cassettes._base.text import to_bytes, to_text
-from ....cassettes.errors import FieldtapeError
+from ....cassettes.errors import NothingStored
 from ....cassettes.model import Source
 from ...tape import provenance
 from .child import Child
@@ -70,7 +70,7 @@ _EXPORTED = re.compile(
 _PIECE = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""", re.S)
 
 
-class ProgramNotFound(FieldtapeError):
+class ProgramNotFound(NothingStored):
     """The target has no such program."""
 
 
@@ -254,8 +254,8 @@ class Target:
         )
         return Answer(int(ending), source, environment, merged="errors" in facts)
 
-    def _failure(self, what: str, fix: str, error: type[FieldtapeError] = FieldtapeError) -> FieldtapeError:
-        return error(f"The target ({self._name}) {what}. Nothing was stored.\n{fix}")
+    def _failure(self, what: str, fix: str, error: type[NothingStored] = NothingStored) -> NothingStored:
+        return error(f"The target ({self._name}) {what}", fix)
 
 
 def _exported(listing: str) -> dict[str, str]:
