@@ -75,7 +75,6 @@ class Answers:
     def _judge(self, node: ast.AST, scope: Scope, name: str, depth: int) -> bool:
         if depth > _DEEPEST or (idioms.SILENT.fullmatch(name) and name not in ("create", "request", "wait")):
             return False
-        resolver = self._resolver
         match node:
             case ast.Constant(constant):
                 plain = (values for pattern, values in idioms.SUCCESS.items() if re.fullmatch(pattern, name))
@@ -90,9 +89,9 @@ class Answers:
             case ast.Call():
                 return self._call_is(node, scope, name, depth)
             case ast.Name() if (
-                (found := resolver.binding(node, scope))
+                (found := scope.lookup(node))
                 and isinstance(found[0].value, ast.expr)
-                and not found[0].item
+                and not found[0].is_element
             ):
                 return self.invented(found[0].value, found[1], name, depth + 1) or self._mock_is(
                     node, scope, name, depth
@@ -149,10 +148,10 @@ class Answers:
             yield from (
                 Place(value, method)
                 for method in methods
-                for target, value, _ in method.settings
+                for target, value, _ in method.assignments
                 if target.attr == node.attr
             )
-        if isinstance(node, ast.Name) and (found := self._resolver.binding(node, scope)):
+        if isinstance(node, ast.Name) and (found := scope.lookup(node)):
             yield from self._bound_to(node.id, found[0].value, found[1])
 
     def _bound_to(self, name: str, value: ast.AST | Imported, owner: Scope) -> Iterator[Place]:
@@ -166,7 +165,7 @@ class Answers:
                     Place(each.value, found[0].top) for each in bindings if isinstance(each.value, ast.expr)
                 )
         elif isinstance(value, ast.arg) and owner.parent:
-            if fixture := self._resolver.parameters.fixture(name, owner):
+            if fixture := self._resolver.fixtures.find(name, owner):
                 yield from (Place(result, fixture) for result in fixture.results)
             for decorator in owner.decorators:
                 if isinstance(decorator, ast.Call) and getattr(decorator.func, "attr", "") == "parametrize":
@@ -254,7 +253,7 @@ class Answers:
             name = "" if name in ("handler", "callback") else name
             kept = [
                 (value, target.attr)
-                for target, value, _ in scope.settings
+                for target, value, _ in scope.assignments
                 if isinstance(value, ast.Constant) and scope.name == "__init__" and value.value
             ]
             given = [*((each, name) for each in (*scope.results, *scope.raises)), *kept]

@@ -180,7 +180,7 @@ class Finder:
     def _stated(self) -> Iterator[Double]:
         for scope in (scope for module in self._modules for scope in module.scopes.values()):
             for use in scope.uses:
-                if not use.expected and (what := self._states(use, scope)):
+                if not use.in_assertion and (what := self._states(use, scope)):
                     double = Double(*what, use.node, use.statement, scope, parts=[(use.statement, scope)])
                     self._answers.ingredients(use.node, scope, double.ingredients)
                     yield double
@@ -226,7 +226,7 @@ class Finder:
         ):
             members = [
                 *factory.bindings,
-                *(target.attr for each in factory.children for target, _, _ in each.settings),
+                *(target.attr for each in factory.children for target, _, _ in each.assignments),
             ]
             shape = _shape(members, idioms.OBJECT_SHAPES)
             return shape if shape and self._answers.invented(node, scope, "") else None

@@ -113,7 +113,7 @@ PLUGIN_FIXTURES = {
     r"tape": "fieldtape",
 }
 #: Parameters whose names say what they are, where nothing else does.
-TELLING_PARAMETERS = {
+CLIENT_PARAMETERS = {
     "http_session": "requests.Session",
     "requests_session": "requests.Session",
     "openai_client": "openai.OpenAI",
@@ -125,6 +125,7 @@ SETATTR = re.compile(r"_?pytest\.(?:monkeypatch\.)?MonkeyPatch(?:\.context)?\.se
 MOCK = re.compile(
     r"(?:unittest\.)?mock\.(?:\w*Mock|create_autospec|(?:async_)?stub)|types\.SimpleNamespace|pretend\.stub"
 )
+ENTER_CONTEXT = re.compile(r"(?i)enter_?(async_)?context$")
 #: Decorators that pass their own object to the test, as `patch` does.
 INJECTING = re.compile(r"requests_mock\.(?:Mocker|mock)|aioresponses(?:\.core)?\.aioresponses")
 

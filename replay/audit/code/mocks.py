@@ -41,7 +41,7 @@ class Mocks:
             for node, statement, _ in scope.uses:
                 if isinstance(node, ast.Call):
                     self._read_call(node, scope, statement)
-            for target, value, statement in scope.settings:
+            for target, value, statement in scope.assignments:
                 self._read_assignment(target, value, scope, statement)
         self._pass_targets_down()
 

@@ -1,31 +1,34 @@
-"""What an expression stands for, as far as imports, assignments and classes tell."""
+"""Evaluate expressions to symbolic values, by following imports, assignments, classes and fixtures.
+
+Nothing is run. Each node is evaluated once, and a cycle or too deep a chain gives `UNKNOWN`.
+"""
 
 import ast
 import re
 
 from . import idioms
-from .parameters import Parameters
-from .scopes import Binding, Imported, Module, Scope, code_of
+from .fixtures import Fixtures
+from .scopes import Binding, Function, Imported, Module, Scope, argument, code_of, is_self
 from .sources import Sources
-from .values import CALL, ITEM, UNKNOWN, Place, Value, best, boundary_of, is_none, library, response_kind
+from .values import CALL, ITEM, UNKNOWN, Place, Value, best, boundary_of, library, response_kind
 
-_DEEPEST = 40
+_MAX_DEPTH = 40
 
 
 class Resolver:
-    """Evaluates expressions to values, without running anything."""
+    """Evaluates the expressions of one project."""
 
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
+        self.fixtures = Fixtures(sources, self._bound)
         self._values: dict[ast.AST, Value] = {}
-        self.parameters = Parameters(self)
         self._depth = 0
 
     def value(self, node: ast.AST, scope: Scope) -> Value:
-        """What an expression stands for."""
-        if node in self._values or self._depth > _DEEPEST:
+        """Return the value of an expression."""
+        if node in self._values or self._depth > _MAX_DEPTH:
             return self._values.get(node, UNKNOWN)
-        self._values[node] = UNKNOWN  # a name may be defined by itself
+        self._values[node] = UNKNOWN  # A name may be defined in terms of itself.
         self._depth += 1
         try:
             value = self._values[node] = self._evaluate(node, scope)
@@ -34,58 +37,51 @@ class Resolver:
         return value
 
     def callee(self, call: ast.Call, scope: Scope) -> str:
-        """The library name that a call calls, or nothing."""
+        """Return the dotted name of the library function that is called, or an empty string."""
         return self.value(call.func, scope).dotted
 
-    def binding(self, name: ast.Name, scope: Scope) -> tuple[Binding, Scope] | None:
-        """The binding that a use of a name sees."""
-        for owner in scope.outward:
-            bindings = owner.bindings.get(name.id)
-            if bindings and (owner is scope or not isinstance(owner.node, ast.ClassDef)):
-                earlier = [
-                    each for each in bindings if owner is not scope or each.line < name.lineno
-                ] or bindings
-                return next(
-                    (each for each in reversed(earlier) if not is_none(each.value)), earlier[-1]
-                ), owner
-        return None
-
     def imported(self, imported: Imported, importer: Module) -> Value:
-        """What an import, or a dotted name in a patch, stands for."""
+        """Return the value of an import, or of the dotted name in a patch."""
         parts = imported.dotted.split(".")
-        if vendored := next((n for n, part in enumerate(parts, 1) if re.fullmatch(r"respx\d*", part)), 0):
-            return Value("respx", tuple(parts[vendored:]))
+        for index, part in enumerate(parts):
+            if re.fullmatch(r"respx\d*", part):  # Projects keep copies of respx inside their own packages.
+                return Value("respx", tuple(parts[index + 1 :]))
         is_library = not imported.level and idioms.LIBRARIES.fullmatch(parts[0])
-        found = (
-            None
-            if is_library and parts[0] not in ("http", "types")
-            else self.sources.find(imported, importer)
-        )
+        if is_library and parts[0] not in ("http", "types"):
+            return library(imported.dotted)
+        found = self.sources.find(imported, importer)
         if not found or (is_library and not found[1] and len(parts) == 1):
             return UNKNOWN if imported.level else library(imported.dotted)
-        value = Value(found[0])
-        for name in found[1]:
+        module, names = found
+        value = Value(module)
+        for name in names:
             value = self.attribute(value, name)
         return value
 
     def attribute(self, owner: Value, name: str) -> Value:
-        """An attribute of a module, a class or an instance. Of anything else, it is one more step."""
+        """Look up an attribute of a module, a class or an instance. Any other owner gains one step."""
         root = owner.root
-        if isinstance(root, Module) and not owner.steps and self._depth <= _DEEPEST:
+        if isinstance(root, Module) and not owner.steps and self._depth <= _MAX_DEPTH:
             self._depth += 1
             try:
-                return self._in_module(root, name) or owner.then(name)
+                return self._module_attribute(root, name) or owner.then(name)
             finally:
                 self._depth -= 1
-        if isinstance(root, Scope) and isinstance(root.node, ast.ClassDef) and owner.steps in ((), (CALL,)):
-            return self._in_class(root, name, set()) or owner.then(name)
+        if isinstance(root, Scope) and root.is_class and owner.steps in ((), (CALL,)):
+            return self._class_attribute(root, name, set()) or owner.then(name)
         return owner.then(name)
+
+    def result(self, function: Scope) -> Value:
+        """Return the value that a function returns or yields."""
+        results = [self.value(result, function) for result in function.results]
+        return best([*results, self._annotated(getattr(function.node, "returns", None), function)])
 
     def _evaluate(self, node: ast.AST, scope: Scope) -> Value:
         match node:
-            case ast.Name():
-                found = self.binding(node, scope)
-                return self.bound(*found) if found else self._starred(scope.module, node.id) or Value(node.id)
+            case ast.Name(name):
+                if found := scope.lookup(node):
+                    return self._bound(*found)
+                return self._star_imported(scope.module, name) or Value(name)
             case ast.Attribute(owner, name):
                 return self.attribute(self.value(owner, scope), name)
             case ast.Await(inner) | ast.NamedExpr(_, inner):
@@ -94,106 +90,153 @@ class Resolver:
                 return self.value(inner, scope).then(ITEM)
             case ast.BoolOp(_, options):
                 return best([self.value(option, scope) for option in options])
-            case ast.IfExp(_, one, other):
-                return best([self.value(one, scope), self.value(other, scope)])
+            case ast.IfExp(_, if_true, if_false):
+                return best([self.value(if_true, scope), self.value(if_false, scope)])
             case ast.Call():
-                return self._called(node, scope)
+                return self._call(node, scope)
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() | ast.Lambda():
                 return Value(scope.module.scopes.get(node))
             case ast.arg():
-                return self.parameters.value(node, scope)
+                return self._parameter(node, scope)
             case _:
                 return Value(Place(node, scope))
 
-    def bound(self, binding: Binding, owner: Scope) -> Value:
-        """What a binding gives its name."""
+    def _bound(self, binding: Binding, owner: Scope) -> Value:
         if isinstance(binding.value, Imported):
             return self.imported(binding.value, owner.module)
         value = self.value(binding.value, owner)
-        return value.then(ITEM) if binding.item else value
+        return value.then(ITEM) if binding.is_element else value
 
-    def _called(self, call: ast.Call, scope: Scope) -> Value:
+    def _call(self, call: ast.Call, scope: Scope) -> Value:
         function = self.value(call.func, scope)
         name = function.dotted
         if idioms.MOCK.fullmatch(name) or idioms.PATCH.fullmatch(name) or response_kind(name):
             return Value(Place(call, scope))
-        if call.args and (
-            name == "typing.cast" or re.search(r"(?i)enter_?(async_)?context$", code_of(call.func)[-30:])
-        ):
+        if call.args and (name == "typing.cast" or idioms.ENTER_CONTEXT.search(code_of(call.func))):
             return self.value(call.args[-1], scope)
-        if name == "type" and len(call.args) == 1:  # where a PropertyMock is put
-            return self.value(call.args[0], scope)
-        if name == "pytest.importorskip" and call.args and isinstance(call.args[0], ast.Constant):
-            return self.imported(Imported(str(call.args[0].value), 0), scope.module)
-        if name == "getattr" and len(call.args) > 1:  # as in `getattr(session, verb)(url)`
-            owner, attribute = self.value(call.args[0], scope), call.args[1]
-            return self.attribute(
-                owner, str(attribute.value) if isinstance(attribute, ast.Constant) else "request"
-            )
-        if isinstance(function.root, Place) and function.steps == ("start",):
-            return Value(function.root)
-        if (
-            isinstance(function.root, Scope)
-            and not function.steps
-            and not isinstance(function.root.node, ast.ClassDef)
-        ):
-            return self.result(function.root)
-        return function.then(CALL)
+        match name, call.args:
+            case "type", [mock]:  # A PropertyMock is set on the mock's type.
+                return self.value(mock, scope)
+            case "pytest.importorskip", [ast.Constant(module), *_]:
+                return self.imported(Imported(str(module), 0), scope.module)
+            case "getattr", [owner, ast.Constant(attribute), *_]:
+                return self.attribute(self.value(owner, scope), str(attribute))
+            case "getattr", [owner, _, *_]:  # This is most likely `getattr(session, verb)(url)`.
+                return self.attribute(self.value(owner, scope), "request")
+            case _ if isinstance(function.root, Place) and function.steps == ("start",):
+                return Value(function.root)
+            case _ if function.definition and not function.definition.is_class:
+                return self.result(function.definition)
+            case _:
+                return function.then(CALL)
 
-    def result(self, function: Scope) -> Value:
-        """What a function gives back."""
-        results = [self.value(result, function) for result in function.results]
-        return best([*results, self.annotated(getattr(function.node, "returns", None), function)])
+    def _parameter(self, parameter: ast.arg, function: Scope) -> Value:
+        """Guess a parameter's value from decorators, fixtures, its default, its name and its annotation."""
+        assert isinstance(function.node, Function | ast.Lambda) and function.parent
+        name, is_test_code = parameter.arg, function.module.is_test
+        positional = [*function.node.args.posonlyargs, *function.node.args.args]
+        is_method = function.parent.is_class and positional and positional[0].arg in ("self", "cls")
+        if is_method and parameter is positional.pop(0):
+            return Value(function.parent, (CALL,))
+        if injected := dict(zip(positional, self._injected(function), strict=False)).get(parameter):
+            return injected
+        fixture = self.fixtures.find(name, function)
+        given = self.result(fixture) if fixture else UNKNOWN
+        if is_test_code and isinstance(function.node, Function):
+            for pattern, plugin in idioms.PLUGIN_FIXTURES.items():
+                if re.fullmatch(pattern, name) and (not fixture or plugin == "respx"):
+                    return library(plugin)
+        if isinstance(given.root, Place):
+            return given
+        if default_node := _default(parameter, positional, function.node.args):
+            default = self.value(default_node, function.parent)
+            if boundary_of(default.dotted, holders=True):  # An example is `runner=subprocess.run`.
+                return default
+        if not is_test_code and not parameter.annotation and name in idioms.CLIENT_PARAMETERS:
+            return library(idioms.CLIENT_PARAMETERS[name]).then(CALL)
+        if not fixture and not parameter.annotation and function.name.startswith("test"):
+            # A fixture that cannot be found is most likely an instance of the class that it is named after.
+            namesake = self.attribute(Value(function.module), name.title().replace("_", ""))
+            if not isinstance(namesake.root, Module):
+                given = namesake.then(CALL)
+        annotated = self._annotated(parameter.annotation, function)
+        return best([given, annotated, Value(Place(parameter, function))])
 
-    def annotated(self, annotation: ast.expr | None, scope: Scope) -> Value:
-        """An instance of the first class that an annotation names."""
-        for node in ast.walk(annotation) if annotation else ():
+    def _injected(self, function: Scope) -> list[Value]:
+        """Return the mocks that a function's decorators, and a test class's, pass to it, in order."""
+        values: list[Value] = []
+        for decorated in function.outward[:2] if function.name.startswith("test") else [function]:
+            for decorator in reversed(decorated.decorators):
+                if not isinstance(decorator, ast.Call) or not decorated.parent:
+                    continue
+                name = self.callee(decorator, decorated.parent)
+                if _creates_mock(decorator, name) or idioms.INJECTING.fullmatch(name):
+                    values.append(self.value(decorator, decorated.parent))
+        return values
+
+    def _annotated(self, annotation: ast.expr | None, scope: Scope) -> Value:
+        """Return an instance of the first class that an annotation names."""
+        if annotation is None:
+            return UNKNOWN
+        for node in ast.walk(annotation):
             if isinstance(node, ast.Name | ast.Attribute):
                 value = self.value(node, scope.parent or scope)
-                if isinstance(value.root, Scope) or (
-                    value.steps and value.dotted and not value.dotted.startswith(("typing", "collections"))
-                ):
+                is_generic = value.dotted.startswith(("typing", "collections"))
+                if isinstance(value.root, Scope) or (value.steps and value.dotted and not is_generic):
                     return value.then(CALL)
         return UNKNOWN
 
-    def _in_module(self, module: Module, name: str) -> Value | None:
-        inner = self.sources.submodule(module, name)
-        bindings = module.top.bindings.get(name, [])
-        own = [
-            each
-            for each in bindings
-            if not (inner and isinstance(each.value, Imported) and each.value.dotted.split(".")[-1] == name)
-        ]
-        values = [self.bound(each, module.top) for each in reversed(own)]
-        return best(values) if values else Value(inner) if inner else self._starred(module, name)
+    def _module_attribute(self, module: Module, name: str) -> Value | None:
+        submodule = self.sources.submodule(module, name)
+        values: list[Value] = []
+        for binding in reversed(module.top.bindings.get(name, [])):
+            imports_name = isinstance(binding.value, Imported) and binding.value.dotted.split(".")[-1] == name
+            if not (submodule and imports_name):  # `from . import name` would only lead back here.
+                values.append(self._bound(binding, module.top))
+        if values:
+            return best(values)
+        return Value(submodule) if submodule else self._star_imported(module, name)
 
-    def _starred(self, module: Module, name: str) -> Value | None:
+    def _star_imported(self, module: Module, name: str) -> Value | None:
         for star in module.star_imports:
             found = self.sources.find(star, module)
             if found and name in found[0].top.bindings:
                 return self.attribute(Value(found[0]), name)
         return None
 
-    def _in_class(self, owner: Scope, name: str, seen: set[Scope]) -> Value | None:
+    def _class_attribute(self, owner: Scope, name: str, seen: set[Scope]) -> Value | None:
         assert isinstance(owner.node, ast.ClassDef) and owner.parent
         seen.add(owner)
         values: list[Value] = []
-        for binding in reversed(owner.bindings.get(name, ())):  # the last, after any overloads
-            value = self.bound(binding, owner)
-            is_property = isinstance(value.root, Scope) and any(
-                "property" in code_of(each) for each in value.root.decorators
-            )
-            values.append(self.result(value.root) if isinstance(value.root, Scope) and is_property else value)
+        for binding in reversed(owner.bindings.get(name, ())):  # The implementation follows its overloads.
+            value = self._bound(binding, owner)
+            if isinstance(value.root, Scope) and "property" in " ".join(map(code_of, value.root.decorators)):
+                value = self.result(value.root)
+            values.append(value)
         for method in owner.children:
-            for target, assigned, _ in method.settings:
-                if target.attr == name and getattr(target.value, "id", "") in ("self", "cls"):
+            for target, assigned, _ in method.assignments:
+                if target.attr == name and is_self(target.value):
                     values.append(self.value(assigned, method))
         if values:
             return best(values)
         for base in (self.value(base, owner.parent) for base in owner.node.bases):
-            if isinstance(base.root, Scope) and isinstance(base.root.node, ast.ClassDef):
-                if base.root not in seen and (found := self._in_class(base.root, name, seen)):
+            if isinstance(base.root, Scope) and base.root.is_class:
+                if base.root not in seen and (found := self._class_attribute(base.root, name, seen)):
                     return found
             elif boundary_of(base.dotted, holders=True):
                 return base.then(name)
         return None
+
+
+def _default(parameter: ast.arg, positional: list[ast.arg], arguments: ast.arguments) -> ast.expr | None:
+    defaults = dict(zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True))
+    defaults.update(zip(reversed(positional), reversed(arguments.defaults), strict=False))
+    return defaults.get(parameter)
+
+
+def _creates_mock(call: ast.Call, name: str) -> bool:
+    """Whether a call is a patch that makes one mock of its own, and so passes it to the test."""
+    patch = idioms.PATCH.fullmatch(name)
+    if not patch or patch[1] == ".multiple":
+        return False
+    return not argument(call, 2 if patch[1] == ".object" else 1, "new")

@@ -1,73 +1,90 @@
-"""One parsed file: its scopes, and what each binds, calls, sets and returns."""
+"""Parse one file into scopes, and list what each scope binds, calls, assigns and returns."""
 
 import ast
 import warnings
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
+Definition = Function | ast.ClassDef | ast.Lambda
 
 
 class Imported(NamedTuple):
-    """What an import binds. `level` counts the dots of a relative one."""
+    """The name that an import refers to. `level` counts the dots of a relative import."""
 
     dotted: str
     level: int
 
 
 class Binding(NamedTuple):
-    """What a name stands for from the end of a line on. `item` means an element of that value."""
+    """A name's value after a line. With `is_element`, the name is one element of that value."""
 
     line: int
     value: ast.expr | ast.arg | Function | ast.ClassDef | Imported
-    item: bool = False
+    is_element: bool = False
 
 
 class Use(NamedTuple):
-    """A call or a dict, in its statement. `expected` means that it is part of an assertion."""
+    """A call or a dict literal, with the statement that contains it."""
 
     node: ast.Call | ast.Dict
     statement: ast.stmt
-    expected: bool
+    in_assertion: bool
 
 
-@dataclass(eq=False, repr=False)
 class Scope:
     """A module, a class, a function or a lambda."""
 
-    node: ast.Module | ast.ClassDef | Function | ast.Lambda
-    parent: "Scope | None"
-    module: "Module"
-    bindings: dict[str, list[Binding]] = field(default_factory=dict[str, list[Binding]])
-    uses: list[Use] = field(default_factory=list[Use])
-    #: Assignments to attributes, as (target, value or annotation, statement).
-    settings: list[tuple[ast.Attribute, ast.expr, ast.stmt]] = field(
-        default_factory=list[tuple[ast.Attribute, ast.expr, ast.stmt]]
-    )
-    results: list[ast.expr] = field(default_factory=list[ast.expr])
-    raises: list[ast.expr] = field(default_factory=list[ast.expr])
-    children: list["Scope"] = field(default_factory=list["Scope"])
-
-    @property
-    def name(self) -> str:
-        """Its own name, if it has one."""
-        return getattr(self.node, "name", "")
-
-    @property
-    def outward(self) -> list["Scope"]:
-        """This scope and those around it."""
-        return [self, *self.parent.outward] if self.parent else [self]
+    def __init__(self, node: ast.Module | Definition, parent: "Scope | None", module: "Module") -> None:
+        self.node = node
+        self.parent = parent
+        self.module = module
+        self.name: str = getattr(node, "name", "")
+        self.is_class = isinstance(node, ast.ClassDef)
+        self.decorators: list[ast.expr] = getattr(node, "decorator_list", [])
+        #: This scope and the enclosing ones, innermost first.
+        self.outward: list[Scope] = [self, *parent.outward] if parent else [self]
+        self.children: list[Scope] = []
+        self.bindings: dict[str, list[Binding]] = {}
+        self.uses: list[Use] = []
+        #: Assignments to attributes, as (target, value, statement).
+        self.assignments: list[tuple[ast.Attribute, ast.expr, ast.stmt]] = []
+        #: The expressions that it returns or yields.
+        self.results: list[ast.expr] = []
+        self.raises: list[ast.expr] = []
 
     @property
     def qualified_name(self) -> str:
-        """Its name within its module."""
+        """The dotted name within the module."""
         return ".".join(scope.name for scope in reversed(self.outward) if scope.name)
 
     @property
-    def decorators(self) -> list[ast.expr]:
-        """Its decorators, top first."""
-        return getattr(self.node, "decorator_list", [])
+    def calls(self) -> list[ast.Call]:
+        """The calls in the scope's own statements."""
+        return [use.node for use in self.uses if isinstance(use.node, ast.Call)]
+
+    def bind(self, name: str, binding: Binding) -> None:
+        """Add a binding of a name."""
+        self.bindings.setdefault(name, []).append(binding)
+
+    def assigned_to(self, name: str) -> list[ast.expr]:
+        """Return the expressions that this scope assigns to a name."""
+        values = (binding.value for binding in self.bindings.get(name, ()))
+        return [value for value in values if isinstance(value, ast.expr)]
+
+    def lookup(self, node: ast.AST | None) -> "tuple[Binding, Scope] | None":
+        """If a node is a name, find its latest binding other than `None`, and that binding's scope."""
+        if not isinstance(node, ast.Name):
+            return None
+        for owner in self.outward:
+            bindings = owner.bindings.get(node.id)
+            if not bindings or (owner.is_class and owner is not self):
+                continue
+            if owner is self:
+                bindings = [binding for binding in bindings if binding.line < node.lineno] or bindings
+            not_none = [binding for binding in bindings if not is_none(binding.value)]
+            return (not_none or bindings)[-1], owner
+        return None
 
 
 class Module:
@@ -76,7 +93,7 @@ class Module:
     def __init__(self, path: Path, source: bytes, *, is_test: bool) -> None:
         self.path = path
         self.source = source
-        #: It is a test, or a helper of tests.
+        #: Whether it holds tests, or code that supports them.
         self.is_test = is_test
         self.scopes: dict[ast.AST, Scope] = {}
         self.star_imports: list[Imported] = []
@@ -86,106 +103,112 @@ class Module:
         for statement in tree.body:
             self._visit(statement, self.top, statement, False)
 
-    def _visit(self, node: ast.AST, scope: Scope, statement: ast.stmt, expected: bool) -> None:
+    def _visit(self, node: ast.AST, scope: Scope, statement: ast.stmt, in_assertion: bool) -> None:
         if isinstance(node, ast.Name | ast.Constant):
             return
         if isinstance(node, ast.stmt):
-            statement, expected = node, isinstance(node, ast.Assert)
-        if isinstance(node, Function | ast.ClassDef | ast.Lambda):
-            self._enter(node, scope, statement, expected)
+            statement, in_assertion = node, isinstance(node, ast.Assert)
+        if isinstance(node, Definition):
+            self._visit_definition(node, scope, statement, in_assertion)
             return
         if isinstance(node, ast.Call | ast.Dict):
-            scope.uses.append(Use(node, statement, expected))
-            expected = expected or getattr(getattr(node, "func", None), "attr", "").startswith("assert")
+            scope.uses.append(Use(node, statement, in_assertion))
+            in_assertion = in_assertion or method_name(node).startswith("assert")
         else:
-            self._note(node, scope, statement)
+            self._collect(node, scope, statement)
         for child in ast.iter_child_nodes(node):
-            self._visit(child, scope, statement, expected)
+            self._visit(child, scope, statement, in_assertion)
 
-    def _enter(
-        self, node: Function | ast.ClassDef | ast.Lambda, outer: Scope, statement: ast.stmt, expected: bool
-    ) -> None:
+    def _visit_definition(self, node: Definition, outer: Scope, statement: ast.stmt, asserted: bool) -> None:
         scope = self.scopes[node] = Scope(node, outer, self)
         outer.children.append(scope)
         for decorator in scope.decorators:
             self._visit(decorator, outer, statement, False)
         if not isinstance(node, ast.ClassDef):
-            for parameter in (
-                *node.args.posonlyargs,
-                *node.args.args,
-                *node.args.kwonlyargs,
-                node.args.vararg,
-                node.args.kwarg,
-            ):
-                if parameter:
+            for parameter in ast.iter_child_nodes(node.args):
+                if isinstance(parameter, ast.arg):
                     scope.bindings[parameter.arg] = [Binding(0, parameter)]
         if isinstance(node, ast.Lambda):
             scope.results.append(node.body)
-            self._visit(node.body, scope, statement, expected)
+            self._visit(node.body, scope, statement, asserted)
             return
-        outer.bindings.setdefault(node.name, []).append(Binding(node.lineno, node))
+        outer.bind(node.name, Binding(node.lineno, node))
         for inner in node.body:
             self._visit(inner, scope, inner, False)
 
-    def _note(self, node: ast.AST, scope: Scope, statement: ast.stmt) -> None:
+    def _collect(self, node: ast.AST, scope: Scope, statement: ast.stmt) -> None:
         match node:
             case ast.Assign(targets, value):
                 for target in targets:
-                    _bind(target, value, scope, statement)
+                    _assign(target, value, scope, statement)
             case ast.AnnAssign(target, annotation, value):
-                _bind(
-                    target,
-                    value or ast.copy_location(ast.Call(annotation, [], []), annotation),
-                    scope,
-                    statement,
-                )
+                instance = ast.copy_location(ast.Call(annotation, [], []), annotation)
+                _assign(target, value or instance, scope, statement)
             case ast.NamedExpr(target, value) | ast.withitem(value, ast.expr() as target):
-                _bind(target, value, scope, statement)
+                _assign(target, value, scope, statement)
             case ast.For(target, value) | ast.AsyncFor(target, value) | ast.comprehension(target, value):
-                _bind(target, value, scope, statement, item=True)
+                _assign(target, value, scope, statement, is_element=True)
             case ast.Return(ast.expr() as value) | ast.Yield(ast.expr() as value) | ast.YieldFrom(value):
                 scope.results.append(value)
             case ast.Raise(ast.expr() as error):
                 scope.raises.append(error)
             case ast.Import(names):
                 for alias in names:
-                    name = alias.asname or alias.name.partition(".")[0]
-                    scope.bindings.setdefault(name, []).append(
-                        Binding(0, Imported(alias.name if alias.asname else name, 0))
-                    )
+                    dotted = alias.name if alias.asname else alias.name.partition(".")[0]
+                    scope.bind(alias.asname or dotted, Binding(0, Imported(dotted, 0)))
+            case ast.ImportFrom(module, [ast.alias("*")], level):
+                self.star_imports.append(Imported(module or "", level))
             case ast.ImportFrom(module, names, level):
                 for alias in names:
-                    if alias.name == "*":
-                        self.star_imports.append(Imported(module or "", level))
-                    else:
-                        imported = Imported(f"{module}.{alias.name}" if module else alias.name, level)
-                        scope.bindings.setdefault(alias.asname or alias.name, []).append(Binding(0, imported))
+                    dotted = f"{module}.{alias.name}" if module else alias.name
+                    scope.bind(alias.asname or alias.name, Binding(0, Imported(dotted, level)))
             case _:
                 pass
 
 
-def _bind(
-    target: ast.expr, value: ast.expr, scope: Scope, statement: ast.stmt, *, item: bool = False
+def _assign(
+    target: ast.expr, value: ast.expr, scope: Scope, statement: ast.stmt, *, is_element: bool = False
 ) -> None:
     if isinstance(target, ast.Name):
-        scope.bindings.setdefault(target.id, []).append(Binding(value.end_lineno or 0, value, item))
+        scope.bind(target.id, Binding(value.end_lineno or 0, value, is_element))
     elif isinstance(target, ast.Attribute):
-        scope.settings.append((target, value, statement))
+        scope.assignments.append((target, value, statement))
     elif isinstance(target, ast.Tuple | ast.List):
-        paired = isinstance(value, ast.Tuple | ast.List) and len(value.elts) == len(target.elts) and not item
+        items = value.elts if isinstance(value, ast.Tuple | ast.List) else []
+        is_paired = len(items) == len(target.elts) and not is_element
         for index, part in enumerate(target.elts):
-            _bind(part, getattr(value, "elts")[index] if paired else value, scope, statement, item=not paired)  # noqa: B009
+            _assign(part, items[index] if is_paired else value, scope, statement, is_element=not is_paired)
 
 
 def argument(call: ast.Call, position: int | None, *names: str) -> ast.expr | None:
-    """A call's argument, by position or by any of its names."""
+    """Return a call's argument, by position or by any of its names."""
     if position is not None and position < len(call.args):
         return call.args[position]
     return next((keyword.value for keyword in call.keywords if keyword.arg in names), None)
 
 
+def last_name(node: ast.AST) -> str:
+    """Return the `b` of `b` or `a.b`, and an empty string for any other node."""
+    return getattr(node, "id", "") or getattr(node, "attr", "")
+
+
+def method_name(node: ast.AST) -> str:
+    """Return the `b` of `a.b()`, and an empty string for any other node."""
+    return node.func.attr if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) else ""
+
+
+def is_self(node: ast.AST) -> bool:
+    """Whether a node is the name `self` or `cls`."""
+    return isinstance(node, ast.Name) and node.id in ("self", "cls")
+
+
+def is_none(node: object) -> bool:
+    """Whether a node is the constant None."""
+    return isinstance(node, ast.Constant) and node.value is None
+
+
 def code_of(node: ast.AST) -> str:
-    """A node as code, or nothing if it is nested too deeply for that."""
+    """Return a node's source code, or an empty string if it is nested too deeply."""
     try:
         return ast.unparse(node)
     except RecursionError:

@@ -148,7 +148,7 @@ class Sites:
             node = node.args[0]
         elif (
             isinstance(node, ast.Name)
-            and (found := self._resolver.binding(node, scope))
+            and (found := scope.lookup(node))
             and isinstance(found[0].value, ast.Call)
             and found[0].value.args
             and self._resolver.callee(found[0].value, found[1]).endswith(("Request", "shutil.which"))
@@ -206,7 +206,7 @@ class Sites:
                 return True
             if (
                 isinstance(node, ast.Name)
-                and (found := self._resolver.binding(node, scope))
+                and (found := scope.lookup(node))
                 and isinstance(found[0].value, ast.expr)
             ):
                 node = found[0].value

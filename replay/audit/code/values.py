@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from . import idioms
-from .scopes import Module, Scope
+from .scopes import Module, Scope, is_none
 
 CALL, ITEM = "()", "[]"
 _PLUMBING = {CALL, ITEM, "return_value", "__enter__", "__aenter__"}
@@ -38,6 +38,11 @@ class Value(NamedTuple):
         """Its name in a library, or nothing."""
         return ".".join([self.root, *self.names]) if isinstance(self.root, str) else ""
 
+    @property
+    def definition(self) -> Scope | None:
+        """The project's function or class, if the value is exactly that."""
+        return self.root if isinstance(self.root, Scope) and not self.steps else None
+
 
 UNKNOWN = Value(None)
 
@@ -61,11 +66,6 @@ def boundary_of(dotted: str, *, holders: bool = False) -> tuple[str, str] | None
 def response_kind(dotted: str) -> str | None:
     """The kind of boundary whose response class a name is."""
     return next((kind for pattern, kind in idioms.RESPONSES.items() if re.fullmatch(pattern, dotted)), None)
-
-
-def is_none(node: object) -> bool:
-    """Whether a node is the constant None."""
-    return isinstance(node, ast.Constant) and node.value is None
 
 
 def best(values: list[Value]) -> Value:
