@@ -8,7 +8,6 @@ from ..capture.child_programs.environment import private_folder
 from ..capture.child_programs.proxy import Proxy
 from ..capture.kinds.http import wire
 from ..capture.kinds.http.client_connection import ClientConnection
-from ..capture.kinds.listener import allow_many_descriptors
 from ..cassettes._base.text import to_text
 from ..cassettes.errors import FieldtapeError, Miss
 from ..cassettes.protocols.http.matching import origin_of, split_url
@@ -37,7 +36,6 @@ class Server(Proxy):
         self.origins = list(dict.fromkeys(origin_of(each.url or "") for each in recordings))
         self._missed = missed
         player.settings = player.settings.with_options(max_calls=10**9)  # a page may poll for days
-        allow_many_descriptors()
         super().__init__(player, private_folder())
         try:
             self.url = self.listen(self._origin_for, port)

@@ -168,9 +168,7 @@ class ChildEnvironment:
 
     @cached_property
     def _folder(self) -> Path:
-        from ..kinds.listener import allow_many_descriptors
 
-        allow_many_descriptors()
         atexit.register(self.close)
         return private_folder()
 

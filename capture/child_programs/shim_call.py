@@ -18,7 +18,7 @@ from ...cassettes.protocols import terminal
 from ...cassettes.settings import Settings
 from ..kinds.process import pipes, stand_in
 from ..kinds.process.pump import Pump
-from ..kinds.process.relay import Relay, lanes
+from ..kinds.process.relay import Relay, open_routes
 from ..kinds.process.spawn import known_input, working_folder
 from ..kinds.terminal import ttys
 from ..kinds.terminal.pumps import TerminalRelay, TerminalStandIn
@@ -126,7 +126,7 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
             self._line, ([*stand_in.signals_to_ignore(script), *[int(signal.SIGINT)] * is_dialog], None)
         )
         if is_dialog:
-            self._undo.enter_context(ttys.made_raw(self._kept_terminal()))
+            self._undo.enter_context(ttys.raw_mode(self._kept_terminal()))
             control, theirs = os.pipe()  # the exit goes by way of us, who first restore the terminal
             self._undo.callback(pipes.release, pipes.hold(control))
             pump: Pump = TerminalStandIn(self._pid, script, pipes.hold(theirs), self._reopened())
@@ -159,7 +159,7 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
 
     def _relay_on_pipes(self, draft: ProcessDraft) -> tuple[Relay, tuple[int, ...]]:
         stdin, stdout, stderr = self._streams
-        theirs, feed, outputs = lanes(
+        theirs, feed, outputs = open_routes(
             stdin if self.input is None else None, stdout, stderr, merged=self._merged
         )
         if self.input:
@@ -179,7 +179,7 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
 
     def _relay_on_a_terminal(self, draft: ProcessDraft) -> tuple[Relay, tuple[int, ...]]:
         inner, slave = ttys.open_pair(ttys.size(self._streams[0]))
-        settings = self._undo.enter_context(ttys.made_raw(self._kept_terminal()))
+        settings = self._undo.enter_context(ttys.raw_mode(self._kept_terminal()))
         termios.tcsetattr(slave, termios.TCSANOW, settings)
         draft.request = replace(draft.request, echo_off=not settings[3] & termios.ECHO)
         return TerminalRelay(self._pid, draft, inner, self._reopened(), own_child=False), (slave,) * 3
@@ -198,7 +198,7 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
         self._release()
         is_terminal = isinstance(pump, TerminalRelay | TerminalStandIn)
         if is_terminal:  # ^C must reach the calling program too, unless the command takes it as a key
-            pump.follow_signals = partial(ttys.switch, self._terminal, termios.ISIG)
+            pump.follow_signals = partial(ttys.set_flag, self._terminal, termios.ISIG)
             pump.follow_signals(True)
         for word, number in self._news(control):
             if word == "ready":

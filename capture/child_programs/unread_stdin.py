@@ -14,7 +14,7 @@ from functools import cache
 from typing import Any
 
 from ..kinds.process import pipes
-from ..kinds.process.relay import Lane, Relay
+from ..kinds.process.relay import Relay, Route
 
 _LOOK_EVERY = 0.01
 
@@ -39,8 +39,10 @@ class OfferingRelay(Relay):
     def wanted(self) -> tuple[dict[int, int], float | None] | None:
         """No event tells that a pipe has been read."""
         wanted = super().wanted()
-        if wanted and self._feed and self._offered and not self._feed.outlet.closed:
-            return {end: events for end, events in wanted[0].items() if end != self._feed.source}, _LOOK_EVERY
+        if wanted and self._stdin and self._offered and not self._stdin.outlet.closed:
+            return {
+                end: events for end, events in wanted[0].items() if end != self._stdin.source
+            }, _LOOK_EVERY
         return wanted
 
     def close(self) -> None:
@@ -48,26 +50,26 @@ class OfferingRelay(Relay):
         self._copy = pipes.release(self._copy)
         super().close()
 
-    def _move(self, lane: Lane) -> bool:
-        self._noting(lane)
-        if lane is not self._feed or self._accepted:
-            return super()._move(lane)
-        if not self._offered and not lane.outlet.closed and pipes.ready(lane.source, pipes.READABLE):
-            count = _tee()(lane.source, lane.outlet.descriptor, ctypes.c_size_t(4096), os.SPLICE_F_NONBLOCK)
+    def _move(self, route: Route) -> bool:
+        self._before_chunk(route)
+        if route is not self._stdin or self._accepted:
+            return super()._move(route)
+        if not self._offered and not route.outlet.closed and pipes.ready(route.source, pipes.READABLE):
+            count = _tee()(route.source, route.outlet.descriptor, ctypes.c_size_t(4096), os.SPLICE_F_NONBLOCK)
             if count > 0:
-                self._offered, self._copy = count, pipes.hold_copy(lane.outlet.descriptor)
+                self._offered, self._copy = count, pipes.hold_copy(route.outlet.descriptor)
             elif not count:
                 self._accepted = True
-                return super()._move(lane)
+                return super()._move(route)
         return False
 
-    def _noting(self, lane: Lane | None) -> None:
-        if self._feed and self._offered and self._feed.source >= 0 and self._copy >= 0:
+    def _before_chunk(self, route: Route | None) -> None:
+        if self._stdin and self._offered and self._stdin.source >= 0 and self._copy >= 0:
             unread = int.from_bytes(fcntl.ioctl(self._copy, termios.FIONREAD, bytes(4)), sys.byteorder)
             if unread < self._offered:
                 taken = (
-                    os.read(self._feed.source, self._offered)
-                    if pipes.ready(self._feed.source, pipes.READABLE)
+                    os.read(self._stdin.source, self._offered)
+                    if pipes.ready(self._stdin.source, pipes.READABLE)
                     else b""
                 )
                 self._offered, self._accepted, self._copy = 0, True, pipes.release(self._copy)

@@ -18,7 +18,7 @@ from ...cassettes.store import journal, names, reading
 from ..kinds.http.fetch import app_url
 from ..kinds.inbound.sanitizer import Sanitizer
 from ..kinds.inbound.webhook_listener import Webhooks
-from ..kinds.listener import Listener, allow_many_descriptors, on_port
+from ..kinds.listener import Listener, on_port
 from ..kinds.process import pipes
 from .common import CaptureSession
 
@@ -71,7 +71,6 @@ def capture_inbound(capture: CaptureSession, arrivals: Arrivals, report: Reporte
         return collector.is_full or bool(deadline and clock.ticks() > deadline)
 
     if listener:
-        allow_many_descriptors()
         hooks = Webhooks(
             capture.settings, arrivals.forward, collector.keep, lambda text: report("warning", text)
         )

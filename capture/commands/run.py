@@ -86,7 +86,7 @@ def _run(capture: CaptureSession, command: Command, request: ProcessRequest, sho
 
 
 def _on_pipes(command: Command, timeout: float | None, heard: Listener) -> int | None:
-    with Child(command.argv, fed=command.stdin is not None, timeout=timeout) as child:
+    with Child(command.argv, has_input=command.stdin is not None, timeout=timeout) as child:
         child.stdin.write(command.stdin or b"")
         child.stdin.finish()
         for event in child.output():

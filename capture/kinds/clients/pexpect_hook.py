@@ -1,4 +1,4 @@
-"""pexpect. The caller keeps a real `PtyProcess`, whose descriptor leads to our PTY."""
+"""Hook pexpect. The caller gets a real `PtyProcess`, whose descriptor leads to fieldtape's PTY."""
 
 from __future__ import annotations
 
@@ -68,7 +68,7 @@ def _isalive(original: _Function) -> _Function:
     def hooked(spawn: Any) -> bool:
         alive = original(spawn)
         if alive:
-            _seen_running(spawn)
+            _report_running(spawn)
         return alive
 
     return hooked
@@ -79,16 +79,16 @@ def _read(timed_out: type[Exception], original: _Function) -> _Function:
         try:
             return original(spawn, *args, **kwargs)
         except timed_out:
-            _seen_running(spawn)
+            _report_running(spawn)
             raise
 
     return hooked
 
 
-def _seen_running(spawn: Any) -> None:
-    """Note a look, unless it is one of the many that pexpect takes for itself."""
-    asker = sys._getframe(2).f_globals.get("__name__", "")  # pyright: ignore[reportPrivateUsage]
-    if not asker.startswith("pexpect.") and (pump := _pump_of(spawn)):
+def _report_running(spawn: Any) -> None:
+    """Record that the caller saw the child running. pexpect's own frequent checks do not count."""
+    caller = sys._getframe(2).f_globals.get("__name__", "")  # pyright: ignore[reportPrivateUsage]
+    if not caller.startswith("pexpect.") and (pump := _pump_of(spawn)):
         pump.note("running", b"1")
 
 
@@ -109,10 +109,8 @@ class _Spawn(Call[Any, ProcessRequest, ProcessOutcome]):
     ) -> None:
         self._start = start
         self._echo = bool(options.get("echo", True))
-        if options.get("env") is not None:
-            self.environment = {
-                os.fsdecode(name): os.fsdecode(value) for name, value in options["env"].items()
-            }
+        if (env := options.get("env")) is not None:
+            self.environment = {os.fsdecode(name): os.fsdecode(value) for name, value in env.items()}
         self._program, *arguments = map(os.fsdecode, args)
         name = os.path.basename(self._program)
         self._cwd, folder = working_folder(options.get("cwd"), settings)
@@ -120,7 +118,7 @@ class _Spawn(Call[Any, ProcessRequest, ProcessOutcome]):
         self.input = None
         self._size = f"{columns}x{rows}"
         self.request = ProcessRequest(
-            (name if self._found(name) == self._program else self._program, *arguments),
+            (name if self._find_program(name) == self._program else self._program, *arguments),
             cwd=folder,
             terminal=self._size,
             sized="dimensions" in options,
@@ -130,14 +128,14 @@ class _Spawn(Call[Any, ProcessRequest, ProcessOutcome]):
         )
 
     def run(self, **options: Any) -> Any:
-        if not self._found(self._program):
+        if not self._find_program(self._program):
             raise self._not_found()
         with bypass.live():
             return self._start(**options)
 
     def record(self, draft: ProcessDraft, provenance: Provenance) -> Any:
         draft.source = provenance.program(self._program, self._cwd, self.environment)
-        if not self._found(self._program):
+        if not self._find_program(self._program):
             draft.outcome = ProcessOutcome(error="ENOENT")
         draft.restart_clock()
         child = self.run()
@@ -145,61 +143,61 @@ class _Spawn(Call[Any, ProcessRequest, ProcessOutcome]):
         master, outer = ttys.open_pair(self._size, raw=True)
         os.dup2(master, child.fd, inheritable=False)
         os.close(master)
-        return _taped(child, TerminalRelay(child.pid, draft, inner, outer))
+        return _attach_pump(child, TerminalRelay(child.pid, draft, inner, outer))
 
     def play(self, script: ProcessScript) -> Any:
         if script.outcome and script.outcome.error:
             raise self._not_found()
-        orders, control = os.pipe()
+        control_reader, control = os.pipe()
         argv = stand_in.program(stand_in.signals_to_ignore(script))
         with bypass.live():
-            holder = Popen(
+            shell = Popen(
                 argv,
-                stdin=orders,
+                stdin=control_reader,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
                 env={},
                 start_new_session=True,
-                preexec_fn=_heed_the_keys if _ignores_the_keys() else None,
+                preexec_fn=_reset_keyboard_signals if _ignores_keyboard_signals() else None,
             )
-        os.close(orders)
-        assert holder.stdout
-        with holder.stdout as ready:
+        os.close(control_reader)
+        assert shell.stdout
+        with shell.stdout as ready:
             ready.readline()
-        holder.returncode = 0  # its exit is for pexpect to collect
+        shell.returncode = 0  # its exit is for pexpect to collect
         master, outer = ttys.open_pair(self._size, raw=True)
-        child = sys.modules["ptyprocess"].PtyProcess(holder.pid, master)
+        child = sys.modules["ptyprocess"].PtyProcess(shell.pid, master)
         child.argv, child.env, child.launch_dir = list(self.request.argv), self.environment, self._cwd
-        return _taped(child, TerminalStandIn(holder.pid, script, pipes.hold(control), outer, echo=self._echo))
+        pump = TerminalStandIn(shell.pid, script, pipes.hold(control), outer, echo=self._echo)
+        return _attach_pump(child, pump)
 
-    def _found(self, program: str) -> str | None:
+    def _find_program(self, program: str) -> str | None:
         return sys.modules["pexpect.utils"].which(program, self.environment)
 
     def _not_found(self) -> Exception:
-        return sys.modules["pexpect"].ExceptionPexpect(
-            f"The command was not found or was not executable: {self._program}."
-        )
+        message = f"The command was not found or was not executable: {self._program}."
+        return sys.modules["pexpect"].ExceptionPexpect(message)
 
 
-def _ignores_the_keys() -> bool:
-    """A run in the background does, and an `sh` that inherited that could not end by ^C as recorded."""
+def _ignores_keyboard_signals() -> bool:
+    """Whether SIGINT or SIGQUIT is ignored, as in a background job. The stand-in must not inherit that."""
     return signal.SIG_IGN in (signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGQUIT))
 
 
-def _heed_the_keys() -> None:
+def _reset_keyboard_signals() -> None:
     for number in (signal.SIGINT, signal.SIGQUIT):
         signal.signal(number, signal.SIG_DFL)
 
 
-def _taped(child: Any, pump: _Pump) -> Any:
-    child.__class__ = type(type(child).__name__, (_Taped, child.__class__), {})
+def _attach_pump(child: Any, pump: _Pump) -> Any:
+    child.__class__ = type(type(child).__name__, (_PumpedProcess, child.__class__), {})
     child._fieldtape = pump
     pump.start()
     return child
 
 
-class _Taped:
-    """What a `PtyProcess` asks of its terminal, it must ask of the child's."""
+class _PumpedProcess:
+    """A `PtyProcess` mixin that sends terminal queries and changes to the pump."""
 
     _fieldtape: _Pump
 
@@ -210,20 +208,21 @@ class _Taped:
         self._fieldtape.adjust("echo", b"on" if state else b"off")
 
     def setwinsize(self, rows: int, cols: int) -> None:
-        self._real("setwinsize", rows, cols)
+        self._call_original("setwinsize", rows, cols)
         self._fieldtape.adjust("resize", b"%dx%d" % (cols, rows))
 
     def isalive(self) -> bool:
-        if not (alive := self._real("isalive")):
-            self._fieldtape.nudge()  # pexpect takes a dead child with nothing to read for the end
+        alive = self._call_original("isalive")
+        if not alive:
+            self._fieldtape.nudge()  # pexpect would report EOF if the last output were not there yet.
             self._fieldtape.check()
         return alive
 
     def close(self, force: bool = True) -> None:
-        if self._fieldtape.ours:
+        if self._fieldtape.in_this_process:
             with suppress(OSError):
                 self._fieldtape.hang_up()
-        self._real("close", force)
+        self._call_original("close", force)
 
-    def _real(self, method: str, *args: Any) -> Any:
+    def _call_original(self, method: str, *args: Any) -> Any:
         return getattr(super(), method)(*args)

@@ -1,4 +1,4 @@
-"""uvloop spawns from C, with no `Popen` and no audit event. Under a tape it borrows asyncio's transport."""
+"""Start uvloop's children with asyncio's transport, since uvloop spawns from C, where no hook sees it."""
 
 import os
 import subprocess

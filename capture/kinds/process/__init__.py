@@ -1,1 +1,1 @@
-"""Processes: hooks on every way to start one, and a real run for `capture run`."""
+"""Record and replay child processes, and run real ones for `capture run`."""

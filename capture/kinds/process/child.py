@@ -1,4 +1,4 @@
-"""A real child for `capture run`: fed, read and timed in one loop, and never left behind."""
+"""Run a real child for `capture run`: write its input, read its output, and stop it on a time-out."""
 
 import os
 import select
@@ -14,6 +14,8 @@ from . import pipes
 
 # After the exit, a background job has this long to finish its output before it counts as a daemon.
 _LINGER = 1.0
+#: Seconds that a command has to exit after each signal.
+STOP_GRACE = 1.0
 
 
 class TimedOut(NothingStored):
@@ -21,7 +23,7 @@ class TimedOut(NothingStored):
 
 
 def timed_out(seconds: float) -> TimedOut:
-    """The error for a command that was stopped."""
+    """Return the error for a command that ran out of time."""
     return TimedOut(
         f"The command timed out: it was still running after {seconds:g} s, and was stopped",
         "Raise --timeout, or give it the input it waits for with --stdin.",
@@ -29,7 +31,7 @@ def timed_out(seconds: float) -> TimedOut:
 
 
 def cannot_run(program: str, error: OSError) -> FieldtapeError:
-    """The error for a command that did not start."""
+    """Return the error for a command that did not start."""
     missing = isinstance(error, FileNotFoundError) and not os.path.exists(program)
     cause = "it was not found" if missing else (error.strerror or "").lower()
     return NothingStored(
@@ -41,15 +43,15 @@ def cannot_run(program: str, error: OSError) -> FieldtapeError:
 class Child:
     """A running command. Leaving the `with` block early stops it and all that it started."""
 
-    def __init__(self, argv: Sequence[str], *, fed: bool, timeout: float | None) -> None:
+    def __init__(self, argv: Sequence[str], *, has_input: bool, timeout: float | None) -> None:
         self._timeout = timeout
         self._deadline = None if timeout is None else clock.ticks() + timeout
-        # A group of its own can be stopped whole, but cannot ask at the terminal, as ssh may need to.
+        # A separate process group can be killed as a whole, but cannot prompt on the terminal as ssh does.
         self._own_group = timeout is not None or not _has_terminal()
         (stdout, child_stdout), (stderr, child_stderr) = os.pipe(), os.pipe()
-        child_stdin, stdin = os.pipe() if fed else (os.open(os.devnull, os.O_RDONLY), -1)
+        child_stdin, stdin = os.pipe() if has_input else (os.open(os.devnull, os.O_RDONLY), -1)
         self._sources = {"stdout": pipes.hold(stdout), "stderr": pipes.hold(stderr)}
-        self.stdin = pipes.Outlet(pipes.hold(stdin) if fed else -1)
+        self.stdin = pipes.Outlet(pipes.hold(stdin) if has_input else -1)
         try:
             self._process = Popen(
                 argv,
@@ -68,12 +70,12 @@ class Child:
     def __enter__(self) -> "Child":
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        if kind or self._process.poll() is None:
-            self._stop(whole_group=bool(kind))
+    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        if error_type or self._process.poll() is None:
+            self._stop(whole_group=bool(error_type))
         else:
             for source in self._sources.values():
-                pipes.leave_to_cat(source, subprocess.DEVNULL)
+                pipes.hand_over_to_cat(source, subprocess.DEVNULL)
         self._close()
 
     @property
@@ -81,19 +83,19 @@ class Child:
         """The exit code, once `output` has ended."""
         return self._process.returncode
 
-    def leave_within(self, seconds: float) -> None:
-        """The answer is complete: stop waiting for the exit after this long."""
+    def stop_waiting_after(self, seconds: float) -> None:
+        """Wait at most this much longer for the exit, and do not treat that as a time-out."""
         self._deadline, self._timeout = clock.ticks() + seconds, None
 
     def output(self) -> Iterator[tuple[str, bytes]]:
-        """Each chunk with its channel, until the command has ended."""
+        """Yield each chunk with its channel, until the command has ended."""
         exited = False
         while self._sources or not exited:
             if not exited and self._process.poll() is not None:
                 exited = True
-                self.leave_within(_LINGER)
-                for channel in list(self._sources):  # all that it wrote, however long our reader takes
-                    for _ in range(2**20 // pipes.CHUNK):
+                self.stop_waiting_after(_LINGER)
+                for channel in list(self._sources):  # Drain the pipes, however slow the consumer is.
+                    for _ in range(pipes.READS_TO_DRAIN):
                         yield from self._read(channel)
                 continue
             if self._deadline is not None and clock.ticks() >= self._deadline:
@@ -122,7 +124,7 @@ class Child:
                 else:
                     self._process.send_signal(number)
             with suppress(subprocess.TimeoutExpired):
-                self._process.wait(1)
+                self._process.wait(STOP_GRACE)
 
     def _close(self) -> None:
         self.stdin.close()

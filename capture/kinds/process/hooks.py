@@ -1,4 +1,4 @@
-"""The hooks on `subprocess`, `os` and `shutil`. Each falls through to the original when no tape is open."""
+"""Hook `subprocess`, `os` and `shutil`. Each hook calls the original when no tape is open."""
 
 from __future__ import annotations
 
@@ -16,9 +16,9 @@ from ...tape import bypass, call_sites, stack
 from ...tape.patches import Patches
 from ...tape.provenance import Popen
 from . import pump, spawn_guard
-from .spawn import ENDS, Spawn
+from .spawn import PIPE_ENDS, Spawn
 
-_NEEDED = {"args", "executable", "cwd", "env", "shell", *ENDS}
+_REQUIRED_PARAMETERS = {"args", "executable", "cwd", "env", "shell", *PIPE_ENDS}
 _Function = Callable[..., Any]
 
 
@@ -34,7 +34,7 @@ def install(patches: Patches) -> None:
     patches.wrap(Popen, "_handle_exitstatus", _handle_exitstatus)
     patches.wrap(os, "system", _system)
     for name in ("waitpid", "wait4"):
-        patches.wrap(os, name, _collect)
+        patches.wrap(os, name, _waitpid)
     patches.wrap(shutil, "which", _which)
     patches.wrap(shutil, "_access_check", _access_check)
 
@@ -42,7 +42,7 @@ def install(patches: Patches) -> None:
 @cache
 def _parameters(execute: _Function) -> list[str]:
     names = list(inspect.signature(execute).parameters)[1:]  # they vary from one Python to the next
-    if not _NEEDED.issubset(names):
+    if not _REQUIRED_PARAMETERS.issubset(names):
         raise FieldtapeError(
             "fieldtape cannot intercept processes here: Popen._execute_child is not the function it knows. "
             "Remove other patches of it, or upgrade fieldtape."
@@ -60,15 +60,14 @@ def _execute_child(execute: _Function) -> _Function:
         if tape is None or call_sites.is_library_helper(constructor):
             with bypass.live():
                 return execute(popen, *arguments)
-        given = dict(zip(names, arguments, strict=True))
-        if not isinstance(given["args"], str | bytes | os.PathLike):
-            given["args"] = list(given["args"])  # it may be a generator, and is read twice
-        spawn = Spawn(popen, execute, given, constructor.f_back, tape.settings)
+        parameters = dict(zip(names, arguments, strict=True))
+        if not isinstance(parameters["args"], str | bytes | os.PathLike):
+            parameters["args"] = list(parameters["args"])  # it may be a generator, and is read twice
+        spawn = Spawn(popen, execute, parameters, constructor.f_back, tape.settings)
         if not tape.is_passthrough(spawn.kind, spawn.request):
             return tape.answer(spawn)
-        return spawn.run(
-            tape.child_environment(os.environ if spawn.environment is None else spawn.environment)
-        )
+        environment = os.environ if spawn.environment is None else spawn.environment
+        return spawn.run(tape.child_environment(environment))
 
     execute_child.__wrapped__ = execute  # pyright: ignore[reportFunctionMemberAccess]
     return execute_child
@@ -76,11 +75,11 @@ def _execute_child(execute: _Function) -> _Function:
 
 def _pump_of(popen: Any) -> pump.Pump | None:
     child: pump.Pump | None = getattr(popen, "_fieldtape", None)
-    return child if child and child.ours else None
+    return child if child and child.in_this_process else None
 
 
-def _saw(popen: Any) -> None:
-    """Pass on what the caller has just learnt: that the child still runs, or how it ended."""
+def _report_status(popen: Any) -> None:
+    """Tell the pump what the caller has just learnt: that the child still runs, or how it ended."""
     if child := _pump_of(popen):
         if popen.returncode is None:
             child.note("running", b"1")
@@ -93,7 +92,7 @@ def _poll(poll: _Function) -> _Function:
         code = poll(popen)
         # The poll that guards `send_signal` tells the caller nothing, and must not release the exit.
         if code is not None or sys._getframe(1).f_globals is not subprocess.__dict__:  # pyright: ignore[reportPrivateUsage]
-            _saw(popen)
+            _report_status(popen)
         return code
 
     return hooked
@@ -107,9 +106,9 @@ def _wait(wait: _Function) -> _Function:
         try:
             code = wait(popen, timeout)
         except subprocess.TimeoutExpired:
-            _saw(popen)
+            _report_status(popen)
             raise
-        _saw(popen)
+        _report_status(popen)
         child.check()
         return code
 
@@ -121,7 +120,7 @@ def _check_timeout(check: _Function) -> _Function:
         try:
             check(popen, *args, **kwargs)
         except subprocess.TimeoutExpired:
-            _saw(popen)
+            _report_status(popen)
             raise
 
     return hooked
@@ -131,16 +130,17 @@ def _handle_exitstatus(handle: _Function) -> _Function:
     # subprocess also collects exits by itself, for a Popen that was dropped without a wait.
     def hooked(popen: Any, *args: Any, **kwargs: Any) -> None:
         handle(popen, *args, **kwargs)
-        _saw(popen)
+        _report_status(popen)
 
     return hooked
 
 
-def _collect(wait: _Function) -> _Function:
+def _waitpid(wait: _Function) -> _Function:
     def hooked(pid: int, options: int) -> Any:
         result = wait(pid, options)
-        if (child := pump.by_pid.get(result[0])) and (os.WIFEXITED(result[1]) or os.WIFSIGNALED(result[1])):
-            child.exited(os.waitstatus_to_exitcode(result[1]))
+        child, status = pump.by_pid.get(result[0]), result[1]
+        if child and (os.WIFEXITED(status) or os.WIFSIGNALED(status)):
+            child.exited(os.waitstatus_to_exitcode(status))
         return result
 
     return hooked
@@ -152,7 +152,7 @@ def _system(system: _Function) -> _Function:
         if stack.current() is None:
             return system(command)
         code = Popen(command, shell=True, close_fds=False).wait()
-        return code << 8 if code >= 0 else -code
+        return code << 8 if code >= 0 else -code  # `system` returns a wait status.
 
     return hooked
 
@@ -162,7 +162,8 @@ def _which(which: _Function) -> _Function:
         with bypass.live():
             found = which(cmd, mode, path)
         name = os.fsdecode(cmd)
-        if found or not (tape := stack.current()) or not (recorded := tape.executable(name)):
+        tape = stack.current()
+        if found or not tape or not (recorded := tape.executable(name)):
             return found
         if os.sep in name:
             return cmd
@@ -180,7 +181,8 @@ def _access_check(check: _Function) -> _Function:
         if check(path, mode):
             return True
         folder, name = os.path.split(os.fsdecode(path))
-        if not (tape := stack.current()) or not tape.executable(name) or folder not in os.get_exec_path():
+        tape = stack.current()
+        if not tape or not tape.executable(name) or folder not in os.get_exec_path():
             return False
         return not any(check(os.path.join(folder, name), mode) for folder in os.get_exec_path())
 

@@ -1,4 +1,4 @@
-"""File descriptors that fieldtape holds between a caller and a child."""
+"""Own, poll and write the file descriptors between a caller and a child."""
 
 import os
 import select
@@ -10,20 +10,22 @@ from ...tape import bypass
 from ...tape.provenance import Popen
 
 CHUNK = 2**16
+#: A pipe holds at most 1 MiB, so this many reads empty it.
+READS_TO_DRAIN = 2**20 // CHUNK
 READABLE: int = getattr(select, "POLLIN", 1)
 
-# A fork that kept one of these open would keep a reader from ever seeing the end of a stream.
+# These are closed in a fork, or a reader would never see the end of its stream.
 _held: set[int] = set()
 
 
 def hold(descriptor: int) -> int:
-    """Take over a descriptor, to be given up with `release`."""
+    """Take ownership of a descriptor. Close it with `release`."""
     _held.add(descriptor)
     return descriptor
 
 
 def hold_copy(descriptor: int) -> int:
-    """Take over a copy of a descriptor, or of the null device if it is closed."""
+    """Return an owned copy of a descriptor, or of the null device if the descriptor is closed."""
     import fcntl
 
     try:
@@ -33,7 +35,7 @@ def hold_copy(descriptor: int) -> int:
 
 
 def release(descriptor: int) -> int:
-    """Close a held descriptor, and give -1 to put in its place."""
+    """Close an owned descriptor, and return -1 to store in its place."""
     if descriptor in _held:
         _held.remove(descriptor)
         os.close(descriptor)
@@ -41,7 +43,7 @@ def release(descriptor: int) -> int:
 
 
 def ready(descriptor: int, wanted: int) -> int:
-    """The poll events that a descriptor has right now."""
+    """Return the poll events that a descriptor has right now."""
     poll = select.poll()
     poll.register(descriptor, wanted)
     return next((events for _, events in poll.poll(0)), 0)
@@ -57,7 +59,7 @@ def wait(wanted: dict[int, int], seconds: float | None) -> None:
 
 
 def read_ready(descriptor: int) -> bytes | None:
-    """What can be read without waiting: None if nothing, no bytes at the end."""
+    """Read without waiting. Return None if nothing is ready, and no bytes at the end of the stream."""
     if descriptor < 0 or not ready(descriptor, select.POLLIN):
         return None
     try:
@@ -93,7 +95,7 @@ class Outlet:
 
     @property
     def wanted(self) -> dict[int, int]:
-        """What to wait for. With nothing queued, that is only the loss of the reader."""
+        """The poll events to wait for. With nothing queued, only the reader's closing matters."""
         return {self.descriptor: select.POLLOUT if self._queue else 0}
 
     def write(self, data: bytes) -> None:
@@ -135,7 +137,7 @@ class Outlet:
         self.descriptor = release(self.descriptor)
 
 
-def leave_to_cat(source: int, destination: int) -> None:
+def hand_over_to_cat(source: int, destination: int) -> None:
     """Let a detached `cat` keep a pipe flowing, so that a daemon which holds it neither blocks nor dies."""
     with bypass.live(), suppress(OSError):
         Popen(

@@ -1,4 +1,4 @@
-"""The one loop that serves a child's streams, whether the child is real or a stand-in."""
+"""Move a child's streams in one loop, whether the child is real or a stand-in."""
 
 import os
 import select
@@ -26,7 +26,7 @@ class Pump(ABC):
         self.lock = threading.RLock()
         self._thread: threading.Thread | None = None
         self._wake = -1
-        self._process = os.getpid()
+        self._owner_pid = os.getpid()
 
     @abstractmethod
     def step(self) -> None:
@@ -34,27 +34,27 @@ class Pump(ABC):
 
     @abstractmethod
     def wanted(self) -> tuple[dict[int, int], float | None] | None:
-        """The descriptors to wait on and for how long, or None when there is no more to do."""
+        """Return the poll events to wait for and a time-out, or None when there is no more to do."""
 
     @abstractmethod
     def close(self) -> None:
-        """Give up every descriptor. It runs in the thread, if one was needed."""
+        """Close every descriptor. The thread calls this, if one was started."""
 
     @abstractmethod
     def note(self, channel: str, data: bytes) -> None:
-        """Take in that the caller signalled the child, or saw it still running."""
+        """Handle the caller's signalling the child, or seeing it still running."""
 
     @abstractmethod
     def exited(self, code: int) -> None:
-        """Take in that the caller has collected the child's exit, before it can act on that."""
+        """Handle the child's exit, after the caller has collected it and before the caller goes on."""
 
     def check(self) -> None:  # noqa: B027
-        """Raise what a caller who waited for the child must learn."""
+        """Raise any error that a caller who waited for the child must see."""
 
     @property
-    def ours(self) -> bool:
-        """False in a fork, which has neither the thread nor the descriptors."""
-        return os.getpid() == self._process
+    def in_this_process(self) -> bool:
+        """Whether this process made the pump. A fork has neither its thread nor its descriptors."""
+        return os.getpid() == self._owner_pid
 
     @property
     def started(self) -> bool:
@@ -65,15 +65,14 @@ class Pump(ABC):
         """Take the first step, and start the thread."""
         by_pid[self.pid] = self
         self.step()
-        woken, self._wake = map(pipes.hold, os.pipe())
+        wake_reader, self._wake = map(pipes.hold, os.pipe())
         os.set_blocking(self._wake, False)
-        self._thread = threading.Thread(
-            target=self._loop, args=(woken,), name=f"fieldtape-{self.pid}", daemon=True
-        )
+        name = f"fieldtape-{self.pid}"
+        self._thread = threading.Thread(target=self._loop, args=(wake_reader,), name=name, daemon=True)
         self._thread.start()
 
     def nudge(self) -> None:
-        """Take a step here, and have the thread look again at what it waits for."""
+        """Take a step in the calling thread, and wake the pump's thread."""
         with self.lock:
             if self._wake >= 0:
                 self.step()
@@ -88,26 +87,26 @@ class Pump(ABC):
             self._thread.join(1)
 
     def forget(self) -> None:
-        """Stop answering to the pid, which may be given to another process."""
+        """Remove the pump from `by_pid`, since the pid may be reused."""
         if by_pid.get(self.pid) is self:
             by_pid.pop(self.pid, None)
 
-    def _loop(self, woken: int) -> None:
-        # Where the host has SIGPIPE at its default, a reader that leaves would kill it.
+    def _loop(self, wake_reader: int) -> None:
+        # If the program has reset SIGPIPE to its default, a write to a closed pipe would kill it.
         signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGPIPE})
         try:
             while True:
                 with self.lock:
-                    pipes.read_ready(woken)
+                    pipes.read_ready(wake_reader)
                     self.step()
                     wanted = self.wanted()
                 if wanted is None:
                     return
-                pipes.wait({**wanted[0], woken: select.POLLIN}, wanted[1])
+                pipes.wait({**wanted[0], wake_reader: select.POLLIN}, wanted[1])
         finally:
             with self.lock:
                 self._wake = pipes.release(self._wake)
-                pipes.release(woken)
+                pipes.release(wake_reader)
             self.close()
 
 

@@ -1,4 +1,4 @@
-"""Recording: the child is real and has the caller's pid, and its streams pass through us."""
+"""Record a real child by relaying its streams. The caller holds the child's own pid."""
 
 import atexit
 import os
@@ -16,199 +16,205 @@ from ...tape.draft import ProcessDraft
 from . import pipes
 from .pump import Pump
 
-#: Chunks that come closer together than this are one event: their borders are the scheduler's doing.
+#: Chunks that come closer together than this are one event, since only scheduling split them.
 JOIN_WITHIN = 0.02
-# A pipe holds 1 MiB at the most. Whatever comes after that much is from a daemon, not from the child.
-_DRAIN_READS = 2**20 // pipes.CHUNK + 1
-_FEED_READS = 2  # what the caller has sent, and the end of it
+_DRAIN_READS = pipes.READS_TO_DRAIN + 1  # Anything beyond a full pipe and its EOF is from a daemon.
+_STDIN_READS = 2  # One read for what the caller has sent, and one for its EOF.
+_MAX_SLOW_POLLS = 3
 
 _running: set["Relay"] = set()
 
 
 @dataclass
-class Lane:
-    """One stream, from the descriptor that we read to the outlet that we write."""
+class Route:
+    """One stream, from the descriptor that the relay reads to the outlet that it writes."""
 
     channels: tuple[str, ...]
     source: int
     outlet: pipes.Outlet
 
 
-def lanes(
-    stdin: int | None, stdout: int, stderr: int, *, merged: bool
-) -> tuple[dict[str, int], Lane | None, list[Lane]]:
-    """New pipes for a caller's descriptors: the child's end of each channel, the feed, and the outputs."""
-    theirs, feed, outputs = dict[str, int](), None, list[Lane]()
-    if stdin is not None:
-        theirs["stdin"], ours = os.pipe()
-        feed = Lane(("stdin",), pipes.hold_copy(stdin), pipes.Outlet(pipes.hold(ours)))
-    for channels, caller in (
-        [(("stdout", "stderr"), stdout)] if merged else [(("stdout",), stdout), (("stderr",), stderr)]
-    ):
-        ours, end = os.pipe()
-        theirs |= dict.fromkeys(channels, end)
-        outputs.append(Lane(channels, pipes.hold(ours), pipes.Outlet(pipes.hold_copy(caller))))
-    return theirs, feed, outputs
+def open_routes(
+    source: int | None, stdout: int, stderr: int, *, merged: bool
+) -> tuple[dict[str, int], Route | None, list[Route]]:
+    """Make pipes for a caller's descriptors. Return the child's ends, the input route and the outputs."""
+    child_ends: dict[str, int] = {}
+    stdin, outputs = None, list[Route]()
+    if source is not None:
+        child_ends["stdin"], relay_end = os.pipe()
+        stdin = Route(("stdin",), pipes.hold_copy(source), pipes.Outlet(pipes.hold(relay_end)))
+    callers = {("stdout", "stderr"): stdout} if merged else {("stdout",): stdout, ("stderr",): stderr}
+    for channels, caller in callers.items():
+        relay_end, end = os.pipe()
+        child_ends |= dict.fromkeys(channels, end)
+        outputs.append(Route(channels, pipes.hold(relay_end), pipes.Outlet(pipes.hold_copy(caller))))
+    return child_ends, stdin, outputs
 
 
 class Relay(Pump):
-    """Passes a real child's streams on, and notes them in a draft."""
+    """Passes a real child's streams on, and records them in a draft."""
 
     def __init__(
-        self, pid: int, draft: ProcessDraft, feed: Lane | None, outputs: list[Lane], *, own_child: bool = True
+        self,
+        pid: int,
+        draft: ProcessDraft,
+        stdin: Route | None,
+        outputs: list[Route],
+        *,
+        own_child: bool = True,
     ) -> None:
-        """The exit of a child that is not our own can only be told to `exited`."""
+        """Unless `own_child` is set, the exit cannot be waited for and must be reported to `exited`."""
         super().__init__(pid)
         self._own_child = own_child
         self._draft = draft
-        self._feed = feed
+        self._stdin = stdin
         self._outputs = outputs
-        self._lanes = [feed, *outputs] if feed else outputs
+        self._routes = [stdin, *outputs] if stdin else outputs
         self._code: int | None = None
-        self._input_ended = feed is None
+        self._input_ended = stdin is None
         #: Once the child is signalled: whether it had already stopped taking input by then.
-        self._deaf_when_signalled: bool | None = None
-        self._last_seen = 0.0
-        self._slow_looks = 0
+        self._blocked_at_signal: bool | None = None
+        self._last_poll = 0.0
+        self._slow_polls = 0
         draft.on_tape_end = self._wrap_up
         _running.add(self)
 
     def step(self) -> None:
-        """Move one chunk along each lane."""
-        for lane in self._lanes:
-            lane.outlet.flush()
-            if not lane.outlet.closed and not lane.outlet.pending:
-                self._move(lane)
-            if lane.outlet.closed and lane is self._feed:
-                self._end_feed()
-            elif lane.outlet.closed:
-                lane.source = pipes.release(lane.source)  # the child meets SIGPIPE, as it would without us
+        """Move one chunk along each route."""
+        for route in self._routes:
+            route.outlet.flush()
+            if not route.outlet.closed and not route.outlet.pending:
+                self._move(route)
+            if route.outlet.closed and route is self._stdin:
+                self._close_stdin()
+            elif route.outlet.closed:
+                route.source = pipes.release(route.source)  # The child gets SIGPIPE, as it would unrecorded.
 
     def wanted(self) -> tuple[dict[int, int], float | None] | None:
-        """Read a lane only while its outlet keeps up, so that a slow reader slows the child."""
+        """Return the poll events. A route with a queue is not read, so a slow reader slows the child."""
         wanted: dict[int, int] = {}
-        for lane in self._lanes:
-            if not lane.outlet.closed:
-                wanted |= (
-                    lane.outlet.wanted
-                    if lane.outlet.pending
-                    else {**lane.outlet.wanted, lane.source: select.POLLIN}
-                )
+        for route in self._routes:
+            if not route.outlet.closed:
+                wanted |= route.outlet.wanted
+                if not route.outlet.pending:
+                    wanted[route.source] = select.POLLIN
         return (wanted, None) if wanted else None
 
     def close(self) -> None:
-        """Close the lanes, then watch for the exit, in case it is collected where no hook sees."""
+        """Close the routes, then wait for the exit, in case the caller collects it without a hook."""
         with self.lock:
-            self._close_lanes()
+            self._close_routes()
         _running.discard(self)
-        self._peek(block=True)
+        self._check_exit(block=True)
 
     def note(self, channel: str, data: bytes) -> None:
         """Record a signal, or that the caller saw the child running."""
-        self._peek()
+        self._check_exit()
         with self.lock:
             self.nudge()
-            if self._code is not None and channel == "signal":
-                return
             if channel == "signal":
-                if self._deaf_when_signalled is None:
-                    self._deaf_when_signalled = self._is_deaf()
-                self._draft.add(channel, data)
+                if self._code is None:
+                    if self._blocked_at_signal is None:
+                        self._blocked_at_signal = self._is_input_blocked()
+                    self._draft.add(channel, data)
                 return
             # A loop that polls and sleeps would replay as slowly as it ran, so only its start is kept.
             now = clock.ticks()
-            self._slow_looks += now - self._last_seen > JOIN_WITHIN
-            if self._slow_looks <= 3 or now - self._last_seen <= JOIN_WITHIN:
+            is_slow = now - self._last_poll > JOIN_WITHIN
+            if is_slow:
+                self._slow_polls += 1
+            if not is_slow or self._slow_polls <= _MAX_SLOW_POLLS:
                 self._draft.tally(channel)
-            self._last_seen = now
+            self._last_poll = now
 
     def exited(self, code: int) -> None:
-        """Pass on all that the child wrote, or a file that it wrote to would still be short."""
+        """Record the exit, and pass on the remaining output so that a redirected file is complete."""
         with self.lock:
             if self._code is not None:
                 return
             self._code = code
             self._drain(ProcessOutcome(code))
-            self._end_feed()
+            self._close_stdin()
             self.nudge()
         self.forget()
 
     def finish_writing(self) -> None:
         """Wait until the caller has taken all that the child wrote."""
-        while self.started and any(lane.outlet.pending for lane in self._outputs):
+        while self.started and any(route.outlet.pending for route in self._outputs):
             time.sleep(0.002)
 
-    def leave(self) -> None:
+    def detach(self) -> None:
         """Hand the outputs that a daemon still holds to processes that outlive this one."""
         with self.lock:
-            for lane in self._outputs:
-                if lane.source >= 0 and not lane.outlet.closed:
-                    pipes.leave_to_cat(lane.source, lane.outlet.descriptor)
-                    lane.outlet.close()
+            for route in self._outputs:
+                if route.source >= 0 and not route.outlet.closed:
+                    pipes.hand_over_to_cat(route.source, route.outlet.descriptor)
+                    route.outlet.close()
 
-    def _move(self, lane: Lane) -> bool:
-        data = pipes.read_ready(lane.source)
+    def _move(self, route: Route) -> bool:
+        data = pipes.read_ready(route.source)
         if data is None:
             return False
-        self._noting(lane)
+        self._before_chunk(route)
         if not data:
-            self._dried_up(lane)
-        elif self._draft.add(lane.channels[0], data, join_within=JOIN_WITHIN):
-            self._slow_looks = 0
-            lane.outlet.write(data)
+            self._on_eof(route)
+        elif self._draft.add(route.channels[0], data, join_within=JOIN_WITHIN):
+            self._slow_polls = 0
+            route.outlet.write(data)
         else:
             self._stop_child()
         return bool(data)
 
-    def _noting(self, lane: Lane | None) -> None:
-        """Note what must stand before the chunk that was just read."""
+    def _before_chunk(self, route: Route | None) -> None:
+        """Record any change of state that must come before the chunk that was just read."""
 
-    def _dried_up(self, lane: Lane) -> None:
-        for channel in lane.channels:
+    def _on_eof(self, route: Route) -> None:
+        for channel in route.channels:
             self._draft.add(channel, b"")
-        self._input_ended |= lane is self._feed
-        lane.source = pipes.release(lane.source)
-        lane.outlet.finish()
+        if route is self._stdin:
+            self._input_ended = True
+        route.source = pipes.release(route.source)
+        route.outlet.finish()
 
     def _stop_child(self) -> None:
         if self._code is None:
-            self.forget()  # or this signal would be noted as the caller's
+            self.forget()  # Otherwise this signal would be recorded as the caller's.
             with suppress(ProcessLookupError):
                 os.kill(self.pid, signal.SIGKILL)
-        self._close_lanes()
+        self._close_routes()
 
-    def _close_lanes(self) -> None:
-        for lane in self._lanes:
-            lane.source = pipes.release(lane.source)
-            lane.outlet.close()
+    def _close_routes(self) -> None:
+        for route in self._routes:
+            route.source = pipes.release(route.source)
+            route.outlet.close()
 
-    def _take(self, lane: Lane, reads: int) -> None:
+    def _move_up_to(self, route: Route, reads: int) -> None:
         for _ in range(reads):
-            if not self._move(lane):
+            if not self._move(route):
                 return
 
-    def _end_feed(self) -> None:
-        if self._feed:
+    def _close_stdin(self) -> None:
+        if self._stdin:
             # What was already sent is recorded, or matching would depend on how fast the child left.
-            self._take(self._feed, _FEED_READS)
-            self._feed.source = pipes.release(self._feed.source)
-            self._feed.outlet.close()
+            self._move_up_to(self._stdin, _STDIN_READS)
+            self._stdin.source = pipes.release(self._stdin.source)
+            self._stdin.outlet.close()
 
-    def _is_deaf(self) -> bool:
-        return bool(self._feed and (self._feed.outlet.pending or self._feed.outlet.closed))
+    def _is_input_blocked(self) -> bool:
+        return bool(self._stdin and (self._stdin.outlet.pending or self._stdin.outlet.closed))
 
     def _drain(self, outcome: ProcessOutcome) -> None:
-        left = self._deaf_when_signalled
-        if left is None:
-            left = outcome.exit_code is not None or self._is_deaf()
-        if self._feed:
-            self._take(self._feed, _FEED_READS)
-        for lane in self._outputs:
-            self._take(lane, _DRAIN_READS)
-        self._draft.end(replace(outcome, input_left=left and not self._input_ended))
+        input_left = self._blocked_at_signal
+        if input_left is None:
+            input_left = outcome.exit_code is not None or self._is_input_blocked()
+        if self._stdin:
+            self._move_up_to(self._stdin, _STDIN_READS)
+        for route in self._outputs:
+            self._move_up_to(route, _DRAIN_READS)
+        self._draft.end(replace(outcome, input_left=input_left and not self._input_ended))
 
-    def _peek(self, *, block: bool = False) -> bool:
-        """Look for the exit without collecting it, which is the caller's to do. False if it is gone."""
+    def _check_exit(self, *, block: bool = False) -> bool:
+        """Check for the exit, leaving the caller to collect it. Return False if it was collected unseen."""
         if self._code is None and self._own_child and hasattr(os, "waitid"):
             try:
                 ended = os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOWAIT | (0 if block else os.WNOHANG))
@@ -219,12 +225,12 @@ class Relay(Pump):
         return True
 
     def _wrap_up(self, deadline: float) -> None:
-        there = self._peek()
+        exists = self._check_exit()
         while self._code is None and clock.ticks() < deadline:
             time.sleep(0.005)
-            there = self._peek()
+            exists = self._check_exit()
         with self.lock:
-            if self._code is None and there:
+            if self._code is None and exists:
                 self._drain(ProcessOutcome(unfinished=True))
                 self._draft.add(*process.LEFT_RUNNING)
             elif self._code is None:
@@ -238,7 +244,7 @@ class Relay(Pump):
 
 
 @atexit.register
-def _leave_daemons() -> None:
+def _detach_daemons() -> None:
     for relay in list(_running):
-        if relay.ours:
-            relay.leave()
+        if relay.in_this_process:
+            relay.detach()

@@ -1,4 +1,4 @@
-"""An audit hook: it refuses spawns that no patch can reach, and sees signals however they are sent.
+"""Use an audit hook to refuse spawns that cannot be patched, and to see every signal that is sent.
 
 An audit hook cannot be removed. This one is added with the first tape, and is idle while none is open.
 """
@@ -37,10 +37,10 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if event in _ADVICE:
         _refuse(event, arguments)
     elif arguments[1] and pump.by_pid:
-        _signal(-arguments[0] if event == "os.killpg" else arguments[0], arguments[1])
+        _report_signal(-arguments[0] if event == "os.killpg" else arguments[0], arguments[1])
 
 
-def _signal(target: int, number: int) -> None:
+def _report_signal(target: int, number: int) -> None:
     for pid, child in list(pump.by_pid.items()):
         with suppress(ProcessLookupError):
             if pid == target or (target < -1 and os.getpgid(pid) == -target):
@@ -50,11 +50,10 @@ def _signal(target: int, number: int) -> None:
 def _refuse(event: str, arguments: tuple[Any, ...]) -> None:
     if not (tape := stack.current()) or call_sites.is_library_helper(sys._getframe(2)):  # pyright: ignore[reportPrivateUsage]
         return
-    words = (
-        ["/bin/sh", "-c", arguments[0]]
-        if event == "os.system"
-        else arguments[2 if event == "os.spawn" else 1]
-    )
+    if event == "os.system":
+        words = ["/bin/sh", "-c", arguments[0]]
+    else:
+        words = arguments[2 if event == "os.spawn" else 1]
     argv = [os.fsdecode(word) for word in ([words] if isinstance(words, str | bytes) else words)] or [""]
     request = ProcessRequest(tuple(argv))
     if tape.is_passthrough(PROCESS, request):

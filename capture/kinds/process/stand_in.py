@@ -1,4 +1,4 @@
-"""Replay: a tiny real `sh` holds the pid and waits for its exit code, while we play its streams.
+"""Replay a child: a real `sh` provides the pid and the exit, and a pump plays the streams.
 
 Because the pid is real, asyncio, trio, psutil, `killpg` and `waitpid` all work without a patch.
 """
@@ -16,25 +16,27 @@ from ...tape.script import ProcessScript
 from . import pipes
 from .pump import ScriptPump
 
-_MISSED = 125
-_TAPE_ENDED = -15
-# We hear of a signal just before it is sent, and the process must still be there to take it.
+MISS_EXIT_CODE = 125
+_TAPE_ENDED = -15  # The exit code for SIGTERM.
+_MAX_READS_PER_STEP = 16
+# The audit hook reports a signal just before it is sent, so the process must live a little longer.
 _SIGNAL_IN_FLIGHT = 0.03
 _CANNOT_BE_IGNORED = {"SIGKILL", "SIGSTOP", "SIGTSTP", "SIGCONT", "SIGCHLD"}
 
 
 def signals_to_ignore(script: ProcessScript) -> list[int]:
-    """The recorded signals, which the stand-in must outlive so that the script can say what they did."""
+    """Return the recorded signals. The stand-in ignores them, so that the script decides their effect."""
     names = {name.decode(errors="replace") for name in script.marks("signal")} - _CANNOT_BE_IGNORED
     return [int(number) for name, number in signal.Signals.__members__.items() if name in names]
 
 
 def program(ignored: Iterable[int]) -> list[str]:
-    """The stand-in's command. It prints a line when it is ready, and takes its exit code on stdin."""
+    """Return the stand-in's command, which prints a line when ready and reads its exit code from stdin."""
     traps = "".join(f"trap '' {number}; " for number in ignored)
     by_signal = "ulimit -c 0; trap - ${code#-}; kill $code $$; exit $((128 - code))"
     ending = f'case $code in -*) {by_signal};; esac; exit "$code"'
-    return ["/bin/sh", "-c", f"{traps}echo; read -r code || exit {_MISSED}; {ending}", "fieldtape-stand-in"]
+    script = f"{traps}echo; read -r code || exit {MISS_EXIT_CODE}; {ending}"
+    return ["/bin/sh", "-c", script, "fieldtape-stand-in"]
 
 
 class StandIn(ScriptPump):
@@ -56,13 +58,13 @@ class StandIn(ScriptPump):
         script.on_tape_end = self._wrap_up
 
     def step(self) -> None:
-        """Take in the caller's input, and give out whatever that releases."""
-        for _ in range(16):
+        """Send the caller's input to the script, and write the output that is then due."""
+        for _ in range(_MAX_READS_PER_STEP):
             if (data := pipes.read_ready(self._source)) is None:
                 break
-            self._heard(data)
+            self._on_input(data)
         while isinstance(due := self._script.receive(), Event):
-            self._give(due)
+            self._emit(due)
         self._pause, self._played = due, due is None
         killed = self._control >= 0 and pipes.ready(self._control, 0)
         for outlet in self._outlets.values():
@@ -79,19 +81,19 @@ class StandIn(ScriptPump):
         elif self._ends_by_itself():
             # A real child cannot exit before its output is taken, unless a signal makes it.
             if self._signalled or all(outlet.closed for outlet in self._outlets.values()):
-                self._exit(_MISSED if self._script.miss else outcome.exit_code or 0)
+                self._exit(MISS_EXIT_CODE if self._script.miss else outcome.exit_code or 0)
         elif self._tape_ended:
             self._exit(_TAPE_ENDED)
 
     def wanted(self) -> tuple[dict[int, int], float | None] | None:
-        """Input is still heard after the end, because more of it than was recorded is a miss."""
+        """Return the poll events. Input is read even after the script ends, since extra input is a miss."""
         wanted = {self._control: 0, self._source: select.POLLIN}
         for outlet in self._outlets.values():
             wanted |= outlet.wanted
         return (wanted, self._pause) if max(wanted) >= 0 else None
 
     def close(self) -> None:
-        """Close everything."""
+        """Close every descriptor."""
         with self.lock:
             self._control = pipes.release(self._control)
             self._source = pipes.release(self._source)
@@ -109,17 +111,17 @@ class StandIn(ScriptPump):
             self.nudge()
 
     def exited(self, code: int) -> None:
-        """Take in the last of the input, which may still turn out to be a miss."""
+        """Read the last of the input, which may still turn out to be a miss."""
         self.nudge()
         self.forget()
 
     def check(self) -> None:
-        """Raise a miss once, at the wait for the child that it ended."""
+        """Raise the miss that ended the child, if there was one, once only."""
         if self._script.miss and not self._miss_raised:
             self._miss_raised = True
             raise self._script.miss
 
-    def _heard(self, data: bytes) -> None:
+    def _on_input(self, data: bytes) -> None:
         self._script.send(data)
         if not data:
             self._source = pipes.release(self._source)
@@ -128,7 +130,7 @@ class StandIn(ScriptPump):
         has_exit_code = bool(self._script.outcome and self._script.outcome.exit_code is not None)
         return self._played and (bool(self._script.miss) or has_exit_code)
 
-    def _give(self, event: Event) -> None:
+    def _emit(self, event: Event) -> None:
         if not (outlet := self._outlets.get(event.channel)):
             return
         if event.data:

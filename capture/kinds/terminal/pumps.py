@@ -1,4 +1,4 @@
-"""The relay and the stand-in, for a caller who holds a terminal."""
+"""Record and replay a child whose caller holds a terminal."""
 
 import os
 import signal
@@ -11,7 +11,7 @@ from ....cassettes.protocols import terminal
 from ...tape.draft import ProcessDraft
 from ...tape.script import ProcessScript
 from ..process import pipes
-from ..process.relay import Lane, Relay
+from ..process.relay import Relay, Route
 from ..process.stand_in import StandIn
 from . import ttys
 
@@ -24,13 +24,13 @@ class TerminalRelay(Relay):
     ) -> None:
         for descriptor in (inner, outer):
             os.set_blocking(descriptor, False)
-        feed = Lane(("stdin",), pipes.hold(outer), pipes.Outlet(pipes.hold_copy(inner)))
-        output = Lane(("stdout",), pipes.hold_copy(inner), pipes.Outlet(pipes.hold_copy(outer)))
-        super().__init__(pid, draft, feed, [output], own_child=own_child)
-        # Held to the end: a child that has closed its streams and not yet left must not get SIGHUP.
+        stdin = Route(("stdin",), pipes.hold(outer), pipes.Outlet(pipes.hold_copy(inner)))
+        output = Route(("stdout",), pipes.hold_copy(inner), pipes.Outlet(pipes.hold_copy(outer)))
+        super().__init__(pid, draft, stdin, [output], own_child=own_child)
+        # Keep this open, or a child that closes its streams before it exits would get SIGHUP.
         self._inner = pipes.hold(inner)
         self._input_ended = True  # a terminal's input has no end
-        self._has_ended = False
+        self._output_ended = False
         #: Called with whether ^C is a signal on the child's terminal, at each event.
         self.follow_signals: Callable[[bool], None] | None = None
         self._quiet = draft.request.echo_off
@@ -41,60 +41,58 @@ class TerminalRelay(Relay):
         """Whether the child's terminal echoes."""
         with self.lock:
             self.nudge()
-            self._noting(None)
+            self._before_chunk(None)
             return self._mode == terminal.ECHO
 
     def adjust(self, channel: str, data: bytes) -> None:
-        """Change the size or the echo, as the caller did."""
+        """Record the caller's change of size or echo, and apply it to the child's terminal."""
         with self.lock:
             self.nudge()
             self._draft.add(channel, data)
             if channel == "echo":
                 self._quiet = data == b"off"
-                ttys.switch(self._inner, termios.ECHO, not self._quiet)
+                ttys.set_flag(self._inner, termios.ECHO, not self._quiet)
             else:
                 ttys.resize(self._inner, data)
 
     def type(self, keys: bytes) -> None:
-        """Take keys that came by another way than the caller's terminal."""
+        """Record and send keys that did not come through the caller's terminal."""
         with self.lock:
             self.nudge()
-            if self._feed and self._draft.add("stdin", keys):
-                self._feed.outlet.write(keys)
+            if self._stdin and self._draft.add("stdin", keys):
+                self._stdin.outlet.write(keys)
 
     def hang_up(self) -> None:
-        """The caller has closed its terminal, so the child's is closed too."""
+        """Close the child's terminal, because the caller has closed its own."""
         with self.lock:
             inner, self._inner = self._inner, -1
             if inner >= 0:
-                if (
-                    not self._has_ended
-                ):  # else the child is leaving anyway, and a replay has nothing to wait for
+                if not self._output_ended:  # A child that is exiting anyway needs no signal on replay.
                     self.note("signal", b"SIGHUP")
-                self._close_lanes()
+                self._close_routes()
                 pipes.release(inner)
                 self.nudge()
 
     def close(self) -> None:
-        """Close everything, once the child has left."""
+        """Close both terminals once the child has exited."""
         super().close()
         with self.lock:
             self._inner = pipes.release(self._inner)
 
-    def _noting(self, lane: Lane | None) -> None:
+    def _before_chunk(self, route: Route | None) -> None:
         if self.follow_signals and self._inner >= 0:
             self.follow_signals(ttys.makes_signals(self._inner))
-        if (now := ttys.mode(self._inner, quiet=self._quiet)) and now != self._mode:
-            self._mode = now
-            self._draft.add(terminal.MODE, now)
+        if (mode := ttys.mode(self._inner, quiet=self._quiet)) and mode != self._mode:
+            self._mode = mode
+            self._draft.add(terminal.MODE, mode)
 
-    def _dried_up(self, lane: Lane) -> None:
-        if lane is self._feed:
-            lane.source = pipes.release(lane.source)
+    def _on_eof(self, route: Route) -> None:
+        if route is self._stdin:
+            route.source = pipes.release(route.source)
             self.hang_up()
         else:
-            self._has_ended = True
-            super()._dried_up(lane)
+            self._output_ended = True
+            super()._on_eof(route)
 
 
 class TerminalStandIn(StandIn):
@@ -105,9 +103,8 @@ class TerminalStandIn(StandIn):
     ) -> None:
         os.set_blocking(outer, False)
         self._screen = pipes.Outlet(pipes.hold_copy(outer))
-        super().__init__(
-            pid, script, control, pipes.hold(outer), {"stdout": self._screen, "stderr": self._screen}
-        )
+        outlets = {"stdout": self._screen, "stderr": self._screen}
+        super().__init__(pid, script, control, pipes.hold(outer), outlets)
         self._echo = echo
         self._hung_up = False
         #: Called with whether ^C was a signal on the recorded terminal.
@@ -120,33 +117,31 @@ class TerminalStandIn(StandIn):
         return self._echo
 
     def step(self) -> None:
-        """The caller sees the end of the output only once nothing holds the terminal open."""
+        """Play what is due, and close the terminal after the last output so that the caller sees EOF."""
         super().step()
         if self._screen.closed:
             self._source = pipes.release(self._source)
 
     def adjust(self, channel: str, data: bytes) -> None:
-        """Take in a change of the size or the echo.
-
-        One that was not recorded would have changed the output.
-        """
+        """Apply a change of size or echo. An unrecorded one is a miss, as it could change the output."""
         with self.lock:
             self.nudge()
             if data not in self._script.marks(channel) and not self._played:
                 what = "its echo was never turned" if channel == "echo" else "it was never resized to"
                 self._script.miss = self._script.overrun(f"In the recording, {what} {data.decode()}.")
-            self._echo = data == b"on" if channel == "echo" else self._echo
+            if channel == "echo":
+                self._echo = data == b"on"
             self.note(channel, data)
 
     def type(self, keys: bytes) -> None:
-        """Take keys that came by another way than the caller's terminal."""
+        """Send the script keys that did not come through the caller's terminal."""
         with self.lock:
             self.nudge()
             self._script.send(keys)
             self.nudge()
 
     def hang_up(self) -> None:
-        """The caller has closed its terminal."""
+        """Stop the output and send SIGHUP, because the caller has closed its terminal."""
         with self.lock:
             hung_up, self._hung_up = self._hung_up, True
             self.nudge()
@@ -154,22 +149,22 @@ class TerminalStandIn(StandIn):
                 self._screen.close()
                 if not self._ends_by_itself():
                     with suppress(ProcessLookupError):
-                        os.kill(self.pid, signal.SIGHUP)  # the guard tells the script
+                        os.kill(self.pid, signal.SIGHUP)  # The audit hook reports this to the script.
                 self.nudge()
 
-    def _heard(self, data: bytes) -> None:
+    def _on_input(self, data: bytes) -> None:
         if data:
-            super()._heard(data)
+            super()._on_input(data)
         else:
             self._source = pipes.release(self._source)
             self.hang_up()
 
-    def _give(self, event: Event) -> None:
+    def _emit(self, event: Event) -> None:
         if event.channel == terminal.MODE:
             self._echo = event.data == terminal.ECHO
             if self.follow_signals:
                 self.follow_signals(event.data != terminal.RAW)
         elif event.data:
-            super()._give(event)
+            super()._emit(event)
         else:
             self._screen.finish()

@@ -1,4 +1,4 @@
-"""The state of a terminal."""
+"""Read and change a terminal's size and modes."""
 
 import os
 import termios
@@ -10,75 +10,79 @@ from typing import Any
 
 from ....cassettes.protocols import terminal
 
-USUAL_SIZE = "80x24"
+DEFAULT_SIZE = "80x24"
 
 _lock = threading.Lock()
-_raw: dict[int, tuple[list[Any], int]] = {}  # by device: its settings before, and how many need it raw
+# For each device in raw mode: its earlier settings, and the number of users.
+_raw: dict[int, tuple[list[Any], int]] = {}
 
 
 def size(descriptor: int) -> str:
-    """A terminal's size, as in 80x24."""
+    """Return a terminal's size, as in 80x24."""
     with suppress(termios.error):
         rows, columns = termios.tcgetwinsize(descriptor)
         if rows and columns:
             return f"{columns}x{rows}"
-    return USUAL_SIZE
+    return DEFAULT_SIZE
 
 
-def resize(descriptor: int, to: str | bytes) -> None:
+def resize(descriptor: int, dimensions: str | bytes) -> None:
     """Set a terminal's size."""
-    columns, rows = terminal.size_of(to)
+    columns, rows = terminal.size_of(dimensions)
     with suppress(termios.error, ValueError):
         termios.tcsetwinsize(descriptor, (rows, columns))
 
 
 def mode(descriptor: int, *, quiet: bool = False) -> bytes | None:
-    """How a terminal takes input now. `quiet` says that its caller has turned echo off."""
+    """Return a terminal's input mode. `quiet` means that the caller, not the program, turned echo off."""
     try:
-        flags = termios.tcgetattr(descriptor)[3]
+        flags = termios.tcgetattr(descriptor)[tty.LFLAG]
     except (termios.error, ValueError):
         return None
     if flags & termios.ECHO:
         return terminal.ECHO
-    return terminal.QUIET if quiet else terminal.HIDDEN if flags & termios.ICANON else terminal.RAW
+    if quiet:
+        return terminal.QUIET
+    return terminal.HIDDEN if flags & termios.ICANON else terminal.RAW
 
 
 def makes_signals(descriptor: int) -> bool:
     """Whether ^C on a terminal is a signal."""
-    return bool(termios.tcgetattr(descriptor)[3] & termios.ISIG)
+    return bool(termios.tcgetattr(descriptor)[tty.LFLAG] & termios.ISIG)
 
 
-def switch(descriptor: int, flag: int, on: bool) -> None:
+def set_flag(descriptor: int, flag: int, on: bool) -> None:
     """Turn one of a terminal's local flags, such as `termios.ECHO`, on or off."""
     with suppress(termios.error, ValueError):
         settings = termios.tcgetattr(descriptor)
-        if bool(settings[3] & flag) != on:
-            settings[3] ^= flag
+        if bool(settings[tty.LFLAG] & flag) != on:
+            settings[tty.LFLAG] ^= flag
             termios.tcsetattr(descriptor, termios.TCSANOW, settings)
 
 
-def open_pair(of_size: str, *, raw: bool = False) -> tuple[int, int]:
-    """A new PTY: its master and its slave."""
+def open_pair(dimensions: str, *, raw: bool = False) -> tuple[int, int]:
+    """Open a PTY, and return its master and its slave."""
     master, slave = os.openpty()
-    resize(master, of_size)
+    resize(master, dimensions)
     if raw:
         tty.setraw(slave)
     return master, slave
 
 
 @contextmanager
-def made_raw(descriptor: int) -> Generator[list[Any]]:
-    """Hold somebody's terminal in raw mode, and give the settings that the last holder to leave restores."""
+def raw_mode(descriptor: int) -> Generator[list[Any]]:
+    """Put a terminal in raw mode until its last user leaves, and yield its earlier settings."""
     device = os.fstat(descriptor).st_rdev
     with _lock:
-        before, holders = _raw.get(device) or (termios.tcgetattr(descriptor), 0)
-        _raw[device] = before, holders + 1
+        before, users = _raw.get(device) or (termios.tcgetattr(descriptor), 0)
+        _raw[device] = before, users + 1
     try:
         tty.setraw(descriptor, termios.TCSADRAIN)
         yield before
     finally:
         with _lock, suppress(termios.error):
-            if holders := _raw.pop(device)[1] - 1:
-                _raw[device] = before, holders
+            _, users = _raw.pop(device)
+            if users > 1:
+                _raw[device] = before, users - 1
             else:
                 termios.tcsetattr(descriptor, termios.TCSANOW, before)

@@ -1,4 +1,4 @@
-"""`--pty` through `--via`. The keyboard needs stdin, so the target's script goes as an argument."""
+"""Run `--pty` through `--via`. The keyboard needs stdin, so the target's script goes as an argument."""
 
 import os
 import re
@@ -11,7 +11,7 @@ _CONTAINER_TOOLS = ("docker", "podman", "nerdctl", "kubectl", "oc")
 
 
 def without_terminal(prefix: Sequence[str]) -> list[str]:
-    """A prefix without its flags that ask for a terminal."""
+    """Return a prefix without the flags that ask for a terminal."""
     if not any(os.path.basename(word) in ("ssh", *_CONTAINER_TOOLS) for word in prefix):
         return list(prefix)
     return [re.sub(r"^-(?:it|ti)$", "-i", word) for word in prefix if word not in ("-t", "-tt", "--tty")]
@@ -19,14 +19,10 @@ def without_terminal(prefix: Sequence[str]) -> list[str]:
 
 def _with_terminal(prefix: Sequence[str]) -> list[str]:
     names = [os.path.basename(word) for word in prefix]
+    verbs = [index for index, word in enumerate(prefix) if word in ("exec", "run")]
     if "ssh" in names:
-        at, flags = (
-            names.index("ssh"),
-            ["-tt", "-e", "none"],
-        )  # no escape character: ~. is a key like any other
-    elif set(names) & set(_CONTAINER_TOOLS) and (
-        verbs := [n for n, each in enumerate(prefix) if each in ("exec", "run")]
-    ):
+        at, flags = names.index("ssh"), ["-tt", "-e", "none"]  # With no escape character, ~. is plain input.
+    elif verbs and set(names) & set(_CONTAINER_TOOLS):
         at, flags = verbs[0], ["-i", "-t"]
     else:
         return list(prefix)
@@ -34,7 +30,7 @@ def _with_terminal(prefix: Sequence[str]) -> list[str]:
 
 
 class TerminalTarget(Target):
-    """A target in which the command gets a terminal. `heard` also gets the keys and the marks."""
+    """A target in which the command gets a terminal. Keys and mode changes are reported too."""
 
     on_terminal = True
 
@@ -44,25 +40,26 @@ class TerminalTarget(Target):
         super().__init__(name, without_terminal(prefix), timeout)
         self._show = show
 
-    def _run(self, script: str, stdin: bytes | None, heard: Callable[[str, bytes], None]) -> int | None:
+    def _run(self, script: str, stdin: bytes | None, on_event: Callable[[str, bytes], None]) -> int | None:
         command = self._quote_for_prefix(script) or ["sh", "-c", script]
-        self._listen()
-        shown, early = 0, dict[str, bytes]()
+        self._reset_streams()
+        shown, early_changes = 0, dict[str, bytes]()
         with Console([*_with_terminal(self._prefix), *command], stdin, self._timeout) as console:
-            console.holds_script = True
+            console.script_paused = True
             for channel, data in console.events():
-                own = self._stdout.inside(data) if channel == "stdout" else data
-                if console.holds_script and self._stdout.started:
-                    console.holds_script = False
-                    heard("stdout", b"")
-                    for mark in early.items():
-                        heard(*mark)
-                if console.holds_script:
-                    early |= {channel: data} if channel not in ("stdin", "stdout") else {}
-                    # The prefix may ask the person something, such as a password. Our own marks start with #.
+                payload = self._stdout.feed(data) if channel == "stdout" else data
+                if console.script_paused and self._stdout.started:
+                    console.script_paused = False
+                    on_event("stdout", b"")
+                    for change in early_changes.items():
+                        on_event(*change)
+                if console.script_paused:
+                    if channel not in ("stdin", "stdout"):
+                        early_changes[channel] = data
+                    # The prefix may ask the person something, such as a password. Markers start with #.
                     noise = bytes(self._stdout.before).partition(b"#")[0]
                     self._show(noise[shown:])
                     shown = len(noise)
-                elif (own or channel != "stdout") and (channel == "stdout" or not self._stdout.ended):
-                    heard(channel, own)
+                elif (channel == "stdout" and payload) or (channel != "stdout" and not self._stdout.ended):
+                    on_event(channel, payload)
             return console.exit_code

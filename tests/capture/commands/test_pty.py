@@ -1,11 +1,15 @@
 """`capture run --pty`, with a script and with a person, who is pexpect."""
 
 import json
+import os
 import signal
 import sys
 import termios
+from contextlib import suppress
+from pathlib import Path
 
 import pexpect
+import psutil
 import pytest
 
 from fieldtape import cassettes, replay
@@ -52,6 +56,35 @@ def test_input_without_a_line_end_reaches_cat(project):
         child.close()
 
 
+def test_the_program_gets_its_own_name_and_default_signals(project):
+    project.fieldtape("capture", "run", "t", "--pty", "--", "sh", "-c", "echo $0; yes | head -n 1; kill $$")
+    [shell] = cassettes.load("t").interactions
+    assert (shell.stdout, shell.exit_code) == (b"sh\r\ny\r\n", -signal.SIGTERM)
+
+
+@pytest.mark.parametrize("then", ["wait", "exec <&- >&- 2>&-; wait", "stty raw -echo; echo -n '> '; wait"])
+def test_a_time_out_leaves_nothing_running(project, then):
+    script = f"trap '' HUP TERM; sleep 600 <&- >&- 2>&- & echo $! >job; {then}"
+    argv = ["capture", "run", "t", "--pty", "--stdin", "-", "--timeout", "1", "--", "sh", "-c", script]
+    result = project.fieldtape(*argv, input="x" * 200_000, status=2)
+    assert "timed out" in result.stderr
+    with suppress(psutil.NoSuchProcess):
+        assert psutil.Process(int(Path("job").read_text())).status() == psutil.STATUS_ZOMBIE
+
+
+@pytest.mark.parametrize(
+    ("program", "cause"),
+    [("no such", "it was not found"), ("./plain", "permission denied"), ("./garbage", "exec format error")],
+)
+def test_a_program_that_cannot_start_is_named_with_the_cause(project, program, cause):
+    Path("plain").touch()
+    Path("garbage").write_bytes(b"\0")
+    Path("garbage").chmod(0o755)
+    result = project.fieldtape("capture", "run", "t", "--pty", "--", program, status=2)
+    assert f"Cannot run {program}: {cause}." in result.stderr
+    assert project.stored() == []
+
+
 def test_a_person_with_a_typo_and_a_new_window_size(project):
     child = person(LOGIN, dimensions=(40, 120))
     child.expect("Name: ")
@@ -79,7 +112,7 @@ def test_the_terminal_is_restored_when_the_capture_is_stopped(project):
     before = termios.tcgetattr(child.child_fd)
     child.expect(r"pid (\d+)\r")
     assert termios.tcgetattr(child.child_fd) != before
-    __import__("os").kill(int(child.match[1]), signal.SIGTERM)
+    os.kill(int(child.match[1]), signal.SIGTERM)
     child.expect("ended 130")
     assert (termios.tcgetattr(child.child_fd), project.stored()) == (before, [])
     child.close()
