@@ -1,4 +1,4 @@
-"""Other tools' cassettes, read in place. Each format has one reader, and is told by its structure."""
+"""Read other tools' cassettes in place. Each format has one reader, and is detected by its structure."""
 
 from pathlib import Path
 from typing import Any, cast
@@ -21,52 +21,41 @@ def read(content: bytes, name: str, path: Path, settings: Settings) -> Cassette:
 
 
 def from_data(parsed: object, name: str, path: Path, settings: Settings) -> Cassette:
-    """The cassette that some parsed data is."""
+    """Build a cassette from another tool's parsed YAML or JSON."""
     document = LooseJson(parsed)
     reader = next((reader for reader in _READERS if reader.recognises(document)), None)
     if reader is None:
-        raise _refusal(document)
+        raise _unknown_format(document)
     interactions: list[Interaction] = []
-    unpacked = 0
+    total_size = 0
     try:
-        for each in reader.read(document):
-            interaction = each.interaction(settings.max_stream) if isinstance(each, Exchange) else each
-            if (
-                unpacked := unpacked + sum(len(event.data) for event in interaction.events)
-            ) > settings.max_file:
-                raise Malformed(
-                    f"takes its bodies past {size(settings.max_file)}", "Raise max_file in the settings."
-                )
+        for entry in reader.read(document):
+            interaction = entry.interaction(settings.max_stream) if isinstance(entry, Exchange) else entry
+            total_size += sum(len(event.data) for event in interaction.events)
+            if total_size > settings.max_file:
+                limit = size(settings.max_file)
+                raise Malformed(f"takes its bodies past {limit}", "Raise max_file in the settings.")
             interactions.append(interaction)
     except (ValueError, TypeError, RecursionError) as error:
-        cause, fix = (
-            (error, error.fix) if isinstance(error, Malformed) else ("has a body that cannot be decoded", "")
-        )
-        raise Malformed(
-            f"it is {reader.NAME}'s, but interaction {len(interactions)} {cause}", fix, precious=True
-        ) from None
-    if not interactions and (
-        other := next((key for key in ("grpc", "ws") if document[f"{key}_interactions"]), None)
-    ):
-        raise _look_alike(f"{other}_interactions")
-    interactions, date, date_source = dating.dated(interactions)
-    return Cassette(
-        name, path, tuple(interactions), date, (), "foreign", format=reader.NAME, date_source=date_source
-    )
+        cause = error if isinstance(error, Malformed) else Malformed("has a body that cannot be decoded")
+        message = f"it is {reader.NAME}'s, but interaction {len(interactions)} {cause}"
+        raise Malformed(message, cause.fix, precious=True) from None
+    unsupported = [key for key in ("grpc_interactions", "ws_interactions") if document[key]]
+    if unsupported and not interactions:
+        raise _not_http(unsupported[0])
+    dated, oldest, evidence = dating.dated(interactions)
+    return Cassette(name, path, tuple(dated), oldest, (), "foreign", format=reader.NAME, date_source=evidence)
 
 
-def _refusal(document: LooseJson) -> Malformed:
-    first: object = next(iter(document["interactions"]), LooseJson(None)).value
+def _unknown_format(document: LooseJson) -> Malformed:
+    first: object = document["interactions"].first.value
     if not isinstance(first, dict) or not (document["version"] or "request" in first) or document["consumer"]:
-        return NoCassette(
-            "it is not a cassette of fieldtape's, or of any tool that it knows",
-            "Name a cassette.",
-            precious=True,
-        )
-    return _look_alike(", ".join(str(key)[:30] for key in list(cast(dict[Any, Any], first))[:6]))
+        cause = "it is not a cassette of fieldtape's, or of any tool that it knows"
+        return NoCassette(cause, "Name a cassette.", precious=True)
+    return _not_http(", ".join(str(key)[:30] for key in list(cast(dict[Any, Any], first))[:6]))
 
 
-def _look_alike(keys: str) -> Malformed:
+def _not_http(keys: str) -> Malformed:
     return Malformed(
         f"it looks like a vcrpy cassette, but its entries are no HTTP exchanges (they have {keys})",
         "It may be cut short, or a gRPC or WebSocket recording, which fieldtape cannot read. "

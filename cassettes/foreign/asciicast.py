@@ -1,4 +1,4 @@
-"""A process as an asciicast of version 2, which asciinema plays."""
+"""Export processes as an asciicast of version 2, which asciinema plays."""
 
 import codecs
 import json
@@ -12,13 +12,12 @@ _CODES = {"stdout": "o", "stderr": "o", "stdin": "i", terminal.WINDOW: "r", "res
 
 
 def write(interactions: list[ProcessInteraction]) -> str:
-    """The processes of a cassette, one after another."""
+    """Return an asciicast that plays the processes one after another."""
     first = interactions[0]
     width, height = terminal.size_of(first.terminal or "")
     date = {} if first.captured_at == UNDATED else {"timestamp": int(first.captured_at.timestamp())}
-    lines: list[object] = [
-        {"version": 2, "width": width, "height": height, **date, "command": PROCESS.title(first.request)}
-    ]
+    header = {"version": 2, "width": width, "height": height, **date, "command": PROCESS.title(first.request)}
+    lines: list[object] = [header]
     start = now = 0.0
     for interaction in interactions:
         # A chunk may end in the middle of a character.
@@ -26,9 +25,7 @@ def write(interactions: list[ProcessInteraction]) -> str:
         for at, channel, data in interaction.events:
             now = max(now, start + at)
             if channel in _CODES and (text := decoders[channel].decode(data)):
-                is_piped = not interaction.terminal
-                lines.append(
-                    [round(now, 3), _CODES[channel], text.replace("\n", "\r\n") if is_piped else text]
-                )
+                shown = text if interaction.terminal else text.replace("\n", "\r\n")
+                lines.append([round(now, 3), _CODES[channel], shown])
         start = now
     return "".join(json.dumps(line) + "\n" for line in lines)

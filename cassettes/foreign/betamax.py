@@ -1,4 +1,4 @@
-"""betamax, which took over Ruby VCR's layout and signs its files."""
+"""Read betamax's cassettes, which have Ruby VCR's layout and name betamax in `recorded_with`."""
 
 from ..protocols.loose_json import LooseJson
 from . import ruby_vcr

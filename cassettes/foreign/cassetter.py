@@ -1,4 +1,4 @@
-"""cassetter: vcrpy's keys, with a number for the status and a `type` in each body."""
+"""Read cassetter's files, which have vcrpy's keys, a number for the status and a `type` in each body."""
 
 from collections.abc import Iterator
 
@@ -10,12 +10,12 @@ NAME = "cassetter"
 
 def recognises(document: LooseJson) -> bool:
     """Whether a document has this structure."""
-    first = next(iter(document["interactions"]), LooseJson(None))
+    first = document["interactions"].first
     return bool(first["request"]["uri"]) and isinstance(first["response"]["status"].value, int)
 
 
 def read(document: LooseJson) -> Iterator[Exchange]:
-    """Its HTTP exchanges."""
+    """Yield the document's HTTP exchanges."""
     for entry in document["interactions"]:
         request, response = entry["request"], entry["response"]
         yield Exchange(

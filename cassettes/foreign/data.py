@@ -1,4 +1,4 @@
-"""Another tool's YAML or JSON as plain data. Tags never build objects, and aliases are bounded."""
+"""Parse another tool's YAML or JSON into plain data. Tags never build objects, and aliases are bounded."""
 
 import base64
 import json
@@ -13,33 +13,33 @@ from ..format.yaml_reader import Parser, diagnose, refuse_pointer
 from ..protocols.framing import DEEPEST
 from ..protocols.loose_json import LooseJson
 
-_MOST_VALUES = 5_000_000
-_WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+_MAX_VALUES = 5_000_000
+_CONSTANTS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,100})(\.\d+(?:e[-+]\d{1,3})?)?")
 _TEXT_TAGS = ("unicode", ":str", "!")
 
 
-def parse(saved: bytes, max_size: int) -> Any:
-    """One document. With its aliases spelt out, it may be `max_size` bytes at the most."""
-    data = as_utf8(saved)
+def parse(content: bytes, max_size: int) -> Any:
+    """Parse one document, which may be at most `max_size` bytes once its aliases are expanded."""
+    data = as_utf8(content)
     refuse_pointer(data)
-    as_json = None
+    json_error = None
     if data.lstrip().startswith((b"{", b"[")):
         try:
             return json.loads(data)
         except RecursionError:
             raise Malformed("it is nested too deeply") from None
         except ValueError as error:
-            as_json = error  # it may yet be YAML
+            json_error = error  # It may still be valid YAML.
     try:
         return _build(Parser(data), max_size)
-    except RecursionError:  # aliases can stack up what is shallow in the text
+    except RecursionError:  # Aliases can nest deeply in a text that looks shallow.
         raise Malformed("it is nested too deeply") from None
     except yaml.YAMLError as error:
-        found = diagnose(data, error)
-    if isinstance(as_json, json.JSONDecodeError) and "YAML" in str(found):
-        raise Malformed(f"it is cut short, or not valid JSON at line {as_json.lineno} ({as_json.msg})")
-    raise found
+        yaml_error = diagnose(data, error)
+    if isinstance(json_error, json.JSONDecodeError) and "YAML" in str(yaml_error):
+        raise Malformed(f"it is cut short, or not valid JSON at line {json_error.lineno} ({json_error.msg})")
+    raise yaml_error
 
 
 def _build(parser: Any, max_size: int) -> Any:
@@ -55,7 +55,8 @@ def _build(parser: Any, max_size: int) -> Any:
             if event.anchor not in anchors:
                 raise Malformed("it has a YAML alias to nothing, or to itself")
             value, more_values, more_size = anchors[str(event.anchor)]
-            start, before, values, size = None, (0, 0), values + more_values, size + more_size
+            start, before = None, (values, size)
+            values, size = values + more_values, size + more_size
         elif isinstance(event, yaml.CollectionStartEvent):
             outer.append((items, event, values, size))
             items = []
@@ -63,11 +64,13 @@ def _build(parser: Any, max_size: int) -> Any:
                 raise Malformed("it is nested too deeply")
             continue
         elif isinstance(event, yaml.CollectionEndEvent):
-            inner, (items, start, *before) = items, outer.pop()
-            value, values = _collection(start, inner), values + 1
+            children = items
+            items, start, *before = outer.pop()
+            value = _collection(start, children)
+            values += 1
         else:
             continue
-        if values > _MOST_VALUES or size > max_size:
+        if values > _MAX_VALUES or size > max_size:
             raise Malformed("it is too large once its YAML aliases are spelt out")
         if start and start.anchor:
             anchors[start.anchor] = value, values - before[0], size - before[1]
@@ -89,7 +92,7 @@ def _scalar(event: Any) -> Any:
         return text
     if number := _NUMBER.fullmatch(text):
         return float(text) if number[1] else int(text)
-    return _WORDS.get(text, text)
+    return _CONSTANTS.get(text, text)
 
 
 def _collection(start: Any, items: list[Any]) -> Any:
@@ -97,21 +100,19 @@ def _collection(start: Any, items: list[Any]) -> Any:
     value: Any = items
     if isinstance(start, yaml.MappingStartEvent):
         pairs = zip(items[::2], items[1::2], strict=True)
-        value = {key if isinstance(key, str | bytes | int | None) else str(key): each for key, each in pairs}
+        value = {key if isinstance(key, str | bytes | int | None) else str(key): item for key, item in pairs}
     return _unpickled(tag, value) if "python/object" in tag else value
 
 
 def _unpickled(tag: str, value: Any) -> Any:
-    """The data that an object was pickled around: a request's body, a header's name or a URL."""
-    given = LooseJson(value)
-    arguments = list(given["args"] or given)
+    """Return the data inside a pickled object: a request's body, a header's name or a URL."""
+    pickled = LooseJson(value)
+    arguments = list(pickled["args"] or pickled)
     if tag.endswith(".BytesIO"):
-        return next((each.value for each in given["state"]), b"")
+        return next((item.value for item in pickled["state"]), b"")
     if tag.endswith(".iter") and arguments:
-        pieces = (
-            each.value if isinstance(each.value, bytes) else each.text.encode() for each in arguments[0]
-        )
-        return b"".join(pieces)
+        parts = (part.value if isinstance(part.value, bytes) else part.text.encode() for part in arguments[0])
+        return b"".join(parts)
     if tag.endswith(".bytearray") and len(arguments) == 2:
         return arguments[0].text.encode("latin-1", "replace")
-    return arguments[0].value if len(arguments) == 1 and not given["args"] else value
+    return arguments[0].value if len(arguments) == 1 and not pickled["args"] else value

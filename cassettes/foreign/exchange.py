@@ -1,4 +1,4 @@
-"""What the readers share: an HTTP exchange out of the loose parts that other tools store."""
+"""Convert HTTP exchanges to and from the parts that other tools store."""
 
 import base64
 import datetime as dt
@@ -11,10 +11,10 @@ from dataclasses import replace
 from typing import NamedTuple, cast
 
 from .._base.quantities import parse_time, size
-from .._base.text import to_bytes, to_text
+from .._base.text import is_utf8, to_bytes, to_text
 from ..errors import FieldtapeError, Malformed
 from ..kinds import HTTP
-from ..model import UNDATED, Event, HttpOutcome, HttpRequest, Interaction, Source
+from ..model import UNDATED, Event, HttpInteraction, HttpOutcome, HttpRequest, Interaction, Source
 from ..protocols.http import codings
 from ..protocols.http.headers import Headers
 from ..protocols.http.matching import tidy_url
@@ -38,7 +38,7 @@ class Exchange(NamedTuple):
     recorded_at: str = ""
 
     def interaction(self, max_stream: int) -> Interaction:
-        """The exchange as ours, with its bodies decoded. It has no date but its `recorded_at`."""
+        """Convert the exchange to an interaction with decoded bodies, dated by `recorded_at` alone."""
         status = re.match(r"\d{1,3}\b", self.status.json)
         if not self.url or not status:
             raise Malformed("has no URL or no status")
@@ -55,41 +55,42 @@ class Exchange(NamedTuple):
                 headers=_block(headers),
                 decoded=bool(codings.names(headers.get("content-encoding"))),
             )
-            events += [Event(0, "head", status[0].encode()), *([Event(0, "body", body)] if body else ())]
-        interaction = Interaction(
-            HTTP.name, request, tuple(events), outcome, date_in(self.recorded_at) or UNDATED, Source()
-        )
+            events.append(Event(0, "head", status[0].encode()))
+            if body:
+                events.append(Event(0, "body", body))
+        date = date_in(self.recorded_at) or UNDATED
+        interaction = Interaction(HTTP.name, request, tuple(events), outcome, date, Source())
         return replace(interaction, source=HTTP.source(interaction))
 
 
 def data_of(value: LooseJson, encoding: str = "") -> bytes:
-    """A body's bytes, from bytes, text in some encoding, a list of pieces, or parsed JSON."""
-    given: object = value.value
-    if isinstance(given, bytes):
-        return given
-    if isinstance(given, str):
+    """Return a body's bytes, from bytes, text in some encoding, a list of pieces, or parsed JSON."""
+    raw: object = value.value
+    if isinstance(raw, bytes):
+        return raw
+    if isinstance(raw, str):
         with suppress(LookupError, ValueError):  # text that starts like gzip stands for its bytes
-            return given.encode("latin-1" if given.startswith("\x1f\x8b") else encoding or "utf-8")
-        return given.encode("utf-8", "replace")
-    if isinstance(given, list) and all(isinstance(piece, bytes) for piece in cast(list[object], given)):
-        return b"".join(cast(list[bytes], given))
-    return b"" if given is None else json_of(value)
+            return raw.encode("latin-1" if raw.startswith("\x1f\x8b") else encoding or "utf-8")
+        return raw.encode("utf-8", "replace")
+    if isinstance(raw, list) and all(isinstance(piece, bytes) for piece in cast(list[object], raw)):
+        return b"".join(cast(list[bytes], raw))
+    return b"" if raw is None else json_of(value)
 
 
 def json_of(value: LooseJson) -> bytes:
-    """A parsed body as JSON again."""
+    """Serialise a parsed body as JSON again."""
     return json.dumps(value.value, ensure_ascii=False, default=str).encode("utf-8", "replace")
 
 
 def wrapped_body(body: LooseJson) -> bytes:
-    """A body as Ruby VCR, and betamax after it, store one."""
+    """Decode a body that is stored as Ruby VCR and betamax store it."""
     if body["base64_string"]:
         return base64.b64decode(body["base64_string"].text)
     return data_of(body["string"], body["encoding"].text) if isinstance(body.value, dict) else data_of(body)
 
 
 def date_in(text: str) -> dt.datetime | None:
-    """A date in ISO's spelling or in HTTP's."""
+    """Parse a date in ISO 8601 or HTTP format, or return None."""
     with suppress(ValueError):
         return parse_time(text.strip()).replace(microsecond=0)
     with suppress(ValueError, OverflowError):
@@ -97,24 +98,35 @@ def date_in(text: str) -> dt.datetime | None:
     return None
 
 
+def unstreamed_headers(interaction: HttpInteraction) -> Headers:
+    """Return a response's headers for an export, in which the body is one piece."""
+    headers = interaction.headers.without("transfer-encoding")
+    if interaction.outcome.closed_early:
+        headers = headers.without("content-length")
+    return Headers((name, valid_unicode(value)) for name, value in headers)
+
+
+def valid_unicode(text: str) -> str:
+    """Replace the undecodable bytes in a text, which other formats cannot hold."""
+    return to_bytes(text).decode(errors="replace")
+
+
 def _headers(headers: LooseJson) -> Headers:
     return Headers(
         (name, line.strip())
-        for name, values in _named(headers)
+        for name, values in _header_pairs(headers)
         for value in (list(values) if isinstance(values.value, list) else [values])
         if _HEADER_NAME.fullmatch(name)  # HTTP/2's `:authority` is no header
-        for line in _text(value).replace("\r", "").replace("\0", "").split("\n")  # Chrome joins repeats so
+        for line in _text(value).replace("\r", "").replace("\0", "").split("\n")  # Chrome joins repeats
     )
 
 
-def _named(headers: LooseJson) -> Iterator[tuple[str, LooseJson]]:
-    """Headers as a mapping, as HAR's objects, as pairs, or as lines."""
-    given: object = headers.value
-    if isinstance(given, dict):
-        yield from (
-            (_text(LooseJson(name)), LooseJson(value))
-            for name, value in cast(dict[object, object], given).items()
-        )
+def _header_pairs(headers: LooseJson) -> Iterator[tuple[str, LooseJson]]:
+    """Yield the names and values of headers that are a mapping, HAR's objects, pairs or lines."""
+    raw: object = headers.value
+    if isinstance(raw, dict):
+        for key, item in cast(dict[object, object], raw).items():
+            yield _text(LooseJson(key)), LooseJson(item)
     for item in headers:
         if item.text:
             name, _, value = item.text.partition(":")
@@ -134,22 +146,18 @@ def _block(headers: Headers) -> str:
 
 
 def _decoded(body: bytes, headers: Headers, limit: int) -> bytes:
-    """Tools decode a body and keep its header, or the reverse, so the bytes are what counts."""
+    """Decompress a body by what its bytes are, since tools often store a Content-Encoding that is wrong."""
     coding = headers.get("content-encoding")
-    if (
-        body.startswith(_GZIP)
-        and re.search("json|text|xml", headers.get("content-type") or "")
-        and not coding
-    ):
+    says_text = re.search("json|text|xml", headers.get("content-type") or "")
+    if says_text and not coding and body.startswith(_GZIP):
         coding = "gzip"
     try:
         plain = codings.unpacked(body, coding, limit) or body
     except FieldtapeError:
-        if to_bytes(body.decode(errors="replace")) == body:
+        if is_utf8(body):  # The decoder is missing, but the tool has already decoded the body.
             return body
-        raise Malformed(
-            f"is compressed with {coding}", "Install the decoders: pip install brotli zstandard"
-        ) from None
+        fix = "Install the decoders: pip install brotli zstandard"
+        raise Malformed(f"is compressed with {coding}", fix) from None
     if len(plain) > limit:
         raise Malformed(f"has a body of more than {size(limit)}", "Raise max_stream in the settings.")
     return plain

@@ -1,4 +1,4 @@
-"""go-vcr, versions 1 and 2: vcrpy's top level, with `url` for `uri` and `code` for the status."""
+"""Read go-vcr's versions 1 and 2, which are like vcrpy's, with `url` for `uri` and `code` for the status."""
 
 from collections.abc import Iterator
 
@@ -10,12 +10,12 @@ NAME = "go-vcr"
 
 def recognises(document: LooseJson) -> bool:
     """Whether a document has this structure."""
-    first = next(iter(document["interactions"]), LooseJson(None))
+    first = document["interactions"].first
     return bool(first["request"]["url"] and first["response"]["code"])
 
 
 def read(document: LooseJson) -> Iterator[Exchange]:
-    """Its exchanges."""
+    """Yield the document's HTTP exchanges."""
     for entry in document["interactions"]:
         request, response = entry["request"], entry["response"]
         yield Exchange(

@@ -1,4 +1,4 @@
-"""HAR, from browsers and from Polly.js."""
+"""Read and write HAR files, including those of browsers and of Polly.js."""
 
 import base64
 import json
@@ -12,8 +12,8 @@ from ..model import HttpInteraction
 from ..protocols import framing
 from ..protocols.http.headers import Headers
 from ..protocols.loose_json import LooseJson
-from .exchange import Exchange, data_of
-from .flattening import plain, text_or_bytes, whole_headers
+from ..protocols.message_body import text_or_bytes
+from .exchange import Exchange, data_of, unstreamed_headers, valid_unicode
 
 NAME, HOLDS = "har", "http"
 _HEX = re.compile(r"(?:[0-9a-f]{2})*")
@@ -27,7 +27,7 @@ def recognises(document: LooseJson) -> bool:
 
 
 def read(document: LooseJson) -> Iterator[Exchange]:
-    """Its HTTP exchanges. A browser also lists data: URLs and WebSockets, which are none."""
+    """Yield the document's HTTP exchanges, skipping the data: URLs and WebSockets that a browser lists."""
     by_polly = document["log"]["creator"]["name"].text.startswith("Polly")
     for entry in document["log"]["entries"]:
         request, response = entry["request"], entry["response"]
@@ -54,7 +54,7 @@ def _sent(posted: LooseJson) -> bytes:
 
 
 def _body(response: LooseJson, by_polly: bool) -> bytes:
-    """Polly stores a compressed body as a list of chunks, and once wrote binary as hex without saying so."""
+    """Decode a body. Polly stores compressed ones as lists of chunks, and old versions use unmarked hex."""
     content = response["content"]
     text, is_base64 = content["text"].text, (content["encoding"] or content["_encoding"]).text == "base64"
     compressed = any(header["name"].text.lower() == "content-encoding" for header in response["headers"])
@@ -64,49 +64,47 @@ def _body(response: LooseJson, by_polly: bool) -> bytes:
         return b"".join(map(base64.b64decode, chunks or [text]))
     is_binary = chunks or content["_isBinary"] or not _TEXT_TYPE.search(content["mimeType"].json or "text")
     joined = "".join(chunks) or text
-    return (
-        bytes.fromhex(joined)
-        if by_polly and is_binary and _HEX.fullmatch(joined)
-        else data_of(content["text"])
-    )
+    if by_polly and is_binary and _HEX.fullmatch(joined):
+        return bytes.fromhex(joined)
+    return data_of(content["text"])
 
 
 def _entry_of(interaction: HttpInteraction) -> dict[str, Any]:
     def pairs(given: Sequence[tuple[str, str]]) -> list[dict[str, str]]:
-        return [{"name": name, "value": plain(value)} for name, value in given]
+        return [{"name": name, "value": valid_unicode(value)} for name, value in given]
 
     def content(data: bytes, headers: Headers, encoding_key: str) -> dict[str, Any]:
-        text = text_or_bytes(data)
-        stored = (
-            {"text": text}
-            if isinstance(text, str)
-            else {"text": base64.b64encode(data).decode(), encoding_key: "base64"}
-        )
+        stored = {"text": text_or_bytes(data)}
+        if isinstance(stored["text"], bytes):
+            stored = {"text": base64.b64encode(data).decode(), encoding_key: "base64"}
         return {"mimeType": headers.get("content-type", ""), **stored}
 
-    url, sent, body = plain(interaction.url or ""), interaction.sent, interaction.body
-    asked, answered = Headers.parse(interaction.request.headers), whole_headers(interaction)
-    common: dict[str, Any] = {
-        "httpVersion": (interaction.outcome.version or "HTTP/1.1"),
-        "cookies": [],
-        "headersSize": -1,
-    }
+    url, sent, body = valid_unicode(interaction.url or ""), interaction.sent, interaction.body
+    sent_headers, headers = Headers.parse(interaction.request.headers), unstreamed_headers(interaction)
+    version = interaction.outcome.version or "HTTP/1.1"
+    common: dict[str, Any] = {"httpVersion": version, "cookies": [], "headersSize": -1}
     wait = round(1000 * next((event.at for event in interaction.events if event.channel == "head"), 0))
     total = round(1000 * max((event.at for event in interaction.events), default=0))
-    request = {"method": interaction.method, "url": url, "headers": pairs(asked), "bodySize": len(sent)}
+    request = {
+        "method": interaction.method,
+        "url": url,
+        "headers": pairs(sent_headers),
+        "bodySize": len(sent),
+    }
     request["queryString"] = pairs(parse_qsl(urlsplit(url).query, keep_blank_values=True))
     response = {
         "status": interaction.status,
-        "statusText": plain(interaction.outcome.reason or ""),
-        "headers": pairs(answered),
-        "content": {"size": len(body), **content(body, answered, "encoding")},
-        "redirectURL": answered.get("location", ""),
+        "statusText": valid_unicode(interaction.outcome.reason or ""),
+        "headers": pairs(headers),
+        "content": {"size": len(body), **content(body, headers, "encoding")},
+        "redirectURL": headers.get("location", ""),
         "bodySize": len(body),
     }
+    posted = {"postData": content(sent, sent_headers, "_encoding")} if sent else {}
     return {
         "startedDateTime": stamp(interaction.captured_at),
         "time": total,
-        "request": common | request | ({"postData": content(sent, asked, "_encoding")} if sent else {}),
+        "request": common | request | posted,
         "response": common | response,
         "cache": {},
         "timings": {"send": 0, "wait": wait, "receive": total - wait},
@@ -114,7 +112,7 @@ def _entry_of(interaction: HttpInteraction) -> dict[str, Any]:
 
 
 def write(interactions: Sequence[HttpInteraction]) -> str:
-    """A log of version 1.2."""
+    """Return a HAR log of version 1.2."""
     from importlib.metadata import version
 
     creator = {"name": "fieldtape", "version": version("fieldtape")}

@@ -1,4 +1,4 @@
-"""Ruby's VCR, as YAML or JSON."""
+"""Read the cassettes of Ruby's VCR, as YAML or JSON."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,7 @@ def recognises(document: LooseJson) -> bool:
 
 
 def read(document: LooseJson) -> Iterator[Exchange]:
-    """Its exchanges."""
+    """Yield the document's HTTP exchanges."""
     for entry in document["http_interactions"]:
         request, response = entry["request"], entry["response"]
         yield Exchange(

@@ -1,4 +1,4 @@
-"""subprocess-vcr: commands under vcrpy's top level. It stores no stdin, so any matches."""
+"""Read subprocess-vcr's cassettes. They store no stdin, so any input matches."""
 
 import base64
 import subprocess
@@ -15,12 +15,12 @@ NAME = "subprocess-vcr"
 
 def recognises(document: LooseJson) -> bool:
     """Whether a document has this structure."""
-    first = next(iter(document["interactions"]), LooseJson(None))
+    first = document["interactions"].first
     return bool(first["args"]) and first["returncode"].value is not None
 
 
 def read(document: LooseJson) -> Iterator[Interaction]:
-    """Its commands."""
+    """Yield the document's commands."""
     for entry in document["interactions"]:
         words = entry["args"]
         argv = ["/bin/sh", "-c", words.text] if words.text else [word.json for word in words]
@@ -31,12 +31,9 @@ def read(document: LooseJson) -> Iterator[Interaction]:
         request = ProcessRequest(tuple(argv), merged=entry["kwargs"]["stderr"].value == subprocess.STDOUT)
         outcome = ProcessOutcome(exit_code=code, input_left=True)
         PROCESS.check(request, outcome)
-        events = [
-            Event(0, stream, data) for stream in ("stdout", "stderr") if (data := _output(entry[stream]))
-        ]
-        yield Interaction(
-            PROCESS.name, request, tuple(events), outcome, UNDATED, Source(PROCESS.subject(request))
-        )
+        events = (Event(0, name, data) for name in ("stdout", "stderr") if (data := _output(entry[name])))
+        source = Source(PROCESS.subject(request))
+        yield Interaction(PROCESS.name, request, tuple(events), outcome, UNDATED, source)
 
 
 def _output(stored: LooseJson) -> bytes:

@@ -1,4 +1,4 @@
-"""vcrpy, from before 1.0 to today, as YAML or JSON, and pydantic-ai's layout of it."""
+"""Read and write vcrpy's cassettes: every version, as YAML or JSON, and pydantic-ai's variant."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -9,8 +9,8 @@ from .._base.quantities import stamp
 from ..model import UNDATED, HttpInteraction
 from ..protocols.http.headers import Headers
 from ..protocols.loose_json import LooseJson
-from .exchange import Exchange, data_of, json_of, wrapped_body
-from .flattening import plain, text_or_bytes, whole_headers
+from ..protocols.message_body import text_or_bytes
+from .exchange import Exchange, data_of, json_of, unstreamed_headers, valid_unicode, wrapped_body
 
 NAME, HOLDS = "vcrpy", "http"
 
@@ -28,7 +28,7 @@ def recognises(document: LooseJson) -> bool:
 
 
 def read(document: LooseJson) -> Iterator[Exchange]:
-    """Its exchanges."""
+    """Yield the document's HTTP exchanges."""
     for entry in _entries(document):
         request, response = entry["request"], entry["response"]
         yield Exchange(
@@ -51,13 +51,10 @@ def _url(request: LooseJson) -> str:
 
 
 def _unwrapped(headers: LooseJson) -> LooseJson:
-    """Before 1.0 they were a pickled frozenset."""
-    items = list(headers)
-    return (
-        items[0]
-        if len(items) == 1 and all(isinstance(each.value, list) for each in items[0]) and list(items[0])
-        else headers
-    )
+    """Unwrap the headers of vcrpy before 1.0, which were a pickled frozenset of pairs."""
+    pairs = list(headers.first)
+    is_wrapped = len(list(headers)) == 1 and pairs and all(isinstance(pair.value, list) for pair in pairs)
+    return headers.first if is_wrapped else headers
 
 
 def _body(message: LooseJson) -> bytes:
@@ -70,20 +67,20 @@ def _body(message: LooseJson) -> bytes:
 
 
 def entry_of(interaction: HttpInteraction) -> dict[str, Any]:
-    """An exchange as vcrpy stores one."""
+    """Return an exchange as vcrpy stores one."""
 
     def grouped(headers: Headers) -> dict[str, list[str]]:
-        return {name: [plain(value) for each, value in headers if each == name] for name, _ in headers}
+        return {name: [valid_unicode(value) for key, value in headers if key == name] for name, _ in headers}
 
     request = {
         "method": interaction.method,
-        "uri": plain(interaction.url or ""),
+        "uri": valid_unicode(interaction.url or ""),
         "headers": grouped(Headers.parse(interaction.request.headers)),
         "body": text_or_bytes(interaction.sent) or None,
     }
     response = {
-        "status": {"code": interaction.status, "message": plain(interaction.outcome.reason or "")},
-        "headers": grouped(whole_headers(interaction)),
+        "status": {"code": interaction.status, "message": valid_unicode(interaction.outcome.reason or "")},
+        "headers": grouped(unstreamed_headers(interaction)),
         "body": {"string": text_or_bytes(interaction.body)},
     }
     date = {} if interaction.captured_at == UNDATED else {"recorded_at": stamp(interaction.captured_at)}
@@ -91,5 +88,5 @@ def entry_of(interaction: HttpInteraction) -> dict[str, Any]:
 
 
 def write(interactions: Sequence[HttpInteraction]) -> str:
-    """A cassette that vcrpy plays."""
+    """Return a cassette that vcrpy plays."""
     return yaml.safe_dump({"interactions": [*map(entry_of, interactions)], "version": 1})

@@ -1,4 +1,4 @@
-"""A plain function: its name, its bound arguments, and what it returned or raised, all as JSON."""
+"""The rules for calls of Python functions, whose arguments and results are stored as JSON."""
 
 from collections.abc import Iterator
 
@@ -21,48 +21,48 @@ class Function(Kind[FunctionRequest, FunctionOutcome]):
     outcome_type = FunctionOutcome
 
     def subject(self, request: FunctionRequest) -> str:
-        """The function's whole name."""
+        """Return the function's dotted name."""
         return request.function
 
     def key(self, request: FunctionRequest, ignore: Ignore) -> tuple[str, ...]:
-        """The function's whole name."""
+        """Return a key that holds only the function's dotted name."""
         return (request.function,)
 
     def input_key(self, request: FunctionRequest, data: bytes, ignore: Ignore) -> bytes:
-        """The arguments by value."""
+        """Normalise the arguments, so that they match by value."""
         return matching.body_key(data, ignore)
 
     def secrets(self, interaction: FunctionInteraction) -> Iterator[tuple[str, secrets.SecretSpan]]:
-        """The arguments and the fields of the result that are named as credentials."""
+        """Yield the arguments and the fields of the result that are named as credentials."""
         for channel in self.streams:
             found = secrets.in_fields(interaction.stream(channel), sent=channel == self.input)
-            yield from ((channel, each) for each in found)
+            yield from ((channel, span) for span in found)
 
     def failed(self, interaction: FunctionInteraction) -> bool:
-        """It raised."""
+        """Whether the function raised an exception."""
         return bool(interaction.outcome.raised)
 
     def title(self, request: FunctionRequest) -> str:
-        """The function's whole name."""
+        """Return the function's dotted name, written as a call."""
         return f"{request.function}()"
 
     def result(self, interaction: FunctionInteraction) -> str:
-        """Whether it returned."""
+        """Say whether the function returned, raised or was cancelled."""
         if raised := interaction.outcome.raised:
             return f"raised {raised.replace(':', '.').removeprefix('builtins.')}"
         return "was cancelled" if interaction.outcome.cancelled else "returned"
 
     def differences(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> Iterator[Difference]:
-        """Only calls of one function are compared."""
+        """Yield nothing, because only calls of the same function are compared."""
         return iter(())
 
     def input_differences(self, recorded: str, asked: str) -> Iterator[Difference]:
-        """Argument by argument."""
+        """Yield a difference for each argument that changed."""
         for place, old, new in json_diff.changes("", *map(framing.json_value, (recorded, asked))):
             yield f"argument {place.removeprefix('.')}", old, new
 
     def surprises(self, interaction: FunctionInteraction) -> Iterator[str]:
-        """A value needs no parser."""
+        """Yield nothing, because a return value is not parsed."""
         return iter(())
 
 

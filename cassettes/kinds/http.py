@@ -1,4 +1,4 @@
-"""An HTTP exchange: one request, and one response or failure. Each redirect hop is its own."""
+"""The rules for HTTP exchanges: one request, and one response or failure. Each redirect hop is one."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -30,7 +30,7 @@ class Http(Kind[HttpRequest, HttpOutcome]):
     outcome_type = HttpOutcome
 
     def check(self, request: HttpRequest, outcome: HttpOutcome) -> None:
-        """An exchange needs an end, and a head that can be written to a wire."""
+        """Require a status or a failure, and headers that are safe to write to a socket."""
         if outcome.status is None:
             has_end = outcome.closed_early if outcome.error is None else outcome.error in FAILURES
         else:
@@ -43,31 +43,31 @@ class Http(Kind[HttpRequest, HttpOutcome]):
             raise Malformed("has `headers` that are not lines of a name and a value")
 
     def subject(self, request: HttpRequest) -> str:
-        """The host, with its port unless that is the default."""
+        """Return the host, with its port unless that is the default."""
         return matching.split_url(request.url)[1]
 
     def aliases(self, request: HttpRequest) -> Sequence[str]:
-        """The host without its port and with it."""
+        """Return the host with and without its port and scheme."""
         scheme, server, _, _ = matching.split_url(request.url)
         host = matching.host_of(server)
         return host, server, f"{server}:{443 if scheme == 'https' else 80}", f"{scheme}://{server}"
 
     def key(self, request: HttpRequest, ignore: Ignore) -> tuple[str, ...]:
-        """The host, then the method and the rest of the URL."""
-        return matching.url_key(request.method, request.url, (request.headers or ""), ignore)
+        """Return the host, then the method and the rest of the URL."""
+        return matching.url_key(request.method, request.url, request.headers or "", ignore)
 
     def input_key(self, request: HttpRequest, data: bytes, ignore: Ignore) -> bytes:
-        """The body by value."""
+        """Normalise the body, so that it matches by value."""
         return matching.body_key(data, ignore)
 
     def related(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> bool:
-        """The same server, or the same request to another."""
+        """Whether two keys name the same server, or the same request to different servers."""
         same_host = matching.host_of(recorded[0]) == matching.host_of(asked[0])
         same_request = (recorded[1], recorded[3]) == (asked[1], asked[3])
         return recorded[0] == asked[0] or (same_request and (same_host or asked[3] != "/"))
 
     def option_hint(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> str | None:
-        """A test server's port changes from run to run."""
+        """Suggest an option for a call that went to another port or host than was recorded."""
         if recorded[0] == asked[0]:
             return None
         if matching.host_of(recorded[0]) == matching.host_of(asked[0]):
@@ -75,31 +75,31 @@ class Http(Kind[HttpRequest, HttpOutcome]):
         return f"To let it run for real: passthrough=[{asked[0]!r}]"
 
     def source(self, interaction: HttpInteraction) -> Source:
-        """The server, and for a model call the model that answered."""
+        """Return the source with its server, and for a model call the model that answered."""
         server = self.subject(interaction.request)
         model = interaction.model
         answered = model.name if model and model.answered else None
         return replace(interaction.source, name=answered or server, server=server)
 
     def secrets(self, interaction: HttpInteraction) -> Iterator[tuple[str, secrets.SecretSpan]]:
-        """The credentials in the fields of the request's body."""
+        """Yield the credentials in the fields of the request's body."""
         return ((self.input, found) for found in secrets.in_fields(interaction.sent, sent=True))
 
     def failed(self, interaction: HttpInteraction) -> bool:
-        """No answer, a torn one, or an error status."""
+        """Whether the request got no response, an incomplete one, or an error status."""
         outcome = interaction.outcome
         return outcome.error is not None or (outcome.status or 500) >= 400
 
     def title(self, request: HttpRequest) -> str:
-        """The method and URL."""
+        """Return the method and URL."""
         return f"{request.method} {request.url}"
 
     def result(self, interaction: HttpInteraction) -> str:
-        """The status, and what cut the call short."""
+        """Describe the status, and what cut the call short."""
         return describe(interaction.outcome)
 
     def differences(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> Iterator[Difference]:
-        """Part by part, and the query by its names."""
+        """Yield the URL parts, query parameters and headers in which two keys differ."""
         for part, old, new in zip(_KEY_PARTS, recorded, asked, strict=False):
             if old != new:
                 yield part, old, new
@@ -107,7 +107,7 @@ class Http(Kind[HttpRequest, HttpOutcome]):
         yield from _changed("", before, after)
 
     def input_differences(self, recorded: str, asked: str) -> Iterator[Difference]:
-        """JSON and forms by path, and multipart by part."""
+        """Compare JSON and forms by path, multipart bodies by part, and other bodies whole."""
         form, multipart = matching.FORM.decode(), matching.MULTIPART.decode()
         if recorded.startswith(multipart) and asked.startswith(multipart):
             yield from _changed("part", _by_part(recorded), _by_part(asked))
@@ -119,9 +119,9 @@ class Http(Kind[HttpRequest, HttpOutcome]):
             yield "body", recorded.removeprefix("\0"), asked.removeprefix("\0")
 
     def surprises(self, interaction: HttpInteraction) -> Iterator[str]:
-        """A failure, a redirect, and a body that is not what it says."""
+        """Warn of a failure, a redirect, or a body that is empty or does not match its Content-Type."""
         outcome, body = interaction.outcome, interaction.body
-        status, headers = (outcome.status or 0), Headers.parse(outcome.headers)
+        status, headers = outcome.status or 0, Headers.parse(outcome.headers)
         says_json = re.search(r"[/+]json\b", headers.get("content-type") or "")
         if self.failed(interaction):
             yield f"the request failed ({self.result(interaction)})"
@@ -130,9 +130,8 @@ class Http(Kind[HttpRequest, HttpOutcome]):
         elif model := interaction.model:
             if not model.text and not model.tool_calls:
                 yield "the model's answer is empty"
-            yield from (
-                f"the model's text {each}" for each in parser_pitfalls.surprises(to_bytes(model.text))
-            )
+            for surprise in parser_pitfalls.surprises(to_bytes(model.text)):
+                yield f"the model's text {surprise}"
         elif not body and has_body(interaction.request.method, status):
             yield "the body is empty"
         elif says_json and framing.json_value(body) is None and body.strip() != b"null":
@@ -151,7 +150,7 @@ def _by_name(pairs: Sequence[str]) -> dict[str, str]:
     for pair in pairs:
         name, _, value = pair.partition("=")
         values.setdefault(name, []).append(value)
-    return {name: ", ".join(each) for name, each in values.items()}
+    return {name: ", ".join(repeats) for name, repeats in values.items()}
 
 
 def _by_part(key: str) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""What the format, matching and reports need to know of a kind of call."""
+"""The interface that the format, matching and reports use for every kind of call."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,11 +22,11 @@ class Kind(ABC, Generic[RequestT, OutcomeT]):
     input: str
     #: The marks that come from the real thing. The others are the caller's, and a replay waits for them.
     output_marks: tuple[str, ...] = ()
-    #: The real thing runs on this machine, so what looks like one of its paths is one.
+    #: Whether the real thing runs on this machine, so that text that looks like a local path is one.
     is_local = True
-    #: This machine's paths may be in it at all.
+    #: Whether a recording can contain this machine's paths.
     has_paths = True
-    #: The code asks for it. If not, it is brought to the code, and is never unused.
+    #: Whether the code makes the call. If not, it is delivered to the code, and never reported as unused.
     is_requested = True
     request_type: type[RequestT]
     outcome_type: type[OutcomeT]
@@ -42,25 +42,25 @@ class Kind(ABC, Generic[RequestT, OutcomeT]):
 
     def among(self, interactions: Iterable[Interaction]) -> list[Interaction[RequestT, OutcomeT]]:
         """Pick out the interactions of this kind."""
-        return [each for each in interactions if self.owns(each)]
+        return [interaction for interaction in interactions if self.owns(interaction)]
 
     def check(self, request: RequestT, outcome: OutcomeT) -> None:
         """Raise `Malformed` if a stored interaction has all its required keys and still cannot be played."""
 
     @abstractmethod
     def subject(self, request: RequestT) -> str:
-        """What is called: a program's name, or a host."""
+        """Return what is called, such as a program's name or a host."""
 
     def aliases(self, request: RequestT) -> Sequence[str]:
-        """Every name by which `passthrough` can mean this call."""
+        """Return every name by which `passthrough` can mean this call."""
         return (self.subject(request),)
 
     @abstractmethod
     def key(self, request: RequestT, ignore: Ignore) -> tuple[str, ...]:
-        """The parts of a request that must match, subject first."""
+        """Return the parts of a request that must match, subject first."""
 
     def input_key(self, request: RequestT, data: bytes, ignore: Ignore) -> bytes:
-        """The input in the form in which it must match."""
+        """Return the input in the form in which it must match."""
         return ignore.data(data)
 
     def related(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> bool:
@@ -68,19 +68,19 @@ class Kind(ABC, Generic[RequestT, OutcomeT]):
         return recorded[0] == asked[0]
 
     def option_hint(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> str | None:
-        """An option that a miss between these two keys should mention."""
+        """Return an option that a miss between these two keys should mention."""
         return None
 
     def source(self, interaction: Interaction[RequestT, OutcomeT]) -> Source:
-        """A new interaction's source, with what only its answer could tell."""
+        """Return a new interaction's source, completed with what its response reveals."""
         return interaction.source
 
     def secrets(self, interaction: Interaction[RequestT, OutcomeT]) -> Iterator[tuple[str, SecretSpan]]:
-        """The secrets that only their place in a stream gives away, each with its channel."""
+        """Yield the secrets that are recognised by their position in a stream, each with its channel."""
         return iter(())
 
     def mismatch(self, recorded: Interaction[RequestT, OutcomeT], request: RequestT) -> str | None:
-        """Why a recording cannot serve a call even though their keys match, if it cannot."""
+        """Return why a recording cannot serve a call even though their keys match, if it cannot."""
         return None
 
     @abstractmethod
@@ -89,21 +89,21 @@ class Kind(ABC, Generic[RequestT, OutcomeT]):
 
     @abstractmethod
     def title(self, request: RequestT) -> str:
-        """The call on one line."""
+        """Describe the call on one line."""
 
     @abstractmethod
     def result(self, interaction: Interaction[RequestT, OutcomeT]) -> str:
-        """The outcome in a few words."""
+        """Describe the outcome in a few words."""
 
     @abstractmethod
     def differences(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> Iterator[Difference]:
-        """Where two keys differ."""
+        """Yield the differences between two keys."""
 
     def input_differences(self, recorded: str, asked: str) -> Iterator[Difference]:
-        """Where two inputs differ."""
+        """Yield the differences between two inputs."""
         if recorded != asked:
             yield self.input, recorded, asked
 
     @abstractmethod
     def surprises(self, interaction: Interaction[RequestT, OutcomeT]) -> Iterator[str]:
-        """What in the answer will surprise a parser."""
+        """Yield a warning for each thing in the output that could break a parser."""

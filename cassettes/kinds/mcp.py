@@ -1,4 +1,4 @@
-"""The tools that an MCP client called, on stdio or over HTTP."""
+"""Find the tools that an MCP client called, on stdio or over HTTP."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -26,43 +26,43 @@ class ToolRun:
 
     @property
     def text(self) -> str:
-        """The words of the result."""
+        """The text of the result or of the error."""
         return LooseJson(self.result)["content"].content or LooseJson(self.result)["message"].text
 
 
 def by_line(events: Sequence[Event]) -> Iterator[Event]:
-    """A process's events with stdin and stdout cut into whole lines, each where it became whole."""
-    held = {"stdin": bytearray(), "stdout": bytearray()}
+    """Yield a process's events with stdin and stdout cut into lines, each timed by its last byte."""
+    partial = {"stdin": bytearray(), "stdout": bytearray()}
     at = 0.0
     for at, channel, data in events:
-        if channel in held and data:
+        if channel in partial and data:
             *lines, rest = data.split(b"\n")
             for line in lines:
-                yield Event(at, channel, bytes(held[channel] + line) + b"\n")
-                held[channel].clear()
-            held[channel] += rest
+                yield Event(at, channel, bytes(partial[channel] + line) + b"\n")
+                partial[channel].clear()
+            partial[channel] += rest
             continue
-        if held.get(channel):
-            yield Event(at, channel, bytes(held[channel]))
-            held[channel].clear()
+        if partial.get(channel):
+            yield Event(at, channel, bytes(partial[channel]))
+            partial[channel].clear()
         yield Event(at, channel, data)
-    yield from (Event(at, channel, bytes(rest)) for channel, rest in held.items() if rest)
+    yield from (Event(at, channel, bytes(rest)) for channel, rest in partial.items() if rest)
 
 
 def tools_called(interaction: Interaction) -> list[ToolRun]:
-    """The tool calls of an interaction, in the order in which they were sent."""
-    sent, answered = interaction.stdin or interaction.sent, interaction.stdout or interaction.body
+    """Return the tool calls of an interaction, in the order in which they were sent."""
+    sent, received = interaction.stdin or interaction.sent, interaction.stdout or interaction.body
     if b'"jsonrpc"' not in sent:
         return []
-    answers = framing.messages(answered if interaction.url else b"\n" + answered + b"\n-")
-    responses = (jsonrpc.Message(b"", each) for each in answers if "method" not in each)
+    # The last line keeps stdout from parsing as one JSON value, so that it is read line by line.
+    values = framing.messages(received if interaction.url else b"\n" + received + b"\n-")
+    responses = (jsonrpc.Message(b"", value) for value in values if "method" not in value)
     results = {each.id: each.value.get("result", each.value.get("error")) for each in responses}
-    lines = [each for each in by_line(interaction.events) if each.channel == "stdin"]
-    timed = [(at, value) for at, _, data in lines or [(0, "", sent)] for value in framing.messages(data)]
-    return [
-        ToolRun(
-            str(each.at("params", "name")), each.at("params", "arguments") or {}, results.get(each.id), at
-        )
-        for at, each in ((at, jsonrpc.Message(b"", value)) for at, value in timed)
-        if each.method == "tools/call"
-    ]
+    lines = [event for event in by_line(interaction.events) if event.channel == "stdin"]
+    runs: list[ToolRun] = []
+    for at, _, data in lines or [Event(0, "sent", sent)]:
+        for request in (jsonrpc.Message(b"", value) for value in framing.messages(data)):
+            if request.method == "tools/call":
+                name, arguments = request.at("params", "name"), request.at("params", "arguments")
+                runs.append(ToolRun(str(name), arguments or {}, results.get(request.id), at))
+    return runs

@@ -1,33 +1,32 @@
-"""A process: its command line, its three streams and its exit."""
+"""The rules for processes: a command line, three streams and an exit status."""
 
-import difflib
 import errno
 import os
 import re
 import shlex
 import signal
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
 
 from .._base.text import shell_line
 from ..errors import Malformed
 from ..model import ProcessInteraction, ProcessOutcome, ProcessRequest
-from ..protocols import jsonrpc, parser_pitfalls, terminal
+from ..protocols import json_diff, jsonrpc, parser_pitfalls, terminal
 from ..protocols.json_diff import Difference
 from ..secrets import SecretSpan
 from ..secrets.judging import is_plain
 from ..settings.ignore import Ignore
 from .kind import Kind
 
-#: The mark at which a recording ended before its process did. No caller sends it, so none gets past it.
+#: Marks where a recording ended before its process did. No caller sends it, so replay waits there.
 LEFT_RUNNING = ("left", b"running")
 
+_EXIT_CODES = range(-64, 256)  # A negative code is a signal.
 # A line of words and quotes, with nothing for the shell to expand, redirect or chain.
 _SIMPLE_LINE = re.compile(r"""(?:[\w \t./:=@%+,-]|<secret:[\w.-]+>|'[^']*'|"[^"$`\\]*")++""")
 
 
 def command(argv: Sequence[str]) -> Sequence[str]:
-    """The command that an argv runs: `sh -c "git status"` is `git status`, however it was called."""
+    """Return the command that an argv runs, so that `sh -c "git status"` is `git status`."""
     if len(argv) == 3 and argv[1] == "-c" and _name(argv[0]) == "sh" and _SIMPLE_LINE.fullmatch(argv[2]):
         words = shlex.split(argv[2])
         if words and "=" not in words[0]:
@@ -40,7 +39,7 @@ def _name(program: str) -> str:
 
 
 def signal_name(number: int) -> str:
-    """A signal's name, or its number if it has none here."""
+    """Return a signal's name, or its number if it has none here."""
     try:
         return signal.Signals(number).name
     except ValueError:
@@ -58,27 +57,26 @@ class Process(Kind[ProcessRequest, ProcessOutcome]):
     outcome_type = ProcessOutcome
 
     def check(self, request: ProcessRequest, outcome: ProcessOutcome) -> None:
-        """A process needs an end."""
-        has_exit_code = outcome.exit_code is not None and -65 < outcome.exit_code < 256
-        if not (outcome.error or outcome.unfinished or has_exit_code):
+        """Require a valid exit code, unless the process never started or never ended."""
+        if not (outcome.error or outcome.unfinished or outcome.exit_code in _EXIT_CODES):
             raise Malformed("has no valid `exit_code`")
 
     def subject(self, request: ProcessRequest) -> str:
-        """The program's name, without its folder."""
+        """Return the program's name, without its folder."""
         return _name(command(request.argv)[0])
 
     def aliases(self, request: ProcessRequest) -> Sequence[str]:
-        """The program as it was called and by its name, and likewise the shell around it."""
+        """Return the path and the name of the program, and of the shell that ran it."""
         programs = (request.argv[0], command(request.argv)[0])
         return (*programs, *map(_name, programs))
 
     def key(self, request: ProcessRequest, ignore: Ignore) -> tuple[str, ...]:
-        """The program's name, then its arguments."""
+        """Return the program's name, then its arguments."""
         program, *arguments = command(request.argv)
         return (_name(program), *(ignore.arguments(arguments) if ignore else arguments))
 
     def input_key(self, request: ProcessRequest, data: bytes, ignore: Ignore) -> bytes:
-        """Keys as the lines that they make, JSON-RPC by value, and anything else as it is."""
+        """Normalise stdin: keystrokes become lines, and JSON-RPC messages match by value."""
         if request.terminal:
             return ignore.data(terminal.typed(data))
         if jsonrpc.is_dialog(data):
@@ -86,14 +84,14 @@ class Process(Kind[ProcessRequest, ProcessOutcome]):
         return ignore.data(data)
 
     def input_differences(self, recorded: str, asked: str) -> Iterator[Difference]:
-        """JSON-RPC message by message, since their order is free."""
+        """Compare JSON-RPC input by message, in any order, and other input whole."""
         are_dialogs = all(jsonrpc.is_dialog(text.encode(errors="replace")) for text in (recorded, asked))
         if are_dialogs and (found := list(jsonrpc.differences(recorded, asked))):
             return iter(found)
         return super().input_differences(recorded, asked)
 
     def secrets(self, interaction: ProcessInteraction) -> Iterator[tuple[str, SecretSpan]]:
-        """Passwords that were typed. One that is no ordinary word is looked for everywhere else too."""
+        """Yield the typed passwords. Those that are not ordinary words are redacted everywhere else too."""
         if not interaction.request.terminal:
             return
         from . import passwords
@@ -103,37 +101,34 @@ class Process(Kind[ProcessRequest, ProcessOutcome]):
             yield from (("stdout", found._replace(only_here=is_plain(value, 6))) for found in shown_at)
 
     def mismatch(self, recorded: ProcessInteraction, request: ProcessRequest) -> str | None:
-        """Two streams can be merged, but one cannot be taken apart.
-
-        A terminal changes what a program says.
-        """
+        """Return why the recording's terminal, streams or failure to start do not fit this call, if so."""
         if request.inherited:  # its caller sees none of the output
             return None
-        then, now = recorded.request.terminal, request.terminal
-        if bool(then) != bool(now) and not recorded.outcome.error:
-            if then:
+        recorded_size, size = recorded.request.terminal, request.terminal
+        if bool(recorded_size) != bool(size) and not recorded.outcome.error:
+            if recorded_size:
                 return "It was recorded on a terminal, and this call has none."
             return "It was recorded without a terminal, and this call has one."
-        if then and then != now and (recorded.request.sized or request.sized):
-            return f"It was recorded on a terminal of {then}, and this call's is {now}."
-        if then and bool(recorded.request.echo_off) != bool(request.echo_off):
+        if recorded_size and recorded_size != size and (recorded.request.sized or request.sized):
+            return f"It was recorded on a terminal of {recorded_size}, and this call's is {size}."
+        if recorded_size and bool(recorded.request.echo_off) != bool(request.echo_off):
             return f"It was recorded with echo {'on' if request.echo_off else 'off'}, unlike this call."
         if recorded.request.merged and not request.merged:
             return "It was recorded with stderr merged into stdout, and this call keeps them apart."
         if recorded.outcome.error and len(recorded.request.argv) != len(request.argv):
-            return "It could not be started then, and a shell would report that in its own way."
+            return "It could not be started recorded_size, and a shell would report that in its own way."
         return None
 
     def failed(self, interaction: ProcessInteraction) -> bool:
-        """Anything but exit 0, or a process that was left running on purpose."""
+        """Whether the process did anything but exit with 0 or keep running."""
         return interaction.exit_code != 0 and not interaction.outcome.unfinished
 
     def title(self, request: ProcessRequest) -> str:
-        """The command as one would type it."""
+        """Return the command as one would type it."""
         return shell_line(request.argv)
 
     def result(self, interaction: ProcessInteraction) -> str:
-        """The exit, the signal, or why there was neither."""
+        """Describe the exit code, the signal, or why there was neither."""
         code = interaction.exit_code
         if error := interaction.outcome.error:
             return f"did not start: {os.strerror(error_number(error)).lower()}"
@@ -142,25 +137,20 @@ class Process(Kind[ProcessRequest, ProcessOutcome]):
         return f"exit {code}" if code >= 0 else f"killed by {signal_name(-code)}"
 
     def differences(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> Iterator[Difference]:
-        """Argument by argument, so that one more or one fewer does not shift the rest."""
-        for change, old_start, old_end, start, end in difflib.SequenceMatcher(
-            None, recorded, asked
-        ).get_opcodes():
-            if change != "equal":
-                pairs = zip_longest(recorded[old_start:old_end], asked[start:end])
-                for number, (old, new) in enumerate(pairs, start):
-                    yield f"argument {number}" if number else "program", old, new
+        """Yield the arguments that differ. An added or missing one does not shift the rest."""
+        for number, old, new in json_diff.unequal_items(recorded, asked):
+            yield f"argument {number}" if number else "program", old, new
 
     def surprises(self, interaction: ProcessInteraction) -> Iterator[str]:
-        """A failure, and an empty or odd stdout."""
+        """Warn of a failure, a link that replay will refuse, and stdout that is empty or hard to parse."""
         stdout, stderr = interaction.stdout, interaction.stderr
         if interaction.exit_code:
             yield f"the command failed (non-zero status: {self.result(interaction)}); check=True will raise"
         for root in interaction.watched:
-            for each in root.changes:
-                leads_to = os.path.join(os.path.dirname(each.path), each.content or "")
-                if each.type == "link" and os.path.normpath(leads_to).startswith(("/", "..")):
-                    yield (f"the link {each.path} leads out of the watched path, so replay will refuse it")
+            for change in root.changes:
+                target = os.path.join(os.path.dirname(change.path), change.content or "")
+                if change.type == "link" and os.path.normpath(target).startswith(("/", "..")):
+                    yield f"the link {change.path} leads out of the watched path, so replay will refuse it"
         if interaction.request.terminal or jsonrpc.is_dialog(interaction.stdin):
             return
         if not stdout:
@@ -169,7 +159,7 @@ class Process(Kind[ProcessRequest, ProcessOutcome]):
 
 
 def error_number(name: str) -> int:
-    """This machine's number for an errno name."""
+    """Return this machine's number for an errno name."""
     return next((number for number, known in errno.errorcode.items() if known == name), errno.EIO)
 
 

@@ -1,8 +1,9 @@
-"""A WebSocket connection: its handshake, and the messages in both directions."""
+"""The rules for WebSocket connections: a handshake, and messages in both directions."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from .. import secrets
 from .._base.text import to_text
@@ -33,23 +34,23 @@ class WebSocket(Kind[WebSocketRequest, HttpOutcome]):
     outcome_type = HttpOutcome
 
     def check(self, request: WebSocketRequest, outcome: HttpOutcome) -> None:
-        """Its handshake is an HTTP exchange."""
+        """Check the handshake as an HTTP exchange."""
         HTTP.check(_as_http(request), replace(outcome, closed_early=True))  # it may never have been answered
 
     def subject(self, request: WebSocketRequest) -> str:
-        """The host, with its port unless that is the default."""
+        """Return the host, with its port unless that is the default."""
         return HTTP.subject(_as_http(request))
 
     def aliases(self, request: WebSocketRequest) -> Sequence[str]:
-        """The host without its port and with it."""
+        """Return the host with and without its port and scheme."""
         return HTTP.aliases(_as_http(request))
 
     def key(self, request: WebSocketRequest, ignore: Ignore) -> tuple[str, ...]:
-        """The URL, as for a request."""
+        """Return the key of the HTTP request that opens the connection."""
         return HTTP.key(_as_http(request), ignore)
 
     def input_key(self, request: WebSocketRequest, data: bytes, ignore: Ignore) -> bytes:
-        """JSON messages by value, and others as they are."""
+        """Normalise the sent messages, so that those in JSON match by value."""
 
         def key(line: bytes) -> bytes:
             kind, content = Message.of(line)
@@ -59,33 +60,33 @@ class WebSocket(Kind[WebSocketRequest, HttpOutcome]):
         return b"\n".join(map(key, data.split(b"\n")))
 
     def related(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> bool:
-        """As for a request."""
+        """Whether two keys name the same server, or the same path on different servers."""
         return HTTP.related(recorded, asked)
 
     def option_hint(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> str | None:
-        """As for a request."""
+        """Suggest an option for a connection to another port or host than was recorded."""
         return HTTP.option_hint(recorded, asked)
 
     def source(self, interaction: WebSocketInteraction) -> Source:
-        """The server."""
+        """Return the source with its server filled in."""
         server = self.subject(interaction.request)
         return replace(interaction.source, name=server, server=server)
 
     def secrets(self, interaction: WebSocketInteraction) -> Iterator[tuple[str, secrets.SecretSpan]]:
-        """The credentials in the fields of each message that was sent."""
+        """Yield the credentials in the fields of each message that was sent."""
         for line in re.finditer(rb"[^\n]+", interaction.sent):
-            yield from (("sent", each.moved(line.start())) for each in secrets.in_fields(line[0], sent=True))
+            yield from (("sent", span.moved(line.start())) for span in secrets.in_fields(line[0], sent=True))
 
     def failed(self, interaction: WebSocketInteraction) -> bool:
-        """No connection, or one that was dropped."""
+        """Whether the connection was never opened, or was dropped."""
         return interaction.outcome.error is not None or interaction.status != 101
 
     def title(self, request: WebSocketRequest) -> str:
-        """The URL."""
+        """Return the URL."""
         return request.url
 
     def result(self, interaction: WebSocketInteraction) -> str:
-        """How it ended."""
+        """Describe how the connection ended."""
         outcome, last = interaction.outcome, messages(interaction.stream("received"))[-1:]
         if outcome.error or interaction.status != 101:
             return FAILURES.get(outcome.error or "") or describe(outcome) or "never answered"
@@ -94,23 +95,22 @@ class WebSocket(Kind[WebSocketRequest, HttpOutcome]):
         return "still open when the recording ended" if outcome.unfinished else "left by the client"
 
     def differences(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> Iterator[Difference]:
-        """As for a request."""
+        """Yield the URL parts and query parameters in which two keys differ."""
         return HTTP.differences(recorded, asked)
 
     def input_differences(self, recorded: str, asked: str) -> Iterator[Difference]:
-        """The first message that differs."""
+        """Yield the differences up to the first changed message that holds no secret's placeholder."""
         old, new = (text.split("\n")[:-1] for text in (recorded, asked))
-        for number in range(max(len(old), len(new))):
-            before, after = (each[number] if number < len(each) else None for each in (old, new))
+        for number, (before, after) in enumerate(zip_longest(old, new), 1):
             if before != after:
-                values = [framing.json_value(each or "") for each in (before, after)]
-                place = f"message {number + 1}"
+                values = [framing.json_value(text or "") for text in (before, after)]
+                place = f"message {number}"
                 yield from ([(place, before, after)] if None in values else json_diff.changes(place, *values))
                 if None in (before, after) or "<secret:" not in (before or ""):
                     return
 
     def surprises(self, interaction: WebSocketInteraction) -> Iterator[str]:
-        """A failure."""
+        """Warn of a connection that failed."""
         if self.failed(interaction):
             yield f"the connection failed ({self.result(interaction)})"
 

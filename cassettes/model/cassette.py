@@ -30,18 +30,18 @@ class Cassette:
     max_age: float | None = None
     #: What a typed cassette says of its origin.
     claim: Claim | None = None
-    #: Its recipe has real effects, such as a refund, and is not to be run again unasked.
+    #: Whether its recipe has real effects, such as a refund, and so runs again only when it is named.
     do_not_repeat: bool = False
     signatures: tuple[str, ...] = ()
     #: What a signature signs: the seal that its content has, or would have.
     digest: str = ""
-    #: Its file is just as fieldtape wrote it, with no comment added.
+    #: Whether its file is just as fieldtape wrote it, with no comment added.
     as_written: bool = False
     #: The tool whose file it is.
     format: str = "fieldtape"
     #: "captured"; or "imported" or "rewritten" (by a vcrpy hook), which fieldtape cannot vouch for.
     origin: str = "captured"
-    #: Where its date comes from, as the audit names that.
+    #: Where its date comes from, in the audit's terms.
     date_source: str | None = "capture"
     #: How many separate runs it holds.
     takes: int = 1
@@ -49,10 +49,10 @@ class Cassette:
     faults: tuple[str, ...] = ()
 
     def take(self, number: int) -> "Cassette":
-        """The cassette with the interactions of one take alone."""
+        """Return the cassette with only the interactions of one take."""
         if self.takes == 1:
             return self
-        return replace(self, interactions=tuple(each for each in self.interactions if each.take == number))
+        return replace(self, interactions=tuple(call for call in self.interactions if call.take == number))
 
     @property
     def is_verified(self) -> bool:
@@ -66,4 +66,4 @@ class Cassette:
             return self.claim.source
         labels = list(dict.fromkeys(interaction.source.label for interaction in self.interactions))
         more = f" and {len(labels) - 3} more" if len(labels) > 3 else ""
-        return ", ".join(labels[:3]) + more or "no calls"
+        return ", ".join(labels[:3]) + more if labels else "no calls"

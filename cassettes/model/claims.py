@@ -1,4 +1,4 @@
-"""Claims: a typed fixture's word on where its content came from, and when."""
+"""Parse claims, in which a hand-written fixture states where its content came from, and when."""
 
 import datetime as dt
 import re
@@ -22,7 +22,7 @@ class Claim:
 
     @staticmethod
     def in_comment(comment: str) -> "Claim | None":
-        """The claim in a comment, if it makes one."""
+        """Return the claim in a comment, if it makes one."""
         if not (found := COMMENT.search(comment[:2000])):
             return None
         pairs = {key.lower(): "".join(spellings).strip() for key, *spellings in _PAIR.findall(found[1])}
@@ -37,7 +37,7 @@ class Claim:
             return None
 
     def fault(self, now: dt.datetime) -> str | None:
-        """Why it is no claim, if it is none."""
+        """Return why the claim is invalid, or None if it is valid."""
         if not self.source.strip():
             return "it names no source"
         if not self.written_date:

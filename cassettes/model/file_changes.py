@@ -37,13 +37,13 @@ class StoredChange:
     digest: str | None = None
     #: For a SQLite file, a line of JSON for each changed row.
     rows: str | None = None
-    #: All that it held afterwards, or where a link leads.
+    #: Its whole content afterwards, or a link's target.
     content: str | None = None
 
 
 @dataclass(frozen=True)
 class WatchedPath:
-    """A watched file or folder: how it stood before a command, and what the command changed."""
+    """A watched file or folder: its state before a command, and what the command changed."""
 
     path: str = "."
     #: A line for each entry, with its digest and its path.
@@ -52,19 +52,19 @@ class WatchedPath:
 
     def file_changes(self) -> Iterator[FileChange]:
         """Yield the changes as a test reads them."""
-        for each in self.changes:
-            parts = [part for part in (self.path, each.path) if part != "."]
-            has_content = each.type == "file" and each.change != "removed"
+        for stored in self.changes:
+            parts = [part for part in (self.path, stored.path) if part != "."]
+            has_content = stored.type == "file" and stored.change != "removed"
             yield FileChange(
                 "/".join(parts) or ".",
-                each.change,
-                to_bytes(each.content or "") if has_content else None,
-                list(_read_rows(each.rows or "")),
+                stored.change,
+                to_bytes(stored.content or "") if has_content else None,
+                list(_read_rows(stored.rows or "")),
             )
 
 
 def write_rows(rows: list[RowChange]) -> str:
-    """Row changes as lines of JSON."""
+    """Serialise row changes as lines of JSON."""
 
     def blob(value: bytes) -> dict[str, str]:
         return {"$base64": base64.b64encode(value).decode()}

@@ -81,7 +81,7 @@ class Step:
 
 @dataclass(frozen=True, kw_only=True)
 class Metadata:
-    """What a new capture says of its cassette as a whole. These keys stand at the top of the file."""
+    """What a new capture says of its cassette as a whole. These keys are at the top of the file."""
 
     #: "imported" or "rewritten". None leaves it "captured".
     origin: str | None = None
@@ -93,5 +93,5 @@ class Metadata:
     #: How many separate runs it holds. None counts as one.
     takes: int | None = None
     faults: tuple[str, ...] = ()
-    #: The inbound journals that went in last, so that none goes in twice after a crash.
+    #: The inbound journals that were merged last, so that none is merged twice after a crash.
     journals: tuple[str, ...] = ()

@@ -21,7 +21,7 @@ NOT_STORED = {"stored": False}
 class Request:
     """What the caller asked for, apart from its input. Each kind of call has a subclass."""
 
-    #: The input arrived bit by bit.
+    #: The input was sent in several parts.
     streamed: bool = False
     #: Paths in the call whose names are random.
     temporary: tuple[str, ...] = ()
@@ -35,11 +35,11 @@ class Outcome:
 
     #: The name of a failure: an errno for a process, or a network failure such as "refused".
     error: str | None = None
-    #: What that failure said.
+    #: The failure's error message.
     message: str | None = None
     #: The call was still going on when the recording ended.
     unfinished: bool = False
-    #: The real thing left before it had taken all its input.
+    #: The real thing ended before it had read all its input.
     input_left: bool = False
     #: The fault that this outcome was derived from.
     fault: str | None = field(default=None, metadata=NOT_STORED)
@@ -90,7 +90,7 @@ class HttpRequest(Request):
     method: str
     url: str
     headers: HeaderBlock = None
-    #: The line of a golden set that it asks, as JSON.
+    #: The case of a golden set that this request was made for, as JSON.
     case: str | None = None
 
 
@@ -149,7 +149,7 @@ class HttpOutcome(Outcome):
                 continue
             if length is None or (self.is_cut_short and self.decoded):
                 return Headers([*headers.without("content-length"), ("Transfer-Encoding", "chunked")])
-            if self.is_cut_short:  # the body must still fall short of its length
+            if self.is_cut_short:  # The client must still see a body that is shorter than announced.
                 length = max(length + 1, int(value) if value.isdecimal() and len(value) < 19 else 0)
             headers[index] = name, str(length)
         return headers

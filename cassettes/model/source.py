@@ -24,7 +24,6 @@ class Source:
         """The short form that reports use: "hermes 1.4.2 on jarvis"."""
         if self.server:
             return self.server if self.name in (None, self.server) else f"{self.name} at {self.server}"
-        place = self.host or self.target
-        return " ".join(
-            filter(None, (self.name or "an unknown source", self.version, place and f"on {place}"))
-        )
+        program = " ".join(filter(None, (self.name or "an unknown source", self.version)))
+        machine = self.host or self.target
+        return f"{program} on {machine}" if machine else program

@@ -1,4 +1,4 @@
-"""The JSON messages in a body: one value, an array, JSON lines, or server-sent events."""
+"""Split a body into JSON messages: one value, an array, JSON lines, or server-sent events."""
 
 import json
 import re
@@ -14,7 +14,7 @@ _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 def json_value(text: str | bytes) -> Any:
-    """A JSON value, or None. One that is too deep to walk by recursion counts as none."""
+    """Parse JSON. Return None if it is invalid, or nested too deeply to walk by recursion."""
     with suppress(ValueError, RecursionError):
         value = json.loads(text)
         opened = text.count("[") + text.count("{") if isinstance(text, str) else sum(map(text.count, b"[{"))
@@ -26,14 +26,14 @@ def is_too_deep(value: Any) -> bool:
     """Whether some lists and objects are nested deeper than `DEEPEST`."""
     level: list[Any] = [[value]]
     for _ in range(DEEPEST + 1):
-        inside = chain.from_iterable(each if each.__class__ is list else each.values() for each in level)
-        if not (level := [each for each in inside if each.__class__ in (list, dict)]):
+        children = chain.from_iterable(item if item.__class__ is list else item.values() for item in level)
+        if not (level := [item for item in children if item.__class__ in (list, dict)]):
             return False
     return True
 
 
 def messages(body: bytes) -> list[dict[str, Any]]:
-    """Each whole JSON object. What is not one, such as `[DONE]` or a torn end, is passed over."""
+    """Return the complete JSON objects of a body, skipping the rest, such as `[DONE]` or a truncated end."""
     text = body.decode(errors="replace").removeprefix("\ufeff")
     if _EVENT_STREAM.match(text):
         values = [json_value(data) for _, data in events(text)]
@@ -45,13 +45,13 @@ def messages(body: bytes) -> list[dict[str, Any]]:
 
 
 def events(text: str) -> Iterator[tuple[str, str]]:
-    """The name and the data of each server-sent event."""
+    """Yield the name and the data of each server-sent event."""
     name, data = "", list[str]()
     for line in (*_LINE_END.split(text), ""):
         if line.startswith("data:"):
-            data.append(line[5:])
+            data.append(line.removeprefix("data:"))
         elif line.startswith("event:"):
-            name = line[6:].strip()
+            name = line.removeprefix("event:").strip()
         elif not line and data:
             yield name, "\n".join(data)
             name, data = "", list[str]()

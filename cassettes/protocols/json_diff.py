@@ -1,8 +1,8 @@
-"""Where two JSON values differ, by path."""
+"""Find the paths at which two JSON values differ."""
 
 import difflib
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import zip_longest
 from typing import Any, cast
 
@@ -13,13 +13,16 @@ _ABSENT: Any = object()
 
 
 def changes(place: str, recorded: Any, asked: Any) -> Iterator[Difference]:
-    """The innermost parts that differ. Two texts are given as they read, anything else as JSON."""
+    """Yield the innermost parts that differ. Two strings are shown as they are, other values as JSON."""
     if isinstance(recorded, dict) and isinstance(asked, dict):
         old, new = cast(dict[str, Any], recorded), cast(dict[str, Any], asked)
         for key in old | new:
             yield from changes(f"{place}.{key}", old.get(key, _ABSENT), new.get(key, _ABSENT))
     elif isinstance(recorded, list) and isinstance(asked, list):
-        yield from _list_changes(place, cast(list[Any], recorded), cast(list[Any], asked))
+        for index, old, new in unequal_items(
+            cast(list[Any], recorded), cast(list[Any], asked), _shown, _ABSENT
+        ):
+            yield from changes(f"{place}[{index}]", old, new)
     elif isinstance(recorded, str) and isinstance(asked, str):
         if recorded != asked:
             yield place, recorded, asked
@@ -27,14 +30,15 @@ def changes(place: str, recorded: Any, asked: Any) -> Iterator[Difference]:
         yield place, before, after
 
 
-def _list_changes(place: str, recorded: list[Any], asked: list[Any]) -> Iterator[Difference]:
-    # Aligned first, so that one more message does not make every later one differ.
-    aligned = difflib.SequenceMatcher(None, [*map(_shown, recorded)], [*map(_shown, asked)])
+def unequal_items(
+    recorded: Sequence[Any], asked: Sequence[Any], key: Callable[[Any], Hashable] = str, absent: Any = None
+) -> Iterator[tuple[int, Any, Any]]:
+    """Yield (index, old, new) for the items that differ, aligned so that an insertion is one difference."""
+    aligned = difflib.SequenceMatcher(None, [*map(key, recorded)], [*map(key, asked)])
     for change, old_start, old_end, start, end in aligned.get_opcodes():
         if change != "equal":
-            pairs = zip_longest(recorded[old_start:old_end], asked[start:end], fillvalue=_ABSENT)
-            for index, (old, new) in enumerate(pairs, start):
-                yield from changes(f"{place}[{index}]", old, new)
+            pairs = zip_longest(recorded[old_start:old_end], asked[start:end], fillvalue=absent)
+            yield from ((index, old, new) for index, (old, new) in enumerate(pairs, start))
 
 
 def _shown(value: Any) -> str | None:

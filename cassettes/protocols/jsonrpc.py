@@ -1,4 +1,4 @@
-"""JSON-RPC, one message a line, and what MCP adds to it."""
+"""Parse and compare JSON-RPC messages, one a line, including what MCP adds to them."""
 
 import json
 import re
@@ -9,12 +9,13 @@ from ..settings.ignore import Ignore
 from . import framing, json_diff
 from .json_diff import Difference
 
-#: What a client says of itself. A newer one must still match.
-_ABOUT_THE_CLIENT = {"initialize": ("protocolVersion", "clientInfo", "capabilities")}
+CANCELLED = "notifications/cancelled"
+#: Parameters that change with the client's version, or hold an id that the client chose.
+_IGNORED_PARAMS = {"initialize": ("protocolVersion", "clientInfo", "capabilities"), CANCELLED: ("requestId",)}
 _VOLATILE_META = re.compile(
     r"progressToken|traceparent|tracestate|baggage|io\.modelcontextprotocol/(?:client\w*|protocolVersion)"
 )
-_GAP = re.compile(r"[\s,:]*")
+_SEPARATORS = re.compile(r"[\s,:]*")
 
 
 class Message(NamedTuple):
@@ -25,20 +26,20 @@ class Message(NamedTuple):
 
     @staticmethod
     def of(line: bytes) -> "Message":
-        """The message on a line."""
+        """Parse one line."""
         value = framing.json_value(line) if b'"jsonrpc"' in line else None
-        is_one = isinstance(value, dict) and "jsonrpc" in value
-        return Message(line, cast(dict[str, Any], value) if is_one else {})
+        is_rpc = isinstance(value, dict) and "jsonrpc" in value
+        return Message(line, cast(dict[str, Any], value) if is_rpc else {})
 
     def at(self, *path: str) -> Any:
-        """The value at a path of keys, or None."""
+        """Return the value at a path of keys, or None."""
         value: Any = self.value
         for key in path:
             value = cast(dict[str, Any], value).get(key) if isinstance(value, dict) else None
         return value
 
     def token(self, *path: str) -> str | None:
-        """An id as JSON, so that 1 and "1" stay apart."""
+        """Return an id as JSON, so that 1 and "1" stay apart."""
         return None if (value := self.at(*path)) is None else json.dumps(value)
 
     @property
@@ -53,11 +54,11 @@ class Message(NamedTuple):
 
     @property
     def is_housekeeping(self) -> bool:
-        """Whether an MCP client sends this by itself, as often as timing and its cache have it."""
+        """Whether an MCP client sends this by itself, so that its count depends on timing and caching."""
         return bool(re.fullmatch(r"ping|server/discover|(?:tools|prompts|resources\S*)/list", self.method))
 
     def key(self, ignore: Ignore) -> bytes:
-        """A caller's message as it must match: by value, without the ids that the caller chose."""
+        """Normalise a caller's message for matching: by value, and without the ids that the caller chose."""
         if not self.value:
             return self.line
         value = json.loads(self.line)
@@ -65,17 +66,19 @@ class Message(NamedTuple):
             value["id"] = "any" if self.id else None
         if isinstance(params := value.pop("params", {}), dict):
             params = cast(dict[str, Any], params)
-            for key in (*_ABOUT_THE_CLIENT.get(self.method, ()), *["requestId"] * (self.method == CANCELLED)):
+            for key in _IGNORED_PARAMS.get(self.method, ()):
                 params.pop(key, None)
             if isinstance(meta := params.pop("_meta", {}), dict):
                 pairs = cast(dict[str, Any], meta).items()
-                meta = {key: each for key, each in pairs if not _VOLATILE_META.fullmatch(key)}
-            params |= {"_meta": meta} if meta else {}
-        value |= {"params": params} if params else {}
+                meta = {key: item for key, item in pairs if not _VOLATILE_META.fullmatch(key)}
+            if meta:
+                params["_meta"] = meta
+        if params:
+            value["params"] = params
         return ignore.json(value).encode("utf-8", "surrogatepass")
 
     def with_token(self, path: Sequence[str], token: str) -> bytes:
-        """The line with another id at a path, and every other byte as it was."""
+        """Return the line with another id at a path, and every other byte as it was."""
         if self.token(*path) == token:
             return self.line
         text, start, end = self.line.decode(errors="surrogateescape"), 0, 0
@@ -84,25 +87,22 @@ class Message(NamedTuple):
         return (text[:start] + token + text[end:]).encode(errors="surrogateescape")
 
 
-CANCELLED = "notifications/cancelled"
-
-
 def _members(text: str, start: int) -> Iterator[tuple[str, int, int]]:
-    """The keys of the object at `start`, each with where its value starts and ends."""
+    """Yield the keys of the object at `start`, each with where its value starts and ends."""
     decode, position = json.JSONDecoder().raw_decode, text.index("{", start) + 1
-    while text[position := _after_gap(text, position)] != "}":
+    while text[position := _skip_separators(text, position)] != "}":
         name, position = decode(text, position)
-        start = _after_gap(text, position)
+        start = _skip_separators(text, position)
         position = decode(text, start)[1]
         yield name, start, position
 
 
-def _after_gap(text: str, position: int) -> int:
-    return gap.end() if (gap := _GAP.match(text, position)) else position
+def _skip_separators(text: str, position: int) -> int:
+    return gap.end() if (gap := _SEPARATORS.match(text, position)) else position
 
 
 def messages(data: bytes) -> list[Message]:
-    """The lines of a stream that are not blank."""
+    """Return the lines of a stream that are not blank."""
     return [Message.of(line) for line in data.split(b"\n") if line.strip()]
 
 
@@ -112,24 +112,20 @@ def is_dialog(stdin: bytes) -> bool:
 
 
 def differences(recorded: str, asked: str) -> Iterator[Difference]:
-    """How the first unrecorded message differs from the nearest recorded one.
-
-    Both texts are lines of keys.
-    """
-    left = recorded.split("\n")
+    """Yield how each unrecorded message differs from the nearest recorded one. Each line is a key."""
+    recorded_lines = recorded.split("\n")
+    unused = recorded_lines.copy()
     for line in asked.split("\n"):
-        if line in left:
-            left.remove(line)
+        if line in unused:
+            unused.remove(line)
             continue
         new = Message.of(line.encode(errors="replace"))
-        if line in recorded.split("\n"):
+        label = new.method or "response"
+        if line in recorded_lines:
             if not new.is_housekeeping:
-                yield f"{new.method or 'response'} (sent more often than recorded)", None, line
+                yield f"{label} (sent more often than recorded)", None, line
             continue
-        alike = (Message.of(each.encode(errors="replace")) for each in (*left, *recorded.split("\n")))
-        pairs = (
-            list(json_diff.changes(new.method or "response", old.value, new.value))
-            for old in alike
-            if old.value and new.value and old.method == new.method
-        )
-        yield from min(pairs, key=len, default=[("message", None, line)])
+        candidates = (Message.of(text.encode(errors="replace")) for text in unused + recorded_lines)
+        alike = (old for old in candidates if old.value and new.value and old.method == new.method)
+        diffs = (list(json_diff.changes(label, old.value, new.value)) for old in alike)
+        yield from min(diffs, key=len, default=[("message", None, line)])

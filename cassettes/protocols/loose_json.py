@@ -1,4 +1,4 @@
-"""JSON of unknown shape, read without a check at every step."""
+"""Read JSON of unknown shape without a type check at every step."""
 
 import json
 from collections.abc import Iterator
@@ -25,6 +25,11 @@ class LooseJson:
         return bool(self.value)
 
     @property
+    def first(self) -> "LooseJson":
+        """The first item of a list."""
+        return next(iter(self), LooseJson(None))
+
+    @property
     def text(self) -> str:
         """The value if it is text."""
         return self.value if isinstance(self.value, str) else ""
@@ -36,6 +41,6 @@ class LooseJson:
 
     @property
     def content(self) -> str:
-        """A message's words: plain text, or the text of its parts with others named, as in [image]."""
+        """A chat message's text. Parts that are not text are shown by their type, as in [image]."""
         parts = (part.text or part["text"].text or f"[{part['type'].text or 'data'}]" for part in self)
         return self.text or "\n".join(parts)

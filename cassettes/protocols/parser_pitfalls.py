@@ -1,4 +1,4 @@
-"""What a program's output looks like to a parser."""
+"""Find what in a program's output could break a parser."""
 
 import codecs
 import json
@@ -12,20 +12,20 @@ from .terminal.screen import ESCAPE
 
 _ESCAPES = re.compile(ESCAPE)
 _JSON_START = re.compile(r'\{\s*"|^[ \t]*\[\s*["{\[]|^\{\}$|^\[[\d, .-]*\]$', re.MULTILINE)
-_LOOKED_AT = 8 * 2**20
-_REJECTED = "json.loads() will reject it"
+_MAX_BYTES_PARSED = 8 * 2**20
+_MAX_JSON_CANDIDATES = 50
 
 
 def surprises(data: bytes) -> Iterator[str]:
-    """What will surprise a parser, each as words that follow the stream's name."""
+    """Yield warnings, each worded to follow the stream's name, as in "stdout has NUL bytes"."""
     if not is_utf8(data):
         yield "is not valid UTF-8; text=True will raise"
         return
-    text = data.decode() if len(data) <= _LOOKED_AT else ""
+    text = data.decode() if len(data) <= _MAX_BYTES_PARSED else ""
     if data.startswith(codecs.BOM_UTF8):
         yield "starts with a byte order mark"
-    if around := _around_json(_ESCAPES.sub("", text.lstrip("\ufeff"))):
-        yield f"{around}; {_REJECTED}"
+    if around := _describe_text_around_json(_ESCAPES.sub("", text.lstrip("\ufeff"))):
+        yield f"{around}; json.loads() will reject it"
     if b"\x1b" in data:
         yield "has terminal escape sequences (colours or cursor moves)"
     if b"\b" in data or re.search(b"\r(?!\n)", data):
@@ -45,7 +45,7 @@ def _json_end(text: str, start: int) -> int | None:
         return None
 
 
-def _around_json(text: str) -> str | None:
+def _describe_text_around_json(text: str) -> str | None:
     first = len(text) - len(text.lstrip())
     if (end := _json_end(text, first)) and not text[end:].strip():
         return None
@@ -53,7 +53,7 @@ def _around_json(text: str) -> str | None:
     if len(lines) > 1 and all(line[0] in "{[" and _json_end(line, 0) == len(line) for line in lines):
         return f"is {len(lines):,} lines of JSON, not one value"
     spans: list[tuple[int, int]] = []
-    for found in islice(_JSON_START.finditer(text), 50):
+    for found in islice(_JSON_START.finditer(text), _MAX_JSON_CANDIDATES):
         start = found.end() - len(found[0].lstrip())
         if (not spans or start >= spans[-1][1]) and (end := _json_end(text, start)):
             spans.append((start, end))
@@ -63,9 +63,9 @@ def _around_json(text: str) -> str | None:
     before, after = text[:start], text[end:]
     parts: list[str] = []
     if before.strip():
-        ahead = before.count("\n")
-        parts.append(f"preceded by {count(ahead, 'line') if ahead else 'text'}")
+        lines_before = before.count("\n")
+        parts.append(f"preceded by {count(lines_before, 'line') if lines_before else 'text'}")
     if after.strip():
-        behind = after.rstrip("\n").count("\n")
-        parts.append(f"followed by {count(behind, 'more line') if behind else 'text'}")
+        lines_after = after.rstrip("\n").count("\n")
+        parts.append(f"followed by {count(lines_after, 'more line') if lines_after else 'text'}")
     return f"is JSON {' and '.join(parts)}"

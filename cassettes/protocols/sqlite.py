@@ -1,4 +1,4 @@
-"""SQLite files as rows. Everything here works on a copy in memory."""
+"""Read and compare the rows of SQLite files, always on a copy in memory."""
 
 import hashlib
 import sqlite3
@@ -31,7 +31,7 @@ class RowChange(NamedTuple):
 
 
 def opened(image: bytes) -> "closing[sqlite3.Connection]":
-    """A database in memory with this content."""
+    """Open a database in memory with this content."""
     connection = sqlite3.connect(":memory:")
     # Memory has no write-ahead log, so the two header bytes that ask for one must go.
     connection.deserialize(image[:18] + b"\x01\x01" + image[20:])
@@ -41,7 +41,7 @@ def opened(image: bytes) -> "closing[sqlite3.Connection]":
 
 
 def tables(image: bytes) -> Tables | None:
-    """The rows of a database, or None if this is not a sound one."""
+    """Return the rows of a database, or None if this is not a valid one."""
     if not image.startswith(SQLITE):
         return None
     try:
@@ -49,8 +49,8 @@ def tables(image: bytes) -> Tables | None:
             schema = connection.execute("SELECT name, type, sql, rootpage FROM sqlite_master").fetchall()
             # A virtual table has no pages: its rows are in ordinary tables of its own.
             real = [name for name, kind, _, page in schema if kind == "table" and page]
-            found = {name: _rows(connection, name) for name in real if not name.startswith("sqlite_")}
-            return found | {_SCHEMA: {name: {"sql": sql} for name, _, sql, _ in schema if sql}}
+            by_table = {name: _rows(connection, name) for name in real if not name.startswith("sqlite_")}
+            return by_table | {_SCHEMA: {name: {"sql": sql} for name, _, sql, _ in schema if sql}}
     except sqlite3.Error:
         return None
 
@@ -60,9 +60,9 @@ def _rows(connection: sqlite3.Connection, table: str) -> Rows:
     key = ", ".join(_quoted(name) for [name] in keys) or "_rowid_"
     width = len(connection.execute(f"SELECT {key} FROM {_quoted(table)} LIMIT 0").description)
     cursor = connection.execute(f"SELECT {key}, * FROM {_quoted(table)}")
-    columns = [each[0] for each in cursor.description[width:]]
+    names = [column[0] for column in cursor.description[width:]]
     return {
-        row[:width] if width > 1 else row[0]: dict(zip(columns, row[width:], strict=True)) for row in cursor
+        row[:width] if width > 1 else row[0]: dict(zip(names, row[width:], strict=True)) for row in cursor
     }
 
 
@@ -70,30 +70,32 @@ def _quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def digests(found: Tables) -> dict[str, str]:
-    """A checksum for each table, whatever the order of its rows or the spacing of its SQL."""
-    schema = {name: {"sql": "".join(row["sql"].lower().split())} for name, row in found[_SCHEMA].items()}
+def digests(by_table: Tables) -> dict[str, str]:
+    """Return a checksum for each table, whatever the order of its rows or the spacing of its SQL."""
+    schema = {name: {"sql": "".join(row["sql"].lower().split())} for name, row in by_table[_SCHEMA].items()}
     return {
         name: hashlib.sha256(ascii(sorted(map(ascii, rows.values()))).encode()).hexdigest()[:16]
-        for name, rows in (found | {_SCHEMA: schema}).items()
+        for name, rows in (by_table | {_SCHEMA: schema}).items()
     }
 
 
 def changes(before: Tables, after: Tables) -> Iterator[RowChange]:
-    """The rows that differ, table by table."""
+    """Yield the rows that differ, table by table."""
     for table in sorted((before.keys() | after.keys()) - {_SCHEMA}):
         old_rows, new_rows = before.get(table, {}), after.get(table, {})
         for key in old_rows | new_rows:
             old, new = old_rows.get(key), new_rows.get(key)
             if old is None or new is None:
                 yield RowChange(table, key, old, new)
-            elif moved := [name for name in old | new if old.get(name) != new.get(name)]:
-                yield RowChange(table, key, *({name: row.get(name) for name in moved} for row in (old, new)))
+            elif changed := [name for name in old | new if old.get(name) != new.get(name)]:
+                yield RowChange(
+                    table, key, *({name: row.get(name) for name in changed} for row in (old, new))
+                )
 
 
-def texts(found: Tables) -> Iterator[bytes]:
-    """Every text and blob in a database."""
-    for rows in found.values():
+def texts(by_table: Tables) -> Iterator[bytes]:
+    """Yield every text and blob in a database."""
+    for rows in by_table.values():
         for value in (value for row in rows.values() for value in row.values()):
             if isinstance(value, str | bytes):
                 yield value if isinstance(value, bytes) else value.encode(errors="surrogateescape")

@@ -1,6 +1,6 @@
-"""WebSocket messages as they are stored: each is one line of a stream.
+"""Store and read WebSocket messages, each as one line of a stream.
 
-A text that fits on a line stands as it is. Any other message starts with `\\text `, `\\binary ` or
+A text that fits on a line is stored as it is. Any other message starts with `\\text `, `\\binary ` or
 `\\close `, and has `%` and line feeds escaped.
 """
 
@@ -11,17 +11,14 @@ _MARKED = re.compile(rb"(?s)\\(text|binary|close) (.*)")
 
 
 class Message(NamedTuple):
-    """A whole message.
-
-    Its type is "text", "binary" or "close", whose data is the code, a space and the reason.
-    """
+    """A whole "text", "binary" or "close" message. A close holds its code, a space and its reason."""
 
     type: str
     data: bytes
 
     @staticmethod
     def of(line: bytes) -> "Message":
-        """The message on a line."""
+        """Parse one stored line."""
         if not (marked := _MARKED.fullmatch(line)):
             return Message("text", line)
         return Message(marked[1].decode(), marked[2].replace(b"%0A", b"\n").replace(b"%25", b"%"))
@@ -35,5 +32,5 @@ class Message(NamedTuple):
 
 
 def messages(stream: bytes) -> list[Message]:
-    """The messages of one direction."""
+    """Return the messages of one direction."""
     return [Message.of(line) for line in stream.split(b"\n")[:-1]]

@@ -1,4 +1,4 @@
-"""The form of a string: what a parser would take it for, whatever its value."""
+"""Classify a string by its form, such as a date, a URL or an id, whatever its value."""
 
 import re
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from ..redaction.masking.details import CHANNEL
 
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?"
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
-#: Each form with its pattern, the first that fits. A group's text goes into the name.
+#: The first pattern that matches gives the form. The text of its groups goes into the name.
 _FORMS = [
     (name, re.compile(pattern))
     for name, pattern in (
@@ -30,18 +30,19 @@ _FORMS = [
         ("URL", r"[a-z][a-z\d+.-]*://\S+"),
     )
 ]
-_LONGEST_FORM = 2000
+_MAX_FORM_LENGTH = 2000
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[+-]?\d+)?")
 _HEX = re.compile(r"[\da-f]{6,}|[\dA-F]{6,}")
 _WORD = re.compile(r"[\w.:/+=~-]+", re.ASCII)
 #: Keys whose values people or models write. Such a value may look like anything.
-_PROSE = re.compile(
+_PROSE_KEY = re.compile(
     r"(?i)(?:.*[_.-])?(?:text|body|content|message|msg|caption|conversation|comment|note|title|subject|summary"
     r"|description|prompt|answer|response|reason(?:ing)?|thinking|query|delta|token|arguments|partial_json)"
 )
-FREE = "text"
-# `sha256` and `rfc3339` are names. These are not: many digits, a hash, a long code, a jumble of cases, a
-# file.
+FREE_TEXT = "text"
+#: Free text and short numbers share this form, since either can answer a question.
+SHORT_ANSWER = "an answer"
+# `sha256` and `rfc3339` are names. Many digits, a hash, a long code, random case or a file path are data.
 _DATA = re.compile(
     r"(?s)(?:\D*\d){5}.*|(?=.*\d.*\d)[\da-f]{7,}|(?=.*\d)[A-Z\d]{9,}"
     r"|[a-z]{2,8}_(?=.*[A-Z].*[A-Z].*[A-Z])(?=.*[a-z])[A-Za-z\d]{10,}"
@@ -50,15 +51,15 @@ _DATA = re.compile(
 
 
 class Form(NamedTuple):
-    """A string's form, and each that it could be taken for: a short hash may be all digits."""
+    """A string's form, and every form that it could be taken for: a short hash may be all digits."""
 
     name: str
     could_be: frozenset[str]
 
     @property
-    def broadly(self) -> str:
+    def broad_name(self) -> str:
         """The name, with ids, numbers and prose as one."""
-        return FREE if self.name in ("number in a string", "id", "empty") else self.name
+        return FREE_TEXT if self.name in ("number in a string", "id", "empty") else self.name
 
     def fits(self, other: "Form") -> bool:
         """Whether two strings may be of one form. An empty one may be of any."""
@@ -70,26 +71,29 @@ def _form(name: str, *others: str) -> Form:
 
 
 def form_of(text: str, key: str = "") -> Form:
-    """The form of the string under a key."""
+    """Return the form of the string under a key."""
     if not text.strip():
         return _form("empty")
-    if len(text) > _LONGEST_FORM or _PROSE.fullmatch(key):
-        return _form(FREE)
+    if len(text) > _MAX_FORM_LENGTH or _PROSE_KEY.fullmatch(key):
+        return _form(FREE_TEXT)
     if "<secret:" in text:
         return _form("empty")
     for name, pattern in _FORMS:
         if found := pattern.fullmatch(text):
             return _form(name.format(*found.groups("")))
-    as_hex = [f"hex {len(text)}"] if _HEX.fullmatch(text) else []
-    dotted = ["dotted"] * bool(re.fullmatch(r"\d+(?:\.\d+)+", text))
+    also = [f"hex {len(text)}"] if _HEX.fullmatch(text) else []
+    if re.fullmatch(r"\d+(?:\.\d+)+", text):
+        also.append("dotted")
     if _NUMBER.fullmatch(text):
-        return _form("number in a string", *as_hex, *dotted, *["an answer"] * (len(text) < 4))
+        if len(text) < 4:
+            also.append(SHORT_ANSWER)
+        return _form("number in a string", *also)
     if _WORD.fullmatch(text) and re.search(r"\d", text):
-        return _form("id", FREE, *as_hex, *dotted)
-    return _form(FREE, "an answer", *as_hex)
+        return _form("id", FREE_TEXT, *also)
+    return _form(FREE_TEXT, SHORT_ANSWER, *also)
 
 
 def is_data(key: str) -> bool:
-    """Whether a key or a path's segment is itself a value, such as an id or a date, and no name."""
+    """Whether a key or a path's segment is itself a value, such as an id or a date, rather than a name."""
     name = form_of(key).name
-    return name not in (FREE, "id", "empty") or (len(key) < 200 and bool(_DATA.fullmatch(key)))
+    return name not in (FREE_TEXT, "id", "empty") or (len(key) < 200 and bool(_DATA.fullmatch(key)))

@@ -1,4 +1,4 @@
-"""The layout of an output: JSON and what surrounds it, events, a table, labelled lines, or plain text."""
+"""Detect an output's layout: JSON and the text around it, events, a table, labelled lines or plain text."""
 
 import json
 import re
@@ -14,8 +14,8 @@ from . import tables
 #: A line such as `session_id: 12` or `name=value`.
 LABELLED = re.compile(r"\s*([A-Za-z_][\w ()-]{0,38}?(?:\.\w+)*?)\s*(?::\s|=(?!=))\s*(\S.*)")
 _JSON_START = re.compile(r'\{\s*["}]|\[\s*["{\[\]]|^\[[-\d][\d, .-]*\]$', re.MULTILINE)
-_MOST_FALSE_STARTS = 200
-_MOST_LINES = 20_000
+_MAX_FALSE_STARTS = 200
+_MAX_LINES = 20_000
 _TRAITS = {
     "a byte order mark": r"\A\ufeff",
     "terminal escapes": r"\x1b",
@@ -23,7 +23,7 @@ _TRAITS = {
     "NUL bytes": r"\0",
     "a block of reasoning": r"\A\s*<think(?:ing)?>",
 }
-_DISCRIMINATORS = ("type", "event", "object", "method")
+_EVENT_TYPE_KEYS = ("type", "event", "object", "method")
 
 
 @dataclass
@@ -35,67 +35,69 @@ class Layout:
     traits: frozenset[str] = frozenset()
     #: The JSON values, by their event type. Those that have none are under "".
     values: dict[str, list[Any]] = field(default_factory=dict[str, list[Any]])
-    #: The lines that stand before the JSON, and after its start.
+    #: The lines that come before the JSON, and after its start.
     before: list[str] = field(default_factory=list[str])
     after: list[str] = field(default_factory=list[str])
     table: tables.Table | None = None
 
+    @property
+    def all_values(self) -> list[Any]:
+        """The JSON values of every event type."""
+        return [value for group in self.values.values() for value in group]
+
 
 def of(data: bytes) -> Layout:
-    """The layout of some bytes."""
+    """Return the layout of some bytes."""
     try:
         text = data.decode()
     except UnicodeDecodeError:
-        if len(re.findall(rb"[\0-\x08\x0e-\x1a]", data[:4096])) or data[:1] > b"\x7f":
+        if re.search(rb"[\0-\x08\x0e-\x1a]", data[:4096]) or data[:1] > b"\x7f":
             return Layout("binary data")
         text = data.decode(errors="replace")
     traits = frozenset(name for name, pattern in _TRAITS.items() if re.search(pattern, text))
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\0", "\n")
     if re.search(r"[\x1b\x08\r]", text):
         text = screen.cleaned(text, fold=False)
-    layout = _events(text) or _json(text) or _lines(text)
-    layout.traits, layout.lines = traits, _not_blank(text)
+    layout = _as_events(text) or _as_json(text) or _as_lines(text)
+    layout.traits, layout.lines = traits, _non_blank_lines(text)
     return layout
 
 
-def _not_blank(text: str) -> list[str]:
-    return [line.rstrip() for line in text.split("\n", _MOST_LINES)[:_MOST_LINES] if line.strip()]
+def _non_blank_lines(text: str) -> list[str]:
+    return [line.rstrip() for line in text.split("\n", _MAX_LINES)[:_MAX_LINES] if line.strip()]
 
 
-def _events(text: str) -> Layout | None:
+def _as_events(text: str) -> Layout | None:
     if not re.match(r"\s*(?::.*\n\s*)*(?:data|event|id|retry):", text) or not re.search(r"(?m)^data:", text):
         return None
     layout = Layout("an event stream")
     for name, data in framing.events(text):
         value = framing.json_value(data)
         kind = name or _type_of(value) or (data.strip() if re.fullmatch(r"\s*\[[A-Z]+\]", data) else "")
-        layout.values.setdefault(kind, []).append(
-            value if data.lstrip()[:1] in "{[" and value is not None else {"text": data}
-        )
+        is_json = data.lstrip()[:1] in "{[" and value is not None
+        layout.values.setdefault(kind, []).append(value if is_json else {"text": data})
     for name in ("ping", "heartbeat", "keepalive", "keep-alive"):  # these come only if the server is slow
         layout.values.pop(name, None)
     return layout
 
 
 def _type_of(value: Any) -> str:
-    return next(filter(None, (LooseJson(value)[key].text for key in _DISCRIMINATORS)), "")
+    return next(filter(None, (LooseJson(value)[key].text for key in _EVENT_TYPE_KEYS)), "")
 
 
-def _json(text: str) -> Layout | None:
-    spans = list(_spans(text))
+def _as_json(text: str) -> Layout | None:
+    spans = list(_json_spans(text))
     if not spans:
         return None
-    if len(spans) > 1 and not all(_has_own_lines(text, start, end) for start, end, _ in spans):
+    if len(spans) > 1 and not all(
+        _starts_a_line(text, at) and _ends_a_line(text, end) for at, end, _ in spans
+    ):
         spans = [max(spans, key=lambda span: span[1] - span[0])]
-    layout = Layout("JSON", before=_not_blank(text[: spans[0][0]]))
+    layout = Layout("JSON", before=_non_blank_lines(text[: spans[0][0]]))
     for number, (_, end, value) in enumerate(spans, 1):
         layout.values.setdefault(_type_of(value) if len(spans) > 1 else "", []).append(value)
-        layout.after += _not_blank(text[end : spans[number][0] if number < len(spans) else None])
+        layout.after += _non_blank_lines(text[end : spans[number][0] if number < len(spans) else None])
     return layout
-
-
-def _has_own_lines(text: str, start: int, end: int) -> bool:
-    return _starts_a_line(text, start) and _ends_a_line(text, end)
 
 
 def _starts_a_line(text: str, at: int) -> bool:
@@ -106,40 +108,38 @@ def _ends_a_line(text: str, at: int) -> bool:
     return not text[at : at + 80].partition("\n")[0].strip()
 
 
-def _spans(text: str) -> Iterator[tuple[int, int, Any]]:
-    """Each JSON object or array that starts or ends a line."""
+def _json_spans(text: str) -> Iterator[tuple[int, int, Any]]:
+    """Yield each JSON object or array that starts or ends a line."""
     if text.lstrip().startswith("[") and (whole := framing.json_value(text)) is not None:
         yield 0, len(text), whole
         return
     position, false_starts, decode = 0, 0, json.JSONDecoder().raw_decode
-    while false_starts < _MOST_FALSE_STARTS and (found := _JSON_START.search(text, position)):
+    while false_starts < _MAX_FALSE_STARTS and (found := _JSON_START.search(text, position)):
         try:
             value, position = decode(text, found.start())
         except (ValueError, RecursionError) as error:
-            # What lies inside torn JSON is no JSON of its own.
-            position, false_starts = max(found.end(), getattr(error, "pos", len(text))), false_starts + 1
+            # Skip past the error, so that a value nested in broken JSON is not taken for a whole one.
+            position = max(found.end(), getattr(error, "pos", len(text)))
+            false_starts += 1
             continue
         starts, ends = _starts_a_line(text, found.start()), _ends_a_line(text, position)
-        is_most = 2 * (position - found.start()) > len(text)
-        if (starts and ends) or is_most or (value and found[0][0] == "{" and (starts or ends)):
+        is_most_of_text = 2 * (position - found.start()) > len(text)
+        if (starts and ends) or is_most_of_text or (value and found[0][0] == "{" and (starts or ends)):
             yield found.start(), position, value
 
 
-def _lines(text: str) -> Layout:
-    lines = _not_blank(text)
+def _as_lines(text: str) -> Layout:
+    lines = _non_blank_lines(text)
     if not lines:
         return Layout("nothing")
     if root := re.match(r"(?is)\s*(?:<[?!][^>]*>\s*)*<([\w:-]+)[\s>/]", text[:2000]):
-        names = dict.fromkeys(re.findall(r"<([A-Za-z][\w:-]*)", text), "")
-        return (
-            Layout("HTML")
-            if re.match(r"(?i)html|head|body|div|p$|h\d", root[1])
-            else Layout("XML", values={"": [names]})
-        )
+        if re.match(r"(?i)html|head|body|div|p$|h\d", root[1]):
+            return Layout("HTML")
+        return Layout("XML", values={"": [dict.fromkeys(re.findall(r"<([A-Za-z][\w:-]*)", text), "")]})
     pairs = [found for line in lines if (found := LABELLED.fullmatch(line))]
     if len(pairs) >= max(2, 0.8 * len(lines)):
-        return Layout("labelled lines", values={"": [{each[1]: each[2] for each in pairs}]})
-    table = tables.of(lines) or (
-        tables.of(lines[1:]) if len(lines) > 2 and LABELLED.fullmatch(lines[0]) else None
-    )
+        return Layout("labelled lines", values={"": [{pair[1]: pair[2] for pair in pairs}]})
+    table = tables.of(lines)
+    if not table and len(lines) > 2 and LABELLED.fullmatch(lines[0]):
+        table = tables.of(lines[1:])
     return Layout("a table", table=table) if table else Layout("text")

@@ -1,4 +1,4 @@
-"""The shape of JSON values: their keys, their types and the forms of their strings."""
+"""Infer the shape of JSON values: their keys, their types and the forms of their strings."""
 
 import re
 from collections import Counter
@@ -10,14 +10,14 @@ from .forms import Form, form_of, is_data
 
 #: The key that stands for all keys that are data.
 ANY_KEY = "*"
-_DEEPEST = 60
+_MAX_DEPTH = 60
 # Not `[1]`, which a person may well write.
 _MAY_BE_JSON = re.compile(r'\s*(?:\{|\[\s*+(?:[{\["\]]|[^,]+,))')
 _TYPES = {dict: "object", list: "array", str: "string", bool: "boolean", int: "number", float: "number"}
 
 
 class Shape:
-    """What all the values at one place have had. Each one that is added teaches it what varies."""
+    """The types, forms and keys of all the values that were seen at one place."""
 
     def __init__(self, *, opens_strings: bool = True) -> None:
         self._opens_strings = opens_strings
@@ -31,25 +31,22 @@ class Shape:
 
     @staticmethod
     def of(*values: Any, opens_strings: bool = True) -> "Shape":
-        """The shape of some values. Unless it `opens_strings`, JSON inside one is only text."""
+        """Return the shape of some values. With `opens_strings`, JSON inside a string is parsed too."""
         shape = Shape(opens_strings=opens_strings)
         for value in values:
             shape.add(value)
         return shape
 
     def add(self, value: Any, key: str = "", depth: int = 0) -> None:
-        """Take in one more value, which stands under `key`."""
+        """Add one more value, which was found under `key`."""
         kind = _TYPES.get(value.__class__, "null")
-        if (
-            kind == "string"
-            and self._opens_strings
-            and _MAY_BE_JSON.match(value)
-            and (inner := json_value(value)) is not None
-        ):
-            kind, self.inside = "JSON in a string", self.inside or Shape()
+        may_be_json = kind == "string" and self._opens_strings and _MAY_BE_JSON.match(value)
+        if may_be_json and (inner := json_value(value)) is not None:
+            kind = "JSON in a string"
+            self.inside = self.inside or Shape()
             self.inside.add(inner, "", depth + 1)
         self.types[kind] += 1
-        if depth > _DEEPEST:
+        if depth > _MAX_DEPTH:
             return
         if kind == "string":
             self.forms.setdefault(form_of(value, key), value)
@@ -66,10 +63,12 @@ class Shape:
                 self.items.add(item, key, depth + 1)
 
     def outline(self, place: str = "$") -> Iterator[tuple[str, str]]:
-        """Each place with what stands there, broadly: ids, numbers in strings and prose are all text."""
+        """Yield each place with its type or form. Ids, numbers in strings and prose all count as text."""
         yield from ((place, kind) for kind in self.types if kind != "string")
-        yield from ((place, form.broadly) for form in self.forms)
+        yield from ((place, form.broad_name) for form in self.forms)
         for name, shape in self.keys.items():
             yield from shape.outline(f"{place}.{name}")
-        for shape, suffix in ((self.items, "[]"), (self.inside, "")):
-            yield from shape.outline(place + suffix) if shape else ()
+        if self.items:
+            yield from self.items.outline(f"{place}[]")
+        if self.inside:
+            yield from self.inside.outline(place)

@@ -1,4 +1,4 @@
-"""What there is to compare in an interaction."""
+"""Extract the parts of an interaction that the drift comparison looks at."""
 
 import re
 from dataclasses import dataclass, field
@@ -11,88 +11,81 @@ from ...cassettes.protocols import jsonrpc
 from ...cassettes.protocols.http.response import FAILURES
 from ...cassettes.shape.forms import is_data
 
-ANSWER = "the model's text"
+MODEL_TEXT = "the model's text"
+REMOVED = " (removed)"
 
 
 @dataclass
 class Aspects:
-    """An interaction's parts, each under its place's name."""
+    """An interaction's parts, each under the name that a report shows for it."""
 
-    #: What must stay as it is.
-    facts: dict[str, str] = field(default_factory=dict[str, str])
-    #: What is compared by its layout, and by its JSON's shape.
+    #: Values that must stay equal, such as the exit code.
+    exact: dict[str, str] = field(default_factory=dict[str, str])
+    #: Bytes that are compared by their layout, and parsed JSON that is compared by its shape.
     outputs: dict[str, bytes] = field(default_factory=dict[str, bytes])
     values: dict[str, list[Any]] = field(default_factory=dict[str, list[Any]])
-    #: What is only wording, unless it is pinned.
+    #: Values whose change counts only as wording, unless they are pinned.
     details: dict[str, str] = field(default_factory=dict[str, str])
 
     @staticmethod
     def of(call: Interaction) -> "Aspects":
-        """The parts of an interaction."""
+        """Return the parts of an interaction."""
         aspects = Aspects()
         if call.argv:
-            aspects._of_process(call)
+            aspects._add_process(call)
         elif call.kind == "function":
-            aspects.facts["outcome"] = KINDS[call.kind].result(call)
+            aspects.exact["outcome"] = KINDS[call.kind].result(call)
             aspects.outputs["result"] = call.stream("result")
         else:
-            aspects._of_traffic(call)
+            aspects._add_network_call(call)
         for run in mcp.tools_called(call):
             aspects.values.setdefault(f"tool {run.name}, result", []).append(run.result)
         return aspects
 
-    def _of_process(self, call: Interaction) -> None:
-        self.facts["exit code"] = KINDS[call.kind].result(call).removeprefix("exit ")
+    def _add_process(self, call: Interaction) -> None:
+        self.exact["exit code"] = KINDS[call.kind].result(call).removeprefix("exit ")
         self.details["version"] = call.source.version or ""
         self.outputs = {"stdout": call.stdout, "stderr": call.stderr}
         if call.terminal:
             self.outputs = {"screen": to_bytes(call.screen)}
         elif jsonrpc.is_dialog(call.stdin):
-            methods = {each.id: each.method for each in jsonrpc.messages(call.stdin) if each.method}
-            said = jsonrpc.messages(self.outputs["stdout"])
-            self.outputs["stdout"] = b"\n".join(each.line for each in said if not each.value)
-            for each in said:
-                if each.value and (method := each.method or methods.get(each.id)) != "tools/call":
-                    self.values.setdefault(f"stdout, {method}", []).append(each.value | {"id": None})
+            methods = {sent.id: sent.method for sent in jsonrpc.messages(call.stdin) if sent.method}
+            output = jsonrpc.messages(call.stdout)
+            self.outputs["stdout"] = b"\n".join(message.line for message in output if not message.value)
+            for message in output:
+                method = message.method or methods.get(message.id)
+                if message.value and method != "tools/call":
+                    self.values.setdefault(f"stdout, {method}", []).append(message.value | {"id": None})
 
-    def _of_traffic(self, call: Interaction) -> None:
+    def _add_network_call(self, call: Interaction) -> None:
         if call.kind != "inbound":
             failure = FAILURES.get(call.outcome.error or "")
-            self.facts["status"] = ", then ".join(filter(None, (str(call.status or ""), failure)))
-        self.facts["content type"] = (
-            (call.headers.get("content-type") or "none").partition(";")[0].strip().lower()
-        )
+            self.exact["status"] = ", then ".join(filter(None, (str(call.status or ""), failure)))
+        content_type = call.headers.get("content-type") or "none"
+        self.exact["content type"] = content_type.partition(";")[0].strip().lower()
         self.details |= {f"header {name.lower()}": call.headers[name] for name, _ in call.headers}
         self.outputs["body"] = call.body
         if call.kind == "websocket":
-            heard = websocket.messages(call.stream("received"))
-            self.facts["close code"] = "".join(
-                each.data[:4].decode("latin-1") for each in heard if each.type == "close"
-            )
-            self.facts["message types"] = ", ".join(sorted({each.type for each in heard} - {"close"}))
-            self.outputs["messages"] = b"\n".join(each.data for each in heard if each.type == "text")
+            received = websocket.messages(call.stream("received"))
+            codes = (message.data[:4].decode("latin-1") for message in received if message.type == "close")
+            self.exact["close code"] = "".join(codes)
+            self.exact["message types"] = ", ".join(sorted({kind for kind, _ in received} - {"close"}))
+            self.outputs["messages"] = b"\n".join(data for kind, data in received if kind == "text")
         if (model := call.model) and model.answered:
-            self.facts["model version"] = model.name
-            self.facts["tools called"] = ", ".join(sorted({each.name for each in model.tool_calls})) or "none"
-            self.outputs[ANSWER] = model.text.encode(errors="replace")
-            for each in model.tool_calls:
-                self.values.setdefault(f"tool {each.name}, arguments", []).append(each.arguments)
+            self.exact["model version"] = model.name
+            self.exact["tools called"] = ", ".join(sorted({tool.name for tool in model.tool_calls})) or "none"
+            self.outputs[MODEL_TEXT] = model.text.encode(errors="replace")
+            for tool in model.tool_calls:
+                self.values.setdefault(f"tool {tool.name}, arguments", []).append(tool.arguments)
 
 
-def files_left(call: Interaction) -> tuple[set[str], set[str]]:
-    """The watched files that a command wrote or removed, and all that were there afterwards."""
+def watched_files(call: Interaction) -> tuple[set[str], set[str]]:
+    """Return the watched files that a command wrote or removed, and those together with the ones it found."""
 
-    def general(path: str) -> str:
-        return re.sub(
-            r"[^/.]+",
-            lambda part: "*" if is_data(part[0]) else part[0],
-            path.removesuffix("/.").removeprefix("./"),
-        )
+    def pattern(path: str) -> str:
+        path = path.removesuffix("/.").removeprefix("./")
+        return re.sub(r"[^/.]+", lambda part: "*" if is_data(part[0]) else part[0], path)
 
-    written = {general(each.path) + " (removed)" * (each.change == "removed") for each in call.files}
-    there = {
-        general(f"{root.path}/{line.partition(' ')[2]}")
-        for root in call.watched
-        for line in root.before.splitlines()
-    }
-    return written, there | written
+    written = {pattern(file.path) + (REMOVED if file.change == "removed" else "") for file in call.files}
+    entries = ((root.path, line) for root in call.watched for line in root.before.splitlines())
+    return written, written | {pattern(f"{root}/{line.partition(' ')[2]}") for root, line in entries}

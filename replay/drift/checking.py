@@ -1,4 +1,4 @@
-"""`verify` and `refresh`: run recipes again, compare, and perhaps store."""
+"""Run recipes again for `verify` and `refresh`, compare the results, and store them if asked."""
 
 import os
 import re
@@ -26,13 +26,14 @@ from ...cassettes.store import names, pending_captures, reading
 from .comparison import compare
 from .plan import Plan
 
-_NOT_REACHED = (*WHILE_CONNECTING, "timeout", "ENOENT", "EACCES")
-_NOT_NOW = (408, 429, 502, 503, 504, 529)
+_UNREACHABLE_ERRORS = (*WHILE_CONNECTING, "timeout", "ENOENT", "EACCES")
+_MAX_LOG_BYTES = 2**16
+_TEMPORARY_STATUSES = (408, 429, 502, 503, 504, 529)
 
 
 @dataclass
 class Result:
-    """What became of one cassette."""
+    """The result of checking one cassette."""
 
     name: str
     verdict: str
@@ -44,7 +45,7 @@ class Result:
 
 
 class Checker:
-    """Runs plans, some at a time."""
+    """Runs plans in parallel, each in a child process."""
 
     def __init__(self, settings: Settings, *, jobs: int, timeout: float, stores: bool) -> None:
         self._settings = settings
@@ -55,7 +56,7 @@ class Checker:
         self._stopped = threading.Event()
 
     def results(self, plans: Sequence[Plan]) -> Generator[Result]:
-        """Each result as it comes. Leaving early stops all that runs."""
+        """Yield each result as it is ready. Closing the generator stops all running children."""
         with ThreadPoolExecutor(self._jobs) as pool:
             try:
                 for done in as_completed([pool.submit(self._check, plan) for plan in plans]):
@@ -71,22 +72,20 @@ class Checker:
         with tempfile.TemporaryDirectory(prefix="fieldtape-") as folder:
             into = Path(folder, "again.yaml")
             try:
-                failure = self._run(plan, plan.cassette, into)
+                failure = self._capture_again(plan, plan.cassette, into)
                 new = next(filter(Path.exists, (names.pending_of(into), into)), None)
                 if not new:
-                    return Result(
-                        plan.name, "failed", reason=failure or "its test was skipped, or made no recording"
-                    )
-                return self._judge(plan.cassette, new, failure)
+                    reason = failure or "its test was skipped, or made no recording"
+                    return Result(plan.name, "failed", reason=reason)
+                return self._compare_and_store(plan.cassette, new, failure)
             except FieldtapeError as error:
                 return Result(plan.name, "failed", reason=self._without_secrets(str(error)))
 
-    def _judge(self, old: Cassette, path: Path, failure: str | None) -> Result:
+    def _compare_and_store(self, old: Cassette, path: Path, failure: str | None) -> Result:
         new = reading.read(path, self._settings)
-        for test in {each.pytest for each in old.recipe} - {each.pytest for each in new.recipe}:
-            return Result(
-                old.name, "failed", reason=failure or f"{test} was skipped, so its calls were not checked"
-            )
+        if skipped := {step.pytest for step in old.recipe} - {step.pytest for step in new.recipe}:
+            reason = failure or f"{skipped.pop()} was skipped, so its calls were not checked"
+            return Result(old.name, "failed", reason=reason)
         if cause := unreached(old.interactions, new.interactions):
             return Result(old.name, "failed", reason=cause)
         verdict, changes = compare(old.interactions, new.interactions, self._settings, calls_count=False)
@@ -94,19 +93,17 @@ class Checker:
             return Result(old.name, "failed", reason=failure)
         result = Result(old.name, verdict, changes)
         if self._stores and not self._stopped.is_set():
-            hold = "its shape has changed" if verdict == "shape" else _loss(old, new)
+            hold = "its shape has changed" if verdict == "shape" else _reason_to_hold(old, new)
             saved = pending_captures.adopt(path, old, self._settings, hold)
             result.stored = "pending" if saved.pending else "refreshed"
-            result.reason = pending_captures.pending_notice(saved, self._settings) if saved.pending else ""
-            if old.signatures and not saved.pending:
+            if saved.pending:
+                result.reason = pending_captures.pending_notice(saved, self._settings)
+            elif old.signatures:
                 result.reason = "its signatures were for the old content; review it, and sign it again"
         return result
 
-    def _run(self, plan: Plan, cassette: Cassette, into: Path) -> str | None:
-        """Capture again.
-
-        Gives why a test or a program failed, if it did, and raises if a step could not run.
-        """
+    def _capture_again(self, plan: Plan, cassette: Cassette, into: Path) -> str | None:
+        """Run the plan. Return why its test or program failed, if it did. Raise if a step cannot run."""
         environment = {**os.environ, "FIELDTAPE_DIR": str(self._settings.dir), "PYTHONDONTWRITEBYTECODE": "1"}
         if plan.tests:
             argv = ["-m", "pytest", "-q", "--tb=line", "-o", f"cache_dir={into.parent}/cache", *plan.tests]
@@ -133,48 +130,45 @@ class Checker:
                 raise FieldtapeError(f"timed out after {self._timeout:g} s. Raise --timeout.") from None
             finally:
                 self._running.discard(child)
-            log.seek(max(0, log.tell() - 2**16))
-            said = self._without_secrets(to_text(log.read())).strip()  # before a cut can halve one
+            log.seek(max(0, log.tell() - _MAX_LOG_BYTES))
+            output = self._without_secrets(to_text(log.read())).strip()  # before shortening splits a secret
         if code and plan.tests:
-            lines = re.findall(r"(?m)^(?:E +|FAILED |ERROR:? )(.*)", said) or said.splitlines()[-1:]
+            lines = re.findall(r"(?m)^(?:E +|FAILED |ERROR:? )(.*)", output) or output.splitlines()[-1:]
             return f"its test failed: {shorten(''.join(lines[:1]), 300)}"
-        if code not in (0, 1) or "Traceback (most" in said[-2000:]:
-            raise FieldtapeError(
-                said.rpartition("\0")[2][-1000:].replace(" Nothing was stored.", "") or f"ended with {code}"
-            )
-        return said.rpartition("\0")[2] if code else None
+        message = output.rpartition("\0")[2]  # The worker prints a NUL before its own message.
+        if code not in (0, 1) or "Traceback (most" in output[-2000:]:
+            raise FieldtapeError(message[-1000:].replace(" Nothing was stored.", "") or f"ended with {code}")
+        return message if code else None
 
     def _without_secrets(self, text: str) -> str:
-        redactor = Redactor(self._settings)
-        return redactor.shown_text(text)
+        return Redactor(self._settings).shown_text(text)
 
 
 def unreached(old: Sequence[Interaction], new: Sequence[Interaction]) -> str | None:
-    """What could not be reached this time, and was before."""
+    """Describe a program or host that was reached in `old` and not in `new`, if there is one."""
 
     def failures(calls: Sequence[Interaction]) -> dict[str, str]:
-        lost = (each for each in calls if each.outcome.error in _NOT_REACHED or each.status in _NOT_NOW)
-        return {KINDS[each.kind].subject(each.request): KINDS[each.kind].result(each) for each in lost}
+        failed = (
+            call
+            for call in calls
+            if call.outcome.error in _UNREACHABLE_ERRORS or call.status in _TEMPORARY_STATUSES
+        )
+        return {KINDS[call.kind].subject(call.request): KINDS[call.kind].result(call) for call in failed}
 
-    expected = failures(old)
-    # A call that was tried again and then answered did reach it.
-    expected |= {
-        KINDS[each.kind].subject(each.request): ""
-        for each in new[-1:]
-        if not KINDS[each.kind].failed(each) and len(new) > len(old)
-    }
-    return next(
-        (f"{subject}: {why}" for subject, why in failures(new).items() if subject not in expected), None
-    )
+    expected = set(failures(old))
+    # A call that succeeded on a retry did reach its server.
+    if len(new) > len(old) and not KINDS[new[-1].kind].failed(new[-1]):
+        expected.add(KINDS[new[-1].kind].subject(new[-1].request))
+    causes = (f"{subject}: {why}" for subject, why in failures(new).items() if subject not in expected)
+    return next(causes, None)
 
 
-def _loss(old: Cassette, new: Cassette) -> str | None:
-    """What a test would lose by the new capture, though the shape held."""
+def _reason_to_hold(old: Cassette, new: Cassette) -> str | None:
+    """Return why a new capture of the same shape must still wait for review, if it must."""
     if old.interactions and not new.interactions:
         return "it has no calls, and the current cassette has some"
-    before, after = (
-        {root.before for each in side.interactions for root in each.watched} for side in (old, new)
-    )
+    before = {root.before for call in old.interactions for root in call.watched}
+    after = {root.before for call in new.interactions for root in call.watched}
     return None if before & after or not before else "its watched files did not start as they did before"
 
 

@@ -1,8 +1,8 @@
-"""The verdict on two sets of recordings: the same, other wording, or another shape."""
+"""Compare two sets of recordings, and decide whether they are the same or differ in wording or in shape."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import islice, zip_longest
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from ...cassettes._base.text import as_utf8, shorten, to_text
@@ -13,10 +13,12 @@ from ...cassettes.settings import Settings
 from ...cassettes.settings.ignore import Ignore
 from ...cassettes.shape import Shape, outputs
 from ...cassettes.shape.changes import Change, between
-from .aspects import ANSWER, Aspects, files_left
+from .aspects import MODEL_TEXT, REMOVED, Aspects, watched_files
 from .rules import Rules
 
-_MOST_WORDINGS = 20
+_MAX_REWORDINGS = 20
+_MAX_JSON_BYTES = 2**18
+_Groups = dict[tuple[Hashable, ...], list[Interaction]]
 
 
 class Comparison(NamedTuple):
@@ -27,40 +29,35 @@ class Comparison(NamedTuple):
 
     @staticmethod
     def of(shape: Sequence[Change], wording: Sequence[Change]) -> "Comparison":
-        """The verdict that some changes make."""
-        verdict = "shape" if shape else "wording" if wording else "same"
-        return Comparison(verdict, list(dict.fromkeys(shape or wording[:_MOST_WORDINGS])))
+        """Return the verdict that some changes make."""
+        if shape:
+            return Comparison("shape", list(dict.fromkeys(shape)))
+        return Comparison("wording" if wording else "same", list(dict.fromkeys(wording[:_MAX_REWORDINGS])))
 
 
 def compare(
     old: Sequence[Interaction], new: Sequence[Interaction], settings: Settings, *, calls_count: bool
 ) -> Comparison:
-    """Compare each call with the recordings of the same call.
-
-    `calls_count`: one more or fewer is a change of shape.
-    """
+    """Compare each call with its recordings. With `calls_count`, an added or missing call changes shape."""
     rules, shape, wording = Rules(settings), list[Change](), list[Change]()
-    pairs = _pairs(_equal_calls(old, settings), _equal_calls(new, settings))
+    pairs = _pair_groups(_group_calls(old, settings), _group_calls(new, settings))
     for olds, news in pairs:
-        title = shorten(KINDS[(news or olds)[0].kind].title((news or olds)[0].request), 80)
+        call = (news or olds)[0]
+        title = shorten(KINDS[call.kind].title(call.request), 80)
         if not olds or not news:
-            (shape if calls_count else wording).append(
-                Change("calls", *(title if each else None for each in (olds, news)))
-            )
+            change = Change("calls", title, None) if olds else Change("calls", None, title)
+            (shape if calls_count else wording).append(change)
             continue
-        prefix = f"{title}: " * (len(pairs) > 1)
+        prefix = f"{title}: " if len(pairs) > 1 else ""
         before, after = [*map(Aspects.of, olds)], [*map(Aspects.of, news)]
-        found = [*_of_files(olds, news)] if not rules.skips("files") else []
-        found += _of_shape(before, after, rules)
-        shape += (each._replace(where=prefix + each.where) for each in found)
+        found = [] if rules.skips("files") else [*_file_changes(olds, news)]
+        found += _shape_changes(before, after, rules)
+        shape += (change._replace(where=prefix + change.where) for change in found)
+        count_change = Change("calls", str(len(olds)), str(len(news)))
         for one, other in zip_longest(before, after):
-            moved = (
-                _of_wording(one, other)
-                if one and other
-                else [Change("calls", str(len(olds)), str(len(news)))]
-            )
-            wording += (each._replace(where=prefix + each.where) for each in islice(moved, _MOST_WORDINGS))
-        if [file for each in olds for file in each.files] != [file for each in news for file in each.files]:
+            found = islice(_wording_changes(one, other), _MAX_REWORDINGS) if one and other else [count_change]
+            wording += (change._replace(where=prefix + change.where) for change in found)
+        if [file for call in olds for file in call.files] != [file for call in news for file in call.files]:
             wording.append(Change(f"{prefix}files", "their content", "other content"))
     return Comparison.of(shape, wording)
 
@@ -71,130 +68,126 @@ def compare_file(
     """Compare a fixture file with the output that it is nearest to."""
     rules, results = Rules(settings), list[Comparison]()
     for recording in recordings:
-        every = Aspects.of(recording).outputs
-        for place in [place for place in every if place != "stderr" and every[place]] or list(every)[:1]:
-            # An editor's byte order mark and line ends are no claim about the real thing.
-            typed = as_utf8(content) if b"\r\n" in every[place] else as_utf8(content).replace(b"\r\n", b"\n")
-            pair = [Aspects(outputs={place: data}) for data in (typed, every[place])]
+        streams = Aspects.of(recording).outputs
+        for place in [place for place in streams if place != "stderr" and streams[place]] or list(streams)[
+            :1
+        ]:
+            # An editor's byte order mark and line ends say nothing about the real output.
+            typed = (
+                as_utf8(content) if b"\r\n" in streams[place] else as_utf8(content).replace(b"\r\n", b"\n")
+            )
+            pair = [Aspects(outputs={place: data}) for data in (typed, streams[place])]
             old, new = pair if file_is_first else pair[::-1]
-            results.append(Comparison.of(list(_of_shape([old], [new], rules)), list(_of_wording(old, new))))
-    return min(
-        results,
-        key=lambda each: (
-            each.verdict == "shape",
-            any(" $" not in change.where and "JSON" not in change.where for change in each.changes),
-            len(each.changes),
-        ),
-    )
+            results.append(
+                Comparison.of(list(_shape_changes([old], [new], rules)), list(_wording_changes(old, new)))
+            )
+    return min(results, key=_distance)
 
 
-def _equal_calls(
-    calls: Sequence[Interaction], settings: Settings
-) -> dict[tuple[Hashable, ...], list[Interaction]]:
-    """Calls by kind, subject, request and input. Takes and repeats come together, and teach what varies."""
-    ignore, groups = Ignore(settings.ignore), defaultdict[tuple[Hashable, ...], list[Interaction]](list)
+def _distance(result: Comparison) -> tuple[bool, bool, int]:
+    is_outside_json = any(" $" not in where and "JSON" not in where for where, _, _ in result.changes)
+    return result.verdict == "shape", is_outside_json, len(result.changes)
+
+
+def _group_calls(calls: Sequence[Interaction], settings: Settings) -> _Groups:
+    """Group calls by kind, subject, request and input, so that takes and repeats show what varies."""
+    ignore = Ignore(settings.ignore)
+    groups: _Groups = defaultdict(list)
     for call in calls:
         kind = KINDS[call.kind]
         key = kind.key(call.request, ignore)
-        given = kind.input_key(call.request, call.stream(kind.input), ignore) if kind.is_requested else b""
+        sent = kind.input_key(call.request, call.stream(kind.input), ignore) if kind.is_requested else b""
         # Each take of a conversation has other words in its later turns, and they are still the same turns.
-        turn = call.model and (len(call.model.messages), call.model.messages[:2])
-        groups[call.kind, key[0], key, repr(turn) if turn else given].append(call)
+        turn = repr((len(call.model.messages), call.model.messages[:2])) if call.model else None
+        groups[call.kind, key[0], key, turn or sent].append(call)
     return groups
 
 
-def _pairs(
-    old: dict[tuple[Hashable, ...], list[Interaction]], new: dict[tuple[Hashable, ...], list[Interaction]]
-) -> list[tuple[list[Interaction], list[Interaction]]]:
-    """Pair what is equal, then in order what has the same request, the same subject, or stands alone."""
+def _pair_groups(old: _Groups, new: _Groups) -> list[tuple[list[Interaction], list[Interaction]]]:
+    """Pair equal groups first, and the rest in order by ever shorter prefixes of their keys."""
     old, new, pairs = dict(old), dict(new), list[tuple[list[Interaction], list[Interaction]]]()
-    for length in (4, 3, 2, *[1] * (len(old) == len(new))):
+    # The kind alone is enough only if both sides have the same number of groups.
+    for length in (4, 3, 2, 1) if len(old) == len(new) else (4, 3, 2):
         waiting: dict[Hashable, list[tuple[Hashable, ...]]] = defaultdict(list)
         for key in reversed(old):
             waiting[key[:length]].append(key)
         for key in list(new):
             if alike := waiting[key[:length]]:
                 pairs.append((old.pop(alike.pop()), new.pop(key)))
-    return [*pairs, *((each, []) for each in old.values()), *(([], each) for each in new.values())]
+    return [*pairs, *((calls, []) for calls in old.values()), *(([], calls) for calls in new.values())]
 
 
-def _of_shape(olds: list[Aspects], news: list[Aspects], rules: Rules) -> Iterator[Change]:
-    yield from _of_facts(olds, news, lambda each: each.facts, rules)
-    yield from _of_facts(olds, news, rules.pinned, rules)
-    is_model = any(ANSWER in each.outputs for each in olds)
-    for place in dict.fromkeys(place for each in news for place in each.outputs if not rules.skips(place)):
-        if layouts := [rules.layout_of(data) for data in _distinct(olds, place)]:
-            for data in _distinct(news, place):
-                new = rules.layout_of(data)
-                if (
-                    place != ANSWER
-                    or new.kind != "nothing" != layouts[0].kind
-                    or not any(each.values for each in news)
-                ):
-                    yield from outputs.changes(
-                        layouts,
-                        new,
-                        place,
-                        is_prose=place == ANSWER,
-                        opens_strings=not is_model or place == ANSWER,
-                    )
-    for place in dict.fromkeys(place for each in news for place in each.values if not rules.skips(place)):
-        before, after = (
-            rules.steady([value for each in side for value in each.values.get(place, ())])
-            for side in (olds, news)
-        )
+def _shape_changes(olds: list[Aspects], news: list[Aspects], rules: Rules) -> Iterator[Change]:
+    yield from _exact_changes([old.exact for old in olds], [new.exact for new in news], rules)
+    yield from _exact_changes([*map(rules.pinned, olds)], [*map(rules.pinned, news)], rules)
+    is_model = any(MODEL_TEXT in old.outputs for old in olds)
+    calls_tools = any(new.values for new in news)
+    for place in _places([new.outputs for new in news], rules):
+        is_prose = place == MODEL_TEXT
+        opens_strings = is_prose or not is_model
+        recorded = [*map(rules.layout_of, _distinct_outputs(olds, place))]
+        if not recorded:
+            continue
+        for layout in map(rules.layout_of, _distinct_outputs(news, place)):
+            # A model that calls a tool may or may not write some text as well.
+            if not (is_prose and calls_tools and "nothing" in (layout.kind, recorded[0].kind)):
+                yield from outputs.changes(
+                    recorded, layout, place, is_prose=is_prose, opens_strings=opens_strings
+                )
+    for place in _places([new.values for new in news], rules):
+        before = rules.drop_volatile([value for old in olds for value in old.values.get(place, ())])
+        after = rules.drop_volatile([value for new in news for value in new.values.get(place, ())])
         if before:
             yield from between(Shape.of(*before), Shape.of(*after), f"{place} $")
 
 
-def _distinct(side: list[Aspects], place: str) -> list[bytes]:
-    return list(dict.fromkeys(each.outputs[place] for each in side if place in each.outputs))
+def _places(parts: Iterable[Iterable[str]], rules: Rules) -> list[str]:
+    return [place for place in dict.fromkeys(chain.from_iterable(parts)) if not rules.skips(place)]
 
 
-def _of_facts(
-    olds: list[Aspects], news: list[Aspects], read: Callable[[Aspects], dict[str, str]], rules: Rules
-) -> Iterator[Change]:
-    before, after = [*map(read, olds)], [*map(read, news)]
-    for place in dict.fromkeys(
-        place for each in (*before, *after) for place in each if not rules.skips(place)
-    ):
-        known = dict.fromkeys(each.get(place) for each in before)
-        for value in (each.get(place) for each in after):
-            if value not in known:
-                yield Change(place, " or ".join(filter(None, known)) or None, value)
+def _distinct_outputs(side: list[Aspects], place: str) -> list[bytes]:
+    return list(dict.fromkeys(call.outputs[place] for call in side if place in call.outputs))
 
 
-def _of_files(olds: list[Interaction], news: list[Interaction]) -> Iterator[Change]:
-    """A file that is there already, with the same content, was not seen to be written. That is no change."""
-    before, after = [*map(files_left, olds)], [*map(files_left, news)]
-    for written, there in after:
-        for path in sorted(written.difference(*(each for _, each in before))):
+def _exact_changes(olds: list[dict[str, str]], news: list[dict[str, str]], rules: Rules) -> Iterator[Change]:
+    for place in _places(olds + news, rules):
+        known = dict.fromkeys(old.get(place) for old in olds)
+        for new in news:
+            if new.get(place) not in known:
+                yield Change(place, " or ".join(filter(None, known)) or None, new.get(place))
+
+
+def _file_changes(olds: list[Interaction], news: list[Interaction]) -> Iterator[Change]:
+    """Yield the files that only one side wrote. One that exists already may have been rewritten unchanged."""
+    before = [*map(watched_files, olds)]
+    always_written = before[0][0].intersection(*(written for written, _ in before))
+    for written, present in map(watched_files, news):
+        for path in sorted(written.difference(*(known for _, known in before))):
             yield Change("files written", None, path)
-        for path in sorted(before[0][0].intersection(*(each for each, _ in before)) - there):
-            if not path.endswith(" (removed)") or path.removesuffix(" (removed)") in there:
+        for path in sorted(always_written - present):
+            if not path.endswith(REMOVED) or path.removesuffix(REMOVED) in present:
                 yield Change("files written", path, None)
 
 
-def _of_wording(old: Aspects, new: Aspects) -> Iterator[Change]:
-    for place in sorted(old.outputs | new.outputs, key=lambda place: place != ANSWER):
+def _output_differences(place: str, before: bytes, after: bytes) -> Iterable[json_diff.Difference]:
+    """Compare two outputs by JSON path if that finds a difference, and otherwise line by line."""
+    values = [framing.json_value(data) if len(data) < _MAX_JSON_BYTES else None for data in (before, after)]
+    by_path = () if None in values else islice(json_diff.changes(f"{place} $", *values), _MAX_REWORDINGS)
+    lines = enumerate(zip_longest(to_text(before).split("\n"), to_text(after).split("\n")), 1)
+    return list(by_path) or (
+        (f"{place}, line {number}", old, new) for number, (old, new) in lines if old != new
+    )
+
+
+def _wording_changes(old: Aspects, new: Aspects) -> Iterator[Change]:
+    for place in sorted(old.outputs | new.outputs, key=lambda place: place != MODEL_TEXT):
         before, after = old.outputs.get(place, b""), new.outputs.get(place, b"")
-        if before == after:
-            continue
-        values = [framing.json_value(each) if len(each) < 2**18 else None for each in (before, after)]
-        found = (
-            [] if None in values else list(islice(json_diff.changes(f"{place} $", *values), _MOST_WORDINGS))
-        )
-        lines = zip_longest(to_text(before).split("\n"), to_text(after).split("\n"))
-        moved = (
-            (f"{place}, line {number}", *pair) for number, pair in enumerate(lines, 1) if pair[0] != pair[1]
-        )
-        yield from (
-            Change(where, one and shorten(one, 200), other and shorten(other, 200))
-            for where, one, other in found or moved
-        )
+        if before != after:
+            for where, *texts in _output_differences(place, before, after):
+                yield Change(where, *(shorten(text, 200) if text else text for text in texts))
     for place in old.values.keys() | new.values.keys():
         if old.values.get(place) != new.values.get(place):
-            yield Change(place, *(shorten(str(each.values.get(place)), 200) for each in (old, new)))
+            yield Change(place, *(shorten(str(side.values.get(place)), 200) for side in (old, new)))
     for place in old.details | new.details:
         if old.details.get(place) != new.details.get(place):
             yield Change(place, old.details.get(place), new.details.get(place))

@@ -1,4 +1,4 @@
-"""What is the same in all takes, and so what to assert, and what varies."""
+"""Summarise what stays the same across a cassette's takes, and so can be asserted, and what varies."""
 
 import json
 import re
@@ -13,9 +13,10 @@ from ...cassettes.model import Cassette, Interaction
 from ...cassettes.protocols import framing, jsonrpc
 from ...cassettes.protocols.loose_json import LooseJson
 from ...cassettes.shape import layout
-from .aspects import ANSWER, Aspects
+from .aspects import MODEL_TEXT, Aspects
 
-_MOST_PLACES = 40
+_MAX_PLACES = 40
+_MAX_DEPTH = 8
 
 
 class Summary(NamedTuple):
@@ -27,108 +28,88 @@ class Summary(NamedTuple):
 
 
 def summaries(cassette: Cassette) -> Iterator[Summary]:
-    """A summary for each call: the first of its kind in every take, the second, and so on."""
+    """Yield a summary for each call. The nth such call of every take counts as the same call."""
     alike: dict[tuple[object, ...], list[Interaction]] = defaultdict(list)
     seen: Counter[tuple[object, ...]] = Counter()
     for call in cassette.interactions:
-        what = call.test, KINDS[call.kind].title(call.request), call.request.case if HTTP.owns(call) else None
-        seen[call.take, *what] += 1
-        alike[*what, seen[call.take, *what]].append(call)
+        key = call.test, KINDS[call.kind].title(call.request), call.request.case if HTTP.owns(call) else None
+        seen[call.take, *key] += 1
+        alike[*key, seen[call.take, *key]].append(call)
     for (_, title, case, number), calls in alike.items():
-        title = f"case {LooseJson(framing.json_value(str(case)))['id'].json}" if case else title
-        summary = Summary(f"{title}" + f" (call {number})" * (number != 1), [], [])
+        title = f"case {LooseJson(framing.json_value(str(case)))['id'].json}" if case else str(title)
+        summary = Summary(title if number == 1 else f"{title} (call {number})", [], [])
         if len(calls) < cassette.takes:
             summary.varies.append(f"it is made in only {len(calls)} of the takes")
-        _fill(
-            summary,
-            [_of_tools(each) if jsonrpc.is_dialog(each.stdin) else Aspects.of(each) for each in calls],
-        )
+        _add_aspects(summary, [*map(_aspects, calls)])
         yield summary
 
 
-def _of_tools(dialog: Interaction) -> Aspects:
-    """An MCP session by its tools, without the protocol around them."""
-    runs = mcp.tools_called(dialog)
-    aspects = Aspects({"tools called": " > ".join(each.name for each in runs) or "none"})
-    for each in runs:
-        aspects.values.setdefault(f"tool {each.name}", []).append(
-            {"arguments": each.arguments, "result": each.text}
-        )
+def _aspects(call: Interaction) -> Aspects:
+    """Return a call's parts. For an MCP session they are its tool calls, without the protocol around them."""
+    if not jsonrpc.is_dialog(call.stdin):
+        return Aspects.of(call)
+    runs = mcp.tools_called(call)
+    aspects = Aspects({"tools called": " > ".join(run.name for run in runs) or "none"})
+    for run in runs:
+        value = {"arguments": run.arguments, "result": run.text}
+        aspects.values.setdefault(f"tool {run.name}", []).append(value)
     return aspects
 
 
-def _fill(summary: Summary, takes: Sequence[Aspects]) -> None:
-    _note(summary, [each.facts for each in takes])
-    is_model = any(ANSWER in each.outputs for each in takes)
-    for place in [ANSWER] if is_model else dict.fromkeys(place for each in takes for place in each.outputs):
-        outputs = [each.outputs.get(place, b"") for each in takes]
+def _add_aspects(summary: Summary, takes: Sequence[Aspects]) -> None:
+    _add_values(summary, [take.exact for take in takes])
+    places = dict.fromkeys(place for take in takes for place in take.outputs)
+    for place in [MODEL_TEXT] if MODEL_TEXT in places else places:
+        outputs = [take.outputs.get(place, b"") for take in takes]
         if not any(outputs):
             continue
         layouts = [*map(layout.of, outputs)]
-        _note(summary, [{f"{place}, shape": each.kind} for each in layouts])
+        _add_values(summary, [{f"{place}, shape": output.kind} for output in layouts])
         wordings = len(set(outputs))
-        (summary.varies if wordings > 1 else summary.same).append(
-            f"{place}: {count(wordings, 'distinct wording')}"
-        )
-        if all(each.kind == "JSON" for each in layouts):
-            _note(
-                summary,
-                [
-                    dict(_leaves(f"{place} $", [value for group in each.values.values() for value in group]))
-                    for each in layouts
-                ],
-            )
+        section = summary.varies if wordings > 1 else summary.same
+        section.append(f"{place}: {count(wordings, 'distinct wording')}")
+        if all(output.kind == "JSON" for output in layouts):
+            _add_values(summary, [_flatten({place: output.all_values}) for output in layouts])
         else:
-            _note_words(summary, place, [*map(to_text, outputs)])
-    _note(
-        summary,
-        [
-            {
-                where: text
-                for place, values in each.values.items()
-                for where, text in _leaves(f"{place} $", values)
-            }
-            for each in takes
-        ],
-    )
+            _add_shared_words(summary, place, [*map(to_text, outputs)])
+    _add_values(summary, [_flatten(take.values) for take in takes])
 
 
-def _leaves(place: str, values: list[Any]) -> Iterator[tuple[str, str]]:
-    yield from _leaves_of(place, values[0] if len(values) == 1 else values, 0)
+def _flatten(by_place: dict[str, list[Any]]) -> dict[str, str]:
+    leaves: dict[str, str] = {}
+    for place, values in by_place.items():
+        leaves.update(_leaves(f"{place} $", values[0] if len(values) == 1 else values, 0))
+    return leaves
 
 
-def _leaves_of(place: str, value: Any, depth: int) -> Iterator[tuple[str, str]]:
-    if isinstance(value, dict) and value and depth < 8:
-        for key, each in cast(dict[str, Any], value).items():
-            yield from _leaves_of(f"{place}.{key}", each, depth + 1)
+def _leaves(place: str, value: Any, depth: int) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict) and value and depth < _MAX_DEPTH:
+        for key, item in cast(dict[str, Any], value).items():
+            yield from _leaves(f"{place}.{key}", item, depth + 1)
     else:
         yield place, json.dumps(value, ensure_ascii=False)
 
 
-def _note(summary: Summary, takes: Sequence[dict[str, str]]) -> None:
-    for place in list(dict.fromkeys(place for each in takes for place in each))[:_MOST_PLACES]:
-        values = Counter(each.get(place, "absent") for each in takes)
+def _add_values(summary: Summary, takes: Sequence[dict[str, str]]) -> None:
+    for place in list(dict.fromkeys(place for take in takes for place in take))[:_MAX_PLACES]:
+        values = Counter(take.get(place, "absent") for take in takes)
         if len(values) == 1:
             summary.same.append(f"{place}: {shorten(next(iter(values)), 100)}")
         elif len(values) <= 4 and max(map(len, values)) <= 60:
-            summary.varies.append(
-                f"{place}: {', '.join(f'{value} ({times})' for value, times in values.most_common())}"
-            )
+            counted = ", ".join(f"{value} ({times})" for value, times in values.most_common())
+            summary.varies.append(f"{place}: {counted}")
         else:
             summary.varies.append(f"{place}: {count(len(values), 'distinct value')}")
-            _note_words(summary, place, list(values))
+            _add_shared_words(summary, place, list(values))
 
 
-def _note_words(summary: Summary, place: str, texts: Sequence[str]) -> None:
+def _add_shared_words(summary: Summary, place: str, texts: Sequence[str]) -> None:
     patterns = {
         "numbers": r"(?<![\w.])\d+(?:[.,]\d+)*(?!\w)",
         "names": r"(?<=[\w,] )[A-Z][a-z]+\b|\b[A-Z]+-?\d+\b",
     }
     for what, pattern in patterns.items():
-        candidates = dict.fromkeys(
-            each for text in texts for each in re.findall(pattern, text[:20_000])[:200]
-        )
-        if shared := [
-            each for each in candidates if all(re.search(rf"\b{re.escape(each)}\b", text) for text in texts)
-        ]:
+        words = dict.fromkeys(word for text in texts for word in re.findall(pattern, text[:20_000])[:200])
+        shared = [word for word in words if all(re.search(rf"\b{re.escape(word)}\b", text) for text in texts)]
+        if shared:
             summary.same.append(f"{place}, {what}: {', '.join(shared[:20])}")

@@ -1,4 +1,4 @@
-"""Two `--fieldtape-report` files, side by side."""
+"""Compare the pass rates in two `--fieldtape-report` files."""
 
 from typing import Any, NamedTuple
 
@@ -8,7 +8,7 @@ from ...cassettes.protocols.loose_json import LooseJson
 
 
 class Rate(NamedTuple):
-    """A test's rate in one report. A test without takes has one take, which must hold."""
+    """A test's rate in one report. A test without takes has one take, which must pass."""
 
     passed: int
     takes: int
@@ -39,40 +39,38 @@ class Row(NamedTuple):
             return "below"
         if not self.before:
             return "new"
-        move = self.after.passed * self.before.takes - self.before.passed * self.after.takes
-        return "same" if not move else "rose" if move > 0 else "fell"
+        gain = self.after.passed * self.before.takes - self.before.passed * self.after.takes
+        if gain == 0:
+            return "same"
+        return "rose" if gain > 0 else "fell"
 
 
 def read(content: bytes) -> dict[str, Rate] | None:
-    """The rates of a report by test, or None if this is no report."""
+    """Return the rates of a report by test, or None if this is no report."""
     report = LooseJson(framing.json_value(as_utf8(content)))
     if report["version"].value != 1 or not isinstance(report["rates"].value, list):
         return None
 
     def models(entry: LooseJson) -> str:
-        return ", ".join(each.text for each in entry["models"])
+        return ", ".join(model.text for model in entry["models"])
 
     def number(value: Any) -> int:
         return value if isinstance(value, int) else 0
 
-    plain = (
-        each
-        for each in report["tests"]
-        if each["outcome"].text != "skipped" and (each["models"] or each["outcome"].text != "passed")
-    )
-    rates = {
-        each["test"].text: Rate(
-            int(each["outcome"].text == "passed"), 1, 1, models(each), each["outcome"].text == "error"
-        )
-        for each in plain
-    }
-    for each in report["rates"]:
-        passed, takes, at_least = (number(each[key].value) for key in ("passed", "takes", "at_least"))
-        rates[each["test"].text] = Rate(passed, takes, at_least, models(each))
+    rates: dict[str, Rate] = {}
+    for entry in report["tests"]:
+        outcome = entry["outcome"].text
+        if outcome != "skipped" and (entry["models"] or outcome != "passed"):
+            rates[entry["test"].text] = Rate(
+                int(outcome == "passed"), 1, 1, models(entry), outcome == "error"
+            )
+    for entry in report["rates"]:
+        passed, takes, at_least = (number(entry[key].value) for key in ("passed", "takes", "at_least"))
+        rates[entry["test"].text] = Rate(passed, takes, at_least, models(entry))
     return rates
 
 
 def compare(before: dict[str, Rate], after: dict[str, Rate]) -> list[Row]:
-    """A row for each test, those below their floor first."""
+    """Return a row for each test, those below their minimum first."""
     rows = (Row(test, before.get(test), after.get(test)) for test in sorted(before | after))
     return sorted(rows, key=lambda row: row.verdict not in ("below", "error"))

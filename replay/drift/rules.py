@@ -1,4 +1,4 @@
-"""The settings `pin` and `volatile`."""
+"""Apply the `pin` and `volatile` settings to a comparison."""
 
 import json
 import re
@@ -19,61 +19,61 @@ class Rules:
     def __init__(self, settings: Settings) -> None:
         self._pins = Ignore(settings.pin)
         self._volatile = Ignore(settings.volatile)
-        self._pinned_places, self._skipped_places = (
-            {rule.lower() for rule in each} for each in (settings.pin, settings.volatile)
-        )
+        self._pinned_places = {rule.lower() for rule in settings.pin}
+        self._skipped_places = {rule.lower() for rule in settings.volatile}
 
     def skips(self, place: str) -> bool:
         """Whether a whole part, such as `stderr` or `model version`, is left out."""
         return bool({place.lower(), place.lower().removeprefix("header ")} & self._skipped_places)
 
     def layout_of(self, data: bytes) -> layout.Layout:
-        """An output's layout, without its volatile parts."""
+        """Return an output's layout, without its volatile parts."""
         found = layout.of(to_bytes(self._volatile.cut(to_text(data))) if self._volatile.patterns else data)
         for values in found.values.values():
-            self.steady(values)
+            self.drop_volatile(values)
         return found
 
-    def steady(self, values: list[Any]) -> list[Any]:
-        """Take the volatile parts out of some JSON values."""
+    def drop_volatile(self, values: list[Any]) -> list[Any]:
+        """Remove the volatile parts from some JSON values, in place, and return the values."""
         for value in values:
             self._volatile.drop(value)
         return values
 
     def pinned(self, aspects: Aspects) -> dict[str, str]:
-        """The pinned values of an interaction, by place."""
-        found = {
-            place: text
-            for place, text in aspects.details.items()
-            if {place, place.removeprefix("header ")} & self._pinned_places
-        }
-        every = {place: [*values] for place, values in aspects.values.items()}
-        for place, data in aspects.outputs.items() if self._pins else ():
-            every[place] = [value for each in layout.of(data).values.values() for value in each]
-            found |= {place: to_text(data)} if place in self._pinned_places else {}
+        """Return the pinned values of an interaction, by place."""
+        pinned: dict[str, str] = {}
+        if not self._pins:
+            return pinned
+        for place, text in aspects.details.items():
+            if {place, place.removeprefix("header ")} & self._pinned_places:
+                pinned[place] = text
+        json_values = dict(aspects.values)
+        for place, data in aspects.outputs.items():
+            json_values[place] = layout.of(data).all_values
+            if place in self._pinned_places:
+                pinned[place] = to_text(data)
             for pattern in self._pins.patterns:
-                if matches := [each[0] for each in pattern.finditer(to_text(data))]:
-                    found[f"{place}, /{pattern.pattern}/"] = ", ".join(matches)
-        for place, values in every.items():
+                if matches := [match[0] for match in pattern.finditer(to_text(data))]:
+                    pinned[f"{place}, /{pattern.pattern}/"] = ", ".join(matches)
+        for place, values in json_values.items():
             for path in self._pins.paths:
-                if picked := [each for value in values for each in _pick(value, path)]:
-                    shown = "$" + re.sub(r"\.{3,}", "..", "".join(f".{step}" for step in path))
-                    found[f"{place} {shown}"] = ", ".join(
-                        dict.fromkeys(json.dumps(each, ensure_ascii=False, sort_keys=True) for each in picked)
-                    )
-        return found
+                selected = (item for value in values for item in _select(value, path))
+                if texts := [json.dumps(item, ensure_ascii=False, sort_keys=True) for item in selected]:
+                    json_path = "$" + re.sub(r"\.{3,}", "..", "".join(f".{step}" for step in path))
+                    pinned[f"{place} {json_path}"] = ", ".join(dict.fromkeys(texts))
+        return pinned
 
 
-def _pick(value: Any, path: Sequence[str]) -> Iterator[Any]:
+def _select(value: Any, path: Sequence[str]) -> Iterator[Any]:
     if not path:
         yield value
         return
     items = dict(enumerate(cast(list[Any], value))) if isinstance(value, list) else {}
     children = cast(dict[Any, Any], value) if isinstance(value, dict) else items
     if path[0] == "..":
-        yield from _pick(value, path[1:])
+        yield from _select(value, path[1:])
     for key, child in children.items():
         if path[0] == "..":
-            yield from _pick(child, path)
+            yield from _select(child, path)
         elif fnmatchcase(str(key), path[0]):
-            yield from _pick(child, path[1:])
+            yield from _select(child, path[1:])

@@ -1,7 +1,6 @@
-"""A process that runs one cassette's `capture` steps again, into another file.
+"""Run one cassette's `capture` steps again in a child process, and record them into another file.
 
-A process of its own gives each recipe its folder and its signals, and lets a time-out end all that it
-started.
+Each recipe has its own working folder and signals, and a time-out can end everything that it started.
 """
 
 import os
@@ -30,48 +29,36 @@ from ...cassettes.store import reading
 from . import plan
 
 
-def _unheard(*_: object) -> None:
+def _discard(*_: object) -> None:
     pass
 
 
-def _run(capture: CaptureSession, step: Step, given: bytes) -> object:
-    stdin = given if step.stdin or step.pty else None
+def _run(capture: CaptureSession, step: Step, data: bytes) -> object:
+    stdin = data if step.stdin or step.pty else None
     command = Command(step.argv, stdin, step.version_args, step.pty, step.watch)
-    return capture_command(capture, command, _unheard)
+    return capture_command(capture, command, _discard)
 
 
-def _http(capture: CaptureSession, step: Step, given: bytes) -> object:
-    method, headers = (step.method or "GET"), Headers.parse(step.headers)
-    body = given if given or method in ("POST", "PUT", "PATCH") else None
-    request = Request(
-        method,
-        step.url or "",
-        headers.without("content-length"),
-        body,
-        step.insecure,
-        step.cacert,
-    )
-    return capture_request(capture, request, follow=step.location, show=_unheard)
+def _http(capture: CaptureSession, step: Step, data: bytes) -> object:
+    method = step.method or "GET"
+    headers = Headers.parse(step.headers).without("content-length")
+    body = data if data or method in ("POST", "PUT", "PATCH") else None
+    request = Request(method, step.url or "", headers, body, step.insecure, step.cacert)
+    return capture_request(capture, request, follow=step.location, show=_discard)
 
 
-def _model(capture: CaptureSession, step: Step, _given: bytes) -> object:
+def _model(capture: CaptureSession, step: Step, _data: bytes) -> object:
     api = step.api or ""
-    prompt = Prompt(
-        api,
-        step.base_url or APIS[api].base_url,
-        step.model or "",
-        step.prompt,
-        step.system,
-        int(step.max_tokens) if step.max_tokens else None,
-        step.stream,
-    )
+    base_url = step.base_url or APIS[api].base_url
+    max_tokens = int(step.max_tokens) if step.max_tokens else None
+    prompt = Prompt(api, base_url, step.model or "", step.prompt, step.system, max_tokens, step.stream)
     if step.cases:
-        return capture_cases(capture, prompt, step.cases, _unheard)
+        return capture_cases(capture, prompt, step.cases, _discard)
     return capture_prompt(capture, prompt)
 
 
-def _calls(capture: CaptureSession, step: Step, _given: bytes) -> object:
-    upstream = {name: url for name, _, url in (each.partition("=") for each in step.upstream)}
+def _calls(capture: CaptureSession, step: Step, _data: bytes) -> object:
+    upstream = {name: url for name, _, url in (option.partition("=") for option in step.upstream)}
     calls = Calls(step.argv, step.command, upstream, step.proxy, step.watch, step.passthrough)
     saved, status = capture_calls(capture, calls)
     if status and status != step.exit_code:
@@ -98,14 +85,14 @@ def main(path: Path, seal: str, into: Path) -> None:
     for step, calls in plan.steps_of(cassette):
         used: dict[str, str] = {}
 
-        def filled(text: str, spell: Callable[[str], str] = str, used: dict[str, str] = used) -> str:
+        def with_secrets(text: str, escape: Callable[[str], str] = str, used: dict[str, str] = used) -> str:
             return SECRET_TEXT.sub(
-                lambda found: spell(used.setdefault(found[1], os.environ[plan.variable_for(found[1])])), text
+                lambda found: escape(used.setdefault(found[1], os.environ[plan.variable_for(found[1])])), text
             )
 
-        url = step.url and filled(step.url, lambda value: quote(value, safe=":"))
-        given = to_bytes(filled(to_text(plan.input_of(step, calls))))
-        step = replace(map_text(step, filled), url=url)
+        url = with_secrets(step.url, lambda value: quote(value, safe=":")) if step.url else step.url
+        data = to_bytes(with_secrets(to_text(plan.input_of(step, calls))))
+        step = replace(map_text(step, with_secrets), url=url)
         os.chdir(settings.root / (step.cwd or ""))
         timeout = float(step.timeout or 0) or None
         capture = CaptureSession(
@@ -120,13 +107,10 @@ def main(path: Path, seal: str, into: Path) -> None:
         )
         for name, value in used.items():
             capture.redactor.learn(name, to_bytes(value), anywhere=True)
-        keys = (
-            {name for api in APIS.values() for name in api.keys} - agreed.keys()
-            if step.capture == "model"
-            else ()
-        )
-        withheld = {name: os.environ.pop(name) for name in keys if name in os.environ}
-        _STEPS[step.capture or ""](capture, step, given)
+        # A model step must not send an API key that the user did not agree to.
+        api_keys = {name for api in APIS.values() for name in api.keys if step.capture == "model"}
+        withheld = {name: os.environ.pop(name) for name in api_keys - agreed.keys() if name in os.environ}
+        _STEPS[step.capture or ""](capture, step, data)
         os.environ.update(withheld)
 
 
@@ -135,10 +119,8 @@ if __name__ == "__main__":
     try:
         main(Path(sys.argv[1]), sys.argv[2], Path(sys.argv[3]))
     except (FieldtapeError, OSError, KeyError, ValueError) as error:
-        print(
-            f"\0{error}" if isinstance(error, FieldtapeError) else f"\0Its recipe cannot be run: {error}",
-            file=sys.stderr,
-        )
+        message = error if isinstance(error, FieldtapeError) else f"Its recipe cannot be run: {error}"
+        print(f"\0{message}", file=sys.stderr)
         sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)

@@ -1,4 +1,4 @@
-"""Content codings, undone chunk by chunk so that a compressed stream is still a stream."""
+"""Decompress HTTP bodies chunk by chunk, so that a compressed stream is still a stream."""
 
 import zlib
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from typing import Any
 
 from ...errors import FieldtapeError
 
-#: Takes a chunk and the most bytes wanted of it. It may give more, but not much.
+#: Decodes one chunk, up to a limit on the output, which it may exceed by a little.
 _Stage = Callable[[bytes, int], bytes]
 
 
@@ -15,7 +15,7 @@ class Undecodable(Exception):
     """A body is not what its Content-Encoding says."""
 
 
-def _library(coding: str, *names: str) -> Any:
+def _import_decoder(coding: str, *names: str) -> Any:
     for name in names:
         try:
             return import_module(name)
@@ -27,77 +27,74 @@ def _library(coding: str, *names: str) -> Any:
     )
 
 
-def _in_members(start: Callable[[bytes], Any], decode: Callable[[Any, bytes, int], bytes]) -> _Stage:
-    """A body may be several compressed members, one after another."""
+def _multi_member(start: Callable[[bytes], Any]) -> _Stage:
+    """Return a stage for a body that may be several compressed members, one after another."""
     member: Any = None
 
-    def stage(data: bytes, most: int) -> bytes:
+    def stage(data: bytes, limit: int) -> bytes:
         nonlocal member
         decoded = bytearray()
-        while data and len(decoded) < most:
+        while data and len(decoded) < limit:
             if member is None or member.eof:
-                if not (data := data.lstrip(b"\0") if member else data):  # padding
+                data = data.lstrip(b"\0") if member else data  # A member may be followed by padding.
+                if not data:
                     break
                 member = start(data)
-            decoded += decode(member, data, most - len(decoded))
+            decoded += member.decompress(data, limit - len(decoded))
             data = member.unused_data if member.eof else b""
         return bytes(decoded)
 
-    # Each member's end copies all that follows it, so a body of many is taken in parts.
-    return lambda data, most: _in_sips(stage, data, most, 2**14)
+    # The end of each member copies all the data after it, so a long body is fed in pieces.
+    return lambda data, limit: _in_pieces(stage, data, limit, 2**14)
 
 
-def _bounded(member: Any, data: bytes, most: int) -> bytes:
-    return member.decompress(data, most)
-
-
-def _in_sips(stage: _Stage, data: bytes, most: int, sip: int = 64) -> bytes:
+def _in_pieces(stage: _Stage, data: bytes, limit: int, piece_size: int = 64) -> bytes:
     """Decode a little at a time, which also bounds a decoder that takes no limit."""
     decoded = bytearray()
-    for start in range(0, len(data), sip):
-        decoded += stage(data[start : start + sip], most - len(decoded))
-        if len(decoded) >= most:
+    for start in range(0, len(data), piece_size):
+        decoded += stage(data[start : start + piece_size], limit - len(decoded))
+        if len(decoded) >= limit:
             break
     return bytes(decoded)
 
 
 def _gzip() -> _Stage:
-    return _in_members(lambda _: zlib.decompressobj(31), _bounded)
+    return _multi_member(lambda _: zlib.decompressobj(wbits=16 + zlib.MAX_WBITS))
 
 
 def _deflate() -> _Stage:
-    # Some servers leave out zlib's wrapper, whose first byte has 8 in its low half.
-    return _in_members(lambda data: zlib.decompressobj(15 if data[0] & 15 == 8 else -15), _bounded)
+    # Some servers leave out zlib's wrapper, whose first byte names the compression method.
+    return _multi_member(lambda data: zlib.decompressobj(15 if data[0] & 0x0F == zlib.DEFLATED else -15))
 
 
 def _brotli() -> _Stage:
-    decoder = _library("brotli", "brotlicffi", "brotli").Decompressor()
-    if hasattr(decoder, "can_accept_more_data"):  # before 1.2 it takes no limit, and one sip may give 80 MiB
-        return lambda data, most: decoder.process(data, output_buffer_limit=most)
-    return lambda data, most: _in_sips(lambda sip, _: decoder.process(sip), data, most)
+    decoder = _import_decoder("brotli", "brotlicffi", "brotli").Decompressor()
+    # Before version 1.2 brotli takes no limit, and even a small piece may expand to 80 MiB.
+    if hasattr(decoder, "can_accept_more_data"):
+        return lambda data, limit: decoder.process(data, output_buffer_limit=limit)
+    return lambda data, limit: _in_pieces(lambda piece, _: decoder.process(piece), data, limit)
 
 
 def _zstd() -> _Stage:
-    zstd = _library("zstd", "compression.zstd", "backports.zstd", "zstandard")
+    zstd = _import_decoder("zstd", "compression.zstd", "backports.zstd", "zstandard")
     if zstd.__name__ != "zstandard":
-        return _in_members(lambda _: zstd.ZstdDecompressor(), _bounded)
+        return _multi_member(lambda _: zstd.ZstdDecompressor())
     decoder = zstd.ZstdDecompressor().decompressobj(read_across_frames=True)
-    return lambda data, most: _in_sips(lambda sip, _: decoder.decompress(sip), data, most)
+    return lambda data, limit: _in_pieces(lambda piece, _: decoder.decompress(piece), data, limit)
 
 
 _STAGES = {"gzip": _gzip, "x-gzip": _gzip, "deflate": _deflate, "br": _brotli, "zstd": _zstd}
 
 
 def names(content_encoding: str | None) -> list[str]:
-    """The codings of a header, if they can all be undone."""
-    codings = [
-        name for name in (content_encoding or "").lower().replace(",", " ").split() if name != "identity"
-    ]
+    """Return the codings that a header lists, or an empty list if any of them is unknown."""
+    listed = (content_encoding or "").lower().replace(",", " ").split()
+    codings = [name for name in listed if name != "identity"]
     return codings if all(name in _STAGES for name in codings) else []
 
 
 def decoder(content_encoding: str | None, limit: int) -> Callable[[bytes], bytes] | None:
-    """A decoder that gives little more than `limit` bytes a chunk, or None if there is nothing to undo."""
+    """Return a decoder that stops soon after `limit` bytes a chunk, or None if none is needed."""
     if not (codings := names(content_encoding)):
         return None
     stages = [_STAGES[name]() for name in reversed(codings)]
@@ -105,9 +102,10 @@ def decoder(content_encoding: str | None, limit: int) -> Callable[[bytes], bytes
     def decode(data: bytes) -> bytes:
         try:
             for stage in stages:
-                if len(data := stage(data, limit + 1)) > limit:
-                    break  # it is cut, and the next stage could make it look whole and small
-        except Exception as error:  # each library has its own
+                data = stage(data, limit + 1)
+                if len(data) > limit:
+                    break  # The data is truncated, and the next stage could make it look complete.
+        except Exception as error:  # Each library has its own exception class.
             raise Undecodable(str(error)) from error
         return data
 
@@ -115,7 +113,7 @@ def decoder(content_encoding: str | None, limit: int) -> Callable[[bytes], bytes
 
 
 def unpacked(body: bytes, content_encoding: str | None, limit: int) -> bytes | None:
-    """A whole body, decoded; or None if it is not packed as its header says. Past `limit`, it is cut."""
+    """Decode a whole body, truncated past `limit`. Return None if it is not encoded as its header says."""
     try:
         decode = decoder(content_encoding, limit) if body else None
         return decode(body) if decode else None

@@ -6,7 +6,7 @@ from typing import Any, SupportsIndex, overload
 
 from ..._base.text import to_bytes, to_text
 
-#: Nothing that could end a line on the wire, since headers are written there on replay.
+#: A valid block has no stray line breaks, because replay writes these headers to a socket.
 HEADER_BLOCK = re.compile(r"(?:[^\s:\0]++:[^\r\n\0]*+\n)*+")
 
 
@@ -20,24 +20,24 @@ class Headers(list[tuple[str, str]]):
         return Headers([(name, value.strip(" \t")) for name, _, value in lines])
 
     def get_all(self, name: str) -> list[str]:
-        """Every value of one header."""
+        """Return every value of one header."""
         name = name.lower()
-        return [value for each, value in self if each.lower() == name]
+        return [value for key, value in self if key.lower() == name]
 
     def get(self, name: str, default: str | None = None) -> str | None:
-        """A header's value. Repeats are joined with commas."""
+        """Return a header's value. Repeats are joined with commas."""
         return ", ".join(values) if (values := self.get_all(name)) else default
 
     def without(self, *names: str) -> "Headers":
-        """All but the headers with these lower-case names."""
+        """Return all but the headers with these lower-case names."""
         return Headers([pair for pair in self if pair[0].lower() not in names])
 
     def as_bytes(self) -> list[tuple[bytes, bytes]]:
-        """The pairs as they cross the wire."""
+        """Return the pairs as they cross the wire."""
         return [(to_bytes(name), to_bytes(value)) for name, value in self]
 
     def items(self) -> list[tuple[str, str]]:
-        """The pairs."""
+        """Return the (name, value) pairs."""
         return list(self)
 
     @overload
@@ -58,5 +58,5 @@ class Headers(list[tuple[str, str]]):
 
 
 def block_of(pairs: Iterable[tuple[bytes, bytes]]) -> str:
-    """Headers as they crossed the wire, as a block."""
+    """Join raw header pairs into a block of lines."""
     return to_text(b"".join([b"%s: %s\n" % pair if pair[1] else b"%s:\n" % pair[0] for pair in pairs]))

@@ -1,6 +1,6 @@
-"""A request in the form in which it must match.
+"""Normalise an HTTP request for matching.
 
-A body's form is told from its bytes, never from Content-Type, which each client guesses differently.
+A body's format is detected from its bytes, never from Content-Type, which each client guesses differently.
 """
 
 import json
@@ -13,13 +13,13 @@ from urllib.parse import parse_qsl, unquote
 from ..._base.text import to_bytes, to_text
 from ...settings.ignore import Ignore
 
-#: What the key of a form and of a multipart body start with, and each part.
+#: The prefixes of a form's key, of a multipart body's key, and of each part in that.
 FORM, MULTIPART, PART = b"\0form", b"\0multipart", b"\n\0part "
 
 _URL = re.compile(r"(?:(\w+)://)?([^/?#]*)([^?#]*)\??([^#]*)")
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 # Headers that say what is asked for: one URL and body can be a read or a delete, or any part of a file.
-_DECIDING_HEADER = re.compile(r"\n(x-amz-target|soapaction|x-http-method-override|range): (.*)")
+_MATCHED_HEADER = re.compile(r"\n(x-amz-target|soapaction|x-http-method-override|range): (.*)")
 _FORM = re.compile(rb"[^\s=&]++=[^\s&]*+(?:&[^\s&]*+)*+")
 _BOUNDARY = re.compile(rb"(--[ -~]{1,70})\r\n(?i:content-)")
 _PART_NAMES = re.compile(rb"""(?i)[; ](name|filename)=(?:"((?:[^"\\]|\\.)*)"|([^;\r\n]*))""")
@@ -38,7 +38,7 @@ _dump = json.JSONEncoder(ensure_ascii=False, sort_keys=True, check_circular=Fals
 
 @lru_cache(maxsize=1024)
 def split_url(url: str) -> tuple[str, str, str, str]:
-    """A URL's scheme, server, path and query, without a user or a default port."""
+    """Return a URL's scheme, server, path and query, without a user or a default port."""
     found = _URL.match(url)
     assert found  # every part is optional
     scheme, server, path, query = found.groups("")
@@ -47,36 +47,37 @@ def split_url(url: str) -> tuple[str, str, str, str]:
 
 
 def tidy_url(url: str) -> str:
-    """A URL as it is stored, which is the same for every client."""
+    """Return a URL as it is stored, which is the same for every client."""
     scheme, server, path, query = split_url(url)
     return f"{scheme}://{server}{path}?{query}" if query else f"{scheme}://{server}{path}"
 
 
 def origin_of(url: str) -> str:
-    """A URL's scheme and server."""
+    """Return a URL's scheme and server."""
     return "://".join(split_url(url)[:2])
 
 
 def host_of(server: str) -> str:
-    """A server's name or address, without its port."""
+    """Return a server's name or address, without its port."""
     return re.sub(r":\d*$", "", server).strip("[]")
 
 
 def url_key(method: str, url: str, headers: str, ignore: Ignore) -> tuple[str, ...]:
-    """The server, the method, the scheme, the path, and then the query and the deciding headers, sorted."""
+    """Return the server, method, scheme and path, then the sorted query and the headers that must match."""
     scheme, server, path, query = split_url(ignore.cut(url))
     if "port" in ignore.names:
         server = host_of(server)
     if "%" in path:  # clients escape different characters, but an escaped slash is not a slash
         path = "%2F".join(unquote(part, errors="surrogateescape") for part in re.split("%2[Ff]", path))
     pairs = [f"query {name}={value}" for name, value in _pairs(query, ignore)] if query else []
-    for name, value in sorted(_DECIDING_HEADER.findall(f"\n{headers.lower()}")):
-        pairs += [f"header {name}={value}"] * (name not in ignore.names)
+    for name, value in sorted(_MATCHED_HEADER.findall(f"\n{headers.lower()}")):
+        if name not in ignore.names:
+            pairs.append(f"header {name}={value}")
     return (server, method, scheme, path, *pairs)
 
 
 def body_key(body: bytes, ignore: Ignore) -> bytes:
-    """JSON by value, a form in any order, multipart whatever its boundary, and anything else as it is."""
+    """Normalise a body: JSON by value, a form in any order, and multipart without its boundary."""
     if not body:
         return body
     if body[:64].lstrip().startswith((b"{", b"[")):
@@ -91,7 +92,8 @@ def body_key(body: bytes, ignore: Ignore) -> bytes:
         fields: dict[str, Any] = {}
         for name, value in _pairs(ignore.cut(to_text(body)), ignore):
             fields.setdefault(name, []).append(value)
-        return FORM + to_bytes(_dump({name: each if each[1:] else each[0] for name, each in fields.items()}))
+        form = {name: values[0] if len(values) == 1 else values for name, values in fields.items()}
+        return FORM + to_bytes(_dump(form))
     return ignore.data(body)
 
 

@@ -1,4 +1,4 @@
-"""Model calls, recognised from their traffic on any host. This is a view: the raw bytes are the record."""
+"""Recognise calls to a model from their traffic, on any host. Only the raw bytes are ever stored."""
 
 import re
 
@@ -13,7 +13,7 @@ __all__ = ["Message", "ModelCall", "ToolCall", "recognise"]
 
 
 def recognise(url: str, sent: bytes, body: bytes) -> ModelCall | None:
-    """Return the model call that a POST is, if any: known by its answer, or by its path if it got none."""
+    """Parse a POST as a model call, or return None. The response identifies the API, or else the path."""
     if not sent.lstrip().startswith(b"{"):
         return None
     request, path = LooseJson(framing.json_value(sent)), url.partition("?")[0]
@@ -29,7 +29,7 @@ def recognise(url: str, sent: bytes, body: bytes) -> ModelCall | None:
         return None
     answer = Answer()
     for event in events:
-        api.hear(event, answer)
+        api.add_event(event, answer)
     return ModelCall(
         api.NAME,
         answer.model or asked_for,

@@ -1,4 +1,4 @@
-"""Anthropic's messages."""
+"""Parse Anthropic's Messages API."""
 
 from collections.abc import Iterator
 
@@ -16,7 +16,7 @@ def is_answer(event: LooseJson) -> bool:
     return kind == "message_start" or (kind == "message" and event["role"].text == "assistant")
 
 
-def hear(event: LooseJson, answer: Answer) -> None:
+def add_event(event: LooseJson, answer: Answer) -> None:
     """Add a response or an event to the answer."""
     message, delta, index = event["message"] or event, event["delta"], event["index"].json
     answer.model = message["model"].text or answer.model
@@ -32,7 +32,7 @@ def hear(event: LooseJson, answer: Answer) -> None:
 
 
 def conversation(request: LooseJson) -> Iterator[Message]:
-    """The messages that were sent, with each tool result as one of its own."""
+    """Yield the messages that were sent, with each tool result as one of its own."""
     if request["system"]:
         yield Message("system", request["system"].content)
     for message in request["messages"]:

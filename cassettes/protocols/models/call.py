@@ -1,4 +1,4 @@
-"""A model call, the same for every provider."""
+"""A provider-independent view of a model call."""
 
 import json
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ class ToolCall:
 
     @staticmethod
     def of(name: str, arguments: str, id: str = "") -> "ToolCall":
-        """A call whose arguments are still text."""
+        """Build a call from arguments that are still JSON text."""
         try:
             return ToolCall(name, json.loads(arguments or "{}"), id or None)
         except (ValueError, RecursionError):
@@ -48,27 +48,25 @@ class ModelCall:
 
     @property
     def prompt(self) -> str:
-        """All the words that were sent, a message a line."""
-        calls = (
-            json.dumps(call.arguments, ensure_ascii=False)
-            for each in self.messages
-            for call in each.tool_calls
-        )
-        return "\n".join([*(each.text for each in self.messages), *calls])
+        """All the text that was sent, one message a line."""
+        calls = (call for message in self.messages for call in message.tool_calls)
+        arguments = [json.dumps(call.arguments, ensure_ascii=False) for call in calls]
+        return "\n".join([message.text for message in self.messages] + arguments)
 
     def openai_messages(self) -> list[dict[str, Any]]:
-        """The conversation with its answer, as OpenAI's chat messages."""
+        """Return the conversation with its answer, as OpenAI's chat messages."""
         converted: list[dict[str, Any]] = []
         waiting: dict[str, str] = {}  # each call that has no result yet, by its id
-        for message in (*self.messages, *[Message("assistant", self.text, self.tool_calls)] * self.answered):
+        answer = [Message("assistant", self.text, self.tool_calls)] if self.answered else []
+        for message in (*self.messages, *answer):
             entry: dict[str, Any] = {"role": message.role, "content": message.text}
             for number, call in enumerate(message.tool_calls):
-                waiting[id := call.id or f"call_{len(converted)}_{number}"] = call.name
+                id = call.id or f"call_{len(converted)}_{number}"
+                waiting[id] = call.name
                 arguments = call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments)
                 function = {"name": call.name, "arguments": arguments}
-                entry.setdefault("tool_calls", []).append(
-                    {"id": id, "type": "function", "function": function}
-                )
+                tool_call = {"id": id, "type": "function", "function": function}
+                entry.setdefault("tool_calls", []).append(tool_call)
             if message.role == "tool":
                 fitting = (id for id, name in waiting.items() if message.answers in (id, name, None))
                 entry["tool_call_id"] = next(fitting, message.answers or "")
@@ -99,5 +97,5 @@ class Answer:
         self.calls[object()] = PartialCall(name, id, arguments)
 
     def tool_calls(self) -> tuple[ToolCall, ...]:
-        """The finished calls."""
+        """Return the finished calls."""
         return tuple(ToolCall.of(call.name, call.arguments, call.id) for call in self.calls.values())

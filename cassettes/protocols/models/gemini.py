@@ -1,4 +1,4 @@
-"""Gemini's generateContent: whole, as server-sent events, or as a JSON array."""
+"""Parse Gemini's generateContent: whole, as server-sent events, or as a JSON array."""
 
 from collections.abc import Iterator
 
@@ -11,14 +11,16 @@ PATH = r"(?i):(?:stream)?generateContent$"
 
 def is_answer(event: LooseJson) -> bool:
     """Whether a message from the server is of this API."""
-    return bool(event["modelVersion"]) or any(each["content"]["parts"] for each in event["candidates"])
+    return bool(event["modelVersion"]) or any(choice["content"]["parts"] for choice in event["candidates"])
 
 
-def hear(event: LooseJson, answer: Answer) -> None:
+def add_event(event: LooseJson, answer: Answer) -> None:
     """Add a response or a chunk to the answer. Thoughts are not part of it."""
     answer.model = event["modelVersion"].text or answer.model
     for candidate in event["candidates"]:
-        for part in () if candidate["index"] else candidate["content"]["parts"]:
+        if candidate["index"]:
+            continue
+        for part in candidate["content"]["parts"]:
             if call := part["functionCall"]:
                 answer.add_call(call["name"].text, call["id"].text, call["args"].json)
             elif not part["thought"]:
@@ -26,7 +28,7 @@ def hear(event: LooseJson, answer: Answer) -> None:
 
 
 def conversation(request: LooseJson) -> Iterator[Message]:
-    """The messages that were sent. Requests may spell their keys in either case."""
+    """Yield the messages that were sent. Keys may be in camelCase or in snake_case."""
     if system := request["systemInstruction"] or request["system_instruction"]:
         yield Message("system", system["parts"].content)
     for content in request["contents"]:

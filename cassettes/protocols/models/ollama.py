@@ -1,4 +1,4 @@
-"""Ollama's own chat and generate, whole or as JSON lines."""
+"""Parse Ollama's own chat and generate APIs, whole or as JSON lines."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,7 @@ def is_answer(event: LooseJson) -> bool:
     return bool(event["model"]) and isinstance(event["done"].value, bool)
 
 
-def hear(event: LooseJson, answer: Answer) -> None:
+def add_event(event: LooseJson, answer: Answer) -> None:
     """Add a response or a line to the answer."""
     answer.model = event["model"].text or answer.model
     answer.text.append(event["message"]["content"].text or event["response"].text)
@@ -24,7 +24,7 @@ def hear(event: LooseJson, answer: Answer) -> None:
 
 
 def conversation(request: LooseJson) -> Iterator[Message]:
-    """The messages that were sent."""
+    """Yield the messages that were sent."""
     if request["system"]:
         yield Message("system", request["system"].text)
     yield from openai_chat.conversation(request)

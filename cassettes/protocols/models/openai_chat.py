@@ -1,4 +1,4 @@
-"""OpenAI's chat completions, and the many servers that copy them."""
+"""Parse OpenAI's chat completions, which many other servers copy."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,7 @@ def is_answer(event: LooseJson) -> bool:
     return any(choice["message"] or choice["delta"] or choice["text"] for choice in event["choices"])
 
 
-def hear(event: LooseJson, answer: Answer) -> None:
+def add_event(event: LooseJson, answer: Answer) -> None:
     """Add a response or a chunk to the answer. Of several choices, the first is the answer."""
     answer.model = event["model"].text or answer.model
     for choice in event["choices"]:
@@ -23,25 +23,24 @@ def hear(event: LooseJson, answer: Answer) -> None:
         message = choice["message"] or choice["delta"]
         answer.text.append(message["content"].content or message["refusal"].text or choice["text"].text)
         for call in message["tool_calls"]:
-            _hear_call(call, answer)
+            _add_call_fragment(call, answer)
 
 
-def _hear_call(fragment: LooseJson, answer: Answer) -> None:
+def _add_call_fragment(fragment: LooseJson, answer: Answer) -> None:
     # Some servers repeat the id and name in every fragment, and some give every call the same index.
     index, id = fragment["index"].json, fragment["id"].text
-    call = answer.calls.get(index)
-    if call and (
-        (id and call.id and id != call.id) or (not index and not id and fragment["function"]["name"])
-    ):
-        answer.calls = {object() if key == index else key: each for key, each in answer.calls.items()}
+    name, previous = fragment["function"]["name"], answer.calls.get(index)
+    if previous and ((id and previous.id and id != previous.id) or (name and not index and not id)):
+        # A new call starts, so the previous one gives up its index and keeps its position.
+        answer.calls = {object() if key == index else key: call for key, call in answer.calls.items()}
     call = answer.calls.setdefault(index, PartialCall())
     call.id = call.id or id
-    call.name = call.name or fragment["function"]["name"].text
+    call.name = call.name or name.text
     call.arguments += fragment["function"]["arguments"].json
 
 
 def conversation(request: LooseJson) -> Iterator[Message]:
-    """The messages that were sent."""
+    """Yield the messages that were sent."""
     for message in request["messages"]:
         calls = (
             ToolCall.of(call["function"]["name"].text, call["function"]["arguments"].json, call["id"].text)

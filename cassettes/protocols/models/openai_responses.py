@@ -1,4 +1,4 @@
-"""OpenAI's Responses API."""
+"""Parse OpenAI's Responses API."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,7 @@ def is_answer(event: LooseJson) -> bool:
     return event["object"].text == "response" or event["type"].text.startswith("response.")
 
 
-def hear(event: LooseJson, answer: Answer) -> None:
+def add_event(event: LooseJson, answer: Answer) -> None:
     """Add a response or an event to the answer. Fragments count until a whole response replaces them."""
     kind, item = event["type"].text, event["item"]
     response = event["response"] or event
@@ -42,7 +42,7 @@ def _call(item: LooseJson) -> PartialCall:
 
 
 def conversation(request: LooseJson) -> Iterator[Message]:
-    """The messages that were sent."""
+    """Yield the messages that were sent."""
     if request["instructions"]:
         yield Message("system", request["instructions"].content)
     if request["input"].text:

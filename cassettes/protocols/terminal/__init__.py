@@ -1,4 +1,4 @@
-"""A process on a terminal: what was typed, which of it is a password, and what the screen showed."""
+"""Interpret a terminal's input: its modes, its size and the keys that were typed."""
 
 import re
 
@@ -8,26 +8,27 @@ MODE, WINDOW = "mode", "window"
 #: turned off.
 ECHO, HIDDEN, RAW, QUIET = b"echo", b"hidden", b"raw", b"quiet"
 
-_ERASE = re.compile(rb"(?s)([\x08\x7f\x15])|[\xc0-\xff][\x80-\xbf]*|.")
+_KILL_LINE = b"\x15"
+_KEY = re.compile(rb"(?s)([\x08\x7f\x15])|[\xc0-\xff][\x80-\xbf]*|.")
 
 
 def typed(keys: bytes) -> bytes:
-    """Keys as the lines that a program reads: Enter is a line feed, and backspace and ^U erase."""
+    """Turn keystrokes into the lines that a program reads: Enter ends one, and backspace and ^U erase."""
     keys = keys.replace(b"\r", b"\n")
     if not re.search(rb"[\x08\x7f\x15]", keys):
         return keys
     kept: list[bytes] = []
-    for key in _ERASE.finditer(keys):
+    for key in _KEY.finditer(keys):
         if not key[1]:
             kept.append(key[0])
         while key[1] and kept and kept[-1] != b"\n":
             kept.pop()
-            if key[1] != b"\x15":
+            if key[1] != _KILL_LINE:
                 break
     return b"".join(kept)
 
 
 def size_of(text: str | bytes) -> tuple[int, int]:
-    """The columns and rows of a size such as 80x24."""
+    """Return the columns and rows of a size such as 80x24."""
     found = re.fullmatch(r"(\d{1,4})x(\d{1,4})", text if isinstance(text, str) else text.decode("latin-1"))
     return (int(found[1]), int(found[2])) if found else (80, 24)
