@@ -63,7 +63,7 @@ TOO_OLD = [
     ("tornado", "6.2", "passthrough_host_is_a_miss[tornado]", "waits for ever on a failure after a redirect"),
     ("tornado", "6.2", "[/reset-reset-tornado]", "reports a reset as a private error"),
     ("httpcore", "0.18", "test_an_untrusted_certificate[httpx-async]", "lets out ssl's own error"),
-    ("vcrpy", "7.0", "test_vcrpys_pickled_bodies", "stores a chunked body with its framing"),
+    ("vcrpy", "6.0", "test_vcrpys_pickled_bodies", "stores a chunked body with its framing"),
     ("websockets", "15.0", "test_released.py::test_a_websocket", "has a sync client that a tape refuses"),
 ]
 

@@ -144,19 +144,22 @@ def test_other_ways_in_do_it_too(built, clone, tmp_path, installer, project, req
     do_the_main_job(environment, project)
 
 
+def test_a_vcr_suite_needs_no_extra(bare, project):
+    project.write(
+        "test_old.py", "import pytest\n\n@pytest.mark.vcr\ndef test_old(vcr):\n    assert vcr is not None"
+    )
+    assert "1 passed" in bare.run("pytest --fieldtape-vcr --record-mode=once")
+
+
 @pytest.mark.parametrize(
     ("line", "status"),
     [
         ("fieldtape capture calls page --proxy -- curl -s {url}/numbers", 2),
-        ("pytest --fieldtape-vcr --record-mode=once", 1),
         ("fieldtape show packed.yaml", 2),
     ],
-    ids=["proxy", "vcr", "all"],
+    ids=["proxy", "all"],
 )
 def test_a_missing_extra_gives_an_install_line_that_works(bare, installer, project, server, line, status):
-    project.write(
-        "test_old.py", "import pytest\n\n@pytest.mark.vcr\ndef test_old(vcr):\n    assert vcr is not None"
-    )
     response = {
         "status": {"code": 200, "message": "OK"},
         "headers": {"Content-Encoding": ["br"]},

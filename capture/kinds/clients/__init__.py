@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 from ....cassettes.errors import FieldtapeError
 from ....cassettes.kinds import HTTP, PROCESS, Kind
 from ....cassettes.model import HttpRequest, ProcessRequest, Request
-from ...tape import stack
 from ...tape.patches import Patches
+from .refusal import ArgumentParser, refusing
 
 #: A kind of call, and its request.
 _Asked = tuple[Kind, Request]
@@ -48,13 +48,15 @@ class Client(NamedTuple):
     oldest: str
     #: What refuses calls if the hook does not fit, each with what reads its arguments.
     #: Of "a or b", the first that exists does.
-    entrances: Mapping[str, Callable[..., _Asked]]
+    entrances: Mapping[str, ArgumentParser]
 
 
 _HTTPX = {
     "HTTPTransport.handle_request or Client.send": _url,
     "AsyncHTTPTransport.handle_async_request or AsyncClient.send": _url,
 }
+_CURL_CFFI = {"CurlTransport.handle_request": _url, "AsyncCurlTransport.handle_async_request": _url}
+_PYREQWEST = {"SyncHttpxTransport.handle_request": _url, "HttpxTransport.handle_async_request": _url}
 CLIENTS = {
     # http.client is under urllib, urllib3, requests, botocore and httplib2.
     "http.client": Client("http_client_hook:install", "", {"HTTPConnection.putrequest": _url}),
@@ -62,6 +64,11 @@ CLIENTS = {
     "httpx2": Client("httpx_hook:install", "2.0", _HTTPX),
     "aiohttp": Client("aiohttp_hook:install", "3.9", {"BaseConnector.connect": _url}),
     "tornado.simple_httpclient": Client("tornado_hook:install", "6.2", {"SimpleAsyncHTTPClient.fetch": _url}),
+    "tornado.curl_httpclient": Client(
+        "vcrpy_hook:install_tornado", "6.2", {"CurlAsyncHTTPClient.fetch": _url}
+    ),
+    "httpx_curl_cffi": Client("vcrpy_hook:install_curl_cffi", "", _CURL_CFFI),
+    "pyreqwest.compatibility.httpx": Client("vcrpy_hook:install_pyreqwest", "", _PYREQWEST),
     "websockets.asyncio.client": Client("websockets_hook:install_async", "15.0", {"connect.__init__": _url}),
     "websockets.sync.client": Client("websockets_hook:install_sync", "17.1", {"parse_uri": _url}),
     "pexpect": Client("pexpect_hook:install", "4.8", {"spawn.__init__": _command}),
@@ -98,7 +105,7 @@ def _hook(patches: Patches, name: str, module: Any) -> None:
     for place, read in places:
         if not place:
             raise FieldtapeError(f"No tape can cover {name}: {cause}.\n{fix}.")
-        patches.wrap(*place, partial(_refusing, cause, fix, read))
+        patches.wrap(*place, partial(refusing, cause, fix, read))
     return None
 
 
@@ -125,22 +132,3 @@ def _release(name: str, module: Any) -> tuple[str, str]:
 @cache
 def _numbers(version: str) -> tuple[int, ...]:
     return tuple(map(int, re.findall(r"\d+", version)[:2]))
-
-
-def _refusing(
-    cause: str, fix: str, read: Callable[..., _Asked], real: Callable[..., Any]
-) -> Callable[..., Any]:
-    def refuse(*args: Any, **kwargs: Any) -> Any:
-        __tracebackhide__ = True
-        if not (tape := stack.current()):
-            return real(*args, **kwargs)
-        kind, request = read(*args, *kwargs.values())
-        if tape.is_passthrough(kind, request):
-            return real(*args, **kwargs)
-        subject = kind.subject(request)
-        raise tape.miss(
-            f"This call cannot be recorded or replayed, so it was not made: {cause}.\n\n  {subject}\n\n"
-            f"{fix}. To let it run for real: passthrough=[{subject!r}]"
-        )
-
-    return refuse

@@ -75,6 +75,12 @@ def install(patches: Patches, httpx: Any) -> None:
     patches.wrap(httpx.AsyncHTTPTransport, "handle_async_request", hook_async)
 
 
+def error_for(httpx: Any, failure: Failure) -> Exception:
+    """Return httpx's exception for a recorded failure."""
+    name = failure.raised if failure.raised in _RARER else _ERRORS[failure.name]
+    return getattr(httpx, name)(str(failure))
+
+
 def _is_not_ours(url: str, send: object, pool: object) -> bool:
     """Whether httpx will refuse the URL by itself, or a mocking library waits below to answer."""
     return (
@@ -121,11 +127,6 @@ class _Call(HttpCall[Any]):
         self._given = request
         self._send = send
         self._timeout = request.extensions.get("timeout", {}).get("read")
-
-    def _error(self, failure: Failure) -> Exception:
-        return getattr(self._httpx, failure.raised if failure.raised in _RARER else _ERRORS[failure.name])(
-            str(failure)
-        )
 
     def _response(
         self, status: int, headers: Headers, extensions: Any, chunks: Any, on_close: Any = None
@@ -178,7 +179,7 @@ class _Call(HttpCall[Any]):
         try:
             yield
         except Failure as failure:
-            raise self._error(failure) from None
+            raise error_for(self._httpx, failure) from None
         except (self._httpx.TransportError, OSError) as error:
             connecting = isinstance(
                 error, self._httpx.ConnectError | self._httpx.ConnectTimeout | self._httpx.ProxyError
@@ -239,7 +240,7 @@ class _Sync(_Call):
                 else:
                     yield step  # pyright: ignore[reportReturnType]
         except Failure as failure:
-            raise self._error(failure) from None
+            raise error_for(self._httpx, failure) from None
 
 
 class _Async(_Call):
@@ -287,7 +288,7 @@ class _Async(_Call):
 
                     await anyio.sleep(step)
             except Failure as failure:
-                raise self._error(failure) from None
+                raise error_for(self._httpx, failure) from None
             return step  # pyright: ignore[reportReturnType]
 
         await read()

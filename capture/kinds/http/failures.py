@@ -10,6 +10,17 @@ from typing import Any
 
 from ...tape import call_sites
 
+#: The failure that each libcurl error code, or curl exit code, stands for.
+CURL_FAILURES = {
+    5: "unresolved",
+    6: "unresolved",
+    7: "refused",
+    28: "timeout",
+    35: "tls",
+    56: "reset",
+    60: "tls",
+}
+
 
 class Failure(Exception):
     """A failure that a hook must raise as its client's own exception."""

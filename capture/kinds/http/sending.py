@@ -16,16 +16,6 @@ from ....cassettes.protocols.http.headers import Headers
 from . import failures
 from .failures import Failure
 
-_CURL_FAILURES = {
-    5: "unresolved",
-    6: "unresolved",
-    7: "refused",
-    28: "timeout",
-    35: "tls",
-    56: "reset",
-    60: "tls",
-}
-
 
 @dataclass(frozen=True)
 class Request:
@@ -153,4 +143,4 @@ def curl_command(request: Request) -> list[str]:
 
 def curl_failure(exit_code: int, said: str) -> Failure:
     """What a curl exit code means."""
-    return Failure(_CURL_FAILURES.get(exit_code, "dropped"), said.strip()[-500:])
+    return Failure(failures.CURL_FAILURES.get(exit_code, "dropped"), said.strip()[-500:])

@@ -40,10 +40,7 @@ class Serving:
     def __init__(
         self, item: pytest.Item, folder: str, name: str, extras: Sequence[str], options: dict[str, Any]
     ) -> None:
-        try:
-            self._vcrpy: Any = import_module("vcr")
-        except ImportError:
-            raise FieldtapeError("--fieldtape-vcr needs vcrpy. Install it: pip install vcrpy") from None
+        self._vcrpy: Any = import_module("vcr")
         known = [*inspect.signature(self._vcrpy.VCR).parameters, *_MORE_OPTIONS]
         for option in options.keys() - set(known):
             hint = suggestion(option, known) or " Remove it from the marker or from vcr_config."
