@@ -57,7 +57,7 @@ def tools_called(interaction: Interaction) -> list[ToolRun]:
     # The last line keeps stdout from parsing as one JSON value, so that it is read line by line.
     values = framing.messages(received if interaction.url else b"\n" + received + b"\n-")
     responses = (jsonrpc.Message(b"", value) for value in values if "method" not in value)
-    results = {each.id: each.value.get("result", each.value.get("error")) for each in responses}
+    results = {rpc.id: rpc.value.get("result", rpc.value.get("error")) for rpc in responses}
     lines = [event for event in by_line(interaction.events) if event.channel == "stdin"]
     runs: list[ToolRun] = []
     for at, _, data in lines or [Event(0, "sent", sent)]:

@@ -108,7 +108,7 @@ def messages(data: bytes) -> list[Message]:
 
 def is_dialog(stdin: bytes) -> bool:
     """Whether a process's input is JSON-RPC lines and nothing else."""
-    return stdin.startswith(b"{") and b'"jsonrpc"' in stdin and all(each.value for each in messages(stdin))
+    return stdin.startswith(b"{") and b'"jsonrpc"' in stdin and all(line.value for line in messages(stdin))
 
 
 def differences(recorded: str, asked: str) -> Iterator[Difference]:

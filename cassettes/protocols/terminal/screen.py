@@ -80,9 +80,8 @@ class _Screen:
         if verb in moves:
             self._move_to(*moves[verb])
         elif verb == "K":  # Erase to the end of the line, to its start, or all of it.
-            self.lines[row] = (line[:column], " " * (column + 1) + line[column + 1 :], "")[
-                min(arguments[0], 2)
-            ]
+            erased = {0: line[:column], 1: " " * (column + 1) + line[column + 1 :]}
+            self.lines[row] = erased.get(arguments[0], "")
         elif verb == "P":  # Delete characters.
             self.lines[row] = line[:column] + line[column + columns :]
         elif verb == "@":  # Insert blanks.
