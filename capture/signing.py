@@ -1,4 +1,4 @@
-"""SSH signatures of seals, made and checked by `ssh-keygen -Y`."""
+"""Sign seals and check their signatures, with `ssh-keygen -Y`."""
 
 import subprocess
 import tempfile
@@ -10,53 +10,51 @@ from ..cassettes.model import Cassette
 from ..cassettes.settings import Settings
 
 _NAMESPACE = ("-n", "fieldtape")
+_MAX_SIGNATURES = 20
 
 
 def sign(seal: str, key: str) -> str:
-    """A signature. ssh-keygen asks for the key's passphrase, or uses the agent."""
-    done = _ssh_keygen("sign", "-f", key, *_NAMESPACE, given=seal)
+    """Return a signature of the seal. ssh-keygen asks for the key's passphrase, or uses the agent."""
+    done = _ssh_keygen("sign", "-f", key, *_NAMESPACE, stdin=seal)
     if done.returncode:
-        said = done.stderr.strip().splitlines() or ["ssh-keygen failed"]
+        errors = done.stderr.strip().splitlines() or ["ssh-keygen failed"]
         raise FieldtapeError(
-            f"Cannot sign with {key}: {said[-1]}. Name an SSH private key, or one in your agent."
+            f"Cannot sign with {key}: {errors[-1]}. Name an SSH private key, or one in your agent."
         )
     return done.stdout.replace("\r", "")
 
 
 def why_unsigned(cassette: Cassette, settings: Settings) -> str | None:
-    """Why no allowed signer vouches for a cassette, or None if one does."""
+    """Return why no allowed signer vouches for a cassette, or None if one does."""
     allowed = settings.root / (settings.allowed_signers or "")
-    try:  # as people save it: ssh-keygen would take a BOM for part of the first name
+    try:  # ssh-keygen would take a BOM for part of the first name.
         signers = as_utf8(allowed.read_bytes()).replace(b"\r", b"")
     except OSError as error:
         raise FieldtapeError(
             f"Cannot read allowed_signers, {allowed}: {error.strerror}. Mend that setting."
         ) from None
-    fault = "is not signed"
+    reason = "is not signed"
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "signers").write_bytes(signers)
         files = ("-f", f"{folder}/signers", "-s", f"{folder}/signature")
-        for signature in cassette.signatures[:20]:
+        for signature in cassette.signatures[:_MAX_SIGNATURES]:
             Path(folder, "signature").write_bytes(signature.replace("\r", "").encode(errors="replace"))
             principals = _ssh_keygen("find-principals", *files).stdout.splitlines()
-            if any(
-                not _ssh_keygen("verify", *files, *_NAMESPACE, "-I", each, given=cassette.digest).returncode
-                for each in principals
-            ):
-                return None
-            fault = (
-                "has a signature that does not fit its content"
-                if principals
-                else "is signed, but by no allowed signer"
-            )
-    return fault
+            for principal in principals:
+                done = _ssh_keygen("verify", *files, *_NAMESPACE, "-I", principal, stdin=cassette.digest)
+                if done.returncode == 0:
+                    return None
+            if principals:
+                reason = "has a signature that does not fit its content"
+            else:
+                reason = "is signed, but by no allowed signer"
+    return reason
 
 
-def _ssh_keygen(*arguments: str, given: str = "") -> "subprocess.CompletedProcess[str]":
+def _ssh_keygen(*arguments: str, stdin: str = "") -> "subprocess.CompletedProcess[str]":
+    command = ["ssh-keygen", "-Y", *arguments]
     try:
-        return subprocess.run(
-            ["ssh-keygen", "-Y", *arguments], input=given, capture_output=True, text=True, errors="replace"
-        )
+        return subprocess.run(command, input=stdin, capture_output=True, text=True, errors="replace")
     except OSError:
         raise FieldtapeError(
             "Signatures need ssh-keygen, which was not found. Install OpenSSH 8.2 or later."

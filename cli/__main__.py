@@ -1,4 +1,4 @@
-"""`python -m fieldtape.cli`."""
+"""Run the command as `python -m fieldtape.cli`."""
 
 from . import main
 

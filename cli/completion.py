@@ -1,4 +1,4 @@
-"""What the shell offers for a value. Every command loads this file, so its imports wait for the Tab key."""
+"""Complete values in the shell. Every command loads this module, so it imports the rest only on use."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -9,36 +9,38 @@ import click
 if TYPE_CHECKING:
     from ..cassettes.settings import Settings
 
+_Finder = Callable[["Settings"], Iterable[str]]
 
-def files(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[Any]:
-    """Leave it to the shell's own completion of paths."""
+
+def files(_context: click.Context, _parameter: click.Parameter, prefix: str) -> list[Any]:
+    """Let the shell complete a path."""
     from click.shell_completion import CompletionItem
 
-    return [CompletionItem(typed, type="file")]
+    return [CompletionItem(prefix, type="file")]
 
 
-def cassettes(context: click.Context, parameter: click.Parameter, typed: str) -> list[Any]:
-    """A cassette to read: a name, or else a path."""
-    return _offer(context, parameter, typed, _names) or files(context, parameter, typed)
+def cassettes(context: click.Context, parameter: click.Parameter, prefix: str) -> list[Any]:
+    """Complete a cassette's name, or else a path."""
+    return _complete(context, parameter, prefix, _names) or files(context, parameter, prefix)
 
 
-def without_pending(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
-    """A cassette to write or to run again, which a pending capture cannot be."""
-    return [name for name in _offer(context, parameter, typed, _names) if not name.endswith(".pending")]
+def without_pending(context: click.Context, parameter: click.Parameter, prefix: str) -> list[str]:
+    """Complete a cassette's name, leaving out pending captures."""
+    return [name for name in _complete(context, parameter, prefix, _names) if not name.endswith(".pending")]
 
 
-def pending(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
-    """A cassette that has a pending capture."""
+def pending(context: click.Context, parameter: click.Parameter, prefix: str) -> list[str]:
+    """Complete the name of a cassette that has a pending capture."""
 
-    def waiting(settings: "Settings") -> Iterable[str]:
+    def pending_names(settings: "Settings") -> Iterable[str]:
         return (name.removesuffix(".pending") for name in _names(settings) if name.endswith(".pending"))
 
-    return _offer(context, parameter, typed, waiting)
+    return _complete(context, parameter, prefix, pending_names)
 
 
-def targets(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
-    """A name from the `targets` setting."""
-    return _offer(context, parameter, typed, lambda settings: settings.targets)
+def targets(context: click.Context, parameter: click.Parameter, prefix: str) -> list[str]:
+    """Complete a name from the `targets` setting."""
+    return _complete(context, parameter, prefix, lambda settings: settings.targets)
 
 
 def _names(settings: "Settings") -> Iterable[str]:
@@ -47,19 +49,15 @@ def _names(settings: "Settings") -> Iterable[str]:
     return (names.name_of(path, settings) for path in names.cassette_files(settings.dir))
 
 
-def _offer(
-    context: click.Context,
-    parameter: click.Parameter,
-    typed: str,
-    find: Callable[["Settings"], Iterable[str]],
-) -> list[str]:
+def _complete(context: click.Context, parameter: click.Parameter, prefix: str, find: _Finder) -> list[str]:
     from ..cassettes.errors import FieldtapeError
     from ..cassettes.settings import load_settings
 
-    folder, earlier = context.params.get("folder"), context.params.get(parameter.name or "")
+    folder = context.params.get("folder")
     try:
         found = find(load_settings(os.path.expanduser(folder) if isinstance(folder, str) else None))
-    except FieldtapeError:  # the command will say what is wrong, and a half-typed line is no place for that
+    except FieldtapeError:  # The command reports it when it runs.
         return []
+    earlier = context.params.get(parameter.name or "")
     given: Any = earlier if parameter.nargs < 0 and earlier else ()
-    return [word for word in found if word.startswith(typed) and word.isprintable() and word not in given]
+    return [word for word in found if word.startswith(prefix) and word.isprintable() and word not in given]

@@ -1,10 +1,9 @@
-"""What `verify` and `refresh` share: choosing, asking, and the closing table."""
+"""The options, the prompt and the report that `verify` and `refresh` share."""
 
 import json
-import os
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import asdict
 
@@ -12,17 +11,17 @@ import click
 
 from ..cassettes._base import clock
 from ..cassettes._base.quantities import count
-from ..cassettes.errors import FieldtapeError, Missing, Unreadable
-from ..cassettes.settings import Settings, load_settings
-from ..cassettes.store import names, reading
-from ..replay.drift import plan, report
+from ..cassettes.errors import FieldtapeError
+from ..cassettes.settings import load_settings
+from ..replay.audit import listing
+from ..replay.drift import plan, report, selection
 from ..replay.drift.checking import Checker, Result
 from . import completion, options
 from .output.terminal import out, say, stop_on_signals, table
 
 _ORDER = ("failed", "shape", "manual", "wording", "same")
 
-shared = options.together(
+shared = options.combine(
     click.argument("cassettes", nargs=-1, metavar="[NAME...]", shell_complete=completion.without_pending),
     click.option("--stale", is_flag=True, help="Only the cassettes that the audit calls stale."),
     click.option("--yes", "-y", is_flag=True, help="Run what is listed without asking."),
@@ -59,91 +58,41 @@ def check(
 ) -> None:
     """Run the chosen cassettes' recipes, report, and exit."""
     settings = load_settings(folder)
-    plans = list(_plans(cassettes, stale, settings))
-    _agree([each for each in plans if not each.verdict], yes)
+    among = listing.stale_cassettes(settings, clock.now()) if stale else None
+    plans = list(selection.select_plans(cassettes, settings, among))
+    _confirm([run for run in plans if not run.verdict], yes)
     stop_on_signals()
     results: list[Result] = []
-    with closing(Checker(settings, jobs=jobs, timeout=timeout, stores=stores).results(plans)) as coming:
+    with closing(Checker(settings, jobs=jobs, timeout=timeout, stores=stores).results(plans)) as completed:
         try:
-            for result in coming:
+            for result in completed:
                 results.append(result)
                 say(f"[{len(results)}/{len(plans)}] {result.name}: {result.verdict}")
         except KeyboardInterrupt:
-            stored = sum(bool(each.stored) for each in results)
+            stored = sum(bool(row.stored) for row in results)
             say(f"Interrupted. {count(stored, 'capture')} had been stored.", label="error")
             sys.exit(130)
-    results.sort(key=lambda each: (_ORDER.index(each.verdict), each.name))
+    results.sort(key=lambda row: (_ORDER.index(row.verdict), row.name))
     if as_json:
-        listed = [
-            asdict(each) | {"changes": [change._asdict() for change in each.changes]} for each in results
-        ]
-        out(json.dumps({"results": listed}, indent=2))
+        rows = [asdict(row) | {"changes": [change._asdict() for change in row.changes]} for row in results]
+        out(json.dumps({"results": rows}, indent=2))
     elif results:
-        _print(results, stores)
+        _print_results(results, stores)
     else:
         say("No cassette is stale." if stale else f"No cassettes in {settings.relative(settings.dir)}.")
-    sys.exit(any(each.verdict in ("shape", "failed") or each.stored == "pending" for each in results))
+    sys.exit(any(row.verdict in ("shape", "failed") or row.stored == "pending" for row in results))
 
 
-def _plans(wanted: Sequence[str], stale: bool, settings: Settings) -> Iterator[plan.Plan]:
-    every = (path for path in names.cassette_files(settings.dir) if not names.is_pending(path))
-    paths = list(
-        dict.fromkeys(names.without_pending(names.locate_existing(each, settings)) for each in wanted)
-        if wanted
-        else every
-    )
-    if stale:
-        from ..replay.audit.scan import audit
-
-        fixtures = audit([], settings, clock.now()).fixtures
-        found = [
-            settings.root / each.path for each in fixtures if each.status == "stale" and each.line is None
-        ]
-        paths = [path for path in found if not wanted or path in paths]
-    for path in paths:
-        try:
-            yield plan.of(reading.read(path, settings), settings, is_named=bool(wanted))
-        except Unreadable as error:
-            if wanted or isinstance(error, Missing):
-                raise
-            if not error.is_no_cassette:
-                yield plan.Plan(
-                    names.name_of(path, settings),
-                    path,
-                    verdict="failed",
-                    reason=f"it cannot be read: {error.cause}",
-                )
-
-
-def _agree(plans: Sequence[plan.Plan], yes: bool) -> None:
+def _confirm(plans: Sequence[plan.Plan], yes: bool) -> None:
     if not plans:
         return
     say("This will run for real:")
-    for each in plans:
-        say(f"  {each.name}".replace("\n", "\\n"))
-        for line in each.lines:
+    for run in plans:
+        secrets = [f"secret: {variable} goes to {', '.join(to)}" for variable, to in run.secrets.items()]
+        say(f"  {run.name}".replace("\n", "\\n"))
+        for line in (*run.lines, *secrets):
             say(f"    {line}".replace("\n", "\\n"))
-        for variable, places in each.secrets.items():
-            say(f"    secret: {variable} goes to {', '.join(places)}".replace("\n", "\\n"))
-    for variable in dict.fromkeys(name for each in plans for name in each.unnamed):
-        if len(places := {place for each in plans for place in each.secrets.get(variable, ())}) > 1:
-            raise FieldtapeError(
-                f"Nothing was run: {variable} would go to {' and '.join(sorted(places))}, "
-                "which had secrets of their own.\n"
-                "Name one server's cassettes at a time, or capture them with each secret in a variable."
-            )
-    missing = [
-        f"{variable} (for {each.name})"
-        for each in plans
-        for variable in each.needed
-        if not os.environ.get(variable)
-    ]
-    if missing:
-        raise FieldtapeError(
-            "Nothing was run, because these secrets are not set: "
-            f"{', '.join(missing)}.\nExport each as what its <secret:...> stands for, "
-            "or name other cassettes."
-        )
+    selection.check_secrets(plans)
     if yes:
         return
     if not sys.stdin.isatty():
@@ -155,22 +104,22 @@ def _agree(plans: Sequence[plan.Plan], yes: bool) -> None:
         raise FieldtapeError("Nothing was run.")
 
 
-def _print(results: Sequence[Result], stores: bool) -> None:
+def _print_results(results: Sequence[Result], stores: bool) -> None:
     for result in results:
         if result.verdict == "shape" or result.reason:
             out(f"{result.name}: {result.reason}".rstrip())
-            for line in report.lines(result.changes) if result.verdict == "shape" else ():
-                out(line)
+            if result.verdict == "shape":
+                for line in report.lines(result.changes):
+                    out(line)
             out()
-    rows = [(each.verdict, each.name, each.stored or "kept") for each in results]
-    table([row[: 2 + stores] for row in (("VERDICT", "NAME", "CASSETTE"), *rows)])
-    verdicts = Counter(each.verdict for each in results)
-    advice = (
-        " To store the new shape for review: fieldtape refresh NAME"
-        if verdicts["shape"] and not stores
-        else ""
-    )
-    out(
-        f"{count(len(results), 'cassette')}: "
-        f"{', '.join(f'{number} {verdict}' for verdict, number in verdicts.items())}.{advice}"
-    )
+    rows = [
+        ("VERDICT", "NAME", "CASSETTE"),
+        *((row.verdict, row.name, row.stored or "kept") for row in results),
+    ]
+    table(rows if stores else [row[:2] for row in rows])
+    verdicts = Counter(result.verdict for result in results)
+    totals = ", ".join(f"{number} {verdict}" for verdict, number in verdicts.items())
+    summary = f"{count(len(results), 'cassette')}: {totals}."
+    if verdicts["shape"] and not stores:
+        summary += " To store the new shape for review: fieldtape refresh NAME"
+    out(summary)

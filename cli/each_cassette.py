@@ -1,4 +1,4 @@
-"""What the commands share that change several cassettes, one after another."""
+"""Apply a change to several cassettes, one after another."""
 
 import sys
 from collections.abc import Callable, Sequence
@@ -11,7 +11,7 @@ from .output.terminal import say
 
 
 def for_each(cassettes: Sequence[str], folder: str | None, change: Callable[[Path, Settings], str]) -> None:
-    """Change each, and print what `change` says. A failure does not stop the rest, and makes the exit 2."""
+    """Call `change` on each cassette and print its result. If any fails, go on, and then exit 2."""
     settings = load_settings(folder)
     failed = False
     for name in cassettes:

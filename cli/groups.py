@@ -11,14 +11,15 @@ if TYPE_CHECKING:
 
 
 class Group(click.Group):
-    """`summaries` has a line for each command, which is `command` in the module of its name in `package`."""
+    """A lazy group. Each name in `summaries` is a module of `package` that defines `command`."""
 
     def __init__(self, *, package: str, summaries: Mapping[str, str], **settings: Any) -> None:
         super().__init__(**settings)
-        self._package, self._summaries = package, summaries
+        self._package = package
+        self._summaries = summaries
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        """The names, in the order of use."""
+        """Return the commands' names, in the order that they are usually used."""
         return list(self._summaries)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
@@ -41,11 +42,6 @@ class Group(click.Group):
         """Complete a command's name, or one of the group's own flags."""
         from click.shell_completion import CompletionItem
 
-        return [
-            *(
-                CompletionItem(name, help=summary)
-                for name, summary in self._summaries.items()
-                if name.startswith(incomplete)
-            ),
-            *click.Command.shell_complete(self, ctx, incomplete),
-        ]
+        names = [name for name in self._summaries if name.startswith(incomplete)]
+        commands = [CompletionItem(name, help=self._summaries[name]) for name in names]
+        return commands + click.Command.shell_complete(self, ctx, incomplete)

@@ -2,7 +2,6 @@
 
 import functools
 import os
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -35,7 +34,7 @@ secrets = click.option(
 def checked(
     read: Callable[[str], object], *, keep_text: bool = False
 ) -> Callable[[Any, Any, str | None], Any]:
-    """A click callback that reads a value with `read`, whose `ValueError` becomes a usage error."""
+    """Return a click callback that parses a value with `read`, whose `ValueError` becomes a usage error."""
 
     def callback(_context: Any, _parameter: Any, text: str | None) -> Any:
         if text is None:
@@ -51,37 +50,41 @@ def checked(
 
 def seconds(text: str) -> float:
     """Read a time limit: seconds, or a duration such as 2m."""
-    limit = parse_duration(text if text[-1:].isalpha() else f"{'0' * text.startswith('.')}{text}s")
+    if not text[-1:].isalpha():
+        text = f"0{text}s" if text.startswith(".") else f"{text}s"
+    limit = parse_duration(text)
     if not limit:
         raise ValueError("it must be more than 0")
     return limit
 
 
 def number(least: int, most: int | None = None, kind: Callable[[str], float] = int) -> Callable[[str], float]:
-    """A click type. Click's own ranges would put `0<=x<=65535` in the help and in errors."""
+    """Return a click type for a range. Click's own would put `0<=x<=65535` in the help and in errors."""
 
     def read(text: str) -> float:
         with suppress(ValueError):
-            if least <= (value := kind(text)) <= (most or value):
+            value = kind(text)
+            if least <= value and (most is None or value <= most):
                 return value
         span = f"from {least} to {most}" if most else f"of {least} or more"
-        raise click.BadParameter(f"expected a {'whole ' * (kind is int)}number {span}, found {text!r}.")
+        noun = "whole number" if kind is int else "number"
+        raise click.BadParameter(f"expected a {noun} {span}, found {text!r}.")
 
     return read
 
 
-def together(*given: Decorator) -> Decorator:
-    """Several options as one decorator."""
-    return lambda command: functools.reduce(lambda so_far, option: option(so_far), reversed(given), command)
+def combine(*decorators: Decorator) -> Decorator:
+    """Combine several options into one decorator."""
+    return lambda command: functools.reduce(lambda inner, outer: outer(inner), decorators[::-1], command)
 
 
 def watch(help: str) -> Decorator:
-    """The option `--watch`."""
+    """Return the option `--watch`."""
     return click.option("--watch", multiple=True, metavar="PATH", shell_complete=completion.files, help=help)
 
 
 def program(word: str) -> Decorator:
-    """The words after `--`."""
+    """Return the argument that takes the words after `--`."""
     return click.argument(
         "argv", nargs=-1, required=True, metavar=f"-- {word}...", shell_complete=completion.files
     )
@@ -91,13 +94,14 @@ def _upstream(_context: Any, _parameter: Any, pairs: tuple[str, ...]) -> dict[st
     from ..capture.child_programs.plan import fault
 
     urls = {name: url or os.environ.get(name, "") for name, _, url in (pair.partition("=") for pair in pairs)}
-    for why in filter(None, (fault(*pair) for pair in urls.items())):
-        raise click.BadParameter(f"{why}.")
+    for variable, url in urls.items():
+        if problem := fault(variable, url):
+            raise click.BadParameter(f"{problem}.")
     return urls
 
 
-#: What to stand in for in another program.
-reach = together(
+#: Which of another program's calls to intercept.
+intercept = combine(
     click.option(
         "--command",
         "commands",
@@ -127,7 +131,7 @@ def _faults(_context: Any, _parameter: Any, texts: tuple[str, ...]) -> list[Any]
     return [Fault.parse(text) for text in texts]
 
 
-playing = together(
+playback = combine(
     click.option(
         "--take", type=int, default=0, metavar="N", help="Play this take, counted from 0.  [default: 0]"
     ),
@@ -154,10 +158,3 @@ playing = together(
         help="Take N times as long as the real thing did.  [default: 0, at once]",
     ),
 )
-
-
-def as_flags(report: str) -> str:
-    """A miss report with its advice as flags, in place of Python's options."""
-    return re.sub(r"(?m): (passthrough|ignore)=\[['\"](.{0,1000})['\"]\]$", r": --\1 \2", report).replace(
-        ": repeat=True", ": --repeat"
-    )

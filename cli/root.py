@@ -1,4 +1,4 @@
-"""`fieldtape` itself: its commands, and the errors that end any of them."""
+"""The top-level `fieldtape` command, which turns every error into a message and an exit status."""
 
 import os
 import sys
@@ -34,14 +34,14 @@ class _Root(Group):
 
             shell_scripts.install()
         for name in ("stdout", "stderr"):
-            if getattr(sys, name) is None:  # it was closed, as by `>&-`
+            if getattr(sys, name) is None:  # It was closed, as by `>&-`.
                 setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
         try:
             return super().main(*arguments, **settings)
-        except OSError as error:  # as on a full disk, where no step has said it better
-            from .output.terminal import give_up, say
+        except OSError as error:  # No command gave it a better message. A full disk is one example.
+            from .output.terminal import discard_output, say
 
-            give_up(sys.stdout)
+            discard_output(sys.stdout)
             what = f"use {error.filename}" if error.filename else "go on"
             say(f"Cannot {what}: {error.strerror or error}. Mend that and try again.", label="error")
             sys.exit(2)
@@ -50,11 +50,11 @@ class _Root(Group):
         try:
             return super().parse_args(ctx, args)
         except click.UsageError as error:
-            _misused(error, ctx)
+            _report_usage_error(error, ctx)
 
     def invoke(self, ctx: click.Context) -> Any:
         from ..cassettes.errors import FieldtapeError
-        from .output.terminal import give_up, say
+        from .output.terminal import discard_output, say
 
         try:
             try:
@@ -62,27 +62,29 @@ class _Root(Group):
             finally:
                 sys.stdout.flush()
         except click.UsageError as error:
-            _misused(error, ctx)
+            _report_usage_error(error, ctx)
         except FieldtapeError as error:
             say(str(error), label="error")
             ctx.exit(2)
         except KeyboardInterrupt:
             say("Interrupted. No cassette was changed.", label="error")
             ctx.exit(130)
-        except BrokenPipeError:  # as in `fieldtape show NAME --raw stdout | head`
-            give_up(sys.stdout)
+        except BrokenPipeError:  # The reader left, as in `fieldtape show NAME --raw stdout | head`.
+            discard_output(sys.stdout)
             ctx.exit(0)
 
 
-def _misused(error: click.UsageError, root: click.Context) -> NoReturn:
-    """Give a usage error the form of every other: the cause, and then the next step."""
+def _report_usage_error(error: click.UsageError, root: click.Context) -> NoReturn:
+    """Print a usage error like any other error, with its cause and the next step, and exit 2."""
     from .output.terminal import say
 
-    context, message = error.ctx or root, error.format_message()
-    if message.startswith("Usage:"):  # a group with no command, which gets its help
+    # Since click 8.2, a group without a command shows its help by raising this.
+    if isinstance(error, getattr(click.exceptions, "NoArgsIsHelpError", ())):
         raise error
+    context = error.ctx or root
+    message = error.format_message()
     if isinstance(error, click.NoSuchOption) and not error.possibilities:
-        if any(each.name == "argv" for each in context.command.params):
+        if any(parameter.name == "argv" for parameter in context.command.params):
             message += " If it is the program's own, put -- before the program."
         elif isinstance(context.command, Group):
             message += " Options go after the command."

@@ -1,4 +1,4 @@
-"""Mends to click's completion: `--flag=value` in every shell, and quoting in bash."""
+"""Fix click's completion: `--flag=value` in every shell, and quoting in bash."""
 
 import re
 from typing import Any
@@ -44,6 +44,6 @@ class _Fish(_WholeWords, FishComplete):
 
 
 def install() -> None:
-    """Have click use these in place of its own."""
+    """Replace click's completion classes with these."""
     for shell in (_Bash, _Zsh, _Fish):
         add_completion_class(shell)

@@ -1,10 +1,9 @@
-"""`capture calls`: a real program in any language, and what it calls, into a cassette."""
+"""`capture calls`: run a program in any language, and store the calls that it makes."""
 
 import os
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from ...cassettes._base import posix
 from ...cassettes.errors import FieldtapeError
@@ -28,13 +27,12 @@ class Calls:
 
 
 def capture_calls(capture: CaptureSession, calls: Calls) -> tuple[writing.Saved, int]:
-    """Run a program once and store its calls. Also gives its exit status."""
-    _check(capture, calls)
-    settings = capture.settings
+    """Run a program and store its calls. Return what was saved, and the exit status."""
+    _check_options(capture, calls)
     step = Step(
         capture="calls",
         argv=tuple(calls.argv),
-        cwd=None if Path.cwd() == settings.root else settings.relative(os.getcwd()),
+        cwd=capture.cwd,
         watch=tuple(calls.watch),
         passthrough=tuple(calls.passthrough),
     )
@@ -53,15 +51,15 @@ def capture_calls(capture: CaptureSession, calls: Calls) -> tuple[writing.Saved,
             statuses.append(foreground.run(calls.argv, recorder, capture.timeout).status)
             if miss := recorder.take_misses():
                 raise FieldtapeError(f"{miss}\nNothing was stored.")
-            if not recorder.calls and not take:
-                raise FieldtapeError(_nothing_seen(calls, statuses[0]))
-    status = min(statuses)  # takes that fail are part of the sample, unless all do
+            if not recorder.calls and take == 0:
+                raise FieldtapeError(_why_no_calls(calls, statuses[0]))
+    status = min(statuses)  # Failed takes are part of the sample, unless all of them failed.
     recorder.step = replace(recorder.step, exit_code=status or None)
-    failed = status and recorder.path.exists() and not capture.adds
-    return recorder.save(f"{calls.argv[0]} ended with exit {status}" if failed else None), status
+    keep_old = status != 0 and recorder.path.exists() and not capture.appends
+    return recorder.save(f"{calls.argv[0]} ended with exit {status}" if keep_old else None), status
 
 
-def _check(capture: CaptureSession, calls: Calls) -> None:
+def _check_options(capture: CaptureSession, calls: Calls) -> None:
     posix.require("Capturing a program's calls")
     if capture.via:
         raise FieldtapeError(
@@ -75,19 +73,18 @@ def _check(capture: CaptureSession, calls: Calls) -> None:
             raise FieldtapeError(f"--command {name}: there is no such program on PATH. Check its name.")
 
 
-def _nothing_seen(calls: Calls, status: int) -> str:
+def _why_no_calls(calls: Calls, status: int) -> str:
     if os.path.basename(calls.argv[0]) in calls.commands:
         return (
             f"{calls.argv[0]} is PROGRAM itself, and only what that calls is recorded. "
             "Use `fieldtape capture run`."
         )
-    reasons = [
-        *["A command that is run by an absolute path, or with a PATH of its own, passes the shim."]
-        * bool(calls.commands),
-        *(f"Check that its client reads {name}." for name in calls.upstream),
-        *["Some clients ignore HTTPS_PROXY, such as Node's fetch: use --upstream VAR=URL for those."]
-        * calls.proxy,
-    ]
-    return "\n".join(
-        [f"{calls.argv[0]} (exit {status}) made no call that fieldtape saw. Nothing was stored.", *reasons]
-    )
+    lines = [f"{calls.argv[0]} (exit {status}) made no call that fieldtape saw. Nothing was stored."]
+    if calls.commands:
+        lines.append("A command that is run by an absolute path, or with a PATH of its own, passes the shim.")
+    lines += [f"Check that its client reads {name}." for name in calls.upstream]
+    if calls.proxy:
+        lines.append(
+            "Some clients ignore HTTPS_PROXY, such as Node's fetch: use --upstream VAR=URL for those."
+        )
+    return "\n".join(lines)

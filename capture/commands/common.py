@@ -1,4 +1,4 @@
-"""What every `fieldtape capture` command shares: its options, its target, and the way to the cassette."""
+"""The state that every `fieldtape capture` command shares: its options, its target and its drafts."""
 
 import os
 import shlex
@@ -16,7 +16,7 @@ from ...cassettes.redaction.machine_paths import MachinePaths
 from ...cassettes.redaction.redactor import Redactor
 from ...cassettes.settings import Settings
 from ...cassettes.settings.values import split_words
-from ...cassettes.store import writing
+from ...cassettes.store import names, writing
 from ..kinds.process.via_target import Answer, Target
 from ..recorder import Recorder
 from ..tape.draft import Draft
@@ -24,13 +24,23 @@ from ..tape.logged_call import LoggedCall
 from ..tape.options import TapeOptions
 from ..tape.provenance import Provenance
 
-_CONTAINER_TOOLS = {"kubectl": "kubernetes"} | {
-    tool: tool for tool in ("bwrap", "chroot", "docker", "podman")
-}
+#: Receives a channel's name, and the bytes that arrived on it.
+OutputHandler = Callable[[str, bytes], None]
+
+_CONTAINER_TOOLS = {tool: tool for tool in ("bwrap", "chroot", "docker", "podman")}
+_CONTAINER_TOOLS["kubectl"] = "kubernetes"
+
+
+def destination_of(name: str, settings: Settings) -> Path:
+    """Return the file to capture into. The name may be a cassette's path, as a shell completes it."""
+    path = Path(os.path.abspath(name))
+    if name.endswith(".yaml") and path.is_relative_to(settings.dir):
+        name = names.name_of(path, settings)
+    return names.file_of(name, settings)
 
 
 class CaptureSession:
-    """One capture from the command line. Whatever would refuse it does so before the real thing is called."""
+    """One capture from the command line. Its options are checked before the real thing is called."""
 
     def __init__(
         self,
@@ -49,19 +59,22 @@ class CaptureSession:
         writing.check_destination(path, settings, add=add)
         if add and (document := writing.extensible(path, settings)):
             writing.check_takes(document, takes, settings.relative(path))
-        self.takes, self._take = takes, 0
-        metadata = replace(metadata, takes=takes if takes > 1 else None)
+        self.path = path
+        self.appends = add
+        self.takes = takes
+        self._take = 0
+        self._metadata = replace(metadata, takes=takes if takes > 1 else None)
         self.settings = settings = settings.with_options(secrets=tuple(secrets))
         self.timeout = timeout
+        #: The working folder to store, or None at the project's root and in a target.
+        self.cwd = None if via or Path.cwd() == settings.root else settings.relative(os.getcwd())
         self.provenance = Provenance(settings)
         self._prefix = split_words(settings.targets.get(via, via)) if via else []
         #: The target's name in the settings, if any, so that its user and host stay out of the cassette.
-        self.via = next(
-            (name for name, line in settings.targets.items() if split_words(line) == self._prefix), via
-        )
+        targets = (name for name, line in settings.targets.items() if split_words(line) == self._prefix)
+        self.via = next(targets, via)
         self.redactor = Redactor(settings)
         self.redactor.learn_record(Step(via=shlex.join(self._prefix)))
-        self.path, self.adds, self._metadata = path, add, metadata
         self._variables = [name for name in secrets if name.isidentifier()]
         self._unset = [name for name in self._variables if not os.environ.get(name)]
         self._step = Step()
@@ -73,7 +86,7 @@ class CaptureSession:
 
     @contextmanager
     def running(self, step: Step) -> Generator[None]:
-        """The time in which the real thing is called. `step` is the recipe; no error shows its secrets."""
+        """Set the recipe step, and redact the errors of the block, which calls the real thing."""
         self._step = replace(
             step,
             via=self.via,
@@ -88,19 +101,19 @@ class CaptureSession:
             raise FieldtapeError(self.redactor.shown_text(str(error))) from None
 
     def each_take(self) -> Iterator[int]:
-        """Count through the takes. The drafts that are begun meanwhile belong to each."""
+        """Yield the number of each take. A new draft belongs to the take that was last yielded."""
         for take in range(self.takes):
             self._take = take
             yield take
 
     def draft(
-        self, kind: Kind[RequestT, OutcomeT], request: RequestT, given: bytes
+        self, kind: Kind[RequestT, OutcomeT], request: RequestT, sent: bytes
     ) -> Draft[RequestT, OutcomeT]:
         """Start an interaction with its whole input."""
         draft = Draft(LoggedCall(kind.name, request, None), kind, self.settings.max_stream)
         if not self.via:
-            draft.note_temporary_paths(MachinePaths(self.settings.root), given)
-        if given and not draft.add(kind.input, given) and draft.error:
+            draft.note_temporary_paths(MachinePaths(self.settings.root), sent)
+        if sent and not draft.add(kind.input, sent) and draft.error:
             raise draft.error
         draft.take = self._take
         self._drafts.append(draft)
@@ -111,65 +124,56 @@ class CaptureSession:
         argv: Sequence[str],
         stdin: bytes | None,
         version_args: Sequence[str],
-        heard: Callable[[str, bytes], None],
+        on_output: OutputHandler,
         *,
         terminal: Callable[[bytes], None] | None = None,
     ) -> Answer:
         """Run a command in the target, and learn the secrets of its environment.
 
-        With `terminal` it runs on one, and that function gets what the prefix itself says to the person.
+        With `terminal`, it runs on a terminal, and that function gets the prefix command's own output.
         """
         name, prefix = shlex.join(self._prefix), self._prefix
         target = Target(name, prefix, self.timeout)
         if self._step.pty:
             from ..kinds.terminal.via_target import TerminalTarget, without_terminal
 
-            target = (
-                TerminalTarget(name, prefix, self.timeout, terminal)
-                if terminal
-                else Target(name, without_terminal(prefix), self.timeout)
-            )
-        answer = target.run(argv, stdin, version_args, self._unset, heard)
+            if terminal:
+                target = TerminalTarget(name, prefix, self.timeout, terminal)
+            else:
+                target = Target(name, without_terminal(prefix), self.timeout)
+        answer = target.run(argv, stdin, version_args, self._unset, on_output)
         self.redactor.learn_environment(answer.environment)
         container = _CONTAINER_TOOLS.get(os.path.basename(self._prefix[0]), answer.source.container)
         source = replace(answer.source, target=self.via, container=container, commit=self.provenance.commit)
         return replace(answer, source=source)
 
     def redacted_step_and_metadata(self) -> tuple[Step, Metadata]:
-        """Return the recipe step and the metadata, redacted, for a capture that does not go by `save`."""
+        """Return the recipe step and the metadata, redacted, for a capture that does not use `save`."""
         return self.redactor.record(self._step), self.redactor.record(self._metadata)
 
     def recorder(self, options: TapeOptions) -> Recorder:
-        """A tape for the calls that a program makes, in place of `draft` and `save`."""
+        """Return a tape that records a program's calls. It is used in place of `draft` and `save`."""
         recorder = Recorder(
-            self.path, self.settings, options, self._step, metadata=self._metadata, add=self.adds
+            self.path, self.settings, options, self._step, metadata=self._metadata, add=self.appends
         )
         recorder.redactor = self.redactor
         return recorder
 
-    def finished(self) -> list[Interaction]:
-        """Close the drafts that have been begun since the last time, and give their interactions."""
+    def close_drafts(self) -> list[Interaction]:
+        """Close the open drafts, and return their interactions."""
         drafts, self._drafts = self._drafts, []
         return [draft.close() for draft in drafts]
 
     def save(self) -> writing.Saved:
-        """Store the drafts."""
-        return self._write(writing.save, self.finished())
+        """Redact the drafts and store them."""
+        return self._write(writing.save, self.close_drafts())
 
-    def store(self, clean: Sequence[Interaction]) -> writing.Saved:
+    def store(self, redacted: Sequence[Interaction]) -> writing.Saved:
         """Store interactions that are already redacted."""
-        return self._write(writing.store, clean)
+        return self._write(writing.store, redacted)
 
-    def _write(
-        self, write: Callable[..., writing.Saved], interactions: Sequence[Interaction]
-    ) -> writing.Saved:
-        step = replace(self._step, calls=len(interactions) if len(interactions) > 1 else None)
+    def _write(self, write: Callable[..., writing.Saved], calls: Sequence[Interaction]) -> writing.Saved:
+        step = replace(self._step, calls=len(calls) if len(calls) > 1 else None)
         return write(
-            self.path,
-            interactions,
-            step,
-            self.redactor,
-            self.settings,
-            metadata=self._metadata,
-            add=self.adds,
+            self.path, calls, step, self.redactor, self.settings, metadata=self._metadata, add=self.appends
         )

@@ -1,16 +1,19 @@
-"""`capture model --cases`: a fixed set of inputs, each stored as soon as it is answered."""
+"""`capture model --cases`: send a fixed set of prompts, and store each answer as soon as it arrives.
+
+Until the last case is answered, each answer is a small sealed cassette in a hidden folder. An interrupted
+run resumes from those, and so trusts nothing that replay would not.
+"""
 
 import hashlib
 import json
 import shutil
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from ...cassettes._base.text import shorten, to_text
-from ...cassettes.errors import FieldtapeError
+from ...cassettes.errors import FieldtapeError, NothingStored
 from ...cassettes.format import decoding
 from ...cassettes.format.golden_set import Case, read_cases
 from ...cassettes.kinds import HTTP
@@ -18,75 +21,81 @@ from ...cassettes.model import HttpInteraction, Interaction, Step
 from ...cassettes.protocols.http.headers import Headers
 from ...cassettes.store import reading, writing
 from .common import CaptureSession
-from .model import Asker, Prompt
+from .model import ModelClient, Prompt
 
-_BUSY, _ABOUT_THE_CASE = (429, 503, 529), (400, 413, 422)
-_MOST_TRIES, _LONGEST_WAIT = 8, 60
+_BUSY_STATUSES = (429, 503, 529)
+# These errors are the model's answer to one case, so they are stored like any other answer.
+_BAD_CASE_STATUSES = (400, 413, 422)
+_MAX_ATTEMPTS = 8
+_MAX_WAIT_SECONDS = 60
 
 
 def capture_cases(
     capture: CaptureSession, prompt: Prompt, file: str, report: Callable[[str], None]
 ) -> writing.Saved:
-    """Ask each case that an interrupted run has not, and store them all."""
-    cases, asker = read_cases(Path(file)), Asker(prompt)
-    # Each answer waits as a small sealed cassette of its own, so resuming trusts nothing that replay would
-    # not.
+    """Send each case that an interrupted run has not answered, and store all the answers."""
+    cases = read_cases(Path(file))
+    client = ModelClient(prompt)
     folder = capture.path.with_name(f".{capture.path.stem}.cases")
     work = [(take, case) for take in range(capture.takes) for case in cases]
     stored: list[Interaction] = []
-    with capture.running(replace(asker.step, cases=capture.settings.relative(Path(file).absolute()))):
+    with capture.running(replace(client.step, cases=capture.settings.relative(Path(file).absolute()))):
         for number, (take, case) in enumerate(work, 1):
-            identity = json.dumps([asdict(prompt), asker.url, capture.via, take, case.line])
+            identity = json.dumps([asdict(prompt), client.url, capture.via, take, case.line])
             path = folder / f"{hashlib.sha256(identity.encode()).hexdigest()[:24]}.yaml"
-            resumed = _stored(path, capture)
-            try:
-                answer = resumed or _stored(_ask(capture, asker, case, path, report), capture)
-            except (FieldtapeError, KeyboardInterrupt) as error:
-                why = str(error).replace(" Nothing was stored.", "") or "Interrupted."
-                raise FieldtapeError(
-                    f"Case {case.id}: {why}\n{number - 1} of {len(work)} are kept. "
-                    "The same command goes on from there."
-                ) from None
-            assert answer
+            answer = _read_answer(path, capture)
+            result = "kept from the last run"
+            if answer is None:
+                try:
+                    live = _send_with_retries(capture, client, case, report)
+                    path.unlink(missing_ok=True)
+                    written = writing.save(path, [live], Step(), capture.redactor, capture.settings)
+                    answer = _read_answer(written.path, capture)
+                except (FieldtapeError, KeyboardInterrupt) as error:
+                    raise FieldtapeError(
+                        f"Case {case.id}: {_describe(error)}\n{number - 1} of {len(work)} are kept. "
+                        "The same command goes on from there."
+                    ) from None
+                assert answer
+                result = HTTP.result(answer)
             stored.append(replace(answer, take=take))
-            report(
-                f"[{number}/{len(work)}] {case.id}: "
-                f"{'kept from the last run' if resumed else HTTP.result(answer)}"
-            )
+            report(f"[{number}/{len(work)}] {case.id}: {result}")
     saved = capture.store(stored)
     shutil.rmtree(folder, ignore_errors=True)
     return saved
 
 
-def _stored(path: Path, capture: CaptureSession) -> HttpInteraction | None:
-    with suppress(FieldtapeError):
+def _describe(error: BaseException) -> str:
+    if isinstance(error, NothingStored):  # The earlier cases were stored, so its own message would mislead.
+        return f"{error.cause}.\n{error.fix}"
+    return "Interrupted." if isinstance(error, KeyboardInterrupt) else str(error)
+
+
+def _read_answer(path: Path, capture: CaptureSession) -> HttpInteraction | None:
+    try:
         cassette, document = reading.read_with_document(path, capture.settings)
-        return (
-            next(iter(HTTP.among(decoding.stored_interactions(document))), None)
-            if cassette.is_verified
-            else None
-        )
-    return None
+        answers = HTTP.among(decoding.stored_interactions(document)) if cassette.is_verified else []
+        return next(iter(answers), None)
+    except FieldtapeError:
+        return None
 
 
-def _ask(
-    capture: CaptureSession, asker: Asker, case: Case, path: Path, report: Callable[[str], None]
-) -> Path:
-    for attempt in range(1, _MOST_TRIES + 1):
-        asker.ask(capture, case)
-        [answer] = HTTP.among(capture.finished())
-        if answer.status not in _BUSY or attempt == _MOST_TRIES:
-            if HTTP.failed(answer) and answer.status not in _ABOUT_THE_CASE:
-                raise FieldtapeError(
-                    f"the server answered {HTTP.result(answer)}: {shorten(to_text(answer.body).strip(), 300)}"
-                )
-            path.unlink(missing_ok=True)
-            return writing.save(path, [answer], Step(), capture.redactor, capture.settings).path
-        asked_for = Headers.parse(answer.outcome.headers).get("retry-after") or ""
-        wait = min(
-            float(asked_for) if asked_for.replace(".", "", 1).isdecimal() else 2 ** (attempt - 1),
-            _LONGEST_WAIT,
-        )
+def _send_with_retries(
+    capture: CaptureSession, client: ModelClient, case: Case, report: Callable[[str], None]
+) -> HttpInteraction:
+    retries = 0
+    while True:
+        client.send(capture, case)
+        [answer] = HTTP.among(capture.close_drafts())
+        if answer.status not in _BUSY_STATUSES or retries + 1 == _MAX_ATTEMPTS:
+            break
+        retry_after = Headers.parse(answer.outcome.headers).get("retry-after") or ""
+        wait = float(retry_after) if retry_after.replace(".", "", 1).isdecimal() else 2**retries
+        wait = min(wait, _MAX_WAIT_SECONDS)
         report(f"{case.id}: {HTTP.result(answer)}; trying again in {wait:g} s")
         time.sleep(wait)
-    raise AssertionError
+        retries += 1
+    if HTTP.failed(answer) and answer.status not in _BAD_CASE_STATUSES:
+        body = shorten(to_text(answer.body).strip(), 300)
+        raise FieldtapeError(f"the server answered {HTTP.result(answer)}: {body}")
+    return answer

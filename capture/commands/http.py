@@ -1,4 +1,4 @@
-"""`capture http`: one real request, from here or from a target, into a cassette."""
+"""`capture http`: make one request, from here or from a target, and store it."""
 
 import re
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from dataclasses import replace
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from ...cassettes._base.text import to_bytes, to_text
-from ...cassettes.errors import FieldtapeError
+from ...cassettes.errors import FieldtapeError, NothingStored
 from ...cassettes.kinds import HTTP
 from ...cassettes.model import HttpOutcome, HttpRequest, Source, Step
 from ...cassettes.protocols.http.headers import Headers, block_of
@@ -22,7 +22,7 @@ from ..kinds.process.via_target import ProgramNotFound
 from ..tape.draft import HttpDraft
 from .common import CaptureSession
 
-_MOST_REDIRECTS = 20
+_MAX_REDIRECTS = 20
 _NEXT_STEPS = {
     "tls": "Name its certificate authority with --cacert FILE.",
     "timeout": "Raise --timeout.",
@@ -30,10 +30,18 @@ _NEXT_STEPS = {
 }
 
 
+def add_implied_headers(headers: Headers, user: str | None, is_json: bool) -> Headers:
+    """Add the headers that curl's --user and --json imply, unless they are already there."""
+    implied = {"Authorization": sending.basic(user)} if user else {}
+    if is_json:
+        implied |= {"Content-Type": "application/json", "Accept": "application/json"}
+    return _with_defaults(headers, implied)
+
+
 def capture_request(
     capture: CaptureSession, request: Request, *, follow: bool, show: Callable[[bytes], None]
 ) -> writing.Saved:
-    """Make a request, and with `follow` each redirect's, pass the last body to `show`, and store them."""
+    """Make a request and store it, with its redirects if `follow`. `show` gets the last body."""
     step = Step(
         capture="http",
         method=request.method,
@@ -45,16 +53,20 @@ def capture_request(
     )
     with capture.running(step):
         for _ in capture.each_take():
-            _follow(capture, request, show) if follow else exchange(capture, request, show)
+            if follow:
+                _follow_redirects(capture, request, show)
+            else:
+                exchange(capture, request, show)
     return capture.save()
 
 
-def _follow(capture: CaptureSession, first: Request, show: Callable[[bytes], None]) -> None:
+def _follow_redirects(capture: CaptureSession, first: Request, show: Callable[[bytes], None]) -> None:
     request = first
-    for _ in range(_MOST_REDIRECTS):
-        if not (request := _redirect(request, exchange(capture, request, show, quiet_if_redirected=True))):
+    for _ in range(_MAX_REDIRECTS):
+        request = _redirect(request, exchange(capture, request, show, quiet_if_redirected=True))
+        if request is None:
             return
-    raise FieldtapeError(f"{first.url} redirects {_MOST_REDIRECTS} times or more. Nothing was stored.")
+    raise FieldtapeError(f"{first.url} redirects {_MAX_REDIRECTS} times or more. Nothing was stored.")
 
 
 def exchange(
@@ -66,76 +78,76 @@ def exchange(
     case: str | None = None,
     unmatched: tuple[str, ...] = (),
 ) -> HttpOutcome:
-    """Make one request, as a draft of the capture, and give its outcome.
+    """Make one request, as a draft of the capture, and return its outcome.
 
     `case` and `unmatched` are stored with it. No response at all is an error.
     """
-    request = _completed(request)
-    stored = HttpRequest(
-        request.method, request.url, block_of(request.headers.as_bytes()), case, unmatched=unmatched
-    )
+    request = _prepare(request)
+    headers = block_of(request.headers.as_bytes())
+    stored = HttpRequest(request.method, request.url, headers, case, unmatched=unmatched)
     capture.redactor.learn_record(stored)
     draft = capture.draft(HTTP, stored, request.body or b"")
 
-    def noted(data: bytes) -> None:
-        if not (quiet_if_redirected and _redirect(request, notes.outcome)):
+    def on_body(data: bytes) -> None:
+        if not (quiet_if_redirected and _redirect(request, recorder.outcome)):
             show(data)
 
+    def feed(data: bytes) -> bool:
+        tee.feed(data)
+        return tee.done
+
     draft.source = Source() if capture.via else capture.provenance.here
-    notes = ResponseRecorder(draft, listener=noted)
-    tee = wire.Tee(request.method, notes)
+    recorder = ResponseRecorder(draft, listener=on_body)
+    tee = wire.Tee(request.method, recorder)
     try:
         if capture.via:
-            _by_curl(capture, request, draft, tee)
+            _send_with_curl(capture, request, draft, tee)
         else:
-            sending.from_here(request, capture.timeout, lambda data: (tee.feed(data), tee.done)[1])
+            sending.from_here(request, capture.timeout, feed)
     except Failure as failure:
-        notes.fail(failure.name, str(failure))
+        recorder.fail(failure.name, str(failure))
     if draft.error:
         raise draft.error
     outcome = draft.outcome or HTTP.no_outcome
     if not outcome.status or outcome.error == "timeout":
-        cause, said = (outcome.error or "dropped"), (outcome.message or "")
-        details = f" ({said})" if said.lower() not in FAILURES[cause] else ""
-        raise FieldtapeError(
-            f"No whole answer from {request.url}: {FAILURES[cause]}{details}. "
-            + "Nothing was stored.\n"
-            + _NEXT_STEPS.get(cause, "Check the URL, and that the server is up.")
-        )
+        cause = outcome.error or "dropped"
+        message = outcome.message or ""
+        details = f" ({message})" if message.lower() not in FAILURES[cause] else ""
+        fix = _NEXT_STEPS.get(cause, "Check the URL, and that the server is up.")
+        raise NothingStored(f"No whole answer from {request.url}: {FAILURES[cause]}{details}", fix)
     return outcome
 
 
-def _by_curl(capture: CaptureSession, request: Request, draft: HttpDraft, tee: wire.Tee) -> None:
-    said = bytearray()
+def _send_with_curl(capture: CaptureSession, request: Request, draft: HttpDraft, tee: wire.Tee) -> None:
+    stderr = bytearray()
 
-    def heard(channel: str, data: bytes) -> None:
+    def on_output(channel: str, data: bytes) -> None:
         if not data:
             draft.restart_clock()
         elif channel == "stdout":
             tee.feed(data)
         else:
-            said.extend(data)
+            stderr.extend(data)
 
     try:
-        answer = capture.in_target(sending.curl_command(request), request.body or b"", (), heard)
+        answer = capture.in_target(sending.curl_command(request), request.body or b"", (), on_output)
     except TimedOut:
         raise Failure("timeout", "timed out") from None
     except ProgramNotFound:
-        raise FieldtapeError(
-            f"The target ({capture.via}) has no curl, which makes the request there. Nothing was stored.\n"
-            "Install curl in it, or capture its own HTTP client with `fieldtape capture run --via`."
+        raise NothingStored(
+            f"The target ({capture.via}) has no curl, which makes the request there",
+            "Install curl in it, or capture its own HTTP client with `fieldtape capture run --via`.",
         ) from None
     draft.source = replace(answer.source, name=None, executable=None, sha256=None)
     if answer.exit_code:
-        raise sending.curl_failure(answer.exit_code, to_text(bytes(said)))
+        raise sending.curl_failure(answer.exit_code, to_text(bytes(stderr)))
     tee.feed(b"")
 
 
-def _completed(request: Request) -> Request:
-    """A request as it goes out: a checked URL, with its user in a header, and the usual headers."""
-    url = quote(
-        to_bytes(request.url if "://" in request.url else f"http://{request.url}"), "%/:?#[]@!$&'()*+,;=~"
-    )
+def _prepare(request: Request) -> Request:
+    """Return the request to send: a checked URL, its user moved to a header, and the default headers."""
+    url = request.url if "://" in request.url else f"http://{request.url}"
+    url = quote(to_bytes(url), safe="%/:?#[]@!$&'()*+,;=~")
     try:
         parts = urlsplit(url)
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -145,13 +157,16 @@ def _completed(request: Request) -> Request:
         raise FieldtapeError(
             f"{request.url} is not an HTTP URL. Write one like https://api.example.com/items."
         )
-    usual = {"User-Agent": "fieldtape", "Accept": "*/*"}
+    defaults = {"User-Agent": "fieldtape", "Accept": "*/*"}
     if parts.username:
-        usual["Authorization"] = sending.basic(unquote(f"{parts.username}:{parts.password or ''}"))
+        defaults["Authorization"] = sending.basic(unquote(f"{parts.username}:{parts.password or ''}"))
     if request.body is not None:
-        usual["Content-Type"] = "application/x-www-form-urlencoded"
-    headers = Headers([*request.headers, *(pair for pair in usual.items() if pair[0] not in request.headers)])
-    return replace(request, url=tidy_url(url), headers=headers)
+        defaults["Content-Type"] = "application/x-www-form-urlencoded"
+    return replace(request, url=tidy_url(url), headers=_with_defaults(request.headers, defaults))
+
+
+def _with_defaults(headers: Headers, defaults: dict[str, str]) -> Headers:
+    return Headers([*headers, *((name, value) for name, value in defaults.items() if name not in headers)])
 
 
 def _redirect(request: Request, outcome: HttpOutcome) -> Request | None:
@@ -160,11 +175,11 @@ def _redirect(request: Request, outcome: HttpOutcome) -> Request | None:
         return None
     before = request.url if re.match(r"\w+://", request.url) else f"http://{request.url}"
     request = replace(request, url=urljoin(before, location))
-    if split_url(request.url)[:2] != split_url(before)[:2]:  # credentials are for the server that was named
-        kept = Headers(
-            [pair for pair in request.headers if pair[0].lower().startswith(("accept", "content-", "user-"))]
-        )
-        request = replace(request, headers=kept)
+    if split_url(request.url)[:2] != split_url(before)[:2]:  # Credentials must not reach another server.
+        kept = [
+            pair for pair in request.headers if pair[0].lower().startswith(("accept", "content-", "user-"))
+        ]
+        request = replace(request, headers=Headers(kept))
     if (status == 303 and request.method != "HEAD") or (status < 303 and request.method == "POST"):
         headers = request.headers.without("content-type", "content-length")
         request = replace(request, method="GET", body=None, headers=headers)

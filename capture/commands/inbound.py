@@ -1,6 +1,7 @@
-"""`capture inbound`: messages that arrive, through a journal into a cassette."""
+"""`capture inbound`: write arriving messages to a journal, and then store them as a cassette."""
 
 import codecs
+import math
 import os
 import threading
 import time
@@ -25,9 +26,13 @@ from .common import CaptureSession
 #: Gets a label (listening, got, new, note or warning) and a text.
 Reporter = Callable[[str, str], None]
 
+# The first messages are all reported, and after those only one in so many.
+_REPORT_FIRST, _REPORT_EVERY = 20, 500
+_BYTES_PER_MESSAGE = 1000  # An estimate of what a message adds to the file besides its body.
+
 
 @dataclass(frozen=True)
-class Arrivals:
+class InboundOptions:
     """The options of `capture inbound`."""
 
     port: int | None
@@ -39,7 +44,7 @@ class Arrivals:
     no_mask: bool
 
 
-def capture_inbound(capture: CaptureSession, arrivals: Arrivals, report: Reporter) -> journal.Sealed:
+def capture_inbound(capture: CaptureSession, options: InboundOptions, report: Reporter) -> journal.Sealed:
     """Store what arrives until Ctrl-C, the count, the time limit or the end of the input."""
     if capture.via:
         raise FieldtapeError(
@@ -50,37 +55,37 @@ def capture_inbound(capture: CaptureSession, arrivals: Arrivals, report: Reporte
         raise FieldtapeError(
             "capture inbound has no takes: each message is a sample of its own. Use --count."
         )
-    if arrivals.forward:
-        app_url(arrivals.forward, "/")
-    listener = None if arrivals.lines else on_port(arrivals.port or 0, arrivals.host or "127.0.0.1")
+    if options.forward:
+        app_url(options.forward, "/")
+    listener = None if options.lines else on_port(options.port or 0, options.host or "127.0.0.1")
     step = Step(
         capture="inbound",
-        port=None if arrivals.port is None else str(arrivals.port),
-        host=arrivals.host,
-        forward=arrivals.forward,
-        lines=arrivals.lines,
-        count=None if arrivals.count is None else str(arrivals.count),
-        distinct=arrivals.distinct,
-        no_mask=arrivals.no_mask,
+        port=None if options.port is None else str(options.port),
+        host=options.host,
+        forward=options.forward,
+        lines=options.lines,
+        count=None if options.count is None else str(options.count),
+        distinct=options.distinct,
+        no_mask=options.no_mask,
     )
     with capture.running(step):
-        collector = _Collector(capture, arrivals, report)
-    deadline = capture.timeout and clock.ticks() + capture.timeout
+        collector = _Collector(capture, options, report)
+    deadline = clock.ticks() + (capture.timeout or math.inf)
 
     def is_over() -> bool:
-        return collector.is_full or bool(deadline and clock.ticks() > deadline)
+        return collector.is_full or clock.ticks() > deadline
 
     if listener:
-        hooks = Webhooks(
-            capture.settings, arrivals.forward, collector.keep, lambda text: report("warning", text)
+        webhooks = Webhooks(
+            capture.settings, options.forward, collector.keep, lambda text: report("warning", text)
         )
-        server = Listener(listener, hooks.serve)
+        server = Listener(listener, webhooks.serve)
         with suppress(KeyboardInterrupt):
             report("listening", server.url)
-            _wait(is_over, None)
+            _wait(is_over)
         collector.is_full = True
         with suppress(KeyboardInterrupt):
-            _wait(lambda: not hooks.busy, capture.settings.patience)
+            _wait(lambda: not webhooks.busy, capture.settings.patience)
         server.close()
     else:
         with suppress(KeyboardInterrupt):
@@ -95,32 +100,35 @@ def capture_inbound(capture: CaptureSession, arrivals: Arrivals, report: Reporte
         ) from None
 
 
-def _wait(until: Callable[[], bool], seconds: float | None) -> None:
-    start = clock.ticks()
-    while not until() and (seconds is None or clock.ticks() < start + seconds):
+def _wait(until: Callable[[], bool], seconds: float = math.inf) -> None:
+    deadline = clock.ticks() + seconds
+    while not until() and clock.ticks() < deadline:
         time.sleep(0.02)
 
 
 def _lines(limit: int, is_over: Callable[[], bool], report: Reporter) -> Iterator[bytes]:
-    """The lines of stdin that are not blank, without their ends."""
-    held, number, decoder = bytearray(), 0, None
+    """Yield the lines of stdin that are not blank, without their line endings."""
+    buffer, number, decoder = bytearray(), 0, None
     while not is_over():
         pipes.wait({0: pipes.READABLE}, 0.05)
         if (data := pipes.read_ready(0)) is None:
             continue
-        if not number and not held and data.startswith((b"\xff\xfe", b"\xfe\xff")):
-            decoder = codecs.getincrementaldecoder("utf-16")("replace")  # as PowerShell pipes it
-        if decoder and data and not (data := decoder.decode(data).encode()):
-            continue
+        if not number and not buffer and data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            decoder = codecs.getincrementaldecoder("utf-16")("replace")  # PowerShell pipes UTF-16.
+        if decoder and data:
+            data = decoder.decode(data).encode()
+            if not data:  # Only part of a character has arrived.
+                continue
         *ends, rest = (data or b"\n").split(b"\n")
         for end in ends:
-            line, number = bytes(held + end).removesuffix(b"\r"), number + 1
-            held.clear()
+            line = bytes(buffer + end).removesuffix(b"\r")
+            number += 1
+            buffer.clear()
             if len(line) > limit:
                 report("warning", f"dropped line {number:,}: it is longer than max_message ({size(limit)})")
             elif line.strip():
-                yield line.removeprefix(b"\xef\xbb\xbf") if number == 1 else line
-        held += rest[: limit + 2 - len(held)]
+                yield line.removeprefix(codecs.BOM_UTF8) if number == 1 else line
+        buffer += rest[: limit + 2 - len(buffer)]  # This is enough to tell that a line is too long.
         if not data:
             return
 
@@ -128,47 +136,44 @@ def _lines(limit: int, is_over: Callable[[], bool], report: Reporter) -> Iterato
 class _Collector:
     """Decides which messages are kept. Any number of threads may offer them."""
 
-    def __init__(self, capture: CaptureSession, arrivals: Arrivals, report: Reporter) -> None:
-        path, settings, add = capture.path, capture.settings, capture.adds
+    def __init__(self, capture: CaptureSession, options: InboundOptions, report: Reporter) -> None:
+        path, settings, add = capture.path, capture.settings, capture.appends
         self._report = report
-        self._syncs = not arrivals.lines  # a line is acknowledged to nobody
-        self._intake = Sanitizer(settings, None if arrivals.no_mask else os.urandom(32))
-        self._distinct = Distinct() if arrivals.distinct else None
-        if left := journal.recover(path, settings):
-            report(
-                "note",
-                f"recovered {count(len(left.messages), 'message')} from an interrupted capture; "
-                "this one adds to them",
-            )
-            add = add or not left.pending
+        self._syncs = not options.lines  # No sender waits for a line to reach the disk.
+        self._sanitizer = Sanitizer(settings, None if options.no_mask else os.urandom(32))
+        self._distinct = Distinct() if options.distinct else None
+        if recovered := journal.recover(path, settings):
+            messages = count(len(recovered.messages), "message")
+            report("note", f"recovered {messages} from an interrupted capture; this one adds to them")
+            add = add or not recovered.pending
         earlier = reading.read(path, settings).interactions if add and path.exists() else ()
-        for each in earlier if self._distinct else ():
-            assert self._distinct
-            self._distinct.news(each)
-        self._room = settings.max_messages - len(earlier)
+        if self._distinct:
+            for message in earlier:
+                self._distinct.news(message)
+        self._capacity = settings.max_messages - len(earlier)
         self._bytes_left = settings.max_file // 2 - (path.stat().st_size if earlier else 0)
-        self._wanted = arrivals.count
+        self._wanted = options.count
         self._kept = 0
         self._lock = threading.Lock()
-        self.is_full = self._room <= 0
+        self.is_full = self._capacity <= 0
         self._shown = settings.relative(path)
         with files.locked(path, self._shown):
             self._journal = journal.Journal(path, settings, *capture.redacted_step_and_metadata(), add=add)
 
     def keep(self, request: InboundRequest, body: bytes) -> bool:
-        """Take a message, and say whether it may be acknowledged."""
-        message = self._intake.message(request, body)
+        """Store a message, and return whether it may be acknowledged."""
+        message = self._sanitizer.message(request, body)
         try:
             with self._lock:
                 if self.is_full:
                     return False
-                news = self._distinct.news(message) if self._distinct else None
-                if self._distinct and not news:
+                new_shape = self._distinct.news(message) if self._distinct else None
+                if self._distinct and not new_shape:
                     return True
                 self._journal.append(message)
-                self._count(INBOUND.subject(message.request), len(body), news)
+                self._count(INBOUND.subject(message.request), len(body), new_shape)
             if self._syncs:
-                self._journal.sync()  # outside the lock, so that one wait serves many senders
+                self._journal.sync()  # Outside the lock, one sync can serve many senders.
         except OSError as error:
             self._report(
                 "warning", f"a message could not be written, and was not acknowledged: {error.strerror}"
@@ -177,23 +182,20 @@ class _Collector:
         return True
 
     def seal(self) -> journal.Sealed:
-        """Store all that came."""
+        """Move the kept messages from the journal into the cassette."""
         if sealed := self._journal.seal():
             return sealed
         raise FieldtapeError(f"No new message arrived, so nothing was stored in {self._shown}.")
 
-    def _count(self, subject: str, length: int, news: str | None) -> None:
+    def _count(self, subject: str, length: int, new_shape: str | None) -> None:
         self._kept += 1
-        self._bytes_left -= length + 1000
-        if news:
-            self._report("new", news)
-        elif self._kept <= 20 or not self._kept % 500:
+        self._bytes_left -= length + _BYTES_PER_MESSAGE
+        if new_shape:
+            self._report("new", new_shape)
+        elif self._kept <= _REPORT_FIRST or self._kept % _REPORT_EVERY == 0:
             self._report("got", f"message {self._kept:,}: {subject}, {count(length, 'byte')}")
-        is_past_a_limit = self._kept >= self._room or self._bytes_left <= 0
+        is_past_a_limit = self._kept >= self._capacity or self._bytes_left <= 0
         self.is_full = is_past_a_limit or self._kept == self._wanted
         if is_past_a_limit and self._kept != self._wanted:
-            self._report(
-                "warning",
-                "stopping: the cassette is at its limit, "
-                f"{'max_messages' if self._bytes_left > 0 else 'max_file'}",
-            )
+            limit = "max_messages" if self._bytes_left > 0 else "max_file"
+            self._report("warning", f"stopping: the cassette is at its limit, {limit}")

@@ -1,4 +1,4 @@
-"""`capture model`: one real prompt, sent as the provider's own SDK would send it."""
+"""`capture model`: send a prompt as the provider's own SDK would, and store the call."""
 
 import json
 import os
@@ -55,38 +55,36 @@ class Prompt:
 
 def capture_prompt(capture: CaptureSession, prompt: Prompt) -> writing.Saved:
     """Call a model, and store the exchange."""
-    asker = Asker(prompt)
-    with capture.running(asker.step):
+    client = ModelClient(prompt)
+    with capture.running(client.step):
         for _ in capture.each_take():
-            asker.ask(capture, None)
+            client.send(capture, None)
     return capture.save()
 
 
-class Asker:
+class ModelClient:
     """Sends prompts to one model."""
 
     def __init__(self, prompt: Prompt) -> None:
-        api, self._prompt = APIS[prompt.api], prompt
-        base_url = (
-            prompt.base_url or os.environ.get(f"{prompt.api.upper()}_BASE_URL") or api.base_url
-        ).rstrip("/")
+        self._prompt = prompt
+        api = APIS[prompt.api]
+        base_url = prompt.base_url or os.environ.get(f"{prompt.api.upper()}_BASE_URL") or api.base_url
+        base_url = base_url.rstrip("/")
         keys = {name: key for name in api.keys if (key := os.environ.get(name, "").strip())}
-        for name in (name for name, key in keys.items() if re.search(r"[\x00-\x1f]", key)):
+        if bad := [name for name, key in keys.items() if re.search(r"[\x00-\x1f]", key)]:
             raise FieldtapeError(
-                f"{name} has a line break or a control character in it. Export the key alone."
+                f"{bad[0]} has a line break or a control character in it. Export the key alone."
             )
         if not keys and base_url == api.base_url:
             raise FieldtapeError(
                 f"{next(iter(api.keys))} is not set. Export it, or give the --base-url of a keyless server."
             )
-        lines = [
-            *[api.keys[name].format(key) for name, key in keys.items()][:1],
-            f"anthropic-version: {_anthropic_version()}" if prompt.api == "anthropic" else "",
-            "Content-Type: application/json",
-        ]
+        lines = [api.keys[name].format(key) for name, key in keys.items()][:1]  # Only the first key is sent.
+        if prompt.api == "anthropic":
+            lines.append(f"anthropic-version: {_anthropic_version()}")
+        lines.append("Content-Type: application/json")
         self._headers = Headers.parse("\n".join(lines))
         self.url = base_url + api.path
-        #: The recipe.
         self.step = Step(
             capture="model",
             api=prompt.api,
@@ -98,24 +96,21 @@ class Asker:
             stream=prompt.stream,
         )
 
-    def ask(self, capture: CaptureSession, case: Case | None) -> None:
+    def send(self, capture: CaptureSession, case: Case | None) -> None:
         """Send the prompt, or a case of a golden set, as a draft of the capture."""
-        prompt, asked = self._prompt, case or Case("", {"prompt": self._prompt.prompt})
-        own = asked.fields.get("request", {})
-        body = json.dumps(_body(prompt, asked) | own, ensure_ascii=False).encode(errors="backslashreplace")
-        # Anthropic demands max_tokens. Where it was ours and not the user's, any value in a test must match.
-        is_ours = prompt.api == "anthropic" and not prompt.max_tokens and "max_tokens" not in own
-        exchange(
-            capture,
-            Request("POST", self.url, self._headers, body),
-            lambda _: None,
-            case=case.line if case else None,
-            unmatched=("max_tokens",) if is_ours else (),
-        )
+        prompt = self._prompt
+        sent = case or Case("", {"prompt": prompt.prompt})
+        overrides = sent.fields.get("request", {})
+        body = json.dumps(_body(prompt, sent) | overrides, ensure_ascii=False)
+        request = Request("POST", self.url, self._headers, body.encode(errors="backslashreplace"))
+        # Anthropic requires max_tokens. If the user did not choose it, any value in a test must match.
+        is_default = prompt.api == "anthropic" and not prompt.max_tokens and "max_tokens" not in overrides
+        unmatched = ("max_tokens",) if is_default else ()
+        exchange(capture, request, lambda _: None, case=case.line if case else None, unmatched=unmatched)
 
 
 def _anthropic_version() -> str:
-    """The version of the API that the installed SDK asks for, since that is what will read the answer."""
+    """Return the API version that the installed SDK asks for, because that SDK will read the answer."""
     try:
         return import_module("anthropic").Anthropic(api_key="unused").default_headers["anthropic-version"]
     except ImportError:
@@ -123,7 +118,8 @@ def _anthropic_version() -> str:
 
 
 def _body(prompt: Prompt, case: Case) -> dict[str, Any]:
-    messages, system = list(case.messages), case.fields.get("system", prompt.system)
+    messages = list(case.messages)
+    system = case.fields.get("system", prompt.system)
     body: dict[str, Any] = {"model": prompt.model, "messages": messages, "max_tokens": prompt.max_tokens}
     if prompt.api == "anthropic":
         body |= {"system": system, "max_tokens": prompt.max_tokens or _ANTHROPIC_MAX_TOKENS}

@@ -1,10 +1,9 @@
-"""`capture run`: one real command, here or in a target, into a cassette."""
+"""`capture run`: run one command, here or in a target, and store it."""
 
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 
 from ...cassettes._base import posix
 from ...cassettes.kinds.process import PROCESS
@@ -13,9 +12,7 @@ from ...cassettes.store import writing
 from ..kinds.process.child import Child
 from ..kinds.process.relay import JOIN_WITHIN
 from ..tape.provenance import version_arguments
-from .common import CaptureSession
-
-Listener = Callable[[str, bytes], None]
+from .common import CaptureSession, OutputHandler
 
 
 @dataclass(frozen=True)
@@ -29,11 +26,9 @@ class Command:
     watch: Sequence[str] = ()
 
 
-def capture_command(capture: CaptureSession, command: Command, show: Listener) -> writing.Saved:
+def capture_command(capture: CaptureSession, command: Command, show: OutputHandler) -> writing.Saved:
     """Run a command exactly once, pass its output to `show` as it comes, and store it."""
     posix.require("Capturing a command")
-    settings = capture.settings
-    cwd = None if capture.via or Path.cwd() == settings.root else settings.relative(os.getcwd())
     step = Step(
         capture="run",
         argv=tuple(command.argv),
@@ -41,65 +36,64 @@ def capture_command(capture: CaptureSession, command: Command, show: Listener) -
         version_args=command.version_args,
         pty=command.pty,
         watch=tuple(command.watch),
-        cwd=cwd,
+        cwd=capture.cwd,
     )
     with capture.running(step):
         for _ in capture.each_take():
-            _run(capture, command, ProcessRequest(step.argv, cwd), show)
+            _run(capture, command, ProcessRequest(step.argv, step.cwd), show)
     return capture.save()
 
 
-def _run(capture: CaptureSession, command: Command, request: ProcessRequest, show: Listener) -> None:
+def _run(capture: CaptureSession, command: Command, request: ProcessRequest, show: OutputHandler) -> None:
     argv, stdin = command.argv, command.stdin
     if command.pty:
         from ..kinds.terminal.console import size_here
 
         request = replace(request, terminal=size_here(stdin), merged=True, streamed=True)
-    draft = capture.draft(PROCESS, request, b"" if command.pty else stdin or b"")
+    draft = capture.draft(PROCESS, request, stdin if stdin and not command.pty else b"")
     draft.at_end = _watcher(capture, command.watch, request) if command.watch else None
 
-    def heard(channel: str, data: bytes) -> None:
-        if channel == "stdout" and not data:
+    def on_output(channel: str, data: bytes) -> None:
+        join_within = JOIN_WITHIN if channel in PROCESS.streams else 0
+        if channel == "stdout" and not data:  # The command has just started in the target.
             draft.restart_clock()
-        elif (
-            not draft.add(channel, data, join_within=JOIN_WITHIN * (channel in PROCESS.streams))
-            and draft.error
-        ):
+        elif not draft.add(channel, data, join_within=join_within) and draft.error:
             raise draft.error
         elif channel in ("stdout", "stderr"):
             show(channel, data)
 
     if capture.via:
-        asking = version_arguments(os.path.basename(argv[0]), capture.settings, command.version_args)
-        answer = capture.in_target(
-            argv, stdin, asking, heard, terminal=partial(show, "stderr") if command.pty else None
-        )
-        draft.source, code = answer.source, answer.exit_code
+        version_args = version_arguments(os.path.basename(argv[0]), capture.settings, command.version_args)
+        terminal = partial(show, "stderr") if command.pty else None
+        answer = capture.in_target(argv, stdin, version_args, on_output, terminal=terminal)
+        code = answer.exit_code
+        draft.source = answer.source
         draft.request = replace(draft.request, merged=answer.merged)
     else:
         draft.source = capture.provenance.program(argv[0], os.getcwd(), None, command.version_args)
         draft.restart_clock()
-        code = (_on_a_terminal if command.pty else _on_pipes)(command, capture.timeout, heard)
+        run = _run_on_terminal if command.pty else _run_on_pipes
+        code = run(command, capture.timeout, on_output)
     draft.end(ProcessOutcome(code))
     if draft.error:
         raise draft.error
 
 
-def _on_pipes(command: Command, timeout: float | None, heard: Listener) -> int | None:
+def _run_on_pipes(command: Command, timeout: float | None, on_output: OutputHandler) -> int | None:
     with Child(command.argv, has_input=command.stdin is not None, timeout=timeout) as child:
         child.stdin.write(command.stdin or b"")
         child.stdin.finish()
         for event in child.output():
-            heard(*event)
+            on_output(*event)
     return child.exit_code
 
 
-def _on_a_terminal(command: Command, timeout: float | None, heard: Listener) -> int | None:
+def _run_on_terminal(command: Command, timeout: float | None, on_output: OutputHandler) -> int | None:
     from ..kinds.terminal.console import Console
 
     with Console(command.argv, command.stdin, timeout) as console:
         for event in console.events():
-            heard(*event)
+            on_output(*event)
     return console.exit_code
 
 
@@ -113,5 +107,5 @@ def _watcher(
         return file_watch.here(request, paths, capture.settings)
     names = [os.path.normpath(path) for path in paths]
     return file_watch.since(
-        names, lambda number: watch_in_target.look(capture, names[number]), capture.settings
+        names, lambda number: watch_in_target.take_snapshot(capture, names[number]), capture.settings
     )

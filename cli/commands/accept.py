@@ -25,8 +25,9 @@ def command(cassettes: tuple[str, ...], folder: str | None) -> None:
 
     def accept(path: Path, settings: Settings) -> str:
         path = names.without_pending(path)
-        if (left := journal.recover(path, settings)) and not left.pending:
-            return f"recovered {count(len(left.messages), 'message')} into {settings.relative(path)}"
+        recovered = journal.recover(path, settings)
+        if recovered and not recovered.pending:
+            return f"recovered {count(len(recovered.messages), 'message')} into {settings.relative(path)}"
         pending_captures.accept(path, settings)
         return f"accepted {settings.relative(path)}"
 

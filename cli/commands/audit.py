@@ -1,7 +1,6 @@
 """`fieldtape audit`."""
 
 import datetime as dt
-import os
 import sys
 from dataclasses import replace
 from importlib import import_module
@@ -12,7 +11,7 @@ import click
 from ...cassettes._base import clock
 from ...cassettes._base.quantities import count, parse_duration, parse_time
 from ...cassettes._base.text import suggestion
-from ...cassettes.settings import Settings, load_settings
+from ...cassettes.settings.for_paths import settings_for
 from ...replay.audit.formats import FORMATS
 from ...replay.audit.ledger import RULES
 from .. import completion, options
@@ -21,12 +20,11 @@ from ..output.terminal import out, progress, say
 _FAILING = ",".join(name for name, rule in RULES.items() if rule.fails)
 
 
-def _rules(text: str) -> frozenset[str]:
+def _parse_rules(text: str) -> frozenset[str]:
     rules = {rule.strip().lower() for rule in text.split(",") if rule.strip()} - {"none"}
-    for rule in rules - RULES.keys():
-        raise ValueError(
-            f"there is no rule {rule!r}.{suggestion(rule, RULES)} The rules are {', '.join(RULES)}"
-        )
+    if unknown := sorted(rules - RULES.keys()):
+        hint = suggestion(unknown[0], RULES)
+        raise ValueError(f"there is no rule {unknown[0]!r}.{hint} The rules are {', '.join(RULES)}")
     return frozenset(rules)
 
 
@@ -36,7 +34,7 @@ def _complete_rules(_context: click.Context, _parameter: click.Parameter, typed:
 
 
 @click.command("audit")
-@click.argument("places", nargs=-1, metavar="[PATH...]", shell_complete=completion.files)
+@click.argument("paths", nargs=-1, metavar="[PATH...]", shell_complete=completion.files)
 @click.option(
     "--max-age",
     metavar="AGE",
@@ -59,13 +57,13 @@ def _complete_rules(_context: click.Context, _parameter: click.Parameter, typed:
 @click.option(
     "--fail-on",
     metavar="RULE,...",
-    callback=options.checked(_rules),
+    callback=options.checked(_parse_rules),
     shell_complete=_complete_rules,
     help=f"The rules that make it exit 1, or none.  [default: {_FAILING}]",
 )
 @click.option(
     "--baseline",
-    "old",
+    "old_baseline",
     type=Path,
     metavar="FILE",
     shell_complete=completion.files,
@@ -73,7 +71,7 @@ def _complete_rules(_context: click.Context, _parameter: click.Parameter, typed:
 )
 @click.option(
     "--write-baseline",
-    "new",
+    "new_baseline",
     type=Path,
     metavar="FILE",
     shell_complete=completion.files,
@@ -81,13 +79,13 @@ def _complete_rules(_context: click.Context, _parameter: click.Parameter, typed:
 )
 @options.folder
 def command(
-    places: tuple[str, ...],
+    paths: tuple[str, ...],
     max_age: str | None,
     as_of: dt.datetime | None,
     form: str,
     fail_on: frozenset[str] | None,
-    old: Path | None,
-    new: Path | None,
+    old_baseline: Path | None,
+    new_baseline: Path | None,
     folder: str | None,
 ) -> None:
     """Name every double in the project: what it replaces, and when it was captured.
@@ -106,42 +104,30 @@ def command(
     from ...replay.audit.scan import audit
     from ..output.audit_table import print_ledger
 
-    settings = _settings_for(places, folder)
+    settings = settings_for(paths, folder)
     if max_age:
         settings = replace(settings.with_options(max_age=max_age), max_ages={})
-    if new and places and new.exists():
-        raise click.UsageError(
-            f"{new} would lose the findings of every other path. Leave out the paths, or delete it first."
-        )
-    excused = baseline.read(old) if old and old != new else None
-    ledger = audit(places, settings, as_of or clock.now(), progress)
+    if new_baseline and paths and new_baseline.exists():
+        fix = "Leave out the paths, or delete it first."
+        raise click.UsageError(f"{new_baseline} would lose the findings of every other path. {fix}")
+    excused = baseline.read(old_baseline) if old_baseline and old_baseline != new_baseline else None
+    ledger = audit(paths, settings, as_of or clock.now(), progress)
     if fail_on is not None:
         ledger.failing = fail_on
-    if new:
-        baseline.write(new, ledger)
-        say(
-            f"{new}: {count(len(ledger.findings), 'finding')}. Next: fieldtape audit --baseline {new}",
-            label="saved",
-        )
-        excused = baseline.read(new)
+    if new_baseline:
+        baseline.write(new_baseline, ledger)
+        findings = count(len(ledger.findings), "finding")
+        say(f"{new_baseline}: {findings}. Next: fieldtape audit --baseline {new_baseline}", label="saved")
+        excused = baseline.read(new_baseline)
     if excused:
         baseline.apply(excused, ledger)
     if form != "text":
-        if report := import_module(f"...replay.audit.formats.{FORMATS[form]}", __package__).render(ledger):
+        module = import_module(f"...replay.audit.formats.{FORMATS[form]}", __package__)
+        if report := module.render(ledger):
             out(report)
     elif ledger.fixtures or ledger.findings or ledger.baselined:
         print_ledger(ledger)
     else:
-        where = ", ".join(places) or settings.root
+        where = ", ".join(paths) or settings.root
         say(f"No cassettes or typed doubles in {where}. Next: fieldtape capture run NAME -- COMMAND")
     sys.exit(ledger.failed)
-
-
-def _settings_for(places: tuple[str, ...], folder: str | None) -> Settings:
-    """This project's settings, unless all that is asked for lies in another."""
-    here = load_settings(folder)
-    paths = [Path(os.path.abspath(place)) for place in places]
-    if paths and all(path.exists() and not path.is_relative_to(here.root) for path in paths):
-        common = Path(os.path.commonpath(paths))
-        return load_settings(folder, start=common if common.is_dir() else common.parent)
-    return here

@@ -2,23 +2,18 @@
 
 import json
 import sys
-from pathlib import Path
 
 import click
 
-from ...cassettes._base.trees import map_text
-from ...cassettes.errors import FieldtapeError, Missing, Unreadable
+from ...cassettes.errors import FieldtapeError
 from ...cassettes.model import Cassette
-from ...cassettes.redaction.redactor import Redactor
 from ...cassettes.settings import Settings, load_settings
-from ...cassettes.shape.changes import Change
-from ...cassettes.store import names, reading
-from ...replay.drift import rates, report
-from ...replay.drift.comparison import Comparison, compare, compare_file
+from ...cassettes.store import names
+from ...replay.drift import diff_files, rates, report
 from .. import completion, options
 from ..output.terminal import out, say, table
 
-_MEANS = {
+_MEANINGS = {
     "same": "nothing differs",
     "wording": "values moved, and the shape held",
     "shape": "a parser could break",
@@ -42,29 +37,29 @@ def command(a: str, b: str | None, as_json: bool, folder: str | None) -> None:
     """
     settings = load_settings(folder)
     old = _load(a, settings)
-    if not b and not names.pending_of(names.locate(a, settings)).exists():
-        raise FieldtapeError(
-            f"Nothing is pending for {a}. Name a second cassette or a file to compare it with."
-        )
-    new = _load(b or str(names.pending_of(names.locate(a, settings))), settings)
-    before, after = (rates.read(each) if isinstance(each, bytes) else None for each in (old, new))
+    if not b:
+        pending = names.pending_of(names.locate(a, settings))
+        if not pending.exists():
+            raise FieldtapeError(
+                f"Nothing is pending for {a}. Name a second cassette or a file to compare it with."
+            )
+        b = str(pending)
+    new = _load(b, settings)
+    before, after = (rates.read(side) if isinstance(side, bytes) else None for side in (old, new))
     if before is not None and after is not None:
-        sys.exit(_side_by_side(rates.compare(before, after), as_json))
-    verdict, changes = _compare(old, new, settings)
-    redactor = Redactor(settings)  # a typed file has been through none
-    for content in (each for each in (old, new) if isinstance(each, bytes)):
-        redactor.learn_data(content)
-    changes = [Change(*map_text(list(each), redactor.shown_text)) for each in changes]
+        sys.exit(_print_rates(rates.compare(before, after), as_json))
+    verdict, changes = diff_files.compare_sides(old, new, settings)
     if as_json:
-        out(json.dumps({"verdict": verdict, "changes": [each._asdict() for each in changes]}, indent=2))
+        out(json.dumps({"verdict": verdict, "changes": [item._asdict() for item in changes]}, indent=2))
     else:
-        table([(verdict, _MEANS[verdict])])
+        table([(verdict, _MEANINGS[verdict])])
         for line in report.lines(changes):
             out(line)
     sys.exit(verdict == "shape")
 
 
-def _side_by_side(rows: list[rates.Row], as_json: bool) -> bool:
+def _print_rates(rows: list[rates.Row], as_json: bool) -> bool:
+    """Print the rates side by side, and return whether any fails."""
     below = sum(row.verdict in ("below", "error") for row in rows)
     if as_json:
         listed = [
@@ -78,55 +73,19 @@ def _side_by_side(rows: list[rates.Row], as_json: bool) -> bool:
         ]
         out(json.dumps({"verdict": "below" if below else "holds", "rates": listed}, indent=2))
     else:
-        cells = (
-            (
-                row.verdict,
-                row.test,
-                str(row.before or "-"),
-                str(row.after or "-"),
-                str(row.after.at_least if row.after else "-"),
-            )
-            for row in rows
-        )
-        table([("RATE", "TEST", "BEFORE", "AFTER", "NEEDS"), *cells])
-        out(
-            f"{below} of {len(rows)} below the floor"
-            + ", or could not run" * any(row.verdict == "error" for row in rows)
-            + "."
-        )
-    return bool(below)
+        cells = [("RATE", "TEST", "BEFORE", "AFTER", "NEEDS")]
+        for row in rows:
+            needs = str(row.after.at_least) if row.after else "-"
+            cells.append((row.verdict, row.test, str(row.before or "-"), str(row.after or "-"), needs))
+        table(cells)
+        errors = ", or could not run" if any(row.verdict == "error" for row in rows) else ""
+        out(f"{below} of {len(rows)} below the floor{errors}.")
+    return below > 0
 
 
 def _load(name: str, settings: Settings) -> Cassette | bytes:
-    path = names.locate_existing(name, settings)
-    path = Path(name) if not path.exists() and Path(name).is_file() else path
-    try:
-        cassette = reading.read(path.absolute(), settings)
-    except Unreadable as error:
-        is_plain = (
-            not isinstance(error, Missing) and path.is_file() and path.stat().st_size <= settings.max_stream
-        )
-        if (
-            not is_plain
-            or (error.precious and "permission" in error.cause)
-            or reading.says_ours(content := path.read_bytes())
-        ):
-            raise
-        return content
-    if cassette.trust in ("edited", "typed"):
-        say(
-            f"{settings.relative(path)} is {cassette.trust}, and may not be what the real thing did.",
-            label="warning",
-        )
-    return cassette
-
-
-def _compare(old: Cassette | bytes, new: Cassette | bytes, settings: Settings) -> Comparison:
-    if isinstance(old, Cassette) and isinstance(new, Cassette):
-        return compare(old.interactions, new.interactions, settings, calls_count=True)
-    file, cassette = (old, new) if isinstance(old, bytes) else (new, old)
-    if not isinstance(cassette, Cassette) or not isinstance(file, bytes) or not cassette.interactions:
-        raise FieldtapeError(
-            "One of the two must be a cassette with a recording in it. `fieldtape list` shows them."
-        )
-    return compare_file(file, cassette.interactions, settings, file_is_first=file is old)
+    side = diff_files.load_side(name, settings)
+    if isinstance(side, Cassette) and side.trust in ("edited", "typed"):
+        shown = settings.relative(side.path)
+        say(f"{shown} is {side.trust}, and may not be what the real thing did.", label="warning")
+    return side

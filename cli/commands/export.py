@@ -32,21 +32,16 @@ def command(name: str, form: str, folder: str | None) -> None:
     """
     settings = load_settings(folder)
     cassette = reading.trusted(reading.read(names.locate_existing(name, settings), settings), settings)
+    calls = cassette.interactions
     holds = exporting.FORMATS[form].HOLDS
-    if (cassette.interactions or holds == "process") and all(
-        each.kind != holds for each in cassette.interactions
-    ):
-        has = (
-            "no process"
-            if holds == "process"
-            else "only processes"
-            if all(each.argv for each in cassette.interactions)
-            else "no HTTP"
-        )
+    if (calls or holds == "process") and all(call.kind != holds for call in calls):
+        if holds == "process":
+            has = "no process"
+        else:
+            has = "only processes" if all(call.argv for call in calls) else "no HTTP"
         raise FieldtapeError(
-            f"{settings.relative(cassette.path)} holds {has}, "
-            f"and {form} can hold only {exporting.PLURALS[holds]}. "
-            "`fieldtape show --json` gives any cassette."
+            f"{settings.relative(cassette.path)} holds {has}, and {form} can hold only "
+            f"{exporting.PLURALS[holds]}. `fieldtape show --json` gives any cassette."
         )
     text, losses = exporting.export(cassette, form)
     sys.stdout.write(text)

@@ -1,19 +1,16 @@
 """`fieldtape import`."""
 
-import os
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
-from ...capture.commands.import_foreign import AlreadyOurs, Imported, import_file
-from ...capture.git_dates import GitDates
+from ...capture.commands.import_foreign import Imported, import_paths
 from ...cassettes._base.quantities import count
-from ...cassettes.errors import FieldtapeError, Unreadable
+from ...cassettes.errors import FieldtapeError
 from ...cassettes.model import UNDATED
 from ...cassettes.settings import Settings, load_settings
-from ...cassettes.store import names, pending_captures
+from ...cassettes.store import pending_captures
 from ...cassettes.store.freshness import DATED_BY
 from .. import completion, options
 from ..output.terminal import say
@@ -34,50 +31,30 @@ def command(paths: tuple[str, ...], folder: str | None) -> None:
     Exits 1 if an import is left pending, because its name is taken.
     """
     settings = load_settings(folder)
-    history, statuses = GitDates(settings.root), [0]
-    for file, name, was_named in [each for path in paths for each in _files(Path(os.path.abspath(path)))]:
-        try:
-            statuses.append(_report(file, import_file(file, name, settings, history), settings))
-        except FieldtapeError as error:
-            is_other = isinstance(error, AlreadyOurs) or (
-                isinstance(error, Unreadable) and error.is_no_cassette
-            )
-            if was_named or not is_other:
-                say(str(error), label="error")
-                statuses.append(2)
-    if len(statuses) == 1:
+    statuses = [_report(file, result, settings) for file, result in import_paths(paths, settings)]
+    if not statuses:
         raise FieldtapeError(f"No other tool's cassette is in {', '.join(paths)}. Check the path.")
     sys.exit(max(statuses))
 
 
-def _files(path: Path) -> Iterator[tuple[Path, str, bool]]:
-    """Each file with the name that it gets, and whether the user named it."""
-    if path.is_dir():
-        yield from (
-            (file, file.relative_to(path).with_suffix("").as_posix(), False)
-            for file in names.cassette_files(path)
-        )
-    else:
-        yield path, path.stem, True
-
-
-def _report(file: Path, imported: Imported | None, settings: Settings) -> int:
+def _report(file: Path, imported: Imported | FieldtapeError | None, settings: Settings) -> int:
+    """Print the result of one import, and return its exit status."""
+    if isinstance(imported, FieldtapeError):
+        say(str(imported), label="error")
+        return 2
     if imported is None:
         say(f"{settings.relative(file)} was already imported.")
         return 0
     saved, date_source = imported
-    date = min((each.captured_at for each in saved.interactions), default=UNDATED)
-    facts = [
-        count(len(saved.interactions), "interaction"),
-        "undated" if date == UNDATED else f"recorded {date:%Y-%m-%d}",
-    ]
+    calls = saved.interactions
+    date = min((call.captured_at for call in calls), default=UNDATED)
+    summary = count(len(calls), "interaction")
+    summary += ", undated" if date == UNDATED else f", recorded {date:%Y-%m-%d}"
     if basis := DATED_BY.get(date_source or ""):
-        facts[-1] += f" (going by {basis})"
-    if secrets := {
-        name for each in saved.interactions for name in each.redacted if name.startswith("secret:")
-    }:
-        facts.append(f"{count(len(secrets), 'secret')} redacted")
-    say(f"{settings.relative(saved.path)}: {', '.join(facts)}, from {settings.relative(file)}", label="saved")
+        summary += f" (going by {basis})"
+    if secrets := {name for call in calls for name in call.redacted if name.startswith("secret:")}:
+        summary += f", {count(len(secrets), 'secret')} redacted"
+    say(f"{settings.relative(saved.path)}: {summary}, from {settings.relative(file)}", label="saved")
     if saved.pending:
         say(pending_captures.pending_notice(saved, settings), label="pending")
-    return int(bool(saved.pending))
+    return 1 if saved.pending else 0

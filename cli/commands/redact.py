@@ -23,16 +23,15 @@ def command(cassettes: tuple[str, ...], secrets: tuple[str, ...], folder: str | 
     Example:
       TENANT=acme-42 fieldtape redact triage --secret TENANT
     """
-    for name in (name for name in secrets if name.isidentifier() and not os.environ.get(name)):
+    if unset := [name for name in secrets if name.isidentifier() and not os.environ.get(name)]:
         raise FieldtapeError(
-            f"--secret {name}: that variable is not set, so it cannot be redacted. Export it."
+            f"--secret {unset[0]}: that variable is not set, so it cannot be redacted. Export it."
         )
 
     def redact(path: Path, settings: Settings) -> str:
-        if done := amending.redact(path, settings.with_options(secrets=secrets)):
-            return (
-                f"{settings.relative(path)}: {', '.join(done)}. Earlier commits still hold what was removed."
-            )
-        return f"{settings.relative(path)}: no secret found. Name one with --secret."
+        shown = settings.relative(path)
+        if changes := amending.redact(path, settings.with_options(secrets=secrets)):
+            return f"{shown}: {', '.join(changes)}. Earlier commits still hold what was removed."
+        return f"{shown}: no secret found. Name one with --secret."
 
     for_each(cassettes, folder, redact)

@@ -22,7 +22,8 @@ def command(cassettes: tuple[str, ...], folder: str | None) -> None:
     """
 
     def reject(path: Path, settings: Settings) -> str:
-        pending_captures.reject(path := names.without_pending(path), settings)
+        path = names.without_pending(path)
+        pending_captures.reject(path, settings)
         return f"rejected the pending capture of {settings.relative(path)}"
 
     for_each(cassettes, folder, reject)

@@ -1,6 +1,7 @@
-"""A cassette as `show` prints it for people."""
+"""Print a cassette for people, as `fieldtape show` does."""
 
 import json
+import sys
 
 from ...cassettes._base import clock
 from ...cassettes._base.quantities import count, stamp
@@ -15,21 +16,22 @@ from ...cassettes.store import capture_commands
 from ...replay.audit import cassette_rules
 from .terminal import out, table
 
-_MOST_LINES = 200
-_WIDEST_LINE = 2000
+_MAX_LINES = 200
+_MAX_WIDTH = 2000
 
 
 class View:
-    """Prints cassettes. `for_diff` leaves nothing out, but for what changes without the cassette."""
+    """Prints cassettes. `for_diff` prints every line, and omits what can change on its own, like age."""
 
     def __init__(self, settings: Settings, *, for_diff: bool = False) -> None:
         self._settings = settings
         self._for_diff = for_diff
-        self._most_lines = 10**9 if for_diff else _MOST_LINES
+        self._max_lines = sys.maxsize if for_diff else _MAX_LINES
 
     def cassette(self, cassette: Cassette, status: str, chosen: dict[int, Interaction] | None) -> None:
-        """Print a cassette's head, and the chosen interactions, or else what its takes have in common."""
-        fixture = cassette_rules.fixture_of(cassette, self._settings, now := clock.now())
+        """Print a cassette's metadata, and the chosen interactions, or else what its takes have in common."""
+        now = clock.now()
+        fixture = cassette_rules.fixture_of(cassette, self._settings, now)
         dated = f"{'claimed' if cassette.claim else 'captured'}: {cassette_rules.date_of(fixture, now)}"
         table([(cassette.trust,) if self._for_diff else (status, fixture.path, dated)])
         if cassette.note:
@@ -41,44 +43,41 @@ class View:
         if chosen is None:
             self._takes(cassette)
         for number, interaction in (chosen or {}).items():
-            kind, source = KINDS[interaction.kind], interaction.source
-            out(f"\n[{number}] {kind.title(interaction.request)}")
-            facts = {
-                "result": kind.result(interaction),
-                "take": str(interaction.take) if cassette.takes > 1 else None,
-                "captured": None if interaction.captured_at == UNDATED else stamp(interaction.captured_at),
-                "source": ", ".join(
-                    filter(None, (source.label, source.os, source.container and f"in {source.container}"))
-                ),
-                "via": source.target,
-                "program": " ".join(
-                    filter(None, (source.executable, source.sha256 and f"(sha256 {source.sha256[:12]})"))
-                ),
-                "terminal": interaction.terminal,
-                "folder": interaction.request.cwd if PROCESS.owns(interaction) else None,
-                "called at": interaction.site,
-                "commit": source.commit and source.commit[:12],
-                "redacted": ", ".join(each for each in interaction.redacted if each != "literal:"),
-            }
-            table([(f"    {label}", text) for label, text in facts.items() if text])
-            if interaction.model:
-                self._conversation(interaction.model)
-            tools = mcp.tools_called(interaction)
-            if tools:
-                out("    tools called")
-                lines = (
-                    f"{_call(each.name, each.arguments)} -> {shorten(_result(each), 200)}" for each in tools
-                )
-                self._lines("\n".join(lines).encode(errors="replace"), "--json")
-            if interaction.terminal:
-                self._terminal(interaction)
-            elif not interaction.model or kind.failed(interaction) or self._for_diff:
-                self._streams(interaction, brief=bool(tools) and not self._for_diff)
-            self._files(interaction)
-            for surprise in kind.surprises(interaction):
-                out(f"    note: {surprise}")
+            self._interaction(number, interaction, show_take=cassette.takes > 1)
         if cassette.trust == "sealed" and not self._for_diff:
             out(f"\nTo capture it again: {capture_commands.capture_again(cassette, self._settings)}")
+
+    def _interaction(self, number: int, interaction: Interaction, *, show_take: bool) -> None:
+        kind = KINDS[interaction.kind]
+        source = interaction.source
+        out(f"\n[{number}] {kind.title(interaction.request)}")
+        details = {
+            "result": kind.result(interaction),
+            "take": str(interaction.take) if show_take else None,
+            "captured": None if interaction.captured_at == UNDATED else stamp(interaction.captured_at),
+            "source": _join(", ", source.label, source.os, source.container and f"in {source.container}"),
+            "via": source.target,
+            "program": _join(" ", source.executable, source.sha256 and f"(sha256 {source.sha256[:12]})"),
+            "terminal": interaction.terminal,
+            "folder": interaction.request.cwd if PROCESS.owns(interaction) else None,
+            "called at": interaction.site,
+            "commit": source.commit and source.commit[:12],
+            "redacted": ", ".join(name for name in interaction.redacted if name != "literal:"),
+        }
+        table([(f"    {label}", text) for label, text in details.items() if text])
+        if interaction.model:
+            self._conversation(interaction.model)
+        if tools := mcp.tools_called(interaction):
+            out("    tools called")
+            calls = (f"{_call(run.name, run.arguments)} -> {shorten(_result(run), 200)}" for run in tools)
+            self._text("\n".join(calls))
+        if interaction.terminal:
+            self._terminal(interaction)
+        elif not interaction.model or kind.failed(interaction) or self._for_diff:
+            self._streams(interaction, brief=bool(tools) and not self._for_diff)
+        self._files(interaction)
+        for surprise in kind.surprises(interaction):
+            out(f"    note: {surprise}")
 
     def _takes(self, cassette: Cassette) -> None:
         out(f"{cassette.takes} takes, of {cassette.replaces}. --take N shows one.")
@@ -86,32 +85,27 @@ class View:
 
         for title, same, varies in constancy.summaries(cassette):
             out(f"\n{printable(title)}")
-            for heading, lines in (
-                ("the same in every take, and so what to assert", same),
-                ("varies", varies),
-            ):
-                for line in (
-                    [f"    {heading}", *(f"      {printable(each)}" for each in lines)] if lines else ()
-                ):
-                    out(line)
+            sections = {"the same in every take, and so what to assert": same, "varies": varies}
+            for heading, lines in sections.items():
+                if lines:
+                    out(f"    {heading}")
+                for line in lines:
+                    out(f"      {printable(line)}")
 
     def _conversation(self, call: ModelCall) -> None:
         answer = [Message(f"answer from {call.name}", call.text, call.tool_calls)] if call.answered else []
         for message in (*call.messages, *answer):
             out(f"    {printable(message.role)}")
-            calls = (f"calls {_call(each.name, each.arguments)}" for each in message.tool_calls)
-            text = "\n".join(filter(None, (message.text, *calls)))
-            self._lines(text.encode(errors="replace"), "--json")
+            calls = (f"calls {_call(tool.name, tool.arguments)}" for tool in message.tool_calls)
+            self._text(_join("\n", message.text, *calls))
 
     def _terminal(self, interaction: Interaction) -> None:
         if keys := interaction.stdin:
             out("    typed")
             self._lines(terminal.typed(keys).replace(b"\x03", b"^C").replace(b"\x04", b"^D"), "--raw stdin")
-        out(
-            f"    screen ({count(len(interaction.stdout), 'byte')}, cleaned; "
-            "--raw stdout gives them as they came)"
-        )
-        self._lines(interaction.screen.encode(errors="replace"), "--json")
+        size = count(len(interaction.stdout), "byte")
+        out(f"    screen ({size}, cleaned; --raw stdout gives them as they came)")
+        self._text(interaction.screen)
 
     def _files(self, interaction: Interaction) -> None:
         if interaction.watched and not interaction.files:
@@ -120,14 +114,13 @@ class View:
             size = "" if file.content is None else f" ({count(len(file.content), 'byte')})"
             out(f"    {printable(file.change)} {printable(file.path)}{size}")
             if file.rows:
-                self._lines("\n".join(map(_row, file.rows)).encode(errors="replace"), "--json")
+                self._text("\n".join(map(_row, file.rows)))
             elif file.content and b"\0" not in file.content:
                 self._lines(file.content, "--json")
 
     def _streams(self, interaction: Interaction, *, brief: bool) -> None:
-        headers: str | None = getattr(
-            interaction.request if interaction.path else interaction.outcome, "headers", None
-        )
+        record = interaction.request if interaction.path else interaction.outcome
+        headers: str | None = getattr(record, "headers", None)
         for stream in KINDS[interaction.kind].streams:
             if stream == "body" and headers:
                 out("    headers")
@@ -140,21 +133,24 @@ class View:
                 out(f"    {stream} ({count(len(data), 'byte')}{ending})")
                 self._lines(data, f"--raw {stream}")
 
-    def _lines(self, data: bytes, for_all: str) -> None:
+    def _text(self, text: str) -> None:
+        self._lines(text.encode(errors="replace"), "--json")
+
+    def _lines(self, data: bytes, flag: str) -> None:
         if self._for_diff and isinstance(value := framing.json_value(data), dict | list):
-            data = json.dumps(value, indent=2, ensure_ascii=False).encode(
-                errors="replace"
-            )  # a change is one line
-        lines = data.removesuffix(b"\n").split(b"\n", self._most_lines)
-        for line in lines[: self._most_lines]:
-            out(
-                f"    | {shorten(to_text(line[: 4 * _WIDEST_LINE]), _WIDEST_LINE)}".rstrip(" ")
-                if line
-                else "    |"
-            )
-        if len(lines) > self._most_lines:
+            # With one value a line, a small change makes a small diff.
+            data = json.dumps(value, indent=2, ensure_ascii=False).encode(errors="replace")
+        lines = data.removesuffix(b"\n").split(b"\n", self._max_lines)
+        for line in lines[: self._max_lines]:
+            text = to_text(line[: 4 * _MAX_WIDTH])  # A character takes at most 4 bytes.
+            out(f"    | {shorten(text, _MAX_WIDTH)}".rstrip(" "))
+        if len(lines) > self._max_lines:
             rest = lines[-1].count(b"\n") + 1
-            out(f"    ... {count(rest, 'more line')}; {for_all} gives them all")
+            out(f"    ... {count(rest, 'more line')}; {flag} gives them all")
+
+
+def _join(separator: str, *parts: str | None) -> str:
+    return separator.join(filter(None, parts))
 
 
 def _call(name: str, arguments: object) -> str:
@@ -167,6 +163,6 @@ def _result(run: mcp.ToolRun) -> str:
 
 def _row(row: RowChange) -> str:
     if isinstance(row.before, dict) and isinstance(row.after, dict):
-        moves = (f"{name} {row.before.get(name)!r} -> {new!r}" for name, new in row.after.items())
-        return f"{row.table} {row.key!r}: {', '.join(moves)}"
+        changes = (f"{name} {row.before.get(name)!r} -> {new!r}" for name, new in row.after.items())
+        return f"{row.table} {row.key!r}: {', '.join(changes)}"
     return f"{row.table} {row.key!r}: " + (f"inserted {row.after}" if row.after else f"deleted {row.before}")

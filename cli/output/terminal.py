@@ -1,4 +1,4 @@
-"""Everything that the commands print passes through here, so that no cassette can drive the terminal."""
+"""Print results and messages. All text is escaped here, so that a cassette cannot control the terminal."""
 
 import os
 import signal
@@ -14,38 +14,29 @@ from ...cassettes._base.text import printable
 
 T = TypeVar("T")
 
-_COLOURS = {
-    **dict.fromkeys(("fresh", "claimed", "saved", "same", "wording"), "green"),
-    **dict.fromkeys(
-        ("manual", "stale", "pending", "behind", "orphan", "uncovered", "pending:", "note:", "warning:"),
-        "yellow",
-    ),
-    **dict.fromkeys(
-        ("below", "shape", "failed", "edited", "typed", "broken", "secret", "unsigned", "error:"), "red"
-    ),
-}
+_GREEN = ("fresh", "claimed", "saved", "same", "wording")
+_YELLOW = ("manual", "stale", "pending", "behind", "orphan", "uncovered", "pending:", "note:", "warning:")
+_RED = ("below", "shape", "failed", "edited", "typed", "broken", "secret", "unsigned", "error:")
+_COLOURS = dict.fromkeys(_GREEN, "green") | dict.fromkeys(_YELLOW, "yellow") | dict.fromkeys(_RED, "red")
+_MAX_WIDTH = 60
 
 
 def _write(word: str, rest: str, *, error: bool) -> None:
     stream = sys.stderr if error else sys.stdout
     word = printable(word)
-    if (
-        word in _COLOURS
-        and stream.isatty()
-        and not os.environ.get("NO_COLOR")
-        and os.environ.get("TERM") != "dumb"
-    ):
+    wants_colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    if word in _COLOURS and wants_colour and stream.isatty():
         word = click.style(word, fg=_COLOURS[word])
     encoding = stream.encoding or "utf-8"
     line = (word + printable(rest, keep="\n\t")).encode(encoding, "backslashreplace").decode(encoding)
     try:
         click.echo(line, err=error, color=True)
-    except BrokenPipeError:  # as in `fieldtape audit | head`: the exit status must still be the command's own
-        give_up(stream)
+    except BrokenPipeError:  # `fieldtape audit | head` must still exit with the audit's own status.
+        discard_output(stream)
 
 
-def give_up(stream: TextIO) -> None:
-    """Point a stream that has failed at the null device, or its buffer would fail again at the exit."""
+def discard_output(stream: TextIO) -> None:
+    """Point a failed stream at the null device, so that flushing it at exit does not fail again."""
     with suppress(OSError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
@@ -57,37 +48,37 @@ def out(text: str = "") -> None:
 
 def say(text: str, *, label: str = "") -> None:
     """Print a message, after a label such as "error" or "note"."""
-    _write(label if label in ("", "saved") else f"{label}:", f" {text}" if label else text, error=True)
+    prefix = label if label in ("", "saved") else f"{label}:"
+    _write(prefix, f" {text}" if label else text, error=True)
 
 
 def table(rows: Sequence[Sequence[str]]) -> None:
     """Print rows in columns. A status in the first gets its colour."""
     cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [min(60, max(map(len, column))) for column in zip(*cells, strict=True)]
+    widths = [min(_MAX_WIDTH, max(map(len, column))) for column in zip(*cells, strict=True)]
     for row in cells:
         line = "   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
         _write(row[0], line[len(row[0]) :], error=False)
 
 
 def progress(what: str, items: Sequence[T]) -> Iterator[T]:
-    """Give each item, and once that has taken a while, say on stderr how far it has come."""
+    """Yield each item, and report progress on stderr if that takes a while."""
     redraws = sys.stderr.isatty()
-    due, shown = clock.ticks() + (0.5 if redraws else 3), False
+    delay, interval, ending = (0.5, 0.1, "\r") if redraws else (3, 3, "\n")
+    due = clock.ticks() + delay
+    shown = False
     for done, item in enumerate(items):
         if clock.ticks() >= due:
-            due, shown = clock.ticks() + (0.1 if redraws else 3), True
-            click.echo(
-                f"Reading {what}: {done:,} of {len(items):,}" + ("\r" if redraws else "\n"),
-                err=True,
-                nl=False,
-            )
+            due = clock.ticks() + interval
+            shown = True
+            click.echo(f"Reading {what}: {done:,} of {len(items):,}{ending}", err=True, nl=False)
         yield item
     if shown and redraws:
-        click.echo(" " * 60 + "\r", err=True, nl=False)
+        click.echo(" " * _MAX_WIDTH + "\r", err=True, nl=False)
 
 
 def stop_on_signals() -> None:
-    """Take every signal to stop for Ctrl-C, so that children, listeners and the terminal are tidied up."""
+    """Treat every stop signal as Ctrl-C, so that children, listeners and the terminal are cleaned up."""
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"):
         if number := getattr(signal, name, None):
             signal.signal(number, signal.default_int_handler)

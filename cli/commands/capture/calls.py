@@ -8,15 +8,15 @@ from ....capture.commands.common import CaptureSession
 from ....cassettes.store.writing import Saved
 from ... import options
 from ...output.terminal import say
-from .shared import captures, destination
+from .shared import capture_options, destination
 
 
 @click.command("calls")
 @destination
 @options.program("PROGRAM")
-@options.reach
+@options.intercept
 @options.watch("Also record what each command does to this file or folder. Repeatable.")
-@captures(refuses=["via"])
+@capture_options(refuses=["via"])
 def command(capture: CaptureSession, **given: Any) -> Saved:
     """Run PROGRAM, in any language, and store the commands and requests that it makes as the cassette NAME.
 

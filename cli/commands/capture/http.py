@@ -6,15 +6,15 @@ from functools import partial
 import click
 
 from ....capture.commands.common import CaptureSession
-from ....capture.commands.http import capture_request
-from ....capture.kinds.http.sending import Request, basic
+from ....capture.commands.http import add_implied_headers, capture_request
+from ....capture.kinds.http.sending import Request
 from ....cassettes._base.text import to_bytes
 from ....cassettes.errors import FieldtapeError
 from ....cassettes.protocols.http.headers import Headers
 from ....cassettes.store.writing import Saved
 from ... import completion
 from .output import Echo
-from .shared import captures, destination
+from .shared import capture_options, destination
 
 _TOKEN = r"[\w!#$%&'*+.^`|~-]+"
 
@@ -45,7 +45,7 @@ _TOKEN = r"[\w!#$%&'*+.^`|~-]+"
     shell_complete=completion.files,
     help="Trust the certificate authority in this file.",
 )
-@captures()
+@capture_options()
 def command(
     capture: CaptureSession,
     url: str,
@@ -73,26 +73,23 @@ def command(
             raise click.BadParameter("write a header on one line, as 'Name: value'.", param_hint="-H")
     if method is not None and not re.fullmatch(_TOKEN, method, re.ASCII):
         raise click.BadParameter("write a method such as PUT.", param_hint="-X")
-    headers = Headers.parse("\n".join(lines))
-    implied = {"Authorization": user and basic(user)} | dict.fromkeys(
-        ("Content-Type", "Accept"), json and "application/json"
-    )
-    headers += [(name, value) for name, value in implied.items() if value and name not in headers]
-    limit = capture.settings.max_stream
-    parts = [*(_read(each, limit) for each in (*data, *([json] if json else []))), *map(to_bytes, data_raw)]
-    body = b"&".join(parts) if parts else None
-    request = Request((method or ("POST" if parts else "GET")).upper(), url, headers, body, insecure, cacert)
+    headers = add_implied_headers(Headers.parse("\n".join(lines)), user, is_json=bool(json))
+    values = (*data, json) if json else data
+    parts = [_read_data(value, capture.settings.max_stream) for value in values]
+    parts += map(to_bytes, data_raw)
+    method = method or ("POST" if parts else "GET")
+    request = Request(method.upper(), url, headers, b"&".join(parts) if parts else None, insecure, cacert)
     with Echo() as echo:
         return capture_request(capture, request, follow=location, show=partial(echo.show, "stdout"))
 
 
-def _read(given: str, limit: int) -> bytes:
-    if not given.startswith("@"):
-        return to_bytes(given)
+def _read_data(value: str, limit: int) -> bytes:
+    if not value.startswith("@"):
+        return to_bytes(value)
     try:
-        with click.open_file(given[1:], "rb") as file:
+        with click.open_file(value[1:], "rb") as file:
             return file.read(limit + 1)
     except OSError as error:
         raise FieldtapeError(
-            f"Cannot read {given[1:]}: {error.strerror}. Check the path, or send the text with --data-raw."
+            f"Cannot read {value[1:]}: {error.strerror}. Check the path, or send the text with --data-raw."
         ) from None

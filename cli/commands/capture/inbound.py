@@ -10,7 +10,9 @@ from ....cassettes._base.quantities import count
 from ....cassettes.store import pending_captures, writing
 from ... import options
 from ...output.terminal import out, say
-from .shared import captures, destination
+from .shared import capture_options, destination
+
+_MAX_LISTED = 8
 
 
 @click.command("inbound")
@@ -24,7 +26,7 @@ from .shared import captures, destination
 @click.option("--count", type=options.number(1), metavar="N", help="Stop once N messages are kept.")
 @click.option("--distinct", is_flag=True, help="Keep one message for each shape.")
 @click.option("--no-mask", is_flag=True, help="Keep phone numbers and e-mail addresses as they are.")
-@captures(refuses=["via", "takes"], at_timeout="keep what came")
+@capture_options(refuses=["via", "takes"], at_timeout="keep what came")
 def command(capture: CaptureSession, **given: Any) -> None:
     """Store the messages that arrive, until Ctrl-C, as the cassette NAME.
 
@@ -35,27 +37,27 @@ def command(capture: CaptureSession, **given: Any) -> None:
 
     Exits 0 once saved, and 1 if the capture is left pending.
     """
-    from ....capture.commands.inbound import Arrivals, capture_inbound
+    from ....capture.commands.inbound import InboundOptions, capture_inbound
     from ....cassettes._base import posix
 
     posix.require("Capturing inbound messages")
-    arrivals = Arrivals(**given)
-    if arrivals.lines == (arrivals.port is not None):
+    inbound = InboundOptions(**given)
+    if inbound.lines == (inbound.port is not None):
         raise click.UsageError("Choose one way in: --port P or --lines.")
-    if arrivals.lines and (arrivals.host or arrivals.forward):
+    if inbound.lines and (inbound.host or inbound.forward):
         raise click.UsageError("--host and --forward go with --port, not with --lines.")
-    sealed, settings = capture_inbound(capture, arrivals, _report), capture.settings
-    facts = [count(len(sealed.messages), "message")]
-    placeholders = {each for message in sealed.messages for each in message.redacted}
+    sealed = capture_inbound(capture, inbound, _report)
+    settings = capture.settings
+    details = [count(len(sealed.messages), "message")]
+    placeholders = {name for message in sealed.messages for name in message.redacted}
     for kind, done in (("secret:", "redacted"), ("mask:", "masked")):
-        if found := sorted(each.removeprefix(kind) for each in placeholders if each.startswith(kind)):
-            facts.append(f"{done} {', '.join(found[:8])}" + f" and {len(found) - 8} more" * (len(found) > 8))
-    say(f"{settings.relative(sealed.path)}: {'; '.join(facts)}", label="saved")
+        if found := sorted(name.removeprefix(kind) for name in placeholders if name.startswith(kind)):
+            more = f" and {len(found) - _MAX_LISTED} more" if len(found) > _MAX_LISTED else ""
+            details.append(f"{done} {', '.join(found[:_MAX_LISTED])}{more}")
+    say(f"{settings.relative(sealed.path)}: {'; '.join(details)}", label="saved")
     if sealed.pending:
-        say(
-            pending_captures.pending_notice(writing.Saved(sealed.path, (), sealed.pending), settings),
-            label="pending",
-        )
+        saved = writing.Saved(sealed.path, (), sealed.pending)
+        say(pending_captures.pending_notice(saved, settings), label="pending")
         sys.exit(1)
 
 

@@ -10,7 +10,7 @@ from ....cassettes._base.text import to_text
 from ....cassettes.store.writing import Saved
 from ... import completion, options
 from ...output.terminal import out, say
-from .shared import captures, destination
+from .shared import capture_options, destination
 
 
 @click.command("model")
@@ -40,7 +40,7 @@ from .shared import captures, destination
     "--max-tokens", type=options.number(1), metavar="N", help="Limit the answer to this many tokens."
 )
 @click.option("--stream", is_flag=True, help="Ask for a streamed answer.")
-@captures()
+@capture_options()
 def command(capture: CaptureSession, cases: str | None, **given: Any) -> Saved:
     """Send one prompt or a set of cases to a model, and store the calls as the cassette NAME.
 

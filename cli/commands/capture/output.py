@@ -1,37 +1,36 @@
-"""What a capture prints: the real thing's output as it comes, and then what was stored."""
+"""Print the real thing's output during a capture, and then what was stored."""
 
-import os
 import sys
-from contextlib import suppress
 
 from ....cassettes._base.quantities import count
 from ....cassettes.kinds import KINDS
 from ....cassettes.settings import Settings
 from ....cassettes.store import pending_captures, writing
-from ...output.terminal import say
+from ...output.terminal import discard_output, say
 
-_MOST_LISTED = 10
+_MAX_LISTED = 10
 
 
 def report(saved: writing.Saved, settings: Settings) -> None:
     """Say what was stored and what will surprise a parser, and exit 1 if it is pending."""
-    shown, notes = settings.relative(saved.path), list[str]()
+    shown = settings.relative(saved.path)
+    notes: list[str] = []
     for number, interaction in enumerate(saved.interactions):
         kind = KINDS[interaction.kind]
         size = sum(len(interaction.stream(channel)) for channel in kind.streams if channel != kind.input)
-        facts = [kind.result(interaction), count(size, "byte"), interaction.source.label]
+        details = [kind.result(interaction), count(size, "byte"), interaction.source.label]
         if interaction.watched:
             rows = f" ({count(len(interaction.rows), 'row')})" if interaction.rows else ""
-            facts.append(f"{count(len(interaction.files), 'watched file')} changed{rows}")
-        if secrets := sum(each.startswith("secret:") for each in interaction.redacted):
-            facts.append(f"{count(secrets, 'secret')} redacted")
-        if number < _MOST_LISTED:
-            say(f"{shown}: {', '.join(facts)}", label="saved")
+            details.append(f"{count(len(interaction.files), 'watched file')} changed{rows}")
+        if secrets := sum(name.startswith("secret:") for name in interaction.redacted):
+            details.append(f"{count(secrets, 'secret')} redacted")
+        if number < _MAX_LISTED:
+            say(f"{shown}: {', '.join(details)}", label="saved")
         for surprise in kind.surprises(interaction):
-            if surprise not in notes and len(notes) < _MOST_LISTED:
+            if surprise not in notes and len(notes) < _MAX_LISTED:
                 notes.append(surprise)
                 say(surprise, label="note")
-    if len(saved.interactions) > _MOST_LISTED:
+    if len(saved.interactions) > _MAX_LISTED:
         say(f"{shown}: {count(len(saved.interactions), 'call')} in all", label="saved")
     if saved.pending:
         say(pending_captures.pending_notice(saved, settings), label="pending")
@@ -39,7 +38,7 @@ def report(saved: writing.Saved, settings: Settings) -> None:
 
 
 class Echo:
-    """Shows output as it comes. A reader that leaves does not cut the capture short."""
+    """Shows output as it comes. The capture goes on even if the reader closes the pipe."""
 
     def __init__(self) -> None:
         self._mid_line = False
@@ -60,7 +59,6 @@ class Echo:
             stream.buffer.write(data)
             stream.buffer.flush()
         except OSError:
-            with suppress(OSError):
-                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            discard_output(stream)
         if channel == "stderr" or stream.isatty():
             self._mid_line = not data.endswith(b"\n")

@@ -10,7 +10,7 @@ from ....cassettes.settings.values import split_words
 from ....cassettes.store.writing import Saved
 from ... import options
 from .output import Echo
-from .shared import captures, destination
+from .shared import capture_options, destination
 
 
 @click.command("run")
@@ -30,7 +30,7 @@ from .shared import captures, destination
 )
 @click.option("--pty", is_flag=True, help="Run it on a terminal, with you or --stdin at the keyboard.")
 @options.watch("Also record what it does to this file or folder. Repeatable.")
-@captures()
+@capture_options()
 def command(capture: CaptureSession, stdin: BinaryIO | None, **given: Any) -> Saved:
     """Run COMMAND once, show its output, and store it as the cassette NAME.
 

@@ -1,44 +1,36 @@
 """The name and the options that every `capture` command takes."""
 
 import functools
-import os
 from collections.abc import Callable, Collection
-from pathlib import Path
 from typing import Any
 
 import click
 
-from ....capture.commands.common import CaptureSession
+from ....capture.commands.common import CaptureSession, destination_of
 from ....cassettes._base.quantities import parse_duration
 from ....cassettes.model import Metadata
-from ....cassettes.settings import Settings, load_settings
+from ....cassettes.settings import load_settings
 from ....cassettes.settings.values import split_words
-from ....cassettes.store import names, writing
+from ....cassettes.store import writing
 from ... import completion, options
 from ...output.terminal import stop_on_signals
 from .output import report
 
 
-def _prefix(text: str) -> None:
+def _check_prefix(text: str) -> None:
     if not split_words(text):
         raise ValueError("it is empty; write a prefix such as 'ssh host' or 'docker exec -i name'")
-
-
-def _destination(name: str, settings: Settings) -> Path:
-    path = Path(os.path.abspath(name))
-    completed_by_the_shell = name.endswith(".yaml") and path.is_relative_to(settings.dir)
-    return names.file_of(names.name_of(path, settings) if completed_by_the_shell else name, settings)
 
 
 destination = click.argument("name", shell_complete=completion.without_pending)
 
 
 def _options(refused: Collection[str], at_timeout: str) -> options.Decorator:
-    return options.together(
+    return options.combine(
         click.option(
             "--via",
             metavar="PREFIX",
-            callback=options.checked(_prefix, keep_text=True),
+            callback=options.checked(_check_prefix, keep_text=True),
             shell_complete=completion.targets,
             hidden="via" in refused,
             help="Do it inside a target: a prefix such as 'ssh host', or a name from the targets setting.",
@@ -77,10 +69,10 @@ def _options(refused: Collection[str], at_timeout: str) -> options.Decorator:
     )
 
 
-def captures(*, refuses: Collection[str] = (), at_timeout: str = "store nothing") -> options.Decorator:
+def capture_options(*, refuses: Collection[str] = (), at_timeout: str = "store nothing") -> options.Decorator:
     """Give a command the shared options. It gets a `CaptureSession` for them, and its result is reported.
 
-    Options that it `refuses` are left out of its help, and still read, so that it can say what to do instead.
+    The options in `refuses` are hidden but still parsed, so that the command can say what to do instead.
     """
 
     def decorate(function: Callable[..., writing.Saved | None]) -> Callable[..., None]:
@@ -90,7 +82,7 @@ def captures(*, refuses: Collection[str] = (), at_timeout: str = "store nothing"
             stop_on_signals()
             shared = {key: given.pop(key) for key in ("via", "timeout", "add", "secrets", "takes")}
             metadata = Metadata(**{key: given.pop(key) for key in ("max_age", "note", "do_not_repeat")})
-            capture = CaptureSession(_destination(name, settings), settings, metadata=metadata, **shared)
+            capture = CaptureSession(destination_of(name, settings), settings, metadata=metadata, **shared)
             if saved := function(capture, **given):
                 report(saved, settings)
 

@@ -51,9 +51,8 @@ def command(name: str, url: str, secret: str | None, scheme: str | None, folder:
     for number, message in enumerate(require_inbound(player)):
         [answer] = Tape(player).deliver(url, [message], secret=secret and os.environ[secret], scheme=scheme)
         out(f"{answer.status}  [{number}] {KINDS[message.kind].subject(message.request)}")
-        refused += answer.status >= 400
-    say(
-        f"Delivered {count(len(Tape(player).inbound), 'message')}."
-        + f" The app refused {refused:,}." * bool(refused)
-    )
+        if answer.status >= 400:
+            refused += 1
+    refusals = f" The app refused {refused:,}." if refused else ""
+    say(f"Delivered {count(len(Tape(player).inbound), 'message')}.{refusals}")
     sys.exit(1 if refused else 0)

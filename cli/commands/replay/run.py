@@ -1,6 +1,7 @@
 """`fieldtape replay run`."""
 
 import os
+import re
 import sys
 from typing import TYPE_CHECKING, Unpack
 
@@ -15,15 +16,15 @@ from ...output.terminal import say
 if TYPE_CHECKING:
     from ....replay.options import ReplayOptions
 
-_MOST_NAMED = 20
+_MAX_LISTED = 20
 
 
 @click.command("run")
 @options.name
 @options.program("PROGRAM")
-@options.reach
+@options.intercept
 @options.watch("Apply the recorded changes to this file or folder. Repeatable.")
-@options.playing
+@options.playback
 @click.option("--repeat", is_flag=True, help="Let the last of equal recordings answer again.")
 @click.option("--max-calls", type=options.number(1), metavar="N", help="End a loop after this many calls.")
 @options.folder
@@ -46,36 +47,38 @@ def command(name: str, argv: tuple[str, ...], folder: str | None, **given: Unpac
     player = Player(load_all([name], settings), settings, given)
     for notice in player.stale:
         say(notice, label="warning")
-    recordings = player.unused
-    for path in dict.fromkeys(root.path for each in recordings for root in each.watched):
-        if not given.get("watch"):
+    if not given.get("watch"):
+        for path in dict.fromkeys(root.path for recording in player.unused for root in recording.watched):
             say(f"the recording has changes to {path}, which are applied only with --watch", label="note")
-    status, reach, survivors = foreground.run(argv, player)
+    status, interception, survivors = foreground.run(argv, player)
     if survivors:
-        say(
-            f"{argv[0]} left process {survivors[0]} running. Its later calls are not served, "
-            "and its commands are real.",
-            label="warning",
-        )
+        effect = "Its later calls are not served, and its commands are real."
+        say(f"{argv[0]} left process {survivors[0]} running. {effect}", label="warning")
     if miss := player.take_misses():
-        say(options.as_flags(str(miss)), label="error")
+        say(_advice_as_flags(str(miss)), label="error")
         sys.exit(1)
     try:
         notices = player.unused_notices()
     except Unused as error:
         say(str(error), label="error")
-        notices, status = [], status or 1
+        notices = []
+        status = status or 1
     if player.fault_report:
         say(player.fault_report, label="note")
     for notice in notices:
         say(notice, label="warning")
-    for recording in player.unused[:_MOST_NAMED] if notices else ():
-        title = shorten(KINDS[recording.kind].title(recording.request), 100)
-        is_itself = recording.argv and os.path.basename(recording.argv[0]) == os.path.basename(argv[0])
-        why = (
-            "PROGRAM itself is always real; only what it calls is served"
-            if is_itself
-            else reach.why_unplayed(recording)
-        )
-        say(f"  never played: {title}\n    {why}")
+    if notices:
+        for recording in player.unused[:_MAX_LISTED]:
+            title = shorten(KINDS[recording.kind].title(recording.request), 100)
+            if recording.argv and os.path.basename(recording.argv[0]) == os.path.basename(argv[0]):
+                why = "PROGRAM itself is always real; only what it calls is served"
+            else:
+                why = interception.why_unplayed(recording)
+            say(f"  never played: {title}\n    {why}")
     sys.exit(status)
+
+
+def _advice_as_flags(report: str) -> str:
+    """Rewrite the Python options that a miss report suggests as this command's flags."""
+    report = re.sub(r"(?m): (passthrough|ignore)=\[['\"](.{0,1000})['\"]\]$", r": --\1 \2", report)
+    return report.replace(": repeat=True", ": --repeat")

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     metavar="P",
     help="Listen on this port. 0 picks a free one.  [default: 0]",
 )
-@options.playing
+@options.playback
 @options.folder
 def command(name: str, port: int, folder: str | None, **given: Unpack["ReplayOptions"]) -> None:
     """Serve the HTTP of the cassette NAME on loopback, until Ctrl-C. Its URL is the first line of stdout.
@@ -43,22 +43,23 @@ def command(name: str, port: int, folder: str | None, **given: Unpack["ReplayOpt
     from ....replay.player import Player
 
     posix.require("Serving a cassette")
-    settings, misses = load_settings(folder), list[Miss]()
+    settings = load_settings(folder)
+    misses: list[Miss] = []
     player = Player(load_all([name], settings), settings, {**given, "repeat": True})
 
-    def missed(miss: Miss) -> None:
+    def on_miss(miss: Miss) -> None:
         misses.append(miss)
         say(str(miss), label="error")
 
     stop_on_signals()
-    server = Server(player, port, missed)
+    server = Server(player, port, on_miss)
     try:
         with suppress(KeyboardInterrupt):
             out(server.url)
             for notice in player.stale:
                 say(notice, label="warning")
             say(f"Standing in for {', '.join(server.origins)}. Use that URL as a base URL, or as a proxy.")
-            if find_spec("trustme") and any(each.startswith("https:") for each in server.origins):
+            if find_spec("trustme") and any(url.startswith("https:") for url in server.origins):
                 say(f"As a proxy for HTTPS, it signs with the authority in {server.authority.bundle}")
             threading.Event().wait()
     finally:

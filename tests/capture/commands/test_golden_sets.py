@@ -67,3 +67,14 @@ def test_bad_lines_are_reported_before_any_call(project, server, model):
         [False] * 2 + [True] * 4,
         [],
     )
+
+
+def test_a_case_without_an_answer_says_what_is_kept_and_not_that_nothing_was_stored(server, model):
+    server.stop()
+    error = model(status=2).splitlines()
+    assert error[0].startswith(f"error: Case plain: No whole answer from {server.url}/chat/completions: ")
+    assert "Nothing was stored" not in error[0]
+    assert error[1:] == [
+        "Check the URL, and that the server is up.",
+        "0 of 3 are kept. The same command goes on from there.",
+    ]
