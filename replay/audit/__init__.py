@@ -1,1 +1,1 @@
-"""The audit: a ledger of fixtures, and what is wrong with them. It is offline, and only reads."""
+"""List a project's fixtures and what is wrong with them. The audit is offline, and only reads."""

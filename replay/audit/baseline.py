@@ -1,4 +1,4 @@
-"""A baseline: the findings that an old suite already has, so that only new ones fail it."""
+"""Write and apply a baseline of known findings, so that only new ones fail the audit."""
 
 import hashlib
 import json
@@ -11,30 +11,29 @@ from ...cassettes.errors import FieldtapeError
 from .ledger import Finding, Ledger
 
 _VERSION = 1
-_LARGEST = 2**26
+_MAX_SIZE = 2**26
 
 
 def fingerprint(finding: Finding) -> str:
-    """What a finding is known by. Its line is no part of that."""
+    """Return an id for a finding that does not depend on its line."""
     return hashlib.sha256(ascii((finding.rule, finding.path, finding.identity)).encode()).hexdigest()[:16]
 
 
 def write(path: Path, ledger: Ledger) -> None:
-    """Store all of a ledger's findings, one a line and in order, so that the file merges well."""
-    found = sorted(
-        (each.path, each.rule, fingerprint(each)) for each in (*ledger.findings, *ledger.baselined)
-    )
+    """Store a ledger's findings, sorted and one per line, so that the file merges well."""
+    findings = [*ledger.findings, *ledger.baselined]
+    found = sorted((finding.path, finding.rule, fingerprint(finding)) for finding in findings)
     lines = ",\n".join("  " + json.dumps({"path": file, "rule": rule, "id": id}) for file, rule, id in found)
     with files.locked(path, str(path)):
         files.replace(path, f'{{"version": {_VERSION}, "findings": [\n{lines}\n]}}\n'.encode())
 
 
 def read(path: Path) -> Counter[str]:
-    """How many findings of each fingerprint a baseline excuses."""
+    """Return how many findings of each fingerprint a baseline excuses."""
     fix = f"Write it again: fieldtape audit --write-baseline {path}"
     try:
         with open(path, "rb") as file:
-            document = json.loads(as_utf8(file.read(_LARGEST)))
+            document = json.loads(as_utf8(file.read(_MAX_SIZE)))
         if document["version"] != _VERSION:
             raise FieldtapeError(
                 f"The baseline {path} is of a version that this fieldtape does not know. Upgrade it."
@@ -49,8 +48,11 @@ def read(path: Path) -> Counter[str]:
 
 
 def apply(excused: Counter[str], ledger: Ledger) -> None:
-    """Move the findings that a baseline excuses out of the way."""
-    left, findings, ledger.findings = excused.copy(), ledger.findings, []
+    """Move the findings that a baseline excuses to `ledger.baselined`."""
+    remaining = excused.copy()
+    findings, ledger.findings = ledger.findings, []
     for finding in findings:
-        left[key := fingerprint(finding)] -= 1
-        (ledger.baselined if left[key] >= 0 else ledger.findings).append(finding)
+        key = fingerprint(finding)
+        remaining[key] -= 1
+        destination = ledger.baselined if remaining[key] >= 0 else ledger.findings
+        destination.append(finding)

@@ -1,4 +1,4 @@
-"""What an audit finds."""
+"""Define the result of an audit: its fixtures, findings and boundary calls."""
 
 import datetime as dt
 from dataclasses import dataclass, field
@@ -9,10 +9,10 @@ class Rule(NamedTuple):
     """A kind of finding."""
 
     fails: bool
-    means: str
+    description: str
 
 
-#: The worst first. `fails` holds unless `--fail-on` says otherwise.
+#: The most serious first. `--fail-on` overrides `fails`.
 RULES = {
     "secret": Rule(True, "A secret is left in a cassette"),
     "broken": Rule(True, "A cassette or a test file cannot be read"),
@@ -26,13 +26,13 @@ RULES = {
     "orphan": Rule(False, "No test uses a cassette"),
     "uncovered": Rule(False, "The application crosses a boundary that no recording has met"),
 }
-#: The worst first.
+#: The most serious first.
 STATUSES = ("broken", "edited", "stale", "typed", "unverified", "claimed", "fresh")
 
 
 @dataclass(frozen=True, slots=True)
 class Fixture:
-    """One double: what it replaces, and when it was captured."""
+    """A cassette or a double: what it replaces, and when it was captured."""
 
     path: str
     name: str
@@ -54,7 +54,7 @@ class Finding:
     message: str
     fix: str
     line: int | None = None
-    #: What tells it from others of its rule in its file, however the lines move.
+    #: Tells it from the file's other findings of this rule, and does not change when lines move.
     identity: str = ""
 
 
@@ -80,7 +80,7 @@ class Ledger:
     #: The findings that a baseline excuses.
     baselined: list[Finding] = field(default_factory=list[Finding])
     #: The rules that fail this audit.
-    failing: frozenset[str] = frozenset(rule for rule, each in RULES.items() if each.fails)
+    failing: frozenset[str] = frozenset(name for name, rule in RULES.items() if rule.fails)
 
     @property
     def failed(self) -> bool:
@@ -88,12 +88,12 @@ class Ledger:
         return any(finding.rule in self.failing for finding in self.findings)
 
     def sort(self) -> None:
-        """Put the worst first."""
+        """Sort the findings and the fixtures, the most serious first."""
         rules = list(RULES)
-        self.findings.sort(key=lambda each: (rules.index(each.rule), each.path, each.line or 0))
-        self.fixtures.sort(key=lambda each: (STATUSES.index(each.status), each.path, each.line or 0))
+        self.findings.sort(key=lambda item: (rules.index(item.rule), item.path, item.line or 0))
+        self.fixtures.sort(key=lambda item: (STATUSES.index(item.status), item.path, item.line or 0))
 
 
 def place(item: Fixture | Finding | Crossing) -> str:
-    """A path, with its line if it has one."""
+    """Return an item's path, with its line if it has one."""
     return f"{item.path}:{item.line}" if item.line else item.path

@@ -1,9 +1,8 @@
-"""Cassettes that no test uses. Where that cannot be told for sure, a cassette is not one."""
+"""Find the cassettes that no test uses. In case of doubt, a cassette counts as used."""
 
 import ast
 import os
 import re
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -11,17 +10,22 @@ from ...cassettes.model import Cassette
 from ...cassettes.settings import Settings
 from ...cassettes.store.names import READABLE
 from .code.resolver import Resolver
-from .code.scopes import Module
+from .code.scopes import Module, Scope
+from .walk import read_start
 
-_LARGEST_READ = 2**22
-_NO_SOURCES = (".git", "node_modules", "__pycache__", ".pytest_cache", ".hypothesis")
-_TEXT = re.compile(rb""""[^"\n]*"|'[^'\n]*'|fieldtape .*""")
-_SPEAKS_OF_THEM = re.compile(rb"fieldtape |cassettes")
-_READS_ONE = re.compile(r"pytest\.mark\.fieldtape|fieldtape\.(?:replay\.use|cassettes\.load)")
+_MAX_READ = 2**22
+_MAX_UNSHORTENED_NAME = 120
+_SKIPPED_FOLDERS = (".git", "node_modules", "__pycache__", ".pytest_cache", ".hypothesis")
+_STRING_OR_COMMAND = re.compile(rb""""[^"\n]*"|'[^'\n]*'|fieldtape .*""")
+_MENTIONS_CASSETTES = re.compile(rb"fieldtape |cassettes")
+_DEFINES_NAMES_DYNAMICALLY = re.compile(
+    rb"\b(?:globals|locals|(?<!\.)setattr|exec)\(|scenarios\(|def [^\s(]*[\x80-\xff]"
+)
+_OPENS_A_CASSETTE = re.compile(r"pytest\.mark\.fieldtape|fieldtape\.(?:replay\.use|cassettes\.load)")
 
 
 def is_a_tests_own(cassette: Cassette) -> bool:
-    """Whether pytest recorded a cassette as one test's own."""
+    """Whether pytest recorded a cassette for a single test."""
     return any(step.pytest and not step.shared for step in cassette.recipe)
 
 
@@ -33,18 +37,19 @@ class Orphans:
         self._resolver = resolver
         self._sources = resolver.sources
 
-    def why(self, shown: str, *, own: bool) -> str | None:
-        """Why the cassette at a path from the root is an orphan, or None if it may be in use."""
-        if not own and not self._all_names_are_literal:
+    def reason(self, relative_path: str, *, of_one_test: bool) -> str | None:
+        """Return why a cassette is an orphan, or None if it may be in use."""
+        path = self._settings.root / relative_path
+        if not path.is_relative_to(self._settings.dir):
             return None
-        if not (path := self._settings.root / shown).is_relative_to(self._settings.dir):
-            return None
-        if own:
-            name = f"{path.parent.name}/{path.stem}".encode()  # another test may borrow it
-            return why if (why := self._test_is_gone(path)) and name not in self._mentions else None
-        return None if set(re.findall(rb"\w+", path.stem.encode())) <= self._words else "is named by no test"
+        if of_one_test:
+            reason = self._missing_test(path)
+            name = f"{path.parent.name}/{path.stem}".encode()  # Another test may use it by this name.
+            return reason if reason and name not in self._mentions else None
+        words = set(re.findall(rb"\w+", path.stem.encode()))
+        return "is named by no test" if self._all_names_are_literal and not words <= self._words else None
 
-    def _test_is_gone(self, path: Path) -> str | None:
+    def _missing_test(self, path: Path) -> str | None:
         inside = path.relative_to(self._settings.dir)
         file = self._settings.root / inside.parent.parent / f"{inside.parent.name}.py"
         shown = self._settings.relative(file)
@@ -52,25 +57,18 @@ class Orphans:
             return f"belongs to a test in {shown}, which is gone"
         module = self._sources.module(file)
         parts = re.sub(r"-[0-9a-f]{10}$", "", path.stem).partition("[")[0].split(".")
-        # A long or foreign name was changed to make the file's, and cannot be looked up.
-        if (
-            not module
-            or (not module.source.isascii() and not all(map(str.isidentifier, parts)))
-            or len(path.stem.partition("[")[0]) > 120
-        ):
+        if not module:
             return None
-        return (
-            None
-            if self._may_define(module, parts)
-            else f"belongs to {'::'.join(parts)}, which is no longer in {shown}"
-        )
+        # A long or non-ASCII test name was changed to make the file name, so it cannot be looked up.
+        is_escaped = not module.source.isascii() and not all(map(str.isidentifier, parts))
+        is_shortened = len(path.stem.partition("[")[0]) > _MAX_UNSHORTENED_NAME
+        if is_escaped or is_shortened or self._may_define(module, parts):
+            return None
+        return f"belongs to {'::'.join(parts)}, which is no longer in {shown}"
 
     def _may_define(self, module: Module, parts: list[str]) -> bool:
         scope = module.top
-        if module.star_imports or re.search(
-            rb"\b(?:globals|locals|setattr|exec)\(|scenarios\(|def [^\s(]*[\x80-\xff]",
-            re.sub(rb"\.setattr\(", b"", module.source),
-        ):
+        if module.star_imports or _DEFINES_NAMES_DYNAMICALLY.search(module.source):
             return True
         for part in parts:
             inner = [child for child in scope.children if child.name == part]
@@ -80,51 +78,45 @@ class Orphans:
             scope = inner[-1]
         return True
 
+    def _opens_a_cassette(self, function: ast.expr, scope: Scope) -> bool:
+        return bool(_OPENS_A_CASSETTE.fullmatch(self._resolver.value(function, scope).dotted))
+
     @cached_property
     def _all_names_are_literal(self) -> bool:
         """Whether the tests name cassettes, and never by a name that is put together at run time."""
         names: list[ast.expr] = []
         for file in self._sources.files:
-            if not self._sources.is_test(file) and b"fieldtape" not in _read(file):
+            if not self._sources.is_test(file) and b"fieldtape" not in read_start(file, _MAX_READ):
                 continue
             if not (module := self._sources.module(file)):
                 return False
             for scope in module.scopes.values():
-                for call in (use.node for use in scope.uses if isinstance(use.node, ast.Call)):
-                    called = self._resolver.value(call.func, scope)
-                    if _READS_ONE.fullmatch(called.dotted):
-                        names += (
-                            *call.args,
-                            *(each.value for each in call.keywords if each.arg in ("name", None)),
-                        )
-                    elif any(
-                        _READS_ONE.fullmatch(self._resolver.value(each, scope).dotted)
-                        for each in call.args
-                        if not isinstance(each, ast.Call)
-                    ):
-                        return False  # it is handed on, as to functools.partial
+                for call in scope.calls:
+                    if self._opens_a_cassette(call.func, scope):
+                        names += call.args
+                        names += (keyword.value for keyword in call.keywords if keyword.arg in ("name", None))
+                        continue
+                    passed = (node for node in call.args if not isinstance(node, ast.Call))
+                    if any(self._opens_a_cassette(node, scope) for node in passed):
+                        return False  # The function is passed on, for example to functools.partial.
         return bool(names) and all(isinstance(name, ast.Constant) for name in names)
 
     @cached_property
     def _mentions(self) -> bytes:
-        """The texts in Python files, and every other file that speaks of cassettes, ignored or not."""
+        """The strings in Python files, and every other file that mentions cassettes, ignored or not."""
         found: list[bytes] = []
         for folder, folders, files in os.walk(self._settings.root):
-            is_foreign = "pyvenv.cfg" in files or "conda-meta" in folders
-            folders[:] = [] if is_foreign else [each for each in folders if each not in _NO_SOURCES]
+            is_environment = "pyvenv.cfg" in files or "conda-meta" in folders
+            folders[:] = [] if is_environment else [name for name in folders if name not in _SKIPPED_FOLDERS]
             for file in (Path(folder, name) for name in files):
                 if file.suffix == ".py":
-                    found += _TEXT.findall(_read(file))
+                    found += _STRING_OR_COMMAND.findall(read_start(file, _MAX_READ))
                 elif not (file.suffix in READABLE and file.is_relative_to(self._settings.dir)):
-                    found += [text] if _SPEAKS_OF_THEM.search(text := _read(file)) else []
+                    text = read_start(file, _MAX_READ)
+                    if _MENTIONS_CASSETTES.search(text):
+                        found.append(text)
         return b"\n".join(found)
 
     @cached_property
     def _words(self) -> set[bytes]:
         return set(re.findall(rb"\w+", self._mentions))
-
-
-def _read(file: Path) -> bytes:
-    with suppress(OSError), open(file if file.is_file() else os.devnull, "rb") as opened:
-        return opened.read(_LARGEST_READ)
-    return b""

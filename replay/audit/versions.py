@@ -1,4 +1,4 @@
-"""Whether the world has moved on: what the project's newer captures say of its older ones."""
+"""Find the cassettes of a program or a model that has since been captured at another version."""
 
 import datetime as dt
 import re
@@ -9,7 +9,7 @@ from ...cassettes.model import Cassette
 from ...cassettes.protocols.http.matching import host_of
 
 
-class Seen(NamedTuple):
+class _Capture(NamedTuple):
     """A version of a program on a target, or the version behind a model's name on a server."""
 
     captured_at: dt.datetime
@@ -18,7 +18,7 @@ class Seen(NamedTuple):
     label: str
 
 
-class MovedOn(NamedTuple):
+class Outdated(NamedTuple):
     """A cassette that holds an older version than the project has seen since."""
 
     path: str
@@ -30,56 +30,44 @@ class Versions:
     """Collects the versions in sealed cassettes."""
 
     def __init__(self) -> None:
-        self._seen: dict[tuple[str, str, str], dict[tuple[str, str], Seen]] = {}
+        self._seen: dict[tuple[str, str, str], dict[tuple[str, str], _Capture]] = {}
 
-    def note(self, cassette: Cassette, path: str) -> None:
-        """Take in a cassette's versions."""
+    def add(self, cassette: Cassette, path: str) -> None:
+        """Collect the versions of the programs and models in a cassette."""
         for interaction in cassette.interactions:
-            source = interaction.source
-            if (
-                source.server
-                and source.name != source.server
-                and (model := interaction.model)
-                and model.asked_for
-            ):
-                thing, version = ("model", model.asked_for, host_of(source.server)), model.name
-            elif not source.server and source.name and _numbers(source.version or ""):
-                thing, version = ("program", source.name, source.target or ""), source.version or ""
+            source, model = interaction.source, interaction.model
+            if source.server and source.name != source.server and model and model.asked_for:
+                subject, version = ("model", model.asked_for, host_of(source.server)), model.name
+            elif not source.server and source.name and source.version and _major_minor(source.version):
+                subject, version = ("program", source.name, source.target or ""), source.version
             else:
                 continue
-            self._seen.setdefault(thing, {})[path, version] = Seen(
-                interaction.captured_at, version, path, source.label
-            )
+            capture = _Capture(interaction.captured_at, version, path, source.label)
+            self._seen.setdefault(subject, {})[path, version] = capture
 
-    def moved_on(self) -> Iterator[MovedOn]:
-        """Each cassette that a newer capture has overtaken, the stale ones of each thing first."""
-        for (kind, name, _), by_place in self._seen.items():
-            latest = {each.version: each for each in sorted(by_place.values())}
-            for old in by_place.values():
-                newer = [each for each in latest.values() if each.captured_at >= old.captured_at]
+    def outdated(self) -> Iterator[Outdated]:
+        """Yield each cassette that a later capture has made out of date."""
+        for (kind, name, _), captures in self._seen.items():
+            latest = {capture.version: capture for capture in sorted(captures.values())}
+            for old in captures.values():
+                newer = [capture for capture in latest.values() if capture.captured_at >= old.captured_at]
                 if kind == "model":
                     new = max(newer)
                     if new.version != old.version:
-                        yield MovedOn(
-                            old.path,
-                            "stale",
-                            f"is stale: {name} was {old.version} then, and {_since(new)} {new.version}",
-                        )
+                        message = f"is stale: {name} was {old.version} then, and {_evidence(new)}"
+                        yield Outdated(old.path, "stale", message)
                     continue
-                new = max(newer, key=lambda each: _numbers(each.version))
-                was, now = _numbers(old.version), _numbers(new.version)
+                new = max(newer, key=lambda capture: _major_minor(capture.version))
+                was, now = _major_minor(old.version), _major_minor(new.version)
                 if now > was:
                     rule = "stale" if now[0] > was[0] else "behind"
-                    yield MovedOn(
-                        old.path, rule, f"is {rule}: it holds {old.label}, and {_since(new)} {new.version}"
-                    )
+                    yield Outdated(old.path, rule, f"is {rule}: it holds {old.label}, and {_evidence(new)}")
 
 
-def _since(new: Seen) -> str:
-    return f"{new.path} (captured {new.captured_at:%Y-%m-%d}) shows"
+def _evidence(new: _Capture) -> str:
+    return f"{new.path} (captured {new.captured_at:%Y-%m-%d}) shows {new.version}"
 
 
-def _numbers(version: str) -> tuple[int, ...]:
-    """The major and the minor version, or nothing."""
+def _major_minor(version: str) -> tuple[int, ...]:
     found = re.match(r"(\d{1,9})(?:\.(\d{1,9}))?", version)
     return (int(found[1]), int(found[2] or 0)) if found else ()

@@ -1,1 +1,1 @@
-"""Python source, read and never run: its typed doubles, and the places where it crosses a boundary."""
+"""Find typed doubles and boundary calls in Python source, without running it."""

@@ -1,18 +1,27 @@
-"""Typed doubles: invented answers at a real boundary, each found once however many lines make it up."""
+"""Find typed doubles: invented answers at a real boundary.
+
+Each is found once, however many statements build it: a double that flows into another is part of that one.
+A mock that is fed from a cassette is not a double.
+"""
 
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from ....capture.tape.active import named_by
 from . import idioms
-from .answers import Answers, Ingredients, answer_row
+from .answers import Answers, answer_row
+from .inputs import Inputs
 from .mocks import Mocks, Setting, Target
 from .resolver import Resolver
 from .scopes import Function, Module, Scope, Use, argument, code_of
 from .sites import Site, Sites
 from .values import Place, Value, boundary_of, response_kind
+
+_MAX_NESTED_FACTORIES = 3
+# Only the start of a statement or a constant is matched, since either may be huge.
+_STATEMENT_START, _CONSTANT_START = 40, 9
 
 
 @dataclass(eq=False)
@@ -25,239 +34,227 @@ class Double:
     node: ast.expr | ast.stmt
     statement: ast.stmt
     scope: Scope
-    ingredients: Ingredients = field(default_factory=Ingredients)
-    #: The statements that it is made of, its own too. A claim may stand at any.
-    parts: list[tuple[ast.stmt, Scope]] = field(default_factory=list[tuple[ast.stmt, Scope]])
-    #: The real call, where the patched function is a wrapper of it.
+    inputs: Inputs
+    #: All the statements that build it. A claim may be at any of them.
+    parts: list[tuple[ast.stmt, Scope]]
+    #: The real call, if the patched function is a wrapper of it.
     site: Site | None = None
     target: Target | None = None
 
 
 class Finder:
-    """Finds the doubles in test files. `boundaries` are more functions to count as boundaries."""
+    """Finds the doubles in test files. `boundaries` names more functions to count as boundaries."""
 
     def __init__(
         self, resolver: Resolver, sites: Sites, modules: Sequence[Module], boundaries: Sequence[str]
     ) -> None:
         self._resolver = resolver
         self._sites = sites
-        self._modules = modules
-        self._boundaries = boundaries
-        self._mocks = Mocks(resolver, modules)
+        self._scopes = [scope for module in modules for scope in module.scopes.values()]
+        self._boundaries = [*boundaries, *(f"{name}.*" for name in boundaries)]
+        self._mocks = Mocks(resolver, self._scopes)
         self._answers = Answers(resolver, self._mocks)
 
     def doubles(self) -> list[Double]:
-        """The doubles. What flows into another is part of that one, and what a cassette feeds is none."""
-        found = [*self._mocked(), *self._stated()]
-        made = found
-        for _ in range(3):  # a factory may use another
-            made = list(self._from_factories(made))
-            found += made
+        """Return the doubles."""
+        found = latest = [*self._from_mocks(), *self._from_uses()]
+        for _ in range(_MAX_NESTED_FACTORIES):
+            latest = self._from_factories(latest)
+            found += latest
         by_node: dict[ast.AST, Double] = {double.node: double for double in found}
-        absorbed: set[Double] = set()
+        merged: set[Double] = set()
         for double in found:
-            if double not in absorbed:
-                inner = [by_node[node] for node in double.ingredients.nodes & by_node.keys()]
-                absorbed.update(each for each in inner if each is not double)
-                double.parts += (part for each in inner if each is not double for part in each.parts)
-        return [each for each in found if each not in absorbed and not each.ingredients.from_cassette]
+            if double in merged:
+                continue
+            for node in double.inputs.nodes & by_node.keys():
+                if by_node[node] is not double:
+                    merged.add(by_node[node])
+                    double.parts += by_node[node].parts
+        return [double for double in found if double not in merged and not double.inputs.from_cassette]
 
-    def _from_factories(self, doubles: list[Double]) -> Iterator[Double]:
-        """The calls of functions that return one of these doubles: one for each function that calls them."""
-        factories = {each.scope: each for each in doubles if self._is_returned(each)}
-        for scope in (scope for module in self._modules for scope in module.scopes.values() if factories):
-            double = None
-            for node, statement, expected in scope.uses:
-                called = self._resolver.value(node.func, scope) if isinstance(node, ast.Call) else None
-                if (
-                    called
-                    and not called.steps
-                    and not expected
-                    and isinstance(called.root, Scope)
-                    and (inner := factories.get(called.root))
-                ):
-                    double = double or Double(inner.kind, inner.replaces, node, statement, scope)
-                    double.parts.append((statement, scope))
-                    self._answers.ingredients(node, scope, double.ingredients)
-            yield from filter(None, [double])
+    def _new(self, kind: str, replaces: str, origin: Setting | Use, scope: Scope) -> Double:
+        inputs = Inputs(self._resolver, self._mocks)
+        return Double(kind, replaces, origin.node, origin.statement, scope, inputs, parts=[])
+
+    def _from_factories(self, doubles: list[Double]) -> list[Double]:
+        """Return one double for each function that calls a factory of one of these doubles."""
+        factories = {double.scope: double for double in doubles if self._is_returned(double)}
+        if not factories:
+            return []
+        by_caller: dict[Scope, Double] = {}
+        for scope in self._scopes:
+            for use in scope.uses:
+                if not isinstance(use.node, ast.Call):
+                    continue
+                called = self._resolver.value(use.node.func, scope).definition
+                if called and called in factories and not use.in_assertion:
+                    made = factories[called]
+                    double = by_caller.setdefault(scope, self._new(made.kind, made.replaces, use, scope))
+                    double.parts.append((use.statement, scope))
+                    double.inputs.add(use.node, scope)
+        return list(by_caller.values())
 
     def _is_returned(self, double: Double) -> bool:
         scope = double.scope
-        returned = (self._resolver.value(result, scope).root for result in scope.results)
-        is_mock = any(
-            scope in self._mocks.settings.get(root, ())
-            for root in returned
-            if root not in self._mocks.targets
-        )
-        return is_mock or any(
-            result is double.node or self._is_named(result, double) for result in scope.results
-        )
+        for result in scope.results:
+            root = self._resolver.value(result, scope).root
+            if root not in self._mocks.targets and scope in self._mocks.settings.get(root, ()):
+                return True
+            if double.node in (result, *scope.assigned_to(getattr(result, "id", ""))):
+                return True
+        return False
 
-    @staticmethod
-    def _is_named(result: ast.expr, double: Double) -> bool:
-        return any(
-            each.value is double.node for each in double.scope.bindings.get(getattr(result, "id", ""), ())
-        )
-
-    def _mocked(self) -> Iterator[Double]:
+    def _from_mocks(self) -> Iterator[Double]:
+        """Yield one double for each mock, in each function that sets an answer on it."""
         for root, by_scope in self._mocks.settings.items():
+            target = self._mocks.targets.get(root)
             for scope, settings in by_scope.items():
-                if double := self._from_settings(root, settings):
-                    double.target = self._mocks.targets.get(root)
-                    double.parts += ((setting.statement, scope) for setting in settings)
+                double = self._by_target(target, settings) if target else None
+                if double := double or self._by_shape(root, target, settings):
+                    double.target = target
+                    for setting in settings:
+                        double.parts.append((setting.statement, scope))
+                        double.inputs.add(setting.value, scope)
                     if isinstance(root, Place) and root in self._mocks.statements:
                         double.parts.append((self._mocks.statements[root], root.scope))
-                    for setting in settings:
-                        self._answers.ingredients(setting.value, scope, double.ingredients)
                     yield double
 
-    def _from_settings(self, root: object, settings: list[Setting]) -> Double | None:
-        target = self._mocks.targets.get(root)
-        for setting in settings if target else ():
-            if target and (boundary := self._boundary(target, setting)):
-                name = (target.value.names or [""])[-1]
-                if self._answers.sets_one(setting, name):
-                    return Double(
-                        *boundary[:2], setting.node, setting.statement, setting.scope, site=boundary[2]
-                    )
-        built = (
-            self._resolver.callee(root.node, root.scope)
-            if isinstance(root, Place) and isinstance(root.node, ast.Call)
-            else ""
-        )
-        if answer_row(built) and any(each.scope is getattr(root, "scope", None) for each in settings):
-            return None  # it is reported where it is built
-        real_class = built if response_kind(built) else target.value.dotted if target else ""
-        shape = (kind, real_class) if (kind := response_kind(real_class)) else self._shape_of(root, settings)
-        setting = next((each for each in settings if shape and self._answers.sets_one(each)), None)
-        return Double(*shape, setting.node, setting.statement, setting.scope) if shape and setting else None
+    def _by_target(self, target: Target, settings: list[Setting]) -> Double | None:
+        """Return the double of a mock that is patched over a boundary."""
+        name = target.value.names[-1] if target.value.names else ""
+        for setting in settings:
+            boundary = self._boundary(target, setting)
+            if boundary and self._answers.in_setting(setting, name):
+                kind, replaces, site = boundary
+                double = self._new(kind, replaces, setting, setting.scope)
+                double.site = site
+                return double
+        return None
+
+    def _by_shape(self, root: object, target: Target | None, settings: list[Setting]) -> Double | None:
+        """Return the double of a mock that looks like a response, by its class or by its attributes."""
+        real_class = target.value.dotted if target else ""
+        if isinstance(root, Place) and isinstance(root.node, ast.Call):
+            built = self._resolver.callee(root.node, root.scope)
+            if answer_row(built) and settings[0].scope is root.scope:
+                return None  # `_from_uses` reports the call that builds it.
+            if response_kind(built):
+                real_class = built
+        kind = response_kind(real_class)
+        if shape := (kind, real_class) if kind else _shape_of_mock(target, settings):
+            for setting in settings:
+                if self._answers.in_setting(setting):
+                    return self._new(*shape, setting, setting.scope)
+        return None
 
     def _boundary(self, target: Target, setting: Setting) -> tuple[str, str, Site | None] | None:
+        """Return the kind, the name and any wrapped site of the boundary that a setting replaces."""
         value = target.value.then(*setting.steps)
         if value.root == "respx" and setting.steps:
             return "http", "respx", None
-        names = [name for name in value.names if name != "side_effect"]
-        dotted = ".".join([value.root, *names]) if isinstance(value.root, str) else ""
-        if boundary := boundary_of(dotted, holders=True):
+        path = Value(value.root, tuple(name for name in value.names if name != "side_effect"))
+        if boundary := boundary_of(path.dotted, holders=True):
             return *boundary, None
-        function = Value(value.root)
-        for name in (*names, ""):  # a patched module, class or factory, with something inside it set
-            is_function = isinstance(getattr(function.root, "node", None), Function)
-            made = (
-                self._resolver.result(function.root)
-                if is_function and isinstance(function.root, Scope)
-                else function
-            )
-            if boundary_of(made.dotted, holders=True) and not boundary_of(made.dotted):
-                function, is_function = made, False
-            if name and not is_function:
-                function = self._resolver.attribute(function, name)
-        if boundary := boundary_of(function.dotted, holders=True):
+        replaced = self._follow(path)
+        if boundary := boundary_of(replaced.dotted, holders=True):
             return *boundary, None
-        written = [target.written, dotted]
-        if isinstance(function.root, Scope):
-            written.append(
-                f"{self._resolver.sources.import_name(function.root.module)}.{function.root.qualified_name}"
-            )
-            if not function.root.module.is_test and (site := self._sites.wrapped_by(function.root)):
-                return site.kind, f"{function.root.qualified_name} ({site.name})", site
-        patterns = [*self._boundaries, *(f"{each}.*" for each in self._boundaries)]
-        return ("function", target.written, None) if named_by(patterns, written) else None
+        spellings = [target.written, path.dotted]
+        function = replaced.root
+        if isinstance(function, Scope):
+            module = function.module
+            if not module.is_test and (site := self._sites.wrapped_by(function)):
+                return site.kind, f"{function.qualified_name} ({site.name})", site
+            spellings.append(f"{self._resolver.sources.import_name(module)}.{function.qualified_name}")
+        return ("function", target.written, None) if named_by(self._boundaries, spellings) else None
 
-    def _shape_of(self, root: object, settings: list[Setting]) -> tuple[str, str] | None:
-        if any(re.match(r"(?i)(?:\w*_)?req(?:uest)?\b", code_of(each.statement)) for each in settings):
-            return None  # a request that comes in has json() too
-        if all(
-            each.steps[:1] == ("json",) and isinstance(getattr(each.value, "value", None), str)
-            for each in settings
-        ):
-            return None  # pydantic's json() gives text, and a response's does not
-        target = self._mocks.targets.get(root)
-        start = target.value.names if target and not isinstance(target.value.root, Scope) else []
-        keys = [".".join([*start, *each.steps, *_keys_in(each.value)]) for each in settings]
-        return _shape(keys, (*idioms.SHAPES, *idioms.OBJECT_SHAPES))
+    def _follow(self, path: Value) -> Value:
+        """Look up a path's attributes. Stop at a function, unless it returns a real client."""
+        value = Value(path.root)
+        for name in (*path.steps, None):
+            if isinstance(value.root, Scope) and isinstance(value.root.node, Function):
+                result = self._resolver.result(value.root)
+                if not boundary_of(result.dotted, holders=True) or boundary_of(result.dotted):
+                    break
+                value = result
+            if name:
+                value = self._resolver.attribute(value, name)
+        return value
 
-    def _stated(self) -> Iterator[Double]:
-        for scope in (scope for module in self._modules for scope in module.scopes.values()):
+    def _from_uses(self) -> Iterator[Double]:
+        """Yield the doubles that are one call or one dict literal."""
+        for scope in self._scopes:
             for use in scope.uses:
-                if not use.in_assertion and (what := self._states(use, scope)):
-                    double = Double(*what, use.node, use.statement, scope, parts=[(use.statement, scope)])
-                    self._answers.ingredients(use.node, scope, double.ingredients)
+                if not use.in_assertion and (replaced := self._replaced_by(use, scope)):
+                    double = self._new(*replaced, use, scope)
+                    double.parts.append((use.statement, scope))
+                    double.inputs.add(use.node, scope)
                     yield double
 
-    def _states(self, use: Use, scope: Scope) -> tuple[str, str] | None:
-        """The kind and the name of what a call or a dict stands in for."""
+    def _replaced_by(self, use: Use, scope: Scope) -> tuple[str, str] | None:
+        """Return the kind and the name of the boundary whose answer a call or a dict invents."""
         node = use.node
         if isinstance(node, ast.Dict):
-            pairs = [
-                (key.value, value)
-                for key, value in zip(node.keys, node.values, strict=True)
-                if isinstance(key, ast.Constant)
-            ]
-            keys = [
-                f"{key}={str(value.value)[:9]}"
-                if isinstance(value, ast.Constant)
-                else ".".join([str(key), *_keys_in(value)])
-                for key, value in pairs
-            ]
-            is_expected = (
-                re.match(r"(?i)\w*(?:expect|want)", code_of(use.statement)[:40]) if len(keys) else True
-            )
-            return None if is_expected else _shape(keys, idioms.SHAPES)
+            return _shape_of_dict(node, use.statement)
         called = self._resolver.value(node.func, scope)
         if row := answer_row(called.dotted):
             name = called.dotted if row.label == called.root and row.kind != "model" else row.label
-            return (row.kind, name) if self._answers.states_one(node, row, scope) else None
+            return (row.kind, name) if self._answers.in_library_call(node, row, scope) else None
         if boundary_of(called.dotted) and argument(node, None, "mock_response"):
             return "model", called.dotted
-        is_built_to_be_filled = (
-            response_kind(called.dotted)
-            and scope.results
-            and re.search(r"\bsetattr\(|__dict__|vars\(", code_of(scope.node))
-        )
-        if is_built_to_be_filled and (kind := response_kind(called.dotted)):
-            return kind, called.dotted
-        factory = called.root
-        if (
-            isinstance(factory, Scope)
-            and isinstance(factory.node, ast.ClassDef)
-            and factory.module.is_test
-            and not called.steps
-        ):
-            members = [
-                *factory.bindings,
-                *(target.attr for each in factory.children for target, _, _ in each.assignments),
-            ]
-            shape = _shape(members, idioms.OBJECT_SHAPES)
+        kind = response_kind(called.dotted)
+        if kind and scope.results and re.search(r"\bsetattr\(|__dict__|vars\(", code_of(scope.node)):
+            return kind, called.dotted  # A helper builds an empty response and fills it in dynamically.
+        factory = called.definition
+        if factory and factory.module.is_test and factory.is_class:
+            assigned = [target.attr for method in factory.children for target, _, _ in method.assignments]
+            shape = _match_shape([*factory.bindings, *assigned], idioms.OBJECT_SHAPES)
             return shape if shape and self._answers.invented(node, scope, "") else None
-        if (
-            isinstance(factory, Scope)
-            and not called.steps
-            and not factory.module.is_test
-            and idioms.FACTORY_NAME.search(factory.name)
-        ):
-            built = (use for use in factory.uses if use.node in factory.results)
-            return next(
-                filter(None, (self._states(use, factory) for use in built if use.node is not node)), None
-            )
+        if factory and not factory.module.is_test and idioms.FACTORY_NAME.search(factory.name):
+            for inner in factory.uses:
+                is_result = inner.node in factory.results and inner.node is not node
+                if is_result and (replaced := self._replaced_by(inner, factory)):
+                    return replaced
         return None
 
 
+def _shape_of_mock(target: Target | None, settings: list[Setting]) -> tuple[str, str] | None:
+    if any(re.match(r"(?i)(?:\w*_)?req(?:uest)?\b", code_of(setting.statement)) for setting in settings):
+        return None  # An incoming request has json() too.
+    if all(steps[:1] == ("json",) and _is_string(value) for steps, value, *_ in settings):
+        return None  # Pydantic's json() returns a string, and a response's does not.
+    prefix = target.value.names if target and not isinstance(target.value.root, Scope) else []
+    keys = [".".join([*prefix, *setting.steps, *_keys_in(setting.value)]) for setting in settings]
+    return _match_shape(keys, (*idioms.SHAPES, *idioms.OBJECT_SHAPES))
+
+
+def _shape_of_dict(node: ast.Dict, statement: ast.stmt) -> tuple[str, str] | None:
+    keys: list[str] = []
+    for key, value in zip(node.keys, node.values, strict=True):
+        if isinstance(key, ast.Constant) and isinstance(value, ast.Constant):
+            keys.append(f"{key.value}={str(value.value)[:_CONSTANT_START]}")
+        elif isinstance(key, ast.Constant):
+            keys.append(".".join([str(key.value), *_keys_in(value)]))
+    shape = _match_shape(keys, idioms.SHAPES)
+    if shape and re.match(r"(?i)\w*(?:expect|want)", code_of(statement)[:_STATEMENT_START]):
+        return None  # It is an expected value.
+    return shape
+
+
+def _is_string(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, str)
+
+
 def _keys_in(node: ast.AST) -> list[str]:
-    """The keys and keywords inside a value."""
+    """Return the dict keys and the keywords inside an expression."""
     parts = list(ast.walk(node))
-    keys = (
-        key.value
-        for part in parts
-        if isinstance(part, ast.Dict)
-        for key in part.keys
-        if isinstance(key, ast.Constant)
-    )
-    return [*map(str, keys), *(part.arg or "" for part in parts if isinstance(part, ast.keyword))]
+    keys = (key for part in parts if isinstance(part, ast.Dict) for key in part.keys)
+    keywords = [part.arg or "" for part in parts if isinstance(part, ast.keyword)]
+    return [str(key.value) for key in keys if isinstance(key, ast.Constant)] + keywords
 
 
-def _shape(keys: list[str], shapes: Sequence[tuple[str, str, tuple[str, ...]]]) -> tuple[str, str] | None:
-    fitting = (
-        shape[:2] for shape in shapes if all(any(re.search(need, key) for key in keys) for need in shape[2])
-    )
-    return next(fitting, None)
+def _match_shape(keys: list[str], shapes: Sequence[idioms.Shape]) -> tuple[str, str] | None:
+    """Return the kind and the name of the first shape whose patterns all match some key."""
+    for kind, name, patterns in shapes:
+        if all(any(re.search(pattern, key) for key in keys) for pattern in patterns):
+            return kind, name
+    return None

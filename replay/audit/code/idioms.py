@@ -1,4 +1,4 @@
-"""The tables of the scan: real boundaries, and the ways in which tests stand in for them. One row each.
+"""List what the scan knows of libraries: the real boundaries, and the ways in which tests fake them.
 
 Patterns match a dotted name from its library on, without calls: `httpx.Client().get` is `httpx.Client.get`.
 """
@@ -7,6 +7,12 @@ import re
 from typing import NamedTuple
 
 _VERB = r"(?:get|post|put|patch|delete|head|options|request)"
+_SESSION = r"requests(?:\.sessions)?\.[Ss]ession"
+_HTTPX = r"httpx2?(?:\.(?:Async)?Client)?"
+_AIOHTTP = r"aiohttp(?:\.client)?(?:\.ClientSession)?"
+_CONNECTION = r"http\.client\.HTTPS?Connection"
+_OLLAMA = r"ollama(?:\.(?:Async)?Client)?"
+_LANGCHAIN = r"langchain_\w+\.(?:\w+\.)*\w*Chat\w+"
 _OPENAI = r"(?:openai|groq|together)(?:\._client)?\.(?:Async)?(?:\w*OpenAI|Client|Groq|Together)"
 _ANTHROPIC = r"anthropic(?:\._client)?\.(?:Async)?(?:Anthropic\w*|Client)"
 _SDK_CALL = r"(?:\.\w+)*?\.(?:a?create|parse|stream|generate|edit|count_tokens|retrieve|list)"
@@ -29,29 +35,17 @@ BOUNDARIES = (
     Boundary("process", r"os\.(?:system|popen)|asyncio(?:\.subprocess)?\.create_subprocess_(?:exec|shell)"),
     Boundary("process", r"(?:anyio|trio(?:\.lowlevel)?)\.(?:run|open)_process|pexpect\.(?:run|spawn)"),
     Boundary("http", rf"requests(?:\.api)?\.{_VERB}|requests\.adapters\.HTTPAdapter\.send", "requests"),
-    Boundary(
-        "http",
-        rf"requests(?:\.sessions)?\.[Ss]ession\.(?:{_VERB}|send)",
-        r"requests(?:\.sessions)?\.[Ss]ession",
-    ),
-    Boundary(
-        "http", rf"httpx2?(?:\.(?:Async)?Client)?\.(?:{_VERB}|send|stream)", r"httpx2?(?:\.(?:Async)?Client)?"
-    ),
+    Boundary("http", rf"{_SESSION}\.(?:{_VERB}|send)", _SESSION),
+    Boundary("http", rf"{_HTTPX}\.(?:{_VERB}|send|stream)", _HTTPX),
     Boundary("http", r"httpx2?\.(?:Async)?HTTPTransport\.handle_(?:async_)?request"),
-    Boundary(
-        "http",
-        rf"aiohttp(?:\.client)?(?:\.ClientSession)?\._?{_VERB}",
-        r"aiohttp(?:\.client)?(?:\.ClientSession)?",
-    ),
+    Boundary("http", rf"{_AIOHTTP}\._?{_VERB}", _AIOHTTP),
     Boundary(
         "http",
         r"urllib\.request\.(?:urlopen|urlretrieve|(?:build_opener|OpenerDirector)\.open)",
         r"urllib\.request",
     ),
     Boundary("http", r"urllib3(?:\.PoolManager)?\.(?:request|urlopen)", r"urllib3\.PoolManager"),
-    Boundary(
-        "http", r"http\.client\.HTTPS?Connection\.(?:request|getresponse)", r"http\.client\.HTTPS?Connection"
-    ),
+    Boundary("http", rf"{_CONNECTION}\.(?:request|getresponse)", _CONNECTION),
     Boundary(
         "http", r"httplib2\.Http\.request|tornado\.httpclient\.(?:Async)?HTTPClient\.fetch", r"httplib2\.Http"
     ),
@@ -65,11 +59,7 @@ BOUNDARIES = (
         rf"(?:{_ANTHROPIC}|anthropic\.resources){_SDK_CALL}",
         rf"anthropic|{_ANTHROPIC}(?:\.messages)?",
     ),
-    Boundary(
-        "model",
-        r"ollama(?:\.(?:Async)?Client)?\.(?:chat|generate|embed\w*)",
-        r"ollama(?:\.(?:Async)?Client)?",
-    ),
+    Boundary("model", rf"{_OLLAMA}\.(?:chat|generate|embed\w*)", _OLLAMA),
     Boundary(
         "model",
         r"google\.(?:genai|generativeai)\.(?:\w+\.)+(?:(?:generate|embed)_content|send_message)\w*",
@@ -81,19 +71,15 @@ BOUNDARIES = (
         r"(?:mistralai|cohere)\.(?:\w+\.)*(?:Mistral|\w*Client\w*)\.(?:chat(?:\.(?:complete|stream)\w*)?|embed\w*)",
         r"mistralai\.Mistral|cohere\.\w*Client\w*",
     ),
-    Boundary(
-        "model",
-        r"langchain_\w+\.(?:\w+\.)*\w*Chat\w+\.a?(?:invoke|stream|generate)",
-        r"langchain_\w+\.(?:\w+\.)*\w*Chat\w+",
-    ),
+    Boundary("model", rf"{_LANGCHAIN}\.a?(?:invoke|stream|generate)", _LANGCHAIN),
 )
-#: Libraries that are themselves, even where the project has a file of that name.
+#: Names that mean the library, even where the project has a file of that name.
 LIBRARIES = re.compile(
     r"subprocess|os|asyncio|anyio|trio|pexpect|requests|httpx2?|aiohttp|urllib3?|http|httplib2|tornado|openai|anthropic"
     r"|groq|together|ollama|google|litellm|mistralai|cohere|langchain_\w+|unittest|mock|pytest|types|typing|fieldtape"
     r"|responses|respx|requests_mock|aioresponses|httpretty|pook"
 )
-#: Where a patched name's module cannot be read: the library that its last parts surely come from.
+#: Names that identify their library, for a patch whose module cannot be read.
 WELL_KNOWN = {
     **dict.fromkeys(("Popen", "check_output", "check_call"), "subprocess"),
     **dict.fromkeys(("OpenAI", "AsyncOpenAI", "AzureOpenAI", "AsyncAzureOpenAI"), "openai"),
@@ -112,7 +98,7 @@ PLUGIN_FIXTURES = {
     r"httpserver": "pytest_httpserver",
     r"tape": "fieldtape",
 }
-#: Parameters whose names say what they are, where nothing else does.
+#: The clients that unannotated parameters with these names are taken to be.
 CLIENT_PARAMETERS = {
     "http_session": "requests.Session",
     "requests_session": "requests.Session",
@@ -131,18 +117,19 @@ INJECTING = re.compile(r"requests_mock\.(?:Mocker|mock)|aioresponses(?:\.core)?\
 
 
 class Answer(NamedTuple):
-    """A call that states a boundary's answer, or builds one."""
+    """A library call that registers or builds a boundary's answer."""
 
     kind: str
     label: str
     call: str
-    #: Its parameters in order. `?` is one that says nothing of the answer, and `@` the command or the URL.
+    #: Its parameters in order. `?` is one to ignore, and `@` is the command or the URL.
     positions: str = ""
-    #: It is a failure, so even a bare one is invented.
+    #: Whether it is a failure, which counts as an answer even without arguments.
     fails: bool = False
 
 
 _ROUTE = rf"(?:{_VERB}|route)"
+_API_ERROR = r"(?:API\w+|RateLimit|Authentication|BadRequest|InternalServer)Error"
 _CALLBACK = r"(?:callback|CallbackResponse)"
 ANSWERS = (
     Answer(
@@ -181,18 +168,8 @@ ANSWERS = (
         r"requests\.(?:exceptions\.)?(?:\w*Timeout|(?:Connection|HTTP|SSL|Proxy)Error)",
         fails=True,
     ),
-    Answer(
-        "model",
-        "openai",
-        r"openai\.(?:API\w+|RateLimit|Authentication|BadRequest|InternalServer)Error",
-        fails=True,
-    ),
-    Answer(
-        "model",
-        "anthropic",
-        r"anthropic\.(?:API\w+|RateLimit|Authentication|BadRequest|InternalServer)Error",
-        fails=True,
-    ),
+    Answer("model", "openai", rf"openai\.{_API_ERROR}", fails=True),
+    Answer("model", "anthropic", rf"anthropic\.{_API_ERROR}", fails=True),
     Answer("http", "urllib3", r"urllib3(?:\.response)?\.HTTPResponse", "body"),
     Answer("http", "urllib", r"urllib\.(?:error|request)\.HTTPError", "@", fails=True),
     Answer(
@@ -218,7 +195,9 @@ RESPONSES = {
     r"(?:requests(?:\.models)?|httpx2?)\.Response|aiohttp\.ClientResponse|http\.client\.HTTPResponse": "http",
     r"subprocess\.CompletedProcess|asyncio\.subprocess\.Process": "process",
 }
-#: What a double of unknown origin stands for, by the attributes or keys that it is given. All must be there.
+#: A kind, a name, and the patterns that a double's attributes or keys must all match.
+Shape = tuple[str, str, tuple[str, ...]]
+#: Shapes that identify a double whose target is unknown.
 SHAPES = (
     ("model", "openai", (r"\b(?:chat\.completions|responses|embeddings)\.(?:create|parse|stream)\b",)),
     ("model", "anthropic", (r"\bmessages\.(?:create|stream)\b", r"\b(?:content|text|usage)")),
@@ -229,7 +208,7 @@ SHAPES = (
     ("model", "anthropic", (r"^content\b", r"^role=assistant$", r"^type=message$", r"^(?:model|usage)\b")),
     ("model", "gemini", (r"^candidates\b.*\bparts\b",)),
 )
-#: The same, for objects only: a dict with these keys may be the application's own.
+#: Shapes for objects only: a dict with these keys may be the application's own.
 OBJECT_SHAPES = (
     ("http", "an HTTP response", (r"\bjson\.(?:return_value|side_effect)\b",)),
     (
@@ -241,8 +220,8 @@ OBJECT_SHAPES = (
     ("process", "a process", (r"\bcommunicate\.(?:return_value|side_effect)\b",)),
     ("process", "a process", (r"\breturncode\b",)),
 )
-#: Parameters and attributes that say nothing of the answer.
-SILENT = re.compile(
+#: Parameters and attributes that are no part of the answer.
+IGNORED_FIELDS = re.compile(
     r"[?@]|(?:auto)?spec(?:_set)?|wraps|name|__\w+__|create|new_callable|instance|raising|target|attribute|args|cmd"
     r"|command|url|uri|method\w*|request\w*|match\w*|occurrences|stdin\w*|wait|pid|repeat|is_\w+|encoding|content_type"
     r"|complete_qs|additional_matcher|timeout|real_http|proxy_url|http_version|auto_calculate_content_length|stream_mode"
@@ -254,12 +233,14 @@ SUCCESS: dict[str, tuple[object, ...]] = {
     r"ok|is_success": (True,),
     r"stdout|stderr|body|text|content|reason|json": ("", b"", "OK"),
 }
-#: An error that says "this must not be called" is a tripwire, not an answer.
-TRIPWIRE = re.compile(
+#: An error that says "this must not be called" is not an answer.
+MUST_NOT_BE_CALLED = re.compile(
     r"(?i)AssertionError|NotImplementedError|KeyboardInterrupt|pytest\.fail"
     r"|(?:should|must|may) ?(?:not|n't|never)"
     r"|not allowed|not expected|unexpected (?:real |\w+ )?(?:call|request|command|url|net)"
     r"|(?:network|access|calls?) (?:is |are )?(?:disabled|blocked|forbidden)"
 )
 FACTORY_NAME = re.compile(r"(?i)make|fake|mock|build|factory|stub|dummy")
-FILE_READ = re.compile(r"open|read_text|read_bytes")
+FILE_READS = ("open", "read_text", "read_bytes")
+#: A fake that returns the result of one of these only keeps a log of its calls.
+COLLECTING_METHODS = ("append", "extend", "add", "setdefault", "update")

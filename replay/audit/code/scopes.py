@@ -187,7 +187,7 @@ def argument(call: ast.Call, position: int | None, *names: str) -> ast.expr | No
     return next((keyword.value for keyword in call.keywords if keyword.arg in names), None)
 
 
-def last_name(node: ast.AST) -> str:
+def last_name(node: ast.AST | None) -> str:
     """Return the `b` of `b` or `a.b`, and an empty string for any other node."""
     return getattr(node, "id", "") or getattr(node, "attr", "")
 

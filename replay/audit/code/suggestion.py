@@ -1,112 +1,92 @@
-"""The `capture` command that would replace a double, filled in as far as the code shows."""
+"""Build the `capture` command that would replace a double, filled in as far as the code shows."""
 
 import ast
 import re
+from collections.abc import Iterator
 
 from ....cassettes.model import Step
 from ....cassettes.redaction.redactor import Redactor
 from ....cassettes.store import capture_commands
-from .answers import answer_row, fields
+from .answers import answer_row, named_arguments
+from .arguments import PLACEHOLDER, Arguments, Request, request_at
 from .doubles import Double
 from .resolver import Resolver
-from .scopes import Imported
-from .sites import BLANK, Request, Sites
+from .scopes import Imported, Scope, method_name
+from .sites import Sites
 
-_VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
+_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
+_MAX_NAME = 60
 
 
 def capture_command(
     owner: str, kind: str, name: str, request: Request, redactor: Redactor, *, add: bool = False
 ) -> str:
-    """The command for a boundary of some `kind` and `name`. The cassette is named after the `owner`."""
-    cassette = re.sub(r"^_*(?:test_?|fake_|mock_)?", "", owner)[:60].replace("_", "-") or "NAME"
+    """Return the command that captures a boundary call, into a cassette named after the function `owner`."""
+    cassette = re.sub(r"^_*(?:test_?|fake_|mock_)?", "", owner)[:_MAX_NAME].replace("_", "-") or "NAME"
     if kind == "process":
-        step = Step(argv=tuple(map(_plain, request.argv)) or ("COMMAND",))
-    elif kind == "model" and not re.search("(?i)^(?!.*(?:embed|image|audio)).*(?:openai|anthropic)", name):
-        step = Step(capture="http", method="POST")  # `capture model` only chats, with those two
-    elif kind == "model":
+        step = Step(argv=tuple(map(_readable, request.argv)) or ("COMMAND",))
+    elif kind != "model":
+        url, method = _readable(request.url) or "URL", _readable(request.method).upper()
+        step = Step(capture="http", url=url, method=method if method in _METHODS else "GET")
+    elif re.search("(?i)openai|anthropic", name) and not re.search("(?i)embed|image|audio", name):
         api = "anthropic" if "anthropic" in name.lower() else "openai"
-        step = Step(capture="model", api=api, model=_plain(request.model) or "MODEL", prompt="PROMPT")
-    else:
-        method = _plain(request.method).upper()
-        step = Step(
-            capture="http", url=_plain(request.url) or "URL", method=method if method in _VERBS else "GET"
-        )
-    redactor.learn_record(step)  # code may spell out a key, and a report may be published
+        step = Step(capture="model", api=api, model=_readable(request.model) or "MODEL", prompt="PROMPT")
+    else:  # `capture model` supports only the chat APIs of OpenAI and Anthropic.
+        step = Step(capture="http", method="POST")
+    redactor.learn_record(step)  # The code may contain a key, and the report may be published.
     return capture_commands.command(cassette, redactor.shown(step), add=add)
 
 
 def request_of(double: Double, resolver: Resolver, sites: Sites) -> Request:
-    """What a double answers: by its own words, else by the test's assertions, else by the code under test."""
-    own = _in_its_own_words(double, resolver, sites)
-    reached = [double.site] if double.site else sites.reached_from(double.scope)
-    real = {sites.request(site) for site in reached if site.kind == double.kind}
-    if not real and double.target:  # the module that the patch names
-        module = resolver.sources.find(Imported(double.target.written, 0), double.scope.module)
-        real = {
-            sites.request(site)
-            for site in (sites.in_module(module[0]) if module else ())
-            if site.kind == double.kind
-        }
-    options = [own, *(real if len(real) == 1 else ())]
-    return max(options, key=lambda request: _detail(request) * (2 if request is own else 1))
+    """Guess the request that a double answers, from the test or else from the code under test."""
+    unused = {"url": ""} if double.kind == "process" else {"argv": ()}
+    candidates = (request._replace(**unused) for request in _requests_in_test(double, resolver))
+    in_test = max([Request(), *candidates], key=_detail)
+    called = [double.site] if double.site else sites.called_from(double.scope)
+    real = {request_at(site, resolver) for site in called if site.kind == double.kind}
+    if not real and double.target:  # Fall back on the module that the patch names.
+        found = resolver.sources.find(Imported(double.target.written, 0), double.scope.module)
+        in_module = sites.in_module(found[0]) if found else []
+        real = {request_at(site, resolver) for site in in_module if site.kind == double.kind}
+    # The test's own version is preferred unless the application's says over twice as much.
+    in_application = real.pop() if len(real) == 1 else Request()
+    return in_application if _detail(in_application) > 2 * _detail(in_test) else in_test
 
 
-def _in_its_own_words(double: Double, resolver: Resolver, sites: Sites) -> Request:
-    requests = [Request()]
-    own = [
-        (use.node, scope)
-        for _, scope in double.parts
-        for use in scope.uses
-        if use.node in double.ingredients.nodes
-    ]
-    for node, scope in own:
-        if isinstance(node, ast.Call) and (row := answer_row(name := resolver.callee(node, scope))):
-            given = dict(fields(node, row))
-            route = node.func.value if isinstance(node.func, ast.Attribute) else None
-            if isinstance(route, ast.Call) and route.args and row.label in ("respx", "pook"):
-                given["@"] = route.args[0]
-            address = next(
-                (given[key] for key in ("@", "url", "args", "cmd", "command") if key in given), None
-            )
-            verb = next((part for part in name.upper().split(".") if part in _VERBS), "")
-            method = sites.text(given.get("method"), scope) or verb
-            requests.append(
-                Request(
-                    sites.words(address, scope),
-                    sites.text(address, scope),
-                    method,
-                    sites.text(given.get("model"), scope),
-                )
-            )
-    for node, _, _ in double.scope.uses if double.target else ():
-        if (
-            isinstance(node, ast.Call)
-            and node.args
-            and re.fullmatch(r"assert_(?:called|awaited)(?:_once)?_with", getattr(node.func, "attr", ""))
-        ):
-            requests.append(
-                Request(
-                    sites.words(node.args[0], double.scope),
-                    sites.text(node.args[0], double.scope),
-                    double.replaces.rpartition(".")[2],
-                )
-            )
-    fitting = (
-        each._replace(url="") if double.kind == "process" else each._replace(argv=()) for each in requests
-    )
-    return max(fitting, key=_detail)
+def _requests_in_test(double: Double, resolver: Resolver) -> Iterator[Request]:
+    """Yield the requests that the double registers, then those that the test asserts."""
+    for _, scope in double.parts:
+        for call in scope.calls:
+            if call in double.inputs.nodes and (request := _registered(call, scope, resolver)):
+                yield request
+    if double.target:
+        read, verb = Arguments(resolver, double.scope), double.replaces.rpartition(".")[2]
+        for call in double.scope.calls:
+            if call.args and re.fullmatch(r"assert_(?:called|awaited)(?:_once)?_with", method_name(call)):
+                yield Request(read.words(call.args[0]), read.text(call.args[0]), verb)
+
+
+def _registered(call: ast.Call, scope: Scope, resolver: Resolver) -> Request | None:
+    """Return the request in a call such as `responses.get(url, ...)`."""
+    name = resolver.callee(call, scope)
+    if not (row := answer_row(name)):
+        return None
+    given = dict(named_arguments(call, row))
+    route = call.func.value if isinstance(call.func, ast.Attribute) else None
+    if isinstance(route, ast.Call) and route.args and row.label in ("respx", "pook"):
+        given["@"] = route.args[0]
+    address = next((given[key] for key in ("@", "url", "args", "cmd", "command") if key in given), None)
+    verb = next((part for part in name.upper().split(".") if part in _METHODS), "")
+    read = Arguments(resolver, scope)
+    method = read.text(given.get("method")) or verb
+    return Request(read.words(address), read.text(address), method, read.text(given.get("model")))
 
 
 def _detail(request: Request) -> int:
-    """How much of a request is spelt out."""
-    return len(re.sub(f"{BLANK}\\w*{BLANK}", "", "".join([*request.argv, request.url, request.model])))
+    """Count the characters of a request that the code spells out."""
+    return len(PLACEHOLDER.sub("", "".join([*request.argv, request.url, request.model])))
 
 
-def _plain(text: str) -> str:
-    """A blank that is a whole word stands bare, and one inside a word in braces."""
-    return (
-        text.strip(BLANK)
-        if re.fullmatch(f"{BLANK}\\w*{BLANK}", text)
-        else re.sub(f"{BLANK}(\\w*){BLANK}", r"{\1}", text)
-    )
+def _readable(text: str) -> str:
+    """Show a placeholder as NAME if it is the whole text, and otherwise as {NAME}."""
+    return PLACEHOLDER.sub(r"\1" if PLACEHOLDER.fullmatch(text) else r"{\1}", text)

@@ -1,4 +1,4 @@
-"""Symbolic values: what an expression stands for, and which boundary that is."""
+"""Define the symbolic values that expressions evaluate to, and tell which of them are boundaries."""
 
 import ast
 import re
@@ -8,7 +8,8 @@ from . import idioms
 from .scopes import Module, Scope, is_none
 
 CALL, ITEM = "()", "[]"
-_PLUMBING = {CALL, ITEM, "return_value", "__enter__", "__aenter__"}
+#: Steps that do not change which library function a value refers to.
+TRANSPARENT_STEPS = {CALL, ITEM, "return_value", "__enter__", "__aenter__"}
 
 
 class Place(NamedTuple):
@@ -19,23 +20,26 @@ class Place(NamedTuple):
 
 
 class Value(NamedTuple):
-    """A root and the steps taken from it. A text root is a library; a place is any value that ends there."""
+    """A root and the attributes, calls and subscripts applied to it.
+
+    A string root names a library. A `Place` is an expression that cannot be followed further, such as a mock.
+    """
 
     root: str | Module | Scope | Place | None
     steps: tuple[str, ...] = ()
 
     def then(self, *steps: str) -> "Value":
-        """The value some attributes or calls further on."""
+        """Return this value with more steps applied."""
         return Value(self.root, (*self.steps, *steps))
 
     @property
     def names(self) -> list[str]:
-        """Its steps without calls, items and a mock's `return_value`."""
-        return [step for step in self.steps if step not in _PLUMBING]
+        """The steps without calls, subscripts and a mock's `return_value`."""
+        return [step for step in self.steps if step not in TRANSPARENT_STEPS]
 
     @property
     def dotted(self) -> str:
-        """Its name in a library, or nothing."""
+        """The dotted name in a library, or an empty string."""
         return ".".join([self.root, *self.names]) if isinstance(self.root, str) else ""
 
     @property
@@ -43,19 +47,26 @@ class Value(NamedTuple):
         """The project's function or class, if the value is exactly that."""
         return self.root if isinstance(self.root, Scope) and not self.steps else None
 
+    @property
+    def place(self) -> Place | None:
+        """The literal, the mock or the parameter, if the value is exactly that."""
+        return self.root if isinstance(self.root, Place) and not self.steps else None
+
 
 UNKNOWN = Value(None)
 
 
 def library(dotted: str) -> Value:
-    """The value of a name in a library."""
+    """Return the value of a dotted name in a library."""
     root, *steps = dotted.split(".")
     return Value(root, tuple(steps))
 
 
 def boundary_of(dotted: str, *, holders: bool = False) -> tuple[str, str] | None:
-    """The kind and the name of the boundary call that a name is or lies inside; or of a holder that it is."""
-    for boundary in idioms.BOUNDARIES if dotted else ():
+    """Return the kind and name of the boundary call that a name starts with. `holders` accepts clients."""
+    if not dotted:
+        return None
+    for boundary in idioms.BOUNDARIES:
         if found := re.match(rf"(?:{boundary.calls})(?!\w)", dotted):
             return boundary.kind, found[0]
         if holders and re.fullmatch(boundary.holders, dotted):
@@ -64,18 +75,24 @@ def boundary_of(dotted: str, *, holders: bool = False) -> tuple[str, str] | None
 
 
 def response_kind(dotted: str) -> str | None:
-    """The kind of boundary whose response class a name is."""
+    """If a name is a response class, return its kind of boundary."""
     return next((kind for pattern, kind in idioms.RESPONSES.items() if re.fullmatch(pattern, dotted)), None)
 
 
 def best(values: list[Value]) -> Value:
-    """Of the things that an expression may be, the one that tells most."""
+    """Return the most informative of the values that an expression may have."""
+    return min(values, key=_rank, default=UNKNOWN)
 
-    def rank(value: Value) -> int:
-        if isinstance(value.root, Place):
-            return 1 if isinstance(value.root.node, ast.Call) else 4 + is_none(value.root.node)
-        if isinstance(value.root, str):
-            return 0 if idioms.LIBRARIES.fullmatch(value.root) else 3
-        return 6 if value.root is None else 2
 
-    return min(values, key=rank, default=UNKNOWN)
+def _rank(value: Value) -> int:
+    match value.root:
+        case str(name):
+            return 0 if idioms.LIBRARIES.fullmatch(name) else 3
+        case Place(ast.Call()):  # A mock or a response.
+            return 1
+        case Module() | Scope():
+            return 2
+        case Place(node):
+            return 5 if is_none(node) else 4
+        case None:
+            return 6

@@ -1,4 +1,4 @@
-"""The ledger as JSON. Keys may be added; none is ever removed."""
+"""Render the ledger as JSON. Keys may be added, but are never removed."""
 
 import json
 from typing import Any
@@ -8,11 +8,10 @@ from ..ledger import Ledger
 
 
 def render(ledger: Ledger) -> str:
-    """The JSON report."""
-    lists = ("fixtures", "findings", "baselined", "boundaries")
-    report = {"version": 1, "as_of": ledger.as_of} | {
-        name: [*map(_fields, getattr(ledger, name))] for name in lists
-    }
+    """Return the JSON report."""
+    report: dict[str, object] = {"version": 1, "as_of": ledger.as_of}
+    for name in ("fixtures", "findings", "baselined", "boundaries"):
+        report[name] = [_fields(item) for item in getattr(ledger, name)]
     return json.dumps(report, indent=2, default=stamp)
 
 

@@ -1,17 +1,16 @@
-"""The findings as GitHub Actions annotations."""
+"""Render the findings as GitHub Actions annotations."""
 
 from ....cassettes._base.text import printable
 from ..ledger import Finding, Ledger
 
 
 def render(ledger: Ledger) -> str:
-    """One workflow command a finding."""
-    return "\n".join(
-        _annotation(each, "error" if each.rule in ledger.failing else "notice") for each in ledger.findings
-    )
+    """Return one workflow command for each finding."""
+    return "\n".join(_annotation(finding, ledger) for finding in ledger.findings)
 
 
-def _annotation(finding: Finding, level: str) -> str:
+def _annotation(finding: Finding, ledger: Ledger) -> str:
+    level = "error" if finding.rule in ledger.failing else "notice"
     file = _escaped(finding.path).replace(":", "%3A").replace(",", "%2C")
     message = _escaped(f"This {finding.message}.\nNext: {finding.fix}")
     return f"::{level} file={file},line={finding.line or 1},title=fieldtape {finding.rule}::{message}"

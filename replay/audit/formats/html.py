@@ -1,4 +1,4 @@
-"""The ledger as one page that needs nothing else."""
+"""Render the ledger as one self-contained HTML page."""
 
 from collections import Counter
 from importlib.resources import files
@@ -10,15 +10,10 @@ from ....cassettes._base.text import printable
 from ..cassette_rules import date_of
 from ..ledger import STATUSES, Finding, Fixture, Ledger, place
 
-# Each band of the age chart, with the most days that it holds.
-_BANDS = {
-    "Up to a week": 7,
-    "Up to a month": 30,
-    "Up to 3 months": 90,
-    "Up to a year": 365,
-    "Over a year": 10**9,
-}
-_NEVER = "No date"
+# The bands of the age chart, each with its greatest age in days.
+_BANDS = {"Up to a week": 7, "Up to a month": 30, "Up to 3 months": 90, "Up to a year": 365}
+_OLDEST = "Over a year"
+_UNDATED = "No date"
 
 
 class _Row(NamedTuple):
@@ -30,28 +25,19 @@ class _Row(NamedTuple):
 
 
 def render(ledger: Ledger) -> str:
-    """The page."""
+    """Return the page."""
     findings: dict[str, list[Finding]] = {}
     for finding in ledger.findings:
-        if finding.rule != "uncovered":  # those have a table of their own
+        if finding.rule != "uncovered":  # Those have a table of their own.
             findings.setdefault(place(finding), []).append(finding)
-    rows = [
-        _Row(
-            each,
-            each.status,
-            place(each),
-            date_of(each, ledger.as_of),
-            findings.pop(place(each), []),
-        )
-        for each in ledger.fixtures
-    ]
-    rows[:0] = (_Row(None, each[0].rule, where, "", each) for where, each in findings.items())
-    ages = {band: Counter[str]() for band in (*_BANDS, _NEVER)}
+    rows: list[_Row] = []
+    ages = {band: Counter[str]() for band in (*_BANDS, _OLDEST, _UNDATED)}
     for fixture in ledger.fixtures:
-        days = fixture.captured_at and (ledger.as_of - fixture.captured_at).days
-        ages[_NEVER if days is None else next(band for band, most in _BANDS.items() if days <= most)][
-            fixture.status
-        ] += 1
+        where, date = place(fixture), date_of(fixture, ledger.as_of)
+        rows.append(_Row(fixture, fixture.status, where, date, findings.pop(where, [])))
+        ages[_band(fixture, ledger)][fixture.status] += 1
+    # The findings that belong to no fixture come first.
+    rows = [_Row(None, found[0].rule, where, "", found) for where, found in findings.items()] + rows
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, finalize=_printable
     )
@@ -62,10 +48,17 @@ def render(ledger: Ledger) -> str:
         totals=Counter(row.status for row in rows),
         ages=ages,
         widest=max(1, *(band.total() for band in ages.values())),
-        fixes={place(each): each.fix for each in ledger.findings if each.rule == "uncovered"},
+        fixes={place(finding): finding.fix for finding in ledger.findings if finding.rule == "uncovered"},
         place=place,
     )
-    return page.encode("ascii", "xmlcharrefreplace").decode()  # whatever the terminal's encoding
+    return page.encode("ascii", "xmlcharrefreplace").decode()  # ASCII survives any terminal encoding.
+
+
+def _band(fixture: Fixture, ledger: Ledger) -> str:
+    if not fixture.captured_at:
+        return _UNDATED
+    days = (ledger.as_of - fixture.captured_at).days
+    return next((band for band, limit in _BANDS.items() if days <= limit), _OLDEST)
 
 
 def _printable(value: object) -> object:

@@ -1,4 +1,4 @@
-"""The findings as SARIF 2.1.0, for code scanning."""
+"""Render the findings as SARIF 2.1.0, for code scanning."""
 
 import json
 from importlib.metadata import version
@@ -8,26 +8,21 @@ from ....cassettes._base.text import to_bytes
 from ..baseline import fingerprint
 from ..ledger import RULES, Finding, Ledger
 
+_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+
 
 def render(ledger: Ledger) -> str:
-    """The SARIF log. What a baseline excuses is left out."""
+    """Return the SARIF log, without the findings that a baseline excuses."""
     levels = {rule: "error" if rule in ledger.failing else "note" for rule in RULES}
     rules = [
-        {
-            "id": rule,
-            "shortDescription": {"text": each.means},
-            "defaultConfiguration": {"level": levels[rule]},
-        }
-        for rule, each in RULES.items()
+        {"id": name, "shortDescription": {"text": text}, "defaultConfiguration": {"level": levels[name]}}
+        for name, (_, text) in RULES.items()
     ]
     run = {
         "tool": {"driver": {"name": "fieldtape", "version": version("fieldtape"), "rules": rules}},
         "results": [_result(finding, levels[finding.rule]) for finding in ledger.findings],
     }
-    return json.dumps(
-        {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]},
-        indent=2,
-    )
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
 
 
 def _result(finding: Finding, level: str) -> dict[str, object]:
