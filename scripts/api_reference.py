@@ -10,10 +10,9 @@ import json
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache
-from importlib.util import resolve_name
 from pathlib import Path
+
+from api_definitions import Definition, Function, Module, decorators, is_class, last_name, load, unquoted
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGE = ROOT / "docs/reference/api.md"
@@ -26,183 +25,6 @@ INTRODUCTION = """\
 Import the packages with `from fieldtape import capture, cassettes, replay`. The modules inside them are
 private, and so is the name of any fieldtape type that has no entry here."""
 WIDTH = 100
-
-Function = ast.FunctionDef | ast.AsyncFunctionDef
-
-
-# Finding where a name is defined
-
-
-class Module:
-    """One parsed source file, and what its top level defines and imports."""
-
-    def __init__(self, root: Path, name: str, path: Path) -> None:
-        self.root, self.name = root, name
-        self.package = name if path.name == "__init__.py" else name.rpartition(".")[0]
-        self.lines = path.read_text(encoding="utf-8").split("\n")
-        self.tree = ast.parse("\n".join(self.lines))
-        self.definitions: dict[str, ast.stmt] = {}
-        #: The full dotted name behind each imported name.
-        self.imports: dict[str, str] = {}
-        self._read(self.tree.body)
-
-    def _read(self, statements: list[ast.stmt]) -> None:
-        for node in statements:
-            if isinstance(node, ast.If) and last_name(node.test) == "TYPE_CHECKING":
-                self._read(node.body)
-            elif isinstance(node, ast.Import):
-                self.imports |= {each.asname: each.name for each in node.names if each.asname}
-            elif isinstance(node, ast.ImportFrom):
-                source = resolve_name("." * node.level + (node.module or ""), self.package)
-                self.imports |= {each.asname or each.name: f"{source}.{each.name}" for each in node.names}
-            elif name := defined_name(node):
-                self.definitions[name] = node
-
-    @property
-    def exports(self) -> list[str]:
-        return ast.literal_eval(self.definitions["__all__"].value)
-
-    def find(self, name: str) -> "Definition | Module | None":
-        """What a name means in this module. None if it comes from outside the project."""
-        if name in self.definitions:
-            return Definition(self, self.definitions[name])
-        submodule = f"{self.name}.{name}"
-        origin = self.imports.get(name, submodule)
-        if origin == submodule:
-            return load(self.root, submodule)
-        source, _, original_name = origin.rpartition(".")
-        module = load(self.root, source)
-        return module.find(original_name) if module else None
-
-    def resolve(self, node: ast.expr) -> "Definition | Module | None":
-        """What an expression such as `Name`, `module.Name` or `Name[T]` refers to."""
-        if isinstance(node, ast.Subscript):
-            return self.resolve(node.value)
-        if isinstance(node, ast.Attribute):
-            owner = self.resolve(node.value)
-            return owner.find(node.attr) if isinstance(owner, Module) else None
-        if isinstance(node, ast.Name) and (node.id in self.definitions or node.id in self.imports):
-            return self.find(node.id)
-        return None
-
-
-@cache
-def load(root: Path, name: str) -> Module | None:
-    """The project's module of that name, if there is one."""
-    namespace, *parts = name.split(".")
-    if namespace != "fieldtape" or not parts:
-        return None
-    stem = root.joinpath(*parts)
-    for path in (stem / "__init__.py", stem.with_suffix(".py")):
-        if path.is_file():
-            return Module(root, name, path)
-    return None
-
-
-@dataclass(frozen=True)
-class Definition:
-    """A class, a function or an assignment, in the module that gives its names their meaning."""
-
-    module: Module
-    node: ast.stmt
-
-    @property
-    def name(self) -> str:
-        return defined_name(self.node)
-
-    @property
-    def description(self) -> str:
-        """Its docstring, or the `#:` comment above an assignment."""
-        if isinstance(self.node, ast.ClassDef | Function):
-            return ast.get_docstring(self.node) or ""
-        comment = []
-        for line in reversed(self.module.lines[: self.node.lineno - 1]):
-            if not line.lstrip().startswith("#:"):
-                break
-            comment.insert(0, line.lstrip().removeprefix("#:").strip())
-        return "\n".join(comment)
-
-    @property
-    def is_alias(self) -> bool:
-        if isinstance(self.node, ast.AnnAssign):
-            return last_name(self.node.annotation) == "TypeAlias"
-        type_forms = ast.Name | ast.Attribute | ast.Subscript | ast.BinOp
-        return isinstance(self.node, ast.Assign) and isinstance(self.node.value, type_forms)
-
-    @property
-    def is_attribute(self) -> bool:
-        """Whether a class member is read without a call."""
-        if isinstance(self.node, Function):
-            return bool({"property", "cached_property"} & decorators(self.node))
-        return not isinstance(self.node, ast.ClassDef)
-
-    def members(self) -> dict[str, "Definition"]:
-        """A class's public members, after those that it inherits from the project's own classes."""
-        found = {}
-        for base in reversed(self.node.bases):
-            parent = self.module.resolve(base)
-            if is_class(parent):
-                found |= parent.members()
-        for node in class_statements(self.node):
-            member = Definition(self.module, node)
-            is_documented_dunder = member.name.endswith("__") and member.description
-            if member.name and (not member.name.startswith("_") or is_documented_dunder):
-                found[member.name] = member
-        return found
-
-    def overloads(self) -> list[Function]:
-        """The signatures that callers see: a function's overloads, or else its own."""
-        for scope in ast.walk(self.module.tree):
-            if isinstance(scope, ast.Module | ast.ClassDef) and self.node in scope.body:
-                namesakes = [node for node in scope.body if defined_name(node) == self.name]
-                return [node for node in namesakes if "overload" in decorators(node)] or [self.node]
-        return [self.node]
-
-
-def class_statements(owner: ast.ClassDef) -> Iterator[ast.stmt]:
-    """A class's body without property setters, and with the attributes that `__init__` annotates."""
-    for node in owner.body:
-        if not isinstance(node, Function) or not {"setter", "deleter"} & decorators(node):
-            yield node
-        if isinstance(node, Function) and node.name == "__init__":
-            annotated = [each for each in node.body if isinstance(each, ast.AnnAssign)]
-            yield from (each for each in annotated if isinstance(each.target, ast.Attribute))
-
-
-def is_class(found: Definition | Module | None) -> bool:
-    return isinstance(found, Definition) and isinstance(found.node, ast.ClassDef)
-
-
-def last_name(node: ast.AST | None) -> str:
-    """The `b` of `b`, `a.b`, `a.b[c]` and `a.b(c)`."""
-    match node:
-        case ast.Name(id=name) | ast.Attribute(attr=name):
-            return name
-        case ast.Subscript(value=inner) | ast.Call(func=inner):
-            return last_name(inner)
-    return ""
-
-
-def defined_name(node: ast.stmt) -> str:
-    match node:
-        case ast.ClassDef(name=name) | ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name):
-            return name
-        case ast.Assign(targets=[target]) | ast.AnnAssign(target=target):
-            return last_name(target)
-    return ""
-
-
-def decorators(node: ast.ClassDef | Function) -> set[str]:
-    return {last_name(each) for each in node.decorator_list}
-
-
-def unquoted(annotation: ast.expr) -> ast.expr:
-    if isinstance(annotation, ast.Constant) and isinstance(annotation.value, str):
-        return ast.parse(annotation.value.strip(), mode="eval").body
-    return annotation
-
-
-# Spelling types and defaults
 
 
 class ReadableType(ast.NodeTransformer):
@@ -242,7 +64,7 @@ class ReadableType(ast.NodeTransformer):
 
 
 def spell_value(node: ast.expr) -> str:
-    """A literal as the source would have it, and `...` for anything that is computed."""
+    """Return a literal as the source would have it, and `...` for anything that is computed."""
     try:
         value = ast.literal_eval(node)
     except ValueError:
@@ -251,17 +73,14 @@ def spell_value(node: ast.expr) -> str:
 
 
 def field_default(node: ast.Assign | ast.AnnAssign) -> str:
-    """The default of a field, also from inside `field(...)`. Empty if it has none."""
+    """Return a field's default, also from inside `field(...)`, or an empty string."""
     is_set_in_init = isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Attribute)
     if node.value is None or is_set_in_init:
         return ""
     if last_name(node.value) != "field":
         return spell_value(node.value)
-    defaults = [each.value for each in node.value.keywords if each.arg in ("default", "default_factory")]
+    defaults = [kw.value for kw in node.value.keywords if kw.arg in ("default", "default_factory")]
     return spell_value(defaults[0]) if defaults else ""
-
-
-# Writing the page
 
 
 def link(heading: str) -> str:
@@ -274,7 +93,7 @@ def code_block(*lines: str) -> str:
 
 
 class Reference:
-    """The page for some packages. Methods that yield give Markdown paragraphs."""
+    """Writes the page for some packages. Methods that yield give Markdown paragraphs."""
 
     def __init__(self, root: Path, packages: Sequence[str]) -> None:
         self.packages = [load(root, name) for name in packages]
@@ -318,10 +137,10 @@ class Reference:
             yield self._attribute(found)
 
     def _class(self, heading: str, found: Definition) -> Iterator[str]:
-        options = [f"{each.arg}={spell_value(each.value)}" for each in found.node.keywords]
+        options = [f"{keyword.arg}={spell_value(keyword.value)}" for keyword in found.node.keywords]
         bases = ", ".join([*dict.fromkeys(self._bases(found)), *options])
         marks = [
-            f"@{ast.unparse(each)}" for each in found.node.decorator_list if last_name(each) == "dataclass"
+            f"@{ast.unparse(node)}" for node in found.node.decorator_list if last_name(node) == "dataclass"
         ]
         yield code_block(*marks, f"class {found.name}({bases})" if bases else f"class {found.name}")
         yield found.description
@@ -333,17 +152,17 @@ class Reference:
                 yield from self._function(member)
 
     def _bases(self, found: Definition) -> Iterator[str]:
-        """A class's bases, with each private one replaced by its own."""
+        """Yield a class's bases, with each private one replaced by its own."""
         for base in found.node.bases:
             parent = found.module.resolve(base)
             if is_class(parent) and parent not in self.public:
                 # Its type parameters are not those of the subclass.
-                yield from (each for each in self._bases(parent) if not each.startswith("Generic["))
+                yield from (name for name in self._bases(parent) if not name.startswith("Generic["))
             else:
                 yield self._type(found.module, base)
 
     def _attribute(self, found: Definition) -> str:
-        """The list item for a field or a property."""
+        """Return the list item for a field or a property."""
         node, text = found.node, found.name
         annotation = node.returns if isinstance(node, Function) else getattr(node, "annotation", None)
         if annotation:
@@ -373,11 +192,11 @@ class Reference:
         marks = "".join(f"@{name}\n" for name in ("classmethod", "staticmethod") if name in decorators(node))
         start = f"async def {node.name}(" if isinstance(node, ast.AsyncFunctionDef) else f"def {node.name}("
         end = f") -> {self._type(module, node.returns)}" if node.returns else ")"
-        parameters = [each for each in self._parameters(module, node.args) if each not in ("self", "cls")]
+        parameters = [text for text in self._parameters(module, node.args) if text not in ("self", "cls")]
         one_line = start + ", ".join(parameters) + end
         if len(one_line) <= WIDTH:
             return marks + one_line
-        return marks + "\n".join([start, *(f"    {each}," for each in parameters), end])
+        return marks + "\n".join([start, *(f"    {text}," for text in parameters), end])
 
     def _parameters(self, module: Module, arguments: ast.arguments) -> Iterator[str]:
         def spell(parameter: ast.arg, default: ast.expr | None = None) -> str:
@@ -405,7 +224,7 @@ class Reference:
 
 
 def build(root: Path = ROOT, packages: Sequence[str] = PACKAGES) -> str:
-    """The page's text."""
+    """Return the page's text."""
     return Reference(root, packages).text()
 
 

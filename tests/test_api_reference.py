@@ -7,7 +7,10 @@ from pathlib import Path
 
 import pytest
 
-SCRIPT = runpy.run_path(str(Path(__file__).parent.parent / "scripts/api_reference.py"))
+SCRIPTS = Path(__file__).parent.parent / "scripts"
+with pytest.MonkeyPatch.context() as patch:
+    patch.syspath_prepend(SCRIPTS)  # Python does the same when it runs a script.
+    SCRIPT = runpy.run_path(str(SCRIPTS / "api_reference.py"))
 SAMPLE = {
     "one/__init__.py": '''
         """The first package."""
