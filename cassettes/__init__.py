@@ -1,4 +1,4 @@
-"""Cassettes: dated, sourced and sealed recordings, and how they are read."""
+"""Load and inspect cassettes: dated, sourced and sealed recordings."""
 
 from typing import TYPE_CHECKING
 

@@ -13,9 +13,9 @@ class Unreadable(FieldtapeError):
         self.file = file
         self.cause = cause
         self.fix = fix
-        #: The file may be whole, just not readable here, so a new capture must not replace it.
+        #: The file may be intact and only unreadable here, so a new capture must not replace it.
         self.precious = precious
-        #: It is some other YAML or JSON, which a search for cassettes passes over.
+        #: The file is unrelated YAML or JSON, which a search for cassettes skips.
         self.is_no_cassette = False
 
     def __str__(self) -> str:
@@ -70,7 +70,7 @@ class PendingWarning(UserWarning):
 
 
 class Malformed(ValueError):
-    """What is wrong with a file's content. The reader, who knows the file, turns it into `Unreadable`."""
+    """A file's content is invalid. The caller that knows the path converts this to `Unreadable`."""
 
     def __init__(self, cause: str, fix: str = "", *, precious: bool = False) -> None:
         super().__init__(cause)
@@ -79,4 +79,8 @@ class Malformed(ValueError):
 
 
 class NoCassette(Malformed):
-    """A file is sound YAML or JSON, and no cassette at all."""
+    """A file is valid YAML or JSON, but is not a cassette."""
+
+
+class TooDeep(Malformed):
+    """A file is nested deeper than `max_depth`."""

@@ -1,1 +1,1 @@
-"""Small parts that know nothing of cassettes."""
+"""General-purpose code that does not depend on cassettes."""

@@ -1,6 +1,7 @@
-"""Whole files. Changes are locked and atomic: a reader sees the old content or the new, and never a part."""
+"""Read and replace whole files. Writes are locked and atomic, so a reader never sees a partial file."""
 
 import contextlib
+import io
 import os
 import stat
 import sys
@@ -11,26 +12,19 @@ from typing import BinaryIO
 from ..errors import FieldtapeError, Malformed
 from .quantities import size
 
-# Without O_NONBLOCK, opening a named pipe would wait for a writer.
-_TO_READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+_MAX_STEM_BYTES = 250  # With the dot and ".tmp", a name then fits the usual limit of 255 bytes.
 
 
 def content(path: str | Path, limit: int) -> bytes:
-    """A file's bytes. Raises `Malformed` if there are more than `limit`, or if it is no regular file."""
-    descriptor = os.open(path, _TO_READ)
-    try:
-        status = os.fstat(descriptor)
-        if not stat.S_ISREG(status.st_mode):
-            raise Malformed("it is not a regular file", "Name a cassette file.", precious=True)
-        if status.st_size > limit:
-            cause = f"it is too large: {status.st_size:,} bytes, and the limit is {size(limit)}"
+    """Read a regular file of at most `limit` bytes. Raises `Malformed` for any other file."""
+    if not stat.S_ISREG(os.stat(path).st_mode):  # Opening a named pipe would wait for a writer.
+        raise Malformed("it is not a regular file", "Name a cassette file.", precious=True)
+    with open(path, "rb", io.DEFAULT_BUFFER_SIZE) as file:  # A stated size saves a system call.
+        length = os.fstat(file.fileno()).st_size
+        if length > limit:
+            cause = f"it is too large: {length:,} bytes, and the limit is {size(limit)}"
             raise Malformed(cause, "Raise max_file in the settings, or capture less.", precious=True)
-        data = os.read(descriptor, status.st_size)
-        while len(data) < status.st_size and (more := os.read(descriptor, status.st_size - len(data))):
-            data += more
-        return data
-    finally:
-        os.close(descriptor)
+        return file.read(length)
 
 
 @contextlib.contextmanager
@@ -59,21 +53,21 @@ def _lock_folder(folder: Path) -> Generator[None]:
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
-        with contextlib.suppress(OSError):  # not every file system can sync a folder
+        with contextlib.suppress(OSError):  # Not every file system can sync a folder.
             os.fsync(descriptor)
     finally:
         with contextlib.suppress(OSError):
-            fcntl.flock(descriptor, fcntl.LOCK_UN)  # closing is not enough if a fork holds a copy
+            fcntl.flock(descriptor, fcntl.LOCK_UN)  # Closing is not enough if a fork holds a copy.
         os.close(descriptor)
 
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Generator[BinaryIO]:
-    """A new file, which takes the place of `path` if the block ends well.
+    """Open a temporary file that replaces `path` if the block succeeds.
 
     The caller holds the lock, so the temporary name is free.
     """
-    temporary = path.with_name(os.fsdecode(b".%s.tmp" % os.fsencode(path.name)[:250]))
+    temporary = path.with_name(os.fsdecode(b".%s.tmp" % os.fsencode(path.name)[:_MAX_STEM_BYTES]))
     temporary.unlink(missing_ok=True)
     try:
         with open(temporary, "x+b") as file:
@@ -89,6 +83,6 @@ def replacing(path: Path) -> Generator[BinaryIO]:
 
 
 def replace(path: Path, data: bytes) -> None:
-    """Put new content in place. The caller holds the lock."""
+    """Replace a file's content atomically. The caller holds the lock."""
     with replacing(path) as file:
         file.write(data)

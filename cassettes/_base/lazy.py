@@ -5,18 +5,19 @@ from collections.abc import Callable
 from importlib import import_module
 
 
-def exports(package: str, homes: dict[str, str]) -> Callable[[str], object]:
-    """Return a module `__getattr__`. `homes` maps each module to the names it gives, space-separated.
+def exports(package: str, modules: dict[str, str]) -> Callable[[str], object]:
+    """Return a module `__getattr__`. `modules` maps each module to its names, space-separated.
 
-    Under "" stand the names that are modules themselves.
+    The key "" lists submodules that are exported themselves.
     """
-    home_of = {name: home for home, names in homes.items() for name in names.split()}
+    module_of = {name: module for module, names in modules.items() for name in names.split()}
 
     def load(name: str) -> object:
-        if name not in home_of:
+        if name not in module_of:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        home = home_of[name]
-        value = getattr(import_module(home, package), name) if home else import_module(f".{name}", package)
+        module = module_of[name]
+        imported = import_module(module or f".{name}", package)
+        value = getattr(imported, name) if module else imported
         setattr(sys.modules[package], name, value)
         return value
 

@@ -1,4 +1,4 @@
-"""The refusal that the parts share which stand on POSIX descriptors, signals and terminals."""
+"""Guard the features that need POSIX file descriptors, signals or terminals."""
 
 import sys
 
@@ -6,6 +6,6 @@ from ..errors import FieldtapeError
 
 
 def require(what: str) -> None:
-    """Refuse `what` on Windows, before anything has been run."""
+    """Raise an error on Windows, saying that the feature `what` is not available there."""
     if sys.platform == "win32":
         raise FieldtapeError(f"{what} needs Linux or macOS, so on Windows run it in WSL.")

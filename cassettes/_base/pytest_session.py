@@ -1,8 +1,8 @@
-"""What the pytest plugin tells the lower layers. It imports nothing, since every pytest run loads it."""
+"""Share the pytest plugin's state with lower layers. Every pytest run loads this, so keep imports out."""
 
 from collections.abc import Callable
 
-#: The variable by which `verify` and `refresh` name a file to record into, and the cassette that it is for.
+#: In this environment variable, `verify` and `refresh` name a cassette and the file to re-record it into.
 AGAIN = "FIELDTAPE_AGAIN"
 
 #: One entry for each pytest session in this process, innermost last.
@@ -10,5 +10,5 @@ base_temps: list[Callable[[], str]] = []
 
 
 def base_temp() -> str | None:
-    """The folder under which the running pytest session makes `tmp_path`."""
+    """Return the folder under which the running pytest session creates `tmp_path`."""
     return base_temps[-1]() if base_temps else None

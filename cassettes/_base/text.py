@@ -1,4 +1,4 @@
-"""Text on its way in from saved files, and on its way out to a terminal or a shell."""
+"""Convert between bytes and text, and make text safe to print or to paste into a shell."""
 
 import codecs
 import difflib
@@ -9,11 +9,12 @@ from typing import AnyStr
 
 # Controls, invisible direction overrides, and the surrogates that stand for bytes that are not UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_NAMED = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
+_CHUNK_SIZE = 2**20
+_SHORT_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
 
 def to_bytes(text: str) -> bytes:
-    """Encode text, giving back any bytes that `to_text` could not decode."""
+    """Encode text, restoring any bytes that `to_text` could not decode."""
     return text.encode("utf-8", "surrogateescape")
 
 
@@ -23,20 +24,16 @@ def to_text(data: bytes) -> str:
 
 
 def is_utf8(data: bytes) -> bool:
-    """Whether bytes are text. It tries them in parts, since one emoji makes a text four times as large."""
-    if data.isascii():
-        return True
-    decode = codecs.getincrementaldecoder("utf-8")().decode
+    """Whether bytes are valid UTF-8. Decoding in chunks matters: one emoji quadruples a string's memory."""
+    chunks = (data[start : start + _CHUNK_SIZE] for start in range(0, len(data), _CHUNK_SIZE))
     try:
-        for start in range(0, len(data), 2**20):
-            decode(data[start : start + 2**20], start + 2**20 >= len(data))
+        return data.isascii() or all(codecs.iterdecode(chunks, "utf-8"))
     except UnicodeDecodeError:
         return False
-    return True
 
 
 def as_utf8(saved: bytes) -> bytes:
-    """A file's content without its byte order mark, and in UTF-8 if Windows saved it as UTF-16."""
+    """Strip a file's byte order mark. If the mark is that of UTF-16, convert the content to UTF-8."""
     if saved.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return saved.decode("utf-16", "replace").encode()
     return saved.removeprefix(codecs.BOM_UTF8)
@@ -44,14 +41,14 @@ def as_utf8(saved: bytes) -> bytes:
 
 def _escape(character: str) -> str:
     code = ord(character)
-    if code < 0x80 or 0xDC80 <= code <= 0xDCFF:
-        return _NAMED.get(character) or f"\\x{code & 0xFF:02x}"
+    if code < 0x80 or 0xDC80 <= code <= 0xDCFF:  # That range holds the bytes that `to_text` could not decode.
+        return _SHORT_ESCAPES.get(character) or f"\\x{code & 0xFF:02x}"
     return f"\\u{code:04x}"
 
 
 def printable(text: str, keep: str = "") -> str:
-    """Spell out whatever could drive a terminal, except the characters in `keep`."""
-    return _UNPRINTABLE.sub(lambda found: found[0] if found[0] in keep else _escape(found[0]), text)
+    """Escape the characters that could control a terminal, except those in `keep`."""
+    return _UNPRINTABLE.sub(lambda match: match[0] if match[0] in keep else _escape(match[0]), text)
 
 
 def shell_word(text: str) -> str:
@@ -67,19 +64,19 @@ def shell_line(words: Iterable[str]) -> str:
 
 
 def shorten(text: str, width: int) -> str:
-    """Cut text to a width, marking the cut."""
+    """Truncate text to a width, ending it with "..." if it was longer."""
     return text if len(text) <= width else text[: width - 3] + "..."
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """A sentence that names the nearest known word, or nothing."""
-    near = difflib.get_close_matches(word, list(known), 1)
-    return f" Did you mean {near[0]!r}?" if near else ""
+    """Return a "Did you mean" sentence for the closest known word, or "" if none is close."""
+    matches = difflib.get_close_matches(word, list(known), 1)
+    return f" Did you mean {matches[0]!r}?" if matches else ""
 
 
-def compile_pattern(written: AnyStr) -> re.Pattern[AnyStr]:
-    """Compile a regular expression that a user wrote. Whatever is wrong with it raises `re.error`."""
+def compile_pattern(pattern: AnyStr) -> re.Pattern[AnyStr]:
+    """Compile a user's regular expression. Every failure is raised as `re.error`."""
     try:
-        return re.compile(written)
+        return re.compile(pattern)
     except (OverflowError, RecursionError) as error:
-        raise re.error(str(error), written) from None
+        raise re.error(str(error), pattern) from None

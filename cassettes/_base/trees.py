@@ -1,4 +1,4 @@
-"""Walk the texts in nested lists, tuples, dicts and dataclasses."""
+"""Visit the strings in nested lists, tuples, dicts and dataclasses."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -7,25 +7,27 @@ T = TypeVar("T")
 
 
 def map_text(tree: T, change: Callable[[str], str]) -> T:
-    """Return a copy of a tree with `change` applied to every text in it. Keys stay as they are."""
-    return _mapped(tree, change)
+    """Return a copy of a tree with `change` applied to every string in it, except dict keys."""
+    return _map(tree, change)
 
 
 def texts_in(tree: object) -> list[str]:
-    """List every text in a tree, without its keys."""
+    """List every string in a tree, except dict keys."""
     texts: list[str] = []
-    _mapped(tree, texts.append)
+    _map(tree, texts.append)
     return texts
 
 
-def _mapped(value: Any, change: Callable[[str], object]) -> Any:
+def _map(value: Any, change: Callable[[str], object]) -> Any:
     if isinstance(value, str):
         return change(value)
     cls: Any = value.__class__
     if cls is dict:
-        return {key: _mapped(item, change) for key, item in value.items()}
-    if cls in (list, tuple):
-        return cls([_mapped(item, change) for item in value])
+        return {key: _map(item, change) for key, item in value.items()}
+    if cls is list:
+        return [_map(item, change) for item in value]
+    if cls is tuple:
+        return tuple([_map(item, change) for item in value])
     if hasattr(cls, "__dataclass_fields__"):
-        return cls(**_mapped(vars(value), change))
+        return cls(**_map(vars(value), change))
     return value

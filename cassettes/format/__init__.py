@@ -1,1 +1,1 @@
-"""The cassette file format: YAML in and out, versions and the seal. docs/reference/format.md describes it."""
+"""Read, write and seal the cassette file format, which docs/reference/format.md describes."""

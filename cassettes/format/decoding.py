@@ -26,9 +26,9 @@ BANNER = b"# Captured from the real thing by fieldtape. An edit breaks the seal:
 Document = dict[str, Node]
 
 _UPGRADE = "Upgrade fieldtape to read it."
-_BEAT = re.compile(r"(\d{1,12})ms\s+(\w+)\s+([\w.-]{1,40})")
+_TIMELINE_ENTRY = re.compile(r"(\d{1,12})ms\s+(\w+)\s+([\w.-]{1,40})")
 
-_HEAD: dict[str, nodes.Reader] = {
+_TOP_LEVEL: dict[str, nodes.Reader] = {
     "captured_at": lambda value: parse_time(nodes.read_text(value)),
     "max_age": lambda value: parse_duration(nodes.read_text(value)),
     "note": nodes.read_text,
@@ -47,9 +47,9 @@ _HEAD: dict[str, nodes.Reader] = {
 
 @cache
 def interaction_keys(kind: Kind) -> dict[str, nodes.Reader]:
-    """The keys of a stored interaction, each with its reader."""
+    """Return the keys of a stored interaction, each with its reader."""
     return {
-        "captured_at": _HEAD["captured_at"],
+        "captured_at": _TOP_LEVEL["captured_at"],
         **dict.fromkeys(("source", "site", "test", "timeline"), nodes.read_text),
         "redacted": nodes.read_words,
         "take": nodes.read_integer,
@@ -59,8 +59,8 @@ def interaction_keys(kind: Kind) -> dict[str, nodes.Reader]:
     }
 
 
-def check_whole(parsed: Node) -> Document:
-    """Refuse what is not one whole cassette of a version that this release reads."""
+def check_complete(parsed: Node) -> Document:
+    """Return `parsed` if it is a complete cassette of a supported version. Raises `Malformed` if not."""
     if isinstance(parsed, str) and "fieldtape".startswith(parsed):
         raise Malformed("it is cut short")
     if not isinstance(parsed, dict) or "fieldtape" not in parsed:
@@ -82,27 +82,31 @@ def check_whole(parsed: Node) -> Document:
 
 
 def decode(
-    document: Document, name: str, path: Path, places: MachinePaths, *, as_written: bool = False
+    document: Document, name: str, path: Path, paths: MachinePaths, *, as_written: bool = False
 ) -> Cassette:
-    """The cassette that a whole document holds, with this machine's paths in it."""
+    """Build the cassette that a complete document holds, restoring this machine's paths."""
     digest, seal = seal_of(document), document.get("seal")
-    trust: Trust = "typed" if not seal else "sealed" if seal == digest else "edited"
+    trust: Trust = "typed"
+    if seal:
+        trust = "sealed" if seal == digest else "edited"
     claim = _claim(document["claim"]) if trust == "typed" and "claim" in document else None
     try:
-        head = nodes.read_fields(document, _HEAD)
-        recipe = [map_text(step, places.restore_text) for step in stored_recipe(document)]
-        interactions = _interactions(document, head, places)
+        head = nodes.read_fields(document, _TOP_LEVEL)
+        recipe = [map_text(step, paths.restore_text) for step in stored_recipe(document)]
+        interactions = _interactions(document, head, paths)
     except Malformed:
         if trust == "sealed" or claim:
             raise
-        # That it was edited or typed is the finding. What exactly is wrong inside matters less.
+        # Report that the file was edited or typed, which matters more than what is invalid in it.
         return Cassette(name, path, (), None, (), trust)
-    if claim:  # whatever dates and sources were left in it, the claim is all that it has
+    if claim:  # The claim overrides any dates and sources in the file.
         interactions = [
-            replace(each, captured_at=claim.date or UNDATED, source=Source(claim.source))
-            for each in interactions
+            replace(call, captured_at=claim.date or UNDATED, source=Source(claim.source))
+            for call in interactions
         ]
-    dates = [each.captured_at for each in interactions if each.captured_at != UNDATED]
+    dates = [call.captured_at for call in interactions if call.captured_at != UNDATED]
+    origin = head.get("origin", "captured")
+    date_source = head.get("date_source") if origin == "imported" else "capture"
     return Cassette(
         name,
         path,
@@ -111,7 +115,7 @@ def decode(
         tuple(recipe),
         trust,
         head.get("seal"),
-        head.get("note") and places.restore_text(head["note"]),
+        head.get("note") and paths.restore_text(head["note"]),
         head.get("max_age"),
         claim,
         head.get("do_not_repeat", False),
@@ -120,41 +124,39 @@ def decode(
         as_written,
         takes=max(1, head.get("takes", 1)),
         faults=tuple(head.get("faults", ())),
-        origin=(origin := head.get("origin", "captured")),
-        date_source="claim" if claim else head.get("date_source") if origin == "imported" else "capture",
+        origin=origin,
+        date_source="claim" if claim else date_source,
     )
 
 
 def stored_recipe(document: Document) -> list[Step]:
-    """A document's recipe, with its placeholders."""
+    """Read a document's recipe without restoring its placeholders."""
     return [records.from_node(Step, step) for step in nodes.read_list(document.get("recipe", []))]
 
 
 def stored_interactions(document: Document) -> list[Interaction]:
-    """A document's interactions, with their placeholders."""
-    return _interactions(document, nodes.read_fields(document, _HEAD), None)
+    """Read a document's interactions without restoring their placeholders."""
+    return _interactions(document, nodes.read_fields(document, _TOP_LEVEL), None)
 
 
-def _claim(written: Node) -> Claim:
-    pairs = {key.lower(): value for key, value in written.items()} if isinstance(written, dict) else {}
-    source, date = (value if isinstance(value := pairs.get(key), str) else "" for key in ("source", "date"))
-    return Claim(source, date)
+def _claim(node: Node) -> Claim:
+    entries = node if isinstance(node, dict) else {}
+    texts = {key.lower(): value for key, value in entries.items() if isinstance(value, str)}
+    return Claim(texts.get("source", ""), texts.get("date", ""))
 
 
-def _interactions(document: Document, head: dict[str, Any], places: MachinePaths | None) -> list[Interaction]:
+def _interactions(document: Document, head: dict[str, Any], paths: MachinePaths | None) -> list[Interaction]:
     sources = {
-        label: map_text(records.from_node(Source, entry), places.restore_text if places else str)
+        label: map_text(records.from_node(Source, entry), paths.restore_text if paths else str)
         for label, entry in head.get("sources", {}).items()
     }
     interactions: list[Interaction] = []
-    for number, entry in enumerate(head["interactions"]):
+    for number, node in enumerate(head["interactions"]):
         try:
-            whole = (
-                nodes.read_mapping(entry)
-                if document.get("seal")
-                else _with_defaults(nodes.read_mapping(entry))
-            )
-            interactions.append(_decode_interaction(whole, sources, head.get("captured_at"), places))
+            entry = nodes.read_mapping(node)
+            if not document.get("seal"):
+                entry = _with_defaults(entry)
+            interactions.append(_decode_interaction(entry, sources, head.get("captured_at"), paths))
         except Malformed as error:
             fix = error.fix if document.get("seal") else "Mend it: docs/reference/format.md gives the keys."
             raise Malformed(f"interaction {number} {error}", fix, precious=error.precious) from None
@@ -162,14 +164,14 @@ def _interactions(document: Document, head: dict[str, Any], places: MachinePaths
 
 
 def _with_defaults(entry: dict[str, Node]) -> dict[str, Node]:
-    """A typed interaction may leave out its kind, the method GET, and an outcome that is a plain success."""
+    """Fill in what a typed interaction may omit: its kind, the method GET and a successful outcome."""
     request, outcome = (nodes.read_mapping(entry.get(key) or {}) for key in ("request", "outcome"))
     if entry.get("kind", "process") not in ("process", "http"):
         return entry
     if "url" not in request:
         return {"kind": "process", **entry, "outcome": outcome or {"exit_code": "0"}}
-    ends = {"status", "error", "closed_early"} & outcome.keys()
-    outcome = outcome if ends else {"status": "200", **outcome}
+    if outcome.keys().isdisjoint({"status", "error", "closed_early"}):
+        outcome = {"status": "200", **outcome}
     request = {**request, "method": nodes.read_text(request.get("method", "GET")).upper()}
     return {"kind": "http", **entry, "request": request, "outcome": outcome}
 
@@ -178,55 +180,54 @@ def _decode_interaction(
     entry: dict[str, Node],
     sources: Mapping[str, Source],
     date: dt.datetime | None,
-    places: MachinePaths | None,
+    paths: MachinePaths | None,
 ) -> Interaction:
     name = nodes.read_text(entry.get("kind", ""))
     if name not in KINDS:
-        raise Malformed(
-            f"is of a kind that this fieldtape does not know, {name[:40]!r}", _UPGRADE, precious=True
-        )
+        cause = f"is of a kind that this fieldtape does not know, {name[:40]!r}"
+        raise Malformed(cause, _UPGRADE, precious=True)
     kind = KINDS[name]
-    read = nodes.read_fields(entry, interaction_keys(kind))
-    request = records.build(kind.request_type, read.get("request", {}))
-    outcome = records.build(kind.outcome_type, read.get("outcome", {}))
+    fields = nodes.read_fields(entry, interaction_keys(kind))
+    request = records.build(kind.request_type, fields.get("request", {}))
+    outcome = records.build(kind.outcome_type, fields.get("outcome", {}))
     kind.check(request, outcome)
-    events: Sequence[Event] = _events(read, kind)
-    redacted = tuple(read.get("redacted", ()))
-    if places and any(not placeholder.startswith("secret:") for placeholder in redacted):
-        events = rewrite(events, kind.streams, places.restore)
-        request, outcome = map_text(request, places.restore_text), map_text(outcome, places.restore_text)
-    label = read.get("source", "")
+    events: Sequence[Event] = _events(fields, kind)
+    redacted = tuple(fields.get("redacted", ()))
+    if paths and any(not placeholder.startswith("secret:") for placeholder in redacted):
+        events = rewrite(events, kind.streams, paths.restore)
+        request, outcome = map_text(request, paths.restore_text), map_text(outcome, paths.restore_text)
+    label = fields.get("source", "")
     return Interaction(
         name,
         request,
         tuple(events),
         outcome,
-        read.get("captured_at") or date or UNDATED,
+        fields.get("captured_at") or date or UNDATED,
         sources.get(label) or Source(label or None),
-        read.get("site"),
-        read.get("test"),
+        fields.get("site"),
+        fields.get("test"),
         redacted,
-        read.get("take", 0),
+        fields.get("take", 0),
     )
 
 
-def _events(read: dict[str, Any], kind: Kind) -> list[Event]:
+def _events(fields: dict[str, Any], kind: Kind) -> list[Event]:
     """Cut each stream into the timeline's chunks. Bytes that the timeline does not cover come last."""
     events: list[Event] = []
     offsets = dict.fromkeys(kind.streams, 0)
     at = 0.0
-    for milliseconds, channel, what in _BEAT.findall(read.get("timeline", "")):
+    for milliseconds, channel, detail in _TIMELINE_ENTRY.findall(fields.get("timeline", "")):
         at = int(milliseconds) / 1000
         if channel not in offsets:
-            events.append(Event(at, channel, to_bytes(what)))
-        elif what == "end":
+            events.append(Event(at, channel, to_bytes(detail)))
+        elif detail == "end":
             events.append(Event(at, channel, b""))
-        elif what.isdecimal():
+        elif detail.isdecimal():
             start = offsets[channel]
-            offsets[channel] += int(what)
-            if data := read.get(channel, b"")[start : offsets[channel]]:
+            offsets[channel] += int(detail)
+            if data := fields.get(channel, b"")[start : offsets[channel]]:
                 events.append(Event(at, channel, data))
     for channel, offset in offsets.items():
-        if rest := read.pop(channel, b"")[offset:]:  # taken out, so that a large one is not kept twice
+        if rest := fields.pop(channel, b"")[offset:]:  # Popping frees a large stream early.
             events.append(Event(at, channel, rest))
     return events

@@ -12,7 +12,7 @@ from .decoding import VERSION, Document, interaction_keys
 from .seal import seal_of
 from .yaml_reader import Bare, Node
 
-_LAST = ("recipe", "amendments", "seal", "signatures", "interactions", "complete")
+_TRAILING_KEYS = ("recipe", "amendments", "seal", "signatures", "interactions", "complete")
 
 
 def encode(
@@ -23,22 +23,25 @@ def encode(
     rules: int,
     onto: Document | None = None,
 ) -> Document:
-    """A sealed document for interactions that a version of the `rules` has redacted.
+    """Build a sealed document from interactions that were redacted with version `rules` of the rules.
 
-    With `onto`, they follow those that it holds.
+    With `onto`, they are appended to that document's interactions.
     """
     old = {key: value for key, value in (onto or {}).items() if key not in ("seal", "signatures", "complete")}
     sources = dict(nodes.read_mapping(old.pop("sources", {})))
-    labels = {
-        source: _label(source, sources) for source in dict.fromkeys(each.source for each in interactions)
-    }
+    distinct_sources = dict.fromkeys(call.source for call in interactions)
+    labels = {source: _add_source(source, sources) for source in distinct_sources}
     # A test that adds to a shared cassette replaces what it added before.
-    entries = _others(old.pop("interactions", []), "test", step.pytest)
-    dates = [stamp(each.captured_at) for each in interactions if each.captured_at != UNDATED]
-    if (earlier := old.pop("captured_at", None)) and entries:
+    entries = _not_from_test(old.pop("interactions", []), "test", step.pytest)
+    dates = [stamp(call.captured_at) for call in interactions if call.captured_at != UNDATED]
+    earlier = old.pop("captured_at", None)
+    if earlier and entries:
         dates.append(nodes.read_text(earlier))
-    entries += [_encode_interaction(each, labels[each.source]) for each in interactions]
-    recipe: list[Node] = [*_others(old.pop("recipe", []), "pytest", step.pytest), records.to_node(step)]
+    entries += [_encode_interaction(call, labels[call.source]) for call in interactions]
+    recipe: list[Node] = [
+        *_not_from_test(old.pop("recipe", []), "pytest", step.pytest),
+        records.to_node(step),
+    ]
     document: Document = {
         "fieldtape": Bare(VERSION),
         "captured_at": min(dates, default=stamp(now)),
@@ -50,7 +53,7 @@ def encode(
         "recipe": recipe,
         "seal": "",
         "interactions": entries,
-        # The seal comes early and this last, which is how a cut file is told from a typed or edited one.
+        # A file with a seal but without this last key was truncated, not typed or edited.
         "complete": Bare("true"),
     }
     if not dates and document["origin"] != "captured":
@@ -59,17 +62,18 @@ def encode(
     return document
 
 
-def in_order(document: Document) -> Document:
-    """A document to which keys were added, with the long parts last again."""
-    return dict(sorted(document.items(), key=lambda pair: _LAST.index(pair[0]) if pair[0] in _LAST else -1))
+def order_keys(document: Document) -> Document:
+    """Move the long sections of a document back to its end, after keys were added."""
+    leading = {key: value for key, value in document.items() if key not in _TRAILING_KEYS}
+    return leading | {key: document[key] for key in _TRAILING_KEYS if key in document}
 
 
-def _others(items: Node, key: str, test: str | None) -> list[Node]:
+def _not_from_test(items: Node, key: str, test: str | None) -> list[Node]:
     return [item for item in nodes.read_list(items) if not test or nodes.read_mapping(item).get(key) != test]
 
 
-def _label(source: Source, sources: dict[str, Node]) -> str:
-    """Enter a source in the table at the top of the file, and give its key there."""
+def _add_source(source: Source, sources: dict[str, Node]) -> str:
+    """Add a source to the file's table of sources, and return its unique label."""
     entry = records.to_node(source)
     label = base = shorten(source.label.encode(errors="replace").decode(), 100)
     number = 1
@@ -83,7 +87,7 @@ def _encode_interaction(interaction: Interaction, source: str) -> Node:
     kind = KINDS[interaction.kind]
     head = {
         "kind": interaction.kind,
-        "captured_at": interaction.captured_at != UNDATED and stamp(interaction.captured_at),
+        "captured_at": None if interaction.captured_at == UNDATED else stamp(interaction.captured_at),
         "source": source,
         "take": interaction.take or None,
         "site": interaction.site,
@@ -94,26 +98,23 @@ def _encode_interaction(interaction: Interaction, source: str) -> Node:
     entry = nodes.read_mapping(nodes.node(head))
     for channel in kind.streams:
         if data := interaction.stream(channel):
-            entry[channel] = nodes.data_node(data)
-        if channel == kind.input:  # so that the file reads in the order of the call
+            entry[channel] = nodes.from_bytes(data)
+        if channel == kind.input:  # The file then reads in the order of the call.
             entry["outcome"] = records.to_node(interaction.outcome)
     if interaction.events:
-        entry["timeline"] = ", ".join(_beat(event, kind) for event in interaction.events)
+        entry["timeline"] = ", ".join(_timeline_entry(event, kind) for event in interaction.events)
     return entry
 
 
-def rewritten(entry: dict[str, Node], interaction: Interaction) -> Node:
-    """A stored interaction with new content, keeping the keys that this release does not know."""
+def update_entry(entry: dict[str, Node], interaction: Interaction) -> Node:
+    """Re-encode a stored interaction, keeping the keys that this release does not know."""
     new = nodes.read_mapping(_encode_interaction(interaction, nodes.read_text(entry.get("source", ""))))
     for key in ("request", "outcome"):
         new[key] = nodes.read_mapping(entry.get(key, {})) | nodes.read_mapping(new[key])
-    return new | {
-        key: value
-        for key, value in entry.items()
-        if key not in new and key not in interaction_keys(KINDS[interaction.kind])
-    }
+    known_keys = new.keys() | interaction_keys(KINDS[interaction.kind]).keys()
+    return new | {key: value for key, value in entry.items() if key not in known_keys}
 
 
-def _beat(event: Event, kind: Kind) -> str:
-    what = (len(event.data) or "end") if event.channel in kind.streams else to_text(event.data)
-    return f"{round(event.at * 1000)}ms {event.channel} {what}"
+def _timeline_entry(event: Event, kind: Kind) -> str:
+    detail = str(len(event.data) or "end") if event.channel in kind.streams else to_text(event.data)
+    return f"{round(event.at * 1000)}ms {event.channel} {detail}"

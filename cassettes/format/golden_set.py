@@ -1,4 +1,4 @@
-"""A golden set: one JSON object a line, with a prompt and whatever a test expects of the answer."""
+"""Read a golden set: a JSON Lines file of prompts, each with what a test expects of the answer."""
 
 import json
 from dataclasses import dataclass
@@ -8,10 +8,11 @@ from typing import Any, cast
 from .._base.text import as_utf8, printable, suggestion
 from ..errors import FieldtapeError
 
-_ASKING = ("prompt", "input", "messages")
+_PROMPT_KEYS = ("prompt", "input", "messages")
 _TYPE_NAMES: dict[type, str] = {str: "text", list: "a list", dict: "an object"}
 _TYPES: dict[str, type] = {"prompt": str, "input": str, "system": str, "messages": list, "request": dict}
-_LARGEST_FILE = 64 * 2**20
+_MAX_FILE_SIZE = 64 * 2**20
+_MAX_REPORTED = 20
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,8 @@ class Case:
     @property
     def line(self) -> str:
         """The case as a cassette holds it."""
-        return (
-            json.dumps({"id": self.id, **self.fields}, ensure_ascii=False)
-            .encode(errors="backslashreplace")
-            .decode()
-        )
+        line = json.dumps({"id": self.id, **self.fields}, ensure_ascii=False)
+        return line.encode(errors="backslashreplace").decode()
 
     @property
     def prompt(self) -> str:
@@ -50,34 +48,32 @@ class Case:
 
 
 def read_cases(path: Path) -> list[Case]:
-    """The cases of a file. Every bad line is reported, by its number."""
+    """Read the cases in a file. Bad lines are reported together, by line number."""
     try:
         with open(path, "rb") as file:
-            content = file.read(_LARGEST_FILE + 1)
+            content = file.read(_MAX_FILE_SIZE + 1)
     except OSError as error:
-        raise FieldtapeError(
-            f"Cannot read {path}: {error.strerror}. Name a file with one JSON object a line."
-        ) from None
-    if len(content) > _LARGEST_FILE:
+        advice = "Name a file with one JSON object a line."
+        raise FieldtapeError(f"Cannot read {path}: {error.strerror}. {advice}") from None
+    if len(content) > _MAX_FILE_SIZE:
         raise FieldtapeError(f"{path} is larger than 64 MiB. Split it.")
-    cases, faults = dict[str, Case](), list[str]()
+    cases, problems = dict[str, Case](), list[str]()
     for number, line in enumerate(as_utf8(content).splitlines(), 1):
         try:
             if line.strip():
-                case = _case(line, str(len(cases) + 1))
+                case = _parse_case(line, str(len(cases) + 1))
                 if cases.setdefault(case.id, case) is not case:
                     raise ValueError(f"the id {case.id!r} is used twice")
         except ValueError as error:
-            faults.append(printable(f"{path}, line {number}: {error}."))
-    if faults or not cases:
-        advice = (
-            'No call was made. Write each line like {"id": "late", "prompt": "...", "expected": "urgent"}'
-        )
-        raise FieldtapeError("\n".join([*(faults[:20] or [f"{path} has no cases."]), advice]))
+            problems.append(printable(f"{path}, line {number}: {error}."))
+    if problems or not cases:
+        example = '{"id": "late", "prompt": "...", "expected": "urgent"}'
+        report = "\n".join(problems[:_MAX_REPORTED]) or f"{path} has no cases."
+        raise FieldtapeError(f"{report}\nNo call was made. Write each line like {example}")
     return list(cases.values())
 
 
-def _case(line: bytes, position: str) -> Case:
+def _parse_case(line: bytes, position: str) -> Case:
     try:
         value = json.loads(line.decode())
     except UnicodeDecodeError:
@@ -87,17 +83,15 @@ def _case(line: bytes, position: str) -> Case:
     if not isinstance(value, dict):
         raise ValueError("it is not a JSON object")
     known = (*_TYPES, "id", "expected", "expect")
-    fields = {
-        key.lower() if key.lower() in known else key: each
-        for key, each in cast(dict[str, Any], value).items()
-    }
-    if not fields.keys() & _ASKING:
-        near = next(filter(None, (suggestion(key, _ASKING) for key in fields)), "")
-        raise ValueError(f"it has no `prompt` and no `messages`{near and f' ({near.strip()})'}")
+    items = cast(dict[str, Any], value).items()
+    fields = {key.lower() if key.lower() in known else key: item for key, item in items}
+    if not fields.keys() & _PROMPT_KEYS:
+        hints = [f" ({hint.strip()})" for key in fields if (hint := suggestion(key, _PROMPT_KEYS))]
+        raise ValueError(f"it has no `prompt` and no `messages`{hints[0] if hints else ''}")
     for key, kind in _TYPES.items():
-        if not isinstance(fields.get(key, kind()), kind):
+        if key in fields and not isinstance(fields[key], kind):
             raise ValueError(f"`{key}` must be {_TYPE_NAMES[kind]}")
     messages: list[Any] = fields.get("messages", [{"role": ""}])
-    if not messages or not all(isinstance(each, dict) and "role" in each for each in messages):
+    if not messages or not all(isinstance(item, dict) and "role" in item for item in messages):
         raise ValueError("`messages` must be a list of objects with a `role`")
     return Case(str(fields.get("id", position)), fields)

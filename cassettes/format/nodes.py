@@ -1,4 +1,4 @@
-"""Single values to and from the text, lists and mappings that a cassette file is made of."""
+"""Convert single values to and from nodes: the strings, lists and mappings of a cassette file."""
 
 import base64
 import io
@@ -15,38 +15,38 @@ Reader = Callable[[Node], Any]
 
 _CONTROLS = bytes(set(range(32)) - set(b"\b\t\n\r\x1b"))
 # Past this size nobody reads a diff, and a node for each line would cost more than the data.
-_READABLE = 2**20
-_PIECE = 2**16
-_REST_OF_CHARACTER = re.compile(rb"[\x80-\xbf]{0,3}")
-_WIDE = re.compile(rb"[\xf0-\xf4]")
+_MAX_READABLE = 2**20
+_PIECE_SIZE = 2**16
+_CONTINUATION_BYTES = re.compile(rb"[\x80-\xbf]{0,3}")
+_FOUR_BYTE_CHARACTER = re.compile(rb"[\xf0-\xf4]")
 
 
-def data_node(data: bytes) -> Node:
-    """Bytes as a literal block if that is safe, else as quoted lines, else as base64."""
-    if len(data) > _READABLE:
+def from_bytes(data: bytes) -> Node:
+    """Encode bytes as a literal block if that is safe, else as quoted lines, else as base64."""
+    if len(data) > _MAX_READABLE:
         return [*_pieces(data)]
     if (text := _as_text(data)) is None:
         return _base64(data)
     if "\n" not in text[:-1] or fits_block(text):
         return text
-    if text.endswith("\n\n") and fits_block(text[:-1]):  # as every event stream does
+    if text.endswith("\n\n") and fits_block(text[:-1]):  # Every event stream ends like this.
         return [text[:-1], "\n"]
-    *lines, last = text.split("\n")
-    return [*(line + "\n" for line in lines), *([last] if last else [])]
+    return [*io.StringIO(text, newline="\n")]  # Unlike `splitlines`, this splits only at "\n".
 
 
 def _pieces(data: bytes) -> Iterator[Node]:
     start = 0
     while start < len(data):
-        end = _REST_OF_CHARACTER.match(data, start + _PIECE).end()  # pyright: ignore[reportOptionalMemberAccess]
+        end = _CONTINUATION_BYTES.match(data, start + _PIECE_SIZE).end()  # pyright: ignore[reportOptionalMemberAccess]
         piece, start = data[start:end], end
-        # One such character makes Python spend four bytes on every other in the same text.
-        is_wide = not piece.isascii() and _WIDE.search(piece)
-        yield (not is_wide and _as_text(piece)) or _base64(piece)
+        # One four-byte character makes Python use four bytes for every character of the string.
+        is_wide = not piece.isascii() and _FOUR_BYTE_CHARACTER.search(piece)
+        text = None if is_wide else _as_text(piece)
+        yield text or _base64(piece)
 
 
 def _as_text(data: bytes) -> str | None:
-    if len(data) > 256 and len(data.translate(None, _CONTROLS)) < len(data) * 0.9:
+    if len(data) > 256 and len(data.translate(None, _CONTROLS)) < len(data) * 0.9:  # Over 10% is binary.
         return None
     try:
         return data.decode()
@@ -75,12 +75,12 @@ def node(value: object) -> Node:
 
 
 def read_data(value: Node) -> bytes:
-    """The bytes of a `data_node`."""
+    """Read the bytes that `from_bytes` encoded."""
     if not isinstance(value, list):
         return _read_piece(value)
-    whole = io.BytesIO()  # which, unlike a join, needs no second copy
-    whole.writelines(map(_read_piece, value))
-    return whole.getvalue()
+    buffer = io.BytesIO()  # Unlike a join, this needs no second copy.
+    buffer.writelines(map(_read_piece, value))
+    return buffer.getvalue()
 
 
 def _read_piece(value: Any) -> bytes:
@@ -93,53 +93,53 @@ def _read_piece(value: Any) -> bytes:
 
 
 def read_text(value: Node) -> str:
-    """Text, which may have been stored as base64."""
+    """Read text, which may have been stored as base64."""
     return value if isinstance(value, str) else to_text(read_data(value))
 
 
 def read_headers(value: Node) -> str:
-    """A block of header lines. A typed cassette may have a mapping, or leave off the last line end."""
+    """Read a block of header lines. A typed cassette may use a mapping, or omit the last newline."""
     if isinstance(value, dict) and "base64" not in value:
-        return "".join(f"{name}: {read_text(each)}\n" for name, each in value.items())
+        return "".join(f"{name}: {read_text(item)}\n" for name, item in value.items())
     block = read_text(value)
     return block if block.endswith("\n") or not block else block + "\n"
 
 
 def read_words(value: Node) -> list[str]:
-    """A list of texts."""
+    """Read a list of strings."""
     return [item if isinstance(item, str) else read_text(item) for item in read_list(value)]
 
 
 def read_integer(value: Node) -> int:
-    """A whole number."""
+    """Read an integer."""
     if isinstance(value, str) and len(value) < 19 and value.removeprefix("-").isdecimal():
         return int(value)
     raise Malformed("is not a whole number")
 
 
 def read_flag(value: Node) -> bool:
-    """True or false."""
+    """Read true or false."""
     if not isinstance(value, str) or value.lower() not in ("true", "false"):
         raise Malformed("is not true or false")
     return value.lower() == "true"
 
 
 def read_list(value: Node) -> list[Node]:
-    """A list."""
+    """Return a node that must be a list."""
     if not isinstance(value, list):
         raise Malformed("is not a list")
     return value
 
 
 def read_mapping(value: Node) -> dict[str, Node]:
-    """A mapping."""
+    """Return a node that must be a mapping."""
     if not isinstance(value, dict):
         raise Malformed("is not a mapping of keys to values")
     return value
 
 
 def read_fields(value: Node, readers: Mapping[str, Reader]) -> dict[str, Any]:
-    """Read the known keys of a mapping. Others are a later release's: sealed, and otherwise passed over."""
+    """Read the known keys of a mapping. Unknown keys may come from a later release, and are skipped."""
     fields: dict[str, Any] = {}
     for key, item in read_mapping(value).items():
         if reader := readers.get(key):

@@ -42,7 +42,7 @@ def to_node(record: object) -> dict[str, Node]:
 
 
 def from_node(cls: type[RecordT], node: Node) -> RecordT:
-    """Read a record. Unknown keys are a later release's, and are passed over. Raises `Malformed`."""
+    """Read a record. Unknown keys, from a later release, are skipped. Raises `Malformed`."""
     return build(cls, read_fields(cls, node))
 
 
@@ -61,18 +61,18 @@ def build(cls: type[RecordT], values: dict[str, Any]) -> RecordT:
 
 @cache
 def _readers(cls: Any) -> dict[str, nodes.Reader]:
-    stored = [each for each in fields(cls) if each.metadata.get("stored", True)]
+    stored = [field for field in fields(cls) if field.metadata.get("stored", True)]
     # The fields that all kinds share are keyword-only, and read best after the kind's own.
-    return {each.name: _reader(each) for each in sorted(stored, key=lambda each: each.kw_only is True)}
+    return {field.name: _reader(field) for field in sorted(stored, key=lambda field: field.kw_only is True)}
 
 
 def _reader(field: Field[Any]) -> Callable[[Node], Any]:
     if field.type in _READERS:
         return _READERS[field.type]
-    item_type: Any = get_args(field.type)[0]  # the one other type that a field may have: a tuple of records
+    item_type: Any = get_args(field.type)[0]  # Any other field is a tuple of records.
     return lambda value: tuple(from_node(item_type, item) for item in nodes.read_list(value))
 
 
 @cache
 def _required(cls: Any) -> list[str]:
-    return [each.name for each in fields(cls) if each.default is MISSING]
+    return [field.name for field in fields(cls) if field.default is MISSING]

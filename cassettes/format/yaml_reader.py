@@ -1,17 +1,20 @@
-"""YAML to plain data, straight from the parser's events.
+"""Parse YAML into plain data, directly from the parser's events.
 
 Every scalar stays text (so `no` and `0755` are what they look like), nothing is constructed, and
 aliases, tags, duplicate keys and deep nesting are refused before they cost anything.
 """
 
 import re
+from collections import Counter
 from itertools import chain
 from typing import Any, BinaryIO
 
 import yaml
+from yaml.reader import ReaderError
+from yaml.scanner import ScannerError
 
 from .._base.text import as_utf8
-from ..errors import Malformed
+from ..errors import Malformed, TooDeep
 
 Node = str | list["Node"] | dict[str, "Node"]
 
@@ -27,53 +30,58 @@ class Bare(str):
     __slots__ = ()
 
 
-def parse(saved: bytes, max_depth: int, *, to_rewrite: bool = False) -> Node:
+def parse(content: bytes, max_depth: int, *, to_rewrite: bool = False) -> Node:
     """Parse one YAML document, or raise `Malformed` with the likeliest cause.
 
     `to_rewrite` marks numbers and flags, so that writing the document again changes no line.
     """
-    data = as_utf8(saved)
+    data = as_utf8(content)
     refuse_pointer(data)
     try:
         return _build(Parser(data), max_depth, to_rewrite)
     except yaml.YAMLError as error:
-        if "nesting depth" in str(error):  # the parser looks ahead, and has a limit of its own
-            raise Malformed(f"it is nested deeper than max_depth ({max_depth})") from None
+        if _hit_scanner_depth_limit(data, error, max_depth):
+            raise TooDeep(f"it is nested deeper than max_depth ({max_depth})") from None
         raise diagnose(data, error) from None
 
 
+def _hit_scanner_depth_limit(data: bytes, error: yaml.YAMLError, max_depth: int) -> bool:
+    """libyaml reads ahead and can hit its own limit first, with a generic error. Parse up to it to tell."""
+    if isinstance(error, ScannerError) and error.problem_mark:
+        try:
+            _build(Parser(data.decode(errors="replace")[: error.problem_mark.index]), max_depth, False)
+        except (Malformed, yaml.YAMLError) as cause:
+            return isinstance(cause, TooDeep)
+    return False
+
+
 def reads_as(file: BinaryIO, document: Node, max_depth: int) -> bool:
-    """Whether `parse` would give this document. It builds no second one, which may be large."""
+    """Whether parsing `file` would give `document`. It compares events, to avoid building a second copy."""
     next_event = Parser(file).get_event
 
-    def comes(node: Node, room: int) -> bool:
+    def matches(node: Node, depth_left: int) -> bool:
         event = next_event()
         if isinstance(node, str):
             return event.__class__ is yaml.ScalarEvent and event.tag is None and event.value == node
-        is_mapping = isinstance(node, dict)
-        if not room or event.__class__ is not (
-            yaml.MappingStartEvent if is_mapping else yaml.SequenceStartEvent
-        ):
+        start_event = yaml.MappingStartEvent if isinstance(node, dict) else yaml.SequenceStartEvent
+        if not depth_left or event.__class__ is not start_event:
             return False
         for item in chain.from_iterable(node.items()) if isinstance(node, dict) else node:
-            if not comes(item, room - 1):
+            if not matches(item, depth_left - 1):
                 return False
         return isinstance(next_event(), yaml.CollectionEndEvent)
 
     try:
-        for _ in ("the start of the stream", "and of the document"):
-            next_event()
-        return (
-            comes(document, max_depth)
-            and bool(next_event())
-            and isinstance(next_event(), yaml.StreamEndEvent)
-        )
+        next_event()  # The start of the stream.
+        next_event()  # The start of the document.
+        ends_there = matches(document, max_depth) and isinstance(next_event(), yaml.DocumentEndEvent)
+        return ends_there and isinstance(next_event(), yaml.StreamEndEvent)
     except yaml.YAMLError:
         return False
 
 
 def refuse_pointer(data: bytes) -> None:
-    """Refuse what Git LFS leaves in place of a file."""
+    """Raise `Malformed` if the data is a Git LFS pointer instead of the file itself."""
     if data.startswith(b"version https://git-lfs"):
         raise Malformed("it is a Git LFS pointer, not the file itself", "Run `git lfs pull`.", precious=True)
 
@@ -97,14 +105,14 @@ def _build(parser: Any, max_depth: int, to_rewrite: bool) -> Node:
             outer[-1].append(items)
             items = outer.pop()
         elif kind is yaml.AliasEvent:
-            raise Malformed(f"it has a YAML alias {_line(event)}, and cassettes never do")
+            raise Malformed(f"it has a YAML alias {_at_line(event)}, and cassettes never do")
         elif getattr(event, "tag", None):
-            raise Malformed(f"it has a YAML tag {_line(event)}, and cassettes never do", precious=True)
+            raise Malformed(f"it has a YAML tag {_at_line(event)}, and cassettes never do", precious=True)
         elif kind is mapping or kind is sequence:
             outer.append(items)
             items = []
             if len(outer) > max_depth:
-                raise Malformed(f"it is nested deeper than max_depth ({max_depth}) {_line(event)}")
+                raise TooDeep(f"it is nested deeper than max_depth ({max_depth}) {_at_line(event)}")
         elif kind is yaml.StreamEndEvent:
             documents = [document for document in items if document != ""]
             if len(documents) != 1:
@@ -114,24 +122,22 @@ def _build(parser: Any, max_depth: int, to_rewrite: bool) -> Node:
 
 
 def _pair_up(items: list[Any], end: Any) -> dict[str, Node]:
-    each = iter(items)
     try:
-        pairs = dict(zip(each, each, strict=False))
+        pairs = dict(zip(items[::2], items[1::2], strict=True))
     except TypeError:
-        raise Malformed(f"a key is not text, in the block that ends {_line(end)}") from None
+        raise Malformed(f"a key is not text, in the block that ends {_at_line(end)}") from None
     if len(pairs) * 2 != len(items):
-        seen: set[str] = set()
-        twice = next(key for key in items[::2] if key in seen or seen.add(key))
-        raise Malformed(f"it has a duplicate key, {twice[:60]!r}, in the block that ends {_line(end)}")
+        twice = next(key for key, uses in Counter(items[::2]).items() if uses > 1)
+        raise Malformed(f"it has a duplicate key, {twice[:60]!r}, in the block that ends {_at_line(end)}")
     return pairs
 
 
-def _line(event: Any) -> str:
+def _at_line(event: Any) -> str:
     return f"at line {event.start_mark.line + 1}"
 
 
 def diagnose(data: bytes, error: yaml.YAMLError) -> Malformed:
-    """The likeliest cause of a parser's error."""
+    """Turn a YAML parser's error into a `Malformed` that names the likeliest cause."""
     if conflict := _CONFLICT.search(data):
         line = data.count(b"\n", 0, conflict.start()) + 1
         return Malformed(
@@ -139,7 +145,8 @@ def diagnose(data: bytes, error: yaml.YAMLError) -> Malformed:
             "Take one side whole (`git checkout --ours` or `--theirs`), or capture it again.",
         )
     if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
-        if "incomplete UTF-8" in str(error):
+        # libyaml reports the character as -1 when the input ends inside a UTF-8 sequence.
+        if isinstance(error, ReaderError) and error.character == -1 and len(data) - error.position < 4:
             return Malformed("it is cut short, in the middle of a character")
         return Malformed("it is binary, or not UTF-8 text")
     line = error.problem_mark.line + 1

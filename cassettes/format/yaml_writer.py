@@ -1,4 +1,4 @@
-"""Plain data to YAML that formatters and whitespace hooks cannot change the meaning of.
+"""Write plain data as YAML whose meaning formatters and whitespace hooks cannot change.
 
 PyYAML's dumpers are not used: they corrupt U+0085, emit aliases, and differ between C and Python.
 """
@@ -12,7 +12,7 @@ _ESCAPED = "\x00-\x08\x0b-\x1f\x7f-\xa0\u2028\u2029\u202a-\u202e\u2066-\u2069\uf
 _NEEDS_CODE = re.compile(f"[{_ESCAPED}]")
 # Trailing space is stripped by hooks, and a tab after the indentation is rewritten by editors.
 _BREAKS_BLOCK = re.compile(rf"[{_ESCAPED}]|[^\S\n](?:\n|\Z)|\n *\t")
-_SHORT_ESCAPES = (("\\", "\\\\"), ('"', '\\"'), ("\n", "\\n"), ("\r", "\\r"), ("\t", "\\t"), ("\x1b", "\\e"))
+_SHORT_ESCAPES = {"\\": "\\", '"': '"', "\n": "n", "\r": "r", "\t": "t", "\x1b": "e", "\b": "b"}
 _PLAIN = re.compile(r"(?:--?)?[A-Za-z_/](?:[\w./=+@()-]|[ :](?=[\w/(]))*", re.ASCII)
 _READ_AS_OTHER_TYPES = {"true", "false", "yes", "no", "on", "off", "null", "y", "n"}
 _WIDTH = 100
@@ -29,7 +29,7 @@ def fits_block(text: str) -> bool:
 
 
 def dump(document: dict[str, Node]) -> Iterator[str]:
-    """Write a document, piece by piece."""
+    """Yield the YAML text of a document in pieces."""
     return _mapping(document, "", "")
 
 
@@ -53,7 +53,7 @@ def _value(value: Node, indent: str) -> Iterator[str]:
     elif isinstance(value, dict):
         yield "\n"
         yield from _mapping(value, indent, indent)
-    elif line := _one_line(value, _WIDTH - len(indent)):
+    elif line := _inline_list(value, _WIDTH - len(indent)):
         yield f" [{line}]\n"
     else:
         yield "\n"
@@ -67,10 +67,9 @@ def _value(value: Node, indent: str) -> Iterator[str]:
                 yield from _value(item, indent + "  ")
 
 
-def _one_line(items: list[Node], width: int) -> str | None:
-    words = [
-        item for item in items[:width] if isinstance(item, str) and len(item) < width and "\n" not in item
-    ]
+def _inline_list(items: list[Node], width: int) -> str | None:
+    strings = [item for item in items[:width] if isinstance(item, str)]
+    words = [text for text in strings if len(text) < width and "\n" not in text]
     if len(words) < len(items):
         return None
     line = ", ".join(_quoted(word) if ":" in word else _scalar(word) for word in words)
@@ -80,18 +79,18 @@ def _one_line(items: list[Node], width: int) -> str | None:
 def _scalar(text: str) -> str:
     if isinstance(text, Bare):
         return text
-    plain = len(text) <= 200 and _PLAIN.fullmatch(text) and text.lower() not in _READ_AS_OTHER_TYPES
+    plain = len(text) <= 2 * _WIDTH and _PLAIN.fullmatch(text) and text.lower() not in _READ_AS_OTHER_TYPES
     return text if plain else _quoted(text)
 
 
 def _quoted(text: str) -> str:
-    if '"' in text and text.isprintable():  # JSON reads far better without a backslash at every quote
+    if '"' in text and text.isprintable():  # Single quotes keep JSON free of backslashes.
         return "'" + text.replace("'", "''") + "'"
-    for character, escape in _SHORT_ESCAPES:
-        text = text.replace(character, escape)
-    return f'"{_NEEDS_CODE.sub(_code, text)}"'
+    for character, letter in _SHORT_ESCAPES.items():
+        text = text.replace(character, "\\" + letter)
+    return f'"{_NEEDS_CODE.sub(_escape_code, text)}"'
 
 
-def _code(found: re.Match[str]) -> str:
-    code = ord(found[0])
-    return "\\b" if code == 8 else f"\\x{code:02x}" if code < 0x100 else f"\\u{code:04x}"
+def _escape_code(match: re.Match[str]) -> str:
+    code = ord(match[0])
+    return f"\\x{code:02x}" if code < 0x100 else f"\\u{code:04x}"

@@ -1,4 +1,4 @@
-"""This machine's paths, which a cassette holds as placeholders and gives back as the reader's own."""
+"""Replace this machine's paths with placeholders, and restore them on the machine that reads."""
 
 import os
 import re
@@ -44,7 +44,7 @@ class MachinePaths:
 
     @cached_property
     def paths(self) -> dict[bytes, bytes]:
-        """Each placeholder's name, with its path here."""
+        """The path on this machine for each placeholder name."""
         temporary = tempfile.gettempdir()
         paths = {
             b"python": sys.executable,
@@ -57,17 +57,13 @@ class MachinePaths:
 
     @cached_property
     def _longest_first(self) -> list[tuple[bytes, bytes]]:
-        spellings = list(self.paths.items())
-        spellings += [
-            (name, os.path.realpath(path)) for name, path in spellings if path and name != b"python"
-        ]
-        usable = [
-            (name, path) for name, path in dict.fromkeys(spellings) if path.count(b"/") and len(path) > 1
-        ]
+        pairs = list(self.paths.items())
+        pairs += [(name, os.path.realpath(path)) for name, path in pairs if path and name != b"python"]
+        usable = [(name, path) for name, path in dict.fromkeys(pairs) if b"/" in path and len(path) > 1]
         return sorted(usable, key=lambda pair: -len(pair[1]))
 
     def hide(self, data: bytes, depth: int) -> list[Edit]:
-        """The edits that put placeholders in place of those paths here that have `depth` segments or more."""
+        """Return edits that replace machine paths of at least `depth` segments with placeholders."""
         edits: dict[int, Edit] = {}
         for name, path in self._longest_first:
             start = data.find(path) if path.count(b"/") >= depth else -1
@@ -79,21 +75,21 @@ class MachinePaths:
         return list(edits.values()) if edits and has_free_length(data) else []
 
     def restore(self, data: bytes) -> list[Edit]:
-        """The edits that put this machine's paths in place of placeholders, and undo escapes."""
+        """Return edits that replace placeholders with this machine's paths, and undo escapes."""
         return [
-            Edit(found.start(), found.end(), self.paths.get(found[1], found[0]) if found[1] else b"<")
-            for found in _PLACEHOLDER.finditer(data)
+            Edit(match.start(), match.end(), self.paths.get(match[1], match[0]) if match[1] else b"<")
+            for match in _PLACEHOLDER.finditer(data)
         ]
 
     def restore_text(self, text: str) -> str:
-        """Text with this machine's paths in place of placeholders."""
+        """Replace the path placeholders in text with this machine's paths."""
         if "<" not in text:
             return text
         data = to_bytes(text)
         return to_text(apply(data, self.restore(data)))
 
     def made_by_tempfile(self, data: bytes) -> list[str]:
-        """The files and folders named in `data` that bear tempfile's marks: private, with a random name."""
+        """List the paths in `data` that look like `tempfile` made them: private, with a random name."""
         pattern = re.escape(self.paths[b"tmp"]) + rb"/(?!pytest-of-)[\w.-]*%s[\w.-]*" % RANDOM_NAME
         paths: list[str] = []
         for path in dict.fromkeys(re.findall(pattern, data)):

@@ -1,4 +1,4 @@
-"""Placeholders: `<secret:NAME>`, `<path:NAME>`, and `<literal:>` for a real `<` that would start one."""
+"""Edit placeholders into data: `<secret:NAME>`, `<path:NAME>`, and `<literal:>` for an escaped `<`."""
 
 import io
 import re
@@ -21,12 +21,12 @@ class Edit(NamedTuple):
 
 
 def escapes(data: bytes) -> Iterator[Edit]:
-    """The edits that keep real text from being read as a placeholder."""
-    return (Edit(found.start(), found.end(), b"<literal:>") for found in _LOOK_ALIKE.finditer(data))
+    """Yield edits that escape real text which looks like a placeholder."""
+    return (Edit(match.start(), match.end(), b"<literal:>") for match in _LOOK_ALIKE.finditer(data))
 
 
 def apply(data: bytes, edits: Sequence[Edit]) -> bytes:
-    """Make edits that are in order and do not overlap."""
+    """Apply edits, which must be sorted and must not overlap."""
     if not edits:
         return data
     pieces: list[bytes] = []
@@ -44,27 +44,33 @@ def rewrite(
     """Search each channel as a whole, since a secret or a path may straddle chunks, and edit the chunks."""
     for channel in channels:
         data = b"".join([event.data for event in events if event.channel == channel])
-        edits, data = find(data) if data else (), b""  # a large stream's copy goes before the next is made
+        edits = find(data) if data else ()
+        del data  # Free this copy of a possibly large stream before the next one is made.
         if edits:
-            events = list(_edited(events, channel, edits))
+            events = list(_edit_events(events, channel, edits))
     return events
 
 
-def _edited(events: Sequence[Event], channel: str, edits: Sequence[Edit]) -> Iterator[Event]:
-    """An edit belongs to the chunk in which it ends, so that no chunk holds half a placeholder."""
-    end = done = 0
+def _edit_events(events: Sequence[Event], channel: str, edits: Sequence[Edit]) -> Iterator[Event]:
+    """Apply each edit to the chunk in which it ends, so that no chunk holds half a placeholder."""
+    end = next_edit = 0
     for event in events:
         start = end
         if event.channel == channel:
             end += len(event.data)
-        if start == end or done == len(edits) or (edits[done].start >= end and edits[done].end > end):
+        upcoming = edits[next_edit] if next_edit < len(edits) else None
+        if start == end or not upcoming or (upcoming.start >= end and upcoming.end > end):
             yield event
             continue
-        old, new, at = memoryview(event.data), io.BytesIO(), 0
-        while done < len(edits) and (edit := edits[done]).end <= end:
-            new.write(old[at : max(at, edit.start - start)])
+        old, new = memoryview(event.data), io.BytesIO()
+        position = 0
+        while next_edit < len(edits) and edits[next_edit].end <= end:
+            edit = edits[next_edit]
+            new.write(old[position : max(position, edit.start - start)])
             new.write(edit.text)
-            at, done = edit.end - start, done + 1
-        new.write(old[at : max(at, edits[done].start - start)] if done < len(edits) else old[at:])
+            position = edit.end - start
+            next_edit += 1
+        stop = edits[next_edit].start - start if next_edit < len(edits) else len(old)
+        new.write(old[position : max(position, stop)])
         if new.tell():
             yield Event(event.at, channel, new.getvalue())

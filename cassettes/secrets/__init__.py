@@ -1,13 +1,13 @@
-"""What counts as a secret: variable names, token forms, and credentials known by what stands before them."""
+"""Detect secrets by variable name, by token format, or by the text that precedes them."""
 
 from .arguments import in_arguments
-from .finding import NamedSecrets, in_environment
-from .forms import PRIVATE_KEY
-from .found import SecretSpan
 from .fragments import fragmented
 from .http import basic_password, in_fields, in_headers
 from .judging import looks_random
 from .known import KnownSecrets
+from .search import NamedSecrets, in_environment
+from .span import SecretSpan
+from .token_formats import PRIVATE_KEY
 
 __all__ = [
     "PRIVATE_KEY",

@@ -1,11 +1,11 @@
-"""A model streams its text a few letters at a time, and base64 wraps its lines: a secret may be in pieces."""
+"""Rejoin text that arrives in pieces, such as model deltas or wrapped base64, to find split secrets."""
 
 import string
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
 
-from .found import compiled
+from .span import compiled
 
 _FRAGMENT = (
     rb'"(content|text|delta|partial_json|arguments|thinking|reasoning(?:_content)?|response|token|chunk)": ?'
@@ -23,27 +23,28 @@ class Fragments:
         self._spans = spans
         self._offsets = [0, *accumulate(end - start for start, end in spans)]
 
-    def places(self, start: int, end: int) -> Iterator[tuple[int, int]]:
-        """Where a part of the text lies in the stream."""
+    def source_spans(self, start: int, end: int) -> Iterator[tuple[int, int]]:
+        """Yield the spans of the original stream that make up `text[start:end]`."""
         for index in range(bisect_right(self._offsets, start) - 1, bisect_right(self._offsets, end - 1)):
-            shift, (first, last) = self._spans[index][0] - self._offsets[index], self._spans[index]
+            first, last = self._spans[index]
+            shift = first - self._offsets[index]
             yield max(first, start + shift), min(last, end + shift)
 
 
 def fragmented(data: bytes) -> list[Fragments]:
-    """The texts that a stream of JSON messages, or wrapped base64 or hex, carries in pieces."""
+    """Rejoin the texts that a stream of JSON messages, or wrapped base64 or hex, holds in pieces."""
     spans = {b"": _wrapped_lines(data)}
     if b"\ndata:" in data or b"\n{" in data or data.startswith(b"[{"):
-        for found in compiled(_FRAGMENT).finditer(data):
-            spans.setdefault(found[1], []).append(found.span(2))
-    return [Fragments(data, each) for each in spans.values() if len(each) > 1]
+        for match in compiled(_FRAGMENT).finditer(data):
+            spans.setdefault(match[1], []).append(match.span(2))
+    return [Fragments(data, group) for group in spans.values() if len(group) > 1]
 
 
 def _wrapped_lines(data: bytes) -> list[tuple[int, int]]:
     spans: list[tuple[int, int]] = []
     for line in compiled(_WRAPPED_LINE).finditer(data):
-        end = line.start() - data.endswith(b"\r", 0, line.start())
-        if not spans or spans[-1][1] != end:  # the line before is the first of its block
+        end = line.start() - 1 if data.endswith(b"\r", 0, line.start()) else line.start()
+        if not spans or spans[-1][1] != end:  # The previous line starts a new block.
             start = max(spans[-1][1] if spans else 0, end - 200)
             spans.append((start + len(data[start:end].rstrip(_BASE64)), end))
         spans.append(line.span(1))

@@ -1,4 +1,4 @@
-"""Whether a name is a credential's, and whether a value is too ordinary to be one."""
+"""Guess whether a name belongs to a credential, and whether a value is too ordinary to be one."""
 
 import re
 
@@ -38,10 +38,10 @@ def looks_random(value: bytes, shortest: int) -> bool:
     ordinary = re.fullmatch(
         rb"0x[\da-fA-F]{40}|[\^~<>=v]*\d+(?:\.\d+)+(?:-[a-z]+[.\d]*)?|[a-z]+(?:[-_][a-z]+)*", value
     )
-    is_prose = (
-        len(value) < shortest or b" " in value or value.startswith((b"${", b"<", b"{", b"https:", b"http:"))
-    )
-    return not (ordinary or is_prose or is_plain(value.lstrip(b"$"), 1))
+    if ordinary or len(value) < shortest or b" " in value:
+        return False
+    is_template_or_url = value.startswith((b"${", b"<", b"{", b"https:", b"http:"))
+    return not is_template_or_url and not is_plain(value.lstrip(b"$"), 1)
 
 
 def names_credential(name: str) -> bool:

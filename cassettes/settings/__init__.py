@@ -1,4 +1,4 @@
-"""Settings: where they come from, and what each may hold."""
+"""Find, read and validate a project's settings."""
 
 import os
 import re
@@ -14,7 +14,7 @@ from .._base.text import as_utf8, suggestion
 from ..errors import FieldtapeError, Malformed
 from . import values
 
-_LARGEST_FILE = 2**24
+_MAX_FILE_SIZE = 2**24
 
 
 @dataclass(frozen=True)
@@ -56,46 +56,48 @@ class Settings:
     max_watch: Annotated[int, values.size] = 16 * 2**20
 
     def with_options(self, **options: object) -> "Settings":
-        """Apply the options that are named like a setting. Lists but `allow_hosts` add to the project's."""
+        """Override settings with the options of the same name. Those in `_ADDITIVE` are appended instead."""
         changes: dict[str, Any] = {}
         for key, given in options.items():
             if key not in _READERS or given is None or (given == () and key != "allow_hosts"):
                 continue
             value = values.read_option(key, given, _READERS[key])
-            changes[key] = getattr(self, key) + value if key in _ADDED_TO else value
+            changes[key] = getattr(self, key) + value if key in _ADDITIVE else value
         return replace(self, **changes) if changes else self
 
     def relative(self, path: str | Path) -> str:
-        """A path as reports give it: from the project root where it lies inside, with forward slashes."""
+        """Format a path for reports: with forward slashes, and relative if it is inside the project."""
         inside = str(self.root).rstrip(os.sep) + os.sep
         return os.fspath(path).removeprefix(inside).replace(os.sep, "/")
 
 
 _READERS = values.readers_of(Settings)
-_ADDED_TO = ("passthrough", "secrets", "ignore", "functions")
+_ADDITIVE = ("passthrough", "secrets", "ignore", "functions")
 
 
 def load_settings(folder: str | Path | None = None, *, start: str | Path | None = None) -> Settings:
-    """The settings of the project around `start`. `folder` is the value of `--dir`, if one was given."""
+    """Load the settings of the project that contains `start`. `folder` is the value of `--dir`."""
     try:
         root, file = _find_project(os.path.abspath(start) if start else os.getcwd())
     except FileNotFoundError:
         raise FieldtapeError("The current folder no longer exists. Change to your project's.") from None
     try:
-        saved = files.content(file, _LARGEST_FILE) if file else b""
+        content = files.content(file, _MAX_FILE_SIZE) if file else b""
     except OSError as error:
         raise FieldtapeError(f"Cannot read {file}: {error.strerror}. Check its permissions.") from None
     except Malformed as error:
         raise FieldtapeError(f"Cannot read {file}: {error}. Put the project's settings there.") from None
-    chosen = os.path.abspath(folder) if folder else os.environ.get("FIELDTAPE_DIR")
-    return _parse(root, file, saved, chosen, bool(folder))
+    dir_override = os.path.abspath(folder) if folder else os.environ.get("FIELDTAPE_DIR")
+    return _parse(root, file, content, dir_override, bool(folder))
 
 
 def _find_project(start: str) -> tuple[str, str]:
+    """Return the project root and its settings file, which is "" if there is none."""
     folder = start
     while True:
         for name in ("fieldtape.toml", "pyproject.toml", ".git"):
-            if os.access(path := f"{folder}{os.sep}{name}", os.F_OK):
+            path = f"{folder}{os.sep}{name}"
+            if os.access(path, os.F_OK):
                 return folder, "" if name == ".git" else path
         folder, child = os.path.dirname(folder), folder
         if folder == child:
@@ -103,31 +105,31 @@ def _find_project(start: str) -> tuple[str, str]:
 
 
 @lru_cache(maxsize=32)
-def _parse(root: str, file: str, saved: bytes, chosen_dir: str | None, from_flag: bool) -> Settings:
-    chosen: dict[str, Any] = {}
-    for written, value in _section(file, saved).items():
-        key = written.strip().lower().replace("-", "_")
+def _parse(root: str, file: str, content: bytes, dir_override: str | None, from_flag: bool) -> Settings:
+    parsed: dict[str, Any] = {}
+    for raw_key, value in _settings_table(file, content).items():
+        key = raw_key.strip().lower().replace("-", "_")
         if key not in _READERS:
             hint = suggestion(key, _READERS) or f" The settings are: {', '.join(_READERS)}."
-            raise FieldtapeError(f"{file}: unknown setting {written!r}.{hint}")
-        if key in chosen:
+            raise FieldtapeError(f"{file}: unknown setting {raw_key!r}.{hint}")
+        if key in parsed:
             raise FieldtapeError(f"{file}: {key} is set twice. Remove one.")
         try:
-            chosen[key] = _READERS[key](value)
+            parsed[key] = _READERS[key](value)
         except ValueError as error:
             raise FieldtapeError(f"{file}: bad value for {key}: {error}.") from None
-    written_dir = chosen.pop("dir", "tests/cassettes").replace("\\", "/")
-    folder = os.path.join(root, os.path.expanduser(chosen_dir or written_dir))
-    return Settings(Path(root), Path(os.path.normpath(folder)), from_flag, **chosen)
+    configured_dir = parsed.pop("dir", "tests/cassettes").replace("\\", "/")
+    folder = os.path.join(root, os.path.expanduser(dir_override or configured_dir))
+    return Settings(Path(root), Path(os.path.normpath(folder)), from_flag, **parsed)
 
 
-def _section(file: str, saved: bytes) -> dict[str, Any]:
+def _settings_table(file: str, content: bytes) -> dict[str, Any]:
     own_file = file.endswith("fieldtape.toml")
-    saved = as_utf8(saved)
-    if not own_file and b"fieldtape" not in saved:
+    content = as_utf8(content)
+    if not own_file and b"fieldtape" not in content:
         return {}
     # A stray byte from another encoding is harmless in a comment, and shows up in any value it is part of.
-    text = saved.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+    text = content.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:

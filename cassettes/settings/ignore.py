@@ -1,4 +1,4 @@
-"""The `ignore` option: parts of a request that matching skips."""
+"""Apply the `ignore` option, which removes parts of a request before matching."""
 
 import copy
 import json
@@ -13,11 +13,11 @@ _NAME = re.compile(r"-{0,2}[A-Za-z_][\w-]*")
 _DOTTED = re.compile(r"[A-Za-z_][\w-]*(?:\.[\w-]+|\[(?:\d+|\*)\])+")
 _STEP = re.compile(r"""(\.\.)|\.?([\w*-]+)|\[(\d+|\*)\]|\[['"](.*?)['"]\]""")
 _ANY_DEPTH = ".."
-_SPACED = re.compile(r'("(?:[^"\\]|\\.)*+")|([:,]) ')
+_STRING_OR_SPACED_SEPARATOR = re.compile(r'("(?:[^"\\]|\\.)*+")|([:,]) ')
 
 
 class Ignore:
-    """Rules, told apart by their form: a JSON path (`$.meta.id`), a name (`request_id`), else a pattern."""
+    """A set of ignore rules. Each is a JSON path (`$.meta.id`), a name (`request_id`) or a regex."""
 
     def __init__(self, rules: Iterable[str | re.Pattern[str]] = ()) -> None:
         self.names: set[str] = set()
@@ -27,13 +27,13 @@ class Ignore:
             if isinstance(rule, re.Pattern):
                 self.patterns.append(rule)
             elif rule.startswith(("$.", "$[")):
-                self.paths.append(_steps(rule[1:]))
+                self.paths.append(_parse_path(rule[1:]))
             elif _NAME.fullmatch(rule):
                 self.names.add(rule.lstrip("-"))
                 self.paths.append([_ANY_DEPTH, rule])
             elif _DOTTED.fullmatch(rule):
                 self.names.add(rule)
-                self.paths.append(_steps(rule))
+                self.paths.append(_parse_path(rule))
             else:
                 self.patterns.append(compile_pattern(rule))
 
@@ -41,40 +41,42 @@ class Ignore:
         return bool(self.paths or self.patterns)
 
     def with_keys(self, keys: Sequence[str]) -> "Ignore":
-        """These rules, and some top-level JSON keys as well."""
+        """Return these rules, extended to ignore some top-level JSON keys."""
         if not keys:
             return self
-        wider = copy.copy(self)
-        wider.paths = [*self.paths, *([key] for key in keys if key not in ("*", _ANY_DEPTH))]
-        return wider
+        extended = copy.copy(self)
+        extended.paths = [*self.paths, *([key] for key in keys if key not in ("*", _ANY_DEPTH))]
+        return extended
 
     def text(self, text: str) -> str:
-        """Text without its ignored parts."""
+        """Remove the ignored parts from text, which may be JSON or JSON Lines."""
         if self.paths and text.lstrip().startswith(("{", "[")):
-            text = self._json(text) or "\n".join(self._json(line) or line for line in text.split("\n"))
+            text = self._clean_json(text) or "\n".join(
+                self._clean_json(line) or line for line in text.split("\n")
+            )
         return self.cut(text)
 
     def cut(self, text: str) -> str:
-        """Text without what the patterns match."""
+        """Remove whatever the regexes match."""
         for pattern in self.patterns:
             text = pattern.sub("", text)
         return text
 
     def json(self, value: object) -> str:
-        """A parsed JSON value as canonical text, without its ignored parts."""
+        """Serialize a parsed JSON value canonically, without its ignored parts."""
         self.drop(value)
         if not self.patterns:
             return json.dumps(value, ensure_ascii=False, sort_keys=True)
-        # A pattern may be written for a text as it reads, or for JSON with or without its spaces.
+        # A regex may target a decoded string, spaced JSON or compact JSON, so it is applied to each.
         spaced = self.cut(json.dumps(map_text(value, self.cut), ensure_ascii=False, sort_keys=True))
-        return self.cut(_SPACED.sub(lambda found: found[1] or found[2], spaced))
+        return self.cut(_STRING_OR_SPACED_SEPARATOR.sub(lambda match: match[1] or match[2], spaced))
 
     def data(self, data: bytes) -> bytes:
-        """Bytes without their ignored parts."""
+        """Remove the ignored parts from bytes."""
         return to_bytes(self.text(to_text(data))) if self else data
 
     def arguments(self, arguments: Sequence[str]) -> list[str]:
-        """A command's arguments without the ignored flags and parts."""
+        """Remove the ignored flags, their values and other ignored parts from a command's arguments."""
         kept: list[str] = []
         rest = list(reversed(arguments))
         while rest:
@@ -83,10 +85,10 @@ class Ignore:
             if (equals or name.startswith("-")) and name.lstrip("-") in self.names:
                 if not equals and rest and not rest[-1].startswith("-"):
                     rest.pop()
-            elif rest and self._spans_both(argument, rest[-1]):
+            elif rest and self._matches_pair(argument, rest[-1]):
                 rest.pop()
-            elif (left := self.text(argument)) or not argument:
-                kept.append(left)
+            elif (remainder := self.text(argument)) or not argument:
+                kept.append(remainder)
         return kept
 
     def drop(self, value: object) -> None:
@@ -94,11 +96,11 @@ class Ignore:
         for path in self.paths:
             _drop(value, path)
 
-    def _spans_both(self, flag: str, value: str) -> bool:
+    def _matches_pair(self, flag: str, value: str) -> bool:
         # `--since \S+` names two arguments, but `--since=.*` must not swallow the one after it.
         return any(p.fullmatch(f"{flag} {value}") and not p.search(flag) for p in self.patterns)
 
-    def _json(self, text: str) -> str | None:
+    def _clean_json(self, text: str) -> str | None:
         try:
             value = json.loads(text)
             self.drop(value)
@@ -107,7 +109,7 @@ class Ignore:
             return None
 
 
-def _steps(path: str) -> list[str]:
+def _parse_path(path: str) -> list[str]:
     steps: list[str] = []
     position = 0
     while step := _STEP.match(path, position):
@@ -122,15 +124,15 @@ def _drop(value: object, path: Sequence[str]) -> None:
     if not isinstance(value, dict | list):
         return
     parent = cast(Any, value)
-    places: list[str | int] = list(parent) if isinstance(value, dict) else list(range(len(parent)))
+    keys: list[str | int] = list(parent) if isinstance(value, dict) else list(range(len(parent)))
     if path[0] == _ANY_DEPTH:
-        for place in places:
-            _drop(parent[place], path)
+        for key in keys:
+            _drop(parent[key], path)
         _drop(parent, path[1:])
         return
-    for place in reversed(places):
-        if path[0] in ("*", str(place)):
+    for key in reversed(keys):
+        if path[0] in ("*", str(key)):
             if len(path) > 1:
-                _drop(parent[place], path[1:])
+                _drop(parent[key], path[1:])
             else:
-                del parent[place]
+                del parent[key]

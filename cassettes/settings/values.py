@@ -1,4 +1,4 @@
-"""Readers that check the value of a setting or an option. Each raises `ValueError` with what it expected."""
+"""Validate the values of settings and options. Each reader raises `ValueError`, saying what it expected."""
 
 import os
 import re
@@ -45,7 +45,7 @@ def texts(value: object) -> tuple[str, ...]:
 
 
 def choice(*choices: str) -> Callable[[object], str]:
-    """Make a reader of one of some words, in any letter case."""
+    """Return a reader that accepts one of `choices`, in any letter case."""
 
     def read(value: object) -> str:
         word = str(value).strip().lower()
@@ -61,25 +61,25 @@ def flag(value: object) -> bool:
     return choice("true", "false")(value) == "true"
 
 
-def whole_number(least: int, most: int) -> Callable[[object], int]:
-    """Make a reader of a whole number within bounds."""
+def whole_number(minimum: int, maximum: int) -> Callable[[object], int]:
+    """Return a reader that accepts an integer within inclusive bounds."""
 
     def read(value: object) -> int:
-        if type(value) is not int or not least <= value <= most:
-            raise ValueError(f"expected a whole number from {least} to {most:,}, found {value!r}")
+        if type(value) is not int or not minimum <= value <= maximum:
+            raise ValueError(f"expected a whole number from {minimum} to {maximum:,}, found {value!r}")
         return value
 
     return read
 
 
 def duration(value: object) -> float:
-    """Read a length of time, such as "90d", as seconds."""
+    """Read a duration, such as "90d", as seconds."""
     return parse_duration(str(value))
 
 
 def durations(value: object) -> dict[str, float]:
-    """Read a table of lengths of time."""
-    return {name: parse_duration(each) for name, each in table(value).items()}
+    """Read a table of durations."""
+    return {name: parse_duration(item) for name, item in table(value).items()}
 
 
 def size(value: object) -> int:
@@ -91,7 +91,7 @@ def table(value: object) -> dict[str, str]:
     """Read a table of texts, each of which must split into shell words."""
     if not isinstance(value, dict):
         raise ValueError(f'expected a table such as {{name = "text"}}, found {value!r}')
-    entries = {name: text(each) for name, each in cast(dict[str, object], value).items()}
+    entries = {name: text(item) for name, item in cast(dict[str, object], value).items()}
     for entry in entries.values():
         split_words(entry)
     return entries
@@ -106,7 +106,7 @@ def secret_names(value: object) -> tuple[str, ...]:
 
 def ignore_rules(value: object) -> tuple[str | re.Pattern[str], ...]:
     """Read a list of names, JSON paths and patterns."""
-    rules: list[Any] = [each if type(each) is re.Pattern else text(each) for each in _items(value)]
+    rules: list[Any] = [item if type(item) is re.Pattern else text(item) for item in _items(value)]
     _check_patterns(Ignore, rules)
     return tuple(rules)
 
@@ -127,6 +127,5 @@ def _check_patterns(compile_all: Callable[[Any], object], rules: object) -> None
     try:
         compile_all(rules)
     except re.error as error:
-        raise ValueError(
-            f"{os.fsdecode(error.pattern or '')!r} is not a regular expression ({error})"
-        ) from None
+        pattern = os.fsdecode(error.pattern or "")
+        raise ValueError(f"{pattern!r} is not a regular expression ({error})") from None

@@ -1,1 +1,1 @@
-"""Cassettes on disk: names, reading, saving, pending captures, amendments and journals."""
+"""Name, read, save and amend the cassettes on disk."""

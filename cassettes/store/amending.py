@@ -1,4 +1,4 @@
-"""Changes to a sealed cassette that keep its date, and leave a note of themselves in it."""
+"""Change a sealed cassette without changing its date, and log each change in the file."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -17,16 +17,18 @@ from . import reading, writing
 from .find_stored_secrets import comments_in
 from .redact_stored import StoredRedactor
 
+#: Edits a document and its comments in place, and returns a description of each change.
+_Change = Callable[[Cassette, decoding.Document, list[str]], list[str]]
+
 
 def redact(path: Path, settings: Settings) -> list[str]:
-    """Take out the secrets that the rules, the settings and the environment know now. Says what it did."""
-
-    sweeper = StoredRedactor(settings)
+    """Remove the secrets that the current rules, settings and environment identify. Returns the changes."""
+    redactor = StoredRedactor(settings)
 
     def change(_: Cassette, document: decoding.Document, comments: list[str]) -> list[str]:
-        sweeper.sweep(document)
-        comments[:] = map(sweeper.text, comments)
-        return [f"redacted {name}" for name in sorted(sweeper.removed)]
+        redactor.redact_document(document)
+        comments[:] = map(redactor.text, comments)
+        return [f"redacted {name}" for name in sorted(redactor.removed)]
 
     return _amend(path, settings, change)
 
@@ -40,23 +42,21 @@ def amend(
     max_age: str | None = None,
     do_not_repeat: bool | None = None,
 ) -> list[str]:
-    """Drop interactions, or change a note or a mark. An empty text removes one. Says what it did."""
+    """Drop interactions or set metadata, where an empty string removes a key. Returns the changes."""
 
     def change(cassette: Cassette, document: decoding.Document, _: list[str]) -> list[str]:
-        done = _drop(cassette, document, set(drop)) if drop else []
+        changes = _drop(cassette, document, set(drop)) if drop else []
         redactor = Redactor(settings)
-        mark = None if do_not_repeat is None else Bare("true") if do_not_repeat else ""
-        for key, value in {
-            "note": note and redactor.text(note),
-            "max_age": max_age,
-            "do_not_repeat": mark,
-        }.items():
+        updates = {"note": note and redactor.text(note), "max_age": max_age}
+        if do_not_repeat is not None:
+            updates["do_not_repeat"] = Bare("true") if do_not_repeat else ""
+        for key, value in updates.items():
             if value is not None and value != document.get(key, ""):
-                done.append(f"set {key}" if value else f"removed {key}")
+                changes.append(f"set {key}" if value else f"removed {key}")
                 document[key] = value if isinstance(value, Bare) else nodes.node(value)
                 if not value:
                     del document[key]
-        return done
+        return changes
 
     return _amend(path, settings, change)
 
@@ -65,41 +65,39 @@ def add_signature(path: Path, settings: Settings, sign: Callable[[str], str]) ->
     """Store `sign(seal)`. A signature lies outside the seal, so nothing else changes."""
     with files.locked(_existing(path, settings), settings.relative(path)):
         cassette, document = reading.read_with_document(path, settings)
-        (reading.trusted if cassette.claim else reading.sealed)(cassette, settings)
-        if (signature := sign(cassette.digest)) not in cassette.signatures:
+        check = reading.trusted if cassette.claim else reading.sealed
+        check(cassette, settings)
+        signature = sign(cassette.digest)
+        if signature not in cassette.signatures:
             document["signatures"] = [*cassette.signatures, signature]
             _rewrite(path, document, _comments(path), settings)
 
 
-def _amend(
-    path: Path, settings: Settings, change: Callable[[Cassette, decoding.Document, list[str]], list[str]]
-) -> list[str]:
+def _amend(path: Path, settings: Settings, change: _Change) -> list[str]:
     with files.locked(_existing(path, settings), settings.relative(path)):
         cassette, document = reading.read_with_document(path, settings)
         reading.sealed(cassette, settings)
         comments = _comments(path)
-        if done := change(cassette, document, comments):
-            entry: Node = {"at": stamp(clock.now()), "did": [*done]}
+        if changes := change(cassette, document, comments):
+            entry: Node = {"at": stamp(clock.now()), "did": [*changes]}
             document["amendments"] = [*nodes.read_list(document.get("amendments", [])), entry]
             if document.pop("signatures", None):
-                done = [*done, "removed its signatures, which were for the old content"]
+                changes = [*changes, "removed its signatures, which were for the old content"]
             document["seal"] = seal_of(document)
             _rewrite(path, document, comments, settings)
-    return done
+    return changes
 
 
 def _comments(path: Path) -> list[str]:
-    """The comments that people have added."""
-    return [
-        each for each in comments_in(as_utf8(path.read_bytes())) if each != decoding.BANNER.decode().strip()
-    ]
+    """Return a file's comments, except the banner."""
+    banner = decoding.BANNER.decode().strip()
+    return [comment for comment in comments_in(as_utf8(path.read_bytes())) if comment != banner]
 
 
 def _rewrite(path: Path, document: decoding.Document, comments: list[str], settings: Settings) -> None:
     kept = "".join(f"{comment}\n" for comment in comments).encode()
-    writing.put(
-        path, encoding.in_order(document), settings, comments=decoding.BANNER * ("seal" in document) + kept
-    )
+    banner = decoding.BANNER if "seal" in document else b""
+    writing.write_document(path, encoding.order_keys(document), settings, comments=banner + kept)
 
 
 def _existing(path: Path, settings: Settings) -> Path:
@@ -110,43 +108,40 @@ def _existing(path: Path, settings: Settings) -> Path:
 
 def _drop(cassette: Cassette, document: decoding.Document, numbers: set[int]) -> list[str]:
     total = len(cassette.interactions)
-    for number in numbers - set(range(total)):
+    if unknown := numbers - set(range(total)):
         raise FieldtapeError(
-            f"There is no interaction {number} in {cassette.name}: it has {count(total, 'interaction')}, "
-            "counted from 0. `fieldtape show` numbers them."
+            f"There is no interaction {min(unknown)} in {cassette.name}: "
+            f"it has {count(total, 'interaction')}, counted from 0. `fieldtape show` numbers them."
         )
     if len(numbers) == total:
         raise FieldtapeError(
             f"That would drop every interaction of {cassette.name}. Delete the file instead."
         )
     keep_only([number for number in range(total) if number not in numbers], cassette, document)
-    # Not by its request, which may be the very thing that had to go.
-    return [
-        f"dropped interaction {number} ({cassette.interactions[number].source.label})"
-        for number in sorted(numbers)
-    ]
+    # The log names the source and not the request, which may be the very thing that had to be removed.
+    labels = [call.source.label for call in cassette.interactions]
+    return [f"dropped interaction {number} ({labels[number]})" for number in sorted(numbers)]
 
 
 def keep_only(kept: Sequence[int], cassette: Cassette, document: decoding.Document) -> None:
-    """Cut a document down to some of its interactions, with their sources and the commands that made them."""
+    """Reduce a document to some of its interactions, with their sources and recipe steps."""
     entries, steps = nodes.read_list(document["interactions"]), nodes.read_list(document.get("recipe", []))
     document["interactions"] = [entries[number] for number in kept]
     interactions = [cassette.interactions[number] for number in kept]
 
     def is_needed(step: Step) -> bool:
         if step.argv:
-            return any(tuple(each.argv) == step.argv for each in interactions)
-        return not step.capture or any(each.url for each in interactions)
+            return any(tuple(call.argv) == step.argv for call in interactions)
+        return not step.capture or any(call.url for call in interactions)
 
-    is_aligned = len(steps) == len(entries) and all(step.capture for step in cassette.recipe)
+    one_step_each = len(steps) == len(entries) and all(step.capture for step in cassette.recipe)
     document["recipe"] = [
         steps[number]
         for number, step in enumerate(cassette.recipe)
-        if (number in kept if is_aligned else is_needed(step))
+        if (number in kept if one_step_each else is_needed(step))
     ]
     labels = {str(nodes.read_mapping(entries[number]).get("source")) for number in kept}
-    document["sources"] = {
-        label: each for label, each in nodes.read_mapping(document["sources"]).items() if label in labels
-    }
-    if dates := [each.captured_at for each in interactions if each.captured_at != UNDATED]:
+    sources = nodes.read_mapping(document["sources"])
+    document["sources"] = {label: entry for label, entry in sources.items() if label in labels}
+    if dates := [call.captured_at for call in interactions if call.captured_at != UNDATED]:
         document["captured_at"] = stamp(min(dates))

@@ -1,7 +1,6 @@
-"""Spell a recipe as the commands that a user types to capture the cassette again."""
+"""Turn a cassette's recipe into the commands that a user runs to capture it again."""
 
 import re
-from collections.abc import Callable
 from itertools import accumulate
 
 from .._base import clock
@@ -19,15 +18,15 @@ _OPTIONS = (
     *("port", "host", "forward", "lines", "count", "distinct", "no_mask", "takes", "cases"),
 )
 _REPEATED_OPTIONS = ("watch", "command", "upstream", "passthrough")
-_LONGEST_PASTED = 1000
+_MAX_INLINE_INPUT = 1000
 # Headers that any client adds by itself.
-_ROUTINE = re.compile(
+_AUTOMATIC_HEADER = re.compile(
     r"(?i)(?:host|content-(?:length|encoding)|transfer-encoding|connection|user-agent|accept-encoding|x-stainless-.*?):"
     r"|accept: \*/\*"
 )
 
 
-def typed_word(word: str) -> str:
+def _quote(word: str) -> str:
     """Quote a word for a shell, with a variable in place of each secret's placeholder."""
     parts = SECRET_TEXT.split(word)
     quoted = [_variable(part) if index % 2 else shell_word(part) for index, part in enumerate(parts) if part]
@@ -39,56 +38,58 @@ def _variable(name: str) -> str:
 
 
 def pytest_command(test: str, mode: str) -> str:
-    """The command that runs one test in a recording mode."""
+    """Build the command that runs one test in a recording mode."""
     return f"pytest {shell_word(test)} --fieldtape={mode}"
 
 
 def command(
     words: str, step: Step, given: bytes = b"", *, add: bool = False, metadata: Metadata | None = None
 ) -> str:
-    """The `fieldtape capture` command for a step. `words` name the cassette, and `given` is the input."""
+    """Build the `fieldtape capture` command for a step. `words` name the cassette; `given` is the input."""
     options = ["--add"] if add else []
     values = records.to_data(step) | records.to_data(metadata or Metadata())
     for key in _OPTIONS:
         if value := values.get(key):
-            options.append(f"--{key.replace('_', '-')}" + ("" if value is True else f" {typed_word(value)}"))
-    options += (f"--{key} {typed_word(each)}" for key in _REPEATED_OPTIONS for each in values.get(key, ()))
+            options.append(f"--{key.replace('_', '-')}" + ("" if value is True else f" {_quote(value)}"))
+    options += (f"--{key} {_quote(item)}" for key in _REPEATED_OPTIONS for item in values.get(key, ()))
     options += (f"--secret {shell_word(name)}" for name in step.secrets)
-    start = " ".join([f"fieldtape capture {(step.capture or 'run')} {words}", *options])
-    text = given.decode(errors="replace") if len(given) <= _LONGEST_PASTED else "\0"
-    pasted = text if text.replace("\n", "").isprintable() and "\ufffd" not in text else None
-    return _ENDINGS.get((step.capture or "run"), _run)(start, step, pasted)
+    subcommand = step.capture or "run"
+    start = " ".join([f"fieldtape capture {subcommand} {words}", *options])
+    if subcommand in ("model", "inbound"):
+        return start
+    finish = _finish_http if subcommand == "http" else _finish_run
+    return finish(start, step, _inline_input(given))
 
 
-def _run(start: str, step: Step, stdin: str | None) -> str:
+def _inline_input(data: bytes) -> str | None:
+    """Return input as text for a command line, or None if it is too long or not printable."""
+    if len(data) > _MAX_INLINE_INPUT:
+        return None
+    text = data.decode(errors="replace")
+    return text if text.replace("\n", "").isprintable() and "\ufffd" not in text else None
+
+
+def _finish_run(start: str, step: Step, stdin: str | None) -> str:
     takes_input = step.capture != "calls" and (step.stdin or not step.pty)
     if takes_input and stdin:
         escaped = stdin.replace("\\", "\\\\").replace("\n", "\\n")
-        start = f"printf %b {typed_word(escaped)} | {start} --stdin -"
+        start = f"printf %b {_quote(escaped)} | {start} --stdin -"
     elif takes_input and stdin is None:
         start += " --stdin FILE"
-    line = " ".join([start, "--", *map(typed_word, step.argv or ["COMMAND"])])
+    line = " ".join([start, "--", *map(_quote, step.argv or ["COMMAND"])])
     return f"(cd {shell_word(step.cwd)} && {line})" if step.cwd else line
 
 
-def _http(start: str, step: Step, body: str | None) -> str:
+def _finish_http(start: str, step: Step, body: str | None) -> str:
     words = [start]
     method = step.method or "GET"
     if method != ("GET" if body == "" else "POST"):
         words.append(f"-X {shell_word(method)}")
-    words += (f"-H {typed_word(line)}" for line in (step.headers or "").splitlines())
+    words += (f"-H {_quote(line)}" for line in (step.headers or "").splitlines())
     if body != "":
         flag = "--data-raw" if body and body.startswith("@") else "-d"
-        words.append(f"{flag} {typed_word(body or '@FILE')}")
-    return " ".join([*words, typed_word(step.url or "URL")])
-
-
-_ENDINGS: dict[str, Callable[[str, Step, str | None], str]] = {
-    "run": _run,
-    "http": _http,
-    "model": lambda start, _step, _given: start,
-    "inbound": lambda start, _step, _given: start,
-}
+        words.append(f"{flag} {_quote(body or '@FILE')}")
+    return " ".join([*words, _quote(step.url or "URL")])
 
 
 def step_for(request: Request, via: str | None) -> Step:
@@ -96,12 +97,13 @@ def step_for(request: Request, via: str | None) -> Step:
     if isinstance(request, ProcessRequest):
         return Step(argv=request.argv, via=via, pty=bool(request.terminal), cwd=None if via else request.cwd)
     assert isinstance(request, HttpRequest)
-    chosen = [line for line in (request.headers or "").splitlines(keepends=True) if not _ROUTINE.match(line)]
+    lines = (request.headers or "").splitlines(keepends=True)
+    chosen = [line for line in lines if not _AUTOMATIC_HEADER.match(line)]
     return Step(capture="http", method=request.method, url=request.url, headers="".join(chosen), via=via)
 
 
 def capture_again(cassette: Cassette, settings: Settings) -> str:
-    """What captures this cassette again. An untrusted recipe is never offered for pasting."""
+    """Say how to capture a cassette again. Commands from an untrusted recipe are never offered."""
     words = names.command_words(names.without_pending(cassette.path), settings)
     if cassette.claim and not cassette.claim.fault(clock.now()):
         return f"check it against {printable(cassette.claim.source)}, and give its claim today's date"
@@ -117,15 +119,15 @@ def capture_again(cassette: Cassette, settings: Settings) -> str:
         return pytest_command(tests[0], "record")
     if sites := [step.python for step in cassette.recipe if step.python]:
         return f"run the capture.record block at {printable(sites[0])}"
-    for step in cassette.recipe[-1:] if cassette.is_verified else ():
-        if step.capture == "tap":
+    if cassette.is_verified and cassette.recipe:
+        if cassette.recipe[-1].capture == "tap":
             return "delete it, and let the service that calls capture.tap run"
-        if step.capture == "inbound":
-            return command(words, step)
-    starts = [0, *accumulate(max(1, (step.calls or 1)) for step in cassette.recipe)]
+        if cassette.recipe[-1].capture == "inbound":
+            return command(words, cassette.recipe[-1])
+    starts = [0, *accumulate(max(1, step.calls or 1) for step in cassette.recipe)]
     if not cassette.is_verified or not cassette.recipe or starts[-1] != len(cassette.interactions):
-        is_of_a_process = all(each.kind == "process" for each in cassette.interactions[:1])
-        return command(words, Step(capture="run" if is_of_a_process else "http"))
+        is_process = all(call.kind == "process" for call in cassette.interactions[:1])
+        return command(words, Step(capture="run" if is_process else "http"))
     metadata = Metadata(
         max_age=None if cassette.max_age is None else duration(cassette.max_age),
         note=cassette.note,
@@ -133,14 +135,7 @@ def capture_again(cassette: Cassette, settings: Settings) -> str:
     )
     commands: list[str] = []
     for step, start in zip(cassette.recipe, starts, strict=False):
-        call, is_first = cassette.interactions[start], not commands
-        commands.append(
-            command(
-                words,
-                step,
-                call.stdin or call.sent,
-                add=not is_first,
-                metadata=metadata if is_first else None,
-            )
-        )
+        call = cassette.interactions[start]
+        commands.append(command(words, step, call.stdin or call.sent, add=bool(commands), metadata=metadata))
+        metadata = None  # Only the first command sets it.
     return " && ".join(commands)

@@ -1,4 +1,4 @@
-"""Secrets that are still in a stored cassette, ours or another tool's."""
+"""Find the secrets that remain in a stored cassette, whether fieldtape or another tool wrote it."""
 
 import os
 import re
@@ -18,84 +18,73 @@ from ..settings import Settings
 from .redact_stored import StoredRedactor
 
 # What other tools, and people, put in a secret's place.
-_STAND_IN = re.compile(
+_DUMMY_VALUE = re.compile(
     rb"(?i)[<{\[][^<{\[\n]*[>}\]]|redact|dummy|filter|scrub|censor|placeholder|fake|invalid|x{6}|\*{3}|\.{3}"
 )
 
 
 class Left(NamedTuple):
-    """The names of the secrets in a cassette, and a way to keep them out of a message."""
+    """The names of the secrets left in a cassette, and a function that redacts them from a message."""
 
     names: list[str]
     hide: Callable[[str], str]
 
 
 class Search:
-    """Searches cassettes with today's rules, settings and environment."""
+    """Searches cassettes with the current rules, settings and environment."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._patterns = secrets.NamedSecrets(settings.secrets).patterns
-        self._spellings = list(StoredRedactor(settings).searched_for)
+        self._search_terms = list(StoredRedactor(settings).search_terms)
 
     def in_cassette(self, cassette: Cassette, document: decoding.Document) -> Left | None:
-        """What is left in a cassette, if anything. This uses up the document."""
+        """Return the secrets left in a cassette, or None. This modifies `document`."""
         is_sealed = cassette.trust == "sealed"
-        # Today's rules have already been over such a file, so only what has been named since can be in it.
-        if (
-            is_sealed
-            and cassette.as_written
-            and document.get("redaction") == str(RULES_VERSION)
-            and not self._may_hold_one(cassette)
-        ):
+        is_up_to_date = is_sealed and cassette.as_written and document.get("redaction") == str(RULES_VERSION)
+        # The current rules have already redacted such a file, so it can only hold a secret named since.
+        if is_up_to_date and not self._may_hold_secret(cassette):
             return None
-        sweeper = StoredRedactor(self._settings)
+        redactor = StoredRedactor(self._settings)
         if cassette.trust == "foreign":
-            sweeper.sweep_interactions(cassette.interactions)
+            redactor.redact_interactions(cassette.interactions)
         else:
             with suppress(Malformed):
-                sweeper.sweep(document)
+                redactor.redact_document(document)
         content = as_utf8(cassette.path.read_bytes())
-        sweeper.text(content.decode(errors="replace") if not is_sealed else " ".join(comments_in(content)))
-        names = [
-            name for name in sorted(sweeper.removed) if cassette.trust != "foreign" or _is_real(name, sweeper)
-        ]
-        return Left(names, sweeper.text) if names else None
+        redactor.text(content.decode(errors="replace") if not is_sealed else " ".join(comments_in(content)))
+        names = sorted(redactor.removed)
+        if cassette.trust == "foreign":
+            names = [name for name in names if _is_real(name, redactor)]
+        return Left(names, redactor.text) if names else None
 
-    def _may_hold_one(self, cassette: Cassette) -> bool:
-        if not self._patterns and not self._spellings:
+    def _may_hold_secret(self, cassette: Cassette) -> bool:
+        if not self._patterns and not self._search_terms:
             return False
-        parts = [(each.request, each.outcome, each.source, each.site) for each in cassette.interactions]
+        calls = cassette.interactions
+        parts = [(call.request, call.outcome, call.source, call.site) for call in calls]
         texts = texts_in((cassette.note, cassette.recipe, parts))
-        streams = [
-            each.stream(channel) for each in cassette.interactions for channel in KINDS[each.kind].streams
-        ]
-        if any(stream.startswith(b"\x1f\x8b") for stream in streams):
+        streams = [call.stream(channel) for call in calls for channel in KINDS[call.kind].streams]
+        if any(stream.startswith(b"\x1f\x8b") for stream in streams):  # Gzip could hide anything.
             return True
-        pieces = [
-            *map(to_bytes, texts),
-            *streams,
-            *(each.text for stream in streams for each in secrets.fragmented(stream)),
-        ]
+        rejoined = [fragments.text for stream in streams for fragments in secrets.fragmented(stream)]
+        pieces = [*map(to_bytes, texts), *streams, *rejoined]
         whole = b"\0".join(pieces)
-        return any(spelling in whole for spelling in self._spellings) or any(
-            pattern.search(piece) for pattern in self._patterns for piece in pieces
-        )
+        if any(term in whole for term in self._search_terms):
+            return True
+        return any(pattern.search(piece) for pattern in self._patterns for piece in pieces)
 
 
 def comments_in(content: bytes) -> list[str]:
-    """The comments at the margin of a cassette, where no block of output can reach."""
+    """Return a cassette's unindented comments. Indented ones could be part of recorded output."""
     return [line.decode(errors="replace").rstrip() for line in re.findall(rb"(?m)^#.*", content)]
 
 
-def _is_real(name: str, sweeper: StoredRedactor) -> bool:
-    """In another tool's file a credential's place mostly holds a stand-in, and most cookies are harmless."""
-    value = sweeper.value_of(name)
+def _is_real(name: str, redactor: StoredRedactor) -> bool:
+    """Whether a match in another tool's file is a real secret, not a dummy value or a harmless cookie."""
+    value = redactor.value_of(name)
     if name.startswith("pattern") or name in os.environ:
         return True
-    harmless_cookie = name.startswith("cookie.") and not re.search(r"(?i)sess|sid\b|auth|token|jwt", name)
-    return (
-        not harmless_cookie
-        and not _STAND_IN.search(value)
-        and (secrets.looks_random(value, 12) or b"PRIVATE KEY" in value)
-    )
+    if name.startswith("cookie.") and not re.search(r"(?i)sess|sid\b|auth|token|jwt", name):
+        return False
+    return not _DUMMY_VALUE.search(value) and (secrets.looks_random(value, 12) or b"PRIVATE KEY" in value)

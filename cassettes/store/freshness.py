@@ -1,4 +1,4 @@
-"""A fixture's status: one pure rule, shared by replay, the plugin and the audit."""
+"""Decide whether a fixture is fresh or stale. Replay, the plugin and the audit share this rule."""
 
 import datetime as dt
 from fnmatch import fnmatchcase
@@ -19,25 +19,23 @@ DATED_BY = {
 
 
 def status(cassette: Cassette, settings: Settings, now: dt.datetime) -> str:
-    """One of "fresh", "claimed", "unverified", "stale", "edited" and "typed"."""
-    if cassette.trust in ("edited", "typed") and not (cassette.claim and not cassette.claim.fault(now)):
+    """Return "fresh", "claimed", "unverified", "stale", "edited" or "typed"."""
+    if cassette.trust in ("edited", "typed") and (not cassette.claim or cassette.claim.fault(now)):
         return cassette.trust
-    if is_too_old(cassette.captured_at or now, _limit(cassette, settings), now):
+    if is_too_old(cassette.captured_at or now, _max_age(cassette, settings), now):
         return "stale"
-    return "claimed" if cassette.claim else "fresh" if cassette.is_verified else "unverified"
+    if cassette.claim:
+        return "claimed"
+    return "fresh" if cassette.is_verified else "unverified"
 
 
 def max_age_of(path: str, name: str, settings: Settings) -> float:
-    """A file's age limit: that of the longest pattern which fits its path or name, else the project's."""
-    fitting = (
-        pattern
-        for pattern in settings.max_ages
-        if any(
-            fnmatchcase(each, pattern) or fnmatchcase(each, f"{pattern.rstrip('/')}/*")
-            for each in (path, name)
-        )
-    )
-    return settings.max_ages.get(max(fitting, key=len, default=""), settings.max_age)
+    """Return the age limit of the longest pattern that matches a path or name, else the project's."""
+    for pattern in sorted(settings.max_ages, key=len, reverse=True):
+        globs = (pattern, f"{pattern.rstrip('/')}/*")
+        if any(fnmatchcase(path, glob) or fnmatchcase(name, glob) for glob in globs):
+            return settings.max_ages[pattern]
+    return settings.max_age
 
 
 def is_too_old(date: dt.datetime, max_age: float, now: dt.datetime) -> bool:
@@ -46,34 +44,33 @@ def is_too_old(date: dt.datetime, max_age: float, now: dt.datetime) -> bool:
 
 
 def too_old(what: str, date: dt.datetime, source: str, max_age: float, now: dt.datetime) -> str:
-    """Why something is stale, to follow its path in a sentence. `what` is how it came about."""
+    """Build the "is stale: ..." phrase that follows a path. `what` is a verb, such as "captured"."""
     age = span((now - date).total_seconds())
     return f"is stale: {what} {date:%Y-%m-%d} from {source}, {age} ago (max_age is {span(max_age)})"
 
 
 def staleness(cassette: Cassette, settings: Settings, now: dt.datetime) -> str:
-    """Why a cassette is stale. Among several interactions, it names the oldest."""
-    what, source = "claimed" if cassette.claim else "captured", cassette.replaces
+    """Explain why a cassette is stale, naming its oldest interaction if it has several."""
+    what = "claimed" if cassette.claim else "captured"
+    source = cassette.replaces
     if len(cassette.interactions) > 1 and not cassette.claim:
         number, oldest = min(enumerate(cassette.interactions), key=lambda pair: pair[1].captured_at)
         what = f"interaction {number} ({shorten(KINDS[oldest.kind].title(oldest.request), 80)}) was captured"
         source = oldest.source.label
     if basis := DATED_BY.get(cassette.date_source or ""):
         source += f" (going by {basis})"
-    return too_old(what, cassette.captured_at or now, source, _limit(cassette, settings), now)
+    return too_old(what, cassette.captured_at or now, source, _max_age(cassette, settings), now)
 
 
 def dated(captured_at: dt.datetime, now: dt.datetime) -> str:
-    """A capture date with its age: "2026-08-25 (2 days)"."""
+    """Format a capture date with its age, as in "2026-08-25 (2 days)"."""
     age = (now - captured_at).total_seconds()
     return f"{captured_at:%Y-%m-%d} ({span(age) if age >= 0 else 'in the future'})"
 
 
-def _limit(cassette: Cassette, settings: Settings) -> float:
+def _max_age(cassette: Cassette, settings: Settings) -> float:
     if cassette.max_age is not None:
         return cassette.max_age
-    return (
-        max_age_of(settings.relative(cassette.path), cassette.name, settings)
-        if settings.max_ages
-        else settings.max_age
-    )
+    if not settings.max_ages:
+        return settings.max_age
+    return max_age_of(settings.relative(cassette.path), cassette.name, settings)

@@ -1,7 +1,7 @@
-"""A journal: inbound messages, already redacted, on their way into a cassette.
+"""Journal redacted inbound messages until they are sealed into a cassette.
 
-Each writer has a hidden file beside the cassette, and holds a lock on it. One that nobody holds was left by a
-writer that died, and is sealed along with the next.
+Each writer has a hidden file beside the cassette, and holds a lock on it. An unlocked journal was left by a
+writer that crashed, and is sealed together with the next one.
 """
 
 import hashlib
@@ -25,15 +25,15 @@ from ..model import Event, InboundRequest, Interaction, Metadata, Outcome, Sourc
 from ..redaction.redactor import RULES_VERSION
 from ..settings import Settings
 from . import names, writing
-from .loss import loss
+from .regression import find_regression
 
 
 class Sealed(NamedTuple):
-    """What became of some journals."""
+    """The result of sealing journals into a cassette."""
 
     path: Path
     messages: list[Interaction]
-    #: How many interactions the cassette now holds, and how many messages found no room in it.
+    #: How many interactions the cassette now holds, and how many messages exceeded `max_messages`.
     total: int
     dropped: int
     pending: str | None
@@ -43,12 +43,12 @@ class Journal:
     """One writer's journal. Threads may share it."""
 
     def __init__(self, path: Path, settings: Settings, step: Step, metadata: Metadata, *, add: bool) -> None:
-        """The caller holds the folder's lock, or this would pass for a dead writer's."""
+        """Create the journal. The caller holds the folder's lock, so nobody sees it before it is locked."""
         self._path, self._settings = path, settings
         self._lock = threading.Lock()
         name = f".{path.stem}.{int(clock.now().timestamp()):08x}{os.urandom(4).hex()}.journal"
         self._file = open(path.with_name(name), "xb", buffering=0)  # noqa: SIM115
-        _hold(self._file)
+        _try_lock(self._file)
         try:
             self._write({"step": records.to_data(step), "head": records.to_data(metadata), "add": add})
         except OSError:
@@ -57,7 +57,7 @@ class Journal:
             raise
 
     def append(self, message: Interaction) -> None:
-        """Add a message. It outlives this process at once, and the machine after `sync`."""
+        """Add a message. It survives a process crash at once, and a power failure after `sync`."""
         entry = {
             "request": records.to_data(message.request),
             "source": records.to_data(message.source),
@@ -72,17 +72,17 @@ class Journal:
         os.fsync(self._file.fileno())
 
     def seal(self) -> Sealed | None:
-        """Put its messages into the cassette, and remove it. None if there were none."""
+        """Move the messages into the cassette and delete the journal. Returns None if there were none."""
         with self._lock, self._file:
             return _seal(self._path, self._settings, Path(self._file.name))
 
     def forsake(self) -> None:
-        """Close a forked process's copy, which would keep the lock."""
+        """Close the copy that a forked process inherited, which would otherwise keep the lock."""
         self._file.close()
 
     def _write(self, entry: Mapping[str, object]) -> None:
         text = json.dumps(entry).encode()
-        # The line end comes first, so that a line which a full disk tore does not spoil the next.
+        # The newline comes first, so that a line cut short by a full disk does not corrupt the next.
         data = memoryview(b"\n%s %s" % (_checksum(text), text))
         with self._lock:
             while data:
@@ -90,11 +90,11 @@ class Journal:
 
 
 def recover(path: Path, settings: Settings) -> Sealed | None:
-    """Seal what dead writers have left of a cassette, if anything."""
+    """Seal any journals that crashed writers left for a cassette."""
     return _seal(path, settings, None) if names.journals_of(path) else None
 
 
-def _hold(file: IO[bytes]) -> bool:
+def _try_lock(file: IO[bytes]) -> bool:
     if sys.platform == "win32":
         raise FieldtapeError("Capturing inbound messages needs Linux or macOS.")
     import fcntl
@@ -109,7 +109,7 @@ def _checksum(text: bytes) -> bytes:
     return hashlib.sha256(text).hexdigest()[:16].encode()
 
 
-def _entries(journal: Path) -> Iterator[dict[str, Any]]:
+def _read_entries(journal: Path) -> Iterator[dict[str, Any]]:
     with open(journal, "rb") as file:
         for line in file:
             checksum, _, text = line.rstrip(b"\n").partition(b" ")
@@ -117,28 +117,19 @@ def _entries(journal: Path) -> Iterator[dict[str, Any]]:
                 yield json.loads(text)
 
 
-def _message(entry: dict[str, Any]) -> Interaction:
+def _decode_message(entry: dict[str, Any]) -> Interaction:
     events = (Event(0, "body", to_bytes(entry["body"])),) if entry["body"] else ()
     request = records.from_node(InboundRequest, nodes.node(entry["request"]))
     source = records.from_node(Source, nodes.node(entry["source"]))
-    return Interaction(
-        INBOUND.name,
-        request,
-        events,
-        Outcome(),
-        parse_time(entry["at"]),
-        source,
-        redacted=tuple(entry["redacted"]),
-    )
+    date, redacted = parse_time(entry["at"]), tuple(entry["redacted"])
+    return Interaction(INBOUND.name, request, events, Outcome(), date, source, redacted=redacted)
 
 
 def _seal(path: Path, settings: Settings, own: Path | None) -> Sealed | None:
-    with files.locked(path, settings.relative(path)), ExitStack() as held:
-        journals = [
-            each
-            for each in names.journals_of(path)
-            if each == own or _hold(held.enter_context(open(each, "rb")))
-        ]
+    with files.locked(path, settings.relative(path)), ExitStack() as stack:
+        journals = names.journals_of(path)
+        # A journal that cannot be locked belongs to a writer that is still running.
+        journals = [f for f in journals if f == own or _try_lock(stack.enter_context(open(f, "rb")))]
         try:
             sealed = _store(path, settings, journals)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
@@ -153,28 +144,28 @@ def _seal(path: Path, settings: Settings, own: Path | None) -> Sealed | None:
 
 
 def _store(path: Path, settings: Settings, journals: Sequence[Path]) -> Sealed | None:
-    ids = {journal.name.split(".")[-2]: list(_entries(journal)) for journal in journals}
-    full = {name: entries for name, entries in ids.items() if len(entries) > 1 and "step" in entries[0]}
-    if not full:
+    entries_by_id = {journal.name.split(".")[-2]: list(_read_entries(journal)) for journal in journals}
+    usable = {
+        name: entries for name, entries in entries_by_id.items() if len(entries) > 1 and "step" in entries[0]
+    }
+    if not usable:
         return None
-    first = next(iter(full.values()))[0]
-    base = writing.extensible(path, settings) if first["add"] else None
+    header = next(iter(usable.values()))[0]
+    base = writing.extensible(path, settings) if header["add"] else None
     # A writer may have died after it wrote the cassette, and before it removed these.
-    done = nodes.read_words((base or {}).get("journals", []))
-    messages = [
-        _message(entry) for name, entries in full.items() if name not in done for entry in entries[1:]
-    ]
-    held = len(nodes.read_list(base["interactions"])) if base else 0
-    kept = messages[: max(0, settings.max_messages - held)]
-    hold = None if first["add"] else loss(path, kept, settings)
-    destination = names.pending_of(path) if hold else path
+    stored_ids = nodes.read_words((base or {}).get("journals", []))
+    unstored = [entries for name, entries in usable.items() if name not in stored_ids]
+    messages = [_decode_message(entry) for entries in unstored for entry in entries[1:]]
+    existing = len(nodes.read_list(base["interactions"])) if base else 0
+    kept = messages[: max(0, settings.max_messages - existing)]
+    pending_reason = None if header["add"] else find_regression(path, kept, settings)
+    destination = names.pending_of(path) if pending_reason else path
     if kept:
+        step_node = nodes.node(header["step"])
         if base:
-            base["recipe"] = [
-                each for each in nodes.read_list(base.get("recipe", [])) if each != nodes.node(first["step"])
-            ]
-        step = records.from_node(Step, nodes.node(first["step"]))
-        metadata = replace(records.from_node(Metadata, nodes.node(first["head"])), journals=tuple(full))
+            base["recipe"] = [step for step in nodes.read_list(base.get("recipe", [])) if step != step_node]
+        step = records.from_node(Step, step_node)
+        metadata = replace(records.from_node(Metadata, nodes.node(header["head"])), journals=tuple(usable))
         document = encoding.encode(kept, step, metadata, clock.now(), RULES_VERSION, base)
-        writing.put(destination, document, settings)
-    return Sealed(destination, kept, held + len(kept), len(messages) - len(kept), hold)
+        writing.write_document(destination, document, settings)
+    return Sealed(destination, kept, existing + len(kept), len(messages) - len(kept), pending_reason)

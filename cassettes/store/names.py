@@ -1,4 +1,4 @@
-"""From what a user calls a cassette to its file, and back."""
+"""Convert between cassette names and file paths."""
 
 import glob
 import os
@@ -14,31 +14,31 @@ Name = str | os.PathLike[str]
 SUFFIXES = (".yaml", ".yml")
 #: Other tools also write these.
 READABLE = (*SUFFIXES, ".json", ".har")
-_NOT_IN_A_NAME = re.compile(r"[\x00-\x1f\x7f\\]")
+_FORBIDDEN = re.compile(r"[\x00-\x1f\x7f\\]")
 _PENDING = ".pending"
-_LONGEST_PART = 230  # leaves room for ".pending.yaml" and a temporary file's marks within 255 bytes
+_MAX_PART_BYTES = 230  # This leaves room for ".pending.yaml" and ".tmp" within 255 bytes.
 
 
 def file_of(name: str, settings: Settings) -> Path:
-    """The file of a cassette name. A name never leaves the cassette folder."""
+    """Return the path for a cassette name, which must stay inside the cassette folder."""
     parts = name.removesuffix(".yaml").split("/")
-    if _NOT_IN_A_NAME.search(name):
-        fault = "it has a backslash or a control character"
+    if _FORBIDDEN.search(name):
+        problem = "it has a backslash or a control character"
     elif ".." in parts or name.startswith("/"):
-        fault = f"it would leave {settings.relative(settings.dir)}"
+        problem = f"it would leave {settings.relative(settings.dir)}"
     elif not all(part.strip() and not part.startswith(".") for part in parts):
-        fault = "a part of it is empty or starts with a dot"
-    elif max(map(len, map(os.fsencode, parts))) > _LONGEST_PART:
-        fault = f"a part of it is longer than {_LONGEST_PART} bytes"
+        problem = "a part of it is empty or starts with a dot"
+    elif max(map(len, map(os.fsencode, parts))) > _MAX_PART_BYTES:
+        problem = f"a part of it is longer than {_MAX_PART_BYTES} bytes"
     else:
         return settings.dir / f"{'/'.join(parts)}.yaml"
     raise FieldtapeError(
-        f"{name[:100]!r} is not a cassette name: {fault}. Use a name like triage or billing/refund."
+        f"{name[:100]!r} is not a cassette name: {problem}. Use a name like triage or billing/refund."
     )
 
 
 def locate(name: Name, settings: Settings) -> Path:
-    """The file that a name or a path stands for, whether it exists or not."""
+    """Resolve a name or a path to a file, which need not exist."""
     text = os.fspath(name)
     if not isinstance(name, str):
         return Path(os.path.abspath(text if Path(text).suffix or os.path.isfile(text) else text + ".yaml"))
@@ -51,7 +51,7 @@ def locate(name: Name, settings: Settings) -> Path:
 
 
 def locate_existing(name: Name, settings: Settings) -> Path:
-    """Like `locate`, but any existing file will do where no cassette has that name."""
+    """Resolve like `locate`, but fall back to an existing file if no cassette has that name."""
     try:
         path = locate(name, settings)
     except FieldtapeError:
@@ -61,13 +61,13 @@ def locate_existing(name: Name, settings: Settings) -> Path:
     if os.access(path, os.F_OK):
         return path
     # A bare `triage` in the current folder is more likely the program itself.
-    others = [Path(os.path.abspath(name))] if "." in os.path.basename(name) else []
-    others += (path.with_suffix(suffix) for suffix in ("", *READABLE[1:]))
-    return next(filter(os.path.isfile, others), path)
+    candidates = [Path(os.path.abspath(name))] if "." in os.path.basename(name) else []
+    candidates += (path.with_suffix(suffix) for suffix in ("", *READABLE[1:]))
+    return next(filter(os.path.isfile, candidates), path)
 
 
 def name_of(path: Path, settings: Settings) -> str:
-    """The name of a file in the cassette folder, or else its path."""
+    """Return the cassette name of a file in the cassette folder, or the path of any other file."""
     text, inside = str(path), os.path.join(settings.dir, "")
     if text.startswith(inside) and text.endswith(".yaml"):
         return text[len(inside) : -len(".yaml")].replace(os.sep, "/")
@@ -75,7 +75,7 @@ def name_of(path: Path, settings: Settings) -> str:
 
 
 def command_words(path: Path, settings: Settings) -> str:
-    """What to type for this cassette in a command that is run from the project root."""
+    """Return the arguments that name this cassette in a command run from the project root."""
     if not path.is_relative_to(settings.dir):
         return f"{shell_word(path.stem)} --dir {shell_word(settings.relative(path.parent))}"
     name = shell_word(name_of(path, settings))
@@ -83,17 +83,17 @@ def command_words(path: Path, settings: Settings) -> str:
 
 
 def pending_of(path: Path) -> Path:
-    """Where a capture waits when it must not replace `path`."""
+    """Return the path of the pending capture for a cassette."""
     return path.with_name(path.stem + _PENDING + path.suffix)
 
 
 def is_pending(path: Path) -> bool:
-    """Whether this file is a capture that waits."""
+    """Whether a file is a pending capture."""
     return path.stem.lower().endswith(_PENDING)
 
 
 def without_pending(path: Path) -> Path:
-    """The cassette that a file is, or waits to become."""
+    """Return the cassette that a pending capture would replace, or any other path unchanged."""
     return path.with_name(path.stem[: -len(_PENDING)] + path.suffix) if is_pending(path) else path
 
 
@@ -103,9 +103,9 @@ def journals_of(path: Path) -> list[Path]:
 
 
 def cassette_files(folder: Path) -> Iterator[Path]:
-    """The files that may be cassettes under a folder, in order, without hidden ones."""
+    """Yield the files under a folder that may be cassettes, in order, skipping hidden ones."""
     for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(each for each in folders if not each.startswith(".") and each != "node_modules")
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "node_modules")
         for file in sorted(files):
             if file.lower().endswith(READABLE) and not file.startswith("."):
                 yield Path(parent, file)

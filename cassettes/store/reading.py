@@ -1,4 +1,4 @@
-"""The one road in: read, parse, check the seal."""
+"""Read a cassette file and check its seal. Every read goes through this module."""
 
 import datetime as dt
 import difflib
@@ -17,7 +17,7 @@ from ..settings import Settings, load_settings
 from . import names
 from .capture_commands import capture_again
 
-_OURS = re.compile(
+_FIELDTAPE_MARKER = re.compile(
     rb"""(?m)^(?:["']?fieldtape["']? *:|# Captured from the real thing by fieldtape)"""
     rb"""|"fieldtape": *"?\d|\A(?:---\s++)?\{ *fieldtape:|,\s++fieldtape: ['"]?\d++['"]?,"""
 )
@@ -40,26 +40,27 @@ def read(path: Path, settings: Settings) -> Cassette:
 def read_with_document(
     path: Path, settings: Settings, *, to_rewrite: bool = True
 ) -> tuple[Cassette, decoding.Document]:
-    """Read a cassette, and if it is one of ours, also give it as it is stored."""
+    """Read a cassette and its stored document. The document is empty for another tool's file."""
     try:
         content = files.content(path, settings.max_file)
-        name, places = names.name_of(path, settings), MachinePaths(settings.root)
+        name, paths = names.name_of(path, settings), MachinePaths(settings.root)
         if not to_rewrite and content.startswith(decoding.BANNER):
-            parsed, content = line_reader.read(content, settings.max_depth), b""  # a large file is not kept
+            parsed = line_reader.read(content, settings.max_depth)
+            del content  # Free a large file before decoding it.
             with suppress(Malformed):
-                document = decoding.check_whole(parsed or "")
-                if (
-                    cassette := decoding.decode(document, name, path, places, as_written=True)
-                ).trust == "sealed":
+                document = decoding.check_complete(parsed or "")
+                cassette = decoding.decode(document, name, path, paths, as_written=True)
+                if cassette.trust == "sealed":
                     return cassette, document
             content = files.content(path, settings.max_file)
         if not says_ours(content):
             from .. import foreign
 
             return foreign.read(content, name, path, settings), {}
-        parsed, content = yaml_reader.parse(content, settings.max_depth, to_rewrite=to_rewrite), b""
-        document = decoding.check_whole(parsed)
-        return decoding.decode(document, name, path, places), document
+        parsed = yaml_reader.parse(content, settings.max_depth, to_rewrite=to_rewrite)
+        del content
+        document = decoding.check_complete(parsed)
+        return decoding.decode(document, name, path, paths), document
     except (FileNotFoundError, NotADirectoryError):
         raise missing(path, settings) from None
     except OSError as error:
@@ -72,8 +73,8 @@ def read_with_document(
 
 
 def says_ours(content: bytes) -> bool:
-    """Whether a file has our top-level key or our banner, however damaged the rest."""
-    return bool(_OURS.search(as_utf8(content)))
+    """Whether a file has fieldtape's top-level key or banner, however damaged the rest is."""
+    return bool(_FIELDTAPE_MARKER.search(as_utf8(content)))
 
 
 def _shown(path: Path, settings: Settings) -> str:
@@ -81,48 +82,41 @@ def _shown(path: Path, settings: Settings) -> str:
 
 
 def trusted(cassette: Cassette, settings: Settings) -> Cassette:
-    """Give back a cassette that may back a test: any but an edited one, or a typed one without a claim."""
-    if cassette.trust == "foreign":
+    """Return the cassette, or raise `Untrusted` if it was edited, or typed without a valid claim."""
+    if cassette.trust == "foreign" or (cassette.claim and not cassette.claim.fault(clock.now())):
         return cassette
-    return (
-        cassette if cassette.claim and not cassette.claim.fault(clock.now()) else sealed(cassette, settings)
-    )
+    return sealed(cassette, settings)
 
 
 def sealed(cassette: Cassette, settings: Settings) -> Cassette:
-    """Give back a cassette that is as it was captured, and refuse any other."""
+    """Return the cassette, or raise `Untrusted` unless its seal is valid."""
     if cassette.trust == "sealed":
         return cassette
-    why, fix = distrust(cassette, settings, clock.now())
-    raise Untrusted(f"{_shown(cassette.path, settings)} {why}.\n{fix}")
+    reason, fix = distrust(cassette, settings, clock.now())
+    raise Untrusted(f"{_shown(cassette.path, settings)} {reason}.\n{fix}")
 
 
 def distrust(cassette: Cassette, settings: Settings, now: dt.datetime) -> tuple[str, str]:
-    """Why an edited or typed cassette is refused, and what to do about it."""
+    """Return why an unsealed cassette is refused, and how to fix that."""
     command = capture_again(cassette, settings)
     if cassette.trust == "foreign":
-        return (
-            f"is {cassette.format}'s, and is never changed",
-            f"Import it first: fieldtape import {shell_word(_shown(cassette.path, settings))}",
-        )
+        fix = f"Import it first: fieldtape import {shell_word(_shown(cassette.path, settings))}"
+        return f"is {cassette.format}'s, and is never changed", fix
     if cassette.trust == "edited":
-        why = "was edited: its content no longer matches its seal"
-        return why, f"Restore it from version control, or capture it again: {command}"
+        reason = "was edited: its content no longer matches its seal"
+        return reason, f"Restore it from version control, or capture it again: {command}"
     if cassette.claim and (fault := cassette.claim.fault(now)):
-        return (
-            f"was typed, and its claim does not count: {fault}",
-            f"Mend its `claim`, or capture the real thing: {command}",
-        )
+        reason = f"was typed, and its claim does not count: {fault}"
+        return reason, f"Mend its `claim`, or capture the real thing: {command}"
     return "was typed, not captured: it has no seal", f"Capture the real thing: {command}"
 
 
 def missing(path: Path, settings: Settings, command: str = "") -> Missing:
-    """The error for a cassette that is not there, with the near name and the command that makes it."""
+    """Build the error for a missing cassette, with the closest name and the command to record it."""
     words = names.command_words(path, settings)
     if os.path.exists(names.pending_of(path)):
         fix = f"A capture of it is pending. Look at it, then run: fieldtape accept {words}"
         return Missing(_shown(path, settings), ".", fix)
-
     if names.journals_of(path):
         fix = f"Its capture is still going on, or was cut off. To keep what came: fieldtape accept {words}"
         return Missing(_shown(path, settings), ".", fix)
@@ -134,8 +128,5 @@ def missing(path: Path, settings: Settings, command: str = "") -> Missing:
         if near := difflib.get_close_matches(path.stem.lower(), by_stem, 1):
             hint = f". The nearest name is {printable(names.name_of(by_stem[near[0]], settings))}."
             break
-    command = (
-        command
-        or f"fieldtape capture run {words} -- COMMAND\n  (or another capture command, or capture.record)"
-    )
-    return Missing(_shown(path, settings), hint, f"To record it:\n  {command}")
+    generic = f"fieldtape capture run {words} -- COMMAND\n  (or another capture command, or capture.record)"
+    return Missing(_shown(path, settings), hint, f"To record it:\n  {command or generic}")

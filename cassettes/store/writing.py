@@ -1,4 +1,4 @@
-"""The one road out: redact, seal, check the round trip, and replace the file or leave it pending."""
+"""Save a capture, or leave it pending when it must not replace the current file."""
 
 import os
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from ..redaction.machine_paths import MachinePaths
 from ..redaction.redactor import ALL_PATHS, NO_PATHS, RULES_VERSION, Redactor
 from ..settings import Settings
 from . import names, reading
-from .loss import loss
+from .regression import find_regression
 
 
 class Saved(NamedTuple):
@@ -41,18 +41,19 @@ def check_destination(path: Path, settings: Settings, *, add: bool = False) -> N
             f"Cannot capture to {shown}: a link leads out of the cassette folder. Choose another name."
         )
     folder = next(parent for parent in path.parents if parent.exists())
-    if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
-        blocked = (
-            "it is a folder" if path.is_dir() else f"{settings.relative(folder)} is not a writable folder"
-        )
-        raise FieldtapeError(f"Cannot write {shown}: {blocked}. Mend that, or choose another name or --dir.")
+    advice = "Mend that, or choose another name or --dir."
+    if path.is_dir():
+        raise FieldtapeError(f"Cannot write {shown}: it is a folder. {advice}")
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        cause = f"{settings.relative(folder)} is not a writable folder"
+        raise FieldtapeError(f"Cannot write {shown}: {cause}. {advice}")
     if add:
         extensible(path, settings)
 
 
 def save(
     path: Path,
-    interactions: Sequence[Interaction],
+    real: Sequence[Interaction],
     step: Step,
     redactor: Redactor,
     settings: Settings,
@@ -62,27 +63,18 @@ def save(
     hold: str | None = None,
     onto: decoding.Document | None = None,
 ) -> Saved:
-    """Store real interactions. `step` captures them again; `hold` is a reason to leave them pending.
+    """Redact and store interactions. `step` captures them again; `hold` is a reason to leave them pending.
 
-    They replace the file, or with `add` follow what it holds, or with `onto` follow that part of it.
+    They replace the file's content, unless `add` appends them to it or `onto` gives a document to append to.
     """
     redactor.learn_record(step)
-    clean = _redacted(interactions, redactor)
+    clean = _redact_all(real, redactor)
     saved = store(
-        path,
-        clean,
-        step,
-        redactor,
-        settings,
-        metadata=metadata,
-        add=add,
-        hold=hold,
-        onto=onto,
-        real=interactions,
+        path, clean, step, redactor, settings, metadata=metadata, add=add, hold=hold, onto=onto, real=real
     )
-    pairs = zip(interactions, clean, strict=True)
+    pairs = zip(real, clean, strict=True)
     return saved._replace(
-        interactions=[replace(real, source=stored.source, redacted=stored.redacted) for real, stored in pairs]
+        interactions=[replace(call, source=stored.source, redacted=stored.redacted) for call, stored in pairs]
     )
 
 
@@ -99,43 +91,41 @@ def store(
     onto: decoding.Document | None = None,
     real: Sequence[Interaction] = (),
 ) -> Saved:
-    """The part of `save` that follows redaction. `real` are the same interactions as they happened."""
-    # A target's paths are not this machine's, but those in the prefix that leads there are.
-    step = replace(
-        redactor.record(step, NO_PATHS if step.via else ALL_PATHS), via=step.via and redactor.text(step.via)
-    )
+    """Store interactions that are already redacted, as `save` does. `real` are the unredacted ones."""
+    # A target's paths are not this machine's, but those in the `--via` prefix are.
+    clean_step = redactor.record(step, NO_PATHS if step.via else ALL_PATHS)
+    step = replace(clean_step, via=redactor.text(step.via)) if step.via else clean_step
     metadata = redactor.record(metadata or Metadata())
     with files.locked(path, settings.relative(path)):
         pending = names.pending_of(path)
         if not hold and not add and not onto:
-            hold = loss(path, real or clean, settings)
+            hold = find_regression(path, real or clean, settings)
         destination = pending if hold else path
-        if not add and is_not_to_be_repeated(path, settings):
+        if not add and has_do_not_repeat(path, settings):
             metadata = replace(metadata, do_not_repeat=True)
         bases = {destination: extensible(path, settings) if add else onto}
-        if add and os.path.exists(pending):  # it gets the addition too, or accepting it would lose that
+        if add and os.path.exists(pending):  # Otherwise, accepting it would lose this addition.
             with suppress(FieldtapeError):
                 bases[pending] = extensible(pending, settings)
         for file, base in bases.items():
             if base and add:
                 check_takes(base, metadata.takes or 1, settings.relative(path))
             document = encoding.encode(clean, step, metadata, clock.now(), RULES_VERSION, base)
-            put(file, document, settings)
+            write_document(file, document, settings)
         if not hold and not add and os.path.lexists(pending):
-            pending.unlink()  # accepting it now would go back in time
+            pending.unlink()  # It is now older than the cassette.
     return Saved(destination, clean, hold)
 
 
 def check_takes(document: decoding.Document, takes: int, shown: str) -> None:
-    """Refuse an addition that some takes of a cassette would lack."""
-    if (has := str(document.get("takes", 1))) != str(takes):
-        raise FieldtapeError(
-            f"Cannot add {count(takes, 'take')} to {shown}, which has {has}. Give as many, "
-            "or use another name."
-        )
+    """Refuse an addition whose number of takes differs from the cassette's."""
+    existing = str(document.get("takes", 1))
+    if existing != str(takes):
+        problem = f"Cannot add {count(takes, 'take')} to {shown}, which has {existing}"
+        raise FieldtapeError(f"{problem}. Give as many, or use another name.")
 
 
-def _redacted(interactions: Sequence[Interaction], redactor: Redactor) -> list[Interaction]:
+def _redact_all(interactions: Sequence[Interaction], redactor: Redactor) -> list[Interaction]:
     for interaction in interactions:
         redactor.learn_interaction(interaction)
     return [redactor.interaction(interaction) for interaction in interactions]
@@ -144,34 +134,33 @@ def _redacted(interactions: Sequence[Interaction], redactor: Redactor) -> list[I
 def as_if_stored(
     interactions: Sequence[Interaction], redactor: Redactor, settings: Settings
 ) -> Sequence[Interaction]:
-    """Real interactions as they would read back from a cassette."""
-    document = encoding.encode(
-        _redacted(interactions, redactor), Step(), Metadata(), clock.now(), RULES_VERSION
-    )
+    """Return interactions as they would be after saving and loading them."""
+    clean = _redact_all(interactions, redactor)
+    document = encoding.encode(clean, Step(), Metadata(), clock.now(), RULES_VERSION)
     return decoding.decode(document, "", Path(), MachinePaths(settings.root)).interactions
 
 
-def is_not_to_be_repeated(path: Path, settings: Settings) -> bool:
-    """That mark outlives a new capture, until `amend` takes it off."""
+def has_do_not_repeat(path: Path, settings: Settings) -> bool:
+    """Whether the current file is marked `do_not_repeat`, which a new capture inherits."""
     with suppress(OSError, Unreadable):
         return b"do_not_repeat" in path.read_bytes() and reading.read(path, settings).do_not_repeat
     return False
 
 
 def extensible(path: Path, settings: Settings) -> decoding.Document | None:
-    """The document that an addition would follow, if there is one. Only a sealed one will do."""
+    """Return the document to append to, or None if there is no file. It must be sealed."""
     try:
         cassette, document = reading.read_with_document(path, settings)
     except Missing:
         return None
-    reading.sealed(cassette, settings)  # adding would put a fresh seal on what nobody captured
+    reading.sealed(cassette, settings)  # Adding would otherwise reseal edited or typed content.
     return document
 
 
-def put(
+def write_document(
     path: Path, document: decoding.Document, settings: Settings, *, comments: bytes = decoding.BANNER
 ) -> None:
-    """Replace a file with a document, once that has read back the same. The caller holds the lock."""
+    """Write a document atomically, after checking that it reads back the same. The caller holds the lock."""
     shown = settings.relative(names.without_pending(path))
     with files.replacing(path) as file:
         file.write(comments)

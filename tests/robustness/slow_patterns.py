@@ -62,10 +62,10 @@ def patterns():
 
 def tables():
     from fieldtape.cassettes.redaction.masking import details
-    from fieldtape.cassettes.secrets import context, forms
+    from fieldtape.cassettes.secrets import context, token_formats
 
     rows = {
-        forms: [pattern for _, pattern in forms._TOKEN_FORMS],
+        token_formats: [pattern for _, pattern in token_formats._TOKEN_FORMS],
         context: [
             *(pattern for _, pattern in context._RULES),
             *context._WRAPPED,

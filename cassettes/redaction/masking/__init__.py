@@ -1,7 +1,7 @@
-"""People's details in inbound messages, replaced by others of the same form and length.
+"""Replace personal details in inbound messages with fake ones of the same form and length.
 
 A replacement depends on the value and on a random key that is never stored with it. So equal values stay
-equal within a capture, and trying all numbers tells nothing.
+equal within a capture, and the original cannot be found by brute force.
 """
 
 import base64
@@ -10,6 +10,7 @@ import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from urllib.parse import quote
 
 from ..._base.text import to_bytes, to_text
 from ...model import Event, InboundInteraction
@@ -18,6 +19,7 @@ from .details import ESCAPE, Span, by_form, by_key, digits_of
 _CHARACTER = re.compile(rf"(?s)(?:%[89a-fA-F][\da-fA-F])+|{ESCAPE}|.")
 # WhatsApp's message ids hold the other side's number, in base64.
 _WAMID = re.compile(r"(?<=wamid\.)(?:[A-Za-z\d+/]{4}){5,}")
+_MAX_ATTEMPTS = 100
 
 
 class Masker:
@@ -29,7 +31,7 @@ class Masker:
         self._fields = [[step for step in path if step] for path in paths]
 
     def message(self, message: InboundInteraction) -> InboundInteraction:
-        """A message with its details masked, and with `redacted` saying which."""
+        """Mask a message's personal details, and list what was masked in its `redacted` field."""
         used, spans = set[str](), dict[str, list[Span]]()
         texts = {
             "path": message.path,
@@ -38,59 +40,60 @@ class Masker:
         }
         for key, text in texts.items():
             spans[key] = [*by_form(text), *by_key(text, self._fields, is_headers=key == "headers")]
-        # A number that is known for a phone's in one place is one in all.
+        # A number identified as a phone number in one place is masked everywhere in the message.
         numbers = {
             digits_of(texts[key][start:end])
             for key in texts
-            for start, end, what in spans[key]
-            if what == "phone"
+            for start, end, label in spans[key]
+            if label == "phone"
         }
         for key, text in texts.items():
-            again = [(*each.span(), "phone") for each in re.finditer(r"\d{7,}", text) if each[0] in numbers]
-            texts[key] = _WAMID.sub(self._wamid, self._masked(text, [*spans[key], *again], used))
+            repeats = [
+                (*match.span(), "phone") for match in re.finditer(r"\d{7,}", text) if match[0] in numbers
+            ]
+            texts[key] = _WAMID.sub(self._mask_wamid, self._mask_spans(text, [*spans[key], *repeats], used))
         body = to_bytes(texts["body"])
         return replace(
             message,
             request=replace(message.request, path=texts["path"] or None, headers=texts["headers"] or None),
             events=(Event(0, "body", body),) if body else (),
-            redacted=tuple(sorted({*message.redacted, *(f"mask:{each}" for each in used)})),
+            redacted=tuple(sorted({*message.redacted, *(f"mask:{label}" for label in used)})),
         )
 
-    def _wamid(self, found: re.Match[str]) -> str:
-        inside = base64.b64decode(found[0]).decode("latin-1")
+    def _mask_wamid(self, match: re.Match[str]) -> str:
+        inside = base64.b64decode(match[0]).decode("latin-1")
         masked = re.sub(
-            r"(?s)\A(.{3})([0-9]{7,15})", lambda parts: parts[1] + self._other(parts[2], "phone"), inside
+            r"(?s)\A(.{3})([0-9]{7,15})", lambda parts: parts[1] + self._fake_value(parts[2], "phone"), inside
         )
         return base64.b64encode(masked.encode("latin-1")).decode()
 
-    def _masked(self, text: str, spans: list[Span], used: set[str]) -> str:
+    def _mask_spans(self, text: str, spans: list[Span], used: set[str]) -> str:
         pieces: list[str] = []
         position = 0
-        for start, end, what in sorted(spans, key=lambda span: (span[0], -span[1])):
+        for start, end, label in sorted(spans, key=lambda span: (span[0], -span[1])):
             if position <= start < end:
-                pieces += text[position:start], self._other(text[start:end], what)
+                pieces += text[position:start], self._fake_value(text[start:end], label)
                 position = end
-                used.add(what)
+                used.add(label)
         return "".join([*pieces, text[position:]])
 
-    def _other(self, value: str, what: str) -> str:
-        if date := re.fullmatch(r"(?:19|20)\d\d-\d\d-\d\d(.*)", value):  # it must stay one that parses
+    def _fake_value(self, value: str, label: str) -> str:
+        if date := re.fullmatch(r"(?:19|20)\d\d-\d\d-\d\d(.*)", value):  # A date must stay valid.
             days = int.from_bytes(hashlib.shake_256(self._key + to_bytes(value)).digest(4)) % 15_000
             return f"{dt.date(1960, 1, 1) + dt.timedelta(days)}{date[1]}"
         characters: list[str] = _CHARACTER.findall(value)
         # However a number is spaced or a name capitalised, it gets the same letters.
-        own = "".join(each for each in characters if each.isalnum() or _is_escaped_letter(each)).lower()
-        for attempt in range(100):
-            noise = iter(
-                hashlib.shake_256(self._key + bytes([attempt]) + to_bytes(own)).digest(len(characters))
+        letters = "".join(char for char in characters if char.isalnum() or _is_escaped_letter(char)).lower()
+        first = next((index for index, char in enumerate(characters) if char.isalnum()), 0)
+        for attempt in range(_MAX_ATTEMPTS):
+            seed = self._key + bytes([attempt]) + to_bytes(letters)
+            noise = iter(hashlib.shake_256(seed).digest(len(characters)))
+            fake = "".join(
+                _fake_character(char, noise, is_first=index == first, is_phone=label == "phone")
+                for index, char in enumerate(characters)
             )
-            first = next((at for at, each in enumerate(characters) if each.isalnum()), 0)
-            other = "".join(
-                _like(each, noise, is_first=at == first, keeps=what == "phone")
-                for at, each in enumerate(characters)
-            )
-            if other != value:
-                return other
+            if fake != value:
+                return fake
         return value
 
 
@@ -98,23 +101,20 @@ def _is_escaped_letter(character: str) -> bool:
     return bool(re.fullmatch(r"\\+u(?!00[0-7])\w{4}|(?:%[89a-fA-F]\w)+", character))
 
 
-def _like(character: str, noise: Iterator[int], *, is_first: bool, keeps: bool) -> str:
-    """Another character of the same class. A number's first digit stays, or at least stays no zero."""
+def _fake_character(character: str, noise: Iterator[int], *, is_first: bool, is_phone: bool) -> str:
+    """Return a character of the same class. A number never gains or loses a leading zero."""
     if _is_escaped_letter(character):
-        letter = 0xE0 + next(noise) % 16
-        return (
-            f"{character[:-4]}{letter:04x}"
-            if "u" in character
-            else f"%C3%{letter - 0x40:X}" * max(1, len(character) // 6)
-        )
+        letter = ord("à") + next(noise) % 16
+        if "u" in character:
+            return f"{character[:-4]}{letter:04x}"
+        escaped = quote(chr(letter))
+        return escaped * max(1, len(character) // len(escaped))
     if len(character) > 1 or not character.isalnum():
         return character
     number = next(noise)
     if character.isdigit():
-        return (
-            character
-            if is_first and (keeps or character == "0")
-            else str(1 + number % 9 if is_first else number % 10)
-        )
+        if is_first and (is_phone or character == "0"):
+            return character
+        return str(1 + number % 9 if is_first else number % 10)
     letter = chr(ord("a") + number % 26)
     return letter.upper() if character.isupper() else letter

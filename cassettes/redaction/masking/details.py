@@ -1,4 +1,4 @@
-"""Where a text holds people's details: known by their form, or by the key that they stand under."""
+"""Find personal details in text, by their format or by the key that they are stored under."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cache
 from urllib.parse import unquote_plus
 
-#: A start, an end, and what stands there: "phone", "email" or a field's name.
+#: A start, an end and a label: "phone", "email" or a field's name.
 Span = tuple[int, int, str]
 
 #: In JSON, URLs and HTML a character may be spelt as an escape.
@@ -15,21 +15,21 @@ ESCAPE = r"\\+u[\da-fA-F]{4}|\\+.|%[\da-fA-F]{2}|&#?\w{2,6};|<(?:secret:[\w.-]+|
 _AT, _PLUS = r"(?:@|%40|\\+u0040|&#64;)", r"(?:\+|%2[bB]|\\+u002[bB]|&#43;)"
 _GAP = r"(?:[ ().+\xa0\u2010-\u2013\u202f-]|%2[089]|\\+u(?:00[aA]0|201[0-3]|202[fF])|&nbsp;)"
 # Chinese and Japanese have no spaces, so their letters must not count as part of an address.
-_OWN = r"0-9A-Za-z_\xc0-\u052f"
-_LETTER = rf"[{_OWN}]|\\u0[0-4][89a-fA-F][\da-fA-F]"
+_WORD = r"0-9A-Za-z_\xc0-\u052f"
+_LETTER = rf"[{_WORD}]|\\u0[0-4][89a-fA-F][\da-fA-F]"
 _PHONE = (
     rf"{_PLUS}[1-9](?:{_GAP}{{0,2}}\d){{6,14}}|(?<=wa\.me/)\d{{7,15}}|(?<=tel:)\d{{7,15}}"
     rf"|(?:(?:\(|%28)\d{{3}}(?:\)|%29){_GAP}?|(?:1-)?\d{{3}}[ .-])\d{{3}}[ .-]\d{{4}}"
     r"|\(?0[1-9]\d{0,3}\)?[ /-]\d{3,8}(?:[ -]\d{2,4}){0,3}|0[1-9](?:[ .]\d\d){4}"
 )
-#: What follows the digits of a chat address. It is the address's form, and no one's own.
+#: The domain of a chat address, such as `s.whatsapp.net`. It identifies nobody, so it is not masked.
 CHANNEL = r"(?:(?:[\w-]+\.)*whatsapp\.net|[cg]\.us|[a-z]+(?:\.lid)?)(?![\w-]|\.\w)"
-_TOP = r"[a-zA-Z]{2,24}|[\u0430-\u044f]{2,6}"
+_TOP_DOMAIN = r"[a-zA-Z]{2,24}|[\u0430-\u044f]{2,6}"
 
-_SURE_KEY = re.compile(
+_PHONE_KEY = re.compile(
     r"(?:.*[_-])?(?:msisdn|tel|wa_?id|whatsapp|fax|cell)|.*(?:phone|mobile)(?:_?n(?:umber|o))?s?"
 )
-_LIKELY_KEY = re.compile(
+_LIKELY_PHONE_KEY = re.compile(
     r"(?:.*[_-])?(?:from|to|sender|recipient(?:_?id)?|call(?:er|ee|ed)|sms)(?:_?n(?:umber|o))?"
 )
 _BARE_PHONE = re.compile(rf"(?:[a-z]+(?::|%3[aA]))?({_GAP}*(?:\d{_GAP}*){{7,15}})")
@@ -40,6 +40,7 @@ _PROVIDERS = re.compile(
 )
 _FILE_TYPES = ("png", "jpg", "jpeg", "gif", "svg", "webp", "js", "css", "service")
 
+_MAX_PATH_DEPTH = 32
 _JSON_TOKEN = re.compile(r'"((?:[^"\\]|\\.)*+)"(\s*:)?|(-?\d[\d.]*)[\deE+-]*|[{}\[\]]')
 _HEADER = re.compile(r"(?m)^([^:\s]+): *(.*)")
 _FORM = re.compile(r"[^\s=&{\[\"<]+=[^\s\"]*\s*")
@@ -62,71 +63,75 @@ _PAIRS = [
 
 @cache
 def _details(*, is_form: bool) -> re.Pattern[str]:
-    inside_a_name = r"[.'-]|%2[bB]" + r"|\+" * (not is_form)  # in a form, + is a space
+    inside_a_name = r"[.'-]|%2[bB]" if is_form else r"[.'-]|%2[bB]|\+"  # In a form, + is a space.
     return re.compile(
         rf"(?P<address>(?:{_PLUS})?\d{{5,20}}(?:(?:[:_-]|%3[aA])\d{{1,20}})?)(?={_AT}{CHANNEL})"
         rf"|(?P<name>(?:{_LETTER})(?:{_LETTER}|{inside_a_name}){{0,63}}+){_AT}"
-        rf"(?P<domain>(?:[{_OWN}-]{{1,63}}+\.){{1,8}})(?P<top>{_TOP})(?![{_OWN}-])"
-        rf"|(?P<phone>{_PHONE})(?![{_OWN}]|[.:-]\d)"
-        # These are passed over whole, so that no match starts inside one.
-        rf"|{ESCAPE}|\d[\d.]*+[eE]\+\d+|[{_OWN}]+(?:[.-][{_OWN}]+)*+"
+        rf"(?P<domain>(?:[{_WORD}-]{{1,63}}+\.){{1,8}})(?P<top>{_TOP_DOMAIN})(?![{_WORD}-])"
+        rf"|(?P<phone>{_PHONE})(?![{_WORD}]|[.:-]\d)"
+        # These are consumed whole, so that no match starts inside one.
+        rf"|{ESCAPE}|\d[\d.]*+[eE]\+\d+|[{_WORD}]+(?:[.-][{_WORD}]+)*+"
     )
 
 
 def digits_of(text: str) -> str:
-    """The digits of a number, however it is spaced or escaped."""
+    """Return the digits of a number, however it is spaced or escaped."""
     return re.sub(rf"{ESCAPE}|\D", "", text)
 
 
 def by_form(text: str) -> Iterator[Span]:
-    """Phone numbers, chat addresses and e-mail addresses."""
-    for found in _details(is_form=bool(_FORM.fullmatch(text))).finditer(text):
-        if found["address"]:
-            for part in re.compile(rf"{ESCAPE}|(\d{{5,}})").finditer(text, *found.span()):
-                yield from [(*part.span(), "phone")] * bool(part[1])
-        elif found["phone"]:
-            yield from [(*found.span(), "phone")] * (
-                len(digits_of(found[0])) >= 7 + 2 * found[0].startswith("0")
-            )
-        elif (
-            found["name"]
-            and not _NO_PERSON.fullmatch(found["name"])
-            and found["top"].lower() not in _FILE_TYPES
-        ):
-            yield *found.span("name"), "email"
-            if not _PROVIDERS.fullmatch(found["domain"].lower()):
-                yield *found.span("domain"), "email"
+    """Find phone numbers, chat addresses and e-mail addresses."""
+    for match in _details(is_form=bool(_FORM.fullmatch(text))).finditer(text):
+        if match["address"]:
+            for part in re.compile(rf"{ESCAPE}|(\d{{5,}})").finditer(text, *match.span()):
+                if part[1]:
+                    yield *part.span(), "phone"
+        elif match["phone"]:
+            min_digits = 9 if match[0].startswith("0") else 7
+            if len(digits_of(match[0])) >= min_digits:
+                yield *match.span(), "phone"
+        elif match["name"]:
+            if _NO_PERSON.fullmatch(match["name"]) or match["top"].lower() in _FILE_TYPES:
+                continue
+            yield *match.span("name"), "email"
+            if not _PROVIDERS.fullmatch(match["domain"].lower()):
+                yield *match.span("domain"), "email"
 
 
 def by_key(text: str, fields: Sequence[list[str]], *, is_headers: bool) -> Iterator[Span]:
-    """The values of the named fields, and bare numbers under a key that is a phone's."""
+    """Find the values of the named fields, and bare numbers whose key suggests a phone number."""
     for path, start, end in _values(text, is_headers):
         for field in fields:
-            if any(path[at : at + len(field)] == field for at in range(len(path))):
+            if any(path[index : index + len(field)] == field for index in range(len(path))):
                 address = re.compile(rf"\d++(?={_AT}{CHANNEL})").match(text, start, end)
                 yield start, address.end() if address else end, ".".join(field)
         if path and not is_headers and (number := _BARE_PHONE.fullmatch(text, start, end)):
-            is_likely = _LIKELY_KEY.fullmatch(path[-1]) and len(digits_of(number[1])) > 8
-            if _SURE_KEY.fullmatch(path[-1]) or (is_likely and not _TIME.fullmatch(number[1])):
+            is_likely = _LIKELY_PHONE_KEY.fullmatch(path[-1]) and len(digits_of(number[1])) > 8
+            if _PHONE_KEY.fullmatch(path[-1]) or (is_likely and not _TIME.fullmatch(number[1])):
                 yield *number.span(1), "phone"
 
 
 def _values(text: str, is_headers: bool) -> Iterator[tuple[list[str], int, int]]:
-    """Each value's place, with the lower-case keys that lead to it."""
+    """Yield (lower-case key path, start, end) for each value."""
     if is_headers:
         yield from (([line[1].lower()], *line.span(2)) for line in _HEADER.finditer(text))
         return
+    if text.lstrip("\ufeff \t\r\n").startswith(("{", "[")):
+        yield from _json_values(text)
+    for pair in (pair for pattern in _PAIRS for pair in pattern.finditer(text)):
+        path = re.findall(r"[^.:\[\]]+", unquote_plus(pair["key"]).lower())
+        yield path, *pair.span("bare" if pair["text"] is None else "text")
+
+
+def _json_values(text: str) -> Iterator[tuple[list[str], int, int]]:
     keys: list[str] = []
-    for token in _JSON_TOKEN.finditer(text) if text.lstrip("\ufeff \t\r\n").startswith(("{", "[")) else ():
+    for token in _JSON_TOKEN.finditer(text):
         if token[0] in "{[":
             keys.append("")
         elif token[0] in "}]":
             del keys[-1:]
-        elif token[2]:
+        elif token[2]:  # A colon follows, so this string is a key.
             with suppress(ValueError):
                 keys[-1:] = [json.loads(f'"{token[1]}"').lower()]
         else:
-            yield [key for key in keys[-32:] if key], *token.span(3 if token[3] else 1)
-    for pair in (pair for pattern in _PAIRS for pair in pattern.finditer(text)):
-        path = re.findall(r"[^.:\[\]]+", unquote_plus(pair["key"]).lower())
-        yield path, *pair.span("bare" if pair["text"] is None else "text")
+            yield [key for key in keys[-_MAX_PATH_DEPTH:] if key], *token.span(3 if token[3] else 1)

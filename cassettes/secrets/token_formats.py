@@ -1,9 +1,9 @@
-"""Secrets that are known by their form alone."""
+"""Find secrets that have a well-known format, such as a vendor's key prefix."""
 
 import re
 from collections.abc import Iterator
 
-from .found import SecretSpan, compiled
+from .span import SecretSpan, compiled
 
 # Each pattern starts with fixed text, which keeps a search through a large output fast.
 _TOKEN_FORMS = (
@@ -43,7 +43,7 @@ _MAY_PRECEDE = re.compile(rb"(?:(?<![A-Za-z0-9])|\\[nrt]|%[0-9A-Fa-f]{2}|\x1b\[[
 
 
 def in_data(data: bytes) -> Iterator[SecretSpan]:
-    """Private keys and well-known tokens."""
+    """Find private keys and well-known tokens."""
     yield from (SecretSpan(*match.span(), "private-key") for match in compiled(PRIVATE_KEY).finditer(data))
     for name, pattern in _TOKEN_FORMS:
         for match in compiled(pattern).finditer(data):

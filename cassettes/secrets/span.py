@@ -1,4 +1,4 @@
-"""A secret's place."""
+"""Describe where a secret is in some bytes."""
 
 import re
 from functools import cache
@@ -16,15 +16,15 @@ class SecretSpan(NamedTuple):
 
     @staticmethod
     def at(match: re.Match[bytes], name: str) -> "SecretSpan":
-        """A match's group `secret`, or all of it."""
+        """Return the span of a match's `secret` group, or of the whole match if it has no such group."""
         return SecretSpan(*match.span("secret" if "secret" in match.re.groupindex else 0), name)
 
     def moved(self, offset: int) -> "SecretSpan":
-        """The same, in data that has `offset` more bytes before it."""
+        """Return this span shifted by `offset` bytes."""
         return self._replace(start=self.start + offset, end=self.end + offset)
 
 
 @cache
 def compiled(pattern: bytes) -> re.Pattern[bytes]:
-    """A pattern, compiled on first use: a replay never needs these."""
+    """Compile a pattern on first use, because a replay never needs the secret patterns."""
     return re.compile(pattern)

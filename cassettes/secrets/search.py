@@ -1,17 +1,19 @@
-"""The secrets in an environment or in some bytes, by every rule."""
+"""Search an environment or some bytes for secrets, using every rule."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 
 from .._base.text import compile_pattern, to_bytes
-from . import context, forms
-from .found import SecretSpan
+from . import context, token_formats
 from .judging import is_plain, names_secret_variable
+from .span import SecretSpan
+
+_MIN_SEARCHED_LENGTH = 8
 
 
 class NamedSecrets:
-    """What `--secret` and the `secrets` setting add: variable names, with `*` if wanted, and patterns."""
+    """The variable names (`*` is a wildcard) and regexes from `--secret` and the `secrets` setting."""
 
     def __init__(self, entries: Iterable[str] = ()) -> None:
         self.variables: list[str] = []
@@ -23,12 +25,12 @@ class NamedSecrets:
                 self.patterns.append(compile_pattern(to_bytes(entry)))
 
     def has(self, variable: str) -> bool:
-        """Whether a variable is named."""
-        return any(fnmatchcase(variable.upper(), each) for each in self.variables)
+        """Whether the user named this variable as a secret."""
+        return any(fnmatchcase(variable.upper(), pattern) for pattern in self.variables)
 
 
 def in_environment(environment: Mapping[str, str], named: NamedSecrets) -> Iterator[tuple[str, bytes]]:
-    """The secrets among a set of variables, as (name, value)."""
+    """Yield (name, value) for each secret in a set of environment variables."""
     for name, text in environment.items():
         value, upper = to_bytes(text).strip(), name.upper()
         if named.has(name):
@@ -38,16 +40,15 @@ def in_environment(environment: Mapping[str, str], named: NamedSecrets) -> Itera
             if not is_plain(value):
                 yield name, value
         elif b"://" in value and name != "PYTEST_CURRENT_TEST":
-            for found in context.in_data(value):
-                if not is_plain(part := value[found.start : found.end]):
+            for span in context.in_data(value):
+                part = value[span.start : span.end]
+                if not is_plain(part):
                     yield f"{name}.password", part
 
 
 def in_data(data: bytes, named: NamedSecrets) -> list[SecretSpan]:
-    """The secrets that can be told from their form or their surroundings."""
-    found = [
-        SecretSpan.at(match, "pattern") for pattern in named.patterns for match in pattern.finditer(data)
-    ]
-    if len(data) >= 8:
-        found += (*forms.in_data(data), *context.in_data(data))
-    return [each for each in found if each.start < each.end]
+    """Find the secrets that a user's pattern, a token format or the surrounding text identifies."""
+    spans = [SecretSpan.at(match, "pattern") for regex in named.patterns for match in regex.finditer(data)]
+    if len(data) >= _MIN_SEARCHED_LENGTH:
+        spans += (*token_formats.in_data(data), *context.in_data(data))
+    return [span for span in spans if span.start < span.end]

@@ -1,4 +1,4 @@
-"""When a new capture must wait, because it is worse than the cassette that it would replace."""
+"""Detect a new capture that is worse than the cassette it would replace."""
 
 import os
 from collections import Counter
@@ -12,29 +12,27 @@ from ..settings import Settings
 from . import reading
 
 
-def loss(path: Path, new: Sequence[Interaction], settings: Settings) -> str | None:
-    """What replacing the current file with `new` would lose, if anything."""
+def find_regression(path: Path, new: Sequence[Interaction], settings: Settings) -> str | None:
+    """Return why `new` must not replace the current file, or None if it may."""
     if not os.path.lexists(path):
         return None
-    failures = [each for each in new if KINDS[each.kind].failed(each)]
+    failures = [call for call in new if KINDS[call.kind].failed(call)]
     try:
         old = reading.read(path, settings).interactions
     except Unreadable as error:
-        return (
-            f"the current file cannot be compared with it: {error.cause}"
-            if error.precious or failures
-            else None
-        )
+        if error.precious or failures:
+            return f"the current file cannot be compared with it: {error.cause}"
+        return None
     if old and not new:
         return "it has no calls, and the current cassette has some"
-    if any(each.take for each in new) and len(failures) < len(new):
-        return None  # among takes, the failing ones are part of the sample
-    failed_before = [each for each in old if KINDS[each.kind].failed(each)]
+    if any(call.take for call in new) and len(failures) < len(new):
+        return None  # Among several takes, the failing ones are part of the sample.
+    failed_before = [call for call in old if KINDS[call.kind].failed(call)]
     if len(failed_before) == len(old):
         return None
     # Some calls are meant to fail. Requests may hold secrets or temporary paths, so count by subject too.
-    expected = Counter(KINDS[each.kind].subject(each.request) for each in failed_before)
-    only_worked = {_identity(each) for each in old} - {_identity(each) for each in failed_before}
+    expected = Counter(KINDS[call.kind].subject(call.request) for call in failed_before)
+    only_worked = {_identity(call) for call in old} - {_identity(call) for call in failed_before}
     for failure in failures:
         kind = KINDS[failure.kind]
         subject = kind.subject(failure.request)
