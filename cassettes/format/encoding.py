@@ -38,10 +38,8 @@ def encode(
     if earlier and entries:
         dates.append(nodes.read_text(earlier))
     entries += [_encode_interaction(call, labels[call.source]) for call in interactions]
-    recipe: list[Node] = [
-        *_not_from_test(old.pop("recipe", []), "pytest", step.pytest),
-        records.to_node(step),
-    ]
+    recipe = _not_from_test(old.pop("recipe", []), "pytest", step.pytest)
+    recipe.append(records.to_node(step))
     document: Document = {
         "fieldtape": Bare(VERSION),
         "captured_at": min(dates, default=stamp(now)),

@@ -16,6 +16,7 @@ Reader = Callable[[Node], Any]
 _CONTROLS = bytes(set(range(32)) - set(b"\b\t\n\r\x1b"))
 # Past this size nobody reads a diff, and a node for each line would cost more than the data.
 _MAX_READABLE = 2**20
+_MAX_DIGITS = 18
 _PIECE_SIZE = 2**16
 _CONTINUATION_BYTES = re.compile(rb"[\x80-\xbf]{0,3}")
 _FOUR_BYTE_CHARACTER = re.compile(rb"[\xf0-\xf4]")
@@ -112,7 +113,7 @@ def read_words(value: Node) -> list[str]:
 
 def read_integer(value: Node) -> int:
     """Read an integer."""
-    if isinstance(value, str) and len(value) < 19 and value.removeprefix("-").isdecimal():
+    if isinstance(value, str) and len(value) <= _MAX_DIGITS and value.removeprefix("-").isdecimal():
         return int(value)
     raise Malformed("is not a whole number")
 

@@ -46,7 +46,8 @@ def parse(content: bytes, max_depth: int, *, to_rewrite: bool = False) -> Node:
 
 
 def _hit_scanner_depth_limit(data: bytes, error: yaml.YAMLError, max_depth: int) -> bool:
-    """libyaml reads ahead and can hit its own limit first, with a generic error. Parse up to it to tell."""
+    """Whether libyaml, which reads ahead, hit its own depth limit before `_build` could hit ours."""
+    # libyaml has no exception type for that, so the text before the error is parsed again.
     if isinstance(error, ScannerError) and error.problem_mark:
         try:
             _build(Parser(data.decode(errors="replace")[: error.problem_mark.index]), max_depth, False)

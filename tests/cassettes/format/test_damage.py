@@ -24,6 +24,7 @@ DAMAGE = {
     "tag": (lambda text: text + "a: !!python/object/apply:os.mkdir [ran]\n", "tag"),
     "newer": (lambda text: text.replace("fieldtape: 1", "fieldtape: 99"), "format version 99"),
     "deep": (lambda text: text + "a: " + "[" * 100_000, "nested deeper than max_depth"),
+    "deep-after-accents": (lambda text: f"{text}a: {'é' * 2000}\nb: {'[' * 5000}", "deeper than max_depth"),
     "duplicate": (lambda text: text + "origin: captured\n", "duplicate key"),
     "grpc": (lambda text: "version: 1\ninteractions:\n- request_sample: x\n", "looks like a vcrpy cassette"),
 }
@@ -41,6 +42,14 @@ def test_the_message_names_the_file_and_the_cause(project, damage, cause):
     assert [fixture["status"] for fixture in report["fixtures"]] == ["broken", "fresh"]
     assert [finding["rule"] for finding in report["findings"]] == ["broken"]
     assert not (project.root / "ran").exists()
+
+
+def test_a_file_cut_inside_a_character_is_not_called_binary(project):
+    project.capture("whole", "tool", "echo é")
+    whole = project.cassette("whole").read_bytes()
+    project.cassette("cut").write_bytes(whole[: whole.index("é".encode()) + 1])
+    with pytest.raises(cassettes.Unreadable, match="in the middle of a character"):
+        cassettes.load("cut")
 
 
 def test_a_file_cut_anywhere_is_never_played(project):
