@@ -24,7 +24,8 @@ def test_outage():
 
 @pytest.mark.parametrize("place", range(4), ids=["test", "patch", "above", "on"])
 def test_a_claim_counts_and_goes_stale(project, audit, place):
-    project.write("tests/test_a.py", TEST.format(*(CLAIM * (place == each) for each in range(4))))
+    comments = [CLAIM if slot == place else "" for slot in range(4)]
+    project.write("tests/test_a.py", TEST.format(*comments))
     young = audit("--as-of", "2026-09-01")
     assert (young.failed, young["fixtures"][0]["date_source"]) == (False, "claim")
     assert (young.statuses, young["fixtures"][0]["captured_at"]) == (
@@ -47,7 +48,7 @@ def test_a_claim_covers_only_its_own_double(project, audit):
             ''')
         """,
     )
-    assert [each["line"] for each in audit("--as-of", "2026-09-01").of("typed")] == [3]
+    assert [item["line"] for item in audit("--as-of", "2026-09-01").of("typed")] == [3]
 
 
 @pytest.mark.parametrize(

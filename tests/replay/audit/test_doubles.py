@@ -221,7 +221,7 @@ def suite(project):
 @pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)
 def test_each_double_is_found_once_and_nothing_else_is(suite, audit, sample):
     lines = suite(sample).read_text().splitlines()
-    found = [(each["path"], lines[each["line"] - 1].strip()) for each in audit().of("typed")]
+    found = [(item["path"], lines[item["line"] - 1].strip()) for item in audit().of("typed")]
     assert found == [("tests/test_app.py", line.strip()) for line in lines if line.endswith("# typed")]
 
 
@@ -251,7 +251,7 @@ def test_each_double_is_found_once_and_nothing_else_is(suite, audit, sample):
 )
 def test_the_fix_is_filled_in_from_the_code(suite, audit, body, command):
     suite(f"def test_it(fp, claude):\n    {body}")
-    assert [each["fix"] for each in audit().of("typed")] == [f"fieldtape {command}"]
+    assert [item["fix"] for item in audit().of("typed")] == [f"fieldtape {command}"]
 
 
 def test_a_loose_file_is_named_until_it_has_a_source(project, suite, audit):
@@ -267,7 +267,7 @@ def test_a_loose_file_is_named_until_it_has_a_source(project, suite, audit):
 def test_the_settings_name_more_boundaries(project, suite, audit):
     suite('def test_it():\n    patch.object(app, "add", return_value=3)')
     project.configure('boundaries = ["shop.app.add"]')
-    assert [each["replaces"] for each in audit()["fixtures"]] == ["app.add"]
+    assert [item["replaces"] for item in audit()["fixtures"]] == ["app.add"]
 
 
 def test_a_file_that_does_not_parse_is_reported_and_the_scan_goes_on(project, suite, audit):
@@ -279,7 +279,7 @@ def test_a_file_that_does_not_parse_is_reported_and_the_scan_goes_on(project, su
     report = audit()
     assert len(report.of("typed")) == 1
     assert len(report.of("broken")) == 4
-    assert ("tests/test_cut.py", 2) in [(each["path"], each["line"]) for each in report.of("broken")]
+    assert ("tests/test_cut.py", 2) in [(item["path"], item["line"]) for item in report.of("broken")]
 
 
 def test_it_runs_nothing_and_passes_over_what_is_not_the_projects(project, audit):
@@ -291,6 +291,6 @@ def test_it_runs_nothing_and_passes_over_what_is_not_the_projects(project, audit
     skipped = ("build/test_a", "tests/test_old_a", "tests/deep/test_local", "env/lib/test_a", "vendor/test_a")
     for name in (*skipped, "tests/test_old_kept", "tests/conftest"):
         project.write(f"{name}.py", typed)
-    assert [each["path"] for each in audit().of("typed")] == ["tests/conftest.py", "tests/test_old_kept.py"]
-    assert [each["path"] for each in audit("vendor").of("typed")] == ["vendor/test_a.py"]
+    assert [item["path"] for item in audit().of("typed")] == ["tests/conftest.py", "tests/test_old_kept.py"]
+    assert [item["path"] for item in audit("vendor").of("typed")] == ["vendor/test_a.py"]
     assert not (project.root / "ran").exists()

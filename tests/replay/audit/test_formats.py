@@ -35,7 +35,7 @@ def test_a_baseline_does_not_excuse_a_changed_double_or_a_later_edit(project, au
     project.fieldtape("audit", "--write-baseline", "known.json")
     project.write("tests/test_a.py", double.format("new"))
     project.edit("edited", "exit_code: 1", "exit_code: 2")
-    assert [each["rule"] for each in audit("--baseline", "known.json")["findings"]] == ["edited", "typed"]
+    assert [item["rule"] for item in audit("--baseline", "known.json")["findings"]] == ["edited", "typed"]
 
 
 @pytest.mark.parametrize("content", [None, "", "[]", '{"version": 1, "findings": [1]}', "<<<<<<< HEAD"])

@@ -44,7 +44,7 @@ def test_a_newer_major_version_makes_stale_and_a_minor_one_behind(project, audit
     report = audit()
     assert [name for name, status in report.statuses.items() if status != "fresh"] == ["a"]
     assert "it holds hermes 1.9.0" in report.of("stale")[0]["message"]
-    assert [each["path"] for each in report.of("behind")] == ["tests/cassettes/b.yaml"]
+    assert [item["path"] for item in report.of("behind")] == ["tests/cassettes/b.yaml"]
     assert audit("a").failed
     assert not audit("b").failed
 
@@ -85,7 +85,7 @@ def test_a_boundary_is_covered_by_program_host_or_call_site(project, audit, serv
     project.fieldtape("capture", "http", "host", server.url)
     project.python("-c", "import app, fieldtape.capture as c\nwith c.record('site'): app.by_site(['true'])")
     report = audit()
-    assert [(each["line"], each["covered"]) for each in report["boundaries"]] == [
+    assert [(item["line"], item["covered"]) for item in report["boundaries"]] == [
         (3, True),
         (4, True),
         (6, True),
@@ -126,7 +126,7 @@ def outgrown(project):
 
 def test_orphans_are_reported_only_where_that_is_sure(project, audit, outgrown):
     def orphans(*places):
-        return {each["path"].removeprefix("tests/cassettes/") for each in audit(*places).of("orphan")}
+        return {item["path"].removeprefix("tests/cassettes/") for item in audit(*places).of("orphan")}
 
     gone = {f"tests/test_gone/{name}.yaml" for name in ("test_kept[a]", "test_kept[b]", "TestGroup.test_old")}
     assert orphans() == {*gone, "tests/test_app/TestGroup.test_old.yaml", "forgotten.yaml"}
