@@ -1,4 +1,4 @@
-"""The processes that a program has left running, told by their variables. Only Linux shows those."""
+"""Find the processes that a program has left running, by their environment. Linux only."""
 
 import os
 import time
@@ -6,25 +6,29 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-_LOOKS, _BETWEEN_LOOKS = 25, 0.01
+_MAX_SCANS, _SCAN_INTERVAL = 25, 0.01
 
 
-def having(marks: Sequence[bytes]) -> list[int]:
-    """The processes with one of these marks in their variables.
+def find_by_environment(markers: Sequence[bytes]) -> list[int]:
+    """Return the pids of the processes whose environment contains one of the markers.
 
-    A look takes time. A job that forks meanwhile is not listed, and one in the middle of `exec` shows no
-    variables, so finding none counts only if neither has happened.
+    A scan misses a job that forks meanwhile, and one in the middle of `exec` shows no environment.
+    An empty result therefore counts only if neither has happened.
     """
-    for _ in range(_LOOKS if marks else 0):
+    if not markers:
+        return []
+    for _ in range(_MAX_SCANS):
         listed, found, is_unsure = _pids(), list[int](), False
         for pid in listed:
             with suppress(OSError):
                 variables = Path(f"/proc/{pid}/environ").read_bytes()
-                found += [pid] * any(mark in variables for mark in marks)
-                is_unsure |= not variables and _may_be_starting(pid)
+                if any(marker in variables for marker in markers):
+                    found.append(pid)
+                elif not variables and _may_be_starting(pid):
+                    is_unsure = True
         if found or not (is_unsure or _pids() - listed):
             return sorted(found)
-        time.sleep(_BETWEEN_LOOKS)
+        time.sleep(_SCAN_INTERVAL)
     return []
 
 
@@ -35,6 +39,6 @@ def _pids() -> set[int]:
 
 
 def _may_be_starting(pid: int) -> bool:
-    """Whether it runs or waits for the disk, or has got its variables since."""
+    """Whether a process is running or waiting for the disk, or has got its environment since the scan."""
     state = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b") ")[2][:1]
     return state in (b"R", b"D") or bool(Path(f"/proc/{pid}/environ").read_bytes())

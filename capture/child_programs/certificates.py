@@ -1,4 +1,4 @@
-"""A throwaway certificate authority. Its key stays in memory, and only one child is told to trust it."""
+"""Issue the proxy's certificates from a temporary authority that only the child is told to trust."""
 
 import os
 import ssl
@@ -10,20 +10,20 @@ from pathlib import Path
 from ...cassettes.errors import FieldtapeError
 
 #: Where clients look for the authorities that they trust.
-VARIABLES = (
+CA_VARIABLES = (
     *("SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS"),
     *("AWS_CA_BUNDLE", "CARGO_HTTP_CAINFO", "DENO_CERT", "PIP_CERT"),
 )
 
 
 def trusted_files(environment: Mapping[str, str]) -> list[str]:
-    """The files of authorities that the program would have trusted without us."""
-    named = (ssl.get_default_verify_paths().cafile, *map(environment.get, VARIABLES))
+    """Return the CA files that a program would trust without the proxy."""
+    named = (ssl.get_default_verify_paths().cafile, *map(environment.get, CA_VARIABLES))
     return [file for file in dict.fromkeys(named) if file and os.path.isfile(file)]
 
 
 def upstream_trust() -> ssl.SSLContext:
-    """What verifies real servers."""
+    """Return the TLS context that verifies real servers."""
     context = ssl.create_default_context()
     for file in trusted_files(os.environ):
         with suppress(OSError):
@@ -32,7 +32,7 @@ def upstream_trust() -> ssl.SSLContext:
 
 
 class Authority:
-    """Issues a certificate for each host that a client asks for."""
+    """Issues a certificate for each host that a client asks for. Its own key stays in memory."""
 
     def __init__(self, folder: Path) -> None:
         try:
@@ -52,7 +52,7 @@ class Authority:
         self.bundle.write_bytes(b"\n".join([self._authority.cert_pem.bytes(), *usual]))
 
     def context(self, host: str) -> ssl.SSLContext:
-        """What answers a client's handshake with a host."""
+        """Return the server-side TLS context for a host."""
         with self._lock:
             if host not in self._contexts:
                 chain, context = self._folder / "host.pem", ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

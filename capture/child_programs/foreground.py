@@ -1,4 +1,4 @@
-"""A real program in the foreground, with its own calls on a tape."""
+"""Run a real program in the foreground, with the calls that it makes on a tape."""
 
 import os
 import shutil
@@ -15,57 +15,57 @@ from ..tape.active import ActiveTape
 from ..tape.provenance import Popen
 from .environment import ChildEnvironment
 
-_TIME_TO_LEAVE = 3
+_EXIT_GRACE = 3
 
 
-class Ran(NamedTuple):
+class RunResult(NamedTuple):
     """How a program ended."""
 
-    #: As a shell gives it: 128 and the number, for a signal.
+    #: As a shell reports it: 128 plus the signal's number, if a signal ended it.
     status: int
-    reach: ChildEnvironment
-    #: What it left running, whose later calls no tape sees.
+    child_env: ChildEnvironment
+    #: The pids that it left running. No tape sees their later calls.
     survivors: list[int]
 
 
-def run(argv: Sequence[str], tape: ActiveTape, timeout: float | None = None) -> Ran:
-    """Run a program on our own streams. A signal to stop is passed on, and raised once it has left."""
+def run(argv: Sequence[str], tape: ActiveTape, timeout: float | None = None) -> RunResult:
+    """Run a program on this process's streams. A stop signal is forwarded, and raised after the exit."""
     posix.require("Serving another program's calls")
-    tape.children = reach = ChildEnvironment(tape, strict=True)
-    stops: list[int] = []
+    tape.children = child_env = ChildEnvironment(tape, strict=True)
+    received: list[int] = []
     children: list[subprocess.Popen[bytes]] = []
 
-    def pass_on(number: int, _: Any) -> None:
-        stops.append(number)
+    def forward(number: int, _: Any) -> None:
+        received.append(number)
+        # The terminal sends these to the whole foreground group, so the child has them already.
+        sent_by_terminal = number in (signal.SIGINT, signal.SIGQUIT) and _is_in_foreground()
         for child in children:
-            if len(stops) > 2:
+            if len(received) > 2:
                 child.kill()
-            elif (
-                number not in (signal.SIGINT, signal.SIGQUIT) or not _is_in_foreground()
-            ):  # else it has it too
+            elif not sent_by_terminal:
                 child.send_signal(number)
 
     numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
-    before = {number: signal.signal(number, pass_on) for number in numbers}
+    old_handlers = {number: signal.signal(number, forward) for number in numbers}
     tape.stop_the_loop = lambda _: children[0].kill()
     try:
-        environment = reach.environment(os.environ)
-        try:  # found on the PATH without the shims, since the program itself is always real
+        environment = child_env.environment(os.environ)
+        try:  # The program itself is always real, so it is looked up on PATH without the shims.
             children.append(Popen(argv, executable=shutil.which(argv[0]), env=environment))
         except OSError as error:
             raise cannot_run(argv[0], error) from None
-        if stops:
+        if received:
             children[0].terminate()
         code = _wait(children[0], timeout)
-        survivors = _wait_for_survivors(reach, stops)
+        survivors = _wait_for_survivors(child_env, received)
     finally:
         tape.stop()
-        reach.close()
-        for number, handler in before.items():
+        child_env.close()
+        for number, handler in old_handlers.items():
             signal.signal(number, handler)
-    if set(stops) - {signal.SIGINT}:  # Ctrl-C is how a server is stopped, and loses nothing
+    if set(received) - {signal.SIGINT}:  # Ctrl-C is how a server is stopped, and loses nothing
         raise KeyboardInterrupt
-    return Ran(code if code >= 0 else 128 - code, reach, survivors)
+    return RunResult(code if code >= 0 else 128 - code, child_env, survivors)
 
 
 def _wait(child: "subprocess.Popen[bytes]", timeout: float | None) -> int:
@@ -73,16 +73,16 @@ def _wait(child: "subprocess.Popen[bytes]", timeout: float | None) -> int:
         return child.wait(timeout)
     child.terminate()
     with suppress(subprocess.TimeoutExpired):
-        child.wait(_TIME_TO_LEAVE)
+        child.wait(_EXIT_GRACE)
     child.kill()
     child.wait()
     raise timed_out(timeout or 0)
 
 
-def _wait_for_survivors(reach: ChildEnvironment, stops: list[int]) -> list[int]:
-    """Once the shims are gone, a background job's commands are real."""
-    deadline = clock.ticks() + _TIME_TO_LEAVE
-    while (survivors := reach.survivors()) and not stops and clock.ticks() < deadline:
+def _wait_for_survivors(child_env: ChildEnvironment, received: list[int]) -> list[int]:
+    """Give background jobs time to end, since their commands run for real once the shims are gone."""
+    deadline = clock.ticks() + _EXIT_GRACE
+    while (survivors := child_env.survivors()) and not received and clock.ticks() < deadline:
         time.sleep(0.05)
     return survivors
 

@@ -1,4 +1,4 @@
-"""What to stand in for in a child: what the options name, and what the cassettes hold."""
+"""Decide which of a child's commands and servers to intercept, from the options and the cassettes."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -35,41 +35,41 @@ class Plan:
     is_incomplete: bool
 
     @staticmethod
-    def of(tape: ActiveTape) -> "Plan":
-        """The plan for a tape."""
+    def for_tape(tape: ActiveTape) -> "Plan":
+        """Make the plan for a tape."""
         settings, cassettes = tape.settings, tape.cassettes
         named_commands, upstream = tape.options.get("commands", ()), tape.options.get("upstream") or {}
         steps = [step for cassette in cassettes for step in cassette.recipe]
-        recordings = [each for cassette in cassettes for each in cassette.interactions]
-        names = [PROCESS.subject(each.request) for each in PROCESS.among(recordings)]
+        recordings = [recording for cassette in cassettes for recording in cassette.interactions]
+        names = [PROCESS.subject(recording.request) for recording in PROCESS.among(recordings)]
         names += (name for step in steps for name in step.command)
         for name in named_commands:
             if not _is_file_name(name):
-                raise FieldtapeError(
-                    f"{name!r} is not a command's name. Give the name that is looked up on PATH, such as git."
-                )
+                advice = "Give the name that is looked up on PATH, such as git."
+                raise FieldtapeError(f"{name!r} is not a command's name. {advice}")
         commands = [
             name
             for name in dict.fromkeys((*named_commands, *names))
             if _is_file_name(name) and not named_by(settings.passthrough, [name])
         ]
-        pairs = (each.partition("=") for step in steps for each in step.upstream)
-        recorded = {name: _harmless(url) for name, _, url in pairs if not fault(name, url)}
+        pairs = (pair.partition("=") for step in steps for pair in step.upstream)
+        recorded = {name: _quoted_url(url) for name, _, url in pairs if not upstream_problem(name, url)}
         for name, url in upstream.items():
-            if why := fault(name, url):
-                raise FieldtapeError(f"Bad value for upstream: {why}.")
+            if problem := upstream_problem(name, url):
+                raise FieldtapeError(f"Bad value for upstream: {problem}.")
         named = recorded | dict(upstream)
-        origins = list(
-            dict.fromkeys(origin_of(each.url) for each in recordings if each.kind == "http" and each.url)
-        )
+        urls = [recording.url for recording in recordings if recording.kind == "http" and recording.url]
+        origins = list(dict.fromkeys(map(origin_of, urls)))
         proxy = tape.options.get("proxy") or any(step.proxy for step in steps)
-        others = set(origins) - set(map(origin_of, named.values()))
-        guessed = {name: url for name, url in _for_sdks(cassettes) if origin_of(url) in others and not proxy}
-        return Plan(commands, guessed | named, origins, proxy, bool(others))
+        unnamed = set(origins) - set(map(origin_of, named.values()))
+        guessed = {
+            name: url for name, url in _sdk_base_urls(cassettes) if origin_of(url) in unnamed and not proxy
+        }
+        return Plan(commands, guessed | named, origins, proxy, bool(unnamed))
 
 
-def fault(variable: str, url: str) -> str | None:
-    """Why a variable cannot be pointed at a listener for a URL, if it cannot."""
+def upstream_problem(variable: str, url: str) -> str | None:
+    """Return why a variable cannot be pointed at a listener for a URL, or None if it can."""
     if not re.fullmatch(r"[A-Za-z_]\w*", variable) or not re.match(r"(?i)https?://[^/\s\0]", url):
         return "expected a variable and an HTTP URL, as in OPENAI_BASE_URL=https://api.openai.com/v1"
     return f"{variable} is not a base URL's variable" if _DANGEROUS.fullmatch(variable) else None
@@ -79,14 +79,14 @@ def _is_file_name(name: str) -> bool:
     return bool(re.fullmatch(r"[^/\0]{1,60}", name)) and name not in (".", "..") and name.isprintable()
 
 
-def _harmless(url: str) -> str:
+def _quoted_url(url: str) -> str:
     path = split_url(url)[2] if re.match(r"\w+://[^/?#]*/", url) else ""
     return origin_of(url) + quote(to_bytes(path), "/%")
 
 
-def _for_sdks(cassettes: Sequence[Cassette]) -> Iterator[tuple[str, str]]:
-    urls = {each.url: each for cassette in cassettes for each in cassette.interactions if each.url}
+def _sdk_base_urls(cassettes: Sequence[Cassette]) -> Iterator[tuple[str, str]]:
+    urls = {call.url: call for cassette in cassettes for call in cassette.interactions if call.url}
     for url, recording in urls.items():
         for variable, ending in _SDK_VARIABLES.items():
-            if (found := re.search(ending, url.partition("?")[0])) and recording.model:
-                yield variable, _harmless(url[: found.start()])
+            if recording.model and (found := re.search(ending, url.partition("?")[0])):
+                yield variable, _quoted_url(url[: found.start()])

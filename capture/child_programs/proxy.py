@@ -1,4 +1,4 @@
-"""Loopback listeners that put other programs' HTTP on a tape: as a base URL, or as a forward proxy."""
+"""Put other programs' HTTP on a tape, through loopback base URLs or a forward proxy."""
 
 import re
 import select
@@ -23,6 +23,7 @@ from ..tape.active import ActiveTape
 from . import certificates
 from .proxy_call import ProxiedCall
 
+_TLS_HANDSHAKE = b"\x16"
 _LOCATION = re.compile(rb"(?i)(\r\nlocation: *)(https?://[^/?#\s]+)")
 
 
@@ -38,37 +39,34 @@ class Proxy:
         self._stays_live = stays_live
         self._listeners: list[Listener] = []
         #: The URL of the listener that stands for each origin.
-        self._fronts: dict[str, str] = {}
+        self._local_urls: dict[str, str] = {}
         self._lock = threading.RLock()
         self._trust = cache(certificates.upstream_trust)
 
     @cached_property
     def authority(self) -> certificates.Authority:
-        """What signs for the hosts behind the forward proxy."""
+        """The certificate authority for the hosts behind the forward proxy."""
         return certificates.Authority(self._folder)
 
-    def front(self, origin: str) -> str:
-        """The URL of a listener that stands for one origin."""
+    def url_for(self, origin: str) -> str:
+        """Return the URL of the listener that serves one origin, starting it if necessary."""
         with self._lock:
-            if origin not in self._fronts:
-                self._fronts[origin] = self.listen(lambda _: origin)
-            return self._fronts[origin]
+            if origin not in self._local_urls:
+                self._local_urls[origin] = self.listen(lambda _: origin)
+            return self._local_urls[origin]
 
     def listen(self, origin_for: Callable[[wire.Request], str | None] = lambda _: None, port: int = 0) -> str:
-        """Start a forward proxy, and give its URL. `origin_for` says whom a request for a bare path means."""
+        """Start a forward proxy and return its URL. `origin_for` picks the origin for a bare path."""
         listener = Listener(on_port(port), partial(self._serve, origin_for))
         self._listeners.append(listener)
         return listener.url
 
     def with_real_urls(self, data: bytes) -> bytes:
-        """Text in which a client has repeated a listener's URL, as it would have been without us."""
-        for real, ours in list(self._fronts.items()):
-            for spell in (str, partial(quote, safe="")):
-                data = re.sub(
-                    re.escape(spell(ours).encode()) + rb"(?!\d)",
-                    to_bytes(spell(real)).replace(b"\\", b""),
-                    data,
-                )
+        """Replace each listener's URL, plain or percent-encoded, with the origin that it serves."""
+        for real, local in list(self._local_urls.items()):
+            for encode in (str, partial(quote, safe="")):
+                pattern = re.escape(encode(local).encode()) + rb"(?!\d)"
+                data = re.sub(pattern, to_bytes(encode(real)).replace(b"\\", b""), data)
         return data
 
     def close(self) -> None:
@@ -77,19 +75,18 @@ class Proxy:
             self._listeners.pop().close()
 
     def answer(self, request: wire.Request, peer: ClientConnection, *, direct: bool) -> bool:
-        """Serve one request, and say whether the connection goes on. `direct`: it came by a base URL."""
-        request = request._replace(
-            url=to_text(self.with_real_urls(to_bytes(request.url))), body=self.with_real_urls(request.body)
-        )
+        """Serve one request, and return whether to keep the connection. `direct` means by a base URL."""
+        url = to_text(self.with_real_urls(to_bytes(request.url)))
+        request = request._replace(url=url, body=self.with_real_urls(request.body))
         is_live = self._is_live(request.url)
-        call = ProxiedCall(self._tape, request, peer, self._trust, partial(self.mend_head, request, direct))
+        call = ProxiedCall(
+            self._tape, request, peer, self._trust, partial(self.rewrite_head, request, direct)
+        )
         try:
             if is_live:
                 return call.run()
-            if any(
-                name.lower() == b"upgrade" and b"websocket" in value.lower()
-                for name, value in request.headers
-            ):
+            upgrades = [value.lower() for name, value in request.headers if name.lower() == b"upgrade"]
+            if any(b"websocket" in upgrade for upgrade in upgrades):
                 raise self._tape.miss(
                     "A WebSocket cannot go through the proxy, "
                     f"so it was not opened.\n\n  {origin_of(request.url)}"
@@ -98,17 +95,17 @@ class Proxy:
             return self._tape.answer(call)
         except FieldtapeError as error:
             if not call.has_answered:
-                said = str(error) if isinstance(error, Miss) else "fieldtape could not store this call."
-                peer.answer(502, f"{said}\n", [("X-Should-Retry", "false")], method=request.method)
+                message = str(error) if isinstance(error, Miss) else "fieldtape could not store this call."
+                peer.answer(502, f"{message}\n", [("X-Should-Retry", "false")], method=request.method)
             return not call.has_answered
 
-    def mend_head(self, request: wire.Request, direct: bool, head: bytes) -> bytes:
-        """A client that knows only our URL would follow a redirect past us, to the real thing."""
+    def rewrite_head(self, request: wire.Request, direct: bool, head: bytes) -> bytes:
+        """Point a redirect at a listener, or a client with a base URL would follow it to the real server."""
 
-        def ours(found: re.Match[bytes]) -> bytes:
-            return found[1] + to_bytes(self.front(origin_of(to_text(found[2]))))
+        def redirect(found: re.Match[bytes]) -> bytes:
+            return found[1] + to_bytes(self.url_for(origin_of(to_text(found[2]))))
 
-        return _LOCATION.sub(ours, head) if direct else head
+        return _LOCATION.sub(redirect, head) if direct else head
 
     def _is_live(self, url: str) -> bool:
         return self._tape.is_passthrough(HTTP, HttpRequest("GET", url)) or self._stays_live(origin_of(url))
@@ -120,9 +117,9 @@ class Proxy:
                 return self._tunnel(request.url, peer)
             if direct := request.url.startswith("/"):
                 origin, path = origin_for(request), request.url
-            else:  # a client may use the forward proxy to reach one of our own listeners
+            else:  # A client may use the forward proxy to reach one of the base URL listeners.
                 origin, path = origin_of(request.url), re.sub(r"^\w+://[^/?]*", "", request.url)
-                real = next((real for real, ours in list(self._fronts.items()) if ours == origin), None)
+                real = next((real for real, local in list(self._local_urls.items()) if local == origin), None)
                 origin, direct = real or origin, bool(real)
             if not origin or not re.match("https?://.", origin):
                 return peer.answer(400, "This is fieldtape's proxy. Ask it for a whole URL.\n")
@@ -135,16 +132,16 @@ class Proxy:
     def _tunnel(self, server: str, peer: ClientConnection) -> None:
         origin = origin_of(f"https://{server}")
         if self._is_live(origin) and self._is_live(origin_of(f"http://{server}")):
-            with sending.tunnel(server) as far:
+            with sending.tunnel(server) as upstream:
                 peer.socket.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
-                return _splice(peer.socket, far)
+                return _splice(peer.socket, upstream)
         try:
             with self._lock:
                 context = self.authority.context(host_of(server))
         except (FieldtapeError, ValueError) as error:
             return peer.answer(502, f"{self._tape.miss(str(error))}\n")
         peer.socket.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
-        if peer.socket.recv(1, socket.MSG_PEEK) != b"\x16":  # some clients tunnel plain HTTP too
+        if peer.socket.recv(1, socket.MSG_PEEK) != _TLS_HANDSHAKE:  # Some clients tunnel plain HTTP too.
             return self._serve(lambda _: origin_of(f"http://{server}"), peer.socket)
         try:
             secure = context.wrap_socket(peer.socket.dup(), server_side=True)
@@ -157,19 +154,20 @@ class Proxy:
                 )
             return None
         with secure:
-            inside = ClientConnection(secure, longest_body=self._tape.settings.max_stream)
-            for request in inside.requests(origin):
-                if not self.answer(request, inside, direct=False):
+            tls_peer = ClientConnection(secure, longest_body=self._tape.settings.max_stream)
+            for request in tls_peer.requests(origin):
+                if not self.answer(request, tls_peer, direct=False):
                     break
         return None
 
 
 def _splice(one: socket.socket, other: socket.socket) -> None:
+    """Copy bytes both ways until either socket closes."""
     ends = {one.fileno(): (one, other), other.fileno(): (other, one)}
     while True:
         pipes.wait(dict.fromkeys(ends, select.POLLIN), None)
         for descriptor, (source, destination) in ends.items():
             if pipes.ready(descriptor, select.POLLIN):
-                if not (data := source.recv(2**16)):
+                if not (data := source.recv(pipes.CHUNK)):
                     return
                 destination.sendall(data)

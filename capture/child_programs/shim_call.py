@@ -1,4 +1,4 @@
-"""A command that another program called through a shim, as a call on the tape."""
+"""Record or replay a command that another program called through a shim."""
 
 import os
 import shutil
@@ -28,22 +28,25 @@ from ..tape.provenance import Provenance
 from ..tape.script import ProcessScript
 from . import shim_program, unread_stdin
 
+_NOT_FOUND = 127
+
 
 def identity(descriptor: int) -> tuple[int, int] | None:
-    """What two descriptors share if they lead to the same place."""
+    """Return a descriptor's device and inode, or None if it is closed."""
     with suppress(OSError):
-        return (status := os.fstat(descriptor)).st_dev, status.st_ino
+        status = os.fstat(descriptor)
+        return status.st_dev, status.st_ino
     return None
 
 
 class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
-    """Serving it takes until the shim has left. It owns the three descriptors that the shim sent."""
+    """One call of a shim. It owns the three descriptors that the shim sent, until the shim exits."""
 
     kind = process.PROCESS
 
     def __init__(
         self,
-        line: socket.socket,
+        sock: socket.socket,
         pid: int,
         argv: list[str],
         cwd: str,
@@ -52,15 +55,17 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
         inherited: list[bool],
         settings: Settings,
     ) -> None:
-        """`inherited` says of each stream whether it is the program's own, merely passed on."""
+        """`inherited` says, for each stream, whether it is also this process's own stream."""
         self.environment = environment
-        self._line, self._pid, self._inherited = line, pid, inherited
-        self._streams = [pipes.hold(each) for each in streams]
-        self._undo = ExitStack()
+        self._socket, self._pid, self._inherited = sock, pid, inherited
+        self._streams = [pipes.hold(fd) for fd in streams]
+        self._cleanup = ExitStack()
         self._cwd, folder = working_folder(cwd, settings)
-        is_one = identity(streams[1]) == identity(streams[2])
-        self._on_terminal = is_one and os.isatty(streams[1]) and identity(streams[0]) == identity(streams[1])
-        self._merged = is_one and not inherited[1] and not stat.S_ISCHR(os.fstat(streams[1]).st_mode)
+        is_same_file = identity(streams[1]) == identity(streams[2])
+        self._on_terminal = (
+            is_same_file and os.isatty(streams[1]) and identity(streams[0]) == identity(streams[1])
+        )
+        self._merged = is_same_file and not inherited[1] and not stat.S_ISCHR(os.fstat(streams[1]).st_mode)
         self.input = None if self._on_terminal else known_input(streams[0], settings.max_stream)
         self._start = os.lseek(streams[0], 0, os.SEEK_CUR) if self.input else 0
         self.request = ProcessRequest(
@@ -76,131 +81,130 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._undo.close()
+        self._cleanup.close()
         self._release()
 
     def refuse(self, message: str, code: int) -> None:
         """End the shim, with a line on its stderr."""
         with suppress(OSError):
             os.write(self._streams[2], to_bytes(f"{message}\n"))
-        shim_program.send(self._line, ((), None))
-        self._line.sendall(b"%d\n" % code)
+        shim_program.send(self._socket, ((), None))
+        self._socket.sendall(b"%d\n" % code)
         self._release()
-        self._line.makefile("rb").read()
+        self._socket.makefile("rb").read()
 
     def record(self, draft: ProcessDraft, provenance: Provenance) -> None:
-        """Have the shim start the real command, on streams that pass through us."""
+        """Have the shim start the real command, and relay its streams."""
         argv = list(self.request.argv)
         environment = self.environment or {}
         draft.request = replace(draft.request, inherited=False)
         draft.source = provenance.program(argv[0], self._cwd, environment)
-        folders = (os.path.join(self._cwd, each) for each in os.get_exec_path(environment))
+        folders = (os.path.join(self._cwd, entry) for entry in os.get_exec_path(environment))
         if not (path := shutil.which(argv[0], path=os.pathsep.join(folders))):
             draft.outcome = ProcessOutcome(error="ENOENT", input_left=self.input is None)
-            return self.refuse(f"{argv[0]}: command not found", 127)
+            return self.refuse(f"{argv[0]}: command not found", _NOT_FOUND)
         draft.restart_clock()
-        relay, theirs = self._relay_on_a_terminal(draft) if self._on_terminal else self._relay_on_pipes(draft)
-        code = -signal.SIGKILL  # what else ends a shim without a word
+        relay, ends = self._relay_on_a_terminal(draft) if self._on_terminal else self._relay_on_pipes(draft)
+        code = -signal.SIGKILL  # Only SIGKILL ends a shim before it reports an exit.
         try:
             try:
-                shim_program.send(self._line, ((), (path, argv, environment, self._on_terminal)), theirs)
+                shim_program.send(self._socket, ((), (path, argv, environment, self._on_terminal)), ends)
             finally:
-                for each in set(theirs):
-                    os.close(each)
-            code = self._follow(relay, is_real=True)
+                for fd in set(ends):
+                    os.close(fd)
+            code = self._serve_shim(relay, is_real=True)
         finally:
             relay.exited(code)
             relay.finish_writing()
             if not relay.started:
                 relay.close()
-        self._undo.close()  # the terminal is restored before its owner goes on
-        self._line.sendall(b"%d\n" % code)
+        self._cleanup.close()  # the terminal is restored before its owner goes on
+        self._socket.sendall(b"%d\n" % code)
         return None
 
     def play(self, script: ProcessScript) -> None:
         """Play the recording into the shim's streams."""
         if script.outcome and script.outcome.error:
-            return self.refuse(f"{self.request.argv[0]}: {self.kind.result(script.recordings[0])}", 127)
+            return self.refuse(
+                f"{self.request.argv[0]}: {self.kind.result(script.recordings[0])}", _NOT_FOUND
+            )
         is_dialog = bool(self._on_terminal and script.recordings[0].request.terminal)
-        shim_program.send(
-            self._line, ([*stand_in.signals_to_ignore(script), *[int(signal.SIGINT)] * is_dialog], None)
-        )
+        signals = stand_in.signals_to_ignore(script)
         if is_dialog:
-            self._undo.enter_context(ttys.raw_mode(self._kept_terminal()))
-            control, theirs = os.pipe()  # the exit goes by way of us, who first restore the terminal
-            self._undo.callback(pipes.release, pipes.hold(control))
-            pump: Pump = TerminalStandIn(self._pid, script, pipes.hold(theirs), self._reopened())
+            signals.append(int(signal.SIGINT))
+        shim_program.send(self._socket, (signals, None))
+        if is_dialog:
+            self._cleanup.enter_context(ttys.raw_mode(self._keep_terminal()))
+            control, writer = os.pipe()  # The exit code comes here first, so that the terminal is restored.
+            self._cleanup.callback(pipes.release, pipes.hold(control))
+            pump: Pump = TerminalStandIn(self._pid, script, pipes.hold(writer), self._reopen_terminal())
         else:
             control = -1
             stdout = pipes.Outlet(pipes.hold_copy(self._streams[1]))
             stderr = stdout if self._merged else pipes.Outlet(pipes.hold_copy(self._streams[2]))
             outlets = {"stdout": stdout, "stderr": stderr}
-            pump = stand_in.StandIn(
-                self._pid, script, pipes.hold_copy(self._line.fileno()), self._source(script), outlets
-            )
-        self._follow(pump, is_real=False, control=control)
+            to_shim = pipes.hold_copy(self._socket.fileno())
+            pump = stand_in.StandIn(self._pid, script, to_shim, self._source(script), outlets)
+        self._serve_shim(pump, is_real=False, control=control)
         return None
 
     def _source(self, script: ProcessScript) -> int:
-        """The input to listen to.
-
-        What the real command left alone may be meant for another, as in a shell loop.
-        """
+        """Return the input to read, or -1. Input that the real command left is kept for the next reader."""
         if self.input:
             taken = script.recordings[0].outcome.input_taken
             taken = len(self.input) if taken is None else taken
             os.lseek(self._streams[0], self._start + min(max(taken, 0), len(self.input)), os.SEEK_SET)
         elif self.input is None:
-            is_shared = self._inherited[0] or all(each.outcome.input_left for each in script.recordings)
-            if not self._on_terminal and (any(each.stdin for each in script.recordings) or not is_shared):
+            is_shared = self._inherited[0] or all(call.outcome.input_left for call in script.recordings)
+            if not self._on_terminal and (any(call.stdin for call in script.recordings) or not is_shared):
                 return pipes.hold_copy(self._streams[0])
             script.send(b"")
         return -1
 
     def _relay_on_pipes(self, draft: ProcessDraft) -> tuple[Relay, tuple[int, ...]]:
         stdin, stdout, stderr = self._streams
-        theirs, feed, outputs = open_routes(
-            stdin if self.input is None else None, stdout, stderr, merged=self._merged
-        )
+        source = stdin if self.input is None else None
+        child, inbound, outputs = open_routes(source, stdout, stderr, merged=self._merged)
         if self.input:
-            self._undo.callback(pipes.release, file := pipes.hold_copy(stdin))
-            earlier = draft.at_end
+            file = pipes.hold_copy(stdin)
+            self._cleanup.callback(pipes.release, file)
+            previous_hook = draft.at_end
 
             def at_end(outcome: ProcessOutcome) -> ProcessOutcome:
                 taken = os.lseek(file, 0, os.SEEK_CUR) - self._start
                 if taken < len(self.input or b""):
                     outcome = replace(outcome, input_taken=taken)
-                return earlier(outcome) if earlier else outcome
+                return previous_hook(outcome) if previous_hook else outcome
 
             draft.at_end = at_end
-        make = unread_stdin.OfferingRelay if feed and unread_stdin.is_possible(stdin) else Relay
-        ends = (theirs["stdin"] if feed else os.dup(stdin), theirs["stdout"], theirs["stderr"])
-        return make(self._pid, draft, feed, outputs, own_child=False), ends
+        relay_class = unread_stdin.PeekingRelay if inbound and unread_stdin.can_peek(stdin) else Relay
+        ends = (child["stdin"] if inbound else os.dup(stdin), child["stdout"], child["stderr"])
+        return relay_class(self._pid, draft, inbound, outputs, own_child=False), ends
 
     def _relay_on_a_terminal(self, draft: ProcessDraft) -> tuple[Relay, tuple[int, ...]]:
         inner, slave = ttys.open_pair(ttys.size(self._streams[0]))
-        settings = self._undo.enter_context(ttys.raw_mode(self._kept_terminal()))
+        settings = self._cleanup.enter_context(ttys.raw_mode(self._keep_terminal()))
         termios.tcsetattr(slave, termios.TCSANOW, settings)
         draft.request = replace(draft.request, echo_off=not settings[3] & termios.ECHO)
-        return TerminalRelay(self._pid, draft, inner, self._reopened(), own_child=False), (slave,) * 3
+        return TerminalRelay(self._pid, draft, inner, self._reopen_terminal(), own_child=False), (slave,) * 3
 
-    def _kept_terminal(self) -> int:
+    def _keep_terminal(self) -> int:
         self._terminal = pipes.hold_copy(self._streams[0])
-        self._undo.callback(pipes.release, self._terminal)
+        self._cleanup.callback(pipes.release, self._terminal)
         return self._terminal
 
-    def _reopened(self) -> int:
-        """The terminal, with flags of our own: its other users must not find it non-blocking."""
+    def _reopen_terminal(self) -> int:
+        """Open the terminal again, so that making it non-blocking does not affect its other users."""
         return os.open(os.ttyname(self._streams[0]), os.O_RDWR | os.O_NOCTTY)
 
-    def _follow(self, pump: Pump, *, is_real: bool, control: int = -1) -> int:
-        """Pass on the shim's news until it leaves, and give the real command's exit code."""
+    def _serve_shim(self, pump: Pump, *, is_real: bool, control: int = -1) -> int:
+        """Handle the shim's messages until it exits, and return the real command's exit code."""
         self._release()
         is_terminal = isinstance(pump, TerminalRelay | TerminalStandIn)
         if is_terminal:  # ^C must reach the calling program too, unless the command takes it as a key
             pump.follow_signals = partial(ttys.set_flag, self._terminal, termios.ISIG)
             pump.follow_signals(True)
-        for word, number in self._news(control):
+        for word, number in self._messages(control):
             if word == "ready":
                 pump.pid = number or self._pid
                 pump.start()
@@ -219,8 +223,10 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
             pump.follow_signals = None
         if is_real and pump.started:
             self._signal(pump, signal.SIGKILL, is_real=True)
+        elif pump.started:
+            pump.note("signal", b"SIGKILL")
         elif not is_real:
-            pump.note("signal", b"SIGKILL") if pump.started else pump.close()
+            pump.close()
         return -signal.SIGKILL
 
     @staticmethod
@@ -230,18 +236,18 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
             with suppress(ProcessLookupError):
                 os.kill(pump.pid, number)
 
-    def _news(self, control: int) -> Iterator[tuple[str, int]]:
-        heard = b""
+    def _messages(self, control: int) -> Iterator[tuple[str, int]]:
+        partial_line = b""
         while True:
-            pipes.wait(dict.fromkeys((self._line.fileno(), control), pipes.READABLE), None)
+            pipes.wait(dict.fromkeys((self._socket.fileno(), control), pipes.READABLE), None)
             if (code := pipes.read_ready(control)) is not None:
                 control = -1
-                self._undo.close()
-                self._line.sendall(code or b"125\n")
-            if (data := pipes.read_ready(self._line.fileno())) == b"":
+                self._cleanup.close()
+                self._socket.sendall(code or b"%d\n" % stand_in.MISS_EXIT_CODE)
+            if (data := pipes.read_ready(self._socket.fileno())) == b"":
                 return
-            *lines, heard = (heard + (data or b"")).split(b"\n")
+            *lines, partial_line = (partial_line + (data or b"")).split(b"\n")
             yield from ((word.decode(), int(number)) for word, number in map(bytes.split, lines))
 
     def _release(self) -> None:
-        self._streams = [pipes.release(each) for each in self._streams]
+        self._streams = [pipes.release(fd) for fd in self._streams]

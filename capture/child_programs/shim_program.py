@@ -1,4 +1,4 @@
-"""What runs in place of a command. It hands its streams to the tape's process, and does as it is told.
+"""The shim that runs in place of a command. It sends its streams to the tape's process, which serves them.
 
 Every call pays for its start, so it imports only what is built into the interpreter.
 """
@@ -15,29 +15,30 @@ if TYPE_CHECKING:
     import signal
     from typing import Any
 
-_MISSED = 125
-_PASSED_ON = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2)
+_MISS_EXIT_CODE = 125
+_ENOEXEC = 8
+_FORWARDED = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2)
 
 
-def send(line: "Any", message: "Any", descriptors: "tuple[int, ...]" = ()) -> None:
+def send(sock: "Any", message: "Any", descriptors: "tuple[int, ...]" = ()) -> None:
     """Send one message, with some descriptors."""
     data = marshal.dumps(message)
-    packed = b"".join([each.to_bytes(4, sys.byteorder) for each in descriptors])
-    line.sendmsg([len(data).to_bytes(4)], [(socket.SOL_SOCKET, socket.SCM_RIGHTS, packed)] if packed else [])
-    line.sendall(data)
+    packed = b"".join([fd.to_bytes(4, sys.byteorder) for fd in descriptors])
+    sock.sendmsg([len(data).to_bytes(4)], [(socket.SOL_SOCKET, socket.SCM_RIGHTS, packed)] if packed else [])
+    sock.sendall(data)
 
 
-def receive(line: "Any") -> "tuple[Any, list[int]]":
-    """The next message with its descriptors. It is None once the other side has gone."""
-    head, extras, _, _ = line.recvmsg(4, socket.CMSG_SPACE(12), socket.MSG_WAITALL)
-    packed = b"".join([each[2] for each in extras])
+def receive(sock: "Any") -> "tuple[Any, list[int]]":
+    """Return the next message and its descriptors. The message is None once the other side has gone."""
+    head, extras, _, _ = sock.recvmsg(4, socket.CMSG_SPACE(12), socket.MSG_WAITALL)
+    packed = b"".join([payload for _, _, payload in extras])
     descriptors = [int.from_bytes(packed[at : at + 4], sys.byteorder) for at in range(0, len(packed), 4)]
-    for each in descriptors:
-        os.set_inheritable(each, False)
-    data = b""
-    while len(data) < int.from_bytes(head) and (more := line.recv(int.from_bytes(head) - len(data))):
+    for fd in descriptors:
+        os.set_inheritable(fd, False)
+    data, size = b"", int.from_bytes(head)
+    while len(data) < size and (more := sock.recv(size - len(data))):
         data += more
-    return marshal.loads(data) if data and len(data) == int.from_bytes(head) else None, descriptors
+    return marshal.loads(data) if data and len(data) == size else None, descriptors
 
 
 def main(address: str, name: str) -> None:
@@ -46,52 +47,52 @@ def main(address: str, name: str) -> None:
         os.set_inheritable(null, True)
     if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    line = socket.socket(socket.AF_UNIX)
+    sock = socket.socket(socket.AF_UNIX)
     try:
-        line.connect(address)
+        sock.connect(address)
         call = ([name, *sys.argv[1:]], os.getcwd(), _environment(), os.getpid())
-        send(line, call, (0, 1, 2))
-        order, streams = receive(line)
+        send(sock, call, (0, 1, 2))
+        instructions, streams = receive(sock)
     except OSError:
-        order, streams = None, []
-    if not order:
+        instructions, streams = None, []
+    if not instructions:
         os.write(2, b"fieldtape: the tape that stood in for this command has ended\n")
-        os._exit(_MISSED)
-    for each in (0, 1, 2):
-        os.dup2(null, each)
-    numbers, real = order
-    child = _start(streams, *real) if real else 0
-    for each in streams:
-        os.close(each)
+        os._exit(_MISS_EXIT_CODE)
+    for fd in (0, 1, 2):
+        os.dup2(null, fd)
+    signals, command = instructions
+    child = _start(streams, *command) if command else 0
+    for fd in streams:
+        os.close(fd)
 
-    def pass_on(number: int, _: object) -> None:
-        if not _tell(line, b"signal %d\n" % number) and child and number != signal.SIGWINCH:
+    def forward(number: int, _: object) -> None:
+        if not _report(sock, b"signal %d\n" % number) and child and number != signal.SIGWINCH:
             os.kill(child, number)
 
-    for number in (*numbers, signal.SIGWINCH, *(_PASSED_ON if child else ())):
+    for number in (*signals, signal.SIGWINCH, *(_FORWARDED if child else ())):
         if signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, pass_on)
-    code = _MISSED
-    _tell(line, b"ready %d\n" % child)
+            signal.signal(number, forward)
+    code = _MISS_EXIT_CODE
+    _report(sock, b"ready %d\n" % child)
     if child:
         code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         child = 0
-        _tell(line, b"exit %d\n" % code)
-    _leave(line, code)
+        _report(sock, b"exit %d\n" % code)
+    _exit_when_told(sock, code)
 
 
 def _environment() -> "dict[bytes, bytes]":
-    try:  # as it was given: Python may have added LC_CTYPE since
+    try:  # Read the original environment, since Python may have added LC_CTYPE.
         with open("/proc/self/environ", "rb", 0) as file:
-            pairs = [each.partition(b"=") for each in file.read().split(b"\0") if each]
+            pairs = [entry.partition(b"=") for entry in file.read().split(b"\0") if entry]
         return {name: value for name, _, value in pairs}
     except OSError:
         return dict(vars(os)["environ"])
 
 
-def _tell(line: "Any", news: bytes) -> bool:
+def _report(sock: "Any", message: bytes) -> bool:
     try:
-        line.sendall(news)
+        sock.sendall(message)
     except OSError:
         return False
     return True
@@ -112,17 +113,17 @@ def _start(
         try:
             os.execve(path, argv, environment)
         except OSError as error:
-            if error.errno == 8:  # no #! line
+            if error.errno == _ENOEXEC:  # The script has no #! line.
                 os.execve("/bin/sh", ["sh", path, *argv[1:]], environment)
             os.write(2, f"{argv[0]}: {error.strerror}\n".encode(errors="replace"))
     finally:
         os._exit(126)
 
 
-def _leave(line: "Any", code: int) -> None:
-    """Wait until all output has been passed on, and end in the way that is then named."""
+def _exit_when_told(sock: "Any", code: int) -> None:
+    """Wait until all output has been passed on, then exit with the code that the tape's process sends."""
     try:  # noqa: SIM105
-        code = int(line.recv(16))
+        code = int(sock.recv(16))
     except (OSError, ValueError):
         pass
     if code < 0:

@@ -1,4 +1,4 @@
-"""A folder for the front of PATH, with a shim for each command, and the socket that they call."""
+"""Write a shim for each command into a folder for PATH, and serve the shims over a Unix socket."""
 
 import marshal
 import os
@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ...cassettes.errors import FieldtapeError
 from ..kinds import listener
+from ..kinds.process.stand_in import MISS_EXIT_CODE
 from ..tape.active import ActiveTape
 from . import shim_program
 from .shim_call import ShimmedCall, identity
@@ -26,9 +27,8 @@ _LONGEST_INTERPRETER = 120
 
 @cache
 def _code() -> bytes:
-    return marshal.dumps(
-        compile(Path(shim_program.__file__).read_bytes(), "fieldtape-shim", "exec", optimize=2)
-    )
+    source = Path(shim_program.__file__).read_bytes()
+    return marshal.dumps(compile(source, "fieldtape-shim", "exec", optimize=2))
 
 
 class Shims:
@@ -39,12 +39,12 @@ class Shims:
         tape: ActiveTape,
         folder: Path,
         names: Iterable[str],
-        as_without_us: Callable[[list[str], Mapping[str, str]], tuple[list[str], dict[str, str]]],
+        restore_call: Callable[[list[str], Mapping[str, str]], tuple[list[str], dict[str, str]]],
     ) -> None:
-        """`as_without_us` gives a real command's arguments and variables, since its calls are its own."""
+        """`restore_call` removes the shims and the proxy from a real command's arguments and variables."""
         self.bin = folder / "bin"
         self._tape = tape
-        self._as_without_us = as_without_us
+        self._restore_call = restore_call
         self._own_streams = [identity(number) for number in range(3)]
         address, code, python = str(folder / "socket"), folder / "shim", os.path.realpath(sys.executable)
         if len(python) > _LONGEST_INTERPRETER or len(python.split()) > 1:  # more than a #! line can hold
@@ -57,30 +57,29 @@ class Shims:
             stub.write_text(_STUB.format(python=python, code=str(code), address=address, name=name), "utf-8")
             stub.chmod(0o700)
             if not os.access(stub, os.X_OK):  # a PATH search would pass over it, and find the real command
-                raise FieldtapeError(
-                    f"Programs cannot run from {folder.parent}. Set TMPDIR to a folder where they can."
-                )
-        line = socket.socket(socket.AF_UNIX)
-        line.bind(address)
-        line.listen(1024)
-        self._listener = listener.Listener(line, self._serve)
+                advice = "Set TMPDIR to a folder where they can."
+                raise FieldtapeError(f"Programs cannot run from {folder.parent}. {advice}")
+        sock = socket.socket(socket.AF_UNIX)
+        sock.bind(address)
+        sock.listen(1024)
+        self._listener = listener.Listener(sock, self._serve)
 
     def close(self) -> None:
-        """Take no more calls. A real command that still runs is left to do so."""
+        """Stop accepting calls. A real command that is still running carries on."""
         self._listener.close(hang_up=False)
 
-    def _serve(self, line: socket.socket) -> None:
-        message, streams = shim_program.receive(line)
+    def _serve(self, sock: socket.socket) -> None:
+        message, streams = shim_program.receive(sock)
         if not message or len(streams) != 3:
-            for each in streams:
-                os.close(each)
+            for stream in streams:
+                os.close(stream)
             return
         argv, cwd, variables, pid = message
-        given = {os.fsdecode(name): os.fsdecode(value) for name, value in variables.items()}
-        argv, given = self._as_without_us(argv, given)
-        inherited = [identity(each) == own for each, own in zip(streams, self._own_streams, strict=True)]
-        with ShimmedCall(line, pid, argv, cwd, given, streams, inherited, self._tape.settings) as call:
+        env = {os.fsdecode(name): os.fsdecode(value) for name, value in variables.items()}
+        argv, env = self._restore_call(argv, env)
+        inherited = [identity(stream) == own for stream, own in zip(streams, self._own_streams, strict=True)]
+        with ShimmedCall(sock, pid, argv, cwd, env, streams, inherited, self._tape.settings) as call:
             try:
                 self._tape.answer(call)
             except FieldtapeError as error:
-                call.refuse(f"fieldtape: {str(error).splitlines()[0]}", 125)
+                call.refuse(f"fieldtape: {str(error).splitlines()[0]}", MISS_EXIT_CODE)

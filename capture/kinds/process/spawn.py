@@ -26,8 +26,8 @@ PIPE_ENDS = ("p2cread", "p2cwrite", "c2pread", "c2pwrite", "errread", "errwrite"
 _FITS_ANY_PIPE = 4096
 _SHELL_BUILT_INS = "echo printf test true false pwd kill cd exit exec command type".split()  # noqa: SIM905
 # The session, the group and preexec_fn stay the caller's, so that killpg finds the stand-in.
-_UNSET_PARAMS = dict.fromkeys(("executable", "cwd", "uid", "gid", "gids"))
-_STAND_IN_PARAMS: dict[str, Any] = dict(_UNSET_PARAMS, shell=False, env={}, close_fds=True, pass_fds=())
+_STAND_IN_PARAMS: dict[str, Any] = {"shell": False, "env": {}, "close_fds": True, "pass_fds": ()}
+_STAND_IN_PARAMS.update(executable=None, cwd=None, uid=None, gid=None, gids=None)
 # Beyond any real pid, so that a signal sent to one can reach no process.
 _fake_pids = itertools.count(2**30)
 
