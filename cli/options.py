@@ -91,11 +91,11 @@ def program(word: str) -> Decorator:
 
 
 def _upstream(_context: Any, _parameter: Any, pairs: tuple[str, ...]) -> dict[str, str]:
-    from ..capture.child_programs.plan import fault
+    from ..capture.child_programs.plan import upstream_problem
 
     urls = {name: url or os.environ.get(name, "") for name, _, url in (pair.partition("=") for pair in pairs)}
     for variable, url in urls.items():
-        if problem := fault(variable, url):
+        if problem := upstream_problem(variable, url):
             raise click.BadParameter(f"{problem}.")
     return urls
 

@@ -1,9 +1,9 @@
 """Find the processes that a program has left running, by their environment. Linux only."""
 
-import os
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from glob import glob
 from pathlib import Path
 
 _MAX_SCANS, _SCAN_INTERVAL = 25, 0.01
@@ -33,9 +33,7 @@ def find_by_environment(markers: Sequence[bytes]) -> list[int]:
 
 
 def _pids() -> set[int]:
-    with suppress(OSError):
-        return {int(name) for name in os.listdir("/proc") if name.isdecimal()}
-    return set()
+    return {int(name) for name in glob("[0-9]*", root_dir="/proc")}
 
 
 def _may_be_starting(pid: int) -> bool:

@@ -46,7 +46,7 @@ class ChildEnvironment:
     def __init__(self, tape: ActiveTape, *, strict: bool) -> None:
         self.is_used = False
         self._tape = tape
-        self._is_strict = strict
+        self._strict = strict
         self._lock = threading.Lock()
         self._owner_pid = os.getpid()
         self._originals: dict[tuple[str, str], str | None] = {}
@@ -55,10 +55,6 @@ class ChildEnvironment:
     def plan(self) -> Plan:
         """The commands and servers to intercept."""
         return Plan.for_tape(self._tape)
-
-    @property
-    def _strict(self) -> bool:
-        return self._is_strict or self.plan.proxy
 
     def environment(self, given: Mapping[str, str]) -> dict[str, str] | None:
         """Return the variables for a child, or None if there is nothing to intercept."""
@@ -167,5 +163,6 @@ class ChildEnvironment:
     def _proxy(self) -> "Proxy":
         from .proxy import Proxy
 
+        strict = self._strict or self.plan.proxy
         known = {*self.plan.origins, *map(origin_of, self.plan.upstream.values())}
-        return Proxy(self._tape, self._folder, lambda origin: not self._strict and origin not in known)
+        return Proxy(self._tape, self._folder, lambda origin: not strict and origin not in known)

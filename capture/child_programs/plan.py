@@ -47,11 +47,8 @@ class Plan:
             if not _is_file_name(name):
                 advice = "Give the name that is looked up on PATH, such as git."
                 raise FieldtapeError(f"{name!r} is not a command's name. {advice}")
-        commands = [
-            name
-            for name in dict.fromkeys((*named_commands, *names))
-            if _is_file_name(name) and not named_by(settings.passthrough, [name])
-        ]
+        file_names = filter(_is_file_name, dict.fromkeys((*named_commands, *names)))
+        commands = [name for name in file_names if not named_by(settings.passthrough, [name])]
         pairs = (pair.partition("=") for step in steps for pair in step.upstream)
         recorded = {name: _quoted_url(url) for name, _, url in pairs if not upstream_problem(name, url)}
         for name, url in upstream.items():
@@ -62,9 +59,8 @@ class Plan:
         origins = list(dict.fromkeys(map(origin_of, urls)))
         proxy = tape.options.get("proxy") or any(step.proxy for step in steps)
         unnamed = set(origins) - set(map(origin_of, named.values()))
-        guessed = {
-            name: url for name, url in _sdk_base_urls(cassettes) if origin_of(url) in unnamed and not proxy
-        }
+        sdk_urls = () if proxy else _sdk_base_urls(cassettes)
+        guessed = {name: url for name, url in sdk_urls if origin_of(url) in unnamed}
         return Plan(commands, guessed | named, origins, proxy, bool(unnamed))
 
 

@@ -79,9 +79,8 @@ class Proxy:
         url = to_text(self.with_real_urls(to_bytes(request.url)))
         request = request._replace(url=url, body=self.with_real_urls(request.body))
         is_live = self._is_live(request.url)
-        call = ProxiedCall(
-            self._tape, request, peer, self._trust, partial(self.rewrite_head, request, direct)
-        )
+        rewrite_head = partial(self.rewrite_head, request, direct)
+        call = ProxiedCall(self._tape, request, peer, self._trust, rewrite_head)
         try:
             if is_live:
                 return call.run()

@@ -46,9 +46,7 @@ class ProxiedCall(HttpCall[bool]):
         """Pass the request on, unrecorded."""
         self._upstream.headers.append(("Connection", "close"))
         with suppress(Failure):
-            sending.from_here(
-                self._upstream, None, lambda data: self._send(data) or not data, self._is_connected
-            )
+            self._forward(lambda data: self._send(data) or not data)
         return False
 
     def record(self, draft: HttpDraft, provenance: Provenance) -> bool:
@@ -57,9 +55,7 @@ class ProxiedCall(HttpCall[bool]):
         recorder = ResponseRecorder(draft)
         tee = wire.Tee(self.request.method, recorder)
         try:
-            sending.from_here(
-                self._upstream, None, lambda data: self._send(tee.feed(data)) or tee.done, self._is_connected
-            )
+            self._forward(lambda data: self._send(tee.feed(data)) or tee.done)
         except Failure as failure:
             recorder.fail(failure.name, str(failure))
         recorder.leave(cancelled=True)
@@ -78,8 +74,8 @@ class ProxiedCall(HttpCall[bool]):
                 self._peer.leaves_within(self._patience)
         return player.outcome.keeps_alive(self.request.method, player.headers)
 
-    def _is_connected(self) -> bool:
-        return not self._peer.leaves_within(0)
+    def _forward(self, on_data: Callable[[bytes], bool]) -> None:
+        sending.from_here(self._upstream, None, on_data, lambda: not self._peer.leaves_within(0))
 
     def _send(self, data: bytes) -> bool:
         """Send bytes to the client, and return whether it has gone."""

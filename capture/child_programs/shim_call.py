@@ -61,10 +61,9 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
         self._streams = [pipes.hold(fd) for fd in streams]
         self._cleanup = ExitStack()
         self._cwd, folder = working_folder(cwd, settings)
-        is_same_file = identity(streams[1]) == identity(streams[2])
-        self._on_terminal = (
-            is_same_file and os.isatty(streams[1]) and identity(streams[0]) == identity(streams[1])
-        )
+        stdin_id, stdout_id, stderr_id = map(identity, streams)
+        is_same_file = stdout_id == stderr_id
+        self._on_terminal = is_same_file and stdin_id == stdout_id and os.isatty(streams[1])
         self._merged = is_same_file and not inherited[1] and not stat.S_ISCHR(os.fstat(streams[1]).st_mode)
         self.input = None if self._on_terminal else known_input(streams[0], settings.max_stream)
         self._start = os.lseek(streams[0], 0, os.SEEK_CUR) if self.input else 0
@@ -125,9 +124,8 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
     def play(self, script: ProcessScript) -> None:
         """Play the recording into the shim's streams."""
         if script.outcome and script.outcome.error:
-            return self.refuse(
-                f"{self.request.argv[0]}: {self.kind.result(script.recordings[0])}", _NOT_FOUND
-            )
+            failure = self.kind.result(script.recordings[0])
+            return self.refuse(f"{self.request.argv[0]}: {failure}", _NOT_FOUND)
         is_dialog = bool(self._on_terminal and script.recordings[0].request.terminal)
         signals = stand_in.signals_to_ignore(script)
         if is_dialog:

@@ -23,6 +23,7 @@ with open({code!r}, "rb") as file:
 main({address!r}, {name!r})
 """
 _LONGEST_INTERPRETER = 120
+_RestoreCall = Callable[[list[str], Mapping[str, str]], tuple[list[str], dict[str, str]]]
 
 
 @cache
@@ -35,11 +36,7 @@ class Shims:
     """Serves the calls of some commands from a tape."""
 
     def __init__(
-        self,
-        tape: ActiveTape,
-        folder: Path,
-        names: Iterable[str],
-        restore_call: Callable[[list[str], Mapping[str, str]], tuple[list[str], dict[str, str]]],
+        self, tape: ActiveTape, folder: Path, names: Iterable[str], restore_call: _RestoreCall
     ) -> None:
         """`restore_call` removes the shims and the proxy from a real command's arguments and variables."""
         self.bin = folder / "bin"

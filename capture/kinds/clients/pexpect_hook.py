@@ -150,6 +150,8 @@ class _Spawn(Call[Any, ProcessRequest, ProcessOutcome]):
             raise self._not_found()
         control_reader, control = os.pipe()
         argv = stand_in.program(stand_in.signals_to_ignore(script))
+        # A background job ignores these, and an `sh` that inherited that could not end by ^C.
+        ignores_keys = signal.SIG_IGN in map(signal.getsignal, (signal.SIGINT, signal.SIGQUIT))
         with bypass.live():
             shell = Popen(
                 argv,
@@ -158,7 +160,7 @@ class _Spawn(Call[Any, ProcessRequest, ProcessOutcome]):
                 stderr=subprocess.DEVNULL,
                 env={},
                 start_new_session=True,
-                preexec_fn=_reset_keyboard_signals if _ignores_keyboard_signals() else None,
+                preexec_fn=_reset_keyboard_signals if ignores_keys else None,
             )
         os.close(control_reader)
         assert shell.stdout
@@ -177,11 +179,6 @@ class _Spawn(Call[Any, ProcessRequest, ProcessOutcome]):
     def _not_found(self) -> Exception:
         message = f"The command was not found or was not executable: {self._program}."
         return sys.modules["pexpect"].ExceptionPexpect(message)
-
-
-def _ignores_keyboard_signals() -> bool:
-    """Whether SIGINT or SIGQUIT is ignored, as in a background job. The stand-in must not inherit that."""
-    return signal.SIG_IGN in (signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGQUIT))
 
 
 def _reset_keyboard_signals() -> None:

@@ -133,8 +133,6 @@ class Child:
 
 
 def _has_terminal() -> bool:
-    try:
-        os.close(os.open("/dev/tty", os.O_RDONLY))
-    except OSError:
-        return False
-    return True
+    with suppress(OSError), open("/dev/tty", "rb", 0):
+        return True
+    return False

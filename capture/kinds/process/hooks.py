@@ -101,15 +101,14 @@ def _poll(poll: _Function) -> _Function:
 def _wait(wait: _Function) -> _Function:
     def hooked(popen: Any, timeout: float | None = None) -> int:
         __tracebackhide__ = True
-        if not (child := _pump_of(popen)):
-            return wait(popen, timeout)
         try:
             code = wait(popen, timeout)
         except subprocess.TimeoutExpired:
             _report_status(popen)
             raise
         _report_status(popen)
-        child.check()
+        if child := _pump_of(popen):
+            child.check()
         return code
 
     return hooked

@@ -207,10 +207,8 @@ class Relay(Pump):
         input_left = self._blocked_at_signal
         if input_left is None:
             input_left = outcome.exit_code is not None or self._is_input_blocked()
-        if self._stdin:
-            self._move_up_to(self._stdin, _STDIN_READS)
-        for route in self._outputs:
-            self._move_up_to(route, _DRAIN_READS)
+        for route in self._routes:
+            self._move_up_to(route, _STDIN_READS if route is self._stdin else _DRAIN_READS)
         self._draft.end(replace(outcome, input_left=input_left and not self._input_ended))
 
     def _check_exit(self, *, block: bool = False) -> bool:

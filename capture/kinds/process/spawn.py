@@ -167,7 +167,7 @@ class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
         self._popen._close_pipe_fds(*(self._params[end] for end in PIPE_ENDS))
 
     def _discard_input(self) -> None:
-        # `run` is about to write the input that we have already seen, and nobody would read it.
+        # `run` is about to write input that was already matched, and nobody would read it.
         null = os.open(os.devnull, os.O_WRONLY)
         os.dup2(null, self._params["p2cwrite"], inheritable=False)
         os.close(null)

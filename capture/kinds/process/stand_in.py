@@ -104,10 +104,10 @@ class StandIn(ScriptPump):
     def note(self, channel: str, data: bytes) -> None:
         """Tell the script of a signal, or that the caller saw the child running."""
         with self.lock:
-            self._signalled |= channel == "signal" and data in self._script.marks(channel)
-            self._script.mark(channel, data)
             if channel == "signal":
+                self._signalled |= data in self._script.marks(channel)
                 self._not_before = clock.ticks() + _SIGNAL_IN_FLIGHT
+            self._script.mark(channel, data)
             self.nudge()
 
     def exited(self, code: int) -> None:

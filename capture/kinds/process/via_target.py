@@ -63,6 +63,8 @@ fieldtape_mark end; echo $fieldtape_code; fieldtape_mark end >&3
 exit 0
 }
 """
+#: Receives each chunk with its channel.
+OnEvent = Callable[[str, bytes], None]
 _NOISE_KEPT = 2**20
 _EXPORTED = re.compile(
     r"""^(?:export|declare -x) (\w+)=((?:\$?'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^\s'"\\])*)""", re.M | re.S
@@ -144,7 +146,7 @@ class Target:
         stdin: bytes | None,
         version_args: Sequence[str],
         needed: Sequence[str],
-        on_event: Callable[[str, bytes], None],
+        on_event: OnEvent,
     ) -> Answer:
         """Run a command once, passing its output to `on_event`. The `needed` variables must be set there."""
         words = {"argv": argv, "version_args": version_args, "needed": needed, "mark": [self._token]}
@@ -153,7 +155,7 @@ class Target:
         script = re.sub(r"@(\w+)@", lambda slot: shlex.join(words[slot[1]]), script)
         return self._parse_answer(argv[0], self._run(script, stdin, on_event))
 
-    def _run(self, script: str, stdin: bytes | None, on_event: Callable[[str, bytes], None]) -> int | None:
+    def _run(self, script: str, stdin: bytes | None, on_event: OnEvent) -> int | None:
         status = self._run_prefix(["sh"], to_bytes(script), stdin or b"", on_event)
         if status == 0 and not self._target_details():
             # `sh` saw no script, so the prefix does not pass stdin on. The script can be an argument too.
@@ -169,9 +171,7 @@ class Target:
         self._stdout = _Stream(self._marker("start"), self._marker("end"))
         self._stderr = _Stream(self._marker("errors"), self._marker("end"))
 
-    def _run_prefix(
-        self, command: list[str], script: bytes, stdin: bytes, on_event: Callable[[str, bytes], None]
-    ) -> int | None:
+    def _run_prefix(self, command: list[str], script: bytes, stdin: bytes, on_event: OnEvent) -> int | None:
         self._reset_streams()
         with Child([*self._prefix, *command], has_input=bool(script), timeout=self._timeout) as child:
             child.stdin.write(script)
@@ -232,15 +232,14 @@ class Target:
         if not ending.isdecimal():
             raise self._failure(f"was lost while the command ran (exit {status})", "Try again.")
         environment = _exported(details.get("environment", ""))
+        files = details.get("files", "").split()
         checksum = re.search(r"\b[0-9a-f]{64}\b", details.get("sha256", ""))
         source = Source(
             name=os.path.basename(program),
             version=provenance.version_in(details.get("version", "")),
             host=details.get("host") or None,
             os=details.get("os") or None,
-            container=provenance.container(
-                details.get("first_process", ""), environment, details.get("files", "").split()
-            ),
+            container=provenance.container(details.get("first_process", ""), environment, files),
             executable=details.get("executable"),
             sha256=checksum[0] if checksum else None,
         )

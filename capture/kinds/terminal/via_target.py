@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 
-from ..process.via_target import Target
+from ..process.via_target import OnEvent, Target
 from .console import Console
 
 _CONTAINER_TOOLS = ("docker", "podman", "nerdctl", "kubectl", "oc")
@@ -40,7 +40,7 @@ class TerminalTarget(Target):
         super().__init__(name, without_terminal(prefix), timeout)
         self._show = show
 
-    def _run(self, script: str, stdin: bytes | None, on_event: Callable[[str, bytes], None]) -> int | None:
+    def _run(self, script: str, stdin: bytes | None, on_event: OnEvent) -> int | None:
         command = self._quote_for_prefix(script) or ["sh", "-c", script]
         self._reset_streams()
         shown, early_changes = 0, dict[str, bytes]()
