@@ -1,4 +1,4 @@
-"""The live half of each kind of call: how to intercept its callers, and how to call the real thing."""
+"""Intercept each kind of call, and make the real call when recording."""
 
 from ...cassettes.errors import FieldtapeError
 from ..tape.patches import Patches
@@ -7,7 +7,7 @@ from .process import hooks as process
 
 
 def install(patches: Patches) -> None:
-    """Put every kind's hooks in place."""
+    """Install the hooks for every kind of call."""
     try:
         process.install(patches)
         socket_guard.install(patches)

@@ -121,15 +121,14 @@ def _read_plain(it, response):
         it.read([response.read()] if response.length else iter(response.read1, b""))
 
 
-class _StayPut(urllib.request.HTTPRedirectHandler):
+class _NoRedirects(urllib.request.HTTPRedirectHandler):
     def redirect_request(self, *_):
         return None
 
 
 def with_urllib(it):
-    opener = urllib.request.build_opener(
-        urllib.request.HTTPSHandler(context=it.tls), *[_StayPut] * (not it.follow)
-    )
+    handlers = [] if it.follow else [_NoRedirects]
+    opener = urllib.request.build_opener(urllib.request.HTTPSHandler(context=it.tls), *handlers)
     try:
         response = opener.open(
             urllib.request.Request(it.url, it.body, it.headers, method=it.method), timeout=it.timeout

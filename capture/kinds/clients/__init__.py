@@ -1,7 +1,7 @@
-"""The libraries that are hooked once they are loaded, and what happens where a hook does not fit.
+"""Hook each supported library once it is imported.
 
-Hooks rest on private parts. If a library is older than the tests cover, or lacks such a part, its public
-entrances refuse every call, so that nothing goes live unseen. A library that is only imported does no harm.
+Hooks patch private APIs. If a library is older than the tests cover, or lacks such an API, its public entry
+points refuse every call, so that nothing goes live unseen. Merely importing such a library does no harm.
 """
 
 import os
@@ -18,37 +18,34 @@ from ....cassettes.model import HttpRequest, ProcessRequest, Request
 from ...tape.patches import Patches
 from .refusal import ArgumentParser, refusing
 
-#: A kind of call, and its request.
-_Asked = tuple[Kind, Request]
 
-
-def _url(*given: Any) -> _Asked:
-    urls = (str(each if isinstance(each, str) else getattr(each, "url", "")) for each in given)
+def _url(*args: Any) -> tuple[Kind, Request]:
+    urls = (arg if isinstance(arg, str) else str(getattr(arg, "url", "")) for arg in args)
     return HTTP, HttpRequest("GET", next((url for url in urls if "://" in url), "http://unknown"))
 
 
-def _argv(_loop: object, _protocol: object, *argv: Any) -> _Asked:
+def _argv(_loop: object, _protocol: object, *argv: Any) -> tuple[Kind, Request]:
     return PROCESS, ProcessRequest((os.fsdecode(argv[0]) if argv else "",))
 
 
-def _shell(_loop: object, _protocol: object, line: Any, *_: object) -> _Asked:
+def _shell(_loop: object, _protocol: object, line: Any, *_: object) -> tuple[Kind, Request]:
     return PROCESS, ProcessRequest(("/bin/sh", "-c", os.fsdecode(line)))
 
 
-def _command(_spawn: object, line: Any = "", *_: object) -> _Asked:
+def _command(_spawn: object, line: Any = "", *_: object) -> tuple[Kind, Request]:
     return PROCESS, ProcessRequest(tuple(os.fsdecode(line or "").split()[:1]) or ("",))
 
 
 class Client(NamedTuple):
     """How one module is hooked."""
 
-    #: The function that installs the hook, as "module:name" from here.
+    #: The function that installs the hook, as "module:name" in this package.
     hook: str
     #: The oldest version that the tests run on, as in tests/oldest.txt.
     oldest: str
-    #: What refuses calls if the hook does not fit, each with what reads its arguments.
-    #: Of "a or b", the first that exists does.
-    entrances: Mapping[str, ArgumentParser]
+    #: The functions that refuse calls if the hook does not fit, each with a parser for its arguments.
+    #: In "a or b", the first that exists is used.
+    entry_points: Mapping[str, ArgumentParser]
 
 
 _HTTPX = {
@@ -73,15 +70,13 @@ CLIENTS = {
     "websockets.sync.client": Client("websockets_hook:install_sync", "17.1", {"parse_uri": _url}),
     "pexpect": Client("pexpect_hook:install", "4.8", {"spawn.__init__": _command}),
     "uvloop": Client(
-        "uvloop_hook:install",
-        "0.18",
-        {"Loop.subprocess_exec": _argv, "Loop.subprocess_shell": _shell},
+        "uvloop_hook:install", "0.18", {"Loop.subprocess_exec": _argv, "Loop.subprocess_shell": _shell}
     ),
 }
 
 
 def install(patches: Patches) -> None:
-    """Hook each library that is loaded, and each other one if it ever is."""
+    """Hook the libraries that are imported already, and the others when they are."""
     patches.when_imported(CLIENTS, partial(_hook, patches))
 
 
@@ -89,8 +84,9 @@ def _hook(patches: Patches, name: str, module: Any) -> None:
     client = CLIENTS[name]
     if name == "pexpect" and not hasattr(module, "spawn"):  # it has none on Windows
         return None
-    package, version = _release(name, module)
-    if version and _numbers(version) < _numbers(client.oldest):
+    package = name.partition(".")[0]
+    version = _version(sys.modules.get(package, module))
+    if version and _major_minor(version) < _major_minor(client.oldest):
         cause = f"fieldtape needs {package} {client.oldest} or later for it, and this is {version}"
         fix = f"Upgrade it: pip install -U {package}"
     else:
@@ -99,20 +95,21 @@ def _hook(patches: Patches, name: str, module: Any) -> None:
         except AttributeError as error:
             cause = f"{package} {version} is not built as fieldtape expects ({error})".replace("  ", " ")
             fix = f"Upgrade fieldtape, or install an earlier {package}"
-    places = [(_place(module, entrance), read) for entrance, read in client.entrances.items()]
-    if not version and not any(place for place, _ in places):
-        return None  # somebody's own module, which only shares the name
-    for place, read in places:
-        if not place:
+    targets = [(_resolve(module, path), parse) for path, parse in client.entry_points.items()]
+    if not version and not any(target for target, _ in targets):
+        return None  # an unrelated module with the same name
+    for target, parse in targets:
+        if not target:
             raise FieldtapeError(f"No tape can cover {name}: {cause}.\n{fix}.")
-        patches.wrap(*place, partial(refusing, cause, fix, read))
+        patches.wrap(*target, partial(refusing, cause, fix, parse))
     return None
 
 
-def _place(module: Any, entrance: str) -> tuple[Any, str] | None:
-    for each in entrance.split(" or "):
-        owner_name, _, attribute = each.rpartition(".")
-        if hasattr(owner := getattr(module, owner_name, None) if owner_name else module, attribute) and owner:
+def _resolve(module: Any, entry_point: str) -> tuple[Any, str] | None:
+    for path in entry_point.split(" or "):
+        owner_name, _, attribute = path.rpartition(".")
+        owner = getattr(module, owner_name, None) if owner_name else module
+        if owner and hasattr(owner, attribute):
             return owner, attribute
     return None
 
@@ -123,12 +120,12 @@ def _installer(hook: str) -> Callable[[Patches, Any], None]:
     return getattr(import_module(f".{module}", __package__), function)
 
 
-def _release(name: str, module: Any) -> tuple[str, str]:
-    known = vars(sys.modules.get(top := name.partition(".")[0], module))
-    version = known.get("__version__") or known.get("version")
-    return top, version if isinstance(version, str) else ""
+def _version(package: Any) -> str:
+    names: dict[str, object] = vars(package)
+    version = names.get("__version__") or names.get("version")
+    return version if isinstance(version, str) else ""
 
 
 @cache
-def _numbers(version: str) -> tuple[int, ...]:
+def _major_minor(version: str) -> tuple[int, ...]:
     return tuple(map(int, re.findall(r"\d+", version)[:2]))

@@ -1,4 +1,4 @@
-"""aiohttp, hooked at its connector: the session gets a connection whose transport is ours."""
+"""Hook aiohttp at its connector, which hands the session a connection with fieldtape's transport."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import Any
 from ...tape import bypass
 from ...tape.active import ActiveTape
 from ...tape.patches import Patches
-from ..http.async_bridge import Line
+from ..http.async_bridge import AsyncBridge
 from ..http.call import tape_for
 from ..http.failures import Failure
 
@@ -19,28 +19,28 @@ _Function = Callable[..., Any]
 
 
 def install(patches: Patches, aiohttp: Any) -> None:
-    """Hook connecting, and the two moments that a transport cannot see: a wait for data, and its timeout."""
+    """Hook `connect`, and two events that a transport cannot see: a wait for data, and its timeout."""
 
     def hook(connect: _Function) -> _Function:
         async def hooked(connector: Any, request: Any, traces: Any, timeout: Any) -> Any:
+            connect_live = partial(connect, connector, request, traces, timeout)
             if request.headers.get("upgrade", "").lower() == "websocket":
                 from . import aiohttp_websocket_hook
 
                 try:
-                    return await aiohttp_websocket_hook.connect(
-                        aiohttp, connector, request, partial(connect, connector, request, traces, timeout)
-                    )
+                    return await aiohttp_websocket_hook.connect(aiohttp, connector, request, connect_live)
                 except Failure as failure:
                     raise _connection_error(aiohttp, request, failure) from None
             if not (tape := tape_for(str(request.url))):
                 with bypass.live():
-                    return await connect(connector, request, traces, timeout)
+                    return await connect_live()
             if request.proxy and hasattr(connector, "_update_proxy_auth_header_and_build_proxy_req"):
                 connector._update_proxy_auth_header_and_build_proxy_req(request)
             protocol = connector._factory()
             protocol.force_close()  # keeps it out of the pool
-            connecting = partial(connect, connector, request, traces, timeout)
-            protocol.connection_made(_Line(tape, aiohttp, connector, request, protocol, timeout, connecting))
+            protocol.connection_made(
+                _Bridge(tape, aiohttp, connector, request, protocol, timeout, connect_live)
+            )
             return aiohttp.connector.Connection(connector, request.connection_key, protocol, connector._loop)
 
         return hooked
@@ -52,8 +52,9 @@ def install(patches: Patches, aiohttp: Any) -> None:
 
 def _wait(wait: _Function) -> _Function:
     def hooked(reader: Any, *args: Any) -> Any:
-        if isinstance(line := getattr(reader._protocol, "transport", None), _Line):
-            line.reading.set()
+        transport = getattr(reader._protocol, "transport", None)
+        if isinstance(transport, _Bridge):
+            transport.reading.set()
         return wait(reader, *args)
 
     return hooked
@@ -61,16 +62,16 @@ def _wait(wait: _Function) -> _Function:
 
 def _on_read_timeout(time_out: _Function) -> _Function:
     def hooked(protocol: Any) -> None:
-        if isinstance(protocol.transport, _Line):
-            if protocol.transport.is_connecting:  # its request only seems to have been sent
+        if isinstance(protocol.transport, _Bridge):
+            if protocol.transport.is_connecting:  # the read timer started early: nothing is sent yet
                 return
-            protocol.transport.client_left(timed_out="SocketTimeoutError")
+            protocol.transport.client_closed(timed_out="SocketTimeoutError")
         time_out(protocol)
 
     return hooked
 
 
-class _Line(Line, asyncio.Transport):
+class _Bridge(AsyncBridge, asyncio.Transport):
     def __init__(
         self,
         tape: ActiveTape,
@@ -81,7 +82,7 @@ class _Line(Line, asyncio.Transport):
         timeout: Any,
         connect: _Function,
     ) -> None:
-        Line.__init__(self, tape, str(request.url.origin()))
+        AsyncBridge.__init__(self, tape, str(request.url.origin()))
         asyncio.Transport.__init__(self)
         self.reading = asyncio.Event()
         self._aiohttp = aiohttp
@@ -103,7 +104,7 @@ class _Line(Line, asyncio.Transport):
         protocol.set_response_params = note_decompression
 
     def write(self, data: Any) -> None:
-        self.written(bytes(data))
+        self.receive_from_client(bytes(data))
 
     def is_closing(self) -> bool:
         return self._closed
@@ -112,8 +113,8 @@ class _Line(Line, asyncio.Transport):
         if not self._closed:
             self._closed = True
             if not self._loop.is_closed():
-                out_of_time = getattr(self._request._timer, "_cancelled", False)
-                self.client_left(timed_out="TimeoutError" if out_of_time else None)
+                expired = getattr(self._request._timer, "_cancelled", False)
+                self.client_closed(timed_out="TimeoutError" if expired else None)
                 self._loop.call_soon(self._protocol.connection_lost, None)
 
     abort = close
@@ -124,7 +125,7 @@ class _Line(Line, asyncio.Transport):
     def resume_reading(self) -> None:
         pass
 
-    def give(self, data: bytes) -> None:
+    def feed_client(self, data: bytes) -> None:
         if not data:
             self.close()
         elif not self._closed:
@@ -142,20 +143,18 @@ class _Line(Line, asyncio.Transport):
 
     def error_for(self, failure: Failure) -> Exception:
         aiohttp = self._aiohttp
-        if failure.name == "timeout":
+        if failure.name != "timeout":
+            return _connection_error(aiohttp, self._request, failure)
+        if self._timeout.sock_read and failure.raised != "TimeoutError":
             read_timeout = getattr(aiohttp, "SocketTimeoutError", aiohttp.ServerTimeoutError)
-            return (
-                read_timeout("Timeout on reading data from socket")
-                if self._timeout.sock_read and failure.raised != "TimeoutError"
-                else TimeoutError()
-            )
-        return _connection_error(aiohttp, self._request, failure)
+            return read_timeout("Timeout on reading data from socket")
+        return TimeoutError()
 
-    async def wanted(self) -> None:
+    async def wait_for_read(self) -> None:
         if self._protocol._payload and not self._protocol._payload.is_eof():
             await self.reading.wait()
 
-    def playing(self) -> None:
+    def start_replay(self) -> None:
         self._connector._acquired.add(self._protocol)  # so that closing the session closes it
 
     async def connect(self) -> None:
@@ -168,15 +167,16 @@ class _Line(Line, asyncio.Transport):
             self.is_connecting = False
         self._protocol._reschedule_timeout()
 
-    async def converse(self, request: bytes, arrived: Callable[[bytes], bool]) -> None:
-        def heard(data: bytes) -> bool:
+    async def exchange(self, request: bytes, on_data: Callable[[bytes], bool]) -> None:
+        def unless_closed(data: bytes) -> bool:
             if not data and self._connector.closed:  # the session hung up, not the server
                 self.close()
                 return True
-            return arrived(data)
+            return on_data(data)
 
         transport = self._real.transport
-        transport.set_protocol(listener := _Listener(heard, transport.get_protocol()))
+        listener = _Listener(unless_closed, transport.get_protocol())
+        transport.set_protocol(listener)
         transport.write(request)
         await listener.ended
 
@@ -199,16 +199,16 @@ def _connection_error(aiohttp: Any, request: Any, failure: Failure) -> Exception
 
 
 class _Listener(asyncio.Protocol):
-    """Passes a real connection's bytes on within the same turn of the loop, as the client would get them."""
+    """Passes on a real connection's bytes in the same event loop iteration, as aiohttp would get them."""
 
-    def __init__(self, arrived: Callable[[bytes], bool], owner: Any) -> None:
+    def __init__(self, on_data: Callable[[bytes], bool], owner: Any) -> None:
         self.ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self._arrived = arrived
+        self._on_data = on_data
         self._owner = owner
 
     def data_received(self, data: bytes) -> None:
         try:
-            if not self.ended.done() and self._arrived(data) and not self.ended.done():
+            if not self.ended.done() and self._on_data(data) and not self.ended.done():
                 self.ended.set_result(None)
         except Exception as error:
             self.ended.set_exception(error)

@@ -1,7 +1,7 @@
-"""http.client, and so urllib, urllib3, requests, botocore and httplib2.
+"""Hook http.client, and with it urllib, urllib3, requests, botocore and httplib2.
 
-Under a tape a connection gets a stand-in for its socket, and connects only once the request is whole
-and the tape wants the real thing.
+Under a tape a connection gets a fake socket. It really connects only once the request is complete and the
+tape is recording.
 """
 
 from __future__ import annotations
@@ -31,7 +31,7 @@ _Function = Callable[..., Any]
 
 
 def install(patches: Patches, client: Any) -> None:
-    """Hook the start of a request, and the `connect` of every connection class, later ones too."""
+    """Hook the start of a request, and `connect` in every connection class, including future ones."""
 
     def hook_class(connection_class: Any) -> None:
         if "connect" in connection_class.__dict__:
@@ -39,21 +39,21 @@ def install(patches: Patches, client: Any) -> None:
         for subclass in connection_class.__subclasses__():
             hook_class(subclass)
 
-    def init_subclass(subclass: Any) -> None:
-        hook_class(subclass)
-
     base = real_class(client, "HTTPConnection")
     hook_class(base)
-    patches.put(base, "__init_subclass__", classmethod(init_subclass))
+    patches.put(base, "__init_subclass__", classmethod(hook_class))
     patches.wrap(base, "putrequest", _putrequest)
 
 
 def _origin(connection: Any) -> str:
-    tunnelled = connection._tunnel_host
-    host, port = (tunnelled, connection._tunnel_port) if tunnelled else (connection.host, connection.port)
+    host, port = connection.host, connection.port
+    if connection._tunnel_host:
+        host, port = connection._tunnel_host, connection._tunnel_port
     scheme = "https" if connection.default_port == 443 else "http"
     host = host.strip("[]").rstrip(".")
-    return f"{scheme}://{f'[{host}]' if ':' in host else host}:{port or connection.default_port}"
+    if ":" in host:
+        host = f"[{host}]"
+    return f"{scheme}://{host}:{port or connection.default_port}"
 
 
 def _connect(connect: _Function) -> _Function:
@@ -62,7 +62,7 @@ def _connect(connect: _Function) -> _Function:
             with bypass.live():
                 return connect(connection)
         connection.sock = _Socket(connection)
-        if hasattr(connection, "is_verified"):  # urllib3 warns by this before the real handshake is made
+        if hasattr(connection, "is_verified"):  # urllib3 checks this before the real handshake
             connection.is_verified = getattr(connection, "cert_reqs", None) not in ("CERT_NONE", 0)
         return None
 
@@ -79,22 +79,22 @@ def _putrequest(putrequest: _Function) -> _Function:
 
 
 class _Socket:
-    """Stands in for a connection's socket during one request."""
+    """Replaces a connection's socket during one request."""
 
     def __init__(self, connection: Any) -> None:
         self.connection = connection
         #: The socket that the connection already had, or the one that it is given for recording.
         self.real: Any = connection.sock.real if isinstance(connection.sock, _Socket) else connection.sock
         self.reader = wire.RequestReader(_origin(connection))
-        self.timeout: float | None = (
-            connection.timeout if isinstance(connection.timeout, int | float) else socket.getdefaulttimeout()
-        )
+        has_timeout = isinstance(connection.timeout, int | float)
+        self.timeout: float | None = connection.timeout if has_timeout else socket.getdefaulttimeout()
         self._response: _Response | None = None
         self._null: io.FileIO | None = None
 
     def sendall(self, data: Any) -> None:
         __tracebackhide__ = True
-        if self._response or not (request := self.reader.feed(bytes(memoryview(data)))):
+        request = None if self._response else self.reader.feed(bytes(memoryview(data)))
+        if not request:
             return
         try:
             if tape := tape_for(request.url):
@@ -107,7 +107,7 @@ class _Socket:
             raise
 
     def send_for_real(self) -> None:
-        """Connect unless that is done, and send the request."""
+        """Connect if necessary, and send the request."""
         if self.real is None:
             self.connection.sock = None
             try:
@@ -155,9 +155,8 @@ class _Socket:
 
     def close(self) -> None:
         self._close_null()
-        for each in (self._response, self.real):
-            if each:
-                each.close()
+        for resource in filter(None, (self._response, self.real)):
+            resource.close()
 
     def _close_null(self) -> None:
         if self._null:
@@ -165,7 +164,7 @@ class _Socket:
 
 
 class _Response(io.RawIOBase):
-    """A response's bytes, read one piece at a time."""
+    """A file that reads a response from an iterator of chunks."""
 
     def __init__(self, pieces: Iterator[bytes], on_close: Callable[[], None] | None = None) -> None:
         self._pieces = pieces
@@ -188,62 +187,62 @@ class _Response(io.RawIOBase):
 
 
 class _Call(HttpCall[_Response]):
-    def __init__(self, tape: ActiveTape, request: wire.Request, stand_in: _Socket) -> None:
+    def __init__(self, tape: ActiveTape, request: wire.Request, fake_socket: _Socket) -> None:
         super().__init__(tape, *request)
-        self._socket = stand_in
-        family = [each.__module__.partition(".")[0] for each in type(stand_in.connection).__mro__]
-        self._is_urllib3 = "urllib3" in family
-        self._raw = "botocore" in family or not (self._is_urllib3 or "httplib2" in family)
+        self._socket = fake_socket
+        packages = [base.__module__.partition(".")[0] for base in type(fake_socket.connection).__mro__]
+        self._is_urllib3 = "urllib3" in packages
+        self._raw = "botocore" in packages or not (self._is_urllib3 or "httplib2" in packages)
 
     def record(self, draft: HttpDraft, provenance: Provenance) -> _Response:
         draft.source = provenance.here
-        notes = ResponseRecorder(draft, raw=self._raw)
+        recorder = ResponseRecorder(draft, raw=self._raw)
         try:
             self._socket.send_for_real()
         except Exception as error:
-            notes.fail_with(error, connecting=True)
+            recorder.fail_with(error, connecting=True)
             raise
         real = self._socket.real
         draft.is_fake = not isinstance(getattr(real, "socket", real), socket.SocketType)
-        file, tee = real.makefile("rb", 0), wire.Tee(self.request.method, notes)
+        file, tee = real.makefile("rb", 0), wire.Tee(self.request.method, recorder)
 
         def pieces() -> Iterator[bytes]:
             while True:
                 try:
-                    data = file.read(2**16)
+                    data = file.read(wire.READ_SIZE)
                     if piece := tee.feed(data):
                         yield piece
                 except Failure:
                     return
                 except OSError as error:
-                    notes.fail_with(error, connecting=False)
+                    recorder.fail_with(error, connecting=False)
                     raise
                 if not data:
                     return
 
         def close() -> None:
-            notes.leave()
+            recorder.leave()
             file.close()
 
         return _Response(pieces(), close)
 
     def play(self, script: HttpScript) -> _Response:
-        reply = ResponsePlayer(script, raw=self._raw)
-        pieces = self._follow(reply)
-        if reply.never_connected:
+        player = ResponsePlayer(script, raw=self._raw)
+        pieces = self._play_bytes(player)
+        if player.never_connected:
             next(pieces)
         return _Response(pieces)
 
-    def _follow(self, reply: ResponsePlayer) -> Iterator[bytes]:
+    def _play_bytes(self, player: ResponsePlayer) -> Iterator[bytes]:
         try:
-            for step in wire.play(reply, self._socket.timeout):
+            for step in wire.play(player, self._socket.timeout):
                 if isinstance(step, bytes):
                     yield step
                 else:
                     time.sleep(step)
         except Failure as failure:
             error = failure.built_in()
-            if not (self._is_urllib3 and reply.never_connected) or failure.name == "tls":
+            if not (self._is_urllib3 and player.never_connected) or failure.name == "tls":
                 raise error from None
             raise self._as_urllib3(failure.name, error) from error
 

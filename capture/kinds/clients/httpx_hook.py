@@ -1,11 +1,11 @@
-"""httpx and httpx2, hooked at their network transports. Mock, ASGI and WSGI transports are left alone."""
+"""Hook httpx and httpx2 at their network transports. Mock, ASGI and WSGI transports are left alone."""
 
 from __future__ import annotations
 
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Iterator
 from contextlib import contextmanager
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from ....cassettes._base.text import to_bytes
@@ -33,8 +33,9 @@ _ERRORS = {
     "dropped": "RemoteProtocolError",
     "undecodable": "DecodingError",
 }
-_RARER = ("ProxyError", "LocalProtocolError", "PoolTimeout", "WriteTimeout", "WriteError", "ReadError")
-_MOCKING = ("respx", "pytest_httpx")
+#: Exceptions that a failure's name does not determine, so the cassette stores their own.
+_BY_NAME = ("ProxyError", "LocalProtocolError", "PoolTimeout", "WriteTimeout", "WriteError", "ReadError")
+_MOCK_LIBRARIES = ("respx", "pytest_httpx")
 
 
 def install(patches: Patches, httpx: Any) -> None:
@@ -44,12 +45,11 @@ def install(patches: Patches, httpx: Any) -> None:
         def handle_request(transport: Any, request: Any) -> Any:
             __tracebackhide__ = True
             url = str(request.url)
-            if _is_not_ours(url, send, transport._pool.handle_request):
+            if _should_skip(url, send, transport._pool.handle_request):
                 return send(transport, request)
             if tape := tape_for(url):
-                return tape.answer(
-                    _Sync(tape, httpx, request, url, request.read(), lambda: send(transport, request))
-                )
+                body = request.read()
+                return tape.answer(_Sync(tape, httpx, request, url, body, partial(send, transport)))
             with bypass.live():
                 return send(transport, request)
 
@@ -59,13 +59,11 @@ def install(patches: Patches, httpx: Any) -> None:
         async def handle_async_request(transport: Any, request: Any) -> Any:
             __tracebackhide__ = True
             url = str(request.url)
-            if _is_not_ours(url, send, transport._pool.handle_async_request):
+            if _should_skip(url, send, transport._pool.handle_async_request):
                 return await send(transport, request)
             if tape := tape_for(url):
                 body = await request.aread()
-                return await tape.answer(
-                    _Async(tape, httpx, request, url, body, lambda: send(transport, request))
-                )
+                return await tape.answer(_Async(tape, httpx, request, url, body, partial(send, transport)))
             with bypass.live():
                 return await send(transport, request)
 
@@ -77,20 +75,19 @@ def install(patches: Patches, httpx: Any) -> None:
 
 def error_for(httpx: Any, failure: Failure) -> Exception:
     """Return httpx's exception for a recorded failure."""
-    name = failure.raised if failure.raised in _RARER else _ERRORS[failure.name]
+    name = failure.raised if failure.raised in _BY_NAME else _ERRORS[failure.name]
     return getattr(httpx, name)(str(failure))
 
 
-def _is_not_ours(url: str, send: object, pool: object) -> bool:
-    """Whether httpx will refuse the URL by itself, or a mocking library waits below to answer."""
-    return (
-        not url.startswith(("http:", "https:")) or _is_mock(send) or _is_mock(getattr(pool, "__func__", pool))
-    )
+def _should_skip(url: str, send: object, pool: object) -> bool:
+    """Whether httpx will reject the URL itself, or a mocking library below this hook will answer."""
+    is_http = url.startswith(("http:", "https:"))
+    return not is_http or _is_mock(send) or _is_mock(getattr(pool, "__func__", pool))
 
 
 @lru_cache(maxsize=8)
 def _is_mock(function: object) -> bool:
-    return getattr(function, "__globals__", {}).get("__name__", "").startswith(_MOCKING)
+    return getattr(function, "__globals__", {}).get("__name__", "").startswith(_MOCK_LIBRARIES)
 
 
 @cache
@@ -120,11 +117,11 @@ class _Call(HttpCall[Any]):
     """What the sync and the async call share."""
 
     def __init__(
-        self, tape: ActiveTape, httpx: Any, request: Any, url: str, body: bytes, send: Callable[[], Any]
+        self, tape: ActiveTape, httpx: Any, request: Any, url: str, body: bytes, send: _Function
     ) -> None:
         super().__init__(tape, request.method, url, request.headers.raw, body)
         self._httpx = httpx
-        self._given = request
+        self._original = request
         self._send = send
         self._timeout = request.extensions.get("timeout", {}).get("read")
 
@@ -135,106 +132,97 @@ class _Call(HttpCall[Any]):
         stream = _stream_class(self._httpx)(chunks, on_close)
         return self._httpx.Response(status, headers=raw, stream=stream, extensions=extensions)
 
-    def _played(self, reply: ResponsePlayer, chunks: Any) -> Any:
-        outcome = reply.outcome
+    def _played(self, player: ResponsePlayer, chunks: Any) -> Any:
+        outcome = player.outcome
         extensions = {"http_version": to_bytes(outcome.version or "HTTP/1.1")}
         if outcome.version != "HTTP/2":
             extensions["reason_phrase"] = to_bytes(outcome.reason or "")
-        return self._response(outcome.status or 0, reply.headers, extensions, chunks)
+        return self._response(outcome.status or 0, player.headers, extensions, chunks)
 
     def _recorded(
-        self, draft: HttpDraft, notes: ResponseRecorder, real: Any, chunks: Any, on_close: Any
+        self, draft: HttpDraft, recorder: ResponseRecorder, real: Any, chunks: Any, on_close: Any
     ) -> Any:
         extensions = real.extensions
         connection = extensions.get("network_stream")
         draft.is_fake = connection is None or connection.get_extra_info("socket") is None
         version = extensions.get("http_version", b"HTTP/1.1")
-        notes.head(real.status_code, extensions.get("reason_phrase", b""), version, real.headers.raw)
-        if notes.rewritten:
-            return self._response(real.status_code, notes.headers, extensions, chunks, on_close)
+        recorder.head(real.status_code, extensions.get("reason_phrase", b""), version, real.headers.raw)
+        if recorder.rewritten:
+            return self._response(real.status_code, recorder.headers, extensions, chunks, on_close)
         real.stream = _stream_class(self._httpx)(chunks, on_close)
         return real
 
     @contextmanager
-    def _sending(
-        self, draft: HttpDraft, notes: ResponseRecorder, trace: Callable[[Any], Any]
-    ) -> Generator[None]:
-        """Only the real connection pool reports its progress, so a call that reports none met a mock."""
+    def _sending(self, draft: HttpDraft, recorder: ResponseRecorder, trace: _Function) -> Generator[None]:
+        """Wrap the real call. Only the real connection pool calls `trace`, so silence means a mock."""
         draft.is_fake = True
-        extensions = self._given.extensions
-        self._given.extensions = {**extensions, "trace": trace(extensions.get("trace"))}
+        extensions = self._original.extensions
+        self._original.extensions = {**extensions, "trace": partial(trace, extensions.get("trace"))}
         try:
-            with bypass.live(), self._noting(notes):
+            with bypass.live(), self._recording_errors(recorder):
                 yield
         except self._httpx.TransportError as error:
-            draft.is_fake = (
-                draft.is_fake and not isinstance(error, self._httpx.PoolTimeout)
-            ) or failures.is_typed(error)
+            if isinstance(error, self._httpx.PoolTimeout):  # it comes before any trace event
+                draft.is_fake = False
+            draft.is_fake |= failures.is_typed(error)
             raise
         finally:
-            self._given.extensions = extensions
+            self._original.extensions = extensions
 
     @contextmanager
-    def _noting(self, notes: ResponseRecorder) -> Generator[None]:
+    def _recording_errors(self, recorder: ResponseRecorder) -> Generator[None]:
         try:
             yield
         except Failure as failure:
             raise error_for(self._httpx, failure) from None
         except (self._httpx.TransportError, OSError) as error:
-            connecting = isinstance(
-                error, self._httpx.ConnectError | self._httpx.ConnectTimeout | self._httpx.ProxyError
-            )
+            httpx = self._httpx
+            connecting = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError)
+            name = failures.name_of(error, connecting=connecting)
             raised = type(error).__name__
-            notes.fail(
-                failures.name_of(error, connecting=connecting),
-                str(error),
-                raised if raised in _RARER else None,
-            )
+            recorder.fail(name, str(error), raised if raised in _BY_NAME else None)
             raise
         except (GeneratorExit, FieldtapeError):
             raise
         except BaseException:
-            notes.leave(cancelled=True)
+            recorder.leave(cancelled=True)
             raise
 
 
 class _Sync(_Call):
     def record(self, draft: HttpDraft, provenance: Provenance) -> Any:
         draft.source = provenance.here
-        notes = ResponseRecorder(draft)
+        recorder = ResponseRecorder(draft)
 
-        def tracing(callers: Any) -> Callable[[str, Any], None]:
-            def trace(event: str, details: Any) -> None:
-                draft.is_fake = False
-                if callers:
-                    callers(event, details)
+        def trace(callers_trace: Any, event: str, details: Any) -> None:
+            draft.is_fake = False
+            if callers_trace:
+                callers_trace(event, details)
 
-            return trace
-
-        with self._sending(draft, notes, tracing):
-            real = self._send()
+        with self._sending(draft, recorder, trace):
+            real = self._send(self._original)
         stream = real.stream
 
         def chunks() -> Iterator[bytes]:
-            with self._noting(notes):
-                yield from filter(None, map(notes.chunk, stream))
-            notes.end()
+            with self._recording_errors(recorder):
+                yield from filter(None, map(recorder.chunk, stream))
+            recorder.end()
 
         def close() -> None:
-            notes.leave()
+            recorder.leave()
             stream.close()
 
-        return self._recorded(draft, notes, real, chunks(), close)
+        return self._recorded(draft, recorder, real, chunks(), close)
 
     def play(self, script: HttpScript) -> Any:
-        reply = ResponsePlayer(script)
-        chunks = self._follow(reply)
-        next(chunks)
-        return self._played(reply, chunks)
+        player = ResponsePlayer(script)
+        chunks = self._play_chunks(player)
+        next(chunks)  # up to the head
+        return self._played(player, chunks)
 
-    def _follow(self, reply: ResponsePlayer) -> Iterator[bytes | None]:
+    def _play_chunks(self, player: ResponsePlayer) -> Iterator[bytes | None]:
         try:
-            for step in reply.steps(self._timeout):
+            for step in player.steps(self._timeout):
                 if isinstance(step, float):
                     time.sleep(step)
                 else:
@@ -246,40 +234,37 @@ class _Sync(_Call):
 class _Async(_Call):
     async def record(self, draft: HttpDraft, provenance: Provenance) -> Any:
         draft.source = provenance.here
-        notes = ResponseRecorder(draft)
+        recorder = ResponseRecorder(draft)
 
-        def tracing(callers: Any) -> Callable[[str, Any], Awaitable[None]]:
-            async def trace(event: str, details: Any) -> None:
-                draft.is_fake = False
-                if callers:
-                    await callers(event, details)
+        async def trace(callers_trace: Any, event: str, details: Any) -> None:
+            draft.is_fake = False
+            if callers_trace:
+                await callers_trace(event, details)
 
-            return trace
-
-        with self._sending(draft, notes, tracing):
-            real = await self._send()
+        with self._sending(draft, recorder, trace):
+            real = await self._send(self._original)
         stream = real.stream
-        coming = aiter(stream)
+        iterator = aiter(stream)
 
         async def read() -> bytes | None:
-            with self._noting(notes):
-                while (data := await anext(coming, None)) is not None:
-                    if data := notes.chunk(data):
+            with self._recording_errors(recorder):
+                while (data := await anext(iterator, None)) is not None:
+                    if data := recorder.chunk(data):
                         return data
-            notes.end()
+            recorder.end()
             return None
 
         async def close() -> None:
-            notes.leave()
+            recorder.leave()
             await stream.aclose()
-            if hasattr(coming, "aclose"):
-                await coming.aclose()
+            if hasattr(iterator, "aclose"):
+                await iterator.aclose()
 
-        return self._recorded(draft, notes, real, _Chunks(read), close)
+        return self._recorded(draft, recorder, real, _Chunks(read), close)
 
     async def play(self, script: HttpScript) -> Any:
-        reply = ResponsePlayer(script)
-        steps = reply.steps(self._timeout, cancellable=True)
+        player = ResponsePlayer(script)
+        steps = player.steps(self._timeout, cancellable=True)
 
         async def read() -> bytes | None:
             try:
@@ -291,8 +276,8 @@ class _Async(_Call):
                 raise error_for(self._httpx, failure) from None
             return step  # pyright: ignore[reportReturnType]
 
-        await read()
-        return self._played(reply, _Chunks(read))
+        await read()  # up to the head
+        return self._played(player, _Chunks(read))
 
 
 class _Chunks:
@@ -310,4 +295,4 @@ class _Chunks:
         return data
 
     async def aclose(self) -> None:
-        """Nothing to do. httpx2 closes the iterators that it is given."""
+        """Do nothing. httpx2 closes the iterators that it is given."""

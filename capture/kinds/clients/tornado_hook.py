@@ -1,4 +1,4 @@
-"""tornado's own client, hooked where it connects: it gets one end of a socket pair, and we hold the other."""
+"""Hook tornado's SimpleAsyncHTTPClient where it connects, and give it one end of a socket pair."""
 
 from __future__ import annotations
 
@@ -7,41 +7,41 @@ import socket
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 from ...tape.active import ActiveTape
 from ...tape.patches import Patches
-from ..http.async_bridge import Line
+from ..http.async_bridge import AsyncBridge
 from ..http.call import tape_for
 from ..http.failures import Failure
+from ..http.wire import READ_SIZE
 
 _Function = Callable[..., Any]
 
 
 def install(patches: Patches, client: Any) -> None:
-    """Hook each request's start."""
+    """Hook the start of each request."""
 
     def hook(run: _Function) -> _Function:
         async def hooked(fetch: Any) -> None:
             if tape := tape_for(fetch.request.url):
-                fetch.tcp_client = _Connector(tape, client, fetch)
-            await run(fetch)  # never `live`, which the next hop of a redirect would inherit
+                tcp_client = fetch.tcp_client
+
+                async def connect(*args: Any, **kwargs: Any) -> Any:
+                    connect_live = partial(tcp_client.connect, *args, **kwargs)
+                    return _Bridge(tape, client, fetch, connect_live).client_end
+
+                fetch.tcp_client = SimpleNamespace(connect=connect)
+            await run(fetch)  # not under `bypass.live`, which a redirect's next hop would inherit
 
         return hooked
 
     patches.wrap(client._HTTPConnection, "run", hook)
 
 
-class _Connector:
-    def __init__(self, tape: ActiveTape, client: Any, fetch: Any) -> None:
-        self._parts = tape, client, fetch
-        self._real = fetch.tcp_client
-
-    async def connect(self, *args: Any, **kwargs: Any) -> Any:
-        return _Line(*self._parts, lambda: self._real.connect(*args, **kwargs)).callers_end
-
-
-class _Line(Line):
+class _Bridge(AsyncBridge):
     def __init__(self, tape: ActiveTape, client: Any, fetch: Any, connect: _Function) -> None:
         super().__init__(tape, f"{fetch.parsed.scheme}://{fetch.parsed.netloc}")
         self.raw = not fetch.request.decompress_response
@@ -50,7 +50,7 @@ class _Line(Line):
         self._fetch = fetch
         self._connect = connect
         self._real: Any = None
-        self._ours, self.callers_end = (
+        self._server_end, self.client_end = (
             self._streams.IOStream(end, max_buffer_size=fetch.max_buffer_size) for end in socket.socketpair()
         )
         self._written: Any = None
@@ -58,7 +58,7 @@ class _Line(Line):
         time_out = fetch._on_timeout
 
         def on_timeout(*args: Any) -> None:
-            self.client_left(timed_out="HTTPTimeoutError")
+            self.client_closed(timed_out="HTTPTimeoutError")
             time_out(*args)
 
         fetch._on_timeout = on_timeout
@@ -67,18 +67,18 @@ class _Line(Line):
         try:
             with suppress(self._streams.StreamClosedError):
                 while True:
-                    self.written(await self._ours.read_bytes(2**16, partial=True))
+                    self.receive_from_client(await self._server_end.read_bytes(READ_SIZE, partial=True))
         finally:
-            self._ours.close()
-            self.client_left()
+            self._server_end.close()
+            self.client_closed()
 
-    def give(self, data: bytes) -> None:
-        if self._ours.closed():
+    def feed_client(self, data: bytes) -> None:
+        if self._server_end.closed():
             return
         if data:
-            self._written = self._ours.write(data)
+            self._written = self._server_end.write(data)
         else:
-            self._after_writing(self._ours.close)
+            self._after_writing(self._server_end.close)
 
     def fail(self, error: Exception) -> None:
         self._after_writing(lambda: self._fetch._handle_exception(type(error), error, None))
@@ -89,8 +89,8 @@ class _Line(Line):
         else:
             action()
 
-    async def wanted(self) -> None:
-        for _ in range(5):  # a turn of the loop each to read the bytes, parse them and call back
+    async def wait_for_read(self) -> None:
+        for _ in range(5):  # tornado needs several loop iterations to read, parse and call back
             await asyncio.sleep(0)
 
     def error_for(self, failure: Failure) -> Exception:
@@ -105,15 +105,15 @@ class _Line(Line):
         except TimeoutError as error:
             raise self.error_for(Failure("connect-timeout")) from error
 
-    async def converse(self, request: bytes, arrived: Callable[[bytes], bool]) -> None:
+    async def exchange(self, request: bytes, on_data: Callable[[bytes], bool]) -> None:
         self._real.write(request)
         try:
-            while not arrived(await self._real.read_bytes(2**16, partial=True)):
+            while not on_data(await self._real.read_bytes(READ_SIZE, partial=True)):
                 pass
         except self._streams.StreamClosedError as error:
             if error.real_error:
                 raise error.real_error from None
-            arrived(b"")
+            on_data(b"")
 
     def disconnect(self) -> None:
         if self._real:

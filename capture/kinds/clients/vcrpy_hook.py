@@ -103,7 +103,7 @@ def _httpx_stub(cassette: "_TapeCassette", name: str, send: _Function, request: 
         yield stub
     except Failure as failure:
         recorded: Any = getattr(httpx, failure.raised, None)
-        if inspect.isclass(recorded) and issubclass(recorded, httpx.RequestError):
+        if httpx.RequestError in getattr(recorded, "__mro__", ()):
             raise recorded(str(failure)) from None
         raise httpx_hook.error_for(httpx, failure) from None
     except httpx.RequestError as error:
@@ -166,7 +166,7 @@ def _curl_code(failure: Failure) -> int:
 
 
 def _import_stubs(name: str) -> Any:
-    with bypass.live():  # vcrpy imports every installed client, and that is no business of the tape's
+    with bypass.live():  # vcrpy imports every installed client, and the tape must not see what they run
         return import_module(f"vcr.stubs.{name}")
 
 

@@ -1,42 +1,38 @@
-"""The two clients of `websockets`.
-
-They share a protocol object that does no I/O, and that is where we listen.
-"""
+"""Hook the asyncio and sync clients of `websockets`, and record at the sans-I/O protocol that they share."""
 
 import socket
-from collections.abc import Callable, Generator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
-from ...tape import bypass
 from ...tape.patches import Patches
 from ..http.failures import Failure
-from ..websocket.call import opening
-from ..websocket.recording import Listener
+from ..websocket.call import connecting_live, open_websocket
+from ..websocket.recording import WebSocketRecorder
 
 _Function = Callable[..., Any]
 
 
 def install_async(patches: Patches, client: Any) -> None:
-    """Hook the method that makes the TCP connection. It has had two names."""
+    """Hook the method that makes the TCP connection. Its name depends on the version."""
     is_new = hasattr(client.connect, "open_tcp_connection")
     options = "create_connection_kwargs" if is_new else "connection_kwargs"
 
     def hook(connect: _Function) -> _Function:
         async def hooked(self: Any) -> Any:
             __tracebackhide__ = True
-            if not isinstance(way := _opening(self.uri), socket.socket):
-                with _real(way):
+            route = _open_websocket(self.uri)
+            if not isinstance(route, socket.socket):
+                with connecting_live(route):
                     connection = await connect(self)
-                _listen(connection.protocol, way)
+                _record_traffic(connection.protocol, route)
                 return connection
-            given = getattr(self, options)
+            original = getattr(self, options)
             no_tls = {"ssl": False, "server_hostname": None} if self.uri.startswith("wss") else {}
-            setattr(self, options, {"sock": way, **no_tls})
+            setattr(self, options, {"sock": route, **no_tls})
             try:
                 return await connect(self)
             finally:
-                setattr(self, options, given)
+                setattr(self, options, original)
 
         return hooked
 
@@ -49,19 +45,20 @@ def install_sync(patches: Patches, client: Any) -> None:
     def hook_socket(open_socket: _Function) -> _Function:
         def hooked(self: Any, deadline: Any) -> Any:
             __tracebackhide__ = True
-            self._fieldtape = way = _opening(self.uri)
-            if isinstance(way, socket.socket):
-                return way
-            with _real(way):
+            self._fieldtape = route = _open_websocket(self.uri)
+            if isinstance(route, socket.socket):
+                return route
+            with connecting_live(route):
                 return open_socket(self, deadline)
 
         return hooked
 
     def hook_tls(enable_tls: _Function) -> _Function:
         def hooked(self: Any, sock: Any, deadline: Any) -> Any:
-            if isinstance(way := getattr(self, "_fieldtape", None), socket.socket):
+            route = getattr(self, "_fieldtape", None)
+            if isinstance(route, socket.socket):
                 return sock
-            with _real(way):
+            with connecting_live(route):
                 return enable_tls(self, sock, deadline)
 
         return hooked
@@ -71,11 +68,11 @@ def install_sync(patches: Patches, client: Any) -> None:
             __tracebackhide__ = True
             create = self.create_connection
 
-            def listened_to(sock: Any, protocol: Any, **options: Any) -> Any:
-                _listen(protocol, getattr(self, "_fieldtape", None))
+            def create_recorded(sock: Any, protocol: Any, **options: Any) -> Any:
+                _record_traffic(protocol, getattr(self, "_fieldtape", None))
                 return create(sock, protocol, **options)
 
-            self.create_connection = listened_to
+            self.create_connection = create_recorded
             try:
                 return open_connection(self, deadline)
             finally:
@@ -88,45 +85,33 @@ def install_sync(patches: Patches, client: Any) -> None:
     patches.wrap(client.reconnect, "open_connection", hook_connection)
 
 
-def _opening(uri: str) -> Listener | socket.socket | None:
+def _open_websocket(uri: str) -> WebSocketRecorder | socket.socket | None:
     __tracebackhide__ = True
     try:
-        return opening(uri)
+        return open_websocket(uri)
     except Failure as failure:
         raise failure.built_in() from None
 
 
-@contextmanager
-def _real(listener: Listener | None) -> Generator[None]:
-    try:
-        with bypass.live():
-            yield
-    except BaseException as error:
-        if listener:
-            listener.failed(error)
-        raise
-
-
-def _listen(protocol: Any, listener: object) -> None:
-    if not isinstance(listener, Listener):
+def _record_traffic(protocol: Any, recorder: object) -> None:
+    if not isinstance(recorder, WebSocketRecorder):
         return
-    receive_data, receive_eof, data_to_send = (
-        protocol.receive_data,
-        protocol.receive_eof,
-        protocol.data_to_send,
-    )
+    receive_data = protocol.receive_data
+    receive_eof = protocol.receive_eof
+    data_to_send = protocol.data_to_send
 
     def received(data: bytes) -> None:
-        listener.received(bytes(data))
+        recorder.received(bytes(data))
         receive_data(data)
 
     def ended() -> None:
-        listener.received(b"")
+        recorder.received(b"")
         receive_eof()
 
     def sent() -> list[bytes]:
-        for data in (writes := data_to_send()):
-            listener.sent(bytes(data))
+        writes = data_to_send()
+        for data in writes:
+            recorder.sent(bytes(data))
         return writes
 
     protocol.available_extensions = None

@@ -1,1 +1,1 @@
-"""HTTP: one hook a family of clients, and what they share for recording and playing a response."""
+"""Record and replay HTTP. The client hooks, the proxy and the listeners share this code."""

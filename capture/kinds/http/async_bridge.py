@@ -1,4 +1,4 @@
-"""What aiohttp and tornado share: a task that stands between the client and its connection."""
+"""Relay or replay one request between an asyncio client (aiohttp, tornado) and its connection."""
 
 import asyncio
 from abc import ABC, abstractmethod
@@ -18,22 +18,22 @@ from .response_player import ResponsePlayer
 from .response_recorder import ResponseRecorder
 
 
-class Line(ABC):
-    """One request's connection, as the client sees it. A hook supplies both ends."""
+class AsyncBridge(ABC):
+    """The connection for one request. A hook's subclass talks to the client and to the real server."""
 
     #: The client does not decompress.
     raw = False
 
     def __init__(self, tape: ActiveTape, origin: str) -> None:
         self.reader = wire.RequestReader(origin)
-        self.notes: ResponseRecorder | None = None
+        self.recorder: ResponseRecorder | None = None
         self._tape = tape
         self._site = call_sites.caller(tape.settings)
         self._task: asyncio.Task[None] | None = None
-        self._said_continue = False
+        self._sent_continue = False
 
-    def written(self, data: bytes) -> None:
-        """Take what the client writes, and serve the request once it is whole."""
+    def receive_from_client(self, data: bytes) -> None:
+        """Buffer what the client writes, and serve the request once it is complete."""
         if self._task:
             return
         try:
@@ -41,24 +41,24 @@ class Line(ABC):
                 call = _Call(self._tape, request, self)
                 call.site = self._site
                 self._task = asyncio.ensure_future(self._tape.answer(call))
-            elif self.reader.awaits_continue and not self._said_continue:
-                self._said_continue = True
-                asyncio.get_running_loop().call_soon(self.give, wire.CONTINUE)
+            elif self.reader.awaits_continue and not self._sent_continue:
+                self._sent_continue = True
+                asyncio.get_running_loop().call_soon(self.feed_client, wire.CONTINUE)
         except (FieldtapeError, ValueError) as error:
             asyncio.get_running_loop().call_soon(self.fail, error)
 
-    def client_left(self, *, timed_out: str | None = None) -> None:
-        """The client has closed its end: of itself, or with the timeout exception of that name."""
-        if self.notes and timed_out:
-            self.notes.fail("timeout", "timed out", timed_out)
-        elif self.notes:
-            self.notes.leave(cancelled=True)
+    def client_closed(self, *, timed_out: str | None = None) -> None:
+        """Record that the client closed its end. `timed_out` names its timeout exception, if any."""
+        if self.recorder and timed_out:
+            self.recorder.fail("timeout", "timed out", timed_out)
+        elif self.recorder:
+            self.recorder.leave(cancelled=True)
         if self._task:
             self._task.cancel()
 
     @abstractmethod
-    def give(self, data: bytes) -> None:
-        """Hand bytes to the client. No bytes close the connection."""
+    def feed_client(self, data: bytes) -> None:
+        """Pass bytes to the client. Empty bytes close the connection."""
 
     @abstractmethod
     def fail(self, error: Exception) -> None:
@@ -66,21 +66,21 @@ class Line(ABC):
 
     @abstractmethod
     def error_for(self, failure: Failure) -> Exception:
-        """The client's own exception for a recorded failure."""
+        """Return the client's own exception for a recorded failure."""
 
-    def playing(self) -> None:  # noqa: B027
-        """Take in that there will be no real connection."""
+    def start_replay(self) -> None:  # noqa: B027
+        """Prepare for a replay, in which there is no real connection."""
 
-    async def wanted(self) -> None:  # noqa: B027
-        """Wait until the client reads on, for one that would otherwise run pieces together."""
+    async def wait_for_read(self) -> None:  # noqa: B027
+        """Wait until the client reads again, so that it does not merge consecutive chunks."""
 
     @abstractmethod
     async def connect(self) -> None:
-        """Connect for real."""
+        """Open the real connection."""
 
     @abstractmethod
-    async def converse(self, request: bytes, arrived: Callable[[bytes], bool]) -> None:
-        """Send the request, and pass on the server's bytes (none at their end) until `arrived` says so."""
+    async def exchange(self, request: bytes, on_data: Callable[[bytes], bool]) -> None:
+        """Send the request, and call `on_data` with each chunk (empty at EOF) until it returns true."""
 
     @abstractmethod
     def disconnect(self) -> None:
@@ -88,53 +88,55 @@ class Line(ABC):
 
 
 class _Call(HttpCall[Coroutine[Any, Any, None]]):
-    def __init__(self, tape: ActiveTape, request: wire.Request, line: Line) -> None:
+    def __init__(self, tape: ActiveTape, request: wire.Request, bridge: AsyncBridge) -> None:
         super().__init__(tape, *request)
-        self._line = line
+        self._bridge = bridge
 
     def record(self, draft: HttpDraft, provenance: Provenance) -> Coroutine[Any, Any, None]:
         draft.source = provenance.here
-        self._line.notes = ResponseRecorder(draft, raw=self._line.raw)
-        return self._relay(self._line.notes)
+        self._bridge.recorder = ResponseRecorder(draft, raw=self._bridge.raw)
+        return self._relay(self._bridge.recorder)
 
-    async def _relay(self, notes: ResponseRecorder) -> None:
-        line, tee, connecting = self._line, wire.Tee(self.request.method, notes), True
+    async def _relay(self, recorder: ResponseRecorder) -> None:
+        bridge = self._bridge
+        tee = wire.Tee(self.request.method, recorder)
+        connecting = True
 
-        def arrived(data: bytes) -> bool:
+        def on_data(data: bytes) -> bool:
             if piece := tee.feed(data):
-                line.give(piece)
+                bridge.feed_client(piece)
             return tee.done
 
         try:
             with bypass.live():
-                await line.connect()
+                await bridge.connect()
             connecting = False
-            await line.converse(bytes(line.reader.written), arrived)
-            line.give(b"")
+            await bridge.exchange(bytes(bridge.reader.written), on_data)
+            bridge.feed_client(b"")
         except Failure:
-            line.give(b"")
+            bridge.feed_client(b"")
         except Exception as error:
-            notes.fail_with(error, connecting=connecting)
-            line.fail(error)
+            recorder.fail_with(error, connecting=connecting)
+            bridge.fail(error)
         finally:
-            line.disconnect()
+            bridge.disconnect()
 
     async def play(self, script: HttpScript) -> None:
-        line, reply = self._line, ResponsePlayer(script, raw=self._line.raw)
-        line.playing()
-        # A body that is no stream is given unasked, as a real one would be.
-        is_stream = len(reply.sizes) > 1 and "content-length" not in reply.headers
-        trickles = is_stream or reply.outcome.error or reply.outcome.closed_early
+        bridge, player = self._bridge, ResponsePlayer(script, raw=self._bridge.raw)
+        bridge.start_replay()
+        # Only a stream waits for the client to read. Any other body arrives at once, as a real one would.
+        is_stream = len(player.sizes) > 1 and "content-length" not in player.headers
+        waits_for_client = is_stream or player.outcome.error or player.outcome.closed_early
         try:
-            for step in wire.play(reply, cancellable=True):
+            for step in wire.play(player, cancellable=True):
                 if not isinstance(step, bytes):
                     await asyncio.sleep(step)
                     continue
-                line.give(step)
-                if trickles:
-                    await line.wanted()
-            line.give(b"")
+                bridge.feed_client(step)
+                if waits_for_client:
+                    await bridge.wait_for_read()
+            bridge.feed_client(b"")
         except Failure as failure:
-            line.fail(line.error_for(failure))
+            bridge.fail(bridge.error_for(failure))
         except FieldtapeError as error:
-            line.fail(error)
+            bridge.fail(error)

@@ -1,4 +1,4 @@
-"""What every client's call has in common: a whole request."""
+"""Turn a complete HTTP request into a call on the current tape."""
 
 import re
 from collections.abc import Iterable
@@ -19,7 +19,7 @@ _CONTENT_ENCODING = re.compile(r"\ncontent-encoding: (.*)")
 
 
 def tape_for(url: str) -> ActiveTape | None:
-    """The tape that serves a URL, or None if the request is to go out untouched."""
+    """Return the tape that serves a URL, or None if the request should go out untouched."""
     tape = stack.current()
     if tape and tape.settings.passthrough and tape.is_passthrough(HTTP, HttpRequest("GET", url)):
         return None
@@ -27,7 +27,7 @@ def tape_for(url: str) -> ActiveTape | None:
 
 
 class HttpCall(Call[T, HttpRequest, HttpOutcome]):
-    """A request that has been read to its end."""
+    """An HTTP call whose request body has been read completely."""
 
     kind = HTTP
 

@@ -1,4 +1,4 @@
-"""A client's connection to one of our listeners."""
+"""Read requests from, and send responses to, a client of one of fieldtape's listeners."""
 
 import select
 import socket
@@ -14,23 +14,24 @@ from ....cassettes.protocols.http.headers import Headers
 from ..process import pipes
 from . import wire
 
-_FOR_ONE_HOP = ("host", "connection", "keep-alive", "proxy-connection", "proxy-authorization", "te", "expect")
+_HOP_BY_HOP = ("host", "connection", "keep-alive", "proxy-connection", "proxy-authorization", "te", "expect")
 _FRAMING = ("transfer-encoding", "content-length")
+_PLAIN_TEXT = [("Content-Type", "text/plain; charset=utf-8"), ("X-Content-Type-Options", "nosniff")]
 
 
 def headers_to_pass_on(request: wire.Request) -> Headers:
-    """A request's headers, without those that were about the connection that it came on."""
+    """Return a request's headers without the hop-by-hop and framing ones."""
     pairs = Headers((to_text(name), to_text(value)) for name, value in request.headers)
-    return pairs.without(*_FOR_ONE_HOP, *_FRAMING)
+    return pairs.without(*_HOP_BY_HOP, *_FRAMING)
 
 
 def body_to_pass_on(request: wire.Request) -> bytes | None:
-    """A request's body, or None if it had none, not even an empty one."""
+    """Return a request's body, or None if its headers declare no body at all."""
     return request.body if any(name.lower().decode() in _FRAMING for name, _ in request.headers) else None
 
 
 class ClientConnection:
-    """Reads whole requests, and refuses those that are malformed or past a limit."""
+    """A connection that reads whole requests, and refuses malformed or oversized ones."""
 
     def __init__(
         self,
@@ -40,7 +41,7 @@ class ClientConnection:
         longest_head: int = 2**20,
         patience: float | None = None,
     ) -> None:
-        """`patience` is the time that a client has for each request."""
+        """`patience` is the number of seconds that a client has to send each request."""
         self.socket = connection
         self._longest_body = longest_body
         self._longest_head = longest_head
@@ -50,27 +51,29 @@ class ClientConnection:
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
     def requests(self, origin: str) -> Iterator[wire.Request]:
-        """Each request on this connection. One whose target is only a path gets `origin` before it."""
-        ahead = b""
+        """Yield each request. `origin` is put in front of a target that is only a path."""
+        trailing = b""
         while True:
             reader = wire.RequestReader(origin, self._longest_head)
             try:
-                request = self._read(reader, ahead)
+                request = self._read(reader, trailing)
             except TimeoutError:
-                request = (
-                    self.refuse(408, f"it took more than {self._patience:g} s") if reader.written else None
-                )
+                if reader.written:
+                    self.refuse(408, f"it took more than {self._patience:g} s")
+                return
             except wire.NotHttp as error:
-                request = self.refuse(error.status, error.cause)
+                self.refuse(error.status, error.cause)
+                return
             if request is None:
                 return
-            ahead = reader.ahead
+            trailing = reader.trailing
             yield request
             if reader.is_last:
                 return
 
     def _read(self, reader: wire.RequestReader, data: bytes) -> wire.Request | None:
-        deadline, said_continue = self._patience and clock.ticks() + self._patience, False
+        deadline = clock.ticks() + self._patience if self._patience else None
+        sent_continue = False
         while True:
             request = reader.feed(data)
             if reader.body_size > self._longest_body:
@@ -78,15 +81,15 @@ class ClientConnection:
             if request:
                 self.socket.settimeout(self._patience)
                 return request
-            if reader.awaits_continue and not said_continue:
-                said_continue = True
+            if reader.awaits_continue and not sent_continue:
+                sent_continue = True
                 self.socket.sendall(wire.CONTINUE)
-            self.socket.settimeout(deadline and max(deadline - clock.ticks(), 0.001))
-            if not (data := self.socket.recv(2**16)):
+            self.socket.settimeout(max(deadline - clock.ticks(), 0.001) if deadline else None)
+            if not (data := self.socket.recv(wire.READ_SIZE)):
                 return self.refuse(400, "it was cut short") if reader.written.strip() else None
 
     def refuse(self, status: int, cause: str) -> None:
-        """Turn a request down, and end the connection."""
+        """Answer with an error status, and end the connection."""
         self.refusal = f"{status} {HTTPStatus(status).phrase}: {cause}"
         with suppress(OSError):
             self.answer(status, f"fieldtape refused this request: {cause}.\n", [("Connection", "close")])
@@ -94,23 +97,21 @@ class ClientConnection:
             self.socket.shutdown(socket.SHUT_WR)
             deadline = clock.ticks() + 1
             self.socket.settimeout(1)
-            while clock.ticks() < deadline and self.socket.recv(2**16):
+            while clock.ticks() < deadline and self.socket.recv(wire.READ_SIZE):
                 pass
 
     def answer(
         self, status: int, text: str = "", headers: Sequence[tuple[str, str]] = (), *, method: str = ""
     ) -> None:
-        """Send a response of our own."""
+        """Send a plain-text response."""
         body = to_bytes(text)
-        own = [("Content-Type", "text/plain; charset=utf-8"), ("X-Content-Type-Options", "nosniff")] * bool(
-            body
-        )
-        all_headers = Headers([*own, ("Content-Length", str(len(body))), *headers])
+        content_headers = _PLAIN_TEXT if body else []
+        all_headers = Headers([*content_headers, ("Content-Length", str(len(body))), *headers])
         head = wire.head(HttpOutcome(status, HTTPStatus(status).phrase), all_headers)
-        self.socket.sendall(head + body * (method != "HEAD"))
+        self.socket.sendall(head if method == "HEAD" else head + body)
 
     def leaves_within(self, seconds: float) -> bool:
-        """Wait, and say whether the client has gone."""
-        gone = getattr(select, "POLLRDHUP", select.POLLIN)
-        pipes.wait({self.socket.fileno(): gone}, seconds)
-        return bool(pipes.ready(self.socket.fileno(), gone))
+        """Wait up to `seconds`, and return whether the client has disconnected."""
+        hang_up = getattr(select, "POLLRDHUP", select.POLLIN)
+        pipes.wait({self.socket.fileno(): hang_up}, seconds)
+        return bool(pipes.ready(self.socket.fileno(), hang_up))

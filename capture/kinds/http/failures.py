@@ -1,4 +1,4 @@
-"""Network failures: from any client's exception to a name, and from the name to the built-in exception."""
+"""Classify any client's network exception by name, and turn a name back into a built-in exception."""
 
 import dis
 import errno
@@ -20,6 +20,7 @@ CURL_FAILURES = {
     56: "reset",
     60: "tls",
 }
+_ERRNOS = {"refused": errno.ECONNREFUSED, "unreachable": errno.EHOSTUNREACH}
 
 
 class Failure(Exception):
@@ -31,7 +32,7 @@ class Failure(Exception):
         self.raised = raised
 
     def built_in(self) -> OSError:
-        """The exception that a socket would have raised."""
+        """Return the exception that a socket would have raised."""
         message = str(self)
         if self.name == "tls":
             if "CERTIFICATE_VERIFY_FAILED" in message:
@@ -43,14 +44,12 @@ class Failure(Exception):
             return socket.gaierror(socket.EAI_NONAME, "Name or service not known")
         if self.name.endswith("timeout"):
             return TimeoutError("timed out")
-        number = {"refused": errno.ECONNREFUSED, "unreachable": errno.EHOSTUNREACH}.get(
-            self.name, errno.ECONNRESET
-        )
+        number = _ERRNOS.get(self.name, errno.ECONNRESET)
         return OSError(number, os.strerror(number))
 
 
 def name_of(error: BaseException, *, connecting: bool) -> str:
-    """What kind of failure an exception reports."""
+    """Return the name of the failure that an exception reports, such as "refused"."""
     for cause in _causes(error, set()):
         if "Timeout" in type(cause).__name__:
             return "connect-timeout" if connecting else "timeout"
@@ -66,17 +65,16 @@ def name_of(error: BaseException, *, connecting: bool) -> str:
 
 
 def is_typed(error: BaseException) -> bool:
-    """Whether a mock or the test's own code raised an error, and not a socket."""
+    """Whether a mock or the test's own code raised an error, rather than a socket."""
     for cause in _causes(error, set()):
         last = cause.__traceback__
         while last and last.tb_next:
             last = last.tb_next
         if last and isinstance(cause, OSError) and not (cause.__cause__ or cause.__context__):
             frame = last.tb_frame
-            by_hand = dis.opname[frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
-            if by_hand and (
-                call_sites.is_users(frame) or frame.f_globals.get("__name__", "").endswith("mock")
-            ):
+            is_raise = dis.opname[frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
+            in_mock = frame.f_globals.get("__name__", "").endswith("mock")
+            if is_raise and (in_mock or call_sites.is_users(frame)):
                 return True
     return False
 

@@ -1,4 +1,4 @@
-"""A request that fieldtape makes for itself, and stores nowhere."""
+"""Make a request on fieldtape's own behalf, without storing it."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,34 +16,35 @@ from .response_recorder import ResponseRecorder
 
 
 def app_url(base: str, path: str) -> str:
-    """Where a message goes. A base with a path of its own replaces the message's, but for the query."""
-    scheme, server, own, query = split_url(base)
+    """Return the URL to deliver a message to. A path in `base` replaces `path`, but both queries stay."""
+    scheme, server, base_path, query = split_url(base)
     if scheme not in ("http", "https") or not server:
         raise FieldtapeError(f"{base} is not an HTTP URL. Write one like http://127.0.0.1:8000.")
-    path, _, more = path.partition("?")
-    query = "&".join(filter(None, (query, more)))
-    return origin_of(base) + (own if own != "/" else path or "/") + (f"?{query}" if query else "")
+    path, _, path_query = path.partition("?")
+    query = "&".join(filter(None, (query, path_query)))
+    url = origin_of(base) + (base_path if base_path != "/" else path or "/")
+    return f"{url}?{query}" if query else url
 
 
 def fetch(
-    request: sending.Request, timeout: float, limit: int, heard: Callable[[bytes], object] = len
+    request: sending.Request, timeout: float, limit: int, on_bytes: Callable[[bytes], object] = len
 ) -> HttpInteraction:
-    """Send a request straight to its server. `heard` gets the answer's own bytes as they come."""
+    """Send a request without a proxy. `on_bytes` gets the raw response as it arrives."""
     draft = Draft(LoggedCall(HTTP.name, HttpRequest(request.method, request.url), None), HTTP, limit)
     draft.verbatim = True
-    notes = ResponseRecorder(draft)
-    tee = wire.Tee(request.method, notes)
+    recorder = ResponseRecorder(draft)
+    tee = wire.Tee(request.method, recorder)
 
-    def arrived(data: bytes) -> bool:
-        heard(data)
+    def on_data(data: bytes) -> bool:
+        on_bytes(data)
         tee.feed(data)
         return tee.done
 
     try:
         with bypass.live():
-            sending.from_here(replace(request, direct=True), timeout, arrived)
+            sending.from_here(replace(request, direct=True), timeout, on_data)
     except Failure as failure:
-        notes.fail(failure.name, str(failure))
+        recorder.fail(failure.name, str(failure))
     if not draft.outcome:
         draft.outcome = HttpOutcome(error="dropped")
     return draft.close()

@@ -1,4 +1,4 @@
-"""Replay: a recorded response, as steps that any client's hook can follow."""
+"""Replay a recorded response as steps that any client's hook can follow."""
 
 import re
 from collections.abc import Iterator
@@ -27,30 +27,28 @@ class ResponsePlayer:
         self.outcome = outcome = recording.outcome
         self._events = recording.events
         if outcome.status and not any(event.channel == "head" for event in self._events):
-            self._events = (Event(0, "head", b""), *self._events)  # a typed cassette has no timeline
+            self._events = (Event(0, "head", b""), *self._events)  # a hand-written cassette has no events
         as_sent = raw and any(event.channel == "compressed" for event in self._events)
         self._channel = "compressed" if as_sent else "body"
         self.sizes = [len(data) for _, channel, data in self._events if channel == self._channel]
-        self.headers = (replace(outcome, decoded=False) if as_sent else outcome).served_headers(
-            self.method, sum(self.sizes)
-        )
+        served = replace(outcome, decoded=False) if as_sent else outcome
+        self.headers = served.served_headers(self.method, sum(self.sizes))
         if recording.redacted and _CHECKSUM.search((outcome.headers or "").lower()):
-            has_paths = any(each.startswith("path:") for each in recording.redacted)
-            if has_paths or b"<secret:" in recording.body:  # they would no longer be true of it
-                self.headers = Headers(
-                    [pair for pair in self.headers if not _CHECKSUM.match(pair[0].lower())]
-                )
-        #: The failure came before anything was sent, so some clients meet it while they send.
+            has_paths = any(label.startswith("path:") for label in recording.redacted)
+            if has_paths or b"<secret:" in recording.body:  # redaction has made the checksums wrong
+                self.headers = Headers(pair for pair in self.headers if not _CHECKSUM.match(pair[0].lower()))
+        #: The failure came before anything was sent, so some clients raise it while they send.
         self.never_connected = outcome.error in WHILE_CONNECTING and not outcome.status
 
     def steps(
         self, timeout: float | None = None, *, cancellable: bool = False
     ) -> Iterator[float | bytes | None]:
-        """Play. `timeout` is the longest that the caller waits for a step, and matters only with a pace."""
+        """Yield the steps. `timeout` is how long the caller waits for one, and matters only with a pace."""
         pace, outcome = self._script.pace, self.outcome
         start, at = clock.ticks(), 0.0
         for at, channel, data in self._events:
-            if pace and channel != "closed" and (wait := start + at * pace - clock.ticks()) > 0:
+            wait = start + at * pace - clock.ticks() if pace else 0.0
+            if wait > 0 and channel != "closed":
                 if timeout is not None and wait > timeout and not self.never_connected:
                     yield float(timeout)
                     raise Failure("timeout", "timed out")
@@ -64,7 +62,7 @@ class ResponsePlayer:
             if timeout is None:
                 raise self._script.overrun(NEVER_GAVE_UP)
         if outcome.error:
-            raise Failure(outcome.error, (outcome.message or ""), (outcome.raised or ""))
+            raise Failure(outcome.error, outcome.message or "", outcome.raised or "")
         if outcome.closed_early:
             if cancellable and outcome.cancelled:
                 yield 2 * at + self._script.patience

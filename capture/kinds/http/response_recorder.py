@@ -1,5 +1,6 @@
-"""Recording: a real response, noted in a draft as it passes."""
+"""Record a real response in a draft while it passes to the caller."""
 
+import math
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -17,7 +18,7 @@ from .failures import Failure
 
 
 class ResponseRecorder:
-    """One response. Once it has ended in one way, it cannot end in another.
+    """Records one response. The first ending (complete, failed or abandoned) is the one that counts.
 
     A compressed body is decoded here, so that the caller sees what it will see on replay. A `raw`
     caller would not decode it by itself, and may check its checksum, so gzip is left as it is for one.
@@ -34,14 +35,14 @@ class ResponseRecorder:
         self._raw = raw
         self._listener = listener
         self._decode: Callable[[bytes], bytes] | None = None
-        self._left: int | None = None
+        self._bytes_left: int | None = None
         self._may_be_mislabelled = False
-        draft.on_tape_end = self._wrap_up
+        draft.on_tape_end = self._on_tape_end
         draft.restart_clock()
 
     @property
     def headers(self) -> Headers:
-        """The headers that go with the decoded body."""
+        """The headers that describe the decoded body."""
         return self.outcome.served_headers(self._draft.request.method, None)
 
     @property
@@ -58,17 +59,16 @@ class ResponseRecorder:
         *,
         can_wait: bool = False,
     ) -> None:
-        """Note the status and the headers. `can_wait`: the caller is not given them while `undecided`."""
+        """Record the status and headers. `can_wait` means that they are held back while `undecided`."""
         block = block_of(headers)
-        self.outcome = HttpOutcome(
-            status, to_text(reason), None if version == b"HTTP/1.1" else to_text(version), block
-        )
+        stored_version = None if version == b"HTTP/1.1" else to_text(version)
+        self.outcome = HttpOutcome(status, to_text(reason), stored_version, block)
         self._draft.add("head", b"%d" % status)
         parsed = Headers.parse(block)
         length = parsed.get("content-length") or ""
         if length.isdecimal() and "transfer-encoding" not in parsed:
-            self._left = int(length)
-        if self._left == 0 or not has_body(self._draft.request.method, status):
+            self._bytes_left = int(length)
+        if self._bytes_left == 0 or not has_body(self._draft.request.method, status):
             self.end()
             return
         coding = parsed.get("content-encoding")
@@ -80,55 +80,50 @@ class ResponseRecorder:
             self.outcome = replace(self.outcome, decoded=True)
             is_raw_gzip = self._raw and (coding or "").lower() == "gzip"
             self.rewritten = not (is_raw_gzip or self._draft.verbatim)
-            self._may_be_mislabelled = not self.rewritten or (can_wait and self._left is not None)
+            self._may_be_mislabelled = not self.rewritten or (can_wait and self._bytes_left is not None)
 
     def chunk(self, data: bytes, *, continued: bool = False) -> bytes:
-        """Note part of the body, and give it as the caller is to see it. `continued` joins it to the last."""
+        """Record part of the body, and return it for the caller. `continued` appends to the last chunk."""
         try:
             plain = self._decode(data) if self._decode else data
         except codings.Undecodable as error:
             if not self._may_be_mislabelled:
                 self.fail("undecodable", str(error))
                 raise Failure("undecodable", str(error)) from None
-            # It was never compressed. What the client makes of that is its own business.
+            # It was never compressed. The client gets it unchanged, as it would without a tape.
             plain, self._decode, self.rewritten = data, None, False
             self.outcome = replace(self.outcome, decoded=False)
         self._may_be_mislabelled = False
-        kept = {"body": plain, "compressed": data if self._decode and not self.rewritten else b""}
-        for channel, part in kept.items():
-            if (
-                part
-                and not self._draft.add(channel, part, join_within=3600 * continued)
-                and self._draft.error
-            ):
-                raise self._draft.error
+        self._add("body", plain, continued)
+        if self._decode and not self.rewritten:
+            self._add("compressed", data, continued)
         if self._listener and plain:
             self._listener(plain)
-        if self._left is not None:
-            self._left -= len(data)
-            if self._left <= 0:  # a caller that has it all need not read on to find the end
+        if self._bytes_left is not None:
+            self._bytes_left -= len(data)
+            if self._bytes_left <= 0:  # a caller that has it all need not read on to find the end
                 self.end()
         return plain if self.rewritten else data
 
     def end(self) -> None:
-        """The response is complete."""
+        """Record that the response is complete."""
         self._finish(self.outcome)
 
     def fail(self, name: str, message: str = "", raised: str | None = None) -> None:
-        """The call failed. `raised` names the client's exception, where it has several for one failure."""
+        """Record a failure. `raised` names the client's exception, where several fit that failure."""
         self._finish(replace(self.outcome, error=name, message=message or name, raised=raised), "error")
 
     def fail_with(self, error: BaseException, *, connecting: bool) -> None:
-        """The call failed with an exception."""
+        """Record the failure that an exception reports."""
         self._draft.is_fake |= failures.is_typed(error)
         self.fail(failures.name_of(error, connecting=connecting), str(error.__cause__ or error))
 
     def leave(self, *, cancelled: bool = False) -> None:
-        """The caller stopped reading: by itself, or `cancelled` while it waited for more."""
+        """Record that the caller stopped reading, or was `cancelled` while it waited for more."""
         self._finish(replace(self.outcome, closed_early=True, cancelled=cancelled), "closed")
 
-    def spoil(self, cause: str) -> None:
-        """What came cannot be stored."""
+    def reject(self, cause: str) -> None:
+        """Fail the recording, because the response is not valid HTTP."""
         server = self._draft.kind.subject(self._draft.request)
         self._draft.error = FieldtapeError(
             f"The answer from {server} is not valid HTTP ({cause}), so nothing was stored.\n"
@@ -136,13 +131,18 @@ class ResponseRecorder:
         )
         self.end()
 
+    def _add(self, channel: str, data: bytes, continued: bool) -> None:
+        join_within = math.inf if continued else 0
+        if data and not self._draft.add(channel, data, join_within=join_within) and self._draft.error:
+            raise self._draft.error
+
     def _finish(self, outcome: HttpOutcome, mark: str = "") -> None:
         if self._draft.outcome is None:
             if mark:
                 self._draft.add(mark, (outcome.error or "early").encode())
             self._draft.end(outcome)
 
-    def _wrap_up(self, deadline: float) -> None:
+    def _on_tape_end(self, deadline: float) -> None:
         while self._draft.outcome is None and not self.outcome.status and clock.ticks() < deadline:
             time.sleep(0.005)  # another thread may be about to get its answer
         self.leave()

@@ -1,7 +1,8 @@
-"""A real request for `capture http`: from here, or by a target's curl. Both give the response's own bytes."""
+"""Send a real request, from this process or with a target's curl, and get the raw response bytes."""
 
 import base64
 import http.client
+import math
 import socket
 import ssl
 import urllib.request
@@ -27,46 +28,48 @@ class Request:
     body: bytes | None = None
     insecure: bool = False
     cacert: str | None = None
-    #: Gives what verifies the server, in place of the two above.
+    #: Returns the TLS context to use. It overrides `insecure` and `cacert`.
     trust: Callable[[], ssl.SSLContext] | None = None
-    #: It goes past this machine's proxy.
+    #: Bypass this machine's proxy.
     direct: bool = False
 
 
 def basic(user_and_password: str) -> str:
-    """The value of an Authorization header."""
+    """Return the Authorization header value for HTTP basic authentication."""
     return "Basic " + base64.b64encode(to_bytes(user_and_password)).decode()
 
 
 def from_here(
     request: Request,
     timeout: float | None,
-    heard: Callable[[bytes], bool],
+    on_data: Callable[[bytes], bool],
     is_wanted: Callable[[], bool] = lambda: True,
 ) -> None:
-    """Send a request, and pass on the response until `heard` says that it is whole. Raises `Failure`.
+    """Send a request, and call `on_data` with the response until it returns true. Raises `Failure`.
 
     While the server is silent, `is_wanted` is asked whether to go on waiting.
     """
-    deadline = timeout and clock.ticks() + timeout
-    connection, target, more = _connection(request, timeout)
+    deadline = clock.ticks() + timeout if timeout else math.inf
+    connection, target, proxy_headers = _connection(request, timeout)
     connecting = True
     try:
         connection.connect()
         connecting = False
         connection.putrequest(request.method, target, "host" in request.headers, skip_accept_encoding=True)
-        for name, value in (*request.headers, *more):
+        for name, value in (*request.headers, *proxy_headers):
             connection.putheader(name, to_bytes(value))
         if request.body is not None and "content-length" not in request.headers:
             connection.putheader("Content-Length", len(request.body))
         connection.endheaders(request.body)
         connection.sock.settimeout(0.1)
-        while not deadline or clock.ticks() < deadline:
+        while clock.ticks() < deadline:
             try:
                 data = connection.sock.recv(2**16)
             except TimeoutError:
-                data = None
-            if not is_wanted() if data is None else heard(data):
+                if is_wanted():
+                    continue
+                return
+            if on_data(data):
                 return
         raise TimeoutError("timed out")
     except (OSError, ValueError, http.client.HTTPException) as error:
@@ -76,7 +79,7 @@ def from_here(
 
 
 def tunnel(server: str) -> socket.socket:
-    """A plain connection to a server, through this machine's own proxy if it has one."""
+    """Open a TCP connection to a server, through this machine's proxy if it has one."""
     proxy, login = _proxy(urlsplit(f"https://{server}"))
     try:
         connection = http.client.HTTPConnection(proxy or server)
@@ -89,12 +92,15 @@ def tunnel(server: str) -> socket.socket:
 
 
 def _proxy(url: SplitResult) -> tuple[str | None, Headers]:
-    named = None if urllib.request.proxy_bypass(url.netloc) else urllib.request.getproxies().get(url.scheme)
-    proxy = urlsplit(named if "://" in named else f"http://{named}") if named else None
+    """Return the address of this machine's proxy for a URL, if any, and the headers that log in to it."""
+    address = urllib.request.getproxies().get(url.scheme)
+    if not address or urllib.request.proxy_bypass(url.netloc):
+        return None, Headers()
+    proxy = urlsplit(address if "://" in address else f"http://{address}")
     login = Headers()
-    if proxy and proxy.username:
+    if proxy.username:
         login.append(("Proxy-Authorization", basic(unquote(f"{proxy.username}:{proxy.password or ''}"))))
-    return proxy and proxy.netloc.rpartition("@")[2], login
+    return proxy.netloc.rpartition("@")[2], login
 
 
 def _connection(request: Request, timeout: float | None) -> tuple[http.client.HTTPConnection, str, Headers]:
@@ -123,24 +129,20 @@ def _tls(request: Request) -> ssl.SSLContext:
 
 
 def curl_command(request: Request) -> list[str]:
-    """The curl command that prints a request's response as it crossed the wire. The body is its stdin."""
-    words = [
-        "curl",
-        "-q",
-        "-sSigN",
-        "--raw",
-        "--http1.1",
-        "--path-as-is",
-        "--suppress-connect-headers",
-        "-HExpect:",
-    ]
+    """Return the curl command that prints the raw response. It reads the request body from stdin."""
+    words = ["curl", "-q", "-sSigN", "--raw", "--http1.1", "--path-as-is", "--suppress-connect-headers"]
+    words.append("-HExpect:")
     words += ["--head"] if request.method == "HEAD" else ["-X", request.method]
     words += (f"-H{name}: {value}" if value else f"-H{name};" for name, value in request.headers)
-    words += ["--data-binary", "@-"] if request.body is not None else []
-    words += ["--cacert", request.cacert] if request.cacert else []
-    return [*words, *["-k"] * request.insecure, "--url", request.url]
+    if request.body is not None:
+        words += ["--data-binary", "@-"]
+    if request.cacert:
+        words += ["--cacert", request.cacert]
+    if request.insecure:
+        words.append("-k")
+    return [*words, "--url", request.url]
 
 
-def curl_failure(exit_code: int, said: str) -> Failure:
-    """What a curl exit code means."""
-    return Failure(failures.CURL_FAILURES.get(exit_code, "dropped"), said.strip()[-500:])
+def curl_failure(exit_code: int, stderr: str) -> Failure:
+    """Return the failure that a curl exit code stands for."""
+    return Failure(failures.CURL_FAILURES.get(exit_code, "dropped"), stderr.strip()[-500:])

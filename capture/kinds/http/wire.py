@@ -1,4 +1,4 @@
-"""HTTP/1.1 bytes, for the clients that are hooked at their socket. Nothing here does any I/O.
+"""Parse and write HTTP/1.1 for the clients that are hooked at their socket. Nothing here does any I/O.
 
 Such a client still builds its request and parses its response, so redirects, cookies and errors are its own.
 """
@@ -17,11 +17,12 @@ from .response_player import ResponsePlayer
 from .response_recorder import ResponseRecorder
 
 CONTINUE = b"HTTP/1.1 100 Continue\r\n\r\n"
-_LONGEST_HEAD = 2**20
+READ_SIZE = 2**16
+_MAX_HEAD_SIZE = 2**20
 
 
 class Request(NamedTuple):
-    """A whole request, in the order that `HttpCall` takes."""
+    """A complete request, with its fields in the order of `HttpCall`'s arguments."""
 
     method: str
     url: str
@@ -30,7 +31,7 @@ class Request(NamedTuple):
 
 
 class NotHttp(ValueError):
-    """What a client wrote cannot be read. `status` is what a server answers to it."""
+    """A client's request cannot be parsed. `status` is what a server would answer."""
 
     def __init__(self, origin: str, cause: str, status: int) -> None:
         super().__init__(f"fieldtape cannot read this request to {origin} as HTTP/1.1: {cause}")
@@ -39,9 +40,9 @@ class NotHttp(ValueError):
 
 
 class RequestReader:
-    """Gathers what a client writes until that is a whole request."""
+    """Collects what a client writes until it is a complete request."""
 
-    def __init__(self, origin: str, longest_head: int = _LONGEST_HEAD) -> None:
+    def __init__(self, origin: str, longest_head: int = _MAX_HEAD_SIZE) -> None:
         #: Every byte, to be sent on as it is.
         self.written = bytearray()
         self._origin = origin
@@ -52,18 +53,18 @@ class RequestReader:
 
     @property
     def awaits_continue(self) -> bool:
-        """Whether the client holds its body back until it hears `CONTINUE`."""
+        """Whether the client holds its body back until it receives `CONTINUE`."""
         return self._parser.they_are_waiting_for_100_continue
 
     @property
     def body_size(self) -> int:
-        """How long the body is, or is said to become."""
-        said = dict(self._head.headers).get(b"content-length", b"0") if self._head else b"0"
-        return max(len(self._body), int(said[:19]))
+        """The size of the body so far, or its declared size if that is larger."""
+        declared = dict(self._head.headers).get(b"content-length", b"0") if self._head else b"0"
+        return max(len(self._body), int(declared[:19]))  # 19 digits exceed any limit
 
     @property
-    def ahead(self) -> bytes:
-        """What came after a whole request."""
+    def trailing(self) -> bytes:
+        """The bytes that came after the complete request."""
         return bytes(self._parser.trailing_data[0])
 
     @property
@@ -72,7 +73,7 @@ class RequestReader:
         return self._parser.their_state is h11.MUST_CLOSE
 
     def feed(self, data: bytes) -> Request | None:
-        """Take bytes, and give the request once it is whole. Raises `NotHttp`."""
+        """Add bytes, and return the request once it is complete. Raises `NotHttp`."""
         if not data:
             return None
         self.written += data
@@ -81,38 +82,44 @@ class RequestReader:
             while (event := self._parser.next_event()) not in (h11.NEED_DATA, h11.PAUSED):
                 if isinstance(event, h11.Request):
                     self._head = event
-                    if len(self.written) - len(self.ahead) > self._longest_head:
+                    if len(self.written) - len(self.trailing) > self._longest_head:
                         raise NotHttp(self._origin, "its headers are too long", 431)
                 elif isinstance(event, h11.Data):
                     self._body += event.data
                 elif self._head:
                     target = to_text(self._head.target)  # a whole URL, if it is for a proxy
                     url = self._origin + target if target.startswith("/") else target
-                    return Request(
-                        self._head.method.decode(), url, self._head.headers.raw_items(), bytes(self._body)
-                    )
+                    headers = self._head.headers.raw_items()
+                    return Request(self._head.method.decode(), url, headers, bytes(self._body))
         except h11.RemoteProtocolError as error:
             cause = "its headers are too long" if error.error_status_hint == 431 else str(error)
             raise NotHttp(self._origin, cause, error.error_status_hint) from None
         return None
 
 
-class Tee:
-    """Notes a real response from its bytes. The client gets those same bytes unless the body is decoded."""
+def response_parser(method: str, *headers: tuple[str, str]) -> Any:
+    """Return an h11 connection that expects the response to such a request."""
+    parser = h11.Connection(h11.CLIENT, _MAX_HEAD_SIZE)
+    parser.send(h11.Request(method=method, target="/", headers=[("Host", "-"), *headers]))
+    parser.send(h11.EndOfMessage())
+    return parser
 
-    def __init__(self, method: str, notes: ResponseRecorder) -> None:
-        self._notes = notes
+
+class Tee:
+    """Records a real response from its bytes. The client gets the same bytes, unless the body is decoded."""
+
+    def __init__(self, method: str, recorder: ResponseRecorder) -> None:
+        self._recorder = recorder
         self._held = b""
-        self._parser: Any = h11.Connection(h11.CLIENT, _LONGEST_HEAD)
-        self._parser.send(h11.Request(method=method, target="/", headers=[("Host", "-")]))
-        self._parser.send(h11.EndOfMessage())
+        self._parser = response_parser(method)
         self._chunked = self._head_given = False
         #: The response has ended, in one way or another.
         self.done = False
 
     def feed(self, data: bytes) -> bytes:
-        """Take the server's bytes (none at their end), and give the client's. May raise `Failure`."""
-        notes, parts = self._notes, list[bytes]()
+        """Record the server's bytes (empty at EOF), and return those for the client. May raise `Failure`."""
+        recorder = self._recorder
+        parts: list[bytes] = []
         if self.done:
             return data
         self._held += data
@@ -120,70 +127,63 @@ class Tee:
         try:
             while not self.done and (event := self._parser.next_event()) is not h11.NEED_DATA:
                 if isinstance(event, h11.Response):
-                    version = b"HTTP/" + event.http_version
-                    notes.head(
-                        event.status_code, event.reason, version, event.headers.raw_items(), can_wait=True
-                    )
-                    self._chunked = "transfer-encoding" in Headers.parse(notes.outcome.headers)
+                    version, fields = b"HTTP/" + event.http_version, event.headers.raw_items()
+                    recorder.head(event.status_code, event.reason, version, fields, can_wait=True)
+                    self._chunked = "transfer-encoding" in Headers.parse(recorder.outcome.headers)
                 elif isinstance(event, h11.Data):
-                    parts += filter(
-                        None,
-                        [notes.chunk(bytes(event.data), continued=self._chunked and not event.chunk_start)],
-                    )
+                    continued = self._chunked and not event.chunk_start
+                    if part := recorder.chunk(bytes(event.data), continued=continued):
+                        parts.append(part)
                 elif not isinstance(event, h11.InformationalResponse):
-                    notes.end()
+                    recorder.end()
                     self.done = True
                     parts.append(b"")
         except h11.RemoteProtocolError as error:
             self.done = True
-            if data or (not notes.outcome.status and not b"HTTP/".startswith(self._held[:5])):
-                notes.spoil(str(error))
+            if data or (not recorder.outcome.status and not b"HTTP/".startswith(self._held[:5])):
+                recorder.reject(str(error))
+            elif recorder.outcome.status:
+                recorder.fail("dropped", str(error))
             else:
-                notes.fail(
-                    "dropped",
-                    str(error) if notes.outcome.status else "Server disconnected without a response.",
-                )
-        if notes.undecided and not self.done:
+                recorder.fail("dropped", "Server disconnected without a response.")
+        if recorder.undecided and not self.done:
             return b""
         held, self._held = self._held, b""
-        if not notes.rewritten:
+        if not recorder.rewritten:
             return held
-        headers, head_given, self._head_given = notes.headers, self._head_given, True
-        return b"".join(
-            [
-                b"" if head_given else head(notes.outcome, headers),
-                *(_framed(part, headers) for part in parts),
-            ]
-        )
+        headers = recorder.headers
+        start = b"" if self._head_given else head(recorder.outcome, headers)
+        self._head_given = True
+        return start + b"".join(_framed(part, headers) for part in parts)
 
 
 def play(
-    reply: ResponsePlayer, timeout: float | None = None, *, cancellable: bool = False
+    player: ResponsePlayer, timeout: float | None = None, *, cancellable: bool = False
 ) -> Iterator[float | bytes]:
-    """A reply's steps as waits and bytes. A connection that was dropped just ends, as the real one did."""
-    headers = reply.headers
-    # Without framing, a torn end would pass for a whole one, and HTTP/2's chunks would run together.
-    needs_framing = reply.outcome.error or reply.outcome.version == "HTTP/2"
+    """Yield a response as waits and bytes. A dropped connection just ends, as the real one did."""
+    headers = player.headers
+    # Without framing, a truncated body would look complete, and HTTP/2's chunks would run together.
+    needs_framing = player.outcome.error or player.outcome.version == "HTTP/2"
     if needs_framing and "content-length" not in headers and "transfer-encoding" not in headers:
         headers = Headers([*headers, ("Transfer-Encoding", "chunked")])
     try:
-        for step in reply.steps(timeout, cancellable=cancellable):
+        for step in player.steps(timeout, cancellable=cancellable):
             if step is None:
-                yield head(reply.outcome, headers)
+                yield head(player.outcome, headers)
             else:
                 yield _framed(step, headers) if isinstance(step, bytes) else step
     except Failure as failure:
         if failure.name not in ("dropped", "undecodable"):
             raise
     else:
-        if has_body(reply.method, reply.outcome.status or 0) and (ending := _framed(b"", headers)):
+        if has_body(player.method, player.outcome.status or 0) and (ending := _framed(b"", headers)):
             yield ending
 
 
 def head(outcome: HttpOutcome, headers: Headers) -> bytes:
-    """A response's status line and headers."""
+    """Return a response's status line and headers as bytes."""
     version = "HTTP/1.0" if outcome.version == "HTTP/1.0" and not _is_chunked(headers) else "HTTP/1.1"
-    lines = [f"{version} {outcome.status} {(outcome.reason or '')}", *map(": ".join, headers), "", ""]
+    lines = [f"{version} {outcome.status} {outcome.reason or ''}", *map(": ".join, headers), "", ""]
     return to_bytes("\r\n".join(lines))
 
 

@@ -1,4 +1,4 @@
-"""WebSocket clients. They keep their own protocol code: we listen to the real bytes, or play the server.
+"""Record and replay WebSockets. Clients keep their own protocol code: fieldtape reads or supplies the bytes.
 
 Compression is not offered while a tape is open. It changes no message.
 """

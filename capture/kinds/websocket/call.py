@@ -1,43 +1,55 @@
-"""The opening of a connection, as a call on the tape."""
+"""Turn the opening of a WebSocket into a call on the current tape."""
 
 import re
 import socket
+from collections.abc import Generator
+from contextlib import contextmanager
 
 from ....cassettes.kinds.websocket import WEBSOCKET
 from ....cassettes.model import HttpOutcome, WebSocketRequest
 from ....cassettes.protocols.http.matching import tidy_url
-from ...tape import stack
+from ...tape import bypass, stack
 from ...tape.call import Call
 from ...tape.draft import WebSocketDraft
 from ...tape.provenance import Provenance
 from ...tape.script import WebSocketScript
 from . import stand_in
-from .recording import Listener
+from .recording import WebSocketRecorder
 
 
-def opening(url: str) -> Listener | socket.socket | None:
-    """What becomes of a connection: a listener for the real one, a socket that replays, or None to leave it
-    be.
+def open_websocket(url: str) -> WebSocketRecorder | socket.socket | None:
+    """Return a recorder for the real connection, a socket that replays it, or None if it passes through.
 
-    Raises `Failure` where the recorded connection failed.
+    Raises `Failure` if the recorded connection failed.
     """
     __tracebackhide__ = True
     tape, call = stack.current(), _Opening(url)
     return None if tape is None or tape.is_passthrough(WEBSOCKET, call.request) else tape.answer(call)
 
 
-class _Opening(Call[Listener | socket.socket, WebSocketRequest, HttpOutcome]):
+@contextmanager
+def connecting_live(recorder: WebSocketRecorder | None) -> Generator[None]:
+    """Let the block make the real connection, and record its failure."""
+    try:
+        with bypass.live():
+            yield
+    except BaseException as error:
+        if recorder:
+            recorder.failed(error)
+        raise
+
+
+class _Opening(Call[WebSocketRecorder | socket.socket, WebSocketRequest, HttpOutcome]):
     kind = WEBSOCKET
 
     def __init__(self, url: str) -> None:
         self.input = None
-        self.request = WebSocketRequest(
-            re.sub("^http", "ws", tidy_url(re.sub("^ws", "http", url))), streamed=True
-        )
+        http_url = tidy_url(re.sub("^ws", "http", url))
+        self.request = WebSocketRequest(re.sub("^http", "ws", http_url), streamed=True)
 
-    def record(self, draft: WebSocketDraft, provenance: Provenance) -> Listener:
+    def record(self, draft: WebSocketDraft, provenance: Provenance) -> WebSocketRecorder:
         draft.source = provenance.here
-        return Listener(draft)
+        return WebSocketRecorder(draft)
 
     def play(self, script: WebSocketScript) -> socket.socket:
         return stand_in.connect(script)

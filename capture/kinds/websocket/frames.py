@@ -1,4 +1,4 @@
-"""Whole messages from a WebSocket's bytes."""
+"""Assemble a WebSocket's bytes into complete messages."""
 
 from collections.abc import Iterator
 
@@ -8,14 +8,14 @@ from ....cassettes.protocols.websocket import Message
 
 
 class Reader:
-    """Reads one direction. Besides the types that are stored, it gives "ping"."""
+    """Reads one direction. It yields "ping" messages as well as the types that are stored."""
 
     def __init__(self, *, from_client: bool) -> None:
         self.protocol = FrameProtocol(client=not from_client, extensions=[])
         self._parts: list[bytes] = []
 
     def feed(self, data: bytes) -> Iterator[Message]:
-        """Take bytes. Raises wsproto's `ParseFailed` if they break the protocol."""
+        """Yield the messages that these bytes complete. Raises wsproto's `ParseFailed` on invalid frames."""
         self.protocol.receive_bytes(data)
         for frame in self.protocol.received_frames():
             payload = frame.payload

@@ -1,8 +1,7 @@
-"""Recording: a real connection's bytes, noted as messages."""
+"""Record the bytes of a real WebSocket connection as messages."""
 
 import threading
 from dataclasses import replace
-from typing import Any
 
 import h11
 from wsproto.frame_protocol import ParseFailed
@@ -17,52 +16,45 @@ from ..http import failures, wire
 from .frames import Reader
 
 
-class Listener:
-    """Hears both directions, from any thread."""
+class WebSocketRecorder:
+    """Records both directions of one connection. Any thread may call it."""
 
     def __init__(self, draft: WebSocketDraft) -> None:
         self._draft = draft
         self._lock = threading.Lock()
         self._request: wire.RequestReader | None = wire.RequestReader("")
-        self._response: Any = h11.Connection(h11.CLIENT, 2**20)
-        self._response.send(
-            h11.Request(method="GET", target="/", headers=[("Host", "-"), ("Upgrade", "websocket")])
-        )
-        self._response.send(h11.EndOfMessage())
+        self._response = wire.response_parser("GET", ("Upgrade", "websocket"))
         self._from_client, self._from_server = Reader(from_client=True), Reader(from_client=False)
         self._outcome = HttpOutcome()
         draft.on_tape_end = self._wrap_up
 
     def failed(self, error: BaseException) -> None:
-        """There is no connection."""
+        """Record that the connection could not be made."""
         self._draft.is_fake |= failures.is_typed(error)
-        cause = (
-            "connect-timeout"
-            if not isinstance(error, Exception)
-            else failures.name_of(error, connecting=True)
-        )
+        is_cancelled = not isinstance(error, Exception)
+        cause = "connect-timeout" if is_cancelled else failures.name_of(error, connecting=True)
         self._end(error=cause, message=str(error.__cause__ or error))
 
     def sent(self, data: bytes) -> None:
-        """Take the client's bytes."""
+        """Record bytes from the client."""
         with self._lock:
             if not self._request:
-                self._note(self._from_client, "sent", data)
+                self._record_frames(self._from_client, "sent", data)
             elif request := self._request.feed(data):
                 self._request = None
                 self._draft.request = replace(self._draft.request, headers=block_of(request.headers))
 
     def received(self, data: bytes) -> None:
-        """Take the server's bytes. No bytes end the connection."""
+        """Record bytes from the server. Empty bytes end the connection."""
         with self._lock:
             if self._outcome.status != 101:
                 data = self._handshake(data)
             elif not data:
                 self._end(error="dropped")
-            self._note(self._from_server, "received", data)
+            self._record_frames(self._from_server, "received", data)
 
-    def left(self) -> None:
-        """The client has gone without a word."""
+    def client_closed(self) -> None:
+        """Record that the client disconnected without a close frame."""
         with self._lock:
             self._draft.add("sent", b"")
             self._end()
@@ -84,9 +76,11 @@ class Listener:
             self._end(error="dropped")
         return bytes(self._response.trailing_data[0]) if self._outcome.status == 101 else b""
 
-    def _note(self, reader: Reader, channel: str, data: bytes) -> None:
+    def _record_frames(self, reader: Reader, channel: str, data: bytes) -> None:
+        if not data or self._draft.outcome is not None:
+            return
         try:
-            for message in reader.feed(data) if data and self._draft.outcome is None else ():
+            for message in reader.feed(data):
                 if message.type == "close" and channel == "sent":
                     self._draft.add("close", b"client")
                 elif message.type != "ping":

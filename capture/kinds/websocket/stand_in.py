@@ -1,4 +1,4 @@
-"""Replay: the server's side of a connection, played into one end of a socket pair."""
+"""Replay the server's side of a WebSocket connection into one end of a socket pair."""
 
 import socket
 from contextlib import suppress
@@ -17,47 +17,52 @@ from ..process import pipes
 from ..process.pump import ScriptPump
 from .frames import Reader
 
-_MISSED = Message("close", b"1011 fieldtape has no recording of this")
+_CLOSE_ON_MISS = Message("close", b"1011 fieldtape has no recording of this")
+_CLOSE_CODES = range(1000, 5000)
+_NO_STATUS = "1005"
+_STALE_HEADERS = ("sec-websocket-accept", "sec-websocket-extensions", "content-length", "transfer-encoding")
 
 
 def connect(script: WebSocketScript) -> socket.socket:
-    """The client's end of a connection to a recording. Raises `Failure` if that had none."""
+    """Return the client's end of a replayed connection. Raises `Failure` if the recorded one failed."""
     if script.outcome and script.outcome.error and script.outcome.error != "dropped":
-        raise Failure(script.outcome.error, (script.outcome.message or ""))
-    theirs, ours = socket.socketpair()
-    pump = _StandIn(script, pipes.hold(ours.detach()))
+        raise Failure(script.outcome.error, script.outcome.message or "")
+    client_end, server_end = socket.socketpair()
+    pump = _ReplayServer(script, pipes.hold(server_end.detach()))
     pump.start()
     pump.forget()
-    return theirs
+    return client_end
 
 
-class _StandIn(ScriptPump):
-    def __init__(self, script: WebSocketScript, line: int) -> None:
+class _ReplayServer(ScriptPump):
+    def __init__(self, script: WebSocketScript, fd: int) -> None:
         super().__init__(0, script)
-        self._source = line
-        self._outlet = pipes.Outlet(pipes.hold_copy(line))
+        self._source = fd
+        self._outlet = pipes.Outlet(pipes.hold_copy(fd))
         self._request = wire.RequestReader("")
         self._key: bytes | None = None
         self._reader = Reader(from_client=True)
-        self._held = b""
+        self._partial_line = b""
         self._pause: float | None = None
-        self._farewell: Message | None = None
-        self._is_open = self._said_close = False
+        self._client_close: Message | None = None
+        self._is_open = self._sent_close = False
         script.on_tape_end = self._wrap_up
 
     def step(self) -> None:
         while (data := pipes.read_ready(self._source)) is not None:
-            self._hear(data)
+            self._on_client_data(data)
         if self._key is None and self._source >= 0 and not self._tape_ended:
             return
         while isinstance(due := self._script.receive(), Event):
-            self._give(due)
+            self._play_event(due)
         self._pause = due
-        if self._script.miss or self._farewell:
-            self._say(_MISSED if self._script.miss else self._farewell or _MISSED)
+        if self._script.miss:
+            self._send(_CLOSE_ON_MISS)
+        elif self._client_close:
+            self._send(self._client_close)
         self._outlet.flush()
         # After a close of its own, a server waits for the client's.
-        is_over = self._farewell or self._tape_ended or (due is None and not self._said_close)
+        is_over = self._client_close or self._tape_ended or (due is None and not self._sent_close)
         if is_over or self._source < 0:
             self._source = pipes.release(self._source)
             self._outlet.finish()
@@ -72,70 +77,63 @@ class _StandIn(ScriptPump):
             self._outlet.close()
 
     def note(self, channel: str, data: bytes) -> None:
-        """There is no process to signal."""
+        """Ignore a signal, since a WebSocket has no process."""
 
     def exited(self, code: int) -> None:
-        """There is no process to end."""
+        """Ignore an exit code, since a WebSocket has no process."""
 
-    def _hear(self, data: bytes) -> None:
+    def _on_client_data(self, data: bytes) -> None:
         if not data:
             self._source = pipes.release(self._source)
             self._script.send(b"")
             self._script.hurry()
         elif self._key is None:
             if request := self._request.feed(data):
-                self._key = next(
-                    (value for name, value in request.headers if name.lower() == b"sec-websocket-key"), b""
-                )
+                keys = (value for name, value in request.headers if name.lower() == b"sec-websocket-key")
+                self._key = next(keys, b"")
         else:
             with suppress(ParseFailed):
                 for message in self._reader.feed(data):
-                    self._take(message)
+                    self._on_client_message(message)
 
-    def _take(self, message: Message) -> None:
+    def _on_client_message(self, message: Message) -> None:
         if message.type == "ping":
             self._outlet.write(bytes(self._reader.protocol.pong(message.data)))
         elif message.type == "close":
-            self._farewell = message
+            self._client_close = message
             self._script.mark("close", b"client")
             self._script.send(b"")
             self._script.hurry()
-        elif not self._said_close:
+        elif not self._sent_close:
             self._script.send(message.line)
 
-    def _give(self, event: Event) -> None:
+    def _play_event(self, event: Event) -> None:
         if event.channel == "head":
-            self._accept()
+            self._answer_handshake()
         elif event.channel == "received":
-            *lines, self._held = (self._held + event.data).split(b"\n")
+            *lines, self._partial_line = (self._partial_line + event.data).split(b"\n")
             for line in lines:
-                self._say(Message.of(line))
+                self._send(Message.of(line))
 
-    def _accept(self) -> None:
+    def _answer_handshake(self) -> None:
         recording = self._script.recordings[0]
         self._is_open = recording.status == 101
-        headers = Headers.parse(recording.outcome.headers)
-        headers = headers.without(
-            "sec-websocket-accept", "sec-websocket-extensions", "content-length", "transfer-encoding"
-        )
+        headers = Headers.parse(recording.outcome.headers).without(*_STALE_HEADERS)
         if self._is_open:
             headers.append(("Sec-WebSocket-Accept", to_text(generate_accept_token(self._key or b""))))
         else:
             headers.append(("Content-Length", str(len(recording.body))))
         self._outlet.write(wire.head(recording.outcome, headers) + recording.body)
 
-    def _say(self, message: Message) -> None:
-        if self._said_close or not self._is_open:
+    def _send(self, message: Message) -> None:
+        if self._sent_close or not self._is_open:
             return
         protocol, text = self._reader.protocol, message.data.decode(errors="replace")
         if message.type == "close":
-            self._said_close = True
+            self._sent_close = True
             code, _, reason = text.partition(" ")
-            frame = (
-                protocol.close(int(code), reason)
-                if code.isdecimal() and 999 < int(code[:5]) < 5000 and code != "1005"
-                else protocol.close()
-            )
+            is_valid = code.isdecimal() and int(code[:5]) in _CLOSE_CODES and code != _NO_STATUS
+            frame = protocol.close(int(code), reason) if is_valid else protocol.close()
         else:
             frame = protocol.send_data(text if message.type == "text" else message.data)
         self._outlet.write(bytes(frame))

@@ -1,12 +1,13 @@
-"""`--fieldtape-vcr`: pytest-recording's options, markers and fixtures, for suites that were written for it.
+"""Provide pytest-recording's options, markers and fixtures under `--fieldtape-vcr`.
 
-The real vcrpy intercepts and matches, so that what passed still passes. The files are ours to read and write.
+vcrpy intercepts and matches, so that a passing suite still passes. fieldtape reads and writes the files.
 """
 
 import os
 import re
 import sys
 from collections.abc import Generator, Iterator
+from functools import partial
 from typing import Any, cast
 
 import pytest
@@ -28,6 +29,7 @@ _MARKERS = {
     "block_network": "refuse this test's connections",
     "allowed_hosts": "patterns of hosts that are not blocked",
 }
+_fail = partial(pytest.fail, pytrace=False)
 _FAILED = pytest.StashKey[bool]()
 _NOTICES = pytest.StashKey[list[tuple[str, str]]]()
 
@@ -40,10 +42,10 @@ class _Hooks:
 
 
 def take_over(manager: pytest.PytestPluginManager, parser: pytest.Parser) -> None:
-    """Stand in for pytest-recording. This must happen before conftest files load and options are parsed."""
-    for rival in ("vcr", "cassetter"):
-        if manager.has_plugin(rival):
-            raise pytest.UsageError(f"The plugin {rival} also serves the vcr marker. Add -p no:{rival}.")
+    """Replace pytest-recording. Call this before conftest files load and options are parsed."""
+    for plugin in ("vcr", "cassetter"):
+        if manager.has_plugin(plugin):
+            raise pytest.UsageError(f"The plugin {plugin} also serves the vcr marker. Add -p no:{plugin}.")
     if manager.has_plugin("recording"):
         manager.unregister(name="recording")  # its options and its hook stay declared
     else:
@@ -61,11 +63,11 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-    """Remember a failure for the end of the recording, and send the notices on to the summary."""
+    """Remember whether the test failed, and attach its notices to the report for the summary."""
     report = yield
     item.stash[_FAILED] = report.failed or (report.when != "setup" and item.stash.get(_FAILED, False))
-    if report.when == "teardown" and (notices := item.stash.get(_NOTICES, None)):
-        vars(report)["fieldtape_vcr"] = notices
+    if report.when == "teardown" and item.stash.get(_NOTICES, None):
+        vars(report)["fieldtape_vcr"] = item.stash[_NOTICES]
     return report
 
 
@@ -102,13 +104,12 @@ def vcr_cassette_dir(request: Any) -> str:
 @pytest.fixture
 def default_cassette_name(request: Any) -> str:
     """The name of a test's cassette, without its suffix."""
-    if marker := request.node.get_closest_marker("default_cassette"):
-        if not marker.args:
-            pytest.fail(
-                'The default_cassette marker needs a name, as in default_cassette("login").', pytrace=False
-            )
+    marker = request.node.get_closest_marker("default_cassette")
+    if marker and not marker.args:
+        _fail('The default_cassette marker needs a name, as in default_cassette("login").')
+    if marker:
         return marker.args[0]
-    name = ".".join([request.cls.__name__, request.node.name] if request.cls else [request.node.name])
+    name = f"{request.cls.__name__}.{request.node.name}" if request.cls else request.node.name
     return re.sub(r"""[<>?%*:|\\"'/]""", "-", name)
 
 
@@ -130,17 +131,14 @@ def block_network(request: Any, record_mode: str, vcr_markers: list[pytest.Mark]
     """Refuse the connections of a test that asks for that and is not recording."""
     marker = request.node.get_closest_marker("block_network")
     if marker and (marker.args or marker.kwargs.keys() - {"allowed_hosts", "allow_private_ips"}):
-        pytest.fail(
-            "The block_network marker takes only allowed_hosts= and allow_private_ips=.", pytrace=False
-        )
+        _fail("The block_network marker takes only allowed_hosts= and allow_private_ips=.")
     if vcr_markers and request.config.getoption("record_mode") is None:
         record_mode = _options(request, vcr_markers).get("record_mode", "none")
     if not (marker or request.config.getoption("block_network")) or (vcr_markers and record_mode != "none"):
         yield
         return
-    with blocked(
-        request.getfixturevalue("allowed_hosts") or (), request.getfixturevalue("allow_private_ips")
-    ):
+    hosts = request.getfixturevalue("allowed_hosts") or ()
+    with blocked(hosts, request.getfixturevalue("allow_private_ips")):
         yield
 
 
@@ -157,31 +155,30 @@ def vcr(
     if disable_recording or not vcr_markers:
         yield None
         return
-    from .serving import Serving
+    from .session import VcrSession
 
     item: pytest.Item = request.node
-    name, options = request.getfixturevalue("default_cassette_name"), _options(request, vcr_markers)
+    name = request.getfixturevalue("default_cassette_name")
+    options = {"record_mode": record_mode, **_options(request, vcr_markers)}
     extras = [extra for marker in vcr_markers for extra in marker.args]
     refusal = None
     try:
-        serving = Serving(
-            item, os.fspath(vcr_cassette_dir), name, extras, {"record_mode": record_mode, **options}
-        )
-        item.stash[_NOTICES] = serving.notices
-        with serving.cassette(lambda: item.stash.get(_FAILED, False)) as cassette:
+        session = VcrSession(item, os.fspath(vcr_cassette_dir), name, extras, options)
+        item.stash[_NOTICES] = session.notices
+        with session.cassette(lambda: item.stash.get(_FAILED, False)) as cassette:
             yield cassette
     except FieldtapeError as error:
         refusal = str(error)
     if refusal:  # outside the handler, which would print it twice
-        pytest.fail(refusal, pytrace=False)
+        _fail(refusal)
 
 
 def _options(request: Any, markers: list[pytest.Mark]) -> dict[str, Any]:
-    given = (request.getfixturevalue("vcr_config"), *(marker.kwargs for marker in reversed(markers)))
-    return {key: value for options in given for key, value in options.items()}
+    layers = (request.getfixturevalue("vcr_config"), *(marker.kwargs for marker in reversed(markers)))
+    return {key: value for options in layers for key, value in options.items()}
 
 
 def _blocking_option(request: Any, name: str) -> Any:
     marker = request.node.get_closest_marker("block_network")
-    on_the_test = marker and marker.kwargs.get(name)
+    on_the_test = marker.kwargs.get(name) if marker else None
     return on_the_test or request.config.getoption(name) or request.getfixturevalue("vcr_config").get(name)

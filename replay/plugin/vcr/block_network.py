@@ -1,4 +1,4 @@
-"""`block_network`, with the error that suites expect of it."""
+"""Block connections for `block_network`, with the error that pytest-recording raises."""
 
 import ipaddress
 import os
@@ -13,7 +13,7 @@ from ....capture.tape.patches import Patches
 
 @contextmanager
 def blocked(allowed_hosts: Sequence[str], allow_private_ips: bool) -> Generator[None]:
-    """Refuse connections, except to hosts that start like one of some patterns."""
+    """Refuse connections, except to hosts whose start matches one of the patterns."""
 
     def is_allowed(host: str) -> bool:
         with suppress(ValueError):

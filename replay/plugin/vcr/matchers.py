@@ -1,4 +1,4 @@
-"""vcrpy's matchers on our cassettes, where secrets are placeholders and requests are tidied and decoded."""
+"""Adapt vcrpy's matchers to fieldtape cassettes, whose requests are redacted, normalized and decoded."""
 
 import copy
 import functools
@@ -16,24 +16,24 @@ from ....cassettes.protocols.loose_json import LooseJson
 from ....cassettes.settings.ignore import Ignore
 from ...matching.templates import fits_but_for_secrets
 
-#: The attribute that says whether a request was loaded from a cassette in our format.
-OURS = "_fieldtape_ours"
+#: The attribute that says whether a request was loaded from a fieldtape cassette.
+IS_FIELDTAPE = "_fieldtape_ours"
 _SECRET = "<secret:"
-_LARGEST_UNPACKED = 2**26
+_MAX_DECOMPRESSED = 2**26
 
 
-def tolerant(matcher: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    """A matcher that sees the stored request as this run would have stored it."""
+def tolerating_redaction(matcher: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """Wrap a matcher so that it ignores the differences that storing a request introduces."""
 
     @functools.wraps(matcher)
-    def match(asked: Any, stored: Any) -> Any:
-        return matcher(asked, _filled(stored, asked))
+    def match(actual: Any, stored: Any) -> Any:
+        return matcher(actual, _with_secrets_filled(stored, actual))
 
     return match
 
 
 def body_of(request: Any) -> bytes:
-    """A vcrpy request's body, whatever its type."""
+    """Return a vcrpy request's body as bytes, whatever its type."""
     body = request.body
     if hasattr(body, "read"):
         body = body.read()
@@ -42,43 +42,38 @@ def body_of(request: Any) -> bytes:
     return bytes(body) if isinstance(body, bytearray) else data_of(LooseJson(body))
 
 
-def same_body(stored: Any, asked: Any) -> bool:
+def same_body(stored: Any, actual: Any) -> bool:
     """Whether two requests' bodies are equal by value, secrets aside."""
-    return fits_but_for_secrets(*(body_key(_unpacked(each), Ignore()) for each in (stored, asked)))
+    return fits_but_for_secrets(body_key(_unpacked(stored), Ignore()), body_key(_unpacked(actual), Ignore()))
 
 
 def _unpacked(request: Any) -> bytes:
     body = body_of(request)
+    coding = str(request.headers.get("content-encoding", ""))
     with suppress(FieldtapeError):
-        return (
-            codings.unpacked(body, str(request.headers.get("content-encoding", "")), _LARGEST_UNPACKED)
-            or body
-        )
+        return codings.unpacked(body, coding, _MAX_DECOMPRESSED) or body
     return body
 
 
-def _filled(stored: Any, asked: Any) -> Any:
+def _with_secrets_filled(stored: Any, actual: Any) -> Any:
     headers = {name: value for name, value in stored.headers.items() if _SECRET in str(value)}
     in_uri, in_body = _SECRET in unquote(stored.uri), _SECRET.encode() in body_of(stored)
-    if getattr(stored, OURS, False):
-        in_uri |= stored.uri != asked.uri and stored.uri == tidy_url(asked.uri)
-        in_body |= type(asked.body) is not type(stored.body) or "content-encoding" in asked.headers
+    if getattr(stored, IS_FIELDTAPE, False):
+        in_uri |= stored.uri != actual.uri and stored.uri == tidy_url(actual.uri)
+        in_body |= type(actual.body) is not type(stored.body) or "content-encoding" in actual.headers
     if not (headers or in_uri or in_body):
         return stored
     stored = copy.deepcopy(stored)
-    if in_uri and fits_but_for_secrets(_uri_key(tidy_url(stored.uri)), _uri_key(tidy_url(asked.uri))):
-        stored.uri = asked.uri
-    if in_body and same_body(stored, asked):
-        stored.body = body_of(asked) if isinstance(asked.body, Iterator) else asked.body
-    for name in headers.keys() & asked.headers.keys():
-        stored.headers[name] = asked.headers[name]
+    if in_uri and fits_but_for_secrets(_uri_key(tidy_url(stored.uri)), _uri_key(tidy_url(actual.uri))):
+        stored.uri = actual.uri
+    if in_body and same_body(stored, actual):
+        stored.body = body_of(actual) if isinstance(actual.body, Iterator) else actual.body
+    for name in headers.keys() & actual.headers.keys():
+        stored.headers[name] = actual.headers[name]
     return stored
 
 
 def _uri_key(uri: str) -> bytes:
     parts = urlsplit(uri)
-    return to_bytes(
-        "\0".join(
-            [parts.scheme, parts.netloc, unquote(parts.path), *map("=".join, sorted(parse_qsl(parts.query)))]
-        )
-    )
+    query = map("=".join, sorted(parse_qsl(parts.query)))
+    return to_bytes("\0".join([parts.scheme, parts.netloc, unquote(parts.path), *query]))

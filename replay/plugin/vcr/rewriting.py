@@ -1,4 +1,4 @@
-"""The suite's own code between a real exchange and its file. What that changed is no capture."""
+"""Detect requests that a suite's hooks or serializer changed. Those do not count as captured."""
 
 import copy
 import sys
@@ -11,14 +11,14 @@ from .matchers import body_of, same_body
 REWRITTEN = "_fieldtape_rewritten"
 
 
-def watched(hooks: object) -> list[Callable[[Any], Any]]:
-    """`before_record_request` hooks that mark what they rewrite."""
+def marking_rewrites(hooks: object) -> list[Callable[[Any], Any]]:
+    """Wrap `before_record_request` hooks so that they mark the requests that they rewrite."""
 
     def watch(hook: Any) -> Callable[[Any], Any]:
         def watching(request: Any) -> Any:
             before = copy.copy(request)
             before.body = copy.deepcopy(request._body)  # aiohttp's is a dict, which a hook may change
-            return _marked(hook(request), before)
+            return _mark_if_rewritten(hook(request), before)
 
         return watching
 
@@ -26,14 +26,14 @@ def watched(hooks: object) -> list[Callable[[Any], Any]]:
 
 
 def serialized(request: Any, response: Any, serializer: Any) -> list[tuple[Any, Any]]:
-    """An exchange as the suite's serializer would give it back, since suites scrub there too."""
+    """Round-trip an exchange through the suite's serializer, since some suites scrub secrets there."""
     codec: Any = sys.modules["vcr.serialize"]
     text = codec.serialize(copy.deepcopy({"requests": [request], "responses": [response]}), serializer)
     requests, responses = codec.deserialize(text, serializer)[:2]
-    return [(_marked(each, request), answer) for each, answer in zip(requests, responses, strict=True)]
+    return list(zip([_mark_if_rewritten(loaded, request) for loaded in requests], responses, strict=True))
 
 
-def _marked(request: Any, before: Any) -> Any:
+def _mark_if_rewritten(request: Any, before: Any) -> Any:
     if request and (
         hasattr(before, REWRITTEN)
         or request.host != before.host

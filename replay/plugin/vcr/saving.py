@@ -1,7 +1,7 @@
-"""What vcrpy recorded, as a dated and sealed cassette.
+"""Save what vcrpy recorded as a dated and sealed cassette.
 
-vcrpy's version of each exchange is what is stored, since the suite's filters have been over it. A tape of
-ours has watched the real traffic meanwhile, and only what it saw for itself counts as captured.
+vcrpy's version of each exchange is stored, since it has been through the suite's filters. A `TrafficObserver`
+records the real traffic meanwhile, and only an exchange that it also saw counts as captured.
 """
 
 import os
@@ -22,75 +22,66 @@ from ....cassettes.protocols.loose_json import LooseJson
 from ....cassettes.settings import Settings
 from ....cassettes.store import amending, reading, writing
 from .matchers import body_of
+from .persister import ORIGIN, Persister, existing_path, yaml_path
 from .rewriting import REWRITTEN
-from .store import ORIGIN, Store, as_ours, in_use
 
 
-class Witness(Recorder):
+class TrafficObserver(Recorder):
     """A recorder that sees only HTTP, and stores nothing by itself."""
 
     verbatim = True
 
     def is_passthrough(self, kind: Kind, request: Request) -> bool:
-        """vcrpy leaves processes alone."""
+        """Let everything but HTTP through, as vcrpy does."""
         return kind.name != "http"
 
 
 def save(
-    store: Store, witness: Witness, test: str, settings: Settings, hold: str | None
+    persister: Persister, observer: TrafficObserver, test: str, settings: Settings, hold: str | None
 ) -> writing.Saved | None:
     """Store the test's own cassette, if vcrpy has changed it."""
-    if store.to_save is None or store.own is None:
+    if persister.to_save is None or persister.main_path is None:
         return None
-    current = in_use(store.own)
-    pairs = [pair for pair in store.to_save if not hasattr(pair[0], ORIGIN)]
-    kept = [pair for pair in store.to_save if getattr(pair[0], ORIGIN, [None])[0] == current]
-    new = _converted(pairs, current, settings)
-    seen = witness.interactions()
-    interactions = [_witnessed(each, seen) for each in new]
+    current = existing_path(persister.main_path)
+    pairs = [pair for pair in persister.to_save if not hasattr(pair[0], ORIGIN)]
+    kept = [pair for pair in persister.to_save if getattr(pair[0], ORIGIN, [None])[0] == current]
+    new = _to_interactions(pairs, current, settings)
+    seen = observer.interactions()
+    interactions = [_with_provenance(stored, seen) for stored in new]
     is_rewritten = None in interactions or any(hasattr(request, REWRITTEN) for request, _ in pairs)
     metadata = Metadata(origin="rewritten" if is_rewritten else None)
-    interactions = [
-        real or replace(each, captured_at=clock.now()) for real, each in zip(interactions, new, strict=True)
-    ]
+    candidates = zip(interactions, new, strict=True)
+    interactions = [real or replace(stored, captured_at=clock.now()) for real, stored in candidates]
     onto = None
-    if kept and current in store.ours:
+    if kept and current in persister.fieldtape_cassettes:
         cassette, onto = reading.read_with_document(current, settings)
         reading.sealed(cassette, settings)
         amending.keep_only([getattr(request, ORIGIN)[1] for request, _ in kept], cassette, onto)
     elif kept:
-        older, metadata = _imported(_converted(kept, current, settings), current, settings)
+        older, metadata = _imported(_to_interactions(kept, current, settings), current, settings)
         interactions[:0] = older
-    path = as_ours(current)
+    path = yaml_path(current)
     step = Step(pytest=test, vcr=True)
     saved = writing.save(
-        path, interactions, step, witness.redactor, settings, metadata=metadata, hold=hold, onto=onto
+        path, interactions, step, observer.redactor, settings, metadata=metadata, hold=hold, onto=onto
     )
     if not saved.pending and path != current:
         os.remove(current)  # as vcrpy would have written over it
     return saved
 
 
-def _converted(pairs: list[tuple[Any, Any]], path: Path, settings: Settings) -> list[Interaction]:
-    entries = [
-        {
-            "request": {
-                "method": request.method,
-                "uri": request.uri,
-                "headers": dict(request.headers),
-                "body": body_of(request),
-            },
-            "response": {**response, "headers": dict(response["headers"])},
-        }
-        for request, response in pairs
-    ]
+def _to_interactions(pairs: list[tuple[Any, Any]], path: Path, settings: Settings) -> list[Interaction]:
+    entries: list[dict[str, Any]] = []
+    for request, response in pairs:
+        fields = {"method": request.method, "uri": request.uri, "headers": dict(request.headers)}
+        fields["body"] = body_of(request)
+        entries.append({"request": fields, "response": {**response, "headers": dict(response["headers"])}})
     read = foreign.from_data({"version": 1, "interactions": entries}, "", path, settings).interactions
-    return [
-        _noting_its_form(each, response) for each, (_, response) in zip(HTTP.among(read), pairs, strict=True)
-    ]
+    responses = [response for _, response in pairs]
+    return [_with_body_form(*pair) for pair in zip(HTTP.among(read), responses, strict=True)]
 
 
-def _noting_its_form(interaction: HttpInteraction, response: Any) -> Interaction:
+def _with_body_form(interaction: HttpInteraction, response: Any) -> Interaction:
     if not interaction.outcome.decoded:
         return interaction
     was_compressed = data_of(LooseJson(response)["body"]["string"]) not in (interaction.body, b"")
@@ -98,13 +89,12 @@ def _noting_its_form(interaction: HttpInteraction, response: Any) -> Interaction
     return replace(interaction, outcome=replace(interaction.outcome, vcrpy_body=form))
 
 
-def _witnessed(stored: Interaction, seen: list[Interaction]) -> Interaction | None:
-    """A stored exchange with its real date and source, if the very same answer really came."""
+def _with_provenance(stored: Interaction, seen: list[Interaction]) -> Interaction | None:
+    """Add the real date and source to a stored exchange. Return None if no such response really came."""
     for real in seen:
-        is_skipped_hop = not stored.body and 300 <= (stored.status or 0) < 400  # as vcrpy stores aiohttp's
-        if (real.method, real.status) == (stored.method, stored.status) and (
-            real.body == stored.body or is_skipped_hop
-        ):
+        is_bare_redirect = not stored.body and 300 <= (stored.status or 0) < 400  # vcrpy drops aiohttp's body
+        same_head = (real.method, real.status) == (stored.method, stored.status)
+        if same_head and (real.body == stored.body or is_bare_redirect):
             seen.remove(real)
             events = [event for event in stored.events if event.channel == "sent"]
             events += (event for event in real.events if event.channel in ("head", "body"))
@@ -116,7 +106,7 @@ def _witnessed(stored: Interaction, seen: list[Interaction]) -> Interaction | No
 
 
 def _imported(old: list[Interaction], path: Path, settings: Settings) -> tuple[list[Interaction], Metadata]:
-    """What stays of a vcrpy cassette is no capture, and keeps the date that the file had."""
+    """Mark what is kept of a vcrpy cassette as imported, with the date that the file had."""
     date, source = None, None
     with suppress(Unreadable):
         cassette = GitDates(settings.root).dated(reading.read(path, settings))

@@ -1,4 +1,4 @@
-"""vcrpy's persister: it loads our cassettes and vcrpy's own, and keeps what vcrpy wants saved."""
+"""Load fieldtape and vcrpy cassettes for vcrpy, and hold back what it wants to save."""
 
 import gzip
 import sys
@@ -22,40 +22,41 @@ ORIGIN = "_fieldtape_origin"
 _PACKERS = {"gzip": gzip.compress, "deflate": zlib.compress}
 
 
-def as_ours(path: Path) -> Path:
-    """The file that we write for a cassette. It is always YAML, even where it replaces a JSON one."""
+def yaml_path(path: Path) -> Path:
+    """Return the file that a cassette is saved to. It is always YAML, even if it replaces a JSON one."""
     return path if path.suffix == ".yaml" else path.with_name(f"{path.name.removesuffix('.json')}.yaml")
 
 
-def in_use(path: Path) -> Path:
-    """The file that holds a cassette."""
-    return path if path.exists() else as_ours(path)
+def existing_path(path: Path) -> Path:
+    """Return the path if that file exists, and otherwise the YAML file that replaces it."""
+    return path if path.exists() else yaml_path(path)
 
 
-class Store:
+class Persister:
     """Loads a test's own cassette, unless that is to be rewritten, and then the extra ones."""
 
-    def __init__(self, extras: list[Path], settings: Settings, *, anew: bool) -> None:
-        self.own: Path | None = None
-        #: The loaded cassettes that are in our format.
-        self.ours: dict[Path, Cassette] = {}
+    def __init__(self, extras: list[Path], settings: Settings, *, rewrite: bool) -> None:
+        self.main_path: Path | None = None
+        #: The loaded cassettes that are in fieldtape's format.
+        self.fieldtape_cassettes: dict[Path, Cassette] = {}
         #: What vcrpy asked to have saved, as (request, response).
         self.to_save: list[tuple[Any, Any]] | None = None
         self._extras = extras
         self._settings = settings
-        self._anew = anew
+        self._rewrite = rewrite
 
     def load_cassette(self, cassette_path: str, serializer: Any) -> tuple[list[Any], list[Any]]:
-        """vcrpy's requests and responses."""
-        self.own = Path(cassette_path)
-        paths = dict.fromkeys(map(in_use, [self.own, *self._extras][self._anew :]))
+        """Return the stored requests and responses in vcrpy's form."""
+        self.main_path = Path(cassette_path)
+        wanted = self._extras if self._rewrite else [self.main_path, *self._extras]
+        paths = dict.fromkeys(map(existing_path, wanted))
         requests: list[Any] = []
         responses: list[Any] = []
         for path in filter(Path.is_file, paths):
             loaded = self._load(path, serializer)
             for number, request in enumerate(loaded[0]):
                 setattr(request, ORIGIN, (path, number))
-                setattr(request, matchers.OURS, path in self.ours)
+                setattr(request, matchers.IS_FIELDTAPE, path in self.fieldtape_cassettes)
             requests += loaded[0]
             responses += loaded[1]
         if not requests:
@@ -63,10 +64,10 @@ class Store:
         return requests, responses
 
     def save_cassette(self, cassette_path: str, cassette_dict: dict[str, Any], serializer: Any) -> None:
-        """Keep it until the test's outcome is known."""
+        """Keep the exchanges in `to_save` until the test's outcome is known."""
         self.to_save = []
         for request, response in zip(cassette_dict["requests"], cassette_dict["responses"], strict=True):
-            if hasattr(request, ORIGIN) or _is_vcrpys(serializer):
+            if hasattr(request, ORIGIN) or _is_builtin(serializer):
                 self.to_save.append((request, response))
             else:
                 self.to_save += rewriting.serialized(request, response, serializer)
@@ -75,27 +76,27 @@ class Store:
         deserialize: Any = sys.modules["vcr.serialize"].deserialize
         content = path.read_bytes()
         if reading.says_ours(content):
-            cassette = self.ours[path] = reading.trusted(reading.read(path, self._settings), self._settings)
-            return deserialize(
-                {"interactions": [_entry(each) for each in HTTP.among(cassette.interactions)]}, _Parsed
-            )
-        if not _is_vcrpys(serializer):
+            cassette = reading.trusted(reading.read(path, self._settings), self._settings)
+            self.fieldtape_cassettes[path] = cassette
+            entries = [_entry(interaction) for interaction in HTTP.among(cassette.interactions)]
+            return deserialize({"interactions": entries}, _IdentitySerializer)
+        if not _is_builtin(serializer):
             return deserialize(as_utf8(content).decode(), serializer)  # the suite's own layout
         try:  # not with vcrpy's own YAML loader, which in some releases builds objects from tags
             parsed = data.parse(content, self._settings.max_file)
             with suppress(LookupError, TypeError, AttributeError):
-                return deserialize(parsed, _Parsed)
+                return deserialize(parsed, _IdentitySerializer)
             raise Malformed("it is not a whole vcrpy cassette")
         except Malformed as error:
             raise Unreadable(self._settings.relative(path), str(error), error.fix) from None
 
 
-def _is_vcrpys(serializer: Any) -> bool:
+def _is_builtin(serializer: Any) -> bool:
     return getattr(serializer, "__name__", "").startswith("vcr.serializers.")
 
 
-class _Parsed:
-    """A serializer for what is parsed already."""
+class _IdentitySerializer:
+    """A serializer for data that is already parsed."""
 
     @staticmethod
     def deserialize(parsed: Any) -> Any:
