@@ -18,7 +18,7 @@ FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
 def begin(tape: ActiveTape) -> None:
     """Start sending calls to a tape."""
-    tape.count_afresh()
+    tape.reset_call_limits()
     tape.children = ChildEnvironment(tape, strict=False)
     if not tape.settings.functions:
         stack.push(tape, kinds.install)
@@ -33,7 +33,7 @@ def begin(tape: ActiveTape) -> None:
 
 
 def end(tape: ActiveTape) -> None:
-    """Wrap up a tape's calls, and stop sending it more."""
+    """Finish a tape's open calls, and stop sending calls to it."""
     try:
         if not tape.forked:
             tape.stop()
@@ -46,15 +46,15 @@ def end(tape: ActiveTape) -> None:
 
 
 class Block:
-    """What `capture.record` and `replay.use` return. Each use of it makes a new tape."""
+    """The context manager that `capture.record` and `replay.use` return. Each use makes a new tape."""
 
-    def __init__(self, make: Callable[[], ActiveTape]) -> None:
-        self._make = make
+    def __init__(self, make_tape: Callable[[], ActiveTape]) -> None:
+        self._make_tape = make_tape
         self._tapes: list[ActiveTape] = []
 
     def __enter__(self) -> Tape:
         __tracebackhide__ = True
-        tape = self._make()
+        tape = self._make_tape()
         begin(tape)
         self._tapes.append(tape)
         return Tape(tape)
@@ -69,7 +69,7 @@ class Block:
         if error and tape.fault_report:
             error.add_note(tape.fault_report)
         if not tape.forked:
-            tape.finish(failure and f"the block raised {type(failure).__name__}")
+            tape.finish(f"the block raised {type(failure).__name__}" if failure else None)
         if miss and miss is not error and not isinstance(error, KeyboardInterrupt):
             raise miss
 
@@ -90,15 +90,15 @@ class Block:
             )
 
         def plain(*args: Any, **kwargs: Any) -> Any:
-            with Block(self._make):
+            with Block(self._make_tape):
                 return function(*args, **kwargs)
 
         async def coroutine(*args: Any, **kwargs: Any) -> Any:
-            with Block(self._make):
+            with Block(self._make_tape):
                 return await function(*args, **kwargs)
 
         def generator(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
-            with Block(self._make):
+            with Block(self._make_tape):
                 return (yield from cast(Generator[Any, Any, Any], function(*args, **kwargs)))
 
         wrapper = plain

@@ -1,4 +1,4 @@
-"""The tape as users see it."""
+"""The public `Tape`: a view of a recorder or a player for tests to use."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -64,26 +64,25 @@ class Tape:
     @property
     def model_calls(self) -> "list[ModelCall]":
         """Each call to a model, with the conversation that the code sent and the answer, if one came."""
-        return [each.model for each in self._http() if each.model]
+        return [call.model for call in self._http() if call.model]
 
     @property
     def turns(self) -> int:
         """How many calls a model has answered, without being cut off."""
-        return sum(
-            1 for each in self._http() if each.model and each.model.answered and not each.outcome.error
-        )
+        models = (call.model for call in self._http() if not call.outcome.error)
+        return sum(1 for model in models if model and model.answered)
 
     @property
     def tool_calls(self) -> "Trajectory":
         """The tools that models asked for, and those that ran by MCP or `functions`, in order."""
         from . import trajectory
 
-        return trajectory.of([(call.began, call.interaction) for call in self.calls])
+        return trajectory.from_calls([(call.began, call.interaction) for call in self.calls])
 
     @property
     def messages(self) -> list[dict[str, Any]]:
         """The last conversation that a model answered, as OpenAI's chat messages."""
-        answered = [each for each in self.model_calls if each.answered]
+        answered = [call for call in self.model_calls if call.answered]
         return answered[-1].openai_messages() if answered else []
 
     @property
@@ -118,7 +117,7 @@ class Tape:
         sign: "Signer | None" = None,
         path: str | None = None,
     ) -> list[Any]:
-        """`deliver` on the running event loop."""
+        """Send the inbound messages as `deliver` does, on the running event loop."""
         return await self._delivery(target, messages, secret, scheme, sign, path).run_async()
 
     def _delivery(
@@ -135,7 +134,7 @@ class Tape:
 
         chosen = require_inbound(self._active) if messages is None else messages
         chosen = [chosen] if isinstance(chosen, Interaction) else chosen
-        sign = sign or signer(secret, scheme, [each.headers for each in (*chosen, *self.inbound)])
+        sign = sign or signer(secret, scheme, [message.headers for message in (*chosen, *self.inbound)])
         return Delivery(chosen, target, sign, path, self._active.settings)
 
     def _http(self) -> list[Interaction]:

@@ -1,4 +1,4 @@
-"""The tape that makes real calls and stores them."""
+"""Record: the tape that makes real calls and stores them."""
 
 import threading
 import warnings
@@ -24,7 +24,7 @@ from .tape.provenance import Provenance
 T = TypeVar("T")
 
 # How long the end of a block waits for calls that are about to end by themselves.
-_GRACE = 1.0
+_GRACE_SECONDS = 1.0
 
 
 def record(name: names.Name, **options: Unpack[RecordOptions]) -> Block:
@@ -63,7 +63,7 @@ class Recorder(ActiveTape):
     ) -> None:
         super().__init__(settings, checked(TapeOptions, options))
         settings, options = self.settings, self.options
-        if path:  # without one, it only gathers `interactions`
+        if path:  # Without a path, the recorder only collects `interactions`.
             writing.check_destination(path, settings, add=add)
         self.path = path or settings.dir
         self.step = replace(
@@ -77,8 +77,8 @@ class Recorder(ActiveTape):
         self._add = add
         self._drafts: list[Draft] = []
         self._provenance = Provenance(settings)
-        self._places = MachinePaths(settings.root)
-        #: It has learnt the secrets of each call's environment, as that was then.
+        self._machine_paths = MachinePaths(settings.root)
+        #: Learns the secrets in each call's environment at the time of the call.
         self.redactor = self.new_redactor()
         self._lock = threading.Lock()
 
@@ -86,7 +86,7 @@ class Recorder(ActiveTape):
         """Count the calls that follow as a separate run."""
         self._take, self.calls = number, []
 
-    def serve(self, call: AnyCall[T], asked: LoggedCall) -> T:
+    def serve(self, call: AnyCall[T], logged: LoggedCall) -> T:
         """Make the call for real, and keep a draft of it."""
         if self.forked:
             raise self.miss(
@@ -94,9 +94,9 @@ class Recorder(ActiveTape):
                 f"  {call.kind.subject(call.request)}\n\n"
                 "Open a tape inside that process, or name the program in passthrough."
             )
-        draft = Draft(asked, call.kind, self.settings.max_stream)
+        draft = Draft(logged, call.kind, self.settings.max_stream)
         draft.verbatim, draft.take = self.verbatim, self._take
-        draft.note_temporary_paths(self._places, call.input)
+        draft.note_temporary_paths(self._machine_paths, call.input)
         if (watch := self.options.get("watch")) and isinstance(call.request, ProcessRequest):
             from . import file_watch
 
@@ -105,7 +105,7 @@ class Recorder(ActiveTape):
             except FieldtapeError as error:
                 raise self.miss(str(error)) from None
         with self._lock:
-            # Now, not at the end: a test may set a key for one call and take it away again.
+            # Learn secrets now, because a test may set a key for one call and then remove it.
             self.redactor.learn_current_environment(call.environment)
             self._drafts.append(draft)
         if call.input and not draft.add(call.kind.input, call.input) and draft.error:
@@ -113,26 +113,24 @@ class Recorder(ActiveTape):
         try:
             return call.record(draft, self._provenance)
         except BaseException:
-            if draft.outcome is None and draft.on_tape_end is None:  # the caller's own mistake: nothing ran
+            if draft.outcome is None and draft.on_tape_end is None:  # Bad arguments: nothing ran.
                 draft.is_fake = True
             raise
 
     def stop(self) -> None:
-        """Give calls that are still going on a moment to end."""
-        deadline = clock.ticks() + _GRACE
+        """Give running calls a moment to end."""
+        deadline = clock.ticks() + _GRACE_SECONDS
         for draft in self._drafts:
             if draft.on_tape_end:
                 draft.on_tape_end(deadline)
 
     def so_far(self) -> list[Interaction]:
-        """What it holds now, of every take, unredacted."""
-        return [
-            replace(each := draft.logged.interaction, source=draft.kind.source(each))
-            for draft in self._drafts
-        ]
+        """Return the interactions of every take so far, unredacted."""
+        current = ((draft.kind, draft.logged.interaction) for draft in self._drafts)
+        return [replace(interaction, source=kind.source(interaction)) for kind, interaction in current]
 
     def interactions(self) -> list[Interaction]:
-        """Close the recording, and give what it holds, unredacted."""
+        """Close the recording and return its interactions, unredacted."""
         drafts, self._drafts = [draft for draft in self._drafts if not draft.is_fake], []
         test = self.step.pytest if self.step.shared else None
         interactions = [draft.close(test) for draft in drafts]
@@ -162,7 +160,7 @@ class Recorder(ActiveTape):
         return self.saved
 
     def finish(self, failure: str | None) -> None:
-        """Save. A warning would hide the block's own error, so a failed block is left pending quietly."""
+        """Save the recording. A failed block gets no pending warning, which would hide its own error."""
         if failure and all(draft.is_fake for draft in self._drafts):
             return
         saved = self.save(failure)

@@ -1,4 +1,4 @@
-"""The cassettes that may back a test, and the notices for those that have aged."""
+"""Load the cassettes for a replay, and report those that are stale."""
 
 from collections.abc import Sequence
 
@@ -11,13 +11,13 @@ from ..cassettes.store import capture_commands, freshness, names, reading
 
 
 def load_all(wanted: Sequence[names.Name], settings: Settings) -> list[Cassette]:
-    """The cassettes of some names or paths, if they may back a test."""
-    paths = dict.fromkeys(names.locate_existing(each, settings) for each in wanted)
+    """Load cassettes by name or path, refusing any that is not trusted to back a test."""
+    paths = dict.fromkeys(names.locate_existing(name, settings) for name in wanted)
     return [reading.trusted(reading.read(path, settings), settings) for path in paths]
 
 
 def stale_notices(cassettes: Sequence[Cassette], settings: Settings) -> list[str]:
-    """A notice for each stale cassette. Raises `Stale` if that is to fail."""
+    """Return a notice for each stale cassette. Raises `Stale` if that is to fail."""
     now = clock.now()
     notices = [
         printable(f"{settings.relative(cassette.path)} {freshness.staleness(cassette, settings, now)}. ")

@@ -1,8 +1,8 @@
-"""A call as it is played: which recording serves it, and when each of its events is due.
+"""Play one call: choose the recording that serves it, and decide when each event is due.
 
-An output waits for what preceded it in the recording: input, a signal, or the caller seeing that the
-call still ran. While the input is still arriving, several recordings may fit; what they agree on is
-played, and the choice is put off until they part.
+An output waits for what preceded it in the recording: input, a signal, or a poll that found the call
+still running. While input is still arriving, several recordings may fit. Output on which they agree is
+played, and the choice between them is put off until they differ.
 """
 
 from collections import defaultdict
@@ -24,14 +24,15 @@ from .matching.index import Candidate, Index, Recording
 _SILENCE = 0.2
 _SILENCE_WITHOUT_INPUT = 0.02
 _SILENCE_BEFORE_CHOOSING = 1.0
+_POLL = ("running", b"1")
 
 
 class Playback:
-    """The player's `Script`."""
+    """The `Script` that a `Player` hands to a hook."""
 
     def __init__(
         self,
-        asked: LoggedCall,
+        logged: LoggedCall,
         candidates: list[Candidate],
         index: Index,
         report: Callable[[str | None], Miss],
@@ -41,30 +42,30 @@ class Playback:
         patience: float,
         at_end: Callable[[Interaction], None] | None = None,
     ) -> None:
-        """`at_end` gets the recording when it has been played, before the caller can learn of that."""
+        """`at_end` is called with the recording when it has been played, before the caller sees the end."""
         self.outcome: Outcome | None = None
         self.miss: Miss | None = None
         self.on_tape_end: Callable[[], None] | None = None
-        self._asked = asked
-        self._kind = KINDS[asked.kind]
+        self._logged = logged
+        self._kind = KINDS[logged.kind]
         self._index = index
         self._report = report
         self._at_end = at_end
         self.pace = pace
         self.patience = patience
-        self._ended = not isinstance(asked.sent, bytearray)
+        self._input_ended = not isinstance(logged.sent, bytearray)
         self._marks: dict[tuple[str, bytes], int] = defaultdict(int)
-        self._start = self._last_heard = clock.ticks()
-        self._given = 0
-        self._dialog = Dialog(self._kind, asked.request, index, fault_at_tool)
-        self._passed: list[Event] = []
-        asked.view = self._so_far
+        self._start = self._last_input_at = clock.ticks()
+        self._output_count = 0
+        self._dialog = Dialog(self._kind, logged.request, index, fault_at_tool)
+        self._history: list[Event] = []
+        logged.view = self._so_far
         self._signalled = self._hurried = self._silence_passed = self._chosen = False
-        if self._ended or candidates[0].recording.interaction.outcome.never_started:
+        if self._input_ended or candidates[0].recording.interaction.outcome.never_started:
             candidates = candidates[:1]
         self._cursors = [follow(candidate, self._dialog) for candidate in candidates]
-        if self._ended:
-            self._cursors[0].take_all_input(bytes(asked.sent))
+        if self._input_ended:
+            self._cursors[0].take_all_input(bytes(logged.sent))
         if len(self._cursors) == 1:
             self._choose(self._cursors[0])
             if self._cursors[0].interaction.outcome.never_started:
@@ -76,93 +77,94 @@ class Playback:
         return [cursor.interaction for cursor in self._cursors]
 
     @property
-    def leftover(self) -> tuple[Recording, str] | None:
+    def unsent_requests(self) -> tuple[Recording, str] | None:
         """A dialog's recording, with the requests in it that were never sent."""
-        cursor = self._cursors[0] if self._chosen and not self.miss else None
-        return (cursor.candidate.recording, left) if cursor and (left := cursor.leftover) else None
+        if not self._chosen or self.miss or not self._cursors[0].unsent_requests:
+            return None
+        return self._cursors[0].candidate.recording, self._cursors[0].unsent_requests
 
     def whole(self) -> Interaction:
-        """The whole recording, for a call whose input was all known at its start."""
+        """Return the whole recording, for a call whose input was all known at its start."""
         cursor = self._cursors[0]
         recording, events = cursor.interaction, cursor.events
         self._end(recording)
         recording = recording if events is recording.events else replace(recording, events=events)
-        self._asked.view, self._asked.answer = None, recording
+        self._logged.view, self._logged.answer = None, recording
         return recording
 
     def _so_far(self) -> Interaction:
-        asked = self._asked
+        logged = self._logged
         recording = next(iter(self.recordings), None) or Interaction(
-            asked.kind, asked.request, (), self._kind.no_outcome, UNDATED, Source()
+            logged.kind, logged.request, (), self._kind.no_outcome, UNDATED, Source()
         )
-        so_far = replace(recording, request=asked.request, events=tuple(self._passed))
-        return so_far if isinstance(asked.sent, bytearray) else asked.answered_by(so_far)
+        so_far = replace(recording, request=logged.request, events=tuple(self._history))
+        return so_far if isinstance(logged.sent, bytearray) else logged.answered_by(so_far)
 
     def overrun(self, reason: str) -> Miss:
-        """The error for a caller that wants more than the recording holds."""
+        """Return the error for a caller that wants more than the recording holds."""
         return self._report(reason)
 
     def at_once(self) -> Interaction | None:
-        """The whole recording, if nothing in it waits for the caller or the clock."""
-        cursor = self._cursors[0]
-        if (
-            not self._ended
-            or self.pace
-            or self._at_end
-            or any(event.channel not in self._kind.streams for event in cursor.events)
-        ):
+        """Return the whole recording, if nothing in it waits for the caller or the clock."""
+        if not self._input_ended or self.pace or self._at_end:
             return None
-        return self.whole()
+        has_marks = any(event.channel not in self._kind.streams for event in self._cursors[0].events)
+        return None if has_marks else self.whole()
 
     def marks(self, channel: str) -> set[bytes]:
-        """The marks of one channel that the recording may wait for."""
+        """Return the marks of one channel that the recording may wait for."""
         return {event.data for cursor in self._cursors for event in cursor.events if event.channel == channel}
 
     def send(self, data: bytes) -> None:
-        """Take input. No bytes ends it."""
-        sent = self._asked.sent
+        """Take the caller's input. Empty `data` ends the input."""
+        sent = self._logged.sent
         if isinstance(sent, bytearray) and not self.miss:
             sent += data
-            self._ended = not data
-            self._last_heard = clock.ticks()
-            self._passed.append(Event(self._last_heard - self._asked.began, self._kind.input, data))
+            self._input_ended = not data
+            self._last_input_at = clock.ticks()
+            self._history.append(Event(self._last_input_at - self._logged.began, self._kind.input, data))
             for cursor in self._cursors:
-                cursor.hear(sent, ended=self._ended)
+                cursor.feed(sent, ended=self._input_ended)
 
     def mark(self, channel: str, data: bytes) -> None:
-        """Take a signal, or a look that found the call still running."""
+        """Note a signal, or a poll that found the call still running."""
         self._marks[channel, data] += 1
         self._signalled |= channel == "signal"
 
     def hurry(self) -> None:
-        """Stop waiting for silence, looks and the pace."""
+        """Stop waiting for silence, polls and the pace."""
         self._hurried = True
 
     def receive(self) -> Event | float | None:
-        """The next event; or how long to wait at most before asking again; or None at the end."""
+        """Return the next event, or the seconds to wait at most before asking again, or None at the end."""
         if self.miss:
             return None
-        following = [cursor for cursor in self._cursors if not cursor.lost]
-        if not following:
-            # Hear the caller out first: the whole may yet match, and the report should show it.
-            return self._silence_left(_SILENCE) or self._fail(None)
-        if not self._chosen and (self._ended or len(following) == 1):
-            self._choose(following[0])
+        matching = [cursor for cursor in self._cursors if not cursor.diverged]
+        if not matching:
+            # Let the caller finish first: the whole input may yet match, and the report should show it.
+            if wait := self._silence_left(_SILENCE):
+                return wait
+            return self._fail(None)
+        if not self._chosen and (self._input_ended or len(matching) == 1):
+            self._choose(matching[0])
             return self.receive()
-        due = [self._due(cursor) for cursor in following]
+        due = [self._due(cursor) for cursor in matching]
         ready = [index for index, each in enumerate(due) if not isinstance(each, float)]
         if not ready:
-            return max(each for each in due if isinstance(each, float)) or self._give_up(following[0])
+            wait = max(each for each in due if isinstance(each, float))
+            if wait:
+                return wait
+            return self._fail(self._why_stuck(matching[0]))
         event = due[ready[0]]
-        agreeing = [following[index] for index in ready if _same(due[index], event)]
-        if len(agreeing) < len(following) and (wait := self._silence_left(_SILENCE_BEFORE_CHOOSING)):
+        agreeing = [matching[index] for index in ready if _same_output(due[index], event)]
+        if len(agreeing) < len(matching) and (wait := self._silence_left(_SILENCE_BEFORE_CHOOSING)):
             return wait
         self._cursors = agreeing
         if isinstance(event, Event):
             for cursor in agreeing:
                 cursor.advance()
-            self._given += 1
-            self._passed.append(event)
+            self._output_count += 1
+            self._history.append(event)
             return event
         if not self._chosen:
             self._choose(agreeing[0])
@@ -172,7 +174,7 @@ class Playback:
 
     def _end(self, recording: Interaction) -> None:
         at_end, self._at_end = self._at_end, None
-        self.outcome = self._asked.outcome = recording.outcome
+        self.outcome = self._logged.outcome = recording.outcome
         try:
             if at_end:
                 at_end(recording)
@@ -182,27 +184,24 @@ class Playback:
     def _choose(self, cursor: Cursor) -> None:
         group = cursor.candidate.group
         with self._index.lock:
-            recording = self._index.next_in(group, self._kind, self._asked.request)
+            recording = self._index.next_in(group, self._kind, self._logged.request)
             if recording is None:  # a concurrent call was first
                 self._cursors = [other for other in self._cursors if other is not cursor]
                 return
             self._index.take(group, recording)
         if recording is not cursor.candidate.recording:
-            cursor = follow(
-                cursor.candidate._replace(recording=recording),
-                self._dialog,
-            )
-            cursor.hear(bytearray(self._asked.sent), ended=self._ended)
-            for _ in range(self._given):
-                cursor.next_event(ended=self._ended)
+            cursor = follow(cursor.candidate._replace(recording=recording), self._dialog)
+            cursor.feed(bytearray(self._logged.sent), ended=self._input_ended)
+            for _ in range(self._output_count):
+                cursor.next_event(ended=self._input_ended)
                 cursor.advance()
         cursor.choose()
         self._cursors, self._chosen = [cursor], True
 
     def _due(self, cursor: Cursor) -> Event | float | None:
-        """A follower's next output, its end, or how much longer it may be waited for."""
+        """Return a cursor's next output, or the seconds left to wait for it, or None at its end."""
         while True:
-            event = cursor.next_event(ended=self._ended)
+            event = cursor.next_event(ended=self._input_ended)
             if event and event.channel == self._kind.input:
                 if event.data or cursor.awaits_end:
                     return self._patience_left(event)
@@ -210,9 +209,9 @@ class Playback:
                     return wait
                 cursor.advance()
                 continue
-            # Its input was given all at once, so the answer is to all of it: be sure that this is all.
+            # The recorded output answers the whole input, so wait until the caller has stopped sending.
             if not cursor.interaction.request.streamed and not self._silence_passed:
-                has_input = bool(self._asked.sent or cursor.candidate.group.input)
+                has_input = bool(self._logged.sent or cursor.candidate.group.input)
                 if wait := self._silence_left(_SILENCE if has_input else _SILENCE_WITHOUT_INPUT):
                     return wait
                 self._silence_passed = self._chosen
@@ -221,14 +220,11 @@ class Playback:
             if event.channel in self._kind.streams or event.channel in self._kind.output_marks:
                 return self._time_until(event.at * self.pace) or event
             if event.channel == "running":
-                looks = int(event.data) if event.data.isdigit() else 1
-                if (
-                    self._marks["running", b"1"] < looks
-                    and not self._signalled
-                    and (wait := self._time_until(2 * event.at + 1))
-                ):
+                polls = int(event.data) if event.data.isdigit() else 1
+                expects_polls = self._marks[_POLL] < polls and not self._signalled
+                if expects_polls and (wait := self._time_until(2 * event.at + 1)):
                     return wait
-                self._marks["running", b"1"] = max(0, self._marks["running", b"1"] - looks)
+                self._marks[_POLL] = max(0, self._marks[_POLL] - polls)
             elif self._marks[event.channel, event.data]:
                 self._marks[event.channel, event.data] -= 1
             else:
@@ -239,35 +235,33 @@ class Playback:
         return 0.0 if self._hurried or not at else max(0.0, self._start + at - clock.ticks())
 
     def _silence_left(self, silence: float) -> float:
-        return 0.0 if self._ended or self._hurried else max(0.0, self._last_heard + silence - clock.ticks())
+        if self._input_ended or self._hurried:
+            return 0.0
+        return max(0.0, self._last_input_at + silence - clock.ticks())
 
     def _patience_left(self, event: Event) -> float:
-        return max(0.0, self._last_heard + 2 * event.at + self.patience - clock.ticks())
+        return max(0.0, self._last_input_at + 2 * event.at + self.patience - clock.ticks())
 
-    def _give_up(self, cursor: Cursor) -> None:
-        event = cursor.next_event(ended=self._ended)
+    def _why_stuck(self, cursor: Cursor) -> str | None:
+        """Say what the recording waited for in vain. None means input, which the miss report shows."""
+        event = cursor.next_event(ended=self._input_ended)
         if event is None or (event.channel == self._kind.input and event.data):
-            return self._fail(None)
-        if cursor.interaction.outcome.fault and event[1:] == process.LEFT_RUNNING:
-            return self._fail(NEVER_GAVE_UP)
+            return None
         if event[1:] == process.LEFT_RUNNING:
-            return self._fail("It still ran when the recording ended, so there is no end to wait for.")
+            if cursor.interaction.outcome.fault:
+                return NEVER_GAVE_UP
+            return "It still ran when the recording ended, so there is no end to wait for."
         if event.channel == "close":
-            return self._fail(
-                "The server had no more to say: the recording goes on only when the client closes."
-            )
-        awaited = (
-            f"the end of its {event.channel}"
-            if event.channel == self._kind.input
-            else event.data.decode(errors="replace")
-        )
-        return self._fail(f"The recording goes on only after {awaited}, which never came.")
+            return "The server had no more to say: the recording goes on only when the client closes."
+        is_input = event.channel == self._kind.input
+        awaited = f"the end of its {event.channel}" if is_input else event.data.decode(errors="replace")
+        return f"The recording goes on only after {awaited}, which never came."
 
     def _fail(self, reason: str | None) -> None:
         self.miss = self._report(reason)
 
 
-def _same(one: Event | float | None, other: Event | float | None) -> bool:
+def _same_output(one: Event | float | None, other: Event | float | None) -> bool:
     if isinstance(one, Event) and isinstance(other, Event):
         return one[1:] == other[1:]
     return one is other

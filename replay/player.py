@@ -1,4 +1,4 @@
-"""The tape that serves recordings."""
+"""Replay: the tape that answers calls from recordings."""
 
 import os
 import threading
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar, Unpack
 from ..capture.block import Block
 from ..capture.tape.active import ActiveTape
 from ..capture.tape.call import AnyCall
-from ..capture.tape.call_limit import Runaway, break_out_in
+from ..capture.tape.call_limit import Runaway, raise_runaway_in
 from ..capture.tape.logged_call import LoggedCall
 from ..capture.tape.options import checked, refuse_unknown
 from ..cassettes._base.quantities import count
@@ -66,30 +66,28 @@ class Player(ActiveTape):
     ) -> None:
         options = checked(ReplayOptions, options or {})
         take = options.get("take", 0)
-        super().__init__(settings, options, tuple([_take_of(each, take, settings) for each in cassettes]))
+        super().__init__(settings, options, tuple(_select_take(each, take, settings) for each in cassettes))
         settings = self.settings
         self.stale = stale_notices(self.cassettes, settings)
         self.offline = fallback is None
         self._pace = options.get("pace", 0)
         self._fallback = fallback
+        wildcards = Wildcards(MachinePaths(settings.root))
         self._index = Index(
-            self.cassettes,
-            Ignore(settings.ignore),
-            Wildcards(MachinePaths(settings.root)),
-            repeat=options.get("repeat", False),
+            self.cassettes, Ignore(settings.ignore), wildcards, repeat=options.get("repeat", False)
         )
         self._thread = threading.get_ident()
-        self._going_on: list[Playback] = []
-        self._leftovers: list[tuple[Recording, str]] = []
-        self._striker = self._restorer = None
+        self._running: list[Playback] = []
+        self._unsent_requests: list[tuple[Recording, str]] = []
+        self._injector = self._restorer = None
         if faults := options.get("faults"):
             from .faults.inject import FaultInjector
 
-            self._striker = FaultInjector(faults, self, self._index, records=fallback is not None)
+            self._injector = FaultInjector(faults, self, self._index, records=fallback is not None)
         if watch := options.get("watch"):
             from .restore_files import Restorer
 
-            self._restorer = Restorer(settings, [os.fspath(each) for each in watch], self._index.wildcards)
+            self._restorer = Restorer(settings, [os.fspath(each) for each in watch], wildcards)
 
     @property
     def unused(self) -> list[Interaction]:
@@ -99,76 +97,70 @@ class Player(ActiveTape):
     @property
     def fault_report(self) -> str:
         """The faults, and how often each has fired."""
-        return self._striker.report if self._striker else ""
+        return self._injector.report if self._injector else ""
 
-    def serve(self, call: AnyCall[T], asked: LoggedCall) -> T:
+    def serve(self, call: AnyCall[T], logged: LoggedCall) -> T:
         """Play the recording that fits."""
         __tracebackhide__ = True
         script = reason = at_end = None
         with self._index.lock:
             if self._restorer and isinstance(call.request, ProcessRequest):
-                candidates, reason, at_end = self._fitting_the_files(self._restorer, call)
+                candidates, reason, at_end = self._match_watched_files(self._restorer, call)
             else:
                 candidates = self._index.candidates(call.kind, call.request, call.input)
-            if self._striker and (struck := self._striker.struck(call, asked, candidates)):
-                candidates, at_end = struck, None
+            if self._injector and (faulted := self._injector.apply(call, logged, candidates)):
+                candidates, at_end = faulted, None
             if candidates:
-                script = self._script(call, asked, candidates, at_end)
+                script = Playback(
+                    logged,
+                    candidates,
+                    self._index,
+                    partial(self._report_miss, call, logged),
+                    self._on_tool_call,
+                    pace=self._pace,
+                    patience=self.settings.patience,
+                    at_end=at_end,
+                )
         if script is None:
             if self._fallback:
-                return self._fallback.serve(call, asked)
-            self.count_call(call.kind.subject(call.request), is_futile=True)
-            raise self._report(call, asked, reason)
+                return self._fallback.serve(call, logged)
+            self.count_call(call.kind.subject(call.request), failed=True)
+            raise self._report_miss(call, logged, reason)
         result = call.play(script)
         if script.on_tape_end:
-            self._going_on.append(script)
+            self._running.append(script)
         return result
 
-    def _script(
-        self,
-        call: AnyCall[T],
-        asked: LoggedCall,
-        candidates: list[Candidate],
-        at_end: Callable[[Interaction], None] | None = None,
-    ) -> Playback:
-        report, patience = partial(self._report, call, asked), self.settings.patience
-        return Playback(
-            asked,
-            candidates,
-            self._index,
-            report,
-            self._at_a_tool,
-            pace=self._pace,
-            patience=patience,
-            at_end=at_end,
-        )
-
-    def _report(self, call: AnyCall[T], asked: LoggedCall, reason: str | None) -> Miss:
+    def _report_miss(self, call: AnyCall[T], logged: LoggedCall, reason: str | None) -> Miss:
         from .matching.miss_report import MissReport
 
         redactor = self.new_redactor()
         redactor.learn_current_environment(call.environment)
         with self._index.lock:
-            return self.miss(
-                MissReport(asked, self._index, self.cassettes, redactor, self.settings).text(reason)
-            )
+            report = MissReport(logged, self._index, self.cassettes, redactor, self.settings)
+            return self.miss(report.text(reason))
 
-    def _at_a_tool(self, name: str) -> Fault | None:
-        """Runs in a pump's thread. A server that died would leave a loop to spin where no tape sees it."""
+    def _on_tool_call(self, name: str) -> Fault | None:
+        """Count a call of an MCP tool, and return the fault to inject there, if any.
+
+        This runs in a pump's thread. Past the call limit the tool answers with an error, because a dead
+        server would leave the caller looping where no tape can stop it.
+        """
         try:
             self.count_call(name)
-            return self._striker and self._striker.at_a_tool(name)
+            return self._injector.fault_for_tool(name) if self._injector else None
         except Runaway:
-            break_out_in(self._thread)
+            raise_runaway_in(self._thread)
         except Miss:
             pass
         from .faults import status
 
         return status(500)
 
-    def _fitting_the_files(
+    def _match_watched_files(
         self, restorer: "Restorer", call: AnyCall[T]
     ) -> tuple[list[Candidate], str | None, Callable[[Interaction], None] | None]:
+        """Return the candidates that fit the watched files, why the best does not, and what applies one."""
         if not (candidates := self._index.candidates(call.kind, call.request, call.input)):
             return [], None, None
         try:
@@ -179,61 +171,63 @@ class Player(ActiveTape):
         return [each for each, why in zip(candidates, reasons, strict=True) if not why], reasons[0], apply
 
     def count_as_played(self, recording: Interaction) -> None:
-        """Take a recording off the unused ones, since the test has read it directly."""
+        """Mark a recording as used, because the test has read it directly."""
         self._index.count_as_used(recording)
 
     def executable(self, program: str) -> str | None:
-        """Where a program was installed, if it was recorded under this name or path."""
+        """Return a program's recorded path, if it was recorded under this name or path."""
         return self._executables.get(program)
 
     def stop(self) -> None:
         """End the stand-ins that still wait for something."""
-        while self._going_on:
-            if on_tape_end := (script := self._going_on.pop()).on_tape_end:
-                on_tape_end()
-            self._leftovers += filter(None, [script.leftover])
+        while self._running:
+            script = self._running.pop()
+            if script.on_tape_end:
+                script.on_tape_end()
+            if unsent_requests := script.unsent_requests:
+                self._unsent_requests.append(unsent_requests)
         if self._fallback:
             self._fallback.stop()
 
     def finish(self, failure: str | None) -> None:
-        """Say which recordings were never played, unless the block failed before it could."""
-        for notice in () if failure else self.unused_notices():
-            warnings.warn(UnusedWarning(notice), stacklevel=3)
+        """Warn of the recordings that were never played, unless the block failed."""
+        if not failure:
+            for notice in self.unused_notices():
+                warnings.warn(UnusedWarning(notice), stacklevel=3)
 
     def unused_notices(self) -> list[str]:
-        """A notice for each cassette with recordings left over.
+        """Return a notice for each cassette with recordings left over.
 
         Raises `Unused` if that is to fail, or if a fault never fired.
         """
-        if self._striker:
-            self._striker.check_that_all_fired()
+        if self._injector:
+            self._injector.check_that_all_fired()
         if self.settings.unused == "ignore":
             return []
         unknown = self._restorer.unknown if self._restorer and not self._fallback else ()
         why = self.children.why_unplayed if self.children and self.children.is_used else None
-        return notices.judged(
-            [
-                *notices.recordings(self._index.unused, why, self.settings),
-                *notices.requests(self._leftovers, self.settings),
-                *notices.paths(unknown),
-            ],
-            self.settings,
-        )
+        found = [
+            *notices.for_recordings(self._index.unused, why, self.settings),
+            *notices.for_requests(self._unsent_requests, self.settings),
+            *notices.for_paths(unknown),
+        ]
+        return notices.warn_or_fail(found, self.settings)
 
     @cached_property
     def _executables(self) -> dict[str, str]:
         found: dict[str, str] = {}
         for _, interaction, _ in self._index.recordings:
-            if os.sep in (path := interaction.source.executable or ""):  # else it was missing, or built in
+            path = interaction.source.executable or ""
+            if os.sep in path:  # Otherwise the program was missing, or built in.
                 for name in (os.path.basename(path), path, *interaction.argv[:1]):
                     if os.path.basename(name) == os.path.basename(path):
                         found.setdefault(name, path)
         return found
 
 
-def _take_of(cassette: Cassette, take: int, settings: Settings) -> Cassette:
-    is_there = type(take) is int and 0 <= take < cassette.takes
-    if not is_there and any(KINDS[each.kind].is_requested for each in cassette.interactions):
+def _select_take(cassette: Cassette, take: int, settings: Settings) -> Cassette:
+    exists = type(take) is int and 0 <= take < cassette.takes
+    if not exists and any(KINDS[call.kind].is_requested for call in cassette.interactions):
         raise FieldtapeError(
             f"There is no take {take!r} in {settings.relative(cassette.path)}: "
             f"it has {count(cassette.takes, 'take')}, counted from 0."

@@ -1,4 +1,4 @@
-"""Replay of a command's effects, for the paths that the test itself watches.
+"""Replay a command's file changes, under the paths that the test itself watches.
 
 A cassette is untrusted: it says what goes under a watched path, and never which path that is.
 """
@@ -27,7 +27,7 @@ from ..cassettes.settings import Settings
 from .matching.templates import Wildcards
 
 
-class _Pair(NamedTuple):
+class _Overlap(NamedTuple):
     """A path that both the test and the recording watch, with the recording's entries relative to it."""
 
     name: str
@@ -41,33 +41,37 @@ class Restorer:
 
     def __init__(self, settings: Settings, watch: Sequence[str], wildcards: Wildcards) -> None:
         self._settings = settings
-        self._holes = wildcards
-        self._places = MachinePaths(settings.root)
+        self._wildcards = wildcards
+        self._machine_paths = MachinePaths(settings.root)
         #: The watched paths of which no played recording knew.
         self.unknown = list(watch)
         self._watch = watch
-        # What was written holds placeholders, so its digest is not the recorded one. It counts as that.
-        self._stands_for: dict[str, str] = {}
+        # Written content may hold placeholders, so map its digest to the recorded one.
+        self._recorded_digests: dict[str, str] = {}
 
     def begin(
         self, request: ProcessRequest
     ) -> tuple[Callable[[Interaction], str | None], Callable[[Interaction], None]]:
-        """Two functions for a call: why a recording does not fit the files, and one that applies it."""
-        base = file_watch.base_of(request, self._settings)
-        roots = {each: self._allowed(base / each) for each in self._watch}
+        """Return two functions for a call: one says why a recording does not fit, and one applies it."""
+        base = file_watch.base_folder(request)
+        roots = {each: self._check_writable(base / each) for each in self._watch}
 
         def mismatch(recording: Interaction) -> str | None:
-            found = [line for pair in self._pairs(recording, base, roots) for line in self._differences(pair)]
+            overlaps = self._overlaps(recording, base, roots)
+            found = [line for overlap in overlaps for line in self._differences(overlap)]
             lines = ["The watched files are not as they were when it was recorded:", *found[:10]]
             return "\n    ".join(lines) if found else None
 
         def apply(recording: Interaction) -> None:
-            pairs = list(self._pairs(recording, base, roots))
-            planned = [(pair, each, self._target(pair, each)) for pair in pairs for each in pair.changes]
-            self.unknown = [each for each in self.unknown if all(each != pair.name for pair in pairs)]
-            for pair, change, path in sorted(planned, key=lambda each: each[1].change != "removed"):
+            overlaps = list(self._overlaps(recording, base, roots))
+            changes = [(overlap, change) for overlap in overlaps for change in overlap.changes]
+            # Check every target before writing any.
+            planned = [(overlap, change, self._target(overlap, change)) for overlap, change in changes]
+            covered = {overlap.name for overlap in overlaps}
+            self.unknown = [name for name in self.unknown if name not in covered]
+            for overlap, change, path in sorted(planned, key=lambda step: step[1].change != "removed"):
                 try:
-                    self._write(self._target(pair, change), change)  # again: a link may have been made since
+                    self._write(self._target(overlap, change), change)  # Check again: a link may be new.
                 except (OSError, ValueError, sqlite3.Error) as error:
                     raise FieldtapeError(
                         f"Cannot replay the change to {self._settings.relative(path)}: {error}."
@@ -75,14 +79,10 @@ class Restorer:
 
         return mismatch, apply
 
-    def _allowed(self, path: Path) -> Path:
+    def _check_writable(self, path: Path) -> Path:
         real = Path(os.path.realpath(path))
-        homes = [
-            self._settings.root,
-            *filter(None, [pytest_session.base_temp()]),
-            *self._private_folder(real),
-        ]
-        if not any(real.is_relative_to(os.path.realpath(home)) for home in homes):
+        homes = [self._settings.root, pytest_session.base_temp(), *self._private_folder(real)]
+        if not any(real.is_relative_to(os.path.realpath(home)) for home in homes if home):
             raise FieldtapeError(
                 f"Cannot watch {printable(str(real))} on replay: it is outside the project and the test's "
                 "temporary folder, and replay writes nowhere else.\nWatch a copy of it in one of those."
@@ -90,112 +90,109 @@ class Restorer:
         return real
 
     def _private_folder(self, path: Path) -> Iterator[Path]:
-        """The folder around a path that `tempfile` or `mktemp` made, if there is one."""
-        temporary = Path(os.path.realpath(os.fsdecode(self._places.paths[b"tmp"])))
+        """Yield the folder around a path that `tempfile` or `mktemp` made, if there is one."""
+        temporary = Path(os.path.realpath(os.fsdecode(self._machine_paths.paths[b"tmp"])))
         for folder in (path, *path.parents):
             if folder.parent == temporary and not folder.name.startswith("pytest-of-"):
                 with suppress(OSError):
                     if stat.S_IMODE(folder.stat().st_mode) == 0o700:
                         yield folder
 
-    def _pairs(self, recording: Interaction, base: Path, roots: dict[str, Path]) -> Iterator[_Pair]:
+    def _overlaps(self, recording: Interaction, base: Path, roots: dict[str, Path]) -> Iterator[_Overlap]:
         watched = recording.watched
         for name, root in roots.items():
-            found = [
-                pair for each in watched if (pair := _seen_from(name, root, self._place(each, base), each))
-            ]
-            # The same file in another place: a target's, or another run's temporary folder.
-            named = (each for each in watched if self._is_like(root, each, recording))
-            yield from (
-                found
-                or [_seen_from(name, root, root, each) or _Pair(name, root, {}, []) for each in named][:1]
-            )
+            overlaps = (_overlap_with(name, root, self._local_path(each, base), each) for each in watched)
+            if found := list(filter(None, overlaps)):
+                yield from found
+            # Otherwise look for the same file elsewhere: on a target, or in another run's temporary folder.
+            elif similar := next((each for each in watched if self._is_like(root, each, recording)), None):
+                yield _Overlap(name, root, _parse_listing(similar.before), similar.changes)
 
-    def _place(self, watched: WatchedPath, base: Path) -> Path:
-        path = to_text(self._holes.filled(to_bytes(watched.path)))
+    def _local_path(self, watched: WatchedPath, base: Path) -> Path:
+        path = to_text(self._wildcards.substitute(to_bytes(watched.path)))
         return Path(os.path.realpath(base / path.replace("\0", "")))
 
     def _is_like(self, root: Path, watched: WatchedPath, recording: Interaction) -> bool:
         path = watched.path
-        template = self._holes.template(to_bytes(path), recording)
-        fits = template and template.match(bytes(root)) is not None
-        return bool(fits) or os.path.basename(path) == root.name
+        template = self._wildcards.template(to_bytes(path), recording)
+        if template and template.match(bytes(root)) is not None:
+            return True
+        return os.path.basename(path) == root.name
 
-    def _differences(self, pair: _Pair) -> Iterator[str]:
-        now = _parsed(file_watch.listing(snapshot.of_disk(pair.root, self._settings), self._places))
-        for inside in sorted(pair.before.keys() | now.keys()):
-            old, new = pair.before.get(inside), now.get(inside)
-            if old in (new, self._stands_for.get(new or "", new)):
+    def _differences(self, overlap: _Overlap) -> Iterator[str]:
+        on_disk = snapshot.from_disk(overlap.root, self._settings)
+        now = _parse_listing(file_watch.listing(on_disk, self._machine_paths))
+        for inside in sorted(overlap.before.keys() | now.keys()):
+            old, new = overlap.before.get(inside), now.get(inside)
+            if old in (new, self._recorded_digests.get(new or "", new)):
                 continue
-            shown = self._settings.relative(os.path.normpath(pair.root / inside))
+            shown = self._settings.relative(os.path.normpath(overlap.root / inside))
             if old is None or new is None:
                 yield f"{shown} {'was not there' if new else 'is missing'}"
             elif old.startswith("rows:") and new.startswith("rows:"):
-                parts = set(old[5:].split(",")) ^ set(new[5:].split(","))
-                yield (
-                    f"{shown} has other rows in "
-                    f"{', '.join(sorted({each.rpartition('=')[0] for each in parts}))}"
-                )
+                old_parts, new_parts = (set(digest.removeprefix("rows:").split(",")) for digest in (old, new))
+                tables = sorted({part.rpartition("=")[0] for part in old_parts ^ new_parts})
+                yield f"{shown} has other rows in {', '.join(tables)}"
             else:
                 yield f"{shown} has other content"
 
-    def _target(self, pair: _Pair, change: StoredChange) -> Path:
+    def _target(self, overlap: _Overlap, change: StoredChange) -> Path:
+        """Return where a change is to be written, refusing a place outside the watched path."""
         inside: str = change.path
-        path = Path(os.path.normpath(pair.root / inside.replace("\0", "")))
-        places = [real := Path(os.path.realpath(path.parent), path.name)]
+        path = Path(os.path.normpath(overlap.root / inside.replace("\0", "")))
+        real = Path(os.path.realpath(path.parent), path.name)
+        places = [real]
         if change.type == "link" and change.change != "removed":
             places.append(Path(os.path.realpath(real.parent / (change.content or "").replace("\0", ""))))
-        if not all(each.is_relative_to(pair.root) for each in places) or snapshot.is_passed_over(
-            real, self._settings
-        ):
+        is_inside = all(place.is_relative_to(overlap.root) for place in places)
+        if not is_inside or snapshot.is_excluded(real, self._settings):
             raise FieldtapeError(
-                f"The recording changes {printable(inside)}, "
-                f"which leads out of the watched path {pair.name}, "
-                "or into .git or the cassettes. That is never replayed.\nWatch only the files "
-                "that the test needs."
+                f"The recording changes {printable(inside)}, which leads out of the watched path "
+                f"{overlap.name}, or into .git or the cassettes. That is never replayed.\n"
+                "Watch only the files that the test needs."
             )
         return real
 
     def _write(self, path: Path, change: StoredChange) -> None:
         kind, content = change.type, to_bytes(change.content or "")
-        content = content if content.startswith(SQLITE) else self._holes.filled(content)
+        content = content if content.startswith(SQLITE) else self._wildcards.substitute(content)
         if change.change == "removed":
             _remove(path)
             return
         path.parent.mkdir(parents=True, exist_ok=True)
-        if not (kind == "file" and _into_database(path, content)) and not (
-            kind == "folder" and _is_folder(path)
-        ):
-            _remove(path)  # never written through: it may be a link, soft or hard
+        is_restored = kind == "file" and _restore_database(path, content)
+        if not is_restored and not (kind == "folder" and _is_folder(path)):
+            _remove(path)  # Never write through an existing path: it may be a link, soft or hard.
             if kind == "folder":
                 path.mkdir()
             elif kind == "link":
                 path.symlink_to(os.fsdecode(content))
             else:
                 path.write_bytes(content)
-        if kind != "link" and re.fullmatch("[0-7]{3}", mode := (change.mode or "")):
-            path.chmod(int(mode, 8) | 0o700 * (kind == "folder"))  # it is yet to be filled
+        if kind != "link" and change.mode and re.fullmatch("[0-7]{3}", change.mode):
+            mode = int(change.mode, 8)
+            path.chmod(mode | stat.S_IRWXU if kind == "folder" else mode)  # A folder must stay writable.
         if kind != "folder":
-            written = snapshot.Entry(kind or "file", 0, content).digest(self._places)
-            self._stands_for[written] = change.digest or ""
+            written = snapshot.Entry(kind or "file", 0, content).digest(self._machine_paths)
+            self._recorded_digests[written] = change.digest or ""
 
 
-def _parsed(listing: str) -> dict[str, str]:
+def _parse_listing(listing: str) -> dict[str, str]:
     return {path: digest for digest, _, path in (line.partition(" ") for line in listing.split("\n") if line)}
 
 
-def _seen_from(name: str, root: Path, recorded: Path, watched: WatchedPath) -> _Pair | None:
-    """What a recording knows of a watched path, which may be all of what it watched, more, or a part."""
-    before, changes = _parsed(watched.before), watched.changes
+def _overlap_with(name: str, root: Path, recorded: Path, watched: WatchedPath) -> _Overlap | None:
+    """Restrict a recorded path's entries to the watched `root`. Return None if they do not overlap."""
+    before, changes = _parse_listing(watched.before), watched.changes
     if recorded.is_relative_to(root):
-        return _Pair(name, recorded, before, changes)
+        return _Overlap(name, recorded, before, changes)
     if not root.is_relative_to(recorded):
         return None
 
     def inside(path: str) -> str | None:
         return os.path.relpath(recorded / path, root) if (recorded / path).is_relative_to(root) else None
 
-    return _Pair(
+    return _Overlap(
         name,
         root,
         {path: digest for each, digest in before.items() if (path := inside(each))},
@@ -215,7 +212,7 @@ def _remove(path: Path) -> None:
             Path(f"{path}{ending}").unlink(missing_ok=True)
 
 
-def _into_database(path: Path, image: bytes) -> bool:
+def _restore_database(path: Path, image: bytes) -> bool:
     """Change a database through SQLite, so that a connection which the test holds sees the new rows."""
     if not image.startswith(SQLITE) or path.is_symlink() or not path.is_file() or path.stat().st_nlink > 1:
         return False

@@ -1,4 +1,4 @@
-"""The notices for what a tape held and the code never asked for."""
+"""Write the notices for recordings, requests and watched paths that a run never used."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
@@ -12,31 +12,31 @@ from ..cassettes.settings import Settings
 from .matching.index import Recording
 
 
-def recordings(
+def for_recordings(
     unused: Sequence[Recording], why: Callable[[Interaction], str] | None, settings: Settings
 ) -> Iterator[str]:
-    """One for each cassette with recordings that were never played. `why` guesses at the reason."""
-    for _, own in groupby(unused, lambda each: id(each.cassette)):
-        (_, first, cassette), *more = own
+    """Yield a notice for each cassette with unplayed recordings. `why` guesses at the reason."""
+    for _, group in groupby(unused, lambda each: id(each.cassette)):
+        (_, first, cassette), *more = group
         share = f"{1 + len(more)} of {count(len(cassette.interactions), 'recording')} unused"
-        title = shorten(KINDS[first.kind].title(first.request), 100) + ", ..." * bool(more)
+        title = shorten(KINDS[first.kind].title(first.request), 100) + (", ..." if more else "")
         yield f"{settings.relative(cassette.path)} has {share}: {title}" + (f" ({why(first)})" if why else "")
 
 
-def requests(leftovers: Iterable[tuple[Recording, str]], settings: Settings) -> Iterator[str]:
-    """One for each dialog with requests that were never sent."""
-    for (_, interaction, cassette), left in leftovers:
+def for_requests(unsent: Iterable[tuple[Recording, str]], settings: Settings) -> Iterator[str]:
+    """Yield a notice for each dialog with requests that were never sent."""
+    for (_, interaction, cassette), names in unsent:
         subject = KINDS[interaction.kind].subject(interaction.request)
-        yield f"{settings.relative(cassette.path)} has requests to {subject} unused: {shorten(left, 200)}"
+        yield f"{settings.relative(cassette.path)} has requests to {subject} unused: {shorten(names, 200)}"
 
 
-def paths(watched: Iterable[str]) -> Iterator[str]:
-    """One for each watched path of which no recording knew."""
+def for_paths(watched: Iterable[str]) -> Iterator[str]:
+    """Yield a notice for each watched path that no played recording covers."""
     return (f"{path} is watched, and no recording that was played watched it" for path in watched)
 
 
-def judged(notices: Iterable[str], settings: Settings) -> list[str]:
-    """The notices as they may be printed. Raises `Unused` if there are any, and that is to fail."""
+def warn_or_fail(notices: Iterable[str], settings: Settings) -> list[str]:
+    """Return the notices as warnings to print, or raise `Unused` if `unused` is set to fail."""
     shown = [*map(printable, notices)]
     if shown and settings.unused == "fail":
         raise Unused("\n".join([*shown, 'Record it again, or allow that with unused="warn".']))

@@ -1,4 +1,4 @@
-"""`watch`: the files that a command created, changed or removed."""
+"""Record the files that a command created, changed or removed under the `watch` paths."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -10,65 +10,64 @@ from ...cassettes.model import ProcessOutcome, ProcessRequest, StoredChange, Wat
 from ...cassettes.protocols import sqlite
 from ...cassettes.redaction.machine_paths import MachinePaths
 from ...cassettes.settings import Settings
-from .snapshot import Entry, Snapshot, of_disk
+from .snapshot import Entry, Snapshot, from_disk
 
 #: Adds to an outcome what has changed under the watched paths.
 AddChanges = Callable[[ProcessOutcome], ProcessOutcome]
 
 
-def base_of(request: ProcessRequest, settings: Settings) -> Path:
-    """Where relative paths start: the current folder, or a command's own if that is outside the project."""
+def base_folder(request: ProcessRequest) -> Path:
+    """Return the base of relative paths: the current folder, or the command's if outside the project."""
     folder = request.cwd or ""
     return Path(folder if os.path.isabs(folder) else os.getcwd())
 
 
 def here(request: ProcessRequest, watch: Sequence[str | os.PathLike[str]], settings: Settings) -> AddChanges:
-    """Look at the watched paths now, and give a function that says what has changed since."""
-    base = base_of(request, settings)
-    paths = [Path(os.path.normpath(base / each)) for each in watch]
+    """Snapshot local paths, and return a function that adds the later changes to an outcome."""
+    base = base_folder(request)
+    paths = [Path(os.path.normpath(base / path)) for path in watch]
     names = [os.path.relpath(path, base) if path.is_relative_to(base) else str(path) for path in paths]
-    return since(names, lambda number: of_disk(paths[number], settings), settings)
+    return since(names, lambda number: from_disk(paths[number], settings), settings)
 
 
-def since(names: Sequence[str], look: Callable[[int], Snapshot], settings: Settings) -> AddChanges:
-    """The same for any place. `look` gives the state of the path with that number."""
-    before, places = [look(number) for number in range(len(names))], MachinePaths(settings.root)
+def since(names: Sequence[str], take_snapshot: Callable[[int], Snapshot], settings: Settings) -> AddChanges:
+    """Snapshot any paths as `here` does. `take_snapshot(n)` reads the path `names[n]`."""
+    before = [take_snapshot(number) for number in range(len(names))]
+    machine_paths = MachinePaths(settings.root)
 
     def add_changes(outcome: ProcessOutcome) -> ProcessOutcome:
-        watched = (
-            WatchedPath(name, listing(old, places), tuple(_changes(old, look(number), places)))
-            for number, (name, old) in enumerate(zip(names, before, strict=True))
-        )
+        watched: list[WatchedPath] = []
+        for number, (name, old) in enumerate(zip(names, before, strict=True)):
+            changes = tuple(_changes(old, take_snapshot(number), machine_paths))
+            watched.append(WatchedPath(name, listing(old, machine_paths), changes))
         return replace(outcome, watched=tuple(watched))
 
     return add_changes
 
 
-def listing(snapshot: Snapshot, places: MachinePaths) -> str:
-    """A line for each entry: its digest and its path."""
-    lines = (
-        f"{entry.digest(places)} {path}".replace("\n", "\\n") for path, entry in sorted(snapshot.items())
-    )
-    return "".join(f"{line}\n" for line in lines)
+def listing(snapshot: Snapshot, machine_paths: MachinePaths) -> str:
+    """Return a line for each entry: its digest and its path."""
+    lines = (f"{entry.digest(machine_paths)} {path}" for path, entry in sorted(snapshot.items()))
+    return "".join(line.replace("\n", "\\n") + "\n" for line in lines)
 
 
-def _changes(before: Snapshot, after: Snapshot, places: MachinePaths) -> Iterator[StoredChange]:
+def _changes(before: Snapshot, after: Snapshot, paths: MachinePaths) -> Iterator[StoredChange]:
     for path in sorted(before.keys() | after.keys()):
         old, new = before.get(path), after.get(path)
         if new is None and old:
             yield StoredChange(path, "removed", old.type, rows=_rows(old, new))
-        elif new and not (old and old.mode == new.mode and old.digest(places) == new.digest(places)):
+        elif new and not (old and old.mode == new.mode and old.digest(paths) == new.digest(paths)):
             yield StoredChange(
                 path,
                 "changed" if old else "created",
                 new.type,
                 mode=None if new.type == "link" else f"{new.mode:03o}",
-                digest=new.digest(places),
+                digest=new.digest(paths),
                 rows=_rows(old, new),
                 content=to_text(new.content) if new.content else None,
             )
 
 
 def _rows(old: Entry | None, new: Entry | None) -> str | None:
-    before, after = ((entry and entry.tables) or {} for entry in (old, new))
+    before, after = (entry.tables if entry and entry.tables else {} for entry in (old, new))
     return file_changes.write_rows(list(sqlite.changes(before, after))) or None

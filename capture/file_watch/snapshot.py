@@ -1,4 +1,4 @@
-"""The state of a watched path: read from this disk, or from a target's tar."""
+"""Read the state of a watched path, from this disk or from a target's tar archive."""
 
 import hashlib
 import io
@@ -21,7 +21,7 @@ from ...cassettes.redaction.machine_paths import MachinePaths
 from ...cassettes.redaction.placeholders import apply
 from ...cassettes.settings import Settings
 
-#: SQLite's companions of a database. What they hold counts as part of it.
+#: The files that SQLite keeps beside a database. Their content counts as part of it.
 SIDE_FILES = ("-wal", "-shm", "-journal")
 MOST_FILES = 10_000
 _CACHES = ("__pycache__", ".pytest_cache")
@@ -40,16 +40,15 @@ class Entry:
         """Its rows, if it is a SQLite database."""
         return sqlite.tables(self.content)
 
-    def digest(self, places: MachinePaths) -> str:
-        """A word that is equal for equal states: a database's rows, or content without machine paths."""
+    def digest(self, machine_paths: MachinePaths) -> str:
+        """Return a hash of the entry: of a database's rows, or of content without machine paths."""
         if self.type == "folder":
             return "folder"
         if self.tables is not None:
             parts = sorted(sqlite.digests(self.tables).items())
-            return "rows:" + ",".join(
-                f"{'_'.join(name.replace(',', ' ').split())}={each}" for name, each in parts
-            )
-        hidden = apply(self.content, sorted(places.hide(self.content, 2)))
+            named = (f"{'_'.join(name.replace(',', ' ').split())}={digest}" for name, digest in parts)
+            return "rows:" + ",".join(named)
+        hidden = apply(self.content, sorted(machine_paths.hide(self.content, 2)))
         return f"{self.type}:{hashlib.sha256(hidden).hexdigest()[:16]}"
 
 
@@ -57,12 +56,12 @@ class Entry:
 Snapshot = dict[str, Entry]
 
 
-class _Budget:
+class _SizeLimit:
     def __init__(self, shown: str, settings: Settings) -> None:
         self._shown, self._limit = shown, settings.max_watch
         self._bytes = self._files = 0
 
-    def spend(self, length: int) -> None:
+    def add(self, length: int) -> None:
         self._bytes += length
         self._files += 1
         if self._bytes > self._limit or self._files > MOST_FILES:
@@ -70,26 +69,26 @@ class _Budget:
 
 
 def too_much(shown: str, limit: int) -> FieldtapeError:
-    """The error for a watched path that is past a limit."""
+    """Return the error for a watched path that is past a limit."""
     return FieldtapeError(
         f"Cannot watch {shown}: it holds more than the limit of {size(limit)} or {MOST_FILES:,} files.\n"
         "Watch only the files that the test asserts on, or raise max_watch."
     )
 
 
-def is_passed_over(path: Path, settings: Settings) -> bool:
+def is_excluded(path: Path, settings: Settings) -> bool:
     """Whether a path is neither recorded nor written, though it lies under a watched one."""
     own = (settings.dir, settings.root / ".git")
-    return path.name in _CACHES or any(path.is_relative_to(os.path.realpath(each)) for each in own)
+    return path.name in _CACHES or any(path.is_relative_to(os.path.realpath(folder)) for folder in own)
 
 
-def of_disk(root: Path, settings: Settings) -> Snapshot:
-    """A path on this machine. No link under it is followed."""
-    budget, found = _Budget(settings.relative(root), settings), Snapshot()
+def from_disk(root: Path, settings: Settings) -> Snapshot:
+    """Snapshot a path on this machine, without following links under it."""
+    size_limit, found = _SizeLimit(settings.relative(root), settings), Snapshot()
     real = Path(os.path.realpath(root))
     try:
-        for path, status in _walk(real, lambda path: path != real and is_passed_over(path, settings)):
-            budget.spend(status.st_size if stat.S_ISREG(status.st_mode) else 0)
+        for path, status in _walk(real, lambda path: path != real and is_excluded(path, settings)):
+            size_limit.add(status.st_size if stat.S_ISREG(status.st_mode) else 0)
             with suppress(FileNotFoundError):
                 if entry := _entry(path, status):
                     found[path.relative_to(real).as_posix()] = entry
@@ -104,16 +103,17 @@ def _walk(path: Path, skips: Callable[[Path], bool]) -> Iterator[tuple[Path, os.
     waiting = [path]
     while waiting:
         with suppress(FileNotFoundError, NotADirectoryError):
-            if not skips(path := waiting.pop()):
-                yield path, (status := path.lstat())
-                if stat.S_ISDIR(status.st_mode):
-                    names = set(os.listdir(path))
-                    waiting += (
-                        path / name for name in sorted(names, reverse=True) if not _is_side(name, names)
-                    )
+            path = waiting.pop()
+            if skips(path):
+                continue
+            status = path.lstat()
+            yield path, status
+            if stat.S_ISDIR(status.st_mode):
+                names = set(os.listdir(path))
+                waiting += (path / name for name in sorted(names)[::-1] if not _is_side_file(name, names))
 
 
-def _is_side(name: str, names: set[str]) -> bool:
+def _is_side_file(name: str, names: set[str]) -> bool:
     return name.endswith(SIDE_FILES) and name.rpartition("-")[0] in names
 
 
@@ -126,7 +126,7 @@ def _entry(path: Path, status: os.stat_result) -> Entry | None:
 
 
 def _content(path: Path) -> bytes:
-    # With a log, only SQLite knows the rows. And closing the file here would drop this process's locks on it.
+    # With a write-ahead log, only SQLite knows the rows. Closing the file would also drop our locks.
     if os.path.exists(f"{path}-wal"):
         with (
             suppress(sqlite3.DatabaseError),
@@ -137,28 +137,25 @@ def _content(path: Path) -> bytes:
 
 
 def of_tar(archive: bytes, name: str, shown: str, settings: Settings) -> Snapshot:
-    """The member `name` of an archive, with all that is under it."""
-    budget, found = _Budget(shown, settings), Snapshot()
-    with tarfile.open(fileobj=io.BytesIO(archive or bytes(10240)), mode="r:") as tar:
+    """Snapshot the member `name` of an archive, with everything under it."""
+    size_limit, found = _SizeLimit(shown, settings), Snapshot()
+    with tarfile.open(fileobj=io.BytesIO(archive or bytes(tarfile.RECORDSIZE)), mode="r:") as tar:
         for member in tar:
-            budget.spend(member.size)
+            size_limit.add(member.size)
             path = os.path.normpath(member.name)
             if member.isdir() or member.issym():
-                found[path] = Entry(
-                    "folder" if member.isdir() else "link",
-                    member.mode & 0o777,
-                    content=os.fsencode(member.linkname),
-                )
+                kind = "folder" if member.isdir() else "link"
+                found[path] = Entry(kind, member.mode & 0o777, os.fsencode(member.linkname))
             elif file := tar.extractfile(member):
                 found[path] = Entry("file", member.mode & 0o777, file.read())
-    names, name = set(found), "." if "." in found else name
+    names = set(found)
+    top = "." if "." in found else name
     for path, entry in found.items():
         if f"{path}-wal" in found and entry.content.startswith(SQLITE):
             with tempfile.TemporaryDirectory() as folder:
                 Path(folder, "db").write_bytes(entry.content)
                 Path(folder, "db-wal").write_bytes(found[f"{path}-wal"].content)
                 entry.content = _content(Path(folder, "db"))
-    kept = (path for path in found if not _is_side(path, names) and not set(_CACHES) & set(path.split("/")))
-    return {
-        inside: found[path] for path in kept if not (inside := os.path.relpath(path, name)).startswith("../")
-    }
+    kept = (path for path in found if set(_CACHES).isdisjoint(path.split("/")))
+    relative = {os.path.relpath(path, top): found[path] for path in kept if not _is_side_file(path, names)}
+    return {path: entry for path, entry in relative.items() if not path.startswith("../")}

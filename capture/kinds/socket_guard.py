@@ -1,4 +1,4 @@
-"""The guard under every hook: while a tape replays, a connection that no hook served is a miss."""
+"""Block the connections that no hook served while a tape replays, and report them as misses."""
 
 from __future__ import annotations
 
@@ -18,21 +18,21 @@ from ..tape.active import ActiveTape, named_by
 from ..tape.patches import Patches
 
 _Function = Callable[..., Any]
-_ADDRESSING = [
+_METHODS_WITH_ADDRESS = [
     name for name in ("connect", "connect_ex", "sendto", "sendmsg") if hasattr(socket.socket, name)
 ]
 _INTERNET = (socket.AF_INET, socket.AF_INET6)
 
-# A connection is made to an address, and the settings name hosts: the names that each was looked up by.
-_names: WeakKeyDictionary[ActiveTape, dict[str, set[str]]] = WeakKeyDictionary()
-# asyncio looks names up in a thread, which cannot see that the task has already been judged.
-_judged: list[object] = []
+# The host names that resolved to each address. Sockets connect to addresses, but settings name hosts.
+_names_by_address: WeakKeyDictionary[ActiveTape, dict[str, set[str]]] = WeakKeyDictionary()
+# Names that a task has already checked. asyncio resolves them in a thread, which must not check again.
+_already_checked: list[object] = []
 
 
 def install(patches: Patches) -> None:
-    """Guard look-ups and connections. Libraries that open sockets from C are out of reach, but for uvloop."""
+    """Guard look-ups and connections. Sockets opened from C are not seen, except uvloop's."""
     patches.wrap(sys.modules["_socket"], "getaddrinfo", _getaddrinfo)
-    for name in _ADDRESSING:
+    for name in _METHODS_WITH_ADDRESS:
         patches.wrap(socket.socket, name, _connect)
     patches.when_imported(("asyncio", "uvloop"), partial(_guard_loop, patches))
 
@@ -46,7 +46,7 @@ def _guard_loop(patches: Patches, name: str, module: Any) -> None:
         patches.wrap(module.Loop, "create_unix_connection", _create_unix_connection)
 
 
-def _text(host: Any) -> str:
+def _normalize_host(host: Any) -> str:
     return os.fsdecode(host or "").lower().rstrip(".")
 
 
@@ -63,62 +63,66 @@ def _is_loopback(host: str) -> bool:
     return host in ("", "localhost") or host.endswith(".localhost")
 
 
-def _judge(names: list[str], shown: str) -> None:
+def _check_allowed(names: list[str], shown: str) -> None:
     __tracebackhide__ = True
     tape = stack.current()
     if (
-        tape
-        and tape.offline
-        and not named_by((*tape.settings.allow_hosts, *tape.settings.passthrough), names)
+        not tape
+        or not tape.offline
+        or named_by((*tape.settings.allow_hosts, *tape.settings.passthrough), names)
     ):
-        site = call_sites.caller(tape.settings)
-        raise tape.miss(
-            "This connection cannot be replayed, so it was not made: it is not HTTP from a known client.\n\n"
-            f"  {shown}" + (f"\n  called at {site}" if site else "") + "\n\n"
-            f"To let it through: passthrough=[{names[0]!r}]"
-        )
+        return
+    if site := call_sites.caller(tape.settings):
+        shown += f"\n  called at {site}"
+    raise tape.miss(
+        "This connection cannot be replayed, so it was not made: it is not HTTP from a known client.\n\n"
+        f"  {shown}\n\nTo let it through: passthrough=[{names[0]!r}]"
+    )
 
 
-def _judge_host(host: Any, port: object) -> None:
+def _check_host(host: Any, port: object) -> None:
     __tracebackhide__ = True
     if not (tape := stack.current()) or not tape.offline:
         return
-    hosts = [*sorted(_names.get(tape, {}).get(_text(host), ())), _text(host)]
-    names = [*hosts, *(f"{each}:{port}" for each in hosts), *(["loopback"] * _is_loopback(hosts[-1]))]
-    _judge(names, f"{hosts[0]}:{port}" if port else hosts[0])
+    hosts = [*sorted(_names_by_address.get(tape, {}).get(_normalize_host(host), ())), _normalize_host(host)]
+    names = [*hosts, *(f"{name}:{port}" for name in hosts)]
+    if _is_loopback(hosts[-1]):
+        names.append("loopback")
+    _check_allowed(names, f"{hosts[0]}:{port}" if port else hosts[0])
 
 
-def _judge_look_up(host: Any, port: object) -> None:
-    """Only another machine's name goes out to a name server. The rest is judged on connecting."""
-    name = _text(host)
-    if not (_is_loopback(name) or _address(name) or name == socket.gethostname().lower() or name in _judged):
-        _judge_host(host, port)
+def _check_look_up(host: Any, port: object) -> None:
+    """Check a look-up that would reach a name server. Other hosts are checked on connecting."""
+    name = _normalize_host(host)
+    is_local = _is_loopback(name) or name == socket.gethostname().lower()
+    if not is_local and not _address(name) and name not in _already_checked:
+        _check_host(host, port)
 
 
-def _remember(host: Any, answers: Any) -> Any:
-    if (tape := stack.current()) and not _address(_text(host)):
+def _remember_names(host: Any, answers: Any) -> Any:
+    if (tape := stack.current()) and not _address(_normalize_host(host)):
         for *_, address in answers:
-            _names.setdefault(tape, {}).setdefault(address[0], set()).add(_text(host))
+            _names_by_address.setdefault(tape, {}).setdefault(address[0], set()).add(_normalize_host(host))
     return answers
 
 
 def _getaddrinfo(look_up: _Function) -> _Function:
     def hooked(host: Any, port: Any, *args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True
-        _judge_look_up(host, port)
-        return _remember(host, look_up(host, port, *args, **kwargs))
+        _check_look_up(host, port)
+        return _remember_names(host, look_up(host, port, *args, **kwargs))
 
     return hooked
 
 
 def _loop_getaddrinfo(look_up: _Function) -> _Function:
     async def hooked(loop: Any, host: Any, port: Any, **kwargs: Any) -> Any:
-        _judge_look_up(host, port)
-        _judged.append(_text(host))
+        _check_look_up(host, port)
+        _already_checked.append(_normalize_host(host))
         try:
-            return _remember(host, await look_up(loop, host, port, **kwargs))
+            return _remember_names(host, await look_up(loop, host, port, **kwargs))
         finally:
-            _judged.remove(_text(host))
+            _already_checked.remove(_normalize_host(host))
 
     return hooked
 
@@ -130,9 +134,10 @@ def _connect(connect: _Function) -> _Function:
             if connect.__name__ == "sendmsg" and len(args) < 4:  # it names no address
                 pass
             elif sock.family in _INTERNET:
-                _judge_host(*args[-1][:2])
+                _check_host(*args[-1][:2])
             elif sock.family == getattr(socket, "AF_UNIX", None):
-                _judge([path := os.fsdecode(args[-1]), "unix"], path)
+                path = os.fsdecode(args[-1])
+                _check_allowed([path, "unix"], path)
         except (TypeError, IndexError):  # the socket has a better message for a bad address
             pass
         except Miss:
@@ -146,7 +151,7 @@ def _connect(connect: _Function) -> _Function:
 def _create_connection(create: _Function) -> _Function:
     async def hooked(loop: Any, factory: Any, host: Any = None, port: Any = None, **kwargs: Any) -> Any:
         if host is not None:
-            _judge_host(host, port)
+            _check_host(host, port)
         return await create(loop, factory, host, port, **kwargs)
 
     return hooked
@@ -155,7 +160,7 @@ def _create_connection(create: _Function) -> _Function:
 def _create_unix_connection(create: _Function) -> _Function:
     async def hooked(loop: Any, factory: Any, path: Any = None, **kwargs: Any) -> Any:
         if path is not None:
-            _judge([os.fsdecode(path), "unix"], os.fsdecode(path))
+            _check_allowed([os.fsdecode(path), "unix"], os.fsdecode(path))
         return await create(loop, factory, path, **kwargs)
 
     return hooked

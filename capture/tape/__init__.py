@@ -1,1 +1,1 @@
-"""The seam between hooks and tapes: the stack of open tapes, and the calls that are handed to them."""
+"""Connect hooks to tapes: the stack of open tapes, and the calls that are handed to them."""

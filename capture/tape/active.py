@@ -24,12 +24,12 @@ T = TypeVar("T")
 
 
 def named_by(patterns: Sequence[str], names: Sequence[str]) -> bool:
-    """Whether a list such as `passthrough` has any of these names."""
+    """Whether any of these names matches a pattern from a list such as `passthrough`."""
     return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns for name in names)
 
 
 class Children(Protocol):
-    """Serves the calls that a tape's real child processes make in their turn."""
+    """Serves the calls that a tape's real child processes make."""
 
     #: Whether a real child has been started.
     is_used: bool
@@ -68,13 +68,12 @@ class ActiveTape(ABC):
         #: What the code really asked for, in order. Calls that passed through are not in it.
         self.calls: list[LoggedCall] = []
         self.misses = Misses(settings)
-        #: Takes away the hooks that are this tape's alone.
+        #: Removes the hooks that only this tape uses.
         self.unhook: Callable[[], None] = lambda: None
-        #: Ends code that catches every error, and goes on past the cap.
-        self.stop_the_loop: Callable[[Miss], None] = call_limit.break_out
-        self._all, self._futile = call_limit.caps(
-            settings.max_calls, sum(len(each.interactions) for each in cassettes)
-        )
+        #: Stops code that catches every error and keeps calling past the limit.
+        self.stop_the_loop: Callable[[Miss], None] = call_limit.raise_runaway
+        recordings = sum(len(cassette.interactions) for cassette in cassettes)
+        self._all_calls, self._failed_calls = call_limit.limits(settings.max_calls, recordings)
 
     @property
     def unused(self) -> list[Interaction]:
@@ -83,7 +82,7 @@ class ActiveTape(ABC):
 
     @property
     def fault_report(self) -> str:
-        """What a failure's report should say of this tape."""
+        """A line about the injected faults, to add to a failure's report."""
         return ""
 
     @property
@@ -99,26 +98,26 @@ class ActiveTape(ABC):
         """Count and log a call, then record or play it."""
         __tracebackhide__ = True
         sent = bytearray() if call.input is None else call.input
-        asked = LoggedCall(call.kind.name, call.request, call.site or call_sites.caller(self.settings), sent)
-        if over := self._all.count():
-            self._end_the_loop(self._all, over, call.kind.subject(call.request))
-        self.calls.append(asked)
-        return self.serve(call, asked)
+        logged = LoggedCall(call.kind.name, call.request, call.site or call_sites.caller(self.settings), sent)
+        if excess := self._all_calls.count():
+            self._end_the_loop(self._all_calls, excess, call.kind.subject(call.request))
+        self.calls.append(logged)
+        return self.serve(call, logged)
 
     @abstractmethod
-    def serve(self, call: AnyCall[T], asked: LoggedCall) -> T:
+    def serve(self, call: AnyCall[T], logged: LoggedCall) -> T:
         """Record or play a call."""
 
     @abstractmethod
     def stop(self) -> None:
-        """Wrap up the calls that are still going on."""
+        """Finish the calls that are still running."""
 
     @abstractmethod
     def finish(self, failure: str | None) -> None:
-        """Do what is due at the end of a `with` block. `failure` says how the block failed, if it did."""
+        """Save or report at the end of a `with` block. `failure` says how the block failed, if it did."""
 
     def executable(self, program: str) -> str | None:
-        """Where a program that this tape can play was installed."""
+        """Return the recorded path of a program that this tape can play."""
         return None
 
     def child_environment(self, environment: Mapping[str, str]) -> Mapping[str, str] | None:
@@ -126,7 +125,7 @@ class ActiveTape(ABC):
         return self.children.environment(environment) if self.children and not self.forked else None
 
     def new_redactor(self) -> "Redactor":
-        """A redactor that knows the secrets in the environment."""
+        """Return a redactor that knows the secrets in the environment."""
         from ...cassettes.redaction.redactor import Redactor
 
         return Redactor(self.settings)
@@ -138,24 +137,24 @@ class ActiveTape(ABC):
         return miss
 
     def take_misses(self, escaping: BaseException | None = None) -> Miss | None:
-        """One error for the misses since the last look. `escaping` is what the code let through."""
+        """Return one error for all new misses. `escaping` is the exception that the code let through."""
         return self.misses.take(escaping)
 
-    def count_call(self, title: str, *, is_futile: bool = False) -> None:
-        """Count a call against the cap. A futile one was counted already, and has missed or met a fault."""
+    def count_call(self, title: str, *, failed: bool = False) -> None:
+        """Count a call against `max_calls`, or with `failed`, against the limit on misses and faults."""
         __tracebackhide__ = True
-        counter = self._futile if is_futile else self._all
-        if over := counter.count():
-            self._end_the_loop(counter, over, title)
+        counter = self._failed_calls if failed else self._all_calls
+        if excess := counter.count():
+            self._end_the_loop(counter, excess, title)
 
-    def count_afresh(self) -> None:
-        """Let the cap start again, as it does for each run."""
-        self._all.made = self._futile.made = 0
+    def reset_call_limits(self) -> None:
+        """Reset the call counts for a new run."""
+        self._all_calls.calls = self._failed_calls.calls = 0
 
-    def _end_the_loop(self, passed: call_limit.Cap, over: int, title: str) -> None:
+    def _end_the_loop(self, limit: call_limit.CallLimit, excess: int, title: str) -> None:
         __tracebackhide__ = True
-        # The loop is the finding, not its first turn.
-        miss = self.miss(passed.message(shorten(self.new_redactor().shown_text(title), 300)), first=True)
-        if over > call_limit.CAUGHT_AT_MOST:
+        # Report the loop first: it matters more than the miss in its first iteration.
+        miss = self.miss(limit.message(shorten(self.new_redactor().shown_text(title), 300)), first=True)
+        if excess > call_limit.MAX_TIMES_CAUGHT:
             self.stop_the_loop(miss)
         raise miss

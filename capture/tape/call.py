@@ -32,7 +32,7 @@ class Call(ABC, Generic[T, RequestT, OutcomeT]):
 
     @abstractmethod
     def record(self, draft: Draft[RequestT, OutcomeT], provenance: Provenance) -> T:
-        """Make the real call, and note its source and all that passes."""
+        """Make the real call, and write its source and events to the draft."""
 
     @abstractmethod
     def play(self, script: Script[RequestT, OutcomeT]) -> T:

@@ -1,4 +1,4 @@
-"""Places in the user's code: where a call was made, and where an error was caught."""
+"""Find the line of the user's code that made a call or caught an error."""
 
 import os
 import sys
@@ -26,25 +26,25 @@ def is_users(frame: FrameType) -> bool:
     return users
 
 
-def _place(frame: FrameType, line: int, settings: Settings) -> str:
+def _location(frame: FrameType, line: int, settings: Settings) -> str:
     file = settings.relative(frame.f_code.co_filename)
     # A path outside the project is this machine's, and has no place in a cassette.
     return f"{os.path.basename(file) if os.path.isabs(file) else file}:{line}"
 
 
 def caller(settings: Settings) -> str | None:
-    """The innermost line of the user's own code on this stack."""
+    """Return the innermost line of the user's own code on this stack."""
     frame: FrameType | None = sys._getframe(1)  # pyright: ignore[reportPrivateUsage]
     while frame and not is_users(frame):
         frame = frame.f_back
-    return frame and _place(frame, frame.f_lineno, settings)
+    return _location(frame, frame.f_lineno, settings) if frame else None
 
 
 def catcher(error: BaseException, settings: Settings) -> str | None:
-    """The line of the user's code at which an error stopped: a traceback reaches as far up as it flew."""
+    """Return the line of the user's code that caught an error, which is where its traceback starts."""
     for frame, line in traceback.walk_tb(error.__traceback__):
         if is_users(frame):
-            return _place(frame, line, settings)
+            return _location(frame, line, settings)
     return None
 
 

@@ -65,11 +65,10 @@ class Draft(Generic[RequestT, OutcomeT]):
     def request(self, request: RequestT) -> None:
         self.logged.request = request
 
-    def note_temporary_paths(self, places: MachinePaths, given: bytes | None) -> None:
-        """Note which paths in the call have random names. That can only be told while they exist."""
-        if paths := places.made_by_tempfile(
-            to_bytes("\0".join([*texts_in(self.request), ""])) + (given or b"")
-        ):
+    def note_temporary_paths(self, machine_paths: MachinePaths, given: bytes | None) -> None:
+        """Note the call's paths that have random names. This works only while they exist."""
+        text = to_bytes("\0".join([*texts_in(self.request), ""])) + (given or b"")
+        if paths := machine_paths.made_by_tempfile(text):
             self.request = replace(self.request, temporary=tuple(paths))
 
     def restart_clock(self) -> None:
@@ -77,7 +76,7 @@ class Draft(Generic[RequestT, OutcomeT]):
         self._start = clock.ticks()
 
     def add(self, channel: str, data: bytes, *, join_within: float = 0) -> bool:
-        """Note an event, as part of the last if that is recent. False means that the limit is passed."""
+        """Add an event, or extend the last if it is recent. Return False if the size limit is exceeded."""
         at = clock.ticks() - self._start
         with self._lock:
             if self._closed:
@@ -108,32 +107,29 @@ class Draft(Generic[RequestT, OutcomeT]):
             self.outcome, self.error = outcome, error
 
     def tally(self, channel: str) -> None:
-        """Note a mark whose data is the number of times in a row that it came."""
+        """Add a mark, or count one more repeat of the last. Its data is the count."""
         with self._lock:
-            again = self._chunks and self._chunks[-1][1] == channel
-            number = int(self._chunks.pop()[2]) + 1 if again else 1
+            is_repeat = self._chunks and self._chunks[-1][1] == channel
+            number = int(self._chunks.pop()[2]) + 1 if is_repeat else 1
             self._chunks.append((clock.ticks() - self._start, channel, bytearray(b"%d" % number)))
+
+    def _interaction(self, events: tuple[Event, ...]) -> Interaction[RequestT, OutcomeT]:
+        outcome = self.outcome or self.kind.no_outcome
+        return Interaction(self.logged.kind, self.request, events, outcome, self._captured_at, self.source)
 
     def _so_far(self) -> Interaction:
         with self._lock:
-            late = self._start - self.logged.began
-            events = tuple(Event(late + at, channel, bytes(data)) for at, channel, data in self._chunks)
-        return Interaction(
-            self.logged.kind,
-            self.logged.request,
-            events,
-            self.outcome or self.kind.no_outcome,
-            self._captured_at,
-            self.source,
-        )
+            offset = self._start - self.logged.began
+            events = tuple(Event(offset + at, channel, bytes(data)) for at, channel, data in self._chunks)
+        return self._interaction(events)
 
     def close(self, test: str | None = None) -> Interaction[RequestT, OutcomeT]:
-        """The finished interaction. Later events are passed over."""
+        """Return the finished interaction. Later events are ignored."""
         with self._lock:
             self._closed = True
             chunks, self._chunks = self._chunks, []
         events: list[Event] = []
-        needed = False  # that an output closed matters only if the caller did something afterwards
+        needed = False  # The closing of an output matters only if the caller did something afterwards.
         while chunks:
             at, channel, data = chunks.pop()
             needed |= channel == self.kind.input or channel not in self._sizes
@@ -141,20 +137,10 @@ class Draft(Generic[RequestT, OutcomeT]):
                 events.append(Event(at, channel, bytes(data)))
         events.reverse()
         logged = self.logged
-        interaction = Interaction(
-            logged.kind,
-            self.request,
-            tuple(events),
-            self.outcome or self.kind.no_outcome,
-            self._captured_at,
-            self.source,
-            logged.site,
-            test,
-            take=self.take,
-        )
-        late = self._start - logged.began
+        interaction = replace(self._interaction(tuple(events)), site=logged.site, test=test, take=self.take)
+        offset = self._start - logged.began
         logged.view = lambda: replace(
-            interaction, events=tuple(each._replace(at=late + each.at) for each in interaction.events)
+            interaction, events=tuple(event._replace(at=offset + event.at) for event in interaction.events)
         )
         return replace(interaction, source=self.kind.source(interaction))
 

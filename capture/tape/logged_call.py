@@ -24,9 +24,9 @@ class LoggedCall(CallParts):
 
     #: When it began, on `clock.ticks`.
     began: float = field(default_factory=clock.ticks, repr=False, compare=False)
-    #: Gives what has passed so far, with its times counted from `began`. Its tape sets this.
+    #: Returns the interaction so far, with times counted from `began`. The tape sets this.
     view: Callable[[], Interaction] | None = field(default=None, repr=False, compare=False)
-    #: In place of a view: the recording that answered it whole. This keeps nothing else of the call alive.
+    #: Replaces `view` when one whole recording answered, so that the playback can be freed.
     answer: Interaction | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -45,7 +45,7 @@ class LoggedCall(CallParts):
     def answered_by(self, recording: Interaction) -> Interaction:
         """Return a recording with this call's request, and all of its input at the start."""
         channel = KINDS[self.kind].input
-        output = (each for each in recording.events if each.channel != channel)
+        output = (event for event in recording.events if event.channel != channel)
         return replace(recording, request=self.request, events=(Event(0, channel, bytes(self.sent)), *output))
 
     @property

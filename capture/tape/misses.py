@@ -1,4 +1,4 @@
-"""The misses of one tape, kept for the end of its block: the code may have caught them, or forked."""
+"""Keep a tape's misses until its block ends, since the code may have caught them or forked."""
 
 import os
 import tempfile
@@ -26,7 +26,7 @@ class Misses:
         return os.getpid() != self._process
 
     def keep(self, miss: Miss, *, first: bool = False) -> None:
-        """Keep one. The `first` is the one that is reported in full."""
+        """Remember a miss. With `first`, it becomes the one that is reported in full."""
         self._kept.insert(0 if first else len(self._kept), miss)
         if self._from_forks and self.forked:
             os.write(self._from_forks.fileno(), to_bytes(str(miss)) + b"\0")
@@ -44,12 +44,12 @@ class Misses:
             self._from_forks = None
 
     def take(self, escaping: BaseException | None = None) -> Miss | None:
-        """One error for the misses since the last look. `escaping` is what the code let through."""
+        """Return one error for all new misses. `escaping` is the exception that the code let through."""
         misses, self._kept = self._kept, []
         if not misses:
             return None
         first = misses[0]
-        calls = {str(miss).partition("\n")[2].partition("\n\n")[0] for miss in misses}  # a retry is the same
+        calls = {str(miss).partition("\n")[2].partition("\n\n")[0] for miss in misses}  # Retries count once.
         others = len(calls) - 1
         if first is escaping and not others:
             return first

@@ -42,7 +42,7 @@ class RecordOptions(TapeOptions, total=False):
 
     #: More variables and patterns to redact.
     secrets: Sequence[str]
-    #: A remark to store in the cassette.
+    #: A note to store in the cassette.
     note: str | None
 
 
@@ -59,11 +59,11 @@ def checked(cls: type[OptionsT], given: Mapping[str, Any]) -> OptionsT:
 
 
 def refuse_unknown(
-    cls: type, given: Mapping[str, Any], taker: str, error: type[Exception] = TypeError
+    cls: type, given: Mapping[str, Any], receiver: str, error: type[Exception] = TypeError
 ) -> None:
-    """Raise an error for an option that `cls` does not declare. `taker` is what was given it."""
+    """Raise an error for an option that `cls` does not declare. `receiver` names the function or marker."""
     known = cls.__annotations__
     unknown = [name for name in given if name not in known]
     if unknown:
         hint = suggestion(unknown[0], known) or f" The options are: {', '.join(known)}."
-        raise error(f"{taker} has no option {unknown[0]!r}.{hint}")
+        raise error(f"{receiver} has no option {unknown[0]!r}.{hint}")

@@ -1,4 +1,4 @@
-"""Changes to other modules that can all be undone, including in modules that are imported later."""
+"""Patch other modules reversibly, including modules that are imported later."""
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -11,25 +11,19 @@ _ABSENT = object()
 
 
 def real_class(module: ModuleType, name: str) -> Any:
-    """A module's own class, even if a mock or another recorder has put something in its place."""
+    """Return a module's own class, even if a mock or another recorder has put something in its place."""
     found = getattr(module, name)
     if isinstance(found, type) and (found.__module__, found.__name__) == (module.__name__, name):
         return found
-    return next(
-        (
-            each
-            for each in object.__subclasses__()
-            if (each.__module__, each.__name__) == (module.__name__, name)
-        ),
-        found,
-    )
+    classes = (cls for cls in object.__subclasses__() if cls.__module__ == module.__name__)
+    return next((cls for cls in classes if cls.__name__ == name), found)
 
 
 class Patches:
     """The hooks that are in place while any tape is open."""
 
     def __init__(self) -> None:
-        self._made: list[tuple[Any, str, object, object]] = []
+        self._applied: list[tuple[Any, str, object, object]] = []
         self._awaited: dict[str, list[_Install]] = {}
 
     def wrap(self, owner: Any, name: str, make: Callable[[Any], Any]) -> None:
@@ -38,13 +32,13 @@ class Patches:
 
     def put(self, owner: Any, name: str, replacement: object) -> None:
         """Set an attribute."""
-        self._made.append((owner, name, owner.__dict__.get(name, _ABSENT), replacement))
+        self._applied.append((owner, name, owner.__dict__.get(name, _ABSENT), replacement))
         setattr(owner, name, replacement)
 
     def when_imported(self, names: Iterable[str], install: _Install) -> None:
         """Call `install(name, module)` for each module now if it is loaded, else when it is.
 
-        None is ever imported for this.
+        This never imports a module itself.
         """
         for name in names:
             if module := sys.modules.get(name):
@@ -57,22 +51,22 @@ class Patches:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        """As an import finder: let the others find an awaited module, and follow up on its loading."""
+        """Find an awaited module with the other finders, and arrange to patch it once it has loaded."""
         if name not in self._awaited:
             return None
         others = (finder for finder in sys.meta_path if finder is not self and hasattr(finder, "find_spec"))
         spec = next(filter(None, (finder.find_spec(name, path, target) for finder in others)), None)
         if spec and spec.loader:
-            spec.loader = _Loader(spec.loader, self._awaited)  # pyright: ignore[reportAttributeAccessIssue]
+            spec.loader = _PatchingLoader(spec.loader, self._awaited)  # pyright: ignore[reportAttributeAccessIssue]
         return spec
 
     def undo(self) -> None:
-        """Put everything back, except where somebody else has patched over us and will restore our hook."""
+        """Restore the originals, except where another patch lies on top and will restore ours later."""
         self._awaited.clear()
         if self in sys.meta_path:
             sys.meta_path.remove(self)
-        while self._made:
-            owner, name, original, replacement = self._made.pop()
+        while self._applied:
+            owner, name, original, replacement = self._applied.pop()
             if owner.__dict__.get(name) is not replacement:
                 continue
             if original is _ABSENT:
@@ -81,7 +75,7 @@ class Patches:
                 setattr(owner, name, original)
 
 
-class _Loader:
+class _PatchingLoader:
     def __init__(self, real: Any, awaited: dict[str, list[_Install]]) -> None:
         self._real = real
         self._awaited = awaited
@@ -92,5 +86,6 @@ class _Loader:
     def exec_module(self, module: Any) -> None:
         module.__loader__ = module.__spec__.loader = self._real
         self._real.exec_module(module)
-        for install in self._awaited.get(name := module.__spec__.name, ()):
+        name = module.__spec__.name
+        for install in self._awaited.get(name, ()):
             install(name, module)

@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, STDOUT
 
 from ...cassettes.model import Source
 from ...cassettes.settings import Settings
@@ -19,37 +20,20 @@ from ...cassettes.settings.values import split_words
 from . import bypass
 from .patches import real_class
 
+_TAKE_VERSION_FLAG = """
+    aws bash bun cargo clang claude cmake codex curl deno docker gcc gh git glab gpg jq llama-cli make node
+    npm ollama pandoc php pip podman psql python rg rsync ruby rustc sqlite3 tar terraform uv wget
+"""
 # Only these are asked. Guessing `--version` at a script that ignores its arguments would run it twice.
 _VERSION_ARGUMENTS = {
-    **dict.fromkeys(
-        (
-            *("aws", "bash", "bun", "cargo", "clang", "claude", "cmake", "codex", "curl", "deno", "docker"),
-            *(
-                "gcc",
-                "gh",
-                "git",
-                "glab",
-                "gpg",
-                "jq",
-                "llama-cli",
-                "make",
-                "node",
-                "npm",
-                "ollama",
-                "pandoc",
-            ),
-            *("php", "pip", "podman", "psql", "python", "rg", "rsync", "ruby", "rustc", "sqlite3", "tar"),
-            *("terraform", "uv", "wget"),
-        ),
-        "--version",
-    ),
+    **dict.fromkeys(_TAKE_VERSION_FLAG.split(), "--version"),
     **dict.fromkeys(("ffmpeg", "ffprobe", "java"), "-version"),
     **dict.fromkeys(("go", "helm", "openssl"), "version"),
     "kubectl": "version --client",
     "ssh": "-V",
 }
 _NUMBER = r"\d+(?:\.\d+)+(?:[a-z]+\d*|[-+][\w.]*\w)?"
-_VERSION_FORMS = (
+_VERSION_PATTERNS = (
     rf"\A[^\n/]*?(?<![\d.])({_NUMBER})",
     rf"(?i)version:?\s+v?({_NUMBER}|\d+)",
     rf"({_NUMBER})",
@@ -58,37 +42,37 @@ _VERSION_FORMS = (
 #: What shows that a process runs in a container: a file, or a variable. Process 1 is looked at first.
 CONTAINER_FILES = {"/run/.containerenv": "podman", "/.dockerenv": "docker"}
 CONTAINER_VARIABLES = {"KUBERNETES_SERVICE_HOST": "kubernetes", "container": None}
-_PATIENCE = 10
+_TIMEOUT_SECONDS = 10
 
 Popen: "type[subprocess.Popen[bytes]]" = real_class(subprocess, "Popen")
 
 
 def version_arguments(program: str, settings: Settings, given: str | None = None) -> list[str]:
-    """How to ask a program for its version, or nothing if it must not be asked."""
+    """Return the arguments that make a program print its version, or [] if it must not be asked."""
     if given is None:
         known = _VERSION_ARGUMENTS.get(re.sub(r"^(python|pip)[\d.]+$", r"\1", program), "")
         given = settings.versions.get(program, known)
     return split_words(given)
 
 
-def version_in(answer: str) -> str | None:
-    """The version in what a program said of itself."""
-    found = next(filter(None, (re.search(form, answer.strip()[:4096]) for form in _VERSION_FORMS)), None)
-    return found[1] if found else None
+def version_in(output: str) -> str | None:
+    """Find the version number in a program's output."""
+    matches = (re.search(pattern, output.strip()[:4096]) for pattern in _VERSION_PATTERNS)
+    return next((match[1] for match in matches if match), None)
 
 
 def container(first_process: str, environment: Mapping[str, str], files: Sequence[str]) -> str | None:
-    """The kind of container, from the name of process 1, the variables, and the marker files that exist."""
+    """Detect the kind of container from the name of process 1, variables and existing marker files."""
     if first_process.strip() == "bwrap":
         return "bwrap"
-    by_variable = (
-        kind or environment[name] for name, kind in CONTAINER_VARIABLES.items() if environment.get(name)
-    )
-    return next(by_variable, None) or next((CONTAINER_FILES.get(file) for file in files), None)
+    for name, kind in CONTAINER_VARIABLES.items():
+        if environment.get(name):
+            return kind or environment[name]
+    return CONTAINER_FILES.get(files[0]) if files else None
 
 
 class Provenance:
-    """Gathers the facts of a source, each of them once for a recording."""
+    """Builds the `Source` of a recording, and caches what it looks up."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -99,8 +83,8 @@ class Provenance:
     def commit(self) -> str | None:
         """The project's git commit."""
         git = shutil.which("git") or shutil.which("git", path=os.defpath) or "git"
-        answer = _ask([git, "rev-parse", "--verify", "-q", "HEAD"], self.settings.root, None).strip()
-        return answer if re.fullmatch(r"[0-9a-f]{40,64}", answer) else None
+        output = _output_of([git, "rev-parse", "--verify", "-q", "HEAD"], self.settings.root, None).strip()
+        return output if re.fullmatch(r"[0-9a-f]{40,64}", output) else None
 
     @cached_property
     def here(self) -> Source:
@@ -118,7 +102,7 @@ class Provenance:
     def program(
         self, program: str, cwd: str, environment: Mapping[str, str] | None, version_args: str | None = None
     ) -> Source:
-        """A program on this machine, found as a spawn with that folder and environment would find it."""
+        """Describe a local program, found as a spawn with that folder and environment would find it."""
         name = os.path.basename(program)
         folders = [""] if os.sep in program else os.get_exec_path(environment)
         paths = (os.path.normpath(os.path.join(cwd, folder, program)) for folder in folders)
@@ -131,27 +115,20 @@ class Provenance:
                 checksum = None
                 with suppress(OSError), open(path, "rb") as file:
                     checksum = hashlib.file_digest(file, "sha256").hexdigest()
-                asking = version_arguments(name, self.settings, version_args)
-                version = version_in(_ask([path, *asking], cwd, environment)) if asking else None
+                arguments = version_arguments(name, self.settings, version_args)
+                version = version_in(_output_of([path, *arguments], cwd, environment)) if arguments else None
                 self._programs[key] = replace(
                     self.here, name=name, version=version, executable=path, sha256=checksum
                 )
         return self._programs[key]
 
 
-def _ask(argv: Sequence[str], cwd: str | Path, environment: Mapping[str, str] | None) -> str:
+def _output_of(argv: Sequence[str], cwd: str | Path, environment: Mapping[str, str] | None) -> str:
     with bypass.live(), suppress(OSError):
-        child = Popen(
-            argv,
-            cwd=cwd,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-        )
+        child = Popen(argv, cwd=cwd, env=environment, stdin=DEVNULL, stdout=PIPE, stderr=STDOUT)
         with child:
             try:
-                return child.communicate(timeout=_PATIENCE)[0].decode(errors="replace")
+                return child.communicate(timeout=_TIMEOUT_SECONDS)[0].decode(errors="replace")
             except subprocess.TimeoutExpired:
                 child.kill()
     return ""

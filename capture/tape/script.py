@@ -23,7 +23,7 @@ NEVER_GAVE_UP = (
 
 
 class Script(Protocol[RequestT, OutcomeT]):
-    """A recording as it plays: the caller's side goes in, and the real thing's side comes out."""
+    """A recording as it plays: the hook sends the caller's input and receives the recorded output."""
 
     #: How the call ends. It is known at once for a call that never started, else when `receive` gives None.
     outcome: OutcomeT | None
@@ -43,23 +43,23 @@ class Script(Protocol[RequestT, OutcomeT]):
         ...
 
     def whole(self) -> Interaction[RequestT, OutcomeT]:
-        """The whole recording, for a call whose input was all known at its start."""
+        """Return the whole recording, for a call whose input was all known at its start."""
         ...
 
     def at_once(self) -> Interaction[RequestT, OutcomeT] | None:
-        """The whole recording, if nothing in it waits for the caller or the clock."""
+        """Return the whole recording, if nothing in it waits for the caller or the clock."""
         ...
 
     def overrun(self, reason: str) -> Miss:
-        """The error for a caller that wants more than the recording holds."""
+        """Return the error for a caller that wants more than the recording holds."""
         ...
 
     def marks(self, channel: str) -> set[bytes]:
-        """The marks of one channel that the recording may wait for."""
+        """Return the marks of one channel that the recording may wait for."""
         ...
 
     def send(self, data: bytes) -> None:
-        """Pass on input. No bytes ends it."""
+        """Pass on input. Empty `data` ends the input."""
         ...
 
     def mark(self, channel: str, data: bytes) -> None:
@@ -67,7 +67,7 @@ class Script(Protocol[RequestT, OutcomeT]):
         ...
 
     def receive(self) -> Event | float | None:
-        """The next event; or how long to wait at most before asking again; or None at the end."""
+        """Return the next event, or the seconds to wait at most before asking again, or None at the end."""
         ...
 
     def hurry(self) -> None:

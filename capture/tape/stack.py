@@ -1,7 +1,8 @@
-"""The open tapes, and which of them a call belongs to.
+"""Track the open tapes, and decide which of them a call belongs to.
 
-A tape covers the whole process. When threads or tasks have each opened their own, a call goes to the
-innermost tape of whoever opened the one that its context, or its thread's starter, knows.
+A tape covers the whole process. Its opener is the thread or task that opened it, and new threads and
+tasks inherit their creator's openers. When several tapes are open, a call goes to the innermost tape of
+the nearest opener.
 """
 
 from __future__ import annotations
@@ -20,14 +21,14 @@ from .patches import Patches
 if TYPE_CHECKING:
     from .active import ActiveTape
 
-_open: dict[ActiveTape, object] = {}  # outermost first, each with who opened it; replaced, never changed
+_open: dict[ActiveTape, object] = {}  # Tape to opener, outermost first. Replaced, never mutated.
 _lock = threading.RLock()
 _patches = Patches()
-_known: ContextVar[tuple[object, ...]] = ContextVar("fieldtape_openers", default=())
+_context_openers: ContextVar[tuple[object, ...]] = ContextVar("fieldtape_openers", default=())
 
 
 def current() -> ActiveTape | None:
-    """The tape that a call made here belongs to."""
+    """Return the tape that a call made here belongs to."""
     tapes = _open
     if not tapes or bypass.is_on.get():
         return None
@@ -42,17 +43,18 @@ def current() -> ActiveTape | None:
 def push(tape: ActiveTape, install: Callable[[Patches], None]) -> None:
     """Open a tape. The first one puts the hooks in place, by calling `install`."""
     global _open
-    opener = _who()
+    opener = _current_opener()
     with _lock:
         if not _open:
             try:
-                _patches.wrap(threading.Thread, "start", _passing_on_openers)
+                _patches.wrap(threading.Thread, "start", _inherit_openers)
                 install(_patches)
             except BaseException:
                 _patches.undo()
                 raise
         _open = {**_open, tape: opener}
-        _known.set((*(each for each in _known.get() if each != opener and each in _open.values()), opener))
+        others = (other for other in _context_openers.get() if other != opener and other in _open.values())
+        _context_openers.set((*others, opener))
 
 
 def pop(tape: ActiveTape) -> None:
@@ -64,7 +66,7 @@ def pop(tape: ActiveTape) -> None:
             _patches.undo()
 
 
-def _who() -> object:
+def _current_opener() -> object:
     task = None
     if (asyncio := sys.modules.get("asyncio")) and asyncio._get_running_loop():
         task = asyncio.current_task()
@@ -75,10 +77,10 @@ def _who() -> object:
 
 
 def _openers() -> tuple[object, ...]:
-    return (*getattr(threading.current_thread(), "_fieldtape_openers", ()), *_known.get())
+    return (*getattr(threading.current_thread(), "_fieldtape_openers", ()), *_context_openers.get())
 
 
-def _passing_on_openers(start: Callable[[threading.Thread], None]) -> Callable[[Any], None]:
+def _inherit_openers(start: Callable[[threading.Thread], None]) -> Callable[[Any], None]:
     def start_thread(thread: Any) -> None:
         thread._fieldtape_openers = _openers()
         start(thread)

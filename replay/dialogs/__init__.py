@@ -1,4 +1,4 @@
-"""One recording, followed through a call. How input must match depends on what the recording holds."""
+"""Cursors that track a call's input against one recording, and release the output that is due."""
 
 from ...cassettes.protocols import jsonrpc
 from ..matching.index import Candidate
@@ -10,7 +10,7 @@ __all__ = ["Cursor", "Dialog", "follow"]
 
 
 def follow(candidate: Candidate, dialog: Dialog) -> Cursor:
-    """The follower for a recording."""
+    """Return the right kind of cursor for a recording."""
     recording = candidate.recording.interaction
     if recording.terminal:
         return TerminalCursor(candidate, dialog)

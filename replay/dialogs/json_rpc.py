@@ -1,4 +1,4 @@
-"""JSON-RPC: each message is matched by value, in any order, and releases what was said in answer to it."""
+"""Match JSON-RPC messages by value, in any order, and release the recorded answers to each."""
 
 from collections import Counter, defaultdict, deque
 from dataclasses import dataclass, field, replace
@@ -17,28 +17,28 @@ _TOKEN = ("params", "_meta", "progressToken")
 
 
 @dataclass(eq=False)
-class _Sent:
+class _Input:
     """A message that the caller sent in the recording."""
 
     message: Message
     at: float
     key: bytes
-    #: The caller's message that stands for it this time.
-    now: Message | None = None
-    is_struck: bool = False
+    #: The message that matched it in this run.
+    matched_by: Message | None = None
+    is_faulted: bool = False
     #: The outputs that wait for it, alone or with others.
-    releases: "list[_Said]" = field(default_factory=list["_Said"])
+    releases: "list[_Output]" = field(default_factory=list["_Output"])
 
 
 @dataclass(eq=False)
-class _Said:
-    """An output. It is due once any message that it waits for has come, and all that it needs."""
+class _Output:
+    """A recorded output. It is due once any message that releases it has come, and all that it needs."""
 
     event: Event
-    needs: tuple[_Sent, ...] = ()
-    #: Where it repeats an id of the first message that it needs, and where that message has it.
+    needs: tuple[_Input, ...] = ()
+    #: The JSON paths of an id that it echoes: in this output, and in the first message that it needs.
     link: tuple[tuple[str, ...], tuple[str, ...]] | None = None
-    given: bool = False
+    is_released: bool = False
 
 
 class RpcCursor(Cursor):
@@ -46,20 +46,17 @@ class RpcCursor(Cursor):
 
     def __init__(self, candidate: Candidate, dialog: Dialog) -> None:
         super().__init__(candidate, dialog)
-        self._sent: list[_Sent] = []
+        self._sent: list[_Input] = []
         self._is_dead = False
         self._due: deque[Event] = deque()
         self._ending: deque[Event] = deque()
         self._plan(list(by_line(self.interaction.events)))
-        self._waiting: dict[bytes, deque[_Sent]] = defaultdict(deque)
+        self._waiting: dict[bytes, deque[_Input]] = defaultdict(deque)
         for each in self._sent:
             self._waiting[each.key].append(each)
         self._last = {each.key: each for each in self._sent}
-        turns = (
-            each
-            for each in self._ending
-            if each.channel != "running" and not (each.channel in _OUTPUTS and each.data)
-        )
+        ending = (each for each in self._ending if each.channel != "running")
+        turns = (each for each in ending if not (each.channel in _OUTPUTS and each.data))
         self._caller_ends_it = next((each.channel not in _OUTPUTS for each in turns), False)
 
     @property
@@ -68,37 +65,37 @@ class RpcCursor(Cursor):
         return (*self._due, *self._ending)
 
     @property
-    def leftover(self) -> str | None:
+    def unsent_requests(self) -> str | None:
         """The recorded requests that were never sent."""
         unsent = Counter(_name(each.message) for each in self._unsent() if each.message.method)
-        return ", ".join(name + f" ({times} times)" * (times > 1) for name, times in unsent.items()) or None
+        names = (f"{name} ({times} times)" if times > 1 else name for name, times in unsent.items())
+        return ", ".join(names) or None
 
     def choose(self) -> None:
-        """Outputs take on this run's paths and secrets as they are released."""
+        """Commit to this recording. Its outputs get this run's paths and secrets as they are released."""
         self._chosen = True
-        self._index.wildcards.fill(self._fillings)
+        self._index.wildcards.bind(self._bindings)
 
     def take_all_input(self, sent: bytes) -> None:
-        """The ids must still be mapped."""
-        self.hear(bytearray(sent), ended=True)
+        """Match a whole input message by message, since its ids must still be mapped."""
+        self.feed(bytearray(sent), ended=True)
 
-    def hear(self, sent: bytearray, *, ended: bool) -> None:
-        """Match each line that has become whole."""
-        while not self.lost and not self._is_dead and self._read < len(sent):
-            if (
-                self.interaction.outcome.input_left
-                and not self._caller_ends_it
-                and all(each.now for each in self._sent)
-            ):
+    def feed(self, sent: bytearray, *, ended: bool) -> None:
+        """Match each complete line of the input so far."""
+        while not self.diverged and not self._is_dead and self._read < len(sent):
+            stopped_reading = self.interaction.outcome.input_left and not self._caller_ends_it
+            if stopped_reading and all(each.matched_by for each in self._sent):
                 break
-            if not (end := sent.find(b"\n", self._read) + 1 or ended * len(sent)):
+            newline = sent.find(b"\n", self._read)
+            if newline < 0 and not ended:
                 break
+            end = len(sent) if newline < 0 else newline + 1
             line, self._read = bytes(sent[self._read : end]), end
-            self.lost = bool(line.strip()) and not self._match(Message.of(line))
-        self.lost |= ended and not self._caller_ends_it and bool(self._unsent())
+            self.diverged = bool(line.strip()) and not self._match(Message.of(line))
+        self.diverged |= ended and not self._caller_ends_it and bool(self._unsent())
 
     def next_event(self, *, ended: bool) -> Event | None:
-        """What was released comes first. A server that ended by itself does so only after all its input."""
+        """Return released output first. A server that exited by itself does so after all its input."""
         if self._due:
             return self._due[0]
         if not self._caller_ends_it and (unsent := self._unsent()):
@@ -111,24 +108,21 @@ class RpcCursor(Cursor):
         """Step over the event that `next_event` gave."""
         (self._due or self._ending).popleft()
 
-    def _unsent(self) -> list[_Sent]:
-        return [
-            each
-            for each in self._sent
-            if not (each.now or each.is_struck) and not each.message.is_housekeeping
-        ]
+    def _unsent(self) -> list[_Input]:
+        unmatched = (sent for sent in self._sent if not sent.matched_by and not sent.is_faulted)
+        return [sent for sent in unmatched if not sent.message.is_housekeeping]
 
     def _plan(self, events: list[Event]) -> None:
-        last_input = max(
-            number for number, each in enumerate(events) if each.channel == "stdin" and each.data
-        )
+        """Work out which recorded messages each output waits for, and which events end the dialog."""
+        last_input = max(at for at, event in enumerate(events) if event.channel == "stdin" and event.data)
         # Each request that has no response yet, with the last that the caller has sent on its behalf.
-        pending: dict[str | None, tuple[_Sent, _Sent]] = {}
-        by_token: dict[str | None, _Sent] = {}
+        pending: dict[str | None, tuple[_Input, _Input]] = {}
+        by_token: dict[str | None, _Input] = {}
         for number, event in enumerate(events):
             message = Message.of(event.data if event.channel in ("stdin", "stdout") else b"")
             if event.channel == "stdin" and event.data:
-                self._sent.append(sent := _Sent(message, event.at, message.key(self._index.ignore)))
+                sent = _Input(message, event.at, message.key(self._index.ignore))
+                self._sent.append(sent)
                 by_token[message.token(*_TOKEN)] = sent
                 if message.method and message.id:
                     pending[message.id] = sent, sent
@@ -136,61 +130,61 @@ class RpcCursor(Cursor):
                     if not message.method or each == message.token("params", "requestId"):
                         pending[each] = pending[each][0], sent
             elif message.value and not message.method and message.id in pending:
-                self._wait(_Said(event, needs := pending.pop(message.id), _BY_ID), needs)
+                needs = pending.pop(message.id)
+                self._release_after(_Output(event, needs, _BY_ID), needs)
             elif (token := message.token("params", "progressToken")) and token in by_token:
-                self._wait(
-                    _Said(event, (by_token[token],), (("params", "progressToken"), _TOKEN)),
-                    (by_token[token],),
-                )
+                needs = (by_token[token],)
+                self._release_after(_Output(event, needs, (("params", "progressToken"), _TOKEN)), needs)
             elif event.channel not in _OUTPUTS or not event.data or (self._ending and not pending):
                 if number > last_input:
                     self._ending.append(event)
             else:  # nothing says which request it is about
-                self._wait(_Said(event), (*(latest for _, latest in pending.values()), *self._sent[-1:]))
+                causes = (*(latest for _, latest in pending.values()), *self._sent[-1:])
+                self._release_after(_Output(event), causes)
 
-    def _wait(self, said: _Said, causes: tuple[_Sent, ...]) -> None:
+    def _release_after(self, output: _Output, causes: tuple[_Input, ...]) -> None:
         for cause in dict.fromkeys(causes):
-            cause.releases.append(said)
+            cause.releases.append(output)
         if not causes:
-            self._release(said)
+            self._release(output)
 
     def _match(self, message: Message) -> bool:
         key = message.key(self._index.ignore)
-        if not self._waiting.get(key):
-            key = self._key_with_holes(key) or key
-        if message.method == "tools/call" and key in self._last and self._is_struck(message, key):
+        if self.interaction.redacted and not self._waiting.get(key):
+            key = self._match_wildcards(key) or key
+        if message.method == "tools/call" and key in self._last and self._inject_fault(message, key):
             return True
         if waiting := self._waiting.get(key):
             sent = waiting.popleft()
         elif key in self._last and (message.is_housekeeping or self._index.repeats):
             sent = self._last[key]
-            for said in sent.releases:
-                said.given &= not said.link
+            for output in sent.releases:
+                if output.link:  # A repeated request gets its response again.
+                    output.is_released = False
         else:
-            return message.method == jsonrpc.CANCELLED and any(each.is_struck for each in self._sent)
-        sent.now = message
-        for said in sent.releases:
-            if not said.given and all(each.now for each in said.needs):
-                self._release(said)
+            return message.method == jsonrpc.CANCELLED and any(each.is_faulted for each in self._sent)
+        sent.matched_by = message
+        for output in sent.releases:
+            if not output.is_released and all(each.matched_by for each in output.needs):
+                self._release(output)
         return True
 
-    def _is_struck(self, message: Message, key: bytes) -> bool:
+    def _inject_fault(self, message: Message, key: bytes) -> bool:
         """Answer with a fault, if one is meant for this tool. The recording stays for the next call."""
-        # Every recording that may serve the dialog hears the same line, and it is one call.
-        heard = self._dialog.tool_faults
-        if self._read not in heard:
-            heard[self._read] = self._dialog.fault_at_tool(str(message.at("params", "name")))
-        if not (fault := heard[self._read]):
+        # Every cursor reads the same line, and it must count as one call.
+        faults = self._dialog.tool_faults
+        if self._read not in faults:
+            faults[self._read] = self._dialog.fault_at_tool(str(message.at("params", "name")))
+        if not (fault := faults[self._read]):
             return False
         sent = next(iter(self._waiting[key]), self._last[key])
-        sent.is_struck = True
-        real = next(
-            (Message.of(each.event.data) for each in sent.releases if each.link == _BY_ID), Message(b"", {})
-        )
-        said, code = mcp_tools.answer(
-            fault, message, real.with_token(["id"], message.id or "null") if real.value else b""
-        )
-        self._due += [Event(sent.at, "stdout", said)] * bool(said)
+        sent.is_faulted = True
+        responses = (Message.of(output.event.data) for output in sent.releases if output.link == _BY_ID)
+        real = next(responses, None)
+        response = real.with_token(["id"], message.id or "null") if real and real.value else b""
+        data, code = mcp_tools.answer(fault, message, response)
+        if data:
+            self._due.append(Event(sent.at, "stdout", data))
         if code is not None:
             self.interaction = replace(self.interaction, outcome=ProcessOutcome(code, fault=str(fault)))
             self._ending.clear()
@@ -198,23 +192,24 @@ class RpcCursor(Cursor):
             self._is_dead, self._caller_ends_it = True, False
         return True
 
-    def _key_with_holes(self, key: bytes) -> bytes | None:
-        for recorded, waiting in self._waiting.items() if self.interaction.redacted else ():
+    def _match_wildcards(self, key: bytes) -> bytes | None:
+        for recorded, waiting in self._waiting.items():
             template = self._index.wildcards.template(recorded, self.interaction) if waiting else None
             if template and (bindings := template.match(key)) is not None:
-                self._fill(bindings)
+                self._bind(bindings)
                 return recorded
         return None
 
-    def _release(self, said: _Said) -> None:
-        said.given, data = True, said.event.data
-        if said.link and (now := said.needs[0].now):
-            if not (token := now.token(*said.link[1])):
+    def _release(self, output: _Output) -> None:
+        output.is_released = True
+        data = output.event.data
+        if output.link and (matched_by := output.needs[0].matched_by):
+            if not (token := matched_by.token(*output.link[1])):
                 return  # this caller did not ask for progress
-            data = Message.of(data).with_token(said.link[0], token)
+            data = Message.of(data).with_token(output.link[0], token)
         if self.interaction.redacted:
-            data = self._index.wildcards.filled(data, self._fillings)
-        self._due.append(said.event._replace(data=data))
+            data = self._index.wildcards.substitute(data, self._bindings)
+        self._due.append(output.event._replace(data=data))
 
 
 def _name(message: Message) -> str:

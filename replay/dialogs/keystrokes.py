@@ -1,4 +1,4 @@
-"""Input on a terminal: lines match as the program would read them, and ^D is its end."""
+"""Match terminal input as the program would read it, with ^D as its end."""
 
 from ...cassettes.model import Event
 from ..matching.index import Candidate
@@ -6,7 +6,7 @@ from .stream import Cursor, Dialog
 
 
 class TerminalCursor(Cursor):
-    """A person presses Enter where pexpect sends a line feed, and may type a password a key at a time."""
+    """Treats Enter and a line feed alike, and accepts a line that is typed one key at a time."""
 
     # `capture run --pty --stdin` ends its input with ^D, and cannot tell whether the program wanted that.
     awaits_end = False
@@ -17,20 +17,15 @@ class TerminalCursor(Cursor):
         self._has_end = any(event[1:] == (dialog.kind.input, b"") for event in self._events)
         self._saw_end = False
 
-    def hear(self, sent: bytearray, *, ended: bool) -> None:
-        """A line that differs so far may yet turn out to match."""
+    def feed(self, sent: bytearray, *, ended: bool) -> None:
+        """Match the keys so far. An unfinished line that differs may still turn out to match."""
         keys = sent.replace(b"\r", b"\n")
         if self._has_end and keys.count(b"\x04") > self._expected.count(b"\x04"):
             keys, self._saw_end = keys.rstrip(b"\x04"), True
-        super().hear(keys, ended=ended or self._saw_end)
-        if (
-            self.lost
-            and not ended
-            and not self.has_all_input
-            and not keys.endswith((b"\n", b"\x03", b"\x04"))
-        ):
-            self.lost = False
+        super().feed(keys, ended=ended or self._saw_end)
+        if not ended and not self.has_all_input and not keys.endswith((b"\n", b"\x03", b"\x04")):
+            self.diverged = False
 
     def next_event(self, *, ended: bool) -> Event | None:
-        """^D counts as the end of the input."""
+        """Return the next event, counting ^D as the end of the input."""
         return super().next_event(ended=ended or self._saw_end)

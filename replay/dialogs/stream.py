@@ -1,4 +1,4 @@
-"""Input as a stream: how far the caller's has come, and what that releases."""
+"""Match input as a byte stream, and release the output that was recorded after it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,26 +9,26 @@ from ..faults.fault import Fault
 from ..matching.index import Candidate, Index
 from ..matching.templates import Bindings
 
-_STRIDE = 4096
+_CHUNK_SIZE = 4096
 
 
 @dataclass
 class Dialog:
-    """What all the followers of one call share."""
+    """The state that all the cursors of one call share."""
 
     kind: Kind
     request: Request
     index: Index
-    #: Is told of each call of an MCP tool, and gives the fault to inject there, if any.
+    #: Called for each call of an MCP tool. Returns the fault to inject there, if any.
     fault_at_tool: Callable[[str], Fault | None]
-    #: Those faults, by where their calls end in the input. Each follower reads the same calls.
+    #: Those faults, by the input offset at which their calls end, since all cursors read the same calls.
     tool_faults: dict[int, Fault | None] = field(default_factory=dict[int, Fault | None])
 
 
 class Cursor:
-    """A cursor on a candidate's events, and one on its input."""
+    """Tracks a position in one recording's events, and in its input."""
 
-    #: A recorded end of input must come. Otherwise silence will do.
+    #: Whether a recorded end of input must arrive. If not, a pause in the input counts as the end.
     awaits_end = True
 
     def __init__(self, candidate: Candidate, dialog: Dialog) -> None:
@@ -36,19 +36,19 @@ class Cursor:
         self.candidate = candidate
         self._dialog = dialog
         self.interaction = candidate.recording.interaction
-        #: The caller's input has left the recording's. It may still match as a whole, once it has ended.
-        self.lost = False
-        self._cursor = 0
+        #: The caller's input differs from the recording's. It may still match as a whole, once it has ended.
+        self.diverged = False
+        self._position = 0
         self._kind = kind
         self._request = dialog.request
         self._index = dialog.index
         self._events = self.interaction.events
         self._expected = self.interaction.stream(kind.input)
-        self._fillings: Bindings = dict(candidate.bindings)
+        self._bindings: Bindings = dict(candidate.bindings)
         self._chosen = False
-        self._read = 0  # of the caller's input
-        self._reached = 0  # of the recorded input
-        self._passed = 0  # of the recorded input, by the cursor
+        self._read = 0  # Bytes of the caller's input that have matched.
+        self._matched = 0  # Bytes of recorded input that they matched.
+        self._consumed = 0  # Bytes of recorded input in the events before the position.
 
     @property
     def events(self) -> tuple[Event, ...]:
@@ -58,75 +58,73 @@ class Cursor:
     @property
     def has_all_input(self) -> bool:
         """Whether the caller has sent all that was recorded."""
-        return self._reached >= len(self._expected)
+        return self._matched >= len(self._expected)
 
     @property
-    def leftover(self) -> str | None:
-        """What was recorded and never asked for, where that is no miss."""
+    def unsent_requests(self) -> str | None:
+        """The recorded requests that were never sent, for a protocol in which that is no miss."""
         return None
 
     def advance(self) -> None:
         """Step over the event that `next_event` gave."""
-        self._cursor += 1
+        self._position += 1
 
     def choose(self) -> None:
-        """This recording serves the call, so its output takes on this run's paths and secrets."""
+        """Commit to this recording, and apply this run's paths and secrets to its output."""
         self._chosen = True
         if self.interaction.redacted:
             wildcards = self._index.wildcards
-            folder, here = (getattr(each, "cwd", None) for each in (self.interaction.request, self._request))
+            folder = getattr(self.interaction.request, "cwd", None)
+            here = getattr(self._request, "cwd", None)
             if folder and here:
                 template = wildcards.template(folder.encode(errors="replace"), self.interaction)
-                wildcards.fill((template and template.match(here.encode(errors="replace"))) or {})
-            wildcards.fill(self._fillings)
-            if not wildcards.are_filled:
+                if template:
+                    wildcards.bind(template.match(here.encode(errors="replace")) or {})
+            wildcards.bind(self._bindings)
+            if not wildcards.has_bindings:
                 return
             outputs = [channel for channel in self._kind.streams if channel != self._kind.input]
-            self._events = (
-                *self._events[: self._cursor],
-                *wildcards.filled_in(self._events[self._cursor :], outputs),
-            )
+            played, rest = self._events[: self._position], self._events[self._position :]
+            self._events = (*played, *wildcards.substitute_events(rest, outputs))
 
     def take_all_input(self, sent: bytes) -> None:
-        """The whole input is known to match."""
-        self.lost, self._reached = False, len(self._expected)
+        """Accept a whole input that is already known to match."""
+        self.diverged, self._matched = False, len(self._expected)
 
-    def hear(self, sent: bytearray, *, ended: bool) -> None:
-        """Follow the caller's input: byte by byte while it is the same, else line by line."""
-        self.lost = False  # a line that seemed wrong may only have been incomplete
-        while not self.lost and self._read < len(sent):
+    def feed(self, sent: bytearray, *, ended: bool) -> None:
+        """Match the caller's input so far: byte by byte while it is the same, else line by line."""
+        self.diverged = False  # a line that seemed wrong may only have been incomplete
+        while not self.diverged and self._read < len(sent):
             if self.has_all_input and self.interaction.outcome.input_left:
                 break
-            fresh = sent[self._read : self._read + min(_STRIDE, len(self._expected) - self._reached or 1)]
-            if self._expected.startswith(fresh, self._reached):
-                self._read += len(fresh)
-                self._reached += len(fresh)
+            chunk = sent[self._read : self._read + min(_CHUNK_SIZE, len(self._expected) - self._matched or 1)]
+            if self._expected.startswith(chunk, self._matched):
+                self._read += len(chunk)
+                self._matched += len(chunk)
             else:
-                self.lost = not self._match_line(sent)
-        if ended and (self.lost or not self.has_all_input):
+                self.diverged = not self._match_line(sent)
+        if ended and (self.diverged or not self.has_all_input):
             key = self._kind.input_key(self._request, bytes(sent), self._index.ignore)
-            bindings = self.candidate.group.fit(key)
-            self.lost = bindings is None
+            bindings = self.candidate.group.match(key)
+            self.diverged = bindings is None
             if bindings is not None:
                 self.take_all_input(b"")
-                self._fill(bindings)
+                self._bind(bindings)
 
     def next_event(self, *, ended: bool) -> Event | None:
-        """The first event that the input so far does not settle, or None at the end."""
-        while self._cursor < len(self._events):
-            event = self._events[self._cursor]
-            has_come = self._reached >= self._passed + len(event.data) if event.data else ended
+        """Return the next event other than input that has already arrived, or None at the end."""
+        while self._position < len(self._events):
+            event = self._events[self._position]
+            has_come = self._matched >= self._consumed + len(event.data) if event.data else ended
             if event.channel != self._kind.input or not has_come:
                 return event
-            self._passed += len(event.data)
-            self._cursor += 1
+            self._consumed += len(event.data)
+            self._position += 1
         return None
 
     def _match_line(self, sent: bytearray) -> bool:
-        start, expected_start = (
-            sent.rfind(b"\n", 0, self._read) + 1,
-            self._expected.rfind(b"\n", 0, self._reached) + 1,
-        )
+        start = sent.rfind(b"\n", 0, self._read) + 1
+        expected_start = self._expected.rfind(b"\n", 0, self._matched) + 1
         end = sent.find(b"\n", start) + 1 or len(sent)
         expected_end = self._expected.find(b"\n", expected_start) + 1 or len(self._expected)
         ignore = self._index.ignore
@@ -136,13 +134,14 @@ class Cursor:
             return False
         if line != expected:
             template = self._index.wildcards.template(expected, self.interaction)
-            if (bindings := template and template.match(line)) is None:
+            bindings = template.match(line) if template else None
+            if bindings is None:
                 return False
-            self._fill(bindings)
-        self._read, self._reached = end, expected_end
+            self._bind(bindings)
+        self._read, self._matched = end, expected_end
         return True
 
-    def _fill(self, bindings: Bindings) -> None:
-        self._fillings |= bindings
+    def _bind(self, bindings: Bindings) -> None:
+        self._bindings |= bindings
         if self._chosen and bindings:
             self.choose()

@@ -1,4 +1,4 @@
-"""One fault, and the calls that it is meant for."""
+"""Define a fault and the calls that it applies to, and count how often it fires."""
 
 import re
 import threading
@@ -14,16 +14,18 @@ from ...cassettes.model import FunctionRequest, HttpRequest, ProcessRequest, Req
 from ...cassettes.protocols.http.matching import split_url
 from ...cassettes.settings.ignore import Ignore
 
-#: Each fault with the values that it takes, and the kinds of call that it strikes unless `on` names another.
+_UNBOUNDED = 2**40
+#: Each fault with the values that it takes, and the kinds of call that it applies to without `on`.
 _FAULTS: dict[str, tuple[range | None, tuple[str, ...]]] = {
     "status": (range(200, 600), ("http", "websocket")),
     "exit_code": (range(-64, 256), ("process",)),
     "refuse": (None, ("http", "websocket")),
     "hang": (None, ("http", "websocket", "process")),
-    "cut": (range(2**40), ("http", "websocket", "process")),
+    "cut": (range(_UNBOUNDED), ("http", "websocket", "process")),
     "corrupt": (None, ("http", "websocket", "process")),
 }
-_STRUCK = ("http", "websocket", "process", "function", "tool")
+_FAULTABLE_KINDS = ("http", "websocket", "process", "function", "tool")
+_IMPOSSIBLE = {("status", "process"), ("exit_code", "http"), ("exit_code", "websocket")}
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,40 +41,32 @@ class Fault:
         if self.name not in _FAULTS:
             raise FieldtapeError(f"There is no fault {self.name!r}. The faults are: {', '.join(_FAULTS)}.")
         values = _FAULTS[self.name][0]
-        if (
-            self.value is not None
-            if values is None
-            else type(self.value) is not int or self.value not in values
-        ):
-            takes = (
-                "no value"
-                if values is None
-                else f"a whole number from {values.start}" + f" to {values[-1]}" * (values.stop < 2**40)
-            )
+        if values is None:
+            is_valid, takes = self.value is None, "no value"
+        else:
+            is_valid = type(self.value) is int and self.value in values
+            takes = f"a whole number from {values.start}"
+            if values.stop != _UNBOUNDED:
+                takes += f" to {values[-1]}"
+        if not is_valid:
             raise FieldtapeError(f"The fault {self.name} takes {takes}, and got {self.value!r}.")
-        if (self.times is not None and (type(self.times) is not int or self.times < 1)) or type(
-            self.on or ""
-        ) is not str:
+        are_times_valid = self.times is None or (type(self.times) is int and self.times >= 1)
+        if not are_times_valid or type(self.on or "") is not str:
             raise FieldtapeError(f"Bad fault {self}: on is a glob, and times a whole number from 1.")
 
     def __repr__(self) -> str:
-        options = (
-            f"{key}={each!r}" for key, each in (("on", self.on), ("times", self.times)) if each is not None
-        )
-        return f"{self.name}({', '.join([*[repr(self.value)] * (self.value is not None), *options])})"
+        parts = {"": self.value, "on=": self.on, "times=": self.times}
+        arguments = (f"{prefix}{value!r}" for prefix, value in parts.items() if value is not None)
+        return f"{self.name}({', '.join(arguments)})"
 
     @staticmethod
     def parse(text: str) -> "Fault":
         """Read the command line's spelling, as in `status=500,on=*/chat/*,times=1`."""
-        (name, _, value), *rest = (
-            part.partition("=") for part in re.split(r",\s*(?=on=|times=)", text.strip())
-        )
-        options = {key: each for key, _, each in rest}
-        numbers: list[Any] = [
-            int(each) if re.fullmatch(r"-?\d{1,12}", each) else each or None
-            for each in (value, options.get("times", ""))
-        ]
-        return Fault(name.lower().replace("-", "_"), numbers[0], options.get("on"), numbers[1])
+        parts = re.split(r",\s*(?=on=|times=)", text.strip())
+        (name, _, value), *rest = (part.partition("=") for part in parts)
+        options = {key: given for key, _, given in rest}
+        times = _number(options.get("times", ""))
+        return Fault(name.lower().replace("-", "_"), _number(value), options.get("on"), times)
 
     @property
     def needs_a_recording(self) -> bool:
@@ -83,16 +77,19 @@ class Fault:
         """Whether it is meant for a call of a kind, which goes by these names."""
         if self.on is None:
             return kind in _FAULTS[self.name][1]
-        is_possible = kind in _STRUCK and (self.name, kind) not in (
-            ("status", "process"),
-            ("exit_code", "http"),
-            ("exit_code", "websocket"),
-        )
+        is_possible = kind in _FAULTABLE_KINDS and (self.name, kind) not in _IMPOSSIBLE
         return is_possible and any(name == self.on or fnmatchcase(name, self.on) for name in names)
 
 
+def _number(text: str) -> Any:
+    """Parse a whole number. Other text is kept, for `Fault` to refuse."""
+    if re.fullmatch(r"-?\d{1,12}", text):
+        return int(text)
+    return text or None
+
+
 def names_of(kind: Kind, request: Request) -> Iterator[str]:
-    """Every name by which `on` can mean a call."""
+    """Yield every name of a call that `on` can match."""
     yield from (kind.title(request), *kind.aliases(request))
     if isinstance(request, HttpRequest | WebSocketRequest):
         yield from (request.url, request.url.partition("?")[0], split_url(request.url)[2])
@@ -111,36 +108,31 @@ def read_faults(value: object) -> list[Fault]:
     return faults
 
 
-class Faults:
+class FaultCounter:
     """The faults of one tape, and how often each has fired."""
 
     def __init__(self, faults: Sequence[Fault]) -> None:
-        self.every = faults
+        self._faults = faults
         self._fired = [0] * len(faults)
         self._lock = threading.Lock()
 
-    def strike(self, kind: str, names: Sequence[str], can: Callable[[Fault], bool]) -> Fault | None:
-        """The first fault that is meant for a call, has times left, and `can` change it.
-
-        It counts as fired.
-        """
+    def fire(self, kind: str, names: Sequence[str], applies: Callable[[Fault], bool]) -> Fault | None:
+        """Fire and return the first fault that is meant for a call, has times left and `applies`."""
         with self._lock:
-            for number, fault in enumerate(self.every):
-                if self._fired[number] != fault.times and fault.is_for(kind, names) and can(fault):
+            for number, fault in enumerate(self._faults):
+                if self._fired[number] != fault.times and fault.is_for(kind, names) and applies(fault):
                     self._fired[number] += 1
                     return fault
         return None
 
     @property
     def unfired(self) -> list[Fault]:
-        """Those that never fired."""
-        return [fault for fault, times in zip(self.every, self._fired, strict=True) if not times]
+        """The faults that never fired."""
+        return [fault for fault, times in zip(self._faults, self._fired, strict=True) if not times]
 
     @property
     def report(self) -> str:
         """A line for a failure's report, or nothing if there are no faults."""
-        each = (
-            f"{fault} fired {count(times, 'time')}"
-            for fault, times in zip(self.every, self._fired, strict=True)
-        )
-        return f"Faults: {'; '.join(each)}." if self.every else ""
+        counts = zip(self._faults, self._fired, strict=True)
+        reports = (f"{fault} fired {count(times, 'time')}" for fault, times in counts)
+        return f"Faults: {'; '.join(reports)}." if self._faults else ""

@@ -1,4 +1,4 @@
-"""A tape's faults at work: each puts a derived recording in the place of a real one."""
+"""Apply the configured faults to replayed calls."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,15 +13,15 @@ from ...cassettes.errors import Unused
 from ...cassettes.kinds import KINDS
 from ..matching.index import Candidate, Index
 from . import derive
-from .fault import Fault, Faults, names_of
+from .fault import Fault, FaultCounter, names_of
 
 
 class FaultInjector:
     """Decides which calls of a tape meet a fault."""
 
     def __init__(self, faults: Sequence[Fault], tape: ActiveTape, index: Index, *, records: bool) -> None:
-        """`records`: calls that the tape has no recording of are made for real."""
-        self._faults = Faults(faults)
+        """With `records`, calls that the tape has no recording of are made for real."""
+        self._faults = FaultCounter(faults)
         self._tape = tape
         self._index = index
         self._records = records
@@ -31,32 +31,33 @@ class FaultInjector:
         """The faults, and how often each has fired."""
         return self._tape.new_redactor().shown_text(self._faults.report)
 
-    def struck(self, call: AnyCall[Any], asked: LoggedCall, candidates: list[Candidate]) -> list[Candidate]:
-        """The candidates as a fault makes them, if one strikes this call."""
+    def apply(self, call: AnyCall[Any], logged: LoggedCall, candidates: list[Candidate]) -> list[Candidate]:
+        """Return the candidates with a fault applied, or [] if no fault fires on this call."""
         __tracebackhide__ = True
         cassettes = self._tape.cassettes
 
-        def can(fault: Fault) -> bool:
+        def applies(fault: Fault) -> bool:
             if candidates:
                 return derive.can_change(fault, candidates[0].recording.interaction)
-            # A call that was struck while recording never reached the real thing, so it has no recording.
+            # A call that met a fault while recording never reached the real thing, so it has no recording.
             was_in_place = self._records or any(str(fault) in each.faults for each in cassettes)
             return was_in_place and not fault.needs_a_recording
 
-        if not (fault := self._faults.strike(call.kind.name, list(names_of(call.kind, call.request)), can)):
+        fault = self._faults.fire(call.kind.name, list(names_of(call.kind, call.request)), applies)
+        if not fault:
             return []
-        self._tape.count_call(call.kind.subject(call.request), is_futile=True)
-        unrecorded = replace(asked.interaction, outcome=call.kind.outcome_type(input_left=True))
+        self._tape.count_call(call.kind.subject(call.request), failed=True)
+        unrecorded = replace(logged.interaction, outcome=call.kind.outcome_type(input_left=True))
         real = [(each, each.recording.interaction) for each in candidates] or [(None, unrecorded)]
         return [
-            self._index.stand_in(each, derive.derived(fault, recording), cassettes)
+            self._index.derived_candidate(each, derive.derived(fault, recording), cassettes)
             for each, recording in real
         ]
 
-    def at_a_tool(self, name: str) -> Fault | None:
-        """The fault that strikes this call of an MCP tool, if any."""
-        if fault := self._faults.strike("tool", [name], lambda _: True):
-            self._tape.count_call(name, is_futile=True)
+    def fault_for_tool(self, name: str) -> Fault | None:
+        """Fire and return the fault for this call of an MCP tool, if there is one."""
+        if fault := self._faults.fire("tool", [name], lambda _: True):
+            self._tape.count_call(name, failed=True)
         return fault
 
     def check_that_all_fired(self) -> None:

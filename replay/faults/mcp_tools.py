@@ -1,14 +1,16 @@
-"""A fault at one tool of an MCP server."""
+"""Apply a fault to one call of an MCP server's tool."""
 
 import json
 
 from ...cassettes.protocols.jsonrpc import Message
-from .derive import KILLED, spoiled
+from .derive import KILLED, damage_json
 from .fault import Fault
+
+_INTERNAL_ERROR = -32603
 
 
 def answer(fault: Fault, request: Message, response: bytes) -> tuple[bytes, int | None]:
-    """What the server says in place of its response, and its exit code if it then dies."""
+    """Return the server's output in place of its response, and its exit code if it then dies."""
     if fault.name == "hang":
         return b"", None
     if fault.name == "cut":
@@ -16,7 +18,7 @@ def answer(fault: Fault, request: Message, response: bytes) -> tuple[bytes, int 
     if fault.name in ("exit_code", "refuse"):
         return b"", KILLED if fault.value is None else fault.value
     if fault.name == "status":
-        said = {"error": {"code": -32603, "message": f"status {fault.value}"}}
+        payload = {"error": {"code": _INTERNAL_ERROR, "message": f"status {fault.value}"}}
     else:
-        said = {"result": spoiled(Message.of(response).at("result"), fault)}
-    return json.dumps({"jsonrpc": "2.0", "id": request.at("id"), **said}).encode() + b"\n", None
+        payload = {"result": damage_json(Message.of(response).at("result"), fault)}
+    return json.dumps({"jsonrpc": "2.0", "id": request.at("id"), **payload}).encode() + b"\n", None

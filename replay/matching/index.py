@@ -1,7 +1,7 @@
 """Find a tape's recordings by hash. Only those with wildcards in them are scanned.
 
-Recordings of one request lie on a shelf, and on it in groups of equal input. Telling which inputs are equal
-means parsing them all, so that waits for the first call that comes to the shelf.
+Recordings with equal requests share a bucket, and within it are grouped by equal input. Comparing
+inputs means parsing them all, so a bucket is grouped only when a call first needs it.
 """
 
 import threading
@@ -18,6 +18,7 @@ from ...cassettes.settings.ignore import Ignore
 from .templates import Bindings, Template, Wildcards
 
 _NO_CASSETTE = Cassette("", Path(), (), None, (), "sealed")
+_DERIVED = -1  # The `order` of a recording that a fault made.
 
 
 class Recording(NamedTuple):
@@ -34,21 +35,21 @@ class Group:
 
     input: bytes
     template: Template | None
-    #: The real thing left without taking all its input, so more than was recorded is no difference.
+    #: The real program ended without reading all its input, so extra input still matches.
     open_ended: bool
     recordings: list[Recording] = field(default_factory=list[Recording])
     waiting: deque[Recording] = field(default_factory=deque[Recording])
-    asked: int = 0
+    times_asked: int = 0
 
-    def fit(self, key: bytes) -> Bindings | None:
-        """What fills the holes if a whole input matches, else None."""
+    def match(self, key: bytes) -> Bindings | None:
+        """Return the wildcard bindings if a whole input matches, else None."""
         if key == self.input or (self.open_ended and key.startswith(self.input)):
             return {}
-        return self.template and self.template.match(key)
+        return self.template.match(key) if self.template else None
 
 
 @dataclass(eq=False, slots=True)
-class _Shelf:
+class _Bucket:
     """The recordings whose requests are equal, but for their input."""
 
     template: Template | None
@@ -86,37 +87,37 @@ class Index:
         self.recordings: list[Recording] = []
         self.repeats = repeat
         self._played: set[int] = set()
-        self._met: set[int] = set()
-        self._shelves: dict[tuple[str, tuple[str, ...]], dict[tuple[str, ...], _Shelf]] = {}
-        self._with_holes: dict[tuple[str, str], list[_Shelf]] = {}
+        self._counted_as_used: set[int] = set()
+        self._buckets: dict[tuple[str, tuple[str, ...]], dict[tuple[str, ...], _Bucket]] = {}
+        self._with_wildcards: dict[tuple[str, str], list[_Bucket]] = {}
         for cassette in cassettes:
             for interaction in cassette.interactions:
                 if (kind := KINDS[interaction.kind]).is_requested:
-                    self._shelve(Recording(len(self.recordings), interaction, cassette), kind)
+                    self._add(Recording(len(self.recordings), interaction, cassette), kind)
 
     @property
     def unused(self) -> list[Recording]:
         """The recordings that were never handed out."""
-        used = self._played | self._met
+        used = self._played | self._counted_as_used
         return [recording for recording in self.recordings if recording.order not in used]
 
     def groups(self, kind: Kind, request: Request, given: bytes | None) -> Iterator[tuple[Group, Bindings]]:
-        """Every group that fits a call, played out or not. `given` is its input, if that is known yet."""
-        for shelf, bindings in self._shelves_for(kind, request):
-            groups = shelf.groups = shelf.groups or self._grouped(shelf, kind)
+        """Yield the groups that fit a call, even used-up ones. `given` is its input, if known yet."""
+        for bucket, bindings in self._buckets_for(kind, request):
+            groups = bucket.groups = bucket.groups or self._grouped(bucket, kind)
             if given is None:
                 yield from ((group, bindings) for group in groups.by_key.values())
                 continue
-            input_key = groups.keys.get(given) or kind.input_key(request, given, shelf.ignore)
+            input_key = groups.keys.get(given) or kind.input_key(request, given, bucket.ignore)
             exact = groups.by_key.get(input_key)
             if exact:
                 yield exact, bindings
             for group in groups.scanned:
-                if group is not exact and (more := group.fit(input_key)) is not None:
+                if group is not exact and (more := group.match(input_key)) is not None:
                     yield group, bindings | more
 
     def candidates(self, kind: Kind, request: Request, given: bytes | None) -> list[Candidate]:
-        """All the recordings that could serve a call, the best first."""
+        """Return all the recordings that could serve a call, the best first."""
         found = [
             Candidate(recording, group, bindings)
             for group, bindings in self.groups(kind, request, given)
@@ -127,7 +128,7 @@ class Index:
         return found
 
     def next_in(self, group: Group, kind: Kind, request: Request) -> Recording | None:
-        """The recording of a group whose turn it is."""
+        """Return the recording of a group that is next to play."""
         for recording in (*group.waiting, *reversed(group.recordings)) if self.repeats else group.waiting:
             if not kind.mismatch(recording.interaction, request):
                 return recording
@@ -135,74 +136,67 @@ class Index:
 
     def take(self, group: Group, recording: Recording) -> None:
         """Count a recording as played. The caller has held the lock since it was offered."""
-        group.asked += 1
-        if recording.order >= 0 and recording.order not in self._played:
+        group.times_asked += 1
+        if recording.order != _DERIVED and recording.order not in self._played:
             self._played.add(recording.order)
             group.waiting.remove(recording)
 
     def count_as_used(self, interaction: Interaction) -> None:
-        """Leave a recording in play, and no longer call it unused."""
-        self._met |= {each.order for each in self.recordings if each.interaction is interaction}
+        """Mark a recording as used, but leave it available to play."""
+        self._counted_as_used |= {each.order for each in self.recordings if each.interaction is interaction}
 
-    def stand_in(
+    def derived_candidate(
         self, real: Candidate | None, derived: Interaction, cassettes: Sequence[Cassette]
     ) -> Candidate:
-        """A candidate that plays in a real one's place, and leaves that for the next call."""
-        self._met.add(real.recording.order if real else -1)
-        recording = Recording(
-            -1, derived, real.recording.cassette if real else next(iter(cassettes), _NO_CASSETTE)
-        )
+        """Return a candidate that plays `derived`, and leaves the real recording for the next call."""
+        if real:
+            self._counted_as_used.add(real.recording.order)
+        cassette = real.recording.cassette if real else next(iter(cassettes), _NO_CASSETTE)
+        recording = Recording(_DERIVED, derived, cassette)
         is_open_ended = derived.outcome.input_left
-        group = Group(
-            real.group.input if real and not is_open_ended else b"",
-            real and real.group.template,
-            is_open_ended,
-            [recording],
-            deque([recording]),
-        )
+        given = real.group.input if real and not is_open_ended else b""
+        template = real.group.template if real else None
+        group = Group(given, template, is_open_ended, [recording], deque([recording]))
         return Candidate(recording, group, real.bindings if real else {})
 
     def _rank(self, candidate: Candidate) -> tuple[int, bool, int]:
         order = candidate.recording.order
-        return self.wildcards.strangeness(candidate.bindings), order in self._played, order
+        return self.wildcards.count_new_bindings(candidate.bindings), order in self._played, order
 
-    def _shelves_for(self, kind: Kind, request: Request) -> list[tuple[_Shelf, Bindings]]:
+    def _buckets_for(self, kind: Kind, request: Request) -> list[tuple[_Bucket, Bindings]]:
         key = kind.key(request, self.ignore)
-        exact = self._shelves.get((kind.name, key), {}).values()
-        found: list[tuple[_Shelf, Bindings]] = [(shelf, {}) for shelf in exact]
-        if shelves := self._with_holes.get((kind.name, key[0])):
+        exact = self._buckets.get((kind.name, key), {}).values()
+        found: list[tuple[_Bucket, Bindings]] = [(bucket, {}) for bucket in exact]
+        if buckets := self._with_wildcards.get((kind.name, key[0])):
             joined = _joined(key)
-            for shelf in shelves:
-                if (
-                    shelf not in exact
-                    and shelf.template
-                    and (bindings := shelf.template.match(joined)) is not None
-                ):
-                    found.append((shelf, bindings))
+            for bucket in buckets:
+                if bucket in exact or not bucket.template:
+                    continue
+                if (bindings := bucket.template.match(joined)) is not None:
+                    found.append((bucket, bindings))
         return found
 
-    def _shelve(self, recording: Recording, kind: Kind) -> None:
+    def _add(self, recording: Recording, kind: Kind) -> None:
         self.recordings.append(recording)
         interaction = recording.interaction
         key = kind.key(interaction.request, self.ignore)
-        shelves = self._shelves.setdefault((kind.name, key), {})
+        buckets = self._buckets.setdefault((kind.name, key), {})
         unmatched = interaction.request.unmatched
-        if shelf := shelves.get(unmatched):
-            shelf.recordings.append(recording)
+        if bucket := buckets.get(unmatched):
+            bucket.recordings.append(recording)
             return
         template = self.wildcards.template(_joined(key), interaction) if interaction.redacted else None
-        shelf = shelves[unmatched] = _Shelf(template, self.ignore.with_keys(unmatched), [recording])
+        bucket = buckets[unmatched] = _Bucket(template, self.ignore.with_keys(unmatched), [recording])
         if template:
-            self._with_holes.setdefault((kind.name, key[0]), []).append(shelf)
+            self._with_wildcards.setdefault((kind.name, key[0]), []).append(bucket)
 
-    def _grouped(self, shelf: _Shelf, kind: Kind) -> _Groups:
+    def _grouped(self, bucket: _Bucket, kind: Kind) -> _Groups:
         groups = _Groups()
-        for recording in shelf.recordings:
+        for recording in bucket.recordings:
             interaction = recording.interaction
             given = interaction.stream(kind.input)
-            key = groups.keys[given] = groups.keys.get(given) or kind.input_key(
-                interaction.request, given, shelf.ignore
-            )
+            key = groups.keys.get(given) or kind.input_key(interaction.request, given, bucket.ignore)
+            groups.keys[given] = key
             if not (group := groups.by_key.get(key)):
                 template = self.wildcards.template(key, interaction) if interaction.redacted else None
                 group = groups.by_key[key] = Group(key, template, interaction.outcome.input_left)

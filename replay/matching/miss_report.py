@@ -1,4 +1,4 @@
-"""The report of a miss: the call, the nearest recording and how it differs, and the fixes that apply."""
+"""Explain a miss: show the call, how the nearest recording differs, and the fixes that apply."""
 
 import difflib
 import re
@@ -20,7 +20,8 @@ from .text_diff import difference
 
 _TIMES = {1: "once", 2: "twice"}
 _WORD = re.compile(rb"\w+")
-_MOST_COMPARED = 50_000
+_MAX_COMPARED = 50_000
+_SAME_REQUEST = 3  # Higher than any similarity of two different requests, which is at most 2.
 
 
 class MissReport:
@@ -28,124 +29,118 @@ class MissReport:
 
     def __init__(
         self,
-        asked: LoggedCall,
+        logged: LoggedCall,
         index: Index,
         cassettes: Sequence[Cassette],
         redactor: Redactor,
         settings: Settings,
     ) -> None:
-        self._asked = asked
-        self._kind = KINDS[asked.kind]
+        self._logged = logged
+        self._kind = KINDS[logged.kind]
         self._index = index
         self._cassettes = cassettes
         self._redactor = redactor
         self._settings = settings
-        self._key = self._kind.key(asked.request, index.ignore)
-        self._input = self._kind.input_key(asked.request, bytes(asked.sent), index.ignore)
-        self._words = Counter(_WORD.findall(self._input[:_MOST_COMPARED]))
+        self._key = self._kind.key(logged.request, index.ignore)
+        self._input = self._kind.input_key(logged.request, bytes(logged.sent), index.ignore)
+        self._words = Counter(_WORD.findall(self._input[:_MAX_COMPARED]))
         related = [
             recording
             for recording in index.recordings
-            if recording.interaction.kind == asked.kind
+            if recording.interaction.kind == logged.kind
             and self._kind.related(self._kind.key(recording.interaction.request, index.ignore), self._key)
         ]
         unused = {recording.order for recording in index.unused}
         self._nearest = max(
-            related, key=lambda each: (*self._likeness(each), each.order in unused), default=None
+            related, key=lambda each: (*self._similarity(each), each.order in unused), default=None
         )
 
     def text(self, reason: str | None) -> str:
-        """The report. `reason` says why a recording that matched could not go on."""
+        """Return the report. `reason` says why a recording that matched could not go on."""
         self._learn_secrets()
-        request = self._redactor.shown(self._asked.request)
+        request = self._redactor.shown(self._logged.request)
         headline, hint = "No recording matches this call.", ""
         nearest = self._nearest
         if nearest is None and reason:
             return f"This call cannot go on.\n\n  {shorten(self._kind.title(request), 1000)}\n\n{reason}"
         if nearest is None:
-            why = self._nothing_like_it(request)
+            why = self._describe_no_match(request)
             hint = f"To let it run for real: passthrough=[{self._kind.subject(request)!r}]"
-        elif not reason and (played := self._played_out()):
+        elif not reason and (played := self._used_up()):
             headline = "No recording is left for this call."
-            why = [
-                f"Recorded {_times(played[0])}, asked for {_times(played[1])}, in {self._origin(nearest)}."
-            ]
+            recorded, requested = map(_times, played)
+            why = [f"Recorded {recorded}, asked for {requested}, in {self._origin(nearest)}."]
             hint = "To let the last recording answer again: repeat=True"
         else:
             details = [] if reason else self._differences(nearest, request)
-            reason = reason or self._kind.mismatch(nearest.interaction, self._asked.request)
+            reason = reason or self._kind.mismatch(nearest.interaction, self._logged.request)
             details = details or [reason or f"Its {self._kind.input} was the same, but never came to an end."]
-            hint = self._kind.option_hint(
-                self._recorded(nearest)[0], self._kind.key(request, self._index.ignore)
-            )
+            recorded_key, _ = self._recorded_keys(nearest)
+            hint = self._kind.option_hint(recorded_key, self._kind.key(request, self._index.ignore))
             why = [f"Nearest in {self._origin(nearest)}:", *(f"  {line}" for line in details)]
         call = f"  {shorten(self._kind.title(request), 1000)}"
-        if self._asked.site:
-            call += f"\n  called at {self._asked.site}"
+        if self._logged.site:
+            call += f"\n  called at {self._logged.site}"
         if reason == NEVER_GAVE_UP:
             return f"This call cannot go on.\n\n{call}\n\n{reason}"
-        sections = (headline, call, "\n".join(why), f"To record it:\n  {self._command(request)}", hint)
+        sections = (headline, call, "\n".join(why), f"To record it:\n  {self._record_command(request)}", hint)
         return "\n\n".join(filter(None, sections))
 
-    def _likeness(self, recording: Recording) -> tuple[float, float]:
-        key, given = self._recorded(recording)
-        ours, theirs = "\0".join(self._key)[:2000], "\0".join(key)[:2000]
+    def _similarity(self, recording: Recording) -> tuple[float, float]:
+        key, given = self._recorded_keys(recording)
+        asked_text, recorded_text = "\0".join(self._key)[:2000], "\0".join(key)[:2000]
         whole_parts = len(set(key) & set(self._key)) / max(len(key), len(self._key))
         if key == self._key:
-            words = Counter(_WORD.findall(given[:_MOST_COMPARED]))
-            return 3, (words & self._words).total() / ((words | self._words).total() or 1)
-        return whole_parts + difflib.SequenceMatcher(None, theirs, ours).quick_ratio(), given == self._input
+            words = Counter(_WORD.findall(given[:_MAX_COMPARED]))
+            return _SAME_REQUEST, (words & self._words).total() / ((words | self._words).total() or 1)
+        ratio = difflib.SequenceMatcher(None, recorded_text, asked_text).quick_ratio()
+        return whole_parts + ratio, given == self._input
 
-    def _recorded(self, recording: Recording) -> tuple[tuple[str, ...], bytes]:
-        interaction, ignore = recording.interaction, self._index.ignore
-        given = interaction.stream(self._kind.input)
-        return self._kind.key(interaction.request, ignore), self._kind.input_key(
-            interaction.request, given, ignore
-        )
+    def _recorded_keys(self, recording: Recording) -> tuple[tuple[str, ...], bytes]:
+        request, ignore = recording.interaction.request, self._index.ignore
+        given = recording.interaction.stream(self._kind.input)
+        return self._kind.key(request, ignore), self._kind.input_key(request, given, ignore)
 
     def _learn_secrets(self) -> None:
-        """What stands where the recording has a secret is one too, whatever it looks like."""
-        self._redactor.learn_record(self._asked.request)
+        """Teach the redactor the call's secrets, including whatever stands where the recording has one."""
+        self._redactor.learn_record(self._logged.request)
         self._redactor.learn_data(self._input)
-        self._redactor.learn_data(sent := bytes(self._asked.sent))
-        for found in secrets.in_fields(sent, sent=True) if self._asked.url else ():
-            self._redactor.learn(
-                found.name, sent[found.start : found.end], anywhere=found.end - found.start > 3
-            )
+        sent = bytes(self._logged.sent)
+        self._redactor.learn_data(sent)
+        if self._logged.url:
+            for found in secrets.in_fields(sent, sent=True):
+                value = sent[found.start : found.end]
+                self._redactor.learn(found.name, value, anywhere=len(value) > 3)
         if not self._nearest:
             return
-        key, given = self._recorded(self._nearest)
-        ours = [*map(to_bytes, self._key), *self._input.split(b"\n")[:200]]
-        for recorded, asked in zip([*map(to_bytes, key), *given.split(b"\n")[:200]], ours, strict=False):
+        key, given = self._recorded_keys(self._nearest)
+        asked_parts = [*map(to_bytes, self._key), *self._input.split(b"\n")[:200]]
+        recorded_parts = [*map(to_bytes, key), *given.split(b"\n")[:200]]
+        for recorded, asked in zip(recorded_parts, asked_parts, strict=False):
             template = self._index.wildcards.template(recorded, self._nearest.interaction)
-            for old, new in ((template and template.match(asked)) or {}).items():
+            bindings = template.match(asked) if template else None
+            for old, new in (bindings or {}).items():
                 if name := SECRET.fullmatch(old):
                     self._redactor.learn(name[1].decode(), new)
 
-    def _played_out(self) -> tuple[int, int] | None:
-        request, given = self._asked.request, bytes(self._asked.sent)
-        # A dialog that nothing is left for misses before it has sent a byte.
-        is_at_the_start = (
-            request.streamed and not given and not self._index.candidates(self._kind, request, None)
-        )
-        for group, _ in self._index.groups(self._kind, request, None if is_at_the_start else given):
-            if not group.waiting and not self._kind.mismatch(
-                group.recordings[0].interaction, self._asked.request
-            ):
-                group.asked += 1
-                return len(group.recordings), group.asked
+    def _used_up(self) -> tuple[int, int] | None:
+        """If the call's recordings are used up, return how many there are and how often it was made."""
+        request, given = self._logged.request, bytes(self._logged.sent)
+        # A dialog whose recordings are used up misses before it has sent any input.
+        at_start = request.streamed and not given and not self._index.candidates(self._kind, request, None)
+        for group, _ in self._index.groups(self._kind, request, None if at_start else given):
+            if not group.waiting and not self._kind.mismatch(group.recordings[0].interaction, request):
+                group.times_asked += 1
+                return len(group.recordings), group.times_asked
         return None
 
     def _differences(self, nearest: Recording, request: Request) -> list[str]:
-        key, given = self._recorded(nearest)
+        key, given = self._recorded_keys(nearest)
         shown_input = self._redactor.shown_text(to_text(self._input))
         changes = [*self._kind.differences(key, self._kind.key(request, self._index.ignore))]
         unmatched = [f"body.{key}" for key in nearest.interaction.request.unmatched]
-        changes += (
-            each
-            for each in self._kind.input_differences(to_text(given), shown_input)
-            if each[0] not in unmatched
-        )
+        input_changes = self._kind.input_differences(to_text(given), shown_input)
+        changes += (change for change in input_changes if change[0] not in unmatched)
         lines: list[str] = []
         for place, recorded, asked in changes:
             template = self._index.wildcards.template(to_bytes(recorded or ""), nearest.interaction)
@@ -153,57 +148,45 @@ class MissReport:
                 lines += difference(place, recorded, asked)
         return lines[:40]
 
-    def _nothing_like_it(self, request: Request) -> list[str]:
+    def _describe_no_match(self, request: Request) -> list[str]:
         files = " and ".join(self._settings.relative(cassette.path) for cassette in self._cassettes)
         if not self._kind.is_local:  # what was asked of other hosts is no help
             return [f"There is no request to {self._kind.subject(request)} in {files}."]
         others = self._index.unused or self._index.recordings
-        titles = list(
-            dict.fromkeys(KINDS[each.interaction.kind].title(each.interaction.request) for each in others)
-        )
+        calls = (recording.interaction for recording in others)
+        titles = list(dict.fromkeys(KINDS[call.kind].title(call.request) for call in calls))
         if not titles:
             return [f"There are no calls at all in {files}."]
-        listed = [f"  {shorten(title, 200)}" for title in titles[:5]] + ["  ..."] * (len(titles) > 5)
+        listed = [f"  {shorten(title, 200)}" for title in titles[:5]]
+        if len(titles) > 5:
+            listed.append("  ...")
         return [f"There is no call of {self._key[0]} in {files}. Recorded there:", *listed]
 
     def _origin(self, recording: Recording) -> str:
-        interaction = recording.interaction
-        date = (
-            "undated,"
-            if interaction.captured_at == UNDATED
-            else f"captured {interaction.captured_at:%Y-%m-%d}"
-        )
-        captured = f"{date} from {interaction.source.label}"
+        captured_at = recording.interaction.captured_at
+        date = "undated," if captured_at == UNDATED else f"captured {captured_at:%Y-%m-%d}"
+        captured = f"{date} from {recording.interaction.source.label}"
         return f"{self._settings.relative(recording.cassette.path)} ({captured})"
 
-    def _command(self, request: Request) -> str:
+    def _record_command(self, request: Request) -> str:
         cassette = self._nearest.cassette if self._nearest else self._cassettes[0]
         # A command can be added by hand. A request that some code builds is better recorded by that code.
         by_test = any(step.pytest and not step.shared for step in cassette.recipe)
-        if self._asked.kind not in ("process", "http") or (
-            cassette.interactions and all(each.kind == "inbound" for each in cassette.interactions)
-        ):
-            by_code = any(step.pytest or step.python for step in cassette.recipe)
+        by_python = any(step.python for step in cassette.recipe)
+        only_inbound = {call.kind for call in cassette.interactions} == {"inbound"}
+        if self._logged.kind not in ("process", "http") or only_inbound:
+            if by_python or any(step.pytest for step in cassette.recipe):
+                return capture_commands.capture_again(cassette, self._settings)
             return (
-                capture_commands.capture_again(cassette, self._settings)
-                if by_code
-                else (
-                    "give the test a cassette of its own, with a bare marker, "
-                    "and run pytest --fieldtape=missing"
-                )
+                "give the test a cassette of its own, with a bare marker, and run pytest --fieldtape=missing"
             )
-        if (
-            by_test
-            or cassette.trust == "foreign"
-            or (not self._kind.is_local and any(step.python for step in cassette.recipe))
-        ):
+        if by_test or cassette.trust == "foreign" or (by_python and not self._kind.is_local):
             return capture_commands.capture_again(cassette, self._settings)
         source = self._nearest.interaction if self._nearest else next(iter(cassette.interactions), None)
-        step = capture_commands.step_for(request, source and source.source.target)
-        given = to_bytes(self._redactor.shown_text(to_text(bytes(self._asked.sent))))[:4096]
-        return capture_commands.command(
-            names.command_words(cassette.path, self._settings), step, given, add=True
-        )
+        step = capture_commands.step_for(request, source.source.target if source else None)
+        given = to_bytes(self._redactor.shown_text(to_text(bytes(self._logged.sent))))[:4096]
+        words = names.command_words(cassette.path, self._settings)
+        return capture_commands.command(words, step, given, add=True)
 
 
 def _times(number: int) -> str:

@@ -1,4 +1,4 @@
-"""Recorded text with holes in it: secrets and temporary paths, which differ from run to run."""
+"""Match recorded text that has wildcards: secrets and temporary paths, which differ from run to run."""
 
 import os
 import re
@@ -18,55 +18,57 @@ from ...cassettes.redaction.machine_paths import (
 )
 from ...cassettes.secrets import PRIVATE_KEY
 
-#: What stood in each hole this time, by what stands there in the recording.
+#: Maps each wildcard's recorded text to the text that it matched in this run.
 Bindings = dict[bytes, bytes]
 
 
-class _Hole(NamedTuple):
+class _Wildcard(NamedTuple):
     text: bytes
-    #: For a path, what must stand here. For a secret, how far it may reach.
-    form: re.Pattern[bytes]
+    #: What the wildcard may match. For a secret, this is the longest possible match.
+    pattern: re.Pattern[bytes]
     #: For a secret, the value that its variable has here, if any.
     value: bytes | None
 
 
 class Template:
-    """Fixed text and holes in turn. Matching never backtracks, so a cassette cannot make it slow."""
+    """Alternating fixed text and wildcards. Matching never backtracks, so no cassette makes it slow."""
 
-    def __init__(self, fixed: list[bytes], wildcards: list[_Hole]) -> None:
+    def __init__(self, fixed: list[bytes], wildcards: list[_Wildcard]) -> None:
         self._fixed = fixed
-        self._holes = wildcards
+        self._wildcards = wildcards
 
     def match(self, text: bytes) -> Bindings | None:
-        """What fills the holes, or None if the text differs elsewhere."""
+        """Return the wildcard bindings, or None if the text does not match."""
         if not text.startswith(self._fixed[0]):
             return None
         bindings: Bindings = {}
         position = len(self._fixed[0])
-        for number, hole in enumerate(self._holes, 1):
-            after, last = self._fixed[number], number == len(self._holes)
-            end = _end_of(hole, text, position, after, last=last)
+        for number, wildcard in enumerate(self._wildcards, 1):
+            after, last = self._fixed[number], number == len(self._wildcards)
+            end = _end_of(wildcard, text, position, after, last=last)
             if end < position or not text.startswith(after, end):
                 return None
-            bindings.setdefault(hole.text, text[position:end])
+            bindings.setdefault(wildcard.text, text[position:end])
             position = end + len(after)
         return bindings if position == len(text) else None
 
 
-def _end_of(hole: _Hole, text: bytes, start: int, after: bytes, *, last: bool) -> int:
-    reach = found.end() if (found := hole.form.match(text, start)) else -1
-    if not hole.text.startswith(b"<secret:"):
-        return reach
-    if hole.value and text.startswith(hole.value + after, start):
-        return start + len(hole.value)
+def _end_of(wildcard: _Wildcard, text: bytes, start: int, after: bytes, *, last: bool) -> int:
+    """Return where a wildcard's match from `start` ends, or -1. `after` is the fixed text that follows."""
+    found = wildcard.pattern.match(text, start)
+    limit = found.end() if found else -1
+    if not wildcard.text.startswith(b"<secret:"):
+        return limit
+    if wildcard.value and text.startswith(wildcard.value + after, start):
+        return start + len(wildcard.value)
     if last:
         end = len(text) - len(after)
-        return end if end <= reach else -1
-    return text.find(after, start, reach + len(after)) if after else reach
+        return end if end <= limit else -1
+    return text.find(after, start, limit + len(after)) if after else limit
 
 
-def _reach(before: bytes, after: bytes) -> bytes:
-    """How far a secret may reach: to the end of its field, so that it cannot hide other changes."""
+def _secret_pattern(before: bytes, after: bytes) -> bytes:
+    """Return a pattern that keeps a secret within its field, so that it cannot hide other changes."""
     if after in (b"", b"\0") and before[-1:] in (b"", b"\0"):
         return rb"[^\0]*"
     if after in (b'"', b"'") and before.endswith(after):
@@ -79,120 +81,121 @@ def _reach(before: bytes, after: bytes) -> bytes:
 
 
 class Wildcards:
-    """Finds the holes in recordings, and remembers how this run has filled them."""
+    """Finds the wildcards in recordings, and remembers what they matched in this run."""
 
-    def __init__(self, places: MachinePaths) -> None:
-        self._places = places
-        self._filled: Bindings = {}
+    def __init__(self, machine_paths: MachinePaths) -> None:
+        self._machine_paths = machine_paths
+        self._bindings: Bindings = {}
 
     @cached_property
     def _temporary_root(self) -> bytes:
-        ours = self._places.paths[b"tmp"]
-        roots = {ours, os.path.realpath(ours), b"/tmp"}
+        local = self._machine_paths.paths[b"tmp"]
+        roots = {local, os.path.realpath(local), b"/tmp"}
         return b"(?:%s)" % b"|".join(map(re.escape, sorted(roots, key=len, reverse=True)))
 
     @cached_property
     def _pytest_session(self) -> bytes:
-        ours = re.escape(self._places.paths[b"pytest"])
-        return rb"(?:%s|%s/pytest-of-[^/\s]+/pytest-\d+(?:/popen-gw\d+)?)" % (ours, self._temporary_root)
+        local = re.escape(self._machine_paths.paths[b"pytest"])
+        return rb"(?:%s|%s/pytest-of-[^/\s]+/pytest-\d+(?:/popen-gw\d+)?)" % (local, self._temporary_root)
 
     @cached_property
-    def _temporary_forms(self) -> list[bytes]:
+    def _temporary_patterns(self) -> list[bytes]:
         root, session = self._temporary_root, self._pytest_session
-        forms = [session + rb"/test\w*\d" + SEGMENT_END, session + SEGMENT_END, root + b"/tmp" + RANDOM_NAME]
+        in_pytest = [session + rb"/test\w*\d" + SEGMENT_END, session + SEGMENT_END]
+        patterns = [*in_pytest, root + b"/tmp" + RANDOM_NAME]
         # Code may spell out /tmp, on a machine whose temporary folder is another.
-        return [*forms, root + SEGMENT_END] if b"|" in root else forms
+        return [*patterns, root + SEGMENT_END] if b"|" in root else patterns
 
     def template(self, text: bytes, recording: Interaction) -> Template | None:
-        """The template for part of a recording, or None if that part has no holes."""
-        found: dict[int, _Hole] = {}
+        """Return the template for part of a recording, or None if that part has no wildcards."""
+        found: dict[int, _Wildcard] = {}
         if "path:tmp" in recording.redacted or "path:pytest" in recording.redacted:
             found = self._temporary_paths(text, recording.request.temporary)
-        found |= {
-            at: hole
-            for at, hole in _secret_holes(text).items()
-            if hole.text[1:-1].decode() in recording.redacted
-        }
+        for at, wildcard in _secret_wildcards(text).items():
+            if wildcard.text[1:-1].decode() in recording.redacted:
+                found[at] = wildcard
         return _template(text, found) if found else None
 
-    def _temporary_paths(self, text: bytes, made_by_tempfile: Iterable[str]) -> dict[int, _Hole]:
-        project = self._places.paths[b"project"]
-        found: dict[int, _Hole] = {}
-        named = [_same_but_for_its_random_part(to_bytes(path)) for path in made_by_tempfile]
+    def _temporary_paths(self, text: bytes, made_by_tempfile: Iterable[str]) -> dict[int, _Wildcard]:
+        project = self._machine_paths.paths[b"project"]
+        found: dict[int, _Wildcard] = {}
+        named = [_random_name_pattern(to_bytes(path)) for path in made_by_tempfile]
         # What tmp_path_factory makes keeps its name, and its number depends on the tests that ran before.
         made = re.findall(self._pytest_session + rb"/(?!test)([\w.-]*?)\d+" + SEGMENT_END, text)
         named += (self._pytest_session + b"/%s\\d+%s" % (re.escape(name), SEGMENT_END) for name in made)
-        for form in map(re.compile, (*named, *self._temporary_forms)):
-            for match in form.finditer(text):
+        for pattern in map(re.compile, (*named, *self._temporary_patterns)):
+            for match in pattern.finditer(text):
                 in_project = len(project) >= len(match[0]) and text.startswith(project, match.start())
                 if starts_path(text, match.start()) and not in_project:
-                    found.setdefault(match.start(), _Hole(match[0], form, None))
+                    found.setdefault(match.start(), _Wildcard(match[0], pattern, None))
         return found
 
-    def strangeness(self, bindings: Bindings) -> int:
-        """How many holes are filled otherwise than so far, which decides between recordings that all fit."""
-        return sum(new not in (old, self._filled.get(old), _value_here(old)) for old, new in bindings.items())
+    def count_new_bindings(self, bindings: Bindings) -> int:
+        """Count the bindings that are new to this run. Of matching recordings, the lowest count wins."""
+        earlier = self._bindings
+        return sum(new not in (old, earlier.get(old), _env_value(old)) for old, new in bindings.items())
 
     @property
-    def are_filled(self) -> bool:
-        """Whether this run has filled any hole."""
-        return bool(self._filled)
+    def has_bindings(self) -> bool:
+        """Whether any wildcard has been bound in this run."""
+        return bool(self._bindings)
 
-    def fill(self, bindings: Bindings) -> None:
-        """Remember fillings, for this recording's output and later ones'."""
-        self._filled |= bindings
+    def bind(self, bindings: Bindings) -> None:
+        """Remember bindings, for the output of this recording and later ones."""
+        self._bindings |= bindings
 
-    def filled(self, data: bytes, more: Mapping[bytes, bytes] | None = None) -> bytes:
-        """One piece of output, with this run's fillings and some more."""
-        return placeholders.apply(data, _edits(data, self._fillings() | dict(more or {})))
+    def substitute(self, data: bytes, more: Mapping[bytes, bytes] | None = None) -> bytes:
+        """Apply this run's bindings, and those in `more`, to one piece of output."""
+        return placeholders.apply(data, _edits(data, self._output_bindings() | dict(more or {})))
 
-    def _fillings(self) -> Bindings:
-        project = self._places.paths[b"project"] or b"\0"  # a path inside it is not a temporary one
-        return {project: project, **self._filled}
+    def _output_bindings(self) -> Bindings:
+        project = self._machine_paths.paths[b"project"] or b"\0"  # a path inside it is not a temporary one
+        return {project: project, **self._bindings}
 
-    def filled_in(self, events: Sequence[Event], channels: Iterable[str]) -> Sequence[Event]:
-        """Output with this run's paths in it, and with the secrets that the caller itself has sent."""
-        bindings = self._fillings()
+    def substitute_events(self, events: Sequence[Event], channels: Iterable[str]) -> Sequence[Event]:
+        """Apply this run's paths, and the secrets that the caller sent, to output events."""
+        bindings = self._output_bindings()
         return placeholders.rewrite(events, channels, lambda data: _edits(data, bindings))
 
 
 def fits_but_for_secrets(recorded: bytes, asked: bytes) -> bool:
-    """Whether two texts are the same, but for what stands in the place of the first's secrets."""
-    template = _template(recorded, _secret_holes(recorded))
+    """Whether two texts are equal, treating the secrets in `recorded` as wildcards."""
+    template = _template(recorded, _secret_wildcards(recorded))
     return recorded == asked or bool(template and template.match(asked) is not None)
 
 
-def _secret_holes(text: bytes) -> dict[int, _Hole]:
-    found: dict[int, _Hole] = {}
+def _secret_wildcards(text: bytes) -> dict[int, _Wildcard]:
+    found: dict[int, _Wildcard] = {}
     for match in placeholders.SECRET.finditer(text):
-        reach = _reach(text[max(0, match.start() - 80) : match.start()], text[match.end() : match.end() + 1])
-        found[match.start()] = _Hole(match[0], re.compile(PRIVATE_KEY + b"|" + reach), _value_here(match[0]))
+        start, end = match.span()
+        pattern = PRIVATE_KEY + b"|" + _secret_pattern(text[max(0, start - 80) : start], text[end : end + 1])
+        found[start] = _Wildcard(match[0], re.compile(pattern), _env_value(match[0]))
     return found
 
 
-def _template(text: bytes, found: dict[int, _Hole]) -> Template | None:
+def _template(text: bytes, found: dict[int, _Wildcard]) -> Template | None:
     fixed: list[bytes] = []
-    wildcards: list[_Hole] = []
+    wildcards: list[_Wildcard] = []
     position = 0
-    for start, hole in sorted(found.items()):
+    for start, wildcard in sorted(found.items()):
         if start >= position:
             fixed.append(text[position:start])
-            wildcards.append(hole)
-            position = start + len(hole.text)
+            wildcards.append(wildcard)
+            position = start + len(wildcard.text)
     return Template([*fixed, text[position:]], wildcards) if wildcards else None
 
 
-def _value_here(placeholder: bytes) -> bytes | None:
+def _env_value(placeholder: bytes) -> bytes | None:
     found = placeholders.SECRET.fullmatch(placeholder)
-    value = found and os.environ.get(found[1].decode())
+    value = os.environ.get(found[1].decode()) if found else None
     return to_bytes(value) if value else None
 
 
-def _same_but_for_its_random_part(path: bytes) -> bytes:
+def _random_name_pattern(path: bytes) -> bytes:
     folder, _, name = path.rpartition(b"/")
     starts = [found.start() for found in re.finditer(b"(?=%s)" % RANDOM_NAME, name[:255])]
-    forms = (re.escape(name[:start]) + RANDOM_NAME + re.escape(name[start + 8 :]) for start in starts)
-    return b"%s/(?:%s)%s" % (re.escape(folder), b"|".join(forms) or re.escape(name), SEGMENT_END)
+    patterns = (re.escape(name[:start]) + RANDOM_NAME + re.escape(name[start + 8 :]) for start in starts)
+    return b"%s/(?:%s)%s" % (re.escape(folder), b"|".join(patterns) or re.escape(name), SEGMENT_END)
 
 
 def _edits(data: bytes, bindings: Mapping[bytes, bytes]) -> list[placeholders.Edit]:
@@ -200,9 +203,9 @@ def _edits(data: bytes, bindings: Mapping[bytes, bytes]) -> list[placeholders.Ed
     if all(bindings[old] == old for old in present):
         return []
     free = has_free_length(data)
-    forms = (re.escape(old) + (b"" if old.startswith(b"<") else rb"(?![\w-])") for old in present)
+    patterns = (re.escape(old) + (b"" if old.startswith(b"<") else rb"(?![\w-])") for old in present)
     return [
         placeholders.Edit(*found.span(), bindings[found[0]])
-        for found in re.finditer(b"|".join(forms), data)
+        for found in re.finditer(b"|".join(patterns), data)
         if found[0].startswith(b"<") or (free and starts_path(data, found.start()))
     ]

@@ -60,10 +60,9 @@ def pytest_load_initial_conftests(early_config: pytest.Config, parser: pytest.Pa
 
 
 def _vcr_is_set(start: Path) -> bool:
-    # A glance first, since reading the settings properly costs imports that most runs never need.
-    files = (
-        folder / name for folder in (start, *start.parents) for name in ("fieldtape.toml", "pyproject.toml")
-    )
+    # Search the text first, since loading the settings costs imports that most runs never need.
+    names = ("fieldtape.toml", "pyproject.toml")
+    files = (folder / name for folder in (start, *start.parents) for name in names)
     file = next(filter(os.path.isfile, files), None)
     if not file or not re.search(rb"(?im)^[^\w\n]*vcr[^\w\n]*=", file.read_bytes().replace(b"\0", b"")):
         return False
@@ -81,8 +80,7 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers",
         "fieldtape(*names, passthrough, ignore, allow_hosts, repeat, unused, takes, at_least, faults, "
-        "watch, ...): "
-        "replay the named cassettes, or the test's own",
+        "watch, ...): replay the named cassettes, or the test's own",
     )
 
     def base_temp() -> str:
@@ -91,11 +89,13 @@ def pytest_configure(config: pytest.Config) -> None:
 
     pytest_session.base_temps.append(base_temp)
     config.add_cleanup(lambda: pytest_session.base_temps.remove(base_temp))
-    if (report := config.getoption("fieldtape_report")) and not hasattr(config, "workerinput"):
+    if hasattr(config, "workerinput"):  # Under xdist, the controller reports and prunes.
+        return
+    if report := config.getoption("fieldtape_report"):
         from .json_report import Reporter
 
         config.pluginmanager.register(Reporter(Path(report).absolute()))
-    if config.getoption("fieldtape_prune") and not hasattr(config, "workerinput"):
+    if config.getoption("fieldtape_prune"):
         from .prune import Pruner
 
         config.pluginmanager.register(Pruner(config), _PRUNER)
@@ -116,8 +116,8 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
     notices = [
         notice
         for reports in terminalreporter.stats.values()
-        for each in reports
-        for notice in (*getattr(each, "fieldtape", ()), *getattr(each, "fieldtape_vcr", ()))
+        for report in reports
+        for notice in (*getattr(report, "fieldtape", ()), *getattr(report, "fieldtape_vcr", ()))
     ]
     notices += getattr(terminalreporter.config.pluginmanager.get_plugin(_PRUNER), "notices", ())
     if notices:

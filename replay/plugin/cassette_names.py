@@ -1,4 +1,4 @@
-"""The name of a test's own cassette: valid, and distinct from every other even on a case-blind disk."""
+"""Name a test's own cassette, uniquely even on a case-insensitive file system."""
 
 import hashlib
 import re
@@ -9,35 +9,31 @@ import pytest
 from ...cassettes._base.text import to_bytes
 from ...cassettes.settings import Settings
 
-_LONGEST = 120
+_MAX_NAME_LENGTH = 120
 
 
 def folder_of(test_file: Path, settings: Settings) -> Path:
-    """The folder for the own cassettes of one test file."""
-    inside = (
-        test_file.relative_to(settings.root)
-        if test_file.is_relative_to(settings.root)
-        else Path(test_file.name)
-    )
+    """Return the folder for the own cassettes of one test file."""
+    is_inside = test_file.is_relative_to(settings.root)
+    inside = test_file.relative_to(settings.root) if is_inside else Path(test_file.name)
     return settings.dir / inside.with_suffix("")
 
 
 def own_cassette(item: pytest.Item, settings: Settings) -> Path:
-    """The file for a test's own cassette."""
+    """Return the file for a test's own cassette."""
     classes = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
     name = ".".join([*classes, item.name])
-    safe = re.sub(r"[^\w.\[\]=+,@-]", "_", name, flags=re.ASCII)[:_LONGEST]
+    safe = re.sub(r"[^\w.\[\]=+,@-]", "_", name, flags=re.ASCII)[:_MAX_NAME_LENGTH]
     function, _, parameters = item.name.partition("[")
     siblings = dir(getattr(item.parent, "obj", None)) if function != function.lower() else ()
-    case_matters = (
-        parameters != parameters.lower() or sum(each.lower() == function.lower() for each in siblings) > 1
-    )
+    has_namesake = sum(sibling.lower() == function.lower() for sibling in siblings) > 1
+    case_matters = parameters != parameters.lower() or has_namesake
     if safe != name or case_matters or name.lower().endswith(".pending"):
         safe += "-" + hashlib.sha256(to_bytes(name)).hexdigest()[:10]
     return folder_of(item.path, settings) / f"{safe}.yaml"
 
 
 def test_id(item: pytest.Item, settings: Settings) -> str:
-    """What selects this test on a pytest command line in the project root."""
-    inner = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
-    return "::".join([settings.relative(item.path), *inner, item.name])
+    """Return the id that selects this test on a pytest command line in the project root."""
+    classes = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
+    return "::".join([settings.relative(item.path), *classes, item.name])

@@ -1,10 +1,9 @@
-"""One test's tape: whether it plays or records, and what there is to say of it afterwards."""
+"""Decide whether a test replays or records, make its tapes, and save or verify the result."""
 
 import os
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pytest
 
@@ -14,12 +13,13 @@ from ...cassettes._base import clock, pytest_session
 from ...cassettes._base.quantities import count, stamp
 from ...cassettes._base.text import printable
 from ...cassettes.errors import FieldtapeError, Missing
-from ...cassettes.kinds import HTTP, KINDS
+from ...cassettes.kinds import HTTP, INBOUND, KINDS
 from ...cassettes.model import Cassette, Interaction, Metadata, Step
 from ...cassettes.settings import Settings
 from ...cassettes.store import capture_commands, freshness, names, pending_captures, reading, writing
 from ..player import Player
 from . import cassette_names
+from .json_report import Rate, Usage
 from .marker_options import Marker, MarkerOptions, Parameter
 
 #: A heading of the summary, and a line under it.
@@ -27,21 +27,21 @@ Notice = tuple[str, str]
 
 
 class ItemTapes:
-    """Makes a test's tape for each take, and settles them when the test is over."""
+    """Makes a test's tape for each take, and saves or verifies the recording when the test is over."""
 
     def __init__(self, item: pytest.Item, mode: str, settings: Settings, to_create: Collection[Path]) -> None:
         """`to_create` are the named cassettes that were absent when the run began."""
         self.notices: list[Notice] = []
-        self.marker = marker = Marker.of(item, settings)
+        self.marker = marker = Marker.from_item(item, settings)
         self._mode = mode
         self._test = cassette_names.test_id(item, settings)
         self._settings = settings
+        # A repeated capture names the file to write, and the cassette that it repeats.
         into, _, again = os.environ.get(pytest_session.AGAIN, "").partition(os.pathsep)
-        live = [
-            path
-            for path in marker.paths
-            if (str(path) == again if again else self._goes_live(path, to_create))
-        ]
+        if again:
+            live = [path for path in marker.paths if str(path) == again]
+        else:
+            live = [path for path in marker.paths if self._goes_live(path, to_create)]
         if len(live) > 1:
             absent = " and ".join(map(settings.relative, live))
             raise FieldtapeError(
@@ -50,13 +50,11 @@ class ItemTapes:
         self._cassettes = [self._load(path) for path in marker.paths if path not in live]
         #: The cassettes that this run is compared with, and not served from.
         self._verified = self._cassettes if mode == "verify" and not again else []
-        for each in (each for each in self._verified if each.do_not_repeat):
-            self.notices.append(
-                (
-                    "replayed",
-                    f"{settings.relative(each.path)} is not to be repeated, so {self._test} was not verified",
-                )
-            )
+        unrepeatable = [settings.relative(each.path) for each in self._verified if each.do_not_repeat]
+        for shown in unrepeatable:
+            text = f"{shown} is not to be repeated, so {self._test} was not verified"
+            self.notices.append(("replayed", text))
+        if unrepeatable:
             self._verified = []
         self._faults = marker.options.get("faults", ())
         self._player: Player | None = None
@@ -64,19 +62,18 @@ class ItemTapes:
         self._recorded: Sequence[Interaction] = ()
         if live or self._verified:
             # Tests that share a named cassette each add their calls to it, in whichever worker they run.
-            path = None if self._verified else Path(into) if again else live[0]
+            path = None
+            if not self._verified:
+                path = Path(into) if again else live[0]
             step = Step(pytest=self._test, shared=not marker.own)
-            metadata = Metadata(
-                takes=marker.takes if marker.takes > 1 else None, faults=tuple(map(str, self._faults))
-            )
+            takes = marker.takes if marker.takes > 1 else None
+            metadata = Metadata(takes=takes, faults=tuple(map(str, self._faults)))
             if path and not marker.own and (document := writing.extensible(path, settings)):
                 writing.check_takes(document, marker.takes, settings.relative(path))
             self._recorder = Recorder(
                 path, settings, marker.options, step, metadata=metadata, add=not marker.own
             )
-        self.tape: ActiveTape = self.begin_take(
-            0 if "takes" in marker.options and "take" not in marker.options else marker.options.get("take", 0)
-        )
+        self.tape: ActiveTape = self.begin_take(marker.options.get("take", 0))
 
     @property
     def is_live(self) -> bool:
@@ -101,19 +98,18 @@ class ItemTapes:
     def end_take(self, outcome: str) -> None:
         """Look for what a run left unused. `outcome` is passed, failed or skipped."""
         if self._player and outcome == "passed":
-            self.notices += (
-                ("unused", f"{notice} (in {self._test})") for notice in self._player.unused_notices()
-            )
+            for notice in self._player.unused_notices():
+                self.notices.append(("unused", f"{notice} (in {self._test})"))
 
-    def settle(self, outcome: str) -> None:
-        """Save or verify a recording. `outcome` may also be "fell short", of a rate."""
+    def finish(self, outcome: str) -> None:
+        """Save or verify the recording. `outcome` may also be "fell short", if the rate was too low."""
         if not self._recorder or outcome == "skipped":
             return
         if self._verified:
             self._verify(self._recorder)
             return
-        # A low rate is a true one, and replaces nothing here. Not so where every call failed, as with a
-        # wrong key.
+        # A low rate is still a true sample, so save it if it replaces nothing. The exception is a run in
+        # which every call failed, as with a wrong key.
         is_first = not self.marker.own or not self._recorder.path.exists()
         is_sample = (
             outcome == "fell short"
@@ -126,19 +122,16 @@ class ItemTapes:
         if saved.pending:
             self.notices.append(("pending", pending_captures.pending_notice(saved, self._settings)))
         else:
-            calls = count(len(saved.interactions), "call") + f" in {self.marker.takes} takes" * (
-                self.marker.takes > 1
-            )
-            self.notices.append(
-                ("recorded", f"{self._settings.relative(saved.path)}: {calls} from {self._test}")
-            )
+            calls = count(len(saved.interactions), "call")
+            if self.marker.takes > 1:
+                calls += f" in {self.marker.takes} takes"
+            shown = self._settings.relative(saved.path)
+            self.notices.append(("recorded", f"{shown}: {calls} from {self._test}"))
 
-    def rate(self, failing: list[int]) -> dict[str, Any]:
-        """The rate of a test whose takes have all run."""
-        passed, dates = (
-            self.marker.takes - len(failing),
-            [each.captured_at for each in self._cassettes if each.captured_at],
-        )
+    def rate(self, failing: list[int]) -> Rate:
+        """Return the rate of a test whose takes have all run."""
+        passed = self.marker.takes - len(failing)
+        dates = [cassette.captured_at for cassette in self._cassettes if cassette.captured_at]
         return {
             "test": self._test,
             "passed": passed,
@@ -151,19 +144,19 @@ class ItemTapes:
             "models": self._models() or sorted({each.source.label for each in self._interactions()})[:3],
         }
 
-    def used(self) -> dict[str, Any]:
-        """The cassettes and the models of the test, for the run's report."""
+    def usage(self) -> Usage:
+        """Return the cassettes and the models of the test, for the run's report."""
         now = clock.now()
-        cassettes = [
+        cassettes: list[dict[str, object]] = [
             {
-                "path": self._settings.relative(each.path),
-                "status": freshness.status(each, self._settings, now),
-                "replaces": each.replaces,
-                "captured_at": each.captured_at and stamp(each.captured_at),
-                "age_days": each.captured_at and (now - each.captured_at).days,
-                "takes": each.takes,
+                "path": self._settings.relative(cassette.path),
+                "status": freshness.status(cassette, self._settings, now),
+                "replaces": cassette.replaces,
+                "captured_at": stamp(cassette.captured_at) if cassette.captured_at else None,
+                "age_days": (now - cassette.captured_at).days if cassette.captured_at else None,
+                "takes": cassette.takes,
             }
-            for each in (*self._cassettes, *self._saved())
+            for cassette in (*self._cassettes, *self._saved())
         ]
         return {
             "test": self._test,
@@ -173,40 +166,32 @@ class ItemTapes:
         }
 
     def _saved(self) -> list[Cassette]:
-        saved = self._recorder and self._recorder.saved
+        saved = self._recorder.saved if self._recorder else None
         return [reading.read(saved.path, self._settings)] if saved else []
 
     def _interactions(self) -> list[Interaction]:
-        played = (
-            each
-            for cassette in self._cassettes
-            if cassette not in self._verified
-            for each in cassette.interactions
-        )
-        return [*played, *(self._recorded or (self._recorder.so_far() if self._recorder else ()))]
+        played = (cassette for cassette in self._cassettes if cassette not in self._verified)
+        unsaved = self._recorder.so_far() if self._recorder and not self._recorded else []
+        return [*(call for cassette in played for call in cassette.interactions), *self._recorded, *unsaved]
 
     def _models(self) -> list[str]:
-        return sorted(
-            {each.model.name for each in self._interactions() if each.model and each.model.answered}
-        )
+        models = (call.model for call in self._interactions())
+        return sorted({model.name for model in models if model and model.answered})
 
     def _verify(self, recorder: Recorder) -> None:
         from ..drift import report
         from ..drift.checking import unreached
         from ..drift.comparison import compare
 
-        old = [
-            each for cassette in self._verified for each in cassette.interactions if each.kind != "inbound"
-        ]
+        old = [call for cassette in self._verified for call in _outbound(cassette)]
         new = writing.as_if_stored(recorder.interactions(), recorder.redactor, self._settings)
         self._recorded = new
         files = " and ".join(self._settings.relative(each.path) for each in self._verified)
         if cause := unreached(old, new):
             raise FieldtapeError(printable(f"{files} could not be verified. {cause}"))
         if old and not new:
-            raise FieldtapeError(
-                printable(f"{files} could not be verified: the test made none of its calls.")
-            )
+            message = f"{files} could not be verified: the test made none of its calls."
+            raise FieldtapeError(printable(message))
         verdict, changes = compare(old, new, recorder.settings, calls_count=False)
         self.notices.append((verdict, f"{files} (in {self._test})"))
         if verdict == "shape":
@@ -222,26 +207,22 @@ class ItemTapes:
             return True
         cassette = reading.read(path, self._settings)
         is_stale = freshness.status(cassette, self._settings, clock.now()) == "stale"
-        return (is_stale and self._mode == "stale") or (
-            cassette.is_verified and cassette.takes < self.marker.takes
-        )
+        has_too_few_takes = cassette.is_verified and cassette.takes < self.marker.takes
+        return (is_stale and self._mode == "stale") or has_too_few_takes
 
     def _load(self, path: Path) -> Cassette:
         settings = self._settings
         try:
             cassette = reading.trusted(reading.read(path, settings), settings)
         except Missing:
-            raise reading.missing(
-                path, settings, capture_commands.pytest_command(self._test, "missing")
-            ) from None
+            command = capture_commands.pytest_command(self._test, "missing")
+            raise reading.missing(path, settings, command) from None
         if names.pending_of(path).exists():
             waiting = writing.Saved(names.pending_of(path), (), "an earlier capture was held back")
             self.notices.append(("pending", pending_captures.pending_notice(waiting, settings)))
         if self.marker.parameter:
             cassette = _narrowed(cassette, self.marker.parameter)
-        if cassette.takes < self.marker.takes and any(
-            each.kind != "inbound" for each in cassette.interactions
-        ):
+        if cassette.takes < self.marker.takes and _outbound(cassette):
             again = (
                 capture_commands.pytest_command(self._test, "missing")
                 if path == self.marker.own
@@ -253,29 +234,27 @@ class ItemTapes:
                 f"A rate needs separate real runs, so none is repeated.\nNext: {again}"
             )
         if self._mode == "record" and not self.marker.parameter:
-            self.notices.append(
-                (
-                    "replayed",
-                    f"{settings.relative(path)} is named, and --fieldtape replaces only a test's own",
-                )
-            )
+            text = f"{settings.relative(path)} is named, and --fieldtape replaces only a test's own"
+            self.notices.append(("replayed", text))
         if any(each.test == self._test for each in cassette.interactions):
-            mine = tuple(each for each in cassette.interactions if each.test in (None, self._test))
-            return replace(cassette, interactions=mine)
+            own_calls = tuple(each for each in cassette.interactions if each.test in (None, self._test))
+            return replace(cassette, interactions=own_calls)
         return cassette
 
 
+def _outbound(cassette: Cassette) -> list[Interaction]:
+    return [call for call in cassette.interactions if call.kind != "inbound"]
+
+
 def _only_inbound(cassette: Cassette) -> Cassette:
-    return replace(
-        cassette, interactions=tuple(each for each in cassette.interactions if each.kind == "inbound")
-    )
+    return replace(cassette, interactions=tuple(INBOUND.among(cassette.interactions)))
 
 
 def _narrowed(cassette: Cassette, parameter: Parameter) -> Cassette:
     """Leave only a parametrized test's own inbound message, or its own case of a golden set."""
     kept = list(cassette.interactions)
     if parameter.message:
-        kept = [each for each in kept if each.kind != "inbound"]
+        kept = _outbound(cassette)
         if cassette.path == parameter.path:
             kept.append(parameter.message)
     elif cassette.path == parameter.path:

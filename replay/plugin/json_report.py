@@ -1,8 +1,9 @@
-"""`--fieldtape-report`: the run as JSON."""
+"""`--fieldtape-report`: write a run's cassettes, tests and rates as JSON."""
 
 import json
+from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import pytest
 
@@ -10,14 +11,37 @@ from ...cassettes._base import clock
 from ...cassettes._base.quantities import stamp
 
 
+class Rate(TypedDict):
+    """The result of a test with takes."""
+
+    test: str
+    passed: int
+    takes: int
+    at_least: int
+    holds: bool
+    failing: list[int]
+    source: str
+    date: str
+    models: list[str]
+
+
+class Usage(TypedDict):
+    """The cassettes and models that a test used. `source` is None if it got no tape."""
+
+    test: str
+    source: str | None
+    models: list[str]
+    cassettes: list[dict[str, object]]
+
+
 class Reporter:
-    """Gathers what travels on test reports, which is how it also comes from xdist workers."""
+    """Collects the data attached to test reports, which also arrive from xdist workers."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
         self._cassettes: dict[str, Any] = {}
         self._tests: list[Any] = []
-        self._rates: list[Any] = []
+        self._rates: list[Rate] = []
         self._outcomes: dict[str, str] = {}
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -28,32 +52,27 @@ class Reporter:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         """Take in one phase of a test."""
         if not report.passed:
-            self._outcomes.setdefault(
-                report.nodeid, "error" if report.failed and report.when != "call" else report.outcome
-            )
+            is_error = report.failed and report.when != "call"
+            self._outcomes.setdefault(report.nodeid, "error" if is_error else report.outcome)
         if used := getattr(report, "fieldtape_used", None):
-            self._cassettes |= {each["path"]: each for each in used["cassettes"]}
-            paths = [each["path"] for each in used["cassettes"]]
-            self._tests.append(
-                {**used, "cassettes": paths, "outcome": self._outcomes.get(report.nodeid, "passed")}
-            )
-        self._rates += filter(None, [getattr(report, "fieldtape_rate", None)])
+            self._cassettes |= {cassette["path"]: cassette for cassette in used["cassettes"]}
+            paths = [cassette["path"] for cassette in used["cassettes"]]
+            outcome = self._outcomes.get(report.nodeid, "passed")
+            self._tests.append({**used, "cassettes": paths, "outcome": outcome})
+        if rate := getattr(report, "fieldtape_rate", None):
+            self._rates.append(rate)
 
     def pytest_sessionfinish(self) -> None:
         """Write the file."""
         report = {
             "version": 1,
             "as_of": stamp(clock.now()),
-            "cassettes": [each for _, each in sorted(self._cassettes.items())],
-            **{
-                key: sorted(each, key=lambda entry: entry["test"])
-                for key, each in (("tests", self._tests), ("rates", self._rates))
-            },
+            "cassettes": [cassette for _, cassette in sorted(self._cassettes.items())],
+            "tests": sorted(self._tests, key=itemgetter("test")),
+            "rates": sorted(self._rates, key=itemgetter("test")),
         }
         try:
             self._path.write_text(json.dumps(report, indent=2) + "\n")
         except OSError as error:
-            pytest.exit(
-                f"Cannot write --fieldtape-report {self._path}: {error.strerror}.",
-                pytest.ExitCode.USAGE_ERROR,
-            )
+            message = f"Cannot write --fieldtape-report {self._path}: {error.strerror}."
+            pytest.exit(message, pytest.ExitCode.USAGE_ERROR)

@@ -1,4 +1,4 @@
-"""What a test's markers ask for."""
+"""Read the cassette names and options from a test's `fieldtape` markers."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -66,7 +66,7 @@ class Marker:
         return self.takes if at_least is None else at_least
 
     @staticmethod
-    def of(item: pytest.Item, settings: Settings) -> "Marker":
+    def from_item(item: pytest.Item, settings: Settings) -> "Marker":
         """Merge a test's markers. The closest one that has names gives them, and likewise for each option."""
         markers = list(item.iter_markers("fieldtape"))
         given = {key: value for marker in reversed(markers) for key, value in marker.kwargs.items()}
@@ -83,5 +83,5 @@ class Marker:
         is_marked_by_hand = any("_parameter" not in marker.kwargs for marker in markers)
         has_own = not paths and (not parameter or (parameter.message and is_marked_by_hand))
         own = cassette_names.own_cassette(item, settings) if has_own else None
-        every_path = filter(None, [*paths, own, parameter and parameter.path])
+        every_path = filter(None, [*paths, own, parameter.path if parameter else None])
         return Marker(list(dict.fromkeys(every_path)), own, checked(MarkerOptions, given), parameter)

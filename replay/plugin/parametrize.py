@@ -1,4 +1,4 @@
-"""One pytest case for each recording."""
+"""Parametrize a test with a cassette's inbound messages or golden-set cases."""
 
 import inspect
 import os
@@ -32,12 +32,8 @@ def each_message(name: names.Name) -> Callable[[TestT], TestT]:
     """
 
     def cases(cassette: Cassette) -> list[tuple[str, Any, Parameter]]:
-        numbered = enumerate(cassette.interactions)
-        return [
-            (str(number), each, Parameter(message=each))
-            for number, each in numbered
-            if each.kind == "inbound"
-        ]
+        messages = ((at, each) for at, each in enumerate(cassette.interactions) if each.kind == "inbound")
+        return [(str(at), message, Parameter(message=message)) for at, message in messages]
 
     return _parametrized(name, "message", cases)
 
@@ -49,11 +45,8 @@ class RecordedCase(Case):
     def answer(self) -> ModelCall:
         """What the model answered, in the take that is running. Reading it counts as playing it."""
         tape = stack.current()
-        recordings = (
-            each
-            for cassette in (tape.cassettes if tape else ())
-            for each in HTTP.among(cassette.interactions)
-        )
+        cassettes = tape.cassettes if tape else ()
+        recordings = (each for cassette in cassettes for each in HTTP.among(cassette.interactions))
         found = next((each for each in recordings if _id_of(each) == self.id), None)
         if tape and not tape.offline and not found:
             pytest.skip("case.answer is a recorded answer, and this run is live")
@@ -72,9 +65,8 @@ def each_case(name: names.Name) -> Callable[[TestT], TestT]:
     """
 
     def cases(cassette: Cassette) -> list[tuple[str, Any, Parameter]]:
-        lines = {
-            _id_of(each): each.request.case for each in HTTP.among(cassette.interactions) if each.request.case
-        }
+        recordings = HTTP.among(cassette.interactions)
+        lines = {_id_of(each): each.request.case for each in recordings if each.request.case}
         return [
             (id, RecordedCase(id, LooseJson(framing.json_value(line)).value or {}), Parameter(case=line))
             for id, line in lines.items()
@@ -99,8 +91,8 @@ def _parametrized(
                 raise FieldtapeError(
                     f"{settings.relative(path)} holds no {argument}s. `fieldtape show` says what it holds."
                 )
-            given = [(label, value, replace(more, path=path)) for label, value, more in found]
-        except FieldtapeError as error:  # one failing test, and not a module that cannot be collected
+            given = [(label, value, replace(parameter, path=path)) for label, value, parameter in found]
+        except FieldtapeError as error:  # Fail one test, so that the module can still be collected.
             given = [("unreadable", None, Parameter(error=error))]
         params = [
             pytest.param(value, id=label, marks=pytest.mark.fieldtape(_parameter=case))

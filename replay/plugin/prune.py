@@ -13,21 +13,12 @@ from ..audit.orphans import is_a_tests_own
 from ..audit.scan import audit
 from ..audit.walk import project_files
 
-_NARROWING = (
-    "keyword",
-    "deselect",
-    "lf",
-    "stepwise",
-    "ignore",
-    "ignore_glob",
-    "collectonly",
-    "setuponly",
-    "setupplan",
-)
+_SELECTING = ("keyword", "deselect", "lf", "stepwise", "ignore", "ignore_glob")
+_NOT_RUNNING = ("collectonly", "setuponly", "setupplan")
 
 
 class Pruner:
-    """Runs where the session ends, which under xdist is not where the tests were collected."""
+    """Prunes at the end of the run. Under xdist, that is not the process that collected the tests."""
 
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
@@ -36,12 +27,13 @@ class Pruner:
         self.notices: list[tuple[str, str]] = []
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        """Hear of the files that lie among a test file's own cassettes, and belong to none of its tests."""
+        """Collect the files in a test file's cassette folder that belong to none of its tests."""
         self._unclaimed.update(getattr(report, "fieldtape_unclaimed", ()))
 
     def pytest_sessionfinish(self, exitstatus: int) -> None:
         """Prune, or say why not."""
-        if why_not := "the run was not green" if exitstatus else self._narrowed():
+        why_not = "the run was not green" if exitstatus else self._why_partial()
+        if why_not:
             self.notices.append(("unused", f"Nothing was pruned, because {why_not}."))
             return
         settings = self._settings
@@ -52,19 +44,16 @@ class Pruner:
             self.notices.append(("pruned", path))
         self.notices = self.notices or [("pruned", "nothing: every cassette may be in use")]
 
-    def _narrowed(self) -> str | None:
+    def _why_partial(self) -> str | None:
         config, settings = self._config, self._settings
-        typed = any(re.match(r"-[qvxsl]*m", argument) for argument in config.invocation_params.args)
-        if typed or any(config.getoption(option, None) for option in _NARROWING):
+        has_m_option = any(re.match(r"-[qvxsl]*m", argument) for argument in config.invocation_params.args)
+        if has_m_option or any(config.getoption(option, None) for option in _SELECTING + _NOT_RUNNING):
             return "an option left tests out"
-        places = [Path(config.invocation_params.dir, argument).resolve() for argument in config.args]
+        named_paths = [Path(config.invocation_params.dir, argument).resolve() for argument in config.args]
         if config.args_source != config.ArgsSource.TESTPATHS:
-            tests = (
-                file.resolve()
-                for file in project_files(settings)
-                if file.match("test_*.py") or file.match("*_test.py")
-            )
-            if not all(any(map(file.is_relative_to, places)) for file in tests):
+            files = project_files(settings)
+            tests = (file.resolve() for file in files if file.match("test_*.py") or file.match("*_test.py"))
+            if not all(any(map(file.is_relative_to, named_paths)) for file in tests):
                 return "only some of the tests were named"
         return None
 

@@ -17,6 +17,7 @@ from ...cassettes.settings import Settings, load_settings
 from ...cassettes.store import names
 from . import cassette_names, takes
 from .item_tapes import ItemTapes, Notice
+from .json_report import Usage
 from .marker_options import Marker
 
 
@@ -24,18 +25,18 @@ from .marker_options import Marker
 class _State:
     tapes: ItemTapes | None = None
     #: Why the test has no tape, and so must not run.
-    refusal: str | None = None
+    setup_error: str | None = None
     outcome: str = "passed"
     open: bool = False
 
 
 _STATE = pytest.StashKey[_State]()
 #: On a test with takes, while they run.
-_SERIES = pytest.StashKey[ItemTapes]()
+_TAKES_TAPES = pytest.StashKey[ItemTapes]()
 
 
 class Runner:
-    """A tape covers a test and its function-scoped fixtures. Wider fixtures belong to no one test."""
+    """Opens a tape round each test and its function-scoped fixtures. Wider fixtures get none."""
 
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
@@ -53,11 +54,12 @@ class Runner:
             raise pytest.UsageError(str(error)) from None
 
     def plan(self, collected: list[pytest.Item]) -> None:
-        """Look at the cassette folder before any test has changed it."""
+        """Find the absent and the unclaimed cassettes, before any test has changed the folder."""
         wanted, owned = set[Path](), set[Path | None]()
         for item in collected:
             with suppress(FieldtapeError):  # it is reported when the test runs
-                wanted.update((marker := Marker.of(item, self._settings)).paths)
+                marker = Marker.from_item(item, self._settings)
+                wanted.update(marker.paths)
                 owned.add(marker.own)
         # A test may name another's own cassette, and must not add to it.
         self._to_create = {path for path in wanted - owned if path and not path.exists()}
@@ -68,25 +70,22 @@ class Runner:
         functions = {(path.parent, path.stem.partition("[")[0]) for path in own}
         for file in sorted({item.path for item in collected}):
             for path in sorted(cassette_names.folder_of(file, self._settings).glob("*.yaml")):
-                if names.without_pending(path) not in wanted:
-                    shown, tests = self._settings.relative(path), self._settings.relative(file)
-                    # A test that was not collected at all may only be switched off here.
-                    if self._config.getoption("fieldtape_prune"):
-                        self._unclaimed += [shown] * ((path.parent, path.stem.partition("[")[0]) in functions)
-                    else:
-                        self._notices.append(
-                            (
-                                "unused",
-                                f"{shown} belongs to no test in {tests}. Rename it, or delete it.",
-                            )
-                        )
+                if names.without_pending(path) in wanted:
+                    continue
+                shown, tests = self._settings.relative(path), self._settings.relative(file)
+                if not self._config.getoption("fieldtape_prune"):
+                    text = f"{shown} belongs to no test in {tests}. Rename it, or delete it."
+                    self._notices.append(("unused", text))
+                # Prune only if the function was collected. Otherwise it may just be disabled on this machine.
+                elif (path.parent, path.stem.partition("[")[0]) in functions:
+                    self._unclaimed.append(shown)
 
     def tape(self, item: pytest.Item) -> Iterator[Tape]:
-        """The body of the `tape` fixture."""
+        """Yield the test's tape, for the `tape` fixture."""
         __tracebackhide__ = True
         state = self._begin(item)
         if not state.tapes:
-            pytest.fail(state.refusal or "", pytrace=False)
+            pytest.fail(state.setup_error or "", pytrace=False)
         yield Tape(state.tapes.tape)
 
     @pytest.hookimpl(tryfirst=True)
@@ -96,14 +95,14 @@ class Runner:
         if "takes" not in given or "take" in given or self._config.getoption("fieldtape_take") is not None:
             return None
         try:
-            tapes = item.stash[_SERIES] = ItemTapes(item, self._mode, self._settings, self._to_create)
+            tapes = item.stash[_TAKES_TAPES] = ItemTapes(item, self._mode, self._settings, self._to_create)
         except FieldtapeError:
             return None  # the ordinary way reports it
         item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
         self._in_takes = item
         reports = takes.run(item, nextitem, tapes)
         self._in_takes = None
-        del item.stash[_SERIES]
+        del item.stash[_TAKES_TAPES]
         self._attach(reports[-1], tapes)
         for report in reports:
             item.ihook.pytest_runtest_logreport(report=report)
@@ -111,20 +110,21 @@ class Runner:
         return True
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        """While takes run, only subtests are logged."""
+        """Note a failed subtest. While takes run, no other reports are logged."""
         if self._in_takes and report.failed:
-            vars(self._in_takes)[takes.FAILED_INSIDE] = True
+            vars(self._in_takes)[takes.SUBTEST_FAILED] = True
 
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, object, object]:
         """Open the tape before the test's first function-scoped fixture."""
         __tracebackhide__ = True
         is_taped = request.scope == "function" and self._has_tape(request.node)
-        if not is_taped or not (refusal := self._begin(request.node).refusal):
+        setup_error = self._begin(request.node).setup_error if is_taped else None
+        if not setup_error:
             return (yield)
 
         def refuse(*_: Any, **__: Any) -> None:
-            pytest.fail(refusal, pytrace=False)
+            pytest.fail(setup_error, pytrace=False)
 
         # The fixture itself must fail. An error from here would leave it half set up for the next test.
         real, fixturedef.func = fixturedef.func, refuse
@@ -137,46 +137,46 @@ class Runner:
     def pytest_runtest_call(self, item: pytest.Item) -> None:
         """Open the tape, if no fixture has."""
         __tracebackhide__ = True
-        if self._has_tape(item):
-            self._refuse_without_tape(item)
+        if self._has_tape(item) and (setup_error := self._begin(item).setup_error):
+            pytest.fail(setup_error, pytrace=False)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-        """Fail the phase in which a call missed, whatever the test made of it, and settle the tape last."""
+        """Fail the phase in which a call missed, even if it was caught. Finish the tape at teardown."""
         report = yield
         state = item.stash.get(_STATE, None)
-        if state and state.refusal and call.excinfo and call.when != "teardown":
-            _fail(report, state.refusal)
+        if state and state.setup_error and call.excinfo and call.when != "teardown":
+            _fail(report, state.setup_error)
         elif state and state.tapes:
             if call.when == "teardown":
                 self._end(state)
             state.tapes.tape.misses.collect_forks()
-            if miss := state.tapes.tape.take_misses(call.excinfo and call.excinfo.value):
-                # In place of the traceback, whose arguments may hold secrets.
+            if miss := state.tapes.tape.take_misses(call.excinfo.value if call.excinfo else None):
+                # The message replaces the traceback, whose arguments may hold secrets.
                 _fail(report, str(miss))
                 vars(report)["fieldtape_missed"] = True
             elif report.failed and (fault_report := state.tapes.tape.fault_report):
-                _remark(report, fault_report)
+                _add_section(report, fault_report)
             if report.failed or (report.skipped and hasattr(report, "wasxfail")):
                 state.outcome = "failed"
             elif report.skipped:
                 state.outcome = "skipped"
             if call.when == "teardown":
-                self._settle(report, state.tapes, state.outcome, is_last=_SERIES not in item.stash)
+                self._finish_take(report, state.tapes, state.outcome, is_last=_TAKES_TAPES not in item.stash)
         if call.when == "teardown":
             if state:
                 del item.stash[_STATE]  # a plugin that runs the test again gets a new tape
-            if _SERIES not in item.stash:
-                self._attach(report, state and state.tapes)
-            if state and state.refusal:
+            if _TAKES_TAPES not in item.stash:
+                self._attach(report, state.tapes if state else None)
+            if state and state.setup_error:
                 test = cassette_names.test_id(item, self._settings)
-                vars(report)["fieldtape_used"] = {"test": test, "source": None, "models": [], "cassettes": []}
+                vars(report)["fieldtape_used"] = Usage(test=test, source=None, models=[], cassettes=[])
         return report
 
     @staticmethod
-    def _settle(report: pytest.TestReport, tapes: ItemTapes, outcome: str, *, is_last: bool) -> None:
+    def _finish_take(report: pytest.TestReport, tapes: ItemTapes, outcome: str, *, is_last: bool) -> None:
         try:
             tapes.end_take(outcome)
         except FieldtapeError as error:
@@ -184,30 +184,28 @@ class Runner:
             outcome = "failed"
         try:
             if is_last:
-                tapes.settle(outcome)
+                tapes.finish(outcome)
         except FieldtapeError as error:
             _fail(report, str(error))
 
     def _attach(self, report: pytest.TestReport, tapes: ItemTapes | None) -> None:
-        """Put on a test's last report what must reach the summary, from whichever worker."""
+        """Attach notices to a test's last report, which carries them from any worker to the summary."""
         if tapes:
             self._notices += tapes.notices
             if self._config.getoption("fieldtape_report"):
-                vars(report)["fieldtape_used"] = tapes.used()
+                vars(report)["fieldtape_used"] = tapes.usage()
         if self._unclaimed:
             vars(report)["fieldtape_unclaimed"], self._unclaimed = self._unclaimed, []
         if self._notices:
             vars(report)["fieldtape"], self._notices = self._notices, []
 
-    def _tapes(self, item: pytest.Item) -> ItemTapes:
-        tapes, alone = (
-            ItemTapes(item, self._mode, self._settings, self._to_create),
-            self._config.getoption("fieldtape_take"),
-        )
+    def _make_tapes(self, item: pytest.Item) -> ItemTapes:
+        tapes = ItemTapes(item, self._mode, self._settings, self._to_create)
+        only_take = self._config.getoption("fieldtape_take")
         if "takes" in tapes.marker.options and tapes.is_live:
             raise FieldtapeError("One take alone can only be replayed. To record, run them all.")
-        if "takes" in tapes.marker.options and alone is not None:
-            tapes.begin_take(alone)
+        if "takes" in tapes.marker.options and only_take is not None:
+            tapes.begin_take(only_take)
         return tapes
 
     @staticmethod
@@ -219,19 +217,14 @@ class Runner:
         definitions = info.name2fixturedefs.get("tape") if info else None
         return bool(definitions) and definitions[-1].func.__module__ == __package__
 
-    def _refuse_without_tape(self, item: pytest.Item) -> None:
-        __tracebackhide__ = True
-        if refusal := self._begin(item).refusal:
-            pytest.fail(refusal, pytrace=False)
-
     def _begin(self, item: pytest.Item) -> _State:
         state = item.stash.setdefault(_STATE, _State())
-        if not state.tapes and not state.refusal:
+        if not state.tapes and not state.setup_error:
             try:
-                state.tapes = item.stash.get(_SERIES, None) or self._tapes(item)
+                state.tapes = item.stash.get(_TAKES_TAPES, None) or self._make_tapes(item)
                 block.begin(state.tapes.tape)
             except FieldtapeError as error:
-                state.tapes, state.refusal = None, printable(str(error), keep="\n")
+                state.tapes, state.setup_error = None, printable(str(error), keep="\n")
             else:
                 state.open = True
                 # Finalizers run in reverse: this one after the function's fixtures, before wider ones.
@@ -245,7 +238,7 @@ class Runner:
             block.end(state.tapes.tape)
 
 
-def _remark(report: pytest.TestReport, text: str) -> None:
+def _add_section(report: pytest.TestReport, text: str) -> None:
     if add_section := getattr(report.longrepr, "addsection", None):
         add_section("fieldtape", text)
     else:

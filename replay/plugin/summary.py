@@ -1,4 +1,4 @@
-"""The section that closes a pytest run."""
+"""Write fieldtape's section of pytest's terminal summary."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -25,7 +25,7 @@ def write(terminal: Any, notices: Sequence[Sequence[str]]) -> None:
     terminal.section("fieldtape")
     for heading, colour in _HEADINGS.items():
         lines = sorted({text for each, text in notices if each == heading})
-        if heading in ("stale", "pending"):  # a file's age moves on during a run, and it is still one file
+        if heading in ("stale", "pending"):  # List a file once, even if its age changed during the run.
             lines = list({line.partition(".yaml")[0]: line for line in lines}.values())
         for line in lines:
             terminal.write(f"{heading:<9}", **{colour: True})

@@ -1,4 +1,4 @@
-"""A test with `takes`: one run for each take, and one verdict."""
+"""Run a test once for each of its takes, and report one verdict."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,8 +9,9 @@ from _pytest.runner import runtestprotocol
 from ...cassettes._base.text import printable, shell_word
 from ...cassettes.errors import FieldtapeError
 from .item_tapes import ItemTapes
+from .json_report import Rate
 
-FAILED_INSIDE = "_fieldtape_failed_inside"
+SUBTEST_FAILED = "_fieldtape_failed_inside"
 
 
 @dataclass
@@ -19,56 +20,52 @@ class Run:
 
     reports: list[pytest.TestReport]
     #: A subtest failed, whose report is logged by itself.
-    fails_inside: bool = False
+    subtest_failed: bool = False
 
     @property
     def call(self) -> pytest.TestReport | None:
         """The report of the test's own body."""
-        return next((each for each in self.reports if each.when == "call"), None)
+        return next((report for report in self.reports if report.when == "call"), None)
 
     @property
     def error(self) -> pytest.TestReport | None:
-        """What went wrong that says nothing of the model: a miss, or a fixture's failure."""
-        return next(
-            (
-                each
-                for each in self.reports
-                if each.failed and (each.when != "call" or hasattr(each, "fieldtape_missed"))
-            ),
-            None,
-        )
+        """The report of a failure that is not the model's: a miss, or a fixture's error."""
+        for report in self.reports:
+            if report.failed and (report.when != "call" or hasattr(report, "fieldtape_missed")):
+                return report
+        return None
 
     @property
     def is_skipped(self) -> bool:
         """Whether the test was skipped, and not merely expected to fail."""
-        return any(
-            each.skipped and not (each.when == "call" and hasattr(each, "wasxfail")) for each in self.reports
-        )
+        skipped = (report for report in self.reports if report.skipped)
+        return any(report.when != "call" or not hasattr(report, "wasxfail") for report in skipped)
 
     @property
     def holds(self) -> bool:
         """Whether the test's body passed."""
-        return bool(
-            not self.fails_inside
-            and self.call
-            and (self.call.passed or "[XPASS(strict)]" in str(self.call.longrepr)[:20])
-        )
+        if self.subtest_failed or not self.call:
+            return False
+        # pytest marks a strict xfail that passed only by this prefix.
+        return self.call.passed or "[XPASS(strict)]" in str(self.call.longrepr)[:20]
 
 
 def run(item: pytest.Item, nextitem: pytest.Item | None, tapes: ItemTapes) -> list[pytest.TestReport]:
     """Run every take, and give the reports to log for them all."""
     runs: list[Run] = []
     for take in range(tapes.marker.takes):
-        _refresh(item)
+        _reset_item(item)
         tapes.begin_take(take)
         # With its parent as the next test, wider fixtures stay and the function's are made anew.
-        runs.append(Run(runtestprotocol(item, log=False, nextitem=item.parent)))  # pyright: ignore[reportArgumentType]
-        runs[-1].fails_inside = bool(vars(item).pop(FAILED_INSIDE, False))
-        if (call := runs[-1].call) and not runs[-1].error and (why := _no_sample(runs[-1], take, tapes)):
+        reports = runtestprotocol(item, log=False, nextitem=item.parent)  # pyright: ignore[reportArgumentType]
+        current = Run(reports, bool(vars(item).pop(SUBTEST_FAILED, False)))
+        runs.append(current)
+        call = current.call
+        if call and not current.error and (why := _why_not_a_sample(current, take, tapes)):
             call.outcome, call.longrepr = "failed", f"{why}\n\n{call.longreprtext}".strip()
             vars(call)["fieldtape_missed"] = True
             vars(call).pop("wasxfail", None)
-        if runs[-1].error or runs[-1].is_skipped:
+        if current.error or current.is_skipped:
             break
     reports = _verdict(runs, tapes)
     state: Any = vars(item.session)["_setupstate"]
@@ -78,7 +75,7 @@ def run(item: pytest.Item, nextitem: pytest.Item | None, tapes: ItemTapes) -> li
     return reports
 
 
-def _no_sample(run: Run, take: int, tapes: ItemTapes) -> str | None:
+def _why_not_a_sample(run: Run, take: int, tapes: ItemTapes) -> str | None:
     if run.is_skipped:
         return "It was skipped, and the takes before it were not." if take else None
     if not tapes.tape.calls and not tapes.marker.parameter:
@@ -89,9 +86,9 @@ def _no_sample(run: Run, take: int, tapes: ItemTapes) -> str | None:
     return None
 
 
-def _refresh(item: Any) -> None:
+def _reset_item(item: Any) -> None:
     item._report_sections.clear()
-    if item.cls:  # a test class's object is as fresh as a fixture
+    if item.cls:  # Each take gets a new instance of the test's class.
         item.__dict__.pop("_instance", None)
         item._obj = None
 
@@ -99,9 +96,8 @@ def _refresh(item: Any) -> None:
 def _verdict(runs: list[Run], tapes: ItemTapes) -> list[pytest.TestReport]:
     last, marker = runs[-1], tapes.marker
     if error := last.error:
-        error.longrepr = (
-            f"Take {len(runs) - 1} could not be run, so there is no rate.\n\n{error.longreprtext}"
-        )
+        headline = f"Take {len(runs) - 1} could not be run, so there is no rate."
+        error.longrepr = f"{headline}\n\n{error.longreprtext}"
         error.when = "setup"
         closing = last.reports[-1] if last.reports[-1] is not error else last.reports[0]
         closing.when = "teardown"
@@ -114,7 +110,7 @@ def _verdict(runs: list[Run], tapes: ItemTapes) -> list[pytest.TestReport]:
     call, teardown = shown.call, last.reports[-1]
     assert call
     line = printable(describe(rate))
-    if not rate["holds"] and (call.failed or shown.fails_inside):
+    if not rate["holds"] and (call.failed or shown.subtest_failed):
         call.outcome = "failed"
         alone = f"pytest {shell_word(rate['test'])} --fieldtape-take {failing[0]}"
         call.longrepr = f"{line}\nTo run one alone: {alone}\n\nTake {failing[0]}:\n{call.longreprtext}"
@@ -126,14 +122,16 @@ def _verdict(runs: list[Run], tapes: ItemTapes) -> list[pytest.TestReport]:
     vars(teardown)["fieldtape_rate"] = rate
     tapes.notices.append(("rate", f"{rate['test']} {line}"))
     try:
-        tapes.settle("passed" if rate["holds"] else "fell short")
+        tapes.finish("passed" if rate["holds"] else "fell short")
     except FieldtapeError as failure:
         teardown.outcome, teardown.longrepr = "failed", str(failure)
     return [shown.reports[0], call, teardown]
 
 
-def describe(rate: dict[str, Any]) -> str:
-    """A rate in words."""
-    origin = f"{rate['source']} {rate['date']}" + f" from {', '.join(rate['models'])}" * bool(rate["models"])
-    failing = f"; failing takes: {', '.join(map(str, rate['failing']))}" * bool(rate["failing"])
+def describe(rate: Rate) -> str:
+    """Describe a rate in one line."""
+    origin = f"{rate['source']} {rate['date']}"
+    if rate["models"]:
+        origin += f" from {', '.join(rate['models'])}"
+    failing = f"; failing takes: {', '.join(map(str, rate['failing']))}" if rate["failing"] else ""
     return f"holds {rate['passed']}/{rate['takes']}, needs {rate['at_least']} ({origin}){failing}"

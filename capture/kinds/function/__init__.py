@@ -1,1 +1,1 @@
-"""Plain functions, for the boundaries that have no hook of their own."""
+"""Record and replay plain functions, for boundaries that have no hook of their own."""

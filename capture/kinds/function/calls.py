@@ -24,18 +24,16 @@ from . import values
 _CAN_BE_STORED = "JSON-like values, bytes, dates, enums, dataclasses and pydantic models can be stored"
 
 
-def _dump(value: Any, place: str) -> bytes:
+def _dump(value: Any, label: str) -> bytes:
     try:
-        return (
-            json.dumps(values.write(value, place), ensure_ascii=False).encode(errors="backslashreplace")
-            + b"\n"
-        )
+        text = json.dumps(values.write(value, label), ensure_ascii=False)
     except RecursionError:
-        raise values.Unstorable(f"{place} contains itself") from None
+        raise values.Unstorable(f"{label} contains itself") from None
+    return text.encode(errors="backslashreplace") + b"\n"
 
 
 class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
-    """While it is recorded, what the function calls in its turn is part of it, and is not recorded apart."""
+    """A call of a hooked function. Calls that the function makes itself are not recorded separately."""
 
     kind = FUNCTION
 
@@ -44,7 +42,7 @@ class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
         self._tape = tape
         self._run: Callable[[], Any] = lambda: real(*args, **kwargs)
         skipped = Ignore(tape.settings.ignore).names
-        arguments = {key: value for key, value in _bound(real, args, kwargs).items() if key not in skipped}
+        arguments = {key: value for key, value in _by_name(real, args, kwargs).items() if key not in skipped}
         for key, value in arguments.items():
             try:
                 _dump(value, f"its argument {key}")
@@ -56,28 +54,25 @@ class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
         self.input = _dump(arguments, "")
 
     def record(self, draft: FunctionDraft, provenance: Provenance) -> Any:
-        """Call it."""
-        with self._noting(draft, provenance) as returned:
-            return returned(self._run())
+        """Call the real function, and store its result or exception."""
+        with self._recording(draft, provenance):
+            result = self._run()
+        self._store(draft, result, "the result", FunctionOutcome())
+        return result
 
     def play(self, script: FunctionScript) -> Any:
-        """Give what it returned, or raise what it raised."""
+        """Return the recorded result, or raise the recorded exception."""
         time.sleep(self._time_taken(script))
-        return self._replayed(script)
+        return self._replay_result(script)
 
     @contextmanager
-    def _noting(self, draft: FunctionDraft, provenance: Provenance) -> Generator[Callable[[Any], Any]]:
+    def _recording(self, draft: FunctionDraft, provenance: Provenance) -> Generator[None]:
+        """Run the real call past the hooks, and store an exception or a cancellation."""
         draft.source = replace(provenance.here, name=self.request.function)
-        results: list[Any] = []
-
-        def returned(value: Any) -> Any:
-            results.append(value)
-            return value
-
         draft.restart_clock()
         try:
             with bypass.live():
-                yield returned
+                yield
         except Exception as error:
             self._store(draft, error, "the exception", FunctionOutcome(raised=values.name_of(type(error))))
             raise
@@ -85,11 +80,10 @@ class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
             draft.add("cancelled", b"1")
             draft.end(FunctionOutcome(cancelled=True))
             raise
-        self._store(draft, results[0], "the result", FunctionOutcome())
 
-    def _store(self, draft: FunctionDraft, value: Any, place: str, outcome: FunctionOutcome) -> None:
+    def _store(self, draft: FunctionDraft, value: Any, label: str, outcome: FunctionOutcome) -> None:
         try:
-            data = _dump(value, place)
+            data = _dump(value, label)
             values.read(json.loads(data))
             draft.add("result", data)
         except values.Unstorable as error:
@@ -105,7 +99,7 @@ class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
     def _time_taken(script: FunctionScript) -> float:
         return script.pace * max((event.at for event in script.whole().events), default=0)
 
-    def _replayed(self, script: FunctionScript) -> Any:
+    def _replay_result(self, script: FunctionScript) -> Any:
         __tracebackhide__ = True
         recording = script.whole()
         if recording.outcome.cancelled:
@@ -120,25 +114,27 @@ class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
 
 
 class AsyncFunctionCall(FunctionCall):
-    """The same for a coroutine."""
+    """A call of a hooked coroutine function."""
 
     async def record(self, draft: FunctionDraft, provenance: Provenance) -> Any:
-        """Await it."""
-        with self._noting(draft, provenance) as returned:
-            return returned(await self._run())
+        """Await the real function, and store its result or exception."""
+        with self._recording(draft, provenance):
+            result = await self._run()
+        self._store(draft, result, "the result", FunctionOutcome())
+        return result
 
     async def play(self, script: FunctionScript) -> Any:
-        """One that was cancelled waits to be cancelled again."""
+        """Replay the result. A call that was cancelled when recorded waits to be cancelled again."""
         recording, wait = script.whole(), self._time_taken(script)
         if recording.outcome.cancelled:
             wait = 2 * max((event.at for event in recording.events), default=0) + script.patience
         if wait:
             await asyncio.sleep(wait)
-        return self._replayed(script)
+        return self._replay_result(script)
 
 
-def _bound(function: Callable[..., Any], args: Any, kwargs: Any) -> dict[str, Any]:
-    """Arguments by name, with defaults. A method's own object is one only if it can be stored."""
+def _by_name(function: Callable[..., Any], args: Any, kwargs: Any) -> dict[str, Any]:
+    """Return the arguments by name, with defaults. `self` is included only if it can be stored."""
     try:
         signature = inspect.signature(function)
     except ValueError:  # some built-ins have none
@@ -158,5 +154,5 @@ def _bound(function: Callable[..., Any], args: Any, kwargs: Any) -> dict[str, An
                 _dump(value, name)
                 arguments[name] = value
         elif value is not parameter.default or isinstance(value, str | int | float | None):
-            arguments[name] = value  # any other default may be a function, a marker or the time of the import
+            arguments[name] = value  # Other defaults, such as sentinels, may differ from run to run.
     return arguments

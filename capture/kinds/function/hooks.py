@@ -1,7 +1,7 @@
-"""The hook on a named function.
+"""Hook a function by its dotted name.
 
-A Python function gets other code, and stays the same object. So a `from` import, a registry of tools and a
-callback all reach the tape, however early they took hold of it.
+A Python function stays the same object, and only its `__code__` is swapped. So `from` imports, tool
+registries and callbacks all reach the tape, even if they took their reference earlier.
 """
 
 import functools
@@ -21,19 +21,20 @@ from .calls import AsyncFunctionCall, FunctionCall
 _Function = Callable[..., Any]
 
 _lock = threading.RLock()
-_hooked: dict[str, tuple[Callable[[], None], int]] = {}  # by name: what undoes it, and how many tapes want it
+_hooked: dict[str, tuple[Callable[[], None], int]] = {}  # Name to (undo, number of tapes using it).
 
 
 def hook(name: str) -> Callable[[], None]:
-    """Send a function's calls to the tapes that name it, and give what ends that."""
+    """Send a function's calls to the tapes that name it. Return a function that releases the hook."""
     with _lock:
         undo, users = _hooked.get(name) or (_install(name), 0)
         _hooked[name] = undo, users + 1
 
     def release() -> None:
         with _lock:
-            if users := _hooked.pop(name)[1] - 1:
-                _hooked[name] = undo, users
+            _, users = _hooked.pop(name)
+            if users > 1:
+                _hooked[name] = undo, users - 1
             else:
                 undo()
 
@@ -96,10 +97,10 @@ def _swap_code(name: str, function: types.FunctionType) -> Callable[[], None]:
         f"        return {wait} dispatch(*args, **kwargs)\n"
         "    return hooked"
     )
-    space: dict[str, Any] = {}
-    exec(compile(source, "<frozen fieldtape>", "exec"), space)
-    hooked: types.CodeType = space["outer"](*cells).__code__
-    constants = tuple(_dispatcher(name, real) if each == "dispatcher" else each for each in hooked.co_consts)
+    namespace: dict[str, Any] = {}
+    exec(compile(source, "<frozen fieldtape>", "exec"), namespace)
+    hooked: types.CodeType = namespace["outer"](*cells).__code__
+    constants = tuple(_dispatcher(name, real) if item == "dispatcher" else item for item in hooked.co_consts)
     function.__code__ = hooked.replace(
         co_consts=constants, co_name=code.co_name, co_qualname=code.co_qualname
     )
@@ -114,7 +115,7 @@ def _swap_code(name: str, function: types.FunctionType) -> Callable[[], None]:
 
 
 def _rebind(name: str, real: _Function) -> Callable[[], None]:
-    """Put a hook wherever a module, or the named owner, holds a callable that has no code of its own."""
+    """Hook a callable that has no `__code__`, by replacing it in its owner and in every module."""
     hooked = functools.wraps(real)(_dispatcher(name, real))
     path, _, attribute = name.replace(":", ".").rpartition(".")
     owner = pkgutil.resolve_name(path)
@@ -123,8 +124,8 @@ def _rebind(name: str, real: _Function) -> Callable[[], None]:
 
     def swap(old: _Function, new: _Function) -> None:
         setattr(owner, attribute, staticmethod(new) if is_static else new)
-        for known_as, module in list(sys.modules.items()):
-            if type(module) is types.ModuleType and not known_as.startswith("fieldtape."):
+        for module_name, module in list(sys.modules.items()):
+            if type(module) is types.ModuleType and not module_name.startswith("fieldtape."):
                 vars(module).update({key: new for key, value in list(vars(module).items()) if value is old})
 
     try:

@@ -1,4 +1,4 @@
-"""Python values as JSON, and back.
+"""Convert Python values to JSON data and back.
 
 What JSON lacks is an object with one `$` key. Reading imports nothing: a class must be loaded already,
 and be a dataclass, a pydantic model, a named tuple, an enum or an exception, and none of its own code
@@ -69,37 +69,34 @@ _MAPPINGS: dict[str, Any] = {"$dict": dict, "$ordered": OrderedDict, "$counter":
 
 
 def name_of(kind: type) -> str:
-    """A class's name, with its module."""
+    """Return a class's name, with its module."""
     return f"{kind.__module__}:{kind.__qualname__}"
 
 
-def write(value: Any, place: str) -> Any:
-    """A value as plain JSON data. `place` names it in an error."""
+def write(value: Any, label: str) -> Any:
+    """Convert a value to plain JSON data. `label` names the value in an error."""
     kind: Any = value.__class__
     if value is None or kind in (bool, int, str) or (kind is float and math.isfinite(value)):
         return value
     if kind is list:
-        return [write(item, f"{place}[{number}]") for number, item in enumerate(value)]
+        return [write(item, f"{label}[{number}]") for number, item in enumerate(value)]
     if kind is dict and all(type(key) is str and not key.startswith("$") for key in value):
-        return {key: write(item, f"{place}[{key!r}]") for key, item in value.items()}
-    for tag, each in _MAPPINGS.items():
-        if kind is each:
-            return {
-                tag: [[write(key, place), write(item, f"{place}[{key!r}]")] for key, item in value.items()]
-            }
-    for tag, each in _COLLECTIONS.items():
-        if kind is each:
-            items = write(list(value), place)
+        return {key: write(item, f"{label}[{key!r}]") for key, item in value.items()}
+    for tag, cls in _MAPPINGS.items():
+        if kind is cls:
+            pairs = [[write(key, label), write(item, f"{label}[{key!r}]")] for key, item in value.items()]
+            return {tag: pairs}
+    for tag, cls in _COLLECTIONS.items():
+        if kind is cls:
+            items = write(list(value), label)
             return {tag: items if kind is tuple else sorted(items, key=repr)}
     if (fields := _fields(value)) is not None:
-        return {
-            "$class": name_of(kind),
-            **{key: write(item, f"{place}.{key}") for key, item in fields.items()},
-        }
-    for tag, (each, writer, _) in _SCALARS.items():
-        if isinstance(value, each):
+        written = {key: write(item, f"{label}.{key}") for key, item in fields.items()}
+        return {"$class": name_of(kind), **written}
+    for tag, (cls, writer, _) in _SCALARS.items():
+        if isinstance(value, cls):
             return {tag: writer(value)}
-    raise Unstorable(f"{place} is a {name_of(kind).replace(':', '.').removeprefix('builtins.')}")
+    raise Unstorable(f"{label} is a {name_of(kind).replace(':', '.').removeprefix('builtins.')}")
 
 
 def _fields(value: Any) -> dict[str, Any] | None:
@@ -107,24 +104,15 @@ def _fields(value: Any) -> dict[str, Any] | None:
     if isinstance(value, Exception):
         # An OSError's file names are in what it would be built from, and not in `args`.
         arguments: Any = OSError.__reduce__(value)[1] if isinstance(value, OSError) else value.args
-        own = {key: item for key, item in vars(value).items() if key[:2] != "__"}
-        named = (
-            {"name": name}
-            if isinstance(value, ImportError | AttributeError | NameError) and (name := value.name)
-            else {}
-        )
-        return {"$args": list(arguments), **own, **named}
+        fields = {"$args": list(arguments), **_attributes(value)}
+        if isinstance(value, ImportError | AttributeError | NameError) and value.name:
+            fields["name"] = value.name
+        return fields
     if isinstance(value, enum.Enum):
         return {"value": value.value}
     if dataclasses.is_dataclass(kind):
-        declared = {
-            each.name: getattr(value, each.name)
-            for each in dataclasses.fields(kind)
-            if hasattr(value, each.name)
-        }
-        return declared | {
-            key: item for key, item in getattr(value, "__dict__", {}).items() if key[:2] != "__"
-        }
+        names = (field.name for field in dataclasses.fields(kind))
+        return {name: getattr(value, name) for name in names if hasattr(value, name)} | _attributes(value)
     if _is_named_tuple(kind):
         return value._asdict()
     if _is_model(kind):
@@ -132,10 +120,14 @@ def _fields(value: Any) -> dict[str, Any] | None:
             "$unset": sorted(kind.model_fields.keys() - value.model_fields_set),
             "$private": value.__pydantic_private__,
         }
-        return {**dict(iter(value)), **{key: each for key, each in hidden.items() if each}}
+        return {**dict(iter(value)), **{key: item for key, item in hidden.items() if item}}
     if _is_url(kind):
         return {"url": str(value)}
     return None
+
+
+def _attributes(value: Any) -> dict[str, Any]:
+    return {key: item for key, item in getattr(value, "__dict__", {}).items() if not key.startswith("__")}
 
 
 def _is_named_tuple(kind: Any) -> bool:
@@ -151,7 +143,7 @@ def _is_url(kind: Any) -> bool:
 
 
 def read(stored: Any) -> Any:
-    """The value that `write` gave this data for."""
+    """Rebuild a value from the data that `write` returned."""
     try:
         return _read(stored)
     except Unstorable:
@@ -165,18 +157,19 @@ def _read(stored: Any) -> Any:
     if kind is not dict:
         return [_read(item) for item in stored] if kind is list else stored
     if "$class" in stored:
-        return _build(
-            _loaded(stored["$class"]), {key: _read(item) for key, item in stored.items() if key != "$class"}
-        )
+        cls = _find_loaded_class(stored["$class"])
+        return _build(cls, {key: _read(item) for key, item in stored.items() if key != "$class"})
     tag: str = next(iter(stored), "")
     if tag in _SCALARS:
         return _SCALARS[tag][2](stored[tag])
-    if make := _COLLECTIONS.get(tag) or _MAPPINGS.get(tag):
-        return make(dict(_read(stored[tag])) if tag in _MAPPINGS else _read(stored[tag]))
+    if tag in _COLLECTIONS:
+        return _COLLECTIONS[tag](_read(stored[tag]))
+    if tag in _MAPPINGS:
+        return _MAPPINGS[tag](dict(_read(stored[tag])))
     return {key: _read(item) for key, item in stored.items()}
 
 
-def _loaded(name: str) -> Any:
+def _find_loaded_class(name: str) -> Any:
     module, _, path = name.partition(":")
     found: Any = sys.modules.get(module)
     for step in path.partition("[")[0].split("."):  # not with getattr, which lets a lazy module import
@@ -212,13 +205,12 @@ def _build(kind: Any, fields: dict[str, Any]) -> Any:
         extra = {key: fields.pop(key) for key in list(fields) if key not in kind.model_fields}
         model = object.__new__(kind)
         state = {
-            "fields_set": (fields | extra).keys() - unset,
-            "private": private,
-            "extra": extra if kind.model_config.get("extra") == "allow" else None,
+            "__dict__": fields,
+            "__pydantic_fields_set__": (fields | extra).keys() - unset,
+            "__pydantic_private__": private,
+            "__pydantic_extra__": extra if kind.model_config.get("extra") == "allow" else None,
         }
-        model.__setstate__(
-            {"__dict__": fields, **{f"__pydantic_{key}__": each for key, each in state.items()}}
-        )
+        model.__setstate__(state)
         return model
     if _is_url(kind):
         return kind(fields["url"])

@@ -1,4 +1,4 @@
-"""A request to a WSGI or an ASGI app, with no server between."""
+"""Call a WSGI or an ASGI app directly, without a server."""
 
 import asyncio
 import io
@@ -24,7 +24,7 @@ class Request(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """What an app said to a message."""
+    """An app's response to a message."""
 
     status: int
     headers: Headers
@@ -69,7 +69,8 @@ def to_wsgi(app: Any, request: Request) -> Answer:
     try:
         body.extend(chunks)
     finally:
-        getattr(chunks, "close", bool)()
+        if hasattr(chunks, "close"):
+            chunks.close()
     return Answer(int(head[0][:3]), Headers(head[1]), b"".join(body))
 
 
@@ -93,46 +94,45 @@ async def to_asgi(app: Any, request: Request, state: dict[str, Any]) -> Answer:
     }
     incoming: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
     incoming.put_nowait({"type": "http.request", "body": request.body, "more_body": False})
-    said: list[dict[str, Any]] = []
+    sent: list[dict[str, Any]] = []
 
     async def send(message: dict[str, Any]) -> None:
-        said.append(message)
+        sent.append(message)
         if message["type"] == "http.response.body" and not message.get("more_body"):
             incoming.put_nowait({"type": "http.disconnect"})
 
     await app(scope, incoming.get, send)
-    head: dict[str, Any] = said[0] if said else {}
+    head: dict[str, Any] = sent[0] if sent else {}
     headers = Headers((to_text(name), to_text(value)) for name, value in head.get("headers", ()))
-    return Answer(head.get("status", 500), headers, b"".join(each.get("body", b"") for each in said))
+    return Answer(head.get("status", 500), headers, b"".join(message.get("body", b"") for message in sent))
 
 
 @asynccontextmanager
 async def lifespan(app: Any) -> AsyncGenerator[dict[str, Any]]:
-    """Start an ASGI app and stop it again, if it knows how. Gives the state that it set up."""
+    """Run an ASGI app's startup and shutdown, if it has them, and yield its lifespan state."""
     state: dict[str, Any] = {}
-    orders: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
-    reports: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
+    to_app: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
+    from_app: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
 
-    async def live() -> None:
-        with suppress(Exception):  # which is how an app says that it has no lifespan
-            await app(
-                {"type": "lifespan", "asgi": {"version": "3.0"}, "state": state}, orders.get, reports.put
-            )
+    async def run_app() -> None:
+        with suppress(Exception):  # An app without lifespan support raises.
+            scope = {"type": "lifespan", "asgi": {"version": "3.0"}, "state": state}
+            await app(scope, to_app.get, from_app.put)
 
-    async def order(event: str) -> None:
-        orders.put_nowait({"type": f"lifespan.{event}"})
-        heard = asyncio.ensure_future(reports.get())
-        await asyncio.wait([task, heard], return_when=asyncio.FIRST_COMPLETED)
-        if heard.done() and heard.result().get("type", "").endswith("failed"):
-            raise FieldtapeError(f"The app's {event} failed: {heard.result().get('message', '')}")
-        heard.cancel()
+    async def send_event(event: str) -> None:
+        to_app.put_nowait({"type": f"lifespan.{event}"})
+        response = asyncio.ensure_future(from_app.get())
+        await asyncio.wait([task, response], return_when=asyncio.FIRST_COMPLETED)
+        if response.done() and response.result().get("type", "").endswith("failed"):
+            raise FieldtapeError(f"The app's {event} failed: {response.result().get('message', '')}")
+        response.cancel()
 
-    task = asyncio.ensure_future(live())
+    task = asyncio.ensure_future(run_app())
     try:
-        await order("startup")
+        await send_event("startup")
         try:
             yield state
         finally:
-            await order("shutdown")
+            await send_event("shutdown")
     finally:
         task.cancel()

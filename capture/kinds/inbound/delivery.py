@@ -1,4 +1,4 @@
-"""Delivery: each message to a URL, an ASGI app, a WSGI app or a function."""
+"""Deliver inbound messages to a URL, an ASGI app, a WSGI app or a function."""
 
 import asyncio
 import contextvars
@@ -21,7 +21,7 @@ from . import apps
 from .webhook_signatures import Signer
 
 _APP_TIMEOUT = 60
-_TYPES: dict[object, str] = {str: "text/plain; charset=utf-8", bytes: "application/octet-stream"}
+_CONTENT_TYPES: dict[object, str] = {str: "text/plain; charset=utf-8", bytes: "application/octet-stream"}
 
 
 @dataclass(frozen=True)
@@ -35,22 +35,22 @@ class Delivery:
     settings: Settings
 
     def run(self) -> list[Any]:
-        """Deliver them in order, and give each answer."""
+        """Deliver the messages in order, and return the answers."""
         if isinstance(self.target, str):
             return [self._to_url(request) for request in self._requests()]
         if self._interface() == "wsgi":
             return [apps.to_wsgi(self.target, request) for request in self._requests()]
         if self._interface() == "asgi" or inspect.iscoroutinefunction(self.target):
-            return _finish(self.run_async())
+            return _run_blocking(self.run_async())
         results = list(self._calls())
-        return _finish(_awaited(results)) if any(map(inspect.isawaitable, results)) else results
+        return _run_blocking(_await_all(results)) if any(map(inspect.isawaitable, results)) else results
 
     async def run_async(self) -> list[Any]:
-        """The same on the caller's event loop."""
+        """Deliver the messages in order on the caller's event loop, and return the answers."""
         if isinstance(self.target, str) or self._interface() == "wsgi":
             return await asyncio.to_thread(self.run)
         if self._interface() == "function":
-            return await _awaited(self._calls())
+            return await _await_all(self._calls())
         async with apps.lifespan(self.target) as state:
             return [await apps.to_asgi(self.target, request, state) for request in self._requests()]
 
@@ -66,15 +66,10 @@ class Delivery:
 
     def _interface(self) -> str:
         positional = (each for each in self._parameters() if each.kind <= each.POSITIONAL_OR_KEYWORD)
-        needed = [
-            each for each in positional if each.default is each.empty and each.name not in ("headers", "body")
-        ]
-        if (
-            len(needed) == 2
-            and inspect.isfunction(self.target)
-            and "env" not in needed[0].name
-            and "start" not in needed[1].name
-        ):
+        required = (each.name for each in positional if each.default is each.empty)
+        needed = [name for name in required if name not in ("headers", "body")]
+        is_binary_function = len(needed) == 2 and inspect.isfunction(self.target)
+        if is_binary_function and "env" not in needed[0] and "start" not in needed[1]:
             raise FieldtapeError(
                 f"Cannot deliver to {self.target.__name__}, which takes two arguments. Wrap it: "
                 "lambda message: ..."
@@ -85,22 +80,18 @@ class Delivery:
         names = [each.name for each in self._parameters()]
         # `(body, headers)` is how a function that checks a signature takes a request.
         takes_a_request = names[:1] == ["headers"] or names[:2] == ["body", "headers"]
+        keywords = names if takes_a_request else names[1:]
         for message, request in zip(self.messages, self._requests(), strict=True):
-            more = {
-                name: getattr(request, name)
-                for name in ("headers", "body")
-                if name in names[not takes_a_request :]
-            }
-            yield self.target(**more) if takes_a_request else self.target(message.message, **more)
+            kwargs = {name: getattr(request, name) for name in ("headers", "body") if name in keywords}
+            yield self.target(**kwargs) if takes_a_request else self.target(message.message, **kwargs)
 
     def _requests(self) -> Iterator[apps.Request]:
         for message in self.messages:
-            headers, body = (
-                message.headers.without("transfer-encoding", "content-length", "expect"),
-                message.body,
-            )
+            headers = message.headers.without("transfer-encoding", "content-length", "expect")
+            body = message.body
             if not message.method:
-                headers.append(("Content-Type", _TYPES.get(message.message.__class__, "application/json")))
+                content_type = _CONTENT_TYPES.get(message.message.__class__, "application/json")
+                headers.append(("Content-Type", content_type))
             if body or message.method != "GET":
                 headers.append(("Content-Length", str(len(body))))
             signed = self.sign(body, headers) if self.sign else dict[str, str]()
@@ -109,14 +100,11 @@ class Delivery:
             yield apps.Request(message.method or "POST", path, headers, body)
 
     def _to_url(self, request: apps.Request) -> apps.Answer:
-        url, headers = (
-            fetch.app_url(self.target, request.path),
-            request.headers.without("host", "connection"),
-        )
+        url = fetch.app_url(self.target, request.path)
+        headers = request.headers.without("host", "connection")
         body = request.body if "content-length" in headers else None
-        answer = fetch.fetch(
-            sending.Request(request.method, url, headers, body), _APP_TIMEOUT, self.settings.max_stream
-        )
+        outgoing = sending.Request(request.method, url, headers, body)
+        answer = fetch.fetch(outgoing, _APP_TIMEOUT, self.settings.max_stream)
         if answer.status is None:
             raise FieldtapeError(
                 printable(f"No answer from {self.target}: {HTTP.result(answer)}. Check that the app is up.")
@@ -124,16 +112,16 @@ class Delivery:
         return apps.Answer(answer.status, answer.headers, answer.body)
 
 
-async def _awaited(results: Any) -> list[Any]:
+async def _await_all(results: Any) -> list[Any]:
     return [await each if inspect.isawaitable(each) else each for each in results]
 
 
-def _finish(work: Coroutine[Any, Any, list[Any]]) -> list[Any]:
+def _run_blocking(work: Coroutine[Any, Any, list[Any]]) -> list[Any]:
     try:
         asyncio.get_running_loop()
     except RuntimeError:
         pass
-    else:  # this thread's loop is held up by our caller
+    else:  # The caller is blocking this thread's loop, so use another thread.
         with ThreadPoolExecutor(1) as pool:
-            return pool.submit(contextvars.copy_context().run, _finish, work).result()
+            return pool.submit(contextvars.copy_context().run, _run_blocking, work).result()
     return asyncio.run(work)

@@ -1,4 +1,4 @@
-"""From a message as it arrived to one that may be stored."""
+"""Redact and mask an inbound message before it is stored."""
 
 import copy
 from dataclasses import replace
@@ -13,7 +13,7 @@ from ...tape.provenance import Provenance
 
 
 class Sanitizer:
-    """Redacts and masks each message by itself, so that the ten thousandth costs what the first did."""
+    """Redacts and masks each message separately, so that the cost does not grow with their number."""
 
     def __init__(self, settings: Settings, key: bytes | None) -> None:
         """Without a key, nothing is masked."""
@@ -22,7 +22,7 @@ class Sanitizer:
         self._here = Provenance(settings).here
 
     def message(self, request: InboundRequest, body: bytes) -> InboundInteraction:
-        """A message that has just come."""
+        """Return a new message as a redacted and masked interaction."""
         events = (Event(0, "body", body),) if body else ()
         message = Interaction(INBOUND.name, request, events, Outcome(), clock.now(), self._here)
         redactor = copy.deepcopy(self._redactor)

@@ -1,4 +1,4 @@
-"""`capture.tap`. The service's own thread only takes a copy; a writer does the rest."""
+"""Implement `capture.tap`: the caller's thread queues a copy, and a background thread writes it."""
 
 import dataclasses
 import datetime as dt
@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 log = logging.getLogger("fieldtape")
 
 
-_MOST_WAITING, _MOST_BYTES_WAITING = 10_000, 64 * 2**20
-_TICK, _FORK_WAITS = 0.02, 5
+_MAX_QUEUED, _MAX_QUEUED_BYTES = 10_000, 64 * 2**20
+_POLL_SECONDS, _FORK_TIMEOUT = 0.02, 5
 
 
 class Destination(NamedTuple):
@@ -42,7 +42,7 @@ class _Queue:
         self.lock = threading.RLock()  # a signal handler may tap too
         #: A fork waits for this, or its child would inherit half an import or half a write.
         self.working = threading.RLock()
-        self.is_served = False
+        self.has_worker = False
         self.writers: dict[Destination, TapWriter] = {}
 
 
@@ -56,26 +56,28 @@ def tap(name: str | os.PathLike[str], message: object, *, mask: bool = True, dis
     each failure and drop is a warning on the logger "fieldtape". While a tape replays, it does nothing.
     """
     try:
-        if not ((tape := stack.current()) and tape.offline):
-            _enqueue(_queue, Destination(name, os.getcwd(), mask, distinct), *_copy(message))
+        tape = stack.current()
+        if not tape or not tape.offline:
+            _enqueue(_queue, Destination(name, os.getcwd(), mask, distinct), *_serialize(message))
     except Exception as error:
-        dropped(name, error)
+        _log_dropped(name, error)
 
 
-def dropped(name: object, why: object) -> None:
+def _log_dropped(name: object, why: object) -> None:
     """Log that a message was not stored."""
     log.warning("fieldtape dropped a message for %s: %s", name, why)
 
 
-def _copy(message: object) -> tuple[str, bytes]:
+def _serialize(message: object) -> tuple[str, bytes]:
     if isinstance(message, bytes | bytearray | memoryview):
         return "bytes", bytes(message)  # pyright: ignore[reportUnknownArgumentType]
     if isinstance(message, str):
         return "text", message.encode(errors="replace")
-    return "json", json.dumps(message, ensure_ascii=False, default=_plain).encode(errors="backslashreplace")
+    text = json.dumps(message, ensure_ascii=False, default=_json_default)
+    return "json", text.encode(errors="backslashreplace")
 
 
-def _plain(value: Any) -> Any:
+def _json_default(value: Any) -> Any:
     if dataclasses.is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     if hasattr(value, "model_dump"):
@@ -88,36 +90,36 @@ def _plain(value: Any) -> Any:
 
 
 def _enqueue(queue: _Queue, destination: Destination, form: str, body: bytes) -> None:
-    hash(destination)
+    hash(destination)  # An unhashable name must fail here, before it is queued.
     with queue.lock:
-        if len(queue.waiting) >= _MOST_WAITING or queue.size + len(body) > _MOST_BYTES_WAITING:
+        if len(queue.waiting) >= _MAX_QUEUED or queue.size + len(body) > _MAX_QUEUED_BYTES:
             raise OverflowError("messages come faster than they can be written")
-        if not queue.is_served and threading.main_thread().is_alive():
-            # No daemon, so that the end of the process waits for it. It leaves once all is sealed.
-            threading.Thread(target=_serve, args=(queue,), name="fieldtape-tap", daemon=False).start()
-            queue.is_served = True
+        if not queue.has_worker and threading.main_thread().is_alive():
+            # The thread is no daemon, so the process waits for it. It exits once everything is sealed.
+            threading.Thread(target=_drain, args=(queue,), name="fieldtape-tap", daemon=False).start()
+            queue.has_worker = True
         queue.waiting.append((destination, form, body))
         queue.size += len(body)
-        is_late = not queue.is_served
-    if is_late:  # in an exit handler, where no new thread is waited for
-        _serve(queue)
+        is_exiting = not queue.has_worker
+    if is_exiting:  # in an exit handler, where no new thread is waited for
+        _drain(queue)
 
 
-def _serve(queue: _Queue) -> None:
+def _drain(queue: _Queue) -> None:
     with bypass.live():
         while True:
             with queue.lock:
                 item = queue.waiting.popleft() if queue.waiting else None
                 queue.size -= len(item[2]) if item else 0
-                if not item and not any(each.is_open for each in queue.writers.values()):
-                    queue.is_served = False
+                if not item and not any(writer.is_open for writer in queue.writers.values()):
+                    queue.has_worker = False
                     return
             with queue.working:
                 if item:
                     _write(queue, *item)
                 for writer in queue.writers.values():
                     writer.seal_if_due(now=not item and not threading.main_thread().is_alive())
-            time.sleep(0 if item else _TICK)
+            time.sleep(0 if item else _POLL_SECONDS)
 
 
 def _write(queue: _Queue, destination: Destination, form: str, body: bytes) -> None:
@@ -128,19 +130,19 @@ def _write(queue: _Queue, destination: Destination, form: str, body: bytes) -> N
             queue.writers[destination] = TapWriter(*destination)
         queue.writers[destination].write(form, body)
     except Exception as error:
-        dropped(destination.name, error)
+        _log_dropped(destination.name, error)
 
 
 def _before_fork() -> None:
-    _queue.working.acquire(timeout=_FORK_WAITS)
+    _queue.working.acquire(timeout=_FORK_TIMEOUT)
 
 
 def _after_fork() -> None:
-    with suppress(RuntimeError):  # it was not to be had
+    with suppress(RuntimeError):  # The lock was not acquired before the fork.
         _queue.working.release()
 
 
-def _start_afresh() -> None:
+def _reset_in_child() -> None:
     global _queue
     for writer in _queue.writers.values():
         writer.forsake()
@@ -148,4 +150,4 @@ def _start_afresh() -> None:
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_before_fork, after_in_parent=_after_fork, after_in_child=_start_afresh)
+    os.register_at_fork(before=_before_fork, after_in_parent=_after_fork, after_in_child=_reset_in_child)

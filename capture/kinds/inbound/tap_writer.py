@@ -1,4 +1,4 @@
-"""One process's part in a tapped cassette, which other processes may be adding to as well."""
+"""Write one process's tapped messages to a cassette that other processes may be adding to."""
 
 import hashlib
 import logging
@@ -19,9 +19,10 @@ from .sanitizer import Sanitizer
 
 log = logging.getLogger("fieldtape")
 
-_QUIET, _LONGEST_UNSEALED = 0.2, 5.0
+_QUIET_SECONDS = 0.2
+_MAX_UNSEALED_SECONDS = 5.0
 # Sealing rewrites the whole cassette. It may take this share of the service's time.
-_SHARE = 0.05
+_MAX_TIME_SHARE = 0.05
 
 
 class TapWriter:
@@ -34,9 +35,9 @@ class TapWriter:
         self._path = names.locate(name, self._settings)
         self._journal: journal.Journal | None = None
         self._distinct = Distinct() if distinct else None
-        self._held = 0
-        self._opened = self._written = self._not_before = 0.0
-        self._intake: Sanitizer | None = None
+        self._message_count = 0
+        self._opened_at = self._written_at = self._not_before = 0.0
+        self._sanitizer: Sanitizer | None = None
 
     @property
     def is_open(self) -> bool:
@@ -44,15 +45,15 @@ class TapWriter:
         return self._journal is not None
 
     def write(self, form: str, body: bytes) -> None:
-        """Journal a message, or raise why it is dropped."""
+        """Append a message to the journal, or raise an error that says why it is dropped."""
         settings = self._settings
         if len(body) > settings.max_message:
             raise FieldtapeError(f"it is larger than max_message ({size(settings.max_message)})")
-        if not self._intake or (not self._journal and not self._path.exists()):
-            self._intake = self._begin()
-        if self._held >= settings.max_messages:
+        if not self._sanitizer or (not self._journal and not self._path.exists()):
+            self._sanitizer = self._begin()
+        if self._message_count >= settings.max_messages:
             raise FieldtapeError(f"the cassette is full: max_messages is {settings.max_messages:,}")
-        message = self._intake.message(InboundRequest(by="tap", form=form), body)
+        message = self._sanitizer.message(InboundRequest(by="tap", form=form), body)
         if self._distinct and not self._distinct.news(message):
             return
         if not self._journal:
@@ -60,27 +61,25 @@ class TapWriter:
                 self._open()
         assert self._journal
         self._journal.append(message)
-        self._held, self._written = self._held + 1, clock.ticks()
+        self._message_count += 1
+        self._written_at = clock.ticks()
 
     def seal_if_due(self, *, now: bool) -> None:
-        """Seal the journal, `now` or if it is time."""
+        """Seal the journal if it is due, or at once with `now`."""
         start = clock.ticks()
-        due = max(self._not_before, min(self._written + _QUIET, self._opened + _LONGEST_UNSEALED))
-        if not self._journal or (not now and start < due):
+        due = min(self._written_at + _QUIET_SECONDS, self._opened_at + _MAX_UNSEALED_SECONDS)
+        if not self._journal or (not now and start < max(due, self._not_before)):
             return
-        own, self._journal = self._journal, None
+        open_journal, self._journal = self._journal, None
         try:
-            if sealed := own.seal():
-                self._held = sealed.total
+            if sealed := open_journal.seal():
+                self._message_count = sealed.total
                 if sealed.dropped:
-                    log.warning(
-                        "fieldtape dropped %s for %s: the cassette is full",
-                        count(sealed.dropped, "message"),
-                        self._name,
-                    )
+                    dropped = count(sealed.dropped, "message")
+                    log.warning("fieldtape dropped %s for %s: the cassette is full", dropped, self._name)
         except Exception as error:
             log.warning("fieldtape could not seal %s, and keeps its journal: %s", self._name, error)
-        self._not_before = start + (clock.ticks() - start) / _SHARE
+        self._not_before = start + (clock.ticks() - start) / _MAX_TIME_SHARE
 
     def forsake(self) -> None:
         """Leave the journal to the process that this one was forked from."""
@@ -88,34 +87,31 @@ class TapWriter:
             self._journal.forsake()
 
     def _begin(self) -> Sanitizer:
-        """Learn what the cassette holds already."""
-        path, settings, self._held = self._path, self._settings, 0
+        """Count the cassette's existing messages, open the journal and return a new sanitizer."""
+        path, settings = self._path, self._settings
+        self._message_count = 0
         writing.check_destination(path, settings, add=True)
-        self._distinct = self._distinct and Distinct()
+        self._distinct = Distinct() if self._distinct else None
         with suppress(Missing):
-            for each in reading.read(path, settings).interactions:
-                self._held += 1
+            for message in reading.read(path, settings).interactions:
+                self._message_count += 1
                 if self._distinct:
-                    self._distinct.news(each)
+                    self._distinct.news(message)
         with files.locked(path, settings.relative(path)):
-            key = (
-                _shared_key(path, renew=not path.exists() and not names.journals_of(path))
-                if self._masks
-                else None
-            )
+            is_new = not path.exists() and not names.journals_of(path)
+            key = _shared_key(path, renew=is_new) if self._masks else None
             self._open()
         return Sanitizer(settings, key)
 
     def _open(self) -> None:
         step = Step(capture="tap", no_mask=not self._masks, distinct=self._distinct is not None)
-        self._journal = self._journal or journal.Journal(
-            self._path, self._settings, step, Metadata(), add=True
-        )
-        self._opened = self._written = clock.ticks()
+        if not self._journal:
+            self._journal = journal.Journal(self._path, self._settings, step, Metadata(), add=True)
+        self._opened_at = self._written_at = clock.ticks()
 
 
 def _shared_key(path: Path, *, renew: bool) -> bytes:
-    """The masking key of all processes that tap into one cassette. It stays far from what gets committed."""
+    """Return the masking key that all processes share for a cassette. It is kept outside the project."""
     key = os.urandom(32)
     if sys.platform == "win32":  # where a file cannot be shown to be private
         return key

@@ -1,6 +1,7 @@
 """The listener of `capture inbound --port`."""
 
 import socket
+import sys
 from collections.abc import Callable
 
 from ....cassettes._base.quantities import size
@@ -60,7 +61,7 @@ class Webhooks:
         headers = Headers((to_text(name), to_text(value)) for name, value in request.headers)
         stored, body = headers, request.body
         limit = self._settings.max_message
-        # Packed, its secrets and details would go unseen.
+        # Store the body decompressed, or redaction and masking could not see into it.
         if (plain := codings.unpacked(body, headers.get("content-encoding"), limit)) is not None:
             stored, body = headers.without("content-encoding"), plain
         if len(body) > limit:
@@ -68,20 +69,20 @@ class Webhooks:
             return False
         is_kept = self._keep(InboundRequest(request.method, request.url, block_of(stored.as_bytes())), body)
         if self._forward:
-            return self._pass_on(self._forward, request, headers.without("transfer-encoding", "expect"), peer)
+            return self._to_app(self._forward, request, headers.without("transfer-encoding", "expect"), peer)
         peer.answer(200 if is_kept else 503, method=request.method)
         return is_kept
 
-    def _pass_on(self, app: str, request: wire.Request, headers: Headers, peer: ClientConnection) -> bool:
-        url, passed = fetch.app_url(app, request.url), bytearray()
+    def _to_app(self, app: str, request: wire.Request, headers: Headers, peer: ClientConnection) -> bool:
+        url, first_bytes = fetch.app_url(app, request.url), bytearray()
 
-        def heard(data: bytes) -> None:
-            passed.extend(data[:1])
+        def relay(data: bytes) -> None:
+            first_bytes.extend(data[:1])
             peer.socket.sendall(data)
 
         sent = sending.Request(request.method, url, headers, body_to_pass_on(request))
-        answer = fetch.fetch(sent, _APP_TIMEOUT, 2**62, heard)
-        if not passed:
+        answer = fetch.fetch(sent, _APP_TIMEOUT, sys.maxsize, relay)
+        if not first_bytes:
             self._warn(f"the app at {app} gave no answer ({HTTP.result(answer)}), so the sender got 502")
             peer.answer(502, "The app behind fieldtape gave no answer.\n", method=request.method)
         return answer.outcome.keeps_alive(request.method, Headers.parse(answer.outcome.headers))

@@ -1,4 +1,4 @@
-"""Webhook signatures. The recorded ones are redacted, so a delivery signs again with a test secret."""
+"""Sign webhooks again with a test secret, since the recorded signatures are redacted."""
 
 import hmac
 import time
@@ -34,7 +34,7 @@ def _slack(secret: bytes, body: bytes, now: int) -> dict[str, str]:
 
 
 class Scheme(NamedTuple):
-    """The headers by which a scheme is known, and what makes them."""
+    """The headers that identify a signature scheme, and the function that computes them."""
 
     headers: tuple[str, ...]
     sign: Callable[[bytes, bytes, int], dict[str, str]]
@@ -48,7 +48,7 @@ SCHEMES = {
 
 
 def signer(secret: str | bytes | None, scheme: str | None, recorded: Sequence[Headers]) -> Signer | None:
-    """What signs with a secret: in the named scheme, or in each message's own, if it had one."""
+    """Return a function that signs with `secret`, in the named scheme or else in each message's own."""
     choices = " or ".join(map(repr, SCHEMES))
     if scheme and (scheme.lower() not in SCHEMES or secret is None):
         raise FieldtapeError(
@@ -63,12 +63,12 @@ def signer(secret: str | bytes | None, scheme: str | None, recorded: Sequence[He
 
     def sign(body: bytes, headers: Headers) -> dict[str, str]:
         now = int(time.time())  # the app's clock, which a test may have frozen
-        return SCHEMES[name.lower()].sign(key, body, now) if (name := scheme or _scheme_of(headers)) else {}
+        name = scheme or _scheme_of(headers)
+        return SCHEMES[name.lower()].sign(key, body, now) if name else {}
 
     return sign
 
 
 def _scheme_of(headers: Headers) -> str | None:
-    return next(
-        (name for name, each in SCHEMES.items() if any(header in headers for header in each.headers)), None
-    )
+    found = (name for name, scheme in SCHEMES.items() if any(key in headers for key in scheme.headers))
+    return next(found, None)
