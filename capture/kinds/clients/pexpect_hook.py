@@ -211,7 +211,7 @@ class _PumpedProcess:
     def isalive(self) -> bool:
         alive = self._call_original("isalive")
         if not alive:
-            self._fieldtape.nudge()  # pexpect would report EOF if the last output were not there yet.
+            self._fieldtape.step_now()  # pexpect would report EOF if the last output were not there yet.
             self._fieldtape.check()
         return alive
 

@@ -71,7 +71,7 @@ class Pump(ABC):
         self._thread = threading.Thread(target=self._loop, args=(wake_reader,), name=name, daemon=True)
         self._thread.start()
 
-    def nudge(self) -> None:
+    def step_now(self) -> None:
         """Take a step in the calling thread, and wake the pump's thread."""
         with self.lock:
             if self._wake >= 0:
@@ -121,9 +121,9 @@ class ScriptPump(Pump):
     def _wrap_up(self) -> None:
         with self.lock:
             self._script.hurry()
-            self.nudge()
+            self.step_now()
             self._tape_ended = True
-            self.nudge()
+            self.step_now()
         self.join()
 
 

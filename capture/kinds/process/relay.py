@@ -111,7 +111,7 @@ class Relay(Pump):
         """Record a signal, or that the caller saw the child running."""
         self._check_exit()
         with self.lock:
-            self.nudge()
+            self.step_now()
             if channel == "signal":
                 if self._code is None:
                     if self._blocked_at_signal is None:
@@ -135,7 +135,7 @@ class Relay(Pump):
             self._code = code
             self._drain(ProcessOutcome(code))
             self._close_stdin()
-            self.nudge()
+            self.step_now()
         self.forget()
 
     def finish_writing(self) -> None:
@@ -236,7 +236,7 @@ class Relay(Pump):
                     f"The exit status of {self._draft.logged.argv[0]} was collected out of fieldtape's "
                     "sight, so nothing was stored. Wait for it with Popen.wait() or os.waitpid()."
                 )
-            self.nudge()
+            self.step_now()
         if self._code is not None:
             self.join()
 

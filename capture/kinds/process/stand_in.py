@@ -108,11 +108,11 @@ class StandIn(ScriptPump):
                 self._signalled |= data in self._script.marks(channel)
                 self._not_before = clock.ticks() + _SIGNAL_IN_FLIGHT
             self._script.mark(channel, data)
-            self.nudge()
+            self.step_now()
 
     def exited(self, code: int) -> None:
         """Read the last of the input, which may still turn out to be a miss."""
-        self.nudge()
+        self.step_now()
         self.forget()
 
     def check(self) -> None:

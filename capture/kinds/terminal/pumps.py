@@ -40,14 +40,14 @@ class TerminalRelay(Relay):
     def echo(self) -> bool:
         """Whether the child's terminal echoes."""
         with self.lock:
-            self.nudge()
+            self.step_now()
             self._before_chunk(None)
             return self._mode == terminal.ECHO
 
     def adjust(self, channel: str, data: bytes) -> None:
         """Record the caller's change of size or echo, and apply it to the child's terminal."""
         with self.lock:
-            self.nudge()
+            self.step_now()
             self._draft.add(channel, data)
             if channel == "echo":
                 self._quiet = data == b"off"
@@ -58,7 +58,7 @@ class TerminalRelay(Relay):
     def type(self, keys: bytes) -> None:
         """Record and send keys that did not come through the caller's terminal."""
         with self.lock:
-            self.nudge()
+            self.step_now()
             if self._stdin and self._draft.add("stdin", keys):
                 self._stdin.outlet.write(keys)
 
@@ -71,7 +71,7 @@ class TerminalRelay(Relay):
                     self.note("signal", b"SIGHUP")
                 self._close_routes()
                 pipes.release(inner)
-                self.nudge()
+                self.step_now()
 
     def close(self) -> None:
         """Close both terminals once the child has exited."""
@@ -113,7 +113,7 @@ class TerminalStandIn(StandIn):
     @property
     def echo(self) -> bool:
         """Whether the recorded terminal echoed at this point."""
-        self.nudge()
+        self.step_now()
         return self._echo
 
     def step(self) -> None:
@@ -125,7 +125,7 @@ class TerminalStandIn(StandIn):
     def adjust(self, channel: str, data: bytes) -> None:
         """Apply a change of size or echo. An unrecorded one is a miss, as it could change the output."""
         with self.lock:
-            self.nudge()
+            self.step_now()
             if data not in self._script.marks(channel) and not self._played:
                 what = "its echo was never turned" if channel == "echo" else "it was never resized to"
                 self._script.miss = self._script.overrun(f"In the recording, {what} {data.decode()}.")
@@ -136,21 +136,21 @@ class TerminalStandIn(StandIn):
     def type(self, keys: bytes) -> None:
         """Send the script keys that did not come through the caller's terminal."""
         with self.lock:
-            self.nudge()
+            self.step_now()
             self._script.send(keys)
-            self.nudge()
+            self.step_now()
 
     def hang_up(self) -> None:
         """Stop the output and send SIGHUP, because the caller has closed its terminal."""
         with self.lock:
             hung_up, self._hung_up = self._hung_up, True
-            self.nudge()
+            self.step_now()
             if not hung_up and self._control >= 0:
                 self._screen.close()
                 if not self._ends_by_itself():
                     with suppress(ProcessLookupError):
                         os.kill(self.pid, signal.SIGHUP)  # The audit hook reports this to the script.
-                self.nudge()
+                self.step_now()
 
     def _on_input(self, data: bytes) -> None:
         if data:
