@@ -121,7 +121,7 @@ def _installer(hook: str) -> Callable[[Patches, Any], None]:
 
 
 def _version(package: Any) -> str:
-    names: dict[str, object] = vars(package)
+    names: dict[str, object] = package.__dict__
     version = names.get("__version__") or names.get("version")
     return version if isinstance(version, str) else ""
 
