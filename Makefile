@@ -18,7 +18,7 @@ PYTHONS ?= 3.11 3.12 3.13 3.14
 # One worker more than two cores need, since many tests wait for a child or a time-out.
 PYTEST = $(VENV)/bin/pytest -q -n 3 --dist worksteal --ignore tests/live
 # Plugins that come with the test libraries, and take a second to load.
-UNUSED = -p no:respx -p no:pytest-betamax -p no:hypothesispytest
+UNUSED = -p no:respx -p no:pytest-betamax -p no:hypothesispytest -p no:pyreqwest
 EXAMPLES = triage sdks programs reply refund_agent
 
 demo: $(VENV)/has-core

@@ -128,7 +128,7 @@ def measure(runs: int) -> None:
         first = recorded(thing, f"{number}")
         for run, other in enumerate([*[thing] * runs, *changed]):
             verdict, found = compare(
-                first, recorded(other, f"{number}-{run}"), load_settings(), calls_count=True
+                first, recorded(other, f"{number}-{run}"), load_settings(), count_is_shape=True
             )
             changes += run >= runs
             if (verdict == "shape") != (run >= runs):

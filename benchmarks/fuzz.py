@@ -88,7 +88,7 @@ def a_cassette(data: bytes) -> None:
     data = re.sub(rb"(?m)^seal: .*", b"claim: {source: a, date: 2020-01-01}", data)
     cassette, settings = cassettes.load(saved("c.yaml", data)), load_settings()
     Player([cassette], settings)
-    compare(cassette.interactions, cassette.interactions[:1], settings, calls_count=True)
+    compare(cassette.interactions, cassette.interactions[:1], settings, count_is_shape=True)
     for each in cassette.interactions:
         list(KINDS[each.kind].surprises(each)), each.rows, each.screen, mcp.tools_called(each)
 
@@ -190,7 +190,7 @@ def parsers() -> dict:
     settings = [b"%s = %s\n" % (key, value.replace(b"[]", b'["a.*"]')) for key, value in defaults]
     with files.locked(path := Path("c.yaml").absolute(), ""):
         writer = journal.Journal(path, load_settings(), Step(capture="inbound"), Metadata(note="a"), add=True)
-    writer.append(next(each for each in every if each.kind == "inbound")), writer.forsake()
+    writer.append(next(each for each in every if each.kind == "inbound")), writer.close_after_fork()
     entries = re.sub(rb"(?m)^\w+ ", b"", journal.beside(path)[0].read_bytes())
     findings = json.dumps({"version": 1, "findings": [{"path": "a.py", "rule": "typed", "id": "0f"}]})
     head = b"POST /a?b=1 HTTP/1.1\r\nHost: a\r\n"

@@ -8,13 +8,13 @@ class FieldtapeError(Exception):
 class Unreadable(FieldtapeError):
     """A file cannot be read as a cassette."""
 
-    def __init__(self, file: str, cause: str, fix: str, precious: bool = False) -> None:
-        super().__init__(file, cause, fix, precious)
+    def __init__(self, file: str, cause: str, fix: str, must_keep: bool = False) -> None:
+        super().__init__(file, cause, fix, must_keep)
         self.file = file
         self.cause = cause
         self.fix = fix
         #: The file may be intact and only unreadable here, so a new capture must not replace it.
-        self.precious = precious
+        self.must_keep = must_keep
         #: The file is unrelated YAML or JSON, which a search for cassettes skips.
         self.is_no_cassette = False
 
@@ -72,10 +72,10 @@ class PendingWarning(UserWarning):
 class Malformed(ValueError):
     """A file's content is invalid. The caller that knows the path converts this to `Unreadable`."""
 
-    def __init__(self, cause: str, fix: str = "", *, precious: bool = False) -> None:
+    def __init__(self, cause: str, fix: str = "", *, must_keep: bool = False) -> None:
         super().__init__(cause)
         self.fix = fix or "Restore it from version control, or capture it again."
-        self.precious = precious
+        self.must_keep = must_keep
 
 
 class NoCassette(Malformed):

@@ -47,7 +47,7 @@ def run(argv: Sequence[str], tape: ActiveTape, timeout: float | None = None) -> 
 
     numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
     old_handlers = {number: signal.signal(number, forward) for number in numbers}
-    tape.stop_the_loop = lambda _: children[0].kill()
+    tape.on_runaway = lambda _: children[0].kill()
     try:
         environment = child_env.environment(os.environ)
         try:  # The program itself is always real, so it is looked up on PATH without the shims.

@@ -10,7 +10,7 @@ from ...cassettes.errors import FieldtapeError
 from ...cassettes.kinds.process import PROCESS
 from ...cassettes.model import Cassette
 from ...cassettes.protocols.http.matching import origin_of, split_url
-from ..tape.active import ActiveTape, named_by
+from ..tape.active import ActiveTape, matches_any_pattern
 
 # A cassette names variables and gives them values, so none may be one that loads or runs something.
 _DANGEROUS = re.compile(
@@ -48,7 +48,7 @@ class Plan:
                 advice = "Give the name that is looked up on PATH, such as git."
                 raise FieldtapeError(f"{name!r} is not a command's name. {advice}")
         file_names = filter(_is_file_name, dict.fromkeys((*named_commands, *names)))
-        commands = [name for name in file_names if not named_by(settings.passthrough, [name])]
+        commands = [name for name in file_names if not matches_any_pattern(settings.passthrough, [name])]
         pairs = (pair.partition("=") for step in steps for pair in step.upstream)
         recorded = {name: _quoted_url(url) for name, _, url in pairs if not upstream_problem(name, url)}
         for name, url in upstream.items():

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..kinds.http import sending, wire
 from ..kinds.http.call import HttpCall
-from ..kinds.http.client_connection import ClientConnection, body_to_pass_on, headers_to_pass_on
+from ..kinds.http.client_connection import ClientConnection, forwardable_body, forwardable_headers
 from ..kinds.http.failures import Failure
 from ..kinds.http.response_player import ResponsePlayer
 from ..kinds.http.response_recorder import ResponseRecorder
@@ -29,9 +29,9 @@ class ProxiedCall(HttpCall[bool]):
         rewrite_head: Callable[[bytes], bytes],
     ) -> None:
         """`trust` verifies the real server. `rewrite_head` may change the response's head on its way out."""
-        headers = headers_to_pass_on(request)
+        headers = forwardable_headers(request)
         super().__init__(tape, request.method, request.url, headers.as_bytes(), request.body)
-        body = body_to_pass_on(request)
+        body = forwardable_body(request)
         self._upstream = sending.Request(request.method, request.url, headers, body, trust=trust)
         self._peer = peer
         self._rewrite_head: Callable[[bytes], bytes] | None = rewrite_head
@@ -67,15 +67,15 @@ class ProxiedCall(HttpCall[bool]):
         player.outcome = replace(player.outcome, cancelled=True)
         try:
             for step in wire.play(player, cancellable=True):
-                if self._send(step) if isinstance(step, bytes) else self._peer.leaves_within(step):
+                if self._send(step) if isinstance(step, bytes) else self._peer.disconnects_within(step):
                     return False
         except Failure as failure:
             if failure.name.endswith("timeout"):
-                self._peer.leaves_within(self._patience)
+                self._peer.disconnects_within(self._patience)
         return player.outcome.keeps_alive(self.request.method, player.headers)
 
     def _forward(self, on_data: Callable[[bytes], bool]) -> None:
-        sending.from_here(self._upstream, None, on_data, lambda: not self._peer.leaves_within(0))
+        sending.from_here(self._upstream, None, on_data, lambda: not self._peer.disconnects_within(0))
 
     def _send(self, data: bytes) -> bool:
         """Send bytes to the client, and return whether it has gone."""

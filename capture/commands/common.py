@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...cassettes._base import posix
-from ...cassettes.errors import FieldtapeError
+from ...cassettes.errors import FieldtapeError, NothingStored
 from ...cassettes.kinds import Kind
 from ...cassettes.model import Interaction, Metadata, Step
 from ...cassettes.model.records import OutcomeT, RequestT
@@ -57,7 +57,7 @@ class CaptureSession:
         if via:
             posix.require("--via")
         writing.check_destination(path, settings, add=add)
-        if add and (document := writing.extensible(path, settings)):
+        if add and (document := writing.document_to_extend(path, settings)):
             writing.check_takes(document, takes, settings.relative(path))
         self.path = path
         self.appends = add
@@ -97,6 +97,8 @@ class CaptureSession:
         self.redactor.learn_record(self._step)
         try:
             yield
+        except NothingStored as error:
+            raise NothingStored(*map(self.redactor.shown_text, (error.cause, error.fix))) from None
         except FieldtapeError as error:
             raise FieldtapeError(self.redactor.shown_text(str(error))) from None
 

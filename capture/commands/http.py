@@ -9,8 +9,8 @@ from ...cassettes._base.text import to_bytes, to_text
 from ...cassettes.errors import FieldtapeError, NothingStored
 from ...cassettes.kinds import HTTP
 from ...cassettes.model import HttpOutcome, HttpRequest, Source, Step
-from ...cassettes.protocols.http.headers import Headers, block_of
-from ...cassettes.protocols.http.matching import split_url, tidy_url
+from ...cassettes.protocols.http.headers import Headers, to_header_block
+from ...cassettes.protocols.http.matching import normalise_url, split_url
 from ...cassettes.protocols.http.response import FAILURES
 from ...cassettes.store import writing
 from ..kinds.http import sending, wire
@@ -46,7 +46,7 @@ def capture_request(
         capture="http",
         method=request.method,
         url=request.url,
-        headers=block_of(request.headers.as_bytes()),
+        headers=to_header_block(request.headers.as_bytes()),
         location=follow,
         insecure=request.insecure,
         cacert=request.cacert,
@@ -66,7 +66,9 @@ def _follow_redirects(capture: CaptureSession, first: Request, show: Callable[[b
         request = _redirect(request, exchange(capture, request, show, quiet_if_redirected=True))
         if request is None:
             return
-    raise FieldtapeError(f"{first.url} redirects {_MAX_REDIRECTS} times or more. Nothing was stored.")
+    raise NothingStored(
+        f"{first.url} redirects {_MAX_REDIRECTS} times or more", "Drop -L to capture one hop."
+    )
 
 
 def exchange(
@@ -83,7 +85,7 @@ def exchange(
     `case` and `unmatched` are stored with it. No response at all is an error.
     """
     request = _prepare(request)
-    headers = block_of(request.headers.as_bytes())
+    headers = to_header_block(request.headers.as_bytes())
     stored = HttpRequest(request.method, request.url, headers, case, unmatched=unmatched)
     capture.redactor.learn_record(stored)
     draft = capture.draft(HTTP, stored, request.body or b"")
@@ -162,7 +164,7 @@ def _prepare(request: Request) -> Request:
         defaults["Authorization"] = sending.basic(unquote(f"{parts.username}:{parts.password or ''}"))
     if request.body is not None:
         defaults["Content-Type"] = "application/x-www-form-urlencoded"
-    return replace(request, url=tidy_url(url), headers=_with_defaults(request.headers, defaults))
+    return replace(request, url=normalise_url(url), headers=_with_defaults(request.headers, defaults))
 
 
 def _with_defaults(headers: Headers, defaults: dict[str, str]) -> Headers:

@@ -47,9 +47,9 @@ def capture_command(capture: CaptureSession, command: Command, show: OutputHandl
 def _run(capture: CaptureSession, command: Command, request: ProcessRequest, show: OutputHandler) -> None:
     argv, stdin = command.argv, command.stdin
     if command.pty:
-        from ..kinds.terminal.console import size_here
+        from ..kinds.terminal.console import initial_terminal_size
 
-        request = replace(request, terminal=size_here(stdin), merged=True, streamed=True)
+        request = replace(request, terminal=initial_terminal_size(stdin), merged=True, streamed=True)
     draft = capture.draft(PROCESS, request, stdin if stdin and not command.pty else b"")
     draft.at_end = _watcher(capture, command.watch, request) if command.watch else None
 

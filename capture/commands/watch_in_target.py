@@ -28,13 +28,13 @@ def take_snapshot(capture: CaptureSession, path: str) -> snapshot.Snapshot:
 
     def on_output(channel: str, data: bytes) -> None:
         streams[channel] += data
-        if len(streams[channel]) > limit + _TAR_BYTES_PER_FILE * snapshot.MOST_FILES:
-            raise snapshot.too_much(path, limit)
+        if len(streams[channel]) > limit + _TAR_BYTES_PER_FILE * snapshot.MAX_FILES:
+            raise snapshot.too_large_error(path, limit)
 
     code = capture.in_target(["sh", "-c", _SCRIPT, "sh", path], b"", (), on_output).exit_code
     try:
         if not code:
-            return snapshot.of_tar(bytes(streams["stdout"]), os.path.basename(path), path, capture.settings)
+            return snapshot.from_tar(bytes(streams["stdout"]), os.path.basename(path), path, capture.settings)
         cause = "it has no tar" if code == _NO_TAR else to_text(bytes(streams["stderr"][-500:])).strip()
     except (tarfile.TarError, KeyError) as error:
         cause = f"its tar gave no sound archive ({error})"

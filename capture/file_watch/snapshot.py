@@ -23,7 +23,7 @@ from ...cassettes.settings import Settings
 
 #: The files that SQLite keeps beside a database. Their content counts as part of it.
 SIDE_FILES = ("-wal", "-shm", "-journal")
-MOST_FILES = 10_000
+MAX_FILES = 10_000
 _CACHES = ("__pycache__", ".pytest_cache")
 
 
@@ -64,14 +64,14 @@ class _SizeLimit:
     def add(self, length: int) -> None:
         self._bytes += length
         self._files += 1
-        if self._bytes > self._limit or self._files > MOST_FILES:
-            raise too_much(self._shown, self._limit)
+        if self._bytes > self._limit or self._files > MAX_FILES:
+            raise too_large_error(self._shown, self._limit)
 
 
-def too_much(shown: str, limit: int) -> FieldtapeError:
+def too_large_error(shown: str, limit: int) -> FieldtapeError:
     """Return the error for a watched path that is past a limit."""
     return FieldtapeError(
-        f"Cannot watch {shown}: it holds more than the limit of {size(limit)} or {MOST_FILES:,} files.\n"
+        f"Cannot watch {shown}: it holds more than the limit of {size(limit)} or {MAX_FILES:,} files.\n"
         "Watch only the files that the test asserts on, or raise max_watch."
     )
 
@@ -136,7 +136,7 @@ def _content(path: Path) -> bytes:
     return path.read_bytes()
 
 
-def of_tar(archive: bytes, name: str, shown: str, settings: Settings) -> Snapshot:
+def from_tar(archive: bytes, name: str, shown: str, settings: Settings) -> Snapshot:
     """Snapshot the member `name` of an archive, with everything under it."""
     size_limit, found = _SizeLimit(shown, settings), Snapshot()
     with tarfile.open(fileobj=io.BytesIO(archive or bytes(tarfile.RECORDSIZE)), mode="r:") as tar:

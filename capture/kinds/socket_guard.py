@@ -14,7 +14,7 @@ from weakref import WeakKeyDictionary
 
 from ...cassettes.errors import Miss
 from ..tape import call_sites, stack
-from ..tape.active import ActiveTape, named_by
+from ..tape.active import ActiveTape, matches_any_pattern
 from ..tape.patches import Patches
 
 _Function = Callable[..., Any]
@@ -69,7 +69,7 @@ def _check_allowed(names: list[str], shown: str) -> None:
     if (
         not tape
         or not tape.offline
-        or named_by((*tape.settings.allow_hosts, *tape.settings.passthrough), names)
+        or matches_any_pattern((*tape.settings.allow_hosts, *tape.settings.passthrough), names)
     ):
         return
     if site := call_sites.caller(tape.settings):

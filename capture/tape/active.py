@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-def named_by(patterns: Sequence[str], names: Sequence[str]) -> bool:
+def matches_any_pattern(patterns: Sequence[str], names: Sequence[str]) -> bool:
     """Whether any of these names matches a pattern from a list such as `passthrough`."""
     return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns for name in names)
 
@@ -71,7 +71,7 @@ class ActiveTape(ABC):
         #: Removes the hooks that only this tape uses.
         self.unhook: Callable[[], None] = lambda: None
         #: Stops code that catches every error and keeps calling past the limit.
-        self.stop_the_loop: Callable[[Miss], None] = call_limit.raise_runaway
+        self.on_runaway: Callable[[Miss], None] = call_limit.raise_runaway
         recordings = sum(len(cassette.interactions) for cassette in cassettes)
         self._all_calls, self._failed_calls = call_limit.limits(settings.max_calls, recordings)
 
@@ -92,7 +92,9 @@ class ActiveTape(ABC):
 
     def is_passthrough(self, kind: Kind, request: Request) -> bool:
         """Whether `passthrough` names this call."""
-        return bool(self.settings.passthrough) and named_by(self.settings.passthrough, kind.aliases(request))
+        return bool(self.settings.passthrough) and matches_any_pattern(
+            self.settings.passthrough, kind.aliases(request)
+        )
 
     def answer(self, call: AnyCall[T]) -> T:
         """Count and log a call, then record or play it."""
@@ -156,5 +158,5 @@ class ActiveTape(ABC):
         # Report the loop first: it matters more than the miss in its first iteration.
         miss = self.miss(limit.message(shorten(self.new_redactor().shown_text(title), 300)), first=True)
         if excess > call_limit.MAX_TIMES_CAUGHT:
-            self.stop_the_loop(miss)
+            self.on_runaway(miss)
         raise miss

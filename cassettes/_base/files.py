@@ -18,12 +18,12 @@ _MAX_STEM_BYTES = 250  # With the dot and ".tmp", a name then fits the usual lim
 def content(path: str | Path, limit: int) -> bytes:
     """Read a regular file of at most `limit` bytes. Raises `Malformed` for any other file."""
     if not stat.S_ISREG(os.stat(path).st_mode):  # Opening a named pipe would wait for a writer.
-        raise Malformed("it is not a regular file", "Name a cassette file.", precious=True)
+        raise Malformed("it is not a regular file", "Name a cassette file.", must_keep=True)
     with open(path, "rb", io.DEFAULT_BUFFER_SIZE) as file:  # Giving a buffer size saves a system call.
         length = os.fstat(file.fileno()).st_size
         if length > limit:
             cause = f"it is too large: {length:,} bytes, and the limit is {size(limit)}"
-            raise Malformed(cause, "Raise max_file in the settings, or capture less.", precious=True)
+            raise Malformed(cause, "Raise max_file in the settings, or capture less.", must_keep=True)
         return file.read(length)
 
 

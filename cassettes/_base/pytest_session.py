@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 #: In this environment variable, `verify` and `refresh` name a cassette and the file to re-record it into.
-AGAIN = "FIELDTAPE_AGAIN"
+RERECORD_VARIABLE = "FIELDTAPE_AGAIN"
 
 #: One entry for each pytest session in this process, innermost last.
 base_temps: list[Callable[[], str]] = []

@@ -39,7 +39,7 @@ def from_data(parsed: object, name: str, path: Path, settings: Settings) -> Cass
     except (ValueError, TypeError, RecursionError) as error:
         cause = error if isinstance(error, Malformed) else Malformed("has a body that cannot be decoded")
         message = f"it is {reader.NAME}'s, but interaction {len(interactions)} {cause}"
-        raise Malformed(message, cause.fix, precious=True) from None
+        raise Malformed(message, cause.fix, must_keep=True) from None
     unsupported = [key for key in ("grpc_interactions", "ws_interactions") if document[key]]
     if unsupported and not interactions:
         raise _not_http(unsupported[0])
@@ -51,7 +51,7 @@ def _unknown_format(document: LooseJson) -> Malformed:
     first: object = document["interactions"].first.value
     if not isinstance(first, dict) or not (document["version"] or "request" in first) or document["consumer"]:
         cause = "it is not a cassette of fieldtape's, or of any tool that it knows"
-        return NoCassette(cause, "Name a cassette.", precious=True)
+        return NoCassette(cause, "Name a cassette.", must_keep=True)
     return _not_http(", ".join(str(key)[:30] for key in list(cast(dict[Any, Any], first))[:6]))
 
 
@@ -60,5 +60,5 @@ def _not_http(keys: str) -> Malformed:
         f"it looks like a vcrpy cassette, but its entries are no HTTP exchanges (they have {keys})",
         "It may be cut short, or a gRPC or WebSocket recording, which fieldtape cannot read. "
         "To pass over it, name it in the `exclude` setting.",
-        precious=True,
+        must_keep=True,
     )

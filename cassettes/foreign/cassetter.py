@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..protocols.loose_json import LooseJson
-from .exchange import Exchange, data_of, json_of
+from .exchange import Exchange, body_bytes, json_of
 
 NAME = "cassetter"
 
@@ -35,4 +35,4 @@ def _body(body: LooseJson) -> bytes:
     kind, content = body["type"].text, body["content"]
     if kind == "binary":
         return bytes.fromhex(content.json)
-    return json_of(content) if kind == "json" else data_of(content)
+    return json_of(content) if kind == "json" else body_bytes(content)

@@ -9,7 +9,7 @@ import yaml
 
 from .._base.text import as_utf8
 from ..errors import Malformed
-from ..format.yaml_reader import Parser, diagnose, refuse_pointer
+from ..format.yaml_reader import InvalidYaml, Parser, diagnose, refuse_lfs_pointer
 from ..protocols.framing import DEEPEST
 from ..protocols.loose_json import LooseJson
 
@@ -22,7 +22,7 @@ _TEXT_TAGS = ("unicode", ":str", "!")
 def parse(content: bytes, max_size: int) -> Any:
     """Parse one document, which may be at most `max_size` bytes once its aliases are expanded."""
     data = as_utf8(content)
-    refuse_pointer(data)
+    refuse_lfs_pointer(data)
     json_error = None
     if data.lstrip().startswith((b"{", b"[")):
         try:
@@ -37,7 +37,7 @@ def parse(content: bytes, max_size: int) -> Any:
         raise Malformed("it is nested too deeply") from None
     except yaml.YAMLError as error:
         yaml_error = diagnose(data, error)
-    if isinstance(json_error, json.JSONDecodeError) and "YAML" in str(yaml_error):
+    if isinstance(json_error, json.JSONDecodeError) and isinstance(yaml_error, InvalidYaml):
         raise Malformed(f"it is cut short, or not valid JSON at line {json_error.lineno} ({json_error.msg})")
     raise yaml_error
 

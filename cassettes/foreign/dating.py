@@ -7,14 +7,14 @@ from dataclasses import replace
 from ..model import UNDATED, Interaction
 from ..protocols import framing
 from ..protocols.loose_json import LooseJson
-from .exchange import date_in
+from .exchange import parse_date
 
 # Unix times from 2001 to 2128. Any other number is probably not a time in seconds.
 _MIN_TIMESTAMP, _MAX_TIMESTAMP = 10**9, 5 * 10**9
 
 
 def _date_header(interaction: Interaction) -> dt.datetime | None:
-    return next(filter(None, map(date_in, interaction.headers.get_all("date"))), None)
+    return next(filter(None, map(parse_date, interaction.headers.get_all("date"))), None)
 
 
 def _model_response_date(interaction: Interaction) -> dt.datetime | None:
@@ -27,7 +27,7 @@ def _model_response_date(interaction: Interaction) -> dt.datetime | None:
                 value = holder[key].value
                 if isinstance(value, int | float) and _MIN_TIMESTAMP <= value < _MAX_TIMESTAMP:
                     return dt.datetime.fromtimestamp(int(value), dt.UTC)
-                if date := date_in(holder[key].text):
+                if date := parse_date(holder[key].text):
                     return date
     return None
 

@@ -17,7 +17,7 @@ from ..kinds import HTTP
 from ..model import UNDATED, Event, HttpInteraction, HttpOutcome, HttpRequest, Interaction, Source
 from ..protocols.http import codings
 from ..protocols.http.headers import Headers
-from ..protocols.http.matching import tidy_url
+from ..protocols.http.matching import normalise_url
 from ..protocols.loose_json import LooseJson
 
 _HEADER_NAME = re.compile(r"[^\s:\0]+")
@@ -44,7 +44,9 @@ class Exchange(NamedTuple):
             raise Malformed("has no URL or no status")
         request_headers, headers = _headers(self.request_headers), _headers(self.headers)
         sent = _decoded(self.sent, request_headers, max_stream)
-        request = HttpRequest(self.method.text.upper() or "GET", tidy_url(self.url), _block(request_headers))
+        request = HttpRequest(
+            self.method.text.upper() or "GET", normalise_url(self.url), _block(request_headers)
+        )
         events = [Event(0, "sent", sent)] if sent else []
         outcome = HttpOutcome(error="dropped", message="the request failed when it was recorded")
         if int(status[0]) >= 100:
@@ -58,12 +60,12 @@ class Exchange(NamedTuple):
             events.append(Event(0, "head", status[0].encode()))
             if body:
                 events.append(Event(0, "body", body))
-        date = date_in(self.recorded_at) or UNDATED
+        date = parse_date(self.recorded_at) or UNDATED
         interaction = Interaction(HTTP.name, request, tuple(events), outcome, date, Source())
         return replace(interaction, source=HTTP.source(interaction))
 
 
-def data_of(value: LooseJson, encoding: str = "") -> bytes:
+def body_bytes(value: LooseJson, encoding: str = "") -> bytes:
     """Return a body's bytes, from bytes, text in some encoding, a list of pieces, or parsed JSON."""
     raw: object = value.value
     if isinstance(raw, bytes):
@@ -86,10 +88,14 @@ def wrapped_body(body: LooseJson) -> bytes:
     """Decode a body that is stored as Ruby VCR and betamax store it."""
     if body["base64_string"]:
         return base64.b64decode(body["base64_string"].text)
-    return data_of(body["string"], body["encoding"].text) if isinstance(body.value, dict) else data_of(body)
+    return (
+        body_bytes(body["string"], body["encoding"].text)
+        if isinstance(body.value, dict)
+        else body_bytes(body)
+    )
 
 
-def date_in(text: str) -> dt.datetime | None:
+def parse_date(text: str) -> dt.datetime | None:
     """Parse a date in ISO 8601 or HTTP format, or return None."""
     with suppress(ValueError):
         return parse_time(text.strip()).replace(microsecond=0)
@@ -138,7 +144,7 @@ def _header_pairs(headers: LooseJson) -> Iterator[tuple[str, LooseJson]]:
 
 
 def _text(value: LooseJson) -> str:
-    return to_text(data_of(value)) if isinstance(value.value, bytes | str) else value.json
+    return to_text(body_bytes(value)) if isinstance(value.value, bytes | str) else value.json
 
 
 def _block(headers: Headers) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..protocols.loose_json import LooseJson
-from .exchange import Exchange, data_of
+from .exchange import Exchange, body_bytes
 
 NAME = "go-vcr"
 
@@ -22,9 +22,9 @@ def read(document: LooseJson) -> Iterator[Exchange]:
             request["method"],
             request["url"].text,
             request["headers"],
-            data_of(request["body"]),
+            body_bytes(request["body"]),
             response["code"],
             response["status"].text.partition(" ")[2],
             response["headers"],
-            data_of(response["body"]),
+            body_bytes(response["body"]),
         )

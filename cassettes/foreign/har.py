@@ -13,7 +13,7 @@ from ..protocols import framing
 from ..protocols.http.headers import Headers
 from ..protocols.loose_json import LooseJson
 from ..protocols.message_body import text_or_bytes
-from .exchange import Exchange, data_of, unstreamed_headers, valid_unicode
+from .exchange import Exchange, body_bytes, unstreamed_headers, valid_unicode
 
 NAME, HOLDS = "har", "http"
 _HEX = re.compile(r"(?:[0-9a-f]{2})*")
@@ -50,7 +50,7 @@ def _sent(posted: LooseJson) -> bytes:
     if posted["_encoding"].text == "base64":
         return base64.b64decode(posted["text"].text)
     fields = [(field["name"].text, field["value"].text) for field in posted["params"]]
-    return data_of(posted["text"]) or urlencode(fields).encode()
+    return body_bytes(posted["text"]) or urlencode(fields).encode()
 
 
 def _body(response: LooseJson, by_polly: bool) -> bytes:
@@ -66,7 +66,7 @@ def _body(response: LooseJson, by_polly: bool) -> bytes:
     joined = "".join(chunks) or text
     if by_polly and is_binary and _HEX.fullmatch(joined):
         return bytes.fromhex(joined)
-    return data_of(content["text"])
+    return body_bytes(content["text"])
 
 
 def _entry_of(interaction: HttpInteraction) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from ..errors import Malformed
 from ..kinds.process import PROCESS
 from ..model import UNDATED, Event, Interaction, ProcessOutcome, ProcessRequest, Source
 from ..protocols.loose_json import LooseJson
-from .exchange import data_of
+from .exchange import body_bytes
 
 NAME = "subprocess-vcr"
 
@@ -37,4 +37,4 @@ def read(document: LooseJson) -> Iterator[Interaction]:
 
 
 def _output(stored: LooseJson) -> bytes:
-    return base64.b64decode(stored["data"].text) if stored["_binary"] else data_of(stored)
+    return base64.b64decode(stored["data"].text) if stored["_binary"] else body_bytes(stored)

@@ -10,7 +10,7 @@ from ..model import UNDATED, HttpInteraction
 from ..protocols.http.headers import Headers
 from ..protocols.loose_json import LooseJson
 from ..protocols.message_body import text_or_bytes
-from .exchange import Exchange, data_of, json_of, unstreamed_headers, valid_unicode, wrapped_body
+from .exchange import Exchange, body_bytes, json_of, unstreamed_headers, valid_unicode, wrapped_body
 
 NAME, HOLDS = "vcrpy", "http"
 
@@ -63,7 +63,7 @@ def _body(message: LooseJson) -> bytes:
         return json_of(message["parsed_body"])
     if body["string"].value is not None or body["base64_string"] or body.value == {"string": None}:
         return wrapped_body(body)
-    return data_of(body or message["content"])
+    return body_bytes(body or message["content"])
 
 
 def entry_of(interaction: HttpInteraction) -> dict[str, Any]:

@@ -67,13 +67,13 @@ def check_complete(parsed: Node) -> Document:
         raise NoCassette(
             "it is not a fieldtape cassette (it has no `fieldtape:` key)",
             "Move it out of the cassette folder, or capture the real thing under another name.",
-            precious=True,
+            must_keep=True,
         )
     version = parsed["fieldtape"]
     if version and version != str(VERSION):
         if isinstance(version, str) and re.fullmatch(r"[1-9][\d.]{0,9}", version):
             cause = f"it has format version {version}, which is newer than this fieldtape reads ({VERSION})"
-            raise Malformed(cause, _UPGRADE, precious=True)
+            raise Malformed(cause, _UPGRADE, must_keep=True)
         raise Malformed("its `fieldtape:` key is not a format version")
     if "interactions" not in parsed or (parsed.get("seal") and str(parsed.get("complete")).lower() != "true"):
         missing = "interactions" if "interactions" not in parsed else "closing `complete: true`"
@@ -159,7 +159,7 @@ def _interactions(document: Document, head: dict[str, Any], paths: MachinePaths 
             interactions.append(_decode_interaction(entry, sources, head.get("captured_at"), paths))
         except Malformed as error:
             fix = error.fix if document.get("seal") else "Mend it: docs/reference/format.md gives the keys."
-            raise Malformed(f"interaction {number} {error}", fix, precious=error.precious) from None
+            raise Malformed(f"interaction {number} {error}", fix, must_keep=error.must_keep) from None
     return interactions
 
 
@@ -185,7 +185,7 @@ def _decode_interaction(
     name = nodes.read_text(entry.get("kind", ""))
     if name not in KINDS:
         cause = f"is of a kind that this fieldtape does not know, {name[:40]!r}"
-        raise Malformed(cause, _UPGRADE, precious=True)
+        raise Malformed(cause, _UPGRADE, must_keep=True)
     kind = KINDS[name]
     fields = nodes.read_fields(entry, interaction_keys(kind))
     request = records.build(kind.request_type, fields.get("request", {}))

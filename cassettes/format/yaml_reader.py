@@ -36,7 +36,7 @@ def parse(content: bytes, max_depth: int, *, to_rewrite: bool = False) -> Node:
     `to_rewrite` marks numbers and flags, so that writing the document again changes no line.
     """
     data = as_utf8(content)
-    refuse_pointer(data)
+    refuse_lfs_pointer(data)
     try:
         return _build(Parser(data), max_depth, to_rewrite)
     except yaml.YAMLError as error:
@@ -81,10 +81,10 @@ def reads_as(file: BinaryIO, document: Node, max_depth: int) -> bool:
         return False
 
 
-def refuse_pointer(data: bytes) -> None:
+def refuse_lfs_pointer(data: bytes) -> None:
     """Raise `Malformed` if the data is a Git LFS pointer instead of the file itself."""
     if data.startswith(b"version https://git-lfs"):
-        raise Malformed("it is a Git LFS pointer, not the file itself", "Run `git lfs pull`.", precious=True)
+        raise Malformed("it is a Git LFS pointer, not the file itself", "Run `git lfs pull`.", must_keep=True)
 
 
 def _build(parser: Any, max_depth: int, to_rewrite: bool) -> Node:
@@ -108,7 +108,7 @@ def _build(parser: Any, max_depth: int, to_rewrite: bool) -> Node:
         elif kind is yaml.AliasEvent:
             raise Malformed(f"it has a YAML alias {_at_line(event)}, and cassettes never do")
         elif getattr(event, "tag", None):
-            raise Malformed(f"it has a YAML tag {_at_line(event)}, and cassettes never do", precious=True)
+            raise Malformed(f"it has a YAML tag {_at_line(event)}, and cassettes never do", must_keep=True)
         elif kind is mapping or kind is sequence:
             outer.append(items)
             items = []
@@ -137,6 +137,10 @@ def _at_line(event: Any) -> str:
     return f"at line {event.start_mark.line + 1}"
 
 
+class InvalidYaml(Malformed):
+    """A text file breaks the syntax of YAML."""
+
+
 def diagnose(data: bytes, error: yaml.YAMLError) -> Malformed:
     """Turn a YAML parser's error into a `Malformed` that names the likeliest cause."""
     if conflict := _CONFLICT.search(data):
@@ -152,5 +156,5 @@ def diagnose(data: bytes, error: yaml.YAMLError) -> Malformed:
         return Malformed("it is binary, or not UTF-8 text")
     line = error.problem_mark.line + 1
     if line > data.rstrip().count(b"\n"):
-        return Malformed(f"it is cut short, or not valid YAML at its end ({error.problem})")
-    return Malformed(f"it is not valid YAML at line {line} ({error.problem})")
+        return InvalidYaml(f"it is cut short, or not valid YAML at its end ({error.problem})")
+    return InvalidYaml(f"it is not valid YAML at line {line} ({error.problem})")

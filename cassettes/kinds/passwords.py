@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ..model import ProcessInteraction
 from ..protocols.terminal import ECHO, HIDDEN, MODE, QUIET, RAW, screen, typed
 from ..secrets import SecretSpan
-from ..secrets.judging import is_plain
+from ..secrets.heuristics import is_plain
 
 _PASSWORD = "pass ?(?:word|phrase|code|wort)|pin|mot de passe|contraseña|senha|пароль|密码|パスワード"
 _OTHER_SECRET = "secret|token|(?:api|access|secret).?key|otp|(?:verification|2fa|mfa|one.time) code"

@@ -13,7 +13,7 @@ from ..model import ProcessInteraction, ProcessOutcome, ProcessRequest
 from ..protocols import json_diff, jsonrpc, parser_pitfalls, terminal
 from ..protocols.json_diff import Difference
 from ..secrets import SecretSpan
-from ..secrets.judging import is_plain
+from ..secrets.heuristics import is_plain
 from ..settings.ignore import Ignore
 from .kind import Kind
 

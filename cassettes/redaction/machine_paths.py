@@ -26,7 +26,7 @@ _FRAMED = re.compile(
 RANDOM_NAME = rb"[a-z0-9_]{8}"
 
 
-def has_free_length(data: bytes) -> bool:
+def can_change_length(data: bytes) -> bool:
     """Whether a path in this data can grow or shrink without breaking it."""
     return is_utf8(data) and not _BINARY.search(data) and not _FRAMED.match(data)
 
@@ -72,7 +72,7 @@ class MachinePaths:
                 if start not in edits and _ENDS_SEGMENT.match(data, end) and starts_path(data, start):
                     edits[start] = Edit(start, end, b"<path:%s>" % name)
                 start = data.find(path, end)
-        return list(edits.values()) if edits and has_free_length(data) else []
+        return list(edits.values()) if edits and can_change_length(data) else []
 
     def restore(self, data: bytes) -> list[Edit]:
         """Return edits that replace placeholders with this machine's paths, and undo escapes."""

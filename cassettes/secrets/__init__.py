@@ -2,8 +2,8 @@
 
 from .arguments import in_arguments
 from .fragments import fragmented
+from .heuristics import looks_random
 from .http import basic_password, in_fields, in_headers
-from .judging import looks_random
 from .known import KnownSecrets
 from .search import NamedSecrets, in_environment
 from .span import SecretSpan

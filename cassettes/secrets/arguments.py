@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from posixpath import basename
 
 from .._base.text import to_bytes
-from .judging import is_plain, names_credential, names_secret_variable
+from .heuristics import is_plain, names_credential, names_secret_variable
 from .span import SecretSpan
 
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "ash")

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from .heuristics import is_always_a_credential, is_plain, names_credential, names_secret_variable
 from .http import in_cookies
-from .judging import is_always_a_credential, is_plain, names_credential, names_secret_variable
 from .span import SecretSpan, compiled
 
 # These run on lower-cased text.

@@ -6,7 +6,7 @@ import re
 from urllib.parse import quote, quote_plus, unquote_to_bytes
 
 from .._base.text import to_bytes, to_text
-from .judging import is_plain
+from .heuristics import is_plain
 
 
 def encoded_forms(value: bytes) -> set[bytes]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from .judging import is_always_a_credential, looks_random, names_credential
+from .heuristics import is_always_a_credential, looks_random, names_credential
 from .span import SecretSpan, compiled
 
 _LINE = rb"(?m)^([^:\s]+): *(\S.*)"

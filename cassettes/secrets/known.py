@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from .encodings import encoded_forms
 from .fragments import fragmented
-from .judging import is_plain
+from .heuristics import is_plain
 from .search import NamedSecrets, in_data, in_environment
 from .span import SecretSpan
 

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from .._base.text import compile_pattern, to_bytes
 from . import context, token_formats
-from .judging import is_plain, names_secret_variable
+from .heuristics import is_plain, names_secret_variable
 from .span import SecretSpan
 
 _MIN_SEARCHED_LENGTH = 8

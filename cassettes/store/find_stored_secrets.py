@@ -23,7 +23,7 @@ _DUMMY_VALUE = re.compile(
 )
 
 
-class Left(NamedTuple):
+class StoredSecrets(NamedTuple):
     """The names of the secrets left in a cassette, and a function that redacts them from a message."""
 
     names: list[str]
@@ -38,7 +38,7 @@ class Search:
         self._patterns = secrets.NamedSecrets(settings.secrets).patterns
         self._search_terms = list(StoredRedactor(settings).search_terms)
 
-    def in_cassette(self, cassette: Cassette, document: decoding.Document) -> Left | None:
+    def in_cassette(self, cassette: Cassette, document: decoding.Document) -> StoredSecrets | None:
         """Return the secrets left in a cassette, or None. This modifies `document`."""
         is_sealed = cassette.trust == "sealed"
         is_up_to_date = is_sealed and cassette.as_written and document.get("redaction") == str(RULES_VERSION)
@@ -56,7 +56,7 @@ class Search:
         names = sorted(redactor.removed)
         if cassette.trust == "foreign":
             names = [name for name in names if _is_real(name, redactor)]
-        return Left(names, redactor.text) if names else None
+        return StoredSecrets(names, redactor.text) if names else None
 
     def _may_hold_secret(self, cassette: Cassette) -> bool:
         if not self._patterns and not self._search_terms:

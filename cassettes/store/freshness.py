@@ -10,7 +10,7 @@ from ..model import Cassette
 from ..settings import Settings
 
 #: The evidence for a date that fieldtape did not take itself, in words.
-DATED_BY = {
+DATE_SOURCE_LABELS = {
     "recorded_at": "its recorded_at",
     "date_header": "a Date header",
     "body": "the model's answer",
@@ -57,7 +57,7 @@ def staleness(cassette: Cassette, settings: Settings, now: dt.datetime) -> str:
         number, oldest = min(enumerate(cassette.interactions), key=lambda pair: pair[1].captured_at)
         what = f"interaction {number} ({shorten(KINDS[oldest.kind].title(oldest.request), 80)}) was captured"
         source = oldest.source.label
-    if basis := DATED_BY.get(cassette.date_source or ""):
+    if basis := DATE_SOURCE_LABELS.get(cassette.date_source or ""):
         source += f" (going by {basis})"
     return too_old(what, cassette.captured_at or now, source, _max_age(cassette, settings), now)
 

@@ -76,7 +76,7 @@ class Journal:
         with self._lock, self._file:
             return _seal(self._path, self._settings, Path(self._file.name))
 
-    def forsake(self) -> None:
+    def close_after_fork(self) -> None:
         """Close the copy that a forked process inherited, which would otherwise keep the lock."""
         self._file.close()
 
@@ -151,7 +151,7 @@ def _store(path: Path, settings: Settings, journals: Sequence[Path]) -> Sealed |
     if not usable:
         return None
     header = next(iter(usable.values()))[0]
-    base = writing.extensible(path, settings) if header["add"] else None
+    base = writing.document_to_extend(path, settings) if header["add"] else None
     # A writer may have died after it wrote the cassette, and before it removed these.
     stored_ids = nodes.read_words((base or {}).get("journals", []))
     unstored = [entries for name, entries in usable.items() if name not in stored_ids]

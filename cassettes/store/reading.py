@@ -53,7 +53,7 @@ def read_with_document(
                 if cassette.trust == "sealed":
                     return cassette, document
             content = files.content(path, settings.max_file)
-        if not says_ours(content):
+        if not has_fieldtape_marker(content):
             from .. import foreign
 
             return foreign.read(content, name, path, settings), {}
@@ -67,12 +67,12 @@ def read_with_document(
         cause = (error.strerror or str(error)).lower()
         raise Unreadable(_shown(path, settings), cause, "Check the file and its permissions.", True) from None
     except Malformed as error:
-        unreadable = Unreadable(_shown(path, settings), printable(str(error)), error.fix, error.precious)
+        unreadable = Unreadable(_shown(path, settings), printable(str(error)), error.fix, error.must_keep)
         unreadable.is_no_cassette = isinstance(error, NoCassette)
         raise unreadable from None
 
 
-def says_ours(content: bytes) -> bool:
+def has_fieldtape_marker(content: bytes) -> bool:
     """Whether a file has fieldtape's top-level key or banner, however damaged the rest is."""
     return bool(_FIELDTAPE_MARKER.search(as_utf8(content)))
 
@@ -92,11 +92,11 @@ def sealed(cassette: Cassette, settings: Settings) -> Cassette:
     """Return the cassette, or raise `Untrusted` unless its seal is valid."""
     if cassette.trust == "sealed":
         return cassette
-    reason, fix = distrust(cassette, settings, clock.now())
+    reason, fix = explain_untrusted(cassette, settings, clock.now())
     raise Untrusted(f"{_shown(cassette.path, settings)} {reason}.\n{fix}")
 
 
-def distrust(cassette: Cassette, settings: Settings, now: dt.datetime) -> tuple[str, str]:
+def explain_untrusted(cassette: Cassette, settings: Settings, now: dt.datetime) -> tuple[str, str]:
     """Return why an unsealed cassette is refused, and how to fix that."""
     command = capture_again(cassette, settings)
     if cassette.trust == "foreign":

@@ -20,7 +20,7 @@ def find_regression(path: Path, new: Sequence[Interaction], settings: Settings) 
     try:
         old = reading.read(path, settings).interactions
     except Unreadable as error:
-        if error.precious or failures:
+        if error.must_keep or failures:
             return f"the current file cannot be compared with it: {error.cause}"
         return None
     if old and not new:

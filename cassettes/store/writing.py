@@ -48,7 +48,7 @@ def check_destination(path: Path, settings: Settings, *, add: bool = False) -> N
         cause = f"{settings.relative(folder)} is not a writable folder"
         raise FieldtapeError(f"Cannot write {shown}: {cause}. {advice}")
     if add:
-        extensible(path, settings)
+        document_to_extend(path, settings)
 
 
 def save(
@@ -103,10 +103,10 @@ def store(
         destination = pending if hold else path
         if not add and has_do_not_repeat(path, settings):
             metadata = replace(metadata, do_not_repeat=True)
-        bases = {destination: extensible(path, settings) if add else onto}
+        bases = {destination: document_to_extend(path, settings) if add else onto}
         if add and os.path.exists(pending):  # Otherwise, accepting it would lose this addition.
             with suppress(FieldtapeError):
-                bases[pending] = extensible(pending, settings)
+                bases[pending] = document_to_extend(pending, settings)
         for file, base in bases.items():
             if base and add:
                 check_takes(base, metadata.takes or 1, settings.relative(path))
@@ -147,7 +147,7 @@ def has_do_not_repeat(path: Path, settings: Settings) -> bool:
     return False
 
 
-def extensible(path: Path, settings: Settings) -> decoding.Document | None:
+def document_to_extend(path: Path, settings: Settings) -> decoding.Document | None:
     """Return the document to append to, or None if there is no file. It must be sealed."""
     try:
         cassette, document = reading.read_with_document(path, settings)

@@ -11,7 +11,7 @@ from ...cassettes.errors import FieldtapeError
 from ...cassettes.model import UNDATED
 from ...cassettes.settings import Settings, load_settings
 from ...cassettes.store import pending_captures
-from ...cassettes.store.freshness import DATED_BY
+from ...cassettes.store.freshness import DATE_SOURCE_LABELS
 from .. import completion, options
 from ..output.terminal import say
 
@@ -50,7 +50,7 @@ def _report(file: Path, imported: Imported | FieldtapeError | None, settings: Se
     date = min((call.captured_at for call in calls), default=UNDATED)
     summary = count(len(calls), "interaction")
     summary += ", undated" if date == UNDATED else f", recorded {date:%Y-%m-%d}"
-    if basis := DATED_BY.get(date_source or ""):
+    if basis := DATE_SOURCE_LABELS.get(date_source or ""):
         summary += f" (going by {basis})"
     if secrets := {name for call in calls for name in call.redacted if name.startswith("secret:")}:
         summary += f", {count(len(secrets), 'secret')} redacted"

@@ -70,7 +70,7 @@ def command(
     status = freshness.status(cassette, settings, clock.now())
     shown = settings.relative(cassette.path)
     if status in ("edited", "typed"):
-        why, fix = reading.distrust(cassette, settings, clock.now())
+        why, fix = reading.explain_untrusted(cassette, settings, clock.now())
         say(f"{shown} {why}.\n{fix}", label="warning")
     chosen = dict(enumerate(cassette.interactions if take is None else cassette.take(take).interactions))
     if raw or index is not None:

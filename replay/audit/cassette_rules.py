@@ -35,7 +35,7 @@ def date_of(fixture: Fixture, as_of: dt.datetime) -> str:
     """Format a fixture's date, and say where it came from if fieldtape did not record it."""
     if fixture.status in _INSTEAD_OF_A_DATE or not fixture.captured_at:
         return _INSTEAD_OF_A_DATE.get(fixture.status, "undated")
-    basis = freshness.DATED_BY.get(fixture.date_source or "")
+    basis = freshness.DATE_SOURCE_LABELS.get(fixture.date_source or "")
     return freshness.dated(fixture.captured_at, as_of) + (f", by {basis}" if basis else "")
 
 
@@ -84,7 +84,7 @@ class CassetteRules:
             again = capture_commands.capture_again(cassette, settings)
             yield Finding(status, shown, freshness.staleness(cassette, settings, self._as_of), again)
         elif status in ("edited", "typed"):
-            message, fix = reading.distrust(cassette, settings, self._as_of)
+            message, fix = reading.explain_untrusted(cassette, settings, self._as_of)
             yield Finding(status, shown, message, fix, identity=cassette.digest)
         elif not fixture.captured_at and cassette.interactions:
             message = (
@@ -100,7 +100,7 @@ class CassetteRules:
                 fix = f"{first}, then: fieldtape sign {words} --key FILE"
                 yield Finding("unsigned", shown, fault, fix, identity=cassette.digest)
 
-    def _secret(self, cassette: Cassette, secrets: find_stored_secrets.Left) -> Finding:
+    def _secret(self, cassette: Cassette, secrets: find_stored_secrets.StoredSecrets) -> Finding:
         words = names.command_words(cassette.path, self._settings)
         shown = self._settings.relative(cassette.path)
         remove = {

@@ -24,7 +24,7 @@ _DEFINES_NAMES_DYNAMICALLY = re.compile(
 _OPENS_A_CASSETTE = re.compile(r"pytest\.mark\.fieldtape|fieldtape\.(?:replay\.use|cassettes\.load)")
 
 
-def is_a_tests_own(cassette: Cassette) -> bool:
+def belongs_to_one_test(cassette: Cassette) -> bool:
     """Whether pytest recorded a cassette for a single test."""
     return any(step.pytest and not step.shared for step in cassette.recipe)
 

@@ -21,7 +21,7 @@ from .code.sources import Sources
 from .coverage import Coverage
 from .double_rules import DoubleRules
 from .ledger import Finding, Fixture, Ledger
-from .orphans import Orphans, is_a_tests_own
+from .orphans import Orphans, belongs_to_one_test
 from .versions import Versions
 from .walk import exclusion, project_files, read_start
 
@@ -122,7 +122,7 @@ class _Audit:
             shown = settings.relative(path)
             self._versions.add(cassette, shown)
             if not any(step.vcr for step in cassette.recipe):  # VCR tests name cassettes their own way.
-                self._sealed[shown] = is_a_tests_own(cassette)
+                self._sealed[shown] = belongs_to_one_test(cassette)
         if wanted:
             fixture, findings = rules.check(self._history.dated(cassette), document)
             self._report(fixture, *findings)

@@ -18,7 +18,7 @@ from ...cassettes._base.text import shorten, to_text
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.kinds import KINDS
 from ...cassettes.model import Cassette, Interaction
-from ...cassettes.protocols.http.response import WHILE_CONNECTING
+from ...cassettes.protocols.http.response import CONNECT_FAILURES
 from ...cassettes.redaction.redactor import Redactor
 from ...cassettes.settings import Settings
 from ...cassettes.shape.changes import Change
@@ -26,7 +26,7 @@ from ...cassettes.store import names, pending_captures, reading
 from .comparison import compare
 from .plan import Plan
 
-_UNREACHABLE_ERRORS = (*WHILE_CONNECTING, "timeout", "ENOENT", "EACCES")
+_UNREACHABLE_ERRORS = (*CONNECT_FAILURES, "timeout", "ENOENT", "EACCES")
 _MAX_LOG_BYTES = 2**16
 _TEMPORARY_STATUSES = (408, 429, 502, 503, 504, 529)
 
@@ -86,9 +86,9 @@ class Checker:
         if skipped := {step.pytest for step in old.recipe} - {step.pytest for step in new.recipe}:
             reason = failure or f"{skipped.pop()} was skipped, so its calls were not checked"
             return Result(old.name, "failed", reason=reason)
-        if cause := unreached(old.interactions, new.interactions):
+        if cause := describe_unreachable(old.interactions, new.interactions):
             return Result(old.name, "failed", reason=cause)
-        verdict, changes = compare(old.interactions, new.interactions, self._settings, calls_count=False)
+        verdict, changes = compare(old.interactions, new.interactions, self._settings, count_is_shape=False)
         if failure and verdict != "shape":
             return Result(old.name, "failed", reason=failure)
         result = Result(old.name, verdict, changes)
@@ -107,7 +107,7 @@ class Checker:
         environment = {**os.environ, "FIELDTAPE_DIR": str(self._settings.dir), "PYTHONDONTWRITEBYTECODE": "1"}
         if plan.tests:
             argv = ["-m", "pytest", "-q", "--tb=line", "-o", f"cache_dir={into.parent}/cache", *plan.tests]
-            environment[pytest_session.AGAIN] = os.pathsep.join(map(str, (into, cassette.path)))
+            environment[pytest_session.RERECORD_VARIABLE] = os.pathsep.join(map(str, (into, cassette.path)))
         else:  # -P: a module in the project must not stand in for one of ours
             argv = ["-P", "-m", f"{__package__}.worker", str(cassette.path), cassette.seal or "", str(into)]
         if self._stopped.is_set():
@@ -137,14 +137,14 @@ class Checker:
             return f"its test failed: {shorten(''.join(lines[:1]), 300)}"
         message = output.rpartition("\0")[2]  # The worker prints a NUL before its own message.
         if code not in (0, 1) or "Traceback (most" in output[-2000:]:
-            raise FieldtapeError(message[-1000:].replace(" Nothing was stored.", "") or f"ended with {code}")
+            raise FieldtapeError(message[-1000:] or f"ended with {code}")
         return message if code else None
 
     def _without_secrets(self, text: str) -> str:
         return Redactor(self._settings).shown_text(text)
 
 
-def unreached(old: Sequence[Interaction], new: Sequence[Interaction]) -> str | None:
+def describe_unreachable(old: Sequence[Interaction], new: Sequence[Interaction]) -> str | None:
     """Describe a program or host that was reached in `old` and not in `new`, if there is one."""
 
     def failures(calls: Sequence[Interaction]) -> dict[str, str]:

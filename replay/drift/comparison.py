@@ -36,9 +36,9 @@ class Comparison(NamedTuple):
 
 
 def compare(
-    old: Sequence[Interaction], new: Sequence[Interaction], settings: Settings, *, calls_count: bool
+    old: Sequence[Interaction], new: Sequence[Interaction], settings: Settings, *, count_is_shape: bool
 ) -> Comparison:
-    """Compare each call with its recordings. With `calls_count`, an added or missing call changes shape."""
+    """Compare each call with its recordings. With `count_is_shape`, an added or missing call changes shape."""
     rules, shape, wording = Rules(settings), list[Change](), list[Change]()
     pairs = _pair_groups(_group_calls(old, settings), _group_calls(new, settings))
     for olds, news in pairs:
@@ -46,7 +46,7 @@ def compare(
         title = shorten(KINDS[call.kind].title(call.request), 80)
         if not olds or not news:
             change = Change("calls", title, None) if olds else Change("calls", None, title)
-            (shape if calls_count else wording).append(change)
+            (shape if count_is_shape else wording).append(change)
             continue
         prefix = f"{title}: " if len(pairs) > 1 else ""
         before, after = [*map(Aspects.of, olds)], [*map(Aspects.of, news)]

@@ -24,7 +24,7 @@ def load_side(name: str, settings: Settings) -> Cassette | bytes:
         is_readable = not isinstance(error, Missing) and path.is_file() and os.access(path, os.R_OK)
         if not is_readable or path.stat().st_size > settings.max_stream:
             raise
-        if reading.says_ours(content := path.read_bytes()):
+        if reading.has_fieldtape_marker(content := path.read_bytes()):
             raise
         return content
 
@@ -36,7 +36,7 @@ def compare_sides(
     redactor = Redactor(settings)
     match old, new:
         case Cassette() as before, Cassette() as after:
-            verdict, changes = compare(before.interactions, after.interactions, settings, calls_count=True)
+            verdict, changes = compare(before.interactions, after.interactions, settings, count_is_shape=True)
         case (bytes(file), Cassette(interactions=calls)) | (Cassette(interactions=calls), bytes(file)) if (
             calls
         ):

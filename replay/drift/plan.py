@@ -116,7 +116,7 @@ def _obstacle(cassette: Cassette, settings: Settings, is_named: bool) -> tuple[s
     """Return a verdict and its reason if the cassette's recipe must not be run."""
     again = capture_commands.capture_again(cassette, settings)
     if cassette.trust in ("edited", "typed") and not cassette.claim:
-        cause = reading.distrust(cassette, settings, clock.now())[0]
+        cause = reading.explain_untrusted(cassette, settings, clock.now())[0]
         return "failed", f"it {cause}, so its recipe is never run"
     if not cassette.is_verified:
         return "manual", f"fieldtape did not capture it, so it has no recipe to trust. Next: {again}"

@@ -20,7 +20,7 @@ from ...capture.commands.run import Command, capture_command
 from ...capture.kinds.http.sending import Request
 from ...cassettes._base.text import to_bytes, to_text
 from ...cassettes._base.trees import map_text
-from ...cassettes.errors import FieldtapeError
+from ...cassettes.errors import FieldtapeError, NothingStored
 from ...cassettes.model import Metadata, Step
 from ...cassettes.protocols.http.headers import Headers
 from ...cassettes.redaction.placeholders import SECRET_TEXT
@@ -118,6 +118,9 @@ if __name__ == "__main__":
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         main(Path(sys.argv[1]), sys.argv[2], Path(sys.argv[3]))
+    except NothingStored as error:
+        print(f"\0{error.cause}.\n{error.fix}", file=sys.stderr)
+        sys.exit(2)
     except (FieldtapeError, OSError, KeyError, ValueError) as error:
         message = error if isinstance(error, FieldtapeError) else f"Its recipe cannot be run: {error}"
         print(f"\0{message}", file=sys.stderr)

@@ -13,7 +13,7 @@ from ...cassettes.redaction.machine_paths import (
     RANDOM_NAME,
     SEGMENT_END,
     MachinePaths,
-    has_free_length,
+    can_change_length,
     starts_path,
 )
 from ...cassettes.secrets import PRIVATE_KEY
@@ -158,7 +158,7 @@ class Wildcards:
         return placeholders.rewrite(events, channels, lambda data: _edits(data, bindings))
 
 
-def fits_but_for_secrets(recorded: bytes, asked: bytes) -> bool:
+def matches_ignoring_secrets(recorded: bytes, asked: bytes) -> bool:
     """Whether two texts are equal, treating the secrets in `recorded` as wildcards."""
     template = _template(recorded, _secret_wildcards(recorded))
     return recorded == asked or bool(template and template.match(asked) is not None)
@@ -202,7 +202,7 @@ def _edits(data: bytes, bindings: Mapping[bytes, bytes]) -> list[placeholders.Ed
     present = sorted((old for old in bindings if old in data), key=len, reverse=True)
     if all(bindings[old] == old for old in present):
         return []
-    free = has_free_length(data)
+    free = can_change_length(data)
     patterns = (re.escape(old) + (b"" if old.startswith(b"<") else rb"(?![\w-])") for old in present)
     return [
         placeholders.Edit(*found.span(), bindings[found[0]])

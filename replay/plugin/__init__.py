@@ -54,9 +54,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_load_initial_conftests(early_config: pytest.Config, parser: pytest.Parser) -> None:
     """Stand in for pytest-recording, if the flag or the setting asks for that."""
     if early_config.known_args_namespace.fieldtape_vcr or _vcr_is_set(early_config.rootpath):
-        from .vcr import take_over
+        from .vcr import replace_pytest_recording
 
-        take_over(early_config.pluginmanager, parser)
+        replace_pytest_recording(early_config.pluginmanager, parser)
 
 
 def _vcr_is_set(start: Path) -> bool:

@@ -37,7 +37,7 @@ class ItemTapes:
         self._test = cassette_names.test_id(item, settings)
         self._settings = settings
         # A repeated capture names the file to write, and the cassette that it repeats.
-        into, _, again = os.environ.get(pytest_session.AGAIN, "").partition(os.pathsep)
+        into, _, again = os.environ.get(pytest_session.RERECORD_VARIABLE, "").partition(os.pathsep)
         if again:
             live = [path for path in marker.paths if str(path) == again]
         else:
@@ -68,7 +68,7 @@ class ItemTapes:
             step = Step(pytest=self._test, shared=not marker.own)
             takes = marker.takes if marker.takes > 1 else None
             metadata = Metadata(takes=takes, faults=tuple(map(str, self._faults)))
-            if path and not marker.own and (document := writing.extensible(path, settings)):
+            if path and not marker.own and (document := writing.document_to_extend(path, settings)):
                 writing.check_takes(document, marker.takes, settings.relative(path))
             self._recorder = Recorder(
                 path, settings, marker.options, step, metadata=metadata, add=not marker.own
@@ -180,19 +180,19 @@ class ItemTapes:
 
     def _verify(self, recorder: Recorder) -> None:
         from ..drift import report
-        from ..drift.checking import unreached
+        from ..drift.checking import describe_unreachable
         from ..drift.comparison import compare
 
         old = [call for cassette in self._verified for call in _outbound(cassette)]
         new = writing.as_if_stored(recorder.interactions(), recorder.redactor, self._settings)
         self._recorded = new
         files = " and ".join(self._settings.relative(each.path) for each in self._verified)
-        if cause := unreached(old, new):
+        if cause := describe_unreachable(old, new):
             raise FieldtapeError(printable(f"{files} could not be verified. {cause}"))
         if old and not new:
             message = f"{files} could not be verified: the test made none of its calls."
             raise FieldtapeError(printable(message))
-        verdict, changes = compare(old, new, recorder.settings, calls_count=False)
+        verdict, changes = compare(old, new, recorder.settings, count_is_shape=False)
         self.notices.append((verdict, f"{files} (in {self._test})"))
         if verdict == "shape":
             headline = printable(f"The real thing no longer has the shape of {files}:")

@@ -9,7 +9,7 @@ from ...cassettes._base import clock
 from ...cassettes.errors import Unreadable
 from ...cassettes.settings import load_settings
 from ...cassettes.store import reading
-from ..audit.orphans import is_a_tests_own
+from ..audit.orphans import belongs_to_one_test
 from ..audit.scan import audit
 from ..audit.walk import project_files
 
@@ -59,6 +59,6 @@ class Pruner:
 
     def _is_a_tests_own(self, path: str) -> bool:
         try:
-            return is_a_tests_own(reading.read(self._settings.root / path, self._settings))
+            return belongs_to_one_test(reading.read(self._settings.root / path, self._settings))
         except Unreadable:
             return False

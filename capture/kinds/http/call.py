@@ -7,8 +7,8 @@ from typing import TypeVar
 from ....cassettes.kinds import HTTP
 from ....cassettes.model import HttpOutcome, HttpRequest
 from ....cassettes.protocols.http import codings
-from ....cassettes.protocols.http.headers import block_of
-from ....cassettes.protocols.http.matching import tidy_url
+from ....cassettes.protocols.http.headers import to_header_block
+from ....cassettes.protocols.http.matching import normalise_url
 from ...tape import stack
 from ...tape.active import ActiveTape
 from ...tape.call import Call
@@ -34,8 +34,8 @@ class HttpCall(Call[T, HttpRequest, HttpOutcome]):
     def __init__(
         self, tape: ActiveTape, method: str, url: str, headers: Iterable[tuple[bytes, bytes]], body: bytes
     ) -> None:
-        block = block_of(headers)
-        self.request = HttpRequest(method, tidy_url(url), block)
+        block = to_header_block(headers)
+        self.request = HttpRequest(method, normalise_url(url), block)
         self.input = body
         if body and (coding := _CONTENT_ENCODING.search(f"\n{block.lower()}")):
             plain = codings.unpacked(body, coding[1], tape.settings.max_stream)

@@ -19,13 +19,13 @@ _FRAMING = ("transfer-encoding", "content-length")
 _PLAIN_TEXT = [("Content-Type", "text/plain; charset=utf-8"), ("X-Content-Type-Options", "nosniff")]
 
 
-def headers_to_pass_on(request: wire.Request) -> Headers:
+def forwardable_headers(request: wire.Request) -> Headers:
     """Return a request's headers without the hop-by-hop and framing ones."""
     pairs = Headers((to_text(name), to_text(value)) for name, value in request.headers)
     return pairs.without(*_HOP_BY_HOP, *_FRAMING)
 
 
-def body_to_pass_on(request: wire.Request) -> bytes | None:
+def forwardable_body(request: wire.Request) -> bytes | None:
     """Return a request's body, or None if its headers declare no body at all."""
     return request.body if any(name.lower().decode() in _FRAMING for name, _ in request.headers) else None
 
@@ -110,7 +110,7 @@ class ClientConnection:
         head = wire.head(HttpOutcome(status, HTTPStatus(status).phrase), all_headers)
         self.socket.sendall(head if method == "HEAD" else head + body)
 
-    def leaves_within(self, seconds: float) -> bool:
+    def disconnects_within(self, seconds: float) -> bool:
         """Wait up to `seconds`, and return whether the client has disconnected."""
         hang_up = getattr(select, "POLLRDHUP", select.POLLIN)
         pipes.wait({self.socket.fileno(): hang_up}, seconds)

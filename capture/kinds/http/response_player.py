@@ -7,7 +7,7 @@ from dataclasses import replace
 from ....cassettes._base import clock
 from ....cassettes.model import Event
 from ....cassettes.protocols.http.headers import Headers
-from ....cassettes.protocols.http.response import WHILE_CONNECTING
+from ....cassettes.protocols.http.response import CONNECT_FAILURES
 from ...tape.script import NEVER_GAVE_UP, HttpScript
 from .failures import Failure
 
@@ -38,7 +38,7 @@ class ResponsePlayer:
             if has_paths or b"<secret:" in recording.body:  # redaction has made the checksums wrong
                 self.headers = Headers(pair for pair in self.headers if not _CHECKSUM.match(pair[0].lower()))
         #: The failure came before anything was sent, so some clients raise it while they send.
-        self.never_connected = outcome.error in WHILE_CONNECTING and not outcome.status
+        self.never_connected = outcome.error in CONNECT_FAILURES and not outcome.status
 
     def steps(
         self, timeout: float | None = None, *, cancellable: bool = False

@@ -10,7 +10,7 @@ from ....cassettes._base.text import to_text
 from ....cassettes.errors import FieldtapeError
 from ....cassettes.model import HttpOutcome
 from ....cassettes.protocols.http import codings
-from ....cassettes.protocols.http.headers import Headers, block_of
+from ....cassettes.protocols.http.headers import Headers, to_header_block
 from ....cassettes.protocols.http.response import has_body
 from ...tape.draft import HttpDraft
 from . import failures
@@ -60,7 +60,7 @@ class ResponseRecorder:
         can_wait: bool = False,
     ) -> None:
         """Record the status and headers. `can_wait` means that they are held back while `undecided`."""
-        block = block_of(headers)
+        block = to_header_block(headers)
         stored_version = None if version == b"HTTP/1.1" else to_text(version)
         self.outcome = HttpOutcome(status, to_text(reason), stored_version, block)
         self._draft.add("head", b"%d" % status)

@@ -145,7 +145,7 @@ def _after_fork() -> None:
 def _reset_in_child() -> None:
     global _queue
     for writer in _queue.writers.values():
-        writer.forsake()
+        writer.close_after_fork()
     _queue = _Queue()
 
 

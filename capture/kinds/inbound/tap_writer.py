@@ -81,10 +81,10 @@ class TapWriter:
             log.warning("fieldtape could not seal %s, and keeps its journal: %s", self._name, error)
         self._not_before = start + (clock.ticks() - start) / _MAX_TIME_SHARE
 
-    def forsake(self) -> None:
+    def close_after_fork(self) -> None:
         """Leave the journal to the process that this one was forked from."""
         if self._journal:
-            self._journal.forsake()
+            self._journal.close_after_fork()
 
     def _begin(self) -> Sanitizer:
         """Count the cassette's existing messages, open the journal and return a new sanitizer."""

@@ -9,10 +9,10 @@ from ....cassettes._base.text import to_text
 from ....cassettes.kinds import HTTP
 from ....cassettes.model import InboundRequest
 from ....cassettes.protocols.http import codings
-from ....cassettes.protocols.http.headers import Headers, block_of
+from ....cassettes.protocols.http.headers import Headers, to_header_block
 from ....cassettes.settings import Settings
 from ..http import fetch, sending, wire
-from ..http.client_connection import ClientConnection, body_to_pass_on
+from ..http.client_connection import ClientConnection, forwardable_body
 
 LONGEST_HEAD = 2**16
 _APP_TIMEOUT = 300
@@ -67,7 +67,9 @@ class Webhooks:
         if len(body) > limit:
             peer.refuse(413, f"its body unpacks to more than the limit of {size(limit)}")
             return False
-        is_kept = self._keep(InboundRequest(request.method, request.url, block_of(stored.as_bytes())), body)
+        is_kept = self._keep(
+            InboundRequest(request.method, request.url, to_header_block(stored.as_bytes())), body
+        )
         if self._forward:
             return self._to_app(self._forward, request, headers.without("transfer-encoding", "expect"), peer)
         peer.answer(200 if is_kept else 503, method=request.method)
@@ -80,7 +82,7 @@ class Webhooks:
             first_bytes.extend(data[:1])
             peer.socket.sendall(data)
 
-        sent = sending.Request(request.method, url, headers, body_to_pass_on(request))
+        sent = sending.Request(request.method, url, headers, forwardable_body(request))
         answer = fetch.fetch(sent, _APP_TIMEOUT, sys.maxsize, relay)
         if not first_bytes:
             self._warn(f"the app at {app} gave no answer ({HTTP.result(answer)}), so the sender got 502")

@@ -24,7 +24,7 @@ _MAX_READS_AFTER_EXIT = 256  # A daemon that keeps the terminal may write for ev
 _RESET = b"\x1b[?1047l\x1b[?25h\x1b[0m\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?2004l"
 
 
-def size_here(script: bytes | None) -> str:
+def initial_terminal_size(script: bytes | None) -> str:
     """Return the child's terminal size: the person's own if one is typing, or else the default."""
     return ttys.size(0) if script is None and os.isatty(0) else ttys.DEFAULT_SIZE
 
@@ -67,7 +67,7 @@ class Console:
         #: No script is typed while this is set, because a `--via` prefix is still connecting.
         self.script_paused = False
         self._timeout = timeout
-        self._size = size_here(script)
+        self._size = initial_terminal_size(script)
         self._keyboard = 0 if script is None and os.isatty(0) else -1
         self._child = _spawn(argv, self._size)
         self._script = None if self._keyboard >= 0 else ScriptedInput(script or b"", self._child.pid)

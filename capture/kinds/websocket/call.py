@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from ....cassettes.kinds.websocket import WEBSOCKET
 from ....cassettes.model import HttpOutcome, WebSocketRequest
-from ....cassettes.protocols.http.matching import tidy_url
+from ....cassettes.protocols.http.matching import normalise_url
 from ...tape import bypass, stack
 from ...tape.call import Call
 from ...tape.draft import WebSocketDraft
@@ -44,7 +44,7 @@ class _Opening(Call[WebSocketRecorder | socket.socket, WebSocketRequest, HttpOut
 
     def __init__(self, url: str) -> None:
         self.input = None
-        http_url = tidy_url(re.sub("^ws", "http", url))
+        http_url = normalise_url(re.sub("^ws", "http", url))
         self.request = WebSocketRequest(re.sub("^http", "ws", http_url), streamed=True)
 
     def record(self, draft: WebSocketDraft, provenance: Provenance) -> WebSocketRecorder:

@@ -10,7 +10,7 @@ from ....cassettes._base.text import to_text
 from ....cassettes.errors import FieldtapeError
 from ....cassettes.kinds.process import LEFT_RUNNING
 from ....cassettes.model import HttpOutcome
-from ....cassettes.protocols.http.headers import block_of
+from ....cassettes.protocols.http.headers import to_header_block
 from ...tape.draft import WebSocketDraft
 from ..http import failures, wire
 from .frames import Reader
@@ -42,7 +42,7 @@ class WebSocketRecorder:
                 self._record_frames(self._from_client, "sent", data)
             elif request := self._request.feed(data):
                 self._request = None
-                self._draft.request = replace(self._draft.request, headers=block_of(request.headers))
+                self._draft.request = replace(self._draft.request, headers=to_header_block(request.headers))
 
     def received(self, data: bytes) -> None:
         """Record bytes from the server. Empty bytes end the connection."""
@@ -64,7 +64,7 @@ class WebSocketRecorder:
         try:
             while (event := self._response.next_event()) not in (h11.NEED_DATA, h11.PAUSED):
                 if isinstance(event, h11.Response | h11.InformationalResponse):
-                    headers = block_of(event.headers.raw_items())
+                    headers = to_header_block(event.headers.raw_items())
                     self._outcome = HttpOutcome(event.status_code, to_text(event.reason), headers=headers)
                     self._draft.add("head", b"%d" % event.status_code)
                 elif isinstance(event, h11.Data):

@@ -57,6 +57,6 @@ class Headers(list[tuple[str, str]]):
         return bool(self.get_all(key)) if isinstance(key, str) else super().__contains__(key)
 
 
-def block_of(pairs: Iterable[tuple[bytes, bytes]]) -> str:
+def to_header_block(pairs: Iterable[tuple[bytes, bytes]]) -> str:
     """Join raw header pairs into a block of lines."""
     return to_text(b"".join([b"%s: %s\n" % pair if pair[1] else b"%s:\n" % pair[0] for pair in pairs]))

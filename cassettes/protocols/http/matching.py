@@ -46,7 +46,7 @@ def split_url(url: str) -> tuple[str, str, str, str]:
     return scheme.lower(), server, path or "/", query
 
 
-def tidy_url(url: str) -> str:
+def normalise_url(url: str) -> str:
     """Return a URL as it is stored, which is the same for every client."""
     scheme, server, path, query = split_url(url)
     return f"{scheme}://{server}{path}?{query}" if query else f"{scheme}://{server}{path}"

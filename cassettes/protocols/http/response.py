@@ -12,7 +12,7 @@ FAILURES = {
     "dropped": "connection closed by the server",
     "undecodable": "body could not be decompressed",
 }
-WHILE_CONNECTING = tuple(FAILURES)[:5]
+CONNECT_FAILURES = tuple(FAILURES)[:5]
 
 
 def has_body(method: str, status: int) -> bool:

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ....capture.tape.active import named_by
+from ....capture.tape.active import matches_any_pattern
 from . import idioms
 from .answers import Answers, answer_row
 from .inputs import Inputs
@@ -165,7 +165,9 @@ class Finder:
             if not module.is_test and (site := self._sites.wrapped_by(function)):
                 return site.kind, f"{function.qualified_name} ({site.name})", site
             spellings.append(f"{self._resolver.sources.import_name(module)}.{function.qualified_name}")
-        return ("function", target.written, None) if named_by(self._boundaries, spellings) else None
+        return (
+            ("function", target.written, None) if matches_any_pattern(self._boundaries, spellings) else None
+        )
 
     def _follow(self, path: Value) -> Value:
         """Look up a path's attributes. Stop at a function, unless it returns a real client."""

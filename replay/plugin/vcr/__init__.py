@@ -41,7 +41,7 @@ class _Hooks:
         """Register custom matchers and serializers with each test's `vcr.VCR`."""
 
 
-def take_over(manager: pytest.PytestPluginManager, parser: pytest.Parser) -> None:
+def replace_pytest_recording(manager: pytest.PytestPluginManager, parser: pytest.Parser) -> None:
     """Replace pytest-recording. Call this before conftest files load and options are parsed."""
     for plugin in ("vcr", "cassetter"):
         if manager.has_plugin(plugin):

@@ -9,12 +9,12 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from ....cassettes._base.text import to_bytes
 from ....cassettes.errors import FieldtapeError
-from ....cassettes.foreign.exchange import data_of
+from ....cassettes.foreign.exchange import body_bytes
 from ....cassettes.protocols.http import codings
-from ....cassettes.protocols.http.matching import body_key, tidy_url
+from ....cassettes.protocols.http.matching import body_key, normalise_url
 from ....cassettes.protocols.loose_json import LooseJson
 from ....cassettes.settings.ignore import Ignore
-from ...matching.templates import fits_but_for_secrets
+from ...matching.templates import matches_ignoring_secrets
 
 #: The attribute that says whether a request was loaded from a fieldtape cassette.
 IS_FIELDTAPE = "_fieldtape_ours"
@@ -39,12 +39,14 @@ def body_of(request: Any) -> bytes:
         body = body.read()
     elif hasattr(body, "__next__"):
         body = b"".join(to_bytes(piece) if isinstance(piece, str) else piece for piece in body)
-    return bytes(body) if isinstance(body, bytearray) else data_of(LooseJson(body))
+    return bytes(body) if isinstance(body, bytearray) else body_bytes(LooseJson(body))
 
 
 def same_body(stored: Any, actual: Any) -> bool:
     """Whether two requests' bodies are equal by value, secrets aside."""
-    return fits_but_for_secrets(body_key(_unpacked(stored), Ignore()), body_key(_unpacked(actual), Ignore()))
+    return matches_ignoring_secrets(
+        body_key(_unpacked(stored), Ignore()), body_key(_unpacked(actual), Ignore())
+    )
 
 
 def _unpacked(request: Any) -> bytes:
@@ -59,12 +61,14 @@ def _with_secrets_filled(stored: Any, actual: Any) -> Any:
     headers = {name: value for name, value in stored.headers.items() if _SECRET in str(value)}
     in_uri, in_body = _SECRET in unquote(stored.uri), _SECRET.encode() in body_of(stored)
     if getattr(stored, IS_FIELDTAPE, False):
-        in_uri |= stored.uri != actual.uri and stored.uri == tidy_url(actual.uri)
+        in_uri |= stored.uri != actual.uri and stored.uri == normalise_url(actual.uri)
         in_body |= type(actual.body) is not type(stored.body) or "content-encoding" in actual.headers
     if not (headers or in_uri or in_body):
         return stored
     stored = copy.deepcopy(stored)
-    if in_uri and fits_but_for_secrets(_uri_key(tidy_url(stored.uri)), _uri_key(tidy_url(actual.uri))):
+    if in_uri and matches_ignoring_secrets(
+        _uri_key(normalise_url(stored.uri)), _uri_key(normalise_url(actual.uri))
+    ):
         stored.uri = actual.uri
     if in_body and same_body(stored, actual):
         stored.body = body_of(actual) if isinstance(actual.body, Iterator) else actual.body

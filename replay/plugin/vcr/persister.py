@@ -75,7 +75,7 @@ class Persister:
     def _load(self, path: Path, serializer: Any) -> Any:
         deserialize: Any = sys.modules["vcr.serialize"].deserialize
         content = path.read_bytes()
-        if reading.says_ours(content):
+        if reading.has_fieldtape_marker(content):
             cassette = reading.trusted(reading.read(path, self._settings), self._settings)
             self.fieldtape_cassettes[path] = cassette
             entries = [_entry(interaction) for interaction in HTTP.among(cassette.interactions)]

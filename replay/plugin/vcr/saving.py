@@ -15,7 +15,7 @@ from ....capture.recorder import Recorder
 from ....cassettes import foreign
 from ....cassettes._base import clock
 from ....cassettes.errors import Unreadable
-from ....cassettes.foreign.exchange import data_of
+from ....cassettes.foreign.exchange import body_bytes
 from ....cassettes.kinds import HTTP, Kind
 from ....cassettes.model import UNDATED, HttpInteraction, Interaction, Metadata, Request, Step
 from ....cassettes.protocols.loose_json import LooseJson
@@ -84,7 +84,7 @@ def _to_interactions(pairs: list[tuple[Any, Any]], path: Path, settings: Setting
 def _with_body_form(interaction: HttpInteraction, response: Any) -> Interaction:
     if not interaction.outcome.decoded:
         return interaction
-    was_compressed = data_of(LooseJson(response)["body"]["string"]) not in (interaction.body, b"")
+    was_compressed = body_bytes(LooseJson(response)["body"]["string"]) not in (interaction.body, b"")
     form = "compressed" if was_compressed else "plain"
     return replace(interaction, outcome=replace(interaction.outcome, vcrpy_body=form))
 

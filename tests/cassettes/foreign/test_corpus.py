@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from fieldtape import cassettes
-from fieldtape.cassettes.foreign.exchange import date_in
+from fieldtape.cassettes.foreign.exchange import parse_date
 
 CORPUS = Path(os.environ.get("FIELDTAPE_CORPUS") or Path(__file__).parents[4] / "shared/corpus")
 INDEX = CORPUS / "INDEX.tsv"
@@ -28,8 +28,8 @@ def test_the_count_and_the_date_or_a_right_refusal(row):
         each.body.startswith((b"\x1f\x8b", b'["1f8b', b"89504e47")) for each in cassette.interactions
     )
     if row["first_date_header"]:
-        assert date_in(cassette.interactions[0].headers["date"]) == date_in(row["first_date_header"])
+        assert parse_date(cassette.interactions[0].headers["date"]) == parse_date(row["first_date_header"])
     if date := row["first_recorded_at"] or row["first_date_header"]:
-        assert abs(cassette.interactions[0].captured_at - date_in(date)).total_seconds() < 1
+        assert abs(cassette.interactions[0].captured_at - parse_date(date)).total_seconds() < 1
     if folder.startswith("llm-") and "bedrock" not in row["file"]:
         assert cassette.interactions[-1].model.text

@@ -24,7 +24,7 @@ def printed(*texts):
 
 
 def verdict(old, new):
-    return compare(old, new, load_settings(), calls_count=True)
+    return compare(old, new, load_settings(), count_is_shape=True)
 
 
 WORDING = [
