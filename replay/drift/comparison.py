@@ -38,7 +38,7 @@ class Comparison(NamedTuple):
 def compare(
     old: Sequence[Interaction], new: Sequence[Interaction], settings: Settings, *, count_is_shape: bool
 ) -> Comparison:
-    """Compare each call with its recordings. With `count_is_shape`, an added or missing call changes shape."""
+    """Compare each call with its recordings. With `count_is_shape`, one call more or less is `shape`."""
     rules, shape, wording = Rules(settings), list[Change](), list[Change]()
     pairs = _pair_groups(_group_calls(old, settings), _group_calls(new, settings))
     for olds, news in pairs:
