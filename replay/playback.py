@@ -184,13 +184,14 @@ class Playback:
     def _choose(self, cursor: Cursor) -> None:
         group = cursor.candidate.group
         with self._index.lock:
-            recording = self._index.next_in(group, self._kind, self._logged.request)
-            if recording is None:  # a concurrent call was first
+            next_up = self._index.next_in(group, self._kind, self._logged.request)
+            if next_up is None:  # a concurrent call was first
                 self._cursors = [other for other in self._cursors if other is not cursor]
                 return
-            self._index.take(group, recording)
-        if recording is not cursor.candidate.recording:
-            cursor = follow(cursor.candidate._replace(recording=recording), self._dialog)
+            self._index.take(group, next_up.recording)
+        if next_up.recording is not cursor.candidate.recording:
+            bindings = cursor.candidate.bindings | next_up.bindings
+            cursor = follow(next_up._replace(bindings=bindings), self._dialog)
             cursor.feed(bytearray(self._logged.sent), ended=self._input_ended)
             for _ in range(self._output_count):
                 cursor.next_event(ended=self._input_ended)

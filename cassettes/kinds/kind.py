@@ -79,6 +79,16 @@ class Kind(ABC, Generic[RequestT, OutcomeT]):
         """Yield the secrets that are recognised by their position in a stream, each with its channel."""
         return iter(())
 
+    def details(
+        self, recorded: Interaction[RequestT, OutcomeT], request: RequestT, ignore: Ignore
+    ) -> Iterable[Difference]:
+        """Yield what the caller chose beside the key and the input, as (label, recorded, asked).
+
+        The values must agree, but for the recording's secrets and temporary paths. None stands for an absent
+        value. Leave out what the recording did not store, so that older cassettes still play.
+        """
+        return ()
+
     def mismatch(self, recorded: Interaction[RequestT, OutcomeT], request: RequestT) -> str | None:
         """Return why a recording cannot serve a call even though their keys match, if it cannot."""
         return None

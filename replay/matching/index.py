@@ -8,6 +8,7 @@ import threading
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,7 +40,8 @@ class Group:
     open_ended: bool
     recordings: list[Recording] = field(default_factory=list[Recording])
     waiting: deque[Recording] = field(default_factory=deque[Recording])
-    times_asked: int = 0
+    #: How often it was asked for after it was used up.
+    times_missed: int = 0
 
     def match(self, key: bytes) -> Bindings | None:
         """Return the wildcard bindings if a whole input matches, else None."""
@@ -119,24 +121,36 @@ class Index:
     def candidates(self, kind: Kind, request: Request, given: bytes | None) -> list[Candidate]:
         """Return all the recordings that could serve a call, the best first."""
         found = [
-            Candidate(recording, group, bindings)
+            candidate._replace(bindings=bindings | candidate.bindings) if bindings else candidate
             for group, bindings in self.groups(kind, request, given)
-            if (recording := self.next_in(group, kind, request))
+            if (candidate := self.next_in(group, kind, request))
         ]
         if len(found) > 1:
             found.sort(key=self._rank)
         return found
 
-    def next_in(self, group: Group, kind: Kind, request: Request) -> Recording | None:
-        """Return the recording of a group that is next to play."""
-        for recording in (*group.waiting, *reversed(group.recordings)) if self.repeats else group.waiting:
-            if not kind.mismatch(recording.interaction, request):
-                return recording
+    def next_in(self, group: Group, kind: Kind, request: Request) -> Candidate | None:
+        """Return the first recording of a group that is left to play and fits the call."""
+        for recording in chain(group.waiting, reversed(group.recordings)) if self.repeats else group.waiting:
+            bindings = self.fit(recording.interaction, kind, request)
+            if bindings is not None:
+                return Candidate(recording, group, bindings)
         return None
+
+    def fit(self, recorded: Interaction, kind: Kind, request: Request) -> Bindings | None:
+        """Return the wildcard bindings if a recording with the call's key also agrees in its details."""
+        if kind.mismatch(recorded, request):
+            return None
+        bindings: Bindings = {}
+        for _, old, new in kind.details(recorded, request, self.ignore):
+            more = self.wildcards.match(old, new, recorded)
+            if more is None:
+                return None
+            bindings |= more
+        return bindings
 
     def take(self, group: Group, recording: Recording) -> None:
         """Count a recording as played. The caller has held the lock since it was offered."""
-        group.times_asked += 1
         if recording.order != _DERIVED and recording.order not in self._played:
             self._played.add(recording.order)
             group.waiting.remove(recording)

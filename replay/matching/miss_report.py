@@ -11,6 +11,7 @@ from ...cassettes import secrets
 from ...cassettes._base.text import shorten, to_bytes, to_text
 from ...cassettes.kinds import KINDS
 from ...cassettes.model import UNDATED, Cassette, Request
+from ...cassettes.protocols.json_diff import Difference
 from ...cassettes.redaction.placeholders import SECRET
 from ...cassettes.redaction.redactor import Redactor
 from ...cassettes.settings import Settings
@@ -52,7 +53,9 @@ class MissReport:
         ]
         unused = {recording.order for recording in index.unused}
         self._nearest = max(
-            related, key=lambda each: (*self._similarity(each), each.order in unused), default=None
+            related,
+            key=lambda each: (*self._similarity(each), -len(self._other_details(each)), each.order in unused),
+            default=None,
         )
 
     def text(self, reason: str | None) -> str:
@@ -96,6 +99,14 @@ class MissReport:
         ratio = difflib.SequenceMatcher(None, recorded_text, asked_text).quick_ratio()
         return whole_parts + ratio, given == self._input
 
+    def _other_details(self, recording: Recording) -> list[Difference]:
+        """Return the details in which the call differs from a recording."""
+        recorded, wildcards = recording.interaction, self._index.wildcards
+        details = self._kind.details(recorded, self._logged.request, self._index.ignore)
+        return [
+            (label, old, new) for label, old, new in details if wildcards.match(old, new, recorded) is None
+        ]
+
     def _recorded_keys(self, recording: Recording) -> tuple[tuple[str, ...], bytes]:
         request, ignore = recording.interaction.request, self._index.ignore
         given = recording.interaction.stream(self._kind.input)
@@ -129,9 +140,14 @@ class MissReport:
         # A dialog whose recordings are used up misses before it has sent any input.
         at_start = request.streamed and not given and not self._index.candidates(self._kind, request, None)
         for group, _ in self._index.groups(self._kind, request, None if at_start else given):
-            if not group.waiting and not self._kind.mismatch(group.recordings[0].interaction, request):
-                group.times_asked += 1
-                return len(group.recordings), group.times_asked
+            fitting = {
+                each.order
+                for each in group.recordings
+                if self._index.fit(each.interaction, self._kind, request) is not None
+            }
+            if fitting and not any(each.order in fitting for each in group.waiting):
+                group.times_missed += 1
+                return len(fitting), len(fitting) + group.times_missed
         return None
 
     def _differences(self, nearest: Recording, request: Request) -> list[str]:
@@ -143,9 +159,10 @@ class MissReport:
         changes += (change for change in input_changes if change[0] not in unmatched)
         lines: list[str] = []
         for place, recorded, asked in changes:
-            template = self._index.wildcards.template(to_bytes(recorded or ""), nearest.interaction)
-            if asked is None or not template or template.match(to_bytes(asked)) is None:
+            if self._index.wildcards.match(recorded, asked, nearest.interaction) is None:
                 lines += difference(place, recorded, asked)
+        for label, recorded, asked in self._other_details(nearest):
+            lines += difference(label, recorded, asked and self._redactor.shown_text(asked))
         return lines[:40]
 
     def _describe_no_match(self, request: Request) -> list[str]:

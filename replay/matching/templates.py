@@ -116,6 +116,15 @@ class Wildcards:
                 found[at] = wildcard
         return _template(text, found) if found else None
 
+    def match(self, recorded: str | None, asked: str | None, recording: Interaction) -> Bindings | None:
+        """Return the bindings if a call's value agrees with a recording's, else None."""
+        if recorded == asked:
+            return {}
+        if recorded is None or asked is None:
+            return None
+        template = self.template(to_bytes(recorded), recording)
+        return template.match(to_bytes(asked)) if template else None
+
     def _temporary_paths(self, text: bytes, made_by_tempfile: Iterable[str]) -> dict[int, _Wildcard]:
         project = self._machine_paths.paths[b"project"]
         found: dict[int, _Wildcard] = {}

@@ -17,6 +17,7 @@ from fieldtape.cli import main
 @dataclass(frozen=True)
 class DiceRequest(Request):
     sides: int
+    hand: str | None = None
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,9 @@ class Dice(Kind):
     def key(self, request, ignore):
         return "a die", str(request.sides)
 
+    def details(self, recorded, request, ignore):
+        return [("hand", recorded.request.hand, request.hand)]
+
     def failed(self, interaction):
         return interaction.outcome.lost
 
@@ -56,8 +60,8 @@ class Dice(Kind):
 class Throw(Call):
     kind, input = Dice(), b"good luck"
 
-    def __init__(self, sides):
-        self.request = DiceRequest(sides)
+    def __init__(self, sides, hand):
+        self.request = DiceRequest(sides, hand)
 
     def record(self, draft, provenance):
         draft.source = provenance.here
@@ -69,8 +73,8 @@ class Throw(Call):
         return int(script.whole().stream("eyes"))
 
 
-def throw(sides):
-    return stack.current().answer(Throw(sides))
+def throw(sides, hand=None):
+    return stack.current().answer(Throw(sides, hand))
 
 
 @pytest.fixture
@@ -85,6 +89,17 @@ def test_it_replays_and_misses(thrown):
         assert [throw(10**9), throw(10**9)] == thrown
     with pytest.raises(replay.Miss, match=r"sides: +- 1000000000\n +\+ 6"), replay.use("dice"):
         throw(6)
+
+
+def test_details_pick_the_recording_in_any_order_and_show_in_a_miss(thrown):
+    with capture.record("hands"):
+        left, right = throw(10**9, "left"), throw(10**9, "right")
+    with replay.use("hands"):
+        assert (throw(10**9, "right"), throw(10**9, "left")) == (right, left)
+    with pytest.raises(replay.Miss, match=r"hand: +- left\n +\+ foot"), replay.use("hands"):
+        throw(10**9, "foot")
+    with pytest.raises(replay.Miss, match="Recorded once, asked for twice"), replay.use("hands"):
+        throw(10**9, "right"), throw(10**9, "right")
 
 
 def test_a_fault_that_names_it_and_has_no_meaning_for_it_never_fires(thrown):
