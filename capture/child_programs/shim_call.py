@@ -19,7 +19,8 @@ from ...cassettes.settings import Settings
 from ..kinds.process import pipes, stand_in
 from ..kinds.process.pump import Pump
 from ..kinds.process.relay import Relay, open_routes
-from ..kinds.process.spawn import known_input, working_folder
+from ..kinds.process.request import build_request, working_folder
+from ..kinds.process.spawn import known_input
 from ..kinds.terminal import ttys
 from ..kinds.terminal.pumps import TerminalRelay, TerminalStandIn
 from ..tape.call import Call
@@ -60,16 +61,19 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
         self._socket, self._pid, self._inherited = sock, pid, inherited
         self._streams = [pipes.hold(fd) for fd in streams]
         self._cleanup = ExitStack()
-        self._cwd, folder = working_folder(cwd, settings)
+        self._cwd = working_folder(cwd)
         stdin_id, stdout_id, stderr_id = map(identity, streams)
         is_same_file = stdout_id == stderr_id
         self._on_terminal = is_same_file and stdin_id == stdout_id and os.isatty(streams[1])
         self._merged = is_same_file and not inherited[1] and not stat.S_ISCHR(os.fstat(streams[1]).st_mode)
         self.input = None if self._on_terminal else known_input(streams[0], settings.max_stream)
         self._start = os.lseek(streams[0], 0, os.SEEK_CUR) if self.input else 0
-        self.request = ProcessRequest(
-            tuple(argv),
-            cwd=folder,
+        self.request = build_request(
+            argv,
+            self._cwd,
+            environment,
+            settings,
+            by_shim=True,
             merged=self._merged or self._on_terminal,
             streamed=self.input is None,
             terminal=ttys.size(streams[0]) if self._on_terminal else None,

@@ -21,7 +21,7 @@ from ...tape.patches import Patches
 from ...tape.provenance import Popen, Provenance
 from ...tape.script import ProcessScript
 from ..process import pipes, stand_in
-from ..process.spawn import working_folder
+from ..process.request import build_request, working_folder
 from ..terminal import ttys
 from ..terminal.pumps import TerminalRelay, TerminalStandIn
 
@@ -113,13 +113,15 @@ class _Spawn(Call[Any, ProcessRequest, ProcessOutcome]):
             self.environment = {os.fsdecode(name): os.fsdecode(value) for name, value in env.items()}
         self._program, *arguments = map(os.fsdecode, args)
         name = os.path.basename(self._program)
-        self._cwd, folder = working_folder(options.get("cwd"), settings)
+        self._cwd = working_folder(options.get("cwd"))
         rows, columns = options.get("dimensions") or (24, 80)
         self.input = None
         self._size = f"{columns}x{rows}"
-        self.request = ProcessRequest(
+        self.request = build_request(
             (name if self._find_program(name) == self._program else self._program, *arguments),
-            cwd=folder,
+            self._cwd,
+            self.environment,
+            settings,
             terminal=self._size,
             sized="dimensions" in options,
             echo_off=not self._echo,

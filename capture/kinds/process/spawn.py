@@ -20,6 +20,7 @@ from ...tape.provenance import Provenance
 from ...tape.script import ProcessScript
 from . import pipes, stand_in
 from .relay import Relay, open_routes
+from .request import build_request, working_folder
 
 #: Popen's names for both ends of stdin, stdout and stderr. Each is -1 where there is no such end.
 PIPE_ENDS = ("p2cread", "p2cwrite", "c2pread", "c2pwrite", "errread", "errwrite")
@@ -52,7 +53,7 @@ class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
         # `run` and `call` never show the pid, and `run` has all the input before the child starts.
         wrapper = caller.f_code.co_name if caller and caller.f_globals is subprocess.__dict__ else ""
         self._pid_is_hidden = wrapper in ("run", "call")
-        self._cwd, folder = working_folder(params["cwd"], settings)
+        self._cwd = working_folder(params["cwd"])
         stdout = 1 if params["c2pwrite"] == -1 else params["c2pwrite"]
         stderr = 2 if params["errwrite"] == -1 else params["errwrite"]
         self._merged = stdout == stderr != getattr(popen, "_devnull", None)
@@ -61,7 +62,9 @@ class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
             self.environment = {os.fsdecode(name): os.fsdecode(value) for name, value in env.items()}
         self.input = self._known_input(caller if wrapper == "run" else None)
         argv = tuple(_argv(params))
-        self.request = ProcessRequest(argv, cwd=folder, merged=self._merged, streamed=self.input is None)
+        self.request = build_request(
+            argv, self._cwd, self.environment, settings, merged=self._merged, streamed=self.input is None
+        )
 
     def run(self, environment: Mapping[str, str] | None) -> None:
         """Start the real child, with other variables if they are given."""
@@ -195,15 +198,6 @@ def known_input(source: int, limit: int) -> bytes | None:
         with suppress(OSError):
             return os.pread(source, min(max(status.st_size - start, 0), limit + 1), start)
     return None if stat.S_ISFIFO(status.st_mode) or stat.S_ISSOCK(status.st_mode) else b""
-
-
-def working_folder(cwd: Any, settings: Settings) -> tuple[str, str | None]:
-    """Return a child's working folder: in full, and as its request holds it."""
-    try:
-        folder = os.getcwd() if cwd is None else os.path.abspath(os.fsdecode(cwd))
-    except FileNotFoundError:
-        folder = "/"
-    return folder, None if folder == str(settings.root) else settings.relative(folder)
 
 
 def _output_size(recording: Interaction) -> int:
