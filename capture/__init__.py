@@ -23,3 +23,7 @@ else:
     )
 
 __all__ = ["RecordOptions", "Saved", "Tape", "record", "tap"]
+
+
+def __dir__() -> list[str]:
+    return __all__

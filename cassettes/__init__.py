@@ -46,3 +46,7 @@ __all__ = [
     "load",
     "tail",
 ]
+
+
+def __dir__() -> list[str]:
+    return __all__

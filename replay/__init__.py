@@ -43,3 +43,7 @@ __all__ = [
     "faults",
     "use",
 ]
+
+
+def __dir__() -> list[str]:
+    return __all__

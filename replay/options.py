@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from ..capture.tape.options import TapeOptions
+from ..cassettes.settings import values
 from .faults.fault import Fault, read_faults
 
 
@@ -17,7 +18,7 @@ class ReplayOptions(TapeOptions, total=False):
     """The keyword arguments of `replay.use`."""
 
     #: Let the last of equal recordings answer again.
-    repeat: bool
+    repeat: Annotated[bool, values.flag]
     #: What recordings that were never played lead to.
     unused: Literal["warn", "fail", "ignore"] | None
     #: 0 plays at once, and 1.0 in real time.

@@ -123,6 +123,8 @@ class Definition:
         for node in class_statements(self.node):
             member = Definition(self.module, node)
             is_documented_dunder = member.name.endswith("__") and member.description
+            if ":meta private:" in (member.description or ""):
+                continue
             if member.name and (not member.name.startswith("_") or is_documented_dunder):
                 found[member.name] = member
         return found

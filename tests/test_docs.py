@@ -218,6 +218,14 @@ class Reader:
             self.said = aside.run(SHOWN_BY[self.start])
         assert_printed(block.text, self.said)
 
+    def tree(self, block):
+        for line in block.text.splitlines():
+            if not line.startswith(" "):
+                package = ROOT / line.split()[0]
+                assert package.is_dir(), line
+            else:
+                assert (package / line.split()[0]).exists(), line
+
     def python(self, block):
         if block.file and re.search(r"^import ", block.text, re.M):
             return

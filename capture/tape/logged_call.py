@@ -22,11 +22,11 @@ class LoggedCall(CallParts):
     #: How it ended, once it has.
     outcome: Outcome = field(init=False, repr=False)
 
-    #: When it began, on `clock.ticks`.
+    #: When it began, on `clock.ticks`. :meta private:
     began: float = field(default_factory=clock.ticks, repr=False, compare=False)
-    #: Returns the interaction so far, with times counted from `began`. The tape sets this.
+    #: Returns the interaction so far, with times counted from `began`. The tape sets this. :meta private:
     view: Callable[[], Interaction] | None = field(default=None, repr=False, compare=False)
-    #: Replaces `view` when one whole recording answered, so that the playback can be freed.
+    #: Replaces `view` when one whole recording answered, so that the playback can be freed. :meta private:
     answer: Interaction | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -43,7 +43,7 @@ class LoggedCall(CallParts):
         return self.answered_by(answer)
 
     def answered_by(self, recording: Interaction) -> Interaction:
-        """Return a recording with this call's request, and all of its input at the start."""
+        """Return a recording with this call's request, and all of its input at the start. :meta private:"""
         channel = KINDS[self.kind].input
         output = (event for event in recording.events if event.channel != channel)
         return replace(recording, request=self.request, events=(Event(0, channel, bytes(self.sent)), *output))

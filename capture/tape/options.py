@@ -34,7 +34,7 @@ class TapeOptions(TypedDict, total=False):
     #: The variables that give a passthrough child its base URLs, each with the real URL.
     upstream: Annotated[Mapping[str, str] | None, values.table]
     #: Send a passthrough child's HTTP through a forward proxy.
-    proxy: Annotated[bool, bool]
+    proxy: Annotated[bool, values.flag]
 
 
 class RecordOptions(TapeOptions, total=False):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import MISSING, Field, fields
 from functools import cache
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar, get_args, get_origin
 
 from ..errors import Malformed
 from ..model.records import HeaderBlock
@@ -67,9 +67,13 @@ def _readers(cls: Any) -> dict[str, nodes.Reader]:
 
 
 def _reader(field: Field[Any]) -> Callable[[Node], Any]:
+    if field.type is bool and field.default is not False:
+        raise TypeError(f"The field {field.name} must default to False, since false is not stored.")
     if field.type in _READERS:
         return _READERS[field.type]
-    item_type: Any = get_args(field.type)[0]  # Any other field is a tuple of records.
+    item_type: Any = get_args(field.type)[0] if get_origin(field.type) is tuple else None
+    if not hasattr(item_type, "__dataclass_fields__"):
+        raise TypeError(f"The field {field.name} has a type that no reader in {__name__} is for.")
     return lambda value: tuple(from_node(item_type, item) for item in nodes.read_list(value))
 
 

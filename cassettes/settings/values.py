@@ -58,7 +58,7 @@ def choice(*choices: str) -> Callable[[object], str]:
 
 def flag(value: object) -> bool:
     """Read true or false."""
-    return choice("true", "false")(value) == "true"
+    return bool(value) if value in (0, 1) else choice("true", "false")(value) == "true"
 
 
 def whole_number(minimum: int, maximum: int) -> Callable[[object], int]:

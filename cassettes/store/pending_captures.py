@@ -44,7 +44,7 @@ def pending_notice(saved: Saved, settings: Settings) -> str:
 def accept(path: Path, settings: Settings) -> None:
     """Replace a cassette with its pending capture, which must be sealed."""
     with files.locked(_require_pending(path, settings), settings.relative(path)):
-        pending = _require_pending(path, settings)
+        pending = _require_pending(path, settings)  # Again, since another process may have been first.
         cassette, document = reading.read_with_document(pending, settings)
         if not reading.sealed(cassette, settings).do_not_repeat and has_do_not_repeat(path, settings):
             document = encoding.order_keys(document | {"do_not_repeat": yaml_reader.Bare("true")})

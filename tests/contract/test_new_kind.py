@@ -1,7 +1,7 @@
 """A kind is a `Kind` and a `Call`. All else, from the seal to the reports, needs no word about it."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, make_dataclass
 
 import pytest
 from click.testing import CliRunner
@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from fieldtape import capture, replay
 from fieldtape.capture.tape import stack
 from fieldtape.capture.tape.call import Call
+from fieldtape.cassettes.format import records
 from fieldtape.cassettes.kinds import KINDS, Kind
 from fieldtape.cassettes.model import Outcome, Request
 from fieldtape.cli import main
@@ -100,6 +101,12 @@ def test_details_pick_the_recording_in_any_order_and_show_in_a_miss(thrown):
         throw(10**9, "foot")
     with pytest.raises(replay.Miss, match="Recorded once, asked for twice"), replay.use("hands"):
         throw(10**9, "right"), throw(10**9, "right")
+
+
+@pytest.mark.parametrize("field", [("on", bool, True), ("on", bool | None, None), ("weight", float, 0.0)])
+def test_a_field_that_would_not_read_back_is_refused(field):
+    with pytest.raises(TypeError, match=f"The field {field[0]} "):
+        records.to_data(make_dataclass("Odd", [field])())
 
 
 def test_a_fault_that_names_it_and_has_no_meaning_for_it_never_fires(thrown):
