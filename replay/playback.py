@@ -18,7 +18,8 @@ from ..cassettes.model import UNDATED, Event, Interaction, Outcome, Source
 from .dialogs import Cursor, follow
 from .dialogs.stream import Dialog
 from .faults.fault import Fault
-from .matching.index import Candidate, Index, Recording
+from .matching.index import Candidate, Index
+from .matching.pools import Recording
 
 # A caller that has been silent this long is taken to be waiting for an answer.
 _SILENCE = 0.2
@@ -182,16 +183,13 @@ class Playback:
             self._fail(str(error))
 
     def _choose(self, cursor: Cursor) -> None:
-        group = cursor.candidate.group
         with self._index.lock:
-            next_up = self._index.next_in(group, self._kind, self._logged.request)
+            next_up = self._index.take(cursor.candidate, self._kind, self._logged.request)
             if next_up is None:  # a concurrent call was first
                 self._cursors = [other for other in self._cursors if other is not cursor]
                 return
-            self._index.take(group, next_up.recording)
         if next_up.recording is not cursor.candidate.recording:
-            bindings = cursor.candidate.bindings | next_up.bindings
-            cursor = follow(next_up._replace(bindings=bindings), self._dialog)
+            cursor = follow(next_up, self._dialog)
             cursor.feed(bytearray(self._logged.sent), ended=self._input_ended)
             for _ in range(self._output_count):
                 cursor.next_event(ended=self._input_ended)

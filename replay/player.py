@@ -24,8 +24,9 @@ from ..cassettes.store import names
 from . import unused as notices
 from .faults.fault import Fault
 from .loading import load_all, stale_notices
-from .matching.index import Candidate, Index, Recording
-from .matching.templates import Wildcards
+from .matching.index import Candidate, Index
+from .matching.pools import Recording
+from .matching.wildcards import Wildcards
 from .options import ReplayOptions
 from .playback import Playback
 

@@ -24,7 +24,7 @@ from ..cassettes.protocols import sqlite
 from ..cassettes.protocols.sqlite import SQLITE
 from ..cassettes.redaction.machine_paths import MachinePaths
 from ..cassettes.settings import Settings
-from .matching.templates import Wildcards
+from .matching.wildcards import Wildcards
 
 
 class _Overlap(NamedTuple):

@@ -9,7 +9,7 @@ from ..cassettes.errors import Unused
 from ..cassettes.kinds import KINDS
 from ..cassettes.model import Interaction
 from ..cassettes.settings import Settings
-from .matching.index import Recording
+from .matching.pools import Recording
 
 
 def for_recordings(

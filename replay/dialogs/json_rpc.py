@@ -74,7 +74,7 @@ class RpcCursor(Cursor):
     def choose(self) -> None:
         """Commit to this recording. Its outputs get this run's paths and secrets as they are released."""
         self._chosen = True
-        self._index.wildcards.bind(self._bindings)
+        self._index.wildcards.bind(self._bindings, self.interaction)
 
     def take_all_input(self, sent: bytes) -> None:
         """Match a whole input message by message, since its ids must still be mapped."""

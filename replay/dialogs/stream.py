@@ -80,8 +80,8 @@ class Cursor:
                 template = wildcards.template(folder.encode(errors="replace"), self.interaction)
                 if template:
                     wildcards.bind(template.match(here.encode(errors="replace")) or {})
-            wildcards.bind(self._bindings)
-            if not wildcards.has_bindings:
+            wildcards.bind(self._bindings, self.interaction)
+            if not wildcards.changes_output:
                 return
             outputs = [channel for channel in self._kind.streams if channel != self._kind.input]
             played, rest = self._events[: self._position], self._events[self._position :]

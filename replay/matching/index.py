@@ -1,14 +1,15 @@
-"""Find a tape's recordings by hash. Only those with wildcards in them are scanned.
+"""Find the recording for a call, in a time that does not grow with the tape.
 
-Recordings with equal requests share a bucket, and within it are grouped by equal input. Comparing
-inputs means parsing them all, so a bucket is grouped only when a call first needs it.
+A request's key leads to buckets, and its input to pools in them: by hash, or by a rare word where there are
+wildcards. Within a pool the first recording plays, unless the call's details, secrets or temporary paths
+point to another.
 """
 
+import sys
 import threading
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,57 +17,14 @@ from ...cassettes._base.text import to_bytes
 from ...cassettes.kinds import KINDS, Kind
 from ...cassettes.model import Cassette, Interaction, Request
 from ...cassettes.settings.ignore import Ignore
-from .templates import Bindings, Template, Wildcards
+from .pools import Bucket, Group, Pool, Recording
+from .templates import Bindings, Pairs, Template
+from .wildcards import Wildcards, has_temporary_paths
+from .word_index import WordIndex, words_of
 
 _NO_CASSETTE = Cassette("", Path(), (), None, (), "sealed")
 _DERIVED = -1  # The `order` of a recording that a fault made.
-
-
-class Recording(NamedTuple):
-    """An interaction, with its place on the tape."""
-
-    order: int
-    interaction: Interaction
-    cassette: Cassette
-
-
-@dataclass(eq=False, slots=True)
-class Group:
-    """Recordings of equal calls, which play in recorded order."""
-
-    input: bytes
-    template: Template | None
-    #: The real program ended without reading all its input, so extra input still matches.
-    open_ended: bool
-    recordings: list[Recording] = field(default_factory=list[Recording])
-    waiting: deque[Recording] = field(default_factory=deque[Recording])
-    #: How often it was asked for after it was used up.
-    times_missed: int = 0
-
-    def match(self, key: bytes) -> Bindings | None:
-        """Return the wildcard bindings if a whole input matches, else None."""
-        if key == self.input or (self.open_ended and key.startswith(self.input)):
-            return {}
-        return self.template.match(key) if self.template else None
-
-
-@dataclass(eq=False, slots=True)
-class _Bucket:
-    """The recordings whose requests are equal, but for their input."""
-
-    template: Template | None
-    #: The project's `ignore`, and whatever more these recordings skip in their input.
-    ignore: Ignore
-    recordings: list[Recording]
-    groups: "_Groups | None" = None
-
-
-@dataclass(eq=False)
-class _Groups:
-    by_key: dict[bytes, Group] = field(default_factory=dict[bytes, Group])
-    scanned: list[Group] = field(default_factory=list[Group])
-    #: The key of each recorded input. Most calls send the very same bytes, which then need no parsing.
-    keys: dict[bytes, bytes] = field(default_factory=dict[bytes, bytes])
+_MAX_COMPARED = 8  # Of the fitting recordings that one clue points to.
 
 
 class Candidate(NamedTuple):
@@ -75,6 +33,15 @@ class Candidate(NamedTuple):
     recording: Recording
     group: Group
     bindings: Bindings
+
+
+class _Asked(NamedTuple):
+    """A call, with what it has in the place of a pool's wildcards."""
+
+    kind: Kind
+    request: Request
+    in_key: list[bytes]
+    in_input: list[bytes]
 
 
 class Index:
@@ -90,9 +57,14 @@ class Index:
         self.repeats = repeat
         self._played: set[int] = set()
         self._counted_as_used: set[int] = set()
-        self._buckets: dict[tuple[str, tuple[str, ...]], dict[tuple[str, ...], _Bucket]] = {}
-        self._with_wildcards: dict[tuple[str, str], list[_Bucket]] = {}
+        self._buckets: dict[Hashable, dict[tuple[str, ...], tuple[Bucket, Template | None]]] = {}
+        self._by_shape: dict[Hashable, Bucket] = {}
+        self._with_wildcards: dict[tuple[str, str], WordIndex[Bucket]] = defaultdict(WordIndex)
+        self._key_templates: dict[int, Template] = {}
+        self._group_of: dict[int, Group] = {}
         for cassette in cassettes:
+            for run in _runs(cassette):
+                wildcards.add_run(run, repeat=repeat)
             for interaction in cassette.interactions:
                 if (kind := KINDS[interaction.kind]).is_requested:
                     self._add(Recording(len(self.recordings), interaction, cassette), kind)
@@ -103,57 +75,41 @@ class Index:
         used = self._played | self._counted_as_used
         return [recording for recording in self.recordings if recording.order not in used]
 
-    def groups(self, kind: Kind, request: Request, given: bytes | None) -> Iterator[tuple[Group, Bindings]]:
-        """Yield the groups that fit a call, even used-up ones. `given` is its input, if known yet."""
-        for bucket, bindings in self._buckets_for(kind, request):
-            groups = bucket.groups = bucket.groups or self._grouped(bucket, kind)
-            if given is None:
-                yield from ((group, bindings) for group in groups.by_key.values())
-                continue
-            input_key = groups.keys.get(given) or kind.input_key(request, given, bucket.ignore)
-            exact = groups.by_key.get(input_key)
-            if exact:
-                yield exact, bindings
-            for group in groups.scanned:
-                if group is not exact and (more := group.match(input_key)) is not None:
-                    yield group, bindings | more
-
     def candidates(self, kind: Kind, request: Request, given: bytes | None) -> list[Candidate]:
-        """Return all the recordings that could serve a call, the best first."""
+        """Return the recordings that could serve a call, the best first. `given` is its input, if known."""
         found = [
-            candidate._replace(bindings=bindings | candidate.bindings) if bindings else candidate
-            for group, bindings in self.groups(kind, request, given)
-            if (candidate := self.next_in(group, kind, request))
+            best for pool, asked in self._pools(kind, request, given) if (best := self._best(pool, asked))
         ]
         if len(found) > 1:
             found.sort(key=self._rank)
         return found
 
-    def next_in(self, group: Group, kind: Kind, request: Request) -> Candidate | None:
-        """Return the first recording of a group that is left to play and fits the call."""
-        for recording in chain(group.waiting, reversed(group.recordings)) if self.repeats else group.waiting:
-            bindings = self.fit(recording.interaction, kind, request)
-            if bindings is not None:
-                return Candidate(recording, group, bindings)
-        return None
+    def alike(
+        self, kind: Kind, request: Request, given: bytes | None
+    ) -> Iterator[tuple[Pool, list[Recording]]]:
+        """Yield each pool with its recordings that fit a call, even played ones or those of other paths."""
+        for pool, asked in self._pools(kind, request, given):
+            yield pool, [each for each in pool.recordings if self._pairs(each, asked) is not None]
+
+    def is_played(self, recording: Recording) -> bool:
+        """Whether a recording has been handed out."""
+        return recording.order in self._played
+
+    def take(self, candidate: Candidate, kind: Kind, request: Request) -> Candidate | None:
+        """Count a candidate as played. If another call has taken it meanwhile, take the next of its group."""
+        found: Candidate | None = candidate
+        if self.is_played(candidate.recording):
+            template = self._key_templates.get(candidate.recording.order)
+            in_key = template.split(_joined(kind.key(request, self.ignore))) if template else None
+            found = self._best(candidate.group, _Asked(kind, request, in_key or [], []))
+        if found and found.recording.order != _DERIVED:
+            self._played.add(found.recording.order)
+        return candidate if found and found.recording is candidate.recording else found
 
     def fit(self, recorded: Interaction, kind: Kind, request: Request) -> Bindings | None:
         """Return the wildcard bindings if a recording with the call's key also agrees in its details."""
-        if kind.mismatch(recorded, request):
-            return None
-        bindings: Bindings = {}
-        for _, old, new in kind.details(recorded, request, self.ignore):
-            more = self.wildcards.match(old, new, recorded)
-            if more is None:
-                return None
-            bindings |= more
-        return bindings
-
-    def take(self, group: Group, recording: Recording) -> None:
-        """Count a recording as played. The caller has held the lock since it was offered."""
-        if recording.order != _DERIVED and recording.order not in self._played:
-            self._played.add(recording.order)
-            group.waiting.remove(recording)
+        pairs = self._pairs_in_details(recorded, kind, request)
+        return dict(pairs) if pairs is not None and self.wildcards.agree(recorded, pairs) else None
 
     def count_as_used(self, interaction: Interaction) -> None:
         """Mark a recording as used, but leave it available to play."""
@@ -170,55 +126,157 @@ class Index:
         is_open_ended = derived.outcome.input_left
         given = real.group.input if real and not is_open_ended else b""
         template = real.group.template if real else None
-        group = Group(given, template, is_open_ended, [recording], deque([recording]))
+        group = Group(given, template, is_open_ended, recordings=[recording])
         return Candidate(recording, group, real.bindings if real else {})
 
     def _rank(self, candidate: Candidate) -> tuple[int, bool, int]:
         order = candidate.recording.order
-        return self.wildcards.count_new_bindings(candidate.bindings), order in self._played, order
+        return self.wildcards.cost(candidate.bindings), order in self._played, order
 
-    def _buckets_for(self, kind: Kind, request: Request) -> list[tuple[_Bucket, Bindings]]:
+    def _best(self, pool: Pool, asked: _Asked) -> Candidate | None:
+        best = self._search(pool, asked, lambda pool: pool.waiting(self._played))
+        if self.repeats and (not best or self.wildcards.cost(best.bindings)):
+            again = self._search(pool, asked, lambda pool: filter(self.is_played, reversed(pool.recordings)))
+            best = min(filter(None, (best, again)), key=self._rank, default=None)
+        may_race = best and best.bindings and len(pool.recordings) > 1 and not pool.is_raced
+        if best and may_race and self.wildcards.has_new_paths(best.bindings) and _is_concurrent():
+            # Nothing tells which recording was this job's, so a later call must not be held to the guess.
+            pool.is_raced = True
+            self.wildcards.loosen(recording.interaction for recording in pool.recordings)
+        return best
+
+    def _search(
+        self, pool: Pool, asked: _Asked, offered: Callable[[Pool], Iterator[Recording]]
+    ) -> Candidate | None:
+        """Return the first recording that fits, or a later one that agrees better with the bindings."""
+        rest = offered(pool)
+        if not (first := next(rest, None)):
+            return None
+        best = self._candidate(first, asked)
+        if len(pool.recordings) == 1 or (best and not self.wildcards.cost(best.bindings)):
+            return best
+        for likely in self._likely(pool, first.interaction, asked):
+            found: list[Candidate] = []
+            for candidate in islice(self._fitting(offered(likely), asked), _MAX_COMPARED):
+                if not self.wildcards.cost(candidate.bindings):
+                    return candidate
+                found.append(candidate)
+            if found:
+                return min([best, *found] if best else found, key=lambda each: self._rank(each)[0])
+        return best or next(self._fitting(rest, asked), None)
+
+    def _fitting(self, recordings: Iterable[Recording], asked: _Asked) -> Iterator[Candidate]:
+        return filter(None, (self._candidate(recording, asked) for recording in recordings))
+
+    def _candidate(self, recording: Recording, asked: _Asked) -> Candidate | None:
+        pairs = self._pairs(recording, asked)
+        if pairs is None or (pairs and not self.wildcards.agree(recording.interaction, pairs)):
+            return None
+        return Candidate(recording, self._group_of[recording.order], dict(reversed(pairs)))
+
+    def _pairs(self, recording: Recording, asked: _Asked) -> Pairs | None:
+        pairs: Pairs = []
+        if asked.in_key or asked.in_input:
+            for template, values in zip(
+                self._templates(recording), (asked.in_key, asked.in_input), strict=True
+            ):
+                if (more := template.pair(values) if template else []) is None:
+                    return None
+                pairs += more
+        in_details = self._pairs_in_details(recording.interaction, asked.kind, asked.request)
+        return None if in_details is None else pairs + in_details
+
+    def _templates(self, recording: Recording) -> tuple[Template | None, Template | None]:
+        return self._key_templates.get(recording.order), self._group_of[recording.order].template
+
+    def _pairs_in_details(self, recorded: Interaction, kind: Kind, request: Request) -> Pairs | None:
+        if kind.mismatch(recorded, request):
+            return None
+        pairs: Pairs = []
+        for _, old, new in kind.details(recorded, request, self.ignore):
+            if (more := self.wildcards.pair(old, new, recorded)) is None:
+                return None
+            pairs += more
+        return pairs
+
+    def _likely(self, pool: Pool, example: Interaction, asked: _Asked) -> list[Pool]:
+        """Return the parts of a pool that a call's details and values point to, the smallest first."""
+        if pool.by_mark is None:
+            by_mark: dict[Hashable, Pool] = defaultdict(Pool)
+            for recording in pool.recordings:
+                for mark in self._marks(recording, asked):
+                    by_mark[mark].recordings.append(recording)
+            size = len(pool.recordings)
+            pool.by_mark = {mark: part for mark, part in by_mark.items() if len(part.recordings) < size}
+        clues: set[Hashable] = set()
+        values = asked.in_key + asked.in_input
+        for label, old, new in asked.kind.details(example, asked.request, self.ignore):
+            text = to_bytes(new or "")
+            clues.update((label, word) for word in words_of(text))
+            values += self.wildcards.values_in(text)
+            values += (value for _, value in self.wildcards.pair(old, new, example) or ())
+        clues.update(self.wildcards.clues(values))
+        parts = (pool.by_mark[clue] for clue in clues if clue in pool.by_mark)
+        return sorted(parts, key=lambda part: (len(part.recordings), part.recordings[0].order))
+
+    def _marks(self, recording: Recording, asked: _Asked) -> set[Hashable]:
+        marks: set[Hashable] = set()
+        templates = list(self._templates(recording))
+        for label, old, _ in asked.kind.details(recording.interaction, asked.request, self.ignore):
+            text = to_bytes(old or "")
+            templates.append(template := self.wildcards.template(text, recording.interaction))
+            marks.update((label, word) for word in words_of(b" ".join(template.fixed) if template else text))
+        return marks.union(self.wildcards.marks(old for each in templates if each for old in each.recorded))
+
+    def _pools(self, kind: Kind, request: Request, given: bytes | None) -> Iterator[tuple[Pool, _Asked]]:
         key = kind.key(request, self.ignore)
         exact = self._buckets.get((kind.name, key), {}).values()
-        found: list[tuple[_Bucket, Bindings]] = [(bucket, {}) for bucket in exact]
-        if buckets := self._with_wildcards.get((kind.name, key[0])):
+        found = {bucket: template.recorded if template else [] for bucket, template in exact}
+        if others := self._with_wildcards.get((kind.name, key[0])):
             joined = _joined(key)
-            for bucket in buckets:
-                if bucket in exact or not bucket.template:
-                    continue
-                if (bindings := bucket.template.match(joined)) is not None:
-                    found.append((bucket, bindings))
-        return found
+            for bucket in others.find(joined):
+                if bucket.template and bucket not in found and (values := bucket.template.split(joined)):
+                    found[bucket] = values
+        for bucket, in_key in found.items():
+            if not bucket.groups:
+                bucket.sort(kind, self.wildcards, self._group_of)
+            for pool, in_input in bucket.pools(kind, request, given):
+                yield pool, _Asked(kind, request, in_key, in_input)
 
     def _add(self, recording: Recording, kind: Kind) -> None:
         self.recordings.append(recording)
         interaction = recording.interaction
-        key = kind.key(interaction.request, self.ignore)
+        key, unmatched = kind.key(interaction.request, self.ignore), interaction.request.unmatched
         buckets = self._buckets.setdefault((kind.name, key), {})
-        unmatched = interaction.request.unmatched
-        if bucket := buckets.get(unmatched):
-            bucket.recordings.append(recording)
-            return
-        template = self.wildcards.template(_joined(key), interaction) if interaction.redacted else None
-        bucket = buckets[unmatched] = _Bucket(template, self.ignore.with_keys(unmatched), [recording])
+        if unmatched not in buckets:
+            template = self.wildcards.template(_joined(key), interaction) if interaction.redacted else None
+            shape = kind.name, key[0], unmatched, template.shape if template else key
+            if not (bucket := self._by_shape.get(shape)):
+                bucket = self._by_shape[shape] = Bucket(template, self.ignore.with_keys(unmatched))
+                if template:
+                    self._with_wildcards[kind.name, key[0]].add(template.fixed, bucket)
+            buckets[unmatched] = bucket, template
+        bucket, template = buckets[unmatched]
+        bucket.recordings.append(recording)
         if template:
-            self._with_wildcards.setdefault((kind.name, key[0]), []).append(bucket)
+            self._key_templates[recording.order] = template
 
-    def _grouped(self, bucket: _Bucket, kind: Kind) -> _Groups:
-        groups = _Groups()
-        for recording in bucket.recordings:
-            interaction = recording.interaction
-            given = interaction.stream(kind.input)
-            key = groups.keys.get(given) or kind.input_key(interaction.request, given, bucket.ignore)
-            groups.keys[given] = key
-            if not (group := groups.by_key.get(key)):
-                template = self.wildcards.template(key, interaction) if interaction.redacted else None
-                group = groups.by_key[key] = Group(key, template, interaction.outcome.input_left)
-                if template or group.open_ended:
-                    groups.scanned.append(group)
-            group.recordings.append(recording)
-            group.waiting.append(recording)
-        return groups
+
+def _runs(cassette: Cassette) -> Iterable[list[Interaction]]:
+    """Group the recordings that have temporary paths by the run that made them, as far as that is known."""
+    runs: dict[object, list[Interaction]] = defaultdict(list)
+    for interaction in filter(has_temporary_paths, cassette.interactions):
+        is_known = interaction.test or len(cassette.recipe) <= 1
+        runs[interaction.test if is_known else id(interaction)].append(interaction)
+    return runs.values()
+
+
+def _is_concurrent() -> bool:
+    """Whether this call comes from one of several threads or tasks, whose order differs from run to run."""
+    if threading.current_thread() is not threading.main_thread():
+        return True
+    asyncio = sys.modules.get("asyncio")
+    return bool(asyncio and asyncio._get_running_loop() and len(asyncio.all_tasks()) > 1)
 
 
 def _joined(key: tuple[str, ...]) -> bytes:

@@ -16,12 +16,14 @@ from ...cassettes.redaction.placeholders import SECRET
 from ...cassettes.redaction.redactor import Redactor
 from ...cassettes.settings import Settings
 from ...cassettes.store import capture_commands, names
-from .index import Index, Recording
+from .index import Index
+from .pools import Recording
 from .text_diff import difference
 
 _TIMES = {1: "once", 2: "twice"}
 _WORD = re.compile(rb"\w+")
 _MAX_COMPARED = 50_000
+_CROSSED_PATHS = "It uses its temporary paths in another way: they are swapped, or there are more or fewer."
 _SAME_REQUEST = 3  # Higher than any similarity of two different requests, which is at most 2.
 
 
@@ -76,6 +78,8 @@ class MissReport:
             hint = "To let the last recording answer again: repeat=True"
         else:
             details = [] if reason else self._differences(nearest, request)
+            if not reason and self._crosses_paths():
+                details.append(_CROSSED_PATHS)
             reason = reason or self._kind.mismatch(nearest.interaction, self._logged.request)
             details = details or [reason or f"Its {self._kind.input} was the same, but never came to an end."]
             recorded_key, _ = self._recorded_keys(nearest)
@@ -129,8 +133,8 @@ class MissReport:
         recorded_parts = [*map(to_bytes, key), *given.split(b"\n")[:200]]
         for recorded, asked in zip(recorded_parts, asked_parts, strict=False):
             template = self._index.wildcards.template(recorded, self._nearest.interaction)
-            bindings = template.match(asked) if template else None
-            for old, new in (bindings or {}).items():
+            values = template.split(asked) if template else None
+            for old, new in zip(template.recorded if template else (), values or (), strict=False):
                 if name := SECRET.fullmatch(old):
                     self._redactor.learn(name[1].decode(), new)
 
@@ -139,16 +143,16 @@ class MissReport:
         request, given = self._logged.request, bytes(self._logged.sent)
         # A dialog whose recordings are used up misses before it has sent any input.
         at_start = request.streamed and not given and not self._index.candidates(self._kind, request, None)
-        for group, _ in self._index.groups(self._kind, request, None if at_start else given):
-            fitting = {
-                each.order
-                for each in group.recordings
-                if self._index.fit(each.interaction, self._kind, request) is not None
-            }
-            if fitting and not any(each.order in fitting for each in group.waiting):
-                group.times_missed += 1
-                return len(fitting), len(fitting) + group.times_missed
+        for pool, fitting in self._index.alike(self._kind, request, None if at_start else given):
+            if fitting and all(map(self._index.is_played, fitting)):
+                pool.times_missed += 1
+                return len(fitting), len(fitting) + pool.times_missed
         return None
+
+    def _crosses_paths(self) -> bool:
+        """Whether a recording would fit, if its temporary paths could stand for any of this run's."""
+        call = self._kind, self._logged.request, bytes(self._logged.sent)
+        return any(fitting for _, fitting in self._index.alike(*call)) and not self._index.candidates(*call)
 
     def _differences(self, nearest: Recording, request: Request) -> list[str]:
         key, given = self._recorded_keys(nearest)

@@ -14,7 +14,7 @@ import requests
 import clients
 import web
 from fieldtape import capture, cassettes, replay
-from fieldtape.replay.matching.index import Group
+from fieldtape.replay.matching.pools import Group
 
 
 @pytest.fixture
@@ -195,7 +195,7 @@ def test_equal_bodies_play_in_recorded_order_whatever_came_in_turn_before(projec
 def test_a_thousand_prompts_cost_a_thousand_look_ups(post, monkeypatch):
     with capture.record("many"):
         answers = [post(**chat(f"prompt {number}")) for number in range(1000)]
-    monkeypatch.setattr(Group, "match", lambda *_: pytest.fail("a recording was scanned"))
+    monkeypatch.setattr(Group, "split", lambda *_: pytest.fail("a recording was scanned"))
     with replay.use("many"):
         assert [post(**chat(f"prompt {number}")) for number in reversed(range(1000))] == answers[::-1]
 

@@ -1,0 +1,198 @@
+"""Remember what the wildcards of a tape's recordings matched, and put that into their output."""
+
+import os
+import re
+from collections import ChainMap, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+
+from ...cassettes._base.text import to_bytes
+from ...cassettes._base.trees import texts_in
+from ...cassettes.kinds import KINDS
+from ...cassettes.model import Event, Interaction
+from ...cassettes.redaction import placeholders
+from ...cassettes.redaction.machine_paths import MachinePaths, can_change_length, starts_path
+from .templates import Bindings, Pairs, Template, Wildcard, secret_wildcards, value_here
+from .temporary_paths import TemporaryPaths, Twins, stem_of
+
+_GOES_ON = re.compile(rb"[\w-]")
+_MAX_CLUES = 8  # One value of this run can stand for any number of recorded secrets.
+
+
+def has_temporary_paths(recording: Interaction) -> bool:
+    """Whether anything in a recording names a temporary folder."""
+    return "path:tmp" in recording.redacted or "path:pytest" in recording.redacted
+
+
+class Wildcards:
+    """Finds the wildcards in recordings, and remembers what they matched in this run."""
+
+    def __init__(self, machine_paths: MachinePaths) -> None:
+        self._machine_paths = machine_paths
+        self._paths = TemporaryPaths(machine_paths)
+        self._bindings: Bindings = {}
+        self._bound_to: dict[bytes, dict[bytes, None]] = defaultdict(dict)
+        self._path_lengths: set[int] = set()
+        self._twins: dict[int, Twins] = {}  # By the id of a recording.
+        self._renumbered: set[bytes] = set()
+        self._names_pytest = False
+
+    def add_run(self, recordings: Sequence[Interaction], *, repeat: bool) -> None:
+        """Take note of recordings that were made in one run, and so share their temporary paths."""
+        twins = Twins(repeat=repeat)
+        folders: dict[bytes, set[bytes]] = defaultdict(set)
+        for recording in recordings:
+            self._twins[id(recording)] = twins
+            self._paths.made_by_tempfile.update(map(to_bytes, recording.request.temporary))
+            if "path:pytest" in recording.redacted:
+                self._names_pytest = True
+                request = to_bytes("\0".join([*texts_in(recording.request), ""]))
+                given = recording.stream(KINDS[recording.kind].input)
+                for folder in self._paths.numbered(request + given).values():
+                    folders[stem_of(folder)].add(folder)
+        for stem, alike in folders.items():
+            if len(alike) > 1 and self._is_renumbered(stem, alike):
+                self._renumbered |= alike
+
+    def _is_renumbered(self, stem: bytes, folders: Iterable[bytes]) -> bool:
+        """Whether other tests ran before this one than when it was recorded, going by pytest's count."""
+
+        def number(folder: bytes) -> int:
+            return int(os.path.basename(folder)[len(stem) :][-9:] or 0)
+
+        latest = self._paths.latest(stem)
+        numbers = sorted(map(number, folders))
+        return (number(latest) if latest else -1) not in (numbers[0] - 1, numbers[-1])
+
+    def loosen(self, recordings: Iterable[Interaction]) -> None:
+        """Let some recordings match any temporary paths, and make no twins of them."""
+        for recording in recordings:
+            self._twins.pop(id(recording), None)
+
+    def template(self, text: bytes, recording: Interaction) -> Template | None:
+        """Return the template for part of a recording, or None if that part has no wildcards."""
+        found: dict[int, Wildcard] = self._paths.wildcards(text) if has_temporary_paths(recording) else {}
+        for at, wildcard in secret_wildcards(text).items():
+            if wildcard.text[1:-1].decode() in recording.redacted:
+                found[at] = wildcard
+        return Template(text, found, partial(self.agree, recording)) if found else None
+
+    def match(self, recorded: str | None, asked: str | None, recording: Interaction) -> Bindings | None:
+        """Return the bindings if a call's value agrees with a recording's, else None."""
+        pairs = self.pair(recorded, asked, recording)
+        return dict(reversed(pairs)) if pairs is not None and self.agree(recording, pairs) else None
+
+    def pair(self, recorded: str | None, asked: str | None, recording: Interaction) -> Pairs | None:
+        """Pair the wildcards in a recording's value with a call's, whatever they matched before."""
+        if recorded is None or asked is None:
+            return [] if recorded == asked else None
+        if recorded == asked and not has_temporary_paths(recording):
+            return []
+        if not (template := self.template(to_bytes(recorded), recording)):
+            return [] if recorded == asked else None
+        values = template.split(to_bytes(asked))
+        return None if values is None else template.pair(values)
+
+    def agree(self, recording: Interaction, pairs: Pairs) -> bool:
+        """Whether each temporary path stands for one path of this run, and for the same one as before."""
+        twins = self._twins.get(id(recording))
+        return twins is None or twins.agree(self._own_paths(pairs))
+
+    def _own_paths(self, pairs: Iterable[tuple[bytes, bytes]]) -> Pairs:
+        return [(old, new) for old, new in pairs if old.startswith(b"/") and not self._paths.is_shared(old)]
+
+    def has_new_paths(self, bindings: Bindings) -> bool:
+        """Whether some bindings would pair temporary paths for the first time."""
+        return any(self._bindings.get(old) != new for old, new in self._own_paths(bindings.items()))
+
+    def cost(self, bindings: Bindings) -> int:
+        """Say how much of some bindings is new to this run. Of matching recordings, the lowest wins."""
+        cost = 0
+        for old, new in bindings.items():
+            if new == self._bindings.get(old) or (new == old and old not in self._renumbered):
+                continue
+            if old.startswith(b"<"):
+                cost += new != value_here(old)
+            else:
+                cost += 1 if stem_of(old) == stem_of(new) else 2
+        return cost
+
+    def marks(self, recorded: Iterable[bytes]) -> Iterator[Hashable]:
+        """Yield the keys under which to file a recording that has these wildcards."""
+        for old in recorded:
+            if old not in self._renumbered:
+                yield old
+            yield "bound", old
+            if old.startswith(b"/"):
+                yield "stem", stem_of(old)
+
+    def clues(self, values: Iterable[bytes]) -> Iterator[Hashable]:
+        """Yield the marks of the recordings that these values of a call point to."""
+        for new in values:
+            yield new
+            yield from (("bound", old) for old in self._bound_to.get(new, ()))
+            if new.startswith(b"/"):
+                yield "stem", stem_of(new)
+
+    def values_in(self, text: bytes) -> list[bytes]:
+        """Return the temporary paths and the placeholders in a call's text."""
+        return [*self._paths.in_call(text), *(found[0] for found in placeholders.SECRET.finditer(text))]
+
+    @property
+    def changes_output(self) -> bool:
+        """Whether any output may need this run's values."""
+        return bool(self._bindings) or self._names_pytest
+
+    def bind(self, bindings: Bindings, recording: Interaction | None = None) -> None:
+        """Remember bindings, for the output of this recording and later ones."""
+        self._bindings |= bindings
+        for old, new in bindings.items():
+            earlier = self._bound_to[new]
+            earlier[old] = None
+            if len(earlier) > _MAX_CLUES:
+                del earlier[next(iter(earlier))]
+            if not old.startswith(b"<"):
+                self._path_lengths.add(len(old))
+        if twins := self._twins.get(id(recording)):
+            twins.add(self._own_paths(bindings.items()))
+
+    def substitute(self, data: bytes, more: Mapping[bytes, bytes] | None = None) -> bytes:
+        """Apply this run's bindings, and those in `more`, to one piece of output."""
+        return placeholders.apply(data, self._edits(data, dict(more or {})))
+
+    def substitute_events(self, events: Sequence[Event], channels: Iterable[str]) -> Sequence[Event]:
+        """Apply this run's paths, and the secrets that the caller sent, to output events."""
+        return placeholders.rewrite(events, channels, lambda data: self._edits(data, {}))
+
+    def _edits(self, data: bytes, more: Bindings) -> list[placeholders.Edit]:
+        bindings = ChainMap(more, self._bindings) if more else self._bindings
+        edits = [
+            placeholders.Edit(*found.span(), bindings[found[0]])
+            for found in placeholders.SECRET.finditer(data)
+            if bindings.get(found[0], found[0]) != found[0]
+        ]
+        if self._path_lengths or self._names_pytest or more:
+            lengths = sorted(self._path_lengths.union(map(len, more)), reverse=True)
+            paths = list(self._path_edits(data, bindings, lengths))
+            if paths and can_change_length(data):
+                return sorted(edits + paths)
+        return edits
+
+    def _path_edits(
+        self, data: bytes, bindings: Mapping[bytes, bytes], lengths: Sequence[int]
+    ) -> Iterator[placeholders.Edit]:
+        project = self._machine_paths.paths[b"project"] or b"\0"  # a path inside it is not a temporary one
+        numbered = self._paths.numbered(data) if self._names_pytest else {}
+        unbound = {old: self._paths.in_this_run(old) for old in set(numbered.values()) if old not in bindings}
+        end = 0
+        for found in self._paths.start.finditer(data):
+            start = found.start()
+            if start < end or not starts_path(data, start):
+                continue
+            whole = (data[start : start + size] for size in lengths if not _GOES_ON.match(data, start + size))
+            old = max(next(filter(bindings.__contains__, whole), b""), numbered.get(start, b""), key=len)
+            new = unbound.get(old) or bindings.get(old, old)
+            is_project = len(project) >= len(old) and data.startswith(project, start)
+            if new != old and not is_project:
+                end = start + len(old)
+                yield placeholders.Edit(start, end, new)
