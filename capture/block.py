@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import os
 from collections.abc import Callable, Generator
 from contextlib import ExitStack
 from types import TracebackType
@@ -12,6 +13,8 @@ from .child_programs.environment import ChildEnvironment
 from .public_tape import Tape
 from .tape import stack
 from .tape.active import ActiveTape
+from .tape.patches import Patches
+from .workers import event_loops, processes, threads
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
@@ -19,16 +22,18 @@ FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 def begin(tape: ActiveTape) -> None:
     """Start sending calls to a tape."""
     tape.reset_call_limits()
+    tape.test = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" (")[0] or None
     tape.children = ChildEnvironment(tape, strict=False)
     if not tape.settings.functions:
-        stack.push(tape, kinds.install)
+        stack.push(tape, _install)
         return
     from .kinds.function.hooks import hook
 
     with ExitStack() as hooks:
         for name in dict.fromkeys(tape.settings.functions):
             hooks.callback(hook(name))
-        stack.push(tape, kinds.install)
+        stack.push(tape, _install)
+        hooks.callback(tape.unhook)  # A thread of an earlier take may still need those hooks.
         tape.unhook = hooks.pop_all().close
 
 
@@ -39,10 +44,17 @@ def end(tape: ActiveTape) -> None:
             tape.stop()
     finally:
         stack.pop(tape)
-        tape.unhook()
         if tape.children:
             tape.children.close()
-        tape.misses.collect_forks()
+        if tape.link:
+            tape.link.close()
+
+
+def _install(patches: Patches) -> None:
+    threads.install(patches)
+    event_loops.install(patches)
+    processes.install(patches, begin)
+    kinds.install(patches)
 
 
 class Block:

@@ -29,6 +29,8 @@ class Tape:
     @property
     def calls(self) -> list[LoggedCall]:
         """What the code really asked for, in order. Calls that passed through are not in it."""
+        if self._active.link:
+            self._active.link.collect()
         return self._active.calls
 
     @property

@@ -1,10 +1,13 @@
 """Record: the tape that makes real calls and stores them."""
 
+import os
 import threading
 import warnings
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TypeVar, Unpack
+from typing import Any, TypeVar, Unpack
 
 from ..cassettes._base import clock
 from ..cassettes.errors import FieldtapeError, PendingWarning
@@ -16,7 +19,7 @@ from .block import Block
 from .tape import call_sites
 from .tape.active import ActiveTape
 from .tape.call import AnyCall
-from .tape.draft import Draft
+from .tape.draft import Draft, FinishedDraft
 from .tape.logged_call import LoggedCall
 from .tape.options import RecordOptions, TapeOptions, checked, refuse_unknown
 from .tape.provenance import Provenance
@@ -81,6 +84,8 @@ class Recorder(ActiveTape):
         #: Learns the secrets in each call's environment at the time of the call.
         self.redactor = self.new_redactor()
         self._lock = threading.Lock()
+        #: In a copy, the variables whose secrets the tape has yet to learn.
+        self._environments: list[dict[str, str]] = []
 
     def begin_take(self, number: int) -> None:
         """Count the calls that follow as a separate run."""
@@ -88,12 +93,6 @@ class Recorder(ActiveTape):
 
     def serve(self, call: AnyCall[T], logged: LoggedCall) -> T:
         """Make the call for real, and keep a draft of it."""
-        if self.forked:
-            raise self.miss(
-                "A call in a forked process cannot be recorded, so it was not run.\n\n"
-                f"  {call.kind.subject(call.request)}\n\n"
-                "Open a tape inside that process, or name the program in passthrough."
-            )
         draft = Draft(logged, call.kind, self.settings.max_stream)
         draft.verbatim, draft.take = self.verbatim, self._take
         draft.note_temporary_paths(self._machine_paths, call.input)
@@ -107,6 +106,9 @@ class Recorder(ActiveTape):
         with self._lock:
             # Learn secrets now, because a test may set a key for one call and then remove it.
             self.redactor.learn_current_environment(call.environment)
+            if self.link:
+                seen = (dict(os.environ), dict(call.environment or {}))
+                self._environments += [each for each in seen if each not in self._environments[-2:]]
             self._drafts.append(draft)
         if call.input and not draft.add(call.kind.input, call.input) and draft.error:
             raise draft.error
@@ -123,6 +125,33 @@ class Recorder(ActiveTape):
         for draft in self._drafts:
             if draft.on_tape_end:
                 draft.on_tape_end(deadline)
+
+    def copier(self) -> Callable[[], ActiveTape] | None:
+        """Return a function that makes a recorder with no file."""
+        options: Any = {
+            key: value for key, value in self.options.items() if key in TapeOptions.__annotations__
+        }
+        return partial(Recorder, None, self.settings, options, Step())
+
+    def forget_calls(self) -> None:
+        """Drop the drafts too."""
+        super().forget_calls()
+        self._drafts, self._lock = [], threading.Lock()
+
+    def hand_over(self) -> object:
+        """Close the drafts. Return their interactions and start times, and the variables that they saw."""
+        began = [draft.logged.began for draft in self._drafts if not draft.is_fake]
+        environments, self._environments = self._environments, []
+        return list(zip(self.interactions(), began, strict=False)), environments
+
+    def take_over(self, recorded: Any) -> None:
+        """Put a worker's calls among the others, in the order in which they began."""
+        calls, environments = recorded
+        with self._lock:
+            for environment in environments:
+                self.redactor.learn_environment(environment)
+            self._drafts += (FinishedDraft(replace(call, take=self._take), began) for call, began in calls)
+            self._drafts.sort(key=lambda draft: draft.logged.began)
 
     def so_far(self) -> list[Interaction]:
         """Return the interactions of every take so far, unredacted."""

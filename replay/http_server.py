@@ -32,7 +32,7 @@ class Server(Proxy):
         #: The recorded origins, in order of first use.
         self.origins = list(dict.fromkeys(origin_of(url) for _, url in recordings))
         self._on_miss = on_miss
-        player.settings = player.settings.with_options(max_calls=10**9)  # a page may poll for days
+        player.lift_call_limits()  # a page may poll for days
         super().__init__(player, private_folder())
         try:
             self.url = self.listen(self._origin_for, port)
@@ -60,6 +60,7 @@ class Server(Proxy):
                 peer.answer(200, headers=allowed)
                 return True
         keep_alive = super().answer(request, peer, direct=direct)
+        self._tape.calls.clear()  # Nobody reads them, and they would fill the memory.
         if miss := self._tape.take_misses():
             self._on_miss(miss)
         return keep_alive

@@ -3,9 +3,11 @@
 import os
 import threading
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
+from contextlib import contextmanager
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, TypeVar, Unpack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
 from ..capture.block import Block
 from ..capture.tape.active import ActiveTape
@@ -190,6 +192,49 @@ class Player(ActiveTape):
         if self._fallback:
             self._fallback.stop()
 
+    def copier(self) -> Callable[[], ActiveTape] | None:
+        """Return a function that makes a player of the same recordings. Faults cannot be shared."""
+        fallback = self._fallback.copier() if self._fallback else None
+        if self._injector or (self._fallback and not fallback):
+            return None
+        options: Any = {
+            key: value for key, value in self.options.items() if key in ReplayOptions.__annotations__
+        }
+        return partial(_copy, self.cassettes, self.settings, options, fallback)
+
+    def share(self, folder: Path) -> None:
+        """Play each recording once among all the copies."""
+        from .matching.shared_lock import SharedLock
+
+        self._index.lock = SharedLock(self._index.lock, folder / "played", self._index)
+        if self._fallback:
+            self._fallback.link = self.link
+
+    def forget_calls(self) -> None:
+        """Drop the stand-ins too, and a lock whose holder the fork may not have copied."""
+        super().forget_calls()
+        self._running, self._index.lock = [], threading.RLock()
+        if self._fallback:
+            self._fallback.forget_calls()
+
+    def hand_over(self) -> object:
+        """Return what the fallback has recorded."""
+        return self._fallback.hand_over() if self._fallback else None
+
+    def take_over(self, recorded: Any) -> None:
+        """Give a worker's recordings to the fallback."""
+        if self._fallback:
+            self._fallback.take_over(recorded)
+
+    @contextmanager
+    def repeating(self) -> Generator[None]:
+        """Turn on `repeat`."""
+        before, self._index.repeats = self._index.repeats, True
+        try:
+            yield
+        finally:
+            self._index.repeats = before
+
     def finish(self, failure: str | None) -> None:
         """Warn of the recordings that were never played, unless the block failed."""
         if not failure:
@@ -224,6 +269,12 @@ class Player(ActiveTape):
                     if os.path.basename(name) == os.path.basename(path):
                         found.setdefault(name, path)
         return found
+
+
+def _copy(
+    cassettes: Sequence[Cassette], settings: Settings, options: Any, fallback: Callable[[], ActiveTape] | None
+) -> Player:
+    return Player(cassettes, settings, options, fallback=fallback() if fallback else None)
 
 
 def _select_take(cassette: Cassette, take: int, settings: Settings) -> Cassette:

@@ -1,9 +1,13 @@
 """The base class of recorders and players: the tape as the hooks see it."""
 
+import math
+import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import contextmanager
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from ...cassettes._base.text import printable, shorten
 from ...cassettes.errors import Miss
@@ -47,6 +51,26 @@ class Children(Protocol):
         ...
 
 
+class Link(Protocol):
+    """Connects a tape with its copies in worker processes, or a copy with its tape."""
+
+    def check(self, call: AnyCall[T]) -> None:
+        """Raise `Miss` if this process must not serve a call."""
+        ...
+
+    def forward(self, miss: Miss) -> None:
+        """Send a copy's miss to the tape."""
+        ...
+
+    def collect(self) -> None:
+        """Take over what the copies have sent."""
+        ...
+
+    def close(self) -> None:
+        """Send or collect for the last time."""
+        ...
+
+
 class ActiveTape(ABC):
     """A recorder or a player. Users see it through `public_tape.Tape`."""
 
@@ -58,6 +82,12 @@ class ActiveTape(ABC):
     saved: "Saved | None" = None
     #: Whoever opens the tape sets this.
     children: Children | None = None
+    #: Set once the tape is shared between processes.
+    link: Link | None = None
+    #: The test that opened it, if one did.
+    test: str | None = None
+    #: Threads that start under it may go on to serve later tapes.
+    shares_threads = False
 
     def __init__(self, settings: Settings, options: TapeOptions, cassettes: Sequence[Cassette] = ()) -> None:
         """`settings` are the project's, and `options` have been checked."""
@@ -68,6 +98,7 @@ class ActiveTape(ABC):
         #: What the code really asked for, in order. Calls that passed through are not in it.
         self.calls: list[LoggedCall] = []
         self.misses = Misses(settings)
+        self._process = os.getpid()
         #: Removes the hooks that only this tape uses.
         self.unhook: Callable[[], None] = lambda: None
         #: Stops code that catches every error and keeps calling past the limit.
@@ -88,7 +119,7 @@ class ActiveTape(ABC):
     @property
     def forked(self) -> bool:
         """Whether this is a copy of the tape, in a forked process."""
-        return self.misses.forked
+        return os.getpid() != self._process
 
     def is_passthrough(self, kind: Kind, request: Request) -> bool:
         """Whether `passthrough` names this call."""
@@ -103,6 +134,8 @@ class ActiveTape(ABC):
         logged = LoggedCall(call.kind.name, call.request, call.site or call_sites.caller(self.settings), sent)
         if excess := self._all_calls.count():
             self._end_the_loop(self._all_calls, excess, call.kind.subject(call.request))
+        if self.link:
+            self.link.check(call)
         self.calls.append(logged)
         return self.serve(call, logged)
 
@@ -118,13 +151,36 @@ class ActiveTape(ABC):
     def finish(self, failure: str | None) -> None:
         """Save or report at the end of a `with` block. `failure` says how the block failed, if it did."""
 
+    def copier(self) -> "Callable[[], ActiveTape] | None":
+        """Return a picklable function that makes a copy for a worker process, or None if none can work."""
+        return None
+
+    def share(self, folder: Path) -> None:  # noqa: B027
+        """Agree with the other copies, through a private folder, on which recordings have been played."""
+
+    def forget_calls(self) -> None:
+        """Leave the calls so far to the process that this one was forked from."""
+        self.calls = []
+
+    def hand_over(self) -> object:
+        """Return what a copy has recorded since it was last asked, for `take_over`."""
+        return None
+
+    def take_over(self, recorded: Any) -> None:  # noqa: B027
+        """Add what a copy has recorded."""
+
+    @contextmanager
+    def repeating(self) -> Generator[None]:
+        """Let the last of equal recordings answer again, for the length of a block."""
+        yield
+
     def executable(self, program: str) -> str | None:
         """Return the recorded path of a program that this tape can play."""
         return None
 
     def child_environment(self, environment: Mapping[str, str]) -> Mapping[str, str] | None:
         """Return the variables that send a real child's own calls to this tape, or None if it needs none."""
-        return self.children.environment(environment) if self.children and not self.forked else None
+        return self.children.environment(environment) if self.children else None
 
     def new_redactor(self) -> "Redactor":
         """Return a redactor that knows the secrets in the environment."""
@@ -136,10 +192,14 @@ class ActiveTape(ABC):
         """Make the error for a call that cannot be served, and keep it for the end of the block."""
         miss = Miss(printable("\n\n".join(filter(None, (message, self.fault_report))), keep="\n"))
         self.misses.keep(miss, first=first)
+        if self.link:
+            self.link.forward(miss)
         return miss
 
     def take_misses(self, escaping: BaseException | None = None) -> Miss | None:
         """Return one error for all new misses. `escaping` is the exception that the code let through."""
+        if self.link:
+            self.link.collect()
         return self.misses.take(escaping)
 
     def count_call(self, title: str, *, failed: bool = False) -> None:
@@ -152,6 +212,10 @@ class ActiveTape(ABC):
     def reset_call_limits(self) -> None:
         """Reset the call counts for a new run."""
         self._all_calls.calls = self._failed_calls.calls = 0
+
+    def lift_call_limits(self) -> None:
+        """Allow any number of calls."""
+        self._all_calls, self._failed_calls = call_limit.CallLimit(math.inf), call_limit.CallLimit(math.inf)
 
     def _end_the_loop(self, limit: call_limit.CallLimit, excess: int, title: str) -> None:
         __tracebackhide__ = True

@@ -8,6 +8,7 @@ from types import FrameType
 from ...cassettes.settings import Settings
 
 _STANDARD_LIBRARY = os.path.join(os.path.dirname(os.__file__), "")
+_INSTALLED = frozenset({"site-packages", "dist-packages", "__pypackages__"})
 # These start helpers of their own (uname, ldconfig, ifconfig), often while another package is imported.
 _SPAWNS_HELPERS = {"platform", "ctypes.util", "uuid", "_osx_support", "_aix_support", "sysconfig"}
 _users_files: dict[str, bool] = {}
@@ -21,7 +22,9 @@ def is_users(frame: FrameType) -> bool:
     """Whether a frame runs the user's own code."""
     file = frame.f_code.co_filename
     if (users := _users_files.get(file)) is None:
-        installed = file.startswith((_STANDARD_LIBRARY, "<frozen")) or "-packages" + os.sep in file
+        installed = file.startswith((_STANDARD_LIBRARY, "<frozen")) or not _INSTALLED.isdisjoint(
+            file.split(os.sep)
+        )
         users = _users_files[file] = not installed and not _module(frame).startswith("fieldtape.")
     return users
 

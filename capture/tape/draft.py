@@ -3,14 +3,14 @@
 import threading
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Generic, cast
+from typing import Any, Generic, cast
 
 from ...cassettes._base import clock
 from ...cassettes._base.quantities import size
 from ...cassettes._base.text import to_bytes
 from ...cassettes._base.trees import texts_in
 from ...cassettes.errors import FieldtapeError, NothingStored
-from ...cassettes.kinds import Kind
+from ...cassettes.kinds import KINDS, Kind
 from ...cassettes.model import (
     Event,
     FunctionOutcome,
@@ -143,6 +143,21 @@ class Draft(Generic[RequestT, OutcomeT]):
             interaction, events=tuple(event._replace(at=offset + event.at) for event in interaction.events)
         )
         return replace(interaction, source=self.kind.source(interaction))
+
+
+class FinishedDraft(Draft[Any, Any]):
+    """A call that a worker process has recorded."""
+
+    def __init__(self, interaction: Interaction, began: float) -> None:
+        logged = LoggedCall(interaction.kind, interaction.request, interaction.site, began=began)
+        super().__init__(logged, KINDS[interaction.kind], 0)
+        self.outcome = interaction.outcome
+        self._finished = interaction
+        logged.view = lambda: interaction
+
+    def close(self, test: str | None = None) -> Interaction:
+        """Return the interaction."""
+        return replace(self._finished, test=test)
 
 
 ProcessDraft = Draft[ProcessRequest, ProcessOutcome]

@@ -26,6 +26,13 @@ class Patches:
         self._applied: list[tuple[Any, str, object, object]] = []
         self._awaited: dict[str, list[_Install]] = {}
 
+    @property
+    def are_in_place(self) -> bool:
+        """Whether nothing has replaced a hook, as the end of an earlier `mock.patch` would."""
+        latest = {(id(owner), name): (owner, name, hook) for owner, name, _, hook in self._applied}
+        hooks = all(owner.__dict__.get(name) is hook for owner, name, hook in latest.values())
+        return bool(latest) and hooks and (not self._awaited or self in sys.meta_path)
+
     def wrap(self, owner: Any, name: str, make: Callable[[Any], Any]) -> None:
         """Replace an attribute with `make(original)`."""
         self.put(owner, name, make(getattr(owner, name)))

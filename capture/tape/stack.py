@@ -3,6 +3,9 @@
 A tape covers the whole process. Its opener is the thread or task that opened it, and new threads and
 tasks inherit their creator's openers. When several tapes are open, a call goes to the innermost tape of
 the nearest opener.
+
+Work that was started under a tape has an `Origin`, and may outlive the tape. It holds the hooks in place
+until it ends, so that its later calls can be refused.
 """
 
 from __future__ import annotations
@@ -10,10 +13,12 @@ from __future__ import annotations
 import os
 import sys
 import threading
+import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from . import bypass
 from .patches import Patches
@@ -21,7 +26,31 @@ from .patches import Patches
 if TYPE_CHECKING:
     from .active import ActiveTape
 
+
+@dataclass(eq=False)
+class Origin:
+    """The tape under which a thread, a task or a job was started. Without one, it is untaped work."""
+
+    tape: ActiveTape | None = None
+    #: Returns what answers in the tape's place, once that has ended.
+    after_end: Callable[[], ActiveTape | None] = lambda: None
+    #: A task that outlived its own tape has taken this one from a job.
+    is_borrowed: bool = False
+    #: It accepts connections, and each may be kept open for later tapes.
+    is_server: bool = False
+
+    @property
+    def has_ended(self) -> bool:
+        """Whether the work has outlived its tape."""
+        return self.tape is not None and self.tape not in _open
+
+
+#: The origin of a task or a callback. A thread's is its attribute `_fieldtape_origin`.
+context_origin: ContextVar[Origin | None] = ContextVar("fieldtape_origin", default=None)
+
 _open: dict[ActiveTape, object] = {}  # Tape to opener, outermost first. Replaced, never mutated.
+_opened_in: dict[ActiveTape, Origin | None] = {}
+_holds: dict[ActiveTape, int] = {}  # Being open counts as one.
 _lock = threading.RLock()
 _patches = Patches()
 _context_openers: ContextVar[tuple[object, ...]] = ContextVar("fieldtape_openers", default=())
@@ -30,40 +59,92 @@ _context_openers: ContextVar[tuple[object, ...]] = ContextVar("fieldtape_openers
 def current() -> ActiveTape | None:
     """Return the tape that a call made here belongs to."""
     tapes = _open
-    if not tapes or bypass.is_on.get():
+    if not _holds or bypass.is_on.get():
         return None
+    # Work that has outlived its tape may still open one of its own.
+    if (work := origin()) and work.has_ended and work not in list(_opened_in.values()):
+        return work.after_end()
     if len(tapes) > 1:
-        for opener in (*reversed(_openers()), next(iter(tapes.values()))):
+        for opener in (*reversed(openers()), next(iter(tapes.values()))):
             for tape in reversed(tapes):
                 if tapes[tape] == opener:
                     return tape
-    return next(iter(tapes))
+    return next(iter(tapes), None)
+
+
+def open_tapes() -> list[ActiveTape]:
+    """Return the open tapes, outermost first."""
+    return list(_open)
+
+
+def origin() -> Origin | None:
+    """Return the origin of the running code."""
+    return context_origin.get() or getattr(threading.current_thread(), "_fieldtape_origin", None)
 
 
 def push(tape: ActiveTape, install: Callable[[Patches], None]) -> None:
-    """Open a tape. The first one puts the hooks in place, by calling `install`."""
+    """Open a tape, and put the hooks in place by calling `install`, unless they are there."""
     global _open
     opener = _current_opener()
     with _lock:
-        if not _open:
+        needs_hooks = not _holds or (not _open and not _patches.are_in_place)
+        _holds[tape] = _holds.get(tape, 0) + 1
+        if needs_hooks:
             try:
-                _patches.wrap(threading.Thread, "start", _inherit_openers)
+                _patches.undo()
                 install(_patches)
             except BaseException:
-                _patches.undo()
+                _release(tape)
                 raise
         _open = {**_open, tape: opener}
+        _opened_in[tape] = origin()
         others = (other for other in _context_openers.get() if other != opener and other in _open.values())
         _context_openers.set((*others, opener))
 
 
 def pop(tape: ActiveTape) -> None:
-    """Close a tape. The last one takes the hooks away."""
+    """Close a tape. The hooks go with the last one, or with the last work that outlives it."""
     global _open
     with _lock:
+        if tape not in _open:
+            return
         _open = {other: opener for other, opener in _open.items() if other is not tape}
-        if not _open:
+        del _opened_in[tape]
+    _release(tape)
+
+
+def hold(tape: ActiveTape, work: object) -> Callable[[], object]:
+    """Keep the hooks in place, until the returned function is called or `work` is garbage."""
+    with _lock:
+        _holds[tape] = _holds.get(tape, 0) + 1
+    release = weakref.finalize(work, _release, tape)
+    release.atexit = False  # A daemon thread runs on while the interpreter exits.
+    return release
+
+
+def leave_all() -> None:
+    """Forget the tapes and the work that a forked process has inherited."""
+    global _open
+    _open = {}
+    _opened_in.clear()
+    context_origin.set(None)
+    vars(threading.current_thread()).pop("_fieldtape_origin", None)
+    while _holds:
+        _holds.popitem()[0].unhook()
+    _patches.undo()
+
+
+def _release(tape: ActiveTape) -> None:
+    with _lock:
+        if tape not in _holds:
+            return
+        _holds[tape] -= 1
+        if _holds[tape]:
+            return
+        del _holds[tape]
+        if not _holds:
             _patches.undo()
+    tape.unhook()
 
 
 def _current_opener() -> object:
@@ -76,21 +157,9 @@ def _current_opener() -> object:
     return threading.get_ident(), id(task)
 
 
-def _openers() -> tuple[object, ...]:
+def openers() -> tuple[object, ...]:
+    """Return the threads and tasks whose tapes the running code sees, the nearest last."""
     return (*getattr(threading.current_thread(), "_fieldtape_openers", ()), *_context_openers.get())
-
-
-def _inherit_openers(start: Callable[[threading.Thread], None]) -> Callable[[Any], None]:
-    def start_thread(thread: Any) -> None:
-        thread._fieldtape_openers = _openers()
-        start(thread)
-
-    return start_thread
-
-
-def _before_fork() -> None:
-    if tape := current():
-        tape.misses.expect_fork()
 
 
 def _after_fork() -> None:
@@ -99,4 +168,4 @@ def _after_fork() -> None:
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_before_fork, after_in_child=_after_fork)
+    os.register_at_fork(after_in_child=_after_fork)

@@ -8,6 +8,14 @@ RERECORD_VARIABLE = "FIELDTAPE_AGAIN"
 #: One entry for each pytest session in this process, innermost last.
 base_temps: list[Callable[[], str]] = []
 
+#: The class, module and session fixtures that are being set up. Their threads serve many tests.
+wide_fixtures: list[object] = []
+
+#: For each pytest session, the reports of calls that were made after their tape had ended.
+late_calls: list[list[str]] = []
+#: Each fetches such reports from worker processes.
+late_call_collectors: list[Callable[[], None]] = []
+
 
 def base_temp() -> str | None:
     """Return the folder under which the running pytest session creates `tmp_path`."""

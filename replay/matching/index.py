@@ -9,6 +9,7 @@ import sys
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -52,10 +53,12 @@ class Index:
     ) -> None:
         self.ignore = ignore
         self.wildcards = wildcards
-        self.lock = threading.RLock()
+        self.lock: AbstractContextManager[object] = threading.RLock()
         self.recordings: list[Recording] = []
         self.repeats = repeat
         self._played: set[int] = set()
+        #: The `order` of each recording that this process has played, since a `SharedLock` last looked.
+        self.newly_played: list[int] = []
         self._counted_as_used: set[int] = set()
         self._buckets: dict[Hashable, dict[tuple[str, ...], tuple[Bucket, Template | None]]] = {}
         self._by_shape: dict[Hashable, Bucket] = {}
@@ -72,7 +75,8 @@ class Index:
     @property
     def unused(self) -> list[Recording]:
         """The recordings that were never handed out."""
-        used = self._played | self._counted_as_used
+        with self.lock:
+            used = self._played | self._counted_as_used
         return [recording for recording in self.recordings if recording.order not in used]
 
     def candidates(self, kind: Kind, request: Request, given: bytes | None) -> list[Candidate]:
@@ -104,7 +108,12 @@ class Index:
             found = self._best(candidate.group, _Asked(kind, request, in_key or [], []))
         if found and found.recording.order != _DERIVED:
             self._played.add(found.recording.order)
+            self.newly_played.append(found.recording.order)
         return candidate if found and found.recording is candidate.recording else found
+
+    def take_for_another_process(self, order: int) -> None:
+        """Count a recording as played by a copy of the tape. The caller holds the lock."""
+        self._played.add(order)
 
     def fit(self, recorded: Interaction, kind: Kind, request: Request) -> Bindings | None:
         """Return the wildcard bindings if a recording with the call's key also agrees in its details."""

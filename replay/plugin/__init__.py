@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from ...cassettes._base import pytest_session
+from .late_calls import LateCalls
 
 if TYPE_CHECKING:
     from ...capture.public_tape import Tape
@@ -89,6 +90,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
     pytest_session.base_temps.append(base_temp)
     config.add_cleanup(lambda: pytest_session.base_temps.remove(base_temp))
+    config.pluginmanager.register(LateCalls(config))
     if hasattr(config, "workerinput"):  # Under xdist, the controller reports and prunes.
         return
     if report := config.getoption("fieldtape_report"):

@@ -152,7 +152,6 @@ class Runner:
         elif state and state.tapes:
             if call.when == "teardown":
                 self._end(state)
-            state.tapes.tape.misses.collect_forks()
             if miss := state.tapes.tape.take_misses(call.excinfo.value if call.excinfo else None):
                 # The message replaces the traceback, whose arguments may hold secrets.
                 _fail(report, str(miss))

@@ -44,11 +44,11 @@ def command(name: str, port: int, folder: str | None, **given: Unpack["ReplayOpt
 
     posix.require("Serving a cassette")
     settings = load_settings(folder)
-    misses: list[Miss] = []
+    has_missed = threading.Event()
     player = Player(load_all([name], settings), settings, {**given, "repeat": True})
 
     def on_miss(miss: Miss) -> None:
-        misses.append(miss)
+        has_missed.set()
         say(str(miss), label="error")
 
     stop_on_signals()
@@ -64,4 +64,4 @@ def command(name: str, port: int, folder: str | None, **given: Unpack["ReplayOpt
             threading.Event().wait()
     finally:
         server.close()
-    sys.exit(1 if misses else 0)
+    sys.exit(1 if has_missed.is_set() else 0)

@@ -5,8 +5,10 @@ records the real traffic meanwhile, and only an exchange that it also saw counts
 """
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -30,10 +32,15 @@ class TrafficObserver(Recorder):
     """A recorder that sees only HTTP, and stores nothing by itself."""
 
     verbatim = True
+    shares_threads = True  # vcrpy has no rule for threads that outlive a test.
 
     def is_passthrough(self, kind: Kind, request: Request) -> bool:
         """Let everything but HTTP through, as vcrpy does."""
         return kind.name != "http"
+
+    def copier(self) -> Callable[[], Recorder]:
+        """Return a function that makes an observer for a worker process."""
+        return partial(TrafficObserver, None, self.settings, {}, Step())
 
 
 def save(

@@ -1,0 +1,76 @@
+"""Tie asyncio's tasks and timers to the tape that started them, since a loop may outlive it.
+
+The origin goes only into a new copy of the context. A context that the caller passes may be shared with
+later tests, as that of `asyncio.Runner` is.
+"""
+
+from collections.abc import Callable
+from contextvars import Context, copy_context
+from functools import partial
+from typing import Any
+
+from ..tape import bypass, stack
+from ..tape.patches import Patches
+from . import late, threads
+
+_Function = Callable[..., Any]
+
+# These tasks run other tests and fixtures.
+_RUNNERS = ("TestRunner._run_tests_and_fixtures",)
+
+
+def install(patches: Patches) -> None:
+    """Hook the loops, once they are imported."""
+    patches.when_imported(("asyncio", "uvloop"), partial(_hook, patches))
+
+
+def _hook(patches: Patches, name: str, module: Any) -> None:
+    if name == "asyncio":
+        threads.follow_queue(patches, module.Queue, "_queue")
+    if loop := getattr(module, "BaseEventLoop" if name == "asyncio" else "Loop", None):
+        patches.wrap(loop, "create_task", _create_task)
+        patches.wrap(loop, "call_soon_threadsafe", _call_soon_threadsafe)
+        patches.wrap(loop, "call_at" if name == "asyncio" else "call_later", _call_at)
+
+
+def _context_with(origin: stack.Origin) -> Context:
+    context = copy_context()
+    context.run(stack.context_origin.set, origin)
+    return context
+
+
+def _create_task(create: _Function) -> _Function:
+    def hooked(loop: Any, coro: Any, **options: Any) -> Any:
+        if options.get("context") is not None or bypass.is_on.get():
+            return create(loop, coro, **options)
+        is_runner = getattr(coro, "__qualname__", "") in _RUNNERS
+        origin = stack.Origin() if is_runner else late.origin_here("A task")
+        # The task copies the context that it is created in. An older task factory takes no `context`.
+        task = _context_with(origin).run(create, loop, coro, **options)
+        if origin.tape:
+            release = stack.hold(origin.tape, task)
+            task.add_done_callback(lambda _: release())
+        return task
+
+    return hooked
+
+
+def _call_soon_threadsafe(schedule: _Function) -> _Function:
+    def hooked(loop: Any, callback: Any, *args: Any, context: Context | None = None) -> Any:
+        if context is None and not bypass.is_on.get():
+            context = _context_with(late.origin_here("A task"))
+        return schedule(loop, callback, *args, context=context)
+
+    return hooked
+
+
+def _call_at(schedule: _Function) -> _Function:
+    def hooked(loop: Any, when: float, callback: Any, *args: Any, context: Context | None = None) -> Any:
+        if context is None and (origin := late.origin_here("A timer")).tape:
+            context = _context_with(origin)
+            handle = schedule(loop, when, callback, *args, context=context)
+            stack.hold(origin.tape, handle)
+            return handle
+        return schedule(loop, when, callback, *args, context=context)
+
+    return hooked

@@ -1,0 +1,128 @@
+"""Hook the ways to give another Python process work, so that the work carries its tape along.
+
+A pool's worker has no tape of its own: it may have been started before this tape, and be used after it.
+"""
+
+import os
+import time
+from collections.abc import Callable
+from functools import partial, wraps
+from types import ModuleType
+from typing import Any
+
+from ...cassettes._base import clock
+from ..tape import bypass, stack
+from ..tape.active import ActiveTape
+from ..tape.patches import Patches
+from .threads import Job
+
+_Function = Callable[..., Any]
+_Begin = Callable[[ActiveTape], None]
+
+_EXECUTORS = ("concurrent.futures.process", "loky.process_executor", "joblib.externals.loky.process_executor")
+_POOLS = ("multiprocessing.pool", *_EXECUTORS)
+# Where each of these pools has the initializer, among the arguments of its workers.
+_INITIALIZER = 2
+
+
+def install(patches: Patches, begin: _Begin) -> None:
+    """Hook multiprocessing and the executors, once they are imported. `begin` opens a tape in a worker."""
+    patches.when_imported(("multiprocessing.process", *_POOLS), partial(_hook, patches, begin))
+
+
+def _hook(patches: Patches, begin: _Begin, name: str, module: Any) -> None:
+    if name == "multiprocessing.process":
+        patches.wrap(module.BaseProcess, "start", partial(_start, begin))
+    elif name == "multiprocessing.pool":
+        for method in ("apply_async", "_map_async", "imap", "imap_unordered"):
+            patches.wrap(module.Pool, method, partial(_submit_to_pool, begin, module))
+        patches.wrap(module.Pool, "terminate", _terminate)
+    else:
+        # This is below `submit`, to which the caller may hold an earlier reference.
+        patches.wrap(module._WorkItem, "__init__", partial(_work_item, begin))
+
+
+def _task(begin: _Begin, function: _Function) -> _Function:
+    if not (tape := stack.current()):
+        return function
+    from . import in_worker, links
+
+    return in_worker.Task(function, links.ticket_for(tape), begin)
+
+
+def _work_item(begin: _Begin, initialize: _Function) -> _Function:
+    def hooked(item: Any, future: Any, function: _Function, *rest: Any) -> None:
+        initialize(item, future, _task(begin, function), *rest)
+
+    return hooked
+
+
+def _submit_to_pool(begin: _Begin, module: ModuleType, submit: _Function) -> _Function:
+    @wraps(submit)
+    def hooked(pool: Any, func: _Function, *args: Any, **kwargs: Any) -> Any:
+        task = Job(func, once=False) if isinstance(pool, module.ThreadPool) else _task(begin, func)
+        return submit(pool, task, *args, **kwargs)
+
+    return hooked
+
+
+def _start(begin: _Begin, start: _Function) -> _Function:
+    def hooked(process: Any) -> None:
+        from . import in_worker, links
+
+        tape = stack.current()
+        ticket = links.ticket_for(tape) if tape else None
+        if getattr(getattr(process, "_target", None), "__module__", "") in _POOLS:
+            arguments = list(process._args)
+            if ticket and arguments[_INITIALIZER]:
+                arguments[_INITIALIZER] = in_worker.Initializer(arguments[_INITIALIZER], ticket, begin)
+                process._args = tuple(arguments)
+                process._fieldtape_ready = ticket.folder
+            ticket = None
+        process.run = in_worker.Run(process, ticket, begin)
+        try:
+            # The resource tracker and the fork server are Python's own helpers, and no calls of the code.
+            with bypass.live():
+                start(process)
+        finally:
+            del process.run
+
+    return hooked
+
+
+def _terminate(terminate: _Function) -> _Function:
+    def hooked(pool: Any) -> None:
+        # An initializer that is killed halfway would leave a different recording each time.
+        tape = stack.current()
+        deadline = clock.ticks() + (tape.settings.patience if tape else 0)
+        while any(map(_is_starting, list(pool._pool))) and clock.ticks() < deadline:
+            time.sleep(0.01)
+        terminate(pool)
+
+    return hooked
+
+
+def _is_starting(process: Any) -> bool:
+    folder = getattr(process, "_fieldtape_ready", None)
+    return bool(
+        folder and folder.exists() and process.is_alive() and not (folder / f"ready-{process.pid}").exists()
+    )
+
+
+def _before_fork() -> None:
+    if stack.open_tapes():
+        from . import in_worker
+
+        in_worker.prepare_fork()
+
+
+def _after_fork() -> None:
+    if not stack.open_tapes():
+        return
+    from . import in_worker
+
+    in_worker.continue_after_fork()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_before_fork, after_in_child=_after_fork)
