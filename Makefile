@@ -13,7 +13,7 @@ PIP ?= $(VENV)/bin/pip
 INSTALL = VIRTUAL_ENV=$(VENV) $(PIP) install --quiet
 PYTHONS ?= 3.11 3.12 3.13 3.14
 
-.PHONY: demo test test-cold test-oldest test-live test-pythons lint docs bench accuracy fuzz parts
+.PHONY: demo test test-cold test-oldest test-live test-pythons lint docs bench accuracy fuzz bugs parts
 
 # One worker more than two cores need, since many tests wait for a child or a time-out.
 PYTEST = $(VENV)/bin/pytest -q -n 3 --dist worksteal --ignore tests/live
@@ -69,6 +69,9 @@ bench: $(VENV)/has-test
 
 fuzz: $(VENV)/has-test
 	$(VENV)/bin/python benchmarks/fuzz.py
+
+bugs: $(VENV)/has-test
+	$(VENV)/bin/python benchmarks/planted_bugs benchmarks/planted_bugs/subject --source release.py --bugs 60 $(FLAGS)
 
 accuracy: $(VENV)/has-test parts
 	$(VENV)/bin/python benchmarks/drift_accuracy.py
