@@ -9,7 +9,7 @@ import re
 import shutil
 import tempfile
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -25,6 +25,7 @@ from .plan import Plan, upstream_problem
 
 if TYPE_CHECKING:
     from .proxy import Proxy
+    from .real_commands.guard import Guard
     from .shims import Shims
 
 _MAX_TEMP_PATH = 60  # a socket's whole path must fit in 104 bytes
@@ -69,6 +70,15 @@ class ChildEnvironment:
                 changes["PATH"] = f"{self._shims.bin}{os.pathsep}{given.get('PATH', os.defpath)}"
         return {**given, **changes}
 
+    def guard(
+        self, program: str, given: Mapping[str, str], *, may_bind: bool = True
+    ) -> Callable[[], None] | None:
+        """Guard the real commands from a child. Return its `preexec_fn`, if it needs one."""
+        if not self.plan.commands:
+            return None
+        with self._lock:
+            return self._guard.prepare(program, given, may_bind=may_bind)
+
     def why_unplayed(self, recording: Interaction) -> str:
         """Return the likely reason why a child never asked for a recording."""
         subject, calls = recording.url and origin_of(recording.url), self._tape.calls
@@ -77,10 +87,7 @@ class ChildEnvironment:
             requests = [call.request for call in calls if isinstance(call.request, ProcessRequest)]
             if subject in map(PROCESS.subject, requests):
                 return f"other calls of {subject} were served, so the program did not make this one"
-            return (
-                f"if the program runs {subject} by an absolute path or with its own PATH, "
-                "it passed the shim and ran for real"
-            )
+            return f"the program did not call {subject}, or called a copy of it in an unusual place"
         if any(call.url and origin_of(call.url) == subject for call in calls):
             return "other requests to that server were served, so the program did not make this one"
         for variable, url in self.plan.upstream.items():
@@ -99,12 +106,23 @@ class ChildEnvironment:
             markers.append(bytes(folder))
         return find_by_environment(markers)
 
+    def fail_if_left_running(self, survivors: list[int]) -> None:
+        """Fail the tape if processes outlive it, since nothing would serve or check their calls."""
+        if survivors:
+            self._tape.miss(
+                f"Process {survivors[0]} was left running, and its later calls cannot be served.\n\n"
+                "Have the program wait for it, or stop it."
+            )
+
     def close(self) -> None:
         """Stop the listeners, and remove the private folder."""
         if os.getpid() != self._owner_pid:
             return
+        guard: Guard | None = self.__dict__.get("_guard")
+        if guard and guard.has_gaps and self._tape.offline and not self._strict:
+            self.fail_if_left_running(self.survivors())
         with self._lock:
-            for name in ("_shims", "_proxy"):
+            for name in ("_shims", "_proxy", "_guard"):
                 if part := self.__dict__.pop(name, None):
                     part.close()
             if folder := self.__dict__.pop("_folder", None):
@@ -157,7 +175,13 @@ class ChildEnvironment:
     def _shims(self) -> "Shims":
         from .shims import Shims
 
-        return Shims(self._tape, self._folder, self.plan.commands, self._restore_call)
+        return Shims(self._tape, self._folder, self.plan.commands, self._restore_call, self._guard)
+
+    @cached_property
+    def _guard(self) -> "Guard":
+        from .real_commands.guard import Guard
+
+        return Guard(self._tape, self.plan.commands, self._folder / "bin", strict=self._strict)
 
     @cached_property
     def _proxy(self) -> "Proxy":

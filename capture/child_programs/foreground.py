@@ -24,8 +24,6 @@ class RunResult(NamedTuple):
     #: As a shell reports it: 128 plus the signal's number, if a signal ended it.
     status: int
     child_env: ChildEnvironment
-    #: The pids that it left running. No tape sees their later calls.
-    survivors: list[int]
 
 
 def run(argv: Sequence[str], tape: ActiveTape, timeout: float | None = None) -> RunResult:
@@ -50,14 +48,19 @@ def run(argv: Sequence[str], tape: ActiveTape, timeout: float | None = None) -> 
     tape.on_runaway = lambda _: children[0].kill()
     try:
         environment = child_env.environment(os.environ)
+        prepare = child_env.guard(argv[0], os.environ)
         try:  # The program itself is always real, so it is looked up on PATH without the shims.
-            children.append(Popen(argv, executable=shutil.which(argv[0]), env=environment))
+            children.append(
+                Popen(argv, executable=shutil.which(argv[0]), env=environment, preexec_fn=prepare)
+            )
         except OSError as error:
             raise cannot_run(argv[0], error) from None
         if received:
             children[0].terminate()
         code = _wait(children[0], timeout)
         survivors = _wait_for_survivors(child_env, received)
+        if tape.offline and not received:
+            child_env.fail_if_left_running(survivors)
     finally:
         tape.stop()
         child_env.close()
@@ -65,7 +68,7 @@ def run(argv: Sequence[str], tape: ActiveTape, timeout: float | None = None) -> 
             signal.signal(number, handler)
     if set(received) - {signal.SIGINT}:  # Ctrl-C is how a server is stopped, and loses nothing
         raise KeyboardInterrupt
-    return RunResult(code if code >= 0 else 128 - code, child_env, survivors)
+    return RunResult(code if code >= 0 else 128 - code, child_env)
 
 
 def _wait(child: "subprocess.Popen[bytes]", timeout: float | None) -> int:
@@ -80,7 +83,7 @@ def _wait(child: "subprocess.Popen[bytes]", timeout: float | None) -> int:
 
 
 def _wait_for_survivors(child_env: ChildEnvironment, received: list[int]) -> list[int]:
-    """Give background jobs time to end, since their commands run for real once the shims are gone."""
+    """Give background jobs time to end, since nothing serves their calls once the shims are gone."""
     deadline = clock.ticks() + _EXIT_GRACE
     while (survivors := child_env.survivors()) and not received and clock.ticks() < deadline:
         time.sleep(0.05)

@@ -58,6 +58,8 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
     ) -> None:
         """`inherited` says, for each stream, whether it is also this process's own stream."""
         self.environment = environment
+        #: The shim that is bound over each real executable, for the real command to take away.
+        self.bound: dict[str, str] = {}
         self._socket, self._pid, self._inherited = sock, pid, inherited
         self._streams = [pipes.hold(fd) for fd in streams]
         self._cleanup = ExitStack()
@@ -103,7 +105,8 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
         draft.request = replace(draft.request, inherited=False)
         draft.source = provenance.program(argv[0], self._cwd, environment)
         folders = (os.path.join(self._cwd, entry) for entry in os.get_exec_path(environment))
-        if not (path := shutil.which(argv[0], path=os.pathsep.join(folders))):
+        program = os.path.join(self._cwd, argv[0]) if os.sep in argv[0] else argv[0]
+        if not (path := shutil.which(program, path=os.pathsep.join(folders))):
             draft.outcome = ProcessOutcome(error="ENOENT", input_left=self.input is None)
             return self.refuse(f"{argv[0]}: command not found", _NOT_FOUND)
         draft.restart_clock()
@@ -111,7 +114,8 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
         code = -signal.SIGKILL  # Only SIGKILL ends a shim before it reports an exit.
         try:
             try:
-                shim_program.send(self._socket, ((), (path, argv, environment, self._on_terminal)), ends)
+                command = (path, argv, environment, self._on_terminal, self.bound)
+                shim_program.send(self._socket, ((), command), ends)
             finally:
                 for fd in set(ends):
                     os.close(fd)

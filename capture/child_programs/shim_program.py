@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _MISS_EXIT_CODE = 125
 _ENOEXEC = 8
+_CLONE_NEWNS, _MNT_DETACH, _UMOUNT_NOFOLLOW = 0x20000, 2, 8
 _FORWARDED = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2)
 
 
@@ -41,8 +42,10 @@ def receive(sock: "Any") -> "tuple[Any, list[int]]":
     return marshal.loads(data) if data and len(data) == size else None, descriptors
 
 
-def main(address: str, name: str) -> None:
+def main(address: str, name: str, own_path: str) -> None:
     """Serve one call of the command `name`."""
+    if sys.argv[0] != own_path and sys.argv[0].endswith(f"/{name}"):  # It is bound over the real executable.
+        name = sys.argv[0]
     while (null := os.open("/dev/null", os.O_RDWR)) < 3:  # the caller had closed a stream
         os.set_inheritable(null, True)
     if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
@@ -99,7 +102,12 @@ def _report(sock: "Any", message: bytes) -> bool:
 
 
 def _start(
-    streams: "list[int]", path: str, argv: "list[str]", environment: "dict[str, str]", on_terminal: bool
+    streams: "list[int]",
+    path: str,
+    argv: "list[str]",
+    environment: "dict[str, str]",
+    on_terminal: bool,
+    bound: "dict[str, str]",
 ) -> int:
     if child := os.fork():
         return child
@@ -111,6 +119,7 @@ def _start(
         for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and exec would pass that on
             signal.signal(number, signal.SIG_DFL)
         try:
+            _unbind(bound)
             os.execve(path, argv, environment)
         except OSError as error:
             if error.errno == _ENOEXEC:  # The script has no #! line.
@@ -118,6 +127,21 @@ def _start(
             os.write(2, f"{argv[0]}: {error.strerror}\n".encode(errors="replace"))
     finally:
         os._exit(126)
+
+
+def _unbind(bound: "dict[str, str]") -> None:
+    """Take the shims off the real executables, for this process and its children only."""
+    paths = [path for path, shim in bound.items() if os.lstat(path)[1:3] == os.lstat(shim)[1:3]]
+    if not paths:
+        return
+    import ctypes
+
+    libc = ctypes.CDLL(None, use_errno=True)
+    names = [path.encode(errors="surrogateescape") for path in paths]
+    if libc.unshare(_CLONE_NEWNS) or any(
+        libc.umount2(name, _MNT_DETACH | _UMOUNT_NOFOLLOW) for name in names
+    ):
+        raise OSError(ctypes.get_errno(), "cannot be reached behind its shim. Set FIELDTAPE_NO_NAMESPACE=1.")
 
 
 def _exit_when_told(sock: "Any", code: int) -> None:

@@ -13,14 +13,20 @@ from ..kinds import listener
 from ..kinds.process.stand_in import MISS_EXIT_CODE
 from ..tape.active import ActiveTape
 from . import shim_program
+from .real_commands.guard import Guard
 from .shim_call import ShimmedCall, identity
 
 # Compiled once, since compiling the source at each call would cost a fifth of its start.
+# The second line is for `sh path/to/command`. To Python it is only a string.
 _STUB = """#!{python} -IS
-import marshal
-with open({code!r}, "rb") as file:
-    exec(marshal.loads(file.read()))
-main({address!r}, {name!r})
+"exec" {python!r} "-IS" {stub!r} "$@"
+import marshal, sys
+try:
+    with open({code!r}, "rb") as file:
+        exec(marshal.loads(file.read()))
+except FileNotFoundError:
+    sys.exit("fieldtape: the tape that stood in for this command has ended")
+main({address!r}, {name!r}, {stub!r})
 """
 _LONGEST_INTERPRETER = 120
 _RestoreCall = Callable[[list[str], Mapping[str, str]], tuple[list[str], dict[str, str]]]
@@ -36,11 +42,12 @@ class Shims:
     """Serves the calls of some commands from a tape."""
 
     def __init__(
-        self, tape: ActiveTape, folder: Path, names: Iterable[str], restore_call: _RestoreCall
+        self, tape: ActiveTape, folder: Path, names: Iterable[str], restore_call: _RestoreCall, guard: Guard
     ) -> None:
         """`restore_call` removes the shims and the proxy from a real command's arguments and variables."""
         self.bin = folder / "bin"
         self._tape = tape
+        self._guard = guard
         self._restore_call = restore_call
         self._own_streams = [identity(number) for number in range(3)]
         address, code, python = str(folder / "socket"), folder / "shim", os.path.realpath(sys.executable)
@@ -51,7 +58,8 @@ class Shims:
         self.bin.mkdir()
         for name in names:
             stub = self.bin / name
-            stub.write_text(_STUB.format(python=python, code=str(code), address=address, name=name), "utf-8")
+            text = _STUB.format(python=python, code=str(code), address=address, name=name, stub=str(stub))
+            stub.write_text(text, "utf-8")
             stub.chmod(0o700)
             if not os.access(stub, os.X_OK):  # a PATH search would pass over it, and find the real command
                 advice = "Set TMPDIR to a folder where they can."
@@ -76,7 +84,9 @@ class Shims:
         argv, env = self._restore_call(argv, env)
         inherited = [identity(stream) == own for stream, own in zip(streams, self._own_streams, strict=True)]
         with ShimmedCall(sock, pid, argv, cwd, env, streams, inherited, self._tape.settings) as call:
+            call.bound = self._guard.bound
             try:
-                self._tape.answer(call)
+                with self._guard.real_call():
+                    self._tape.answer(call)
             except FieldtapeError as error:
                 call.refuse(f"fieldtape: {str(error).splitlines()[0]}", MISS_EXIT_CODE)

@@ -81,7 +81,7 @@ def _why_no_calls(calls: Calls, status: int) -> str:
         )
     lines = [f"{calls.argv[0]} (exit {status}) made no call that fieldtape saw. Nothing was stored."]
     if calls.commands:
-        lines.append("A command that is run by an absolute path, or with a PATH of its own, passes the shim.")
+        lines.append("A copy of a command that is neither on PATH nor in the project passes the shim.")
     lines += [f"Check that its client reads {name}." for name in calls.upstream]
     if calls.proxy:
         lines.append(

@@ -42,6 +42,12 @@ class Children(Protocol):
         """Return the variables that send a child's calls to the tape, or None if it needs none."""
         ...
 
+    def guard(
+        self, program: str, given: Mapping[str, str], *, may_bind: bool = True
+    ) -> Callable[[], None] | None:
+        """Guard the real commands from a child. Return its `preexec_fn`, if it needs one."""
+        ...
+
     def why_unplayed(self, recording: Interaction) -> str:
         """Give the likely reason why no child asked for a recording."""
         ...

@@ -20,7 +20,7 @@ from ...tape.draft import ProcessDraft
 from ...tape.patches import Patches
 from ...tape.provenance import Popen, Provenance
 from ...tape.script import ProcessScript
-from ..process import pipes, stand_in
+from ..process import passthrough, pipes, stand_in
 from ..process.request import build_request, working_folder
 from ..terminal import ttys
 from ..terminal.pumps import TerminalRelay, TerminalStandIn
@@ -55,7 +55,10 @@ def _spawnpty(original: _Function) -> _Function:
         call = _Spawn(partial(original, spawn, args, **options), args, options, tape.settings)
         if not tape.is_passthrough(PROCESS, call.request):
             return tape.answer(call)
-        return call.run(env=tape.child_environment(call.environment or os.environ) or options.get("env"))
+        program = os.fsdecode(args[0])
+        return call.run(
+            **passthrough.options(tape, program, call.environment or None, options.get("preexec_fn"))
+        )
 
     return hooked
 

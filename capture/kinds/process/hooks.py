@@ -66,8 +66,7 @@ def _execute_child(execute: _Function) -> _Function:
         spawn = Spawn(popen, execute, parameters, constructor.f_back, tape.settings)
         if not tape.is_passthrough(spawn.kind, spawn.request):
             return tape.answer(spawn)
-        environment = os.environ if spawn.environment is None else spawn.environment
-        return spawn.run(tape.child_environment(environment))
+        return spawn.run(tape)
 
     execute_child.__wrapped__ = execute  # pyright: ignore[reportFunctionMemberAccess]
     return execute_child

@@ -5,7 +5,7 @@ import itertools
 import os
 import stat
 import subprocess
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from types import FrameType
 from typing import Any
@@ -14,11 +14,12 @@ from ....cassettes.kinds import process
 from ....cassettes.model import Interaction, ProcessOutcome, ProcessRequest
 from ....cassettes.settings import Settings
 from ...tape import bypass
+from ...tape.active import ActiveTape
 from ...tape.call import Call
 from ...tape.draft import ProcessDraft
 from ...tape.provenance import Provenance
 from ...tape.script import ProcessScript
-from . import pipes, stand_in
+from . import passthrough, pipes, stand_in
 from .relay import Relay, open_routes
 from .request import build_request, working_folder
 
@@ -66,11 +67,16 @@ class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
             argv, self._cwd, self.environment, settings, merged=self._merged, streamed=self.input is None
         )
 
-    def run(self, environment: Mapping[str, str] | None) -> None:
-        """Start the real child, with other variables if they are given."""
-        arguments = self._params | {"env": environment} if environment else self._params
+    def run(self, tape: ActiveTape) -> None:
+        """Start the real child, and send its own calls to the tape."""
+        params, program = self._params, self.request.argv[0]
+        program = os.path.join(self._cwd, program) if os.sep in program else program
+        same_user = params.get("uid") is None
+        changes = passthrough.options(
+            tape, program, self.environment, params["preexec_fn"], may_bind=same_user
+        )
         with bypass.live():
-            self._execute(self._popen, *arguments.values())
+            self._execute(self._popen, *(params | changes).values())
 
     def record(self, draft: ProcessDraft, provenance: Provenance) -> None:
         """Start the real child on new pipes, and relay them to the caller's."""

@@ -36,7 +36,7 @@ def command(name: str, argv: tuple[str, ...], folder: str | None, **given: Unpac
       fieldtape replay run triage -- node app.js
 
     The cassette says what to stand in for, so no option is needed. Exits with PROGRAM's status, or 1 if
-    a call had no recording.
+    a call had no recording or could not be served.
     """
     from ....capture.child_programs import foreground
     from ....cassettes.kinds import KINDS
@@ -50,10 +50,7 @@ def command(name: str, argv: tuple[str, ...], folder: str | None, **given: Unpac
     if not given.get("watch"):
         for path in dict.fromkeys(root.path for recording in player.unused for root in recording.watched):
             say(f"the recording has changes to {path}, which are applied only with --watch", label="note")
-    status, interception, survivors = foreground.run(argv, player)
-    if survivors:
-        effect = "Its later calls are not served, and its commands are real."
-        say(f"{argv[0]} left process {survivors[0]} running. {effect}", label="warning")
+    status, interception = foreground.run(argv, player)
     if miss := player.take_misses():
         say(_advice_as_flags(str(miss)), label="error")
         sys.exit(1)

@@ -99,10 +99,10 @@ def test_a_swallowed_miss_fails_the_run_and_the_test(project):
 
 def test_an_unplayed_recording_is_named_with_its_likely_reason(project):
     record(project, "sh", "-c", "tool true")
-    said = play(project, "sh", "-c", "bin/tool true; exit 4", status=4).stderr
+    said = play(project, "sh", "-c", "exit 4", status=4).stderr
     assert "never played: tool true" in said
-    assert "absolute path" in said
-    assert "passes the shim" in record(project, "sh", "-c", "bin/tool true", status=2).stderr
+    assert "did not call tool" in said
+    assert "passes the shim" in record(project, "sh", "-c", "true", status=2).stderr
 
 
 def test_a_failed_program_leaves_the_good_cassette(project):
