@@ -41,6 +41,24 @@ def locked(path: Path, shown: str) -> Generator[None]:
         ) from None
 
 
+def is_locked(path: Path) -> bool:
+    """Whether somebody holds the lock for changing `path` at this moment."""
+    if sys.platform == "win32":
+        return False
+    import fcntl
+
+    with contextlib.suppress(OSError):
+        descriptor = os.open(path.parent, os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            fcntl.flock(descriptor, fcntl.LOCK_UN)
+        except BlockingIOError:
+            return True
+        finally:
+            os.close(descriptor)
+    return False
+
+
 @contextlib.contextmanager
 def _lock_folder(folder: Path) -> Generator[None]:
     # The folder itself is locked: a lock file would litter the repository, or outlive a killed writer.

@@ -1,33 +1,32 @@
 """Change a sealed cassette without changing its date, and log each change in the file."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from .._base import clock, files
 from .._base.quantities import count, stamp
-from .._base.text import as_utf8
 from ..errors import FieldtapeError
 from ..format import decoding, encoding, nodes
+from ..format.comments import Comment, find
 from ..format.seal import seal_of
 from ..format.yaml_reader import Bare, Node
 from ..model import UNDATED, Cassette, Step
 from ..redaction.redactor import Redactor
 from ..settings import Settings
 from . import reading, writing
-from .find_stored_secrets import comments_in
 from .redact_stored import StoredRedactor
 
 #: Edits a document and its comments in place, and returns a description of each change.
-_Change = Callable[[Cassette, decoding.Document, list[str]], list[str]]
+_Change = Callable[[Cassette, decoding.Document, list[Comment]], list[str]]
 
 
 def redact(path: Path, settings: Settings) -> list[str]:
     """Remove the secrets that the current rules, settings and environment identify. Returns the changes."""
     redactor = StoredRedactor(settings)
 
-    def change(_: Cassette, document: decoding.Document, comments: list[str]) -> list[str]:
+    def change(_: Cassette, document: decoding.Document, comments: list[Comment]) -> list[str]:
         redactor.redact_document(document)
-        comments[:] = map(redactor.text, comments)
+        comments[:] = [each._replace(text=redactor.text(each.text)) for each in comments]
         return [f"redacted {name}" for name in sorted(redactor.removed)]
 
     return _amend(path, settings, change)
@@ -44,8 +43,11 @@ def amend(
 ) -> list[str]:
     """Drop interactions or set metadata, where an empty string removes a key. Returns the changes."""
 
-    def change(cassette: Cassette, document: decoding.Document, _: list[str]) -> list[str]:
+    def change(cassette: Cassette, document: decoding.Document, comments: list[Comment]) -> list[str]:
+        before = dict(document)
         changes = _drop(cassette, document, set(drop)) if drop else []
+        for key in ("interactions", "recipe"):
+            comments[:] = _renumbered(comments, key, before.get(key, []), document.get(key, []))
         redactor = Redactor(settings)
         updates = {"note": note and redactor.text(note), "max_age": max_age}
         if do_not_repeat is not None:
@@ -70,14 +72,14 @@ def add_signature(path: Path, settings: Settings, sign: Callable[[str], str]) ->
         signature = sign(cassette.digest)
         if signature not in cassette.signatures:
             document["signatures"] = [*cassette.signatures, signature]
-            _rewrite(path, document, _comments(path), settings)
+            _rewrite(path, document, find(path.read_bytes()), settings)
 
 
 def _amend(path: Path, settings: Settings, change: _Change) -> list[str]:
     with files.locked(_existing(path, settings), settings.relative(path)):
         cassette, document = reading.read_with_document(path, settings)
         reading.sealed(cassette, settings)
-        comments = _comments(path)
+        comments = find(path.read_bytes())
         if changes := change(cassette, document, comments):
             entry: Node = {"at": stamp(clock.now()), "did": [*changes]}
             document["amendments"] = [*nodes.read_list(document.get("amendments", [])), entry]
@@ -88,16 +90,21 @@ def _amend(path: Path, settings: Settings, change: _Change) -> list[str]:
     return changes
 
 
-def _comments(path: Path) -> list[str]:
-    """Return a file's comments, except the banner."""
-    banner = decoding.BANNER.decode().strip()
-    return [comment for comment in comments_in(as_utf8(path.read_bytes())) if comment != banner]
+def _renumbered(comments: list[Comment], key: str, before: Node, after: Node) -> Iterator[Comment]:
+    """Make comments follow their entries of a list. Those of a dropped entry move to the list's key."""
+    position = {id(entry): number for number, entry in enumerate(nodes.read_list(after))}
+    for comment in comments:
+        match comment.place:
+            case (first, int(old), *rest) if first == key:
+                new = position.get(id(nodes.read_list(before)[old]))
+                moved = comment._replace(place=(key,), indent=0)
+                yield moved if new is None else comment._replace(place=(key, new, *rest))
+            case _:
+                yield comment
 
 
-def _rewrite(path: Path, document: decoding.Document, comments: list[str], settings: Settings) -> None:
-    kept = "".join(f"{comment}\n" for comment in comments).encode()
-    banner = decoding.BANNER if "seal" in document else b""
-    writing.write_document(path, encoding.order_keys(document), settings, comments=banner + kept)
+def _rewrite(path: Path, document: decoding.Document, comments: list[Comment], settings: Settings) -> None:
+    writing.write_document(path, encoding.order_keys(document), settings, comments=comments)
 
 
 def _existing(path: Path, settings: Settings) -> Path:

@@ -10,7 +10,7 @@ from .. import secrets
 from .._base.text import as_utf8, to_bytes
 from .._base.trees import texts_in
 from ..errors import Malformed
-from ..format import decoding
+from ..format import comments, decoding
 from ..kinds import KINDS
 from ..model import Cassette
 from ..redaction.redactor import RULES_VERSION
@@ -52,7 +52,11 @@ class Search:
             with suppress(Malformed):
                 redactor.redact_document(document)
         content = as_utf8(cassette.path.read_bytes())
-        redactor.text(content.decode(errors="replace") if not is_sealed else " ".join(comments_in(content)))
+        redactor.text(
+            content.decode(errors="replace")
+            if not is_sealed
+            else " ".join(each.text for each in comments.find(content))
+        )
         names = sorted(redactor.removed)
         if cassette.trust == "foreign":
             names = [name for name in names if _is_real(name, redactor)]
@@ -73,11 +77,6 @@ class Search:
         if any(term in whole for term in self._search_terms):
             return True
         return any(pattern.search(piece) for pattern in self._patterns for piece in pieces)
-
-
-def comments_in(content: bytes) -> list[str]:
-    """Return a cassette's unindented comments. Indented ones could be part of recorded output."""
-    return [line.decode(errors="replace").rstrip() for line in re.findall(rb"(?m)^#.*", content)]
 
 
 def _is_real(name: str, redactor: StoredRedactor) -> bool:

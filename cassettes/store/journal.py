@@ -43,15 +43,18 @@ class Journal:
     """One writer's journal. Threads may share it."""
 
     def __init__(self, path: Path, settings: Settings, step: Step, metadata: Metadata, *, add: bool) -> None:
-        """Create the journal. The caller holds the folder's lock, so nobody sees it before it is locked."""
+        """Create the journal. This never waits for the folder's lock."""
         self._path, self._settings = path, settings
         self._lock = threading.Lock()
         name = f".{path.stem}.{int(clock.now().timestamp()):08x}{os.urandom(4).hex()}.journal"
-        self._file = open(path.with_name(name), "xb", buffering=0)  # noqa: SIM115
-        _try_lock(self._file)
+        self._journal = path.with_name(name)
+        # It gets its name once it is locked, or another writer could take it for abandoned.
+        self._file = open(self._journal.with_suffix(".new"), "xb", buffering=0)  # noqa: SIM115
         try:
+            _try_lock(self._file)
             self._write({"step": records.to_data(step), "head": records.to_data(metadata), "add": add})
-        except OSError:
+            os.rename(self._file.name, self._journal)
+        except (OSError, FieldtapeError):
             self._file.close()
             os.unlink(self._file.name)
             raise
@@ -74,7 +77,7 @@ class Journal:
     def seal(self) -> Sealed | None:
         """Move the messages into the cassette and delete the journal. Returns None if there were none."""
         with self._lock, self._file:
-            return _seal(self._path, self._settings, Path(self._file.name))
+            return _seal(self._path, self._settings, self._journal)
 
     def close_after_fork(self) -> None:
         """Close the copy that a forked process inherited, which would otherwise keep the lock."""

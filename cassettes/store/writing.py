@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from .._base import clock, files
 from .._base.quantities import count, size
-from ..errors import FieldtapeError, Missing, Unreadable
+from ..errors import FieldtapeError, Malformed, Missing, Unreadable
 from ..format import decoding, encoding, yaml_reader, yaml_writer
+from ..format.comments import Comment, find, insert
 from ..model import Interaction, Metadata, Step
 from ..redaction.machine_paths import MachinePaths
 from ..redaction.redactor import ALL_PATHS, NO_PATHS, RULES_VERSION, Redactor
@@ -158,13 +159,19 @@ def document_to_extend(path: Path, settings: Settings) -> decoding.Document | No
 
 
 def write_document(
-    path: Path, document: decoding.Document, settings: Settings, *, comments: bytes = decoding.BANNER
+    path: Path, document: decoding.Document, settings: Settings, *, comments: Sequence[Comment] | None = None
 ) -> None:
-    """Write a document atomically, after checking that it reads back the same. The caller holds the lock."""
+    """Write a document atomically, after checking that it reads back the same. The caller holds the lock.
+
+    `comments` default to those of the file that it replaces.
+    """
+    if comments is None:
+        comments = _comments_to_keep(path, settings)
+    pieces = yaml_writer.dump(document)
     shown = settings.relative(names.without_pending(path))
     with files.replacing(path) as file:
-        file.write(comments)
-        file.writelines(map(str.encode, yaml_writer.dump(document)))
+        file.write(decoding.BANNER if "seal" in document else b"")
+        file.writelines(map(str.encode, [insert(comments, "".join(pieces))] if comments else pieces))
         if file.tell() > settings.max_file:
             raise FieldtapeError(
                 f"{shown} would be larger than max_file ({size(settings.max_file)}), so nothing was stored. "
@@ -175,3 +182,12 @@ def write_document(
             raise FieldtapeError(
                 f"{shown} would not read back the same, so nothing was stored. Please report this bug."
             )
+
+
+def _comments_to_keep(path: Path, settings: Settings) -> list[Comment]:
+    """Return the comments of a captured file, or of the one that a new pending file is to replace."""
+    with suppress(OSError, Malformed):
+        content = files.content(path if path.exists() else names.without_pending(path), settings.max_file)
+        if decoding.BANNER.strip() in content:
+            return find(content)
+    return []

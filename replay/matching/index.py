@@ -58,7 +58,7 @@ class Index:
         self.repeats = repeat
         self._played: set[int] = set()
         #: The `order` of each recording that this process has played, since a `SharedLock` last looked.
-        self.newly_played: list[int] = []
+        self.newly_played: set[int] = set()
         self._counted_as_used: set[int] = set()
         self._buckets: dict[Hashable, dict[tuple[str, ...], tuple[Bucket, Template | None]]] = {}
         self._by_shape: dict[Hashable, Bucket] = {}
@@ -108,7 +108,7 @@ class Index:
             found = self._best(candidate.group, _Asked(kind, request, in_key or [], []))
         if found and found.recording.order != _DERIVED:
             self._played.add(found.recording.order)
-            self.newly_played.append(found.recording.order)
+            self.newly_played.add(found.recording.order)
         return candidate if found and found.recording is candidate.recording else found
 
     def take_for_another_process(self, order: int) -> None:

@@ -1,4 +1,7 @@
-"""Implement `capture.tap`: the caller's thread queues a copy, and a background thread writes it."""
+"""Implement `capture.tap`: the caller's thread appends to a journal, and a background thread seals it.
+
+A message is queued only while writing it would mean waiting for a lock.
+"""
 
 import dataclasses
 import datetime as dt
@@ -14,7 +17,9 @@ from collections import deque
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ....cassettes._base import clock
 from ...tape import bypass, stack
+from . import tap_signals
 
 if TYPE_CHECKING:
     from .tap_writer import TapWriter
@@ -23,7 +28,7 @@ log = logging.getLogger("fieldtape")
 
 
 _MAX_QUEUED, _MAX_QUEUED_BYTES = 10_000, 64 * 2**20
-_POLL_SECONDS, _FORK_TIMEOUT = 0.02, 5
+_POLL_SECONDS, _FORK_TIMEOUT, _SEAL_TIMEOUT = 0.02, 5, 5
 
 
 class Destination(NamedTuple):
@@ -43,6 +48,10 @@ class _Queue:
         #: A fork waits for this, or its child would inherit half an import or half a write.
         self.working = threading.RLock()
         self.has_worker = False
+        #: A signal may be about to end the process.
+        self.is_urgent = False
+        #: A caller is writing. Only the holder of `lock` can see this, if a signal handler taps.
+        self.is_writing = False
         self.writers: dict[Destination, TapWriter] = {}
 
 
@@ -52,15 +61,18 @@ _queue = _Queue()
 def tap(name: str | os.PathLike[str], message: object, *, mask: bool = True, distinct: bool = False) -> None:
     """Add a message that a running service received to the cassette `name`.
 
-    It takes JSON-like values, dataclasses, pydantic models, text and bytes. It never raises and never waits:
-    each failure and drop is a warning on the logger "fieldtape". While a tape replays, it does nothing.
+    It takes JSON-like values, dataclasses, pydantic models, text and bytes. The message is in a journal when
+    this returns. It never raises: each failure and drop is a warning on the logger "fieldtape". While a tape
+    replays, it does nothing.
     """
-    try:
-        tape = stack.current()
-        if not tape or not tape.offline:
-            _enqueue(_queue, Destination(name, os.getcwd(), mask, distinct), *_serialize(message))
-    except Exception as error:
-        _log_dropped(name, error)
+    tape = stack.current()
+    if tape and tape.offline:
+        return
+    with tap_signals.put_off(_seal_now):  # What a service's handler raises must not be caught below.
+        try:
+            _add(_queue, Destination(name, os.getcwd(), mask, distinct), *_serialize(message))
+        except Exception as error:
+            _log_dropped(name, error)
 
 
 def _log_dropped(name: object, why: object) -> None:
@@ -89,57 +101,91 @@ def _json_default(value: Any) -> Any:
     raise TypeError(f"a {type(value).__name__} is not JSON; tap the message as it arrived")
 
 
-def _enqueue(queue: _Queue, destination: Destination, form: str, body: bytes) -> None:
-    hash(destination)  # An unhashable name must fail here, before it is queued.
+def _add(queue: _Queue, destination: Destination, form: str, body: bytes) -> None:
     with queue.lock:
-        if len(queue.waiting) >= _MAX_QUEUED or queue.size + len(body) > _MAX_QUEUED_BYTES:
-            raise OverflowError("messages come faster than they can be written")
+        if queue.waiting or queue.is_writing or not _write_now(queue, destination, form, body):
+            if len(queue.waiting) >= _MAX_QUEUED or queue.size + len(body) > _MAX_QUEUED_BYTES:
+                raise OverflowError("messages come faster than they can be written")
+            hash(destination)  # An unhashable name must fail here, before it is queued.
+            queue.waiting.append((destination, form, body))
+            queue.size += len(body)
         if not queue.has_worker and threading.main_thread().is_alive():
             # The thread is no daemon, so the process waits for it. It exits once everything is sealed.
             threading.Thread(target=_drain, args=(queue,), name="fieldtape-tap", daemon=False).start()
             queue.has_worker = True
-        queue.waiting.append((destination, form, body))
-        queue.size += len(body)
-        is_exiting = not queue.has_worker
+        is_exiting = not queue.has_worker and not queue.is_writing
     if is_exiting:  # in an exit handler, where no new thread is waited for
         _drain(queue)
+
+
+def _write_now(queue: _Queue, destination: Destination, form: str, body: bytes) -> bool:
+    """Write a message in the caller's thread. Return False if that would have to wait."""
+    queue.is_writing = True
+    try:
+        with bypass.live():
+            if not _writer(queue, destination).can_write_now():
+                return False
+            _write(queue, destination, form, body)
+            return True
+    finally:
+        queue.is_writing = False
+
+
+def _seal_now() -> None:
+    """Wait until the background thread has sealed all that there is."""
+    queue, deadline = _queue, clock.ticks() + _SEAL_TIMEOUT
+    queue.is_urgent = True
+    while queue.has_worker and clock.ticks() < deadline:
+        time.sleep(_POLL_SECONDS)
+    queue.is_urgent = False
 
 
 def _drain(queue: _Queue) -> None:
     with bypass.live():
         while True:
             with queue.lock:
-                item = queue.waiting.popleft() if queue.waiting else None
-                queue.size -= len(item[2]) if item else 0
-                if not item and not any(writer.is_open for writer in queue.writers.values()):
+                # It stays in the queue until it is written, so that no later message overtakes it.
+                item = queue.waiting[0] if queue.waiting else None
+                writers = list(queue.writers.values())
+                if not item and not any(writer.is_open for writer in writers):
                     queue.has_worker = False
                     return
             with queue.working:
                 if item:
                     _write(queue, *item)
-                for writer in queue.writers.values():
-                    writer.seal_if_due(now=not item and not threading.main_thread().is_alive())
+                is_ending = queue.is_urgent or not threading.main_thread().is_alive()
+                for writer in writers:
+                    writer.seal_if_due(now=not item and is_ending)
+            if item:
+                with queue.lock:
+                    queue.size -= len(queue.waiting.popleft()[2])
             time.sleep(0 if item else _POLL_SECONDS)
+
+
+def _writer(queue: _Queue, destination: Destination) -> "TapWriter":
+    from .tap_writer import TapWriter
+
+    if destination not in queue.writers:
+        queue.writers[destination] = TapWriter(*destination)
+    return queue.writers[destination]
 
 
 def _write(queue: _Queue, destination: Destination, form: str, body: bytes) -> None:
     try:
-        from .tap_writer import TapWriter
-
-        if destination not in queue.writers:
-            queue.writers[destination] = TapWriter(*destination)
-        queue.writers[destination].write(form, body)
+        _writer(queue, destination).write(form, body)
     except Exception as error:
         _log_dropped(destination.name, error)
 
 
 def _before_fork() -> None:
     _queue.working.acquire(timeout=_FORK_TIMEOUT)
+    _queue.lock.acquire(timeout=_FORK_TIMEOUT)
 
 
 def _after_fork() -> None:
-    with suppress(RuntimeError):  # The lock was not acquired before the fork.
-        _queue.working.release()
+    for lock in (_queue.lock, _queue.working):
+        with suppress(RuntimeError):  # The lock was not acquired before the fork.
+            lock.release()
 
 
 def _reset_in_child() -> None:

@@ -5,6 +5,8 @@ import logging
 import os
 import sys
 import tempfile
+import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,6 +25,8 @@ _QUIET_SECONDS = 0.2
 _MAX_UNSEALED_SECONDS = 5.0
 # Sealing rewrites the whole cassette. It may take this share of the service's time.
 _MAX_TIME_SHARE = 0.05
+# Other processes of the service hold the lock for less than this when they start.
+_LOCK_WAIT_SECONDS = 0.25
 
 
 class TapWriter:
@@ -38,18 +42,38 @@ class TapWriter:
         self._message_count = 0
         self._opened_at = self._written_at = self._not_before = 0.0
         self._sanitizer: Sanitizer | None = None
+        self._is_sealing = False
+        #: Held for a write, but not for sealing, which is slow.
+        self._lock = threading.Lock()
 
     @property
     def is_open(self) -> bool:
         """Whether it has messages that are not yet sealed."""
         return self._journal is not None
 
+    def can_write_now(self) -> bool:
+        """Whether `write` need not wait for another writer of the folder."""
+        deadline = clock.ticks() + _LOCK_WAIT_SECONDS
+        while self._must_begin and files.is_locked(self._path):
+            if clock.ticks() > deadline:
+                return False
+            time.sleep(0.005)
+        return True
+
+    @property
+    def _must_begin(self) -> bool:
+        return not self._sanitizer or not (self._journal or self._is_sealing or self._path.exists())
+
     def write(self, form: str, body: bytes) -> None:
         """Append a message to the journal, or raise an error that says why it is dropped."""
+        with self._lock:
+            self._write(form, body)
+
+    def _write(self, form: str, body: bytes) -> None:
         settings = self._settings
         if len(body) > settings.max_message:
             raise FieldtapeError(f"it is larger than max_message ({size(settings.max_message)})")
-        if not self._sanitizer or (not self._journal and not self._path.exists()):
+        if self._must_begin or not self._sanitizer:
             self._sanitizer = self._begin()
         if self._message_count >= settings.max_messages:
             raise FieldtapeError(f"the cassette is full: max_messages is {settings.max_messages:,}")
@@ -57,8 +81,7 @@ class TapWriter:
         if self._distinct and not self._distinct.news(message):
             return
         if not self._journal:
-            with files.locked(self._path, settings.relative(self._path)):
-                self._open()
+            self._open()
         assert self._journal
         self._journal.append(message)
         self._message_count += 1
@@ -70,15 +93,19 @@ class TapWriter:
         due = min(self._written_at + _QUIET_SECONDS, self._opened_at + _MAX_UNSEALED_SECONDS)
         if not self._journal or (not now and start < max(due, self._not_before)):
             return
-        open_journal, self._journal = self._journal, None
+        with self._lock:
+            self._is_sealing, counted = True, self._message_count
+            open_journal, self._journal = self._journal, None
         try:
             if sealed := open_journal.seal():
-                self._message_count = sealed.total
+                with self._lock:
+                    self._message_count += sealed.total - counted
                 if sealed.dropped:
                     dropped = count(sealed.dropped, "message")
                     log.warning("fieldtape dropped %s for %s: the cassette is full", dropped, self._name)
         except Exception as error:
             log.warning("fieldtape could not seal %s, and keeps its journal: %s", self._name, error)
+        self._is_sealing = False
         self._not_before = start + (clock.ticks() - start) / _MAX_TIME_SHARE
 
     def close_after_fork(self) -> None:
