@@ -42,6 +42,7 @@ class Task:
                 tape = _last_copy[key] = self.ticket.copy_tape()
             CopyLink(tape, self.ticket)
         self.begin(tape)
+        tape.test = self.ticket.test
         try:
             yield tape
         finally:

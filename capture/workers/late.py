@@ -2,9 +2,9 @@
 
 import os
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 from ...cassettes._base import pytest_session
@@ -15,9 +15,12 @@ from ..tape import call_sites, stack
 from ..tape.active import ActiveTape
 from ..tape.call import AnyCall
 from ..tape.logged_call import LoggedCall
+from . import mailbox
 
 T = TypeVar("T")
 
+#: In a worker process, the folder where the tape's process looks for reports.
+inboxes: list[Path] = []
 _printed: set[str] = set()
 
 
@@ -45,16 +48,16 @@ class RefusingTape(ActiveTape):
 class EndedTape(RefusingTape):
     """Answers in the place of a tape that has ended. No block is left to fail, so the run fails."""
 
-    def __init__(self, settings: Settings, work: str, send: Callable[[str], None]) -> None:
+    def __init__(self, settings: Settings, work: str) -> None:
         """`work` says what made the call, and who started that."""
         advice = "Wait for it or stop it before the tape ends, or name the call in passthrough."
         super().__init__(settings, "This call was not made.", advice)
-        self.work, self._send = work, send
+        self.work = work
 
     def miss(self, message: str, *, first: bool = False) -> Miss:
         """Make the error, and report it at once."""
         miss = super().miss(f"{self.work} made a call after its tape had ended. {message}")
-        self._send(str(miss))
+        report(str(miss))
         return miss
 
 
@@ -84,7 +87,7 @@ def origin_here(sort: str) -> stack.Origin:
         return origin
     if not tape or tape.shares_threads or pytest_session.wide_fixtures or (origin and origin.is_server):
         return stack.Origin()
-    return stack.Origin(tape, partial(EndedTape, tape.settings, name_work(sort, tape), report))
+    return stack.Origin(tape, partial(EndedTape, tape.settings, name_work(sort, tape)))
 
 
 def report(message: str) -> None:
@@ -92,7 +95,7 @@ def report(message: str) -> None:
     if pytest_session.late_calls:
         if message not in pytest_session.late_calls[-1]:
             pytest_session.late_calls[-1].append(message)
-    elif message not in _printed:
+    elif message not in _printed and not (inboxes and mailbox.send(inboxes[0], message)):
         if not _printed:
             vars(sys)["_fieldtape_exit"] = _FailingExit()
         _printed.add(message)

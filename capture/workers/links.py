@@ -44,6 +44,7 @@ class Ticket:
     settings: Settings
     #: Names the worker and its test, for a message.
     work: str
+    test: str | None
     can_copy: bool
     base_temp: str | None
 
@@ -57,11 +58,6 @@ class Ticket:
             make = None
         return make() if make else late.RefusingTape(self.settings, _NO_COPY, _NO_COPY_ADVICE)
 
-    def report_late(self, message: str) -> None:
-        """Have the tape's process fail its run."""
-        if not mailbox.send(self.folder.parent, message):
-            late.report(message)
-
 
 def ticket_for(tape: ActiveTape) -> Ticket:
     """Share a tape, unless it is shared already."""
@@ -70,11 +66,11 @@ def ticket_for(tape: ActiveTape) -> Ticket:
             return tape.link.ticket
         work = late.name_work("A worker process", tape)
         if isinstance(tape, late.EndedTape):
-            return Ticket(_root() / "ended", tape.settings, work, False, None)
+            return Ticket(_root() / "ended", tape.settings, work, tape.test, False, None)
         folder = Path(tempfile.mkdtemp(dir=_root()))
         make = tape.copier() if sys.platform != "win32" else None
         (folder / "tape").write_bytes(pickle.dumps(make))
-        ticket = Ticket(folder, tape.settings, work, bool(make), pytest_session.base_temp())
+        ticket = Ticket(folder, tape.settings, work, tape.test, bool(make), pytest_session.base_temp())
         tape.link = TapeLink(tape, ticket)
         if make:
             tape.share(folder)
@@ -137,6 +133,7 @@ class CopyLink:
         self._tape = tape
         self._has_announced = False
         tape.link = self
+        late.inboxes[:] = [ticket.folder.parent]
         if ticket.can_copy:
             tape.share(ticket.folder)
 
@@ -145,7 +142,7 @@ class CopyLink:
         __tracebackhide__ = True
         tape, ticket = self._tape, self.ticket
         if not ticket.folder.exists():
-            late.EndedTape(ticket.settings, ticket.work, ticket.report_late).answer(call)
+            late.EndedTape(ticket.settings, ticket.work).answer(call)
         if not ticket.can_copy:
             raise tape.miss(f"{_NO_COPY}\n\n{late.describe(tape, call)}\n\n{_NO_COPY_ADVICE}")
         if not tape.offline and not self._has_announced:
@@ -155,7 +152,7 @@ class CopyLink:
     def forward(self, miss: Miss) -> None:
         """Send a miss, which fails the test whatever the worker does with it."""
         if not self._send("miss", str(miss)):
-            self.ticket.report_late(f"{self.ticket.work} made a call after its tape had ended. {miss}")
+            late.report(f"{self.ticket.work} made a call after its tape had ended. {miss}")
 
     def collect(self) -> None:
         """Do nothing, since a worker's own workers report to the tape."""

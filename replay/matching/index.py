@@ -281,8 +281,10 @@ def _runs(cassette: Cassette) -> Iterable[list[Interaction]]:
 
 
 def _is_concurrent() -> bool:
-    """Whether this call comes from one of several threads or tasks, whose order differs from run to run."""
+    """Whether this call comes from one of several threads, tasks or workers, whose order may vary."""
     if threading.current_thread() is not threading.main_thread():
+        return True
+    if (process := sys.modules.get("multiprocessing.process")) and process.parent_process():
         return True
     asyncio = sys.modules.get("asyncio")
     return bool(asyncio and asyncio._get_running_loop() and len(asyncio.all_tasks()) > 1)

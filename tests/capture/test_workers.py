@@ -17,6 +17,7 @@ from fieldtape.cassettes._base import pytest_session
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 FORK = multiprocessing.get_context("fork")
+LEFT = []
 
 
 @pytest.fixture
@@ -148,6 +149,25 @@ def test_a_process_that_outlives_its_tape_is_refused(runs, late):
         collect()
     assert (runs(), len(late)) == (0, 1)
     assert "test_a_process_that_outlives_its_tape_is_refused started" in late[0]
+
+
+def test_a_thread_that_outlives_its_task_in_a_worker_is_refused(runs, late):
+    with FORK.Pool(1) as pool:
+        with capture.record("c"):
+            pool.apply(leave_a_thread)
+        pool.apply(release_the_thread)
+    for collect in pytest_session.late_call_collectors:
+        collect()
+    assert (runs(), len(late)) == (0, 1)
+
+
+def leave_a_thread():
+    LEFT.append((go := threading.Event(), start_thread(go)))
+
+
+def release_the_thread():
+    go, join = LEFT.pop()
+    go.set(), join()
 
 
 @pytest.mark.live
