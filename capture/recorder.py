@@ -16,6 +16,7 @@ from ..cassettes.redaction.machine_paths import MachinePaths
 from ..cassettes.settings import Settings, load_settings
 from ..cassettes.store import names, pending_captures, writing
 from .block import Block
+from .kinds.process.request import authors
 from .tape import call_sites
 from .tape.active import ActiveTape
 from .tape.call import AnyCall
@@ -79,6 +80,8 @@ class Recorder(ActiveTape):
         self._take = 0
         self._add = add
         self._drafts: list[Draft] = []
+        self._began = authors.next_tick()
+        self._inputs: list[authors.Inputs] = []
         self._provenance = Provenance(settings)
         self._machine_paths = MachinePaths(settings.root)
         #: Learns the secrets in each call's environment at the time of the call.
@@ -96,11 +99,13 @@ class Recorder(ActiveTape):
         draft = Draft(logged, call.kind, self.settings.max_stream)
         draft.verbatim, draft.take = self.verbatim, self._take
         draft.note_temporary_paths(self._machine_paths, call.input)
+        watched: list[str] = []
         if (watch := self.options.get("watch")) and isinstance(call.request, ProcessRequest):
             from . import file_watch
 
             try:
                 draft.at_end = file_watch.here(call.request, watch, self.settings)
+                watched = file_watch.full_paths(call.request, watch)
             except FieldtapeError as error:
                 raise self.miss(str(error)) from None
         with self._lock:
@@ -112,9 +117,14 @@ class Recorder(ActiveTape):
             self._drafts.append(draft)
         if call.input and not draft.add(call.kind.input, call.input) and draft.error:
             raise draft.error
+        inputs = None
+        if isinstance(call.request, ProcessRequest):
+            self._inputs.append(inputs := authors.follow(draft, self.settings, self._began, watched))
         try:
             return call.record(draft, self._provenance)
         except BaseException:
+            if inputs:
+                inputs.end()
             if draft.outcome is None and draft.on_tape_end is None:  # Bad arguments: nothing ran.
                 draft.is_fake = True
             raise
@@ -125,6 +135,8 @@ class Recorder(ActiveTape):
         for draft in self._drafts:
             if draft.on_tape_end:
                 draft.on_tape_end(deadline)
+        while self._inputs:
+            self._inputs.pop().end()
 
     def copier(self) -> Callable[[], ActiveTape] | None:
         """Return a function that makes a recorder with no file."""

@@ -12,7 +12,7 @@ import click
 from ..cassettes._base import clock
 from ..cassettes._base.quantities import count
 from ..cassettes.errors import FieldtapeError
-from ..cassettes.settings import load_settings
+from ..cassettes.settings import for_own_project, load_settings
 from ..replay.audit import listing
 from ..replay.drift import plan, report, selection
 from ..replay.drift.checking import Checker, Result
@@ -57,7 +57,7 @@ def check(
     stores: bool,
 ) -> None:
     """Run the chosen cassettes' recipes, report, and exit."""
-    settings = load_settings(folder)
+    settings = for_own_project(load_settings(folder))
     among = listing.stale_cassettes(settings, clock.now()) if stale else None
     plans = list(selection.select_plans(cassettes, settings, among))
     _confirm([run for run in plans if not run.verdict], yes)

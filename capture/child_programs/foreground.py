@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from ...cassettes._base import clock, posix
 from ..kinds.process.child import cannot_run, timed_out
+from ..tape import baseline
 from ..tape.active import ActiveTape
 from ..tape.provenance import Popen
 from .environment import ChildEnvironment
@@ -46,6 +47,7 @@ def run(argv: Sequence[str], tape: ActiveTape, timeout: float | None = None) -> 
     numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
     old_handlers = {number: signal.signal(number, forward) for number in numbers}
     tape.on_runaway = lambda _: children[0].kill()
+    baseline.begin_program()
     try:
         environment = child_env.environment(os.environ)
         prepare = child_env.guard(argv[0], os.environ)

@@ -10,6 +10,8 @@ from ...cassettes.errors import FieldtapeError
 from ...cassettes.model import Step
 from ...cassettes.store import writing
 from ..child_programs import foreground
+from ..kinds.process.request import authors, build_request
+from ..tape import baseline
 from ..tape.options import TapeOptions
 from .common import CaptureSession
 
@@ -29,10 +31,11 @@ class Calls:
 def capture_calls(capture: CaptureSession, calls: Calls) -> tuple[writing.Saved, int]:
     """Run a program and store its calls. Return what was saved, and the exit status."""
     _check_options(capture, calls)
+    began = authors.next_tick()
+    request = build_request(calls.argv, os.getcwd(), None, capture.settings, start=baseline.here())
     step = Step(
         capture="calls",
         argv=tuple(calls.argv),
-        cwd=capture.cwd,
         watch=tuple(calls.watch),
         passthrough=tuple(calls.passthrough),
     )
@@ -43,7 +46,7 @@ def capture_calls(capture: CaptureSession, calls: Calls) -> tuple[writing.Saved,
         watch=calls.watch,
         passthrough=calls.passthrough,
     )
-    with capture.running(step):
+    with capture.running(capture.placed_here(step)):
         recorder = capture.recorder(options)
         statuses: list[int] = []
         for take in capture.each_take():
@@ -54,7 +57,8 @@ def capture_calls(capture: CaptureSession, calls: Calls) -> tuple[writing.Saved,
             if not recorder.calls and take == 0:
                 raise FieldtapeError(_why_no_calls(calls, statuses[0]))
     status = min(statuses)  # Failed takes are part of the sample, unless all of them failed.
-    recorder.step = replace(recorder.step, exit_code=status or None)
+    inputs = tuple(file.path for file in request.files if not authors.was_rewritten(file.path, began))
+    recorder.step = replace(recorder.step, exit_code=status or None, inputs=inputs)
     keep_old = status != 0 and recorder.path.exists() and not capture.appends
     return recorder.save(f"{calls.argv[0]} ended with exit {status}" if keep_old else None), status
 

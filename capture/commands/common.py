@@ -39,6 +39,13 @@ def destination_of(name: str, settings: Settings) -> Path:
     return names.file_of(name, settings)
 
 
+def _variable(entry: str) -> tuple[str, str]:
+    name, equals, value = entry.partition("=")
+    if not (equals and name.isascii() and name.isidentifier()):  # It may be a secret, so it is not shown.
+        raise FieldtapeError("--env takes NAME=VALUE, with a name of letters, digits and underscores.")
+    return name, value
+
+
 class CaptureSession:
     """One capture from the command line. Its options are checked before the real thing is called."""
 
@@ -53,7 +60,10 @@ class CaptureSession:
         add: bool,
         metadata: Metadata,
         takes: int = 1,
+        env: Sequence[str] = (),
     ) -> None:
+        #: The variables from `--env`.
+        self.variables = dict(map(_variable, env))
         if via:
             posix.require("--via")
         writing.check_destination(path, settings, add=add)
@@ -66,17 +76,16 @@ class CaptureSession:
         self._metadata = replace(metadata, takes=takes if takes > 1 else None)
         self.settings = settings = settings.with_options(secrets=tuple(secrets))
         self.timeout = timeout
-        #: The working folder to store, or None at the project's root and in a target.
-        self.cwd = None if via or Path.cwd() == settings.root else settings.relative(os.getcwd())
         self.provenance = Provenance(settings)
         self._prefix = split_words(settings.targets.get(via, via)) if via else []
         #: The target's name in the settings, if any, so that its user and host stay out of the cassette.
         targets = (name for name, line in settings.targets.items() if split_words(line) == self._prefix)
         self.via = next(targets, via)
         self.redactor = Redactor(settings)
+        self.redactor.learn_environment(self.variables)
         self.redactor.learn_record(Step(via=shlex.join(self._prefix)))
         self._variables = [name for name in secrets if name.isidentifier()]
-        self._unset = [name for name in self._variables if not os.environ.get(name)]
+        self._unset = [name for name in self._variables if not (os.environ | self.variables).get(name)]
         self._step = Step()
         self._drafts: list[Draft] = []
         if self._unset and not via:
@@ -90,6 +99,7 @@ class CaptureSession:
         self._step = replace(
             step,
             via=self.via,
+            env=tuple(f"{name}={value}" for name, value in self.variables.items()),
             timeout=f"{self.timeout:g}" if self.timeout else None,
             secrets=tuple(self._variables),
             takes=str(self.takes) if self.takes > 1 else None,
@@ -101,6 +111,18 @@ class CaptureSession:
             raise NothingStored(*map(self.redactor.shown_text, (error.cause, error.fix))) from None
         except FieldtapeError as error:
             raise FieldtapeError(self.redactor.shown_text(str(error))) from None
+
+    def placed_here(self, step: Step) -> Step:
+        """Return a step with the current folder, in a form that can be found from the cassette's project."""
+        folder = Path.cwd()
+        if folder == self.settings.root:
+            return step
+        is_repository = os.path.lexists(folder / ".git")
+        return replace(step, cwd=self.settings.relative(folder), cwd_is_repository=is_repository)
+
+    def note_inputs(self, names: Sequence[str]) -> None:
+        """Add to the recipe the files without which its command cannot be run again."""
+        self._step = replace(self._step, inputs=tuple(names))
 
     def each_take(self) -> Iterator[int]:
         """Yield the number of each take. A new draft belongs to the take that was last yielded."""
@@ -143,6 +165,7 @@ class CaptureSession:
                 target = TerminalTarget(name, prefix, self.timeout, terminal)
             else:
                 target = Target(name, without_terminal(prefix), self.timeout)
+        target.cwd, target.env = self._step.cwd, self._step.env
         answer = target.run(argv, stdin, version_args, self._unset, on_output)
         self.redactor.learn_environment(answer.environment)
         container = _CONTAINER_TOOLS.get(os.path.basename(self._prefix[0]), answer.source.container)

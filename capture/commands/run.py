@@ -1,16 +1,21 @@
 """`capture run`: run one command, here or in a target, and store it."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import ExitStack, chdir, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 
 from ...cassettes._base import posix
+from ...cassettes.errors import FieldtapeError
 from ...cassettes.kinds.process import PROCESS
 from ...cassettes.model import ProcessOutcome, ProcessRequest, Step
+from ...cassettes.model.records import Variables
 from ...cassettes.store import writing
 from ..kinds.process.child import Child
 from ..kinds.process.relay import JOIN_WITHIN
+from ..kinds.process.request import authors, build_request
+from ..tape import baseline
 from ..tape.provenance import version_arguments
 from .common import CaptureSession, OutputHandler
 
@@ -24,6 +29,7 @@ class Command:
     version_args: str | None = None
     pty: bool = False
     watch: Sequence[str] = ()
+    cwd: str | None = None
 
 
 def capture_command(capture: CaptureSession, command: Command, show: OutputHandler) -> writing.Saved:
@@ -36,12 +42,48 @@ def capture_command(capture: CaptureSession, command: Command, show: OutputHandl
         version_args=command.version_args,
         pty=command.pty,
         watch=tuple(command.watch),
-        cwd=capture.cwd,
+        cwd=command.cwd if capture.via else None,
+        cwd_given=command.cwd is not None,
     )
-    with capture.running(step):
+    start = baseline.here()
+    with ExitStack() as stack:
+        if not capture.via:
+            stack.enter_context(_in_place(command.cwd, capture.variables))
+            step = capture.placed_here(step)
+        stack.enter_context(capture.running(step))
         for _ in capture.each_take():
-            _run(capture, command, ProcessRequest(step.argv, step.cwd), show)
+            _run(capture, command, _request(capture, command, start), show)
     return capture.save()
+
+
+@contextmanager
+def _in_place(folder: str | None, variables: Mapping[str, str]) -> Generator[None]:
+    """Move this process to a folder and give it some variables, for the command to inherit."""
+    if folder is not None and not (os.path.isdir(folder) and os.access(folder, os.X_OK)):
+        raise FieldtapeError(
+            f"--cwd {folder}: there is no such folder, or it cannot be entered. Check its path."
+        )
+    before = dict(os.environ)
+    with chdir(folder or "."):
+        os.environ.update({"PWD": os.getcwd()} if folder else {}, **variables)
+        try:
+            yield
+        finally:
+            os.environ.clear()
+            os.environ.update(before)
+
+
+def _request(capture: CaptureSession, command: Command, start: baseline.Baseline) -> ProcessRequest:
+    if capture.via:
+        env = tuple(f"{name}={value}" for name, value in sorted(capture.variables.items()) if name != "PATH")
+        return ProcessRequest(tuple(command.argv), chdir=".", env=env, by_hand=True)
+    # What --env names is chosen, even if the shell has the same value.
+    inherited = {
+        name: value for name, value in start.environment.items() if capture.variables.get(name) != value
+    }
+    folder = start.folder if command.cwd is None else str(capture.settings.root)
+    start = baseline.Baseline(folder, Variables(inherited))
+    return build_request(command.argv, os.getcwd(), None, capture.settings, start=start, by_hand=True)
 
 
 def _run(capture: CaptureSession, command: Command, request: ProcessRequest, show: OutputHandler) -> None:
@@ -71,9 +113,18 @@ def _run(capture: CaptureSession, command: Command, request: ProcessRequest, sho
         draft.request = replace(draft.request, merged=answer.merged)
     else:
         draft.source = capture.provenance.program(argv[0], os.getcwd(), None, command.version_args)
+        watched = [os.path.abspath(path) for path in command.watch]
+        began = authors.next_tick()
+        inputs = authors.follow(draft, capture.settings, began, watched)
         draft.restart_clock()
         run = _run_on_terminal if command.pty else _run_on_pipes
-        code = run(command, capture.timeout, on_output)
+        try:
+            code = run(command, capture.timeout, on_output)
+        finally:
+            inputs.end()
+        if draft.take == 0:
+            names = (file.path for file in request.files if "$" not in file.path)
+            capture.note_inputs([name for name in names if not authors.was_rewritten(name, began)])
     draft.end(ProcessOutcome(code))
     if draft.error:
         raise draft.error

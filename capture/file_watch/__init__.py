@@ -22,10 +22,15 @@ def base_folder(request: ProcessRequest) -> Path:
     return Path(folder if os.path.isabs(folder) else os.getcwd())
 
 
+def full_paths(request: ProcessRequest, watch: Sequence[str | os.PathLike[str]]) -> list[str]:
+    """Return the watched paths of a command in full."""
+    return [os.path.normpath(base_folder(request) / path) for path in watch]
+
+
 def here(request: ProcessRequest, watch: Sequence[str | os.PathLike[str]], settings: Settings) -> AddChanges:
     """Snapshot local paths, and return a function that adds the later changes to an outcome."""
     base = base_folder(request)
-    paths = [Path(os.path.normpath(base / path)) for path in watch]
+    paths = list(map(Path, full_paths(request, watch)))
     names = [os.path.relpath(path, base) if path.is_relative_to(base) else str(path) for path in paths]
     return since(names, lambda number: from_disk(paths[number], settings), settings)
 

@@ -41,6 +41,8 @@ class Draft(Generic[RequestT, OutcomeT]):
         self.on_tape_end: Callable[[float], None] | None = None
         #: Completes the outcome, at the moment when the call ends.
         self.at_end: Callable[[OutcomeT], OutcomeT] | None = None
+        #: Completes the request, when the whole recording ends.
+        self.settle: Callable[[RequestT], RequestT] | None = None
         self.kind = kind
         self.limit = limit
         #: Nothing real was reached: a mock answered, or the caller's own mistake stopped the call.
@@ -138,6 +140,8 @@ class Draft(Generic[RequestT, OutcomeT]):
         events.reverse()
         logged = self.logged
         interaction = replace(self._interaction(tuple(events)), site=logged.site, test=test, take=self.take)
+        if self.settle:
+            interaction = replace(interaction, request=self.settle(interaction.request))
         offset = self._start - logged.began
         logged.view = lambda: replace(
             interaction, events=tuple(event._replace(at=offset + event.at) for event in interaction.events)

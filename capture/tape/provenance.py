@@ -123,6 +123,13 @@ class Provenance:
         return self._programs[key]
 
 
+def is_ignored_by_git(path: str, root: str) -> bool:
+    """Whether git ignores a file, so that another checkout will lack it."""
+    git = shutil.which("git", path=os.defpath) or "git"
+    is_checkout = any((folder / ".git").exists() for folder in (Path(root), *Path(root).parents))
+    return is_checkout and _output_of([git, "check-ignore", "--", path], root, None).strip() == path
+
+
 def _output_of(argv: Sequence[str], cwd: str | Path, environment: Mapping[str, str] | None) -> str:
     with bypass.live(), suppress(OSError):
         child = Popen(argv, cwd=cwd, env=environment, stdin=DEVNULL, stdout=PIPE, stderr=STDOUT)

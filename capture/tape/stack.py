@@ -20,7 +20,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from . import bypass
+from . import baseline, bypass
 from .patches import Patches
 
 if TYPE_CHECKING:
@@ -87,6 +87,7 @@ def push(tape: ActiveTape, install: Callable[[Patches], None]) -> None:
     global _open
     opener = _current_opener()
     with _lock:
+        baseline.begin_tape(is_outermost=not _open)
         needs_hooks = not _holds or (not _open and not _patches.are_in_place)
         _holds[tape] = _holds.get(tape, 0) + 1
         if needs_hooks:

@@ -16,6 +16,10 @@ late_calls: list[list[str]] = []
 #: Each fetches such reports from worker processes.
 late_call_collectors: list[Callable[[], None]] = []
 
+#: The variables with which each running test began, innermost last. Its folder is under the key `FOLDER`.
+test_starts: list[dict[str, str]] = []
+FOLDER = "="
+
 
 def base_temp() -> str | None:
     """Return the folder under which the running pytest session creates `tmp_path`."""

@@ -79,4 +79,4 @@ def _reader(field: Field[Any]) -> Callable[[Node], Any]:
 
 @cache
 def _required(cls: Any) -> list[str]:
-    return [field.name for field in fields(cls) if field.default is MISSING]
+    return [field.name for field in fields(cls) if field.default is field.default_factory is MISSING]

@@ -15,6 +15,7 @@ from ..protocols.json_diff import Difference
 from ..secrets import SecretSpan
 from ..secrets.heuristics import is_plain
 from ..settings.ignore import Ignore
+from . import named_files, process_details
 from .kind import Kind
 
 #: Marks where a recording ended before its process did. No caller sends it, so replay waits there.
@@ -47,7 +48,7 @@ def signal_name(number: int) -> str:
 
 
 class Process(Kind[ProcessRequest, ProcessOutcome]):
-    """Commands, matched on the program's name, its arguments and its stdin."""
+    """Commands, matched on their program, arguments, stdin, folder, variables and input files."""
 
     name = "process"
     streams = ("stdin", "stdout", "stderr")
@@ -100,6 +101,26 @@ class Process(Kind[ProcessRequest, ProcessOutcome]):
             yield "stdin", typed_at._replace(only_here=is_plain(value, 6))
             yield from (("stdout", found._replace(only_here=is_plain(value, 6))) for found in shown_at)
 
+    def details(
+        self, recorded: ProcessInteraction, request: ProcessRequest, ignore: Ignore
+    ) -> Iterator[Difference]:
+        """Yield the variables, and unless a target ran the recording, its folder, program and files."""
+        old = recorded.request
+        if old.chdir is None or request.chdir is None:
+            return
+        if old.env or request.env or old.env_only != request.env_only:
+            yield from process_details.variables(old, request, ignore)
+        if recorded.source.target:
+            return
+        if "cwd" not in ignore.names:
+            yield from process_details.folder(recorded, request)
+        if old.program or request.program:
+            yield from process_details.program(
+                recorded, command(old.argv)[0], request, command(request.argv)[0]
+            )
+        if old.files or request.files:
+            yield from named_files.differences(old, self.key(old, ignore), request, self.key(request, ignore))
+
     def mismatch(self, recorded: ProcessInteraction, request: ProcessRequest) -> str | None:
         """Return why the recording's terminal, streams or failure to start do not fit this call, if so."""
         if request.inherited:  # its caller sees none of the output
@@ -116,7 +137,7 @@ class Process(Kind[ProcessRequest, ProcessOutcome]):
         if recorded.request.merged and not request.merged:
             return "It was recorded with stderr merged into stdout, and this call keeps them apart."
         if recorded.outcome.error and len(recorded.request.argv) != len(request.argv):
-            return "It could not be started recorded_size, and a shell would report that in its own way."
+            return "It could not be started, and a shell would report that in its own way."
         return None
 
     def failed(self, interaction: ProcessInteraction) -> bool:

@@ -32,8 +32,15 @@ class Step:
     pty: bool = False
     watch: tuple[str, ...] = ()
     passthrough: tuple[str, ...] = ()
-    #: The working folder, relative to the project root.
+    #: The working folder, relative to the root of the cassette's project. With `via`, it is the target's.
     cwd: str | None = None
+    #: That folder came from `--cwd`, and is not just where the command was typed.
+    cwd_given: bool = False
+    #: That folder was a git repository of its own.
+    cwd_is_repository: bool = False
+    env: tuple[str, ...] = ()
+    #: The files that the command names and read.
+    inputs: tuple[str, ...] = ()
 
     # capture http
     method: str | None = None

@@ -50,6 +50,32 @@ class Outcome:
         return self.error is not None
 
 
+class Variables(dict[str, str]):
+    """A whole environment. It is no plain dict, so that nothing that visits a record's texts enters it."""
+
+
+@dataclass(frozen=True)
+class NamedFile:
+    """A file that a command line names, as it was when the command started."""
+
+    #: As the command line has it.
+    path: str
+    #: Its content must have one of these. With none it is not compared, as for a file that a command wrote.
+    digest: tuple[str, ...] = ()
+    #: The secrets that the digest leaves out, each as "line:bytes before it:bytes after it".
+    masks: tuple[str, ...] = ()
+    #: The content of a temporary text file.
+    text: str | None = None
+    #: Another machine may lack it.
+    optional: bool = False
+    #: It has just been read: `content` is set, and so is `portable`, which is that without machine paths.
+    is_read: bool = field(default=False, metadata=NOT_STORED)
+    content: bytes = field(default=b"", repr=False, metadata=NOT_STORED)
+    portable: bytes = field(default=b"", repr=False, metadata=NOT_STORED)
+    #: It lies where nothing can be left over from an earlier run.
+    is_new: bool = field(default=False, metadata=NOT_STORED)
+
+
 @dataclass(frozen=True)
 class ProcessRequest(Request):
     """A command."""
@@ -65,6 +91,28 @@ class ProcessRequest(Request):
     sized: bool = False
     #: The caller turned the terminal's echo off.
     echo_off: bool = False
+    #: The way to its folder from where the run started. None if only its argv and input were stored.
+    chdir: str | None = None
+    #: The path of its program, unless that is an installed one.
+    program: str | None = None
+    #: `NAME=VALUE` for each variable that the caller set, and `NAME` for each that it removed.
+    env: tuple[str, ...] = ()
+    #: The caller passed few or none of its own variables on.
+    env_only: bool = False
+    #: Four hex digits for each of the impersonal variables that it inherited.
+    env_digest: str | None = None
+    files: tuple[NamedFile, ...] = ()
+    #: A person typed it, for `capture run`.
+    by_hand: bool = False
+    #: All its variables, and all that the machine supplied.
+    environment: Variables = field(default_factory=Variables, compare=False, repr=False, metadata=NOT_STORED)
+    inherited_environment: Variables = field(
+        default_factory=Variables, compare=False, repr=False, metadata=NOT_STORED
+    )
+    #: Those of its folder and its variables' values that are temporary paths.
+    in_temporary: frozenset[str] = field(default=frozenset(), metadata=NOT_STORED)
+    #: The names in its folder and variables that `tempfile` made up.
+    random_names: frozenset[str] = field(default=frozenset(), metadata=NOT_STORED)
     #: Its output goes straight to its caller's own streams, so the caller sees none of it.
     inherited: bool = field(default=False, metadata=NOT_STORED)
 

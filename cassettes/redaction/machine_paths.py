@@ -15,7 +15,7 @@ from .placeholders import Edit, apply
 _PLACEHOLDER = re.compile(rb"<(?:path:(\w+)|literal:)>")
 _IN_PATH = rb"[\w./~\x80-\xff-]"
 # A path may follow a separator, file://, a colour code, a JSON escape or a flag such as -I.
-_MAY_PRECEDE = re.compile(rb"(?:(?<!%s)|://|\x1b\[[\d;]*[mK]|\\[nrt]|(?<!\S)-[A-Za-z])\Z" % _IN_PATH)
+_MAY_PRECEDE = re.compile(rb"(?:(?<!%s)|://|\x1b\[[\d;]*[mK]|\\[nrt]|(?<![^\s\0])-[A-Za-z])\Z" % _IN_PATH)
 SEGMENT_END = rb"(?![\w\x80-\xff-]|\.\w)"
 _ENDS_SEGMENT = re.compile(SEGMENT_END)
 _BINARY = re.compile(rb"[\x01-\x06\x0e\x10-\x1a]|\x00\x00")
@@ -41,6 +41,7 @@ class MachinePaths:
 
     def __init__(self, root: Path) -> None:
         self._root = root
+        self._home = os.environ.get("HOME")  # A test may change it while its tape is open.
 
     @cached_property
     def paths(self) -> dict[bytes, bytes]:
@@ -50,7 +51,7 @@ class MachinePaths:
             b"python": sys.executable,
             b"tmp": temporary,
             b"project": str(self._root),
-            b"home": os.path.expanduser("~"),
+            b"home": self._home or os.path.expanduser("~"),
             b"pytest": pytest_session.base_temp() or f"{temporary}/pytest-of-unknown/pytest-0",
         }
         return {name: to_bytes(path.rstrip("/")) for name, path in paths.items()}

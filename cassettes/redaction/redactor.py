@@ -11,17 +11,27 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from .. import secrets
 from .._base.text import to_bytes, to_text
 from .._base.trees import map_text, texts_in
 from ..kinds import KINDS
-from ..model import Interaction, Metadata, Outcome, ProcessOutcome, Request, Step, StoredChange, WatchedPath
+from ..model import (
+    Interaction,
+    Metadata,
+    Outcome,
+    ProcessOutcome,
+    ProcessRequest,
+    Request,
+    Step,
+    StoredChange,
+    WatchedPath,
+)
 from ..model.records import OutcomeT, RequestT
 from ..settings import Settings
 from ..settings.values import split_words
-from . import binary_files
+from . import binary_files, command_details
 from .machine_paths import MachinePaths
 from .placeholders import Edit, apply, escapes, rewrite
 
@@ -85,7 +95,10 @@ class Redactor(secrets.KnownSecrets):
         kind, source = KINDS[interaction.kind], interaction.source
         # A target's paths are not this machine's.
         paths = ALL_PATHS if source.target is None and kind.has_paths else NO_PATHS
-        request = self.record(interaction.request, paths)
+        request = interaction.request
+        if isinstance(request, ProcessRequest):
+            request = cast(RequestT, command_details.with_digests(request, self))
+        request = self.record(request, paths)
         spans = _spans_in_streams(interaction)
         events = rewrite(interaction.events, [kind.input], partial(self._edits, paths, spans[kind.input]))
         # In a response, a short path such as /app is the server's own, unless the request sent a local one.
@@ -207,6 +220,7 @@ def _spans_in_record(record: Request | Outcome | Step | Metadata) -> Iterator[tu
     url: str = fields.get("url") or fields.get("path") or ""
     for index, span in secrets.in_arguments(argv):
         yield argv[index], span
+    yield from command_details.in_variables(fields.get("env", ()))
     for span in secrets.in_headers(to_bytes(headers)):
         yield headers, span
     for span in secrets.in_fields(to_bytes(url), sent=True):

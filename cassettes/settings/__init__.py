@@ -91,6 +91,14 @@ def load_settings(folder: str | Path | None = None, *, start: str | Path | None 
     return _parse(root, file, content, dir_override, bool(folder))
 
 
+def for_own_project(settings: Settings) -> Settings:
+    """Move the root to the project that holds the cassettes, if `--dir` or `FIELDTAPE_DIR` names them."""
+    if not (settings.dir_from_flag or os.environ.get("FIELDTAPE_DIR")):
+        return settings
+    root, _ = _find_project(str(settings.dir))
+    return settings if root == str(settings.dir) else replace(settings, root=Path(root))
+
+
 def _find_project(start: str) -> tuple[str, str]:
     """Return the project root and its settings file, which is "" if there is none."""
     folder = start

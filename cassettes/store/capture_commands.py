@@ -7,6 +7,7 @@ from .._base import clock
 from .._base.quantities import duration
 from .._base.text import printable, shell_word
 from ..format import records
+from ..kinds.process_details import COPIED, INSTALLED, is_list
 from ..model import Cassette, HttpRequest, Metadata, ProcessRequest, Request, Step
 from ..redaction.placeholders import SECRET_TEXT
 from ..settings import Settings
@@ -17,7 +18,7 @@ _OPTIONS = (
     *("api", "base_url", "model", "system", "prompt", "max_tokens", "stream", "pty", "proxy"),
     *("port", "host", "forward", "lines", "count", "distinct", "no_mask", "takes", "cases"),
 )
-_REPEATED_OPTIONS = ("watch", "command", "upstream", "passthrough")
+_REPEATED_OPTIONS = ("env", "watch", "command", "upstream", "passthrough")
 _MAX_INLINE_INPUT = 1000
 # Headers that any client adds by itself.
 _AUTOMATIC_HEADER = re.compile(
@@ -51,6 +52,8 @@ def command(
     for key in _OPTIONS:
         if value := values.get(key):
             options.append(f"--{key.replace('_', '-')}" + ("" if value is True else f" {_quote(value)}"))
+    if step.cwd_given:
+        options.append(f"--cwd {_quote(step.cwd or '.')}")
     options += (f"--{key} {_quote(item)}" for key in _REPEATED_OPTIONS for item in values.get(key, ()))
     options += (f"--secret {shell_word(name)}" for name in step.secrets)
     subcommand = step.capture or "run"
@@ -77,7 +80,7 @@ def _finish_run(start: str, step: Step, stdin: str | None) -> str:
     elif takes_input and stdin is None:
         start += " --stdin FILE"
     line = " ".join([start, "--", *map(_quote, step.argv or ["COMMAND"])])
-    return f"(cd {shell_word(step.cwd)} && {line})" if step.cwd else line
+    return f"(cd {shell_word(step.cwd)} && {line})" if step.cwd and not step.cwd_given else line
 
 
 def _finish_http(start: str, step: Step, body: str | None) -> str:
@@ -92,10 +95,27 @@ def _finish_http(start: str, step: Step, body: str | None) -> str:
     return " ".join([*words, _quote(step.url or "URL")])
 
 
+def _as_typed(entry: str, request: ProcessRequest) -> str:
+    """Return a variable for `--env`. What the machine supplied is left for the shell to fill in."""
+    name, _, value = entry.partition("=")
+    inherited = f"<secret:{name}>"  # `_quote` turns this into "$NAME".
+    if value == COPIED:
+        return f"{name}={inherited}"
+    if value.startswith(INSTALLED):
+        return f"{name}={request.environment.get(name, value)}"
+    if is_list(name) and request.inherited_environment.get(name):
+        return f"{entry}:{inherited}"
+    return entry
+
+
 def step_for(request: Request, via: str | None) -> Step:
     """Return the step that would capture a command or an HTTP request."""
     if isinstance(request, ProcessRequest):
-        return Step(argv=request.argv, via=via, pty=bool(request.terminal), cwd=None if via else request.cwd)
+        cwd = None if via else request.cwd
+        env = tuple(_as_typed(entry, request) for entry in request.env if "=" in entry)
+        return Step(
+            argv=request.argv, via=via, pty=bool(request.terminal), cwd=cwd, cwd_given=bool(cwd), env=env
+        )
     assert isinstance(request, HttpRequest)
     lines = (request.headers or "").splitlines(keepends=True)
     chosen = [line for line in lines if not _AUTOMATIC_HEADER.match(line)]

@@ -1,15 +1,19 @@
 """Detect a new capture that is worse than the cassette it would replace."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from .._base.text import to_text
 from ..errors import Unreadable
 from ..kinds import KINDS
 from ..model import Interaction
 from ..settings import Settings
 from . import reading
+
+_PATH = re.compile(r"(?:<path:\w+>|(?<![\w/:.])/)[^\s'\"]*")
 
 
 def find_regression(path: Path, new: Sequence[Interaction], settings: Settings) -> str | None:
@@ -25,6 +29,32 @@ def find_regression(path: Path, new: Sequence[Interaction], settings: Settings) 
         return None
     if old and not new:
         return "it has no calls, and the current cassette has some"
+    return _new_failure(old, new, failures) or _vanished_output(old, new)
+
+
+def _vanished_output(old: Sequence[Interaction], new: Sequence[Interaction]) -> str | None:
+    """Describe an output that a call used to have, and that is now empty or blank each time."""
+    before, after = _filled_streams(old), _filled_streams(new)
+    for call, streams in after.items():
+        if lost := sorted(before.get(call, set()) - streams):
+            return f"its {lost[0]} is empty, and that of the current cassette is not"
+    return None
+
+
+def _filled_streams(calls: Sequence[Interaction]) -> dict[object, set[str]]:
+    """Return the outputs that each distinct call had. Paths differ between runs, and do not count."""
+    filled: dict[object, set[str]] = {}
+    for call in calls:
+        kind = KINDS[call.kind]
+        title, given = _identity(call)
+        streams = filled.setdefault((_PATH.sub("", title), _PATH.sub("", to_text(given))), set())
+        streams.update(name for name in kind.streams if name != kind.input and call.stream(name).strip())
+    return filled
+
+
+def _new_failure(
+    old: Sequence[Interaction], new: Sequence[Interaction], failures: Sequence[Interaction]
+) -> str | None:
     if any(call.take for call in new) and len(failures) < len(new):
         return None  # Among several takes, the failing ones are part of the sample.
     failed_before = [call for call in old if KINDS[call.kind].failed(call)]

@@ -5,7 +5,7 @@ import sys
 
 from ...cassettes._base import clock
 from ...cassettes._base.quantities import count, stamp
-from ...cassettes._base.text import printable, shorten, to_bytes, to_text
+from ...cassettes._base.text import printable, shell_line, shorten, to_bytes, to_text
 from ...cassettes.kinds import KINDS, PROCESS, mcp
 from ...cassettes.model import UNDATED, Cassette, Interaction
 from ...cassettes.protocols import framing, terminal
@@ -60,6 +60,7 @@ class View:
             "program": _join(" ", source.executable, source.sha256 and f"(sha256 {source.sha256[:12]})"),
             "terminal": interaction.terminal,
             "folder": interaction.request.cwd if PROCESS.owns(interaction) else None,
+            "variables": shell_line(interaction.request.env) if PROCESS.owns(interaction) else None,
             "called at": interaction.site,
             "commit": source.commit and source.commit[:12],
             "redacted": ", ".join(name for name in interaction.redacted if name != "literal:"),

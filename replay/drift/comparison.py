@@ -52,6 +52,11 @@ def compare(
         before, after = [*map(Aspects.of, olds)], [*map(Aspects.of, news)]
         found = [] if rules.skips("files") else [*_file_changes(olds, news)]
         found += _shape_changes(before, after, rules)
+        found += [
+            change
+            for change in _vanished(before, after, rules)
+            if all(change.where != other.where for other in found)
+        ]
         shape += (change._replace(where=prefix + change.where) for change in found)
         count_change = Change("calls", str(len(olds)), str(len(news)))
         for one, other in zip_longest(before, after):
@@ -139,6 +144,16 @@ def _shape_changes(olds: list[Aspects], news: list[Aspects], rules: Rules) -> It
         after = rules.drop_volatile([value for new in news for value in new.values.get(place, ())])
         if before:
             yield from between(Shape.of(*before), Shape.of(*after), f"{place} $")
+
+
+def _vanished(olds: list[Aspects], news: list[Aspects], rules: Rules) -> Iterator[Change]:
+    """Yield each output that has become empty or blank, whatever its layout was."""
+    for place in _places([old.outputs for old in olds], rules):
+        before = [rules.without_volatile(old.outputs.get(place, b"")).strip() for old in olds]
+        after = [new.outputs.get(place, b"").strip() for new in news]
+        is_lost = (any(before) and not any(after)) or (all(before) and not all(after))
+        if is_lost and place != MODEL_TEXT:  # A model that calls a tool may write nothing.
+            yield Change(place, repr(shorten(to_text(next(filter(None, before))), 60)), "nothing")
 
 
 def _places(parts: Iterable[Iterable[str]], rules: Rules) -> list[str]:

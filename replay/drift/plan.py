@@ -17,6 +17,7 @@ from ...cassettes.protocols.http.matching import split_url
 from ...cassettes.redaction.placeholders import SECRET_TEXT
 from ...cassettes.settings import Settings
 from ...cassettes.store import capture_commands, names, reading
+from . import places
 
 _RUNNABLE = ("run", "http", "model", "calls")
 
@@ -128,6 +129,9 @@ def _obstacle(cassette: Cassette, settings: Settings, is_named: bool) -> tuple[s
     is_mixed = len({bool(step.pytest) for step in cassette.recipe}) > 1
     if not cassette.recipe or is_mixed or not all(map(_is_runnable, cassette.recipe)):
         return "manual", f"Next: {again}"
+    for step in cassette.recipe:
+        if cause := places.why_lost(step, settings):
+            return "manual", f"{cause}. Put that right, or capture it again: {again}"
     if cassette.do_not_repeat and not is_named:
         name = names.command_words(cassette.path, settings)
         return "manual", f"skipped: it is marked as not to be repeated. To run it, name it: {name}"
@@ -163,6 +167,7 @@ def _describe_step(step: Step, calls: list[Interaction], settings: Settings) -> 
         f"{step.takes} times": step.takes,
     }
     yield printable(", ".join([line, *(text for text, applies in details.items() if applies)]))
+    yield from (f"  with {printable(variable)}" for variable in step.env)
     yield from (f"  {printable(header)}" for header in (step.headers or "").splitlines())
     if text := to_text(input_of(step, calls)):
         shown = text if kind == "run" else text[:2000]  # A shell's input is code, so all of it is shown.

@@ -26,9 +26,13 @@ class Rules:
         """Whether a whole part, such as `stderr` or `model version`, is left out."""
         return bool({place.lower(), place.lower().removeprefix("header ")} & self._skipped_places)
 
+    def without_volatile(self, data: bytes) -> bytes:
+        """Return an output without what the volatile patterns match."""
+        return to_bytes(self._volatile.cut(to_text(data))) if self._volatile.patterns else data
+
     def layout_of(self, data: bytes) -> layout.Layout:
         """Return an output's layout, without its volatile parts."""
-        found = layout.of(to_bytes(self._volatile.cut(to_text(data))) if self._volatile.patterns else data)
+        found = layout.of(self.without_volatile(data))
         for values in found.values.values():
             self.drop_volatile(values)
         return found

@@ -35,7 +35,10 @@ def _discard(*_: object) -> None:
 
 def _run(capture: CaptureSession, step: Step, data: bytes) -> object:
     stdin = data if step.stdin or step.pty else None
-    command = Command(step.argv, stdin, step.version_args, step.pty, step.watch)
+    cwd = (step.cwd or ".") if step.via else "."  # A local step is in its folder already.
+    command = Command(
+        step.argv, stdin, step.version_args, step.pty, step.watch, cwd if step.cwd_given else None
+    )
     return capture_command(capture, command, _discard)
 
 
@@ -93,7 +96,8 @@ def main(path: Path, seal: str, into: Path) -> None:
         url = with_secrets(step.url, lambda value: quote(value, safe=":")) if step.url else step.url
         data = to_bytes(with_secrets(to_text(plan.input_of(step, calls))))
         step = replace(map_text(step, with_secrets), url=url)
-        os.chdir(settings.root / (step.cwd or ""))
+        os.chdir(settings.root if step.via else settings.root / (step.cwd or ""))
+        os.environ["PWD"] = os.getcwd()
         timeout = float(step.timeout or 0) or None
         capture = CaptureSession(
             into,
@@ -104,6 +108,7 @@ def main(path: Path, seal: str, into: Path) -> None:
             add=True,
             metadata=Metadata(),
             takes=int(step.takes or 1),
+            env=step.env if step.capture == "run" else (),
         )
         for name, value in used.items():
             capture.redactor.learn(name, to_bytes(value), anywhere=True)

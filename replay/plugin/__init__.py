@@ -88,6 +88,9 @@ def pytest_configure(config: pytest.Config) -> None:
         factory: Any = getattr(config, "_tmp_path_factory", None)
         return str(factory.getbasetemp()) if factory else ""
 
+    from .start_state import StartWatcher
+
+    config.pluginmanager.register(StartWatcher())
     pytest_session.base_temps.append(base_temp)
     config.add_cleanup(lambda: pytest_session.base_temps.remove(base_temp))
     config.pluginmanager.register(LateCalls(config))

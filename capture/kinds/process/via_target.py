@@ -22,6 +22,10 @@ _SCRIPT = r"""{
 set -- @argv@
 fieldtape_mark() { printf '%s%s%s ' '#' @mark@ "$1"; }
 if [ @unless@ -t 1 ]; then fieldtape_mark terminal; exit 0; fi
+for fieldtape_folder in @cwd@; do
+  CDPATH= cd -- "$fieldtape_folder" >/dev/null 2>&1 || { fieldtape_mark no_folder; exit 0; }
+done
+for fieldtape_variable in @env@; do export "$fieldtape_variable"; done
 for fieldtape_name in @needed@; do
   eval "[ -n \"\${$fieldtape_name-}\" ]" || { fieldtape_mark unset; echo "$fieldtape_name"; exit 0; }
 done
@@ -132,6 +136,9 @@ class Target:
     """A place where commands run, reached through a prefix."""
 
     on_terminal = False
+    #: The folder to run commands in, and `NAME=VALUE` for each variable to run them with.
+    cwd: str | None = None
+    env: Sequence[str] = ()
 
     def __init__(self, name: str, prefix: Sequence[str], timeout: float | None) -> None:
         self._name = name
@@ -150,6 +157,7 @@ class Target:
     ) -> Answer:
         """Run a command once, passing its output to `on_event`. The `needed` variables must be set there."""
         words = {"argv": argv, "version_args": version_args, "needed": needed, "mark": [self._token]}
+        words |= {"cwd": [self.cwd] if self.cwd else [], "env": self.env}
         words["files"] = list(provenance.CONTAINER_FILES)
         script = _SCRIPT.replace("@unless@", "!" if self.on_terminal else "")
         script = re.sub(r"@(\w+)@", lambda slot: shlex.join(words[slot[1]]), script)
@@ -211,6 +219,8 @@ class Target:
 
     def _parse_answer(self, program: str, status: int | None) -> Answer:
         details = self._target_details()
+        if "no_folder" in details:
+            raise self._failure(f"has no folder {self.cwd}", "Check --cwd: it is a path in the target.")
         if "terminal" in details and self.on_terminal:
             raise self._failure("gives commands no terminal", "Add the prefix's flag for one, such as -t.")
         if "terminal" in details:

@@ -28,6 +28,13 @@ from .shared import capture_options, destination
     callback=options.checked(split_words, keep_text=True),
     help="How to ask the program for its version, as in --version-args=--version.",
 )
+@click.option("--cwd", metavar="DIR", help="Run it in this folder. With --via, that is the target's.")
+@click.option(
+    "--env",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="Run it with this variable. Repeatable.",
+)
 @click.option("--pty", is_flag=True, help="Run it on a terminal, with you or --stdin at the keyboard.")
 @options.watch("Also record what it does to this file or folder. Repeatable.")
 @capture_options()

@@ -9,7 +9,7 @@ import click
 from ....capture.commands.common import CaptureSession, destination_of
 from ....cassettes._base.quantities import parse_duration
 from ....cassettes.model import Metadata
-from ....cassettes.settings import load_settings
+from ....cassettes.settings import for_own_project, load_settings
 from ....cassettes.settings.values import split_words
 from ....cassettes.store import writing
 from ... import completion, options
@@ -82,7 +82,9 @@ def capture_options(*, refuses: Collection[str] = (), at_timeout: str = "store n
             stop_on_signals()
             shared = {key: given.pop(key) for key in ("via", "timeout", "add", "secrets", "takes")}
             metadata = Metadata(**{key: given.pop(key) for key in ("max_age", "note", "do_not_repeat")})
-            capture = CaptureSession(destination_of(name, settings), settings, metadata=metadata, **shared)
+            shared["env"] = given.pop("env", ())
+            path = destination_of(name, settings)
+            capture = CaptureSession(path, for_own_project(settings), metadata=metadata, **shared)
             if saved := function(capture, **given):
                 report(saved, settings)
 

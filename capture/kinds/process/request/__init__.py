@@ -4,8 +4,13 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from .....cassettes.kinds.process import command
 from .....cassettes.model import ProcessRequest
+from .....cassettes.model.records import Variables
 from .....cassettes.settings import Settings
+from ....tape import baseline
+from . import files, variables
+from .places import Places, is_inside
 
 
 def working_folder(cwd: Any) -> str:
@@ -23,8 +28,48 @@ def build_request(
     settings: Settings,
     *,
     by_shim: bool = False,
+    start: baseline.Baseline | None = None,
     **streams: Any,
 ) -> ProcessRequest:
     """Build the request for a command that is about to start. `streams` are the request's other fields."""
-    cwd = None if folder == str(settings.root) else settings.relative(folder)
-    return ProcessRequest(tuple(argv), cwd=cwd, **streams)
+    start = start or baseline.current()
+    places = Places(settings.root, start.environment.get("PATH", ""))
+    effective = Variables(baseline.environment() if environment is None else environment)
+    env, env_only = variables.changes(start.environment, effective, places)
+    words = command(argv)
+    paths = [folder, *(entry.partition("=")[2] for entry in env)]
+    return ProcessRequest(
+        tuple(argv),
+        cwd=None if folder == places.root else settings.relative(folder),
+        chdir=_from_start(folder, start.folder, places) if folder != start.folder else ".",
+        program=None if by_shim else _own_program(words[0], folder, effective, places),
+        env=env,
+        env_only=env_only,
+        files=files.read_named(words, folder, effective, places),
+        environment=effective,
+        inherited_environment=start.environment,
+        in_temporary=frozenset(filter(places.is_temporary, paths)),
+        random_names=places.random_names(paths),
+        **streams,
+    )
+
+
+def _from_start(folder: str, start: str, places: Places) -> str:
+    """Return the way from the run's first folder to the command's, or else the whole path."""
+    if is_inside(start, places.root) and places.is_near_project(folder):
+        return os.path.relpath(folder, start)
+    return folder
+
+
+def _own_program(name: str, folder: str, environment: Mapping[str, str], places: Places) -> str | None:
+    """Return a program's path, unless it is an installed one, which may lie anywhere on another machine."""
+    if os.sep in name:
+        path = os.path.normpath(os.path.join(folder, name))
+    elif environment.get("PATH", places.path) == places.path:
+        return None
+    else:
+        paths = (os.path.join(folder, entry, name) for entry in environment["PATH"].split(os.pathsep))
+        path = os.path.normpath(next(filter(os.path.isfile, paths), "/bin/sh"))
+    if places.is_installed_program(path):
+        return None
+    return os.path.relpath(path, places.root) if places.is_near_project(path) else path

@@ -1,0 +1,60 @@
+"""The folder and the variables that the machine supplied. What differs from them, the caller chose."""
+
+import os
+from typing import NamedTuple
+
+from ...cassettes._base import pytest_session, start_folder
+from ...cassettes.model.records import Variables
+
+
+class Baseline(NamedTuple):
+    """Where a run began, and with which variables."""
+
+    folder: str
+    environment: Variables
+
+
+_current: list[Baseline] = []
+_last_test: list[object] = [None]
+_last_seen: list[tuple[object, dict[str, str]]] = [(None, {})]
+
+
+def environment() -> dict[str, str]:
+    """Return this process's variables, not to be changed. Decoding them for each call would be slow."""
+    encoded = getattr(os.environ, "_data", None)
+    seen, decoded = _last_seen[0]
+    if encoded is None or encoded != seen:
+        decoded = dict(os.environ)
+        _last_seen[0] = encoded and encoded.copy(), decoded
+    return decoded
+
+
+def here() -> Baseline:
+    """Return this process's folder and variables as they are now."""
+    return Baseline(start_folder.current(), Variables(environment()))
+
+
+def begin_tape(*, is_outermost: bool) -> None:
+    """Note the baseline for an outermost tape, or a test's first. In a test, it precedes the fixtures."""
+    test = pytest_session.test_starts[-1] if pytest_session.test_starts else None
+    if not is_outermost and test is _last_test[0]:
+        return
+    _last_test[0] = test
+    now = here()._replace(folder=start_folder.FIRST)
+    if test:
+        variables = Variables(test)
+        folder = variables.pop(pytest_session.FOLDER, now.folder)
+        if "PATH" in now.environment:  # What a test installs before its tape begins counts as installed.
+            variables["PATH"] = now.environment["PATH"]
+        now = Baseline(folder, variables)
+    _current[:] = [now]
+
+
+def begin_program() -> None:
+    """Note the baseline for a program whose calls are about to be served."""
+    _current[:] = [here()]
+
+
+def current() -> Baseline:
+    """Return the baseline of the open tapes."""
+    return _current[0] if _current else here()

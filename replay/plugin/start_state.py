@@ -1,0 +1,53 @@
+"""Note each test's folder and variables before its fixtures run, to tell what it chose for a command.
+
+What other tests and imports left behind is thus not the test's, so that it replays in any order.
+"""
+
+import os
+from collections.abc import Generator
+from typing import Any
+
+import pytest
+
+from ...cassettes._base import pytest_session, start_folder
+
+
+def _state() -> dict[str, str]:
+    return {**os.environ, pytest_session.FOLDER: start_folder.current()}
+
+
+class StartWatcher:
+    """A plugin that keeps `pytest_session.test_starts`."""
+
+    def __init__(self) -> None:
+        #: For each fixture that outlives a test, the values that it replaced. None is an unset variable.
+        self._replaced: dict[str, dict[str, str | None]] = {}
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
+        """Note the state, less the changes of the wider fixtures that this test uses."""
+        state: dict[str, str | None] = {**_state()}
+        for name in reversed(getattr(item, "fixturenames", ())):
+            state |= self._replaced.get(name, {})
+        pytest_session.test_starts.append({name: value for name, value in state.items() if value is not None})
+        try:
+            return (yield)
+        finally:
+            pytest_session.test_starts.pop()
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, object, object]:
+        """Note what a class, module or session fixture changes."""
+        if fixturedef.scope == "function":
+            return (yield)
+        before = _state()
+        try:
+            return (yield)
+        finally:
+            changed = {name for name, _ in before.items() ^ _state().items()}
+            self._replaced[fixturedef.argname] = {name: before.get(name) for name in changed}
+
+    def pytest_fixture_post_finalizer(self, fixturedef: Any) -> None:
+        """Forget the changes of a fixture that has ended."""
+        if fixturedef.scope != "function":
+            self._replaced.pop(fixturedef.argname, None)
