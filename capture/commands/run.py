@@ -110,7 +110,10 @@ def _run(capture: CaptureSession, command: Command, request: ProcessRequest, sho
         answer = capture.in_target(argv, stdin, version_args, on_output, terminal=terminal)
         code = answer.exit_code
         draft.source = answer.source
-        draft.request = replace(draft.request, merged=answer.merged)
+        variables = Variables(answer.environment)
+        draft.request = replace(
+            draft.request, merged=answer.merged, environment=variables, inherited_environment=variables
+        )
     else:
         draft.source = capture.provenance.program(argv[0], os.getcwd(), None, command.version_args)
         watched = [os.path.abspath(path) for path in command.watch]
