@@ -35,16 +35,15 @@ def record(name: names.Name, **options: Unpack[RecordOptions]) -> Block:
     """Make real calls, and save them when the block ends. It is also a decorator, sync or async.
 
     If the block raises, or a call fails where the current cassette holds a success, the recording waits as
-    pending. `ignore` and `allow_hosts` matter only on replay. They are taken here so that `record` and
-    `replay.use` can be given the same options.
+    pending. `ignore`, `allow_hosts`, `repeat`, `unused` and `pace` matter only on replay. They are taken
+    here so that `record` and `replay.use` can be given the same options.
     """
     refuse_unknown(RecordOptions, options, "capture.record")
 
     def make() -> Recorder:
         settings = load_settings()
         step = Step(python=call_sites.caller(settings) or "an unknown place")
-        metadata = Metadata(note=options.get("note"))
-        return Recorder(names.locate(name, settings), settings, options, step, metadata=metadata)
+        return Recorder(names.locate(name, settings), settings, options, step)
 
     return Block(make)
 
@@ -77,6 +76,8 @@ class Recorder(ActiveTape):
             command=tuple(options.get("commands", ())),
         )
         self.metadata = metadata or Metadata()
+        if note := options.get("note"):
+            self.metadata = replace(self.metadata, note=note)
         self._take = 0
         self._add = add
         self._drafts: list[Draft] = []
@@ -165,6 +166,11 @@ class Recorder(ActiveTape):
             self._drafts += (FinishedDraft(replace(call, take=self._take), began) for call, began in calls)
             self._drafts.sort(key=lambda draft: draft.logged.began)
 
+    @property
+    def has_calls(self) -> bool:
+        """Whether any take has reached the real thing."""
+        return not all(draft.is_fake for draft in self._drafts)
+
     def so_far(self) -> list[Interaction]:
         """Return the interactions of every take so far, unredacted."""
         current = ((draft.kind, draft.logged.interaction) for draft in self._drafts)
@@ -173,7 +179,7 @@ class Recorder(ActiveTape):
     def interactions(self) -> list[Interaction]:
         """Close the recording and return its interactions, unredacted."""
         drafts, self._drafts = [draft for draft in self._drafts if not draft.is_fake], []
-        test = self.step.pytest if self.step.shared else None
+        test = self.step.owner if self.step.shared else None
         interactions = [draft.close(test) for draft in drafts]
         for draft in drafts:
             if draft.error:
@@ -188,6 +194,13 @@ class Recorder(ActiveTape):
     def save(self, hold: str | None = None) -> writing.Saved:
         """Store the recording. `hold` is a reason to leave it pending."""
         interactions = self.interactions()
+        if self.step.shared:
+            from ..cassettes.store import additions
+
+            self.saved = additions.add(
+                self.path, interactions, self.step, self.redactor, self.settings, metadata=self.metadata, hold=hold
+            )
+            return self.saved
         self.saved = writing.save(
             self.path,
             interactions,
@@ -202,7 +215,7 @@ class Recorder(ActiveTape):
 
     def finish(self, failure: str | None) -> None:
         """Save the recording. A failed block gets no pending warning, which would hide its own error."""
-        if failure and all(draft.is_fake for draft in self._drafts):
+        if failure and not self.has_calls:
             return
         saved = self.save(failure)
         if saved.pending and not failure:

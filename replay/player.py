@@ -15,6 +15,7 @@ from ..capture.tape.call import AnyCall
 from ..capture.tape.call_limit import Runaway, raise_runaway_in
 from ..capture.tape.logged_call import LoggedCall
 from ..capture.tape.options import checked, refuse_unknown
+from ..cassettes._base import pytest_session
 from ..cassettes._base.quantities import count
 from ..cassettes.errors import FieldtapeError, Miss, StaleWarning, UnusedWarning
 from ..cassettes.kinds import KINDS
@@ -41,17 +42,21 @@ T = TypeVar("T")
 def use(name: names.Name, *more: names.Name, **options: Unpack[ReplayOptions]) -> Block:
     """Serve cassettes for the length of a block. It is also a decorator, sync or async.
 
-    A call with no recording raises `Miss`, and again at the end of the block if the code caught it.
+    A call with no recording raises `Miss`, and again at the end of the block if the code caught it. Inside a
+    pytest run, the block follows `--fieldtape`, so it can be recorded.
     """
     refuse_unknown(ReplayOptions, options, "replay.use")
 
-    def make() -> Player:
+    def make() -> ActiveTape:
         __tracebackhide__ = True
         settings = load_settings()
-        player = Player(load_all((name, *more), settings), settings, options)
-        for notice in player.stale:
+        if pytest_session.block_tapes:
+            tape: ActiveTape = pytest_session.block_tapes[-1]((name, *more), settings, options)
+        else:
+            tape = Player(load_all((name, *more), settings), settings, options)
+        for notice in tape.stale:
             warnings.warn(StaleWarning(notice), stacklevel=3)
-        return player
+        return tape
 
     return Block(make)
 

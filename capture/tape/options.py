@@ -8,10 +8,22 @@ setting needs no reader: it changes that setting for the tape.
 import os
 import re
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, TypedDict, TypeVar, cast
+from typing import Annotated, Any, Literal, TypedDict, TypeVar, cast
 
 from ...cassettes._base.text import suggestion
 from ...cassettes.settings import values
+
+
+def _read_pace(value: object) -> float:
+    if not isinstance(value, int | float) or not 0 <= value < 1e6:
+        raise ValueError(f"expected a number, 1.0 for real time, found {value!r}")
+    return value
+
+
+def _read_note(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"expected text, found {value!r}")
+    return value
 
 
 class TapeOptions(TypedDict, total=False):
@@ -35,15 +47,20 @@ class TapeOptions(TypedDict, total=False):
     upstream: Annotated[Mapping[str, str] | None, values.table]
     #: Send a passthrough child's HTTP through a forward proxy.
     proxy: Annotated[bool, values.flag]
+    #: More variables and patterns to redact.
+    secrets: Sequence[str]
+    #: A note to store in the cassette, when it is recorded.
+    note: Annotated[str | None, _read_note]
+    #: Let the last of equal recordings answer again.
+    repeat: bool
+    #: What recordings that were never played lead to.
+    unused: Literal["warn", "fail", "ignore"] | None
+    #: 0 plays at once, and 1.0 in real time.
+    pace: Annotated[float, _read_pace]
 
 
 class RecordOptions(TapeOptions, total=False):
     """The keyword arguments of `capture.record`."""
-
-    #: More variables and patterns to redact.
-    secrets: Sequence[str]
-    #: A note to store in the cassette.
-    note: str | None
 
 
 OptionsT = TypeVar("OptionsT", bound=TapeOptions)

@@ -1,6 +1,7 @@
 """Share the pytest plugin's state with lower layers. Every pytest run loads this, so keep imports out."""
 
 from collections.abc import Callable
+from typing import Any
 
 #: In this environment variable, `verify` and `refresh` name a cassette and the file to re-record it into.
 RERECORD_VARIABLE = "FIELDTAPE_AGAIN"
@@ -19,6 +20,9 @@ late_call_collectors: list[Callable[[], None]] = []
 #: The variables with which each running test began, innermost last. Its folder is under the key `FOLDER`.
 test_starts: list[dict[str, str]] = []
 FOLDER = "="
+
+#: For each session too: makes the tape of a `replay.use` block, from its names, settings and options.
+block_tapes: list[Callable[..., Any]] = []
 
 
 def base_temp() -> str | None:

@@ -139,6 +139,11 @@ def stored_interactions(document: Document) -> list[Interaction]:
     return _interactions(document, nodes.read_fields(document, _TOP_LEVEL), None)
 
 
+def restored_interactions(document: Document, paths: MachinePaths) -> list[Interaction]:
+    """Read a document's interactions and restore this machine's paths, without checking its seal."""
+    return _interactions(document, nodes.read_fields(document, _TOP_LEVEL), paths)
+
+
 def _claim(node: Node) -> Claim:
     entries = node if isinstance(node, dict) else {}
     texts = {key.lower(): value for key, value in entries.items() if isinstance(value, str)}

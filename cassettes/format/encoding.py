@@ -60,6 +60,43 @@ def encode(
     return document
 
 
+def join(base: Document | None, additions: Sequence[Document]) -> Document:
+    """Append documents of one step each to `base`, and seal it. Each replaces what its owner added before."""
+    latest = {_owner(nodes.read_list(each["recipe"])[0]): each for each in additions}
+    old = base or {}
+    sources = dict(nodes.read_mapping(old.get("sources", {})))
+    recipe = [step for step in nodes.read_list(old.get("recipe", [])) if _owner(step) not in latest]
+    entries = [nodes.read_mapping(entry) for entry in nodes.read_list(old.get("interactions", []))]
+    entries = [entry for entry in entries if entry.get("test") not in latest]
+    document = dict(old)
+    for addition in latest.values():
+        labels = {
+            label: _add_source(records.from_node(Source, source), sources)
+            for label, source in nodes.read_mapping(addition["sources"]).items()
+        }
+        for entry in map(nodes.read_mapping, nodes.read_list(addition["interactions"])):
+            entries.append(entry | {"source": labels[nodes.read_text(entry["source"])]})
+        recipe += nodes.read_list(addition["recipe"])
+        document |= addition
+    if "redaction" in old:
+        document["redaction"] = old["redaction"]
+    return resealed(document | {"sources": sources}, recipe, [*entries])
+
+
+def resealed(document: Document, recipe: list[Node], entries: list[Node]) -> Document:
+    """Return a document with other steps and interactions, dated by the oldest and sealed."""
+    document = order_keys(document | {"recipe": recipe, "interactions": entries})
+    document.pop("signatures", None)
+    dates = (nodes.read_mapping(entry).get("captured_at") for entry in entries)
+    if oldest := min((nodes.read_text(date) for date in dates if date), default=None):
+        document["captured_at"] = oldest
+    return document | {"seal": seal_of(document)}
+
+
+def _owner(step: Node) -> str | None:
+    return records.from_node(Step, step).owner
+
+
 def order_keys(document: Document) -> Document:
     """Move the long sections of a document back to its end, after keys were added."""
     leading = {key: value for key, value in document.items() if key not in _TRAILING_KEYS}

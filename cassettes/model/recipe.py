@@ -16,6 +16,12 @@ class Step:
     pytest: str | None = None
     #: That test added its calls to a named cassette.
     shared: bool = False
+    #: The wider fixture whose set-up and teardown this step holds. That test used it.
+    fixture: str | None = None
+    #: The tests that must get this run of the fixture, because their own calls depend on it.
+    tests: tuple[str, ...] = ()
+    #: The `replay.use` block that added its calls: the test, fixture or file that opened it.
+    block: str | None = None
     #: That test ran under `--fieldtape-vcr`.
     vcr: bool = False
     #: Where the `capture.record` block is, as "path:line".
@@ -84,6 +90,11 @@ class Step:
     exit_code: int | None = None
     #: How many interactions the step made. None counts as one.
     calls: int | None = None
+
+    @property
+    def owner(self) -> str | None:
+        """What this step's interactions have as their `test`, in a cassette that several share."""
+        return self.block or self.pytest
 
 
 @dataclass(frozen=True, kw_only=True)

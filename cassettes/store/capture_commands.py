@@ -134,6 +134,13 @@ def capture_again(cassette: Cassette, settings: Settings) -> str:
     if tests := [step.pytest for step in cassette.recipe if step.pytest]:
         if cassette.recipe[-1].vcr:
             return f"pytest {shell_word(tests[-1])} --fieldtape-vcr --record-mode=rewrite"
+        if cassette.recipe[0].block:
+            files = dict.fromkeys(shell_word(test.partition("::")[0]) for test in tests)
+            return f"pytest {' '.join(files)} --fieldtape=record"
+        if cassette.recipe[0].fixture:
+            needing = (test for step in cassette.recipe for test in step.tests)
+            if files := dict.fromkeys(shell_word(test.partition("::")[0]) for test in needing):
+                return f"pytest {' '.join(files)} --fieldtape=record"
         if cassette.recipe[0].shared:
             return f"delete it and run {pytest_command(tests[0].partition('::')[0], 'missing')}"
         return pytest_command(tests[0], "record")

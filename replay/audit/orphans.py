@@ -13,6 +13,9 @@ from .code.resolver import Resolver
 from .code.scopes import Module, Scope
 from .walk import read_start
 
+#: The start of a wider fixture's file name, and the folder for those of installed plugins.
+FIXTURE_PREFIX, PLUGINS_FOLDER = "fixture-", "pytest-plugins"
+
 _MAX_READ = 2**22
 _MAX_UNSHORTENED_NAME = 120
 _SKIPPED_FOLDERS = (".git", "node_modules", "__pycache__", ".pytest_cache", ".hypothesis")
@@ -25,7 +28,7 @@ _OPENS_A_CASSETTE = re.compile(r"pytest\.mark\.fieldtape|fieldtape\.(?:replay\.u
 
 
 def belongs_to_one_test(cassette: Cassette) -> bool:
-    """Whether pytest recorded a cassette for a single test."""
+    """Whether pytest recorded a cassette for a single test or fixture."""
     return any(step.pytest and not step.shared for step in cassette.recipe)
 
 
@@ -53,18 +56,36 @@ class Orphans:
         inside = path.relative_to(self._settings.dir)
         file = self._settings.root / inside.parent.parent / f"{inside.parent.name}.py"
         shown = self._settings.relative(file)
+        is_of_a_fixture = path.name.startswith(FIXTURE_PREFIX)
+        if is_of_a_fixture and inside.parts[0] == PLUGINS_FOLDER:
+            return None
         if not file.exists():
-            return f"belongs to a test in {shown}, which is gone"
+            return f"belongs to a {'fixture' if is_of_a_fixture else 'test'} in {shown}, which is gone"
         module = self._sources.module(file)
         parts = re.sub(r"-[0-9a-f]{10}$", "", path.stem).partition("[")[0].split(".")
         if not module:
             return None
+        if is_of_a_fixture:
+            return self._missing_fixture(path, module, shown)
         # A long or non-ASCII test name was changed to make the file name, so it cannot be looked up.
         is_escaped = not module.source.isascii() and not all(map(str.isidentifier, parts))
         is_shortened = len(path.stem.partition("[")[0]) > _MAX_UNSHORTENED_NAME
         if is_escaped or is_shortened or self._may_define(module, parts):
             return None
         return f"belongs to {'::'.join(parts)}, which is no longer in {shown}"
+
+    def _missing_fixture(self, path: Path, module: Module, shown: str) -> str | None:
+        stem = re.sub(r"-[0-9a-f]{10}$", "", path.stem).partition("[")[0]
+        *classes, name = stem.removeprefix(FIXTURE_PREFIX).partition("@")[0].split(".")
+        if len(stem) >= _MAX_UNSHORTENED_NAME or not module.source.isascii():
+            return None
+        if not self._may_define(module, classes):
+            return f"belongs to {'::'.join(classes)}, which is no longer in {shown}"
+        # A plugin or a base class may define the fixture, and an automatic one is named nowhere.
+        is_defined_here = path.parent.name == "conftest"
+        if is_defined_here and name.encode() not in module.source and not module.star_imports:
+            return f"belongs to the fixture {name}, which is no longer in {shown}"
+        return None
 
     def _may_define(self, module: Module, parts: list[str]) -> bool:
         scope = module.top

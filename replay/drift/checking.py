@@ -83,7 +83,7 @@ class Checker:
 
     def _compare_and_store(self, old: Cassette, path: Path, failure: str | None) -> Result:
         new = reading.read(path, self._settings)
-        if skipped := {step.pytest for step in old.recipe} - {step.pytest for step in new.recipe}:
+        if skipped := _tests_of(old) - _tests_of(new):
             reason = failure or f"{skipped.pop()} was skipped, so its calls were not checked"
             return Result(old.name, "failed", reason=reason)
         if cause := describe_unreachable(old.interactions, new.interactions):
@@ -142,6 +142,10 @@ class Checker:
 
     def _without_secrets(self, text: str) -> str:
         return Redactor(self._settings).shown_text(text)
+
+
+def _tests_of(cassette: Cassette) -> set[str | None]:
+    return {test for step in cassette.recipe for test in step.tests or [step.pytest]}
 
 
 def describe_unreachable(old: Sequence[Interaction], new: Sequence[Interaction]) -> str | None:

@@ -89,8 +89,10 @@ def of(cassette: Cassette, settings: Settings, *, is_named: bool) -> Plan:
         return plan
     for step, calls in steps_of(cassette):
         if step.pytest:
-            plan.tests.append(step.pytest)
-            plan.lines.append(f"pytest {shell_word(step.pytest)}, live")
+            tests = [test for test in step.tests or [step.pytest] if test not in plan.tests]
+            plan.tests += tests
+            live = f"with the fixture {printable(step.fixture)} live" if step.fixture else "live"
+            plan.lines += (f"pytest {shell_word(test)}, {live}" for test in tests)
             continue
         plan.lines += _describe_step(step, calls, settings)
         destination = _destination(step, settings)
@@ -139,7 +141,8 @@ def _obstacle(cassette: Cassette, settings: Settings, is_named: bool) -> tuple[s
 
 
 def _is_runnable(step: Step) -> bool:
-    is_test_id = re.match(r"[^-@/][^\0]*::", step.pytest or "")  # pytest must not take it for an option.
+    # pytest must not take one for an option.
+    is_test_id = all(re.match(r"[^-@/][^\0]*::", test) for test in (step.pytest or "", *step.tests))
     return step.capture in _RUNNABLE or bool(is_test_id and not step.vcr)
 
 

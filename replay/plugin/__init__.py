@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from .runner import Runner
 
 _MODES = ("replay", "missing", "stale", "record", "verify")
-_RUNNER, _PRUNER = "fieldtape-runner", "fieldtape-pruner"
+_RUNNER, _PRUNER, _BLOCKS = "fieldtape-runner", "fieldtape-pruner", "fieldtape-blocks"
+_SERVES_BLOCKS = pytest.StashKey[bool]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -53,11 +54,31 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config, parser: pytest.Parser) -> None:
-    """Stand in for pytest-recording, if the flag or the setting asks for that."""
+    """Serve a conftest's blocks. Stand in for pytest-recording, if the flag or the setting asks for that."""
+    _serve_blocks(early_config, early_config.known_args_namespace.fieldtape)
     if early_config.known_args_namespace.fieldtape_vcr or _vcr_is_set(early_config.rootpath):
         from .vcr import replace_pytest_recording
 
         replace_pytest_recording(early_config.pluginmanager, parser)
+
+
+def _serve_blocks(config: pytest.Config, mode: str) -> None:
+    """Make each `replay.use` block follow this run's mode. The first block loads what that needs."""
+
+    def block_tape(*arguments: Any) -> object:
+        __tracebackhide__ = True
+        blocks: Any = config.pluginmanager.get_plugin(_BLOCKS)
+        if blocks is None:
+            from .blocks import Blocks
+
+            blocks = Blocks(config, mode)
+            config.pluginmanager.register(blocks, _BLOCKS)
+        return blocks.tape(*arguments)
+
+    if not config.stash.get(_SERVES_BLOCKS, False):
+        config.stash[_SERVES_BLOCKS] = True
+        pytest_session.block_tapes.append(block_tape)
+        config.add_cleanup(lambda: pytest_session.block_tapes.remove(block_tape))
 
 
 def _vcr_is_set(start: Path) -> bool:
@@ -81,7 +102,7 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers",
         "fieldtape(*names, passthrough, ignore, allow_hosts, repeat, unused, takes, at_least, faults, "
-        "watch, ...): replay the named cassettes, or the test's own",
+        "watch, live, ...): replay the named cassettes, or the test's own",
     )
 
     def base_temp() -> str:
@@ -91,6 +112,8 @@ def pytest_configure(config: pytest.Config) -> None:
     from .start_state import StartWatcher
 
     config.pluginmanager.register(StartWatcher())
+
+    _serve_blocks(config, str(config.getoption("fieldtape")))
     pytest_session.base_temps.append(base_temp)
     config.add_cleanup(lambda: pytest_session.base_temps.remove(base_temp))
     config.pluginmanager.register(LateCalls(config))
@@ -124,7 +147,8 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
         for report in reports
         for notice in (*getattr(report, "fieldtape", ()), *getattr(report, "fieldtape_vcr", ()))
     ]
-    notices += getattr(terminalreporter.config.pluginmanager.get_plugin(_PRUNER), "notices", ())
+    for name in (_PRUNER, "fieldtape-outbox"):
+        notices += getattr(terminalreporter.config.pluginmanager.get_plugin(name), "notices", ())
     if notices:
         from .summary import write
 

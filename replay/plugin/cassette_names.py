@@ -23,14 +23,19 @@ def own_cassette(item: pytest.Item, settings: Settings) -> Path:
     """Return the file for a test's own cassette."""
     classes = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
     name = ".".join([*classes, item.name])
-    safe = re.sub(r"[^\w.\[\]=+,@-]", "_", name, flags=re.ASCII)[:_MAX_NAME_LENGTH]
     function, _, parameters = item.name.partition("[")
     siblings = dir(getattr(item.parent, "obj", None)) if function != function.lower() else ()
     has_namesake = sum(sibling.lower() == function.lower() for sibling in siblings) > 1
     case_matters = parameters != parameters.lower() or has_namesake
+    return folder_of(item.path, settings) / file_name(name, case_matters=case_matters)
+
+
+def file_name(name: str, *, case_matters: bool) -> str:
+    """Return a safe file name, with a hash at its end if another name could give the same."""
+    safe = re.sub(r"[^\w.\[\]=+,@-]", "_", name, flags=re.ASCII)[:_MAX_NAME_LENGTH]
     if safe != name or case_matters or name.lower().endswith(".pending"):
         safe += "-" + hashlib.sha256(to_bytes(name)).hexdigest()[:10]
-    return folder_of(item.path, settings) / f"{safe}.yaml"
+    return f"{safe}.yaml"
 
 
 def test_id(item: pytest.Item, settings: Settings) -> str:

@@ -1,6 +1,5 @@
 """Decide whether a test replays or records, make its tapes, and save or verify the result."""
 
-import os
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,21 +8,19 @@ import pytest
 
 from ...capture.recorder import Recorder
 from ...capture.tape.active import ActiveTape
-from ...cassettes._base import clock, pytest_session
+from ...cassettes._base import clock
 from ...cassettes._base.quantities import count, stamp
-from ...cassettes._base.text import printable
 from ...cassettes.errors import FieldtapeError, Missing
 from ...cassettes.kinds import HTTP, INBOUND, KINDS
 from ...cassettes.model import Cassette, Interaction, Metadata, Step
 from ...cassettes.settings import Settings
-from ...cassettes.store import capture_commands, freshness, names, pending_captures, reading, writing
+from ...cassettes.store import additions, capture_commands, freshness, names, pending_captures, reading, writing
 from ..player import Player
-from . import cassette_names
+from . import cassette_names, modes
 from .json_report import Rate, Usage
 from .marker_options import Marker, MarkerOptions, Parameter
+from .reports import Notice
 
-#: A heading of the summary, and a line under it.
-Notice = tuple[str, str]
 
 
 class ItemTapes:
@@ -37,11 +34,8 @@ class ItemTapes:
         self._test = cassette_names.test_id(item, settings)
         self._settings = settings
         # A repeated capture names the file to write, and the cassette that it repeats.
-        into, _, again = os.environ.get(pytest_session.RERECORD_VARIABLE, "").partition(os.pathsep)
-        if again:
-            live = [path for path in marker.paths if str(path) == again]
-        else:
-            live = [path for path in marker.paths if self._goes_live(path, to_create)]
+        into, again = modes.repeated_capture()
+        live = modes.paths_to_record(marker, mode, settings, to_create)
         if len(live) > 1:
             absent = " and ".join(map(settings.relative, live))
             raise FieldtapeError(
@@ -60,19 +54,20 @@ class ItemTapes:
         self._player: Player | None = None
         self._recorder: Recorder | None = None
         self._recorded: Sequence[Interaction] = ()
+        #: The shared cassette that it records into.
+        self.adds_to: Path | None = None
         if live or self._verified:
             # Tests that share a named cassette each add their calls to it, in whichever worker they run.
             path = None
             if not self._verified:
-                path = Path(into) if again else live[0]
+                path = into or live[0]
             step = Step(pytest=self._test, shared=not marker.own)
             takes = marker.takes if marker.takes > 1 else None
             metadata = Metadata(takes=takes, faults=tuple(map(str, self._faults)))
-            if path and not marker.own and (document := writing.document_to_extend(path, settings)):
-                writing.check_takes(document, marker.takes, settings.relative(path))
-            self._recorder = Recorder(
-                path, settings, marker.options, step, metadata=metadata, add=not marker.own
-            )
+            if path and not marker.own:
+                additions.check_can_add(path, marker.takes, settings)
+                self.adds_to = path
+            self._recorder = Recorder(path, settings, marker.options, step, metadata=metadata)
         self.tape: ActiveTape = self.begin_take(marker.options.get("take", 0))
 
     @property
@@ -96,17 +91,19 @@ class ItemTapes:
         return tape
 
     def end_take(self, outcome: str) -> None:
-        """Look for what a run left unused. `outcome` is passed, failed or skipped."""
+        """Look for what a run left unused. `outcome` is passed, xfailed, skipped or failed."""
         if self._player and outcome == "passed":
             for notice in self._player.unused_notices():
                 self.notices.append(("unused", f"{notice} (in {self._test})"))
 
     def finish(self, outcome: str) -> None:
-        """Save or verify the recording. `outcome` may also be "fell short", if the rate was too low."""
-        if not self._recorder or outcome == "skipped":
+        """Save or verify the recording. `outcome` may also be "interrupted", or "fell short" of its rate."""
+        if not self._recorder or not modes.is_worth_keeping(self._recorder, outcome):
             return
         if self._verified:
-            self._verify(self._recorder)
+            if outcome not in modes.CUT_SHORT:
+                self._recorded = modes.stored_calls(self._recorder)
+                modes.verify(self._verified, self._recorded, self._recorder.settings, self._test, self.notices)
             return
         # A low rate is still a true sample, so save it if it replaces nothing. The exception is a run in
         # which every call failed, as with a wrong key.
@@ -116,7 +113,7 @@ class ItemTapes:
             and is_first
             and not all(KINDS[each.kind].failed(each) for each in self._recorder.so_far())
         )
-        why = {"failed": "its test failed", "fell short": "its rate is below the floor"}.get(outcome)
+        why = modes.reason_to_hold(self._recorder, outcome, replaces=not is_first)
         saved = self._recorder.save(None if is_sample else why)
         self._recorded = saved.interactions
         if saved.pending:
@@ -167,7 +164,10 @@ class ItemTapes:
 
     def _saved(self) -> list[Cassette]:
         saved = self._recorder.saved if self._recorder else None
-        return [reading.read(saved.path, self._settings)] if saved else []
+        if not saved or not self.adds_to:
+            return [reading.read(saved.path, self._settings)] if saved else []
+        name = names.name_of(saved.path, self._settings)  # Its file may be written only when the run ends.
+        return [Cassette(name, saved.path, (), clock.now(), (), "sealed", takes=self.marker.takes)]
 
     def _interactions(self) -> list[Interaction]:
         played = (cassette for cassette in self._cassettes if cassette not in self._verified)
@@ -178,42 +178,10 @@ class ItemTapes:
         models = (call.model for call in self._interactions())
         return sorted({model.name for model in models if model and model.answered})
 
-    def _verify(self, recorder: Recorder) -> None:
-        from ..drift import report
-        from ..drift.checking import describe_unreachable
-        from ..drift.comparison import compare
-
-        old = [call for cassette in self._verified for call in _outbound(cassette)]
-        new = writing.as_if_stored(recorder.interactions(), recorder.redactor, self._settings)
-        self._recorded = new
-        files = " and ".join(self._settings.relative(each.path) for each in self._verified)
-        if cause := describe_unreachable(old, new):
-            raise FieldtapeError(printable(f"{files} could not be verified. {cause}"))
-        if old and not new:
-            message = f"{files} could not be verified: the test made none of its calls."
-            raise FieldtapeError(printable(message))
-        verdict, changes = compare(old, new, recorder.settings, count_is_shape=False)
-        self.notices.append((verdict, f"{files} (in {self._test})"))
-        if verdict == "shape":
-            headline = printable(f"The real thing no longer has the shape of {files}:")
-            raise FieldtapeError("\n".join([headline, *report.lines(changes), "Next: fieldtape refresh"]))
-
-    def _goes_live(self, path: Path, to_create: Collection[Path]) -> bool:
-        if self._mode in ("replay", "verify"):
-            return False
-        if path != self.marker.own:
-            return path in to_create or not path.exists()
-        if self._mode == "record" or not path.exists():
-            return True
-        cassette = reading.read(path, self._settings)
-        is_stale = freshness.status(cassette, self._settings, clock.now()) == "stale"
-        has_too_few_takes = cassette.is_verified and cassette.takes < self.marker.takes
-        return (is_stale and self._mode == "stale") or has_too_few_takes
-
     def _load(self, path: Path) -> Cassette:
         settings = self._settings
         try:
-            cassette = reading.trusted(reading.read(path, settings), settings)
+            cassette = reading.trusted(additions.read_for(self._test, path, settings), settings)
         except Missing:
             command = capture_commands.pytest_command(self._test, "missing")
             raise reading.missing(path, settings, command) from None
@@ -236,9 +204,6 @@ class ItemTapes:
         if self._mode == "record" and not self.marker.parameter:
             text = f"{settings.relative(path)} is named, and --fieldtape replaces only a test's own"
             self.notices.append(("replayed", text))
-        if any(each.test == self._test for each in cassette.interactions):
-            own_calls = tuple(each for each in cassette.interactions if each.test in (None, self._test))
-            return replace(cassette, interactions=own_calls)
         return cassette
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import pytest
 
@@ -22,6 +22,26 @@ class MarkerOptions(ReplayOptions, total=False):
     takes: Annotated[int | None, values.whole_number(1, 1000)]
     #: How many of them must pass.
     at_least: int | None
+    #: The test has no tape, and its wider fixtures really run.
+    live: bool
+
+
+def is_marked_live(item: pytest.Item) -> bool:
+    """Whether the closest node with a `fieldtape` marker says `live=True`. A bad marker never does."""
+    found = list(item.iter_markers_with_node("fieldtape"))
+    closest = (marker for node, marker in found if node is found[0][0])
+    are_known = all(key in MarkerOptions.__annotations__ for _, marker in found for key in marker.kwargs)
+    return are_known and any(marker.kwargs.get("live") is True for marker in closest)
+
+
+def has_tape(item: pytest.Item) -> bool:
+    """Whether a test runs on a tape."""
+    if item.get_closest_marker("fieldtape"):
+        return not is_marked_live(item)
+    # A project may have a `tape` fixture of its own.
+    info: Any = getattr(item, "_fixtureinfo", None)
+    definitions = info.name2fixturedefs.get("tape") if info else None
+    return bool(definitions) and definitions[-1].func.__module__ == __package__
 
 
 @dataclass(frozen=True)
@@ -74,6 +94,8 @@ class Marker:
         if parameter and parameter.error:
             raise parameter.error
         refuse_unknown(MarkerOptions, given, "The fieldtape marker", FieldtapeError)
+        if not isinstance(live := given.pop("live", False), bool):
+            raise FieldtapeError(f"Bad value for live: {live!r}. It is True or False.")
         named = next((marker.args for marker in markers if marker.args), ())
         if not all(isinstance(name, str | Path) for name in named):
             raise FieldtapeError(

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,11 +14,13 @@ from ...capture.public_tape import Tape
 from ...cassettes._base.text import printable
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.settings import Settings, load_settings
-from ...cassettes.store import names
-from . import cassette_names, takes
-from .item_tapes import ItemTapes, Notice
+from ...cassettes.store import additions, names
+from . import cassette_names, modes, reports, takes
+from .fixtures.hooks import WiderFixtures
+from .fixtures.names import is_of_a_fixture
+from .item_tapes import ItemTapes
 from .json_report import Usage
-from .marker_options import Marker
+from .marker_options import Marker, has_tape, is_marked_live
 
 
 @dataclass
@@ -26,7 +28,7 @@ class _State:
     tapes: ItemTapes | None = None
     #: Why the test has no tape, and so must not run.
     setup_error: str | None = None
-    outcome: str = "passed"
+    outcome: reports.Outcome = field(default_factory=reports.Outcome)
     open: bool = False
 
 
@@ -36,13 +38,15 @@ _TAKES_TAPES = pytest.StashKey[ItemTapes]()
 
 
 class Runner:
-    """Opens a tape round each test and its function-scoped fixtures. Wider fixtures get none."""
+    """Opens a tape round each test and its function-scoped fixtures."""
 
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self._mode = str(config.getoption("fieldtape"))
         self._to_create: set[Path] = set()
-        self._notices: list[Notice] = []
+        self._outbox = reports.outbox_of(config)
+        self._running: _State | None = None
+        self._fixtures: WiderFixtures | None = None
         self._unclaimed: list[str] = []
         self._in_takes: pytest.Item | None = None
 
@@ -63,26 +67,45 @@ class Runner:
                 owned.add(marker.own)
         # A test may name another's own cassette, and must not add to it.
         self._to_create = {path for path in wanted - owned if path and not path.exists()}
+        for path in sorted(wanted - owned - self._to_create):
+            with suppress(FieldtapeError):  # A run that crashed may have left additions.
+                additions.merge(path, self._settings)
         # With these, a file's tests are not all collected, and a cassette without a test proves nothing.
-        if any("::" in argument for argument in self._config.args) or self._config.getoption("lf", False):
+        is_partial = any("::" in each for each in self._config.args) or self._config.getoption("lf", False)
+        self._fixtures = WiderFixtures(
+            self._config, self._settings, self._goes_live, [] if is_partial else collected
+        )
+        self._config.pluginmanager.register(self._fixtures)
+        if is_partial:
             return
         own = (cassette_names.own_cassette(item, self._settings) for item in collected)
         functions = {(path.parent, path.stem.partition("[")[0]) for path in own}
         for file in sorted({item.path for item in collected}):
             for path in sorted(cassette_names.folder_of(file, self._settings).glob("*.yaml")):
-                if names.without_pending(path) in wanted:
+                if names.without_pending(path) in wanted or is_of_a_fixture(path):
                     continue
                 shown, tests = self._settings.relative(path), self._settings.relative(file)
                 if not self._config.getoption("fieldtape_prune"):
                     text = f"{shown} belongs to no test in {tests}. Rename it, or delete it."
-                    self._notices.append(("unused", text))
+                    self._outbox.notices.append(("unused", text))
                 # Prune only if the function was collected. Otherwise it may just be disabled on this machine.
                 elif (path.parent, path.stem.partition("[")[0]) in functions:
                     self._unclaimed.append(shown)
 
+    def _goes_live(self, item: pytest.Item) -> bool:
+        """Whether a test with a tape will call the real thing in this run."""
+        try:
+            marker = Marker.from_item(item, self._settings)
+            is_verified = self._mode == "verify" and not modes.repeated_capture()[1]
+            return is_verified or bool(modes.paths_to_record(marker, self._mode, self._settings, self._to_create))
+        except FieldtapeError:
+            return False
+
     def tape(self, item: pytest.Item) -> Iterator[Tape]:
         """Yield the test's tape, for the `tape` fixture."""
         __tracebackhide__ = True
+        if is_marked_live(item):
+            pytest.fail("A test with live=True has no tape. Drop that option, or the fixture.", pytrace=False)
         state = self._begin(item)
         if not state.tapes:
             pytest.fail(state.setup_error or "", pytrace=False)
@@ -92,6 +115,8 @@ class Runner:
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool | None:
         """Run a test with `takes` once for each, and report it once."""
         given = {key for marker in item.iter_markers("fieldtape") for key in marker.kwargs}
+        if not has_tape(item):
+            return None
         if "takes" not in given or "take" in given or self._config.getoption("fieldtape_take") is not None:
             return None
         try:
@@ -100,11 +125,12 @@ class Runner:
             return None  # the ordinary way reports it
         item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
         self._in_takes = item
-        reports = takes.run(item, nextitem, tapes)
-        self._in_takes = None
+        self._running = _State(tapes)
+        logged = takes.run(item, nextitem, tapes)
+        self._in_takes = self._running = None
         del item.stash[_TAKES_TAPES]
-        self._attach(reports[-1], tapes)
-        for report in reports:
+        self._attach(logged[-1], tapes)
+        for report in logged:
             item.ihook.pytest_runtest_logreport(report=report)
         item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
         return True
@@ -118,7 +144,7 @@ class Runner:
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, object, object]:
         """Open the tape before the test's first function-scoped fixture."""
         __tracebackhide__ = True
-        is_taped = request.scope == "function" and self._has_tape(request.node)
+        is_taped = request.scope == "function" and has_tape(request.node)
         setup_error = self._begin(request.node).setup_error if is_taped else None
         if not setup_error:
             return (yield)
@@ -137,7 +163,7 @@ class Runner:
     def pytest_runtest_call(self, item: pytest.Item) -> None:
         """Open the tape, if no fixture has."""
         __tracebackhide__ = True
-        if self._has_tape(item) and (setup_error := self._begin(item).setup_error):
+        if has_tape(item) and (setup_error := self._begin(item).setup_error):
             pytest.fail(setup_error, pytrace=False)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -147,24 +173,27 @@ class Runner:
         """Fail the phase in which a call missed, even if it was caught. Finish the tape at teardown."""
         report = yield
         state = item.stash.get(_STATE, None)
+        if self._fixtures:
+            self._fixtures.report_misses(item, call, report)
         if state and state.setup_error and call.excinfo and call.when != "teardown":
-            _fail(report, state.setup_error)
+            reports.fail(report, state.setup_error)
         elif state and state.tapes:
             if call.when == "teardown":
                 self._end(state)
             if miss := state.tapes.tape.take_misses(call.excinfo.value if call.excinfo else None):
                 # The message replaces the traceback, whose arguments may hold secrets.
-                _fail(report, str(miss))
+                reports.fail(report, str(miss))
                 vars(report)["fieldtape_missed"] = True
             elif report.failed and (fault_report := state.tapes.tape.fault_report):
-                _add_section(report, fault_report)
-            if report.failed or (report.skipped and hasattr(report, "wasxfail")):
-                state.outcome = "failed"
-            elif report.skipped:
-                state.outcome = "skipped"
+                reports.add_section(report, fault_report)
+            state.outcome.take_in(report)
             if call.when == "teardown":
-                self._finish_take(report, state.tapes, state.outcome, is_last=_TAKES_TAPES not in item.stash)
+                self._finish_take(report, state.tapes, state.outcome.word, is_last=_TAKES_TAPES not in item.stash)
         if call.when == "teardown":
+            if self._fixtures:
+                self._fixtures.end_test(item, report, state.tapes.tape if state and state.tapes else None)
+            if _TAKES_TAPES not in item.stash:
+                self._running = None
             if state:
                 del item.stash[_STATE]  # a plugin that runs the test again gets a new tape
             if _TAKES_TAPES not in item.stash:
@@ -174,29 +203,37 @@ class Runner:
                 vars(report)["fieldtape_used"] = Usage(test=test, source=None, models=[], cassettes=[])
         return report
 
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self) -> None:
+        """Keep what an interrupted test had recorded, as pending."""
+        if (state := self._running) and state.tapes:
+            self._end(state)
+            with suppress(FieldtapeError):
+                state.tapes.finish("interrupted")
+            self._outbox.notices += state.tapes.notices
+
     @staticmethod
     def _finish_take(report: pytest.TestReport, tapes: ItemTapes, outcome: str, *, is_last: bool) -> None:
         try:
             tapes.end_take(outcome)
         except FieldtapeError as error:
-            _fail(report, str(error))
+            reports.fail(report, str(error))
             outcome = "failed"
         try:
             if is_last:
                 tapes.finish(outcome)
         except FieldtapeError as error:
-            _fail(report, str(error))
+            reports.fail(report, str(error))
 
     def _attach(self, report: pytest.TestReport, tapes: ItemTapes | None) -> None:
         """Attach notices to a test's last report, which carries them from any worker to the summary."""
         if tapes:
-            self._notices += tapes.notices
+            self._outbox.notices += tapes.notices
             if self._config.getoption("fieldtape_report"):
                 vars(report)["fieldtape_used"] = tapes.usage()
         if self._unclaimed:
             vars(report)["fieldtape_unclaimed"], self._unclaimed = self._unclaimed, []
-        if self._notices:
-            vars(report)["fieldtape"], self._notices = self._notices, []
+        self._outbox.attach(report)
 
     def _make_tapes(self, item: pytest.Item) -> ItemTapes:
         tapes = ItemTapes(item, self._mode, self._settings, self._to_create)
@@ -206,15 +243,6 @@ class Runner:
         if "takes" in tapes.marker.options and only_take is not None:
             tapes.begin_take(only_take)
         return tapes
-
-    @staticmethod
-    def _has_tape(item: pytest.Item) -> bool:
-        if item.get_closest_marker("fieldtape"):
-            return True
-        # A project may have a `tape` fixture of its own.
-        info: Any = getattr(item, "_fixtureinfo", None)
-        definitions = info.name2fixturedefs.get("tape") if info else None
-        return bool(definitions) and definitions[-1].func.__module__ == __package__
 
     def _begin(self, item: pytest.Item) -> _State:
         state = item.stash.setdefault(_STATE, _State())
@@ -226,6 +254,9 @@ class Runner:
                 state.tapes, state.setup_error = None, printable(str(error), keep="\n")
             else:
                 state.open = True
+                self._running = state
+                if state.tapes.adds_to:
+                    self._outbox.shared[state.tapes.adds_to] = self._settings
                 # Finalizers run in reverse: this one after the function's fixtures, before wider ones.
                 item.addfinalizer(lambda: self._end(state))
         return state
@@ -235,16 +266,3 @@ class Runner:
         if state.open and state.tapes:
             state.open = False
             block.end(state.tapes.tape)
-
-
-def _add_section(report: pytest.TestReport, text: str) -> None:
-    if add_section := getattr(report.longrepr, "addsection", None):
-        add_section("fieldtape", text)
-    else:
-        report.longrepr = f"{report.longreprtext}\n{text}"
-
-
-def _fail(report: pytest.TestReport, message: str) -> None:
-    report.outcome = "failed"
-    report.longrepr = message
-    vars(report).pop("wasxfail", None)

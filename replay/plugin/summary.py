@@ -17,6 +17,7 @@ _HEADINGS = {
     "stale": "yellow",
     "pending": "red",
     "shape": "red",
+    "failed": "red",
 }
 
 

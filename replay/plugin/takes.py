@@ -1,5 +1,6 @@
 """Run a test once for each of its takes, and report one verdict."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -101,8 +102,12 @@ def _verdict(runs: list[Run], tapes: ItemTapes) -> list[pytest.TestReport]:
         error.when = "setup"
         closing = last.reports[-1] if last.reports[-1] is not error else last.reports[0]
         closing.when = "teardown"
+        with suppress(FieldtapeError):  # The take's own error says more.
+            tapes.finish("broke off")
         return [error, closing]
     if last.is_skipped:
+        with suppress(FieldtapeError):
+            tapes.finish("broke off")
         return last.reports
     failing = [take for take, each in enumerate(runs) if not each.holds]
     rate = tapes.rate(failing)

@@ -1,0 +1,98 @@
+"""Read and change pytest's reports, and carry notices on them to the summary."""
+
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from ...cassettes.errors import FieldtapeError
+from ...cassettes.settings import Settings
+
+#: A heading of the summary, and a line under it.
+Notice = tuple[str, str]
+
+_OUTBOX = "fieldtape-outbox"
+# pytest and unittest mark a test that passed against expectation only by this text.
+_UNEXPECTED_PASSES = ("[XPASS(strict)]", "Unexpected success", "Failed: Unexpected success")
+
+
+class Outcome:
+    """How a test went, as far as its recording is concerned."""
+
+    def __init__(self) -> None:
+        self._has_failed = False
+        self._last = "passed"
+
+    def take_in(self, report: pytest.TestReport) -> None:
+        """Note a phase or a subtest. The test's own report comes after those of its subtests."""
+        is_unexpected_pass = report.failed and report.longreprtext.startswith(_UNEXPECTED_PASSES)
+        if is_unexpected_pass and not hasattr(report, "fieldtape_missed"):
+            self._last = "passed"
+        elif report.failed:
+            self._has_failed = True
+        elif report.when != "teardown":
+            self._last = "xfailed" if report.skipped and hasattr(report, "wasxfail") else report.outcome
+
+    @property
+    def word(self) -> str:
+        """One of passed, xfailed, skipped and failed."""
+        return "failed" if self._has_failed else self._last
+
+
+class Outbox:
+    """Holds what is not yet delivered: notices, and additions to shared cassettes."""
+
+    def __init__(self) -> None:
+        self.notices: list[Notice] = []
+        #: The cassettes that this process has added to.
+        self.shared: dict[Path, Settings] = {}
+
+    def attach(self, report: pytest.TestReport) -> None:
+        """Move the notices to a report, which carries them from any worker to the summary."""
+        if self.notices:
+            vars(report)["fieldtape"] = [*getattr(report, "fieldtape", ()), *self.notices]
+            self.notices = []
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> Any:
+        """Write the shared cassettes, once everything else has ended."""
+        try:
+            return (yield)
+        finally:
+            self._merge(session)
+
+    def _merge(self, session: pytest.Session) -> None:
+        if not self.shared:
+            return
+        from ...cassettes.store import additions
+
+        for path, settings in self.shared.items():
+            try:
+                additions.merge(path, settings)
+            except FieldtapeError as error:
+                self.notices.append(("failed", f"{error} Its additions wait in hidden files beside it."))
+                session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+def outbox_of(config: pytest.Config) -> Outbox:
+    """Return the run's outbox."""
+    outbox: Any = config.pluginmanager.get_plugin(_OUTBOX)
+    if outbox is None:
+        outbox = Outbox()
+        config.pluginmanager.register(outbox, _OUTBOX)
+    return outbox
+
+
+def add_section(report: pytest.TestReport, text: str) -> None:
+    """Add text to a failure."""
+    if add := getattr(report.longrepr, "addsection", None):
+        add("fieldtape", text)
+    else:
+        report.longrepr = f"{report.longreprtext}\n{text}"
+
+
+def fail(report: pytest.TestReport, message: str) -> None:
+    """Turn a report into a failure, even if the test was expected to fail."""
+    report.outcome = "failed"
+    report.longrepr = message
+    vars(report).pop("wasxfail", None)
