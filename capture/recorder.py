@@ -198,7 +198,13 @@ class Recorder(ActiveTape):
             from ..cassettes.store import additions
 
             self.saved = additions.add(
-                self.path, interactions, self.step, self.redactor, self.settings, metadata=self.metadata, hold=hold
+                self.path,
+                interactions,
+                self.step,
+                self.redactor,
+                self.settings,
+                metadata=self.metadata,
+                hold=hold,
             )
             return self.saved
         self.saved = writing.save(

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from ..capture.tape.options import TapeOptions
-from ..cassettes.settings import values
 from .faults.fault import Fault, read_faults
 
 

@@ -110,6 +110,25 @@ def scale() -> Iterator[Row]:
             )
 
 
+SHARING = """
+import subprocess, pytest
+@pytest.mark.fieldtape("shared{0}")
+@pytest.mark.parametrize("n", range({0}))
+def test(n): subprocess.run(["echo", str(n)], capture_output=True)
+"""
+
+
+def sharing() -> Iterator[Row]:
+    for tests in (100, 1000):
+        Path(f"test_{tests}.py").write_text(SHARING.format(tests))
+    for verb, mode in (("Record", "missing"), ("Replay", "replay")):
+        few, many = (
+            run(PYTHON, "-m", "pytest", "-q", f"test_{tests}.py", f"--fieldtape={mode}")[0] / tests
+            for tests in (100, 1000)
+        )
+        yield Row(f"{verb} one of 1,000 tests that share a cassette", "One of 100", few, many, 1.3)
+
+
 def starting() -> Iterator[Row]:
     works = {"floor": seconds(PYTHON, "-c", "import click"), "ours": seconds(FIELDTAPE, "--help")}
     yield Row("`fieldtape --help`", "`import click`", *least(works, 15).values(), 1.5)
@@ -188,4 +207,4 @@ def large() -> Iterator[Row]:
         yield Row("Its peak memory", "The output", 50e6, peak, 5, unit="memory")
 
 
-EVERY = (http, processes, entering, plugin, scale, starting, audit, large)
+EVERY = (http, processes, entering, plugin, scale, sharing, starting, audit, large)

@@ -97,7 +97,9 @@ class Blocks:
             target = own.path
         if not target and not verified and not (own and owner.is_needed_live):
             if self._mode in ("record", "verify"):
-                self._outbox.notices += (("replayed", self._why_replayed(each, settings)) for each in found.values())
+                self._outbox.notices += (
+                    ("replayed", self._why_replayed(each, settings)) for each in found.values()
+                )
             return Player(list(found.values()), settings, options)
         if options.get("take"):
             raise FieldtapeError("One take alone can only be replayed. To record, run them all.")
@@ -112,7 +114,9 @@ class Blocks:
         if destination or verified:
             self._recorders.append((recorder, owner))
         live = target or (own and own.path)
-        played = [_only_inbound(each) for each in verified] or [each for each in found.values() if each.path != live]
+        played = [_only_inbound(each) for each in verified] or [
+            each for each in found.values() if each.path != live
+        ]
         if not played and not options.get("faults"):
             return recorder
         lenient = replace(settings, on_stale="warn") if verified else settings
@@ -185,7 +189,9 @@ class Blocks:
         session: Any = self._config.pluginmanager.get_plugin("session")
         running = session._setupstate.stack if hasattr(session, "_setupstate") else ()
         request = _fixture_request()
-        item = next((node for node in running if isinstance(node, pytest.Item)), request and request._pyfuncitem)
+        item = next(
+            (node for node in running if isinstance(node, pytest.Item)), request and request._pyfuncitem
+        )
         if request and request.scope != "function":
             is_needed_live = request._fixturedef in self._config.stash.get(NEEDED_LIVE, ())
             key = names.name_of(fixture_names.cassette_of(request, settings), settings)
@@ -206,7 +212,9 @@ def _load(path: Path, owner: _Owner, settings: Settings) -> Cassette:
     with suppress(Missing):
         return reading.trusted(additions.read_for(owner.key, path, settings), settings)
     by_hand = f"fieldtape capture run {names.command_words(path, settings)} -- COMMAND"
-    raise reading.missing(path, settings, f"{capture_commands.pytest_command(owner.test, 'missing')}\n  (or {by_hand})")
+    raise reading.missing(
+        path, settings, f"{capture_commands.pytest_command(owner.test, 'missing')}\n  (or {by_hand})"
+    )
 
 
 def _only_inbound(cassette: Cassette) -> Cassette:

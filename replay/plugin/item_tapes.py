@@ -14,13 +14,20 @@ from ...cassettes.errors import FieldtapeError, Missing
 from ...cassettes.kinds import HTTP, INBOUND, KINDS
 from ...cassettes.model import Cassette, Interaction, Metadata, Step
 from ...cassettes.settings import Settings
-from ...cassettes.store import additions, capture_commands, freshness, names, pending_captures, reading, writing
+from ...cassettes.store import (
+    additions,
+    capture_commands,
+    freshness,
+    names,
+    pending_captures,
+    reading,
+    writing,
+)
 from ..player import Player
 from . import cassette_names, modes
 from .json_report import Rate, Usage
 from .marker_options import Marker, MarkerOptions, Parameter
 from .reports import Notice
-
 
 
 class ItemTapes:
@@ -103,7 +110,9 @@ class ItemTapes:
         if self._verified:
             if outcome not in modes.CUT_SHORT:
                 self._recorded = modes.stored_calls(self._recorder)
-                modes.verify(self._verified, self._recorded, self._recorder.settings, self._test, self.notices)
+                modes.verify(
+                    self._verified, self._recorded, self._recorder.settings, self._test, self.notices
+                )
             return
         # A low rate is still a true sample, so save it if it replaces nothing. The exception is a run in
         # which every call failed, as with a wrong key.

@@ -1,4 +1,4 @@
-"""What `--fieldtape` means for a test, a wider fixture and a block alike: when to record, keep and compare."""
+"""What `--fieldtape` means for tests, wider fixtures and blocks: when to record, keep and compare."""
 
 import os
 from collections.abc import Collection, Sequence
@@ -36,7 +36,9 @@ def repeated_capture() -> tuple[Path | None, Path | None]:
 
 def is_due(cassette: Cassette, mode: str, settings: Settings) -> bool:
     """Whether this mode records again what is already there."""
-    return mode == "record" or (mode == "stale" and freshness.status(cassette, settings, clock.now()) == "stale")
+    return mode == "record" or (
+        mode == "stale" and freshness.status(cassette, settings, clock.now()) == "stale"
+    )
 
 
 def paths_to_record(marker: Marker, mode: str, settings: Settings, to_create: Collection[Path]) -> list[Path]:
@@ -76,9 +78,13 @@ def stored_calls(recorder: Recorder) -> Sequence[Interaction]:
 
 
 def verify(
-    cassettes: Sequence[Cassette], new: Sequence[Interaction], settings: Settings, by: str, notices: list[Notice]
+    cassettes: Sequence[Cassette],
+    new: Sequence[Interaction],
+    settings: Settings,
+    by: str,
+    notices: list[Notice],
 ) -> None:
-    """Compare real calls with the cassettes, and add the verdict to `notices`. Raises if the shape differs."""
+    """Compare real calls with the cassettes, and add the verdict to `notices`. Raises on a new shape."""
     from ..drift import report
     from ..drift.checking import describe_unreachable
     from ..drift.comparison import compare

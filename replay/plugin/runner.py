@@ -97,7 +97,9 @@ class Runner:
         try:
             marker = Marker.from_item(item, self._settings)
             is_verified = self._mode == "verify" and not modes.repeated_capture()[1]
-            return is_verified or bool(modes.paths_to_record(marker, self._mode, self._settings, self._to_create))
+            return is_verified or bool(
+                modes.paths_to_record(marker, self._mode, self._settings, self._to_create)
+            )
         except FieldtapeError:
             return False
 
@@ -188,7 +190,9 @@ class Runner:
                 reports.add_section(report, fault_report)
             state.outcome.take_in(report)
             if call.when == "teardown":
-                self._finish_take(report, state.tapes, state.outcome.word, is_last=_TAKES_TAPES not in item.stash)
+                self._finish_take(
+                    report, state.tapes, state.outcome.word, is_last=_TAKES_TAPES not in item.stash
+                )
         if call.when == "teardown":
             if self._fixtures:
                 self._fixtures.end_test(item, report, state.tapes.tape if state and state.tapes else None)
