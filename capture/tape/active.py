@@ -94,6 +94,8 @@ class ActiveTape(ABC):
     test: str | None = None
     #: Threads that start under it may go on to serve later tapes.
     shares_threads = False
+    #: It is a wider fixture's, which is not torn down yet. It is closed while the tests run.
+    spans_tests = False
 
     def __init__(self, settings: Settings, options: TapeOptions, cassettes: Sequence[Cassette] = ()) -> None:
         """`settings` are the project's, and `options` have been checked."""

@@ -82,11 +82,6 @@ def origin() -> Origin | None:
     return context_origin.get() or getattr(threading.current_thread(), "_fieldtape_origin", None)
 
 
-def open_tapes() -> list[ActiveTape]:
-    """Return the open tapes, outermost first."""
-    return list(_open)
-
-
 def push(tape: ActiveTape, install: Callable[[Patches], None]) -> None:
     """Open a tape, and put the hooks in place by calling `install`, unless they are there."""
     global _open

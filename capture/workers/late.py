@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -85,9 +86,19 @@ def origin_here(sort: str) -> stack.Origin:
     tape, origin = stack.current(), stack.origin()
     if isinstance(tape, EndedTape) and origin:
         return origin
-    if not tape or tape.shares_threads or pytest_session.wide_fixtures or (origin and origin.is_server):
+    if not tape or tape.shares_threads or (origin and origin.is_server):
         return stack.Origin()
-    return stack.Origin(tape, partial(EndedTape, tape.settings, name_work(sort, tape)))
+    ended = partial(EndedTape, tape.settings, name_work(sort, tape))
+    if tape.spans_tests:
+        return stack.Origin(tape, partial(_for_fixtures_work, tape, ended))
+    return stack.Origin() if pytest_session.wide_fixtures else stack.Origin(tape, ended)
+
+
+def _for_fixtures_work(tape: ActiveTape, ended: Callable[[], ActiveTape]) -> ActiveTape:
+    """Return the running test's tape for a wider fixture's thread, or between tests the fixture's own."""
+    if not tape.spans_tests:
+        return ended()
+    return next(reversed(stack.open_tapes()), tape)
 
 
 def report(message: str) -> None:

@@ -115,6 +115,42 @@ def test_b(deployed): ...
     assert ran(project) == []
 
 
+def test_its_teardown_matches_whichever_test_is_last(project, suite):
+    suite("""
+import os
+@pytest.fixture(scope="module")
+def staged():
+    os.environ["STAGE"] = "blue"
+    yield
+    out("deploy", "undo")
+@pytest.mark.fieldtape
+def test_marked(staged): ...
+def test_last(): ...
+""")
+    project.pytest("--fieldtape=missing")
+    project.pytest("-k", "marked")
+    assert "STAGE" in project.cassette("tests/test_app/fixture-staged").read_text()
+    assert ran(project) == ["undo"]
+
+
+def test_its_thread_stays_on_its_tape_while_no_test_has_one(project, suite):
+    suite("""
+import threading
+@pytest.fixture(scope="module")
+def finish():
+    go = threading.Event()
+    thread = threading.Thread(target=lambda: go.wait() and out("deploy", "later"))
+    thread.start()
+    return lambda: (go.set(), thread.join())
+@pytest.mark.fieldtape
+def test_marked(finish): ...
+def test_plain(finish): finish()
+""")
+    project.pytest("--fieldtape=missing")
+    assert "unused" not in project.pytest()
+    assert ran(project) == ["later"]
+
+
 def test_it_runs_for_a_live_test_and_keeps_its_cassette(project, suite):
     suite(DEPLOYED, TEST.format("a"))
     project.pytest("--fieldtape=missing")
