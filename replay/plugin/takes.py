@@ -96,18 +96,18 @@ def _reset_item(item: Any) -> None:
 
 def _verdict(runs: list[Run], tapes: ItemTapes) -> list[pytest.TestReport]:
     last, marker = runs[-1], tapes.marker
+    is_cached = last.call and last.call is last.error and not tapes.tape.calls  # Its takes are no sample.
+    if (last.error or last.is_skipped) and not is_cached:
+        with suppress(FieldtapeError):  # The take's own report says more.
+            tapes.finish("broke off")
     if error := last.error:
         headline = f"Take {len(runs) - 1} could not be run, so there is no rate."
         error.longrepr = f"{headline}\n\n{error.longreprtext}"
         error.when = "setup"
         closing = last.reports[-1] if last.reports[-1] is not error else last.reports[0]
         closing.when = "teardown"
-        with suppress(FieldtapeError):  # The take's own error says more.
-            tapes.finish("broke off")
         return [error, closing]
     if last.is_skipped:
-        with suppress(FieldtapeError):
-            tapes.finish("broke off")
         return last.reports
     failing = [take for take, each in enumerate(runs) if not each.holds]
     rate = tapes.rate(failing)
