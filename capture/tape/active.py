@@ -144,6 +144,10 @@ class ActiveTape(ABC):
             self._end_the_loop(self._all_calls, excess, call.kind.subject(call.request))
         if self.link:
             self.link.check(call)
+        elif self.forked:
+            raise self.miss(
+                "This process was forked without a way to report to the tape, so it makes no call."
+            )
         self.calls.append(logged)
         return self.serve(call, logged)
 

@@ -17,6 +17,8 @@ _Function = Callable[..., Any]
 
 # These tasks run other tests and fixtures.
 _RUNNERS = ("TestRunner._run_tests_and_fixtures",)
+# These callbacks of sleeps and timeouts only wake a task, which has its own origin.
+_WAKERS = ("_set_result_unless_cancelled", "_release_waiter", "Timeout._on_timeout", "CancelScope._timeout")
 
 
 def install(patches: Patches) -> None:
@@ -66,7 +68,8 @@ def _call_soon_threadsafe(schedule: _Function) -> _Function:
 
 def _call_at(schedule: _Function) -> _Function:
     def hooked(loop: Any, when: float, callback: Any, *args: Any, context: Context | None = None) -> Any:
-        if context is None and (origin := late.origin_here("A timer")).tape:
+        is_waker = getattr(callback, "__qualname__", "") in _WAKERS
+        if context is None and not is_waker and (origin := late.origin_here("A timer")).tape:
             context = _context_with(origin)
             handle = schedule(loop, when, callback, *args, context=context)
             stack.hold(origin.tape, handle)
