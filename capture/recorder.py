@@ -51,7 +51,7 @@ def record(name: names.Name, **options: Unpack[RecordOptions]) -> Block:
 class Recorder(ActiveTape):
     """A tape that records. `saved` says where the recording went, once the block has ended."""
 
-    #: See `Draft.verbatim`.
+    #: vcrpy is recording too, and this tape only watches.
     verbatim = False
 
     def __init__(
@@ -98,7 +98,7 @@ class Recorder(ActiveTape):
     def serve(self, call: AnyCall[T], logged: LoggedCall) -> T:
         """Make the call for real, and keep a draft of it."""
         draft = Draft(logged, call.kind, self.settings.max_stream)
-        draft.verbatim, draft.take = self.verbatim, self._take
+        draft.take = self._take
         draft.note_temporary_paths(self._machine_paths, call.input)
         watched: list[str] = []
         if (watch := self.options.get("watch")) and isinstance(call.request, ProcessRequest):

@@ -63,7 +63,7 @@ class ProxiedCall(HttpCall[bool]):
 
     def play(self, script: HttpScript) -> bool:
         """Play the response. Where the recorded client left or timed out, wait for this one to do so."""
-        player = ResponsePlayer(script)
+        player = ResponsePlayer(script, self.request)
         player.outcome = replace(player.outcome, cancelled=True)
         try:
             for step in wire.play(player, cancellable=True):

@@ -9,6 +9,7 @@ from ...cassettes._base.text import to_bytes, to_text
 from ...cassettes.errors import FieldtapeError, NothingStored
 from ...cassettes.kinds import HTTP
 from ...cassettes.model import HttpOutcome, HttpRequest, Source, Step
+from ...cassettes.model.records import Origin
 from ...cassettes.protocols.http.headers import Headers, to_header_block
 from ...cassettes.protocols.http.matching import normalise_url, split_url
 from ...cassettes.protocols.http.response import FAILURES
@@ -79,14 +80,23 @@ def exchange(
     quiet_if_redirected: bool = False,
     case: str | None = None,
     unmatched: tuple[str, ...] = (),
+    chosen_by: str = "capture http",
 ) -> HttpOutcome:
     """Make one request, as a draft of the capture, and return its outcome.
 
-    `case` and `unmatched` are stored with it. No response at all is an error.
+    `case`, `unmatched` and `chosen_by` are stored with it. No response at all is an error.
     """
     request = _prepare(request)
     headers = to_header_block(request.headers.as_bytes())
-    stored = HttpRequest(request.method, request.url, headers, case, unmatched=unmatched)
+    stored = HttpRequest(
+        request.method,
+        request.url,
+        headers,
+        case,
+        chosen_by,
+        _implied(request, chosen_by),
+        unmatched=unmatched,
+    )
     capture.redactor.learn_record(stored)
     draft = capture.draft(HTTP, stored, request.body or b"")
 
@@ -118,6 +128,16 @@ def exchange(
         fix = _NEXT_STEPS.get(cause, "Check the URL, and that the server is up.")
         raise NothingStored(f"No whole answer from {request.url}: {FAILURES[cause]}{details}", fix)
     return outcome
+
+
+def _implied(request: Request, chosen_by: str) -> tuple[Origin, ...]:
+    """Return an origin for each header that the command added, and that code need not send."""
+    names: list[str] = []
+    if chosen_by == "capture model":
+        names = ["content-type", "anthropic-version"]
+    elif request.headers.get("accept") == request.headers.get("content-type") == "application/json":
+        names = ["accept"]  # as --json gives it
+    return tuple(Origin(f"header {name}", given_by="client") for name in names if name in request.headers)
 
 
 def _send_with_curl(capture: CaptureSession, request: Request, draft: HttpDraft, tee: wire.Tee) -> None:

@@ -106,7 +106,14 @@ class ModelClient:
         # Anthropic requires max_tokens. If the user did not choose it, any value in a test must match.
         is_default = prompt.api == "anthropic" and not prompt.max_tokens and "max_tokens" not in overrides
         unmatched = ("max_tokens",) if is_default else ()
-        exchange(capture, request, lambda _: None, case=case.line if case else None, unmatched=unmatched)
+        exchange(
+            capture,
+            request,
+            lambda _: None,
+            case=case.line if case else None,
+            unmatched=unmatched,
+            chosen_by="capture model",
+        )
 
 
 def _anthropic_version() -> str:

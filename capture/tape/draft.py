@@ -47,8 +47,6 @@ class Draft(Generic[RequestT, OutcomeT]):
         self.limit = limit
         #: Nothing real was reached: a mock answered, or the caller's own mistake stopped the call.
         self.is_fake = False
-        #: The caller must get the real thing's bytes untouched, even where a replay would differ.
-        self.verbatim = False
         self._captured_at = clock.now()
         self._start = clock.ticks()
         self._lock = threading.Lock()

@@ -1,7 +1,8 @@
 """The rules for HTTP exchanges: one request, and one response or failure. Each redirect hop is one."""
 
+import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from .. import secrets
@@ -14,13 +15,14 @@ from ..protocols.http.headers import HEADER_BLOCK, Headers
 from ..protocols.http.response import FAILURES, has_body
 from ..protocols.json_diff import Difference
 from ..settings.ignore import Ignore
+from . import http_details
 from .kind import Kind
 
 _KEY_PARTS = ("host", "method", "scheme", "path")
 
 
 class Http(Kind[HttpRequest, HttpOutcome]):
-    """Requests, matched on their method, URL and body."""
+    """Requests, matched on their method, URL and body, and on the headers that the caller chose."""
 
     name = "http"
     streams = ("sent", "body", "compressed")
@@ -59,6 +61,38 @@ class Http(Kind[HttpRequest, HttpOutcome]):
     def input_key(self, request: HttpRequest, data: bytes, ignore: Ignore) -> bytes:
         """Normalise the body, so that it matches by value."""
         return matching.body_key(data, ignore)
+
+    def key_without_secrets(self, recorded: HttpRequest, ignore: Ignore) -> tuple[str, ...] | None:
+        """Return the key without the query values that came from variables. `details` checks those."""
+        if not recorded.origins:
+            return None
+        places = (origin.place for origin in recorded.origins if origin.variable)
+        optional = tuple(f"{place}=" for place in places if place.startswith("query "))
+        if not optional:
+            return None
+        return tuple(part for part in self.key(recorded, ignore) if not part.startswith(optional))
+
+    def details(
+        self, recorded: HttpInteraction, request: HttpRequest, ignore: Ignore
+    ) -> Iterable[Difference]:
+        """Return the differences in headers, credentials, the socket and the order of repeated keys."""
+        stored = recorded.request
+        if not stored.chosen_by:
+            return ()
+        found: list[Difference] = []
+        if (stored.headers, stored.url, stored.socket) != (request.headers, request.url, request.socket):
+            found += http_details.differences(stored, request, request.method, ignore)
+        if request.repeating_form:
+            old, new = (matching.form_pairs(form, ignore) for form in (recorded.sent, request.repeating_form))
+            found += http_details.reordered("form", old, new)
+        return found
+
+    def details_hint(self, labels: Sequence[str]) -> str | None:
+        """Suggest ignoring the headers or cookies in which a call differs."""
+        names = [label.partition(" ")[2] for label in labels if label.startswith(("header ", "cookie "))]
+        if not names or len(names) < len(labels):
+            return None
+        return f"If that makes no difference to the answer: ignore={json.dumps(names)}"
 
     def related(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> bool:
         """Whether two keys name the same server, or the same request to different servers."""

@@ -59,6 +59,10 @@ class Kind(ABC, Generic[RequestT, OutcomeT]):
     def key(self, request: RequestT, ignore: Ignore) -> tuple[str, ...]:
         """Return the parts of a request that must match, subject first."""
 
+    def key_without_secrets(self, recorded: RequestT, ignore: Ignore) -> tuple[str, ...] | None:
+        """Return a second key for a recording, which a run that lacks its secrets would ask for."""
+        return None
+
     def input_key(self, request: RequestT, data: bytes, ignore: Ignore) -> bytes:
         """Return the input in the form in which it must match."""
         return ignore.data(data)
@@ -69,6 +73,10 @@ class Kind(ABC, Generic[RequestT, OutcomeT]):
 
     def option_hint(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> str | None:
         """Return an option that a miss between these two keys should mention."""
+        return None
+
+    def details_hint(self, labels: Sequence[str]) -> str | None:
+        """Return an option that a miss should mention if only the details with these labels differ."""
         return None
 
     def source(self, interaction: Interaction[RequestT, OutcomeT]) -> Source:

@@ -1,7 +1,7 @@
 """The rules for WebSocket connections: a handshake, and messages in both directions."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -14,16 +14,17 @@ from ..protocols.http.response import FAILURES
 from ..protocols.json_diff import Difference
 from ..protocols.websocket import Message, messages
 from ..settings.ignore import Ignore
+from . import http_details
 from .http import HTTP, describe
 from .kind import Kind
 
 
 def _as_http(request: WebSocketRequest) -> HttpRequest:
-    return HttpRequest("GET", re.sub("^ws", "http", request.url))
+    return HttpRequest("GET", re.sub("^ws", "http", request.url), origins=request.origins)
 
 
 class WebSocket(Kind[WebSocketRequest, HttpOutcome]):
-    """Connections, matched on their URL and on each message that the client sends."""
+    """Connections, matched on their URL, their chosen headers and each message that the client sends."""
 
     name = "websocket"
     streams = ("sent", "received", "body")
@@ -48,6 +49,22 @@ class WebSocket(Kind[WebSocketRequest, HttpOutcome]):
     def key(self, request: WebSocketRequest, ignore: Ignore) -> tuple[str, ...]:
         """Return the key of the HTTP request that opens the connection."""
         return HTTP.key(_as_http(request), ignore)
+
+    def key_without_secrets(self, recorded: WebSocketRequest, ignore: Ignore) -> tuple[str, ...] | None:
+        """Return the key without the query values that came from variables."""
+        return HTTP.key_without_secrets(_as_http(recorded), ignore)
+
+    def details(
+        self, recorded: WebSocketInteraction, request: WebSocketRequest, ignore: Ignore
+    ) -> Iterable[Difference]:
+        """Return the differences between two handshakes, as for any HTTP request."""
+        if not recorded.request.chosen_by:
+            return ()
+        return http_details.differences(recorded.request, request, "GET", ignore)
+
+    def details_hint(self, labels: Sequence[str]) -> str | None:
+        """Suggest ignoring the headers or cookies in which a handshake differs."""
+        return HTTP.details_hint(labels)
 
     def input_key(self, request: WebSocketRequest, data: bytes, ignore: Ignore) -> bytes:
         """Normalise the sent messages, so that those in JSON match by value."""

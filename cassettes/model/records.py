@@ -132,6 +132,20 @@ class ProcessOutcome(Outcome):
 
 
 @dataclass(frozen=True)
+class Origin:
+    """Where one value in an HTTP request came from."""
+
+    #: "header NAME", "cookie NAME" or "query NAME".
+    place: str
+    #: The variable that held it.
+    variable: str | None = None
+    #: "client" if the caller did not choose it, or "answer" if an earlier response gave it.
+    given_by: str | None = None
+    #: One byte of the digest of a cookie that is no secret, in hexadecimal.
+    check: str | None = None
+
+
+@dataclass(frozen=True)
 class HttpRequest(Request):
     """An HTTP request."""
 
@@ -140,6 +154,14 @@ class HttpRequest(Request):
     headers: HeaderBlock = None
     #: The case of a golden set that this request was made for, as JSON.
     case: str | None = None
+    #: Who wrote the request: "code", "capture http" or "capture model". If None, the headers, the socket
+    #: and the order of a repeated key are not compared.
+    chosen_by: str | None = None
+    origins: tuple[Origin, ...] = ()
+    #: The path of the Unix socket that it went to.
+    socket: str | None = None
+    #: A form that repeats a key, as it was sent.
+    repeating_form: bytes = field(default=b"", repr=False, metadata=NOT_STORED)
 
 
 @dataclass(frozen=True)
@@ -155,6 +177,8 @@ class HttpOutcome(Outcome):
     headers: HeaderBlock = None
     #: The stored body was decompressed.
     decoded: bool = False
+    #: How to compress it again (`protocols/http/packing.py`). If None, it is served decompressed.
+    packing: str | None = None
     #: How vcrpy held a decoded body: "compressed" or "plain".
     vcrpy_body: str | None = None
     #: The client's exception, where it has several for one failure.
@@ -209,6 +233,10 @@ class WebSocketRequest(Request):
 
     url: str
     headers: HeaderBlock = None
+    #: These three are as in `HttpRequest`.
+    chosen_by: str | None = None
+    origins: tuple[Origin, ...] = ()
+    socket: str | None = None
 
 
 @dataclass(frozen=True)

@@ -23,9 +23,13 @@ class Ignore:
         self.names: set[str] = set()
         self.paths: list[list[str]] = []
         self.patterns: list[re.Pattern[str]] = []
+        #: A URL's port is skipped.
+        self.port = False
         for rule in rules:
             if isinstance(rule, re.Pattern):
                 self.patterns.append(rule)
+            elif rule == "port":
+                self.port = True
             elif rule.startswith(("$.", "$[")):
                 self.paths.append(_parse_path(rule[1:]))
             elif _NAME.fullmatch(rule):
@@ -38,7 +42,15 @@ class Ignore:
                 self.patterns.append(compile_pattern(rule))
 
     def __bool__(self) -> bool:
-        return bool(self.paths or self.patterns)
+        return bool(self.paths or self.patterns or self.port)
+
+    def has_header(self, name: str) -> bool:
+        """Whether a header or a cookie is named, in any letter case."""
+        return any(name.lower() == rule.lower() for rule in self.names)
+
+    def has_field(self, name: str) -> bool:
+        """Whether a query key or a form's field is named, by itself or as a top-level JSON key."""
+        return name in self.names or [name] in self.paths or [_ANY_DEPTH, name] in self.paths
 
     def with_keys(self, keys: Sequence[str]) -> "Ignore":
         """Return these rules, extended to ignore some top-level JSON keys."""
@@ -82,7 +94,8 @@ class Ignore:
         while rest:
             argument = rest.pop()
             name, equals, _ = argument.partition("=")
-            if (equals or name.startswith("-")) and name.lstrip("-") in self.names:
+            is_named = name.lstrip("-") in self.names or (self.port and name.lstrip("-") == "port")
+            if (equals or name.startswith("-")) and is_named:
                 if not equals and rest and not rest[-1].startswith("-"):
                     rest.pop()
             elif rest and self._matches_pair(argument, rest[-1]):

@@ -266,6 +266,8 @@ class Index:
                     self._with_wildcards[kind.name, key[0]].add(template.fixed, bucket)
             buckets[unmatched] = bucket, template
         bucket, template = buckets[unmatched]
+        if template and (shorter := kind.key_without_secrets(interaction.request, self.ignore)):
+            self._buckets.setdefault((kind.name, shorter), {})[(*key, *unmatched)] = bucket, template
         bucket.recordings.append(recording)
         if template:
             self._key_templates[recording.order] = template

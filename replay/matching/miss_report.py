@@ -84,6 +84,8 @@ class MissReport:
             details = details or [reason or f"Its {self._kind.input} was the same, but never came to an end."]
             recorded_key, _ = self._recorded_keys(nearest)
             hint = self._kind.option_hint(recorded_key, self._kind.key(request, self._index.ignore))
+            if not hint and self._recorded_keys(nearest) == (self._key, self._input):
+                hint = self._kind.details_hint([label for label, _, _ in self._other_details(nearest)])
             why = [f"Nearest in {self._origin(nearest)}:", *(f"  {line}" for line in details)]
         call = f"  {shorten(self._kind.title(request), 1000)}"
         if self._logged.site:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import ssl
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -12,7 +13,7 @@ from ...tape import bypass
 from ...tape.active import ActiveTape
 from ...tape.patches import Patches
 from ..http.async_bridge import AsyncBridge
-from ..http.call import tape_for
+from ..http.call import socket_name, tape_for
 from ..http.failures import Failure
 
 _Function = Callable[..., Any]
@@ -48,6 +49,18 @@ def install(patches: Patches, aiohttp: Any) -> None:
     patches.wrap(aiohttp.BaseConnector, "connect", hook)
     patches.wrap(aiohttp.StreamReader, "_wait", _wait)
     patches.wrap(aiohttp.client_proto.ResponseHandler, "_on_read_timeout", _on_read_timeout)
+    patches.wrap(aiohttp.ClientWebSocketResponse, "receive", _receive)
+
+
+def _receive(receive: _Function) -> _Function:
+    async def hooked(websocket: Any, *args: Any, **kwargs: Any) -> Any:
+        from ..websocket.call import receiving
+
+        route = getattr(getattr(websocket._conn, "protocol", None), "_fieldtape", None)
+        with receiving(route) if route else nullcontext():
+            return await receive(websocket, *args, **kwargs)
+
+    return hooked
 
 
 def _wait(wait: _Function) -> _Function:
@@ -94,6 +107,7 @@ class _Bridge(AsyncBridge, asyncio.Transport):
         self._closed = False
         self._real: Any = None
         self._connector = connector
+        self.socket = socket_name(getattr(connector, "path", None))
         self.is_connecting = False
         set_response_params = protocol.set_response_params
 

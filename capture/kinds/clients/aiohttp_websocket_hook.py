@@ -12,9 +12,10 @@ from ..websocket.recording import WebSocketRecorder
 async def connect(aiohttp: Any, connector: Any, request: Any, real: Callable[[], Awaitable[Any]]) -> Any:
     """Return the connection for an upgrade request. Raises `Failure` if the recorded one failed."""
     __tracebackhide__ = True
-    route = open_websocket(str(request.url))
+    route = open_websocket(str(request.url), request.headers.items(), getattr(connector, "path", None))
     if isinstance(route, socket.socket):
         _, protocol = await asyncio.get_running_loop().create_connection(connector._factory, sock=route)
+        protocol._fieldtape = route
         connector._acquired.add(protocol)  # so that closing the session closes it
         return aiohttp.connector.Connection(connector, request.connection_key, protocol, connector._loop)
     with connecting_live(route):
@@ -22,6 +23,7 @@ async def connect(aiohttp: Any, connector: Any, request: Any, real: Callable[[],
     if route:
         request.headers.popall("Sec-WebSocket-Extensions", None)
         protocol = connection.protocol
+        protocol._fieldtape = route
         protocol.force_close()  # keeps it out of the pool
         protocol.transport.set_protocol(_Incoming(protocol, route))
         protocol.transport = _Outgoing(protocol.transport, route)

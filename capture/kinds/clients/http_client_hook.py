@@ -6,6 +6,7 @@ tape is recording.
 
 from __future__ import annotations
 
+import _socket
 import io
 import os
 import socket
@@ -13,6 +14,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import wraps
 from typing import Any
 
 from ...tape import bypass
@@ -21,7 +23,7 @@ from ...tape.draft import HttpDraft
 from ...tape.patches import Patches, real_class
 from ...tape.provenance import Provenance
 from ...tape.script import HttpScript
-from ..http import wire
+from ..http import unix_socket, wire
 from ..http.call import HttpCall, tape_for
 from ..http.failures import Failure
 from ..http.response_player import ResponsePlayer
@@ -56,7 +58,16 @@ def _origin(connection: Any) -> str:
     return f"{scheme}://{host}:{port or connection.default_port}"
 
 
+def _is_real(sock: Any) -> bool:
+    """Whether a socket is the system's, perhaps wrapped by pyOpenSSL, gevent or eventlet, and not a mock."""
+    for wrapped in ("socket", "_sock", "fd"):
+        if not isinstance(sock, _socket.socket):
+            sock = getattr(sock, wrapped, sock)
+    return isinstance(sock, _socket.socket)
+
+
 def _connect(connect: _Function) -> _Function:
+    @wraps(connect)
     def hooked(connection: Any) -> None:
         if tape_for(_origin(connection)) is None:
             with bypass.live():
@@ -166,7 +177,11 @@ class _Socket:
 class _Response(io.RawIOBase):
     """A file that reads a response from an iterator of chunks."""
 
-    def __init__(self, pieces: Iterator[bytes], on_close: Callable[[], None] | None = None) -> None:
+    def __init__(
+        self, pieces: Iterator[bytes], sock: Any, on_close: Callable[[], None] | None = None
+    ) -> None:
+        #: A socket's file has this, and requests-ntlm reads the server's certificate through it.
+        self._sock = sock
         self._pieces = pieces
         self._on_close = on_close
         self._piece = memoryview(b"")
@@ -188,7 +203,7 @@ class _Response(io.RawIOBase):
 
 class _Call(HttpCall[_Response]):
     def __init__(self, tape: ActiveTape, request: wire.Request, fake_socket: _Socket) -> None:
-        super().__init__(tape, *request)
+        super().__init__(tape, *request, unix_socket.path_of(fake_socket.connection, fake_socket.real))
         self._socket = fake_socket
         packages = [base.__module__.partition(".")[0] for base in type(fake_socket.connection).__mro__]
         self._is_urllib3 = "urllib3" in packages
@@ -203,39 +218,39 @@ class _Call(HttpCall[_Response]):
             recorder.fail_with(error, connecting=True)
             raise
         real = self._socket.real
-        draft.is_fake = not isinstance(getattr(real, "socket", real), socket.SocketType)
+        draft.is_fake = not _is_real(real)
         file, tee = real.makefile("rb", 0), wire.Tee(self.request.method, recorder)
 
         def pieces() -> Iterator[bytes]:
             while True:
                 try:
                     data = file.read(wire.READ_SIZE)
-                    if piece := tee.feed(data):
-                        yield piece
-                except Failure:
-                    return
                 except OSError as error:
                     recorder.fail_with(error, connecting=False)
                     raise
-                if not data:
+                except BaseException:  # a timer of the caller's own, such as gevent's or an alarm
+                    recorder.leave(cancelled=True)
+                    raise
+                if not tee.feed(data):
                     return
+                yield data
 
         def close() -> None:
             recorder.leave()
             file.close()
 
-        return _Response(pieces(), close)
+        return _Response(pieces(), real, close)
 
     def play(self, script: HttpScript) -> _Response:
-        player = ResponsePlayer(script, raw=self._raw)
+        player = ResponsePlayer(script, self.request, raw=self._raw)
         pieces = self._play_bytes(player)
         if player.never_connected:
             next(pieces)
-        return _Response(pieces)
+        return _Response(pieces, self._socket)
 
     def _play_bytes(self, player: ResponsePlayer) -> Iterator[bytes]:
         try:
-            for step in wire.play(player, self._socket.timeout):
+            for step in wire.play(player, self._socket.timeout, cancellable=True):
                 if isinstance(step, bytes):
                     yield step
                 else:

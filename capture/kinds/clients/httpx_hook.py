@@ -10,7 +10,6 @@ from typing import Any
 
 from ....cassettes._base.text import to_bytes
 from ....cassettes.errors import FieldtapeError
-from ....cassettes.protocols.http.headers import Headers
 from ...tape import bypass
 from ...tape.active import ActiveTape
 from ...tape.draft import HttpDraft
@@ -18,7 +17,7 @@ from ...tape.patches import Patches
 from ...tape.provenance import Provenance
 from ...tape.script import HttpScript
 from ..http import failures
-from ..http.call import HttpCall, tape_for
+from ..http.call import HttpCall, socket_name, tape_for
 from ..http.failures import Failure
 from ..http.response_player import ResponsePlayer
 from ..http.response_recorder import ResponseRecorder
@@ -49,7 +48,7 @@ def install(patches: Patches, httpx: Any) -> None:
                 return send(transport, request)
             if tape := tape_for(url):
                 body = request.read()
-                return tape.answer(_Sync(tape, httpx, request, url, body, partial(send, transport)))
+                return tape.answer(_Sync(tape, httpx, request, url, body, send, transport))
             with bypass.live():
                 return send(transport, request)
 
@@ -63,7 +62,7 @@ def install(patches: Patches, httpx: Any) -> None:
                 return await send(transport, request)
             if tape := tape_for(url):
                 body = await request.aread()
-                return await tape.answer(_Async(tape, httpx, request, url, body, partial(send, transport)))
+                return await tape.answer(_Async(tape, httpx, request, url, body, send, transport))
             with bypass.live():
                 return await send(transport, request)
 
@@ -117,27 +116,32 @@ class _Call(HttpCall[Any]):
     """What the sync and the async call share."""
 
     def __init__(
-        self, tape: ActiveTape, httpx: Any, request: Any, url: str, body: bytes, send: _Function
+        self,
+        tape: ActiveTape,
+        httpx: Any,
+        request: Any,
+        url: str,
+        body: bytes,
+        send: _Function,
+        transport: Any,
     ) -> None:
-        super().__init__(tape, request.method, url, request.headers.raw, body)
+        socket = socket_name(getattr(transport._pool, "_uds", None))
+        super().__init__(tape, request.method, url, request.headers.raw, body, socket)
         self._httpx = httpx
         self._original = request
-        self._send = send
+        self._send = partial(send, transport)
         self._timeout = request.extensions.get("timeout", {}).get("read")
-
-    def _response(
-        self, status: int, headers: Headers, extensions: Any, chunks: Any, on_close: Any = None
-    ) -> Any:
-        raw = [(to_bytes(name), to_bytes(value)) for name, value in headers]
-        stream = _stream_class(self._httpx)(chunks, on_close)
-        return self._httpx.Response(status, headers=raw, stream=stream, extensions=extensions)
 
     def _played(self, player: ResponsePlayer, chunks: Any) -> Any:
         outcome = player.outcome
         extensions = {"http_version": to_bytes(outcome.version or "HTTP/1.1")}
         if outcome.version != "HTTP/2":
             extensions["reason_phrase"] = to_bytes(outcome.reason or "")
-        return self._response(outcome.status or 0, player.headers, extensions, chunks)
+        stream = _stream_class(self._httpx)(chunks, None)
+        headers = player.headers.as_bytes()
+        return self._httpx.Response(
+            outcome.status or 0, headers=headers, stream=stream, extensions=extensions
+        )
 
     def _recorded(
         self, draft: HttpDraft, recorder: ResponseRecorder, real: Any, chunks: Any, on_close: Any
@@ -147,8 +151,6 @@ class _Call(HttpCall[Any]):
         draft.is_fake = connection is None or connection.get_extra_info("socket") is None
         version = extensions.get("http_version", b"HTTP/1.1")
         recorder.head(real.status_code, extensions.get("reason_phrase", b""), version, real.headers.raw)
-        if recorder.rewritten:
-            return self._response(real.status_code, recorder.headers, extensions, chunks, on_close)
         real.stream = _stream_class(self._httpx)(chunks, on_close)
         return real
 
@@ -173,8 +175,6 @@ class _Call(HttpCall[Any]):
     def _recording_errors(self, recorder: ResponseRecorder) -> Generator[None]:
         try:
             yield
-        except Failure as failure:
-            raise error_for(self._httpx, failure) from None
         except (self._httpx.TransportError, OSError) as error:
             httpx = self._httpx
             connecting = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError)
@@ -215,14 +215,14 @@ class _Sync(_Call):
         return self._recorded(draft, recorder, real, chunks(), close)
 
     def play(self, script: HttpScript) -> Any:
-        player = ResponsePlayer(script)
+        player = ResponsePlayer(script, self.request)
         chunks = self._play_chunks(player)
         next(chunks)  # up to the head
         return self._played(player, chunks)
 
     def _play_chunks(self, player: ResponsePlayer) -> Iterator[bytes | None]:
         try:
-            for step in player.steps(self._timeout):
+            for step in player.steps(self._timeout, cancellable=True):
                 if isinstance(step, float):
                     time.sleep(step)
                 else:
@@ -263,7 +263,7 @@ class _Async(_Call):
         return self._recorded(draft, recorder, real, _Chunks(read), close)
 
     async def play(self, script: HttpScript) -> Any:
-        player = ResponsePlayer(script)
+        player = ResponsePlayer(script, self.request)
         steps = player.steps(self._timeout, cancellable=True)
 
         async def read() -> bytes | None:

@@ -207,9 +207,11 @@ class _TapeCassette:
         """Return the recorded response, or None if the stub is to make the real call."""
         __tracebackhide__ = True
         headers = [(to_bytes(name), to_bytes(str(value))) for name, value in request.headers.items()]
-        served = self.tape.answer(_Call(self.tape, request.method, self.url, headers, request.body or b""))
+        call = _Call(self.tape, request.method, self.url, headers, request.body or b"")
+        served = self.tape.answer(call)
         if not isinstance(served, Draft):
-            return _whole_response(ResponsePlayer(served, raw=self.raw), self.timeout)
+            asked = None if self.client_decodes else call.request
+            return _whole_response(ResponsePlayer(served, asked, raw=self.raw), self.timeout)
         served.is_fake = self._is_mocked
         self._draft, self._recorder = served, ResponseRecorder(served, raw=self.raw)
         return None

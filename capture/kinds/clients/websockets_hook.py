@@ -1,13 +1,19 @@
 """Hook the asyncio and sync clients of `websockets`, and record at the sans-I/O protocol that they share."""
 
+import inspect
 import socket
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Mapping
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
+from ....cassettes.protocols.http.headers import Headers
 from ...tape.patches import Patches
 from ..http.failures import Failure
-from ..websocket.call import connecting_live, open_websocket
+from ..http.sending import basic
+from ..websocket.call import connecting_live, open_websocket, receiving
 from ..websocket.recording import WebSocketRecorder
+from ..websocket.stand_in import ClientEnd
 
 _Function = Callable[..., Any]
 
@@ -20,17 +26,18 @@ def install_async(patches: Patches, client: Any) -> None:
     def hook(connect: _Function) -> _Function:
         async def hooked(self: Any) -> Any:
             __tracebackhide__ = True
-            route = _open_websocket(self.uri)
+            factory = self.factory if hasattr(self, "factory") else self.protocol_factory
+            route = _open_websocket(self, inspect.getclosurevars(factory).nonlocals, getattr(self, options))
             if not isinstance(route, socket.socket):
                 with connecting_live(route):
                     connection = await connect(self)
                 _record_traffic(connection.protocol, route)
-                return connection
+                return _note_async_timeouts(connection, route)
             original = getattr(self, options)
             no_tls = {"ssl": False, "server_hostname": None} if self.uri.startswith("wss") else {}
             setattr(self, options, {"sock": route, **no_tls})
             try:
-                return await connect(self)
+                return _note_async_timeouts(await connect(self), route)
             finally:
                 setattr(self, options, original)
 
@@ -45,7 +52,7 @@ def install_sync(patches: Patches, client: Any) -> None:
     def hook_socket(open_socket: _Function) -> _Function:
         def hooked(self: Any, deadline: Any) -> Any:
             __tracebackhide__ = True
-            self._fieldtape = route = _open_websocket(self.uri)
+            self._fieldtape = route = _open_websocket(self, self.protocol_kwargs, self.open_socket_kwargs)
             if isinstance(route, socket.socket):
                 return route
             with connecting_live(route):
@@ -69,8 +76,9 @@ def install_sync(patches: Patches, client: Any) -> None:
             create = self.create_connection
 
             def create_recorded(sock: Any, protocol: Any, **options: Any) -> Any:
-                _record_traffic(protocol, getattr(self, "_fieldtape", None))
-                return create(sock, protocol, **options)
+                route = getattr(self, "_fieldtape", None)
+                _record_traffic(protocol, route)
+                return _note_timeouts(create(sock, protocol, **options), route)
 
             self.create_connection = create_recorded
             try:
@@ -85,12 +93,42 @@ def install_sync(patches: Patches, client: Any) -> None:
     patches.wrap(client.reconnect, "open_connection", hook_connection)
 
 
-def _open_websocket(uri: str) -> WebSocketRecorder | socket.socket | None:
+def _open_websocket(
+    connect: Any, protocol_options: Mapping[str, Any], socket_options: Mapping[str, Any]
+) -> WebSocketRecorder | ClientEnd | None:
     __tracebackhide__ = True
+    extra: Any = connect.additional_headers or ()
+    pairs = sys.modules["websockets.datastructures"].Headers(extra).raw_items()
+    headers = Headers((name, str(value)) for name, value in pairs)
+    if origin := protocol_options.get("origin"):
+        headers.append(("Origin", origin))
+    if subprotocols := protocol_options.get("subprotocols"):
+        headers.append(("Sec-WebSocket-Protocol", ", ".join(subprotocols)))
+    url = urlsplit(connect.uri)
+    if url.username:
+        headers.append(("Authorization", basic(unquote(f"{url.username}:{url.password or ''}"))))
     try:
-        return open_websocket(uri)
+        return open_websocket(connect.uri, headers, socket_options.get("path"))
     except Failure as failure:
         raise failure.built_in() from None
+
+
+def _note_timeouts(connection: Any, route: WebSocketRecorder | ClientEnd | None) -> Any:
+    if route:
+        connection.recv = receiving(route)(connection.recv)
+    return connection
+
+
+def _note_async_timeouts(connection: Any, route: WebSocketRecorder | ClientEnd | None) -> Any:
+    if route:
+        recv = connection.recv
+
+        async def hooked(*args: Any, **kwargs: Any) -> Any:
+            with receiving(route):
+                return await recv(*args, **kwargs)
+
+        connection.recv = hooked
+    return connection
 
 
 def _record_traffic(protocol: Any, recorder: object) -> None:

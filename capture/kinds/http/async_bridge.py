@@ -23,6 +23,8 @@ class AsyncBridge(ABC):
 
     #: The client does not decompress.
     raw = False
+    #: The path of the Unix socket that the client connects to, if any.
+    socket: str | None = None
 
     def __init__(self, tape: ActiveTape, origin: str) -> None:
         self.reader = wire.RequestReader(origin)
@@ -89,7 +91,7 @@ class AsyncBridge(ABC):
 
 class _Call(HttpCall[Coroutine[Any, Any, None]]):
     def __init__(self, tape: ActiveTape, request: wire.Request, bridge: AsyncBridge) -> None:
-        super().__init__(tape, *request)
+        super().__init__(tape, *request, bridge.socket)
         self._bridge = bridge
 
     def record(self, draft: HttpDraft, provenance: Provenance) -> Coroutine[Any, Any, None]:
@@ -113,8 +115,6 @@ class _Call(HttpCall[Coroutine[Any, Any, None]]):
             connecting = False
             await bridge.exchange(bytes(bridge.reader.written), on_data)
             bridge.feed_client(b"")
-        except Failure:
-            bridge.feed_client(b"")
         except Exception as error:
             recorder.fail_with(error, connecting=connecting)
             bridge.fail(error)
@@ -122,7 +122,7 @@ class _Call(HttpCall[Coroutine[Any, Any, None]]):
             bridge.disconnect()
 
     async def play(self, script: HttpScript) -> None:
-        bridge, player = self._bridge, ResponsePlayer(script, raw=self._bridge.raw)
+        bridge, player = self._bridge, ResponsePlayer(script, self.request, raw=self._bridge.raw)
         bridge.start_replay()
         # Only a stream waits for the client to read. Any other body arrives at once, as a real one would.
         is_stream = len(player.sizes) > 1 and "content-length" not in player.headers

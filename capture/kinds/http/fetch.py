@@ -31,7 +31,6 @@ def fetch(
 ) -> HttpInteraction:
     """Send a request without a proxy. `on_bytes` gets the raw response as it arrives."""
     draft = Draft(LoggedCall(HTTP.name, HttpRequest(request.method, request.url), None), HTTP, limit)
-    draft.verbatim = True
     recorder = ResponseRecorder(draft)
     tee = wire.Tee(request.method, recorder)
 

@@ -9,19 +9,18 @@ from ....cassettes._base import clock
 from ....cassettes._base.text import to_text
 from ....cassettes.errors import FieldtapeError
 from ....cassettes.model import HttpOutcome
-from ....cassettes.protocols.http import codings
+from ....cassettes.protocols.http import codings, packing
 from ....cassettes.protocols.http.headers import Headers, to_header_block
-from ....cassettes.protocols.http.response import has_body
+from ....cassettes.protocols.http.response import ends_its_protocol, has_body
 from ...tape.draft import HttpDraft
-from . import failures
-from .failures import Failure
+from . import failures, origins
 
 
 class ResponseRecorder:
     """Records one response. The first ending (complete, failed or abandoned) is the one that counts.
 
-    A compressed body is decoded here, so that the caller sees what it will see on replay. A `raw`
-    caller would not decode it by itself, and may check its checksum, so gzip is left as it is for one.
+    A compressed body is stored decoded, with the packing that compresses it again. A `raw` caller does not
+    decode by itself, and may check a checksum, so for one the gzip is stored too if no packing gives it.
     """
 
     def __init__(
@@ -29,26 +28,23 @@ class ResponseRecorder:
     ) -> None:
         #: The head, once it has come.
         self.outcome = HttpOutcome()
-        #: The caller must be given `headers` and what `chunk` returns, not what the server sent.
-        self.rewritten = False
         self._draft = draft
         self._raw = raw
         self._listener = listener
         self._decode: Callable[[bytes], bytes] | None = None
         self._bytes_left: int | None = None
-        self._may_be_mislabelled = False
+        self._coding = ""
+        self._compressed = bytearray()
+        draft.request = replace(
+            draft.request, origins=origins.of_recording(draft.request, draft.request.method)
+        )
         draft.on_tape_end = self._on_tape_end
         draft.restart_clock()
 
     @property
     def headers(self) -> Headers:
-        """The headers that describe the decoded body."""
-        return self.outcome.served_headers(self._draft.request.method, None)
-
-    @property
-    def undecided(self) -> bool:
-        """Whether it is not yet known if the response must be rewritten."""
-        return not self.outcome.status or (self.rewritten and self._may_be_mislabelled)
+        """The headers, as the server sent them."""
+        return Headers.parse(self.outcome.headers)
 
     def head(
         self,
@@ -56,10 +52,8 @@ class ResponseRecorder:
         reason: bytes,
         version: bytes,
         headers: Iterable[tuple[bytes, bytes]],
-        *,
-        can_wait: bool = False,
     ) -> None:
-        """Record the status and headers. `can_wait` means that they are held back while `undecided`."""
+        """Record the status and headers."""
         block = to_header_block(headers)
         stored_version = None if version == b"HTTP/1.1" else to_text(version)
         self.outcome = HttpOutcome(status, to_text(reason), stored_version, block)
@@ -71,42 +65,46 @@ class ResponseRecorder:
         if self._bytes_left == 0 or not has_body(self._draft.request.method, status):
             self.end()
             return
-        coding = parsed.get("content-encoding")
+        self._coding = parsed.get("content-encoding") or ""
         try:
-            self._decode = codings.decoder(coding, self._draft.limit)
+            self._decode = codings.decoder(self._coding, self._draft.limit)
         except FieldtapeError as error:
             self._draft.error = error
         if self._decode:
-            self.outcome = replace(self.outcome, decoded=True)
-            is_raw_gzip = self._raw and (coding or "").lower() == "gzip"
-            self.rewritten = not (is_raw_gzip or self._draft.verbatim)
-            self._may_be_mislabelled = not self.rewritten or (can_wait and self._bytes_left is not None)
+            self.outcome = replace(self.outcome, decoded=True, packing=packing.UNKNOWN)
 
     def chunk(self, data: bytes, *, continued: bool = False) -> bytes:
-        """Record part of the body, and return it for the caller. `continued` appends to the last chunk."""
+        """Record part of the body, and return it unchanged. `continued` appends to the last chunk."""
+        if self._draft.outcome is not None:
+            return data
         try:
             plain = self._decode(data) if self._decode else data
         except codings.Undecodable as error:
-            if not self._may_be_mislabelled:
+            if self._compressed:
                 self.fail("undecodable", str(error))
-                raise Failure("undecodable", str(error)) from None
-            # It was never compressed. The client gets it unchanged, as it would without a tape.
-            plain, self._decode, self.rewritten = data, None, False
-            self.outcome = replace(self.outcome, decoded=False)
-        self._may_be_mislabelled = False
+                return data
+            plain, self._decode = data, None  # It was never compressed.
+            self.outcome = replace(self.outcome, decoded=False, packing=None)
         self._add("body", plain, continued)
-        if self._decode and not self.rewritten:
-            self._add("compressed", data, continued)
+        if self._decode:
+            self._compressed += data
         if self._listener and plain:
             self._listener(plain)
         if self._bytes_left is not None:
             self._bytes_left -= len(data)
             if self._bytes_left <= 0:  # a caller that has it all need not read on to find the end
                 self.end()
-        return plain if self.rewritten else data
+        return data
 
     def end(self) -> None:
         """Record that the response is complete."""
+        if self._compressed and self._draft.outcome is None:
+            sent, self._compressed = bytes(self._compressed), bytearray()
+            plain = [data for _, channel, data in self._draft.logged.interaction.events if channel == "body"]
+            found = packing.packing_of(self._coding, plain or [b""], sent)
+            self.outcome = replace(self.outcome, packing=found)
+            if found == packing.UNKNOWN and self._raw and self._coding.lower() == "gzip":
+                self._add("compressed", sent, continued=False)
         self._finish(self.outcome)
 
     def fail(self, name: str, message: str = "", raised: str | None = None) -> None:
@@ -120,6 +118,11 @@ class ResponseRecorder:
 
     def leave(self, *, cancelled: bool = False) -> None:
         """Record that the caller stopped reading, or was `cancelled` while it waited for more."""
+        if self._draft.outcome is not None:
+            return
+        if ends_its_protocol(self._draft.request.method, self._draft.logged.interaction.body):
+            self._finish(self.outcome)
+            return
         self._finish(replace(self.outcome, closed_early=True, cancelled=cancelled), "closed")
 
     def reject(self, cause: str) -> None:

@@ -106,55 +106,44 @@ def response_parser(method: str, *headers: tuple[str, str]) -> Any:
 
 
 class Tee:
-    """Records a real response from its bytes. The client gets the same bytes, unless the body is decoded."""
+    """Records a real response from its bytes."""
 
     def __init__(self, method: str, recorder: ResponseRecorder) -> None:
         self._recorder = recorder
-        self._held = b""
+        self._start = b""
         self._parser = response_parser(method)
-        self._chunked = self._head_given = False
+        self._chunked = False
         #: The response has ended, in one way or another.
         self.done = False
 
     def feed(self, data: bytes) -> bytes:
-        """Record the server's bytes (empty at EOF), and return those for the client. May raise `Failure`."""
+        """Record the server's bytes (empty at EOF), and return them for the client."""
         recorder = self._recorder
-        parts: list[bytes] = []
         if self.done:
             return data
-        self._held += data
+        self._start = (self._start + data[:5])[:5]
         self._parser.receive_data(data)
         try:
             while not self.done and (event := self._parser.next_event()) is not h11.NEED_DATA:
                 if isinstance(event, h11.Response):
                     version, fields = b"HTTP/" + event.http_version, event.headers.raw_items()
-                    recorder.head(event.status_code, event.reason, version, fields, can_wait=True)
+                    recorder.head(event.status_code, event.reason, version, fields)
                     self._chunked = "transfer-encoding" in Headers.parse(recorder.outcome.headers)
                 elif isinstance(event, h11.Data):
                     continued = self._chunked and not event.chunk_start
-                    if part := recorder.chunk(bytes(event.data), continued=continued):
-                        parts.append(part)
+                    recorder.chunk(bytes(event.data), continued=continued)
                 elif not isinstance(event, h11.InformationalResponse):
                     recorder.end()
                     self.done = True
-                    parts.append(b"")
         except h11.RemoteProtocolError as error:
             self.done = True
-            if data or (not recorder.outcome.status and not b"HTTP/".startswith(self._held[:5])):
+            if data or (not recorder.outcome.status and not b"HTTP/".startswith(self._start)):
                 recorder.reject(str(error))
             elif recorder.outcome.status:
                 recorder.fail("dropped", str(error))
             else:
                 recorder.fail("dropped", "Server disconnected without a response.")
-        if recorder.undecided and not self.done:
-            return b""
-        held, self._held = self._held, b""
-        if not recorder.rewritten:
-            return held
-        headers = recorder.headers
-        start = b"" if self._head_given else head(recorder.outcome, headers)
-        self._head_given = True
-        return start + b"".join(_framed(part, headers) for part in parts)
+        return data
 
 
 def play(

@@ -59,6 +59,12 @@ class WebSocketRecorder:
             self._draft.add("sent", b"")
             self._end()
 
+    def gave_up(self) -> None:
+        """Record that the caller stopped waiting for a message."""
+        with self._lock:
+            if self._draft.outcome is None:
+                self._draft.tally("running")
+
     def _handshake(self, data: bytes) -> bytes:
         self._response.receive_data(data)
         try:

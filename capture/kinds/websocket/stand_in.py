@@ -1,6 +1,7 @@
 """Replay the server's side of a WebSocket connection into one end of a socket pair."""
 
 import socket
+from collections.abc import Callable
 from contextlib import suppress
 
 from wsproto.frame_protocol import ParseFailed
@@ -23,7 +24,14 @@ _NO_STATUS = "1005"
 _STALE_HEADERS = ("sec-websocket-accept", "sec-websocket-extensions", "content-length", "transfer-encoding")
 
 
-def connect(script: WebSocketScript) -> socket.socket:
+class ClientEnd(socket.socket):
+    """The client's end of a replayed connection."""
+
+    #: Tells the replay that the caller stopped waiting for a message.
+    gave_up: Callable[[], None]
+
+
+def connect(script: WebSocketScript) -> ClientEnd:
     """Return the client's end of a replayed connection. Raises `Failure` if the recorded one failed."""
     if script.outcome and script.outcome.error and script.outcome.error != "dropped":
         raise Failure(script.outcome.error, script.outcome.message or "")
@@ -31,7 +39,9 @@ def connect(script: WebSocketScript) -> socket.socket:
     pump = _ReplayServer(script, pipes.hold(server_end.detach()))
     pump.start()
     pump.forget()
-    return client_end
+    end = ClientEnd(fileno=client_end.detach())
+    end.gave_up = pump.gave_up
+    return end
 
 
 class _ReplayServer(ScriptPump):
@@ -75,6 +85,11 @@ class _ReplayServer(ScriptPump):
         with self.lock:
             self._source = pipes.release(self._source)
             self._outlet.close()
+
+    def gave_up(self) -> None:
+        with self.lock:
+            self._script.mark("running", b"1")
+            self.step_now()
 
     def note(self, channel: str, data: bytes) -> None:
         """Ignore a signal, since a WebSocket has no process."""

@@ -5,9 +5,9 @@ A body's format is detected from its bytes, never from Content-Type, which each 
 
 import json
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 from functools import lru_cache
-from typing import Any
 from urllib.parse import parse_qsl, unquote
 
 from ..._base.text import to_bytes, to_text
@@ -19,7 +19,8 @@ FORM, MULTIPART, PART = b"\0form", b"\0multipart", b"\n\0part "
 _URL = re.compile(r"(?:(\w+)://)?([^/?#]*)([^?#]*)\??([^#]*)")
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 # Headers that say what is asked for: one URL and body can be a read or a delete, or any part of a file.
-_MATCHED_HEADER = re.compile(r"\n(x-amz-target|soapaction|x-http-method-override|range): (.*)")
+OPERATION_HEADERS = ("x-amz-target", "soapaction", "x-http-method-override", "range")
+_MATCHED_HEADER = re.compile(rf"\n({'|'.join(OPERATION_HEADERS)}): (.*)")
 _FORM = re.compile(rb"[^\s=&]++=[^\s&]*+(?:&[^\s&]*+)*+")
 _BOUNDARY = re.compile(rb"(--[ -~]{1,70})\r\n(?i:content-)")
 _PART_NAMES = re.compile(rb"""(?i)[; ](name|filename)=(?:"((?:[^"\\]|\\.)*)"|([^;\r\n]*))""")
@@ -65,13 +66,13 @@ def host_of(server: str) -> str:
 def url_key(method: str, url: str, headers: str, ignore: Ignore) -> tuple[str, ...]:
     """Return the server, method, scheme and path, then the sorted query and the headers that must match."""
     scheme, server, path, query = split_url(ignore.cut(url))
-    if "port" in ignore.names:
+    if ignore.port:
         server = host_of(server)
     if "%" in path:  # clients escape different characters, but an escaped slash is not a slash
         path = "%2F".join(unquote(part, errors="surrogateescape") for part in re.split("%2[Ff]", path))
-    pairs = [f"query {name}={value}" for name, value in _pairs(query, ignore)] if query else []
+    pairs = [f"query {name}={value}" for name, value in sorted(_pairs(query, ignore))] if query else []
     for name, value in sorted(_MATCHED_HEADER.findall(f"\n{headers.lower()}")):
-        if name not in ignore.names:
+        if not ignore.has_header(name):
             pairs.append(f"header {name}={value}")
     return (server, method, scheme, path, *pairs)
 
@@ -89,17 +90,41 @@ def body_key(body: bytes, ignore: Ignore) -> bytes:
     if boundary := _BOUNDARY.match(body):
         return MULTIPART + b"".join(_parts(body, boundary[1], ignore))
     if _FORM.fullmatch(body):
-        fields: dict[str, Any] = {}
-        for name, value in _pairs(ignore.cut(to_text(body)), ignore):
-            fields.setdefault(name, []).append(value)
+        fields = values_by_name(sorted(form_pairs(body, ignore)))
         form = {name: values[0] if len(values) == 1 else values for name, values in fields.items()}
         return FORM + to_bytes(_dump(form))
     return ignore.data(body)
 
 
+def query_pairs(url: str, ignore: Ignore) -> list[tuple[str, str]]:
+    """Return the names and values of a URL's query that are not ignored, in order."""
+    return _pairs(split_url(ignore.cut(url))[3], ignore)
+
+
+def form_pairs(body: bytes, ignore: Ignore) -> list[tuple[str, str]]:
+    """Return the names and values of a form that are not ignored, in order."""
+    return _pairs(ignore.cut(to_text(body)), ignore)
+
+
+def is_repeating_form(body: bytes) -> bool:
+    """Whether a body is a form that has some key more than once."""
+    if body.startswith((b"{", b"[")) or b"&" not in body or not _FORM.fullmatch(body):
+        return False
+    names = [pair.partition(b"=")[0] for pair in body.split(b"&")]
+    return len(set(names)) < len(names)
+
+
+def values_by_name(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    """Group the values of a query or a form, keeping their order."""
+    values: dict[str, list[str]] = {}
+    for name, value in pairs:
+        values.setdefault(name, []).append(value)
+    return values
+
+
 def _pairs(query: str, ignore: Ignore) -> list[tuple[str, str]]:
     pairs = parse_qsl(query, keep_blank_values=True, errors="surrogateescape")
-    return sorted((name, ignore.text(value)) for name, value in pairs if name not in ignore.names)
+    return [(name, ignore.text(value)) for name, value in pairs if not ignore.has_field(name)]
 
 
 def _parts(body: bytes, boundary: bytes, ignore: Ignore) -> list[bytes]:
@@ -108,7 +133,7 @@ def _parts(body: bytes, boundary: bytes, ignore: Ignore) -> list[bytes]:
         head, _, content = part.partition(b"\r\n\r\n")
         names = {key.lower(): quoted or bare for key, quoted, bare in _PART_NAMES.findall(head)}
         name = names.get(b"name", b"")
-        if not part.startswith(b"--") and to_text(name) not in ignore.names:
+        if not part.startswith(b"--") and not ignore.has_field(to_text(name)):
             file = b"" if "filename" in ignore.names else ignore.data(names.get(b"filename", b""))
             parts.append((name, b"%s%s %s\n%s" % (PART, name, file, ignore.data(content))))
     return [part for _, part in sorted(parts, key=lambda pair: pair[0])]

@@ -1,5 +1,9 @@
 """Facts about HTTP responses, and the names of network failures."""
 
+import re
+
+from .. import framing
+
 #: Each way in which a call can fail, in words. The first five happen before anything is sent.
 FAILURES = {
     "refused": "connection refused",
@@ -13,8 +17,24 @@ FAILURES = {
     "undecodable": "body could not be decompressed",
 }
 CONNECT_FAILURES = tuple(FAILURES)[:5]
+#: The last event of a stream from Anthropic, or from OpenAI's Responses API.
+_LAST_EVENTS = ("message_stop", "response.completed", "response.failed", "response.incomplete")
 
 
 def has_body(method: str, status: int) -> bool:
     """Whether a response may have a body, whatever its headers say of one."""
     return method != "HEAD" and status >= 200 and status not in (204, 304)
+
+
+def ends_its_protocol(method: str, body: bytes) -> bool:
+    """Whether a stream's last line is the one after which its server sends nothing more."""
+    line = body.rstrip().rpartition(b"\n")[2]
+    data = re.sub(rb"\Adata: ?", b"", line)
+    if data == b"[DONE]":
+        return True
+    if not (messages := framing.messages(data)):
+        return False
+    last = messages[-1]
+    is_ollamas_end = last.get("done") is True and not last.keys().isdisjoint(("model", "done_reason"))
+    answers_mcp_request = method == "POST" and "jsonrpc" in last and ("result" in last or "error" in last)
+    return last.get("type") in _LAST_EVENTS or is_ollamas_end or answers_mcp_request

@@ -5,6 +5,7 @@ import gzip
 import io
 import subprocess
 import sys
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -64,7 +65,7 @@ def test_a_third_prompt_is_a_miss_with_a_json_diff(post):
         ),
         (
             {"headers": {"X-Amz-Target": "GetItem"}},
-            {"headers": {"x-amz-target": "GetItem", "X-Other": "1"}},
+            {"headers": {"x-amz-target": "GetItem", "X-Request-Id": "1"}},
             {"headers": {"X-Amz-Target": "DeleteItem"}},
         ),
         (
@@ -74,7 +75,7 @@ def test_a_third_prompt_is_a_miss_with_a_json_diff(post):
         ),
         ({"json": {"a": 1}}, {"json": {"a": 1.0}}, {"json": {"a": True}}),
         ({"data": {"a": "x y", "b": "2"}}, {"content": "b=2&a=x%20y"}, {"data": {"a": "x y", "b": "3"}}),
-        ({"path": "/?a=1&b=&a=2"}, {"path": "/?a=2&b=&a=1"}, {"path": "/?a=1&a=2"}),
+        ({"path": "/?a=1&b=&a=2"}, {"path": "/?b=&a=1&a=2"}, {"path": "/?a=1&a=2"}),
         ({"path": "/a%2Fb%7E"}, {"path": "/a%2fb~"}, {"path": "/a/b~"}),
         (
             {"files": {"f": ("a", b"\xff\xc7\0")}},
@@ -235,7 +236,10 @@ def test_raw_bytes_are_the_same_recording_and_replaying(project, server, path):
     with capture.record("raw"):
         recording = raw()
     with replay.use("raw"):
-        assert raw() == recording == web.EVENTS
+        replayed = raw()
+    assert b"".join(replayed) == b"".join(recording)
+    unpack = zlib.decompressobj(wbits=31).decompress if "packed" in path else bytes
+    assert list(map(unpack, replayed)) == web.EVENTS
 
 
 @pytest.mark.parametrize("coding", web.PACKERS)

@@ -1,0 +1,163 @@
+"""Compare what the caller of an HTTP request or a WebSocket chose, beyond the URL and the body."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable, Iterator
+
+from .._base.text import to_bytes
+from ..model.records import HttpRequest, Origin, WebSocketRequest
+from ..protocols.http import chosen, matching
+from ..protocols.http.chosen import Sent
+from ..protocols.json_diff import Difference
+from ..secrets.heuristics import names_secret_variable
+from ..settings.ignore import Ignore
+
+WebRequest = HttpRequest | WebSocketRequest
+
+_PLACEHOLDER = re.compile(r"<secret:[\w.-]+>")
+_PORT = re.compile(r"(://[^/\s]*):\d+")
+_NO_ORIGIN = Origin("")
+#: A command's author cannot know these of the client that will replay it.
+_LEFT_TO_THE_CLIENT = re.compile(r"header (?:accept: [^,]*json.*|content-type: .*|[\w-]*version: .*)")
+
+
+def cookie_check(value: str) -> str:
+    """Return one byte of a cookie's digest, which tells most values apart and confirms none."""
+    return hashlib.sha256(to_bytes(value)).hexdigest()[:2]
+
+
+def differences(recorded: WebRequest, asked: WebRequest, method: str, ignore: Ignore) -> Iterator[Difference]:
+    """Yield what differs between a call and a recording that has `chosen_by`."""
+    if recorded.socket != asked.socket and "socket" not in ignore.names:
+        old, new = (path and ignore.cut(path) for path in (recorded.socket, asked.socket))
+        yield "socket", old, new
+    if recorded.url != asked.url:
+        yield from _in_query(recorded, asked, ignore)
+    if recorded.headers != asked.headers:
+        before, after = (chosen.sent_in(each.headers or "", method) for each in (recorded, asked))
+        by_browser = before.by_browser or after.by_browser
+        for place, old, new in (
+            *_in_values(recorded, asked, before, after),
+            *_in_credentials(recorded, before, after),
+        ):
+            if by_browser and chosen.BROWSER_PLACES.fullmatch(place):
+                continue
+            if not ignore.has_header(place.partition(" ")[2]) and not (
+                place.startswith("cookie ") and ignore.has_header("cookie")
+            ):
+                yield place, _without_ignored(old, ignore), _without_ignored(new, ignore)
+
+
+def reordered(
+    what: str, recorded: Iterable[tuple[str, str]], asked: Iterable[tuple[str, str]]
+) -> Iterator[Difference]:
+    """Yield each key of a query or a form whose values are the same, but in another order."""
+    after = matching.values_by_name(asked)
+    for name, old in matching.values_by_name(recorded).items():
+        new = after.get(name, [])
+        if old != new and sorted(old) == sorted(new):
+            yield f"order of {what} {name}", ", ".join(old), ", ".join(new)
+
+
+def _in_query(recorded: WebRequest, asked: WebRequest, ignore: Ignore) -> Iterator[Difference]:
+    old, new = (matching.query_pairs(each.url, ignore) for each in (recorded, asked))
+    yield from reordered("query", old, new)
+    after = dict(new)
+    for name, value in old:
+        place = f"query {name}"
+        if not _PLACEHOLDER.fullmatch(value) or not chosen.is_blank(place, after.get(name, "")):
+            continue
+        origin = _origin(recorded, place)
+        if origin.given_by != "client" and not _is_unset(origin):
+            yield place, value, None
+
+
+def _in_values(recorded: WebRequest, asked: WebRequest, before: Sent, after: Sent) -> Iterator[Difference]:
+    for place in before.values | after.values:
+        old, new = before.values.get(place), after.values.get(place)
+        if old == new:
+            continue
+        was_chosen, is_chosen = _is_chosen(place, recorded, before), _is_chosen(place, asked, after)
+        if not was_chosen and not is_chosen:
+            continue
+        if (
+            not was_chosen
+            and recorded.chosen_by != "code"
+            and _LEFT_TO_THE_CLIENT.fullmatch(f"{place}: {new}")
+        ):
+            continue
+        if (new is None and _is_unset(_origin(recorded, place))) or _is_account_here(place, new):
+            continue
+        yield place, old, new
+
+
+def _is_chosen(place: str, request: WebRequest, sent: Sent) -> bool:
+    if place not in sent.values or place in sent.defaults:
+        return False
+    return _origin(request, place).given_by != "client"
+
+
+def _in_credentials(recorded: WebRequest, before: Sent, after: Sent) -> Iterator[Difference]:
+    sent = {place: value for place, value in after.credentials.items() if not chosen.is_blank(place, value)}
+    # The key may come by another header here than it did when it was recorded.
+    has_other_keys = recorded.chosen_by == "capture model" or (recorded.chosen_by != "code" and after.by_sdk)
+    for place, old in before.credentials.items():
+        origin = _origin(recorded, place)
+        if origin.given_by == "client" or chosen.is_blank(place, old):
+            continue
+        if place in sent:
+            yield from _in_credential(origin, place, old, sent[place])
+        elif _is_unset(origin):
+            has_other_keys = True
+        elif not (recorded.chosen_by == "capture model" and sent):
+            yield place, old, None
+    for place, new in sent.items():
+        if place not in before.credentials and not has_other_keys and not _is_account_here(place, new):
+            yield place, None, _masked(place, new)
+
+
+def _in_credential(origin: Origin, place: str, old: str, new: str) -> Iterator[Difference]:
+    """Yield a difference if two credentials are known to differ in more than the value of one secret."""
+    old_scheme, old_secret = chosen.split_scheme(place, old)
+    scheme, secret = chosen.split_scheme(place, new)
+    value_here = os.environ.get(origin.variable or "", "")
+    scheme_is_in_variable = origin.variable and not old_scheme and (not value_here or " " in value_here)
+    if old_scheme != scheme and not scheme_is_in_variable:
+        yield place, f"{old_scheme} ...".strip(), _masked(place, new)
+    elif _PLACEHOLDER.fullmatch(secret):
+        if origin.given_by == "answer" and secret != old_secret and _PLACEHOLDER.fullmatch(old_secret):
+            yield place, f"the answer's {old_secret[8:-1]}", f"the answer's {secret[8:-1]}"
+    elif origin.check and origin.check != cookie_check(secret):
+        yield place, "one value", "another value"
+    elif value_here and value_here.strip() not in new and (other := _secret_variable_with(secret)):
+        yield place, f"${origin.variable}", f"${other}"
+
+
+def _secret_variable_with(value: str) -> str | None:
+    names = (name for name, text in os.environ.items() if text == value)
+    return next((name for name in names if names_secret_variable(name.upper())), None)
+
+
+def _masked(place: str, credential: str) -> str:
+    return f"{chosen.split_scheme(place, credential)[0]} ...".strip()
+
+
+def _origin(request: WebRequest, place: str) -> Origin:
+    return next((origin for origin in request.origins if origin.place == place), _NO_ORIGIN)
+
+
+def _is_unset(origin: Origin) -> bool:
+    """Whether a value came from a variable that this run does not have."""
+    return origin.variable is not None and not os.environ.get(origin.variable)
+
+
+def _is_account_here(place: str, value: str | None) -> bool:
+    variable = chosen.ACCOUNT_VARIABLES.get(place)
+    return variable is not None and value is not None and os.environ.get(variable) == value
+
+
+def _without_ignored(value: str | None, ignore: Ignore) -> str | None:
+    if value is None:
+        return None
+    return ignore.cut(_PORT.sub(r"\1", value) if ignore.port else value)
