@@ -171,7 +171,7 @@ def slow():
 def scenario():
     urls = [url + "/events", url + "/a", url + "/b", tls_url + "/c"]
     jobs = [gevent.spawn(lambda each: requests.get(each, verify=ca).text, each) for each in urls]
-    return [job.get() for job in [*jobs, gevent.spawn(slow)]]
+    return [*(job.get() for job in jobs), slow()]
 
 with capture.record("green"):
     recorded = scenario()
@@ -187,4 +187,4 @@ def test_requests_in_greenlets(project, server, tls_server, authority, order):
     command = [sys.executable, "-c", GREENLETS, server.url, tls_server.url, authority.file, order]
     done = subprocess.run(command, capture_output=True, text=True, timeout=60)
     assert done.stdout == "5 None\n", done.stderr
-    assert len(server.seen) + len(tls_server.seen) == 5
+    assert (server.connections, tls_server.connections) == (4, 1)

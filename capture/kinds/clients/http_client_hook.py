@@ -210,12 +210,16 @@ class _Call(HttpCall[_Response]):
         self._raw = "botocore" in packages or not (self._is_urllib3 or "httplib2" in packages)
 
     def record(self, draft: HttpDraft, provenance: Provenance) -> _Response:
-        draft.source = provenance.here
         recorder = ResponseRecorder(draft, raw=self._raw)
         try:
+            draft.source = provenance.here  # This may run git, and the caller's timer may fire meanwhile.
+            draft.restart_clock()
             self._socket.send_for_real()
         except Exception as error:
             recorder.fail_with(error, connecting=True)
+            raise
+        except BaseException:
+            recorder.leave(cancelled=True)
             raise
         real = self._socket.real
         draft.is_fake = not _is_real(real)

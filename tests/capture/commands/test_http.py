@@ -39,7 +39,8 @@ def test_curls_flags(project, http, server):
     assert (second_method, second_headers["content-type"]) == ("POST", "application/json")
     assert headers["authorization"].split()[1] not in project.cassette("put").read_text()
     with replay.use("put"):
-        assert httpx.put(f"{server.url}/echo", content=body).content == body
+        options = {"headers": {"X-One": "1, 2"}, "auth": ("another", "login")}
+        assert httpx.put(f"{server.url}/echo", content=body, **options).content == body
         assert httpx.post(f"{server.url}/echo", json={"a": 1}).json() == {"a": 1}
 
 
