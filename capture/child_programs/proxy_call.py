@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
+from ...cassettes.model.records import Origin
 from ..kinds.http import sending, wire
 from ..kinds.http.call import HttpCall
 from ..kinds.http.client_connection import ClientConnection, forwardable_body, forwardable_headers
@@ -31,6 +32,9 @@ class ProxiedCall(HttpCall[bool]):
         """`trust` verifies the real server. `rewrite_head` may change the response's head on its way out."""
         headers = forwardable_headers(request)
         super().__init__(tape, request.method, request.url, headers.as_bytes(), request.body)
+        if tape.offline and "origin" in headers:  # A page may play what was recorded without one.
+            origins = (*self.request.origins, Origin("header origin", given_by="client"))
+            self.request = replace(self.request, origins=origins)
         body = forwardable_body(request)
         self._upstream = sending.Request(request.method, request.url, headers, body, trust=trust)
         self._peer = peer

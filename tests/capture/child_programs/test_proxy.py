@@ -79,7 +79,8 @@ def test_https_through_the_proxy_and_then_from_python(project, tls_server, autho
     tls_server.stop()
     assert play(project, *program).stdout == live
     with replay.use("c"):
-        assert httpx.get(f"{tls_server.url}/numbers").content == web.NUMBERS
+        headers = {"Authorization": "Bearer another"}
+        assert httpx.get(f"{tls_server.url}/numbers", headers=headers).content == web.NUMBERS
     assert "path:  - /numbers" in play(project, *curl(f"{tls_server.url}/other"), status=1).stderr
 
 
