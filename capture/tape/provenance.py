@@ -132,7 +132,9 @@ def is_ignored_by_git(path: str, root: str) -> bool:
 
 def _output_of(argv: Sequence[str], cwd: str | Path, environment: Mapping[str, str] | None) -> str:
     # gevent's monkey-patching takes away what the standard class starts a child with, and brings its own.
-    start = Popen if getattr(subprocess, "_fork_exec", True) else subprocess.Popen
+    start: type[subprocess.Popen[bytes]] = (
+        Popen if getattr(subprocess, "_fork_exec", True) else subprocess.Popen
+    )
     with bypass.live(), suppress(OSError):
         child = start(argv, cwd=cwd, env=environment, stdin=DEVNULL, stdout=PIPE, stderr=STDOUT)
         with child:

@@ -49,8 +49,10 @@ class Ignore:
         return any(name.lower() == rule.lower() for rule in self.names)
 
     def has_field(self, name: str) -> bool:
-        """Whether a query key or a form's field is named, by itself or as a top-level JSON key."""
-        return name in self.names or [name] in self.paths or [_ANY_DEPTH, name] in self.paths
+        """Whether a query key or a form's field is named. One called `port` is named by a JSON path."""
+        if name == "port" and ([name] in self.paths or [_ANY_DEPTH, name] in self.paths):
+            return True
+        return name in self.names
 
     def with_keys(self, keys: Sequence[str]) -> "Ignore":
         """Return these rules, extended to ignore some top-level JSON keys."""

@@ -104,7 +104,7 @@ def _open_websocket(
         headers.append(("Origin", origin))
     if subprotocols := protocol_options.get("subprotocols"):
         headers.append(("Sec-WebSocket-Protocol", ", ".join(subprotocols)))
-    url = urlsplit(connect.uri)
+    url = urlsplit(str(connect.uri))
     if url.username:
         headers.append(("Authorization", basic(unquote(f"{url.username}:{url.password or ''}"))))
     try:

@@ -16,7 +16,7 @@ _NEVER_CHOSEN = re.compile(
     r"|(?:.*-)?(?:user-?agent|ua)|sec-(?!websocket-protocol).*|upgrade-insecure-requests|dnt"
     # Values that are new for each request.
     r"|.*idempoten.*|.*nonce.*|.*timestamp.*|(?:x-(?:\w+-)?)?date|x-request-(?:time|start)|repeatability-.*"
-    r"|(?:.*-)?(?:req(?:uest)?|correlation|trace|span|invocation|operation)-?(?:uu)?id"
+    r"|(?:.*-)?(?:req(?:uest)?|correlation|trace|span|invocation|operation|transaction)-?(?:uu)?id"
     r"|traceparent|tracestate|baggage|b3|x-b3-.*|sentry-trace|newrelic|request-context|.*-trace-?(?:context|parent)"
     r"|(?:x-)?(?:datadog|newrelic|instana|honeycomb|ot)-.*|uberctx-.*|sw8.*|.*telemetry.*"
     r"|(?:.*-)?retry-(?:count|attempt)"
