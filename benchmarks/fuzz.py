@@ -38,7 +38,7 @@ from fieldtape.cassettes.settings import Settings, load_settings
 from fieldtape.cassettes.settings.ignore import Ignore
 from fieldtape.cassettes.shape import layout, outputs
 from fieldtape.cassettes.shape.distinct import Distinct
-from fieldtape.cassettes.store import journal
+from fieldtape.cassettes.store import journal, names
 from fieldtape.replay.audit import baseline, scan
 from fieldtape.replay.audit.formats import FORMATS
 from fieldtape.replay.drift.comparison import compare
@@ -191,7 +191,7 @@ def parsers() -> dict:
     with files.locked(path := Path("c.yaml").absolute(), ""):
         writer = journal.Journal(path, load_settings(), Step(capture="inbound"), Metadata(note="a"), add=True)
     writer.append(next(each for each in every if each.kind == "inbound")), writer.close_after_fork()
-    entries = re.sub(rb"(?m)^\w+ ", b"", journal.beside(path)[0].read_bytes())
+    entries = re.sub(rb"(?m)^\w+ ", b"", names.journals_of(path)[0].read_bytes())
     findings = json.dumps({"version": 1, "findings": [{"path": "a.py", "rule": "typed", "id": "0f"}]})
     head = b"POST /a?b=1 HTTP/1.1\r\nHost: a\r\n"
     requests = [b"Content-Length: 1\r\n\r\na", b"Transfer-Encoding: chunked\r\n\r\n1\r\na\r\n0\r\n\r\n"]

@@ -131,6 +131,7 @@ def test_passthrough_is_not_recorded(project, server, fetch):
     assert not tape.calls
 
 
+# fieldtape: claim source="none: a mock on purpose, which must not be stored" date=2026-12-30
 def test_what_vcrpy_or_a_mock_answers_is_not_stored(project, server, monkeypatch):
     for _ in range(2):
         with vcr.use_cassette(str(project.root / "old.yaml")), capture.record("c"):

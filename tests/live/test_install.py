@@ -124,7 +124,8 @@ def test_the_sdist_holds_the_source_and_the_manual_and_nothing_else(built, track
         held = {
             each.name.partition("/")[2] for each in sdist if each.isfile() and ".egg-info/" not in each.name
         }
-    wanted = (*PACKAGES, "docs", "README.md", "pyproject.toml", "MANIFEST.in")
+    wanted = (*PACKAGES, "docs", "pyproject.toml", "MANIFEST.in", "LICENSE")
+    wanted += ("README.md", "CHANGELOG.md", "CONTRIBUTING.md", "SECURITY.md")
     assert held - {"PKG-INFO", "setup.cfg"} == {name for name in tracked if name.split("/")[0] in wanted}
 
 
