@@ -35,7 +35,7 @@ def record(name: names.Name, **options: Unpack[RecordOptions]) -> Block:
     """Make real calls, and save them when the block ends. It is also a decorator, sync or async.
 
     If the block raises, or a call fails where the current cassette holds a success, the recording waits as
-    pending. `ignore`, `allow_hosts`, `repeat`, `unused` and `pace` matter only on replay. They are taken
+    pending. `ignore`, `repeat`, `unused` and `pace` matter only on replay. They are taken
     here so that `record` and `replay.use` can be given the same options.
     """
     refuse_unknown(RecordOptions, options, "capture.record")

@@ -25,6 +25,7 @@ class Patches:
     def __init__(self) -> None:
         self._applied: list[tuple[Any, str, object, object]] = []
         self._awaited: dict[str, list[_Install]] = {}
+        self._undoers: list[Callable[[], None]] = []
 
     @property
     def are_in_place(self) -> bool:
@@ -41,6 +42,10 @@ class Patches:
         """Set an attribute."""
         self._applied.append((owner, name, owner.__dict__.get(name, _ABSENT), replacement))
         setattr(owner, name, replacement)
+
+    def on_undo(self, undo: Callable[[], None]) -> None:
+        """Have `undo` call a function, for a hook that is not an attribute."""
+        self._undoers.append(undo)
 
     def when_imported(self, names: Iterable[str], install: _Install) -> None:
         """Call `install(name, module)` for each module now if it is loaded, else when it is.
@@ -70,6 +75,8 @@ class Patches:
     def undo(self) -> None:
         """Restore the originals, except where another patch lies on top and will restore ours later."""
         self._awaited.clear()
+        while self._undoers:
+            self._undoers.pop()()
         if self in sys.meta_path:
             sys.meta_path.remove(self)
         while self._applied:

@@ -82,6 +82,11 @@ def origin() -> Origin | None:
     return context_origin.get() or getattr(threading.current_thread(), "_fieldtape_origin", None)
 
 
+def is_open(tape: ActiveTape | None) -> bool:
+    """Whether a tape has been pushed, and not yet popped."""
+    return tape in _open
+
+
 def push(tape: ActiveTape, install: Callable[[Patches], None]) -> None:
     """Open a tape, and put the hooks in place by calling `install`, unless they are there."""
     global _open

@@ -17,6 +17,10 @@ from . import values
 _MAX_FILE_SIZE = 2**24
 
 
+class DefaultHosts(tuple[str, ...]):
+    """The default of `allow_hosts`. Unlike a list that the user gives, it does not let HTTP through."""
+
+
 @dataclass(frozen=True)
 class Settings:
     """A project's settings. Each `Annotated` field is a key of the settings file, and names its reader.
@@ -33,7 +37,7 @@ class Settings:
     on_stale: Annotated[str, values.choice("warn", "fail")] = "warn"
     unused: Annotated[str, values.choice("warn", "fail", "ignore")] = "warn"
     passthrough: Annotated[tuple[str, ...], values.texts] = ()
-    allow_hosts: Annotated[tuple[str, ...], values.texts] = ("loopback", "unix")
+    allow_hosts: Annotated[tuple[str, ...], values.texts] = DefaultHosts(("loopback", "unix"))
     secrets: Annotated[tuple[str, ...], values.secret_names] = ()
     ignore: Annotated[tuple[str | re.Pattern[str], ...], values.ignore_rules] = ()
     versions: Annotated[Mapping[str, str], values.table] = field(default_factory=dict[str, str])

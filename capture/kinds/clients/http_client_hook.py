@@ -126,7 +126,8 @@ class _Socket:
                     self.connection.connect()
             finally:
                 self.real, self.connection.sock = self.connection.sock, self
-        with suppress(BrokenPipeError, ConnectionResetError):  # a server may answer early, and hang up
+        # A server may answer early, and hang up.
+        with bypass.live(), suppress(BrokenPipeError, ConnectionResetError):
             self.real.sendall(self.reader.written)
 
     def makefile(self, *_: Any, **__: Any) -> Any:

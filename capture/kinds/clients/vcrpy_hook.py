@@ -8,7 +8,7 @@ network failures, so those are recorded and replayed here. vcrpy is imported at 
 import inspect
 import sys
 from collections.abc import Callable, Generator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -24,6 +24,7 @@ from ...tape.draft import Draft, HttpDraft
 from ...tape.patches import Patches
 from ...tape.provenance import Provenance
 from ...tape.script import HttpScript
+from .. import socket_guard
 from ..http import failures
 from ..http.call import HttpCall, tape_for
 from ..http.failures import CURL_FAILURES, Failure
@@ -63,7 +64,7 @@ def _hook_transport(send: _Function) -> _Function:
             return send(transport, request)
 
         def send_live(*args: Any) -> Any:
-            with bypass.live():
+            with bypass.live(), socket_guard.lifted():
                 return send(*args)
 
         with _httpx_stub(cassette, "vcr_handle_request", send_live, request) as stub:
@@ -79,7 +80,7 @@ def _hook_async_transport(send: _Function) -> _Function:
             return await send(transport, request)
 
         async def send_live(*args: Any) -> Any:
-            with bypass.live():
+            with bypass.live(), socket_guard.lifted():
                 return await send(*args)
 
         with _httpx_stub(cassette, "vcr_handle_async_request", send_live, request) as stub:
@@ -126,7 +127,11 @@ def _hook_tornado(module: Any, fetch: _Function) -> _Function:
         cassette.raw = not request.decompress_response
 
         def fetch_live(client: Any, request: Any, record_response: _Function) -> None:
+            in_flight = ExitStack()  # libcurl connects and sends in later turns of the event loop
+            in_flight.enter_context(socket_guard.lifted())
+
             def finished(response: Any) -> None:
+                in_flight.close()
                 error = response.error
                 if isinstance(error, module.CurlError):
                     kind = CURL_FAILURES.get(error.errno, "dropped")

@@ -19,6 +19,7 @@ from ...tape.call import Call
 from ...tape.draft import FunctionDraft
 from ...tape.provenance import Provenance
 from ...tape.script import FunctionScript
+from .. import socket_guard
 from . import values
 
 _CAN_BE_STORED = "JSON-like values, bytes, dates, enums, dataclasses and pydantic models can be stored"
@@ -71,7 +72,7 @@ class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
         draft.source = replace(provenance.here, name=self.request.function)
         draft.restart_clock()
         try:
-            with bypass.live():
+            with bypass.live(), socket_guard.lifted():
                 yield
         except Exception as error:
             self._store(draft, error, "the exception", FunctionOutcome(raised=values.name_of(type(error))))

@@ -112,8 +112,8 @@ class _Call(HttpCall[Coroutine[Any, Any, None]]):
         try:
             with bypass.live():
                 await bridge.connect()
-            connecting = False
-            await bridge.exchange(bytes(bridge.reader.written), on_data)
+                connecting = False
+                await bridge.exchange(bytes(bridge.reader.written), on_data)
             bridge.feed_client(b"")
         except Exception as error:
             recorder.fail_with(error, connecting=connecting)

@@ -67,7 +67,8 @@ def test_a_connection_that_no_hook_handled_is_a_miss_unless_allowed(empty, serve
     ):
         WAYS[way](host, server.server_port)
     assert server.connections == 0
-    for options in ({}, {"allow_hosts": [], "passthrough": [host]}):
+    by_default = {"allow_hosts": ["loopback"]} if way == "httpcore" else {}  # the default stops HTTP
+    for options in (by_default, {"allow_hosts": [], "passthrough": [host]}):
         with replay.use("empty", **options):
             WAYS[way](host, server.server_port)
 
