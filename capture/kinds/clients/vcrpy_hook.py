@@ -61,7 +61,8 @@ def _hook_transport(send: _Function) -> _Function:
     def handle_request(transport: Any, request: Any) -> Any:
         __tracebackhide__ = True
         if not (cassette := _cassette_for(str(request.url), send)):
-            return send(transport, request)
+            with _unguarded(str(request.url)):
+                return send(transport, request)
 
         def send_live(*args: Any) -> Any:
             with bypass.live(), socket_guard.lifted():
@@ -77,7 +78,8 @@ def _hook_async_transport(send: _Function) -> _Function:
     async def handle_async_request(transport: Any, request: Any) -> Any:
         __tracebackhide__ = True
         if not (cassette := _cassette_for(str(request.url), send)):
-            return await send(transport, request)
+            with _unguarded(str(request.url)):
+                return await send(transport, request)
 
         async def send_live(*args: Any) -> Any:
             with bypass.live(), socket_guard.lifted():
@@ -121,17 +123,13 @@ def _hook_tornado(module: Any, fetch: _Function) -> _Function:
     def fetch_impl(client: Any, request: Any, callback: _Function) -> None:
         __tracebackhide__ = True
         if not (cassette := _cassette_for(request.url, fetch)):
-            return fetch(client, request, callback)
+            return fetch(client, request, partial(_finish, _unguarded(request.url), callback))
         cassette.timeout = request.request_timeout
         cassette.client_decodes = bool(request.decompress_response)
         cassette.raw = not request.decompress_response
 
         def fetch_live(client: Any, request: Any, record_response: _Function) -> None:
-            in_flight = ExitStack()  # libcurl connects and sends in later turns of the event loop
-            in_flight.enter_context(socket_guard.lifted())
-
             def finished(response: Any) -> None:
-                in_flight.close()
                 error = response.error
                 if isinstance(error, module.CurlError):
                     kind = CURL_FAILURES.get(error.errno, "dropped")
@@ -142,8 +140,9 @@ def _hook_tornado(module: Any, fetch: _Function) -> _Function:
                     return record_response(response)
                 return callback(response)
 
+            in_flight = _unguarded(request.url)
             with bypass.live():
-                fetch(client, request, finished)
+                fetch(client, request, partial(_finish, in_flight, finished))
 
         try:
             if request.body_producer or request.header_callback or request.streaming_callback:
@@ -158,6 +157,19 @@ def _hook_tornado(module: Any, fetch: _Function) -> _Function:
         return callback(module.HTTPResponse(request, _NO_RESPONSE, error=error))
 
     return fetch_impl
+
+
+def _unguarded(url: str) -> ExitStack:
+    """Lift the socket guard, if a tape is recording, until the stack is closed."""
+    in_flight = ExitStack()
+    if (tape := tape_for(url)) and not tape.offline:
+        in_flight.enter_context(socket_guard.lifted())
+    return in_flight
+
+
+def _finish(in_flight: ExitStack, callback: _Function, response: Any) -> None:
+    in_flight.close()
+    callback(response)
 
 
 def _curl_code(failure: Failure) -> int:
