@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 from . import kinds
 from .child_programs.environment import ChildEnvironment
+from .kinds import socket_guard
 from .public_tape import Tape
 from .tape import stack
 from .tape.active import ActiveTape
@@ -44,6 +45,7 @@ def end(tape: ActiveTape) -> None:
             tape.stop()
     finally:
         stack.pop(tape)
+        socket_guard.forget(tape)
         if tape.children:
             tape.children.close()
         if tape.link:

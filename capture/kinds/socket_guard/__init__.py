@@ -10,13 +10,13 @@ from contextlib import contextmanager
 from functools import cache
 from types import ModuleType
 
+from ...tape.active import ActiveTape
 from ...tape.patches import Patches
 from . import known_clients, policy, python_sockets
 
 
 def install(patches: Patches) -> None:
     """Guard the sockets of Python code, and those of native code as far as this system allows."""
-    policy.lifted_by.clear()  # of calls that an earlier tape abandoned
     python_sockets.install(patches)
     (_native_guard() or known_clients).install(patches)
 
@@ -27,16 +27,25 @@ def lifted() -> Generator[None]:
 
     `bypass.live` is not enough for that, since the threads of a pool or a native library do not inherit it.
     """
-    native = _native_guard()
-    policy.lifted_by.add(call := object())
+    policy.lifted_by[call := object()] = policy.tape_behind_bypass()
     try:
-        if native:
-            native.update()
+        _update_native_guard()
         yield
     finally:
-        policy.lifted_by.discard(call)
-        if native:
-            native.update()
+        policy.lifted_by.pop(call, None)
+        _update_native_guard()
+
+
+def forget(tape: ActiveTape) -> None:
+    """Put the guard back if a tape has ended during such a call."""
+    for call in [call for call, owner in policy.lifted_by.copy().items() if owner is tape]:
+        policy.lifted_by.pop(call, None)
+        _update_native_guard()
+
+
+def _update_native_guard() -> None:
+    if native := _native_guard():
+        native.update()
 
 
 @cache

@@ -31,8 +31,8 @@ _TOOLS = ("execnet", "debugpy", "pydev", "_pydev", "pdb", "remote_pdb", "pytest_
 _LISTENING = "0A"  # in /proc/net/tcp
 DNS_PORT = 53
 
-#: The calls, now being recorded, for which every thread may reach the network.
-lifted_by: set[object] = set()
+#: The calls, now being recorded, for which every thread may reach the network, with their tapes.
+lifted_by: dict[object, ActiveTape | None] = {}
 
 
 class Socket(Protocol):
@@ -93,7 +93,7 @@ def check_connect(address: Any, library: str = "", *, is_http: bool = False) -> 
 
 def note_connect(sock: Socket, address: Any) -> None:
     """Remember a connection that has passed `check_connect`."""
-    if tape := _tape_behind_bypass():
+    if tape := tape_behind_bypass():
         trusted_by = None if guarding_tape() else ref(tape)
         peer = hosts.peer_at(tape, address)
         _connections[sock.fileno()] = _Connection(_identity(sock), peer, trusted_by=trusted_by)
@@ -109,7 +109,7 @@ def check_send(
 ) -> None:
     """Check bytes for a connected socket. `is_http` says that they are HTTP, whatever they look like."""
     __tracebackhide__ = True
-    if not data or not (tape := _tape_behind_bypass()):
+    if not data or not (tape := tape_behind_bypass()):
         return
     try:
         connection = _connection_of(sock)
@@ -150,7 +150,8 @@ def _may_resolve(tape: ActiveTape, peer: Peer, library: str) -> bool:
     return peer.port == DNS_PORT and (not tape.offline or bool(library and hosts.named_patterns(tape)))
 
 
-def _tape_behind_bypass() -> ActiveTape | None:
+def tape_behind_bypass() -> ActiveTape | None:
+    """Return the tape of the running code, even while a hook makes the real call."""
     token = bypass.is_on.set(False)
     try:
         return stack.current()
