@@ -38,9 +38,12 @@ def by_socket(port, pieces=(REQUEST,)):
 
 async def by_stream(port, data=REQUEST, **tls):
     reader, writer = await asyncio.open_connection("127.0.0.1", port, **tls)
-    with contextlib.closing(writer):
+    try:
         writer.write(data)
         return await reader.read(999)
+    finally:
+        writer.transport.abort()
+        await writer.wait_closed()
 
 
 def by_pycurl(url):
@@ -147,7 +150,6 @@ def over_tls(way, port, data, authority):
         return sock.recv(999)
 
 
-@pytest.mark.filterwarnings("ignore::ResourceWarning")
 @pytest.mark.parametrize("way", ["socket", "asyncio"])
 def test_tls_is_judged_by_its_plain_text(empty, tls_server, echo, authority, way):
     with refused(replay.use("empty")):
