@@ -80,7 +80,7 @@ class Http(Kind[HttpRequest, HttpOutcome]):
         if not stored.chosen_by:
             return ()
         found: list[Difference] = []
-        if (stored.headers, stored.url, stored.socket) != (request.headers, request.url, request.socket):
+        if not http_details.are_alike(stored, request, request.method):
             found += http_details.differences(stored, request, request.method, ignore)
         if request.repeating_form:
             old, new = (matching.form_pairs(form, ignore) for form in (recorded.sent, request.repeating_form))

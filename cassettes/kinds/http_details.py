@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from .._base.text import to_bytes
 from ..model.records import HttpRequest, Origin, WebSocketRequest
@@ -25,6 +26,24 @@ _LEFT_TO_THE_CLIENT = re.compile(r"header (?:accept: [^,]*json.*|content-type: .
 def cookie_check(value: str) -> str:
     """Return one byte of a cookie's digest, which tells most values apart and confirms none."""
     return hashlib.sha256(to_bytes(value)).hexdigest()[:2]
+
+
+def are_alike(recorded: WebRequest, asked: WebRequest, method: str) -> bool:
+    """Whether two requests surely have no `differences`. This is quick, and true of most calls."""
+    if recorded.url != asked.url or recorded.socket != asked.socket:
+        return False
+    return not recorded.origins and _headers_are_alike(recorded.headers or "", asked.headers or "", method)
+
+
+@lru_cache(maxsize=1024)
+def _headers_are_alike(recorded: str, asked: str, method: str) -> bool:
+    before, after = chosen.sent_in(recorded, method), chosen.sent_in(asked, method)
+    return before.values == after.values and _schemes(before) == _schemes(after)
+
+
+def _schemes(sent: Sent) -> dict[str, str]:
+    given = (pair for pair in sent.credentials.items() if not chosen.is_blank(*pair))
+    return {place: chosen.split_scheme(place, value)[0] for place, value in given}
 
 
 def differences(recorded: WebRequest, asked: WebRequest, method: str, ignore: Ignore) -> Iterator[Difference]:
