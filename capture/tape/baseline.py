@@ -55,6 +55,11 @@ def begin_program() -> None:
     _current[:] = [here()]
 
 
+def begin_worker(parents: Baseline, *, inherits_variables: bool) -> None:
+    """Note the baseline for a worker process. Variables that it did not get from this test are its own."""
+    _current[:] = [parents if inherits_variables else here()._replace(folder=parents.folder)]
+
+
 def current() -> Baseline:
     """Return the baseline of the open tapes."""
     return _current[0] if _current else here()

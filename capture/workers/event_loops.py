@@ -51,10 +51,14 @@ def _create_task(create: _Function) -> _Function:
         task = _context_with(origin).run(create, loop, coro, **options)
         if origin.tape:
             release = stack.hold(origin.tape, task)
-            task.add_done_callback(lambda _: release())
+            task.add_done_callback(partial(_call, release))
         return task
 
     return hooked
+
+
+def _call(release: Callable[[], object], _task: object) -> None:
+    release()
 
 
 def _call_soon_threadsafe(schedule: _Function) -> _Function:

@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import sys
 import threading
 from collections.abc import Callable, Generator
 from contextlib import contextmanager, suppress
@@ -10,12 +11,14 @@ from typing import Any
 
 from ...cassettes.errors import Miss
 from ..child_programs.environment import ChildEnvironment
-from ..tape import bypass, stack
+from ..tape import baseline, bypass, stack
 from ..tape.active import ActiveTape
 from .links import CopyLink, TapeLink, Ticket, ticket_for
 
 Begin = Callable[[ActiveTape], None]
 
+#: The folder of the tape under which this process got its variables.
+_inherited_from: list[object] = []
 _last_copy: dict[object, ActiveTape] = {}  # Most of a pool's tasks come from the same tape as the last.
 
 
@@ -43,6 +46,7 @@ class Task:
             CopyLink(tape, self.ticket)
         self.begin(tape)
         tape.test = self.ticket.test
+        baseline.begin_worker(self.ticket.start, inherits_variables=self.ticket.folder in _inherited_from)
         try:
             yield tape
         finally:
@@ -66,18 +70,23 @@ class Initializer(Task):
 
 @dataclass
 class Run:
-    """Stands in for the `run` method of a process. Without a ticket, the process starts with no tape."""
+    """Stands in for the `run` method of a process. A pool's worker starts with no tape."""
 
     process: Any
     ticket: Ticket | None
     begin: Begin
+    is_pools: bool
 
     def __call__(self) -> None:
         """Run the process."""
         del self.process.run
         bypass.is_on.set(False)
         stack.leave_all()
-        if not self.ticket:
+        method = getattr(self.process, "_start_method", None) or sys.modules[
+            "multiprocessing"
+        ].get_start_method(allow_none=True)
+        _inherited_from[:] = [self.ticket.folder] if self.ticket and method in ("fork", "spawn") else []
+        if self.is_pools or not self.ticket:
             self.process.run()
             return
         Task(self._run_and_join, self.ticket, self.begin)()

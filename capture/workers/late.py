@@ -108,7 +108,7 @@ def report(message: str) -> None:
             pytest_session.late_calls[-1].append(message)
     elif message not in _printed and not (inboxes and mailbox.send(inboxes[0], message)):
         if not _printed:
-            vars(sys)["_fieldtape_exit"] = _FailingExit()
+            sys.__dict__["_fieldtape_exit"] = _FailingExit()
         _printed.add(message)
         with suppress(OSError):
             os.write(2, f"fieldtape: {message}\n".encode(errors="replace"))

@@ -22,6 +22,7 @@ from ...cassettes.errors import FieldtapeError, Miss
 from ...cassettes.model import Interaction
 from ...cassettes.settings import Settings
 from ..child_programs.environment import private_folder
+from ..tape import baseline
 from ..tape.active import ActiveTape
 from ..tape.call import AnyCall
 from ..tape.logged_call import LoggedCall
@@ -47,6 +48,7 @@ class Ticket:
     test: str | None
     can_copy: bool
     base_temp: str | None
+    start: baseline.Baseline
 
     def copy_tape(self) -> ActiveTape:
         """Return a copy of the tape, for this process."""
@@ -66,11 +68,13 @@ def ticket_for(tape: ActiveTape) -> Ticket:
             return tape.link.ticket
         work = late.name_work("A worker process", tape)
         if isinstance(tape, late.EndedTape):
-            return Ticket(_root() / "ended", tape.settings, work, tape.test, False, None)
+            return Ticket(_root() / "ended", tape.settings, work, tape.test, False, None, baseline.current())
         folder = Path(tempfile.mkdtemp(dir=_root()))
         make = tape.copier() if sys.platform != "win32" else None
         (folder / "tape").write_bytes(pickle.dumps(make))
-        ticket = Ticket(folder, tape.settings, work, tape.test, bool(make), pytest_session.base_temp())
+        ticket = Ticket(
+            folder, tape.settings, work, tape.test, bool(make), pytest_session.base_temp(), baseline.current()
+        )
         tape.link = TapeLink(tape, ticket)
         if make:
             tape.share(folder)

@@ -72,14 +72,14 @@ def _start(begin: _Begin, start: _Function) -> _Function:
 
         tape = stack.current()
         ticket = links.ticket_for(tape) if tape else None
-        if getattr(getattr(process, "_target", None), "__module__", "") in _POOLS:
+        is_pools = getattr(getattr(process, "_target", None), "__module__", "") in _POOLS
+        if is_pools:
             arguments = list(process._args)
             if ticket and arguments[_INITIALIZER]:
                 arguments[_INITIALIZER] = in_worker.Initializer(arguments[_INITIALIZER], ticket, begin)
                 process._args = tuple(arguments)
                 process._fieldtape_ready = ticket.folder
-            ticket = None
-        process.run = in_worker.Run(process, ticket, begin)
+        process.run = in_worker.Run(process, ticket, begin, is_pools)
         try:
             # The resource tracker and the fork server are Python's own helpers, and no calls of the code.
             with bypass.live():

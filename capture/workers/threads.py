@@ -83,7 +83,7 @@ def _submit(submit: _Function) -> _Function:
 def _start(start: _Function) -> _Function:
     def hooked(thread: Any) -> None:
         thread._fieldtape_openers = stack.openers()
-        module = getattr(getattr(thread, "_target", None) or type(thread), "__module__", None) or ""
+        module = getattr(getattr(thread, "_target", None) or thread, "__module__", None) or ""
         if thread.ident is None and not module.startswith(_SERVICE_MODULES):
             _tie(thread, late.origin_here("A thread"))
         start(thread)
@@ -95,7 +95,7 @@ def _tie(thread: Any, origin: stack.Origin) -> None:
     if not origin.tape:
         return
     thread._fieldtape_origin = thread._fieldtape_first_origin = origin
-    run, own_run, release = thread.run, vars(thread).get("run"), stack.hold(origin.tape, thread)
+    run, own_run, release = thread.run, thread.__dict__.get("run"), stack.hold(origin.tape, thread)
 
     def run_and_release() -> None:
         __tracebackhide__ = True
@@ -155,10 +155,10 @@ def follow_queue(patches: Patches, queue_class: Any, items: str) -> None:
 
     def hooked_put(queue: Any, item: object) -> None:
         put(queue, item)
-        vars(queue).setdefault("_fieldtape_givers", deque()).append(late.origin_here("A job"))
+        queue.__dict__.setdefault("_fieldtape_givers", deque()).append(late.origin_here("A job"))
 
     def hooked_get(queue: Any) -> object:
-        givers, waiting = vars(queue).get("_fieldtape_givers", deque()), len(getattr(queue, items))
+        givers, waiting = queue.__dict__.get("_fieldtape_givers", deque()), len(getattr(queue, items))
         while len(givers) > waiting:  # Their items were taken while there were no hooks.
             givers.popleft()
         if givers and len(givers) == waiting:

@@ -123,6 +123,15 @@ def test_a_pool_follows_whoever_gives_it_work(runs):
             assert (under.apply(tick), before.apply(tick)) == ("a 4", "a 5")
 
 
+def test_a_variable_that_a_worker_inherits_is_matched(runs, monkeypatch):
+    with capture.record("c"):
+        monkeypatch.setenv("STAGE", "test")
+        in_pool(tick)
+    with pytest.raises(replay.Miss, match="STAGE"), replay.use("c"):
+        monkeypatch.setenv("STAGE", "prod")
+        in_pool(tick)
+
+
 def leak():
     subprocess.run(["tick", "hunter2hunter2"], env={**os.environ, "API_TOKEN": "hunter2hunter2"})
 
