@@ -25,14 +25,14 @@ def begin(tape: ActiveTape) -> None:
     tape.reset_call_limits()
     tape.test = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" (")[0] or None
     tape.children = ChildEnvironment(tape, strict=False)
-    if not tape.settings.functions:
+    tape.enclosing = (outer, *outer.enclosing) if (outer := stack.current()) else ()
+    if not tape.settings.functions and not tape.held_functions:
         stack.push(tape, _install)
         return
-    from .kinds.function.hooks import hook
+    from .kinds.function.hooks import installed
 
     with ExitStack() as hooks:
-        for name in dict.fromkeys(tape.settings.functions):
-            hooks.callback(hook(name))
+        hooks.enter_context(installed(tape))
         stack.push(tape, _install)
         hooks.callback(tape.unhook)  # A thread of an earlier take may still need those hooks.
         tape.unhook = hooks.pop_all().close

@@ -159,7 +159,7 @@ def _runs(calls: Sequence[tuple[float, Interaction]]) -> Iterator[tuple[float, T
     for at, call in calls:
         if FUNCTION.owns(call):
             arguments, result = (_value(call.stream(channel)) for channel in ("arguments", "result"))
-            name, failed = call.request.function.rpartition(".")[2], bool(call.outcome.raised)
+            name, failed = FUNCTION.subject(call.request).rpartition(".")[2], bool(call.outcome.raised)
             yield at, ToolUse(name, arguments, result, asked=False, ran=True, failed=failed)
         for run in mcp.tools_called(call):
             result = None if run.result is None else run.text

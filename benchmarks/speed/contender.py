@@ -12,6 +12,7 @@ import resource
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -75,6 +76,29 @@ def processes(_: str, calls: int, *, record: bool) -> None:
     with tape("true", record=record):
         for number in range(calls):
             subprocess.run(["true", str(number)], capture_output=True, check=True)
+
+
+def secret_posts(_: str, calls: int, *, record: bool) -> None:
+    with tape(f"secret{calls}", record=record), new_client("httpx") as client:
+        for number in range(calls) if record else reversed(range(calls)):
+            client.post(URL, json={"api_key": "b3nchmark-k3y-0123456789", "text": f"{WORDS}{number}"})
+
+
+def convert(source: str, target: str) -> str:
+    return f"{source} is now {target}"
+
+
+def temporary_paths(_: str, calls: int, *, record: bool) -> None:
+    """Each call names a file in a folder that all share, and a new folder of its own."""
+    from fieldtape import capture, replay
+
+    name = f"paths{calls}"
+    block = capture.record(name, functions=[f"{__name__}.convert"]) if record else replay.use(name)
+    with block, tempfile.TemporaryDirectory() as shared:
+        for number in range(calls):
+            with tempfile.TemporaryDirectory() as own:
+                if convert(f"{shared}/{number}", own) != f"{shared}/{number} is now {own}":
+                    raise SystemExit(f"{TOOL} served a wrong answer.")
 
 
 def entering(which: str, times: int, *, record: bool) -> None:

@@ -129,6 +129,26 @@ def sharing() -> Iterator[Row]:
         yield Row(f"{verb} one of 1,000 tests that share a cassette", "One of 100", few, many, 1.3)
 
 
+def at_two_sizes(workload: str, words: str) -> Iterator[Row]:
+    with Contender("fieldtape", url()) as few, Contender("fieldtape", url()) as many:
+        for mode, rounds in (("record", 1), ("replay", 3)):
+            works = {
+                "few": lambda mode=mode: few(mode, workload, "-", 500) / 500,
+                "many": lambda mode=mode: many(mode, workload, "-", 5000) / 5000,
+            }
+            yield Row(
+                f"{mode.title()} one of 5,000 {words}", "One of 500", *least(works, rounds).values(), 1.3
+            )
+
+
+def secrets() -> Iterator[Row]:
+    yield from at_two_sizes("secret_posts", "POSTs whose body holds a secret")
+
+
+def temporary_paths() -> Iterator[Row]:
+    yield from at_two_sizes("temporary_paths", "function calls with temporary paths")
+
+
 def starting() -> Iterator[Row]:
     works = {"floor": seconds(PYTHON, "-c", "import click"), "ours": seconds(FIELDTAPE, "--help")}
     yield Row("`fieldtape --help`", "`import click`", *least(works, 15).values(), 1.5)
@@ -207,4 +227,4 @@ def large() -> Iterator[Row]:
         yield Row("Its peak memory", "The output", 50e6, peak, 5, unit="memory")
 
 
-EVERY = (http, processes, entering, plugin, scale, sharing, starting, audit, large)
+EVERY = (http, processes, entering, plugin, scale, secrets, temporary_paths, sharing, starting, audit, large)

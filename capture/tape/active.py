@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from ...cassettes._base.text import printable, shorten
 from ...cassettes.errors import Miss
-from ...cassettes.kinds import Kind
+from ...cassettes.kinds import FUNCTION, Kind
 from ...cassettes.model import Cassette, Interaction, Request
 from ...cassettes.settings import Settings
 from . import call_limit, call_sites
@@ -96,6 +96,8 @@ class ActiveTape(ABC):
     shares_threads = False
     #: It is a wider fixture's, which is not torn down yet. It is closed while the tests run.
     spans_tests = False
+    #: The tapes that it was opened in, the innermost first.
+    enclosing: Sequence["ActiveTape"] = ()
 
     def __init__(self, settings: Settings, options: TapeOptions, cassettes: Sequence[Cassette] = ()) -> None:
         """`settings` are the project's, and `options` have been checked."""
@@ -103,6 +105,10 @@ class ActiveTape(ABC):
         self.settings = settings = settings.with_options(**options)
         #: The cassettes that it plays.
         self.cassettes = cassettes
+        #: The dotted names of the functions that they hold.
+        self.held_functions = {
+            FUNCTION.subject(call.request) for each in cassettes for call in FUNCTION.among(each.interactions)
+        }
         #: What the code really asked for, in order. Calls that passed through are not in it.
         self.calls: list[LoggedCall] = []
         self.misses = Misses(settings)

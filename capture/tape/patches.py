@@ -66,7 +66,8 @@ class Patches:
         """Find an awaited module with the other finders, and arrange to patch it once it has loaded."""
         if name not in self._awaited:
             return None
-        others = (finder for finder in sys.meta_path if finder is not self and hasattr(finder, "find_spec"))
+        later = sys.meta_path[sys.meta_path.index(self) + 1 :]  # An earlier one may be asking us.
+        others = (finder for finder in later if hasattr(finder, "find_spec"))
         spec = next(filter(None, (finder.find_spec(name, path, target) for finder in others)), None)
         if spec and spec.loader:
             spec.loader = _PatchingLoader(spec.loader, self._awaited)  # pyright: ignore[reportAttributeAccessIssue]

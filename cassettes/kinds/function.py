@@ -1,6 +1,9 @@
 """The rules for calls of Python functions, whose arguments and results are stored as JSON."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import Any
 
 from .. import secrets
 from ..model import FunctionInteraction, FunctionOutcome, FunctionRequest
@@ -10,27 +13,76 @@ from ..protocols.json_diff import Difference
 from ..settings.ignore import Ignore
 from .kind import Kind
 
+#: The `state` of an object that is as its caller left it.
+UNCHANGED = "unchanged"
+
+
+def dotted(name: str) -> str:
+    """Return a function's name with dots only, so that `tools:refund` is `tools.refund`."""
+    return name.replace(":", ".")
+
+
+@lru_cache(maxsize=256)
+def _attributes(receiver: str | None) -> dict[str, str]:
+    found: Any = framing.json_value((receiver or "").encode(errors="replace"))
+    items = found.items() if found.__class__ is dict else ()
+    return {name: json.dumps(value, ensure_ascii=False) for name, value in items}
+
+
+def _state(request: FunctionRequest) -> dict[str, str]:
+    return _attributes(request.receiver if request.state == UNCHANGED else request.state)
+
 
 class Function(Kind[FunctionRequest, FunctionOutcome]):
     """Calls, matched on the function's name and its arguments by name."""
 
     name = "function"
-    streams = ("arguments", "result")
+    streams = ("arguments", "result", "changes")
     input = "arguments"
     request_type = FunctionRequest
     outcome_type = FunctionOutcome
 
     def subject(self, request: FunctionRequest) -> str:
         """Return the function's dotted name."""
-        return request.function
+        return dotted(request.function)
+
+    def aliases(self, request: FunctionRequest) -> Sequence[str]:
+        """Return the name with dots only, and with a colon in the place of each."""
+        name = dotted(request.function)
+        return name, *(f"{name[:at]}:{name[at + 1 :]}" for at, letter in enumerate(name) if letter == ".")
 
     def key(self, request: FunctionRequest, ignore: Ignore) -> tuple[str, ...]:
         """Return a key that holds only the function's dotted name."""
-        return (request.function,)
+        return (dotted(request.function),)
 
     def input_key(self, request: FunctionRequest, data: bytes, ignore: Ignore) -> bytes:
         """Normalise the arguments, so that they match by value."""
         return matching.body_key(data, ignore)
+
+    def details(
+        self, recorded: FunctionInteraction, request: FunctionRequest, ignore: Ignore
+    ) -> Iterator[Difference]:
+        """Yield the recorded attributes of the object that a method was called on."""
+        if request.receiver is None or recorded.request.receiver is None:
+            return
+        views = [("", _attributes(recorded.request.receiver), _attributes(request.receiver))]
+        if (
+            recorded.request.state
+            and request.state
+            and {recorded.request.state, request.state} != {UNCHANGED}
+        ):
+            views.append((" by now", _state(recorded.request), _state(request)))
+        for when, old, new in views:
+            for name, value in old.items():
+                if not any(
+                    step in ignore.names or step.lstrip("_") in ignore.names for step in name.split(".")
+                ):
+                    asked = new.get(name) or _attributes(request.unsure).get(name)
+                    yield f"self.{name}{when}", ignore.cut(value), asked and ignore.cut(asked)
+
+    def hints(self, request: FunctionRequest) -> Iterable[str]:
+        """Return the digests of the attributes that may differ from run to run."""
+        return (request.hints or "").split()
 
     def secrets(self, interaction: FunctionInteraction) -> Iterator[tuple[str, secrets.SecretSpan]]:
         """Yield the arguments and the fields of the result that are named as credentials."""

@@ -97,6 +97,10 @@ class Kind(ABC, Generic[RequestT, OutcomeT]):
         """
         return ()
 
+    def hints(self, request: RequestT) -> Iterable[str]:
+        """Return what need not agree, but makes a recording that shares it the better one."""
+        return ()
+
     def mismatch(self, recorded: Interaction[RequestT, OutcomeT], request: RequestT) -> str | None:
         """Return why a recording cannot serve a call even though their keys match, if it cannot."""
         return None

@@ -245,6 +245,14 @@ class FunctionRequest(Request):
 
     #: Its dotted name.
     function: str
+    #: The object that a method was called on: its class, and the attributes that its caller gave it, as JSON.
+    receiver: str | None = None
+    #: Those attributes as earlier calls had left them, or "unchanged". None if they are not compared.
+    state: str | None = None
+    #: Short digests of its other attributes, which only choose between recordings that fit.
+    hints: str | None = None
+    #: The values of those, as JSON, for a recording that took one of them to be stable.
+    unsure: str | None = field(default=None, metadata=NOT_STORED)
 
 
 @dataclass(frozen=True)

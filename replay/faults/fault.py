@@ -96,7 +96,7 @@ def names_of(kind: Kind, request: Request) -> Iterator[str]:
     elif isinstance(request, ProcessRequest):
         yield from (" ".join(request.argv), " ".join(kind.key(request, Ignore())))
     elif isinstance(request, FunctionRequest):
-        yield request.function.rpartition(".")[2]
+        yield kind.subject(request).rpartition(".")[2]
 
 
 def read_faults(value: object) -> list[Fault]:

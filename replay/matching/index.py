@@ -34,6 +34,8 @@ class Candidate(NamedTuple):
     recording: Recording
     group: Group
     bindings: Bindings
+    #: How many of the recording's hints the call lacks.
+    unlike: int = 0
 
 
 class _Asked(NamedTuple):
@@ -138,13 +140,16 @@ class Index:
         group = Group(given, template, is_open_ended, recordings=[recording])
         return Candidate(recording, group, real.bindings if real else {})
 
+    def _cost(self, candidate: Candidate) -> int:
+        return candidate.unlike + self.wildcards.cost(candidate.bindings)
+
     def _rank(self, candidate: Candidate) -> tuple[int, bool, int]:
         order = candidate.recording.order
-        return self.wildcards.cost(candidate.bindings), order in self._played, order
+        return self._cost(candidate), order in self._played, order
 
     def _best(self, pool: Pool, asked: _Asked) -> Candidate | None:
         best = self._search(pool, asked, lambda pool: pool.waiting(self._played))
-        if self.repeats and (not best or self.wildcards.cost(best.bindings)):
+        if self.repeats and (not best or self._cost(best)):
             again = self._search(pool, asked, lambda pool: filter(self.is_played, reversed(pool.recordings)))
             best = min(filter(None, (best, again)), key=self._rank, default=None)
         may_race = best and best.bindings and len(pool.recordings) > 1 and not pool.is_raced
@@ -162,16 +167,16 @@ class Index:
         if not (first := next(rest, None)):
             return None
         best = self._candidate(first, asked)
-        if len(pool.recordings) == 1 or (best and not self.wildcards.cost(best.bindings)):
+        if len(pool.recordings) == 1 or (best and not self._cost(best)):
             return best
         for likely in self._likely(pool, first.interaction, asked):
             found: list[Candidate] = []
             for candidate in islice(self._fitting(offered(likely), asked), _MAX_COMPARED):
-                if not self.wildcards.cost(candidate.bindings):
+                if not self._cost(candidate):
                     return candidate
                 found.append(candidate)
             if found:
-                return min([best, *found] if best else found, key=lambda each: self._rank(each)[0])
+                return min([best, *found] if best else found, key=self._cost)
         return best or next(self._fitting(rest, asked), None)
 
     def _fitting(self, recordings: Iterable[Recording], asked: _Asked) -> Iterator[Candidate]:
@@ -181,7 +186,9 @@ class Index:
         pairs = self._pairs(recording, asked)
         if pairs is None or (pairs and not self.wildcards.agree(recording.interaction, pairs)):
             return None
-        return Candidate(recording, self._group_of[recording.order], dict(reversed(pairs)))
+        hints = asked.kind.hints(recording.interaction.request)
+        unlike = len(set(hints).difference(asked.kind.hints(asked.request))) if hints else 0
+        return Candidate(recording, self._group_of[recording.order], dict(reversed(pairs)), unlike)
 
     def _pairs(self, recording: Recording, asked: _Asked) -> Pairs | None:
         pairs: Pairs = []
@@ -217,7 +224,7 @@ class Index:
                     by_mark[mark].recordings.append(recording)
             size = len(pool.recordings)
             pool.by_mark = {mark: part for mark, part in by_mark.items() if len(part.recordings) < size}
-        clues: set[Hashable] = set()
+        clues: set[Hashable] = set(asked.kind.hints(asked.request))
         values = asked.in_key + asked.in_input
         for label, old, new in asked.kind.details(example, asked.request, self.ignore):
             text = to_bytes(new or "")
@@ -229,7 +236,7 @@ class Index:
         return sorted(parts, key=lambda part: (len(part.recordings), part.recordings[0].order))
 
     def _marks(self, recording: Recording, asked: _Asked) -> set[Hashable]:
-        marks: set[Hashable] = set()
+        marks: set[Hashable] = set(asked.kind.hints(recording.interaction.request))
         templates = list(self._templates(recording))
         for label, old, _ in asked.kind.details(recording.interaction, asked.request, self.ignore):
             text = to_bytes(old or "")

@@ -3,10 +3,11 @@
 import asyncio
 import inspect
 import json
-import time
+import threading
+import types
 from collections.abc import Callable, Generator
-from contextlib import contextmanager, suppress
-from dataclasses import replace
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ....cassettes.errors import FieldtapeError
@@ -20,17 +21,27 @@ from ...tape.draft import FunctionDraft
 from ...tape.provenance import Provenance
 from ...tape.script import FunctionScript
 from .. import socket_guard
-from . import values
+from . import changes, exceptions, values
+from .receivers import Receiver
 
 _CAN_BE_STORED = "JSON-like values, bytes, dates, enums, dataclasses and pydantic models can be stored"
 
 
-def _dump(value: Any, label: str) -> bytes:
+def _dump(value: Any, label: str, write: Callable[[Any, str], Any] = values.write) -> bytes:
     try:
-        text = json.dumps(values.write(value, label), ensure_ascii=False)
+        return _line(write(value, label))
     except RecursionError:
         raise values.Unstorable(f"{label} contains itself") from None
-    return text.encode(errors="backslashreplace") + b"\n"
+
+
+def _line(stored: Any) -> bytes:
+    return json.dumps(stored, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
+
+
+@dataclass
+class _Ending:
+    result: Any = None
+    error: Exception | None = None
 
 
 class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
@@ -39,11 +50,19 @@ class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
     kind = FUNCTION
 
     def __init__(self, tape: ActiveTape, name: str, real: Callable[..., Any], args: Any, kwargs: Any) -> None:
-        self.request = FunctionRequest(name)
         self._tape = tape
         self._run: Callable[[], Any] = lambda: real(*args, **kwargs)
-        skipped = Ignore(tape.settings.ignore).names
-        arguments = {key: value for key, value in _by_name(real, args, kwargs).items() if key not in skipped}
+        skipped = self._skipped = Ignore(tape.settings.ignore).names
+        self._arguments, receiver = _by_name(real, args, kwargs)
+        arguments = {key: value for key, value in self._arguments.items() if key not in skipped}
+        self.request, self._receiver = FunctionRequest(name), None
+        if receiver in arguments:
+            self._receiver = Receiver(arguments[receiver], tape, skipped)
+            self.request = self._receiver.described(self.request)
+            try:  # Older recordings match on it, if it could be stored.
+                _dump(arguments[receiver], receiver)
+            except values.Unstorable:
+                del arguments[receiver]
         for key, value in arguments.items():
             try:
                 _dump(value, f"its argument {key}")
@@ -56,45 +75,87 @@ class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
 
     def record(self, draft: FunctionDraft, provenance: Provenance) -> Any:
         """Call the real function, and store its result or exception."""
-        with self._recording(draft, provenance):
-            result = self._run()
-        self._store(draft, result, "the result", FunctionOutcome())
-        return result
+        __tracebackhide__ = True
+        watch = self._watch()
+        with self._recording(draft, provenance) as ending:
+            ending.result = self._run()
+        return self._store(draft, watch, ending)
 
     def play(self, script: FunctionScript) -> Any:
         """Return the recorded result, or raise the recorded exception."""
-        time.sleep(self._time_taken(script))
+        __tracebackhide__ = True
+        if wait := self._time_taken(script):
+            threading.Event().wait(wait)  # The code under test may have patched `time.sleep`.
         return self._replay_result(script)
 
+    def _watch(self) -> changes.Watch:
+        return changes.Watch(self._arguments, self._skipped, self._receiver.lost if self._receiver else set())
+
     @contextmanager
-    def _recording(self, draft: FunctionDraft, provenance: Provenance) -> Generator[None]:
-        """Run the real call past the hooks, and store an exception or a cancellation."""
+    def _recording(self, draft: FunctionDraft, provenance: Provenance) -> Generator[_Ending]:
+        """Run the real call past the hooks, and catch its exception. Store a cancellation."""
         draft.source = replace(provenance.here, name=self.request.function)
         draft.restart_clock()
+        ending = _Ending()
+        if self._receiver:
+            self._receiver.begin()
         try:
             with bypass.live(), socket_guard.lifted():
-                yield
+                yield ending
         except Exception as error:
-            self._store(draft, error, "the exception", FunctionOutcome(raised=values.name_of(type(error))))
-            raise
+            ending.error = error
         except asyncio.CancelledError:
             draft.add("cancelled", b"1")
             draft.end(FunctionOutcome(cancelled=True))
             raise
+        finally:
+            if self._receiver and not self._receiver.end():
+                draft.request = replace(draft.request, state=None)
 
-    def _store(self, draft: FunctionDraft, value: Any, label: str, outcome: FunctionOutcome) -> None:
+    def _store(self, draft: FunctionDraft, watch: changes.Watch, ending: _Ending) -> Any:
+        """Store how the real call ended, and end this one in the same way."""
+        __tracebackhide__ = True
+        name, error = self.request.function, ending.error
+        advice = "To do without that change, leave the argument or attribute out: ignore=['NAME']"
         try:
-            data = _dump(value, label)
-            values.read(json.loads(data))
+            changed = watch.changes(ending.result)
+            if self._receiver:
+                self._receiver.lost.update(watch.left_out)
+            advice = "Name a function that returns those."
+            data = self._dump_ending(ending, is_argument=any("returned" in each for each in changed))
             draft.add("result", data)
-        except values.Unstorable as error:
+            if changed:
+                draft.add("changes", _line(changed))
+            if self._receiver and self._receiver.is_ambiguous(self.request, self.input or b"", data):
+                draft.error = FieldtapeError(
+                    f"{name} gave different answers on two objects that a replay cannot tell apart. "
+                    "Nothing was stored.\nGive them an attribute that differs, such as a name. To play "
+                    "their calls in recorded order: ignore=['self']"
+                )
+        except values.Unstorable as why:
             draft.error = FieldtapeError(
-                f"A call of {self.request.function} cannot be stored: {error}. Nothing was stored.\n"
-                f"{_CAN_BE_STORED}. Name a function that returns those."
+                f"A call of {name} cannot be stored: {why}. Nothing was stored.\n{_CAN_BE_STORED}. {advice}"
             )
-        draft.end(outcome)
+        draft.end(FunctionOutcome(raised=None if error is None else values.name_of(type(error))))
         if draft.error:
-            raise draft.error
+            raise draft.error from error
+        if error is not None:
+            exceptions.raise_again(error)
+        return ending.result
+
+    @staticmethod
+    def _dump_ending(ending: _Ending, *, is_argument: bool) -> bytes:
+        try:
+            if ending.error is None:
+                data = _dump(ending.result, "the result")
+            else:
+                data = _dump(ending.error, "the exception", values.write_raised)
+            values.read(json.loads(data))
+        except values.Unstorable:
+            if not is_argument:
+                raise
+            return _line(None)
+        return data
 
     @staticmethod
     def _time_taken(script: FunctionScript) -> float:
@@ -107,11 +168,22 @@ class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
             raise script.overrun("The recorded call was cancelled before it returned, and this one was not.")
         try:
             value = values.read(json.loads(recording.stream("result") or "null"))
+            if changed := recording.stream("changes"):
+                value = self._change_arguments(json.loads(changed), value)
         except (ValueError, RecursionError) as error:
             raise script.overrun(f"Its result cannot be given back: {error}.") from None
         if recording.outcome.raised and isinstance(value, Exception):
-            raise value
+            exceptions.raise_again(value)
         return value
+
+    def _change_arguments(self, changed: Any, result: Any) -> Any:
+        if self._receiver:
+            self._receiver.begin()
+        try:
+            return changes.apply(changed, self._arguments, result)
+        finally:
+            if self._receiver:
+                self._receiver.end()
 
 
 class AsyncFunctionCall(FunctionCall):
@@ -119,10 +191,11 @@ class AsyncFunctionCall(FunctionCall):
 
     async def record(self, draft: FunctionDraft, provenance: Provenance) -> Any:
         """Await the real function, and store its result or exception."""
-        with self._recording(draft, provenance):
-            result = await self._run()
-        self._store(draft, result, "the result", FunctionOutcome())
-        return result
+        __tracebackhide__ = True
+        watch = self._watch()
+        with self._recording(draft, provenance) as ending:
+            ending.result = await self._run()
+        return self._store(draft, watch, ending)
 
     async def play(self, script: FunctionScript) -> Any:
         """Replay the result. A call that was cancelled when recorded waits to be cancelled again."""
@@ -131,29 +204,36 @@ class AsyncFunctionCall(FunctionCall):
             wait = 2 * max((event.at for event in recording.events), default=0) + script.patience
         if wait:
             await asyncio.sleep(wait)
+        elif recording.stream("changes") and asyncio._get_running_loop():
+            await _let_others_start()
         return self._replay_result(script)
 
 
-def _by_name(function: Callable[..., Any], args: Any, kwargs: Any) -> dict[str, Any]:
-    """Return the arguments by name, with defaults. `self` is included only if it can be stored."""
+@types.coroutine
+def _let_others_start() -> Generator[None]:
+    """Yield to the event loop once, so that calls which began together see the same arguments."""
+    yield
+
+
+def _by_name(function: Callable[..., Any], args: Any, kwargs: Any) -> tuple[dict[str, Any], str]:
+    """Return the arguments by name, with defaults, and the name of `self` or `cls` if there is one."""
     try:
         signature = inspect.signature(function)
     except ValueError:  # some built-ins have none
-        return {"args": list(args), **kwargs}
+        return {"args": list(args), **kwargs}, ""
     try:
         bound = signature.bind(*args, **kwargs)
     except TypeError:  # a decorator may supply some of them
         bound = inspect.signature(function, follow_wrapped=False).bind(*args, **kwargs)
     bound.apply_defaults()
     arguments: dict[str, Any] = {}
+    receiver = ""
     for number, (name, value) in enumerate(bound.arguments.items()):
         parameter = bound.signature.parameters[name]
         if parameter.kind is parameter.VAR_KEYWORD:
             arguments |= value
         elif not number and name in ("self", "cls"):
-            with suppress(values.Unstorable):
-                _dump(value, name)
-                arguments[name] = value
+            arguments[name], receiver = value, name
         elif value is not parameter.default or isinstance(value, str | int | float | None):
             arguments[name] = value  # Other defaults, such as sentinels, may differ from run to run.
-    return arguments
+    return arguments, receiver

@@ -6,79 +6,148 @@ registries and callbacks all reach the tape, even if they took their reference e
 
 import functools
 import inspect
-import pkgutil
 import sys
 import threading
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterable
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from ....cassettes.errors import FieldtapeError
+from ....cassettes.kinds.function import FUNCTION, dotted
 from ....cassettes.model import FunctionRequest
-from ...tape import bypass, stack
+from ...tape import stack
+from ...tape.active import ActiveTape
+from ...tape.patches import Patches
+from . import names
 from .calls import AsyncFunctionCall, FunctionCall
 
 _Function = Callable[..., Any]
 
+
+class _Hook:
+    """One hooked function, with the name that each tape knows it by."""
+
+    def __init__(self, name: str, found: names.Found, function: _Function) -> None:
+        self.function = function
+        self.names: dict[ActiveTape, str] = {}
+        if isinstance(function, types.FunctionType):
+            self.undo = _swap_code(self, function)
+        else:
+            self.undo = _rebind(self, name, found.owner, function)
+
+
 _lock = threading.RLock()
-_hooked: dict[str, tuple[Callable[[], None], int]] = {}  # Name to (undo, number of tapes using it).
+_hooks: list[_Hook] = []
 
 
-def hook(name: str) -> Callable[[], None]:
-    """Send a function's calls to the tapes that name it. Return a function that releases the hook."""
-    with _lock:
-        undo, users = _hooked.get(name) or (_install(name), 0)
-        _hooked[name] = undo, users + 1
+@contextmanager
+def installed(tape: ActiveTape) -> Generator[None]:
+    """Send to a tape the calls of the functions that it names, and of those that its cassettes hold."""
+    imports = Patches()
+    held = (name for name in tape.held_functions if not tape.is_passthrough(FUNCTION, FunctionRequest(name)))
+    waiting = dict.fromkeys(held)
 
-    def release() -> None:
-        with _lock:
-            _, users = _hooked.pop(name)
-            if users > 1:
-                _hooked[name] = undo, users - 1
-            else:
-                undo()
+    def hook_loaded(ready: Iterable[str]) -> None:
+        for name in list(ready):
+            if _hook_held(name, tape):
+                del waiting[name]
 
-    return release
+    def on_import(module: str, _: object) -> None:
+        try:
+            hook_loaded(name for name in waiting if module in names.modules_of(name))
+        except FieldtapeError as error:
+            raise tape.miss(str(error)) from None
 
-
-def _install(name: str) -> Callable[[], None]:
     try:
-        with bypass.live():
-            found = pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
+        for name in dict.fromkeys(tape.settings.functions):
+            _hook(dotted(name), names.imported(name), tape, f"functions names {name}")
+        hook_loaded(waiting)
+        modules = {module for name in waiting for module in names.modules_of(name)}
+        imports.when_imported(modules - sys.modules.keys(), on_import)
+        yield
+        for name in waiting:
+            with suppress(LookupError):
+                if names.loaded(name):
+                    tape.miss(
+                        f"A cassette holds calls of {name}, whose module was loaded without an import, "
+                        "so they may have run for real. Load it before the tape opens."
+                    )
+    finally:
+        imports.undo()
+        _release(tape)
+
+
+def _hook_held(name: str, tape: ActiveTape) -> bool:
+    """Hook a function that a cassette holds, if its module is loaded."""
+    if any(hook.names.get(tape) == name for hook in _hooks):
+        return True
+    try:
+        found = names.loaded(name)
+    except LookupError as error:
         raise FieldtapeError(
-            f"functions names {name}, which cannot be found ({error}). Write it as package.module.function."
+            f"A cassette holds calls of {name}, and {error.args[0]} cannot be found, so they could run "
+            f"for real.\nIf it is loaded on first use, name it: functions=[{name!r}]. If it was renamed, "
+            f"record again under the new name. If it is not called here: passthrough=[{name!r}]"
         ) from None
-    function = getattr(found, "__func__", found)
+    if found:
+        _hook(name, found, tape, f"A cassette holds calls of {name}")
+    return bool(found)
+
+
+def _hook(name: str, found: names.Found, tape: ActiveTape, subject: str) -> None:
+    is_wrapped = issubclass(type(found.value), types.MethodType | staticmethod | classmethod)
+    function = found.value.__func__ if is_wrapped else found.value
     if inspect.isclass(function) or not callable(function):
-        raise FieldtapeError(f"functions names {name}, which is no function. Name a function or a method.")
+        raise FieldtapeError(f"{subject}, which is no function. Name a function or a method.")
     if type(function).__module__.endswith("mock"):
-        raise FieldtapeError(f"functions names {name}, which is a mock now. Only real things are recorded.")
+        raise FieldtapeError(
+            f"{subject}, which is a mock now. Only real things are recorded. To keep the mock: "
+            f"passthrough=[{name!r}]"
+        )
     if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
         raise FieldtapeError(
-            f"functions names {name}, which is a generator. Name a function that returns its items as a list."
+            f"{subject}, which is a generator. Name a function that returns its items as a list."
         )
-    return _swap_code(name, function) if isinstance(function, types.FunctionType) else _rebind(name, found)
+    with _lock:
+        hook = next((hook for hook in _hooks if hook.function is function), None)
+        if not hook:
+            _hooks.append(hook := _Hook(name, found, function))
+        hook.names[tape] = name
 
 
-def _dispatcher(name: str, real: _Function) -> _Function:
+def _release(tape: ActiveTape) -> None:
+    with _lock:
+        for hook in [hook for hook in _hooks if tape in hook.names]:
+            del hook.names[tape]
+            if not hook.names:
+                _hooks.remove(hook)
+                hook.undo()
+
+
+def _tape_for(hook: _Hook) -> ActiveTape | None:
+    """Return the current tape if it knows the function, or else one round it whose cassette holds it."""
+    tape = stack.current()
+    if tape is None or tape in hook.names:
+        return tape
+    return next((outer for outer in tape.enclosing if hook.names.get(outer) in outer.held_functions), None)
+
+
+def _dispatcher(hook: _Hook, real: _Function) -> _Function:
     is_async = inspect.iscoroutinefunction(real) or inspect.iscoroutinefunction(inspect.unwrap(real))
 
     def dispatch(*args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True
-        tape = stack.current()
-        if (
-            tape is None
-            or name not in tape.settings.functions
-            or tape.is_passthrough(FunctionCall.kind, FunctionRequest(name))
-        ):
+        tape = _tape_for(hook)
+        name = hook.names.get(tape) if tape else None
+        if not tape or not name or tape.is_passthrough(FUNCTION, FunctionRequest(name)):
             return real(*args, **kwargs)
         return tape.answer((AsyncFunctionCall if is_async else FunctionCall)(tape, name, real, args, kwargs))
 
     return dispatch
 
 
-def _swap_code(name: str, function: types.FunctionType) -> Callable[[], None]:
+def _swap_code(hook: _Hook, function: types.FunctionType) -> Callable[[], None]:
     code, had_wrapped = function.__code__, hasattr(function, "__wrapped__")
     real = types.FunctionType(
         code, function.__globals__, function.__name__, function.__defaults__, function.__closure__
@@ -100,7 +169,7 @@ def _swap_code(name: str, function: types.FunctionType) -> Callable[[], None]:
     namespace: dict[str, Any] = {}
     exec(compile(source, "<frozen fieldtape>", "exec"), namespace)
     hooked: types.CodeType = namespace["outer"](*cells).__code__
-    constants = tuple(_dispatcher(name, real) if item == "dispatcher" else item for item in hooked.co_consts)
+    constants = tuple(_dispatcher(hook, real) if item == "dispatcher" else item for item in hooked.co_consts)
     function.__code__ = hooked.replace(
         co_consts=constants, co_name=code.co_name, co_qualname=code.co_qualname
     )
@@ -114,12 +183,10 @@ def _swap_code(name: str, function: types.FunctionType) -> Callable[[], None]:
     return undo
 
 
-def _rebind(name: str, real: _Function) -> Callable[[], None]:
+def _rebind(hook: _Hook, name: str, owner: Any, real: _Function) -> Callable[[], None]:
     """Hook a callable that has no `__code__`, by replacing it in its owner and in every module."""
-    hooked = functools.wraps(real)(_dispatcher(name, real))
-    path, _, attribute = name.replace(":", ".").rpartition(".")
-    owner = pkgutil.resolve_name(path)
-
+    hooked = hook.function = functools.wraps(real)(_dispatcher(hook, real))
+    attribute = name.rpartition(".")[2]
     is_static = isinstance(inspect.getattr_static(owner, attribute, None), staticmethod)
 
     def swap(old: _Function, new: _Function) -> None:
@@ -132,7 +199,6 @@ def _rebind(name: str, real: _Function) -> Callable[[], None]:
         swap(real, hooked)
     except (TypeError, AttributeError):
         raise FieldtapeError(
-            f"functions names {name}, which is built in and cannot be replaced. "
-            "Name the function that calls it."
+            f"{name} is built in and cannot be replaced. Name the function that calls it."
         ) from None
     return lambda: swap(hooked, real)

@@ -21,6 +21,8 @@ from collections.abc import Callable
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from . import exceptions
+
 
 class Unstorable(ValueError):
     """A value cannot be written, or read back."""
@@ -64,6 +66,7 @@ _SCALARS: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]] = {
     "$path": (pathlib.Path, str, pathlib.Path),
     "$float": (float, str, float),
 }
+_SCALAR_TYPES = tuple(kind for kind, _, _ in _SCALARS.values())
 _COLLECTIONS: dict[str, Any] = {"$tuple": tuple, "$set": set, "$frozenset": frozenset}
 _MAPPINGS: dict[str, Any] = {"$dict": dict, "$ordered": OrderedDict, "$counter": Counter}
 
@@ -71,6 +74,57 @@ _MAPPINGS: dict[str, Any] = {"$dict": dict, "$ordered": OrderedDict, "$counter":
 def name_of(kind: type) -> str:
     """Return a class's name, with its module."""
     return f"{kind.__module__}:{kind.__qualname__}"
+
+
+def is_scalar(value: Any) -> bool:
+    """Whether a value can be stored, and has no parts."""
+    kind = type(value)
+    if issubclass(kind, enum.Enum):
+        return is_scalar(value.value)
+    return value is None or kind in (bool, int, str) or issubclass(kind, _SCALAR_TYPES)
+
+
+def write_raised(error: BaseException, label: str, *, is_linked: bool = False) -> Any:
+    """Convert an exception with its notes, and with the exceptions that led to it.
+
+    The one that is being handled is the caller's, so it is only named. A part of a linked exception that
+    cannot be stored, such as a connection pool, keeps only its text.
+    """
+    kind = type(error)
+    stored: dict[str, Any] = {"$class": name_of(kind)}
+    for key, item in (_fields(error) or {}).items():
+        if key == "$args" and isinstance(error, BaseExceptionGroup):
+            members = [write_raised(each, label, is_linked=is_linked) for each in error.exceptions]
+            stored[key] = [error.message, members]
+        elif key == "$args" and is_linked:
+            stored[key] = [_write_or_describe(each) for each in item]
+        else:
+            stored[key] = _write_or_describe(item) if is_linked else write(item, f"{label}.{key}")
+    if is_linked and kind.__module__ != "builtins":
+        stored["$base"] = exceptions.built_in_base(kind).__name__
+    if notes := getattr(error, "__notes__", None):
+        stored["$notes"] = write(list(notes), f"a note of {label}")
+    cause, context = error.__cause__, error.__context__
+    if cause is not None and cause is not error:
+        stored["$cause"] = write_raised(cause, f"the cause of {label}", is_linked=True)
+    if context is not None and context is cause:
+        stored["$context"] = "cause"
+    elif context is not None and context is sys.exception():
+        stored["$context"] = "handled"
+    elif context is not None:
+        stored["$context"] = write_raised(context, f"the context of {label}", is_linked=True)
+    if error.__suppress_context__:
+        stored["$suppress_context"] = True
+    return stored
+
+
+def _write_or_describe(value: Any) -> Any:
+    try:
+        stored = write(value, "")
+        read(stored)
+    except (Unstorable, RecursionError):
+        return {"$lost": [str(value), repr(value)]}
+    return stored
 
 
 def write(value: Any, label: str) -> Any:
@@ -101,7 +155,7 @@ def write(value: Any, label: str) -> Any:
 
 def _fields(value: Any) -> dict[str, Any] | None:
     kind: Any = value.__class__
-    if isinstance(value, Exception):
+    if isinstance(value, BaseException):
         # An OSError's file names are in what it would be built from, and not in `args`.
         arguments: Any = OSError.__reduce__(value)[1] if isinstance(value, OSError) else value.args
         fields = {"$args": list(arguments), **_attributes(value)}
@@ -115,7 +169,7 @@ def _fields(value: Any) -> dict[str, Any] | None:
         return {name: getattr(value, name) for name in names if hasattr(value, name)} | _attributes(value)
     if _is_named_tuple(kind):
         return value._asdict()
-    if _is_model(kind):
+    if is_model(kind):
         hidden = {
             "$unset": sorted(kind.model_fields.keys() - value.model_fields_set),
             "$private": value.__pydantic_private__,
@@ -134,7 +188,8 @@ def _is_named_tuple(kind: Any) -> bool:
     return issubclass(kind, tuple) and hasattr(kind, "_fields")
 
 
-def _is_model(kind: Any) -> bool:
+def is_model(kind: Any) -> bool:
+    """Whether a class is a pydantic model."""
     return "pydantic.main" in sys.modules and issubclass(kind, sys.modules["pydantic.main"].BaseModel)
 
 
@@ -157,8 +212,16 @@ def _read(stored: Any) -> Any:
     if kind is not dict:
         return [_read(item) for item in stored] if kind is list else stored
     if "$class" in stored:
-        cls = _find_loaded_class(stored["$class"])
-        return _build(cls, {key: _read(item) for key, item in stored.items() if key != "$class"})
+        fields = {key: _read(item) for key, item in stored.items() if key not in ("$class", "$base")}
+        try:
+            return _build(_find_loaded_class(stored["$class"]), dict(fields))
+        except Unstorable:
+            if "$base" not in stored:
+                raise
+        # Only the real function may have imported the class of a cause.
+        return _build(exceptions.stand_in(stored["$class"], stored["$base"]), fields)
+    if "$lost" in stored:
+        return exceptions.Lost(*stored["$lost"])
     tag: str = next(iter(stored), "")
     if tag in _SCALARS:
         return _SCALARS[tag][2](stored[tag])
@@ -188,19 +251,11 @@ def _find_loaded_class(name: str) -> Any:
 def _build(kind: Any, fields: dict[str, Any]) -> Any:
     if hasattr(kind, "__del__"):
         raise Unstorable(f"its class {name_of(kind)} runs code when it is dropped")
-    if issubclass(kind, Exception):
-        base: Any = next(each for each in kind.__mro__ if each.__module__ == "builtins")
-        arguments = fields.pop("$args")
-        error = base.__new__(kind, *arguments)
-        if kind.__module__ == "builtins" or issubclass(kind, OSError | UnicodeError | StopIteration):
-            base.__init__(error, *arguments)
-        if issubclass(kind, ImportError | AttributeError | NameError):
-            error.name = fields.pop("name", None)
-        vars(error).update(fields)
-        return error
+    if issubclass(kind, BaseException):
+        return exceptions.build(kind, fields)
     if issubclass(kind, enum.Enum):
         return kind(fields["value"])
-    if _is_model(kind):
+    if is_model(kind):
         unset, private = set(fields.pop("$unset", ())), fields.pop("$private", None)
         extra = {key: fields.pop(key) for key in list(fields) if key not in kind.model_fields}
         model = object.__new__(kind)
