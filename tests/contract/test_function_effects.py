@@ -152,6 +152,18 @@ def test_it_is_served_under_the_marker(project, refunded):
     assert "1 passed" in project.pytest()
 
 
+def test_a_thread_that_outlives_the_tape_does_not_run_it(project, refunded):
+    script = """
+import threading, tools
+from fieldtape import replay
+ended = threading.Event()
+with replay.use("refund", unused="ignore"):
+    (late := threading.Thread(target=lambda: ended.wait() and tools.refund(7))).start()
+ended.set(), late.join(), print(tools.ran, flush=True)
+"""
+    assert project.python("-c", script, status=1).stdout == "[]\n"
+
+
 def test_one_that_cannot_be_hooked_is_an_error(project, tools, refunded):
     del tools.refund
     with pytest.raises(cassettes.FieldtapeError, match="could run for real"), replay.use("refund"):

@@ -125,12 +125,17 @@ def _release(tape: ActiveTape) -> None:
                 hook.undo()
 
 
-def _tape_for(hook: _Hook) -> ActiveTape | None:
-    """Return the current tape if it knows the function, or else one round it whose cassette holds it."""
-    tape = stack.current()
-    if tape is None or tape in hook.names:
-        return tape
-    return next((outer for outer in tape.enclosing if hook.names.get(outer) in outer.held_functions), None)
+def _route(hook: _Hook) -> tuple[ActiveTape, str] | None:
+    """Return the tape that answers a call made here, and the name that it knows the function by."""
+    tape, known = stack.current(), dict(hook.names)
+    if tape is None or not known:
+        return None
+    if tape in known:
+        return tape, known[tape]
+    if tape not in stack.open_tapes():  # It refuses calls in the place of one that has ended.
+        return tape, next(iter(known.values()))
+    holders = (outer for outer in tape.enclosing if known.get(outer) in outer.held_functions)
+    return next(((outer, known[outer]) for outer in holders), None)
 
 
 def _dispatcher(hook: _Hook, real: _Function) -> _Function:
@@ -138,9 +143,8 @@ def _dispatcher(hook: _Hook, real: _Function) -> _Function:
 
     def dispatch(*args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True
-        tape = _tape_for(hook)
-        name = hook.names.get(tape) if tape else None
-        if not tape or not name or tape.is_passthrough(FUNCTION, FunctionRequest(name)):
+        tape, name = _route(hook) or (None, "")
+        if not tape or tape.is_passthrough(FUNCTION, FunctionRequest(name)):
             return real(*args, **kwargs)
         return tape.answer((AsyncFunctionCall if is_async else FunctionCall)(tape, name, real, args, kwargs))
 
