@@ -12,6 +12,8 @@ from .span import SecretSpan
 
 # Past this many secrets, the rest are looked up word by word, so that the work stays linear.
 _MAX_SUBSTRING_SEARCHES = 100
+_MAX_TERMS = 1000
+_START = 2
 _MAX_CACHE_KEY = 2**20
 _Replacement = tuple[int, int, bytes]
 _WORD = re.compile(rb"[\w+/.~-]{6,}={0,2}")
@@ -25,6 +27,7 @@ class KnownSecrets:
         self._names: dict[bytes, str] = {}
         self._name_uses: dict[str, int] = {}
         self._value_by_term: dict[bytes, bytes] = {}
+        self._term_lengths: dict[bytes, set[int]] = {}  # By the start of the term.
         self._whole_words: set[bytes] = set()
         self._substring_searches = 0
         self._scan_cache: dict[bytes, list[SecretSpan]] = {}
@@ -46,7 +49,9 @@ class KnownSecrets:
             return
         if anywhere or self._substring_searches < _MAX_SUBSTRING_SEARCHES:
             self._substring_searches += 1
-            self._value_by_term = dict.fromkeys(encoded_forms(value), value) | self._value_by_term
+            for term in encoded_forms(value):
+                self._value_by_term.setdefault(term, value)
+                self._term_lengths.setdefault(term[:_START], set()).add(len(term))
         else:
             self._whole_words.add(value)
 
@@ -93,7 +98,8 @@ class KnownSecrets:
     def _unfragmented(self, data: bytes, extra: Sequence[SecretSpan]) -> Iterator[_Replacement]:
         for span in (*extra, *self._scan(data)):
             yield span.start, span.end, self._placeholder(self.learn_span(span, data))
-        for term, value in self._value_by_term.items():
+        for term in self._likely_terms(data):
+            value = self._value_by_term[term]
             start = data.find(term)
             while start >= 0:
                 yield start, start + len(term), self._placeholder(value)
@@ -102,6 +108,18 @@ class KnownSecrets:
             for word in _WORD.finditer(data):
                 if word[0] in self._whole_words:
                     yield *word.span(), self._placeholder(word[0])
+
+    def _likely_terms(self, data: bytes) -> list[bytes]:
+        """Return the terms to search for. Of very many, one pass over the data picks those that it has."""
+        if len(self._value_by_term) <= _MAX_TERMS:
+            return list(self._value_by_term)
+        pieces = (
+            data[at : at + length]
+            for size in range(1, _START + 1)
+            for at in range(len(data))
+            for length in self._term_lengths.get(data[at : at + size], ())
+        )
+        return list(dict.fromkeys(filter(self._value_by_term.__contains__, pieces)))
 
     def _placeholder(self, value: bytes) -> bytes:
         return b"<secret:%s>" % self._names[value].encode()

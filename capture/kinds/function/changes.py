@@ -31,7 +31,7 @@ class _Content:
         self.value = value
         self.attributes = objects.attributes(value)
         self.items: Any = None
-        for kind, copy in ((dict, dict), (list | deque | tuple, list), (set, set), (bytearray, bytes)):
+        for kind, copy in ((dict, dict), ((list, deque, tuple), list), (set, set), (bytearray, bytes)):
             if isinstance(value, kind):
                 self.items = copy(value)
 
@@ -56,7 +56,7 @@ def _has_content(value: Any) -> bool:
 
 
 def _walk(arguments: Mapping[str, Any]) -> Iterator[tuple[_Place, _Content]]:
-    queue = deque(((name,), value) for name, value in arguments.items())
+    queue: deque[tuple[_Place, Any]] = deque(((name,), value) for name, value in arguments.items())
     seen: set[int] = set()
     while queue:
         place, value = queue.popleft()

@@ -55,7 +55,8 @@ def describe(receiver: Any, skipped: set[str]) -> dict[str, Description]:
     kind = receiver if isinstance(receiver, type) else type(receiver)
     found = {"__class__": Description({"__class__": kind.__qualname__})}
     parts = objects.attributes(receiver)
-    for container in (dict, list, tuple, set, str):
+    containers: tuple[Any, ...] = (dict, list, tuple, set, str)
+    for container in containers:
         if isinstance(receiver, container):
             parts["[]"] = container(receiver)
     for name, value in parts.items():

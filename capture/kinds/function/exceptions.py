@@ -47,7 +47,7 @@ def stand_in(name: str, base: str) -> type:
 def build(kind: Any, fields: dict[str, Any]) -> BaseException:
     """Fill in an exception, without calling its class's own code."""
     base, arguments = built_in_base(kind), fields.pop("$args")
-    error = base.__new__(kind, *arguments)
+    error: Any = base.__new__(kind, *arguments)
     if kind.__module__ == "builtins" or issubclass(kind, OSError | UnicodeError | StopIteration):
         base.__init__(error, *arguments)
     if issubclass(kind, ImportError | AttributeError | NameError):
@@ -64,7 +64,7 @@ def build(kind: Any, fields: dict[str, Any]) -> BaseException:
         vars(BaseException)[name].__set__(error, link)  # The class may be a frozen dataclass.
     if notes := fields.pop("$notes", None):
         fields["__notes__"] = notes
-    vars(error).update(fields)
+    error.__dict__.update(fields)
     return error
 
 

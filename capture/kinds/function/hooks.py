@@ -190,6 +190,9 @@ def _swap_code(hook: _Hook, function: types.FunctionType) -> Callable[[], None]:
 def _rebind(hook: _Hook, name: str, owner: Any, real: _Function) -> Callable[[], None]:
     """Hook a callable that has no `__code__`, by replacing it in its owner and in every module."""
     hooked = hook.function = functools.wraps(real)(_dispatcher(hook, real))
+    for method in ("cache_clear", "cache_info"):
+        if inspect.getattr_static(real, method, None):
+            setattr(hooked, method, getattr(real, method))
     attribute = name.rpartition(".")[2]
     is_static = isinstance(inspect.getattr_static(owner, attribute, None), staticmethod)
 

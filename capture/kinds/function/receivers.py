@@ -91,7 +91,7 @@ class Receiver:
         """Yield a digest of each hint that holds no secret. A library's insides are not for reading."""
         for name, value in islice(hints.items(), _MAX_HINTS):
             text = json.dumps({name: value})
-            if isinstance(value, str | dict):
+            if value.__class__ in (str, dict):
                 if self._tape not in _redactors:
                     _redactors[self._tape] = self._tape.new_redactor()
                 if _redactors[self._tape].shown_text(text) != text:
