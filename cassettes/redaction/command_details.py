@@ -13,8 +13,11 @@ from ..model.records import Variables
 from ..secrets.heuristics import is_plain, names_secret_variable
 
 _SWITCH = re.compile(r"(?i)[01]?|true|false|yes|no|on|off|none")
-_PERSONAL = re.compile(r"USER|NAME|HOST|MAIL|PIN|PWD|HOME")
-_LONGEST_DIGESTED_VALUE = 24
+# What is personal, or belongs to one login or one run. No caller sets these to a constant.
+_NOT_DIGESTED = re.compile(
+    r"_|USER|LOGNAME|USERNAME|HOSTNAME|HOME|PWD|OLDPWD|SHLVL|PATH|\w*(?:PIN|MAIL|_PID)"
+    r"|(?:PYTEST|FIELDTAPE|SSH|XDG|DBUS|VSCODE|GITHUB|RUNNER|npm)_\w*"
+)
 
 
 def in_variables(entries: Sequence[str]) -> Iterator[tuple[str, secrets.SecretSpan]]:
@@ -34,9 +37,8 @@ def with_digests(request: ProcessRequest, known: secrets.KnownSecrets) -> Proces
     digests = {
         variable_digest(name, value)
         for name, value in request.inherited_environment.items()
-        if (request.by_hand or len(value) <= _LONGEST_DIGESTED_VALUE)
-        and request.environment.get(name) == value
-        and not (names_secret_variable(name.upper()) or _PERSONAL.search(name))
+        if request.environment.get(name) == value
+        and not (names_secret_variable(name.upper()) or _NOT_DIGESTED.fullmatch(name))
         and not any(known.replacements(to_bytes(value)))
     }
     files = tuple(_with_digest(file, known) if file.is_read else file for file in request.files)
