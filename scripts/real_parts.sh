@@ -30,6 +30,7 @@ from_pypi() {
 [ -d node_modules/openai ] || npm install --silent --no-package-lock --prefix . prettier openai@6
 evals/bin/python -c 'import agentevals' 2>/dev/null || from_pypi evals agentevals
 [ -d players ] || ${PIP:-pip} install --quiet --target players asciinema
+[ -d niquests ] || ${PIP:-pip} install --quiet --target niquests niquests  # it replaces urllib3
 [ -d peers ] || ${PIP:-pip} install --quiet --no-deps --target peers \
   cassetter pytest-recording pytest-subprocess subprocess-vcr
 

@@ -57,6 +57,8 @@ _PYREQWEST = {"SyncHttpxTransport.handle_request": _url, "HttpxTransport.handle_
 CLIENTS = {
     # http.client is under urllib, urllib3, requests, botocore and httplib2.
     "http.client": Client("http_client_hook:install", "", {"HTTPConnection.putrequest": _url}),
+    "urllib3.connection": Client("urllib3_future_hook:install", "", {}),
+    "urllib3_future.connection": Client("urllib3_future_hook:install", "", {}),
     "httpx": Client("httpx_hook:install", "0.25", _HTTPX),
     "httpx2": Client("httpx_hook:install", "2.0", _HTTPX),
     "aiohttp": Client("aiohttp_hook:install", "3.9", {"BaseConnector.connect": _url}),

@@ -47,7 +47,8 @@ def install(patches: Patches, client: Any) -> None:
     patches.wrap(base, "putrequest", _putrequest)
 
 
-def _origin(connection: Any) -> str:
+def origin_of(connection: Any) -> str:
+    """Return the scheme, host and port that a connection leads to."""
     host, port = connection.host, connection.port
     if connection._tunnel_host:
         host, port = connection._tunnel_host, connection._tunnel_port
@@ -58,7 +59,7 @@ def _origin(connection: Any) -> str:
     return f"{scheme}://{host}:{port or connection.default_port}"
 
 
-def _is_real(sock: Any) -> bool:
+def is_real(sock: Any) -> bool:
     """Whether a socket is the system's, perhaps wrapped by pyOpenSSL, gevent or eventlet, and not a mock."""
     for wrapped in ("socket", "_sock", "fd"):
         if not isinstance(sock, _socket.socket):
@@ -69,10 +70,10 @@ def _is_real(sock: Any) -> bool:
 def _connect(connect: _Function) -> _Function:
     @wraps(connect)
     def hooked(connection: Any) -> None:
-        if tape_for(_origin(connection)) is None:
+        if tape_for(origin_of(connection)) is None:
             with bypass.live():
                 return connect(connection)
-        connection.sock = _Socket(connection)
+        connection.sock = FakeSocket(connection)
         if hasattr(connection, "is_verified"):  # urllib3 checks this before the real handshake
             connection.is_verified = getattr(connection, "cert_reqs", None) not in ("CERT_NONE", 0)
         return None
@@ -83,26 +84,27 @@ def _connect(connect: _Function) -> _Function:
 def _putrequest(putrequest: _Function) -> _Function:
     def hooked(connection: Any, *args: Any, **kwargs: Any) -> None:
         putrequest(connection, *args, **kwargs)
-        if tape_for(_origin(connection)):
-            connection.sock = _Socket(connection)
+        if tape_for(origin_of(connection)):
+            connection.sock = FakeSocket(connection)
 
     return hooked
 
 
-class _Socket:
+class FakeSocket:
     """Replaces a connection's socket during one request."""
 
     def __init__(self, connection: Any) -> None:
         self.connection = connection
         #: The socket that the connection already had, or the one that it is given for recording.
-        self.real: Any = connection.sock.real if isinstance(connection.sock, _Socket) else connection.sock
-        self.reader = wire.RequestReader(_origin(connection))
+        self.real: Any = connection.sock.real if isinstance(connection.sock, FakeSocket) else connection.sock
+        self.reader = wire.RequestReader(origin_of(connection))
         has_timeout = isinstance(connection.timeout, int | float)
         self.timeout: float | None = connection.timeout if has_timeout else socket.getdefaulttimeout()
         self._response: _Response | None = None
         self._null: io.FileIO | None = None
 
     def sendall(self, data: Any) -> None:
+        """Collect the request, and hand it to the tape once it is complete."""
         __tracebackhide__ = True
         request = None if self._response else self.reader.feed(bytes(memoryview(data)))
         if not request:
@@ -131,6 +133,7 @@ class _Socket:
             self.real.sendall(self.reader.written)
 
     def makefile(self, *_: Any, **__: Any) -> Any:
+        """Return the response as a file."""
         if self._response:
             self.connection.sock = self.real
             self._close_null()
@@ -140,11 +143,13 @@ class _Socket:
         raise ValueError("fieldtape cannot serve a response before the whole request has been sent.")
 
     def fileno(self) -> int:
+        """Return a descriptor to poll."""
         # botocore polls for `CONTINUE`, and the null device is always ready.
         self._null = self._null or io.FileIO(os.devnull)
         return self._null.fileno()
 
     def settimeout(self, timeout: float | None) -> None:
+        """Set the timeout, of the real socket too."""
         self.timeout = timeout
         if self.real:
             self.real.settimeout(timeout)
@@ -155,17 +160,21 @@ class _Socket:
         return getattr(self.real, name)
 
     def gettimeout(self) -> float | None:
+        """Return the timeout."""
         return self.timeout
 
     def setsockopt(self, *option: Any) -> None:
+        """Set an option of the real socket, if there is one."""
         if self.real:
             self.real.setsockopt(*option)
 
     def shutdown(self, how: int) -> None:
+        """Shut the real socket down, if there is one."""
         if self.real:
             self.real.shutdown(how)
 
     def close(self) -> None:
+        """Close the response and the real socket."""
         self._close_null()
         for resource in filter(None, (self._response, self.real)):
             resource.close()
@@ -203,12 +212,12 @@ class _Response(io.RawIOBase):
 
 
 class _Call(HttpCall[_Response]):
-    def __init__(self, tape: ActiveTape, request: wire.Request, fake_socket: _Socket) -> None:
+    def __init__(self, tape: ActiveTape, request: wire.Request, fake_socket: FakeSocket) -> None:
         super().__init__(tape, *request, unix_socket.path_of(fake_socket.connection, fake_socket.real))
         self._socket = fake_socket
         packages = [base.__module__.partition(".")[0] for base in type(fake_socket.connection).__mro__]
-        self._is_urllib3 = "urllib3" in packages
-        self._raw = "botocore" in packages or not (self._is_urllib3 or "httplib2" in packages)
+        self._urllib3 = next((name for name in packages if name in ("urllib3", "urllib3_future")), None)
+        self._raw = "botocore" in packages or not (self._urllib3 or "httplib2" in packages)
 
     def record(self, draft: HttpDraft, provenance: Provenance) -> _Response:
         recorder = ResponseRecorder(draft, raw=self._raw)
@@ -223,7 +232,7 @@ class _Call(HttpCall[_Response]):
             recorder.leave(cancelled=True)
             raise
         real = self._socket.real
-        draft.is_fake = not _is_real(real)
+        draft.is_fake = not is_real(real)
         file, tee = real.makefile("rb", 0), wire.Tee(self.request.method, recorder)
 
         def pieces() -> Iterator[bytes]:
@@ -262,12 +271,12 @@ class _Call(HttpCall[_Response]):
                     time.sleep(step)
         except Failure as failure:
             error = failure.built_in()
-            if not (self._is_urllib3 and player.never_connected) or failure.name == "tls":
+            if not (self._urllib3 and player.never_connected) or failure.name == "tls":
                 raise error from None
             raise self._as_urllib3(failure.name, error) from error
 
     def _as_urllib3(self, name: str, error: OSError) -> Exception:
-        errors: Any = sys.modules["urllib3.exceptions"]
+        errors: Any = sys.modules[f"{self._urllib3}.exceptions"]
         connection = self._socket.connection
         if name == "connect-timeout":
             return errors.ConnectTimeoutError(connection, f"Connection to {connection.host} timed out.")

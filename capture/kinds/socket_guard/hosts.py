@@ -6,7 +6,7 @@ import re
 import socket
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 from weakref import WeakKeyDictionary
 
 from ....cassettes.settings import DefaultHosts, Settings
@@ -60,7 +60,7 @@ def peer_at(tape: ActiveTape, address: Any) -> Peer:
     """Return the peer at a socket address: a host and a port, or a path."""
     if not isinstance(address, tuple):
         return Peer((os.fsdecode(address),), None, "unix")
-    given: Any = address
+    given = cast(tuple[object, ...], address)
     host = normalize(given[0]).removeprefix("::ffff:")
     names = sorted(_names_by_address.get(tape, {}).get(host, ()))
     return Peer((*names, host), given[1], "loopback" if _is_loopback(host) else "")
