@@ -78,6 +78,15 @@ class Playback:
         return [cursor.interaction for cursor in self._cursors]
 
     @property
+    def input_wanted(self) -> int | None:
+        """How many more bytes of input may be taken from a shared stdin, or None for all."""
+        readers = [cursor for cursor in self._cursors if cursor.has_input]
+        # A line with a wildcard seems to differ until it is whole.
+        following = (cursor for cursor in readers if not cursor.diverged or cursor.interaction.redacted)
+        cursor = next(following, None)
+        return cursor.input_wanted if cursor else None
+
+    @property
     def unsent_requests(self) -> tuple[Recording, str] | None:
         """A dialog's recording, with the requests in it that were never sent."""
         if not self._chosen or self.miss or not self._cursors[0].unsent_requests:
@@ -108,6 +117,8 @@ class Playback:
     def at_once(self) -> Interaction | None:
         """Return the whole recording, if nothing in it waits for the caller or the clock."""
         if not self._input_ended or self.pace or self._at_end:
+            return None
+        if self._cursors[0].diverged or not self._chosen:
             return None
         has_marks = any(event.channel not in self._kind.streams for event in self._cursors[0].events)
         return None if has_marks else self.whole()

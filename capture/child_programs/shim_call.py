@@ -6,6 +6,7 @@ import signal
 import socket
 import stat
 import termios
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -15,19 +16,20 @@ from ...cassettes._base.text import to_bytes
 from ...cassettes.kinds import process
 from ...cassettes.model import ProcessOutcome, ProcessRequest
 from ...cassettes.protocols import terminal
-from ...cassettes.settings import Settings
-from ..kinds.process import pipes, stand_in
+from ..kinds.process import green, pipes, stand_in
 from ..kinds.process.pump import Pump
 from ..kinds.process.relay import Relay, open_routes
 from ..kinds.process.request import build_request, working_folder
-from ..kinds.process.spawn import known_input
+from ..kinds.process.streams import passed, unread_stdin
+from ..kinds.process.streams.stdin import known_input, play_position, record_position
 from ..kinds.terminal import ttys
 from ..kinds.terminal.pumps import TerminalRelay, TerminalStandIn
+from ..tape.active import ActiveTape
 from ..tape.call import Call
 from ..tape.draft import ProcessDraft
 from ..tape.provenance import Provenance
 from ..tape.script import ProcessScript
-from . import shim_program, unread_stdin
+from . import shim_program
 
 _NOT_FOUND = 127
 
@@ -41,7 +43,7 @@ def identity(descriptor: int) -> tuple[int, int] | None:
 
 
 class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
-    """One call of a shim. It owns the three descriptors that the shim sent, until the shim exits."""
+    """One call of a shim. It owns the descriptors that the shim sent, until the shim exits."""
 
     kind = process.PROCESS
 
@@ -54,14 +56,19 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
         environment: dict[str, str],
         streams: list[int],
         inherited: list[bool],
-        settings: Settings,
+        further: dict[int, int],
+        tape: ActiveTape,
     ) -> None:
-        """`inherited` says, for each stream, whether it is also this process's own stream."""
+        """`inherited` says, for each stream, whether it is also this process's own stream.
+
+        `further` has our copy of each of the shim's other descriptors, by its number there.
+        """
+        settings, self._argv = tape.settings, argv
         self.environment = environment
         #: The shim that is bound over each real executable, for the real command to take away.
         self.bound: dict[str, str] = {}
         self._socket, self._pid, self._inherited = sock, pid, inherited
-        self._streams = [pipes.hold(fd) for fd in streams]
+        self._streams = [pipes.hold(fd) for fd in (*streams, *further.values())]
         self._cleanup = ExitStack()
         self._cwd = working_folder(cwd)
         stdin_id, stdout_id, stderr_id = map(identity, streams)
@@ -69,12 +76,14 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
         self._on_terminal = is_same_file and stdin_id == stdout_id and os.isatty(streams[1])
         self._merged = is_same_file and not inherited[1] and not stat.S_ISCHR(os.fstat(streams[1]).st_mode)
         self.input = None if self._on_terminal else known_input(streams[0], settings.max_stream)
-        self._start = os.lseek(streams[0], 0, os.SEEK_CUR) if self.input else 0
+        self.passed = passed.Passed(further, argv, environment, chosen=False)
+        recorded_argv, variables, numbers = self.passed.as_recorded(tape, argv, environment)
         self.request = build_request(
-            argv,
+            recorded_argv,
             self._cwd,
-            environment,
+            variables,
             settings,
+            descriptors=numbers,
             by_shim=True,
             merged=self._merged or self._on_terminal,
             streamed=self.input is None,
@@ -100,7 +109,7 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
 
     def record(self, draft: ProcessDraft, provenance: Provenance) -> None:
         """Have the shim start the real command, and relay its streams."""
-        argv = list(self.request.argv)
+        argv = self._argv
         environment = self.environment or {}
         draft.request = replace(draft.request, inherited=False)
         draft.source = provenance.program(argv[0], self._cwd, environment)
@@ -111,14 +120,16 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
             return self.refuse(f"{argv[0]}: command not found", _NOT_FOUND)
         draft.restart_clock()
         relay, ends = self._relay_on_a_terminal(draft) if self._on_terminal else self._relay_on_pipes(draft)
+        further_ends, routes = self.passed.record(draft)
+        relay.add_outputs(routes)
+        numbers, ends = [0, 1, 2, *further_ends], (*ends, *further_ends.values())
         code = -signal.SIGKILL  # Only SIGKILL ends a shim before it reports an exit.
         try:
             try:
-                command = (path, argv, environment, self._on_terminal, self.bound)
+                command = (numbers, path, argv, environment, self._on_terminal, self.bound)
                 shim_program.send(self._socket, ((), command), ends)
             finally:
-                for fd in set(ends):
-                    os.close(fd)
+                passed.close(ends)
             code = self._serve_shim(relay, is_real=True)
         finally:
             relay.exited(code)
@@ -143,7 +154,7 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
             self._cleanup.enter_context(ttys.raw_mode(self._keep_terminal()))
             control, writer = os.pipe()  # The exit code comes here first, so that the terminal is restored.
             self._cleanup.callback(pipes.release, pipes.hold(control))
-            pump: Pump = TerminalStandIn(self._pid, script, pipes.hold(writer), self._reopen_terminal())
+            pump = TerminalStandIn(self._pid, script, pipes.hold(writer), self._reopen_terminal())
         else:
             control = -1
             stdout = pipes.Outlet(pipes.hold_copy(self._streams[1]))
@@ -151,15 +162,15 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
             outlets = {"stdout": stdout, "stderr": stderr}
             to_shim = pipes.hold_copy(self._socket.fileno())
             pump = stand_in.StandIn(self._pid, script, to_shim, self._source(script), outlets)
+            pump.shares_input = self._inherited[0] or stat.S_ISFIFO(os.fstat(self._streams[0]).st_mode)
+        pump.add_outlets(self.passed.outlets())
         self._serve_shim(pump, is_real=False, control=control)
         return None
 
     def _source(self, script: ProcessScript) -> int:
         """Return the input to read, or -1. Input that the real command left is kept for the next reader."""
         if self.input:
-            taken = script.recordings[0].outcome.input_taken
-            taken = len(self.input) if taken is None else taken
-            os.lseek(self._streams[0], self._start + min(max(taken, 0), len(self.input)), os.SEEK_SET)
+            play_position(script, self._streams[0], len(self.input))
         elif self.input is None:
             is_shared = self._inherited[0] or all(call.outcome.input_left for call in script.recordings)
             if not self._on_terminal and (any(call.stdin for call in script.recordings) or not is_shared):
@@ -168,22 +179,15 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
         return -1
 
     def _relay_on_pipes(self, draft: ProcessDraft) -> tuple[Relay, tuple[int, ...]]:
-        stdin, stdout, stderr = self._streams
+        stdin, stdout, stderr = self._streams[:3]
         source = stdin if self.input is None else None
         child, inbound, outputs = open_routes(source, stdout, stderr, merged=self._merged)
         if self.input:
-            file = pipes.hold_copy(stdin)
-            self._cleanup.callback(pipes.release, file)
-            previous_hook = draft.at_end
-
-            def at_end(outcome: ProcessOutcome) -> ProcessOutcome:
-                taken = os.lseek(file, 0, os.SEEK_CUR) - self._start
-                if taken < len(self.input or b""):
-                    outcome = replace(outcome, input_taken=taken)
-                return previous_hook(outcome) if previous_hook else outcome
-
-            draft.at_end = at_end
-        relay_class = unread_stdin.PeekingRelay if inbound and unread_stdin.can_peek(stdin) else Relay
+            record_position(draft, stdin, len(self.input))
+        is_shared = self._inherited[0] or stat.S_ISFIFO(os.fstat(stdin).st_mode)
+        relay_class = (
+            unread_stdin.PeekingRelay if inbound and is_shared and unread_stdin.can_peek(stdin) else Relay
+        )
         ends = (child["stdin"] if inbound else os.dup(stdin), child["stdout"], child["stderr"])
         return relay_class(self._pid, draft, inbound, outputs, own_child=False), ends
 
@@ -245,7 +249,10 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
     def _messages(self, control: int) -> Iterator[tuple[str, int]]:
         partial_line = b""
         while True:
-            pipes.wait(dict.fromkeys((self._socket.fileno(), control), pipes.READABLE), None)
+            if green.threads_are_green():
+                time.sleep(0.002)  # A real wait would stop every greenlet.
+            else:
+                pipes.wait(dict.fromkeys((self._socket.fileno(), control), pipes.READABLE), None)
             if (code := pipes.read_ready(control)) is not None:
                 control = -1
                 self._cleanup.close()

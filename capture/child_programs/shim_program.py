@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _MISS_EXIT_CODE = 125
 _ENOEXEC = 8
+_MAX_FURTHER = 64
 _CLONE_NEWNS, _MNT_DETACH, _UMOUNT_NOFOLLOW = 0x20000, 2, 8
 _FORWARDED = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2)
 
@@ -31,7 +32,7 @@ def send(sock: "Any", message: "Any", descriptors: "tuple[int, ...]" = ()) -> No
 
 def receive(sock: "Any") -> "tuple[Any, list[int]]":
     """Return the next message and its descriptors. The message is None once the other side has gone."""
-    head, extras, _, _ = sock.recvmsg(4, socket.CMSG_SPACE(12), socket.MSG_WAITALL)
+    head, extras, _, _ = sock.recvmsg(4, socket.CMSG_SPACE(4 * (3 + _MAX_FURTHER)), socket.MSG_WAITALL)
     packed = b"".join([payload for _, _, payload in extras])
     descriptors = [int.from_bytes(packed[at : at + 4], sys.byteorder) for at in range(0, len(packed), 4)]
     for fd in descriptors:
@@ -50,11 +51,12 @@ def main(address: str, name: str, own_path: str) -> None:
         os.set_inheritable(null, True)
     if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+    further = _inherited()[:_MAX_FURTHER]
     sock = socket.socket(socket.AF_UNIX)
     try:
         sock.connect(address)
-        call = ([name, *sys.argv[1:]], os.getcwd(), _environment(), os.getpid())
-        send(sock, call, (0, 1, 2))
+        call = ([name, *sys.argv[1:]], os.getcwd(), _environment(), os.getpid(), further)
+        send(sock, call, (0, 1, 2, *further))
         instructions, streams = receive(sock)
     except OSError:
         instructions, streams = None, []
@@ -65,7 +67,7 @@ def main(address: str, name: str, own_path: str) -> None:
         os.dup2(null, fd)
     signals, command = instructions
     child = _start(streams, *command) if command else 0
-    for fd in streams:
+    for fd in (*streams, *further):
         os.close(fd)
 
     def forward(number: int, _: object) -> None:
@@ -82,6 +84,18 @@ def main(address: str, name: str, own_path: str) -> None:
         child = 0
         _report(sock, b"exit %d\n" % code)
     _exit_when_told(sock, code)
+
+
+def _inherited() -> "list[int]":
+    """Return the descriptors above 2 that this process has inherited."""
+    numbers: list[int] = []
+    for number in map(int, os.listdir("/dev/fd") if os.access("/dev/fd", os.R_OK) else ()):
+        try:
+            if number > 2 and os.get_inheritable(number):
+                numbers.append(number)
+        except OSError:  # It was the listing's own.
+            pass
+    return numbers
 
 
 def _environment() -> "dict[bytes, bytes]":
@@ -103,6 +117,7 @@ def _report(sock: "Any", message: bytes) -> bool:
 
 def _start(
     streams: "list[int]",
+    numbers: "list[int]",
     path: str,
     argv: "list[str]",
     environment: "dict[str, str]",
@@ -112,7 +127,7 @@ def _start(
     if child := os.fork():
         return child
     try:
-        for number, stream in enumerate(streams):
+        for number, stream in zip(numbers, streams, strict=True):
             os.dup2(stream, number)
         if on_terminal:
             os.login_tty(0)

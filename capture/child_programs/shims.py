@@ -75,17 +75,19 @@ class Shims:
 
     def _serve(self, sock: socket.socket) -> None:
         message, streams = shim_program.receive(sock)
-        if not message or len(streams) != 3:
+        if not message or len(streams) != 3 + len(message[4]):
             for stream in streams:
                 os.close(stream)
             return
-        argv, cwd, variables, pid = message
+        argv, cwd, variables, pid, numbers = message
+        streams, further = streams[:3], dict(zip(numbers, streams[3:], strict=True))
         env = {os.fsdecode(name): os.fsdecode(value) for name, value in variables.items()}
         argv, env = self._restore_call(argv, env)
         inherited = [identity(stream) == own for stream, own in zip(streams, self._own_streams, strict=True)]
-        with ShimmedCall(sock, pid, argv, cwd, env, streams, inherited, self._tape.settings) as call:
+        with ShimmedCall(sock, pid, argv, cwd, env, streams, inherited, further, self._tape) as call:
             call.bound = self._guard.bound
             try:
+                call.passed.check(self._tape, call.request)
                 with self._guard.real_call():
                     self._tape.answer(call)
             except FieldtapeError as error:

@@ -4,12 +4,13 @@ from ...cassettes.errors import FieldtapeError
 from ..tape.patches import Patches
 from . import clients, socket_guard
 from .process import hooks as process
+from .terminal.popen import new_spawn
 
 
 def install(patches: Patches) -> None:
     """Install the hooks for every kind of call."""
     try:
-        process.install(patches)
+        process.install(patches, new_spawn)
         socket_guard.install(patches)
     except AttributeError as error:
         raise FieldtapeError(

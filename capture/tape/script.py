@@ -42,6 +42,11 @@ class Script(Protocol[RequestT, OutcomeT]):
         """The recordings that may yet serve the call."""
         ...
 
+    @property
+    def input_wanted(self) -> int | None:
+        """How many more bytes of input may be taken from a shared stdin, or None for all."""
+        ...
+
     def whole(self) -> Interaction[RequestT, OutcomeT]:
         """Return the whole recording, for a call whose input was all known at its start."""
         ...

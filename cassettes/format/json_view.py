@@ -44,7 +44,7 @@ def _interaction_data(call: Interaction) -> dict[str, Any]:
         "redacted": call.redacted,
         "request": records.to_data(call.request),
         "outcome": {key: value for key, value in records.to_data(call.outcome).items() if key != "watched"},
-        **{stream: call.stream(stream) for stream in KINDS[call.kind].streams},
+        **{stream: call.stream(stream) for stream in KINDS[call.kind].streams_of(call)},
     }
     if call.model:
         data["model"] = asdict(call.model)

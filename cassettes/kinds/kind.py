@@ -18,6 +18,8 @@ class Kind(ABC, Generic[RequestT, OutcomeT]):
     name: str
     #: The channels that carry bytes. Events on any other are marks, such as a signal.
     streams: tuple[str, ...]
+    #: Those of them that few calls have, and that are listed only where they hold something.
+    rare_streams: tuple[str, ...] = ()
     #: The stream that the caller writes.
     input: str
     #: The marks that come from the real thing. The others are the caller's, and a replay waits for them.
@@ -43,6 +45,10 @@ class Kind(ABC, Generic[RequestT, OutcomeT]):
     def among(self, interactions: Iterable[Interaction]) -> list[Interaction[RequestT, OutcomeT]]:
         """Pick out the interactions of this kind."""
         return [interaction for interaction in interactions if self.owns(interaction)]
+
+    def streams_of(self, interaction: Interaction) -> list[str]:
+        """Return the streams to list for an interaction."""
+        return [name for name in self.streams if name not in self.rare_streams or interaction.stream(name)]
 
     def check(self, request: RequestT, outcome: OutcomeT) -> None:
         """Raise `Malformed` if a stored interaction has all its required keys and still cannot be played."""

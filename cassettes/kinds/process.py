@@ -20,6 +20,8 @@ from .kind import Kind
 
 #: Marks where a recording ended before its process did. No caller sends it, so replay waits there.
 LEFT_RUNNING = ("left", b"running")
+#: The channels for output on descriptors other than stdout and stderr.
+PASSED = ("passed1", "passed2", "passed3", "passed4")
 
 _EXIT_CODES = range(-64, 256)  # A negative code is a signal.
 # A line of words and quotes, with nothing for the shell to expand, redirect or chain.
@@ -51,7 +53,8 @@ class Process(Kind[ProcessRequest, ProcessOutcome]):
     """Commands, matched on their program, arguments, stdin, folder, variables and input files."""
 
     name = "process"
-    streams = ("stdin", "stdout", "stderr")
+    streams = ("stdin", "stdout", "stderr", *PASSED)
+    rare_streams = PASSED
     input = "stdin"
     output_marks = (terminal.MODE, terminal.WINDOW)
     request_type = ProcessRequest
@@ -123,9 +126,18 @@ class Process(Kind[ProcessRequest, ProcessOutcome]):
 
     def mismatch(self, recorded: ProcessInteraction, request: ProcessRequest) -> str | None:
         """Return why the recording's terminal, streams or failure to start do not fit this call, if so."""
+        if recorded.request.descriptors and any(map(recorded.stream, PASSED[len(request.descriptors) :])):
+            return (
+                "It wrote to a further descriptor when it was recorded, and this call passes none for that."
+            )
         if request.inherited:  # its caller sees none of the output
             return None
         recorded_size, size = recorded.request.terminal, request.terminal
+        if request.ttys and not recorded_size and recorded.request.chdir is None:
+            size = None  # An older recording does not say what its streams were.
+        elif not (size or recorded_size or recorded.outcome.error) and recorded.request.ttys != request.ttys:
+            then, now = (" and ".join(each.ttys) or "no stream" for each in (recorded.request, request))
+            return f"It was recorded with a terminal as {then}, and this call has one as {now}."
         if bool(recorded_size) != bool(size) and not recorded.outcome.error:
             if recorded_size:
                 return "It was recorded on a terminal, and this call has none."

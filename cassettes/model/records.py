@@ -113,6 +113,12 @@ class ProcessRequest(Request):
     in_temporary: frozenset[str] = field(default=frozenset(), metadata=NOT_STORED)
     #: The names in its folder and variables that `tempfile` made up.
     random_names: frozenset[str] = field(default=frozenset(), metadata=NOT_STORED)
+    #: Its streams that were a terminal which the caller handed to `Popen`.
+    ttys: tuple[str, ...] = ()
+    #: The numbers of the further descriptors that it could write to, in the order of their channels.
+    descriptors: tuple[str, ...] = ()
+    #: Its stdin was its caller's own, and it read some of that or found it empty.
+    inherited_stdin: bool = False
     #: Its output goes straight to its caller's own streams, so the caller sees none of it.
     inherited: bool = field(default=False, metadata=NOT_STORED)
 

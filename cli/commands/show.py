@@ -84,7 +84,7 @@ def command(
         raise FieldtapeError(f"There is no take {take} in {shown}: it has {cassette.takes}, counted from 0.")
     if raw:
         [interaction] = chosen.values()
-        streams = KINDS[interaction.kind].streams
+        streams = KINDS[interaction.kind].streams_of(interaction)
         if raw not in streams:
             say(f"interaction {index} has no {raw}. Its streams are {', '.join(streams)}.", label="note")
         sys.stdout.buffer.write(interaction.stream(raw))

@@ -65,6 +65,10 @@ class RpcCursor(Cursor):
         return (*self._due, *self._ending)
 
     @property
+    def input_wanted(self) -> None:
+        """No limit, since messages may come in any order and of any length."""
+
+    @property
     def unsent_requests(self) -> str | None:
         """The recorded requests that were never sent."""
         unsent = Counter(_name(each.message) for each in self._unsent() if each.message.method)

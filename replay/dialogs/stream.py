@@ -61,6 +61,19 @@ class Cursor:
         return self._matched >= len(self._expected)
 
     @property
+    def has_input(self) -> bool:
+        """Whether any input was recorded."""
+        return bool(self._expected)
+
+    @property
+    def input_wanted(self) -> int | None:
+        """How many bytes can be read without passing the place where the real program stopped, if it did."""
+        if not self.interaction.outcome.input_left:
+            return None
+        left = len(self._expected) - self._matched
+        return min(left, 1) if self.interaction.redacted else left  # A placeholder's length says nothing.
+
+    @property
     def unsent_requests(self) -> str | None:
         """The recorded requests that were never sent, for a protocol in which that is no miss."""
         return None

@@ -36,6 +36,10 @@ def _command(_spawn: object, line: Any = "", *_: object) -> tuple[Kind, Request]
     return PROCESS, ProcessRequest(tuple(os.fsdecode(line or "").split()[:1]) or ("",))
 
 
+def _popen(_self: object, args: Any = "", *_: object) -> tuple[Kind, Request]:
+    return _command(_self, args if isinstance(args, str | bytes | os.PathLike) else next(iter(args), ""))
+
+
 class Client(NamedTuple):
     """How one module is hooked."""
 
@@ -71,6 +75,7 @@ CLIENTS = {
     "websockets.asyncio.client": Client("websockets_hook:install_async", "15.0", {"connect.__init__": _url}),
     "websockets.sync.client": Client("websockets_hook:install_sync", "17.1", {"parse_uri": _url}),
     "pexpect": Client("pexpect_hook:install", "4.8", {"spawn.__init__": _command}),
+    "gevent.subprocess": Client("gevent_hook:install", "", {"Popen.__init__": _popen}),
     "uvloop": Client(
         "uvloop_hook:install", "0.18", {"Loop.subprocess_exec": _argv, "Loop.subprocess_shell": _shell}
     ),

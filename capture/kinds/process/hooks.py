@@ -8,35 +8,36 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from ....cassettes.errors import FieldtapeError
 from ...tape import bypass, call_sites, stack
 from ...tape.patches import Patches
 from ...tape.provenance import Popen
-from . import pump, spawn_guard
+from . import pump, spawn_guard, timeouts
 from .spawn import PIPE_ENDS, Spawn
 
 _REQUIRED_PARAMETERS = {"args", "executable", "cwd", "env", "shell", *PIPE_ENDS}
 _Function = Callable[..., Any]
 
 
-def install(patches: Patches) -> None:
+def install(patches: Patches, new_spawn: Callable[..., Spawn]) -> None:
     """Intercept every way to start a process. Where that cannot be done, the guard refuses the call."""
     spawn_guard.install()
     if sys.platform == "win32":
         return
-    patches.wrap(Popen, "_execute_child", _execute_child)
+    patches.wrap(Popen, "_execute_child", partial(execute_child, new_spawn))
     patches.wrap(Popen, "poll", _poll)
-    patches.wrap(Popen, "wait", _wait)
+    patches.wrap(Popen, "wait", wait)
     patches.wrap(Popen, "_check_timeout", _check_timeout)
-    patches.wrap(Popen, "_handle_exitstatus", _handle_exitstatus)
+    patches.wrap(Popen, "_handle_exitstatus", then_report_status)
     patches.wrap(os, "system", _system)
     for name in ("waitpid", "wait4"):
         patches.wrap(os, name, _waitpid)
     patches.wrap(shutil, "which", _which)
     patches.wrap(shutil, "_access_check", _access_check)
+    timeouts.install(patches)
 
 
 @cache
@@ -50,10 +51,11 @@ def _parameters(execute: _Function) -> list[str]:
     return names
 
 
-def _execute_child(execute: _Function) -> _Function:
+def execute_child(new_spawn: Callable[..., Spawn], execute: _Function) -> _Function:
+    """Hook the method that starts a child."""
     names = _parameters(execute)
 
-    def execute_child(popen: Any, *arguments: Any) -> None:
+    def hooked(popen: Any, *arguments: Any) -> None:
         __tracebackhide__ = True
         tape = stack.current()
         constructor = sys._getframe(1)  # pyright: ignore[reportPrivateUsage]
@@ -63,13 +65,14 @@ def _execute_child(execute: _Function) -> _Function:
         parameters = dict(zip(names, arguments, strict=True))
         if not isinstance(parameters["args"], str | bytes | os.PathLike):
             parameters["args"] = list(parameters["args"])  # it may be a generator, and is read twice
-        spawn = Spawn(popen, execute, parameters, constructor.f_back, tape.settings)
+        spawn = new_spawn(popen, parameters, execute, constructor.f_back, tape)
         if not tape.is_passthrough(spawn.kind, spawn.request):
+            spawn.passed.check(tape, spawn.request)
             return tape.answer(spawn)
         return spawn.run(tape)
 
-    execute_child.__wrapped__ = execute  # pyright: ignore[reportFunctionMemberAccess]
-    return execute_child
+    hooked.__wrapped__ = execute  # pyright: ignore[reportFunctionMemberAccess]
+    return hooked
 
 
 def _pump_of(popen: Any) -> pump.Pump | None:
@@ -77,7 +80,7 @@ def _pump_of(popen: Any) -> pump.Pump | None:
     return child if child and child.in_this_process else None
 
 
-def _report_status(popen: Any) -> None:
+def report_status(popen: Any) -> None:
     """Tell the pump what the caller has just learnt: that the child still runs, or how it ended."""
     if child := _pump_of(popen):
         if popen.returncode is None:
@@ -91,22 +94,26 @@ def _poll(poll: _Function) -> _Function:
         code = poll(popen)
         # The poll that guards `send_signal` tells the caller nothing, and must not release the exit.
         if code is not None or sys._getframe(1).f_globals is not subprocess.__dict__:  # pyright: ignore[reportPrivateUsage]
-            _report_status(popen)
+            report_status(popen)
         return code
 
     return hooked
 
 
-def _wait(wait: _Function) -> _Function:
-    def hooked(popen: Any, timeout: float | None = None) -> int:
+def wait(original: _Function) -> _Function:
+    """Hook the method that waits for a child's exit."""
+
+    def hooked(popen: Any, timeout: float | None = None, **more: Any) -> int:
         __tracebackhide__ = True
         try:
-            code = wait(popen, timeout)
+            code = original(popen, timeout, **more)
         except subprocess.TimeoutExpired:
-            _report_status(popen)
+            report_status(popen)
             raise
-        _report_status(popen)
+        report_status(popen)
         if child := _pump_of(popen):
+            if child.cleanup:
+                child.join()
             child.check()
         return code
 
@@ -118,17 +125,19 @@ def _check_timeout(check: _Function) -> _Function:
         try:
             check(popen, *args, **kwargs)
         except subprocess.TimeoutExpired:
-            _report_status(popen)
+            report_status(popen)
             raise
 
     return hooked
 
 
-def _handle_exitstatus(handle: _Function) -> _Function:
-    # subprocess also collects exits by itself, for a Popen that was dropped without a wait.
-    def hooked(popen: Any, *args: Any, **kwargs: Any) -> None:
-        handle(popen, *args, **kwargs)
-        _report_status(popen)
+def then_report_status(original: _Function) -> _Function:
+    """Hook a method that may learn of the exit, as subprocess does for a Popen that nobody waits for."""
+
+    def hooked(popen: Any, *args: Any, **kwargs: Any) -> Any:
+        result = original(popen, *args, **kwargs)
+        report_status(popen)
+        return result
 
     return hooked
 

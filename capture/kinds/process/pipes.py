@@ -3,11 +3,14 @@
 import os
 import select
 import stat
+import sys
 from collections import deque
 from contextlib import suppress
+from typing import Any
 
 from ...tape import bypass
 from ...tape.provenance import Popen
+from . import green
 
 CHUNK = 2**16
 #: A pipe holds at most 1 MiB, so this many reads empty it.
@@ -38,32 +41,49 @@ def release(descriptor: int) -> int:
     """Close an owned descriptor, and return -1 to store in its place."""
     if descriptor in _held:
         _held.remove(descriptor)
-        os.close(descriptor)
+        green.original("os", "close")(descriptor)
     return -1
+
+
+def _new_poll() -> Any:
+    return green.original("select", "poll")()
+
+
+def waiting(descriptor: int) -> int:
+    """Return how many bytes can be read from a pipe, a socket or a file right now."""
+    import fcntl
+    import termios
+
+    status = os.fstat(descriptor)
+    if stat.S_ISREG(status.st_mode):
+        return status.st_size - os.lseek(descriptor, 0, os.SEEK_CUR)
+    with suppress(OSError):
+        return int.from_bytes(fcntl.ioctl(descriptor, termios.FIONREAD, bytes(4)), sys.byteorder)
+    return 0
 
 
 def ready(descriptor: int, wanted: int) -> int:
     """Return the poll events that a descriptor has right now."""
-    poll = select.poll()
+    poll = _new_poll()
     poll.register(descriptor, wanted)
     return next((events for _, events in poll.poll(0)), 0)
 
 
 def wait(wanted: dict[int, int], seconds: float | None) -> None:
     """Wait until a descriptor has one of its wanted events, or has lost its other end."""
-    poll = select.poll()
+    poll = _new_poll()
     for descriptor, events in wanted.items():
         if descriptor >= 0:
             poll.register(descriptor, events)
     poll.poll(None if seconds is None else min(seconds, 3600) * 1000)
 
 
-def read_ready(descriptor: int) -> bytes | None:
+def read_ready(descriptor: int, limit: int | None = None) -> bytes | None:
     """Read without waiting. Return None if nothing is ready, and no bytes at the end of the stream."""
     if descriptor < 0 or not ready(descriptor, select.POLLIN):
         return None
     try:
-        return os.read(descriptor, CHUNK)
+        return green.original("os", "read")(descriptor, min(limit or CHUNK, CHUNK))
     except BlockingIOError:
         return None
     except OSError:
@@ -111,6 +131,7 @@ class Outlet:
 
     def flush(self) -> None:
         """Write what fits."""
+        write = green.original("os", "write")
         while not self.closed:
             state = select.POLLOUT if self._is_file else ready(self.descriptor, select.POLLOUT)
             if state & (select.POLLERR | select.POLLHUP) or (self._finishing and not self._queue):
@@ -120,7 +141,7 @@ class Outlet:
             else:
                 head = self._queue[0]
                 try:
-                    written = os.write(self.descriptor, head if self._is_file else head[: select.PIPE_BUF])
+                    written = write(self.descriptor, head if self._is_file else head[: select.PIPE_BUF])
                 except BlockingIOError:
                     return
                 except OSError:

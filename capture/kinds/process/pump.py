@@ -4,11 +4,13 @@ import os
 import select
 import signal
 import threading
+import time
 from abc import ABC, abstractmethod
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
+from ....cassettes._base import clock
 from ...tape.script import Script
-from . import pipes
+from . import green, pipes
 
 #: Every child that is being recorded or played, by pid, for the hooks that see only a pid.
 by_pid: dict[int, "Pump"] = {}
@@ -23,7 +25,15 @@ class Pump(ABC):
 
     def __init__(self, pid: int) -> None:
         self.pid = pid
-        self.lock = threading.RLock()
+        self.lock: threading.RLock = green.original("_thread", "RLock")()
+        #: For a child of `Popen`: the caller's ends of its output pipes, and the inodes of its other pipes.
+        self.read_ends: tuple[int, ...] | None = None
+        self.pipe_inodes: set[int] = set()
+        self.has_terminal = False
+        #: What to undo once all has been moved.
+        self.cleanup: ExitStack | None = None
+        #: Whether it has a thread, and whether that has ended.
+        self.started = self._ended = False
         self._thread: threading.Thread | None = None
         self._wake = -1
         self._owner_pid = os.getpid()
@@ -56,17 +66,16 @@ class Pump(ABC):
         """Whether this process made the pump. A fork has neither its thread nor its descriptors."""
         return os.getpid() == self._owner_pid
 
-    @property
-    def started(self) -> bool:
-        """Whether it has a thread."""
-        return self._thread is not None
-
     def start(self) -> None:
         """Take the first step, and start the thread."""
         by_pid[self.pid] = self
         self.step()
         wake_reader, self._wake = map(pipes.hold, os.pipe())
         os.set_blocking(self._wake, False)
+        self.started = True
+        if green.threads_are_green():
+            green.original("_thread", "start_new_thread")(self._loop, (wake_reader,))
+            return
         name = f"fieldtape-{self.pid}"
         self._thread = threading.Thread(target=self._loop, args=(wake_reader,), name=name, daemon=True)
         self._thread.start()
@@ -77,7 +86,7 @@ class Pump(ABC):
             if self._wake >= 0:
                 self.step()
                 with suppress(BlockingIOError):
-                    os.write(self._wake, b"!")
+                    green.original("os", "write")(self._wake, b"!")
 
     def join(self) -> None:
         """Wait for the thread, if it is about to end."""
@@ -85,6 +94,10 @@ class Pump(ABC):
             done = self.wanted() is None
         if done and self._thread:
             self._thread.join(1)
+        elif done and self.started:
+            deadline = clock.ticks() + 1
+            while not self._ended and clock.ticks() < deadline:
+                time.sleep(0.001)
 
     def forget(self) -> None:
         """Remove the pump from `by_pid`, since the pid may be reused."""
@@ -107,7 +120,10 @@ class Pump(ABC):
             with self.lock:
                 self._wake = pipes.release(self._wake)
                 pipes.release(wake_reader)
+            if self.cleanup:
+                self.cleanup.close()
             self.close()
+            self._ended = True
 
 
 class ScriptPump(Pump):

@@ -79,6 +79,18 @@ class Relay(Pump):
         draft.on_tape_end = self._wrap_up
         _running.add(self)
 
+    def add_outputs(self, routes: list[Route]) -> None:
+        """Relay more streams. Call this before `start`."""
+        self._outputs = [*self._outputs, *routes]
+        self._routes = [*self._routes, *routes]
+
+    def abandon(self) -> None:
+        """Close everything, because the child did not start."""
+        self._own_child, self._draft.on_tape_end = False, None
+        if self.cleanup:
+            self.cleanup.close()
+        self.close()
+
     def step(self) -> None:
         """Move one chunk along each route."""
         for route in self._routes:

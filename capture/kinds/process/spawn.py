@@ -7,12 +7,13 @@ import stat
 import subprocess
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from types import FrameType
 from typing import Any
 
+from ....cassettes.errors import FieldtapeError
 from ....cassettes.kinds import process
 from ....cassettes.model import Interaction, ProcessOutcome, ProcessRequest
-from ....cassettes.settings import Settings
 from ...tape import bypass
 from ...tape.active import ActiveTape
 from ...tape.call import Call
@@ -20,8 +21,10 @@ from ...tape.draft import ProcessDraft
 from ...tape.provenance import Provenance
 from ...tape.script import ProcessScript
 from . import passthrough, pipes, stand_in
-from .relay import Relay, open_routes
+from .pump import Pump
+from .relay import Relay, Route, open_routes
 from .request import build_request, working_folder
+from .streams import passed, stdin
 
 #: Popen's names for both ends of stdin, stdout and stderr. Each is -1 where there is no such end.
 PIPE_ENDS = ("p2cread", "p2cwrite", "c2pread", "c2pwrite", "errread", "errwrite")
@@ -42,15 +45,18 @@ class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
     def __init__(
         self,
         popen: Any,
-        execute: Callable[..., None],
         params: dict[str, Any],
+        execute: Callable[..., None],
         caller: FrameType | None,
-        settings: Settings,
+        tape: ActiveTape,
     ) -> None:
         self._popen = popen
         self._execute = execute
         self._params = params
-        self._settings = settings
+        self._settings = settings = tape.settings
+        self._inherits_stdin = self.has_terminal = False
+        self._pipe_inodes: set[int] = set()
+        self._can_wait = hasattr(popen, "_try_wait")  # gevent's loop collects every exit itself.
         # `run` and `call` never show the pid, and `run` has all the input before the child starts.
         wrapper = caller.f_code.co_name if caller and caller.f_globals is subprocess.__dict__ else ""
         self._pid_is_hidden = wrapper in ("run", "call")
@@ -62,9 +68,20 @@ class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
         if (env := params["env"]) is not None:
             self.environment = {os.fsdecode(name): os.fsdecode(value) for name, value in env.items()}
         self.input = self._known_input(caller if wrapper == "run" else None)
-        argv = tuple(_argv(params))
+        self._argv = _argv(params)
+        numbers = params["pass_fds"] if params["close_fds"] else passed.inheritable()
+        descriptors = {number: number for number in numbers if number > 2}
+        variables = os.environ if self.environment is None else self.environment
+        self.passed = passed.Passed(descriptors, self._argv, variables, chosen=bool(params["close_fds"]))
+        argv, environment, numbers = self.passed.as_recorded(tape, self._argv, self.environment)
         self.request = build_request(
-            argv, self._cwd, self.environment, settings, merged=self._merged, streamed=self.input is None
+            argv,
+            self._cwd,
+            environment,
+            settings,
+            descriptors=numbers,
+            merged=self._merged,
+            streamed=self.input is None,
         )
 
     def run(self, tape: ActiveTape) -> None:
@@ -86,29 +103,38 @@ class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
             program = argv[0]
         draft.source = provenance.program(program, self._cwd, self.environment)
 
-        stdin = self._params["p2cread"]
-        relayed_stdin = stdin if self.input is None else None
-        child, inbound, outputs = open_routes(relayed_stdin, *self._outputs.values(), merged=self._merged)
-        child_stdin = child.get("stdin", stdin)
-        ends = {"p2cread": child_stdin, "c2pwrite": child["stdout"], "errwrite": child["stderr"]}
+        child, relay = self._new_relay(draft)
+        further_ends, routes = self.passed.record(draft)
+        relay.add_outputs(routes)
+        child_stdin = child.get("stdin", self._params["p2cread"])
+        changes: dict[str, Any] = {
+            "p2cread": child_stdin,
+            "c2pwrite": child["stdout"],
+            "errwrite": child["stderr"],
+        }
+        if further_ends:
+            changes["preexec_fn"] = passthrough.in_turn(
+                partial(_put_in_place, further_ends), self._params["preexec_fn"]
+            )
         draft.restart_clock()
         try:
-            self._start(ends)
+            self._start(changes)
         except BaseException as error:
-            for route in [inbound, *outputs] if inbound else outputs:
-                pipes.release(route.source)
-                route.outlet.close()
+            relay.abandon()
+            with suppress(FieldtapeError):  # This closes the files that were kept for the child's end.
+                if draft.at_end:
+                    draft.at_end(ProcessOutcome(input_left=True))
             if isinstance(error, OSError) and error.errno and error.errno in errno.errorcode:
                 at_cwd = error.filename is not None and error.filename is self._params["cwd"]
                 name = errno.errorcode[error.errno]
-                draft.outcome = ProcessOutcome(error=name, at_cwd=at_cwd, input_left=bool(inbound))
+                input_left = self.input is None and not self._inherits_stdin
+                draft.outcome = ProcessOutcome(error=name, at_cwd=at_cwd, input_left=input_left)
             raise
         finally:
-            for end in set(child.values()):
-                os.close(end)
+            passed.close((*child.values(), *further_ends.values()))
             self._close_callers_ends()
-        self._popen._fieldtape = relay = Relay(self._popen.pid, draft, inbound, outputs)
-        relay.start()
+        relay.pid = self._popen.pid
+        self._attach(relay)
 
     def play(self, script: ProcessScript) -> None:
         """Give the caller the recorded failure to start, or the recorded streams and exit."""
@@ -120,12 +146,49 @@ class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
         if self.input and params["p2cwrite"] != -1:
             self._discard_input()
         elif self.input:
-            os.lseek(params["p2cread"], 0, os.SEEK_END)
-        recording = script.at_once() if self._pid_is_hidden else None
+            stdin.play_position(script, params["p2cread"], len(self.input))
+        elif self._inherits_stdin and not stdin.play_inherited(script):
+            self.input = b""
+        is_plain = self._pid_is_hidden and not self.passed.outputs and not self.has_terminal
+        recording = script.at_once() if is_plain else None
         if recording and recording.exit_code is not None and _output_size(recording) <= _FITS_ANY_PIPE:
             self._play_without_a_child(recording)
         else:
             self._play_with_a_stand_in(script)
+
+    def _new_relay(self, draft: ProcessDraft) -> tuple[dict[str, int], Relay]:
+        """Return the real child's end for each stream, and the relay that serves them."""
+        source, relay_class = self._params["p2cread"] if self.input is None else None, Relay
+        if self._inherits_stdin:
+            from .streams.unread_stdin import PeekingRelay
+
+            source, relay_class = 0 if stdin.record_inherited(draft) else None, PeekingRelay
+        elif self.input and self._params["p2cwrite"] == -1:
+            stdin.record_position(draft, self._params["p2cread"], len(self.input))
+        child, inbound, outputs = self._open_routes(source)
+        return child, relay_class(0, draft, inbound, outputs, own_child=self._can_wait)
+
+    def _open_routes(self, source: int | None) -> tuple[dict[str, int], Route | None, list[Route]]:
+        return open_routes(source, *self._outputs.values(), merged=self._merged)
+
+    def _new_stand_in(self, script: ProcessScript, control: int) -> stand_in.StandIn:
+        source = pipes.hold_copy(max(self._params["p2cread"], 0)) if self.input is None else -1
+        stdout = pipes.Outlet(pipes.hold_copy(self._outputs["stdout"]))
+        stderr = stdout if self._merged else pipes.Outlet(pipes.hold_copy(self._outputs["stderr"]))
+        pump = stand_in.StandIn(
+            self._popen.pid, script, control, source, {"stdout": stdout, "stderr": stderr}
+        )
+        pump.shares_input = self._inherits_stdin
+        return pump
+
+    def _stand_in_changes(self) -> dict[str, Any]:
+        return {}
+
+    def _attach(self, pump: Pump) -> None:
+        pump.read_ends = (self._params["c2pread"], self._params["errread"])
+        pump.pipe_inodes, pump.has_terminal = self._pipe_inodes, self.has_terminal
+        self._popen._fieldtape = pump
+        pump.start()
 
     def _play_without_a_child(self, recording: Interaction) -> None:
         for _, channel, data in recording.events:
@@ -143,7 +206,7 @@ class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
         try:
             ends = {"p2cread": control_reader, "c2pwrite": ready_writer, "errwrite": ready_writer}
             try:
-                self._start({"args": argv, **_STAND_IN_PARAMS, **ends})
+                self._start({"args": argv, **_STAND_IN_PARAMS, **self._stand_in_changes(), **ends})
             finally:
                 os.close(control_reader)
                 os.close(ready_writer)
@@ -153,13 +216,10 @@ class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
             raise
         finally:
             os.close(ready_reader)
-        source = pipes.hold_copy(self._params["p2cread"]) if self.input is None else -1
-        stdout = pipes.Outlet(pipes.hold_copy(self._outputs["stdout"]))
-        stderr = stdout if self._merged else pipes.Outlet(pipes.hold_copy(self._outputs["stderr"]))
+        pump = self._new_stand_in(script, control)
+        pump.add_outlets(self.passed.outlets())
         self._close_callers_ends()
-        outlets = {"stdout": stdout, "stderr": stderr}
-        self._popen._fieldtape = pump = stand_in.StandIn(self._popen.pid, script, control, source, outlets)
-        pump.start()
+        self._attach(pump)
 
     def _start(self, changes: dict[str, Any]) -> None:
         """Start a child on other descriptors than Popen made, without letting it close any."""
@@ -173,7 +233,14 @@ class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
             state.update(null, _closed_child_pipe_fds=False)
 
     def _close_callers_ends(self) -> None:
-        self._popen._close_pipe_fds(*(self._params[end] for end in PIPE_ENDS))
+        """Close the child's ends of the pipes that Popen made, as it does itself after a fork."""
+        params, null = self._params, getattr(self._popen, "_devnull", None)
+        written = (*self._outputs.values(), *self.passed.outputs)
+        self._pipe_inodes = {status.st_ino for status in map(_pipe_status, written) if status}
+        pairs = (("p2cread", "p2cwrite"), ("c2pwrite", "c2pread"), ("errwrite", "errread"))
+        ends = {params[childs] for childs, callers in pairs if params[callers] != -1} | {null}
+        passed.close(end for end in ends if end is not None and end != -1)
+        self._popen._closed_child_pipe_fds = True
 
     def _discard_input(self) -> None:
         # `run` is about to write input that was already matched, and nobody would read it.
@@ -190,20 +257,23 @@ class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
             if data and popen.text_mode:
                 return data.encode(popen.stdin.encoding, popen.stdin.errors)
             return bytes(memoryview(data))
-        if source == -1:
-            return b""  # Reading inherited input would take it from its owner.
-        known = known_input(source, self._settings.max_stream)
-        return b"" if known is None and source == 0 else known
+        known = None if source == -1 else stdin.known_input(source, self._settings.max_stream)
+        if known is not None or source > 0:
+            return known
+        self._inherits_stdin = stdin.can_hold_input(0)
+        return None if self._inherits_stdin else b""
 
 
-def known_input(source: int, limit: int) -> bytes | None:
-    """Return all that a child can read from a descriptor, or None if it is a stream."""
-    status = os.fstat(source)
-    if stat.S_ISREG(status.st_mode):
-        start = os.lseek(source, 0, os.SEEK_CUR)
-        with suppress(OSError):
-            return os.pread(source, min(max(status.st_size - start, 0), limit + 1), start)
-    return None if stat.S_ISFIFO(status.st_mode) or stat.S_ISSOCK(status.st_mode) else b""
+def _pipe_status(descriptor: int) -> os.stat_result | None:
+    with suppress(OSError):
+        status = os.fstat(descriptor)
+        return status if stat.S_ISFIFO(status.st_mode) else None
+    return None
+
+
+def _put_in_place(ends: dict[int, int]) -> None:
+    for number, end in ends.items():
+        os.dup2(end, number)
 
 
 def _output_size(recording: Interaction) -> int:

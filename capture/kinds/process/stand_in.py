@@ -48,6 +48,9 @@ class StandIn(ScriptPump):
         super().__init__(pid, script)
         self._control = control
         self._source = source
+        #: Others read the same input, so no more may be taken than the real child took.
+        self.shares_input = False
+        self._has_enough_input = False
         self._outlets = outlets
         self._open_channels = set(outlets)
         self._pause: float | None = None
@@ -57,12 +60,14 @@ class StandIn(ScriptPump):
         self._miss_raised = False
         script.on_tape_end = self._wrap_up
 
+    def add_outlets(self, outlets: dict[str, pipes.Outlet]) -> None:
+        """Play more channels. Call this before `start`."""
+        self._outlets |= outlets
+        self._open_channels.update(outlets)
+
     def step(self) -> None:
         """Send the caller's input to the script, and write the output that is then due."""
-        for _ in range(_MAX_READS_PER_STEP):
-            if (data := pipes.read_ready(self._source)) is None:
-                break
-            self._on_input(data)
+        self._read_input()
         while isinstance(due := self._script.receive(), Event):
             self._emit(due)
         self._pause, self._played = due, due is None
@@ -87,7 +92,7 @@ class StandIn(ScriptPump):
 
     def wanted(self) -> tuple[dict[int, int], float | None] | None:
         """Return the poll events. Input is read even after the script ends, since extra input is a miss."""
-        wanted = {self._control: 0, self._source: select.POLLIN}
+        wanted = {self._control: 0, -1 if self._has_enough_input else self._source: select.POLLIN}
         for outlet in self._outlets.values():
             wanted |= outlet.wanted
         return (wanted, self._pause) if max(wanted) >= 0 else None
@@ -120,6 +125,19 @@ class StandIn(ScriptPump):
         if self._script.miss and not self._miss_raised:
             self._miss_raised = True
             raise self._script.miss
+
+    def _read_input(self) -> None:
+        for _ in range(_MAX_READS_PER_STEP):
+            if self._has_enough_input or self._source < 0:
+                return
+            limit = self._script.input_wanted if self.shares_input else None
+            if limit == 0:
+                self._has_enough_input = True
+                self._script.send(b"")
+            elif (data := pipes.read_ready(self._source, limit)) is None:
+                return
+            else:
+                self._on_input(data)
 
     def _on_input(self, data: bytes) -> None:
         self._script.send(data)

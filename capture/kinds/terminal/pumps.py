@@ -91,7 +91,7 @@ class TerminalRelay(Relay):
             route.source = pipes.release(route.source)
             self.hang_up()
         else:
-            self._output_ended = True
+            self._output_ended |= route.channels == ("stdout",)
             super()._on_eof(route)
 
 
@@ -164,7 +164,7 @@ class TerminalStandIn(StandIn):
             self._echo = event.data == terminal.ECHO
             if self.follow_signals:
                 self.follow_signals(event.data != terminal.RAW)
-        elif event.data:
+        elif event.data or self._outlets.get(event.channel, self._screen) is not self._screen:
             super()._emit(event)
         else:
             self._screen.finish()
