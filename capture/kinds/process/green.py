@@ -6,12 +6,12 @@ from typing import Any
 
 
 def original(module: str, name: str) -> Any:
-    """Return an attribute of a standard module, as it was before any monkey-patching."""
+    """Return an attribute of a standard module, as it was before any monkey-patching, or None."""
     if (monkey := sys.modules.get("gevent.monkey")) and monkey.is_module_patched(module):
         return monkey.get_original(module, name)
     if patcher := sys.modules.get("eventlet.patcher"):
-        return getattr(patcher.original(module), name)
-    return getattr(sys.modules.get(module) or import_module(module), name)
+        return getattr(patcher.original(module), name, None)
+    return getattr(import_module(module), name, None)
 
 
 def threads_are_green() -> bool:

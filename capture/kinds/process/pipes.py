@@ -6,7 +6,6 @@ import stat
 import sys
 from collections import deque
 from contextlib import suppress
-from typing import Any
 
 from ...tape import bypass
 from ...tape.provenance import Popen
@@ -17,6 +16,8 @@ CHUNK = 2**16
 READS_TO_DRAIN = 2**20 // CHUNK
 READABLE: int = getattr(select, "POLLIN", 1)
 
+_new_poll = green.original("select", "poll")
+_read, write, _close = (green.original("os", name) for name in ("read", "write", "close"))
 # These are closed in a fork, or a reader would never see the end of its stream.
 _held: set[int] = set()
 
@@ -41,12 +42,10 @@ def release(descriptor: int) -> int:
     """Close an owned descriptor, and return -1 to store in its place."""
     if descriptor in _held:
         _held.remove(descriptor)
-        green.original("os", "close")(descriptor)
+        _close(descriptor)
     return -1
 
 
-def _new_poll() -> Any:
-    return green.original("select", "poll")()
 
 
 def waiting(descriptor: int) -> int:
@@ -83,7 +82,7 @@ def read_ready(descriptor: int, limit: int | None = None) -> bytes | None:
     if descriptor < 0 or not ready(descriptor, select.POLLIN):
         return None
     try:
-        return green.original("os", "read")(descriptor, min(limit or CHUNK, CHUNK))
+        return _read(descriptor, min(limit or CHUNK, CHUNK))
     except BlockingIOError:
         return None
     except OSError:
@@ -131,7 +130,6 @@ class Outlet:
 
     def flush(self) -> None:
         """Write what fits."""
-        write = green.original("os", "write")
         while not self.closed:
             state = select.POLLOUT if self._is_file else ready(self.descriptor, select.POLLOUT)
             if state & (select.POLLERR | select.POLLHUP) or (self._finishing and not self._queue):

@@ -86,7 +86,7 @@ class Pump(ABC):
             if self._wake >= 0:
                 self.step()
                 with suppress(BlockingIOError):
-                    green.original("os", "write")(self._wake, b"!")
+                    pipes.write(self._wake, b"!")
 
     def join(self) -> None:
         """Wait for the thread, if it is about to end."""

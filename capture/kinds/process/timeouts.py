@@ -28,7 +28,7 @@ def install(patches: Patches) -> None:
     """Hook the ways to wait with a time-out, in the standard library, anyio and trio."""
     patches.wrap(select, "select", _select)
     if hasattr(select, "poll"):
-        patches.wrap(select, "poll", lambda make: lambda: _Poll(make()) if pump.by_pid else make())
+        patches.wrap(select, "poll", _poll)
     for name in _SELECTORS:
         if "select" in vars(selector := getattr(selectors, name, object)):
             patches.wrap(selector, "select", _selector_select)
@@ -40,7 +40,7 @@ def _hook_module(patches: Patches, name: str, module: Any) -> None:
     for path, make in _HOOKS[name].items():
         owner_name, _, attribute = path.rpartition(".")
         owner = getattr(module, owner_name, None) if owner_name else module
-        if hasattr(owner, attribute):
+        with suppress(AttributeError, TypeError):  # Another version lacks it, or gevent's is written in C.
             patches.wrap(owner, attribute, make)
 
 
@@ -73,7 +73,11 @@ def _select(original: _Function) -> _Function:
             _report_silence(readers)
         return ready
 
-    return hooked
+    return staticmethod(hooked)  # Like the built-in, it may be kept in a class without becoming a method.
+
+
+def _poll(original: _Function) -> _Function:
+    return staticmethod(lambda: _Poll(original()) if pump.by_pid else original())
 
 
 def _selector_select(original: _Function) -> _Function:

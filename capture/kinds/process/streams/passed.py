@@ -92,18 +92,17 @@ class Passed:
             if len(old.descriptors) == len(numbers) and len(old.argv) == len(argv):
                 renumbered = list(map(partial(_renumber, numbers, old.descriptors), argv, old.argv))
                 if (differences := sum(map(str.__ne__, renumbered, old.argv))) < fewest:
-                    best, fewest = (renumbered, old.descriptors), differences
+                    best, fewest = (renumbered, old), differences
         if not best:
             return argv, variables, numbers
+        renumbered, old = best
         given = os.environ if variables is None else variables
         changed = {
-            name: _renumber(numbers, best[1], value, "")
-            for name, value in given.items()
-            if "FD" in name.upper()
-            or _AS_DESCRIPTOR.search(value)
-            or (value in numbers and name not in os.environ)
+            name: _renumber(numbers, old.descriptors, given[name], value)
+            for name, _, value in (entry.partition("=") for entry in old.env)
+            if name in given
         }
-        return best[0], {**given, **changed} if changed else variables, best[1]
+        return renumbered, {**given, **changed} if changed else variables, old.descriptors
 
     def record(self, draft: ProcessDraft) -> tuple[dict[int, int], list[Route]]:
         """Return the ends that the child must get in place of its descriptors, and their routes."""
