@@ -6,7 +6,6 @@ import signal
 import socket
 import stat
 import termios
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -16,7 +15,7 @@ from ...cassettes._base.text import to_bytes
 from ...cassettes.kinds import process
 from ...cassettes.model import ProcessOutcome, ProcessRequest
 from ...cassettes.protocols import terminal
-from ..kinds.process import green, pipes, stand_in
+from ..kinds.process import pipes, stand_in
 from ..kinds.process.pump import Pump
 from ..kinds.process.relay import Relay, open_routes
 from ..kinds.process.request import build_request, working_folder
@@ -249,10 +248,7 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
     def _messages(self, control: int) -> Iterator[tuple[str, int]]:
         partial_line = b""
         while True:
-            if green.threads_are_green():
-                time.sleep(0.002)  # A real wait would stop every greenlet.
-            else:
-                pipes.wait(dict.fromkeys((self._socket.fileno(), control), pipes.READABLE), None)
+            pipes.wait(dict.fromkeys((self._socket.fileno(), control), pipes.READABLE), None)
             if (code := pipes.read_ready(control)) is not None:
                 control = -1
                 self._cleanup.close()

@@ -6,6 +6,7 @@ import platform
 import re
 import shutil
 import subprocess
+import sys
 import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -130,13 +131,16 @@ def is_ignored_by_git(path: str, root: str) -> bool:
     return is_checkout and _output_of([git, "check-ignore", "--", path], root, None).strip() == path
 
 
+def popen_class() -> "type[subprocess.Popen[bytes]]":
+    """Return the class for fieldtape's own children. gevent's patches disable the standard one."""
+    monkey = sys.modules.get("gevent.monkey")
+    is_patched = monkey and monkey.is_module_patched("subprocess")
+    return sys.modules["gevent.subprocess"].Popen if is_patched else Popen
+
+
 def _output_of(argv: Sequence[str], cwd: str | Path, environment: Mapping[str, str] | None) -> str:
-    # gevent's monkey-patching takes away what the standard class starts a child with, and brings its own.
-    start: type[subprocess.Popen[bytes]] = (
-        Popen if getattr(subprocess, "_fork_exec", True) else subprocess.Popen
-    )
     with bypass.live(), suppress(OSError):
-        child = start(argv, cwd=cwd, env=environment, stdin=DEVNULL, stdout=PIPE, stderr=STDOUT)
+        child = popen_class()(argv, cwd=cwd, env=environment, stdin=DEVNULL, stdout=PIPE, stderr=STDOUT)
         with child:
             try:
                 return child.communicate(timeout=_TIMEOUT_SECONDS)[0].decode(errors="replace")

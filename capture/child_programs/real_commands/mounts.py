@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any
 
 from ...tape import bypass
-from ...tape.provenance import Popen
+from ...tape.provenance import popen_class
 
 _CLONE_NEWNS, _CLONE_NEWUSER = 0x20000, 0x10000000
 _MS_BIND, _MS_REC, _MS_SLAVE = 0x1000, 0x4000, 0x80000
@@ -27,7 +27,9 @@ def can_bind(shims: Mapping[str, str], *, as_user: bool) -> bool:
     _libc()  # Loading a library is not safe after a fork.
     try:
         with bypass.live():
-            return not Popen(["/bin/sh", "-c", ":"], preexec_fn=lambda: bind(shims, as_user=as_user)).wait()
+            return not popen_class()(
+                ["/bin/sh", "-c", ":"], preexec_fn=lambda: bind(shims, as_user=as_user)
+            ).wait()
     except (OSError, subprocess.SubprocessError):
         return False
 

@@ -18,7 +18,7 @@ from ...tape import bypass, stack
 from ...tape.call import Call
 from ...tape.draft import ProcessDraft
 from ...tape.patches import Patches
-from ...tape.provenance import Popen, Provenance
+from ...tape.provenance import Provenance, popen_class
 from ...tape.script import ProcessScript
 from ..process import passthrough, pipes, stand_in
 from ..process.request import build_request, working_folder
@@ -158,7 +158,7 @@ class _Spawn(Call[Any, ProcessRequest, ProcessOutcome]):
         # A background job ignores these, and an `sh` that inherited that could not end by ^C.
         ignores_keys = signal.SIG_IGN in map(signal.getsignal, (signal.SIGINT, signal.SIGQUIT))
         with bypass.live():
-            shell = Popen(
+            shell = popen_class()(
                 argv,
                 stdin=control_reader,
                 stdout=subprocess.PIPE,

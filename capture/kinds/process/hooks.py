@@ -14,7 +14,7 @@ from typing import Any
 from ....cassettes.errors import FieldtapeError
 from ...tape import bypass, call_sites, stack
 from ...tape.patches import Patches
-from ...tape.provenance import Popen
+from ...tape.provenance import Popen, popen_class
 from . import pump, spawn_guard, timeouts
 from .spawn import PIPE_ENDS, Spawn
 
@@ -158,7 +158,7 @@ def _system(system: _Function) -> _Function:
         __tracebackhide__ = True
         if stack.current() is None:
             return system(command)
-        code = Popen(command, shell=True, close_fds=False).wait()
+        code = popen_class()(command, shell=True, close_fds=False).wait()
         return code << 8 if code >= 0 else -code  # `system` returns a wait status.
 
     return hooked

@@ -1,14 +1,17 @@
 """Own, poll and write the file descriptors between a caller and a child."""
 
+import math
 import os
 import select
 import stat
 import sys
+import time
 from collections import deque
 from contextlib import suppress
 
+from ....cassettes._base import clock
 from ...tape import bypass
-from ...tape.provenance import Popen
+from ...tape.provenance import popen_class
 from . import green
 
 CHUNK = 2**16
@@ -46,8 +49,6 @@ def release(descriptor: int) -> int:
     return -1
 
 
-
-
 def waiting(descriptor: int) -> int:
     """Return how many bytes can be read from a pipe, a socket or a file right now."""
     import fcntl
@@ -70,11 +71,21 @@ def ready(descriptor: int, wanted: int) -> int:
 
 def wait(wanted: dict[int, int], seconds: float | None) -> None:
     """Wait until a descriptor has one of its wanted events, or has lost its other end."""
+    if not green.threads_are_green():
+        block(wanted, seconds)
+        return
+    deadline = clock.ticks() + (math.inf if seconds is None else seconds)
+    while not block(wanted, 0) and clock.ticks() < deadline:
+        time.sleep(0.002)  # This lets the other greenlets run.
+
+
+def block(wanted: dict[int, int], seconds: float | None) -> bool:
+    """Wait like `wait`, but stop the whole thread. Return whether anything happened."""
     poll = _new_poll()
     for descriptor, events in wanted.items():
         if descriptor >= 0:
             poll.register(descriptor, events)
-    poll.poll(None if seconds is None else min(seconds, 3600) * 1000)
+    return bool(poll.poll(None if seconds is None else min(seconds, 3600) * 1000))
 
 
 def read_ready(descriptor: int, limit: int | None = None) -> bytes | None:
@@ -159,7 +170,7 @@ class Outlet:
 def hand_over_to_cat(source: int, destination: int) -> None:
     """Let a detached `cat` keep a pipe flowing, so that a daemon which holds it neither blocks nor dies."""
     with bypass.live(), suppress(OSError):
-        Popen(
+        popen_class()(
             ["/bin/sh", "-c", "exec 3<&0; cat <&3 2>&- &"],
             stdin=source,
             stdout=destination,

@@ -115,7 +115,7 @@ class Pump(ABC):
                     wanted = self.wanted()
                 if wanted is None:
                     return
-                pipes.wait({**wanted[0], wake_reader: select.POLLIN}, wanted[1])
+                pipes.block({**wanted[0], wake_reader: select.POLLIN}, wanted[1])
         finally:
             with self.lock:
                 self._wake = pipes.release(self._wake)
