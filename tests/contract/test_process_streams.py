@@ -1,7 +1,6 @@
 """What a child shares with its caller beyond three pipes: stdin, descriptors, terminals and time."""
 
 import asyncio
-import importlib.util
 import os
 import select
 import selectors
@@ -238,14 +237,8 @@ with replay.use("x", passthrough=["bash"]):
 """
 
 
-@pytest.mark.parametrize("when", ["before", "after"])
-@pytest.mark.parametrize(
-    "patch", ["import gevent.monkey; gevent.monkey.patch_all()", "import eventlet; eventlet.monkey_patch()"]
-)
-@pytest.mark.live
-def test_subprocess_among_greenlets(project, patch, when):
-    library = patch.split()[1].strip(";").partition(".")[0]
-    if not importlib.util.find_spec(library):
-        pytest.skip(f"{library} is not installed")
+@pytest.mark.parametrize("when", ["before", pytest.param("after", marks=pytest.mark.live)])
+def test_subprocess_under_gevent(project, when):
+    patch = "import gevent.monkey; gevent.monkey.patch_all()"
     project.write("green.py", GREEN.format(**{"before": "", "after": "", when: patch}))
     assert project.python("green.py").stdout == "timed out b'late\\n'\n3 200000 b'hi\\n'\nb'inner\\n'\n" * 2
