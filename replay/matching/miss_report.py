@@ -162,7 +162,8 @@ class MissReport:
         changes = [*self._kind.differences(key, self._kind.key(request, self._index.ignore))]
         unmatched = [f"body.{key}" for key in nearest.interaction.request.unmatched]
         input_changes = self._kind.input_differences(to_text(given), shown_input)
-        changes += (change for change in input_changes if change[0] not in unmatched)
+        unmatched += [f"argument {key}" for key in nearest.interaction.request.unmatched]
+        changes += (change for change in input_changes if not _is_under(change[0], unmatched))
         lines: list[str] = []
         for place, recorded, asked in changes:
             if self._index.wildcards.match(recorded, asked, nearest.interaction) is None:
@@ -214,3 +215,7 @@ class MissReport:
 
 def _times(number: int) -> str:
     return _TIMES.get(number, f"{number} times")
+
+
+def _is_under(place: str, names: Sequence[str]) -> bool:
+    return any(f"{place}.".startswith(f"{name}.") for name in names)

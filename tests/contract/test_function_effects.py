@@ -152,6 +152,7 @@ def test_it_is_served_under_the_marker(project, refunded):
     assert "1 passed" in project.pytest()
 
 
+@pytest.mark.cold
 def test_a_thread_that_outlives_the_tape_does_not_run_it(project, refunded):
     script = """
 import threading, tools
