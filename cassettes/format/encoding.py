@@ -80,12 +80,12 @@ def join(base: Document | None, additions: Sequence[Document]) -> Document:
         document |= addition
     if "redaction" in old:
         document["redaction"] = old["redaction"]
-    return resealed(document | {"sources": sources}, recipe, [*entries])
+    return resealed({**document, "sources": sources}, recipe, [*entries])
 
 
 def resealed(document: Document, recipe: list[Node], entries: list[Node]) -> Document:
     """Return a document with other steps and interactions, dated by the oldest and sealed."""
-    document = order_keys(document | {"recipe": recipe, "interactions": entries})
+    document = order_keys({**document, "recipe": recipe, "interactions": entries})
     document.pop("signatures", None)
     dates = (nodes.read_mapping(entry).get("captured_at") for entry in entries)
     if oldest := min((nodes.read_text(date) for date in dates if date), default=None):

@@ -16,7 +16,7 @@ class Step:
     pytest: str | None = None
     #: That test added its calls to a named cassette.
     shared: bool = False
-    #: The wider fixture whose set-up and teardown this step holds. That test used it.
+    #: The wider fixture whose set-up and teardown this step holds, as "file::name" if it is the project's.
     fixture: str | None = None
     #: The tests that must get this run of the fixture, because their own calls depend on it.
     tests: tuple[str, ...] = ()

@@ -104,7 +104,7 @@ def read_for(owner: str, path: Path, settings: Settings) -> Cassette:
         # Decode them again, because what a placeholder stands for differs from test to test.
         entries = nodes.read_list(document["interactions"])
         chosen: list[Node] = [entries[place] for place in sorted(places[owner] + places.get(None, []))]
-        part = document | {"interactions": chosen}
+        part: decoding.Document = {**document, "interactions": chosen}
         own = decoding.restored_interactions(part, MachinePaths(settings.root))
     return replace(cassette, interactions=tuple(own))
 

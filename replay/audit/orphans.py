@@ -6,8 +6,11 @@ import re
 from functools import cached_property
 from pathlib import Path
 
+from ...cassettes._base.text import printable
+from ...cassettes.errors import Unreadable
 from ...cassettes.model import Cassette
 from ...cassettes.settings import Settings
+from ...cassettes.store import reading
 from ...cassettes.store.names import READABLE
 from .code.resolver import Resolver
 from .code.scopes import Module, Scope
@@ -75,17 +78,24 @@ class Orphans:
         return f"belongs to {'::'.join(parts)}, which is no longer in {shown}"
 
     def _missing_fixture(self, path: Path, module: Module, shown: str) -> str | None:
-        stem = re.sub(r"-[0-9a-f]{10}$", "", path.stem).partition("[")[0]
-        *classes, name = stem.removeprefix(FIXTURE_PREFIX).partition("@")[0].split(".")
+        try:
+            step = reading.read(path, self._settings).recipe[-1]
+        except Unreadable:
+            return None
+        file, _, name = (step.fixture or "").rpartition("::")
+        # It may have moved to a conftest, so look wherever a test of this module could get it.
+        places = [shown, file, *(folder / "conftest.py" for folder in Path(shown).parents)]
+        texts = (read_start(self._settings.root / place, _MAX_READ) for place in places)
+        word = re.compile(rb"\b%s\b" % re.escape(name.encode()))
+        if file and not any(map(word.search, texts)):
+            return f"belongs to the fixture {printable(name)}, which is no longer in {printable(file)}"
+        stem = path.stem.partition("[")[0]
+        classes = stem.removeprefix(FIXTURE_PREFIX).split(".")[:-1]
         if len(stem) >= _MAX_UNSHORTENED_NAME or not module.source.isascii():
             return None
-        if not self._may_define(module, classes):
-            return f"belongs to {'::'.join(classes)}, which is no longer in {shown}"
-        # A plugin or a base class may define the fixture, and an automatic one is named nowhere.
-        is_defined_here = path.parent.name == "conftest"
-        if is_defined_here and name.encode() not in module.source and not module.star_imports:
-            return f"belongs to the fixture {name}, which is no longer in {shown}"
-        return None
+        if self._may_define(module, classes):
+            return None
+        return f"belongs to {'::'.join(classes)}, which is no longer in {shown}"
 
     def _may_define(self, module: Module, parts: list[str]) -> bool:
         scope = module.top

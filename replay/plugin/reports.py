@@ -1,5 +1,6 @@
 """Read and change pytest's reports, and carry notices on them to the summary."""
 
+from collections.abc import Generator
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +55,7 @@ class Outbox:
             self.notices = []
 
     @pytest.hookimpl(wrapper=True, trylast=True)
-    def pytest_sessionfinish(self, session: pytest.Session) -> Any:
+    def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None]:
         """Write the shared cassettes, once everything else has ended."""
         try:
             return (yield)

@@ -14,7 +14,7 @@ from ...capture.public_tape import Tape
 from ...cassettes._base.text import printable
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.settings import Settings, load_settings
-from ...cassettes.store import additions, names
+from ...cassettes.store import additions, names, writing
 from . import cassette_names, modes, reports, takes
 from .fixtures.hooks import WiderFixtures
 from .fixtures.names import is_of_a_fixture
@@ -93,15 +93,19 @@ class Runner:
                     self._unclaimed.append(shown)
 
     def _goes_live(self, item: pytest.Item) -> bool:
-        """Whether a test with a tape will call the real thing in this run."""
+        """Whether a marked test will call the real thing in this run."""
+        if not has_tape(item):
+            return is_marked_live(item)
         try:
             marker = Marker.from_item(item, self._settings)
-            is_verified = self._mode == "verify" and not modes.repeated_capture()[1]
-            return is_verified or bool(
-                modes.paths_to_record(marker, self._mode, self._settings, self._to_create)
-            )
+            if self._mode == "verify" and not modes.repeated_capture()[1]:
+                return all(path.exists() and self._may_repeat(path) for path in marker.paths)
+            return bool(modes.paths_to_record(marker, self._mode, self._settings, self._to_create))
         except FieldtapeError:
             return False
+
+    def _may_repeat(self, path: Path) -> bool:
+        return not writing.has_do_not_repeat(path, self._settings)
 
     def tape(self, item: pytest.Item) -> Iterator[Tape]:
         """Yield the test's tape, for the `tape` fixture."""

@@ -218,7 +218,7 @@ def test_verify_refresh_and_the_audit_know_its_cassette(project, suite, audit):
     assert "refreshed" in project.fieldtape("refresh", NAME, "--yes").stdout
     assert ran(project) == ["prod", "undo"]
     assert not audit().of("orphan")
-    (project.root / "tests/test_app.py").unlink()
+    suite(DEPLOYED.replace("deployed", "renamed"), TEST.format("a").replace("deployed", "renamed"))
     assert f"tests/cassettes/{NAME}.yaml" in [finding["path"] for finding in audit().of("orphan")]
 
 
