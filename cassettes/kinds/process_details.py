@@ -3,7 +3,7 @@
 import posixpath
 import re
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from .._base.text import to_bytes
 from ..model import ProcessInteraction, ProcessRequest
@@ -118,7 +118,7 @@ def _fits(name: str, old: str, new: str | None, asked: ProcessRequest) -> bool:
     return _are_twins(old, new, asked)
 
 
-def _parsed(entries: tuple[str, ...]) -> Mapping[str, str | None]:
+def _parsed(entries: tuple[str, ...]) -> dict[str, str | None]:
     pairs = (entry.partition("=") for entry in entries)
     return {name: value if equals else None for name, equals, value in pairs}
 
