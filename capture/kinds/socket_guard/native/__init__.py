@@ -16,8 +16,8 @@ from .gate import Gate, read_memory
 from .import_slots import Slot
 
 _FUNCTIONS = ("getaddrinfo", "connect", "send", "sendto", "sendmsg", "sendmmsg", "writev", "write")
-#: Python's own sockets are guarded in Python, and the resolver's are part of a look-up that was checked.
-_SKIPPED = re.compile(r"_socket\.|libpython|libc\.|libnss_|libresolv|ld-")
+#: Python's own sockets are guarded in Python, and the others serve only the system's own daemons.
+_SKIPPED = re.compile(r"_socket\.|libpython|libc\.|libnss_|libresolv|libuuid|ld-")
 _TLS_LIBRARY = re.compile(r"/lib(crypto|gnutls)")
 
 
