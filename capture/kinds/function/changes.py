@@ -19,6 +19,7 @@ from . import objects, values
 
 _Place = tuple[Any, ...]  # An argument's name, then ".attribute", or an index or a key in a tuple of its own.
 _SEQUENCES = (list, deque)
+_COPIERS: Any = ((dict, dict), ((list, deque, tuple), list), (set, set), (bytearray, bytes))
 _PLAIN = (str, int, float, bool, bytes, type(None))
 _CONNECTION = re.compile(r"\._|(?i:\..*(?:conn|session|client|pool|cursor|sock|engine|channel|handle))")
 _MAX_DEPTH = 100
@@ -31,7 +32,7 @@ class _Content:
         self.value = value
         self.attributes = objects.attributes(value)
         self.items: Any = None
-        for kind, copy in ((dict, dict), ((list, deque, tuple), list), (set, set), (bytearray, bytes)):
+        for kind, copy in _COPIERS:
             if isinstance(value, kind):
                 self.items = copy(value)
 

@@ -87,7 +87,7 @@ class Receiver:
             unmatched=("self",),
         )
 
-    def _digests(self, hints: dict[str, Any]) -> Iterator[str]:
+    def _digests(self, hints: dict[str, object]) -> Iterator[str]:
         """Yield a digest of each hint that holds no secret. A library's insides are not for reading."""
         for name, value in islice(hints.items(), _MAX_HINTS):
             text = json.dumps({name: value})
@@ -128,7 +128,9 @@ class Receiver:
         hidden = [
             part
             for name, each in self._described.items()
-            if not has_facts or descriptions.is_parameter(type(self._value), name) or _is_text(each.hidden)
+            if not has_facts
+            or descriptions.is_parameter(self._value.__class__, name)
+            or _is_text(each.hidden)
             for part in each.hidden
         ]
         if not hidden:
