@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...cassettes._base import posix
-from ...cassettes.kinds.process import PROCESS
+from ...cassettes.kinds import HTTP, PROCESS
 from ...cassettes.model import Interaction, ProcessRequest
 from ...cassettes.protocols.http.matching import origin_of
 from ..tape.active import ActiveTape
@@ -78,6 +78,13 @@ class ChildEnvironment:
             return None
         with self._lock:
             return self._guard.prepare(program, given, may_bind=may_bind)
+
+    def unasked_servers(self) -> list[str]:
+        """Return the recorded servers for which no request came here. The child may have reached them."""
+        asked = {origin_of(call.url) for call in self._tape.calls if call.url}
+        requests = (recording.request for recording in HTTP.among(self._tape.unused))
+        origins = (origin_of(each.url) for each in requests if not self._tape.is_passthrough(HTTP, each))
+        return [origin for origin in origins if origin not in asked]
 
     def why_unplayed(self, recording: Interaction) -> str:
         """Return the likely reason why a child never asked for a recording."""

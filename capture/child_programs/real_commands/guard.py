@@ -36,6 +36,7 @@ class Guard:
         self._may_watch = tape.offline or strict
         self._watch: OpenWatch | None = None
         self._watched: dict[str, str] = {}
+        #: Why each of these commands can run unseen.
         self._unguarded: dict[str, str] = {}
         self._opened: set[str] = set()
         self._real_calls = 0
@@ -50,7 +51,8 @@ class Guard:
         shims: dict[str, str] = {}
         for path, name in found.items():
             if os.path.realpath(path) in needed and not _is_other_command(path, name):
-                self._unguarded[name], self.has_gaps = path, True
+                self._unguarded[name] = "PROGRAM itself is always real, and so are its interpreter and shells"
+                self.has_gaps = True
             else:
                 shims[path] = str(self._shim_folder / name)
         if not shims:
@@ -71,7 +73,9 @@ class Guard:
                 if self._may_watch and not locate.has_other_names(path) and watch.add(path):
                     self._watched[path] = found[path]
                 else:
-                    self._unguarded[found[path]] = path
+                    self._unguarded[found[path]] = (
+                        "No mount namespace here can keep it from a call by its path"
+                    )
         return None
 
     @contextmanager
@@ -101,12 +105,11 @@ class Guard:
     def _report_unplayed(self) -> None:
         for recording in PROCESS.among(self._tape.unused):
             name = PROCESS.subject(recording.request)
-            if path := self._unguarded.pop(name, None):
+            if reason := self._unguarded.pop(name, None):
                 self._tape.miss(
                     "A recording was never played, and its command may have run for real.\n\n"
                     f"  {shorten(PROCESS.title(recording.request), 200)}\n\n"
-                    f"No shim could take the place of {self._tape.settings.relative(path)}. If the call is "
-                    f"no longer made, record again. {_ADVICE.format(name=name)}"
+                    f"{reason}. If the call is no longer made, record again. {_ADVICE.format(name=name)}"
                 )
 
     def _count_real_calls(self, change: int) -> None:

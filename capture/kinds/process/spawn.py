@@ -58,11 +58,8 @@ class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
         self._pipe_inodes: set[int] = set()
         self._can_wait = hasattr(popen, "_try_wait")  # gevent's loop collects every exit itself.
         # `run` and `call` never show the pid, and `run` has all the input before the child starts.
-        wrapper = (
-            caller.f_code.co_name
-            if caller and caller.f_globals is vars(subprocess) and self._can_wait
-            else ""
-        )
+        is_standard = self._can_wait and caller and caller.f_globals is subprocess.__dict__
+        wrapper = caller.f_code.co_name if caller and is_standard else ""
         self._pid_is_hidden = wrapper in ("run", "call")
         self._cwd = working_folder(params["cwd"])
         stdout = 1 if params["c2pwrite"] == -1 else params["c2pwrite"]

@@ -26,6 +26,7 @@ _MAX_LISTED = 20
 @options.watch("Apply the recorded changes to this file or folder. Repeatable.")
 @options.playback
 @click.option("--repeat", is_flag=True, help="Let the last of equal recordings answer again.")
+@click.option("--unused", type=click.Choice(["warn", "fail", "ignore"]), help="What unplayed recordings do.")
 @click.option("--max-calls", type=options.number(1), metavar="N", help="End a loop after this many calls.")
 @options.folder
 def command(name: str, argv: tuple[str, ...], folder: str | None, **given: Unpack["ReplayOptions"]) -> None:
@@ -72,6 +73,10 @@ def command(name: str, argv: tuple[str, ...], folder: str | None, **given: Unpac
             else:
                 why = interception.why_unplayed(recording)
             say(f"  never played: {title}\n    {why}")
+        if not given.get("unused") and (servers := interception.unasked_servers()):
+            advice = "If the program rightly makes none, record again or add --unused warn."
+            say(f"no request to {servers[0]} was served, so it may have gone live. {advice}", label="error")
+            status = status or 1
     sys.exit(status)
 
 

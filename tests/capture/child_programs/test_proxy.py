@@ -98,7 +98,8 @@ def test_a_python_cassette_serves_a_child_whose_other_hosts_stay_live(
     assert play(project, *curl(f"{server.url}/count")).stdout == f"{first} exit 0\n"
     fetch = "fetch(process.env.API + '/count').then(answer => answer.text()).then(console.log)"
     assert play(project, "node", "-e", fetch, env={"API": server.url}).stdout == f"{first}\n"
-    assert "ignores proxy variables" in play(project, "true").stderr
+    assert "ignores proxy variables" in play(project, "true", status=1).stderr
+    assert "never played" in project.fieldtape("replay", "run", "c", "--unused", "warn", "--", "true").stderr
     monkeypatch.setenv("SSL_CERT_FILE", authority.file)
     with replay.use("c", passthrough=["curl"]):
         both = subprocess.check_output(["curl", "-s", f"{server.url}/count", f"{tls_server.url}/numbers"])
