@@ -7,6 +7,7 @@ from .heuristics import is_always_a_credential, is_plain, names_credential, name
 from .http import in_cookies
 from .span import SecretSpan, compiled
 
+_SLASH = rb"(?:/|\\/|(?:%5c)?%2f)"
 # These run on lower-cased text.
 _RULES = (
     ("url-password", rb"""://[^\s/:@"'<>]{0,200}+:(?P<secret>[^\s/"'<>?#]{1,500})@(?!sha256:)"""),
@@ -17,6 +18,11 @@ _RULES = (
         rb"""authorization\\?["']?[:=] ?\\?["']?(?:bearer|basic|token|bot) +(?P<secret>[\w.~+/=-]{4,})""",
     ),
     ("authorization", rb"bearer (?=[a-z._~+/-]{0,40}\d)(?P<secret>[\w.~+/=-]{16,})"),
+    (
+        "slack-webhook",
+        rb"hooks\.slack\.com%s(?:services|actions|commands|app|workflows|triggers)%s" % (_SLASH, _SLASH)
+        + rb"(?P<secret>(?:[\w+]|%s){20,})" % _SLASH,
+    ),
     ("telegram-token", rb":(?<=\d{6}:)(?P<secret>aa[\w-]{30,40})"),
     ("auth", rb'''"auth": ?"(?P<secret>[a-z\d+/]{16,}={0,2})"'''),
     ("password", rb"""curl [^\n|;&]{0,300}?(?<= )(?:-u|--user)[ =]?["']?[^\s:"']++:(?P<secret>[^\s"']+)"""),
