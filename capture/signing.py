@@ -31,7 +31,7 @@ def why_unsigned(cassette: Cassette, settings: Settings) -> str | None:
         signers = as_utf8(allowed.read_bytes()).replace(b"\r", b"")
     except OSError as error:
         raise FieldtapeError(
-            f"Cannot read allowed_signers, {allowed}: {error.strerror}. Mend that setting."
+            f"Cannot read allowed_signers, {allowed}: {error.strerror}. Fix that setting."
         ) from None
     reason = "is not signed"
     with tempfile.TemporaryDirectory() as folder:

@@ -43,7 +43,7 @@ class _Root(Group):
 
             discard_output(sys.stdout)
             what = f"use {error.filename}" if error.filename else "go on"
-            say(f"Cannot {what}: {error.strerror or error}. Mend that and try again.", label="error")
+            say(f"Cannot {what}: {error.strerror or error}. Fix that and try again.", label="error")
             sys.exit(2)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -37,7 +37,7 @@ def locked(path: Path, shown: str) -> Generator[None]:
     except OSError as error:
         cause = "a file is in the way of its folder" if isinstance(error, FileExistsError) else error.strerror
         raise FieldtapeError(
-            f"Cannot write {shown}: {cause}. Nothing was changed; mend that and try again."
+            f"Cannot write {shown}: {cause}. Nothing was changed; fix that and try again."
         ) from None
 
 

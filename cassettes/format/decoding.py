@@ -163,7 +163,7 @@ def _interactions(document: Document, head: dict[str, Any], paths: MachinePaths 
                 entry = _with_defaults(entry)
             interactions.append(_decode_interaction(entry, sources, head.get("captured_at"), paths))
         except Malformed as error:
-            fix = error.fix if document.get("seal") else "Mend it: docs/reference/format.md gives the keys."
+            fix = error.fix if document.get("seal") else "Fix it: docs/reference/format.md gives the keys."
             raise Malformed(f"interaction {number} {error}", fix, must_keep=error.must_keep) from None
     return interactions
 

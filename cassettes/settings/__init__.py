@@ -145,7 +145,7 @@ def _settings_table(file: str, content: bytes) -> dict[str, Any]:
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise FieldtapeError(f"{file} is not valid TOML: {error}. Mend that line.") from None
+        raise FieldtapeError(f"{file} is not valid TOML: {error}. Fix that line.") from None
     section: Any = document
     if not own_file or list(document) == ["tool"]:
         tools: Any = document.get("tool")

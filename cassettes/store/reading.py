@@ -107,7 +107,7 @@ def explain_untrusted(cassette: Cassette, settings: Settings, now: dt.datetime) 
         return reason, f"Restore it from version control, or capture it again: {command}"
     if cassette.claim and (fault := cassette.claim.fault(now)):
         reason = f"was typed, and its claim does not count: {fault}"
-        return reason, f"Mend its `claim`, or capture the real thing: {command}"
+        return reason, f"Fix its `claim`, or capture the real thing: {command}"
     return "was typed, not captured: it has no seal", f"Capture the real thing: {command}"
 
 

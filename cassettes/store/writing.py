@@ -42,7 +42,7 @@ def check_destination(path: Path, settings: Settings, *, add: bool = False) -> N
             f"Cannot capture to {shown}: a link leads out of the cassette folder. Choose another name."
         )
     folder = next(parent for parent in path.parents if parent.exists())
-    advice = "Mend that, or choose another name or --dir."
+    advice = "Fix that, or choose another name or --dir."
     if path.is_dir():
         raise FieldtapeError(f"Cannot write {shown}: it is a folder. {advice}")
     if not folder.is_dir() or not os.access(folder, os.W_OK):

@@ -51,7 +51,7 @@ def _totals(ledger: Ledger, failing: list[Finding]) -> Iterator[str]:
     if flagged := sum(place(fixture) in locations for fixture in ledger.fixtures):
         yield f"{flagged} of {len(ledger.fixtures)} {'needs' if flagged == 1 else 'need'} attention."
     elif failing:
-        yield f"{count(len(failing), 'finding')} to mend."
+        yield f"{count(len(failing), 'finding')} to fix."
     else:
         verdict = "nothing that fails" if ledger.findings or ledger.baselined else "all in order"
         yield f"{count(len(ledger.fixtures), 'fixture')}, {verdict}."

@@ -152,7 +152,7 @@ class _Audit:
             if file in sources.errors:
                 cause, line = sources.errors[file]
                 message = f"was not scanned, since it does not parse: {cause}"
-                fix = "Mend it, audit with a newer Python, or name it in the `exclude` setting."
+                fix = "Fix it, audit with a newer Python, or name it in the `exclude` setting."
                 self._ledger.findings.append(Finding("broken", settings.relative(file), message, fix, line))
         rules = DoubleRules(settings, self._ledger.as_of, resolver, sites, self._data_files, self._redactor)
         conftests = [conftest for module in modules for conftest in sources.conftests(module)]

@@ -24,7 +24,7 @@ from ...cassettes.settings import Settings
 from ...cassettes.store import additions, capture_commands, names, reading
 from ..options import ReplayOptions
 from ..player import Player
-from . import cassette_names, modes, reports
+from . import cassette_names, json_report, modes, reports
 from .fixtures import names as fixture_names
 from .fixtures.hooks import NEEDED_LIVE
 
@@ -87,6 +87,7 @@ class Blocks:
                 f"{shown} are all absent, and a block records into one cassette. Capture the others first."
             )
         found = {path: _load(path, owner, settings) for path in paths if path not in absent}
+        self._outbox.cassettes += (json_report.entry(each, settings) for each in found.values())
         own = next((each for each in found.values() if any(step.block for step in each.recipe)), None)
         target, verified = next(iter(absent), None), list[Cassette]()
         if again in found:
@@ -180,7 +181,9 @@ class Blocks:
         if not modes.is_worth_keeping(recorder, outcome) or (hold and not recorder.has_calls):
             return
         if not recorder.verified:
-            self._outbox.notices.append(modes.saved_notice(recorder.save(hold), owner.key, settings))
+            saved = recorder.save(hold)
+            self._outbox.notices.append(modes.saved_notice(saved, owner.key, settings))
+            self._outbox.cassettes.append(json_report.new_entry(saved.path, settings))
         elif outcome not in modes.CUT_SHORT:
             new = modes.stored_calls(recorder)
             modes.verify(recorder.verified, new, settings, owner.key, self._outbox.notices)

@@ -9,7 +9,7 @@ import pytest
 from ...capture.recorder import Recorder
 from ...capture.tape.active import ActiveTape
 from ...cassettes._base import clock
-from ...cassettes._base.quantities import count, stamp
+from ...cassettes._base.quantities import count
 from ...cassettes.errors import FieldtapeError, Missing
 from ...cassettes.kinds import HTTP, INBOUND, KINDS
 from ...cassettes.model import Cassette, Interaction, Metadata, Step
@@ -17,7 +17,6 @@ from ...cassettes.settings import Settings
 from ...cassettes.store import (
     additions,
     capture_commands,
-    freshness,
     names,
     pending_captures,
     reading,
@@ -25,7 +24,7 @@ from ...cassettes.store import (
 )
 from ..player import Player
 from . import cassette_names, modes
-from .json_report import Rate, Usage
+from .json_report import Rate, Usage, entry, new_entry
 from .marker_options import Marker, MarkerOptions, Parameter
 from .reports import Notice
 
@@ -152,31 +151,19 @@ class ItemTapes:
 
     def usage(self) -> Usage:
         """Return the cassettes and the models of the test, for the run's report."""
-        now = clock.now()
-        cassettes: list[dict[str, object]] = [
-            {
-                "path": self._settings.relative(cassette.path),
-                "status": freshness.status(cassette, self._settings, now),
-                "replaces": cassette.replaces,
-                "captured_at": stamp(cassette.captured_at) if cassette.captured_at else None,
-                "age_days": (now - cassette.captured_at).days if cassette.captured_at else None,
-                "takes": cassette.takes,
-            }
-            for cassette in (*self._cassettes, *self._saved())
-        ]
+        settings = self._settings
+        cassettes = [entry(cassette, settings) for cassette in self._cassettes]
+        saved = self._recorder.saved if self._recorder else None
+        if saved and self.adds_to:
+            cassettes.append(new_entry(saved.path, settings, self.marker.takes))
+        elif saved:
+            cassettes.append(entry(reading.read(saved.path, settings), settings))
         return {
             "test": self._test,
             "source": "live" if self.is_live else "recorded",
             "models": self._models(),
             "cassettes": cassettes,
         }
-
-    def _saved(self) -> list[Cassette]:
-        saved = self._recorder.saved if self._recorder else None
-        if not saved or not self.adds_to:
-            return [reading.read(saved.path, self._settings)] if saved else []
-        name = names.name_of(saved.path, self._settings)  # Its file may be written only when the run ends.
-        return [Cassette(name, saved.path, (), clock.now(), (), "sealed", takes=self.marker.takes)]
 
     def _interactions(self) -> list[Interaction]:
         played = (cassette for cassette in self._cassettes if cassette not in self._verified)

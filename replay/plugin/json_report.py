@@ -9,6 +9,9 @@ import pytest
 
 from ...cassettes._base import clock
 from ...cassettes._base.quantities import stamp
+from ...cassettes.model import Cassette
+from ...cassettes.settings import Settings
+from ...cassettes.store import freshness
 
 
 class Rate(TypedDict):
@@ -34,6 +37,24 @@ class Usage(TypedDict):
     cassettes: list[dict[str, object]]
 
 
+def entry(cassette: Cassette, settings: Settings) -> dict[str, object]:
+    """Return what the report says of a cassette."""
+    now = clock.now()
+    return {
+        "path": settings.relative(cassette.path),
+        "status": freshness.status(cassette, settings, now),
+        "replaces": cassette.replaces,
+        "captured_at": stamp(cassette.captured_at) if cassette.captured_at else None,
+        "age_days": (now - cassette.captured_at).days if cassette.captured_at else None,
+        "takes": cassette.takes,
+    }
+
+
+def new_entry(path: Path, settings: Settings, takes: int = 1) -> dict[str, object]:
+    """Return the entry of a cassette that this run records. Its file may be written only at the run's end."""
+    return entry(Cassette(path.stem, path, (), clock.now(), (), "sealed", takes=takes), settings)
+
+
 class Reporter:
     """Collects the data attached to test reports, which also arrive from xdist workers."""
 
@@ -54,6 +75,7 @@ class Reporter:
         if not report.passed:
             is_error = report.failed and report.when != "call"
             self._outcomes.setdefault(report.nodeid, "error" if is_error else report.outcome)
+        self._cassettes |= {each["path"]: each for each in getattr(report, "fieldtape_cassettes", ())}
         if used := getattr(report, "fieldtape_used", None):
             self._cassettes |= {cassette["path"]: cassette for cassette in used["cassettes"]}
             paths = [cassette["path"] for cassette in used["cassettes"]]

@@ -45,6 +45,8 @@ class Outbox:
 
     def __init__(self) -> None:
         self.notices: list[Notice] = []
+        #: For `--fieldtape-report`, the cassettes of wider fixtures and of blocks.
+        self.cassettes: list[dict[str, object]] = []
         #: The cassettes that this process has added to.
         self.shared: dict[Path, Settings] = {}
 
@@ -53,6 +55,8 @@ class Outbox:
         if self.notices:
             vars(report)["fieldtape"] = [*getattr(report, "fieldtape", ()), *self.notices]
             self.notices = []
+        if self.cassettes:
+            vars(report)["fieldtape_cassettes"], self.cassettes = self.cassettes, []
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None]:

@@ -1,5 +1,7 @@
 """Class, module and session fixtures on their own tapes, in real pytest runs."""
 
+import json
+
 import pytest
 
 from fieldtape import cassettes
@@ -164,9 +166,16 @@ def test_it_runs_for_a_live_test_and_keeps_its_cassette(project, suite):
     assert project.cassette(NAME).stat().st_mtime_ns == before.st_mtime_ns
 
 
+def reported(project):
+    report = json.loads((project.root / "report.json").read_text())
+    return {each["path"].removeprefix("tests/cassettes/") for each in report["cassettes"]}
+
+
 def test_workers_store_it_once(project, suite):
     suite(DEPLOYED, *map(TEST.format, "abcd"))
-    assert f"recorded tests/cassettes/{NAME}.yaml: 2 calls" in project.pytest("--fieldtape=record", "-n2")
+    said = project.pytest("--fieldtape=record", "-n2", "--fieldtape-report=report.json")
+    assert f"recorded tests/cassettes/{NAME}.yaml: 2 calls" in said
+    assert f"{NAME}.yaml" in reported(project)
     assert [call.argv[1] for call in cassettes.load(NAME).interactions] == ["prod", "undo"]
 
 
@@ -241,7 +250,8 @@ def test_plain(word):
     assert "recorded tests/cassettes/warm.yaml: 2 calls" in project.pytest("--fieldtape=missing")
     assert ran(project) == every
     for mode, expected in [("missing", []), ("record", every), ("verify", every), ("replay", [])]:
-        project.pytest(f"--fieldtape={mode}", "-Werror")
+        project.pytest(f"--fieldtape={mode}", "-Werror", "--fieldtape-report=report.json")
+        assert reported(project) >= {"early.yaml", "warm.yaml", "words.yaml"}
         assert ran(project) == expected
     words = cassettes.load("words")
     assert (len(words.interactions), words.note) == (2, "Both words.")
