@@ -357,7 +357,10 @@ def everywhere(text):
             call("process", {"argv": ["gone", text], "cwd": text}, {"exit_code": 1}, stdout=text.encode()),
             call("http", {"method": "GET", "url": url, "headers": header}, answer, body=text.encode()),
             call(
-                "function", {"function": "a"}, {"raised": text}, arguments=json.dumps({text: text}).encode()
+                "function",
+                {"function": "colorsys:rgb_to_yiq"},
+                {"raised": text},
+                arguments=json.dumps({text: text}).encode(),
             ),
         )
     ]

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shlex
 import shutil
 import subprocess
 import sys
@@ -43,9 +44,9 @@ import subprocess, pytest
 def test_recorded():
     subprocess.run(["echo", "new"])
 
-@pytest.mark.fieldtape("c")
+@pytest.mark.fieldtape("r")
 def test_replayed():
-    assert subprocess.check_output(["cat", "answer"]) == b"Zq7old4Xw9"
+    assert subprocess.check_output(["sh", "-c", "cat ans*"]) == b"Zq7old4Xw9"
 """
 
 
@@ -54,7 +55,7 @@ def under(project, server, tmp_path):
     """Run commands under a hardship. Gives the project's state before, and the results."""
 
     def fieldtape(line, status=0):
-        done = CliRunner().invoke(main, line.split(), catch_exceptions=False)
+        done = CliRunner().invoke(main, shlex.split(line), catch_exceptions=False)
         assert done.exit_code == status, done.output
         return done.stdout
 
@@ -65,6 +66,7 @@ def under(project, server, tmp_path):
         if private and (not shutil.which("unshare") or subprocess.run(trial, capture_output=True).returncode):
             pytest.skip("this machine does not let a test mount a disk of its own with `unshare -rm`")
         project.write("answer", "Zq7old4Xw9"), project.write("test_a.py", TESTS)
+        fieldtape("capture run r -- sh -c 'cat ans*'")
         fieldtape("capture run c -- cat answer"), project.write("answer", "Zq7new4Xw9")
         fieldtape("capture run p -- true"), fieldtape("capture run p -- false", 1)
         (

@@ -108,7 +108,7 @@ def test_a_python_cassette_serves_a_child_whose_other_hosts_stay_live(
 
 def test_a_cassette_cannot_set_a_variable_that_runs_code(project, server):
     record(project, ["--upstream", f"API={server.url}/$(id)"], *curl("$API"))
-    assert play(project, "printenv", "API").stdout.endswith("/%24%28id%29\n")
+    assert play(project, "printenv", "API", status=1).stdout.endswith("/%24%28id%29\n")
     assert (
         "not a base URL's"
         in record(project, ["--upstream", f"BASH_ENV={server.url}"], "true", status=2).stderr

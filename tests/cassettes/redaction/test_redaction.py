@@ -9,8 +9,10 @@ import subprocess
 from urllib.parse import quote
 
 import pytest
+import yaml
 
 from fieldtape import capture, cassettes, replay
+from fieldtape.cassettes.format import nodes
 
 KEY = 'k3y/"with+odd=parts'
 TAIL = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
@@ -182,4 +184,5 @@ def test_paths_come_back_as_the_replaying_machines(project, tmp_path):
 @pytest.mark.parametrize("frame", [b"\xff %s", b"Content-Length: 99\r\n\r\n%s"], ids=["binary", "framed"])
 def test_paths_stay_where_a_length_depends_on_them(project, frame):
     through_cat(frame % bytes(project.root))
-    assert cassettes.load("echoed").interactions[0].redacted == ()
+    stored = yaml.load(project.cassette("echoed").read_text(), yaml.BaseLoader)["interactions"][0]
+    assert nodes.read_data(stored["stdout"]) == frame % bytes(project.root)
