@@ -3,9 +3,9 @@
 import os
 import select
 import socket
+import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from threading import Thread, current_thread
 
 from ...cassettes._base import clock
 from ...cassettes.errors import FieldtapeError
@@ -36,10 +36,10 @@ class Listener:
     def __init__(self, listening: socket.socket, serve: Callable[[socket.socket], None]) -> None:
         self._socket = listening
         self._serve = serve
-        self._open: dict[Thread, socket.socket] = {}
+        self._open: dict[threading.Thread, socket.socket] = {}
         self._stopping, self._stop = map(pipes.hold, os.pipe())
         listening.setblocking(False)
-        self._thread = Thread(target=self._accept, name="fieldtape-listener", daemon=True)
+        self._thread = threading.Thread(target=self._accept, name="fieldtape-listener", daemon=True)
         self._thread.start()
         self._cleanup = ExitStack()
         self._cleanup.enter_context(raised_descriptor_limit())
@@ -75,7 +75,9 @@ class Listener:
                 pipes.wait({self._stopping: select.POLLIN}, 0.05)
             else:
                 connection.setblocking(True)
-                thread = Thread(target=self._handle, args=(connection,), name="fieldtape-peer", daemon=True)
+                thread = threading.Thread(
+                    target=self._handle, args=(connection,), name="fieldtape-peer", daemon=True
+                )
                 self._open[thread] = connection
                 thread.start()
 
@@ -84,4 +86,4 @@ class Listener:
             with connection, bypass.live(), suppress(OSError):  # a peer may leave at any time
                 self._serve(connection)
         finally:
-            del self._open[current_thread()]
+            del self._open[threading.current_thread()]

@@ -75,9 +75,7 @@ def _call_at(schedule: _Function) -> _Function:
         is_waker = getattr(callback, "__qualname__", "") in _WAKERS
         if context is None and not is_waker and (origin := late.origin_here("A timer")).tape:
             context = _context_with(origin)
-            handle = schedule(loop, when, callback, *args, context=context)
-            stack.hold(origin.tape, handle)
-            return handle
+            callback = threads.Job(callback, once=True)  # Cancelling the timer drops it, and so its hold.
         return schedule(loop, when, callback, *args, context=context)
 
     return hooked

@@ -84,7 +84,9 @@ def _start(start: _Function) -> _Function:
     def hooked(thread: Any) -> None:
         thread._fieldtape_openers = stack.openers()
         module = getattr(getattr(thread, "_target", None) or thread, "__module__", None) or ""
-        if thread.ident is None and not module.startswith(_SERVICE_MODULES):
+        if (origin := stack.origin()) and origin.is_server:
+            thread._fieldtape_origin = origin
+        elif thread.ident is None and not module.startswith(_SERVICE_MODULES):
             _tie(thread, late.origin_here("A thread"))
         start(thread)
 

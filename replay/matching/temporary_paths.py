@@ -32,11 +32,7 @@ class TemporaryPaths:
     def _session(self) -> bytes:
         local = re.escape(self._machine_paths.paths[b"pytest"]) + SEGMENT_END
         # Atomic, or the folder of an xdist worker would pass for a numbered folder.
-        return rb"(?>%s/pytest-of-[^/\s]+/pytest-\d+/popen-gw\d+|%s|%s/pytest-of-[^/\s]+/pytest-\d+)" % (
-            self._root,
-            local,
-            self._root,
-        )
+        return rb"(?>(?:%s|%s/pytest-of-[^/\s]+/pytest-\d+)(?:/popen-gw\d+)?)" % (local, self._root)
 
     @cached_property
     def start(self) -> re.Pattern[bytes]:

@@ -61,7 +61,9 @@ _connections: dict[int, _Connection] = {}  # by descriptor
 
 def guarding_tape() -> ActiveTape | None:
     """Return the tape that decides here. One that only watches vcrpy leaves the network to it."""
-    tape = stack.current()
+    tape, origin = stack.current(), stack.origin()
+    if tape and not tape.offline and origin and origin.is_server:  # It is the real thing being recorded.
+        return None
     return None if lifted_by or getattr(tape, "verbatim", False) else tape
 
 
