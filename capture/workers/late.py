@@ -51,7 +51,10 @@ class EndedTape(RefusingTape):
 
     def __init__(self, settings: Settings, work: str) -> None:
         """`work` says what made the call, and who started that."""
-        advice = "Wait for it or stop it before the tape ends, or name the call in passthrough."
+        advice = (
+            "Wait for it or stop it before the tape ends, or name the call in passthrough.\n"
+            "If it is a worker that serves several tests, start it in a session fixture."
+        )
         super().__init__(settings, "This call was not made.", advice)
         self.work = work
 

@@ -4,7 +4,6 @@ A pool's worker has no tape of its own: it may have been started before this tap
 """
 
 import os
-import time
 from collections.abc import Callable
 from functools import partial, wraps
 from types import ModuleType
@@ -96,7 +95,7 @@ def _terminate(terminate: _Function) -> _Function:
         tape = stack.current()
         deadline = clock.ticks() + (tape.settings.patience if tape else 0)
         while any(map(_is_starting, list(pool._pool))) and clock.ticks() < deadline:
-            time.sleep(0.01)
+            clock.sleep(0.01)
         terminate(pool)
 
     return hooked

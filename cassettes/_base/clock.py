@@ -2,6 +2,7 @@
 
 import datetime as dt
 import sys
+import threading
 import time
 
 
@@ -15,6 +16,11 @@ def now() -> dt.datetime:
     else:
         seconds = getattr(sys.modules.get("freezegun.api"), "real_time", time.time)()
     return dt.datetime.fromtimestamp(int(seconds), dt.UTC)
+
+
+def sleep(seconds: float) -> None:
+    """Wait without `time.sleep`, which the code under test may have patched."""
+    threading.Event().wait(seconds)
 
 
 def ticks() -> float:

@@ -4,6 +4,7 @@ import asyncio
 import gzip
 import socket
 import time
+from concurrent import futures
 from functools import partial
 
 import aiohttp
@@ -193,6 +194,19 @@ def test_a_pace_brings_back_the_gaps_and_so_the_timeouts(project, server, client
         assert clients.fetch(client, url).content == b"".join(web.EVENTS)
         assert time.monotonic() - start > 0.4
         assert clients.fetch(client, url, timeout=0.05).error is live_timeout is not None
+
+
+@each(["requests", "httpx", "aiohttp"])
+def test_a_time_out_that_left_the_request_running_fires_again(project, server, client):
+    server.routes["/"] = lambda handler: server.go_on.wait() and handler.reply(b"late")
+    for block in (capture.record, replay.use):
+        with block("late") as tape, futures.ThreadPoolExecutor() as pool:
+            answer = pool.submit(clients.fetch, client, server.url)
+            while not (tape.calls and server.seen):
+                time.sleep(0.01)
+            waiting = futures.wait([answer], 0.1).not_done
+            server.go_on.set()
+            assert (waiting, answer.result().content) == ({answer}, b"late")
 
 
 @each([name for name in EVERY if name != "httpx2-trio"])  # which leaks a generator even when live

@@ -158,10 +158,11 @@ import sys
 url, tls_url, ca, order = sys.argv[1:]
 if order == "after":
     from fieldtape import capture, replay
+    import fieldtape.capture.kinds.listener
     capture.record, replay.use
 from gevent import monkey
 monkey.patch_all()
-import gevent, requests
+import gevent, requests, subprocess
 from fieldtape import capture, replay
 
 def slow():
@@ -177,6 +178,8 @@ with capture.record("green"):
     recorded = scenario()
 with replay.use("green", unused="fail"):
     assert scenario() == recorded
+with capture.record("child", passthrough=["sh"], upstream={"URL": url}):
+    subprocess.run(["sh", "-c", "true; true"])
 print(len(recorded), recorded[-1])
 """
 

@@ -11,12 +11,12 @@ import io
 import os
 import socket
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import wraps
 from typing import Any
 
+from ....cassettes._base import clock
 from ...tape import bypass
 from ...tape.active import ActiveTape
 from ...tape.draft import HttpDraft
@@ -268,7 +268,7 @@ class _Call(HttpCall[_Response]):
                 if isinstance(step, bytes):
                     yield step
                 else:
-                    time.sleep(step)
+                    clock.sleep(step)
         except Failure as failure:
             error = failure.built_in()
             if not (self._urllib3 and player.never_connected) or failure.name == "tls":

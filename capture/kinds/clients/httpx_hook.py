@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache, partial
 from typing import Any
 
+from ....cassettes._base import clock
 from ....cassettes._base.text import to_bytes
 from ....cassettes.errors import FieldtapeError
 from ...tape import bypass
@@ -224,7 +224,7 @@ class _Sync(_Call):
         try:
             for step in player.steps(self._timeout, cancellable=True):
                 if isinstance(step, float):
-                    time.sleep(step)
+                    clock.sleep(step)
                 else:
                     yield step  # pyright: ignore[reportReturnType]
         except Failure as failure:

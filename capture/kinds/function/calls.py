@@ -3,13 +3,13 @@
 import asyncio
 import inspect
 import json
-import threading
 import types
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ....cassettes._base import clock
 from ....cassettes.errors import FieldtapeError
 from ....cassettes.kinds.function import FUNCTION
 from ....cassettes.model import FunctionOutcome, FunctionRequest
@@ -85,7 +85,7 @@ class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
         """Return the recorded result, or raise the recorded exception."""
         __tracebackhide__ = True
         if wait := self._time_taken(script):
-            threading.Event().wait(wait)  # The code under test may have patched `time.sleep`.
+            clock.sleep(wait)
         return self._replay_result(script)
 
     def _watch(self) -> changes.Watch:

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,12 +13,14 @@ from ....cassettes.model import UNDATED, Event, HttpInteraction, HttpOutcome, Ht
 from ....cassettes.protocols.http import codings, packing
 from ....cassettes.protocols.http.headers import Headers
 from ....cassettes.protocols.http.response import CONNECT_FAILURES, ends_its_protocol
+from ...tape import waiting
 from ...tape.script import NEVER_GAVE_UP, HttpScript
 from .failures import Failure
 
 _CHECKSUM = re.compile(r"x-amz-c(?:hecksum|rc)|x-goog-hash|content-(?:md5|digest)")
 _EXPIRES = re.compile(r"(?i)(; *expires=)([^;]+)")
 _NOT_COMPRESSED = b"\xff" * 8
+_POLL_SECONDS = 0.005
 
 
 class ResponsePlayer:
@@ -66,6 +69,10 @@ class ResponsePlayer:
         pace, outcome = self._script.pace, self.outcome
         start, at = clock.ticks(), 0.0
         for at, channel, data in self._events:
+            if channel == "running":
+                if "timeout" not in (outcome.error or ""):  # That one was the client's own.
+                    yield from _until_timeout(2 * at + 1)
+                continue
             wait = start + at * pace - clock.ticks() if pace else 0.0
             if wait > 0 and channel != "closed":
                 if timeout is not None and wait > timeout and not self.never_connected:
@@ -90,6 +97,19 @@ class ResponsePlayer:
             raise self._script.overrun(
                 "The recording ends where its caller stopped reading, and this caller wants more."
             )
+
+
+def _until_timeout(seconds: float) -> Iterator[float]:
+    """Yield short waits until one of the caller's time-outs has fired, as it did in the recording."""
+    fired = threading.Event()
+    waiting.listeners.add(fired.set)
+    try:
+        for _ in range(int(seconds / _POLL_SECONDS)):
+            yield _POLL_SECONDS
+            if fired.is_set():
+                return
+    finally:
+        waiting.listeners.discard(fired.set)
 
 
 def _expects_coding(asked: HttpRequest, recording: HttpInteraction) -> bool:

@@ -1,7 +1,6 @@
 """Record a real response in a draft while it passes to the caller."""
 
 import math
-import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
@@ -12,8 +11,12 @@ from ....cassettes.model import HttpOutcome
 from ....cassettes.protocols.http import codings, packing
 from ....cassettes.protocols.http.headers import Headers, to_header_block
 from ....cassettes.protocols.http.response import ends_its_protocol, has_body
+from ...tape import waiting
 from ...tape.draft import HttpDraft
 from . import failures, origins
+
+# A caller that polls must not make the replay as slow as the real call.
+_MAX_TIMEOUTS = 3
 
 
 class ResponseRecorder:
@@ -35,11 +38,13 @@ class ResponseRecorder:
         self._bytes_left: int | None = None
         self._coding = ""
         self._compressed = bytearray()
+        self._timeouts = 0
         draft.request = replace(
             draft.request, origins=origins.of_recording(draft.request, draft.request.method)
         )
         draft.on_tape_end = self._on_tape_end
         draft.restart_clock()
+        waiting.listeners.add(self._note_timeout)
 
     @property
     def headers(self) -> Headers:
@@ -139,7 +144,13 @@ class ResponseRecorder:
         if data and not self._draft.add(channel, data, join_within=join_within) and self._draft.error:
             raise self._draft.error
 
+    def _note_timeout(self) -> None:
+        self._timeouts += 1
+        if self._timeouts <= _MAX_TIMEOUTS:
+            self._draft.add("running", b"1")
+
     def _finish(self, outcome: HttpOutcome, mark: str = "") -> None:
+        waiting.listeners.discard(self._note_timeout)
         if self._draft.outcome is None:
             if mark:
                 self._draft.add(mark, (outcome.error or "early").encode())
@@ -147,5 +158,5 @@ class ResponseRecorder:
 
     def _on_tape_end(self, deadline: float) -> None:
         while self._draft.outcome is None and not self.outcome.status and clock.ticks() < deadline:
-            time.sleep(0.005)  # another thread may be about to get its answer
+            clock.sleep(0.005)  # another thread may be about to get its answer
         self.leave()

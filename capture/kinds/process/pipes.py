@@ -5,7 +5,6 @@ import os
 import select
 import stat
 import sys
-import time
 from collections import deque
 from contextlib import suppress
 
@@ -76,7 +75,7 @@ def wait(wanted: dict[int, int], seconds: float | None) -> None:
         return
     deadline = clock.ticks() + (math.inf if seconds is None else seconds)
     while not block(wanted, 0) and clock.ticks() < deadline:
-        time.sleep(0.002)  # This lets the other greenlets run.
+        clock.sleep(0.002)  # This lets the other greenlets run.
 
 
 def block(wanted: dict[int, int], seconds: float | None) -> bool:

@@ -4,7 +4,6 @@ import os
 import select
 import signal
 import threading
-import time
 from abc import ABC, abstractmethod
 from contextlib import ExitStack, suppress
 
@@ -97,7 +96,7 @@ class Pump(ABC):
         elif done and self.started:
             deadline = clock.ticks() + 1
             while not self._ended and clock.ticks() < deadline:
-                time.sleep(0.001)
+                clock.sleep(0.001)
 
     def forget(self) -> None:
         """Remove the pump from `by_pid`, since the pid may be reused."""

@@ -4,7 +4,6 @@ import atexit
 import os
 import select
 import signal
-import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -153,7 +152,7 @@ class Relay(Pump):
     def finish_writing(self) -> None:
         """Wait until the caller has taken all that the child wrote."""
         while self.started and any(route.outlet.pending for route in self._outputs):
-            time.sleep(0.002)
+            clock.sleep(0.002)
 
     def detach(self) -> None:
         """Hand the outputs that a daemon still holds to processes that outlive this one."""
@@ -237,7 +236,7 @@ class Relay(Pump):
     def _wrap_up(self, deadline: float) -> None:
         exists = self._check_exit()
         while self._code is None and clock.ticks() < deadline:
-            time.sleep(0.005)
+            clock.sleep(0.005)
             exists = self._check_exit()
         with self.lock:
             if self._code is None and exists:

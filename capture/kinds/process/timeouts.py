@@ -1,6 +1,6 @@
-"""Tell the running children when one of their caller's time-outs has fired.
+"""Tell the running children and HTTP calls when one of their caller's time-outs has fired.
 
-Each is recorded as a look that found the child still running. On replay, what the child did next waits for
+Each is recorded as a look that found the call still running. On replay, what the call did next waits for
 the same time-out. A wait that did not time out is not recorded, and so costs a replay nothing.
 """
 
@@ -14,11 +14,12 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from ...tape import call_sites
+from ...tape import call_sites, waiting
 from ...tape.patches import Patches
 from . import pump
 
 _Function = Callable[..., Any]
+_FUTURES = "concurrent.futures._base"
 _SELECTORS = ("SelectSelector", "_PollLikeSelector", "EpollSelector", "KqueueSelector")
 # These have hooks of their own, or also wake up for reasons that are no time-out of the caller's.
 _HOOKED_ELSEWHERE = ("asyncio", "subprocess", "selectors", "pexpect", "trio", "gevent", "fieldtape")
@@ -44,7 +45,16 @@ def _hook_module(patches: Patches, name: str, module: Any) -> None:
             patches.wrap(owner, attribute, make)
 
 
-def _report(is_concerned: Callable[[pump.Pump], bool] = lambda _: True) -> None:
+def _is_any_running() -> bool:
+    return bool(pump.by_pid or waiting.listeners)
+
+
+def _report_to_all() -> None:
+    _report(lambda _: True)
+    waiting.report_timeout()
+
+
+def _report(is_concerned: Callable[[pump.Pump], bool]) -> None:
     for child in list(pump.by_pid.values()):
         if child.read_ends is not None and is_concerned(child):
             child.note("running", b"1")
@@ -113,14 +123,31 @@ class _Poll:
 
 
 def _called_by_user() -> bool:
-    return call_sites.is_users(sys._getframe(2))  # pyright: ignore[reportPrivateUsage]
+    """Whether the user's code called the hook: itself, by a property, or by `wait` or `as_completed`."""
+    frame = sys._getframe(2)  # pyright: ignore[reportPrivateUsage]
+    while frame.f_back and (
+        frame.f_code.co_name == "returncode" or frame.f_globals.get("__name__") == _FUTURES
+    ):
+        frame = frame.f_back
+    return call_sites.is_users(frame)
 
 
 def _join(join: _Function) -> _Function:
     def hooked(thread: threading.Thread, timeout: float | None = None) -> None:
         join(thread, timeout)
-        if pump.by_pid and thread.is_alive() and _called_by_user():
-            _report()
+        if _is_any_running() and thread.is_alive() and _called_by_user():
+            _report_to_all()
+
+    return hooked
+
+
+def _event_wait(wait: _Function) -> _Function:
+    def hooked(event: threading.Event, timeout: float | None = None) -> bool:
+        is_set = wait(event, timeout)
+        # In a background thread, this is how code sleeps.
+        if not is_set and _is_any_running() and _called_by_user() and not threading.current_thread().daemon:
+            _report_to_all()
+        return is_set
 
     return hooked
 
@@ -133,8 +160,8 @@ def _raises_timeout(original: _Function) -> _Function:
         try:
             return original(*args, **kwargs)
         except Exception as error:
-            if pump.by_pid and type(error).__name__ in ("Empty", "TimeoutError") and _called_by_user():
-                _report()
+            if type(error).__name__ in ("Empty", "TimeoutError") and _is_any_running() and _called_by_user():
+                _report_to_all()
             raise
 
     return hooked
@@ -146,8 +173,8 @@ def _timer(original: _Function) -> _Function:
     def hooked(*args: Any) -> None:
         original(*args)
         # anyio also calls its timer to set it, and asyncio's is also a future's callback.
-        if pump.by_pid and len(args) == 1 and getattr(args[0], "cancel_called", True):
-            _report()
+        if _is_any_running() and len(args) == 1 and getattr(args[0], "cancel_called", True):
+            _report_to_all()
 
     return hooked
 
@@ -155,18 +182,11 @@ def _timer(original: _Function) -> _Function:
 def _returncode(original: _Function) -> _Function:
     def hooked(transport: Any) -> int | None:
         code = original(transport)
-        if code is None and pump.by_pid and _called_by_user_through_property():
+        if code is None and pump.by_pid and _called_by_user():
             _report(lambda child: child.pid == transport.get_pid())
         return code
 
     return hooked
-
-
-def _called_by_user_through_property() -> bool:
-    frame = sys._getframe(2)  # pyright: ignore[reportPrivateUsage]
-    while frame.f_back and frame.f_code.co_name == "returncode":
-        frame = frame.f_back
-    return call_sites.is_users(frame)
 
 
 def _cancellable(is_concerned: Callable[[Any, pump.Pump], bool], original: _Function) -> _Function:
@@ -192,7 +212,8 @@ def _is_stream(stream: Any, child: pump.Pump) -> bool:
 
 _HOOKS: dict[str, dict[str, Callable[[_Function], _Function]]] = {
     "queue": {"Queue.get": _raises_timeout},
-    "concurrent.futures._base": {"Future.result": _raises_timeout},
+    "threading": {"Event.wait": _event_wait},
+    _FUTURES: {"Future.result": _raises_timeout},
     "asyncio.tasks": {"_release_waiter": _timer},
     "asyncio.timeouts": {"Timeout._on_timeout": _timer},
     "asyncio.base_subprocess": {"BaseSubprocessTransport.get_returncode": _returncode},

@@ -44,8 +44,9 @@ _DEFAULTS = {
     ("accept", "application/json, text/plain, */*"),  # axios
     ("accept", "application/json, */*;q=0.5"),  # HTTPie
     ("accept-language", "*"),  # Node
-    ("content-type", "application/x-www-form-urlencoded"),  # curl, urllib and tornado, for any body
 }
+#: These clients call any body a form. So may one that gives no name.
+_GUESSES_FORM = re.compile(r"(?i)python-urllib/|tornado|(?:py|lib)?curl|wget|fieldtape|\Z")
 #: Some clients give these to a body that has no type. The clients in `_NEVER_GUESSES` do not.
 _GUESSED_TYPES = ("text/plain", "application/octet-stream")
 _NEVER_GUESSES = re.compile(r"(?i)python-(?:httpx|requests|urllib)|boto|curl/|fieldtape")
@@ -142,6 +143,8 @@ def _is_default(name: str, value: str, headers: dict[str, str], method: str) -> 
         return True
     if name == "content-type" and value in _GUESSED_TYPES:
         return not _NEVER_GUESSES.match(headers.get("user-agent", ""))
+    if (name, value) == ("content-type", "application/x-www-form-urlencoded"):
+        return bool(_GUESSES_FORM.match(headers.get("user-agent", "")))
     return (name, value) in _DEFAULTS
 
 

@@ -63,6 +63,7 @@ def test_one_url_gives_each_accept_its_own_answer(send):
         ("If-None-Match", '"a"', '"b"'),
         ("Accept-Language", "nb", "en"),
         ("Content-Type", "application/json", "text/plain"),
+        ("Content-Type", "application/x-www-form-urlencoded", "text/plain"),
         ("Stripe-Version", "2020-08-27", "2024-06-20"),
         ("Cookie", "theme=dark", "theme=light"),
         ("Authorization", f"Bearer {KEY}", f"Token {KEY}"),
