@@ -1,11 +1,11 @@
 """The base class of recorders and players: the tape as the hooks see it."""
 
 import math
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
+from os import getpid  # A test may patch the attribute.
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
@@ -112,7 +112,7 @@ class ActiveTape(ABC):
         #: What the code really asked for, in order. Calls that passed through are not in it.
         self.calls: list[LoggedCall] = []
         self.misses = Misses(settings)
-        self._process = os.getpid()
+        self._process = getpid()
         #: Removes the hooks that only this tape uses.
         self.unhook: Callable[[], None] = lambda: None
         #: Stops code that catches every error and keeps calling past the limit.
@@ -133,7 +133,7 @@ class ActiveTape(ABC):
     @property
     def forked(self) -> bool:
         """Whether this is a copy of the tape, in a forked process."""
-        return os.getpid() != self._process
+        return getpid() != self._process
 
     def is_passthrough(self, kind: Kind, request: Request) -> bool:
         """Whether `passthrough` names this call."""

@@ -12,6 +12,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from io import FileIO
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, STDOUT
 
@@ -114,7 +115,7 @@ class Provenance:
         with self._lock:  # parallel calls of one program ask it once
             if key not in self._programs:
                 checksum = None
-                with suppress(OSError), open(path, "rb") as file:
+                with suppress(OSError), FileIO(path) as file:
                     checksum = hashlib.file_digest(file, "sha256").hexdigest()
                 arguments = version_arguments(name, self.settings, version_args)
                 version = version_in(_output_of([path, *arguments], cwd, environment)) if arguments else None

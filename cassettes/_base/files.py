@@ -19,7 +19,7 @@ def content(path: str | Path, limit: int) -> bytes:
     """Read a regular file of at most `limit` bytes. Raises `Malformed` for any other file."""
     if not stat.S_ISREG(os.stat(path).st_mode):  # Opening a named pipe would wait for a writer.
         raise Malformed("it is not a regular file", "Name a cassette file.", must_keep=True)
-    with open(path, "rb", io.DEFAULT_BUFFER_SIZE) as file:  # Giving a buffer size saves a system call.
+    with io.BufferedReader(io.FileIO(path)) as file:  # A test may have mocked `open`.
         length = os.fstat(file.fileno()).st_size
         if length > limit:
             cause = f"it is too large: {length:,} bytes, and the limit is {size(limit)}"

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from shutil import which as early_which
 from subprocess import DEVNULL, PIPE, STDOUT
 from subprocess import Popen as EarlyPopen
+from unittest import mock
 
 import psutil
 import pytest
@@ -297,3 +298,14 @@ def test_paths_bytes_and_generators_as_arguments(same_three_times, project):
         return subprocess.check_output(words)
 
     assert same_three_times(scenario) == b"\xff"
+
+
+@pytest.mark.parametrize("name", ["builtins.open", "threading.Thread", "os.getpid"])
+def test_a_mock_of_the_standard_library_does_not_disturb_a_call(same_three_times, project, name):
+    project.install("tool", "cat")
+
+    def scenario():
+        with mock.patch(name), subprocess.Popen(["tool"], stdin=-1, stdout=-1) as child:
+            return child.communicate(b"hello", timeout=10)[0]
+
+    assert same_three_times(scenario) == b"hello"

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from glob import iglob
+from io import FileIO
 from itertools import islice
 
 from ....cassettes.kinds.process import PROCESS, command
@@ -60,7 +61,7 @@ def needed_by(program: str, environment: Mapping[str, str]) -> set[str]:
 
 
 def _interpreter(path: str) -> list[str]:
-    with suppress(OSError), open(path, "rb") as file:
+    with suppress(OSError), FileIO(path) as file:
         if (line := file.readline(256)).startswith(b"#!"):
             return os.fsdecode(line[2:].replace(b"\0", b"")).split()
     return []

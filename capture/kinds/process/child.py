@@ -6,6 +6,7 @@ import signal
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from io import FileIO
 
 from ....cassettes._base import clock
 from ....cassettes.errors import FieldtapeError, NothingStored
@@ -133,6 +134,6 @@ class Child:
 
 
 def _has_terminal() -> bool:
-    with suppress(OSError), open("/dev/tty", "rb", 0):
+    with suppress(OSError), FileIO("/dev/tty"):
         return True
     return False

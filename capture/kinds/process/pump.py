@@ -6,8 +6,10 @@ import signal
 import threading
 from abc import ABC, abstractmethod
 from contextlib import ExitStack, suppress
+from os import getpid  # A test may patch the attribute.
 
 from ....cassettes._base import clock
+from ...tape.patches import real_class
 from ...tape.script import Script
 from . import green, pipes
 
@@ -35,7 +37,7 @@ class Pump(ABC):
         self.started = self._ended = False
         self._thread: threading.Thread | None = None
         self._wake = -1
-        self._owner_pid = os.getpid()
+        self._owner_pid = getpid()
 
     @abstractmethod
     def step(self) -> None:
@@ -63,7 +65,7 @@ class Pump(ABC):
     @property
     def in_this_process(self) -> bool:
         """Whether this process made the pump. A fork has neither its thread nor its descriptors."""
-        return os.getpid() == self._owner_pid
+        return getpid() == self._owner_pid
 
     def start(self) -> None:
         """Take the first step, and start the thread."""
@@ -76,8 +78,9 @@ class Pump(ABC):
             green.original("_thread", "start_new_thread")(self._loop, (wake_reader,))
             return
         name = f"fieldtape-{self.pid}"
-        self._thread = threading.Thread(target=self._loop, args=(wake_reader,), name=name, daemon=True)
-        self._thread.start()
+        thread_class = real_class(threading, "Thread")  # A test may have mocked it.
+        self._thread = thread = thread_class(target=self._loop, args=(wake_reader,), name=name, daemon=True)
+        thread.start()
 
     def step_now(self) -> None:
         """Take a step in the calling thread, and wake the pump's thread."""

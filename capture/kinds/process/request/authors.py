@@ -15,6 +15,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
+from io import FileIO
 from tempfile import TemporaryFile
 from typing import Any
 
@@ -85,7 +86,7 @@ def was_rewritten(path: str, since: int) -> bool:
 
 
 def _first_bytes(path: str) -> bytes:
-    with suppress(OSError), open(path, "rb") as file:
+    with suppress(OSError), FileIO(path) as file:
         return file.read(_COMPARED_BYTES)
     return b""
 
