@@ -136,8 +136,7 @@ def a_model_call(data: bytes) -> None:
 
 def a_message(data: bytes) -> None:
     message, redactor = call("inbound", {}, body=data), Redactor(Settings(ROOT, ROOT))
-    redactor.learn_interaction(message)
-    Distinct().news(Masker(["id", "content"], b"key").message(redactor.interaction(message)))
+    Distinct().news(Masker(["id", "content"], b"key").message(redactor.interactions([message])[0]))
 
 
 def an_output(data: bytes) -> None:

@@ -70,7 +70,7 @@ class Playback:
         if len(self._cursors) == 1:
             self._choose(self._cursors[0])
             if self._cursors[0].interaction.outcome.never_started:
-                self.outcome = self._cursors[0].interaction.outcome
+                self.outcome = self._cursors[0].outcome
 
     @property
     def recordings(self) -> list[Interaction]:
@@ -97,8 +97,9 @@ class Playback:
         """Return the whole recording, for a call whose input was all known at its start."""
         cursor = self._cursors[0]
         recording, events = cursor.interaction, cursor.events
-        self._end(recording)
-        recording = recording if events is recording.events else replace(recording, events=events)
+        self._end(cursor)
+        if events is not recording.events or cursor.outcome is not recording.outcome:
+            recording = replace(recording, events=events, outcome=cursor.outcome)
         self._logged.view, self._logged.answer = None, recording
         return recording
 
@@ -181,15 +182,15 @@ class Playback:
         if not self._chosen:
             self._choose(agreeing[0])
             return self.receive()
-        self._end(agreeing[0].interaction)
+        self._end(agreeing[0])
         return None
 
-    def _end(self, recording: Interaction) -> None:
+    def _end(self, cursor: Cursor) -> None:
         at_end, self._at_end = self._at_end, None
-        self.outcome = self._logged.outcome = recording.outcome
+        self.outcome = self._logged.outcome = cursor.outcome
         try:
             if at_end:
-                at_end(recording)
+                at_end(cursor.interaction)
         except FieldtapeError as error:
             self._fail(str(error))
 

@@ -21,6 +21,8 @@ from ..cassettes.errors import FieldtapeError, Miss, StaleWarning, UnusedWarning
 from ..cassettes.kinds import KINDS
 from ..cassettes.model import Cassette, Interaction, ProcessRequest
 from ..cassettes.redaction.machine_paths import MachinePaths
+from ..cassettes.redaction.stand_ins.filling import with_stand_ins
+from ..cassettes.secrets import checks
 from ..cassettes.settings import Settings, load_settings
 from ..cassettes.settings.ignore import Ignore
 from ..cassettes.store import names
@@ -74,7 +76,8 @@ class Player(ActiveTape):
     ) -> None:
         options = checked(ReplayOptions, options or {})
         take = options.get("take", 0)
-        super().__init__(settings, options, tuple(_select_take(each, take, settings) for each in cassettes))
+        taken = (_select_take(each, take, settings) for each in cassettes)
+        super().__init__(settings, options, tuple(with_stand_ins(each, settings) for each in taken))
         settings = self.settings
         self.stale = stale_notices(self.cassettes, settings)
         self.offline = fallback is None
@@ -143,6 +146,7 @@ class Player(ActiveTape):
         from .matching.miss_report import MissReport
 
         redactor = self.new_redactor()
+        redactor.harmless.update(checks.of_stand_ins)
         redactor.learn_current_environment(call.environment)
         with self._index.lock:
             report = MissReport(logged, self._index, self.cassettes, redactor, self.settings)

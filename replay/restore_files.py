@@ -71,7 +71,8 @@ class Restorer:
             self.unknown = [name for name in self.unknown if name not in covered]
             for overlap, change, path in sorted(planned, key=lambda step: step[1].change != "removed"):
                 try:
-                    self._write(self._target(overlap, change), change)  # Check again: a link may be new.
+                    # Check again: a link may be new.
+                    self._write(self._target(overlap, change), change, recording)
                 except (OSError, ValueError, sqlite3.Error) as error:
                     raise FieldtapeError(
                         f"Cannot replay the change to {self._settings.relative(path)}: {error}."
@@ -101,15 +102,17 @@ class Restorer:
     def _overlaps(self, recording: Interaction, base: Path, roots: dict[str, Path]) -> Iterator[_Overlap]:
         watched = recording.watched
         for name, root in roots.items():
-            overlaps = (_overlap_with(name, root, self._local_path(each, base), each) for each in watched)
+            overlaps = (
+                _overlap_with(name, root, self._local_path(each, base, recording), each) for each in watched
+            )
             if found := list(filter(None, overlaps)):
                 yield from found
             # Otherwise look for the same file elsewhere: on a target, or in another run's temporary folder.
             elif similar := next((each for each in watched if self._is_like(root, each, recording)), None):
                 yield _Overlap(name, root, _parse_listing(similar.before), similar.changes)
 
-    def _local_path(self, watched: WatchedPath, base: Path) -> Path:
-        path = to_text(self._wildcards.substitute(to_bytes(watched.path)))
+    def _local_path(self, watched: WatchedPath, base: Path, recording: Interaction) -> Path:
+        path = to_text(self._wildcards.substitute(to_bytes(watched.path), recording))
         return Path(os.path.realpath(base / path.replace("\0", "")))
 
     def _is_like(self, root: Path, watched: WatchedPath, recording: Interaction) -> bool:
@@ -153,9 +156,9 @@ class Restorer:
             )
         return real
 
-    def _write(self, path: Path, change: StoredChange) -> None:
+    def _write(self, path: Path, change: StoredChange, recording: Interaction) -> None:
         kind, content = change.type, to_bytes(change.content or "")
-        content = content if content.startswith(SQLITE) else self._wildcards.substitute(content)
+        content = content if content.startswith(SQLITE) else self._wildcards.substitute(content, recording)
         if change.change == "removed":
             _remove(path)
             return

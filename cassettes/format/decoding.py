@@ -13,7 +13,7 @@ from .._base.text import to_bytes
 from .._base.trees import map_text
 from ..errors import Malformed, NoCassette
 from ..kinds import KINDS, Kind
-from ..model import UNDATED, Cassette, Event, Interaction, Source, Step, Trust
+from ..model import UNDATED, Cassette, Event, Interaction, Secret, Source, Step, Trust
 from ..model.claims import Claim
 from ..redaction.machine_paths import MachinePaths
 from ..redaction.placeholders import rewrite
@@ -52,6 +52,7 @@ def interaction_keys(kind: Kind) -> dict[str, nodes.Reader]:
         "captured_at": _TOP_LEVEL["captured_at"],
         **dict.fromkeys(("source", "site", "test", "timeline"), nodes.read_text),
         "redacted": nodes.read_words,
+        "secrets": lambda value: tuple(records.from_node(Secret, item) for item in nodes.read_list(value)),
         "take": nodes.read_integer,
         "request": lambda value: records.read_fields(kind.request_type, value),
         "outcome": lambda value: records.read_fields(kind.outcome_type, value),
@@ -213,6 +214,7 @@ def _decode_interaction(
         fields.get("test"),
         redacted,
         fields.get("take", 0),
+        fields.get("secrets", ()),
     )
 
 

@@ -128,6 +128,7 @@ def _encode_interaction(interaction: Interaction, source: str) -> Node:
         "site": interaction.site,
         "test": interaction.test,
         "redacted": interaction.redacted,
+        "secrets": [records.to_data(secret) for secret in interaction.secrets] or None,
         "request": records.to_data(interaction.request),
     }
     entry = nodes.read_mapping(nodes.node(head))

@@ -87,6 +87,10 @@ class Http(Kind[HttpRequest, HttpOutcome]):
             found += http_details.reordered("form", old, new)
         return found
 
+    def credentials(self, recorded: HttpRequest, request: HttpRequest) -> Iterable[tuple[bytes, bytes]]:
+        """Pair the secrets in headers and cookies."""
+        return http_details.credentials(recorded.headers or "", request.headers or "", request.method)
+
     def details_hint(self, labels: Sequence[str]) -> str | None:
         """Suggest ignoring the headers or cookies in which a call differs."""
         names = [label.partition(" ")[2] for label in labels if label.startswith(("header ", "cookie "))]

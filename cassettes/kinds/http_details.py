@@ -1,6 +1,5 @@
 """Compare what the caller of an HTTP request or a WebSocket chose, beyond the URL and the body."""
 
-import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -8,24 +7,20 @@ from functools import lru_cache
 
 from .._base.text import to_bytes
 from ..model.records import HttpRequest, Origin, WebSocketRequest
+from ..model.secret import PLACEHOLDER
 from ..protocols.http import chosen, matching
 from ..protocols.http.chosen import Sent
 from ..protocols.json_diff import Difference
+from ..secrets.checks import checks_behind
 from ..secrets.heuristics import names_secret_variable
 from ..settings.ignore import Ignore
 
 WebRequest = HttpRequest | WebSocketRequest
 
-_PLACEHOLDER = re.compile(r"<secret:[\w.-]+>")
 _PORT = re.compile(r"(://[^/\s]*):\d+")
 _NO_ORIGIN = Origin("")
 #: A command's author cannot know these of the client that will replay it.
 _LEFT_TO_THE_CLIENT = re.compile(r"header (?:accept: [^,]*json.*|content-type: .*|[\w-]*version: .*)")
-
-
-def cookie_check(value: str) -> str:
-    """Return one byte of a cookie's digest, which tells most values apart and confirms none."""
-    return hashlib.sha256(to_bytes(value)).hexdigest()[:2]
 
 
 def are_alike(recorded: WebRequest, asked: WebRequest, method: str) -> bool:
@@ -38,12 +33,28 @@ def are_alike(recorded: WebRequest, asked: WebRequest, method: str) -> bool:
 @lru_cache(maxsize=1024)
 def _headers_are_alike(recorded: str, asked: str, method: str) -> bool:
     before, after = chosen.sent_in(recorded, method), chosen.sent_in(asked, method)
-    return before.values == after.values and _schemes(before) == _schemes(after)
+    if before.values != after.values or _schemes(before) != _schemes(after):
+        return False
+    return all(
+        "<secret:" in old or old == after.credentials.get(place) for place, old in before.credentials.items()
+    )
 
 
 def _schemes(sent: Sent) -> dict[str, str]:
     given = (pair for pair in sent.credentials.items() if not chosen.is_blank(*pair))
     return {place: chosen.split_scheme(place, value)[0] for place, value in given}
+
+
+@lru_cache(maxsize=1024)
+def credentials(recorded: str, asked: str, method: str) -> tuple[tuple[bytes, bytes], ...]:
+    """Pair the placeholders in a recording's headers and cookies with what a call sends there."""
+    after = chosen.sent_in(asked, method).credentials
+    pairs = (
+        (chosen.split_scheme(place, old)[1], chosen.split_scheme(place, after[place])[1])
+        for place, old in chosen.sent_in(recorded, method).credentials.items()
+        if place in after and not chosen.is_blank(place, after[place])
+    )
+    return tuple((to_bytes(old), to_bytes(new)) for old, new in pairs if PLACEHOLDER.fullmatch(old))
 
 
 def differences(recorded: WebRequest, asked: WebRequest, method: str, ignore: Ignore) -> Iterator[Difference]:
@@ -85,7 +96,7 @@ def _in_query(recorded: WebRequest, asked: WebRequest, ignore: Ignore) -> Iterat
     after = dict(new)
     for name, value in old:
         place = f"query {name}"
-        if not _PLACEHOLDER.fullmatch(value) or not chosen.is_blank(place, after.get(name, "")):
+        if not PLACEHOLDER.fullmatch(value) or not chosen.is_blank(place, after.get(name, "")):
             continue
         origin = _origin(recorded, place)
         if origin.given_by != "client" and not _is_unset(origin):
@@ -132,7 +143,8 @@ def _in_credentials(recorded: WebRequest, before: Sent, after: Sent) -> Iterator
         elif not (recorded.chosen_by == "capture model" and sent):
             yield place, old, None
     for place, new in sent.items():
-        if place not in before.credentials and not has_other_keys and not _is_account_here(place, new):
+        is_new = place not in before.credentials and not has_other_keys
+        if is_new and not _is_account_here(place, new) and not _is_from_variable(place, new):
             yield place, None, _masked(place, new)
 
 
@@ -144,10 +156,12 @@ def _in_credential(origin: Origin, place: str, old: str, new: str) -> Iterator[D
     scheme_is_in_variable = origin.variable and not old_scheme and (not value_here or " " in value_here)
     if old_scheme != scheme and not scheme_is_in_variable:
         yield place, f"{old_scheme} ...".strip(), _masked(place, new)
-    elif _PLACEHOLDER.fullmatch(secret):
-        if origin.given_by == "answer" and secret != old_secret and _PLACEHOLDER.fullmatch(old_secret):
-            yield place, f"the answer's {old_secret[8:-1]}", f"the answer's {secret[8:-1]}"
-    elif origin.check and origin.check != cookie_check(secret):
+    elif not PLACEHOLDER.fullmatch(old_secret):  # It is no secret, or the stand-in that an answer gave.
+        if secret != old_secret and "<secret:" not in old_secret:
+            yield place, old, new
+    elif PLACEHOLDER.fullmatch(secret):  # A cassette without stand-ins gave it.
+        return
+    elif origin.check and origin.check not in checks_behind(to_bytes(secret)):
         yield place, "one value", "another value"
     elif value_here and value_here.strip() not in new and (other := _secret_variable_with(secret)):
         yield place, f"${origin.variable}", f"${other}"
@@ -156,6 +170,11 @@ def _in_credential(origin: Origin, place: str, old: str, new: str) -> Iterator[D
 def _secret_variable_with(value: str) -> str | None:
     names = (name for name, text in os.environ.items() if text == value)
     return next((name for name in names if names_secret_variable(name.upper())), None)
+
+
+def _is_from_variable(place: str, credential: str) -> bool:
+    """Whether a credential is this machine's key, which the recording's machine may have lacked."""
+    return _secret_variable_with(chosen.split_scheme(place, credential)[1]) is not None
 
 
 def _masked(place: str, credential: str) -> str:

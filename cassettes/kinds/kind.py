@@ -103,6 +103,10 @@ class Kind(ABC, Generic[RequestT, OutcomeT]):
         """
         return ()
 
+    def credentials(self, recorded: RequestT, request: RequestT) -> Iterable[tuple[bytes, bytes]]:
+        """Pair the placeholders that `details` does not compare with the call's values for them."""
+        return ()
+
     def hints(self, request: RequestT) -> Iterable[str]:
         """Return what need not agree, but makes a recording that shares it the better one."""
         return ()

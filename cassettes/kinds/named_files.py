@@ -44,7 +44,7 @@ def _names_in_word(word: str) -> list[str]:
 
 def _names_in_script(script: str) -> Iterator[str]:
     """Yield the names in a shell's line, but not its programs. They start where the line last did `cd`."""
-    script = script[:_LONGEST_SCRIPT].replace("<secret:", "secret")
+    script = script[:_LONGEST_SCRIPT].replace("<secret:", "secret").replace("><encoded:", "")
     lexer = shlex.shlex(script, posix=True, punctuation_chars="();<>|&`")
     lexer.whitespace_split = True
     try:

@@ -7,9 +7,10 @@ import shlex
 import signal
 from collections.abc import Iterator, Sequence
 
-from .._base.text import shell_line
+from .._base.text import shell_line, to_bytes
 from ..errors import Malformed
 from ..model import ProcessInteraction, ProcessOutcome, ProcessRequest
+from ..model.secret import PLACEHOLDER
 from ..protocols import json_diff, jsonrpc, parser_pitfalls, terminal
 from ..protocols.json_diff import Difference
 from ..secrets import SecretSpan
@@ -25,7 +26,7 @@ PASSED = ("passed1", "passed2", "passed3", "passed4")
 
 _EXIT_CODES = range(-64, 256)  # A negative code is a signal.
 # A line of words and quotes, with nothing for the shell to expand, redirect or chain.
-_SIMPLE_LINE = re.compile(r"""(?:[\w \t./:=@%+,-]|<secret:[\w.-]+>|'[^']*'|"[^"$`\\]*")++""")
+_SIMPLE_LINE = re.compile(r"""(?:[\w \t./:=@%+,-]|<(?:secret|encoded):[\w.-]+>|'[^']*'|"[^"$`\\]*")++""")
 
 
 def command(argv: Sequence[str]) -> Sequence[str]:
@@ -123,6 +124,12 @@ class Process(Kind[ProcessRequest, ProcessOutcome]):
             )
         if old.files or request.files:
             yield from named_files.differences(old, self.key(old, ignore), request, self.key(request, ignore))
+
+    def credentials(self, recorded: ProcessRequest, request: ProcessRequest) -> Iterator[tuple[bytes, bytes]]:
+        """Pair the secrets in the variables that the recording's caller set."""
+        for name, _, old in (entry.partition("=") for entry in recorded.env):
+            if PLACEHOLDER.fullmatch(old) and (value := request.environment.get(name)):
+                yield to_bytes(old), to_bytes(value)
 
     def mismatch(self, recorded: ProcessInteraction, request: ProcessRequest) -> str | None:
         """Return why the recording's terminal, streams or failure to start do not fit this call, if so."""

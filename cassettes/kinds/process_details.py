@@ -17,7 +17,7 @@ COPIED = "(inherited)"
 INSTALLED = ".../"
 
 _LIST_NAME = re.compile(r"(?:PATH|_DIRS)\Z")
-_SECRET = re.compile(r"<secret:([\w-]+)[\w.-]*>")
+_SECRET = re.compile(r"<secret:([\w-]+)[\w.-]*>(?:<encoded:[\w.-]+>)?")
 # What is new in every run: a name from tempfile, a UUID, or a port that the system picked.
 _RANDOM = re.compile(
     r"\btmp[a-z0-9_]{8}|[\da-f]{8}(?:-?[\da-f]{4}){3}-?[\da-f]{12}\b"

@@ -98,6 +98,12 @@ class WebSocket(Kind[WebSocketRequest, HttpOutcome]):
         """Whether the connection was never opened, or was dropped."""
         return interaction.outcome.error is not None or interaction.status != 101
 
+    def credentials(
+        self, recorded: WebSocketRequest, request: WebSocketRequest
+    ) -> Iterable[tuple[bytes, bytes]]:
+        """Pair the secrets in headers and cookies."""
+        return http_details.credentials(recorded.headers or "", request.headers or "", "GET")
+
     def title(self, request: WebSocketRequest) -> str:
         """Return the URL."""
         return request.url

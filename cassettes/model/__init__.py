@@ -27,6 +27,7 @@ from .records import (
     Request,
     WebSocketRequest,
 )
+from .secret import Secret
 from .source import Source
 
 __all__ = [
@@ -51,6 +52,7 @@ __all__ = [
     "ProcessOutcome",
     "ProcessRequest",
     "Request",
+    "Secret",
     "Source",
     "Step",
     "StoredChange",

@@ -23,6 +23,7 @@ from .records import (
     RequestT_co,
     WebSocketRequest,
 )
+from .secret import Secret
 from .source import Source
 
 if TYPE_CHECKING:
@@ -110,6 +111,8 @@ class Interaction(CallParts, Generic[RequestT_co, OutcomeT_co]):
     redacted: tuple[str, ...] = ()
     #: Which of its cassette's separate runs it belongs to, counted from 0.
     take: int = 0
+    #: What is known of the secrets behind those placeholders.
+    secrets: tuple[Secret, ...] = ()
 
     def stream(self, channel: str) -> bytes:
         """Return all the bytes of one channel."""
@@ -181,6 +184,11 @@ class Interaction(CallParts, Generic[RequestT_co, OutcomeT_co]):
         """An inbound message as its receiver would read it: JSON's value, a form's fields, text or bytes."""
         form = self.request.form if isinstance(self.request, InboundRequest) else None
         return message_body.parse(self.body, form, self.headers.get("content-type") or "")
+
+    @cached_property
+    def secrets_by_name(self) -> dict[str, Secret]:
+        """The same as `secrets`, by the names in their placeholders."""
+        return {secret.name: secret for secret in self.secrets}
 
     @cached_property
     def model(self) -> "ModelCall | None":

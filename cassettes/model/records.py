@@ -145,9 +145,9 @@ class Origin:
     place: str
     #: The variable that held it.
     variable: str | None = None
-    #: "client" if the caller did not choose it, or "answer" if an earlier response gave it.
+    #: "client" if the caller did not choose it.
     given_by: str | None = None
-    #: One byte of the digest of a cookie that is no secret, in hexadecimal.
+    #: The check of a cookie that is no credential. Unlike a secret's, it must agree.
     check: str | None = None
 
 

@@ -3,13 +3,17 @@
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from .._base.text import to_bytes, to_text
+from .._base.trees import map_text
 from ..model import Event
+from ..model.secret import PLACEHOLDER
 
-SECRET = re.compile(rb"<secret:([\w.-]+)>")
-SECRET_TEXT = re.compile(SECRET.pattern.decode(), re.ASCII)
-_LOOK_ALIKE = re.compile(rb"<(?=(?:secret|path|literal):)")
+T = TypeVar("T")
+
+SECRET = re.compile(PLACEHOLDER.pattern.encode())
+_LOOK_ALIKE = re.compile(rb"<(?=(?:secret|encoded|path|literal):)")
 
 
 class Edit(NamedTuple):
@@ -49,6 +53,15 @@ def rewrite(
         if edits:
             events = list(_edit_events(events, channel, edits))
     return events
+
+
+def rewrite_record(record: T, find: Callable[[bytes], Sequence[Edit]]) -> T:
+    """Edit each text of a request or an outcome that has a secret's placeholder."""
+
+    def edit(text: str) -> str:
+        return to_text(apply(to_bytes(text), find(to_bytes(text)))) if "<secret:" in text else text
+
+    return map_text(record, edit)
 
 
 def _edit_events(events: Sequence[Event], channel: str, edits: Sequence[Edit]) -> Iterator[Event]:

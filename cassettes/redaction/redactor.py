@@ -29,11 +29,13 @@ from ..model import (
     WatchedPath,
 )
 from ..model.records import OutcomeT, RequestT
+from ..secrets.heuristics import is_plain
 from ..settings import Settings
 from ..settings.values import split_words
-from . import binary_files, command_details
+from . import binary_files, checksums, command_details
 from .machine_paths import MachinePaths
-from .placeholders import Edit, apply, escapes, rewrite
+from .placeholders import SECRET, Edit, apply, escapes, rewrite
+from .stand_ins.describing import Descriptions
 
 RecordT = TypeVar("RecordT", bound=Request | Outcome | Step | Metadata)
 
@@ -53,6 +55,7 @@ class Redactor(secrets.KnownSecrets):
         self._machine_paths = MachinePaths(settings.root)
         self._max_stream = settings.max_stream
         self._used: set[bytes] = set()
+        self._descriptions = Descriptions(self)
         self.learn_environment(os.environ if environment is None else environment)
 
     def learn_current_environment(self, overrides: Mapping[str, str] | None) -> None:
@@ -60,8 +63,19 @@ class Redactor(secrets.KnownSecrets):
         self.learn_environment(overrides or {})
         self.learn_environment(os.environ)
 
-    def learn_interaction(self, interaction: Interaction) -> None:
-        """Learn the secrets that can be detected in an interaction."""
+    def interactions(
+        self, real: Sequence[Interaction[RequestT, OutcomeT]]
+    ) -> list[Interaction[RequestT, OutcomeT]]:
+        """Redact the interactions of one recording for storing, and describe their secrets."""
+        for interaction in real:
+            self._learn_interaction(interaction)
+        for interaction in real:
+            for checksum in list(checksums.in_headers(interaction, self)):
+                self.learn(checksums.NAME, checksum, anywhere=is_plain(checksum))
+        clean = [self._interaction(interaction) for interaction in real]
+        return self._descriptions.added_to(clean)
+
+    def _learn_interaction(self, interaction: Interaction) -> None:
         self.learn_record(interaction.request)
         self.learn_record(interaction.outcome)
         for channel in KINDS[interaction.kind].streams:
@@ -89,14 +103,15 @@ class Redactor(secrets.KnownSecrets):
         for text in texts_in(record):
             self.learn_data(to_bytes(text))
 
-    def interaction(self, interaction: Interaction[RequestT, OutcomeT]) -> Interaction[RequestT, OutcomeT]:
-        """Redact an interaction for storing."""
+    def _interaction(self, interaction: Interaction[RequestT, OutcomeT]) -> Interaction[RequestT, OutcomeT]:
         self._used.clear()
         kind, source = KINDS[interaction.kind], interaction.source
         # A target's paths are not this machine's.
         paths = ALL_PATHS if source.target is None and kind.has_paths else NO_PATHS
         request = interaction.request
         if isinstance(request, ProcessRequest):
+            for file in request.files:  # The caller had these secrets, though the cassette will not show it.
+                self._descriptions.note_sent(text for _, _, text in self.replacements(file.portable))
             request = cast(RequestT, command_details.with_digests(request, self))
         request = self.record(request, paths)
         spans = _spans_in_streams(interaction)
@@ -108,7 +123,7 @@ class Redactor(secrets.KnownSecrets):
         for channel in kind.streams:
             if channel != kind.input:
                 events = rewrite(events, [channel], partial(self._edits, paths, spans[channel]))
-        redacted = tuple(sorted(text[1:-1].decode() for text in self._used if text))
+        labels = {SECRET.sub(rb"<secret:\1>", text)[1:-1].decode() for text in self._used if text}
         # A program's name and checksum are not redacted, because a short secret could match inside them.
         keys = ["target", "version", "executable"]
         if source.server:
@@ -118,7 +133,7 @@ class Redactor(secrets.KnownSecrets):
             for key in keys
             if (text := getattr(source, key))
         }
-        return replace(
+        clean = replace(
             interaction,
             request=request,
             events=tuple(events),
@@ -126,8 +141,10 @@ class Redactor(secrets.KnownSecrets):
             source=replace(source, **source_fields),
             site=interaction.site and self.text(interaction.site),
             test=interaction.test and self.text(interaction.test),
-            redacted=redacted,
+            redacted=tuple(sorted(labels.union(interaction.redacted))),
         )
+        self._descriptions.note(clean)
+        return clean
 
     def record(self, record: RecordT, paths: int = ALL_PATHS) -> RecordT:
         """Redact a request, an outcome, a recipe step or a cassette's metadata for storing."""

@@ -1,31 +1,212 @@
-"""List the encodings in which a secret may appear."""
+"""Find a known secret however it is encoded, and encode another value in the same way.
+
+An encoding is a chain of steps, the innermost first, such as "base64.url". A placeholder carries it, so
+that whatever replaces the secret on replay is valid in its place.
+"""
 
 import base64
+import html
 import json
 import re
-from urllib.parse import quote, quote_plus, unquote_to_bytes
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from html.entities import codepoint2name
+from itertools import product
+from urllib.parse import quote, unquote_to_bytes
 
-from .._base.text import to_bytes, to_text
-from .heuristics import is_plain
+from .._base.text import is_utf8, to_bytes, to_text
+
+_SHORTEST_IN_BINARY = 8
+_MAX_ESCAPES = 3
+_MAX_ENCODED = 2**20
+_ALPHABET = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+_URL_SAFE, _STANDARD = bytes.maketrans(b"+/", b"-_"), bytes.maketrans(b"-_", b"+/")
+# A value inside longer base64: its offset in a group of three bytes, and its neighbours' bits at each end.
+_INSIDE = re.compile(r"base64(url)?-([012])(?:-([01]{0,4})-([01]{0,4}))?")
+_NEVER_ESCAPED = re.compile(rb"[\w.-]+")
+_PERCENT = rb"%(?:25){0,2}"
+_BACKSLASH = rb"(?:\\|" + _PERCENT + rb"5[Cc])"
+_LETTERS = {"\n": b"n", "\r": b"r", "\t": b"t", "\b": b"b", "\f": b"f"}
 
 
-def encoded_forms(value: bytes) -> set[bytes]:
-    """Return a secret as it is, and encoded for URLs, JSON, a shell, UTF-16, hex and base64."""
-    text = to_text(value)
-    encoded = {quote(value), quote(value, safe=""), quote_plus(value), text.replace("'", "'\"'\"'")}
-    encoded |= {re.sub(r"%..", lambda escape: escape[0].lower(), form) for form in encoded}
-    for escaped in (json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1]):
-        encoded |= {escaped, escaped.replace("/", "\\/"), json.dumps(escaped)[1:-1]}
-    forms = {value, value.replace(b"\n", b"\r\n"), *map(to_bytes, encoded)}
-    if len(value) >= 8:
-        forms |= {text.encode("utf-16-le", "replace"), value.hex().encode(), value.hex().upper().encode()}
-        decoded = unquote_to_bytes(value)
-        if not is_plain(decoded):
-            forms.add(decoded)
-        for offset in range(3):
-            # Base64 encodes three bytes at a time. Keep the characters that no neighbouring byte affects.
-            whole = base64.b64encode(bytes(offset) + value)
-            core = whole[(offset * 8 + 5) // 6 : (offset + len(value)) * 8 // 6]
-            forms |= {core, core.replace(b"+", b"-").replace(b"/", b"_")}
-        forms.add(base64.b64encode(value))
-    return forms
+@dataclass(frozen=True)
+class _Escape:
+    encode: Callable[[bytes], bytes]
+    decode: Callable[[bytes], bytes]
+
+
+def _from_json(data: bytes) -> bytes:
+    try:
+        return json.loads(f'"{to_text(data)}"', strict=False).encode("utf-8", "surrogateescape")
+    except ValueError:
+        return data
+
+
+_ESCAPES = {
+    "url": _Escape(lambda data: quote(data, safe="").encode(), unquote_to_bytes),
+    "json": _Escape(lambda data: json.dumps(to_text(data))[1:-1].encode(), _from_json),
+    "xml": _Escape(
+        lambda data: to_bytes(html.escape(to_text(data))), lambda data: to_bytes(html.unescape(to_text(data)))
+    ),
+    "shell": _Escape(
+        lambda data: data.replace(b"'", b"'\"'\"'"), lambda data: re.sub(rb"""'(?:"'"|\\')'""", b"'", data)
+    ),
+    "crlf": _Escape(lambda data: data.replace(b"\n", b"\r\n"), lambda data: data.replace(b"\r\n", b"\n")),
+}
+_BINARY: dict[str, Callable[[bytes], bytes]] = {
+    "base64": base64.b64encode,
+    "hex": lambda data: data.hex().encode(),
+    "HEX": lambda data: data.hex().upper().encode(),
+    "utf16": lambda data: to_text(data).encode("utf-16-le", "replace"),
+}
+
+
+def encode(value: bytes, encoding: str) -> bytes:
+    """Encode a value. A step that this release does not know is skipped."""
+    for step in encoding.split("."):
+        if len(value) > _MAX_ENCODED:
+            break
+        if step in _ESCAPES:
+            value = _ESCAPES[step].encode(value)
+        elif step in _BINARY:
+            value = _BINARY[step](value)
+        elif inside := _INSIDE.fullmatch(step):
+            value = _inside_base64(value, int(inside[2]), inside[3], inside[4])
+            value = value.translate(_URL_SAFE) if inside[1] else value
+    return value
+
+
+def only_escapes(encoding: str) -> bool:
+    """Whether an encoding leaves letters and digits as they are."""
+    return not encoding or all(step in _ESCAPES for step in encoding.split("."))
+
+
+def decode_escapes(text: bytes, encoding: str) -> bytes:
+    """Undo the escapes of an encoding."""
+    for step in reversed(encoding.split(".")):
+        text = _ESCAPES[step].decode(text) if step in _ESCAPES else text
+    return text
+
+
+def unescaped(text: bytes) -> tuple[bytes, str]:
+    """Return the value that text from a URL, JSON or XML stands for, and its encoding."""
+    steps: list[str] = []
+    for step in ("xml", "json", "url", "url"):
+        if step != "xml" or re.search(rb"&(?:amp|lt|gt|quot|apos|#\w+);", text):
+            decoded = _ESCAPES[step].decode(text)
+            if decoded != text and is_utf8(decoded):
+                text = decoded
+                steps.insert(0, step)
+    return text, ".".join(steps)
+
+
+def _inside_base64(value: bytes, offset: int, lead: str | None, tail: str | None) -> bytes:
+    """Return the characters that a value affects, or without its neighbours' bits those that it decides."""
+    before = int(lead or "0", 2).to_bytes(2)[2 - offset :]
+    after = bytes([int((tail or "").ljust(8, "0"), 2)])
+    whole = base64.b64encode(before + value + after)
+    start, end = offset * 8, (offset + len(value)) * 8
+    return whole[(start + 5) // 6 : end // 6] if lead is None else whole[start // 6 : (end + 5) // 6]
+
+
+class Spelling:
+    """A secret under one binary encoding, or none. It is found with any escapes on top of that."""
+
+    def __init__(self, value: bytes, encoding: str) -> None:
+        self.value = value
+        self.encoding = encoding
+        self.text = encode(value, encoding)
+        #: Data that lacks this cannot hold the spelling.
+        self.term = self.text
+        if "utf16" not in encoding and is_utf8(self.text):
+            self.term = max(_NEVER_ESCAPED.findall(self.text), key=len, default=self.text)
+
+    def find(self, data: bytes) -> Iterator[tuple[int, int, str]]:
+        """Yield the start, the end and the whole encoding of each occurrence."""
+        start = data.find(self.text)
+        while start >= 0:
+            yield self._with_edges(data, start, start + len(self.text))
+            start = data.find(self.text, start + len(self.text))
+        if self.term != self.text:
+            for found in self._escaped.finditer(data):
+                if found[0] != self.text:
+                    steps = (self.encoding, _escapes_between(self.text, found[0]))
+                    yield *found.span(), ".".join(filter(None, steps))
+
+    @cached_property
+    def _escaped(self) -> re.Pattern[bytes]:
+        parts = re.findall(r"[\w.-]+|\\+|(?s:.)", self.text.decode(), re.ASCII)
+        return re.compile(b"".join(map(_any_escape_of, parts)))
+
+    def _with_edges(self, data: bytes, start: int, end: int) -> tuple[int, int, str]:
+        """Widen a match inside base64 over the two characters that the secret shares with its neighbours."""
+        if not (inside := _INSIDE.fullmatch(self.encoding)):
+            return start, end, self.encoding
+        offset = int(inside[2])
+        lead, tail = offset * 8 % 6, -(offset + len(self.value)) * 8 % 6
+        first = _bits(data[start - 1 : start])[:lead]
+        last = _bits(data[end : end + 1])[6 - tail :]
+        if (len(first), len(last)) != (lead, tail):
+            return start, end, self.encoding
+        return start - bool(lead), end + bool(tail), f"{self.encoding}-{first}-{last}"
+
+
+def spellings(value: bytes, *, nested: bool) -> list[Spelling]:
+    """List the spellings of a secret. `nested` adds those that are encoded twice, which are many."""
+    encodings = [""]
+    if len(value) >= _SHORTEST_IN_BINARY:
+        inside = [f"base64{alphabet}-{offset}" for alphabet in ("", "url") for offset in range(3)]
+        encodings += [*_BINARY, *inside]
+        if nested:
+            encodings += map(".".join, product(("url", "json", *inside[:3]), inside))
+    distinct: dict[bytes, Spelling] = {}
+    for encoding in encodings:
+        spelling = Spelling(value, encoding)
+        distinct.setdefault(spelling.text, spelling)
+    return list(distinct.values())
+
+
+def _bits(character: bytes) -> str:
+    number = _ALPHABET.find(character.translate(_STANDARD)) if character else -1
+    return f"{number:06b}" if number >= 0 else ""
+
+
+@lru_cache(maxsize=256)
+def _any_escape_of(part: str) -> bytes:
+    """Return a pattern for some plain characters, some backslashes, or one character that may be escaped."""
+    raw = part.encode()
+    if _NEVER_ESCAPED.fullmatch(raw):
+        return re.escape(raw)
+    if part.startswith("\\"):
+        return _BACKSLASH + b"++"
+    if part in " +":  # A form writes one as the other.
+        return rb"(?>[ +]|%s2[0Bb]|%s{1,8}u002[Bb]|&#(?:43|x2[Bb]);)" % (_PERCENT, _BACKSLASH)
+    code, units = ord(part), part.encode("utf-16-be")
+    plain = b"(?i:%s)|%s" % (b"".join(_PERCENT + b"%02x" % byte for byte in raw), re.escape(raw))
+    in_json = (_BACKSLASH + b"+").join(
+        b"u" + units[at : at + 2].hex().encode() for at in range(0, len(units), 2)
+    )
+    name = "apos" if part == "'" else codepoint2name.get(code, "#")
+    forms = [
+        rb"&(?:amp;){0,2}(?i:#0*%d|#x0*%x|%s);" % (code, code, name.encode()),
+        rb"%s{1,8}(?:(?i:%s)|%s)" % (_BACKSLASH, in_json, _LETTERS.get(part, plain)),
+        plain,
+    ]
+    if part == "'":
+        forms.insert(0, rb"""'(?:"'"|\\')'""")
+    return b"%s(?>%s)" % (rb"\r?" if part == "\n" else b"", b"|".join(forms))
+
+
+@lru_cache(maxsize=256)
+def _escapes_between(text: bytes, escaped: bytes) -> str:
+    """Return the shortest chain of escapes that explains how a text was written."""
+    wanted = text.replace(b"+", b" ")
+    reached = {escaped: ""}
+    for _ in range(_MAX_ESCAPES):
+        for (data, outer), (step, escape) in product(list(reached.items()), _ESCAPES.items()):
+            decoded, encoding = escape.decode(data), f"{step}.{outer}".rstrip(".")
+            if decoded.replace(b"+", b" ") == wanted:
+                return encoding
+            reached.setdefault(decoded, encoding)
+    return "url"

@@ -4,15 +4,15 @@ import hashlib
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from .encodings import encoded_forms
+from . import encodings
 from .fragments import fragmented
 from .heuristics import is_plain
 from .search import NamedSecrets, in_data, in_environment
 from .span import SecretSpan
 
-# Past this many secrets, the rest are looked up word by word, so that the work stays linear.
-_MAX_SUBSTRING_SEARCHES = 100
-_MAX_TERMS = 1000
+# Later secrets get fewer spellings, and the last are looked up word by word, so that the work stays linear.
+_MAX_NESTED, _MAX_SPELT = 10, 100
+_MAX_TERMS = 1500
 _START = 2
 _MAX_CACHE_KEY = 2**20
 _Replacement = tuple[int, int, bytes]
@@ -23,41 +23,48 @@ class KnownSecrets:
     """A growing set of secrets, each with the name of its placeholder."""
 
     def __init__(self, named: NamedSecrets) -> None:
+        #: Stand-ins, which look like secrets and are none.
+        self.harmless: set[bytes] = set()
+        #: The variable that each secret came from, if one did.
+        self.variables: dict[bytes, str] = {}
         self._named = named
         self._names: dict[bytes, str] = {}
+        #: A value that is not searched for may be two things in two places, such as `1`.
+        self._local_names: dict[tuple[str, bytes], str] = {}
+        self._values: dict[str, bytes] = {}
         self._name_uses: dict[str, int] = {}
-        self._value_by_term: dict[bytes, bytes] = {}
+        self._spellings: dict[bytes, list[encodings.Spelling]] = {}  # By their term.
         self._term_lengths: dict[bytes, set[int]] = {}  # By the start of the term.
         self._whole_words: set[bytes] = set()
-        self._substring_searches = 0
+        self._spelt: set[bytes] = set()
         self._scan_cache: dict[bytes, list[SecretSpan]] = {}
         self._seen_variables: set[tuple[str, str]] = set()
 
     @property
     def search_terms(self) -> Collection[bytes]:
-        """Every encoded form of a secret that is searched for as a substring."""
-        return self._value_by_term.keys()
+        """Data that has none of these holds no secret that is searched for."""
+        return self._spellings.keys()
 
     def learn(self, name: str, value: bytes, *, anywhere: bool = False) -> None:
         """Learn one secret. Unless `anywhere` is set, a plain value is only removed where it was found."""
-        self._assign_name(name, value)
-        if (
-            value in self._value_by_term
-            or value in self._whole_words
-            or (not anywhere and is_plain(value, 6))
-        ):
+        if value in self.harmless or value in self._spelt:
             return
-        if anywhere or self._substring_searches < _MAX_SUBSTRING_SEARCHES:
-            self._substring_searches += 1
-            for term in encoded_forms(value):
-                self._value_by_term.setdefault(term, value)
-                self._term_lengths.setdefault(term[:_START], set()).add(len(term))
-        else:
+        if not anywhere and is_plain(value, 6):
+            self._local_name(name, value)
+            return
+        if value not in self._names:
+            self._names[value] = self._local_name(name, value)
+        if not anywhere and len(self._spelt) >= _MAX_SPELT:
             self._whole_words.add(value)
+            return
+        self._spelt.add(value)
+        for spelling in encodings.spellings(value, nested=anywhere or len(self._spelt) <= _MAX_NESTED):
+            self._spellings.setdefault(spelling.term, []).append(spelling)
+            self._term_lengths.setdefault(spelling.term[:_START], set()).add(len(spelling.term))
 
-    def value_of(self, name: str) -> bytes:
-        """Return the secret that a placeholder name stands for."""
-        return next(value for value, known_name in self._names.items() if known_name == name)
+    def value_of(self, name: str) -> bytes | None:
+        """Return the secret that a placeholder's name stands for, if it is one of these."""
+        return self._values.get(name)
 
     def reserve(self, name: str) -> None:
         """Keep a placeholder's name from being given to another secret."""
@@ -66,11 +73,9 @@ class KnownSecrets:
         self._name_uses[base] = max(uses, self._name_uses.get(base, 0))
 
     def learn_span(self, span: SecretSpan, data: bytes) -> bytes:
-        """Learn the secret at a span of `data`, and return its value."""
-        value = data[span.start : span.end]
-        if span.only_here:
-            self._assign_name(span.name, value)
-        else:
+        """Learn the secret at a span of `data`, and return its value without escapes."""
+        value, _ = self._read(data[span.start : span.end])
+        if not span.only_here:
             self.learn(span.name, value)
         return value
 
@@ -80,6 +85,7 @@ class KnownSecrets:
         self._seen_variables.update(unseen.items())
         for name, value in in_environment(unseen, self._named):
             self.learn(name, value, anywhere=True)
+            self.variables.setdefault(value, name.partition(".")[0])
 
     def learn_data(self, data: bytes) -> None:
         """Learn the secrets that can be detected in some bytes."""
@@ -96,39 +102,46 @@ class KnownSecrets:
                 yield from ((*piece, b"") for piece in rest)
 
     def _unfragmented(self, data: bytes, extra: Sequence[SecretSpan]) -> Iterator[_Replacement]:
-        for span in (*extra, *self._scan(data)):
-            yield span.start, span.end, self._placeholder(self.learn_span(span, data))
+        spans = (*extra, *self._scan(data))
+        for span in spans:
+            self.learn_span(span, data)
+        # These come first. Where a span is the same text, it is another secret's encoding.
         for term in self._likely_terms(data):
-            value = self._value_by_term[term]
-            start = data.find(term)
-            while start >= 0:
-                yield start, start + len(term), self._placeholder(value)
-                start = data.find(term, start + len(term))
+            for spelling in self._spellings[term]:
+                name = self._names[spelling.value]
+                yield from ((start, end, _placeholder(name, how)) for start, end, how in spelling.find(data))
+        for span in spans:
+            value, encoding = self._read(data[span.start : span.end])
+            if value not in self.harmless:
+                name = self._names.get(value) or self._local_name(span.name, value)
+                yield span.start, span.end, _placeholder(name, encoding)
         if self._whole_words:
             for word in _WORD.finditer(data):
                 if word[0] in self._whole_words:
-                    yield *word.span(), self._placeholder(word[0])
+                    yield *word.span(), _placeholder(self._names[word[0]], "")
+
+    def _read(self, text: bytes) -> tuple[bytes, str]:
+        return (text, "") if text in self._names or text.isalnum() else encodings.unescaped(text)
 
     def _likely_terms(self, data: bytes) -> list[bytes]:
-        """Return the terms to search for. Of very many, one pass over the data picks those that it has."""
-        if len(self._value_by_term) <= _MAX_TERMS:
-            return list(self._value_by_term)
+        """Return the terms that the data has. Of very many, one pass over the data picks them."""
+        if len(self._spellings) <= _MAX_TERMS:
+            return [term for term in self._spellings if term in data]
         pieces = (
             data[at : at + length]
             for size in range(1, _START + 1)
             for at in range(len(data))
             for length in self._term_lengths.get(data[at : at + size], ())
         )
-        return list(dict.fromkeys(filter(self._value_by_term.__contains__, pieces)))
+        return list(dict.fromkeys(filter(self._spellings.__contains__, pieces)))
 
-    def _placeholder(self, value: bytes) -> bytes:
-        return b"<secret:%s>" % self._names[value].encode()
-
-    def _assign_name(self, name: str, value: bytes) -> None:
-        if value not in self._names:
-            name = re.sub(r"[^\w.-]", "_", name, flags=re.ASCII)
-            uses = self._name_uses[name] = self._name_uses.get(name, 0) + 1
-            self._names[value] = name if uses == 1 else f"{name}.{uses}"
+    def _local_name(self, wanted: str, value: bytes) -> str:
+        if (wanted, value) not in self._local_names:
+            base = re.sub(r"[^\w.-]", "_", wanted, flags=re.ASCII)
+            uses = self._name_uses[base] = self._name_uses.get(base, 0) + 1
+            name = self._local_names[wanted, value] = base if uses == 1 else f"{base}.{uses}"
+            self._values[name] = value
+        return self._local_names[wanted, value]
 
     def _scan(self, data: bytes) -> list[SecretSpan]:
         key = data if len(data) < _MAX_CACHE_KEY else hashlib.sha256(data).digest()
@@ -137,3 +150,7 @@ class KnownSecrets:
             for span in self._scan_cache[key]:
                 self.learn_span(span, data)
         return self._scan_cache[key]
+
+
+def _placeholder(name: str, encoding: str) -> bytes:
+    return (f"<secret:{name}><encoded:{encoding}>" if encoding else f"<secret:{name}>").encode()

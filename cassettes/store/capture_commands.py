@@ -9,7 +9,7 @@ from .._base.text import printable, shell_word
 from ..format import records
 from ..kinds.process_details import COPIED, INSTALLED, is_list
 from ..model import Cassette, HttpRequest, Metadata, ProcessRequest, Request, Step
-from ..redaction.placeholders import SECRET_TEXT
+from ..model.secret import PLACEHOLDER
 from ..settings import Settings
 from . import names
 
@@ -29,7 +29,7 @@ _AUTOMATIC_HEADER = re.compile(
 
 def _quote(word: str) -> str:
     """Quote a word for a shell, with a variable in place of each secret's placeholder."""
-    parts = SECRET_TEXT.split(word)
+    parts = [part for index, part in enumerate(PLACEHOLDER.split(word)) if index % 3 != 2]  # no encodings
     quoted = [_variable(part) if index % 2 else shell_word(part) for index, part in enumerate(parts) if part]
     return "".join(quoted) or "''"
 

@@ -47,7 +47,7 @@ class Search:
             return None
         redactor = StoredRedactor(self._settings)
         if cassette.trust == "foreign":
-            redactor.redact_interactions(cassette.interactions)
+            redactor.interactions(cassette.interactions)
         else:
             with suppress(Malformed):
                 redactor.redact_document(document)
@@ -81,7 +81,7 @@ class Search:
 
 def _is_real(name: str, redactor: StoredRedactor) -> bool:
     """Whether a match in another tool's file is a real secret, not a dummy value or a harmless cookie."""
-    value = redactor.value_of(name)
+    value = redactor.value_of(name) or b""
     if name.startswith("pattern") or name in os.environ:
         return True
     if name.startswith("cookie.") and not re.search(r"(?i)sess|sid\b|auth|token|jwt", name):

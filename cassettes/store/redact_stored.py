@@ -8,13 +8,12 @@ from dataclasses import replace
 from .. import secrets
 from .._base.trees import map_text
 from ..format import decoding, encoding, nodes, records
-from ..model import Interaction
 from ..redaction.placeholders import Edit
 from ..redaction.redactor import Redactor
 from ..settings import Settings
 
-_PLACEHOLDER = re.compile(rb"<(?:secret:([\w.-]+)|path:\w+|literal:)>")
-_MAX_PLACEHOLDER = 80
+_PLACEHOLDER = re.compile(rb"<(?:secret:([\w.-]+)|encoded:[\w.-]+|path:\w+|literal:)>")
+_MAX_PLACEHOLDER = 160
 _CHECKSUMS = ("sha256", "commit")
 
 
@@ -41,7 +40,7 @@ class StoredRedactor(Redactor):
         for step in steps:
             self.learn_record(step)
         entries = nodes.read_list(document["interactions"])
-        redacted = self.redact_interactions(interactions)
+        redacted = self.interactions(interactions)
         for number, (old, new) in enumerate(zip(interactions, redacted, strict=True)):
             if new != replace(old, source=new.source):
                 entries[number] = encoding.update_entry(nodes.read_mapping(entries[number]), new)
@@ -61,13 +60,6 @@ class StoredRedactor(Redactor):
         for entry in map(nodes.read_mapping, entries):
             entry["source"] = self.text(nodes.read_text(entry.get("source", "")))
 
-    def redact_interactions(self, interactions: Sequence[Interaction]) -> list[Interaction]:
-        """Return copies of interactions without their secrets."""
-        for interaction in interactions:
-            self.learn_interaction(interaction)
-        pairs = zip(interactions, map(self.interaction, interactions), strict=True)
-        return [replace(new, redacted=tuple(sorted({*old.redacted, *new.redacted}))) for old, new in pairs]
-
     def learn_span(self, span: secrets.SecretSpan, data: bytes) -> bytes:
         """Learn the secret at a span, but never search elsewhere for an existing placeholder."""
         only_here = span.only_here or _touches_placeholder(data, span.start, span.end)
@@ -77,7 +69,7 @@ class StoredRedactor(Redactor):
         """Yield edits for secrets only, skipping any that overlap a placeholder."""
         for start, end, text in self.replacements(data, extra):
             if not _touches_placeholder(data, start, end):
-                self.removed.update(name.decode() for name in _PLACEHOLDER.findall(text))
+                self.removed.update(name.decode() for name in _PLACEHOLDER.findall(text) if name)
                 yield Edit(start, end, text)
 
 

@@ -69,7 +69,7 @@ def save(
     They replace the file's content, unless `add` appends them to it or `onto` gives a document to append to.
     """
     redactor.learn_record(step)
-    clean = _redact_all(real, redactor)
+    clean = redactor.interactions(real)
     saved = store(
         path, clean, step, redactor, settings, metadata=metadata, add=add, hold=hold, onto=onto, real=real
     )
@@ -126,17 +126,11 @@ def check_takes(document: decoding.Document, takes: int, shown: str) -> None:
         raise FieldtapeError(f"{problem}. Give as many, or use another name.")
 
 
-def _redact_all(interactions: Sequence[Interaction], redactor: Redactor) -> list[Interaction]:
-    for interaction in interactions:
-        redactor.learn_interaction(interaction)
-    return [redactor.interaction(interaction) for interaction in interactions]
-
-
 def as_if_stored(
     interactions: Sequence[Interaction], redactor: Redactor, settings: Settings
 ) -> Sequence[Interaction]:
     """Return interactions as they would be after saving and loading them."""
-    clean = _redact_all(interactions, redactor)
+    clean = redactor.interactions(interactions)
     document = encoding.encode(clean, Step(), Metadata(), clock.now(), RULES_VERSION)
     return decoding.decode(document, "", Path(), MachinePaths(settings.root)).interactions
 

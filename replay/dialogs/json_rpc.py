@@ -212,7 +212,7 @@ class RpcCursor(Cursor):
                 return  # this caller did not ask for progress
             data = Message.of(data).with_token(output.link[0], token)
         if self.interaction.redacted:
-            data = self._index.wildcards.substitute(data, self._bindings)
+            data = self._index.wildcards.substitute(data, self.interaction, self._bindings)
         self._due.append(output.event._replace(data=data))
 
 

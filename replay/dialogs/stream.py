@@ -36,6 +36,8 @@ class Cursor:
         self.candidate = candidate
         self._dialog = dialog
         self.interaction = candidate.recording.interaction
+        #: The recording's outcome, as this run should see it.
+        self.outcome = self.interaction.outcome
         #: The caller's input differs from the recording's. It may still match as a whole, once it has ended.
         self.diverged = False
         self._position = 0
@@ -92,13 +94,15 @@ class Cursor:
             if folder and here:
                 template = wildcards.template(folder.encode(errors="replace"), self.interaction)
                 if template:
-                    wildcards.bind(template.match(here.encode(errors="replace")) or {})
+                    in_folder = template.match(here.encode(errors="replace")) or {}
+                    wildcards.bind(in_folder, self.interaction, as_twins=False)
             wildcards.bind(self._bindings, self.interaction)
-            if not wildcards.changes_output:
-                return
-            outputs = [channel for channel in self._kind.streams if channel != self._kind.input]
-            played, rest = self._events[: self._position], self._events[self._position :]
-            self._events = (*played, *wildcards.substitute_events(rest, outputs))
+            self.outcome = wildcards.substitute_outcome(self.interaction)
+            # Start again from the recording, since a secret that has a stand-in by now may have been sent.
+            recorded = self.interaction.events
+            rest = (recorded if len(recorded) == len(self._events) else self._events)[self._position :]
+            if (changed := wildcards.substitute_events(rest, self.interaction)) is not rest:
+                self._events = (*self._events[: self._position], *changed)
 
     def take_all_input(self, sent: bytes) -> None:
         """Accept a whole input that is already known to match."""

@@ -13,8 +13,8 @@ from ...cassettes._base.text import printable, shell_line, shell_word, to_text
 from ...cassettes._base.trees import texts_in
 from ...cassettes.kinds import KINDS
 from ...cassettes.model import Cassette, Interaction, Request, Step
+from ...cassettes.model.secret import PLACEHOLDER
 from ...cassettes.protocols.http.matching import split_url
-from ...cassettes.redaction.placeholders import SECRET_TEXT
 from ...cassettes.settings import Settings
 from ...cassettes.store import capture_commands, names, reading
 from . import places
@@ -195,7 +195,7 @@ def _destination(step: Step, settings: Settings) -> str:
 
 def _placeholders(record: Step | Request, given: bytes) -> list[str]:
     texts = [to_text(given), *texts_in(record)]
-    return list(dict.fromkeys(name for text in texts for name in SECRET_TEXT.findall(text)))
+    return list(dict.fromkeys(name for text in texts for name, _ in PLACEHOLDER.findall(text)))
 
 
 def _model_keys(step: Step, calls: list[Interaction]) -> list[str]:

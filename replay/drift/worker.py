@@ -4,6 +4,7 @@ Each recipe has its own working folder and signals, and a time-out can end every
 """
 
 import os
+import re
 import signal
 import sys
 from collections.abc import Callable
@@ -22,8 +23,9 @@ from ...cassettes._base.text import to_bytes, to_text
 from ...cassettes._base.trees import map_text
 from ...cassettes.errors import FieldtapeError, NothingStored
 from ...cassettes.model import Metadata, Step
+from ...cassettes.model.secret import PLACEHOLDER
 from ...cassettes.protocols.http.headers import Headers
-from ...cassettes.redaction.placeholders import SECRET_TEXT
+from ...cassettes.secrets import encodings
 from ...cassettes.settings import load_settings
 from ...cassettes.store import reading
 from . import plan
@@ -89,9 +91,11 @@ def main(path: Path, seal: str, into: Path) -> None:
         used: dict[str, str] = {}
 
         def with_secrets(text: str, escape: Callable[[str], str] = str, used: dict[str, str] = used) -> str:
-            return SECRET_TEXT.sub(
-                lambda found: escape(used.setdefault(found[1], os.environ[plan.variable_for(found[1])])), text
-            )
+            def value_for(found: re.Match[str]) -> str:
+                value = used.setdefault(found[1], os.environ[plan.variable_for(found[1])])
+                return to_text(encodings.encode(to_bytes(value), found[2])) if found[2] else escape(value)
+
+            return PLACEHOLDER.sub(value_for, text)
 
         url = with_secrets(step.url, lambda value: quote(value, safe=":")) if step.url else step.url
         data = to_bytes(with_secrets(to_text(plan.input_of(step, calls))))

@@ -141,7 +141,7 @@ class Index:
         return Candidate(recording, group, real.bindings if real else {})
 
     def _cost(self, candidate: Candidate) -> int:
-        return candidate.unlike + self.wildcards.cost(candidate.bindings)
+        return candidate.unlike + self.wildcards.cost(candidate.bindings, candidate.recording.interaction)
 
     def _rank(self, candidate: Candidate) -> tuple[int, bool, int]:
         order = candidate.recording.order
@@ -208,7 +208,7 @@ class Index:
     def _pairs_in_details(self, recorded: Interaction, kind: Kind, request: Request) -> Pairs | None:
         if kind.mismatch(recorded, request):
             return None
-        pairs: Pairs = []
+        pairs: Pairs = list(kind.credentials(recorded.request, request)) if recorded.secrets else []
         for _, old, new in kind.details(recorded, request, self.ignore):
             if (more := self.wildcards.pair(old, new, recorded)) is None:
                 return None
@@ -226,6 +226,7 @@ class Index:
             pool.by_mark = {mark: part for mark, part in by_mark.items() if len(part.recordings) < size}
         clues: set[Hashable] = set(asked.kind.hints(asked.request))
         values = asked.in_key + asked.in_input
+        values += (value for _, value in asked.kind.credentials(example.request, asked.request))
         for label, old, new in asked.kind.details(example, asked.request, self.ignore):
             text = to_bytes(new or "")
             clues.update((label, word) for word in words_of(text))
@@ -242,7 +243,9 @@ class Index:
             text = to_bytes(old or "")
             templates.append(template := self.wildcards.template(text, recording.interaction))
             marks.update((label, word) for word in words_of(b" ".join(template.fixed) if template else text))
-        return marks.union(self.wildcards.marks(old for each in templates if each for old in each.recorded))
+        recorded = [old for each in templates if each for old in each.recorded]
+        recorded += (old for old, _ in asked.kind.credentials(recording.interaction.request, asked.request))
+        return marks.union(self.wildcards.marks(recorded, recording.interaction))
 
     def _pools(self, kind: Kind, request: Request, given: bytes | None) -> Iterator[tuple[Pool, _Asked]]:
         key = kind.key(request, self.ignore)
@@ -262,6 +265,8 @@ class Index:
     def _add(self, recording: Recording, kind: Kind) -> None:
         self.recordings.append(recording)
         interaction = recording.interaction
+        if interaction.secrets:
+            self.wildcards.secrets.add(interaction)
         key, unmatched = kind.key(interaction.request, self.ignore), interaction.request.unmatched
         buckets = self._buckets.setdefault((kind.name, key), {})
         if unmatched not in buckets:

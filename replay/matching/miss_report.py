@@ -24,6 +24,11 @@ _TIMES = {1: "once", 2: "twice"}
 _WORD = re.compile(rb"\w+")
 _MAX_COMPARED = 50_000
 _CROSSED_PATHS = "It uses its temporary paths in another way: they are swapped, or there are more or fewer."
+_STAND_IN = (
+    "An earlier answer gave a secret here, and the call must send back the stand-in that it got for it.\n"
+    "If that value is no secret, name it in not_secret and record again."
+)
+_SHOWN_OF_STAND_IN = 20
 _SAME_REQUEST = 3  # Higher than any similarity of two different requests, which is at most 2.
 
 
@@ -86,6 +91,8 @@ class MissReport:
             hint = self._kind.option_hint(recorded_key, self._kind.key(request, self._index.ignore))
             if not hint and self._recorded_keys(nearest) == (self._key, self._input):
                 hint = self._kind.details_hint([label for label, _, _ in self._other_details(nearest)])
+            if not hint and any(self._shows_stand_in(line) for line in details):
+                hint = _STAND_IN
             why = [f"Nearest in {self._origin(nearest)}:", *(f"  {line}" for line in details)]
         call = f"  {shorten(self._kind.title(request), 1000)}"
         if self._logged.site:
@@ -94,6 +101,10 @@ class MissReport:
             return f"This call cannot go on.\n\n{call}\n\n{reason}"
         sections = (headline, call, "\n".join(why), f"To record it:\n  {self._record_command(request)}", hint)
         return "\n\n".join(filter(None, sections))
+
+    def _shows_stand_in(self, line: str) -> bool:
+        data = to_bytes(line)
+        return any(value[:_SHOWN_OF_STAND_IN] in data for value in self._redactor.harmless if len(value) > 5)
 
     def _similarity(self, recording: Recording) -> tuple[float, float]:
         key, given = self._recorded_keys(recording)

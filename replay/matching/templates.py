@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Container, Hashable, Sequence
 from typing import NamedTuple
 
 from ...cassettes._base.text import to_bytes
@@ -123,18 +123,14 @@ def matches_ignoring_secrets(recorded: bytes, asked: bytes) -> bool:
     return Template(recorded, secret_wildcards(recorded)).match(asked) is not None
 
 
-def secret_wildcards(text: bytes) -> dict[int, Wildcard]:
-    """Return a wildcard for each secret's placeholder, by position."""
+def secret_wildcards(text: bytes, redacted: Container[str] | None = None) -> dict[int, Wildcard]:
+    """Return a wildcard for each secret's placeholder, or for those that a recording lists, by position."""
     found: dict[int, Wildcard] = {}
     for match in placeholders.SECRET.finditer(text):
+        if redacted is not None and f"secret:{match[1].decode()}" not in redacted:
+            continue
         start, end = match.span()
+        value = os.environ.get(match[1].decode())
         pattern = PRIVATE_KEY + b"|" + _secret_pattern(text[max(0, start - 80) : start], text[end : end + 1])
-        found[start] = Wildcard(match[0], re.compile(pattern), value_here(match[0]))
+        found[start] = Wildcard(match[0], re.compile(pattern), to_bytes(value) if value else None)
     return found
-
-
-def value_here(placeholder: bytes) -> bytes | None:
-    """Return the value of the variable that a secret's placeholder names, if it is set."""
-    found = placeholders.SECRET.fullmatch(placeholder)
-    value = os.environ.get(found[1].decode()) if found else None
-    return to_bytes(value) if value else None

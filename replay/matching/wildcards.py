@@ -9,10 +9,11 @@ from functools import partial
 from ...cassettes._base.text import to_bytes
 from ...cassettes._base.trees import texts_in
 from ...cassettes.kinds import KINDS
-from ...cassettes.model import Event, Interaction
+from ...cassettes.model import Event, Interaction, Outcome
 from ...cassettes.redaction import placeholders
 from ...cassettes.redaction.machine_paths import MachinePaths, can_change_length, starts_path
-from .templates import Bindings, Pairs, Template, Wildcard, secret_wildcards, value_here
+from .sent_secrets import SentSecrets
+from .templates import Bindings, Pairs, Template, Wildcard, secret_wildcards
 from .temporary_paths import TemporaryPaths, Twins, stem_of
 
 _GOES_ON = re.compile(rb"[\w-]")
@@ -30,7 +31,8 @@ class Wildcards:
     def __init__(self, machine_paths: MachinePaths) -> None:
         self._machine_paths = machine_paths
         self._paths = TemporaryPaths(machine_paths)
-        self._bindings: Bindings = {}
+        self.secrets = SentSecrets()
+        self._bindings: Bindings = {}  # Of temporary paths.
         self._bound_to: dict[bytes, dict[bytes, None]] = defaultdict(dict)
         self._path_lengths: set[int] = set()
         self._twins: dict[int, Twins] = {}  # By the id of a recording.
@@ -72,9 +74,7 @@ class Wildcards:
     def template(self, text: bytes, recording: Interaction) -> Template | None:
         """Return the template for part of a recording, or None if that part has no wildcards."""
         found: dict[int, Wildcard] = self._paths.wildcards(text) if has_temporary_paths(recording) else {}
-        for at, wildcard in secret_wildcards(text).items():
-            if wildcard.text[1:-1].decode() in recording.redacted:
-                found[at] = wildcard
+        found |= secret_wildcards(text, recording.redacted)
         return Template(text, found, partial(self.agree, recording)) if found else None
 
     def match(self, recorded: str | None, asked: str | None, recording: Interaction) -> Bindings | None:
@@ -94,7 +94,9 @@ class Wildcards:
         return None if values is None else template.pair(values)
 
     def agree(self, recording: Interaction, pairs: Pairs) -> bool:
-        """Whether each temporary path stands for one path of this run, and for the same one as before."""
+        """Whether no secret is known to be another, and each temporary path stands for one and the same."""
+        if any(self.secrets.refuses(recording, old, new) for old, new in pairs if old.startswith(b"<")):
+            return False
         twins = self._twins.get(id(recording))
         return twins is None or twins.agree(self._own_paths(pairs))
 
@@ -105,21 +107,21 @@ class Wildcards:
         """Whether some bindings would pair temporary paths for the first time."""
         return any(self._bindings.get(old) != new for old, new in self._own_paths(bindings.items()))
 
-    def cost(self, bindings: Bindings) -> int:
+    def cost(self, bindings: Bindings, recording: Interaction) -> int:
         """Say how much of some bindings is new to this run. Of matching recordings, the lowest wins."""
         cost = 0
         for old, new in bindings.items():
-            if new == self._bindings.get(old) or (new == old and old not in self._renumbered):
-                continue
             if old.startswith(b"<"):
-                cost += new != value_here(old)
-            else:
+                cost += self.secrets.cost(recording, old, new)
+            elif new != self._bindings.get(old) and (new != old or old in self._renumbered):
                 cost += 1 if stem_of(old) == stem_of(new) else 2
         return cost
 
-    def marks(self, recorded: Iterable[bytes]) -> Iterator[Hashable]:
+    def marks(self, recorded: Iterable[bytes], recording: Interaction) -> Iterator[Hashable]:
         """Yield the keys under which to file a recording that has these wildcards."""
         for old in recorded:
+            if old.startswith(b"<"):
+                yield from (("secret", mark) for mark in self.secrets.marks(recording, old))
             if old not in self._renumbered:
                 yield old
             yield "bound", old
@@ -133,44 +135,46 @@ class Wildcards:
             yield from (("bound", old) for old in self._bound_to.get(new, ()))
             if new.startswith(b"/"):
                 yield "stem", stem_of(new)
+            yield from (("secret", clue) for clue in self.secrets.clues(new))
 
     def values_in(self, text: bytes) -> list[bytes]:
         """Return the temporary paths and the placeholders in a call's text."""
         return [*self._paths.in_call(text), *(found[0] for found in placeholders.SECRET.finditer(text))]
 
-    @property
-    def changes_output(self) -> bool:
-        """Whether any output may need this run's values."""
-        return bool(self._bindings) or self._names_pytest
-
-    def bind(self, bindings: Bindings, recording: Interaction | None = None) -> None:
+    def bind(self, bindings: Bindings, recording: Interaction, *, as_twins: bool = True) -> None:
         """Remember bindings, for the output of this recording and later ones."""
-        self._bindings |= bindings
         for old, new in bindings.items():
             earlier = self._bound_to[new]
             earlier[old] = None
             if len(earlier) > _MAX_CLUES:
                 del earlier[next(iter(earlier))]
-            if not old.startswith(b"<"):
+            if old.startswith(b"<"):
+                self.secrets.bind(recording, old, new)
+            else:
+                self._bindings[old] = new
                 self._path_lengths.add(len(old))
-        if twins := self._twins.get(id(recording)):
+        if as_twins and (twins := self._twins.get(id(recording))):
             twins.add(self._own_paths(bindings.items()))
 
-    def substitute(self, data: bytes, more: Mapping[bytes, bytes] | None = None) -> bytes:
-        """Apply this run's bindings, and those in `more`, to one piece of output."""
-        return placeholders.apply(data, self._edits(data, dict(more or {})))
+    def substitute(self, data: bytes, recording: Interaction, more: Bindings | None = None) -> bytes:
+        """Apply this run's bindings, and those in `more`, to one piece of a recording's output."""
+        return placeholders.apply(data, self._edits(recording, more or {}, data))
 
-    def substitute_events(self, events: Sequence[Event], channels: Iterable[str]) -> Sequence[Event]:
-        """Apply this run's paths, and the secrets that the caller sent, to output events."""
-        return placeholders.rewrite(events, channels, lambda data: self._edits(data, {}))
+    def substitute_events(self, events: Sequence[Event], recording: Interaction) -> Sequence[Event]:
+        """Apply this run's paths, and the secrets that the caller sent, to a recording's output events."""
+        kind = KINDS[recording.kind]
+        outputs = [channel for channel in kind.streams if channel != kind.input]
+        return placeholders.rewrite(events, outputs, partial(self._edits, recording, {}))
 
-    def _edits(self, data: bytes, more: Bindings) -> list[placeholders.Edit]:
+    def substitute_outcome(self, recording: Interaction) -> Outcome:
+        """Return a recording's outcome with the secrets that the caller sent, as in a redirect."""
+        if not any(secret.form and not secret.given_by for secret in recording.secrets):
+            return recording.outcome
+        return placeholders.rewrite_record(recording.outcome, partial(self._edits, recording, {}))
+
+    def _edits(self, recording: Interaction, more: Bindings, data: bytes) -> list[placeholders.Edit]:
         bindings = ChainMap(more, self._bindings) if more else self._bindings
-        edits = [
-            placeholders.Edit(*found.span(), bindings[found[0]])
-            for found in placeholders.SECRET.finditer(data)
-            if bindings.get(found[0], found[0]) != found[0]
-        ]
+        edits = list(self.secrets.edits(recording, data, more))
         if self._path_lengths or self._names_pytest or more:
             lengths = sorted(self._path_lengths.union(map(len, more)), reverse=True)
             paths = list(self._path_edits(data, bindings, lengths))

@@ -16,6 +16,7 @@ from ...cassettes.model import Cassette, HttpInteraction
 from ...cassettes.protocols import framing
 from ...cassettes.protocols.loose_json import LooseJson
 from ...cassettes.protocols.models import ModelCall
+from ...cassettes.redaction.stand_ins.filling import with_stand_ins
 from ...cassettes.settings import load_settings
 from ...cassettes.store import names, reading
 from ..player import Player
@@ -86,7 +87,7 @@ def _parametrized(
         try:
             settings = load_settings(start=os.path.dirname(inspect.getfile(inspect.unwrap(test))))
             path = names.locate_existing(name, settings)
-            found = cases(reading.trusted(reading.read(path, settings), settings))
+            found = cases(with_stand_ins(reading.trusted(reading.read(path, settings), settings), settings))
             if not found:
                 raise FieldtapeError(
                     f"{settings.relative(path)} holds no {argument}s. `fieldtape show` says what it holds."

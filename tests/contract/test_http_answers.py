@@ -4,6 +4,7 @@ import asyncio
 import base64
 import gzip
 import os
+import re
 import struct
 import subprocess
 import sys
@@ -67,7 +68,7 @@ def test_a_body_that_redaction_changed_is_still_gzip(project, server, monkeypatc
     with capture.record("packed"):
         assert read() == b"it is k3y-0f-the-Sh0p-12345"
     with replay.use("packed"):
-        assert read() == b"it is <secret:SHOP_TOKEN>"
+        assert re.fullmatch(rb"it is [A-Za-z]{6}A+", read())
 
 
 @pytest.mark.parametrize("is_older", [False, True])

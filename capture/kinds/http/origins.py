@@ -8,18 +8,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from urllib.parse import parse_qsl
-from weakref import WeakKeyDictionary
 
 from ....cassettes import secrets
 from ....cassettes._base.text import to_bytes, to_text
-from ....cassettes.kinds.http_details import WebRequest, cookie_check
-from ....cassettes.model import HttpOutcome
+from ....cassettes.kinds.http_details import WebRequest
 from ....cassettes.model.records import Origin
 from ....cassettes.protocols.http import chosen
 from ....cassettes.protocols.http.matching import split_url
+from ....cassettes.secrets.checks import checks_of
 from ....cassettes.secrets.heuristics import names_secret_variable
-from ...tape import stack
-from ...tape.active import ActiveTape
 
 #: The headers in which an SDK names the API version that it was built for: its module and that constant.
 _PINNED_VERSIONS = {
@@ -29,9 +26,6 @@ _PINNED_VERSIONS = {
 _PINNED_VERSION = re.compile(rf"\n({'|'.join(_PINNED_VERSIONS)}): (.*)")
 _OLDEST_ANTHROPIC_VERSION = "2023-06-01"
 _SHORTEST_PART = 4
-# A credential is looked for in this many answers, when it is first sent.
-_RECENT_ANSWERS = 8
-_is_from_answer: WeakKeyDictionary[ActiveTape, dict[str, bool]] = WeakKeyDictionary()
 
 
 def from_sdk(block: str) -> tuple[Origin, ...]:
@@ -71,10 +65,8 @@ def _of_headers(request: WebRequest, method: str) -> Iterator[Origin]:
             yield Origin(place, given_by="client")
         elif variable := _variable_behind(scheme, secret, value):
             yield Origin(place, variable)
-        elif _came_in_an_answer(secret):
-            yield Origin(place, given_by="answer")
         elif place.startswith("cookie ") and _is_preference(place.partition(" ")[2], secret):
-            yield Origin(place, check=cookie_check(secret))
+            yield Origin(place, check=checks_of(to_bytes(secret))[0])
 
 
 def _of_query(request: WebRequest) -> Iterator[Origin]:
@@ -113,21 +105,6 @@ def _secret_variable_in(text: str) -> str | None:
 @lru_cache(maxsize=1024)
 def _names_secret(variable: str) -> bool:
     return names_secret_variable(variable.upper())
-
-
-def _came_in_an_answer(secret: str) -> bool:
-    """Whether an answer on this tape gave a credential, before any request had it."""
-    tape = stack.current()
-    if tape is None or " " in secret:
-        return False
-    known = _is_from_answer.setdefault(tape, {})
-    if secret not in known:
-        known[secret] = False
-        for call in tape.calls[-_RECENT_ANSWERS:]:
-            if isinstance(call.outcome, HttpOutcome):
-                is_in_body = len(secret) >= 2 * _SHORTEST_PART and to_bytes(secret) in call.interaction.body
-                known[secret] |= is_in_body or f"={secret}" in (call.outcome.headers or "")
-    return known[secret]
 
 
 def _is_preference(name: str, value: str) -> bool:

@@ -54,8 +54,8 @@ class ResponsePlayer:
         self.headers = served.served_headers(self.method, sum(self.sizes))
         lowered = (outcome.headers or "").lower()
         if (recording.redacted or not is_exact) and _CHECKSUM.search(lowered):
-            has_paths = any(label.startswith("path:") for label in recording.redacted)
-            if has_paths or not is_exact or b"<secret:" in recording.body:  # the checksums would be wrong
+            is_changed = any(label.startswith(("path:", "secret:checksum")) for label in recording.redacted)
+            if is_changed or not is_exact or b"<secret:" in recording.body:  # the checksums would be wrong
                 self.headers = Headers(pair for pair in self.headers if not _CHECKSUM.match(pair[0].lower()))
         if "expires=" in lowered:
             self.headers = _with_live_cookies(self.headers, recording.captured_at)

@@ -25,8 +25,6 @@ class Sanitizer:
         """Return a new message as a redacted and masked interaction."""
         events = (Event(0, "body", body),) if body else ()
         message = Interaction(INBOUND.name, request, events, Outcome(), clock.now(), self._here)
-        redactor = copy.deepcopy(self._redactor)
-        redactor.learn_interaction(message)
-        message = redactor.interaction(message)
+        [message] = copy.deepcopy(self._redactor).interactions([message])
         message = self._masker.message(message) if self._masker else message
         return replace(message, source=replace(self._here, name=INBOUND.title(message.request)))

@@ -13,6 +13,7 @@ from ....cassettes.foreign import data, vcrpy
 from ....cassettes.kinds import HTTP
 from ....cassettes.model import Cassette, HttpInteraction
 from ....cassettes.protocols.http.headers import Headers
+from ....cassettes.redaction.stand_ins.filling import with_stand_ins
 from ....cassettes.settings import Settings
 from ....cassettes.store import reading
 from . import matchers, rewriting
@@ -78,7 +79,8 @@ class Persister:
         if reading.has_fieldtape_marker(content):
             cassette = reading.trusted(reading.read(path, self._settings), self._settings)
             self.fieldtape_cassettes[path] = cassette
-            entries = [_entry(interaction) for interaction in HTTP.among(cassette.interactions)]
+            played = with_stand_ins(cassette, self._settings, echoes=True)
+            entries = [_entry(interaction) for interaction in HTTP.among(played.interactions)]
             return deserialize({"interactions": entries}, _IdentitySerializer)
         if not _is_builtin(serializer):
             return deserialize(as_utf8(content).decode(), serializer)  # the suite's own layout

@@ -1,6 +1,7 @@
 """Secrets found later, `redact`, `amend`, and signatures."""
 
 import datetime as dt
+import re
 import subprocess
 
 import pytest
@@ -37,7 +38,7 @@ def test_a_secret_is_reported_unprinted_and_redact_removes_it(project, audit, le
     assert (audit().failed, cassettes.load("leaky").captured_at) == (False, leaky.captured_at)
     with replay.use("leaky", unused="ignore"):
         output = subprocess.check_output(["tool", f"echo {LEAK} $API_KEY; pwd"], text=True)
-    assert output == f"{LEAK} <secret:API_KEY>\n{project.root}\n"
+    assert re.fullmatch(rf"{LEAK} [A-Za-z]{{10}}\n{re.escape(str(project.root))}\n", output)
     assert "no secret found" in project.fieldtape("redact", "leaky").stderr
     assert project.cassette("leaky").read_text() == text
 

@@ -1,0 +1,27 @@
+"""What a cassette says of a secret that it does not hold."""
+
+import re
+from dataclasses import dataclass
+
+#: Stands for a secret. Its groups are the secret's name, and its encoding if it had one.
+PLACEHOLDER = re.compile(r"<secret:([\w.-]+)>(?:<encoded:([\w.-]{1,80})>)?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Secret:
+    """Describes the secret behind a placeholder."""
+
+    name: str
+    #: "answer" if the real thing gave it before the caller had it, so that it must come back as it was given.
+    given_by: str | None = None
+    #: The variable that held it.
+    variable: str | None = None
+    #: One byte of its salted hash, which tells most secrets apart and confirms none.
+    check: str | None = None
+    #: Its alphabets and lengths, as in "ghp_<36 letters>". Only a secret in an output has one.
+    form: str | None = None
+
+    @property
+    def identity(self) -> tuple[str, str | None]:
+        """What tells it from a secret of the same name that another capture added to the cassette."""
+        return self.name, self.check

@@ -1,0 +1,109 @@
+"""Pair the caller's own secrets with those of the recordings, and put them into the output.
+
+Any value fits a secret's placeholder, since another machine has other keys. Of recordings that differ only
+in a secret, the one whose check or variable agrees is the better one.
+"""
+
+import os
+from collections.abc import Iterator, Mapping
+
+from ...cassettes._base.text import to_bytes
+from ...cassettes.model import Interaction, Secret
+from ...cassettes.redaction.machine_paths import can_change_length
+from ...cassettes.redaction.placeholders import SECRET, Edit
+from ...cassettes.redaction.stand_ins.forms import stand_in_for
+from ...cassettes.secrets import encodings
+from ...cassettes.secrets.checks import checks_behind
+
+_Identity = tuple[str, str | None]
+_SAME, _LIKELY, _OTHER = 0, 1, 2
+
+
+class SentSecrets:
+    """This run's values of the secrets that the caller sends."""
+
+    def __init__(self) -> None:
+        self._values: dict[_Identity, bytes] = {}
+        #: The check of each value that has agreed with a recording's.
+        self._confirmed: dict[bytes, str] = {}
+        self._variables: set[str] = set()
+
+    def add(self, recording: Interaction) -> None:
+        """Take note of a recording's secrets."""
+        self._variables.update(secret.variable for secret in recording.secrets if secret.variable)
+
+    def cost(self, recording: Interaction, placeholder: bytes, sent: bytes) -> int:
+        """Say how unlikely it is that a call's value is a recording's secret."""
+        secret, value = _read(recording, placeholder, sent)
+        if sent == placeholder or value == self._values.get(secret.identity):
+            return _SAME
+        here = _value_of(secret.variable or secret.name)
+        if secret.check is None:
+            return _SAME if value == here else _LIKELY
+        if secret.check in checks_behind(value):
+            is_another_variable = not secret.variable and value in map(_value_of, self._variables)
+            return _OTHER if is_another_variable else _SAME
+        return _LIKELY if secret.variable and (not here or here in value) else _OTHER
+
+    def refuses(self, recording: Interaction, placeholder: bytes, sent: bytes) -> bool:
+        """Whether a call's value is known to be another of the recorded secrets."""
+        if not self._confirmed:
+            return False
+        secret, value = _read(recording, placeholder, sent)
+        if not secret.check or value not in self._confirmed or secret.check in checks_behind(value):
+            return False
+        return not (secret.variable and _value_of(secret.variable) in (value, b""))
+
+    def bind(self, recording: Interaction, placeholder: bytes, sent: bytes) -> None:
+        """Remember what a call sent in the place of a secret."""
+        secret, value = _read(recording, placeholder, sent)
+        if value is not placeholder:
+            self._values[secret.identity] = value
+            if secret.check and secret.check in checks_behind(value):
+                self._confirmed[value] = secret.check
+
+    def edits(self, recording: Interaction, data: bytes, more: Mapping[bytes, bytes]) -> Iterator[Edit]:
+        """Yield edits that give each placeholder this run's value, one from `more`, or else its stand-in."""
+        if not (placeholders := list(SECRET.finditer(data))):
+            return
+        unbound = (_read(recording, old, new) for old, new in more.items() if old.startswith(b"<"))
+        values = {secret.identity: value for secret, value in unbound if not SECRET.fullmatch(value)}
+        is_free = can_change_length(data)
+        for found in placeholders:
+            secret, encoding = _secret_in(recording, found[1]), (found[2] or b"").decode()
+            value = values.get(secret.identity, self._values.get(secret.identity))
+            if secret.form:
+                stand_in = stand_in_for(secret)
+                may_differ_in_length = is_free and encodings.only_escapes(encoding)
+                if not value or not (may_differ_in_length or len(value) == len(stand_in)):
+                    value = stand_in
+            if value is not None:
+                yield Edit(*found.span(), encodings.encode(value, encoding))
+
+    def marks(self, recording: Interaction, placeholder: bytes) -> Iterator[str]:
+        """Yield the check and the variable of a recording's secret."""
+        secret, _ = _read(recording, placeholder, b"")
+        return filter(None, (secret.check, secret.variable))
+
+    def clues(self, value: bytes) -> Iterator[str]:
+        """Yield the marks of the secrets that a call's value may be."""
+        yield from filter(None, checks_behind(value))
+        yield from (name for name in self._variables if _value_of(name) in (value, b""))
+
+
+def _read(recording: Interaction, placeholder: bytes, sent: bytes) -> tuple[Secret, bytes]:
+    """Return a placeholder's secret, and the value that was sent, or the placeholder if that is unknown."""
+    found = SECRET.fullmatch(placeholder)
+    assert found
+    secret, encoding = _secret_in(recording, found[1]), (found[2] or b"").decode()
+    if sent == placeholder or not encodings.only_escapes(encoding):
+        return secret, placeholder
+    return secret, encodings.decode_escapes(sent, encoding) if encoding else sent
+
+
+def _secret_in(recording: Interaction, name: bytes) -> Secret:
+    return recording.secrets_by_name.get(name.decode()) or Secret(name.decode())
+
+
+def _value_of(variable: str) -> bytes:
+    return to_bytes(os.environ.get(variable, "")).strip()
