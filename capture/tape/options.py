@@ -49,6 +49,8 @@ class TapeOptions(TypedDict, total=False):
     proxy: Annotated[bool, values.flag]
     #: More variables and patterns to redact.
     secrets: Sequence[str]
+    #: Names, JSON paths and patterns that redaction leaves alone.
+    not_secret: Sequence[str]
     #: A note to store in the cassette, when it is recorded.
     note: Annotated[str | None, _read_note]
     #: Let the last of equal recordings answer again.

@@ -117,7 +117,7 @@ def _in_values(recorded: WebRequest, asked: WebRequest, before: Sent, after: Sen
             and _LEFT_TO_THE_CLIENT.fullmatch(f"{place}: {new}")
         ):
             continue
-        if (new is None and _is_unset(_origin(recorded, place))) or _is_account_here(place, new):
+        if new is None and _is_unset(_origin(recorded, place)):
             continue
         yield place, old, new
 
@@ -144,7 +144,7 @@ def _in_credentials(recorded: WebRequest, before: Sent, after: Sent) -> Iterator
             yield place, old, None
     for place, new in sent.items():
         is_new = place not in before.credentials and not has_other_keys
-        if is_new and not _is_account_here(place, new) and not _is_from_variable(place, new):
+        if is_new and not _is_from_variable(place, new):
             yield place, None, _masked(place, new)
 
 
@@ -188,11 +188,6 @@ def _origin(request: WebRequest, place: str) -> Origin:
 def _is_unset(origin: Origin) -> bool:
     """Whether a value came from a variable that this run does not have."""
     return origin.variable is not None and not os.environ.get(origin.variable)
-
-
-def _is_account_here(place: str, value: str | None) -> bool:
-    variable = chosen.ACCOUNT_VARIABLES.get(place)
-    return variable is not None and value is not None and os.environ.get(variable) == value
 
 
 def _without_ignored(value: str | None, ignore: Ignore) -> str | None:

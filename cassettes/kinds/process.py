@@ -13,7 +13,7 @@ from ..model import ProcessInteraction, ProcessOutcome, ProcessRequest
 from ..model.secret import PLACEHOLDER
 from ..protocols import json_diff, jsonrpc, parser_pitfalls, terminal
 from ..protocols.json_diff import Difference
-from ..secrets import SecretSpan
+from ..secrets import SecretSpan, in_stdin
 from ..secrets.heuristics import is_plain
 from ..settings.ignore import Ignore
 from . import named_files, process_details
@@ -96,7 +96,8 @@ class Process(Kind[ProcessRequest, ProcessOutcome]):
         return super().input_differences(recorded, asked)
 
     def secrets(self, interaction: ProcessInteraction) -> Iterator[tuple[str, SecretSpan]]:
-        """Yield the typed passwords. Those that are not ordinary words are redacted everywhere else too."""
+        """Yield the passwords on stdin. Those that are not ordinary words are redacted elsewhere too."""
+        yield from (("stdin", span) for span in in_stdin(interaction.request.argv, interaction.stdin))
         if not interaction.request.terminal:
             return
         from . import passwords

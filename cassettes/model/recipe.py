@@ -29,6 +29,8 @@ class Step:
     #: The file that was imported, and its checksum.
     imported: str | None = None
     sha256: str | None = None
+    #: The names of what the `not_secret` option left alone, which the audit then leaves alone too.
+    not_secret: tuple[str, ...] = ()
 
     # capture run, capture calls
     argv: tuple[str, ...] = ()

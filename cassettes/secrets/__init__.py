@@ -1,15 +1,17 @@
 """Detect secrets by variable name, by token format, or by the text that precedes them."""
 
-from .arguments import in_arguments
 from .fragments import fragmented
 from .heuristics import looks_random
-from .http import basic_password, in_fields, in_headers
 from .known import KnownSecrets
+from .places.arguments import in_arguments
+from .places.http import ACCOUNT_HEADER, basic_password, in_fields, in_headers
+from .places.stdin import in_stdin
 from .search import NamedSecrets, in_environment
 from .span import SecretSpan
 from .token_formats import PRIVATE_KEY
 
 __all__ = [
+    "ACCOUNT_HEADER",
     "PRIVATE_KEY",
     "KnownSecrets",
     "NamedSecrets",
@@ -20,5 +22,6 @@ __all__ = [
     "in_environment",
     "in_fields",
     "in_headers",
+    "in_stdin",
     "looks_random",
 ]

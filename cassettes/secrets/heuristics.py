@@ -3,7 +3,8 @@
 import re
 
 _CREDENTIAL_NAME = re.compile(
-    r"(?:pass(?:word|wd|phrase|code)|secret|token|(?:api|access|account|secret|private|auth)[_-]?key)\Z"
+    r"(?:pass(?:word|wd|phrase|code)|secret(?:_?string|_key_base)?|token|(?:api|access|account|secret|private|auth"
+    r"|master|signing|encryption|subscription|license|consumer|application)[_-]?key)\Z"
 )
 _ALWAYS_A_CREDENTIAL = re.compile(
     r"pass|key|(?:access|refresh|id|auth|api|client|session|bearer|bot)[_-]?(?:token|secret)"
@@ -11,7 +12,9 @@ _ALWAYS_A_CREDENTIAL = re.compile(
 # Names that end like a credential's and are not: a switch, a page cursor, a tokenizer's symbol.
 _HARMLESS_NAME = re.compile(
     r"(?:^|[_-])(?:no|ask|show|with|prompt|use|max|num|per)[_-]"
-    r"|(?:page|next|continuation|cursor|sync|eos|bos|eot|pad|unk|sep|stop|start|end|idempotency|resumption)[_-]?token\Z"
+    r"|(?:pag(?:e|ing|ination)|next|prev(?:ious)?|continu(?:e|ation)|cursor|sync|skip|delta|forward|backward"
+    r"|marker|scroll|resum(?:e|ption)|starting|sequence|idempotency|client_?request"
+    r"|(?<![a-z])(?:eos|bos|eot|pad|unk|sep|cls|mask|stop|start|end))[_-]?token\Z"
 )
 _SECRET_VARIABLE = re.compile(
     r"(?:TOKEN|SECRETS?|PASS(?:WORD|WD|PHRASE)|APIKEY|CREDENTIALS?|COOKIE)(?:_|\d|$)"
@@ -25,6 +28,11 @@ _HARMLESS_VARIABLE = re.compile(
 _PLAIN = re.compile(
     rb"[A-Za-z]?[a-z]{0,11}|[A-Z]{0,12}|[\d.]{0,11}|\$.*|<.*>|[*xX.]+"  # word, number, variable, blank
     rb"|(?:~|\.{0,2})(?:/[a-z.][\w.-]{0,30})+/?"  # a path
+)
+# A switch, a variable or a template, stars, or a word that a manual puts in a value's place.
+_NO_VALUE = re.compile(
+    rb"(?is)true|false|yes|no|null|none|string|value"
+    rb"|\$[{(a-z_].*|[{<\[].*[>}\]]|%[(\w)]+%?|[*x.]+|your[_ -].*"
 )
 
 
@@ -48,6 +56,17 @@ def names_credential(name: str) -> bool:
     """Whether a flag, field or query key is one that carries a credential."""
     name = name.lower().lstrip("-")
     return bool(_CREDENTIAL_NAME.search(name)) and not _HARMLESS_NAME.search(name)
+
+
+def names_password(name: str) -> bool:
+    """Whether a field holds what a person chose, so that even a plain word in it is a secret."""
+    name = name.lower()
+    return name in ("pwd", "pass") or (names_credential(name) and "pass" in name[-10:])
+
+
+def is_no_value(value: bytes) -> bool:
+    """Whether the text in a credential's place only says that one belongs there."""
+    return bool(_NO_VALUE.fullmatch(value))
 
 
 def is_always_a_credential(name: str) -> bool:

@@ -33,7 +33,8 @@ _FORMS = (
         r"gl(?:pat|dt|rt|rtr|cbt|ptt|ft|ffct|imt|agent|oas|soat|wt)- GR1348941",
         r"[\w-]{20,}(?:(?:\.[a-z\d]{2})?\.[a-z\d]{9}\b)?",
     ),
-    ("atlassian-token", r"ATATT3 ATCTT3 ATBB", r"(?=[\w=-]{32})[\w-]{24,}(?:=#{8})?" + _ALONE),
+    ("atlassian-token", r"AT[AC]TT3", r"[\w=-]{100,}"),
+    ("atlassian-token", r"ATBB", r"@{32}" + _ALONE),
     ("npm-token", r"npm_", r"@{36,}"),
     ("pypi-token", r"pypi-AgE", r"[\w-]{40,}"),
     ("registry-token", r"rubygems_ CLOJARS_ clojars_", r"@{48,}"),
@@ -75,8 +76,9 @@ _FORMS = (
     ("age-key", r"AGE-SECRET-KEY-1", r"[A-Z\d]{50,}"),
     ("authress-key", r"sc_ ext_ scauth_ authress_", r"@{5,30}\.@{4,6}\.acc[\w-]{11,33}\.[\w+/=-]{30,}"),
     ("client-secret", r"p8e- s-s4t2(?:ud|af)-", r"[\w-]{32,}"),
-    ("jwt", r"eyJ ey(?=@{17})", r"[\w-]{8,2000}+\.ey[\w/\\-]{5,20000}+\.[\w-]*"),
+    ("jwt", r"eyJ ey(?=@{17})", r"[\w-]{8,2000}+\.ey[\w/\\-]{5,20000}+\.(?:[\w-]{43,}|[\w+/-]*)={0,2}"),
     ("jwt", r"eyJ", r"[\w-]{16,2000}+\.[\w-]{0,2000}+\.[\w-]{16,32}+\.[\w-]{8,20000}+\.[\w-]{16,}"),
+    ("encoded-jwt", r"ZXlK", r"[\w+/-]{48,}={0,2}"),
     # Monitoring
     ("grafana-token", r"glc_ glsa_", r"(?:@{32}_#{8}|%{32,}={0,3})"),
     ("grafana-token", r"eyJrIjoi", r"@{70,}={0,3}"),
@@ -94,7 +96,7 @@ _FORMS = (
     ("twilio-key", r"SK", r"#{32}" + _ALONE),
     ("facebook-token", r"EAA[B-Z]", r"(?!@{0,100}AAAA)@{100,1000}+" + _ALONE),
     ("work-token", r"lin_api_ lin_oauth_ ntn_ secret_(?=@{43}\b) rdme_", r"@{40,}"),
-    ("work-token", r"figd_ fio-u- CFPAT- tfp_", r"(?=[a-z_-]{0,60}[A-Z\d])[\w=-]{40,}"),
+    ("work-token", r"figd_ fio-u- CFPAT- tfp_", r"(?=[a-z_=-]{0,60}[A-Z\d])[\w=-]{40,}"),
     ("airtable-token", r"pat", r"@{14}\.#{64,}"),
     ("postman-key", r"PMAK-", r"#{24}-#{34,}"),
     ("hubspot-token", r"pat-(?:na|eu)\d-", r"#{8}(?:-#{4}){3}-#{12}"),
@@ -119,8 +121,9 @@ _MARKED = (
     ("discord-token", rb"\.(?<=\b[MNO][A-Za-z\d]{25}\.)G[\w-]{5}\.[\w-]{38}(?![\w-])", 26),
 )
 PRIVATE_KEY = (
-    rb"-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?=[\s\\nr]*+[\w+/-]{7})"
-    rb"(?:(?:[^-]|-(?!----))*+-----END [A-Z\d ]{5,40}-----|(?:[\s\\nr]*+[\w+/=]{16,})*+)"
+    rb"-----BEGIN[A-Z\d _-]{0,100}PRIVATE KEY(?: BLOCK)?-----(?=[\s\\nr]*+[\w+/-]{7})"
+    rb"(?:(?:[^-]|-(?!----))*+(?:-----END [A-Z\d ]{5,40}|(?<=KEY)|(?<=BLOCK))-----"
+    rb"|(?:[\s\\nr]*+[\w+/=]{16,})*+)"
 )
 # A token may follow an escape such as \n, %20 or a colour code, but not the rest of a word.
 _BEFORE = (
@@ -143,10 +146,19 @@ def in_data(data: bytes) -> Iterator[SecretSpan]:
     """Find private keys and well-known tokens."""
     yield from (SecretSpan(*match.span(), "private-key") for match in compiled(PRIVATE_KEY).finditer(data))
     for match in _any_form().finditer(b" " + data):
-        yield SecretSpan(match.start(1) - 1, match.end() - 1, _ROWS[(match.lastindex or 0) - 2][0])
+        if not _is_inside_base64(data, match.start(1) - 1):
+            yield SecretSpan(match.start(1) - 1, match.end() - 1, _ROWS[(match.lastindex or 0) - 2][0])
     for name, pattern, lead in _MARKED:
         for match in compiled(pattern).finditer(data):
             yield SecretSpan(match.start() - lead, match.end(), name)
+
+
+def _is_inside_base64(data: bytes, position: int) -> bool:
+    """Whether random text leads up to a position. A model's long signature has a short prefix by chance."""
+    before = data[max(0, position - 48) : position]
+    if not compiled(rb"[A-Za-z\d+/]{47}[+/]|[\w-]{47}[_-]").fullmatch(before):
+        return False
+    return len(compiled(rb"[A-Z]").findall(before)) > 8 and len(compiled(rb"[a-z]").findall(before)) > 8
 
 
 def prefix_length(value: bytes) -> int:

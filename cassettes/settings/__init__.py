@@ -39,6 +39,9 @@ class Settings:
     passthrough: Annotated[tuple[str, ...], values.texts] = ()
     allow_hosts: Annotated[tuple[str, ...], values.texts] = DefaultHosts(("loopback", "unix"))
     secrets: Annotated[tuple[str, ...], values.secret_names] = ()
+    not_secret: Annotated[tuple[str, ...], values.harmless_names] = ()
+    #: An option added to `not_secret`. The audit cannot know that, unless the cassette says so.
+    not_secret_from_option: bool = False
     ignore: Annotated[tuple[str | re.Pattern[str], ...], values.ignore_rules] = ()
     versions: Annotated[Mapping[str, str], values.table] = field(default_factory=dict[str, str])
     targets: Annotated[Mapping[str, str], values.table] = field(default_factory=dict[str, str])
@@ -67,6 +70,8 @@ class Settings:
                 continue
             value = values.read_option(key, given, _READERS[key])
             changes[key] = getattr(self, key) + value if key in _ADDITIVE else value
+        if "not_secret" in changes:
+            changes["not_secret_from_option"] = True
         return replace(self, **changes) if changes else self
 
     def relative(self, path: str | Path) -> str:
@@ -76,7 +81,7 @@ class Settings:
 
 
 _READERS = values.readers_of(Settings)
-_ADDITIVE = ("passthrough", "secrets", "ignore", "functions")
+_ADDITIVE = ("passthrough", "secrets", "not_secret", "ignore", "functions")
 
 
 def load_settings(folder: str | Path | None = None, *, start: str | Path | None = None) -> Settings:

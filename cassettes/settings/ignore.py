@@ -4,15 +4,14 @@ import copy
 import json
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any, cast
 
+from .._base import json_paths
+from .._base.json_paths import ANY_DEPTH
 from .._base.text import compile_pattern, to_bytes, to_text
 from .._base.trees import map_text
 
 _NAME = re.compile(r"-{0,2}[A-Za-z_][\w-]*")
 _DOTTED = re.compile(r"[A-Za-z_][\w-]*(?:\.[\w-]+|\[(?:\d+|\*)\])+")
-_STEP = re.compile(r"""(\.\.)|\.?([\w*-]+)|\[(\d+|\*)\]|\[['"](.*?)['"]\]""")
-_ANY_DEPTH = ".."
 _STRING_OR_SPACED_SEPARATOR = re.compile(r'("(?:[^"\\]|\\.)*+")|([:,]) ')
 
 
@@ -31,13 +30,13 @@ class Ignore:
             elif rule == "port":
                 self.port = True
             elif rule.startswith(("$.", "$[")):
-                self.paths.append(_parse_path(rule[1:]))
+                self.paths.append(json_paths.parse(rule))
             elif _NAME.fullmatch(rule):
                 self.names.add(rule.lstrip("-"))
-                self.paths.append([_ANY_DEPTH, rule])
+                self.paths.append([ANY_DEPTH, rule])
             elif _DOTTED.fullmatch(rule):
                 self.names.add(rule)
-                self.paths.append(_parse_path(rule))
+                self.paths.append(json_paths.parse(f"$.{rule}"))
             else:
                 self.patterns.append(compile_pattern(rule))
 
@@ -50,7 +49,7 @@ class Ignore:
 
     def has_field(self, name: str) -> bool:
         """Whether a query key or a form's field is named. One called `port` is named by a JSON path."""
-        if name == "port" and ([name] in self.paths or [_ANY_DEPTH, name] in self.paths):
+        if name == "port" and ([name] in self.paths or [ANY_DEPTH, name] in self.paths):
             return True
         return name in self.names
 
@@ -59,7 +58,7 @@ class Ignore:
         if not keys:
             return self
         extended = copy.copy(self)
-        extended.paths = [*self.paths, *([key] for key in keys if key not in ("*", _ANY_DEPTH))]
+        extended.paths = [*self.paths, *([key] for key in keys if key not in ("*", ANY_DEPTH))]
         return extended
 
     def text(self, text: str) -> str:
@@ -109,7 +108,8 @@ class Ignore:
     def drop(self, value: object) -> None:
         """Remove the ignored paths from a parsed JSON value, in place."""
         for path in self.paths:
-            _drop(value, path)
+            for parent, key in json_paths.places(value, path):
+                del parent[key]
 
     def _matches_pair(self, flag: str, value: str) -> bool:
         # `--since \S+` names two arguments, but `--since=.*` must not swallow the one after it.
@@ -122,32 +122,3 @@ class Ignore:
             return json.dumps(value, sort_keys=True)
         except (ValueError, RecursionError):
             return None
-
-
-def _parse_path(path: str) -> list[str]:
-    steps: list[str] = []
-    position = 0
-    while step := _STEP.match(path, position):
-        steps.append(step[step.lastindex or 0])
-        position = step.end()
-    if position < len(path) or steps[-1] == _ANY_DEPTH:
-        raise ValueError(f"{'$' + path!r} is not a JSON path; write one like $.messages[*].id or $..id")
-    return steps
-
-
-def _drop(value: object, path: Sequence[str]) -> None:
-    if not isinstance(value, dict | list):
-        return
-    parent = cast(Any, value)
-    keys: list[str | int] = list(parent) if isinstance(value, dict) else list(range(len(parent)))
-    if path[0] == _ANY_DEPTH:
-        for key in keys:
-            _drop(parent[key], path)
-        _drop(parent, path[1:])
-        return
-    for key in reversed(keys):
-        if path[0] in ("*", str(key)):
-            if len(path) > 1:
-                _drop(parent[key], path[1:])
-            else:
-                del parent[key]

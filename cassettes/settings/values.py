@@ -11,6 +11,7 @@ from typing import Annotated, Any, cast, get_origin, get_type_hints
 from .._base.quantities import parse_duration, parse_size
 from ..errors import FieldtapeError
 from ..secrets import NamedSecrets
+from ..secrets.spared import Spared
 from .ignore import Ignore
 
 Reader = Callable[[object], Any]
@@ -101,6 +102,13 @@ def secret_names(value: object) -> tuple[str, ...]:
     """Read a list of variables and patterns to redact."""
     names = texts(value)
     _check_patterns(NamedSecrets, names)
+    return names
+
+
+def harmless_names(value: object) -> tuple[str, ...]:
+    """Read a list of names, JSON paths and patterns that are not to be redacted."""
+    names = texts(value)
+    _check_patterns(Spared, names)
     return names
 
 

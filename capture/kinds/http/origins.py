@@ -54,10 +54,7 @@ def _of_headers(request: WebRequest, method: str) -> Iterator[Origin]:
     for place, value in sent.values.items():
         if place in sent.defaults or place == "header content-type":
             continue
-        account = chosen.ACCOUNT_VARIABLES.get(place)
-        if account and os.environ.get(account) == value:
-            yield Origin(place, account)
-        elif variable := _secret_variable_in(value):
+        if variable := _secret_variable_in(value):
             yield Origin(place, variable)
     for place, value in sent.credentials.items():
         scheme, secret = chosen.split_scheme(place, value)

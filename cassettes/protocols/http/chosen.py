@@ -32,12 +32,6 @@ BROWSER_PLACES = re.compile(
     r"cookie .*|header (?:accept-language|origin|referer|cache-control|pragma"
     r"|if-none-match|if-modified-since)"
 )
-#: Headers that an SDK takes from a variable that goes with the key.
-ACCOUNT_VARIABLES = {
-    "header openai-organization": "OPENAI_ORG_ID",
-    "header openai-project": "OPENAI_PROJECT_ID",
-    "header anthropic-workspace-id": "ANTHROPIC_WORKSPACE_ID",
-}
 _JSON = "application/json"
 _DEFAULTS = {
     ("accept", "*/*"),
@@ -115,6 +109,8 @@ def _role(name: str) -> str | None:
     if name == "cookie":
         return "cookies"
     if name in OPERATION_HEADERS or _NEVER_CHOSEN.fullmatch(name):
+        return None
+    if re.fullmatch(secrets.ACCOUNT_HEADER, name):  # It goes with the key, which may be another or none.
         return None
     is_secret = any(secrets.in_headers(to_bytes(f"{name}: value")))
     return "credential" if is_secret else "choice"

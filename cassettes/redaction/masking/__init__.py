@@ -19,11 +19,13 @@ from .details import ESCAPE, Span, by_form, by_key, digits_of
 _CHARACTER = re.compile(rf"(?s)(?:%[89a-fA-F][\da-fA-F])+|{ESCAPE}|.")
 # WhatsApp's message ids hold the other side's number, in base64.
 _WAMID = re.compile(r"(?<=wamid\.)(?:[A-Za-z\d+/]{4}){5,}")
+# A word of prose, and not a key, a tag, or a whole value such as `"type": "User"`.
+_WORD = re.compile(r"""(?:(?<![\w</.-])|(?<=%20)|(?<=\\n))(?!(?<=")\w+\\?")[^\W\d_]{3,}+(?![\w=>-])""")
 _MAX_ATTEMPTS = 100
 
 
 class Masker:
-    """Masks phone numbers, e-mail addresses, and the fields that the settings name."""
+    """Masks phone numbers, names, e-mail and postal addresses, and the fields that the settings name."""
 
     def __init__(self, fields: Sequence[str], key: bytes) -> None:
         self._key = key
@@ -47,6 +49,7 @@ class Masker:
             for start, end, label in spans[key]
             if label == "phone"
         }
+        spans["body"] += _repeated_names(texts["body"], spans["body"])
         for key, text in texts.items():
             repeats = [
                 (*match.span(), "phone") for match in re.finditer(r"\d{7,}", text) if match[0] in numbers
@@ -95,6 +98,13 @@ class Masker:
             if fake != value:
                 return fake
         return value
+
+
+def _repeated_names(text: str, spans: list[Span]) -> list[Span]:
+    """Find where a message's text repeats a word of a person's name."""
+    names = (text[start:end] for start, end, label in spans if label == "name")
+    words = {word for name in names for word in _WORD.findall(name) if word.istitle()}
+    return [(*word.span(), "name") for word in _WORD.finditer(text) if word[0] in words] if words else []
 
 
 def _is_escaped_letter(character: str) -> bool:

@@ -7,7 +7,9 @@ from contextlib import suppress
 from functools import cache
 from urllib.parse import unquote_plus
 
-#: A start, an end and a label: "phone", "email" or a field's name.
+from . import people
+
+#: A start, an end and a label: "phone", "email", "name", "address" or a field's name.
 Span = tuple[int, int, str]
 
 #: In JSON, URLs and HTML a character may be spelt as an escape.
@@ -42,10 +44,14 @@ _FILE_TYPES = ("png", "jpg", "jpeg", "gif", "svg", "webp", "js", "css", "service
 
 _MAX_PATH_DEPTH = 32
 _JSON_TOKEN = re.compile(r'"((?:[^"\\]|\\.)*+)"(\s*:)?|(-?\d[\d.]*)[\deE+-]*|[{}\[\]]')
+_XML_TOKEN = re.compile(
+    r"<(?P<closes>\\?/)?(?:[\w.-]{1,60}+:)?(?P<key>[\w.-]{1,60}+)(?:\s[^<>]{0,1000}+|/)?>"
+    r"(?:\s*+(?:<!\[CDATA\[(?P<cdata>[^\]<]{1,4096}+)\]\]>\s*+|(?P<text>[^<]{1,4096}+))(?=<\\?/))?"
+)
 _HEADER = re.compile(r"(?m)^([^:\s]+): *(.*)")
 _FORM = re.compile(r"[^\s=&{\[\"<]+=[^\s\"]*\s*")
-# A key and its value wherever they stand: in JSON inside a log line, a string or a URL; in XML, multipart
-# or a vCard.
+# A key and its value wherever they stand: in JSON inside a log line, a string or a URL; in an attribute,
+# multipart or a vCard.
 _PAIRS = [
     re.compile(pattern)
     for pattern in (
@@ -53,10 +59,10 @@ _PAIRS = [
         r'(?:\1"(?P<text>(?:[^"\\]|\\++[^"\\]){0,4096}+)|(?P<bare>\d++))',
         r"'(?P<key>[\w.-]{1,60}+)':\s*'(?P<text>[^']{0,4096}+)",
         r"%22(?P<key>[\w.-]{1,60}+)%22%3[aA]\+?%22(?P<text>(?:(?!%22)[^&\s]){0,4096}+)",
-        r'(?<![\w%.\[\]-])(?P<key>[\w%.\[\]-]{1,80}+)=(?:"(?P<text>[^"\\\n]{0,4096}+)"|(?P<bare>[^&\s#"\\]++))',
-        r"<(?P<key>[\w:.-]{1,60}+)>(?P<text>[^<]{1,4096}+)</",
+        r'(?<![\w%.\[\]-])(?P<key>[\w%.\[\]-]{1,80}+)=(?:\\?"(?P<text>[^"\\\n]{0,4096}+)\\?"|(?P<bare>[^&\s#"\'\\][^&\s#"\\]*+))',
+        r"(?<![\w.-])(?P<key>[\w.-]{1,80}+)='(?P<text>[^'\n]{0,4096}+)'",
         r'name="(?P<key>[\w.\[\]-]{1,60}+)"\r\n\r\n(?P<text>[^\r]{1,4096}+)',
-        r"(?P<key>TEL)(?:;[\w=,;-]{0,80}+)?:(?P<text>[^\r\n\\]{1,40}+)",
+        r"(?P<key>TEL|FN|ADR|(?:(?<=\n)|(?<=\\n))N)(?:;[\w=,;-]{0,80}+)?:(?P<text>[^\r\n\\]{1,200}+)",
     )
 ]
 
@@ -99,8 +105,11 @@ def by_form(text: str) -> Iterator[Span]:
 
 
 def by_key(text: str, fields: Sequence[list[str]], *, is_headers: bool) -> Iterator[Span]:
-    """Find the values of the named fields, and bare numbers whose key suggests a phone number."""
-    for path, start, end in _values(text, is_headers):
+    """Find the values of the named fields, and those whose key suggests a number, a name or an address."""
+    values = list(_values(text, is_headers))
+    if not is_headers:
+        yield from _names_and_addresses(text, values)
+    for path, start, end in values:
         for field in fields:
             if any(path[index : index + len(field)] == field for index in range(len(path))):
                 address = re.compile(rf"\d++(?={_AT}{CHANNEL})").match(text, start, end)
@@ -111,6 +120,17 @@ def by_key(text: str, fields: Sequence[list[str]], *, is_headers: bool) -> Itera
                 yield *number.span(1), "phone"
 
 
+def _names_and_addresses(text: str, values: list[tuple[list[str], int, int]]) -> Iterator[Span]:
+    keyed = [([people.normal(key) for key in path if not key.isdigit()], *span) for path, *span in values]
+    persons = {tuple(path[:-1]) for path, *_ in keyed if path and people.describes_a_person(path[-1])}
+    # A pair is also found without its parents, and is judged by the longest path that it has.
+    longest = {start: (path, end) for path, start, end in sorted(keyed, key=lambda value: len(value[0]))}
+    for start, (path, end) in longest.items():
+        parent, key = ["", "", *path][-2:]
+        if label := people.label(parent, key, text[start:end], is_in_a_person=tuple(path[:-1]) in persons):
+            yield start, end, label
+
+
 def _values(text: str, is_headers: bool) -> Iterator[tuple[list[str], int, int]]:
     """Yield (lower-case key path, start, end) for each value."""
     if is_headers:
@@ -118,9 +138,21 @@ def _values(text: str, is_headers: bool) -> Iterator[tuple[list[str], int, int]]
         return
     if text.lstrip("\ufeff \t\r\n").startswith(("{", "[")):
         yield from _json_values(text)
+    yield from _xml_values(text)
     for pair in (pair for pattern in _PAIRS for pair in pattern.finditer(text)):
-        path = re.findall(r"[^.:\[\]]+", unquote_plus(pair["key"]).lower())
-        yield path, *pair.span("bare" if pair["text"] is None else "text")
+        key = "fn" if pair["key"] == "N" else unquote_plus(pair["key"]).lower()  # A vCard's two names.
+        yield re.findall(r"[^.:\[\]]+", key), *pair.span("bare" if pair["text"] is None else "text")
+
+
+def _xml_values(text: str) -> Iterator[tuple[list[str], int, int]]:
+    keys: list[str] = []
+    for tag in _XML_TOKEN.finditer(text):
+        if tag["closes"]:
+            del keys[-1:]
+        elif not tag[0].partition(">")[0].endswith("/"):
+            keys.append(tag["key"].lower())
+            if tag.lastgroup in ("cdata", "text"):
+                yield keys[-_MAX_PATH_DEPTH:], *tag.span(tag.lastgroup)
 
 
 def _json_values(text: str) -> Iterator[tuple[list[str], int, int]]:

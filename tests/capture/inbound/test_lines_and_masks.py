@@ -125,3 +125,28 @@ def test_settings_add_fields():
 )
 def test_json_stays_json(value, ascii_only):
     assert json.loads(masked(json.dumps(value, ensure_ascii=ascii_only), "name")).keys() == value.keys()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"first_name": "Annika", "lastName": "Leeson", "street": "Elmwood 1", "text": "I am Annika."}',
+        '{"contacts": [{"profile": {"name": "Annika Leeson"}}], "address": "12 Elmwood Road"}',
+        '{"name": "Annika Leeson", "email": "", "shipping_address": {"line1": "Elmwood", "city": "Leeson"}}',
+        "customer%5Bgiven-name%5D=Annika&ProfileName=Annika+Leeson&address_line_1=12+Elmwood",
+        '<a:Customer Surname="Leeson"><a:Name lang="en">Annika</a:Name>'
+        "<Street><![CDATA[Elmwood]]></Street></a:Customer>",
+        "BEGIN:VCARD\nN:Leeson;Annika\nADR;TYPE=home:;;12 Elmwood;\nEND:VCARD",
+    ],
+)
+def test_names_and_addresses_are_masked_in_their_own_form(text):
+    new = masked(text)
+    assert (form(new), re.findall("Annika|Leeson|Elmwood", new)) == (form(text), [])
+
+
+def test_the_names_of_things_stay():
+    text = (
+        '{"name": "push", "repository": {"name": "app", "full_name": "acme/app"}, "file_name": "a.txt", '
+        '"address": "10.0.0.1", "billing_address": {"country": "NO"}, "capacity": "5", "gzip": "yes"}'
+    )
+    assert masked(text) == text

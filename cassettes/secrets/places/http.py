@@ -5,18 +5,31 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from .heuristics import is_always_a_credential, looks_random, names_credential
-from .span import SecretSpan, compiled
+from ..heuristics import is_always_a_credential, looks_random, names_credential
+from ..span import SecretSpan, compiled
 
 _LINE = rb"(?m)^([^:\s]+): *(\S.*)"
 _SECRET_HEADER = re.compile(
     r"(?s)(?!access-control-).*(?:authorization|authentication|(?:^|-)(?:auth|jwt|signature(?:-(?!time)\w+)?"
     r"|hmac.*|credentials?"
-    r"|session(?:-?id)?|csrf|xsrf)|(?<!idempotency)(?<!cache)(?<!public)(?<!websocket)(?<!surrogate)-key)"
+    r"|session(?:-?id)?|csrf|xsrf|stripe-(?:account|context))"
+    r"|(?<!idempotency)(?<!cache)(?<!public)(?<!websocket)(?<!surrogate)-key)"
+)
+#: The headers that say whose account a key belongs to, which go with the key.
+ACCOUNT_HEADER = (
+    r"(?:x-)?(?:openai|anthropic|goog|groq|mistral|cohere|together|xai|hf|ms|amzn?|cf|databricks|scaleway)-"
+    r"(?:(?:user|quota|source|client|billing)-)?"
+    r"(?:organi[sz]ation|org|project|account|workspace|team|tenant|subscription)(?:-(?:id|uuid|name))?"
+    r"|x-amz-(?:source-)?expected-bucket-owner|x-hf-bill-to|chatgpt-account-id"
 )
 _SCHEME = rb"(?:[A-Za-z][\w-]* +(?=\S))?"
 _COOKIE = rb"""(?:^|;) *([^\s=;]+)=(?:"((?:[^"\\]|\\.)+)"|([^\s;"](?: *+[^; ])*+)) *(?=;|\Z)"""
 _SENSITIVE_NAME = re.compile(r"(?i)sess|sid\b|auth|token|jwt|csrf|xsrf|api|secret|pass")
+_PERSONAL_COOKIE = re.compile(
+    _SENSITIVE_NAME.pattern + r"|key|id\b|user|login|remember|cred|pwd?\b|pin\b|otp|code|sig|ticket|access"
+)
+# A word, a small number or a locale.
+_PREFERENCE = re.compile(rb"[A-Za-z]?[a-z]{1,11}|[A-Z]{1,5}|\d{1,3}|[a-z]{2}[_-][A-Za-z]{2}")
 _FORM = rb"(?:\A|[?&;#])([\w%.\[\]-]{1,80})=([^&\s#;]++)(?=[&#;]|\s*\Z)"
 _JSON = rb'"([\w-]{1,40})": ?(?:"((?:[^"\\]|\\.){1,8192}+)"|(\d{6,}))'
 #: In a request these hold a credential too, unless the value is plain.
@@ -33,6 +46,8 @@ def in_headers(block: bytes) -> Iterator[SecretSpan]:
         start, end = line.span(2)
         if name in ("cookie", "set-cookie"):
             yield from (span.moved(start) for span in in_cookies(line[2], several=name == "cookie"))
+        elif re.fullmatch(ACCOUNT_HEADER, name):
+            yield SecretSpan(start, end, name, only_here=not looks_random(line[2], 12))
         elif _SECRET_HEADER.fullmatch(name) or names_credential(name):
             if "auth" in name and (scheme := compiled(_SCHEME).match(line[2])):
                 start += scheme.end()
@@ -45,6 +60,8 @@ def in_cookies(value: bytes, *, several: bool) -> Iterator[SecretSpan]:
         if cookie.start() and not several:
             return
         name, group = cookie[1].decode(errors="replace"), cookie.lastindex or 0
+        if _PREFERENCE.fullmatch(cookie[group]) and not _PERSONAL_COOKIE.search(name):
+            continue
         yield SecretSpan(*cookie.span(group), f"cookie.{name}", not _is_sensitive(name, cookie[group]))
 
 

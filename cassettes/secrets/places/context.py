@@ -3,9 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from .heuristics import is_always_a_credential, is_plain, names_credential, names_secret_variable
-from .http import in_cookies
-from .span import SecretSpan, compiled
+from ..heuristics import (
+    is_always_a_credential,
+    is_plain,
+    looks_random,
+    names_credential,
+    names_secret_variable,
+)
+from ..span import SecretSpan, compiled
+from . import markup
+from .http import ACCOUNT_HEADER, in_cookies, in_headers
 
 _SLASH = rb"(?:/|\\/|(?:%5c)?%2f)"
 # These run on lower-cased text.
@@ -23,14 +30,19 @@ _RULES = (
         rb"hooks\.slack\.com%s(?:services|actions|commands|app|workflows|triggers)%s" % (_SLASH, _SLASH)
         + rb"(?P<secret>(?:[\w+]|%s){20,})" % _SLASH,
     ),
+    ("discord-webhook", rb"discord(?:app)?\.com/api/webhooks/\d{1,30}/(?P<secret>[\w-]{40,})"),
+    ("teams-webhook", rb"/incomingwebhook/(?P<secret>[a-z\d]{32}/[\w/-]{36,})"),
+    ("session", rb"_gitlab_session=(?P<secret>[a-z\d]{32,})"),
+    ("password", rb"machine \S{1,200}+\s++login \S{1,200}+\s++password (?P<secret>[^\s\\\"]++)"),  # .netrc
     ("telegram-token", rb":(?<=\d{6}:)(?P<secret>aa[\w-]{30,40})"),
     ("auth", rb'''"auth": ?"(?P<secret>[a-z\d+/]{16,}={0,2})"'''),
     ("password", rb"""curl [^\n|;&]{0,300}?(?<= )(?:-u|--user)[ =]?["']?[^\s:"']++:(?P<secret>[^\s"']+)"""),
 )
-# A multipart field and an XML element.
-_WRAPPED = (
-    rb'; name="([\w-]{1,40})"\r\n(?:[^\r\n]{1,200}\r\n){0,3}\r\n([^\r\n]{1,4096})\r\n--',
-    rb"<(\w{0,40}(?:key|token|password|secret))>([^<\s]{8,4096})</",
+_MULTIPART_FIELD = rb'; name="([\w-]{1,40})"\r\n(?:[^\r\n]{1,200}\r\n){0,3}\r\n([^\r\n]{1,4096})\r\n--'
+# A header in curl's arguments, and an account's header wherever a program prints it.
+_CURL_HEADER = rb"""-(?:h|-header)[ =]?\\?["']([\w-]{1,60}: ?[^\s"'\\$<{][^\r\n"'\\$<{]{7,4096}+)\\?["']"""
+_ACCOUNT_END = (
+    rb"""-(?:organization|project|account|workspace|org)(?:-id)?\\?["']?: ?\\?["']?([\w-]++)(?![^\s"'\\])"""
 )
 _COOKIE_LINE = rb"""cookie: ([^\s=;]+=(?:"[^"\r\n]*"|[^"'\\\r\n])*+)"""
 _QUOTED = rb"""\\?"(?P<double>(?:[^"\\\n]|\\[^"\n]){1,4096}+)\\?"|'(?P<single>[^'\n]{1,4096}+)'"""
@@ -49,7 +61,7 @@ _VARIABLE_BEFORE = re.compile(rb"(?:(?<![\w-])|(?<=\\n))[A-Z][A-Z\d_]*\Z")
 
 # A version, a measure, a line of output, a link, or a piece of advice.
 _ORDINARY = re.compile(
-    rb"[\^~<>=v]*\d+\.[\dx]\S*|[\d.]+[a-z]{1,2}|\d+:.*|https?:.*"
+    rb"[\^~<>=v]*\d+\.[\dx]\S*|[\d.]+[a-z]{1,2}|\d+:.*|https?:.*|string\?"
     rb"|(?is:your[_ -].*|(?:.* )?(?:must|is|should|cannot|required|invalid|too|your)(?: .*)?)"
 )
 _MIXED = re.compile(rb"\d|[a-z][A-Z][a-z]?[A-Z]|[!@#%^+]")
@@ -63,10 +75,21 @@ def in_data(data: bytes) -> Iterator[SecretSpan]:
         for match in compiled(pattern).finditer(lowered):
             if not match["secret"].startswith((b"$", b"*", b"{")):
                 yield SecretSpan.at(match, name)
-    for pattern in _WRAPPED:
-        for match in compiled(pattern).finditer(lowered):
-            if names_credential(name := match[1].decode()):
-                yield SecretSpan(*match.span(2), name)
+    yield from markup.in_data(data, lowered)
+    for match in compiled(_MULTIPART_FIELD).finditer(lowered):
+        if names_credential(name := match[1].decode()):
+            yield SecretSpan(*match.span(2), name)
+    for match in compiled(_CURL_HEADER).finditer(lowered):
+        for span in in_headers(header := data[match.start(1) : match.end(1)]):
+            if not _is_prose_or_code(value := header[span.start : span.end]) and looks_random(value, 8):
+                yield span.moved(match.start(1))
+    for match in compiled(_ACCOUNT_END).finditer(lowered):
+        before = compiled(rb"(?:\\n)?([\w-]++)\W*+\Z").search(
+            lowered, max(0, match.start() - 30), match.start(1)
+        )
+        if before and re.fullmatch(ACCOUNT_HEADER, name := before[1].decode()):
+            value = data[match.start(1) : match.end(1)]
+            yield SecretSpan(*match.span(1), name, only_here=not looks_random(value, 12))
     for match in compiled(_COOKIE_LINE).finditer(lowered):
         several = not lowered.endswith(b"set-", 0, match.start())
         cookies = in_cookies(data[match.start(1) : match.end(1)], several=several)
@@ -90,10 +113,21 @@ def _in_fields(data: bytes, lowered: bytes, ending: bytes) -> Iterator[SecretSpa
             continue
         before = _NAME_BEFORE.search(lowered, max(0, match.start() - 40), match.end())
         name = before[0].decode() if before else ""
+        if not quoted and _is_identifier(data, match.end() - len(name), start, end):
+            continue
         if _is_credential(name, match["separator"], data[start:end], quoted=quoted):
             if not quoted and (rest := compiled(_BARE + b"+").match(lowered, end)):
                 covered_until = end = rest.end()
             yield SecretSpan(start, end, name.lstrip("?&-"))
+
+
+def _is_identifier(data: bytes, name_start: int, start: int, end: int) -> bool:
+    """Whether a bare value is a variable or a type in source code, as in `f(api_key=next_api_key)`."""
+    value = data[start:end]
+    if not re.fullmatch(rb"[A-Za-z_][\w.]*(?:_(?:key|token|secret|password)|Key|Token|Secret)", value):
+        return False
+    is_assigned = b"=" in data[name_start:start] and data.endswith((b"  ", b"\t", b"."), 0, name_start)
+    return is_assigned or data.startswith((b",", b")"), end)
 
 
 def _is_prose_or_code(value: bytes) -> bool:

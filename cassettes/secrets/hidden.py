@@ -1,0 +1,74 @@
+"""Decode the parts of some data that are escaped, or in base64 or hex, so that they can be searched too."""
+
+import binascii
+import html
+import re
+import string
+from collections.abc import Iterator
+from urllib.parse import unquote_to_bytes
+
+from .span import compiled
+
+# One pattern for each sign, because a search for a fixed byte is quick.
+_ESCAPES = (
+    rb"%[2-7][\dA-Fa-f]",
+    rb"&(?:lt|gt|quot|apos|amp|#\d{2,3}|#x[2-7][\dA-Fa-f]);",
+    rb"\\u00[2-7][\dA-Fa-f]",
+)
+_BEFORE_AN_ESCAPE = 100
+_AFTER_AN_ESCAPE = rb'.{0,1000}+[^\s"]*+'
+_ALPHABET = (string.ascii_letters + string.digits + "+/_-").encode()
+_MARK_ALPHABET = bytes(ord("a") if byte in _ALPHABET else ord(" ") for byte in range(256))
+_TO_STANDARD = bytes.maketrans(b"-_", b"+/")
+_SHORTEST_RUN = b"a" * 24
+_TEXT = re.compile(rb"[\t\n\r -~]+")
+# Longer base64 that is not text is a picture or the like.
+_MAX_BINARY = 4096
+
+
+def decoded(data: bytes) -> bytes:
+    """Undo one layer of encoding wherever there is one. Returns only those parts, one to a line."""
+    return b"\n".join([*_unescaped(data), *_from_base64_or_hex(data)])
+
+
+def _unescaped(data: bytes) -> Iterator[bytes]:
+    found = (
+        match.span() for escape in _ESCAPES for match in compiled(escape + _AFTER_AN_ESCAPE).finditer(data)
+    )
+    parts: list[list[int]] = []
+    for start, end in sorted(found):
+        if parts and start - _BEFORE_AN_ESCAPE <= parts[-1][1]:
+            parts[-1][1] = max(end, parts[-1][1])
+        else:
+            parts.append([max(0, start - _BEFORE_AN_ESCAPE), end])
+    for start, end in parts:
+        part = compiled(_ESCAPES[2]).sub(lambda match: bytes([int(match[0][2:], 16)]), data[start:end])
+        part = compiled(_ESCAPES[1]).sub(lambda match: html.unescape(match[0].decode()).encode(), part)
+        yield unquote_to_bytes(part)
+
+
+def _from_base64_or_hex(data: bytes) -> Iterator[bytes]:
+    marks, end = data.translate(_MARK_ALPHABET), 0
+    while (start := marks.find(_SHORTEST_RUN, end)) >= 0:
+        end = marks.find(b" ", start)
+        end = len(data) if end < 0 else end
+        run = data[start:end]
+        if len(run) % 2 == 0 and compiled(rb"[\da-fA-F]+").fullmatch(run):
+            if _TEXT.fullmatch(text := binascii.a2b_hex(run)):
+                yield text
+        elif not (run.islower() or run.isupper()):
+            yield from _from_base64(run.translate(_TO_STANDARD))
+
+
+def _from_base64(run: bytes) -> Iterator[bytes]:
+    """Decode a run at the offset at which its middle is text, since a word or a path may precede it."""
+    middle = (len(run) - 20) // 8 * 4
+    for offset in range(4):
+        if _TEXT.fullmatch(binascii.a2b_base64(run[middle + offset : middle + offset + 16])):
+            break
+    else:
+        if len(run) > _MAX_BINARY:
+            return
+        offset = 0
+    end = len(run) - 1 if (len(run) - offset) % 4 == 1 else len(run)
+    yield binascii.a2b_base64(run[offset:end] + b"==")
