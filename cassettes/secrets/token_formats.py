@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import groupby
 
 from .span import SecretSpan, compiled
 
@@ -126,17 +127,25 @@ PRIVATE_KEY = (
     rb"|(?:[\s\\nr]*+[\w+/=]{16,})*+)"
 )
 # A token may follow an escape such as \n, %20 or a colour code, but not the rest of a word.
-_BEFORE = (
-    r"[^A-Za-z\d](?=[\w.~+/=-]{12})"
-    r"(?:(?<=\\)(?:[nrt]|u00##|x##)|(?<=\x25)##|(?<=[\[;])\d{0,3}[mK])??"
+_BEFORE = r"[^A-Za-z\d](?:(?<=\\)(?:[nrt]|u00##|x##)|(?<=\x25)##|(?<=[\[;])\d{0,3}[mK])??"
+# Forms that start with the same character stand together, and are tried in the table's order.
+_ROWS = sorted(
+    ((name, prefix, rest) for name, prefixes, rest in _FORMS for prefix in prefixes.split()),
+    key=lambda row: row[1][0],
 )
-_ROWS = [(name, prefix, rest) for name, prefixes, rest in _FORMS for prefix in prefixes.split()]
+# Only long words are searched. With each of their characters as an `a`, they are quick to find.
+_MARK_WORDS = bytes(ord("a" if re.match(rb"[\w.~+/=\\-]", bytes([byte])) else " ") for byte in range(256))
+_LONG_WORD = b"a" * 12 + b"a*"
 
 
 @cache
 def _any_form() -> re.Pattern[bytes]:
     """Join all forms, for one pass. Group 1 is the token's start, and the last one the end of its prefix."""
-    pattern = _BEFORE + "()(?:" + "|".join(f"{prefix}(){rest}" for _, prefix, rest in _ROWS) + ")"
+    branches = (
+        first + "(?:" + "|".join(f"{prefix[1:]}(){rest}" for _, prefix, rest in rows) + ")"
+        for first, rows in groupby(_ROWS, key=lambda row: row[1][0])
+    )
+    pattern = _BEFORE + "()(?:" + "|".join(branches) + ")"
     for sign, characters in (("@", r"[A-Za-z\d]"), ("#", r"[\da-fA-F]"), ("%", r"[A-Za-z\d+/]")):
         pattern = pattern.replace(sign, characters)
     return re.compile(pattern.encode())
@@ -145,9 +154,11 @@ def _any_form() -> re.Pattern[bytes]:
 def in_data(data: bytes) -> Iterator[SecretSpan]:
     """Find private keys and well-known tokens."""
     yield from (SecretSpan(*match.span(), "private-key") for match in compiled(PRIVATE_KEY).finditer(data))
-    for match in _any_form().finditer(b" " + data):
-        if not _is_inside_base64(data, match.start(1) - 1):
-            yield SecretSpan(match.start(1) - 1, match.end() - 1, _ROWS[(match.lastindex or 0) - 2][0])
+    padded, any_form = b" %s " % data, _any_form()
+    for word in compiled(_LONG_WORD).finditer(padded.translate(_MARK_WORDS)):
+        for match in any_form.finditer(padded, word.start() - 1, word.end() + 1):
+            if not _is_inside_base64(padded, match.start(1)):
+                yield SecretSpan(match.start(1) - 1, match.end() - 1, _ROWS[(match.lastindex or 0) - 2][0])
     for name, pattern, lead in _MARKED:
         for match in compiled(pattern).finditer(data):
             yield SecretSpan(match.start() - lead, match.end(), name)

@@ -62,13 +62,15 @@ def patterns():
 
 def tables():
     from fieldtape.cassettes.redaction.masking import details
-    from fieldtape.cassettes.secrets import context, token_formats
+    from fieldtape.cassettes.secrets import token_formats
+    from fieldtape.cassettes.secrets.places import context, markup, stdin
 
     rows = {
-        token_formats: [pattern for _, pattern in token_formats._TOKEN_FORMS],
+        token_formats: [token_formats._any_form(), *(pattern for _, pattern, _ in token_formats._MARKED)],
+        markup: markup._PLACES,
+        stdin: [pattern for row in stdin._READERS for pattern in row],
         context: [
             *(pattern for _, pattern in context._RULES),
-            *context._WRAPPED,
             *(ending + context._FIELD for ending in context._FIELD_ENDINGS),
         ],
         details: [*details._PAIRS, details._details(is_form=True), details._details(is_form=False)],

@@ -209,7 +209,7 @@ from fieldtape.cassettes.settings.ignore import Ignore
 from fieldtape.cassettes.redaction.masking import details
 from fieldtape.cassettes.protocols import jsonrpc
 from fieldtape.cassettes.protocols.http import codings
-from fieldtape.cassettes.secrets import context
+from fieldtape.cassettes.secrets.places import context
 from fieldtape.cassettes.shape import layout, outputs, tree
 
 N = 200_000
