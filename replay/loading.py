@@ -23,7 +23,7 @@ def stale_notices(cassettes: Sequence[Cassette], settings: Settings) -> list[str
         printable(f"{settings.relative(cassette.path)} {freshness.staleness(cassette, settings, now)}. ")
         + f"To capture it again: {capture_commands.capture_again(cassette, settings)}"
         for cassette in cassettes
-        if freshness.status(cassette, settings, now) == "stale"
+        if cassette.interactions and freshness.status(cassette, settings, now) == "stale"
     ]
     if notices and settings.on_stale == "fail":
         raise Stale("\n".join(notices))

@@ -16,6 +16,8 @@ class Step:
     pytest: str | None = None
     #: That test added its calls to a named cassette.
     shared: bool = False
+    #: The test has no marker, and so needs `--fieldtape-all`.
+    all_tests: bool = False
     #: The wider fixture whose set-up and teardown this step holds, as "file::name" if it is the project's.
     fixture: str | None = None
     #: The tests that must get this run of the fixture, because their own calls depend on it.

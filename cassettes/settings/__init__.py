@@ -52,6 +52,7 @@ class Settings:
     boundaries: Annotated[tuple[str, ...], values.texts] = ()
     exclude: Annotated[tuple[str, ...], values.texts] = ()
     allowed_signers: Annotated[str | None, values.text] = None
+    all_tests: Annotated[bool, values.flag] = False
     vcr: Annotated[bool, values.flag] = False
     patience: Annotated[float, values.duration] = 10
     max_stream: Annotated[int, values.size] = 64 * 2**20

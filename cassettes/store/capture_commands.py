@@ -38,9 +38,14 @@ def _variable(name: str) -> str:
     return f'"${re.sub(r"[^A-Z0-9]", "_", name.upper())}"'
 
 
-def pytest_command(test: str, mode: str) -> str:
-    """Build the command that runs one test in a recording mode."""
-    return f"pytest {shell_word(test)} --fieldtape={mode}"
+def pytest_command(test: str, mode: str, *, all_tests: bool = False) -> str:
+    """Build the command that runs one test in a recording mode. An unmarked test needs `all_tests`."""
+    return f"pytest {shell_word(test)} {pytest_options(mode, all_tests=all_tests)}"
+
+
+def pytest_options(mode: str, *, all_tests: bool) -> str:
+    """Build the options of a recording run."""
+    return f"--fieldtape-all --fieldtape={mode}" if all_tests else f"--fieldtape={mode}"
 
 
 def command(
@@ -132,6 +137,7 @@ def capture_again(cassette: Cassette, settings: Settings) -> str:
     if cassette.trust == "foreign":
         return "record it again, with the tool that made it or with fieldtape capture"
     if tests := [step.pytest for step in cassette.recipe if step.pytest]:
+        options = pytest_options("record", all_tests=any(step.all_tests for step in cassette.recipe))
         if cassette.recipe[-1].vcr:
             return f"pytest {shell_word(tests[-1])} --fieldtape-vcr --record-mode=rewrite"
         if cassette.recipe[0].block:
@@ -140,10 +146,10 @@ def capture_again(cassette: Cassette, settings: Settings) -> str:
         if cassette.recipe[0].fixture:
             needing = (test for step in cassette.recipe for test in step.tests)
             if files := dict.fromkeys(shell_word(test.partition("::")[0]) for test in needing):
-                return f"pytest {' '.join(files)} --fieldtape=record"
+                return f"pytest {' '.join(files)} {options}"
         if cassette.recipe[0].shared:
             return f"delete it and run {pytest_command(tests[0].partition('::')[0], 'missing')}"
-        return pytest_command(tests[0], "record")
+        return f"pytest {shell_word(tests[0])} {options}"
     if sites := [step.python for step in cassette.recipe if step.python]:
         return f"run the capture.record block at {printable(sites[0])}"
     if cassette.is_verified and cassette.recipe:

@@ -1,6 +1,7 @@
 """Find the cassettes that no test uses. In case of doubt, a cassette counts as used."""
 
 import ast
+import glob
 import os
 import re
 from functools import cached_property
@@ -18,6 +19,8 @@ from .walk import read_start
 
 #: The start of a wider fixture's file name, and the folder for those of installed plugins.
 FIXTURE_PREFIX, PLUGINS_FOLDER = "fixture-", "pytest-plugins"
+#: The start of the file name for a test that is no function, such as a doctest.
+ITEM_PREFIX = "item-"
 
 _MAX_READ = 2**22
 _MAX_UNSHORTENED_NAME = 120
@@ -62,6 +65,9 @@ class Orphans:
         is_of_a_fixture = path.name.startswith(FIXTURE_PREFIX)
         if is_of_a_fixture and inside.parts[0] == PLUGINS_FOLDER:
             return None
+        if path.name.startswith(ITEM_PREFIX):  # Its file may have any suffix.
+            found = any(file.parent.glob(f"{glob.escape(file.stem)}*"))
+            return None if found else f"belongs to a test in {shown.removesuffix('.py')}.*, which is gone"
         if not file.exists():
             return f"belongs to a {'fixture' if is_of_a_fixture else 'test'} in {shown}, which is gone"
         module = self._sources.module(file)

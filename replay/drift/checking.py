@@ -107,6 +107,8 @@ class Checker:
         environment = {**os.environ, "FIELDTAPE_DIR": str(self._settings.dir), "PYTHONDONTWRITEBYTECODE": "1"}
         if plan.tests:
             argv = ["-m", "pytest", "-q", "--tb=line", "-o", f"cache_dir={into.parent}/cache", *plan.tests]
+            if any(step.all_tests for step in cassette.recipe):
+                argv.append("--fieldtape-all")
             environment[pytest_session.RERECORD_VARIABLE] = os.pathsep.join(map(str, (into, cassette.path)))
         else:  # -P: a module in the project must not stand in for one of ours
             argv = ["-P", "-m", f"{__package__}.worker", str(cassette.path), cassette.seal or "", str(into)]

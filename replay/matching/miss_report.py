@@ -185,6 +185,8 @@ class MissReport:
 
     def _describe_no_match(self, request: Request) -> list[str]:
         files = " and ".join(self._settings.relative(cassette.path) for cassette in self._cassettes)
+        if not any(cassette.path.exists() for cassette in self._cassettes):
+            return [f"There is no cassette {files}."]
         if not self._kind.is_local:  # what was asked of other hosts is no help
             return [f"There is no request to {self._kind.subject(request)} in {files}."]
         others = self._index.unused or self._index.recordings
@@ -205,6 +207,8 @@ class MissReport:
 
     def _record_command(self, request: Request) -> str:
         cassette = self._nearest.cassette if self._nearest else self._cassettes[0]
+        if not cassette.path.exists() and cassette.recipe and (test := cassette.recipe[0].pytest):
+            return capture_commands.pytest_command(test, "missing", all_tests=cassette.recipe[0].all_tests)
         # A command can be added by hand. A request that some code builds is better recorded by that code.
         by_test = any(step.block or (step.pytest and not step.shared) for step in cassette.recipe)
         by_python = any(step.python for step in cassette.recipe)

@@ -32,6 +32,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "verify: go live, compare by shape, and write nothing.",
     )
     group.addoption(
+        "--fieldtape-all",
+        action="store_true",
+        help="Give every test its own tape, marked or not. A test that makes no call has no cassette.",
+    )
+    group.addoption(
         "--fieldtape-take",
         type=int,
         metavar="N",
@@ -56,7 +61,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_load_initial_conftests(early_config: pytest.Config, parser: pytest.Parser) -> None:
     """Serve a conftest's blocks. Stand in for pytest-recording, if the flag or the setting asks for that."""
     _serve_blocks(early_config, early_config.known_args_namespace.fieldtape)
-    if early_config.known_args_namespace.fieldtape_vcr or _vcr_is_set(early_config.rootpath):
+    if early_config.known_args_namespace.fieldtape_vcr or _is_set("vcr", early_config.rootpath):
         from .vcr import replace_pytest_recording
 
         replace_pytest_recording(early_config.pluginmanager, parser)
@@ -81,18 +86,19 @@ def _serve_blocks(config: pytest.Config, mode: str) -> None:
         config.add_cleanup(lambda: pytest_session.block_tapes.remove(block_tape))
 
 
-def _vcr_is_set(start: Path) -> bool:
+def _is_set(setting: str, start: Path) -> bool:
     # Search the text first, since loading the settings costs imports that most runs never need.
     names = ("fieldtape.toml", "pyproject.toml")
     files = (folder / name for folder in (start, *start.parents) for name in names)
     file = next(filter(os.path.isfile, files), None)
-    if not file or not re.search(rb"(?im)^[^\w\n]*vcr[^\w\n]*=", file.read_bytes().replace(b"\0", b"")):
+    key = rb"(?im)\b%s[^\w\n]*=" % setting.replace("_", "[-_]").encode()
+    if not file or not re.search(key, file.read_bytes().replace(b"\0", b"")):
         return False
     from ...cassettes.errors import FieldtapeError
     from ...cassettes.settings import load_settings
 
     try:
-        return load_settings(start=start).vcr
+        return getattr(load_settings(start=start), setting)
     except FieldtapeError as error:
         raise pytest.UsageError(str(error)) from None
 
@@ -104,6 +110,9 @@ def pytest_configure(config: pytest.Config) -> None:
         "fieldtape(*names, passthrough, ignore, allow_hosts, repeat, unused, takes, at_least, faults, "
         "watch, live, ...): replay the named cassettes, or the test's own",
     )
+
+    if _is_set("all_tests", config.rootpath):
+        config.option.fieldtape_all = True
 
     def base_temp() -> str:
         factory: Any = getattr(config, "_tmp_path_factory", None)
@@ -134,7 +143,11 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     """Load the rest of the plugin if any test uses it. This sees the tests before `-k` drops some."""
     collected = list(items)
     yield
-    if config.getoption("fieldtape_prune") or any(_uses_a_tape(item) for item in collected):
+    if (
+        config.option.fieldtape_all
+        or config.option.fieldtape_prune
+        or any(_uses_a_tape(item) for item in collected)
+    ):
         _runner(config).plan(collected)
 
 
@@ -149,10 +162,23 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
     ]
     for name in (_PRUNER, "fieldtape-outbox"):
         notices += getattr(terminalreporter.config.pluginmanager.get_plugin(name), "notices", ())
+    if (mode := terminalreporter.config.option.fieldtape) != "replay" and not _has_taped(terminalreporter):
+        how = "No test made a call."
+        if not terminalreporter.config.option.fieldtape_all:
+            how = "Add --fieldtape-all to give every test a tape, or mark some with pytest.mark.fieldtape."
+        notices.append(("nothing", f"was taped by --fieldtape={mode}. {how}"))
     if notices:
         from .summary import write
 
         write(terminalreporter, notices)
+
+
+def _has_taped(terminal: Any) -> bool:
+    """Whether any test made a call on a tape, or none has run."""
+    reports = [report for reports in terminal.stats.values() for report in reports]
+    teardowns = [report for report in reports if getattr(report, "when", None) == "teardown"]
+    signs = ("fieldtape_taped", "fieldtape", "fieldtape_cassettes", "fieldtape_vcr")
+    return not teardowns or any(hasattr(report, sign) for report in teardowns for sign in signs)
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ import pytest
 
 from ...cassettes._base.text import to_bytes
 from ...cassettes.settings import Settings
+from ..audit.orphans import ITEM_PREFIX
 
 _MAX_NAME_LENGTH = 120
 
@@ -21,6 +22,11 @@ def folder_of(test_file: Path, settings: Settings) -> Path:
 
 def own_cassette(item: pytest.Item, settings: Settings) -> Path:
     """Return the file for a test's own cassette."""
+    if not isinstance(item, pytest.Function):
+        name = item.nodeid.partition("::")[2] or item.name
+        return folder_of(item.path, settings) / file_name(
+            ITEM_PREFIX + name, case_matters=name != name.lower()
+        )
     classes = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
     name = ".".join([*classes, item.name])
     function, _, parameters = item.name.partition("[")

@@ -25,7 +25,7 @@ from ...cassettes.store import (
 from ..player import Player
 from . import cassette_names, modes
 from .json_report import Rate, Usage, entry, new_entry
-from .marker_options import Marker, MarkerOptions, Parameter
+from .marker_options import Marker, MarkerOptions, Parameter, is_unmarked
 from .reports import Notice
 
 
@@ -39,6 +39,9 @@ class ItemTapes:
         self._mode = mode
         self._test = cassette_names.test_id(item, settings)
         self._settings = settings
+        self._all_tests = is_unmarked(item)
+        #: The cassette that exists only if the test makes a call.
+        self._optional = marker.own if item.config.option.fieldtape_all else None
         # A repeated capture names the file to write, and the cassette that it repeats.
         into, again = modes.repeated_capture()
         live = modes.paths_to_record(marker, mode, settings, to_create)
@@ -50,6 +53,8 @@ class ItemTapes:
         self._cassettes = [self._load(path) for path in marker.paths if path not in live]
         #: The cassettes that this run is compared with, and not served from.
         self._verified = self._cassettes if mode == "verify" and not again else []
+        if not all(each.path.exists() for each in self._verified):
+            self._verified = []
         unrepeatable = [settings.relative(each.path) for each in self._verified if each.do_not_repeat]
         for shown in unrepeatable:
             text = f"{shown} is not to be repeated, so {self._test} was not verified"
@@ -67,7 +72,7 @@ class ItemTapes:
             path = None
             if not self._verified:
                 path = into or live[0]
-            step = Step(pytest=self._test, shared=not marker.own)
+            step = Step(pytest=self._test, shared=not marker.own, all_tests=self._all_tests)
             takes = marker.takes if marker.takes > 1 else None
             metadata = Metadata(takes=takes, faults=tuple(map(str, self._faults)))
             if path and not marker.own:
@@ -113,6 +118,10 @@ class ItemTapes:
                     self._verified, self._recorded, self._recorder.settings, self._test, self.notices
                 )
             return
+        if self._recorder.path == self._optional and not self._recorder.has_calls:
+            if outcome == "passed":
+                self.notices += modes.remove(self._recorder.path, self._test, self._settings)
+            return
         # A low rate is still a true sample, so save it if it replaces nothing. The exception is a run in
         # which every call failed, as with a wrong key.
         is_first = not self.marker.own or not self._recorder.path.exists()
@@ -152,7 +161,7 @@ class ItemTapes:
     def usage(self) -> Usage:
         """Return the cassettes and the models of the test, for the run's report."""
         settings = self._settings
-        cassettes = [entry(cassette, settings) for cassette in self._cassettes]
+        cassettes = [entry(cassette, settings) for cassette in self._cassettes if cassette.path.exists()]
         saved = self._recorder.saved if self._recorder else None
         if saved and self.adds_to:
             cassettes.append(new_entry(saved.path, settings, self.marker.takes))
@@ -176,11 +185,15 @@ class ItemTapes:
 
     def _load(self, path: Path) -> Cassette:
         settings = self._settings
-        try:
-            cassette = reading.trusted(additions.read_for(self._test, path, settings), settings)
-        except Missing:
-            command = capture_commands.pytest_command(self._test, "missing")
-            raise reading.missing(path, settings, command) from None
+        command = capture_commands.pytest_command(self._test, "missing", all_tests=self._all_tests)
+        if path == self._optional and not path.exists():
+            step = Step(pytest=self._test, all_tests=self._all_tests)
+            cassette = Cassette(path.stem, path, (), None, (step,), "sealed", takes=self.marker.takes)
+        else:
+            try:
+                cassette = reading.trusted(additions.read_for(self._test, path, settings), settings)
+            except Missing:
+                raise reading.missing(path, settings, command) from None
         if names.pending_of(path).exists():
             waiting = writing.Saved(names.pending_of(path), (), "an earlier capture was held back")
             self.notices.append(("pending", pending_captures.pending_notice(waiting, settings)))
@@ -188,9 +201,7 @@ class ItemTapes:
             cassette = _narrowed(cassette, self.marker.parameter)
         if cassette.takes < self.marker.takes and _outbound(cassette):
             again = (
-                capture_commands.pytest_command(self._test, "missing")
-                if path == self.marker.own
-                else f"capture it again with --takes {self.marker.takes}"
+                command if path == self.marker.own else f"capture it again with --takes {self.marker.takes}"
             )
             raise FieldtapeError(
                 f"{settings.relative(path)} has {count(cassette.takes, 'take')}, "

@@ -36,8 +36,17 @@ def is_marked_live(item: pytest.Item) -> bool:
 
 def has_tape(item: pytest.Item) -> bool:
     """Whether a test runs on a tape."""
+    return (item.config.option.fieldtape_all or _asks_for_a_tape(item)) and not is_marked_live(item)
+
+
+def is_unmarked(item: pytest.Item) -> bool:
+    """Whether a test has a tape only because all tests have."""
+    return item.config.option.fieldtape_all and not _asks_for_a_tape(item)
+
+
+def _asks_for_a_tape(item: pytest.Item) -> bool:
     if item.get_closest_marker("fieldtape"):
-        return not is_marked_live(item)
+        return True
     # A project may have a `tape` fixture of its own.
     info: Any = getattr(item, "_fixtureinfo", None)
     definitions = info.name2fixturedefs.get("tape") if info else None

@@ -12,7 +12,7 @@ from ...cassettes.errors import FieldtapeError
 from ...cassettes.kinds import KINDS
 from ...cassettes.model import Cassette, Interaction
 from ...cassettes.settings import Settings
-from ...cassettes.store import freshness, pending_captures, reading, writing
+from ...cassettes.store import freshness, names, pending_captures, reading, writing
 from .marker_options import Marker
 from .reports import Notice
 
@@ -100,6 +100,17 @@ def verify(
     if verdict == "shape":
         headline = printable(f"The real thing no longer has the shape of {files}:")
         raise FieldtapeError("\n".join([headline, *report.lines(changes), "Next: fieldtape refresh"]))
+
+
+def remove(path: Path, by: str, settings: Settings) -> list[Notice]:
+    """Delete the cassette of a test or a fixture that no longer makes a call."""
+    found = [each for each in (path, names.pending_of(path)) if each.exists()]
+    for each in found:
+        try:
+            each.unlink()
+        except OSError as error:
+            raise FieldtapeError(f"Cannot delete {settings.relative(each)}: {error.strerror}.") from None
+    return [("pruned", f"{settings.relative(each)}: {by} made no call") for each in found]
 
 
 def saved_notice(saved: writing.Saved, by: str, settings: Settings) -> Notice:

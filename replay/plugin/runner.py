@@ -237,6 +237,8 @@ class Runner:
         """Attach notices to a test's last report, which carries them from any worker to the summary."""
         if tapes:
             self._outbox.notices += tapes.notices
+            if tapes.tape.calls:
+                vars(report)["fieldtape_taped"] = True
             if self._config.getoption("fieldtape_report"):
                 vars(report)["fieldtape_used"] = tapes.usage()
         if self._unclaimed:

@@ -12,6 +12,7 @@ _HEADINGS = {
     "same": "green",
     "wording": "green",
     "replayed": "cyan",
+    "nothing": "yellow",
     "unused": "yellow",
     "body": "yellow",
     "stale": "yellow",
