@@ -198,7 +198,7 @@ def _decode_interaction(
     outcome = records.build(kind.outcome_type, fields.get("outcome", {}))
     kind.check(request, outcome)
     events: Sequence[Event] = _events(fields, kind)
-    redacted = tuple(fields.get("redacted", ()))
+    redacted = tuple(label.strip("<>") for label in fields.get("redacted", ()))
     if paths and any(not placeholder.startswith("secret:") for placeholder in redacted):
         events = rewrite(events, kind.streams, paths.restore)
         request, outcome = map_text(request, paths.restore_text), map_text(outcome, paths.restore_text)

@@ -1,6 +1,7 @@
 """Encode redacted interactions as a sealed document."""
 
 import datetime as dt
+import re
 from collections.abc import Sequence
 
 from .._base.quantities import stamp
@@ -78,8 +79,8 @@ def join(base: Document | None, additions: Sequence[Document]) -> Document:
             entries.append(entry | {"source": labels[nodes.read_text(entry["source"])]})
         recipe += nodes.read_list(addition["recipe"])
         document |= addition
-    if "redaction" in old:
-        document["redaction"] = old["redaction"]
+    if old:  # The older interactions have only been through the older rules.
+        document["redaction"] = old.get("redaction", Bare(0))
     return resealed({**document, "sources": sources}, recipe, [*entries])
 
 
@@ -127,7 +128,10 @@ def _encode_interaction(interaction: Interaction, source: str) -> Node:
         "take": interaction.take or None,
         "site": interaction.site,
         "test": interaction.test,
-        "redacted": interaction.redacted,
+        # Without its brackets, `secret:api_key.2` looks like a leak to secret scanners.
+        "redacted": tuple(
+            f"<{label}>" if re.match(r"secret:.*\d", label) else label for label in interaction.redacted
+        ),
         "secrets": [records.to_data(secret) for secret in interaction.secrets] or None,
         "request": records.to_data(interaction.request),
     }

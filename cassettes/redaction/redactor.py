@@ -40,7 +40,7 @@ from .stand_ins.describing import Descriptions
 RecordT = TypeVar("RecordT", bound=Request | Outcome | Step | Metadata)
 
 #: Raise this when the rules find more, so that the audit searches older cassettes again.
-RULES_VERSION = 2
+RULES_VERSION = 3
 #: Values for `paths`: the minimum number of segments of a machine path to replace, or 0 for none.
 NO_PATHS, ALL_PATHS, _LONG_PATHS = 0, 1, 2
 _GZIP_MAGIC = b"\x1f\x8b\x08"
@@ -51,7 +51,7 @@ class Redactor(secrets.KnownSecrets):
 
     def __init__(self, settings: Settings, environment: Mapping[str, str] | None = None) -> None:
         """Start with the secrets of `environment`, which defaults to this process's."""
-        super().__init__(secrets.NamedSecrets(settings.secrets))
+        super().__init__(secrets.NamedSecrets(settings.secrets, settings.not_secret))
         self._machine_paths = MachinePaths(settings.root)
         self._max_stream = settings.max_stream
         self._used: set[bytes] = set()

@@ -5,16 +5,17 @@ import html
 import re
 import string
 from collections.abc import Iterator
+from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
 from .span import compiled
 
-# One pattern for each sign, because a search for a fixed byte is quick.
-_ESCAPES = (
-    rb"%[2-7][\dA-Fa-f]",
-    rb"&(?:lt|gt|quot|apos|amp|#\d{2,3}|#x[2-7][\dA-Fa-f]);",
-    rb"\\u00[2-7][\dA-Fa-f]",
-)
+_PERCENT = rb"%[2-7][\dA-Fa-f]"
+_ENTITY = rb"&(?:lt|gt|quot|apos|amp|#\d{2,3}|#x[2-7][\dA-Fa-f]);"
+_CODE = rb"\\u00[2-7][\dA-Fa-f]"
+_NESTED_QUOTE = rb'\\\\\\"'  # JSON in a string of JSON in a string
+# Each is searched for separately, because a search for a fixed byte is quick.
+_ESCAPES = (_PERCENT, _ENTITY, _CODE, _NESTED_QUOTE)
 _BEFORE_AN_ESCAPE = 100
 _AFTER_AN_ESCAPE = rb'.{0,1000}+[^\s"]*+'
 _ALPHABET = (string.ascii_letters + string.digits + "+/_-").encode()
@@ -26,12 +27,22 @@ _TEXT = re.compile(rb"[\t\n\r -~]+")
 _MAX_BINARY = 4096
 
 
-def decoded(data: bytes) -> bytes:
-    """Undo one layer of encoding wherever there is one. Returns only those parts, one to a line."""
-    return b"\n".join([*_unescaped(data), *_from_base64_or_hex(data)])
+class Part(NamedTuple):
+    """Decoded text, and where it came from."""
+
+    text: bytes
+    start: int
+    end: int
+    #: It was a run of base64 or hex, and not some text with escapes.
+    is_run: bool
 
 
-def _unescaped(data: bytes) -> Iterator[bytes]:
+def decoded(data: bytes) -> list[Part]:
+    """Undo one layer of encoding wherever there is one, and return only those parts."""
+    return [*_unescaped(data), *_from_base64_or_hex(data)]
+
+
+def _unescaped(data: bytes) -> Iterator[Part]:
     found = (
         match.span() for escape in _ESCAPES for match in compiled(escape + _AFTER_AN_ESCAPE).finditer(data)
     )
@@ -42,12 +53,12 @@ def _unescaped(data: bytes) -> Iterator[bytes]:
         else:
             parts.append([max(0, start - _BEFORE_AN_ESCAPE), end])
     for start, end in parts:
-        part = compiled(_ESCAPES[2]).sub(lambda match: bytes([int(match[0][2:], 16)]), data[start:end])
-        part = compiled(_ESCAPES[1]).sub(lambda match: html.unescape(match[0].decode()).encode(), part)
-        yield unquote_to_bytes(part)
+        part = compiled(_CODE).sub(lambda match: bytes([int(match[0][2:], 16)]), data[start:end])
+        part = compiled(_ENTITY).sub(lambda match: html.unescape(match[0].decode()).encode(), part)
+        yield Part(unquote_to_bytes(part.replace(b'\\\\\\"', b'\\"')), start, end, is_run=False)
 
 
-def _from_base64_or_hex(data: bytes) -> Iterator[bytes]:
+def _from_base64_or_hex(data: bytes) -> Iterator[Part]:
     marks, end = data.translate(_MARK_ALPHABET), 0
     while (start := marks.find(_SHORTEST_RUN, end)) >= 0:
         end = marks.find(b" ", start)
@@ -55,12 +66,13 @@ def _from_base64_or_hex(data: bytes) -> Iterator[bytes]:
         run = data[start:end]
         if len(run) % 2 == 0 and compiled(rb"[\da-fA-F]+").fullmatch(run):
             if _TEXT.fullmatch(text := binascii.a2b_hex(run)):
-                yield text
+                yield Part(text, start, end, is_run=True)
         elif not (run.islower() or run.isupper()):
-            yield from _from_base64(run.translate(_TO_STANDARD))
+            padding = data[end : end + 2].count(b"=") if data.startswith(b"=", end) else 0
+            yield Part(_from_base64(run.translate(_TO_STANDARD)), start, end + padding, is_run=True)
 
 
-def _from_base64(run: bytes) -> Iterator[bytes]:
+def _from_base64(run: bytes) -> bytes:
     """Decode a run at the offset at which its middle is text, since a word or a path may precede it."""
     middle = (len(run) - 20) // 8 * 4
     for offset in range(4):
@@ -68,7 +80,7 @@ def _from_base64(run: bytes) -> Iterator[bytes]:
             break
     else:
         if len(run) > _MAX_BINARY:
-            return
+            return b""
         offset = 0
     end = len(run) - 1 if (len(run) - offset) % 4 == 1 else len(run)
-    yield binascii.a2b_base64(run[offset:end] + b"==")
+    return binascii.a2b_base64(run[offset:end] + b"==")

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from . import encodings
 from .fragments import fragmented
 from .heuristics import is_plain
-from .search import NamedSecrets, in_data, in_environment
+from .search import NamedSecrets, in_data, in_encoded_parts, in_environment
 from .span import SecretSpan
 
 # Later secrets get fewer spellings, and the last are looked up word by word, so that the work stays linear.
@@ -16,7 +16,8 @@ _MAX_TERMS = 1500
 _START = 2
 _MAX_CACHE_KEY = 2**20
 _Replacement = tuple[int, int, bytes]
-_WORD = re.compile(rb"[\w+/.~-]{6,}={0,2}")
+# An escape is consumed apart, so that a word starts after it.
+_WORD = re.compile(rb"%(?:25)*[\dA-Fa-f]{2}|\\(?:u00\w\w|[nrt])|[\w+/.~-]{6,}={0,2}")
 
 
 class KnownSecrets:
@@ -27,6 +28,8 @@ class KnownSecrets:
         self.harmless: set[bytes] = set()
         #: The variable that each secret came from, if one did.
         self.variables: dict[bytes, str] = {}
+        #: What `not_secret` names.
+        self.spared = named.spared
         self._named = named
         self._names: dict[bytes, str] = {}
         #: A value that is not searched for may be two things in two places, such as `1`.
@@ -36,7 +39,7 @@ class KnownSecrets:
         self._spellings: dict[bytes, list[encodings.Spelling]] = {}  # By their term.
         self._term_lengths: dict[bytes, set[int]] = {}  # By the start of the term.
         self._whole_words: set[bytes] = set()
-        self._spelt: set[bytes] = set()
+        self._spelt: dict[bytes, list[encodings.Spelling]] = {}
         self._scan_cache: dict[bytes, list[SecretSpan]] = {}
         self._seen_variables: set[tuple[str, str]] = set()
 
@@ -57,8 +60,8 @@ class KnownSecrets:
         if not anywhere and len(self._spelt) >= _MAX_SPELT:
             self._whole_words.add(value)
             return
-        self._spelt.add(value)
-        for spelling in encodings.spellings(value, nested=anywhere or len(self._spelt) <= _MAX_NESTED):
+        self._spelt[value] = encodings.spellings(value, nested=anywhere or len(self._spelt) < _MAX_NESTED)
+        for spelling in self._spelt[value]:
             self._spellings.setdefault(spelling.term, []).append(spelling)
             self._term_lengths.setdefault(spelling.term[:_START], set()).add(len(spelling.term))
 
@@ -75,7 +78,7 @@ class KnownSecrets:
     def learn_span(self, span: SecretSpan, data: bytes) -> bytes:
         """Learn the secret at a span of `data`, and return its value without escapes."""
         value, _ = self._read(data[span.start : span.end])
-        if not span.only_here:
+        if not span.only_here and not self._is_spared(span, data):
             self.learn(span.name, value)
         return value
 
@@ -112,7 +115,7 @@ class KnownSecrets:
                 yield from ((start, end, _placeholder(name, how)) for start, end, how in spelling.find(data))
         for span in spans:
             value, encoding = self._read(data[span.start : span.end])
-            if value not in self.harmless:
+            if value not in self.harmless and not self._is_spared(span, data):
                 name = self._names.get(value) or self._local_name(span.name, value)
                 yield span.start, span.end, _placeholder(name, encoding)
         if self._whole_words:
@@ -146,10 +149,30 @@ class KnownSecrets:
     def _scan(self, data: bytes) -> list[SecretSpan]:
         key = data if len(data) < _MAX_CACHE_KEY else hashlib.sha256(data).digest()
         if key not in self._scan_cache:
-            self._scan_cache[key] = in_data(data, self._named)
-            for span in self._scan_cache[key]:
+            self.spared.learn_data(data)
+            spans = self._scan_cache[key] = in_data(data, self._named)
+            for span in spans:
                 self.learn_span(span, data)
+            spans += list(self._learn_hidden(data, spans))
         return self._scan_cache[key]
+
+    def _learn_hidden(self, data: bytes, spans: list[SecretSpan]) -> Iterator[SecretSpan]:
+        """Learn the secrets that are only seen encoded. Yield each run in which no spelling finds its own."""
+        whole: set[int] = set()
+        for name, text, part in dict.fromkeys(in_encoded_parts(data, spans, self._named)):
+            value, _ = self._read(text)
+            if value in self.harmless or is_plain(value, 6) or self.spared.has(name, value):
+                continue
+            self.learn(name, value)
+            if part.is_run and part.start not in whole:
+                encoded = data[part.start : part.end]
+                if not any(any(spelling.find(encoded)) for spelling in self._spelt.get(value, ())):
+                    whole.add(part.start)
+                    yield SecretSpan(part.start, part.end, name, only_here=True)
+
+    def _is_spared(self, span: SecretSpan, data: bytes) -> bool:
+        self.spared.learn_data(data)
+        return self.spared.has(span.name, data[span.start : span.end])
 
 
 def _placeholder(name: str, encoding: str) -> bytes:

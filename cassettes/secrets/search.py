@@ -1,8 +1,11 @@
 """Search an environment or some bytes for secrets, using every rule."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
+from itertools import accumulate
+from typing import NamedTuple
 
 from .._base.text import compile_pattern, to_bytes
 from . import hidden, token_formats
@@ -13,7 +16,7 @@ from .spared import Spared
 
 _MIN_SEARCHED_LENGTH = 8
 _MAX_LAYERS = 4
-_PLACEHOLDER = rb"<(?:secret|path):[^<>\s]{1,200}+>"
+_PLACEHOLDER = rb"<(?:secret|encoded|path):[^<>\s]{1,200}+>"
 
 
 class NamedSecrets:
@@ -61,26 +64,38 @@ def in_data(data: bytes, named: NamedSecrets) -> list[SecretSpan]:
     return [span for span in spans if span.start < span.end]
 
 
-def in_encoded_parts(
-    data: bytes, found: list[SecretSpan], named: NamedSecrets
-) -> Iterator[tuple[str, bytes]]:
-    """Yield (name, value) for each secret that shows once escapes, base64 or hex are decoded.
+class Hidden(NamedTuple):
+    """A secret that only shows once something is decoded."""
 
-    `found` is what `in_data` gave for the data as it is.
-    """
-    for _ in range(_MAX_LAYERS):
-        if len(data) < _MIN_SEARCHED_LENGTH or not (data := hidden.decoded(_without(found, data))):
-            return
-        found = in_data(data, named)
-        yield from ((span.name, data[span.start : span.end]) for span in found if not span.only_here)
+    name: str
+    value: bytes
+    #: The part of the data that holds it, however deep.
+    part: hidden.Part
+
+
+def in_encoded_parts(
+    data: bytes, found: list[SecretSpan], named: NamedSecrets, layers: int = _MAX_LAYERS
+) -> Iterator[Hidden]:
+    """Find the secrets under escapes, base64 or hex. `found` is what `in_data` gave for the data as it is."""
+    if not layers or len(data) < _MIN_SEARCHED_LENGTH or not (parts := hidden.decoded(_without(found, data))):
+        return
+    text = b"\n".join(part.text for part in parts)
+    starts = list(accumulate((len(part.text) + 1 for part in parts), initial=0))
+    spans = in_data(text, named)
+    for span in spans:
+        if not span.only_here and b"**" not in text[span.start : span.end]:
+            yield Hidden(span.name, text[span.start : span.end], parts[bisect(starts, span.start) - 1])
+    for inner in in_encoded_parts(text, spans, named, layers - 1):
+        yield inner._replace(part=parts[bisect(starts, inner.part.start) - 1])
 
 
 def _without(found: list[SecretSpan], data: bytes) -> bytes:
-    """Leave out placeholders and known secrets, but not a secret that may go on after an escape."""
-    pieces: list[bytes] = []
-    position = 0
-    for span in sorted(found):
-        if not compiled(rb"%|\\u00|&#").match(data, span.end):
-            pieces.append(data[position : span.start])
-            position = max(position, span.end)
-    return compiled(_PLACEHOLDER).sub(b"<>", b"<>".join([*pieces, data[position:]]))
+    """Blank out placeholders and found secrets, but not a secret that may go on after an escape."""
+    spans = [span[:2] for span in found if not compiled(rb"%|\\u00|&#").match(data, span.end)]
+    spans += (match.span() for match in compiled(_PLACEHOLDER).finditer(data))
+    if not spans:
+        return data
+    blanked = bytearray(data)
+    for start, end in spans:
+        blanked[start:end] = b"*" * (end - start)
+    return bytes(blanked)

@@ -74,8 +74,8 @@ class Spared:
         return is_spared
 
     def has(self, name: str, value: bytes) -> bool:
-        """Whether a value that was found under a name is to be left alone."""
-        if is_spared := bool(self) and self._is_named(name, value):
+        """Whether a value with some name is to be left alone. What `secrets` matched never is."""
+        if is_spared := bool(self) and name != "pattern" and self._is_named(name, value):
             self.used.add(re.sub(r"[^\w.-]", "_", name, flags=re.ASCII))
         return is_spared
 

@@ -22,9 +22,9 @@ _Change = Callable[[Cassette, decoding.Document, list[Comment]], list[str]]
 
 def redact(path: Path, settings: Settings) -> list[str]:
     """Remove the secrets that the current rules, settings and environment identify. Returns the changes."""
-    redactor = StoredRedactor(settings)
 
-    def change(_: Cassette, document: decoding.Document, comments: list[Comment]) -> list[str]:
+    def change(cassette: Cassette, document: decoding.Document, comments: list[Comment]) -> list[str]:
+        redactor = StoredRedactor(settings, cassette)
         redactor.redact_document(document)
         comments[:] = [each._replace(text=redactor.text(each.text)) for each in comments]
         return [f"redacted {name}" for name in sorted(redactor.removed)]

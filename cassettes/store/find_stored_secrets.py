@@ -45,7 +45,7 @@ class Search:
         # The current rules have already redacted such a file, so it can only hold a secret named since.
         if is_up_to_date and not self._may_hold_secret(cassette):
             return None
-        redactor = StoredRedactor(self._settings)
+        redactor = StoredRedactor(self._settings, cassette)
         if cassette.trust == "foreign":
             redactor.interactions(cassette.interactions)
         else:

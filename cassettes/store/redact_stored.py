@@ -8,11 +8,13 @@ from dataclasses import replace
 from .. import secrets
 from .._base.trees import map_text
 from ..format import decoding, encoding, nodes, records
+from ..model import Cassette
 from ..redaction.placeholders import Edit
 from ..redaction.redactor import Redactor
 from ..settings import Settings
 
 _PLACEHOLDER = re.compile(rb"<(?:secret:([\w.-]+)|encoded:[\w.-]+|path:\w+|literal:)>")
+_PLAIN_NAME = re.compile(r"\w[\w-]*(?:\.[\w-]+)*", re.ASCII)  # A cassette's patterns are never run.
 _MAX_PLACEHOLDER = 160
 _CHECKSUMS = ("sha256", "commit")
 
@@ -20,7 +22,11 @@ _CHECKSUMS = ("sha256", "commit")
 class StoredRedactor(Redactor):
     """A redactor for data that has been redacted before."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, cassette: Cassette | None = None) -> None:
+        """What an option left alone when a sealed `cassette` was recorded is left alone again."""
+        if cassette and cassette.trust == "sealed":
+            names = (name for step in cassette.recipe for name in step.not_secret)
+            settings = settings.with_options(not_secret=tuple(filter(_PLAIN_NAME.fullmatch, names)))
         named = secrets.NamedSecrets(settings.secrets)
         # Skip dummy keys such as `not-needed`: the file was recorded with a different, real one.
         environment = {

@@ -97,6 +97,10 @@ def store(
     clean_step = redactor.record(step, NO_PATHS if step.via else ALL_PATHS)
     step = replace(clean_step, via=redactor.text(step.via)) if step.via else clean_step
     metadata = redactor.record(metadata or Metadata())
+    # The audit searches a cassette in which something was left alone, since the setting may change.
+    rules = 0 if redactor.spared.used or step.not_secret else RULES_VERSION
+    if settings.not_secret_from_option:
+        step = replace(step, not_secret=tuple(sorted({*step.not_secret, *redactor.spared.used})))
     with files.locked(path, settings.relative(path)):
         pending = names.pending_of(path)
         if not hold and not add and not onto:
@@ -111,7 +115,7 @@ def store(
         for file, base in bases.items():
             if base and add:
                 check_takes(base, metadata.takes or 1, settings.relative(path))
-            document = encoding.encode(clean, step, metadata, clock.now(), RULES_VERSION, base)
+            document = encoding.encode(clean, step, metadata, clock.now(), rules, base)
             write_document(file, document, settings)
         if not hold and not add and os.path.lexists(pending):
             pending.unlink()  # It is now older than the cassette.
