@@ -13,7 +13,7 @@ from . import people
 Span = tuple[int, int, str]
 
 #: In JSON, URLs and HTML a character may be spelt as an escape.
-ESCAPE = r"\\+u[\da-fA-F]{4}|\\+.|%[\da-fA-F]{2}|&#?\w{2,6};|<(?:secret:[\w.-]+|literal:)>"
+ESCAPE = r"\\+u[\da-fA-F]{4}|\\+.|%[\da-fA-F]{2}|&#?\w{2,6};|<(?:(?:secret|encoded):[\w.-]+|literal:)>"
 _AT, _PLUS = r"(?:@|%40|\\+u0040|&#64;)", r"(?:\+|%2[bB]|\\+u002[bB]|&#43;)"
 _GAP = r"(?:[ ().+\xa0\u2010-\u2013\u202f-]|%2[089]|\\+u(?:00[aA]0|201[0-3]|202[fF])|&nbsp;)"
 # Chinese and Japanese have no spaces, so their letters must not count as part of an address.
@@ -45,7 +45,7 @@ _FILE_TYPES = ("png", "jpg", "jpeg", "gif", "svg", "webp", "js", "css", "service
 _MAX_PATH_DEPTH = 32
 _JSON_TOKEN = re.compile(r'"((?:[^"\\]|\\.)*+)"(\s*:)?|(-?\d[\d.]*)[\deE+-]*|[{}\[\]]')
 _XML_TOKEN = re.compile(
-    r"<(?P<closes>\\?/)?(?:[\w.-]{1,60}+:)?(?P<key>[\w.-]{1,60}+)(?:\s[^<>]{0,1000}+|/)?>"
+    r"<(?!secret:|encoded:|literal:)(?P<closes>\\?/)?(?:[\w.-]{1,60}+:)?(?P<key>[\w.-]{1,60}+)(?:\s[^<>]{0,1000}+|/)?>"
     r"(?:\s*+(?:<!\[CDATA\[(?P<cdata>[^\]<]{1,4096}+)\]\]>\s*+|(?P<text>[^<]{1,4096}+))(?=<\\?/))?"
 )
 _HEADER = re.compile(r"(?m)^([^:\s]+): *(.*)")

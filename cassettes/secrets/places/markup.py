@@ -35,8 +35,8 @@ _CONNECTION = (
 )
 _PART_BEFORE = rb"""(?:(?<![^;\s"'])|(?<=\\n))(?P<name>\w++)\Z"""
 _OTHER_PART = (
-    rb"""(?:(?<![^;\s"':=&>])|(?<=\\n))(?:server|host|hostname|data source|user id|uid|database|dbname|driver"""
-    rb"""|dsn|endpoint|accountname|protocol)="""
+    rb"""(?:(?<![^;\s"':=&>])|(?<=\\n))(?:server|host|hostname|data source|user id|uid|database"""
+    rb"""|dbname|driver|dsn|endpoint|accountname|protocol)="""
     rb"""(?:[^\s;,()]*+(?:,\d+)?;|[^\s;,()]++(?:[ \n]\w+=|\\n))|jdbc:\w+:"""
 )
 _KUBERNETES_SECRET = rb'kind"?: ?"?secret(?:list)?\b'
