@@ -16,6 +16,7 @@ from ..cassettes.redaction.machine_paths import MachinePaths
 from ..cassettes.settings import Settings, load_settings
 from ..cassettes.store import names, pending_captures, writing
 from .block import Block
+from .clocks.overlaps import with_finish_order
 from .kinds.process.request import authors
 from .tape import call_sites
 from .tape.active import ActiveTape
@@ -189,7 +190,7 @@ class Recorder(ActiveTape):
                     f"A call was still starting when the recording of {self.settings.relative(self.path)} "
                     "ended, so nothing was stored. Wait for other threads before the block ends."
                 )
-        return interactions
+        return with_finish_order(interactions, [(draft.logged.began, draft.ended) for draft in drafts])
 
     def save(self, hold: str | None = None) -> writing.Saved:
         """Store the recording. `hold` is a reason to leave it pending."""

@@ -54,6 +54,8 @@ class Draft(Generic[RequestT, OutcomeT]):
         self._sizes = dict.fromkeys(kind.streams, 0)
         self._closed = False
         self.take = 0
+        #: When it ended, on `clock.ticks`.
+        self.ended: float | None = None
         logged.view = self._so_far
 
     @property
@@ -101,6 +103,7 @@ class Draft(Generic[RequestT, OutcomeT]):
 
     def end(self, outcome: OutcomeT) -> None:
         """Note how the call ended, before its caller can act on that."""
+        self.ended = clock.ticks()
         try:
             self.outcome = self.logged.outcome = self.at_end(outcome) if self.at_end else outcome
         except FieldtapeError as error:
@@ -154,7 +157,7 @@ class FinishedDraft(Draft[Any, Any]):
         logged = LoggedCall(interaction.kind, interaction.request, interaction.site, began=began)
         super().__init__(logged, KINDS[interaction.kind], 0)
         self.outcome = interaction.outcome
-        self._finished = interaction
+        self._finished = replace(interaction, outcome=replace(interaction.outcome, finished=None))
         logged.view = lambda: interaction
 
     def close(self, test: str | None = None) -> Interaction:

@@ -41,6 +41,8 @@ class Outcome:
     unfinished: bool = False
     #: The real thing ended before it had read all its input.
     input_left: bool = False
+    #: For a call that overlapped another: its place, from 1, in the order in which such calls finished.
+    finished: int | None = field(default=None, compare=False)
     #: The fault that this outcome was derived from.
     fault: str | None = field(default=None, metadata=NOT_STORED)
 
