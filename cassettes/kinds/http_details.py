@@ -33,7 +33,7 @@ def are_alike(recorded: WebRequest, asked: WebRequest, method: str) -> bool:
 @lru_cache(maxsize=1024)
 def _headers_are_alike(recorded: str, asked: str, method: str) -> bool:
     before, after = chosen.sent_in(recorded, method), chosen.sent_in(asked, method)
-    if before.values != after.values or _schemes(before) != _schemes(after):
+    if before.values != after.values or before.host != after.host or _schemes(before) != _schemes(after):
         return False
     return all(
         "<secret:" in old or old == after.credentials.get(place) for place, old in before.credentials.items()
@@ -66,6 +66,9 @@ def differences(recorded: WebRequest, asked: WebRequest, method: str, ignore: Ig
         yield from _in_query(recorded, asked, ignore)
     if recorded.headers != asked.headers:
         before, after = (chosen.sent_in(each.headers or "", method) for each in (recorded, asked))
+        hosts = _chosen_host(recorded, before), _chosen_host(asked, after)
+        if hosts[0] != hosts[1] and not ignore.has_header("host"):
+            yield "header host", *hosts
         by_browser = before.by_browser or after.by_browser
         for place, old, new in (
             *_in_values(recorded, asked, before, after),
@@ -88,6 +91,12 @@ def reordered(
         new = after.get(name, [])
         if old != new and sorted(old) == sorted(new):
             yield f"order of {what} {name}", ", ".join(old), ", ".join(new)
+
+
+def _chosen_host(request: WebRequest, sent: Sent) -> str | None:
+    """Return the name in a Host header, unless it is the URL's own."""
+    host = matching.host_of(sent.host)
+    return host if host and host != matching.host_of(matching.split_url(request.url)[1]) else None
 
 
 def _in_query(recorded: WebRequest, asked: WebRequest, ignore: Ignore) -> Iterator[Difference]:

@@ -58,6 +58,7 @@ class Sent(NamedTuple):
     defaults: frozenset[str]
     #: The value of each credential and cookie. A cassette holds placeholders for these.
     credentials: dict[str, str]
+    host: str
     by_browser: bool
     by_sdk: bool
 
@@ -88,7 +89,7 @@ def sent_in(block: str, method: str) -> Sent:
                 defaults.add(place)
     if by_browser and headers.get("sec-fetch-dest") != "empty" and "*/*;q=" in headers.get("accept", ""):
         defaults.add("header accept")  # of a page, an image or a style sheet
-    return Sent(values, frozenset(defaults), credentials, by_browser, by_sdk)
+    return Sent(values, frozenset(defaults), credentials, headers.get("host", "").lower(), by_browser, by_sdk)
 
 
 def split_scheme(place: str, value: str) -> tuple[str, str]:
