@@ -146,7 +146,7 @@ class Player(ActiveTape):
         from .matching.miss_report import MissReport
 
         redactor = self.new_redactor()
-        redactor.harmless.update(checks.of_stand_ins)
+        redactor.harmless.update(checks.of_stand_ins, (b"None", b"null", b"undefined"))
         redactor.learn_current_environment(call.environment)
         with self._index.lock:
             report = MissReport(logged, self._index, self.cassettes, redactor, self.settings)

@@ -60,7 +60,8 @@ class Redactor(secrets.KnownSecrets):
 
     def learn_current_environment(self, overrides: Mapping[str, str] | None) -> None:
         """Learn the secrets of a call's own variables, and of this process's as they are now."""
-        self.learn_environment(overrides or {})
+        passed = {name: value for name, value in (overrides or {}).items() if os.environ.get(name) != value}
+        self.learn_environment(passed, is_the_machines=False)
         self.learn_environment(os.environ)
 
     def interactions(
@@ -92,8 +93,8 @@ class Redactor(secrets.KnownSecrets):
         """Learn the secrets in a request, an outcome or a recipe step."""
         for text, span in _spans_in_record(record):
             value = self.learn_span(span, to_bytes(text))
-            if "authorization" in span.name and (password := secrets.basic_password(value)):
-                self.learn("password", password)
+            if "authorization" in span.name and (basic := secrets.basic_credentials(value)):
+                self.learn("password", basic[1])  # A server may echo it decoded.
         if isinstance(record, Step) and record.via:
             # A prefix is stored as one line, so a credential in it can only be found again by its value.
             prefix = split_words(record.via)

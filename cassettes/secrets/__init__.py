@@ -4,7 +4,7 @@ from .fragments import fragmented
 from .heuristics import looks_random
 from .known import KnownSecrets
 from .places.arguments import in_arguments
-from .places.http import ACCOUNT_HEADER, basic_password, in_fields, in_headers
+from .places.http import ACCOUNT_HEADER, basic_credentials, in_fields, in_headers
 from .places.stdin import in_stdin
 from .search import NamedSecrets, in_environment
 from .span import SecretSpan
@@ -16,7 +16,7 @@ __all__ = [
     "KnownSecrets",
     "NamedSecrets",
     "SecretSpan",
-    "basic_password",
+    "basic_credentials",
     "fragmented",
     "in_arguments",
     "in_environment",

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from html.entities import codepoint2name
-from itertools import product
+from itertools import pairwise, product
 from urllib.parse import quote, unquote_to_bytes
 
 from .._base.text import is_utf8, to_bytes, to_text
@@ -54,6 +54,7 @@ _ESCAPES = {
     ),
     "crlf": _Escape(lambda data: data.replace(b"\n", b"\r\n"), lambda data: data.replace(b"\r\n", b"\n")),
 }
+_ANY_CHARACTER = {"url": b"%%%02X", "json": b"\\u%04x"}
 _BINARY: dict[str, Callable[[bytes], bytes]] = {
     "base64": base64.b64encode,
     "hex": lambda data: data.hex().encode(),
@@ -64,7 +65,7 @@ _BINARY: dict[str, Callable[[bytes], bytes]] = {
 
 def encode(value: bytes, encoding: str) -> bytes:
     """Encode a value. A step that this release does not know is skipped."""
-    for step in encoding.split("."):
+    for before, step in pairwise(["", *encoding.split(".")]):
         if len(value) > _MAX_ENCODED:
             break
         if step in _ESCAPES:
@@ -72,6 +73,8 @@ def encode(value: bytes, encoding: str) -> bytes:
         elif step in _BINARY:
             value = _BINARY[step](value)
         elif inside := _INSIDE.fullmatch(step):
+            if before in _ANY_CHARACTER and inside[4] is not None:
+                value = _aligned(value, int(inside[2]), len(inside[4]), _ANY_CHARACTER[before])
             value = _inside_base64(value, int(inside[2]), inside[3], inside[4])
             value = value.translate(_URL_SAFE) if inside[1] else value
     return value
@@ -99,6 +102,12 @@ def unescaped(text: bytes) -> tuple[bytes, str]:
                 text = decoded
                 steps.insert(0, step)
     return text, ".".join(steps)
+
+
+def _aligned(value: bytes, offset: int, tail: int, escape: bytes) -> bytes:
+    """Escape up to two more characters, so that the base64 after a value still decodes."""
+    longer = (b"".join(escape % byte for byte in value[:count]) + value[count:] for count in range(3))
+    return next((each for each in longer if -(offset + len(each)) * 8 % 6 == tail), value)
 
 
 def _inside_base64(value: bytes, offset: int, lead: str | None, tail: str | None) -> bytes:
@@ -141,10 +150,11 @@ class Spelling:
 
     def _with_edges(self, data: bytes, start: int, end: int) -> tuple[int, int, str]:
         """Widen a match inside base64 over the two characters that the secret shares with its neighbours."""
-        if not (inside := _INSIDE.fullmatch(self.encoding)):
+        inner, _, outermost = self.encoding.rpartition(".")
+        if not (inside := _INSIDE.fullmatch(outermost)):
             return start, end, self.encoding
         offset = int(inside[2])
-        lead, tail = offset * 8 % 6, -(offset + len(self.value)) * 8 % 6
+        lead, tail = offset * 8 % 6, -(offset + len(encode(self.value, inner))) * 8 % 6
         first = _bits(data[start - 1 : start])[:lead]
         last = _bits(data[end : end + 1])[6 - tail :]
         if (len(first), len(last)) != (lead, tail):
@@ -188,11 +198,10 @@ def _any_escape_of(part: str) -> bytes:
         b"u" + units[at : at + 2].hex().encode() for at in range(0, len(units), 2)
     )
     name = "apos" if part == "'" else codepoint2name.get(code, "#")
-    forms = [
-        rb"&(?:amp;){0,2}(?i:#0*%d|#x0*%x|%s);" % (code, code, name.encode()),
-        rb"%s{1,8}(?:(?i:%s)|%s)" % (_BACKSLASH, in_json, _LETTERS.get(part, plain)),
-        plain,
-    ]
+    entity = rb"(?i:(?:#|%%23)(?:0*%d|x0*%x)|%s)" % (code, code, name.encode())
+    in_xml = rb"(?:&|%%26|\\u0026)(?:amp;){0,2}%s(?:;|%%3[Bb])" % entity
+    after_backslash = _LETTERS.get(part, in_xml + b"|" + plain)
+    forms = [in_xml, rb"%s{1,8}(?:(?i:%s)|%s)" % (_BACKSLASH, in_json, after_backslash), plain]
     if part == "'":
         forms.insert(0, rb"""'(?:"'"|\\')'""")
     return b"%s(?>%s)" % (rb"\r?" if part == "\n" else b"", b"|".join(forms))

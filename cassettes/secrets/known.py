@@ -69,6 +69,10 @@ class KnownSecrets:
         """Return the secret that a placeholder's name stands for, if it is one of these."""
         return self._values.get(name)
 
+    def name_of(self, value: bytes) -> str | None:
+        """Return the name of a secret that is searched for."""
+        return self._names.get(value)
+
     def reserve(self, name: str) -> None:
         """Keep a placeholder's name from being given to another secret."""
         base, _, number = name.rpartition(".")
@@ -82,13 +86,14 @@ class KnownSecrets:
             self.learn(span.name, value)
         return value
 
-    def learn_environment(self, environment: Mapping[str, str]) -> None:
+    def learn_environment(self, environment: Mapping[str, str], *, is_the_machines: bool = True) -> None:
         """Learn the values of secret variables. Nothing else of the environment is kept."""
         unseen = dict(sorted(environment.items() - self._seen_variables))
         self._seen_variables.update(unseen.items())
         for name, value in in_environment(unseen, self._named):
             self.learn(name, value, anywhere=True)
-            self.variables.setdefault(value, name.partition(".")[0])
+            if is_the_machines:
+                self.variables.setdefault(value, name.partition(".")[0])
 
     def learn_data(self, data: bytes) -> None:
         """Learn the secrets that can be detected in some bytes."""

@@ -14,6 +14,7 @@ from ...cassettes.model import UNDATED, Cassette, Request
 from ...cassettes.protocols.json_diff import Difference
 from ...cassettes.redaction.placeholders import SECRET
 from ...cassettes.redaction.redactor import Redactor
+from ...cassettes.secrets import checks
 from ...cassettes.settings import Settings
 from ...cassettes.store import capture_commands, names
 from .index import Index
@@ -104,7 +105,7 @@ class MissReport:
 
     def _shows_stand_in(self, line: str) -> bool:
         data = to_bytes(line)
-        return any(value[:_SHOWN_OF_STAND_IN] in data for value in self._redactor.harmless if len(value) > 5)
+        return any(value[:_SHOWN_OF_STAND_IN] in data for value in checks.of_stand_ins if len(value) > 5)
 
     def _similarity(self, recording: Recording) -> tuple[float, float]:
         key, given = self._recorded_keys(recording)

@@ -12,7 +12,7 @@ from ...cassettes.model import Interaction, Secret
 from ...cassettes.redaction.machine_paths import can_change_length
 from ...cassettes.redaction.placeholders import SECRET, Edit
 from ...cassettes.redaction.stand_ins.forms import stand_in_for
-from ...cassettes.secrets import encodings
+from ...cassettes.secrets import basic_credentials, checks, encodings
 from ...cassettes.secrets.checks import checks_behind
 
 _Identity = tuple[str, str | None]
@@ -37,22 +37,21 @@ class SentSecrets:
         secret, value = _read(recording, placeholder, sent)
         if sent == placeholder or value == self._values.get(secret.identity):
             return _SAME
-        here = _value_of(secret.variable or secret.name)
         if secret.check is None:
-            return _SAME if value == here else _LIKELY
+            return _SAME if value == _value_of(secret.variable or secret.name) else _LIKELY
         if secret.check in checks_behind(value):
             is_another_variable = not secret.variable and value in map(_value_of, self._variables)
             return _OTHER if is_another_variable else _SAME
-        return _LIKELY if secret.variable and (not here or here in value) else _OTHER
+        return _LIKELY if secret.variable and _may_come_from(secret.variable, value) else _OTHER
 
     def refuses(self, recording: Interaction, placeholder: bytes, sent: bytes) -> bool:
-        """Whether a call's value is known to be another of the recorded secrets."""
-        if not self._confirmed:
-            return False
+        """Whether a call's value is known to be another secret than the recording's."""
         secret, value = _read(recording, placeholder, sent)
+        if secret.given_by and sent != placeholder:  # These are Basic credentials that hold a stand-in.
+            return secret.check not in map(checks.of_stand_ins.get, basic_credentials(value))
         if not secret.check or value not in self._confirmed or secret.check in checks_behind(value):
             return False
-        return not (secret.variable and _value_of(secret.variable) in (value, b""))
+        return not (secret.variable and _may_come_from(secret.variable, value))
 
     def bind(self, recording: Interaction, placeholder: bytes, sent: bytes) -> None:
         """Remember what a call sent in the place of a secret."""
@@ -88,7 +87,7 @@ class SentSecrets:
     def clues(self, value: bytes) -> Iterator[str]:
         """Yield the marks of the secrets that a call's value may be."""
         yield from filter(None, checks_behind(value))
-        yield from (name for name in self._variables if _value_of(name) in (value, b""))
+        yield from (name for name in self._variables if _may_come_from(name, value))
 
 
 def _read(recording: Interaction, placeholder: bytes, sent: bytes) -> tuple[Secret, bytes]:
@@ -103,6 +102,12 @@ def _read(recording: Interaction, placeholder: bytes, sent: bytes) -> tuple[Secr
 
 def _secret_in(recording: Interaction, name: bytes) -> Secret:
     return recording.secrets_by_name.get(name.decode()) or Secret(name.decode())
+
+
+def _may_come_from(variable: str, value: bytes) -> bool:
+    """Whether a value holds a variable's, or takes the place of one that is not set here."""
+    here = _value_of(variable)
+    return here in value or here in basic_credentials(value)
 
 
 def _value_of(variable: str) -> bytes:

@@ -113,7 +113,9 @@ def _secret_pattern(before: bytes, after: bytes) -> bytes:
         return rb"(?:[^%s\\\n\0]|\\.)*+" % after
     if re.search(rb"[?&][\w-]+=\Z", before):
         return rb"[^\s&#\"'\0]*"
-    if after in (b"", b"\0", b"\n", b"\r") and re.search(rb"(?:\A|[\0\n])[\w-]*(?:=|: (?:\w+ )?)?\Z", before):
+    if after in (b"", b"\0", b"\n", b"\r") and re.search(
+        rb"(?:\A|[\0\n])(?:query )?[\w-]*(?:=|: (?:\w+ )?)?\Z", before
+    ):
         return rb"[^\r\n\0]*"
     return rb"[^\s\"'\\\0]*"
 

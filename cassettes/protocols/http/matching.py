@@ -23,6 +23,8 @@ OPERATION_HEADERS = ("x-amz-target", "soapaction", "x-http-method-override", "ra
 _MATCHED_HEADER = re.compile(rf"\n({'|'.join(OPERATION_HEADERS)}): (.*)")
 _FORM = re.compile(rb"[^\s=&]++=[^\s&]*+(?:&[^\s&]*+)*+")
 _BOUNDARY = re.compile(rb"(--[ -~]{1,70})\r\n(?i:content-)")
+#: A placeholder that stands where a number stood, so that the stored body is no JSON.
+_SECRET_NUMBER = re.compile(rb'("\s*:\s*)(<secret:[\w.-]+>)(?=\s*[,}])')
 _PART_NAMES = re.compile(rb"""(?i)[; ](name|filename)=(?:"((?:[^"\\]|\\.)*)"|([^;\r\n]*))""")
 
 
@@ -86,6 +88,9 @@ def body_key(body: bytes, ignore: Ignore) -> bytes:
             value = _parse(body.decode())
             return (ignore.json(value) if ignore else _dump(value)).encode("utf-8", "surrogatepass")
         except (ValueError, ArithmeticError, RecursionError):
+            quoted, numbers = _SECRET_NUMBER.subn(rb'\1"\\u0000\2"', body)
+            if numbers:
+                return re.sub(rb'"\\u0000(<secret:[\w.-]+>)"', rb"\1", body_key(quoted, ignore))
             return ignore.data(body)
     if boundary := _BOUNDARY.match(body):
         return MULTIPART + b"".join(_parts(body, boundary[1], ignore))

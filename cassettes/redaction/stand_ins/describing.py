@@ -10,7 +10,7 @@ from ..._base.text import to_bytes
 from ..._base.trees import texts_in
 from ...kinds import KINDS
 from ...model import Interaction, Secret
-from ...secrets import KnownSecrets, checks
+from ...secrets import KnownSecrets, basic_credentials, checks
 from ...secrets.heuristics import names_credential
 from ..placeholders import SECRET
 from . import forms
@@ -80,13 +80,20 @@ class Descriptions:
         if (value := self._known.value_of(name)) is None:
             return None
         if name not in self._secrets:
-            variable = self._known.variables.get(value)
-            given_by = "answer" if self._given_by.get(name) == "answer" and not variable else None
-            self._secrets[name] = Secret(name, given_by, variable, self._check(name, value))
+            self._secrets[name] = self._describe(name, value)
         secret = self._secrets[name]
         if with_form and secret.form is None:
             secret = self._secrets[name] = replace(secret, form=forms.form_of(value, self._is_harmless))
         return secret if with_form else replace(secret, form=None)
+
+    def _describe(self, name: str, value: bytes) -> Secret:
+        parts = {value: name} | {part: self._known.name_of(part) for part in basic_credentials(value)}
+        for part, part_name in parts.items():
+            if variable := self._known.variables.get(part):
+                return Secret(name, variable=variable, check=self._check(name, value))
+            if self._given_by.get(part_name or "") == "answer":
+                return Secret(name, "answer", check=checks.checks_of(part)[0])
+        return Secret(name, check=self._check(name, value))
 
     def _check(self, name: str, value: bytes) -> str | None:
         if self._given_by.get(name) != "caller":

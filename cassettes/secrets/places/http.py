@@ -88,8 +88,9 @@ def in_fields(data: bytes, *, sent: bool) -> Iterator[SecretSpan]:
             yield SecretSpan(*field.span(group), name)
 
 
-def basic_password(credentials: bytes) -> bytes | None:
-    """Extract the password from Basic credentials, because a server may echo it decoded."""
+def basic_credentials(encoded: bytes) -> list[bytes]:
+    """Return the user and the password in Basic credentials, or nothing for any other value."""
     with suppress(ValueError):
-        return base64.b64decode(credentials, validate=True).partition(b":")[2] or None
-    return None
+        if b":" in (decoded := base64.b64decode(encoded, validate=True)):
+            return decoded.split(b":", 1)
+    return []

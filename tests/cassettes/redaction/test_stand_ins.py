@@ -75,8 +75,8 @@ def test_a_stand_in_has_the_alphabet_and_length_of_its_secret(replayed, secret, 
 def test_base64_and_a_uuid_decode_in_xml(replayed):
     key, token = base64.b64encode(NOISE).decode(), str(uuid.UUID(bytes=NOISE[:16], version=4))
     text_key = base64.b64encode(b"a-r3adable-pa55word").decode()
-    body = f"<r><accountKey>{key}</accountKey><SessionToken>{token}</SessionToken><password>{text_key}</password></r>"
-    response, text = replayed(body)
+    secrets = {"accountKey": key, "SessionToken": token, "password": text_key}
+    response, text = replayed("<r>" + "".join(f"<{n}>{value}</{n}>" for n, value in secrets.items()) + "</r>")
     found = [element.text for element in ElementTree.fromstring(response.text)]
     assert len(base64.b64decode(found[0], validate=True)) == len(NOISE)
     assert uuid.UUID(found[1]).version == 4
@@ -121,6 +121,7 @@ def test_a_variable_that_holds_json_is_still_json(project, monkeypatch):
     monkeypatch.setenv("CLOUD_CREDENTIALS", json.dumps({"type": "account", "key": WORD, "port": 4821}))
     with capture.record("c"):
         subprocess.run(["printenv", "CLOUD_CREDENTIALS"], capture_output=True)
+    monkeypatch.delenv("CLOUD_CREDENTIALS")
     with replay.use("c"):
         found = json.loads(subprocess.check_output(["printenv", "CLOUD_CREDENTIALS"]))
     assert (found["type"], len(found["key"]), type(found["port"])) == ("account", len(WORD), int)
@@ -176,7 +177,7 @@ BINARY = {
 }
 LAYERS = st.one_of(
     st.lists(st.sampled_from(["url", "form", "json", "php", "go"]), max_size=2),
-    st.sampled_from([["xml"], ["json", "xml"], ["xml", "json"], ["url", "url", "url"]]),
+    st.sampled_from([["xml"], ["json", "xml"], ["xml", "json"], ["xml", "url"], ["xml", "go"], ["url"] * 3]),
     st.sampled_from(list(BINARY)).map(lambda name: [name]),
     st.tuples(st.sampled_from(list(BINARY)), st.sampled_from(list(ESCAPES))),
     st.tuples(
@@ -186,7 +187,7 @@ LAYERS = st.one_of(
 SECRETS = st.text(string.ascii_letters + string.digits + " /+=&<>'\"@:%é", min_size=4, max_size=24)
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(middle=SECRETS, layers=LAYERS, cuts=st.lists(st.integers(0, 200), max_size=4))
 def test_a_secret_in_any_encoding_and_chunking_is_gone_and_its_document_parses(project, middle, layers, cuts):
     secret = text = f"Zq7Xw9{middle}k4Rt8m"

@@ -156,4 +156,4 @@ def test_a_password_that_is_a_json_number_matches(url):
     with capture.record("c"):
         requests.post(url, json={"user": "ann", "passcode": 48217365})
     with replay.use("c"):
-        assert requests.post(url, data='{"passcode":48217365,"user":"ann"}').status_code == 401
+        assert requests.post(url, json={"passcode": 48217365, "user": "ann"}).status_code == 401
