@@ -33,8 +33,8 @@ from_pypi() {
 evals/bin/python -c 'import agentevals' 2>/dev/null || from_pypi evals agentevals
 [ -d players ] || ${PIP:-pip} install --quiet --target players asciinema
 [ -d niquests ] || ${PIP:-pip} install --quiet --target niquests niquests  # it replaces urllib3
-[ -d peers ] || ${PIP:-pip} install --quiet --no-deps --target peers \
-  cassetter pytest-recording pytest-subprocess subprocess-vcr
+[ -f peers/pytest_vcr.py ] || ${PIP:-pip} install --quiet --no-deps --upgrade --target peers \
+  cassetter pytest-recording pytest-subprocess pytest-vcr subprocess-vcr
 
 if [ ! -f smol.gguf ]; then
   from_pypi converter gguf huggingface_hub numpy safetensors

@@ -48,7 +48,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="Write the cassettes used, their ages and the rates as JSON.",
     )
     group.addoption(
-        "--fieldtape-vcr", action="store_true", help="Serve tests that were written for pytest-recording."
+        "--fieldtape-vcr", action="store_true", help="Serve tests that were written for vcrpy or its plugins."
     )
     group.addoption(
         "--fieldtape-prune",
@@ -59,12 +59,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config, parser: pytest.Parser) -> None:
-    """Serve a conftest's blocks. Stand in for pytest-recording, if the flag or the setting asks for that."""
+    """Serve a conftest's blocks. Serve a vcrpy suite, if the flag or the setting asks for that."""
     _serve_blocks(early_config, early_config.known_args_namespace.fieldtape)
     if early_config.known_args_namespace.fieldtape_vcr or _is_set("vcr", early_config.rootpath):
-        from .vcr import replace_pytest_recording
+        from .vcr import serve
 
-        replace_pytest_recording(early_config.pluginmanager, parser)
+        serve(early_config, parser)
 
 
 def _serve_blocks(config: pytest.Config, mode: str) -> None:

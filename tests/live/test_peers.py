@@ -1,4 +1,4 @@
-"""Beside the real pytest-recording, cassetter, subprocess-vcr, responses, pytest-subprocess and Chromium.
+"""Beside the real pytest-recording, pytest-vcr, cassetter, subprocess-vcr, pytest-subprocess and Chromium.
 
 Those plugins cannot all load at once, so they lie in a folder apart, and a run names the ones it wants.
 """
@@ -39,6 +39,15 @@ def test_a_suite_that_pytest_recording_recorded_gives_the_same_results_on_both(p
             plugins, "--block-network", "--allowed-hosts=127.0.0.1", *options, env=run(2)
         )
     assert all(path.read_bytes() == content for path, content in recorded.items())
+
+
+def test_a_suite_that_pytest_vcr_recorded_passes_with_either_plugin_or_both(project, server, with_plugins):
+    environment = vcr_project.lay_out_for_pytest_vcr(project, server)
+    assert "6 passed" in with_plugins("vcr", env=environment)
+    server.stop()
+    for plugins in ("fieldtape", "vcr fieldtape", "fieldtape recording", "vcr recording fieldtape"):
+        assert "6 passed" in with_plugins(plugins, "--fieldtape-vcr", "--vcr-record=none", env=environment)
+    assert project.stored() == vcr_project.PYTEST_VCR_CASSETTES
 
 
 @pytest.mark.parametrize("recorder", ["recording", "cassetter"])

@@ -36,8 +36,8 @@ def existing_path(path: Path) -> Path:
 class Persister:
     """Loads a test's own cassette, unless that is to be rewritten, and then the extra ones."""
 
-    def __init__(self, extras: list[Path], settings: Settings, *, rewrite: bool) -> None:
-        self.main_path: Path | None = None
+    def __init__(self, path: Path, extras: list[Path], settings: Settings, *, rewrite: bool) -> None:
+        self.main_path = path
         #: The loaded cassettes that are in fieldtape's format.
         self.fieldtape_cassettes: dict[Path, Cassette] = {}
         #: What vcrpy asked to have saved, as (request, response).
@@ -48,7 +48,6 @@ class Persister:
 
     def load_cassette(self, cassette_path: str, serializer: Any) -> tuple[list[Any], list[Any]]:
         """Return the stored requests and responses in vcrpy's form."""
-        self.main_path = Path(cassette_path)
         wanted = self._extras if self._rewrite else [self.main_path, *self._extras]
         paths = dict.fromkeys(map(existing_path, wanted))
         requests: list[Any] = []

@@ -3,6 +3,7 @@
 import copy
 import sys
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, cast
 
 from .matchers import body_of, same_body
@@ -11,18 +12,22 @@ from .matchers import body_of, same_body
 REWRITTEN = "_fieldtape_rewritten"
 
 
-def marking_rewrites(hooks: object) -> list[Callable[[Any], Any]]:
-    """Wrap `before_record_request` hooks so that they mark the requests that they rewrite."""
+def marking_rewrites(merge: Callable[..., Any]) -> Callable[..., Any]:
+    """Wrap `VCR.get_merged_config`, so that `before_record_request` hooks mark what they rewrite."""
 
-    def watch(hook: Any) -> Callable[[Any], Any]:
-        def watching(request: Any) -> Any:
-            before = copy.copy(request)
-            before.body = copy.deepcopy(request._body)  # aiohttp's is a dict, which a hook may change
-            return _mark_if_rewritten(hook(request), before)
+    def watch(hook: Any, request: Any) -> Any:
+        before = copy.copy(request)
+        before.body = copy.deepcopy(request._body)  # aiohttp's is a dict, which a hook may change
+        return _mark_if_rewritten(hook(request), before)
 
-        return watching
+    def hooked(recorder: Any, **options: Any) -> Any:
+        default = options.get("before_record", recorder.before_record_request)
+        if given := options.get("before_record_request", default):
+            hooks = cast(Iterable[Any], given) if isinstance(given, Iterable) else [given]
+            options["before_record_request"] = [partial(watch, hook) for hook in hooks]
+        return merge(recorder, **options)
 
-    return [*map(watch, cast(Iterable[Any], hooks) if isinstance(hooks, Iterable) else [hooks])]
+    return hooked
 
 
 def serialized(request: Any, response: Any, serializer: Any) -> list[tuple[Any, Any]]:

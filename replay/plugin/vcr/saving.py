@@ -47,7 +47,7 @@ def save(
     persister: Persister, observer: TrafficObserver, test: str, settings: Settings, hold: str | None
 ) -> writing.Saved | None:
     """Store the test's own cassette, if vcrpy has changed it."""
-    if persister.to_save is None or persister.main_path is None:
+    if persister.to_save is None:
         return None
     current = existing_path(persister.main_path)
     pairs = [pair for pair in persister.to_save if not hasattr(pair[0], ORIGIN)]

@@ -1,96 +1,123 @@
-"""Open one test's vcrpy cassette, and save what the test recorded."""
+"""Open one vcrpy cassette, and save what was recorded into it."""
 
 import copy
-import hashlib
-import inspect
-from collections.abc import Callable, Generator, Sequence
-from contextlib import ExitStack, contextmanager
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 import pytest
-import vcr  # pyright: ignore[reportMissingTypeStubs]
 
 from ....capture import block
+from ....capture.tape import call_sites
+from ....cassettes._base import pytest_session
 from ....cassettes._base.quantities import count
-from ....cassettes._base.text import shorten, suggestion
-from ....cassettes.errors import FieldtapeError
+from ....cassettes._base.text import shorten
 from ....cassettes.model import Step
 from ....cassettes.settings import load_settings
 from ....cassettes.store import pending_captures
 from ...loading import stale_notices
 from .. import cassette_names
-from . import matchers, rewriting, saving
-from .persister import ORIGIN, Persister
-
-# Options that `use_cassette` or pytest-recording take, besides those of `vcr.VCR`.
-_USE_CASSETTE_OPTIONS = ("allow_playback_repeats", "additional_matchers", "persister")
-_BLOCKING_OPTIONS = ("allowed_hosts", "allow_private_ips")
-_MAX_FILE_NAME = 255
-_VCR: Any = vcr.VCR  # vcrpy has no type annotations
+from . import matchers, saving
+from .fixtures import mode_flag
+from .persister import ORIGIN, Persister, existing_path
 
 
-class VcrSession:
-    """One test's use of vcrpy. `notices` collects lines for pytest's summary."""
+@dataclass
+class Run:
+    """What the sessions of one pytest run share."""
 
-    def __init__(
-        self, item: pytest.Item, folder: str, name: str, extras: Sequence[str], options: dict[str, Any]
-    ) -> None:
-        known = [*inspect.signature(_VCR).parameters, *_USE_CASSETTE_OPTIONS, *_BLOCKING_OPTIONS]
-        if unknown := options.keys() - set(known):
-            option = min(unknown)
-            hint = suggestion(option, known) or " Remove it from the marker or from vcr_config."
-            raise FieldtapeError(f"The vcr option {option!r} is not supported.{hint}")
-        self.notices: list[tuple[str, str]] = []
-        self._item = item
-        self._folder = folder
-        self._settings = load_settings(start=item.config.rootpath)
-        self._test = cassette_names.test_id(item, self._settings)
-        self._options = dict(options)
-        rewrite = options["record_mode"] == "rewrite"
-        self._options["record_mode"] = "new_episodes" if rewrite else options["record_mode"]
-        self._persister = Persister(
-            [Path(folder, extra) for extra in extras], self._settings, rewrite=rewrite
-        )
-        self._name = _shorten_file_name(name, options.get("serializer", ".yaml"))
+    config: pytest.Config
+    item: pytest.Item | None = None
+    #: Lines for the summary.
+    notices: list[tuple[str, str]] = field(default_factory=list[tuple[str, str]])
+    saved: set[Path] = field(default_factory=set[Path])
 
-    @contextmanager
-    def cassette(self, has_failed: Callable[[], bool]) -> Generator[Any]:
-        """Serve the test, and afterwards store what it recorded."""
-        suffix = _VCR.ensure_suffix(f".{self._options.get('serializer', 'yaml')}")
-        recorder = _VCR(
-            path_transformer=suffix,
-            cassette_library_dir=self._folder,
-            record_mode=self._options["record_mode"],
-        )
-        recorder.register_persister(self._persister)
-        self._item.config.hook.pytest_recording_configure(config=self._item.config, vcr=recorder)
-        wrap = matchers.tolerating_redaction
-        recorder.matchers = {name: wrap(matcher) for name, matcher in recorder.matchers.items()}
-        options = dict(self._options)
-        observer = None
-        default = options.get("before_record", recorder.before_record_request)
-        if hooks := options.get("before_record_request", default):
-            options["before_record_request"] = rewriting.marking_rewrites(hooks)
-        with recorder.use_cassette(self._name, **options) as cassette, ExitStack() as ending:
-            loaded = list(self._persister.fieldtape_cassettes.values())
-            self.notices += [("stale", notice) for notice in stale_notices(loaded, self._settings)]
-            cassette.play_response = self._report_body_mismatches(cassette)
-            if not cassette.write_protected and self._persister.main_path:
-                observer = saving.TrafficObserver(self._persister.main_path, self._settings, {}, Step())
-                block.begin(observer)
-                ending.callback(block.end, observer)
-            yield cassette
-        hold = "its test failed" if has_failed() else None
-        saved = saving.save(self._persister, observer, self._test, self._settings, hold) if observer else None
+
+class Extras(NamedTuple):
+    """What pytest-recording's marker adds to a cassette. It travels in the place of vcrpy's persister."""
+
+    paths: list[Path]
+    rewrite: bool
+
+
+class Session:
+    """One use of one cassette. `options` are those that vcrpy would have loaded it with."""
+
+    def __init__(self, run: Run, options: dict[str, Any]) -> None:
+        self._run, self._options = run, options
+        settings = self._settings = load_settings(start=run.config.rootpath)
+        importer = (call_sites.caller(settings) or ".").rpartition(":")[0] or "."
+        self._test = cassette_names.test_id(run.item, settings) if run.item else importer
+        self._path = Path(str(options["path"])).absolute()
+        self._observer: saving.TrafficObserver | None = None
+        self._persister: Persister | None = None
+        given = options.get("persister")
+        if isinstance(given, Extras):
+            self._persister = Persister(self._path, given.paths, settings, rewrite=given.rewrite)
+        elif given in (None, sys.modules["vcr.config"].FilesystemPersister) and not self._is_scratch():
+            # The tests that share a cassette add to what the first has recorded.
+            is_rewrite = mode_flag(run.config) == "rewrite"
+            is_first = self._path not in run.saved
+            self._persister = Persister(self._path, [], settings, rewrite=is_rewrite and is_first)
+            if is_rewrite:
+                options["record_mode"] = "new_episodes"
+
+    def _is_scratch(self) -> bool:
+        """Whether it is a temporary file, which the test itself is likely to look at."""
+        if self._path.is_relative_to(self._settings.root):
+            return False
+        folders = [tempfile.gettempdir(), *(folder() for folder in pytest_session.base_temps)]
+        return any(folder and self._path.is_relative_to(folder) for folder in folders)
+
+    def load(self, load: Callable[..., Any]) -> Any:
+        """Return the cassette, loaded by vcrpy through our persister unless the suite has its own."""
+        options = self._options
+        if self._persister:
+            options["persister"] = self._persister
+        if "match_on" in options:
+            options["match_on"] = [*map(matchers.tolerating_redaction, options["match_on"])]
+        cassette = load(**options)
+        loaded = list(self._persister.fieldtape_cassettes.values()) if self._persister else []
+        self._run.notices += [("stale", notice) for notice in stale_notices(loaded, self._settings)]
+        self._report_changed_requests(cassette)
+        return cassette
+
+    def begin(self, cassette: Any) -> None:
+        """Watch the real traffic, if there may be any. vcrpy's patches are in place by now."""
+        if self._persister and not cassette.write_protected:
+            self._observer = saving.TrafficObserver(self._path, self._settings, {}, Step())
+            block.begin(self._observer)
+
+    def end(self) -> None:
+        """Stop watching."""
+        if self._observer:
+            block.end(self._observer)
+
+    def save(self, hold: str | None) -> None:
+        """Store what was recorded. `hold` is a reason to leave it pending."""
+        if not self._persister or not self._observer:
+            return
+        saved = saving.save(self._persister, self._observer, self._test, self._settings, hold)
         if saved and saved.pending:
-            self.notices.append(("pending", pending_captures.pending_notice(saved, self._settings)))
+            self._run.notices.append(("pending", pending_captures.pending_notice(saved, self._settings)))
         elif saved:
+            self._run.saved.add(self._path)
             path, calls = self._settings.relative(saved.path), count(len(saved.interactions), "call")
-            self.notices.append(("recorded", f"{path}: {calls} from {self._test}"))
+            self._run.notices.append(("recorded", f"{path}: {calls} from {self._test}"))
 
-    def _report_body_mismatches(self, cassette: Any) -> Callable[[Any], Any]:
-        play = cassette.play_response
+    def _report_changed_requests(self, cassette: Any) -> None:
+        """Note each request that has no recording, which an SDK may hide, or one with another body."""
+        play, can_play = cassette.play_response, cassette.can_play_response_for
+
+        def can_play_response_for(request: Any) -> Any:
+            can = can_play(request)
+            if not can and cassette.write_protected and (actual := cassette.filter_request(request)):
+                self._note("failed", actual, "has no recording in", existing_path(self._path))
+            return can
 
         def play_response(request: Any) -> Any:
             before = copy.copy(cassette.play_counts)
@@ -98,18 +125,19 @@ class VcrSession:
             actual = cassette.filter_request(request)
             for stored in (cassette.data[index][0] for index in cassette.play_counts - before):
                 if actual and not matchers.same_body(stored, actual):
-                    file = self._settings.relative(getattr(stored, ORIGIN, [self._name])[0])
-                    call = f"{stored.method} {shorten(stored.uri.partition('?')[0], 100)} in {self._test}"
-                    notice = f"{call} was answered from a recording with a different body, in {file}"
-                    self.notices.append(("body", notice))
+                    file = getattr(stored, ORIGIN, [self._path])[0]
+                    self._note(
+                        "body", stored, "was answered from a recording with a different body, in", file
+                    )
             return response
 
-        return play_response
+        cassette.play_response, cassette.can_play_response_for = play_response, can_play_response_for
 
-
-def _shorten_file_name(name: str, suffix: str) -> str:
-    """Shorten a name that is too long for a file by ending it in a checksum, as pytest-recording does."""
-    if len(name) + len(suffix) <= _MAX_FILE_NAME:
-        return name
-    checksum = hashlib.md5(name.encode(), usedforsecurity=False).hexdigest()
-    return f"{name[: _MAX_FILE_NAME - len(suffix) - len(checksum) - 3]}...{checksum}"
+    def _note(self, heading: str, request: Any, what: str, file: Path) -> None:
+        # Neither the query nor a password is shown.
+        url = shorten(
+            f"{request.scheme}://{urlsplit(str(request.uri)).netloc.rpartition('@')[2]}{request.path}", 100
+        )
+        test = cassette_names.test_id(self._run.item, self._settings) if self._run.item else self._test
+        line = f"{request.method} {url} in {test} {what} {self._settings.relative(file)}"
+        self._run.notices.append((heading, line))
