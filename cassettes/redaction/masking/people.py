@@ -2,6 +2,7 @@
 
 import re
 
+_MAX_KEY = 80
 # Keys are compared in lower case, without `_` and `-`.
 _NAME = re.compile(
     r".*(?:(?:first|last|given|family|middle|sur|fore|nick|maiden|legal|real|push|notify|formatted|preferred)names?)"
@@ -27,14 +28,14 @@ _ADDRESS = re.compile(
 )
 _ADDRESS_KEY = re.compile(r"(?!.*(?:ip|mac|e?mail|remote|wallet)addr).*addr(?:ess(?:es)?)?|adr")
 _NOT_IDENTIFYING = re.compile(
-    r".*(?:country.*|state|province.*|region|type|kind|id|object|status|at|lat.*|lon.*|lng)"
+    r".*(?:country\w{0,9}|state|province\w{0,9}|region|type|kind|id|object|status|at|lat|latitude|lon|longitude|lng)"
 )
 _CONTACT = re.compile(r"e?mail(?:address)?|(?:tele|mobile)?phone(?:number)?|mobile")
 
 
 def normal(key: str) -> str:
     """Return a lower-case key as it is compared here."""
-    return re.sub(r"[_ -]", "", key)
+    return re.sub(r"[_ -]", "", key[-_MAX_KEY:])
 
 
 def describes_a_person(key: str) -> bool:
@@ -53,5 +54,5 @@ def label(parent: str, key: str, value: str, *, is_in_a_person: bool) -> str | N
     if _ADDRESS.fullmatch(key) and "://" not in value:
         return "address"
     if _ADDRESS_KEY.fullmatch(key):  # With no space, it is a host's or a mailbox's.
-        return "address" if re.search(r"\w(?:[ +;]|%20|, )+\w", value) and "@" not in value else None
+        return "address" if re.search(r"\w(?:[ +;]|%20|, ){1,6}\w", value) and "@" not in value else None
     return "address" if _ADDRESS_KEY.fullmatch(parent) and not _NOT_IDENTIFYING.fullmatch(key) else None

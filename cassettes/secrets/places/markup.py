@@ -37,7 +37,7 @@ _PART_BEFORE = rb"""(?:(?<![^;\s"'])|(?<=\\n))(?P<name>\w++)\Z"""
 _OTHER_PART = (
     rb"""(?:(?<![^;\s"':=&>])|(?<=\\n))(?:server|host|hostname|data source|user id|uid|database"""
     rb"""|dbname|driver|dsn|endpoint|accountname|protocol)="""
-    rb"""(?:[^\s;,()]*+(?:,\d+)?;|[^\s;,()]++(?:[ \n]\w+=|\\n))|jdbc:\w+:"""
+    rb"""(?:[^\s;,()]{0,200}+(?:,\d+)?;|[^\s;,()]{1,200}+(?:[ \n]\w+=|\\n))|jdbc:\w+:"""
 )
 _KUBERNETES_SECRET = rb'kind"?: ?"?secret(?:list)?\b'
 _KUBERNETES_DATA = rb'(?<![a-z])data\\?"?:(?: ?\{[^{}]*+|(?:\n++ ++[\w.-]++: [a-z\d+/]++=*+(?=\n|\Z))++)'

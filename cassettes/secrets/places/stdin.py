@@ -9,7 +9,7 @@ _WORD = r"(?:pass(?:word|wd|phrase)?|pwd?|token|secret|(?:api|access|license)-?k
 _STDIN = r"(?:-|/dev/stdin|/dev/fd/0)"
 _FIRST_LINE = rb"\A([^\r\n]+)"
 # A password and its confirmation are a line each. Anything longer, such as a key file, is one secret.
-_ALL = rb"(?s)\s*(\S[^\r\n]*+(?=(?:\s++[^\r\n]*+){0,3}+\Z)|\S(?:.*\S)?)"
+_ALL = rb"(?s)(\S[^\r\n]*+(?=(?:\s++[^\r\n]*+){0,3}+\Z)|\S(?:.*\S)?)"
 # What the command's words look like, with a space around each, and what of stdin is then secret.
 _READERS = (
     (r"[ /]ch[g]?passwd ", rb"(?m)^[^:\n]*:([^\r\n]+)"),
