@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from ..cassettes._base import this_run
 from ..cassettes._base.lazy import exports
 
 if TYPE_CHECKING:
@@ -21,6 +22,8 @@ else:
             ".tape.options": "RecordOptions",
         },
     )
+
+this_run.watch()
 
 __all__ = ["RecordOptions", "Saved", "Tape", "record", "tap"]
 

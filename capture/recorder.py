@@ -18,6 +18,7 @@ from ..cassettes.store import names, pending_captures, writing
 from .block import Block
 from .clocks.overlaps import with_finish_order
 from .kinds.process.request import authors
+from .made_values.notes import MadeValues
 from .tape import call_sites
 from .tape.active import ActiveTape
 from .tape.call import AnyCall
@@ -86,6 +87,7 @@ class Recorder(ActiveTape):
         self._inputs: list[authors.Inputs] = []
         self._provenance = Provenance(settings)
         self._machine_paths = MachinePaths(settings.root)
+        self._made = MadeValues()
         #: Learns the secrets in each call's environment at the time of the call.
         self.redactor = self.new_redactor()
         self._lock = threading.Lock()
@@ -101,6 +103,7 @@ class Recorder(ActiveTape):
         draft = Draft(logged, call.kind, self.settings.max_stream)
         draft.take = self._take
         draft.note_temporary_paths(self._machine_paths, call.input)
+        draft.note_made_values(self._made, call.input)
         watched: list[str] = []
         if (watch := self.options.get("watch")) and isinstance(call.request, ProcessRequest):
             from . import file_watch

@@ -1,7 +1,9 @@
 """Replay: serve recordings to the code under test, and run nothing real."""
 
+import sys
 from typing import TYPE_CHECKING
 
+from ..cassettes._base import this_run
 from ..cassettes._base.lazy import exports
 
 if TYPE_CHECKING:
@@ -27,6 +29,9 @@ else:
             ".plugin.parametrize": "RecordedCase each_case each_message",
         },
     )
+
+if "_pytest" not in sys.modules:  # Every pytest run imports this, so there the plugin decides.
+    this_run.watch()
 
 __all__ = [
     "LoggedCall",

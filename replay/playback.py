@@ -82,7 +82,7 @@ class Playback:
         """How many more bytes of input may be taken from a shared stdin, or None for all."""
         readers = [cursor for cursor in self._cursors if cursor.has_input]
         # A line with a wildcard seems to differ until it is whole.
-        following = (cursor for cursor in readers if not cursor.diverged or cursor.interaction.redacted)
+        following = (cursor for cursor in readers if not cursor.diverged or cursor.has_wildcards)
         cursor = next(following, None)
         return cursor.input_wanted if cursor else None
 

@@ -25,6 +25,8 @@ from ...cassettes.model import (
 )
 from ...cassettes.model.records import OutcomeT, RequestT
 from ...cassettes.redaction.machine_paths import MachinePaths
+from ...cassettes.settings.ignore import Ignore
+from ..made_values.notes import MadeValues
 from .logged_call import LoggedCall
 
 
@@ -53,6 +55,8 @@ class Draft(Generic[RequestT, OutcomeT]):
         self._chunks: list[tuple[float, str, bytearray]] = []
         self._sizes = dict.fromkeys(kind.streams, 0)
         self._closed = False
+        self._made: MadeValues | None = None
+        self._noted: tuple[RequestT, int] | None = None
         self.take = 0
         #: When it ended, on `clock.ticks`.
         self.ended: float | None = None
@@ -72,6 +76,21 @@ class Draft(Generic[RequestT, OutcomeT]):
         text = to_bytes("\0".join([*texts_in(self.request), ""])) + (given or b"")
         if paths := machine_paths.made_by_tempfile(text):
             self.request = replace(self.request, temporary=tuple(paths))
+
+    def note_made_values(self, made: MadeValues, given: bytes | None) -> None:
+        """Note the values in the call that this run made: now, and again in what the call adds to it."""
+        self._made = made
+        self._note_made_values(given or b"")
+
+    def _note_made_values(self, given: bytes) -> None:
+        if not self._made or self._noted == (self.request, len(given)):
+            return
+        request, ignore = replace(self.request, made=()), Ignore()
+        texts = "\0".join([*self.kind.key(request, ignore), *texts_in(request), ""])
+        notes = self._made.notes(to_bytes(texts) + self.kind.input_key(request, given, ignore))
+        if notes:
+            self.request = replace(self.request, made=tuple(dict.fromkeys((*self.request.made, *notes))))
+        self._noted = self.request, len(given)
 
     def restart_clock(self) -> None:
         """Count event times from now: what went before was preparation, not the call."""
@@ -103,6 +122,7 @@ class Draft(Generic[RequestT, OutcomeT]):
 
     def end(self, outcome: OutcomeT) -> None:
         """Note how the call ended, before its caller can act on that."""
+        self._note_made_values(bytes(self.logged.sent))
         self.ended = clock.ticks()
         try:
             self.outcome = self.logged.outcome = self.at_end(outcome) if self.at_end else outcome
@@ -140,9 +160,12 @@ class Draft(Generic[RequestT, OutcomeT]):
                 events.append(Event(at, channel, bytes(data)))
         events.reverse()
         logged = self.logged
-        interaction = replace(self._interaction(tuple(events)), site=logged.site, test=test, take=self.take)
+        asked = self.request
         if self.settle:
-            interaction = replace(interaction, request=self.settle(interaction.request))
+            self.request = self.settle(asked)
+        self._note_made_values(bytes(logged.sent))
+        interaction = replace(self._interaction(tuple(events)), site=logged.site, test=test, take=self.take)
+        self.request = asked
         offset = self._start - logged.began
         logged.view = lambda: replace(
             interaction, events=tuple(event._replace(at=offset + event.at) for event in interaction.events)

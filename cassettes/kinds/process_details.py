@@ -18,13 +18,7 @@ INSTALLED = ".../"
 
 _LIST_NAME = re.compile(r"(?:PATH|_DIRS)\Z")
 _SECRET = re.compile(r"<secret:([\w-]+)[\w.-]*>(?:<encoded:[\w.-]+>)?")
-# What is new in every run: a name from tempfile, a UUID, or a port that the system picked.
-_RANDOM = re.compile(
-    r"\btmp[a-z0-9_]{8}|[\da-f]{8}(?:-?[\da-f]{4}){3}-?[\da-f]{12}\b"
-    r"|(?:(?<=127\.0\.0\.1:)|(?<=localhost:))[3-6]\d{4}\b"
-)
 _MKTEMP = re.compile(r"/tmp\.?\w{8,10}\Z")
-_RANDOM_PORT = re.compile(r"[3-6]\d{4}")
 
 
 def is_list(name: str) -> bool:
@@ -46,8 +40,7 @@ def folder(recorded: ProcessInteraction, asked: ProcessRequest) -> Iterator[Diff
     is_temporary = asked.cwd in asked.in_temporary
     if old.by_hand and is_temporary and (old.chdir == "." or _MKTEMP.search(old.cwd or "")):
         return
-    if not _are_twins(old.cwd or ".", asked.cwd or ".", asked):
-        yield "folder", old.cwd or ".", asked.cwd or "."
+    yield "folder", old.cwd or ".", asked.cwd or "."
 
 
 def program(
@@ -61,8 +54,7 @@ def program(
         is_in_project = not posixpath.isabs(old or new or "")
         if now == recorded.source.executable or not (is_in_project or ("/" in typed and "/" in now)):
             return
-    if not _are_twins(old or typed, new or now, asked):
-        yield "program", old or typed, new or now
+    yield "program", old or typed, new or now
 
 
 def variables(recorded: ProcessRequest, asked: ProcessRequest, ignore: Ignore) -> Iterator[Difference]:
@@ -113,27 +105,9 @@ def _fits(name: str, old: str, new: str | None, asked: ProcessRequest) -> bool:
         wanted = old.split(":")
         if [entry for entry in entries if entry in wanted][: len(wanted)] == wanted:
             return all(entry in wanted or entry in had for entry in added)
-    if name.endswith("PORT") and _RANDOM_PORT.fullmatch(old) and _RANDOM_PORT.fullmatch(new):
-        return True
-    return _are_twins(old, new, asked)
+    return old == new
 
 
 def _parsed(entries: tuple[str, ...]) -> dict[str, str | None]:
     pairs = (entry.partition("=") for entry in entries)
     return {name: value if equals else None for name, equals, value in pairs}
-
-
-def _are_twins(old: str, new: str, asked: ProcessRequest) -> bool:
-    """Whether two values differ only in random parts that the tape's wildcards do not cover."""
-    old_parts, parts = old.split("/"), new.split("/")
-    if len(old_parts) != len(parts):
-        return False
-    return all(
-        _RANDOM.sub("*", one) == _RANDOM.sub("*", other)
-        or (other in asked.random_names and len(one) == len(other) and _same_prefix(one, other))
-        for one, other in zip(old_parts, parts, strict=True)
-    )
-
-
-def _same_prefix(one: str, other: str) -> bool:
-    return one[:-8] == other[:-8]

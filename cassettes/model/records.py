@@ -25,6 +25,8 @@ class Request:
     streamed: bool = False
     #: Paths in the call whose names are random.
     temporary: tuple[str, ...] = ()
+    #: The values in the call that its run made, such as "time 2026-12-30" or "port 40123".
+    made: tuple[str, ...] = ()
     #: Top-level keys of a JSON input that any value matches.
     unmatched: tuple[str, ...] = ()
 
@@ -113,8 +115,6 @@ class ProcessRequest(Request):
     )
     #: Those of its folder and its variables' values that are temporary paths.
     in_temporary: frozenset[str] = field(default=frozenset(), metadata=NOT_STORED)
-    #: The names in its folder and variables that `tempfile` made up.
-    random_names: frozenset[str] = field(default=frozenset(), metadata=NOT_STORED)
     #: Its streams that were a terminal which the caller handed to `Popen`.
     ttys: tuple[str, ...] = ()
     #: The numbers of the further descriptors that it could write to, in the order of their channels.

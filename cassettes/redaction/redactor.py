@@ -117,6 +117,8 @@ class Redactor(secrets.KnownSecrets):
         request = self.record(request, paths)
         spans = _spans_in_streams(interaction)
         events = rewrite(interaction.events, [kind.input], partial(self._edits, paths, spans[kind.input]))
+        if request.made:
+            request = _without_notes_of_secrets(request, [e.data for e in events if e.channel == kind.input])
         # In a response, a short path such as /app is the server's own, unless the request sent a local one.
         if paths and not kind.is_local and not any(text.startswith(b"<path:") for text in self._used):
             paths = _LONG_PATHS
@@ -216,6 +218,15 @@ class Redactor(secrets.KnownSecrets):
         if not any(edit.text.startswith(b"<secret:") for edit in self.find_edits(inner, NO_PATHS, ())):
             return None
         return gzip.compress(apply(inner, self._edits(NO_PATHS, (), inner)), mtime=0)
+
+
+def _without_notes_of_secrets(request: RequestT, sent: list[bytes]) -> RequestT:
+    """Drop the notes of random values that are gone from a redacted call, as a secret or a part of one."""
+    text = " ".join(texts_in(replace(request, made=()))) + " " + to_text(b"".join(sent))
+    words = set(re.findall(r"[\w-]+", text))
+    notes = ((note, *note.split(" ", 1)) for note in request.made if " " in note)
+    kept = (note for note, sort, value in notes if sort.startswith("time") or value in words or value in text)
+    return replace(request, made=tuple(kept))
 
 
 def _unescape(text: str) -> str:

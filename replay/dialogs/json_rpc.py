@@ -154,7 +154,7 @@ class RpcCursor(Cursor):
 
     def _match(self, message: Message) -> bool:
         key = message.key(self._index.ignore)
-        if self.interaction.redacted and not self._waiting.get(key):
+        if self.has_wildcards and not self._waiting.get(key):
             key = self._match_wildcards(key) or key
         if message.method == "tools/call" and key in self._last and self._inject_fault(message, key):
             return True
@@ -211,7 +211,7 @@ class RpcCursor(Cursor):
             if not (token := matched_by.token(*output.link[1])):
                 return  # this caller did not ask for progress
             data = Message.of(data).with_token(output.link[0], token)
-        if self.interaction.redacted:
+        if self.has_wildcards or self._index.wildcards.made.has_changes:
             data = self._index.wildcards.substitute(data, self.interaction, self._bindings)
         self._due.append(output.event._replace(data=data))
 

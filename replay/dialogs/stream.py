@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from ...cassettes.kinds import Kind
 from ...cassettes.model import Event, Request
+from ...cassettes.protocols.http.headers import Headers
 from ..faults.fault import Fault
 from ..matching.index import Candidate, Index
 from ..matching.templates import Bindings
@@ -63,6 +64,11 @@ class Cursor:
         return self._matched >= len(self._expected)
 
     @property
+    def has_wildcards(self) -> bool:
+        """Whether the recording has secrets, paths or made values, which may be others in this run."""
+        return bool(self.interaction.redacted or self.interaction.request.made)
+
+    @property
     def has_input(self) -> bool:
         """Whether any input was recorded."""
         return bool(self._expected)
@@ -73,7 +79,7 @@ class Cursor:
         if not self.interaction.outcome.input_left:
             return None
         left = len(self._expected) - self._matched
-        return min(left, 1) if self.interaction.redacted else left  # A placeholder's length says nothing.
+        return min(left, 1) if self.has_wildcards else left  # A wildcard's length says nothing.
 
     @property
     def unsent_requests(self) -> str | None:
@@ -87,8 +93,11 @@ class Cursor:
     def choose(self) -> None:
         """Commit to this recording, and apply this run's paths and secrets to its output."""
         self._chosen = True
-        if self.interaction.redacted:
-            wildcards = self._index.wildcards
+        wildcards = self._index.wildcards
+        wildcards.made.note_played(self.interaction)
+        if self.has_wildcards or wildcards.made.has_changes:
+            if self.interaction.request.made:
+                self._bind_headers()
             folder = getattr(self.interaction.request, "cwd", None)
             here = getattr(self._request, "cwd", None)
             if folder and here:
@@ -103,6 +112,15 @@ class Cursor:
             rest = (recorded if len(recorded) == len(self._events) else self._events)[self._position :]
             if (changed := wildcards.substitute_events(rest, self.interaction)) is not rest:
                 self._events = (*self._events[: self._position], *changed)
+
+    def _bind_headers(self) -> None:
+        """Pair the ids in headers that are not compared, such as X-Request-Id, since answers repeat them."""
+        requests = (self.interaction.request, self._request)
+        old, new = (Headers.parse(getattr(request, "headers", None)) for request in requests)
+        for name, value in old:
+            pairs = self._index.wildcards.pair(value, new.get(name), self.interaction) or ()
+            ids = {one: other for one, other in pairs if self._index.wildcards.made.is_identity(one)}
+            self._index.wildcards.bind(ids, self.interaction, as_twins=False)
 
     def take_all_input(self, sent: bytes) -> None:
         """Accept a whole input that is already known to match."""

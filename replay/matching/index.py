@@ -20,7 +20,7 @@ from ...cassettes.model import Cassette, Interaction, Request
 from ...cassettes.settings.ignore import Ignore
 from .pools import Bucket, Group, Pool, Recording
 from .templates import Bindings, Pairs, Template
-from .wildcards import Wildcards, has_temporary_paths
+from .wildcards import Wildcards, has_twins
 from .word_index import WordIndex, words_of
 
 _NO_CASSETTE = Cassette("", Path(), (), None, (), "sealed")
@@ -251,7 +251,9 @@ class Index:
         key = kind.key(request, self.ignore)
         exact = self._buckets.get((kind.name, key), {}).values()
         found = {bucket: template.recorded if template else [] for bucket, template in exact}
-        if others := self._with_wildcards.get((kind.name, key[0])):
+        for subject in (key[0], "") if self._with_wildcards else ():
+            if not (others := self._with_wildcards.get((kind.name, subject))):
+                continue
             joined = _joined(key)
             for bucket in others.find(joined):
                 if bucket.template and bucket not in found and (values := bucket.template.split(joined)):
@@ -270,12 +272,14 @@ class Index:
         key, unmatched = kind.key(interaction.request, self.ignore), interaction.request.unmatched
         buckets = self._buckets.setdefault((kind.name, key), {})
         if unmatched not in buckets:
-            template = self.wildcards.template(_joined(key), interaction) if interaction.redacted else None
-            shape = kind.name, key[0], unmatched, template.shape if template else key
+            template = self.wildcards.template(_joined(key), interaction)
+            # The subject itself may have a wildcard, as a server has its port.
+            subject = "" if template and len(template.fixed[0]) < len(to_bytes(key[0])) else key[0]
+            shape = kind.name, subject, unmatched, template.shape if template else key
             if not (bucket := self._by_shape.get(shape)):
                 bucket = self._by_shape[shape] = Bucket(template, self.ignore.with_keys(unmatched))
                 if template:
-                    self._with_wildcards[kind.name, key[0]].add(template.fixed, bucket)
+                    self._with_wildcards[kind.name, subject].add(template.fixed, bucket)
             buckets[unmatched] = bucket, template
         bucket, template = buckets[unmatched]
         if template and (shorter := kind.key_without_secrets(interaction.request, self.ignore)):
@@ -286,9 +290,9 @@ class Index:
 
 
 def _runs(cassette: Cassette) -> Iterable[list[Interaction]]:
-    """Group the recordings that have temporary paths by the run that made them, as far as that is known."""
+    """Group the recordings that have twins by the run that made them, as far as that is known."""
     runs: dict[object, list[Interaction]] = defaultdict(list)
-    for interaction in filter(has_temporary_paths, cassette.interactions):
+    for interaction in filter(has_twins, cassette.interactions):
         is_known = interaction.test or len(cassette.recipe) <= 1
         runs[interaction.test if is_known else id(interaction)].append(interaction)
     return runs.values()

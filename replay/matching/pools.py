@@ -89,7 +89,7 @@ class Bucket:
             key = self._keys.get(given) or kind.input_key(interaction.request, given, self._ignore)
             self._keys[given] = key
             if not (group := self.groups.get(key)):
-                template = wildcards.template(key, interaction) if interaction.redacted else None
+                template = wildcards.template(key, interaction)
                 group = self.groups[key] = Group(key, template, interaction.outcome.input_left)
                 if template or group.open_ended:
                     self._add_inexact(group, by_shape)

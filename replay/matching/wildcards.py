@@ -4,14 +4,16 @@ import os
 import re
 from collections import ChainMap, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
-from ...cassettes._base.text import to_bytes
+from ...cassettes._base.text import to_bytes, to_text
 from ...cassettes._base.trees import texts_in
 from ...cassettes.kinds import KINDS
-from ...cassettes.model import Event, Interaction, Outcome
+from ...cassettes.model import Event, HttpOutcome, Interaction, Outcome
 from ...cassettes.redaction import placeholders
 from ...cassettes.redaction.machine_paths import MachinePaths, can_change_length, starts_path
+from .made_twins import MadeTwins
 from .sent_secrets import SentSecrets
 from .templates import Bindings, Pairs, Template, Wildcard, secret_wildcards
 from .temporary_paths import TemporaryPaths, Twins, stem_of
@@ -25,6 +27,11 @@ def has_temporary_paths(recording: Interaction) -> bool:
     return "path:tmp" in recording.redacted or "path:pytest" in recording.redacted
 
 
+def has_twins(recording: Interaction) -> bool:
+    """Whether a recording has temporary paths, or other values that its run made."""
+    return bool(recording.request.made) or has_temporary_paths(recording)
+
+
 class Wildcards:
     """Finds the wildcards in recordings, and remembers what they matched in this run."""
 
@@ -32,7 +39,8 @@ class Wildcards:
         self._machine_paths = machine_paths
         self._paths = TemporaryPaths(machine_paths)
         self.secrets = SentSecrets()
-        self._bindings: Bindings = {}  # Of temporary paths.
+        self.made = MadeTwins()
+        self._bindings: Bindings = {}  # Of temporary paths and ids.
         self._bound_to: dict[bytes, dict[bytes, None]] = defaultdict(dict)
         self._path_lengths: set[int] = set()
         self._twins: dict[int, Twins] = {}  # By the id of a recording.
@@ -73,8 +81,11 @@ class Wildcards:
 
     def template(self, text: bytes, recording: Interaction) -> Template | None:
         """Return the template for part of a recording, or None if that part has no wildcards."""
-        found: dict[int, Wildcard] = self._paths.wildcards(text) if has_temporary_paths(recording) else {}
-        found |= secret_wildcards(text, recording.redacted)
+        found: dict[int, Wildcard] = self.made.wildcards(text, recording) if recording.request.made else {}
+        if has_temporary_paths(recording):
+            found |= self._paths.wildcards(text)
+        if recording.redacted:
+            found |= secret_wildcards(text, recording.redacted)
         return Template(text, found, partial(self.agree, recording)) if found else None
 
     def match(self, recorded: str | None, asked: str | None, recording: Interaction) -> Bindings | None:
@@ -86,7 +97,7 @@ class Wildcards:
         """Pair the wildcards in a recording's value with a call's, whatever they matched before."""
         if recorded is None or asked is None:
             return [] if recorded == asked else None
-        if recorded == asked and not has_temporary_paths(recording):
+        if recorded == asked and not has_twins(recording):
             return []
         if not (template := self.template(to_bytes(recorded), recording)):
             return [] if recorded == asked else None
@@ -94,18 +105,22 @@ class Wildcards:
         return None if values is None else template.pair(values)
 
     def agree(self, recording: Interaction, pairs: Pairs) -> bool:
-        """Whether no secret is known to be another, and each temporary path stands for one and the same."""
+        """Whether no secret is known to be another, and each temporary path or id stands for one and the same."""
         if any(self.secrets.refuses(recording, old, new) for old, new in pairs if old.startswith(b"<")):
             return False
         twins = self._twins.get(id(recording))
-        return twins is None or twins.agree(self._own_paths(pairs))
+        return twins is None or twins.agree(self._identities(pairs))
 
-    def _own_paths(self, pairs: Iterable[tuple[bytes, bytes]]) -> Pairs:
-        return [(old, new) for old, new in pairs if old.startswith(b"/") and not self._paths.is_shared(old)]
+    def _identities(self, pairs: Iterable[tuple[bytes, bytes]]) -> Pairs:
+        return [
+            (old, new)
+            for old, new in pairs
+            if (not self._paths.is_shared(old) if old.startswith(b"/") else old != new and self.made.is_identity(old))
+        ]
 
     def has_new_paths(self, bindings: Bindings) -> bool:
         """Whether some bindings would pair temporary paths for the first time."""
-        return any(self._bindings.get(old) != new for old, new in self._own_paths(bindings.items()))
+        return any(self._bindings.get(old) != new for old, new in self._identities(bindings.items()))
 
     def cost(self, bindings: Bindings, recording: Interaction) -> int:
         """Say how much of some bindings is new to this run. Of matching recordings, the lowest wins."""
@@ -113,6 +128,8 @@ class Wildcards:
         for old, new in bindings.items():
             if old.startswith(b"<"):
                 cost += self.secrets.cost(recording, old, new)
+            elif not old.startswith(b"/"):  # Times tell nothing: a replay is quicker than its recording.
+                cost += self.made.is_identity(old) and new not in (old, self._bindings.get(old))
             elif new != self._bindings.get(old) and (new != old or old in self._renumbered):
                 cost += 1 if stem_of(old) == stem_of(new) else 2
         return cost
@@ -122,6 +139,8 @@ class Wildcards:
         for old in recorded:
             if old.startswith(b"<"):
                 yield from (("secret", mark) for mark in self.secrets.marks(recording, old))
+            elif not old.startswith(b"/") and not self.made.is_identity(old):
+                continue
             if old not in self._renumbered:
                 yield old
             yield "bound", old
@@ -150,11 +169,14 @@ class Wildcards:
                 del earlier[next(iter(earlier))]
             if old.startswith(b"<"):
                 self.secrets.bind(recording, old, new)
-            else:
-                self._bindings[old] = new
+                continue
+            self._bindings[old] = new
+            if old.startswith(b"/"):
                 self._path_lengths.add(len(old))
+            else:
+                self.made.bind(old, new)
         if as_twins and (twins := self._twins.get(id(recording))):
-            twins.add(self._own_paths(bindings.items()))
+            twins.add(self._identities(bindings.items()))
 
     def substitute(self, data: bytes, recording: Interaction, more: Bindings | None = None) -> bytes:
         """Apply this run's bindings, and those in `more`, to one piece of a recording's output."""
@@ -167,10 +189,15 @@ class Wildcards:
         return placeholders.rewrite(events, outputs, partial(self._edits, recording, {}))
 
     def substitute_outcome(self, recording: Interaction) -> Outcome:
-        """Return a recording's outcome with the secrets that the caller sent, as in a redirect."""
-        if not any(secret.form and not secret.given_by for secret in recording.secrets):
-            return recording.outcome
-        return placeholders.rewrite_record(recording.outcome, partial(self._edits, recording, {}))
+        """Return a recording's outcome with the secrets and ids that the caller sent, as in a redirect."""
+        outcome = recording.outcome
+        if any(secret.form and not secret.given_by for secret in recording.secrets):
+            outcome = placeholders.rewrite_record(outcome, partial(self._edits, recording, {}))
+        if self.made.has_changes and isinstance(outcome, HttpOutcome) and outcome.headers:
+            headers = to_bytes(outcome.headers)
+            if edits := _apart(self.made.edits(headers, {})):
+                outcome = replace(outcome, headers=to_text(placeholders.apply(headers, edits)))
+        return outcome
 
     def _edits(self, recording: Interaction, more: Bindings, data: bytes) -> list[placeholders.Edit]:
         bindings = ChainMap(more, self._bindings) if more else self._bindings
@@ -179,8 +206,11 @@ class Wildcards:
             lengths = sorted(self._path_lengths.union(map(len, more)), reverse=True)
             paths = list(self._path_edits(data, bindings, lengths))
             if paths and can_change_length(data):
-                return sorted(edits + paths)
-        return edits
+                edits += paths
+        if (self.made.has_changes or more) and (made := self.made.edits(data, more)):
+            is_free = can_change_length(data)
+            edits += (edit for edit in made if is_free or len(edit.text) == edit.end - edit.start)
+        return _apart(edits)
 
     def _path_edits(
         self, data: bytes, bindings: Mapping[bytes, bytes], lengths: Sequence[int]
@@ -200,3 +230,12 @@ class Wildcards:
             if new != old and not is_project:
                 end = start + len(old)
                 yield placeholders.Edit(start, end, new)
+
+
+def _apart(edits: list[placeholders.Edit]) -> list[placeholders.Edit]:
+    """Sort edits, and drop those that begin within another."""
+    kept: list[placeholders.Edit] = []
+    for edit in sorted(edits, key=lambda edit: (edit.start, -edit.end)):
+        if not kept or edit.start >= kept[-1].end:
+            kept.append(edit)
+    return kept

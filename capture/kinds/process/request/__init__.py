@@ -49,7 +49,6 @@ def build_request(
         environment=effective,
         inherited_environment=start.environment,
         in_temporary=frozenset(filter(places.is_temporary, paths)),
-        random_names=places.random_names(paths),
         **streams,
     )
 

@@ -1,0 +1,121 @@
+"""Note which texts of a call this run made, and judge what a later run has in their place.
+
+A note is a sort and a text, as in "id 3f2a…". That of a time may list the seconds that were added to the clock,
+as in "time-86400 2026-12-29". A "?" after the sort says that the project's source had the text too.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ...cassettes._base import clock
+from ...cassettes._base.text import to_bytes
+from . import project_source, spellings
+from .clocks import Clocks
+from .sorts import SORTS
+
+_NOTE = re.compile(rf"({'|'.join(SORTS)})(\??)((?:[+-]\d{{1,9}}){{0,20}}) ([\w-][ -~]{{0,199}})")
+_LONGEST_SEARCHED = 2**20  # At each end of a text.
+_NEAR = 60
+
+
+class Note(NamedTuple):
+    """A text that a run made."""
+
+    sort: str
+    text: bytes
+    shifts: tuple[int, ...] = (0,)
+    may_be_typed: bool = False
+
+    def __str__(self) -> str:
+        shifts = "" if self.shifts == (0,) else "".join(f"{shift:+}" for shift in self.shifts)
+        return f"{self.sort}{'?' if self.may_be_typed else ''}{shifts} {self.text.decode()}"
+
+
+def parse(stored: Iterable[str]) -> Iterator[Note]:
+    """Yield the notes of a request, but for those of a sort that only a later release knows."""
+    for found in filter(None, map(_NOTE.fullmatch, stored)):
+        shifts = tuple(map(int, re.findall(r"[+-]\d+", found[3])))
+        yield Note(found[1], to_bytes(found[4]), shifts or (0,), bool(found[2]))
+
+
+class MadeValues:
+    """Judges the values in one tape's calls. One that was made stays so, wherever the clock goes next."""
+
+    def __init__(self) -> None:
+        self._began = clock.ticks()
+        self._noted: dict[bytes, Note] = {}
+        self._accepted: set[Note] = set()
+
+    def notes(self, text: bytes) -> list[str]:
+        """Return a note for each value in a text that this run made."""
+        if len(text) > 2 * _LONGEST_SEARCHED:
+            text = text[:_LONGEST_SEARCHED] + b"\0" + text[-_LONGEST_SEARCHED:]
+        clocks = Clocks(self._began)
+        found: list[tuple[int, int, Note]] = []
+        for name, sort in SORTS.items():
+            refused: set[bytes] = set()
+            for at, value in sort.find(text):
+                if value not in refused:
+                    if note := self._noted.get(value) or _note(name, value, clocks):
+                        self._noted[value] = note
+                        found.append((at, -len(value), note))
+                    else:
+                        refused.add(value)
+        notes: dict[Note, None] = {}
+        end = 0
+        for at, _, note in sorted(found):
+            if at >= end:  # Otherwise it is a part of another value.
+                notes[note], end = None, at + len(note.text)
+        return list(map(str, notes))
+
+    def accepts(self, note: Note, value: bytes) -> bool:
+        """Whether this run has made a value in the way in which the recorded run made a note's."""
+        key = note._replace(text=value)
+        if key in self._accepted:
+            return True
+        clocks = Clocks(self._began)
+        if note.sort == "time":
+            is_made = _is_twin_reading(note, value, clocks)
+        else:
+            is_made = SORTS[note.sort].is_made(value, clocks)
+        if is_made:
+            self._accepted.add(key)
+        return is_made
+
+
+def _note(sort: str, value: bytes, clocks: Clocks) -> Note | None:
+    if not SORTS[sort].is_made(value, clocks):
+        return None
+    if sort != "time":
+        return Note(sort, value)
+    shifts = {shift for reading in spellings.read(value) for shift in clocks.shifts(reading)}
+    if _is_typed(value):
+        return Note(sort, value, may_be_typed=True) if 0 in shifts else None
+    if 0 in shifts and spellings.read(value)[0].time is None:
+        shifts = {0}  # Today is yesterday somewhere.
+    return Note(sort, value, tuple(sorted(shifts)))
+
+
+def _is_twin_reading(note: Note, value: bytes, clocks: Clocks) -> bool:
+    if (note.may_be_typed or 0 not in note.shifts) and _is_typed(value):
+        return False
+    readings = spellings.read(value)
+    if any(clocks.showed(reading, shift) for reading in readings for shift in note.shifts):
+        return True
+    # A wider fixture may have read the clock while its own tape set that, to another time than this one does.
+    pairs = zip(spellings.read(note.text), readings, strict=False)
+    is_near = any(old.start and new.start and abs(old.start - new.start) <= _NEAR for old, new in pairs)
+    return is_near and clocks.is_moved and 0 in note.shifts
+
+
+def _is_typed(value: bytes) -> bool:
+    """Whether the source has a date or a time: as it is spelled, or as the arguments of `date`."""
+    forms = [value]
+    for reading in spellings.read(value):
+        year, month, day = reading[:3]
+        if year and month and day and reading.time is None:
+            forms += b"%d, %d, %d" % (year, month, day), b"%d-%02d-%02d" % (year, month, day)
+        elif year and month and day and reading.time is not None:
+            forms.append(b"%d, %d, %d, %d" % (year, month, day, reading.time // 3600))
+    return project_source.has(*forms)

@@ -1,0 +1,155 @@
+"""Pair the values that a recorded run made with those of this run, and put this run's into the answers."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from itertools import accumulate
+
+from ...capture.made_values import notes, spellings
+from ...capture.made_values.notes import MadeValues, Note
+from ...capture.made_values.sorts import SORTS, hex_digits, time_in_uuid
+from ...cassettes._base import pytest_session
+from ...cassettes.kinds import KINDS
+from ...cassettes.model import Interaction
+from ...cassettes.redaction.placeholders import Edit
+from .templates import Wildcard
+
+#: A piece of text in a model's stream.
+_DELTA = re.compile(
+    rb'"(content|text|delta|arguments|partial_json|input|response|thinking|reasoning\w*|transcript)": ?'
+    rb'"((?:[^"\\\n]|\\.)*+)"'
+)
+_FRACTION = re.compile(rb":\d\d\.\d{3}|\A\d{10}\.?\d{3}")
+_SHORTEST_REPEATED = 3  # An answer has a shorter number for reasons of its own.
+
+#: The ids that wider fixtures have paired, since the answers to their tests repeat those too.
+_of_fixtures: dict[bytes, bytes] = {}
+
+
+class MadeTwins:
+    """The twins of one tape."""
+
+    def __init__(self) -> None:
+        self._made = MadeValues()
+        self._notes: dict[int, dict[bytes, Note]] = {}  # By the id of a recording.
+        self._sort_of: dict[bytes, str] = {}
+        self._bound: set[bytes] = set()
+        #: For each sort, this run's value of each recorded one that is another now.
+        self._changed: dict[str, dict[bytes, bytes]] = {"id": dict(_of_fixtures)} if _of_fixtures else {}
+        self._with_made_date: set[bytes] = set()
+        self._unread: list[Interaction] = []
+        self._given: set[bytes] = set()
+
+    @property
+    def has_changes(self) -> bool:
+        """Whether an answer may need this run's values."""
+        return bool(self._changed)
+
+    def is_identity(self, recorded: bytes) -> bool:
+        """Whether a recorded text is a made value that names something."""
+        return recorded in self._sort_of and SORTS[self._sort_of[recorded]].is_identity
+
+    def wildcards(self, text: bytes, recording: Interaction) -> dict[int, Wildcard]:
+        """Return a wildcard for each value in a recorded text that its run made, by position."""
+        if id(recording) not in self._notes:
+            self._notes[id(recording)] = {note.text: note for note in notes.parse(recording.request.made)}
+        noted = self._notes[id(recording)]
+        found: dict[int, Wildcard] = {}
+        for name in sorted({note.sort for note in noted.values()}):
+            for at, value in SORTS[name].find(text):
+                note = noted.get(value)
+                if note and note.sort == name and (at not in found or len(value) > len(found[at].text)):
+                    self._sort_of[value] = name
+                    pattern = re.compile(SORTS[name].pattern_like(value))
+                    found[at] = Wildcard(value, pattern, accepts=partial(self._accepts, note))
+                elif name == "time" and spellings.date_in(value) in noted:
+                    self._with_made_date.add(value)
+        return found
+
+    def _accepts(self, note: Note, old: bytes, new: bytes) -> bool:
+        if new in (old, self._twin(note.sort, old, self._changed)):
+            return True
+        return self._made.accepts(note, new) and (old in self._bound or not self._was_given(note))
+
+    def _was_given(self, note: Note) -> bool:
+        """Whether a value came in an answer. One that a server made from its clock passes for the run's."""
+        if not (_FRACTION.search(note.text) if note.sort == "time" else time_in_uuid(hex_digits(note.text))):
+            return False
+        while self._unread:
+            recording = self._unread.pop()
+            kind = KINDS[recording.kind]
+            output = b"\0".join(recording.stream(name) for name in kind.streams if name != kind.input)
+            self._given.update(value for name in ("time", "id") for _, value in SORTS[name].find(output))
+        return note.text in self._given
+
+    def note_played(self, recording: Interaction) -> None:
+        """Take note of a recording whose answer the caller gets."""
+        if not self._unread or self._unread[-1] is not recording:
+            self._unread.append(recording)
+
+    def bind(self, old: bytes, new: bytes) -> None:
+        """Remember what a call had in the place of a recorded value."""
+        self._bound.add(old)
+        self._add(self._changed, old, new)
+        if pytest_session.wide_fixtures and self._sort_of[old] == "id" and old != new:
+            _of_fixtures[hex_digits(old)] = hex_digits(new)
+
+    def _add(self, changed: dict[str, dict[bytes, bytes]], old: bytes, new: bytes) -> None:
+        sort = self._sort_of[old]
+        if sort == "id":
+            old, new = hex_digits(old), hex_digits(new)
+        if old != new and len(old) >= _SHORTEST_REPEATED:
+            changed.setdefault(sort, {})[old] = new
+        elif sort in changed:
+            changed[sort].pop(old, None)
+
+    def edits(self, data: bytes, more: Mapping[bytes, bytes]) -> list[Edit]:
+        """Return edits that give an answer this run's values, and those in `more`. They may overlap."""
+        unbound: dict[str, dict[bytes, bytes]] = {}
+        for old in more.keys() & self._sort_of.keys():
+            self._add(unbound, old, more[old])
+        edits: list[Edit] = []
+        for changed in filter(None, (unbound, self._changed)):
+            find = partial(self._edits, changed)
+            edits += [*find(data), *_across_deltas(data, find)]
+        return edits
+
+    def _edits(self, changed: Mapping[str, Mapping[bytes, bytes]], data: bytes) -> Iterator[Edit]:
+        for sort in changed:
+            for at, old in self._find(sort, data):
+                if new := self._twin(sort, old, changed):
+                    yield Edit(at, at + len(old), new)
+
+    def _find(self, sort: str, data: bytes) -> Iterator[tuple[int, bytes]]:
+        if sort != "time":
+            yield from SORTS[sort].find(data)
+            return
+        for at, value in spellings.find(data):  # The server's own times on that day stay as they are.
+            is_repeated = value in self._with_made_date
+            yield at, (spellings.date_in(value) or value) if is_repeated else value
+
+    def _twin(self, sort: str, old: bytes, changed: Mapping[str, Mapping[bytes, bytes]]) -> bytes | None:
+        """Return this run's value for a recorded one, which may be an id in another spelling."""
+        new = changed.get(sort, {}).get(hex_digits(old) if sort == "id" else old)
+        if not new or sort != "id":
+            return new
+        digits = iter(new.upper() if old.isupper() else new)
+        return bytes(byte if byte == ord("-") else next(digits, byte) for byte in old)
+
+
+def _across_deltas(data: bytes, find: Callable[[bytes], Iterable[Edit]]) -> Iterator[Edit]:
+    """Yield edits for the values that a stream has cut into pieces. Each piece keeps its share."""
+    by_key: dict[bytes, list[re.Match[bytes]]] = defaultdict(list)
+    for found in _DELTA.finditer(data):
+        by_key[found[1]].append(found)
+    for pieces in (each for each in by_key.values() if len(each) > 1):
+        starts = [0, *accumulate(len(piece[2]) for piece in pieces)]
+        for start, end, text in find(b"".join(piece[2] for piece in pieces)):
+            first, last = bisect_right(starts, start) - 1, bisect_right(starts, end - 1) - 1
+            for number in range(first, last + 1) if first < last else ():
+                low, high = max(start, starts[number]), min(end, starts[number + 1])
+                share = text[low - start :] if number == last else text[low - start : high - start]
+                moved = pieces[number].start(2) - starts[number]
+                yield Edit(low + moved, high + moved, share)
