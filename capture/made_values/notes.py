@@ -1,7 +1,7 @@
 """Note which texts of a call this run made, and judge what a later run has in their place.
 
-A note is a sort and a text, as in "id 3f2a…". That of a time may list the seconds that were added to the clock,
-as in "time-86400 2026-12-29". A "?" after the sort says that the project's source had the text too.
+A note is a sort and a text, as in "id 3f2a…". That of a time may list the seconds that were added to the
+clock, as in "time-86400 2026-12-29". A "?" after the sort says that the project's source had it too.
 """
 
 import re
@@ -12,7 +12,7 @@ from ...cassettes._base import clock
 from ...cassettes._base.text import to_bytes
 from . import project_source, spellings
 from .clocks import Clocks
-from .sorts import SORTS
+from .sorts import SORTS, listens_on
 
 _NOTE = re.compile(rf"({'|'.join(SORTS)})(\??)((?:[+-]\d{{1,9}}){{0,20}}) ([\w-][ -~]{{0,199}})")
 _LONGEST_SEARCHED = 2**20  # At each end of a text.
@@ -77,6 +77,8 @@ class MadeValues:
         clocks = Clocks(self._began)
         if note.sort == "time":
             is_made = _is_twin_reading(note, value, clocks)
+        elif note.sort == "port" and note.text.isdigit() and listens_on(int(note.text)):
+            is_made = False  # The recorded server is still there, and the call went to another.
         else:
             is_made = SORTS[note.sort].is_made(value, clocks)
         if is_made:

@@ -53,7 +53,7 @@ def _source() -> bytes:
 @lru_cache(maxsize=1)
 def _source_with(*_modules: int) -> bytes:
     """The arguments change when a module is loaded."""
-    return b"\n".join(_read(path) for path, _ in _modules_of_the_project(list(sys.modules)))
+    return b"\n".join(read(path) for path, _ in _modules_of_the_project(list(sys.modules)))
 
 
 def _modules_of_the_project(names: Iterable[str]) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -62,12 +62,15 @@ def _modules_of_the_project(names: Iterable[str]) -> Iterator[tuple[str, dict[st
             # Any plainer look would make a lazy module load.
             variables = object.__getattribute__(sys.modules[name], "__dict__")
             path = str(variables["__file__"])
-            is_installed = path.startswith(_LIBRARY) or name.startswith("fieldtape.") or _INSTALLED.search(path)
+            is_installed = (
+                path.startswith(_LIBRARY) or name.startswith("fieldtape.") or _INSTALLED.search(path)
+            )
             if path.endswith(".py") and not is_installed:
                 yield path, variables
 
 
-def _read(path: str) -> bytes:
+def read(path: str) -> bytes:
+    """Return a file's content, or nothing if it cannot be read."""
     with suppress(OSError), FileIO(path) as file:
         return file.readall()
     return b""
@@ -78,7 +81,7 @@ def early_uuids() -> set[bytes]:
     """Return the hex digits of the UUIDs that modules made before random draws were watched, and kept."""
     found: set[bytes] = set()
     for path, variables in _modules_of_the_project(this_run.earlier_modules):
-        if b"uuid4" in _read(path):
+        if b"uuid4" in read(path):
             for text in _texts(variables, _DEPTH):
                 for uuid in re.findall(rb"[\da-f]{8}(?:-?[\da-f]{4}){3}-?[\da-f]{12}", text):
                     if not has(uuid, uuid.upper(), uuid.replace(b"-", b"")):

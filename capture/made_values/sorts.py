@@ -1,14 +1,16 @@
 """The sorts of value that a run makes: where one may stand in a text, and how to tell that this run made it.
 
-A value counts as made only on evidence. The bytes of an id were drawn here, a time is what a clock showed, and
-a pid is that of a live process. Only a port and an SDK's field have none, and count unless the source has them.
+A value counts as made only on evidence. The bytes of an id were drawn here, a time is what a clock showed,
+and a pid is that of a live process. A port and an SDK's field have none, and count unless the source has
+them.
 """
 
 import base64
 import os
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from contextlib import suppress
+from dataclasses import dataclass
 
 from ...cassettes._base import this_run
 from . import project_source, spellings
@@ -33,7 +35,8 @@ _FIRST_PICKED_PORT = 32768
 _SECONDS_FROM_1582 = 12_219_292_800
 
 
-class Sort(NamedTuple):
+@dataclass(frozen=True)
+class Sort:
     """One sort of value."""
 
     #: Yields whatever may be such a value in a text, with its position.
@@ -105,7 +108,9 @@ def time_in_uuid(digits: bytes) -> int | None:
         return None
     if digits[12:13] == b"7":
         return int(digits[:12], 16) // 1000
-    ticks = digits[13:16] + digits[8:12] + digits[:8] if digits[12:13] == b"1" else digits[:12] + digits[13:16]
+    ticks = (
+        digits[13:16] + digits[8:12] + digits[:8] if digits[12:13] == b"1" else digits[:12] + digits[13:16]
+    )
     return int(ticks, 16) // 10**7 - _SECONDS_FROM_1582
 
 
@@ -126,6 +131,18 @@ def _is_picked_port(text: bytes, _: Clocks) -> bool:
     return _FIRST_PICKED_PORT <= int(text) < 2**16 and not project_source.has(text)
 
 
+def listens_on(port: int) -> bool:
+    """Whether this process has a server on a port, as far as the system tells."""
+    inodes: list[bytes] = []
+    for table in ("/proc/net/tcp", "/proc/net/tcp6"):
+        inodes += re.findall(rb":%04X 0+:0000 0A(?: +\S+){5} +(\d+)" % port, project_source.read(table))
+    for name in os.listdir(b"/proc/self/fd") if inodes else ():
+        with suppress(OSError):
+            if os.readlink(b"/proc/self/fd/" + name)[len("socket:[") : -1] in inodes:
+                return True
+    return False
+
+
 def _is_reading(text: bytes, clocks: Clocks) -> bool:
     return any(map(clocks.shifts, spellings.read(text)))
 
@@ -141,6 +158,9 @@ SORTS = {
     "child": Sort(_groups(_PID), lambda _: rb"\d{1,7}", _is_child),
     "port": Sort(_groups(_PORT), lambda _: rb"\d{5}", _is_picked_port),
     "field": Sort(
-        _groups(_FIELD), lambda _: rb"[\w:.-]+", lambda text, _: not project_source.has(text), is_identity=False
+        _groups(_FIELD),
+        lambda _: rb"[\w:.-]+",
+        lambda text, _: not project_source.has(text),
+        is_identity=False,
     ),
 }

@@ -32,7 +32,7 @@ def watch() -> None:
     import tempfile
 
     earlier_modules.extend(sys.modules)
-    os.urandom = vars(random)["_urandom"] = _Urandom(os.urandom)
+    os.urandom = random._urandom = _Urandom(os.urandom)  # pyright: ignore
     sequence = vars(tempfile)["_RandomNameSequence"]
     next_name = sequence.__next__
 

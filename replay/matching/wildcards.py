@@ -105,7 +105,7 @@ class Wildcards:
         return None if values is None else template.pair(values)
 
     def agree(self, recording: Interaction, pairs: Pairs) -> bool:
-        """Whether no secret is known to be another, and each temporary path or id stands for one and the same."""
+        """Whether no secret is known to be another, and each path or id stands for one and the same."""
         if any(self.secrets.refuses(recording, old, new) for old, new in pairs if old.startswith(b"<")):
             return False
         twins = self._twins.get(id(recording))
@@ -115,7 +115,11 @@ class Wildcards:
         return [
             (old, new)
             for old, new in pairs
-            if (not self._paths.is_shared(old) if old.startswith(b"/") else old != new and self.made.is_identity(old))
+            if (
+                not self._paths.is_shared(old)
+                if old.startswith(b"/")
+                else old != new and self.made.is_identity(old)
+            )
         ]
 
     def has_new_paths(self, bindings: Bindings) -> bool:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from ...cassettes._base import pytest_session
+from ...cassettes._base import pytest_session, this_run
 from .late_calls import LateCalls
 
 if TYPE_CHECKING:
@@ -61,6 +61,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_load_initial_conftests(early_config: pytest.Config, parser: pytest.Parser) -> None:
     """Serve a conftest's blocks. Serve a vcrpy suite, if the flag or the setting asks for that."""
     _serve_blocks(early_config, early_config.known_args_namespace.fieldtape)
+    if early_config.known_args_namespace.fieldtape != "replay" or _has_cassettes(early_config.rootpath):
+        this_run.watch()  # Before the project's modules make their ids.
     if early_config.known_args_namespace.fieldtape_vcr or _is_set("vcr", early_config.rootpath):
         from .vcr import serve
 
@@ -86,13 +88,23 @@ def _serve_blocks(config: pytest.Config, mode: str) -> None:
         config.add_cleanup(lambda: pytest_session.block_tapes.remove(block_tape))
 
 
-def _is_set(setting: str, start: Path) -> bool:
+def _has_cassettes(start: Path) -> bool:
+    folders = (start, *start.parents)
+    return any(os.path.isdir(each / "tests/cassettes") for each in folders) or _mentions(
+        rb"(?m)^ *dir *=", start
+    )
+
+
+def _mentions(pattern: bytes, start: Path) -> bool:
     # Search the text first, since loading the settings costs imports that most runs never need.
     names = ("fieldtape.toml", "pyproject.toml")
     files = (folder / name for folder in (start, *start.parents) for name in names)
     file = next(filter(os.path.isfile, files), None)
-    key = rb"(?im)\b%s[^\w\n]*=" % setting.replace("_", "[-_]").encode()
-    if not file or not re.search(key, file.read_bytes().replace(b"\0", b"")):
+    return bool(file and re.search(pattern, file.read_bytes().replace(b"\0", b"")))
+
+
+def _is_set(setting: str, start: Path) -> bool:
+    if not _mentions(rb"(?im)\b%s[^\w\n]*=" % setting.replace("_", "[-_]").encode(), start):
         return False
     from ...cassettes.errors import FieldtapeError
     from ...cassettes.settings import load_settings
