@@ -319,7 +319,19 @@ def test_commands_flags_and_names_in_the_running_text_exist():
     packages = {"capture": capture, "cassettes": cassettes, "replay": replay}
     takers = (capture.record, capture.tap, replay.use, replay.faults.status)
     keywords = {name for taker in takers for name in keywords_of(taker)}
-    keywords |= {"takes", "at_least", "path", "secret", "scheme", "sign", "env", "timeout", "echo", "stderr"}
+    keywords |= {
+        "takes",
+        "at_least",
+        "live",
+        "path",
+        "secret",
+        "scheme",
+        "sign",
+        "env",
+        "timeout",
+        "echo",
+        "stderr",
+    }
     plugin = (ROOT / "replay/plugin/__init__.py").read_text()
     for page, text in PAGES.items():
         for code in re.findall(r"`([^`\n]+)`", prose(text)):

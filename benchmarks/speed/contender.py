@@ -84,6 +84,19 @@ def secret_posts(_: str, calls: int, *, record: bool) -> None:
             client.post(URL, json={"api_key": "b3nchmark-k3y-0123456789", "text": f"{WORDS}{number}"})
 
 
+def one_body(redaction: str, megabytes: int, *, record: bool) -> None:
+    """A large JSON body with a few secrets in it. With redaction "off", it is stored as it is."""
+    from fieldtape.cassettes.redaction.redactor import Redactor
+
+    if redaction == "off":
+        Redactor.interactions = lambda _, real: list(real)
+    rows = [{"id": f"{n * 2654435761 % 16**8:08x}", "text": WORDS[:170]} for n in range(megabytes * 5000)]
+    for number in range(10):
+        rows[number * len(rows) // 10]["access_token"] = f"b3nchmark/t0ken+{number}-0123456789"
+    with tape(f"body{megabytes}", record=record), new_client("httpx") as client:
+        client.post(URL, json=rows, headers=HEADERS)
+
+
 def convert(source: str, target: str) -> str:
     return f"{source} is now {target}"
 

@@ -145,6 +145,18 @@ def secrets() -> Iterator[Row]:
     yield from at_two_sizes("secret_posts", "POSTs whose body holds a secret")
 
 
+def redaction() -> Iterator[Row]:
+    with Contender("fieldtape", url()) as plain, Contender("fieldtape", url()) as ours:
+        works = {
+            "plain": lambda: plain("record", "one_body", "off", 10),
+            "large": lambda: ours("record", "one_body", "on", 10),
+            "small": lambda: ours("record", "one_body", "on", 1),
+        }
+        floor, large, small = least(works, 3).values()
+    yield Row("Record 10 MB of JSON with 10 secrets", "The same without redaction", floor, large, None)
+    yield Row("Each MB of that", "Of 1 MB", small, large / 10, 1.3)
+
+
 def temporary_paths() -> Iterator[Row]:
     yield from at_two_sizes("temporary_paths", "function calls with temporary paths")
 
@@ -227,4 +239,17 @@ def large() -> Iterator[Row]:
         yield Row("Its peak memory", "The output", 50e6, peak, 5, unit="memory")
 
 
-EVERY = (http, processes, entering, plugin, scale, secrets, temporary_paths, sharing, starting, audit, large)
+EVERY = (
+    http,
+    processes,
+    entering,
+    plugin,
+    scale,
+    secrets,
+    redaction,
+    temporary_paths,
+    sharing,
+    starting,
+    audit,
+    large,
+)
