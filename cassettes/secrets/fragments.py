@@ -9,7 +9,7 @@ from .span import compiled
 
 _FRAGMENT = (
     rb'"(content|text|delta|partial_json|arguments|thinking|reasoning(?:_content)?|response|token|chunk)": ?'
-    rb'"((?:[^"\\]|\\.)++)"'
+    rb'"((?:[^"\\]++|\\.)++)"'
 )
 _BASE64 = (string.ascii_letters + string.digits + "+/").encode()
 _WRAPPED_LINE = rb"\n(?:(?<=[A-Za-z\d+/]{60}\n)|(?<=[A-Za-z\d+/]{60}\r\n))([A-Za-z\d+/]+)"

@@ -13,7 +13,7 @@ from ..model import Interaction
 from ..settings import Settings
 from . import reading
 
-_PATH = re.compile(r"(?:<path:\w+>|(?<![\w/:.])/)[^\s'\"]*")
+_PATH = re.compile(r"[</](?:(?<=<)path:\w+>|(?<=/)(?<![\w/:.]/))[^\s'\"]*")
 
 
 def find_regression(path: Path, new: Sequence[Interaction], settings: Settings) -> str | None:

@@ -4,6 +4,7 @@ import base64
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 from ..heuristics import is_always_a_credential, looks_random, names_credential
 from ..span import SecretSpan, compiled
@@ -31,7 +32,8 @@ _PERSONAL_COOKIE = re.compile(
 # A word, a small number or a locale.
 _PREFERENCE = re.compile(rb"[A-Za-z]?[a-z]{1,11}|[A-Z]{1,5}|\d{1,3}|[a-z]{2}[_-][A-Za-z]{2}")
 _FORM = rb"(?:\A|[?&;#])([\w%.\[\]-]{1,80})=([^&\s#;]++)(?=[&#;]|\s*\Z)"
-_JSON = rb'"([\w-]{1,40})": ?(?:"((?:[^"\\]|\\.){1,8192}+)"|(\d{6,}))'
+_JSON = rb'"([\w-]{1,40})": ?(?:"((?:[^"\\]{1,8192}+|\\.){1,8192}+)"|(\d{6,}))'
+_LONGEST_VALUE = 8192
 #: In a request these hold a credential too, unless the value is plain.
 _SENT_CREDENTIAL = re.compile(
     r"pwd?|pass|auth|jwt|token|secret|(?:j|php)?sess(?:ion)?_?id|code_verifier|(?:client_)?assertion|appid"
@@ -73,19 +75,27 @@ def _is_sensitive(name: str, value: bytes) -> bool:
 def in_fields(data: bytes, *, sent: bool) -> Iterator[SecretSpan]:
     """Find the credentials in a URL, a form or JSON. `sent` says that the data is part of a request."""
     is_json = data[:64].lstrip().startswith((b"{", b"["))
+    has_oauth_code = sent and b"authorization_code" in data
     for field in compiled(_JSON if is_json else _FORM).finditer(data):
-        name = re.split(r"\[|%5b|\.", field[1].decode().lower().removesuffix("]").removesuffix("%5d"))[-1]
+        if not (name := _suspect_name(field[1])):
+            continue
         group = field.lastindex or 0
         value = field[group]
         certain = names_credential(name) and is_always_a_credential(name)
         if sent:
-            is_oauth_code = name == "code" and b"authorization_code" in data
-            likely = is_oauth_code or _SENT_CREDENTIAL.fullmatch(name) is not None
+            likely = (has_oauth_code and name == "code") or _SENT_CREDENTIAL.fullmatch(name) is not None
             is_secret = certain or (likely and looks_random(value, 8))
         else:  # A response may say `"password": "is too short"`, so the name is not enough.
             is_secret = names_credential(name) and looks_random(value, 8 if certain else 16)
-        if is_secret:
+        if is_secret and len(value) <= _LONGEST_VALUE:
             yield SecretSpan(*field.span(group), name)
+
+
+@lru_cache(maxsize=1024)
+def _suspect_name(key: bytes) -> str | None:
+    """Return the last part of a field's key, if that could name a credential."""
+    name = re.split(r"\[|%5b|\.", key.decode().lower().removesuffix("]").removesuffix("%5d"))[-1]
+    return name if name == "code" or names_credential(name) or _SENT_CREDENTIAL.fullmatch(name) else None
 
 
 def basic_credentials(encoded: bytes) -> list[bytes]:
