@@ -74,7 +74,11 @@ def test_a_third_prompt_is_a_miss_with_a_json_diff(post):
             chat("use password= and delete it all"),
         ),
         ({"json": {"a": 1}}, {"json": {"a": 1.0}}, {"json": {"a": True}}),
-        ({"data": {"a": "x y", "b": "2"}}, {"content": "b=2&a=x%20y"}, {"data": {"a": "x y", "b": "3"}}),
+        (
+            {"data": {"a": "x y", "b": "2"}},
+            {"content": "b=2&a=x%20y", "headers": {"Content-Type": "application/x-www-form-urlencoded"}},
+            {"data": {"a": "x y", "b": "3"}},
+        ),
         ({"path": "/?a=1&b=&a=2"}, {"path": "/?b=&a=1&a=2"}, {"path": "/?a=1&a=2"}),
         ({"path": "/a%2Fb%7E"}, {"path": "/a%2fb~"}, {"path": "/a/b~"}),
         (
