@@ -23,6 +23,7 @@ from ..cassettes.model import Interaction, ProcessRequest, StoredChange, Watched
 from ..cassettes.protocols import sqlite
 from ..cassettes.protocols.sqlite import SQLITE
 from ..cassettes.redaction.machine_paths import MachinePaths
+from ..cassettes.redaction.watched_files import REDACTED
 from ..cassettes.settings import Settings
 from .matching.wildcards import Wildcards
 
@@ -48,6 +49,8 @@ class Restorer:
         self._watch = watch
         # Written content may hold placeholders, so map its digest to the recorded one.
         self._recorded_digests: dict[str, str] = {}
+        #: The recorded digests of the content that played changes have replaced.
+        self._replaced: set[str | None] = set()
 
     def begin(
         self, request: ProcessRequest
@@ -70,6 +73,7 @@ class Restorer:
             covered = {overlap.name for overlap in overlaps}
             self.unknown = [name for name in self.unknown if name not in covered]
             for overlap, change, path in sorted(planned, key=lambda step: step[1].change != "removed"):
+                self._replaced.add(overlap.before.get(change.path))
                 try:
                     # Check again: a link may be new.
                     self._write(self._target(overlap, change), change, recording)
@@ -127,7 +131,10 @@ class Restorer:
         now = _parse_listing(file_watch.listing(on_disk, self._machine_paths))
         for inside in sorted(overlap.before.keys() | now.keys()):
             old, new = overlap.before.get(inside), now.get(inside)
-            if old in (new, self._recorded_digests.get(new or "", new)):
+            recorded = self._recorded_digests.get(new or "", "")
+            # Another capture knew a file with a secret by its real digest, which cannot be compared.
+            is_unknown = old and recorded.startswith(REDACTED) and not old.startswith(REDACTED)
+            if old in (new, recorded) or (is_unknown and old not in self._replaced):
                 continue
             shown = self._settings.relative(os.path.normpath(overlap.root / inside))
             if old is None or new is None:

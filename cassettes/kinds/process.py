@@ -11,7 +11,7 @@ from .._base.text import shell_line, to_bytes
 from ..errors import Malformed
 from ..model import ProcessInteraction, ProcessOutcome, ProcessRequest
 from ..model.secret import PLACEHOLDER
-from ..protocols import json_diff, jsonrpc, parser_pitfalls, terminal
+from ..protocols import containers, json_diff, jsonrpc, parser_pitfalls, terminal
 from ..protocols.json_diff import Difference
 from ..secrets import SecretSpan, in_stdin
 from ..secrets.heuristics import is_plain
@@ -86,7 +86,7 @@ class Process(Kind[ProcessRequest, ProcessOutcome]):
             return ignore.data(terminal.typed(data))
         if jsonrpc.is_dialog(data):
             return b"\n".join(message.key(ignore) for message in jsonrpc.messages(data))
-        return ignore.data(data)
+        return ignore.data(containers.by_content(data))
 
     def input_differences(self, recorded: str, asked: str) -> Iterator[Difference]:
         """Compare JSON-RPC input by message, in any order, and other input whole."""

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from .. import secrets
 from .._base.text import to_text
 from ..model import HttpOutcome, HttpRequest, Source, WebSocketInteraction, WebSocketRequest
-from ..protocols import framing, json_diff
+from ..protocols import containers, framing, json_diff
 from ..protocols.http import matching
 from ..protocols.http.response import FAILURES
 from ..protocols.json_diff import Difference
@@ -72,7 +72,7 @@ class WebSocket(Kind[WebSocketRequest, HttpOutcome]):
         def key(line: bytes) -> bytes:
             kind, content = Message.of(line)
             is_json = kind == "text" and content.lstrip().startswith((b"{", b"["))
-            return matching.body_key(content, ignore) if is_json else ignore.data(line)
+            return matching.body_key(content, ignore) if is_json else ignore.data(containers.by_content(line))
 
         return b"\n".join(map(key, data.split(b"\n")))
 

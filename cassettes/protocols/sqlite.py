@@ -57,16 +57,17 @@ def tables(image: bytes) -> Tables | None:
 
 def _rows(connection: sqlite3.Connection, table: str) -> Rows:
     keys = connection.execute("SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk", (table,))
-    key = ", ".join(_quoted(name) for [name] in keys) or "_rowid_"
-    width = len(connection.execute(f"SELECT {key} FROM {_quoted(table)} LIMIT 0").description)
-    cursor = connection.execute(f"SELECT {key}, * FROM {_quoted(table)}")
+    key = ", ".join(quoted(name) for [name] in keys) or "_rowid_"
+    width = len(connection.execute(f"SELECT {key} FROM {quoted(table)} LIMIT 0").description)
+    cursor = connection.execute(f"SELECT {key}, * FROM {quoted(table)}")
     names = [column[0] for column in cursor.description[width:]]
     return {
         row[:width] if width > 1 else row[0]: dict(zip(names, row[width:], strict=True)) for row in cursor
     }
 
 
-def _quoted(name: str) -> str:
+def quoted(name: str) -> str:
+    """Quote the name of a table or a column."""
     return '"' + name.replace('"', '""') + '"'
 
 

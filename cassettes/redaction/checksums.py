@@ -1,18 +1,49 @@
-"""Find the headers that hold a checksum of a body. They would confirm a guess at a secret in it."""
+"""Find the checksums of data that holds a secret. They would confirm a guess at it."""
 
+import base64
+import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from .._base.text import to_bytes
 from ..model import HttpOutcome, HttpRequest, Interaction
-from ..secrets import KnownSecrets
+from .placeholders import Edit
 
 NAME = "checksum"
 _HEADER = re.compile(r'(?im)^[\w-]*(?:etag|checksum|crc|md5|sha\d|digest|hash)[\w-]*: (?:W/)?"?([^"\n]+)')
 _LIKE_A_CHECKSUM = re.compile(r"(?!CRC|SHA|FULL_OBJECT|COMPOSITE|ENABLED|UNSIGNED-|STREAMING-).{6,}")
+_ALGORITHMS = ("md5", "sha1", "sha256", "sha384", "sha512")
+_DIGESTS = (rb"[\da-f]{32,}", rb"[A-Za-z\d+/]{22,}", rb"[\w-]{22,}")
 
 
-def in_headers(interaction: Interaction, known: KnownSecrets) -> Iterator[bytes]:
+class Digests:
+    """Replaces the digests of data that has changed with those of what it has become."""
+
+    def __init__(self) -> None:
+        self._new: dict[bytes, bytes] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._new)
+
+    def add(self, old: bytes, new: bytes) -> None:
+        """Note what some data has become."""
+        if old != new:
+            self._new.update(zip(_digests_of(old), _digests_of(new), strict=True))
+
+    def edits(self, data: bytes) -> list[Edit]:
+        """Return the edits for the old digests in some data."""
+        words = (word for pattern in _DIGESTS for word in re.finditer(pattern, data))
+        return sorted({Edit(*word.span(), self._new[word[0]]) for word in words if word[0] in self._new})
+
+
+def _digests_of(data: bytes) -> Iterator[bytes]:
+    for name in _ALGORITHMS:
+        digest = hashlib.new(name, data, usedforsecurity=False).digest()
+        yield digest.hex().encode()
+        yield from (encode(digest).rstrip(b"=") for encode in (base64.b64encode, base64.urlsafe_b64encode))
+
+
+def in_headers(interaction: Interaction, secret_in: Callable[[bytes], str | None]) -> Iterator[bytes]:
     """Yield the checksums of those bodies of an HTTP exchange that hold a secret."""
     request, outcome = interaction.request, interaction.outcome
     if not isinstance(request, HttpRequest) or not isinstance(outcome, HttpOutcome):
@@ -21,5 +52,5 @@ def in_headers(interaction: Interaction, known: KnownSecrets) -> Iterator[bytes]
     answered = ("body", "sent") if request.method == "PUT" else ("body",)
     for headers, channels in ((request.headers, ("sent",)), (outcome.headers, answered)):
         values = [value for value in _HEADER.findall(headers or "") if _LIKE_A_CHECKSUM.fullmatch(value)]
-        if values and any(any(known.replacements(interaction.stream(each))) for each in channels):
+        if values and any(secret_in(interaction.stream(each)) for each in channels):
             yield from map(to_bytes, values)

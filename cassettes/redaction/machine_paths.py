@@ -9,7 +9,8 @@ from functools import cached_property
 from pathlib import Path
 
 from .._base import pytest_session
-from .._base.text import is_utf8, to_bytes, to_text
+from .._base.text import to_bytes, to_text
+from .lengths import can_change_length
 from .placeholders import Edit, apply
 
 _PLACEHOLDER = re.compile(rb"<(?:path:(\w+)|literal:)>")
@@ -18,17 +19,7 @@ _IN_PATH = rb"[\w./~\x80-\xff-]"
 _MAY_PRECEDE = re.compile(rb"(?:(?<!%s)|://|\x1b\[[\d;]*[mK]|\\[nrt]|(?<![^\s\0])-[A-Za-z])\Z" % _IN_PATH)
 SEGMENT_END = rb"(?![\w\x80-\xff-]|\.\w)"
 _ENDS_SEGMENT = re.compile(SEGMENT_END)
-_BINARY = re.compile(rb"[\x01-\x06\x0e\x10-\x1a]|\x00\x00")
-# Content-Length framing, netstrings, git's pkt-lines and `git cat-file --batch`.
-_FRAMED = re.compile(
-    rb"(?is).{0,2000}?content-length: *\d+\r?\n|\d+:.*,\Z|00[\da-f]{2}\D.*0000\Z|[\da-f]{40,64} blob \d+\n"
-)
 RANDOM_NAME = rb"[a-z0-9_]{8}"
-
-
-def can_change_length(data: bytes) -> bool:
-    """Whether a path in this data can grow or shrink without breaking it."""
-    return is_utf8(data) and not _BINARY.search(data) and not _FRAMED.match(data)
 
 
 def starts_path(data: bytes, position: int) -> bool:

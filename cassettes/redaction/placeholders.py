@@ -2,7 +2,9 @@
 
 import io
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple, TypeVar
 
 from .._base.text import to_bytes, to_text
@@ -53,6 +55,15 @@ def rewrite(
         if edits:
             events = list(_edit_events(events, channel, edits))
     return events
+
+
+def by_chunk(edits: Iterable[Edit], events: Sequence[Event], channel: str) -> Iterator[Edit]:
+    """Cut long edits where a channel's chunks end, so that each chunk keeps its size."""
+    ends = list(accumulate(len(event.data) for event in events if event.channel == channel))
+    for start, end, text in edits:
+        cuts = [start, *dict.fromkeys(ends[bisect_right(ends, start) : bisect_left(ends, end)]), end]
+        for first, last in pairwise(cuts):
+            yield Edit(first, last, text[first - start : None if last == end else last - start])
 
 
 def rewrite_record(record: T, find: Callable[[bytes], Sequence[Edit]]) -> T:

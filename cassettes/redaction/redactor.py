@@ -3,10 +3,8 @@
 A redactor first learns from all that will be stored, and only then rewrites it.
 """
 
-import gzip
 import os
 import re
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -14,10 +12,11 @@ from functools import partial
 from typing import TypeVar, cast
 
 from .. import secrets
-from .._base.text import to_bytes, to_text
+from .._base.text import printable, shorten, to_bytes, to_text
 from .._base.trees import map_text, texts_in
 from ..kinds import KINDS
 from ..model import (
+    Event,
     Interaction,
     Metadata,
     Outcome,
@@ -25,17 +24,17 @@ from ..model import (
     ProcessRequest,
     Request,
     Step,
-    StoredChange,
-    WatchedPath,
 )
 from ..model.records import OutcomeT, RequestT
 from ..secrets.heuristics import is_plain
 from ..settings import Settings
 from ..settings.values import split_words
-from . import binary_files, checksums, command_details
+from . import checksums, command_details, lengths
 from .machine_paths import MachinePaths
-from .placeholders import SECRET, Edit, apply, escapes, rewrite
+from .placeholders import SECRET, Edit, apply, by_chunk, escapes, rewrite
+from .repacking import Repacker, Unremovable
 from .stand_ins.describing import Descriptions
+from .watched_files import WatchedFiles
 
 RecordT = TypeVar("RecordT", bound=Request | Outcome | Step | Metadata)
 
@@ -43,7 +42,6 @@ RecordT = TypeVar("RecordT", bound=Request | Outcome | Step | Metadata)
 RULES_VERSION = 3
 #: Values for `paths`: the minimum number of segments of a machine path to replace, or 0 for none.
 NO_PATHS, ALL_PATHS, _LONG_PATHS = 0, 1, 2
-_GZIP_MAGIC = b"\x1f\x8b\x08"
 
 
 class Redactor(secrets.KnownSecrets):
@@ -53,7 +51,11 @@ class Redactor(secrets.KnownSecrets):
         """Start with the secrets of `environment`, which defaults to this process's."""
         super().__init__(secrets.NamedSecrets(settings.secrets, settings.not_secret))
         self._machine_paths = MachinePaths(settings.root)
-        self._max_stream = settings.max_stream
+        self._repacker = Repacker(self, self._in_part, self._in_container, self.escapes, settings.max_stream)
+        self._watched_files = WatchedFiles(self.secret_in)
+        #: Whether an answer is being redacted, and the placeholders in what was sent for it.
+        self._is_answer = False
+        self._sent: list[bytes] = []
         self._used: set[bytes] = set()
         self._descriptions = Descriptions(self)
         self.learn_environment(os.environ if environment is None else environment)
@@ -71,9 +73,11 @@ class Redactor(secrets.KnownSecrets):
         for interaction in real:
             self._learn_interaction(interaction)
         for interaction in real:
-            for checksum in list(checksums.in_headers(interaction, self)):
+            for checksum in list(checksums.in_headers(interaction, self.secret_in)):
                 self.learn(checksums.NAME, checksum, anywhere=is_plain(checksum))
-        clean = [self._interaction(interaction) for interaction in real]
+        clean = [self._redacted(interaction) for interaction in real]
+        if self._repacker.digests:
+            clean = list(map(self._with_new_digests, clean))
         return self._descriptions.added_to(clean)
 
     def _learn_interaction(self, interaction: Interaction) -> None:
@@ -104,9 +108,19 @@ class Redactor(secrets.KnownSecrets):
         for text in texts_in(record):
             self.learn_data(to_bytes(text))
 
+    def _redacted(self, interaction: Interaction[RequestT, OutcomeT]) -> Interaction[RequestT, OutcomeT]:
+        try:
+            return self._interaction(interaction)
+        except Unremovable as error:
+            title = KINDS[interaction.kind].title(self.shown(interaction.request))
+            raise error.within(printable(shorten(title, 200))) from None
+        finally:
+            self._is_answer, self._sent = False, []
+
     def _interaction(self, interaction: Interaction[RequestT, OutcomeT]) -> Interaction[RequestT, OutcomeT]:
         self._used.clear()
         kind, source = KINDS[interaction.kind], interaction.source
+        self._is_answer = not kind.is_requested
         # A target's paths are not this machine's.
         paths = ALL_PATHS if source.target is None and kind.has_paths else NO_PATHS
         request = interaction.request
@@ -116,16 +130,22 @@ class Redactor(secrets.KnownSecrets):
             request = cast(RequestT, command_details.with_digests(request, self))
         request = self.record(request, paths)
         spans = _spans_in_streams(interaction)
-        events = rewrite(interaction.events, [kind.input], partial(self._edits, paths, spans[kind.input]))
+        events = self._stream(interaction.events, kind.input, paths, spans[kind.input])
         if request.made:
             request = _without_notes_of_secrets(request, [e.data for e in events if e.channel == kind.input])
+        self._is_answer, self._sent = True, sorted(self._used) if kind.is_requested else []
         # In a response, a short path such as /app is the server's own, unless the request sent a local one.
         if paths and not kind.is_local and not any(text.startswith(b"<path:") for text in self._used):
             paths = _LONG_PATHS
-        outcome = self.record(self._mask_binary_files(interaction.outcome), paths)
+        outcome = interaction.outcome
+        if isinstance(outcome, ProcessOutcome) and outcome.watched:
+            watched = self._watched_files.redacted(outcome, partial(self.text, paths=paths))
+            outcome = replace(self.record(replace(outcome, watched=()), paths), watched=watched)
+        else:
+            outcome = self.record(outcome, paths)
         for channel in kind.streams:
             if channel != kind.input:
-                events = rewrite(events, [channel], partial(self._edits, paths, spans[channel]))
+                events = self._stream(events, channel, paths, spans[channel])
         labels = {SECRET.sub(rb"<secret:\1>", text)[1:-1].decode() for text in self._used if text}
         # A program's name and checksum are not redacted, because a short secret could match inside them.
         keys = ["target", "version", "executable"]
@@ -167,20 +187,67 @@ class Redactor(secrets.KnownSecrets):
     def text(self, text: str, paths: int = ALL_PATHS, extra: Sequence[secrets.SecretSpan] = ()) -> str:
         """Redact text for storing. `extra` are secrets that the caller has already located in it."""
         data = to_bytes(text)
-        return to_text(apply(data, self._edits(paths, extra, data)))
+        edits, repacked = self._edits(paths, extra, data)
+        return to_text(apply(data, sorted(edits + repacked)))
 
     def find_edits(self, data: bytes, paths: int, extra: Sequence[secrets.SecretSpan]) -> Iterator[Edit]:
         """Yield every edit that `data` needs. The edits may overlap."""
         yield from map(Edit._make, self.replacements(data, extra))
-        yield from escapes(data)
+        yield from self.escapes(data)
         if paths:
             yield from self._machine_paths.hide(data, paths)
 
-    def _edits(self, paths: int, extra: Sequence[secrets.SecretSpan], data: bytes) -> list[Edit]:
-        if repacked := self._redact_gzip(data):
-            return [Edit(0, len(data), repacked)]
+    def escapes(self, data: bytes) -> list[Edit]:
+        """Return the edits for real text that looks like a placeholder."""
+        edits = list(escapes(data))
+        self._used.update(edit.text for edit in edits[:1])
+        return edits
+
+    def secret_in(self, data: bytes) -> str | None:
+        """Return the name of a secret in some data or in its containers, if there is one."""
+        edits = (edit for layer in self.layers(data) for edit in self.find_edits(layer, NO_PATHS, ()))
+        return next((found[1].decode() for edit in edits if (found := SECRET.match(edit.text))), None)
+
+    def layers(self, data: bytes) -> Iterator[bytes]:
+        """Yield the parts of each container in some data, and what lies around them."""
+        return self._repacker.layers(data)
+
+    def learn_data(self, data: bytes) -> None:
+        """Learn the secrets that can be detected in some bytes, and in the containers among them."""
+        for layer in self.layers(data):
+            super().learn_data(layer)
+
+    def _stream(
+        self, events: Sequence[Event], channel: str, paths: int, extra: Sequence[secrets.SecretSpan]
+    ) -> Sequence[Event]:
+        def find(data: bytes) -> list[Edit]:
+            edits, repacked = self._edits(paths, extra, data)
+            return sorted([*edits, *by_chunk(repacked, events, channel)])
+
+        return rewrite(events, [channel], find)
+
+    def _edits(
+        self, paths: int, extra: Sequence[secrets.SecretSpan], data: bytes
+    ) -> tuple[list[Edit], list[Edit]]:
+        """Return the edits that put placeholders into some data, and those that replace its containers."""
+        edits, repacked = self._repacker.edits(data, partial(self._merged, paths, extra))
+        return lengths.fitted(data, edits) if self._is_answer else edits, repacked
+
+    def _in_container(self, placeholder: bytes) -> bytes:
+        self._descriptions.note_sent(self._sent)  # It may be the echo of one of these.
+        self._sent = []
+        return self._descriptions.in_container(placeholder, is_sent=not self._is_answer)
+
+    def _in_part(self, data: bytes) -> list[Edit]:
+        return self._merged(NO_PATHS, (), data, only_secrets=True)
+
+    def _merged(
+        self, paths: int, extra: Sequence[secrets.SecretSpan], data: bytes, *, only_secrets: bool = False
+    ) -> list[Edit]:
         edits: list[Edit] = []
         for edit in sorted(self.find_edits(data, paths, extra), key=lambda edit: (edit.start, -edit.end)):
+            if only_secrets and edit.text == b"<literal:>":
+                continue
             if edits and edit.start < edits[-1].end:
                 if edit.end <= edits[-1].end or edit.text.startswith((b"<path:", b"<literal:")):
                     continue
@@ -189,35 +256,18 @@ class Redactor(secrets.KnownSecrets):
             self._used.add(edit.text)
         return edits
 
-    def _mask_binary_files(self, outcome: OutcomeT) -> OutcomeT:
-        if not isinstance(outcome, ProcessOutcome) or not outcome.watched:
-            return outcome
-        watched = (
-            replace(root, changes=tuple(self._mask_change(root, change) for change in root.changes))
-            for root in outcome.watched
-        )
-        return replace(outcome, watched=tuple(watched))
+    def _with_new_digests(self, clean: Interaction[RequestT, OutcomeT]) -> Interaction[RequestT, OutcomeT]:
+        """Make what a recording says of a repacked answer fit it, such as its digest in a package index."""
 
-    def _mask_change(self, root: WatchedPath, change: StoredChange) -> StoredChange:
-        if not change.content:
-            return change
-        shown = os.path.normpath(f"{root.path}/{change.path}")
-        data, placeholders = binary_files.mask_secrets(to_bytes(change.content), shown, self)
-        self._used |= placeholders
-        return replace(change, content=to_text(data))
+        def edit(text: str) -> str:
+            return to_text(apply(to_bytes(text), edits(to_bytes(text))))
 
-    def _redact_gzip(self, data: bytes) -> bytes | None:
-        if not data.startswith(_GZIP_MAGIC):
-            return None
-        try:
-            inner = zlib.decompressobj(wbits=16 + zlib.MAX_WBITS).decompress(data, self._max_stream)
-        except zlib.error:
-            return None
-        if inner.startswith(_GZIP_MAGIC):  # Nested archives are not unpacked, which bounds the work.
-            return None
-        if not any(edit.text.startswith(b"<secret:") for edit in self.find_edits(inner, NO_PATHS, ())):
-            return None
-        return gzip.compress(apply(inner, self._edits(NO_PATHS, (), inner)), mtime=0)
+        def edits(data: bytes) -> list[Edit]:
+            return [] if b"\0" in data else self._repacker.digests.edits(data)
+
+        events = tuple(rewrite(clean.events, KINDS[clean.kind].streams, edits))
+        request, outcome = map_text(clean.request, edit), map_text(clean.outcome, edit)
+        return replace(clean, request=request, events=events, outcome=outcome)
 
 
 def _without_notes_of_secrets(request: RequestT, sent: list[bytes]) -> RequestT:

@@ -24,6 +24,8 @@ _ALPHABET = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 _URL_SAFE, _STANDARD = bytes.maketrans(b"+/", b"-_"), bytes.maketrans(b"-_", b"+/")
 # A value inside longer base64: its offset in a group of three bytes, and its neighbours' bits at each end.
 _INSIDE = re.compile(r"base64(url)?-([012])(?:-([01]{0,4})-([01]{0,4}))?")
+# The length that a value must have, in data that states it.
+_FIT = re.compile(r"fit-(\d{1,5})")
 _NEVER_ESCAPED = re.compile(rb"[\w.-]+")
 _PERCENT = rb"%(?:25){0,2}"
 _BACKSLASH = rb"(?:\\|" + _PERCENT + rb"5[Cc])"
@@ -77,6 +79,8 @@ def encode(value: bytes, encoding: str) -> bytes:
                 value = _aligned(value, int(inside[2]), len(inside[4]), _ANY_CHARACTER[before])
             value = _inside_base64(value, int(inside[2]), inside[3], inside[4])
             value = value.translate(_URL_SAFE) if inside[1] else value
+        elif fit := _FIT.fullmatch(step):
+            value = value[: int(fit[1])].ljust(int(fit[1]), value[-1:] if value[-1:].isalnum() else b"A")
     return value
 
 

@@ -8,7 +8,8 @@ from itertools import accumulate
 from .span import compiled
 
 _FRAGMENT = (
-    rb'"(content|text|delta|partial_json|arguments|thinking|reasoning(?:_content)?|response|token|chunk)": ?'
+    rb'"(content|text|delta|partial_json|arguments|thinking|reasoning(?:_content)?|response|token|chunk'
+    rb'|input|outputText|generation|completion)": ?'
     rb'"((?:[^"\\]++|\\.)++)"'
 )
 _BASE64 = (string.ascii_letters + string.digits + "+/").encode()

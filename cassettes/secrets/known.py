@@ -73,6 +73,10 @@ class KnownSecrets:
         """Return the name of a secret that is searched for."""
         return self._names.get(value)
 
+    def plainly_in(self, data: bytes) -> bytes | None:
+        """Return a secret that stands in binary data as it is, and is too long to be there by chance."""
+        return next((value for value in self._spelt if len(value) >= 8 and value in data), None)
+
     def reserve(self, name: str) -> None:
         """Keep a placeholder's name from being given to another secret."""
         base, _, number = name.rpartition(".")
@@ -102,12 +106,17 @@ class KnownSecrets:
 
     def replacements(self, data: bytes, extra: Sequence[SecretSpan] = ()) -> Iterator[_Replacement]:
         """Yield (start, end, placeholder) for each secret in `data`, including the `extra` spans."""
-        yield from self._unfragmented(data, extra)
+        in_one_piece = list(self._unfragmented(data, extra))
+        # The longest comes first, since the first piece of a token can look like a whole one.
         for fragments in fragmented(data):
-            for start, end, placeholder in self._unfragmented(fragments.text, ()):
-                first, *rest = fragments.source_spans(start, end)
-                yield *first, placeholder
-                yield from ((*piece, b"") for piece in rest)
+            found = sorted(self._unfragmented(fragments.text, ()), key=lambda each: -each[1])
+            ends = {start: end for start, end, _ in found if fragments.text[start:end] in self.variables}
+            for start, end, placeholder in found:
+                if end <= ends.get(start, end):  # A variable says where its value ends.
+                    first, *rest = fragments.source_spans(start, end)
+                    yield *first, placeholder
+                    yield from ((*piece, b"") for piece in rest)
+        yield from in_one_piece
 
     def _unfragmented(self, data: bytes, extra: Sequence[SecretSpan]) -> Iterator[_Replacement]:
         spans = (*extra, *self._scan(data))

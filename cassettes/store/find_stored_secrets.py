@@ -14,6 +14,7 @@ from ..format import comments, decoding
 from ..kinds import KINDS
 from ..model import Cassette
 from ..redaction.redactor import RULES_VERSION
+from ..redaction.repacking import Unremovable
 from ..settings import Settings
 from .redact_stored import StoredRedactor
 
@@ -36,7 +37,8 @@ class Search:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._patterns = secrets.NamedSecrets(settings.secrets).patterns
-        self._search_terms = list(StoredRedactor(settings).search_terms)
+        redactor = StoredRedactor(settings)
+        self._search_terms, self._layers = list(redactor.search_terms), redactor.layers
 
     def in_cassette(self, cassette: Cassette, document: decoding.Document) -> StoredSecrets | None:
         """Return the secrets left in a cassette, or None. This modifies `document`."""
@@ -46,10 +48,10 @@ class Search:
         if is_up_to_date and not self._may_hold_secret(cassette):
             return None
         redactor = StoredRedactor(self._settings, cassette)
-        if cassette.trust == "foreign":
-            redactor.interactions(cassette.interactions)
-        else:
-            with suppress(Malformed):
+        with suppress(Malformed, Unremovable):  # By then the redactor has noted the secret.
+            if cassette.trust == "foreign":
+                redactor.interactions(cassette.interactions)
+            else:
                 redactor.redact_document(document)
         content = as_utf8(cassette.path.read_bytes())
         redactor.text(
@@ -69,10 +71,9 @@ class Search:
         parts = [(call.request, call.outcome, call.source, call.site) for call in calls]
         texts = texts_in((cassette.note, cassette.recipe, parts))
         streams = [call.stream(channel) for call in calls for channel in KINDS[call.kind].streams]
-        if any(stream.startswith(b"\x1f\x8b") for stream in streams):  # Gzip could hide anything.
-            return True
+        streams = [layer for data in (*map(to_bytes, texts), *streams) for layer in self._layers(data)]
         rejoined = [fragments.text for stream in streams for fragments in secrets.fragmented(stream)]
-        pieces = [*map(to_bytes, texts), *streams, *rejoined]
+        pieces = [*streams, *rejoined]
         whole = b"\0".join(pieces)
         if any(term in whole for term in self._search_terms):
             return True

@@ -8,9 +8,11 @@ from dataclasses import replace
 from .. import secrets
 from .._base.trees import map_text
 from ..format import decoding, encoding, nodes, records
-from ..model import Cassette
+from ..model import Cassette, Interaction
+from ..protocols.containers.event_stream import starts_frame
 from ..redaction.placeholders import Edit
 from ..redaction.redactor import Redactor
+from ..redaction.stand_ins.forms import stand_in_for
 from ..settings import Settings
 
 _PLACEHOLDER = re.compile(rb"<(?:secret:([\w.-]+)|encoded:[\w.-]+|path:\w+|literal:)>")
@@ -43,6 +45,8 @@ class StoredRedactor(Redactor):
         interactions, steps = decoding.stored_interactions(document), decoding.stored_recipe(document)
         for placeholder in {name for interaction in interactions for name in interaction.redacted}:
             self.reserve(placeholder.removeprefix("secret:"))
+        for interaction in interactions:
+            self.harmless.update(_stand_ins_of(interaction))
         for step in steps:
             self.learn_record(step)
         entries = nodes.read_list(document["interactions"])
@@ -71,12 +75,25 @@ class StoredRedactor(Redactor):
         only_here = span.only_here or _touches_placeholder(data, span.start, span.end)
         return super().learn_span(span._replace(only_here=only_here), data)
 
+    def escapes(self, data: bytes) -> list[Edit]:
+        """Return no edits, since the placeholders in stored data are real."""
+        return []
+
     def find_edits(self, data: bytes, paths: int, extra: Sequence[secrets.SecretSpan]) -> Iterator[Edit]:
         """Yield edits for secrets only, skipping any that overlap a placeholder."""
         for start, end, text in self.replacements(data, extra):
             if not _touches_placeholder(data, start, end):
                 self.removed.update(name.decode() for name in _PLACEHOLDER.findall(text) if name)
                 yield Edit(start, end, text)
+
+
+def _stand_ins_of(interaction: Interaction) -> Iterator[bytes]:
+    """Yield the stand-ins that an interaction's containers may hold. An event stream has them in pieces."""
+    is_event_stream = starts_frame(interaction.body)
+    for stand_in in (stand_in_for(secret) for secret in interaction.secrets if secret.form):
+        yield stand_in
+        if is_event_stream:
+            yield from (stand_in[:end] for end in range(8, min(len(stand_in), 200)))
 
 
 def _touches_placeholder(data: bytes, start: int, end: int) -> bool:

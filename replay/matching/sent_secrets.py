@@ -6,11 +6,12 @@ in a secret, the one whose check or variable agrees is the better one.
 
 import os
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 from ...cassettes._base.text import to_bytes
 from ...cassettes.model import Interaction, Secret
-from ...cassettes.redaction.machine_paths import can_change_length
-from ...cassettes.redaction.placeholders import SECRET, Edit
+from ...cassettes.redaction.lengths import states_lengths
+from ...cassettes.redaction.placeholders import SECRET, Edit, apply
 from ...cassettes.redaction.stand_ins.forms import stand_in_for
 from ...cassettes.secrets import basic_credentials, checks, encodings
 from ...cassettes.secrets.checks import checks_behind
@@ -67,14 +68,20 @@ class SentSecrets:
             return
         unbound = (_read(recording, old, new) for old, new in more.items() if old.startswith(b"<"))
         values = {secret.identity: value for secret, value in unbound if not SECRET.fullmatch(value)}
-        is_free = can_change_length(data)
-        for found in placeholders:
-            secret, encoding = _secret_in(recording, found[1]), (found[2] or b"").decode()
+        secrets = [(_secret_in(recording, found[1]), (found[2] or b"").decode()) for found in placeholders]
+        as_recorded = [
+            Edit(*found.span(), encodings.encode(stand_in_for(secret), encoding))
+            for found, (secret, encoding) in zip(placeholders, secrets, strict=True)
+            if secret.form
+        ]
+        is_free = cache(lambda: not states_lengths(apply(data, as_recorded)))
+        for found, (secret, encoding) in zip(placeholders, secrets, strict=True):
             value = values.get(secret.identity, self._values.get(secret.identity))
             if secret.form:
                 stand_in = stand_in_for(secret)
-                may_differ_in_length = is_free and encodings.only_escapes(encoding)
-                if not value or not (may_differ_in_length or len(value) == len(stand_in)):
+                old, new = (encodings.encode(each, encoding) for each in (stand_in, value or b""))
+                fits = len(value or b"") == len(stand_in) and len(new) == len(old)
+                if not value or not (fits or (encodings.only_escapes(encoding) and is_free())):
                     value = stand_in
             if value is not None:
                 yield Edit(*found.span(), encodings.encode(value, encoding))

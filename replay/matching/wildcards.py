@@ -12,7 +12,8 @@ from ...cassettes._base.trees import texts_in
 from ...cassettes.kinds import KINDS
 from ...cassettes.model import Event, HttpOutcome, Interaction, Outcome
 from ...cassettes.redaction import placeholders
-from ...cassettes.redaction.machine_paths import MachinePaths, can_change_length, starts_path
+from ...cassettes.redaction.lengths import can_change_length
+from ...cassettes.redaction.machine_paths import MachinePaths, starts_path
 from .made_twins import MadeTwins
 from .sent_secrets import SentSecrets
 from .templates import Bindings, Pairs, Template, Wildcard, secret_wildcards

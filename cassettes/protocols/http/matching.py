@@ -12,6 +12,7 @@ from urllib.parse import parse_qsl, unquote
 
 from ..._base.text import to_bytes, to_text
 from ...settings.ignore import Ignore
+from .. import containers
 
 #: The prefixes of a form's key, of a multipart body's key, and of each part in that.
 FORM, MULTIPART, PART = b"\0form", b"\0multipart", b"\n\0part "
@@ -80,9 +81,10 @@ def url_key(method: str, url: str, headers: str, ignore: Ignore) -> tuple[str, .
 
 
 def body_key(body: bytes, ignore: Ignore) -> bytes:
-    """Normalise a body: JSON by value, a form in any order, and multipart without its boundary."""
+    """Normalise a body: JSON by value, a form in any order, multipart without its boundary, unpacked."""
     if not body:
         return body
+    body = containers.by_content(body)
     if body[:64].lstrip().startswith((b"{", b"[")):
         try:
             value = _parse(body.decode())

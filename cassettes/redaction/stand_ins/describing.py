@@ -10,7 +10,7 @@ from ..._base.text import to_bytes
 from ..._base.trees import texts_in
 from ...kinds import KINDS
 from ...model import Interaction, Secret
-from ...secrets import KnownSecrets, basic_credentials, checks
+from ...secrets import KnownSecrets, basic_credentials, checks, encodings
 from ...secrets.heuristics import names_credential
 from ..placeholders import SECRET
 from . import forms
@@ -38,6 +38,7 @@ class Descriptions:
         self._given_by: dict[str, str] = {}
         self._secrets: dict[str, Secret] = {}
         self._sent: list[str] = []
+        self._written_out: set[str] = set()
         self._sent_as: Counter[str] = Counter()
         self._salt: int | None = None
         self._recording: Sequence[Interaction] = ()
@@ -61,6 +62,24 @@ class Descriptions:
                 self._sent.append(name)
                 self._sent_as[_without_number(name)] += 1
 
+    def in_container(self, placeholder: bytes, *, is_sent: bool) -> bytes:
+        """Return the stand-in that a container holds. What the caller sent of its own stays a wildcard."""
+        if not (found := SECRET.fullmatch(placeholder)):
+            return placeholder
+        name, encoding = (part.decode() for part in found.groups(b""))
+        if is_sent:
+            self.note_sent([placeholder])
+        self._given_by.setdefault(name, "answer")
+        if is_sent and (
+            self._given_by[name] == "caller" or self._known.value_of(name) in self._known.variables
+        ):
+            return placeholder
+        self._written_out.add(name)
+        secret = self.of(name, with_form=True)
+        assert secret
+        self._known.harmless.add(stand_in := forms.stand_in_for(secret))
+        return encodings.encode(stand_in, encoding)
+
     def added_to(self, clean: list[InteractionT]) -> list[InteractionT]:
         """Return the interactions of a recording, which have all been noted, with their secrets described."""
         self._recording, self._visible = clean, None
@@ -72,6 +91,7 @@ class Descriptions:
         if not names:
             return clean
         in_output = {name for is_sent, data in _parts(clean) if not is_sent for name in _names(data)}
+        in_output |= self._written_out.intersection(names)
         new = filter(None, (self.of(name, with_form=name in in_output) for name in names))
         return replace(clean, secrets=(*clean.secrets, *new))
 

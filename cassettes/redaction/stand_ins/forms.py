@@ -1,7 +1,7 @@
 """Describe the form of a secret, and make a stand-in that has it.
 
 A form is text in which `<36 letters>` stands for a run of characters, `<base64>…</base64>` for the encoding
-of another form, and `<lt>` for `<`.
+of another form, `<private-key …>` for a key that loads, and `<lt>` for `<`.
 """
 
 import base64
@@ -16,6 +16,7 @@ from ..._base.text import to_bytes, to_text
 from ...model import Secret
 from ...protocols import framing
 from ...secrets import token_formats
+from . import private_keys
 
 MAX_LENGTH = 2**16
 #: The narrowest comes first. The first character of each fills a stand-in, and is zero in base64 and base32.
@@ -29,6 +30,7 @@ _ALPHABETS = {
 }
 # Only this many characters of a run vary, which keeps a stand-in far from what scanners take for random.
 _VARIED = 6
+_MAX_KEYS = 4
 _RUN = re.compile(rf"<(\d{{1,5}}) ({'|'.join(_ALPHABETS)})>")
 _ENCODED = re.compile(r"<(base64(?:url)?)>((?:[^<]|<lt>)*+)</\1>")
 # In a shorter secret, which a person may have chosen, the places of the punctuation would say too much.
@@ -45,6 +47,8 @@ IsHarmless = Callable[[str, str, bool], bool]
 def form_of(value: bytes, is_harmless: IsHarmless) -> str:
     """Describe a secret by its fixed prefix, its structure, and the alphabets and lengths of its parts."""
     text = to_text(value[:MAX_LENGTH])
+    if key := private_keys.described(text):
+        return key
     if jwt := _JWT.fullmatch(text):
         header, claims = (_from_base64(part) for part in jwt.groups()[:2])
         if header and claims and framing.json_value(header) and framing.json_value(claims):
@@ -63,9 +67,7 @@ def form_of(value: bytes, is_harmless: IsHarmless) -> str:
         if len(text) >= 8 and not re.fullmatch(r"[\da-fA-F]+|[a-z]+|[A-Z]+", text)
         else None
     )
-    if inner and inner.isascii() and inner.isprintable():
-        is_json = inner.startswith("{") and framing.json_value(inner)
-        form = _json(inner, is_harmless, False) if is_json else _runs(inner, separated=":" in inner)
+    if inner and (form := _decoded(inner, is_harmless)):
         encoding = "base64" if len(text) % 4 == 0 and not re.search("[-_]", text) else "base64url"
         return f"<{encoding}>{form}</{encoding}>" + ("=" * text.count("=") if encoding == "base64url" else "")
     body = text.rstrip("=")
@@ -93,7 +95,20 @@ def stand_in_for(secret: Secret) -> bytes:
         )
         return encoded.decode()
 
-    return to_bytes(_ENCODED.sub(encode, _RUN.sub(fill, secret.form or "")).replace("<lt>", "<"))
+    def key(directive: re.Match[str]) -> str:
+        return private_keys.stand_in(directive, to_bytes(f"{secret.identity} {next(numbers)}"))
+
+    text = private_keys.DIRECTIVE.sub(key, _RUN.sub(fill, secret.form or ""), _MAX_KEYS)
+    return to_bytes(_ENCODED.sub(encode, text).replace("<lt>", "<"))
+
+
+def _decoded(text: str, is_harmless: IsHarmless) -> str | None:
+    """Describe what some base64 holds, if that is text."""
+    if text.startswith("{") and framing.json_value(text):
+        return _json(text, is_harmless, False)
+    if text.isascii() and text.isprintable():
+        return _runs(text, separated=":" in text)
+    return private_keys.described(text)
 
 
 def _runs(text: str, *, separated: bool) -> str:
@@ -127,6 +142,8 @@ def _json(text: str, is_harmless: IsHarmless, are_claims: bool) -> str:
             return found[0]
         if found[1] is None:
             return _run(value)
+        if private_key := private_keys.described(value):
+            return f'"{private_key}"'
         is_uuid = _UUID.fullmatch(value)
         form = form_of(to_bytes(value), is_harmless) if is_uuid else _runs(value, separated="@" in value)
         return f'"{form}"'

@@ -52,7 +52,8 @@ def test_each_spelling_of_a_variables_value(project, monkeypatch, spelling):
 
 def test_a_secret_inside_gzip(project, monkeypatch):
     monkeypatch.setenv("API_KEY", TAIL)
-    assert gzip.decompress(through_cat(gzip.compress(f"key {TAIL}".encode()))) == b"key <secret:API_KEY>"
+    stored = gzip.decompress(through_cat(gzip.compress(f"key {TAIL}".encode())))
+    assert (TAIL.encode() in stored, len(stored)) == (False, len(f"key {TAIL}"))
 
 
 @pytest.mark.parametrize(

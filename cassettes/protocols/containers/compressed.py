@@ -1,0 +1,87 @@
+"""Open gzip, zlib, bzip2 and xz streams."""
+
+import re
+import zlib
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from .container import Container, Room
+
+# A small step, since what follows the end of each member is copied.
+_STEP = 4096
+_GZIP_NAME = re.compile(rb"(?s).{3}\x08.{6}([^\0]*)")
+_XZ_MEMORY = 2**27
+
+
+def open_gzip(data: bytes, room: Room) -> Container | None:
+    """Open gzip. Its parts are the content, what follows it, and the file's name."""
+    content, rest = _unpack(data, data[:3], partial(zlib.decompressobj, 31), zlib.error, room)
+    name = _GZIP_NAME.match(data)
+
+    def pack(parts: list[bytes]) -> bytes:
+        header = data[:10] + parts[2] + b"\0" if name else data[:3] + b"\0" + data[4:10]
+        packed = header + zlib.compress(parts[0], wbits=31)[10:]
+        return packed[:-8] if rest is None else packed + parts[1]  # What was cut short stays so.
+
+    if not content and rest is None:
+        return None
+    parts = [content, rest or b"", name[1] if name else b""]
+    return Container("gzip data", parts, pack if room.left else None, is_whole=rest is not None)
+
+
+def open_zlib(data: bytes, room: Room) -> Container | None:
+    """Open a zlib stream. Text can start like one, so it must end like one too."""
+    content, rest = _unpack(data, data[:2], zlib.decompressobj, zlib.error, room)
+    return None if rest is None and room.left else _container("zlib data", content, rest, zlib.compress)
+
+
+def open_bzip2(data: bytes, room: Room) -> Container | None:
+    """Open bzip2."""
+    bz2 = import_module("bz2")
+    return _container(
+        "bzip2 data", *_unpack(data, data[:3], bz2.BZ2Decompressor, OSError, room), bz2.compress
+    )
+
+
+def open_xz(data: bytes, room: Room) -> Container | None:
+    """Open xz."""
+    lzma = import_module("lzma")
+    start = partial(lzma.LZMADecompressor, memlimit=_XZ_MEMORY)
+    compress = partial(lzma.compress, preset=1)
+    return _container("xz data", *_unpack(data, data[:6], start, lzma.LZMAError, room), compress)
+
+
+def inflated(data: bytes, room: Room) -> bytes:
+    """Return as much of a bare deflate stream as can be read."""
+    return _unpack(data, b"\xff", partial(zlib.decompressobj, -15), zlib.error, room)[0]
+
+
+def _container(
+    name: str, content: bytes, rest: bytes | None, compress: Callable[[bytes], bytes]
+) -> Container | None:
+    if rest is None:
+        return Container(name, [content], None) if content else None
+    return Container(name, [content, rest], lambda parts: compress(parts[0]) + parts[1])
+
+
+def _unpack(
+    data: bytes, magic: bytes, start: Callable[[], Any], error: type[Exception], room: Room
+) -> tuple[bytes, bytes | None]:
+    """Return the content of all members, and what follows them, or None if they have no proper end."""
+    content, stream, position = bytearray(), start(), 0
+    rest = None
+    while position < len(data) and len(content) < room.left:
+        step = data[position : position + _STEP]
+        try:
+            content += stream.decompress(step, room.left - len(content))
+        except error:
+            break
+        position += len(step) - len(stream.unused_data)
+        if stream.eof:
+            if not data.startswith(magic, position):
+                rest = data[position:]
+                break
+            stream = start()
+    return room.take(bytes(content)), rest

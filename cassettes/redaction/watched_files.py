@@ -1,0 +1,52 @@
+"""Keep the secrets in watched files out of their digests, and refuse a file that would break without one."""
+
+import hashlib
+import os
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from .._base.text import to_bytes
+from .._base.trees import map_text
+from ..model import ProcessOutcome, StoredChange, WatchedPath
+from ..protocols import containers
+from .repacking import Unremovable
+
+#: Starts the digest of a file that held a secret. It covers the content as it is stored.
+REDACTED = "redacted:"
+_DIGEST = re.compile(r"(?m)^\S+")
+
+
+class WatchedFiles:
+    """Redacts the changes of one recording, in their order."""
+
+    def __init__(self, secret_in: Callable[[bytes], str | None]) -> None:
+        self._secret_in = secret_in
+        self._digests: dict[str, str] = {}
+
+    def redacted(self, outcome: ProcessOutcome, redact: Callable[[str], str]) -> tuple[WatchedPath, ...]:
+        """Return an outcome's watched paths, with `redact` applied to each of their texts."""
+        return tuple(
+            WatchedPath(
+                redact(root.path),
+                redact(_DIGEST.sub(lambda found: self._digests.get(found[0], found[0]), root.before)),
+                tuple(self._change(root, change, redact) for change in root.changes),
+            )
+            for root in outcome.watched
+        )
+
+    def _change(self, root: WatchedPath, change: StoredChange, redact: Callable[[str], str]) -> StoredChange:
+        shown = "watched file " + redact(os.path.normpath(f"{root.path}/{change.path}"))
+        content = to_bytes(change.content or "")
+        name = self._secret_in(content)
+        if name and b"\0" in content and not containers.is_one(content):
+            raise Unremovable(name, f"The {shown}", "Keep the secret out of it, or do not watch it")
+        try:
+            clean = map_text(change, redact)
+        except Unremovable as error:
+            raise error.within(f"the {shown}") from None
+        if not name or not change.digest:
+            return clean
+        digest = REDACTED + hashlib.sha256(to_bytes(clean.content or "")).hexdigest()[:16]
+        self._digests[change.digest] = digest
+        return replace(clean, digest=digest)
