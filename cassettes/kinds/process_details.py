@@ -17,7 +17,7 @@ COPIED = "(inherited)"
 INSTALLED = ".../"
 
 _LIST_NAME = re.compile(r"(?:PATH|_DIRS)\Z")
-_SECRET = re.compile(r"<secret:([\w-]+)[\w.-]*>(?:<encoded:[\w.-]+>)?")
+_SECRET = re.compile(r"<secret:([\w-]++)[\w.-]*>(?:<encoded:[\w.-]+>)?")
 _MKTEMP = re.compile(r"/tmp\.?\w{8,10}\Z")
 
 

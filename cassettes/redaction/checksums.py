@@ -10,7 +10,9 @@ from ..model import HttpOutcome, HttpRequest, Interaction
 from .placeholders import Edit
 
 NAME = "checksum"
-_HEADER = re.compile(r'(?im)^[\w-]*(?:etag|checksum|crc|md5|sha\d|digest|hash)[\w-]*: (?:W/)?"?([^"\n]+)')
+_HEADER = re.compile(
+    r'(?im)^[\w-]{0,40}(?:etag|checksum|crc|md5|sha\d|digest|hash)[\w-]{0,40}: (?:W/)?"?([^"\n]+)'
+)
 _LIKE_A_CHECKSUM = re.compile(r"(?!CRC|SHA|FULL_OBJECT|COMPOSITE|ENABLED|UNSIGNED-|STREAMING-).{6,}")
 _ALGORITHMS = ("md5", "sha1", "sha256", "sha384", "sha512")
 _DIGESTS = (rb"[\da-f]{32,}", rb"[A-Za-z\d+/]{22,}", rb"[\w-]{22,}")

@@ -21,7 +21,7 @@ _Place = tuple[Any, ...]  # An argument's name, then ".attribute", or an index o
 _SEQUENCES = (list, deque)
 _COPIERS: Any = ((dict, dict), ((list, deque, tuple), list), (set, set), (bytearray, bytes))
 _PLAIN = (str, int, float, bool, bytes, type(None))
-_CONNECTION = re.compile(r"\._|(?i:\..*(?:conn|session|client|pool|cursor|sock|engine|channel|handle))")
+_CONNECTION = re.compile(r"\._|(?is:\A\..*(?:conn|session|client|pool|cursor|sock|engine|channel|handle))")
 _MAX_DEPTH = 100
 
 

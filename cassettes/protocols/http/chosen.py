@@ -11,7 +11,7 @@ from .matching import OPERATION_HEADERS
 
 _NEVER_CHOSEN = re.compile(
     # The connection, the framing and the client's name.
-    r"host|connection|keep-alive|te|trailer|expect|upgrade|http2-settings|via|priority|proxy-.*|:.*"
+    r"(?s)host|connection|keep-alive|te|trailer|expect|upgrade|http2-settings|via|priority|proxy-.*|:.*"
     r"|accept-encoding|transfer-encoding|content-(?:length|encoding|md5|digest)|(?:repr-)?digest"
     r"|(?:.*-)?(?:user-?agent|ua)|sec-(?!websocket-protocol).*|upgrade-insecure-requests|dnt"
     # Values that are new for each request.

@@ -25,7 +25,7 @@ _PERSONAL_CLAIM = re.compile(
     r"(?i)(?:.*[/:._])?(?:e?mail(?:address)?|(?:sur|nick|given|user)?name|phone.*|number|picture|profile|upn"
     r"|address|locality|postal_code|formatted|birthdate|ip(?:_?addr(?:ess)?)?)"
 )
-_SECRET_CLAIM = re.compile(r"(?i)jti|sid|uti|aio|rh|nonce|csrf|.*session.*|\w+_hash|k|.*key|.*pass|pwd?")
+_SECRET_CLAIM = re.compile(r"(?is)jti|sid|uti|aio|rh|nonce|csrf|.*session.*|\w+_hash|k|.*key|.*pass|pwd?")
 _HARMLESS_KEY = re.compile(r"(?i)type|kind|version|region|scopes?|expires?\w*")
 _MAX_LOOK_UPS = 100
 

@@ -17,12 +17,12 @@ _SIGNS = {
     _VCR: re.compile(
         r"def (?:vcr_cassette(?:_name)?\(|\w+\([^()]*\bvcr_cassette(?:_name)?\b)|[\"']vcr_cassette[\"']\)"
         # Its `vcr` outlasts a test, and is a `vcr.VCR`.
-        r"|scope=.(?:class|module|package|session).*\s+def \w+\([^()]*\bvcr\s*[,:)]"
-        r"|def (?!pytest_)\w+\([^()]*\bvcr\s*[,:)].*\n(?:(?:[ \t].*)?\n){0,40}?.*\bvcr\.(?:register_|use_cas)"
+        r"|scope=.(?:class|module|package|session).*+\s++def \w+\([^()]*\bvcr\s*[,:)]"
+        r"|def (?!pytest_)\w+\([^()]*\bvcr\s*[,:)].*+\n(?:(?:[ \t].*+)?\n){0,40}?.*\bvcr\.(?:register_|use_cas)"
     ),
     _RECORDING: re.compile(r"def (?:pytest_recording_configure|default_cassette_name)\(|mark\.default_cas"),
 }
-_TEST_FILE = re.compile(r".*(?:test|fixture).*\.py")
+_TEST_FILE = re.compile(r"(?s)(?>.*?(?:test|fixture)).*\.py")
 _NOT_THE_SUITE = re.compile(r"\..*|node_modules|site-packages|__pycache__|build|dist|cassettes")
 _DEPENDENCIES = ("pyproject.toml", "setup.cfg", "setup.py", "tox.ini", "*requirements*.txt", "requirements/*")
 

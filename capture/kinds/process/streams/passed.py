@@ -21,7 +21,7 @@ from ..relay import Route
 from .stdin import at_end
 
 _NUMBER = re.compile(r"((?<![\w.])\d+(?![\w.]))")
-_AS_DESCRIPTOR = re.compile(r"(?i)(?:fd\w*[/=: ]|[<>]&)(\d+)\b")
+_AS_DESCRIPTOR = re.compile(r"(?i)(?:fd\w{0,40}[/=: ]|[<>]&)(\d+)\b")
 _AS_PATH = re.compile(r"/fd/(\d+)\b")
 
 
