@@ -18,7 +18,8 @@ _SIGNS = {
         r"def (?:vcr_cassette(?:_name)?\(|\w+\([^()]*\bvcr_cassette(?:_name)?\b)|[\"']vcr_cassette[\"']\)"
         # Its `vcr` outlasts a test, and is a `vcr.VCR`.
         r"|scope=.(?:class|module|package|session).*+\s++def \w+\([^()]*\bvcr\s*[,:)]"
-        r"|def (?!pytest_)\w+\([^()]*\bvcr\s*[,:)].*+\n(?:(?:[ \t].*+)?\n){0,40}?.*\bvcr\.(?:register_|use_cas)"
+        r"|def (?!pytest_)\w+\([^()]*\bvcr\s*[,:)].*+\n(?:(?:[ \t].*+)?\n){0,40}?"
+        r".*\bvcr\.(?:register_|use_cas)"
     ),
     _RECORDING: re.compile(r"def (?:pytest_recording_configure|default_cassette_name)\(|mark\.default_cas"),
 }
