@@ -2,8 +2,12 @@
 
 import os
 import sys
+import threading
 import traceback
-from types import FrameType
+import weakref
+from contextvars import ContextVar
+from types import CodeType, FrameType
+from typing import Any
 
 from ...cassettes.settings import Settings
 
@@ -11,7 +15,19 @@ _STANDARD_LIBRARY = os.path.join(os.path.dirname(os.__file__), "")
 _INSTALLED = frozenset({"site-packages", "dist-packages", "__pypackages__"})
 # These start helpers of their own (uname, ldconfig, ifconfig), often while another package is imported.
 _SPAWNS_HELPERS = {"platform", "ctypes.util", "uuid", "_osx_support", "_aix_support", "sysconfig"}
+# What lies beyond these on a stack has started pytest or an event loop, and not the call.
+_RUNS_TESTS = ("_pytest.runner", "_pytest.main")
+_RUNS_A_LOOP = ("asyncio.events", "asyncio.runners")
 _users_files: dict[str, bool] = {}
+
+#: A file and a line.
+Site = tuple[str, int]
+#: The attribute that says where a thread was given its present work.
+THREAD_SITE = "_fieldtape_site"
+#: Where each task was created.
+task_sites: "weakref.WeakKeyDictionary[object, Site | None]" = weakref.WeakKeyDictionary()
+#: The same for a callback that another thread gave to an event loop.
+callback_site: ContextVar[Site | None] = ContextVar("fieldtape_site", default=None)
 
 
 def _module(frame: FrameType) -> str:
@@ -20,34 +36,52 @@ def _module(frame: FrameType) -> str:
 
 def is_users(frame: FrameType) -> bool:
     """Whether a frame runs the user's own code."""
-    file = frame.f_code.co_filename
+    return is_users_code(frame.f_code) and not _module(frame).startswith("fieldtape.")
+
+
+def is_users_code(code: CodeType) -> bool:
+    """Whether some code is neither Python's nor an installed package's."""
+    file = code.co_filename
     if (users := _users_files.get(file)) is None:
-        installed = file.startswith((_STANDARD_LIBRARY, "<frozen")) or not _INSTALLED.isdisjoint(
-            file.split(os.sep)
-        )
-        users = _users_files[file] = not installed and not _module(frame).startswith("fieldtape.")
+        is_pythons = file.startswith((_STANDARD_LIBRARY, "<frozen"))
+        users = _users_files[file] = not is_pythons and _INSTALLED.isdisjoint(file.split(os.sep))
     return users
 
 
-def _location(frame: FrameType, line: int, settings: Settings) -> str:
-    file = settings.relative(frame.f_code.co_filename)
+def _location(site: Site, settings: Settings) -> str:
+    file = settings.relative(site[0])
     # A path outside the project is this machine's, and has no place in a cassette.
-    return f"{os.path.basename(file) if os.path.isabs(file) else file}:{line}"
+    return f"{os.path.basename(file) if os.path.isabs(file) else file}:{site[1]}"
+
+
+def here() -> Site | None:
+    """Return the user's innermost line in this task or thread, or else the one that gave it its work."""
+    given, first = None, None
+    if (asyncio := sys.modules.get("asyncio")) and asyncio._get_running_loop():
+        task: Any = asyncio.current_task()
+        given = task_sites.get(task) if task else callback_site.get()
+        first = getattr(task.get_coro(), "cr_frame", None) if task else None
+    frame: FrameType | None = sys._getframe(1)  # pyright: ignore[reportPrivateUsage]
+    while frame and (module := _module(frame)) not in _RUNS_TESTS:
+        if is_users(frame):
+            return frame.f_code.co_filename, frame.f_lineno
+        if given and (frame is first or module in _RUNS_A_LOOP):
+            return given
+        frame = frame.f_back
+    return given or (None if frame else vars(threading.current_thread()).get(THREAD_SITE))
 
 
 def caller(settings: Settings) -> str | None:
-    """Return the innermost line of the user's own code on this stack."""
-    frame: FrameType | None = sys._getframe(1)  # pyright: ignore[reportPrivateUsage]
-    while frame and not is_users(frame):
-        frame = frame.f_back
-    return _location(frame, frame.f_lineno, settings) if frame else None
+    """Return the line of the user's own code that this call comes from."""
+    site = here()
+    return _location(site, settings) if site else None
 
 
 def catcher(error: BaseException, settings: Settings) -> str | None:
     """Return the line of the user's code that caught an error, which is where its traceback starts."""
     for frame, line in traceback.walk_tb(error.__traceback__):
         if is_users(frame):
-            return _location(frame, line, settings)
+            return _location((frame.f_code.co_filename, line), settings)
     return None
 
 

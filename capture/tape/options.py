@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal, TypedDict, TypeVar, cast
 
 from ...cassettes._base.text import suggestion
 from ...cassettes.settings import values
+from .tools import read_functions
 
 
 def _read_pace(value: object) -> float:
@@ -35,8 +36,8 @@ class TapeOptions(TypedDict, total=False):
     ignore: Sequence[str | re.Pattern[str]]
     #: Where connections that are not HTTP may go on replay, in place of loopback and Unix sockets.
     allow_hosts: Sequence[str] | None
-    #: Python functions to record and serve, by their dotted names.
-    functions: Sequence[str]
+    #: Python functions to record and serve, by their dotted names or as they are. A framework's tool will do.
+    functions: Annotated[Sequence[object], read_functions]
     #: End a loop after this many calls.
     max_calls: int | None
     #: Files and folders whose changes are recorded, and applied on replay.

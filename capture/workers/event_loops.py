@@ -9,7 +9,7 @@ from contextvars import Context, copy_context
 from functools import partial
 from typing import Any
 
-from ..tape import bypass, stack
+from ..tape import bypass, call_sites, stack
 from ..tape.patches import Patches
 from . import late, threads
 
@@ -43,10 +43,15 @@ def _context_with(origin: stack.Origin) -> Context:
 
 def _create_task(create: _Function) -> _Function:
     def hooked(loop: Any, coro: Any, **options: Any) -> Any:
+        task = with_origin(loop, coro, **options)
+        if not bypass.is_on.get() and not _is_runner(coro):
+            call_sites.task_sites[task] = call_sites.here()
+        return task
+
+    def with_origin(loop: Any, coro: Any, **options: Any) -> Any:
         if options.get("context") is not None or bypass.is_on.get():
             return create(loop, coro, **options)
-        is_runner = getattr(coro, "__qualname__", "") in _RUNNERS
-        origin = stack.Origin() if is_runner else late.origin_here("A task")
+        origin = stack.Origin() if _is_runner(coro) else late.origin_here("A task")
         # The task copies the context that it is created in. An older task factory takes no `context`.
         task = _context_with(origin).run(create, loop, coro, **options)
         if origin.tape:
@@ -57,6 +62,10 @@ def _create_task(create: _Function) -> _Function:
     return hooked
 
 
+def _is_runner(coro: object) -> bool:
+    return getattr(coro, "__qualname__", "") in _RUNNERS
+
+
 def _call(release: Callable[[], object], _task: object) -> None:
     release()
 
@@ -65,6 +74,7 @@ def _call_soon_threadsafe(schedule: _Function) -> _Function:
     def hooked(loop: Any, callback: Any, *args: Any, context: Context | None = None) -> Any:
         if context is None and not bypass.is_on.get():
             context = _context_with(late.origin_here("A task"))
+            context.run(call_sites.callback_site.set, call_sites.here())
         return schedule(loop, callback, *args, context=context)
 
     return hooked

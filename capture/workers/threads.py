@@ -12,7 +12,7 @@ from collections.abc import Callable
 from functools import partial, wraps
 from typing import Any
 
-from ..tape import stack
+from ..tape import call_sites, stack
 from ..tape.patches import Patches
 from . import late
 
@@ -51,7 +51,7 @@ class Job:
     def __init__(self, function: _Function, *, once: bool) -> None:
         self._function = function
         self._origin = late.origin_here("A job")
-        self._openers = stack.openers()
+        self._openers, self._site = stack.openers(), call_sites.here()
         release = stack.hold(self._origin.tape, self) if self._origin.tape else None
         self._release = release if once else None
 
@@ -61,10 +61,12 @@ class Job:
         thread = vars(threading.current_thread())
         before = thread.get("_fieldtape_origin"), thread.get("_fieldtape_openers", ())
         thread["_fieldtape_origin"], thread["_fieldtape_openers"] = self._origin, self._openers
+        site, thread[call_sites.THREAD_SITE] = thread.get(call_sites.THREAD_SITE), self._site
         try:
             return self._function(*args, **kwargs)
         finally:
             thread["_fieldtape_origin"], thread["_fieldtape_openers"] = before
+            thread[call_sites.THREAD_SITE] = site
             if self._release:
                 self._release()
 
@@ -83,6 +85,7 @@ def _submit(submit: _Function) -> _Function:
 def _start(start: _Function) -> _Function:
     def hooked(thread: Any) -> None:
         thread._fieldtape_openers = stack.openers()
+        setattr(thread, call_sites.THREAD_SITE, call_sites.here())
         module = getattr(getattr(thread, "_target", None) or thread, "__module__", None) or ""
         if (origin := stack.origin()) and origin.is_server:
             thread._fieldtape_origin = origin
@@ -157,14 +160,18 @@ def follow_queue(patches: Patches, queue_class: Any, items: str) -> None:
 
     def hooked_put(queue: Any, item: object) -> None:
         put(queue, item)
-        queue.__dict__.setdefault("_fieldtape_givers", deque()).append(late.origin_here("A job"))
+        giver = late.origin_here("A job"), call_sites.here() if items == "queue" else None
+        queue.__dict__.setdefault("_fieldtape_givers", deque()).append(giver)
 
     def hooked_get(queue: Any) -> object:
         givers, waiting = queue.__dict__.get("_fieldtape_givers", deque()), len(getattr(queue, items))
         while len(givers) > waiting:  # Their items were taken while there were no hooks.
             givers.popleft()
         if givers and len(givers) == waiting:
-            _follow(givers.popleft())
+            origin, site = givers.popleft()
+            _follow(origin)
+            if site:
+                setattr(threading.current_thread(), call_sites.THREAD_SITE, site)
         return get(queue)
 
     patches.put(queue_class, "_put", hooked_put)

@@ -15,6 +15,8 @@ from .kind import Kind
 
 #: The `state` of an object that is as its caller left it.
 UNCHANGED = "unchanged"
+#: What a name in `receiver` starts with, if it is of an object in a tool's context and not of `self`.
+IN_ARGUMENT = "argument "
 
 
 def dotted(name: str) -> str:
@@ -74,11 +76,11 @@ class Function(Kind[FunctionRequest, FunctionOutcome]):
             views.append((" by now", _state(recorded.request), _state(request)))
         for when, old, new in views:
             for name, value in old.items():
-                if not any(
-                    step in ignore.names or step.lstrip("_") in ignore.names for step in name.split(".")
-                ):
+                place = name if name.startswith(IN_ARGUMENT) else f"self.{name}"
+                steps = place.removeprefix(IN_ARGUMENT).split(".")
+                if not any(step in ignore.names or step.lstrip("_") in ignore.names for step in steps):
                     asked = new.get(name) or _attributes(request.unsure).get(name)
-                    yield f"self.{name}{when}", ignore.cut(value), asked and ignore.cut(asked)
+                    yield place + when, ignore.cut(value), asked and ignore.cut(asked)
 
     def hints(self, request: FunctionRequest) -> Iterable[str]:
         """Return the digests of the attributes that may differ from run to run."""

@@ -11,7 +11,7 @@ from typing import Any
 
 from ....cassettes._base import clock
 from ....cassettes.errors import FieldtapeError
-from ....cassettes.kinds.function import FUNCTION
+from ....cassettes.kinds.function import FUNCTION, IN_ARGUMENT
 from ....cassettes.model import FunctionOutcome, FunctionRequest
 from ....cassettes.settings.ignore import Ignore
 from ...tape import bypass
@@ -21,7 +21,7 @@ from ...tape.draft import FunctionDraft
 from ...tape.provenance import Provenance
 from ...tape.script import FunctionScript
 from .. import socket_guard
-from . import changes, exceptions, values
+from . import changes, contexts, exceptions, receivers, values
 from .receivers import Receiver
 
 _CAN_BE_STORED = "JSON-like values, bytes, dates, enums, dataclasses and pydantic models can be stored"
@@ -32,6 +32,13 @@ def _dump(value: Any, label: str, write: Callable[[Any, str], Any] = values.writ
         return _line(write(value, label))
     except RecursionError:
         raise values.Unstorable(f"{label} contains itself") from None
+
+
+def _can_be_stored(value: Any) -> bool:
+    try:
+        return bool(_dump(value, ""))
+    except values.Unstorable:
+        return False
 
 
 def _line(stored: Any) -> bytes:
@@ -53,16 +60,24 @@ class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
         self._tape = tape
         self._run: Callable[[], Any] = lambda: real(*args, **kwargs)
         skipped = self._skipped = Ignore(tape.settings.ignore).names
-        self._arguments, receiver = _by_name(real, args, kwargs)
+        self._arguments, self._self = _by_name(real, args, kwargs)
+        if "self" in skipped:
+            skipped = self._skipped = skipped | {self._self}
         arguments = {key: value for key, value in self._arguments.items() if key not in skipped}
-        self.request, self._receiver = FunctionRequest(name), None
-        if receiver in arguments:
-            self._receiver = Receiver(arguments[receiver], tape, skipped)
-            self.request = self._receiver.described(self.request)
-            try:  # Older recordings match on it, if it could be stored.
-                _dump(arguments[receiver], receiver)
-            except values.Unstorable:
-                del arguments[receiver]
+        self.request = FunctionRequest(name)
+        #: The objects that are matched by their attributes, under their names among `_arguments`.
+        self._receivers: dict[str, Receiver] = {}
+        for key, value in arguments.items():
+            if key != self._self and (parts := contexts.chosen(value)) is not None:
+                del self._arguments[key]
+                arguments[key] = self._take_context(key, parts)
+        if self._self in arguments:
+            self._receivers[self._self] = Receiver(arguments[self._self], tape, skipped)
+            self.request = replace(self.request, unmatched=(self._self,))
+            if not _can_be_stored(arguments[self._self]):  # Older recordings match on it, if it could be.
+                del arguments[self._self]
+        if self._receivers:
+            self.request = receivers.described(self.request, self._receivers.values(), tape)
         for key, value in arguments.items():
             try:
                 _dump(value, f"its argument {key}")
@@ -72,6 +87,21 @@ class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
                     f"{_CAN_BE_STORED}. To leave it out: ignore=[{key!r}]"
                 ) from None
         self.input = _dump(arguments, "")
+
+    def _take_context(self, argument: str, parts: dict[str, Any]) -> dict[str, Any]:
+        """Return the plain values of a context. Its objects are treated as `self` is."""
+        plain: dict[str, Any] = {}
+        for name, part in parts.items():
+            key = f"{argument}.{name}"
+            if name in self._skipped:
+                self._arguments[key] = part
+                self._skipped = self._skipped | {key}
+            elif values.is_scalar(part):
+                plain[name] = part
+            else:
+                self._arguments[key] = part
+                self._receivers[key] = Receiver(part, self._tape, self._skipped, f"{IN_ARGUMENT}{key}.")
+        return plain
 
     def record(self, draft: FunctionDraft, provenance: Provenance) -> Any:
         """Call the real function, and store its result or exception."""
@@ -89,7 +119,8 @@ class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
         return self._replay_result(script)
 
     def _watch(self) -> changes.Watch:
-        return changes.Watch(self._arguments, self._skipped, self._receiver.lost if self._receiver else set())
+        lost = {name: receiver.lost for name, receiver in self._receivers.items()}
+        return changes.Watch(self._arguments, self._skipped, lost)
 
     @contextmanager
     def _recording(self, draft: FunctionDraft, provenance: Provenance) -> Generator[_Ending]:
@@ -97,8 +128,8 @@ class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
         draft.source = replace(provenance.here, name=self.request.function)
         draft.restart_clock()
         ending = _Ending()
-        if self._receiver:
-            self._receiver.begin()
+        for receiver in self._receivers.values():
+            receiver.begin()
         try:
             with bypass.live(), socket_guard.lifted():
                 yield ending
@@ -109,7 +140,7 @@ class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
             draft.end(FunctionOutcome(cancelled=True))
             raise
         finally:
-            if self._receiver and not self._receiver.end():
+            if False in [receiver.end() for receiver in self._receivers.values()]:
                 draft.request = replace(draft.request, state=None)
 
     def _store(self, draft: FunctionDraft, watch: changes.Watch, ending: _Ending) -> Any:
@@ -119,14 +150,13 @@ class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
         advice = "To do without that change, leave the argument or attribute out: ignore=['NAME']"
         try:
             changed = watch.changes(ending.result)
-            if self._receiver:
-                self._receiver.lost.update(watch.left_out)
             advice = "Name a function that returns those."
             data = self._dump_ending(ending, is_argument=any("returned" in each for each in changed))
             draft.add("result", data)
             if changed:
                 draft.add("changes", _line(changed))
-            if self._receiver and self._receiver.is_ambiguous(self.request, self.input or b"", data):
+            own = self._receivers.get(self._self)
+            if own and own.is_ambiguous(self.request, self.input or b"", data):
                 draft.error = FieldtapeError(
                     f"{name} gave different answers on two objects that a replay cannot tell apart. "
                     "Nothing was stored.\nGive them an attribute that differs, such as a name. To play "
@@ -177,13 +207,13 @@ class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
         return value
 
     def _change_arguments(self, changed: Any, result: Any) -> Any:
-        if self._receiver:
-            self._receiver.begin()
+        for receiver in self._receivers.values():
+            receiver.begin()
         try:
-            return changes.apply(changed, self._arguments, result)
+            return changes.apply(changed, self._arguments, self._receivers, result)
         finally:
-            if self._receiver:
-                self._receiver.end()
+            for receiver in self._receivers.values():
+                receiver.end()
 
 
 class AsyncFunctionCall(FunctionCall):
@@ -232,8 +262,16 @@ def _by_name(function: Callable[..., Any], args: Any, kwargs: Any) -> tuple[dict
         parameter = bound.signature.parameters[name]
         if parameter.kind is parameter.VAR_KEYWORD:
             arguments |= value
-        elif not number and name in ("self", "cls"):
+        elif not number and (name in ("self", "cls") or _is_method_of(value, function)):
             arguments[name], receiver = value, name
         elif value is not parameter.default or isinstance(value, str | int | float | None):
             arguments[name] = value  # Other defaults, such as sentinels, may differ from run to run.
     return arguments, receiver
+
+
+def _is_method_of(value: Any, function: Callable[..., Any]) -> bool:
+    """Whether a function was defined in the class of its first argument, and not as a static method."""
+    owner, _, name = getattr(function, "__qualname__", "").rpartition(".")
+    classes = inspect.getmro(value if inspect.isclass(value) else value.__class__)
+    held = (vars(cls).get(name) for cls in classes if cls.__qualname__ == owner)
+    return any(not isinstance(each, staticmethod) for each in held)

@@ -12,7 +12,7 @@ import json
 import re
 import weakref
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
 from . import objects, values
@@ -56,14 +56,14 @@ def _has_content(value: Any) -> bool:
     return is_container or is_record or not objects.is_from_library(kind)
 
 
-def _walk(arguments: Mapping[str, Any]) -> Iterator[tuple[_Place, _Content]]:
+def _walk(arguments: Mapping[str, Any], owners: Container[str]) -> Iterator[tuple[_Place, _Content]]:
     queue: deque[tuple[_Place, Any]] = deque(((name,), value) for name, value in arguments.items())
     seen: set[int] = set()
     while queue:
         place, value = queue.popleft()
         if id(value) in seen or len(place) > _MAX_DEPTH:
             continue
-        if _has_content(value) or place == ("self",):
+        if _has_content(value) or (len(place) == 1 and place[0] in owners):
             seen.add(id(value))
             content = _watched.get(id(value)) or _Content(value)
             yield place, content
@@ -73,16 +73,15 @@ def _walk(arguments: Mapping[str, Any]) -> Iterator[tuple[_Place, _Content]]:
 class Watch:
     """Holds what the arguments of a real call were like before it."""
 
-    def __init__(self, arguments: Mapping[str, Any], skipped: set[str], lost: set[str]) -> None:
+    def __init__(self, arguments: Mapping[str, Any], skipped: set[str], lost: dict[str, set[str]]) -> None:
         """What cannot be stored is left out for the `skipped` names, and is an error for the others.
 
-        A replay has not got the `lost` attributes of `self`, so what happens inside them is of no use.
+        `lost` has, for each receiver, the attributes that changed in a way which was not stored. A replay has
+        not got those, so what happens inside them is of no use. More are added to it.
         """
-        self._skipped = skipped
-        #: The attributes of `self` that changed in a way which was not stored.
-        self.left_out: set[str] = set()
-        hidden = {("self", f".{name}") for name in lost}
-        self._contents = [(place, content) for place, content in _walk(arguments) if place[:2] not in hidden]
+        self._skipped, self._lost = skipped, lost
+        hidden = {(owner, f".{name}") for owner, names in lost.items() for name in names}
+        self._contents = [each for each in _walk(arguments, lost) if each[0][:2] not in hidden]
         _watched.update((id(content.value), content) for _, content in self._contents)
 
     def changes(self, result: Any) -> list[dict[str, Any]]:
@@ -124,9 +123,9 @@ class Watch:
         """Leave out a value that only the real method needs, such as a connection that it opened."""
         names = [step for step in place if isinstance(step, str)]
         is_resource = any(hasattr(type(item), name) for name in ("close", "aclose", "acquire", "__enter__"))
-        is_inside = place[0] == "self" and (is_resource or any(map(_CONNECTION.match, names)))
+        is_inside = place[0] in self._lost and (is_resource or any(map(_CONNECTION.match, names)))
         if is_inside and len(names) > 1:
-            self.left_out.add(names[1][1:])
+            self._lost[place[0]].add(names[1][1:])
         return is_inside or any(name.lstrip(".") in self._skipped for name in names)
 
 
@@ -172,10 +171,10 @@ def _in_items(label: str, before: Any, now: Any) -> dict[str, Any]:
     return {key: _write(part, label) for key, part in change.items() if part}
 
 
-def apply(stored: Any, arguments: Mapping[str, Any], result: Any) -> Any:
+def apply(stored: Any, arguments: Mapping[str, Any], owners: Container[str], result: Any) -> Any:
     """Make the stored changes to a call's arguments. Return its result, which may be one of them."""
     try:
-        targets = [_find(change["in"], arguments) for change in stored]
+        targets = [_find(change["in"], arguments, owners) for change in stored]
         for target, change in zip(targets, stored, strict=True):
             _apply(target, change)
             result = target if change.get("returned") else result
@@ -186,14 +185,14 @@ def apply(stored: Any, arguments: Mapping[str, Any], result: Any) -> Any:
     return result
 
 
-def _find(place: list[Any], arguments: Mapping[str, Any]) -> Any:
+def _find(place: list[Any], arguments: Mapping[str, Any], owners: Container[str]) -> Any:
     value = arguments[place[0]]
     for step in place[1:]:
         if isinstance(step, str):
             value = objects.attributes(value)[step[1:]]
         else:
             value = _Content(value).items[values.read(step[0])]
-    if not _has_content(value) and place != ["self"]:
+    if not _has_content(value) and not (len(place) == 1 and place[0] in owners):
         raise TypeError(f"a {type(value).__name__} is not changed")
     return value
 

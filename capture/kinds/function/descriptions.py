@@ -20,6 +20,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
+from ...made_values import project_source
 from . import objects, values
 
 _CREDENTIAL = re.compile(
@@ -83,16 +84,26 @@ def _parameters(kind: type) -> set[str]:
     return {each.name.lstrip("_") for each in parameters if repr(each.default) != "<factory>"}
 
 
+@lru_cache(maxsize=1024)
+def _inherited_insides(kind: type) -> set[str]:
+    """Return the private attributes that a class has from a library's, which fills them as it likes."""
+    bases = [vars(base) for base in kind.__mro__[1:] if objects.is_from_library(base)]
+    names = (name for base in bases for name in (*base, *(base.get("__private_attributes__") or ())))
+    return {name for name in names if re.match("_[^_]", name) and not is_parameter(kind, name)}
+
+
 class _Describer:
     def __init__(self, receiver: Any, skipped: set[str]) -> None:
         self.description = Description()
         self._skipped = skipped
         self._seen = {id(receiver)}
+        self._insides = _inherited_insides(receiver.__class__)
 
     def add(self, place: tuple[str, ...], value: Any, *, is_hint: bool) -> None:
         name, kind, found = place[-1], type(value), self.description
         if {name, name.lstrip("_")} & self._skipped or kind.__module__.partition(".")[0] in _SAYS_NOTHING:
             return
+        is_hint = is_hint or name in self._insides
         if _CREDENTIAL.search(name):
             found.hidden.append(value)
         elif values.is_scalar(value):
@@ -143,7 +154,8 @@ def _is_volatile(name: str, value: Any) -> bool:
     if isinstance(value, dt.date):
         return value == dt.date.today()
     if isinstance(value, str | uuid.UUID):
-        return bool(_VOLATILE_TEXT.search(str(value))) or dt.date.today().isoformat() in str(value)
+        found = (each[0].encode() for each in _VOLATILE_TEXT.finditer(str(value)))
+        return not all(map(project_source.has, found)) or dt.date.today().isoformat() in str(value)
     if type(value) not in (int, float):
         return False
     is_now = any(abs(value - time.time() * unit) < _HOUR * unit for unit in (1, 10**3, 10**9))

@@ -19,6 +19,7 @@ from ....cassettes.model import FunctionRequest
 from ...tape import stack
 from ...tape.active import ActiveTape
 from ...tape.patches import Patches
+from ...tape.tools import NamedFunction, functions_in
 from . import names
 from .calls import AsyncFunctionCall, FunctionCall
 
@@ -28,13 +29,13 @@ _Function = Callable[..., Any]
 class _Hook:
     """One hooked function, with the name that each tape knows it by."""
 
-    def __init__(self, name: str, found: names.Found, function: _Function) -> None:
+    def __init__(self, name: str, owner: Any, function: _Function) -> None:
         self.function = function
         self.names: dict[ActiveTape, str] = {}
         if isinstance(function, types.FunctionType):
             self.undo = _swap_code(self, function)
         else:
-            self.undo = _rebind(self, name, found.owner, function)
+            self.undo = _rebind(self, name, owner, function)
 
 
 _lock = threading.RLock()
@@ -60,8 +61,11 @@ def installed(tape: ActiveTape) -> Generator[None]:
             raise tape.miss(str(error)) from None
 
     try:
-        for name in dict.fromkeys(tape.settings.functions):
-            _hook(dotted(name), names.imported(name), tape, f"functions names {name}")
+        for name in tape.settings.functions:
+            function = name.function if isinstance(name, NamedFunction) else None
+            if function or "<" not in name or type(name) is str:  # A worker lacks the local ones.
+                found = names.Found(None, function) if function else names.imported(name)
+                _hook(dotted(name), found, tape, f"functions names {name}")
         hook_loaded(waiting)
         modules = {module for name in waiting for module in names.modules_of(name)}
         imports.when_imported(modules - sys.modules.keys(), on_import)
@@ -85,6 +89,11 @@ def _hook_held(name: str, tape: ActiveTape) -> bool:
     try:
         found = names.loaded(name)
     except LookupError as error:
+        if "<" in name:
+            raise FieldtapeError(
+                f"A cassette holds calls of {name}, which no name leads to, so they could run for real.\n"
+                "Give the function itself, as when it was recorded: functions=[THE_FUNCTION]"
+            ) from None
         raise FieldtapeError(
             f"A cassette holds calls of {name}, and {error.args[0]} cannot be found, so they could run "
             f"for real.\nIf it is loaded on first use, name it: functions=[{name!r}]. If it was renamed, "
@@ -96,10 +105,13 @@ def _hook_held(name: str, tape: ActiveTape) -> bool:
 
 
 def _hook(name: str, found: names.Found, tape: ActiveTape, subject: str) -> None:
-    is_wrapped = issubclass(type(found.value), types.MethodType | staticmethod | classmethod)
-    function = found.value.__func__ if is_wrapped else found.value
+    for function in functions_in(found.value):
+        _hook_one(name, found.owner, function, tape, subject)
+
+
+def _hook_one(name: str, owner: Any, function: Any, tape: ActiveTape, subject: str) -> None:
     if inspect.isclass(function) or not callable(function):
-        raise FieldtapeError(f"{subject}, which is no function. Name a function or a method.")
+        raise FieldtapeError(f"{subject}, which is no function. Name a function, a method or a tool.")
     if type(function).__module__.endswith("mock"):
         raise FieldtapeError(
             f"{subject}, which is a mock now. Only real things are recorded. To keep the mock: "
@@ -112,7 +124,7 @@ def _hook(name: str, found: names.Found, tape: ActiveTape, subject: str) -> None
     with _lock:
         hook = next((hook for hook in _hooks if hook.function is function), None)
         if not hook:
-            _hooks.append(hook := _Hook(name, found, function))
+            _hooks.append(hook := _Hook(name, owner, function))
         hook.names[tape] = name
 
 

@@ -28,7 +28,8 @@ def imported(name: str) -> Found:
             return Found(pkgutil.resolve_name(owner), value)
     except (ImportError, AttributeError, ValueError) as error:
         raise FieldtapeError(
-            f"functions names {name}, which cannot be found ({error}). Write it as package.module.function."
+            f"functions names {name}, which cannot be found ({error}). Write it as package.module.function, "
+            "or give the function itself."
         ) from None
 
 

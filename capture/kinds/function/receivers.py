@@ -8,7 +8,7 @@ import hashlib
 import json
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -50,9 +50,11 @@ _answers: weakref.WeakKeyDictionary[ActiveTape, dict[object, tuple[list[Any], by
 
 
 class Receiver:
-    """The `self` or `cls` of one call."""
+    """The `self` or `cls` of one call, or an object that the caller put into a tool's context."""
 
-    def __init__(self, value: Any, tape: ActiveTape, skipped: set[str]) -> None:
+    def __init__(self, value: Any, tape: ActiveTape, skipped: set[str], prefix: str = "") -> None:
+        """`prefix` goes before the names of its attributes."""
+        self._prefix = prefix
         self._value = value
         self._tape = tape
         self._skipped = skipped
@@ -68,40 +70,26 @@ class Receiver:
                 }
                 history.left = self._before
             self._given, self.lost = history.given, history.lost
-            # What was done under another tape depends on which tests ran before.
-            self._is_comparable = history.tape() is tape and not history.running
+            # What was done under another tape depends on which tests ran before. And a framework runs
+            # the tools that share a context in any order.
+            self._is_comparable = history.tape() is tape and not history.running and not prefix
 
-    def described(self, request: FunctionRequest) -> FunctionRequest:
-        """Add the object to a request."""
+    def parts(self) -> tuple[dict[str, Any], dict[str, Any] | None, dict[str, Any]]:
+        """Return its attributes as they were given, as they are if that can be compared, and its hints."""
         kept = {name: each for name, each in self._described.items() if name not in self.lost}
         given, now = _flat(self._given), _flat(_facts(kept))
         hints = {name: hint for each in kept.values() for name, hint in each.hints.items()}
         hints |= {name: fact for name, fact in now.items() if given.get(name, UNCHANGED) != fact}
-        state = UNCHANGED if now == given else _dump(now)
-        return replace(
-            request,
-            receiver=_dump(given),
-            state=state if self._is_comparable else None,
-            hints=" ".join(self._digests(hints)) or None,
-            unsure=_dump(hints),
-            unmatched=("self",),
+        given, now, hints = (
+            {self._prefix + name: item for name, item in part.items()} for part in (given, now, hints)
         )
-
-    def _digests(self, hints: dict[str, object]) -> Iterator[str]:
-        """Yield a digest of each hint that holds no secret. A library's insides are not for reading."""
-        for name, value in islice(hints.items(), _MAX_HINTS):
-            text = json.dumps({name: value})
-            if value.__class__ in (str, dict):
-                if self._tape not in _redactors:
-                    _redactors[self._tape] = self._tape.new_redactor()
-                if _redactors[self._tape].shown_text(text) != text:
-                    continue
-            yield hashlib.sha256(text.encode()).hexdigest()[:8]
+        return given, now if self._is_comparable else None, hints
 
     def begin(self) -> None:
         """Note that the call begins, for real or replayed."""
         with _lock:
-            history = self._history
+            # A call in another thread may have begun the object's history meanwhile.
+            history = self._history = _histories.get(id(self._value), self._history)
             if id(self._value) not in _histories:
                 _histories[id(self._value)] = history
                 history.held = self._value
@@ -139,6 +127,32 @@ class Receiver:
         other, answer = _answers.setdefault(self._tape, {}).setdefault(call, (hidden, result))
         same = len(hidden) == len(other) and all(map(_is_same, hidden, other))
         return answer != result and not same
+
+
+def described(request: FunctionRequest, receivers: Iterable[Receiver], tape: ActiveTape) -> FunctionRequest:
+    """Add a call's objects to its request."""
+    given: dict[str, Any] = {}
+    now: dict[str, Any] | None = {}
+    hints: dict[str, Any] = {}
+    for its_given, its_now, its_hints in (receiver.parts() for receiver in receivers):
+        given |= its_given
+        hints |= its_hints
+        now = None if now is None or its_now is None else now | its_now
+    state = None if now is None else UNCHANGED if now == given else _dump(now)
+    digests = " ".join(_digests(hints, tape)) or None
+    return replace(request, receiver=_dump(given), state=state, hints=digests, unsure=_dump(hints))
+
+
+def _digests(hints: dict[str, object], tape: ActiveTape) -> Iterator[str]:
+    """Yield a digest of each hint that holds no secret. A library's insides are not for reading."""
+    for name, value in islice(hints.items(), _MAX_HINTS):
+        text = json.dumps({name: value})
+        if value.__class__ in (str, dict):
+            if tape not in _redactors:
+                _redactors[tape] = tape.new_redactor()
+            if _redactors[tape].shown_text(text) != text:
+                continue
+        yield hashlib.sha256(text.encode()).hexdigest()[:8]
 
 
 def _forget(key: int, history: _History) -> None:
