@@ -40,6 +40,9 @@ class Stale(FieldtapeError):
 class Miss(FieldtapeError):
     """A call has no recording, or cannot be served or recorded."""
 
+    #: What changed, in words that are the same for every call that it made miss. :meta private:
+    cause: str | None = None
+
 
 class Unused(FieldtapeError):
     """Recordings were never played, and `unused` is "fail"."""

@@ -83,6 +83,10 @@ class Player(ActiveTape):
         self.offline = fallback is None
         self._pace = options.get("pace", 0)
         self._fallback = fallback
+        if fallback:
+            fallback.misses = self.misses
+        #: For each cassette that pytest can bring up to date: returns the command for that, given a mode.
+        self.commands: dict[Path, Callable[[str], str]] = {}
         wildcards = Wildcards(MachinePaths(settings.root))
         self._index = Index(
             self.cassettes, Ignore(settings.ignore), wildcards, repeat=options.get("repeat", False)
@@ -136,13 +140,15 @@ class Player(ActiveTape):
             if self._fallback:
                 return self._fallback.serve(call, logged)
             self.count_call(call.kind.subject(call.request), failed=True)
-            raise self._report_miss(call, logged, reason)
+            raise self._report_miss(call, logged, reason, has_begun=False)
         result = call.play(script)
         if script.on_tape_end:
             self._running.append(script)
         return result
 
-    def _report_miss(self, call: AnyCall[T], logged: LoggedCall, reason: str | None) -> Miss:
+    def _report_miss(
+        self, call: AnyCall[T], logged: LoggedCall, reason: str | None, *, has_begun: bool = True
+    ) -> Miss:
         from .matching.miss_report import MissReport
 
         redactor = self.new_redactor()
@@ -150,7 +156,9 @@ class Player(ActiveTape):
         redactor.learn_current_environment(call.environment)
         with self._index.lock:
             report = MissReport(logged, self._index, self.cassettes, redactor, self.settings)
-            return self.miss(report.text(reason))
+            miss = self.miss(report.text(reason, self.commands, has_begun=has_begun))
+        miss.cause = report.cause
+        return miss
 
     def _on_tool_call(self, name: str) -> Fault | None:
         """Count a call of an MCP tool, and return the fault to inject there, if any.

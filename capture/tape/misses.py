@@ -12,9 +12,12 @@ class Misses:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._kept: list[Miss] = []
+        #: Whether there has ever been one.
+        self.has_any = False
 
     def keep(self, miss: Miss, *, first: bool = False) -> None:
         """Remember a miss. With `first`, it becomes the one that is reported in full."""
+        self.has_any = True
         self._kept.insert(0 if first else len(self._kept), miss)
 
     def take(self, escaping: BaseException | None = None) -> Miss | None:
@@ -31,4 +34,6 @@ class Misses:
         if first is not escaping and (catcher := call_sites.catcher(first, self._settings)):
             headline += f" Your code caught the error at {catcher}."
         more = f"\n\n{count(others, 'other call')} missed too." if others else ""
-        return Miss(f"{headline}\n{rest}{more}")
+        joined = Miss(f"{headline}\n{rest}{more}")
+        joined.cause = first.cause
+        return joined

@@ -53,7 +53,7 @@ def interaction_keys(kind: Kind) -> dict[str, nodes.Reader]:
         **dict.fromkeys(("source", "site", "test", "timeline"), nodes.read_text),
         "redacted": nodes.read_words,
         "secrets": lambda value: tuple(records.from_node(Secret, item) for item in nodes.read_list(value)),
-        "take": nodes.read_integer,
+        **dict.fromkeys(("take", "addition"), nodes.read_integer),
         "request": lambda value: records.read_fields(kind.request_type, value),
         "outcome": lambda value: records.read_fields(kind.outcome_type, value),
         **dict.fromkeys(kind.streams, nodes.read_data),
@@ -215,6 +215,7 @@ def _decode_interaction(
         redacted,
         fields.get("take", 0),
         fields.get("secrets", ()),
+        fields.get("addition", 0),
     )
 
 

@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 from .._base.quantities import stamp
 from .._base.text import shorten, to_text
@@ -62,23 +63,37 @@ def encode(
 
 
 def join(base: Document | None, additions: Sequence[Document]) -> Document:
-    """Append documents of one step each to `base`, and seal it. Each replaces what its owner added before."""
-    latest = {_owner(nodes.read_list(each["recipe"])[0]): each for each in additions}
+    """Append documents of one step each to `base`, and seal it.
+
+    Each replaces what its owner added before, unless its interactions are marked as an `addition` to that.
+    """
+    latest: dict[str | None, Document] = {}
+    extending: dict[str | None, list[Document]] = {}
+    for each in additions:
+        owner = _owner(nodes.read_list(each["recipe"])[0])
+        if any("addition" in nodes.read_mapping(entry) for entry in nodes.read_list(each["interactions"])):
+            extending.setdefault(owner, []).append(each)
+        else:
+            latest[owner], extending[owner] = each, []
     old = base or {}
     sources = dict(nodes.read_mapping(old.get("sources", {})))
     recipe = [step for step in nodes.read_list(old.get("recipe", [])) if _owner(step) not in latest]
     entries = [nodes.read_mapping(entry) for entry in nodes.read_list(old.get("interactions", []))]
     entries = [entry for entry in entries if entry.get("test") not in latest]
     document = dict(old)
-    for addition in latest.values():
+    owners = set(map(_owner, recipe))
+    for addition in chain(latest.values(), *extending.values()):
         labels = {
             label: _add_source(records.from_node(Source, source), sources)
             for label, source in nodes.read_mapping(addition["sources"]).items()
         }
         for entry in map(nodes.read_mapping, nodes.read_list(addition["interactions"])):
             entries.append(entry | {"source": labels[nodes.read_text(entry["source"])]})
-        recipe += nodes.read_list(addition["recipe"])
-        document |= addition
+        step = nodes.read_list(addition["recipe"])[0]
+        if _owner(step) not in owners:
+            owners.add(_owner(step))
+            recipe.append(step)
+            document |= addition
     if old:  # The older interactions have only been through the older rules.
         document["redaction"] = old.get("redaction", Bare(0))
     return resealed({**document, "sources": sources}, recipe, [*entries])
@@ -126,6 +141,7 @@ def _encode_interaction(interaction: Interaction, source: str) -> Node:
         "captured_at": None if interaction.captured_at == UNDATED else stamp(interaction.captured_at),
         "source": source,
         "take": interaction.take or None,
+        "addition": interaction.addition or None,
         "site": interaction.site,
         "test": interaction.test,
         # Without its brackets, `secret:api_key.2` looks like a leak to secret scanners.

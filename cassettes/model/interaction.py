@@ -113,6 +113,8 @@ class Interaction(CallParts, Generic[RequestT_co, OutcomeT_co]):
     take: int = 0
     #: What is known of the secrets behind those placeholders.
     secrets: tuple[Secret, ...] = ()
+    #: Which later run of `--fieldtape=new` added it, counted from 1.
+    addition: int = 0
 
     def stream(self, channel: str) -> bytes:
         """Return all the bytes of one channel."""

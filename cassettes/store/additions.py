@@ -50,7 +50,8 @@ def add(
     hold: str | None,
 ) -> writing.Saved:
     """Add interactions in place of those that `step.owner` added before. Call `merge` when the run ends."""
-    may_be_worse = step.block and not hold and any(KINDS[call.kind].failed(call) for call in real)
+    failed = (call for call in real if KINDS[call.kind].failed(call) and not call.addition)
+    may_be_worse = step.block and not hold and any(failed)
     if may_be_worse and os.path.exists(path) and step.owner in _read_once(path, settings).places:
         hold = find_regression(path, real, settings)
     part = path.with_name(f"{_prefix(path)}.{next(_numbers):08}{os.urandom(4).hex()}.part")
@@ -92,14 +93,15 @@ def read_for(owner: str, path: Path, settings: Settings) -> Cassette:
     """Read a cassette. If a test or block has calls of its own there, leave out those of the others."""
     if _is_small(path):
         cassette = reading.read(path, settings)
-        if not any(call.test == owner for call in cassette.interactions):
+        if not any(call.test == owner and not call.addition for call in cassette.interactions):
             return cassette
         own = [call for call in cassette.interactions if call.test in (None, owner)]
     else:
         cassette, document, places = _read_once(path, settings)
         if not any(places):
             return cassette
-        if owner not in places or cassette.trust != "sealed":
+        has_own = any(not cassette.interactions[place].addition for place in places.get(owner, ()))
+        if not has_own or cassette.trust != "sealed":
             return reading.read(path, settings)
         # Decode them again, because what a placeholder stands for differs from test to test.
         entries = nodes.read_list(document["interactions"])

@@ -294,7 +294,7 @@ def _runs(cassette: Cassette) -> Iterable[list[Interaction]]:
     runs: dict[object, list[Interaction]] = defaultdict(list)
     for interaction in filter(has_twins, cassette.interactions):
         is_known = interaction.test or len(cassette.recipe) <= 1
-        runs[interaction.test if is_known else id(interaction)].append(interaction)
+        runs[(interaction.test, interaction.addition) if is_known else id(interaction)].append(interaction)
     return runs.values()
 
 

@@ -3,7 +3,8 @@
 import difflib
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 
 from ...capture.tape.logged_call import LoggedCall
 from ...capture.tape.script import NEVER_GAVE_UP
@@ -17,8 +18,10 @@ from ...cassettes.redaction.redactor import Redactor
 from ...cassettes.secrets import checks
 from ...cassettes.settings import Settings
 from ...cassettes.store import capture_commands, names
+from . import miss_causes
 from .index import Index
 from .pools import Recording
+from .sent_secrets import holds_stand_in
 from .text_diff import difference
 
 _TIMES = {1: "once", 2: "twice"}
@@ -53,22 +56,30 @@ class MissReport:
         self._key = self._kind.key(logged.request, index.ignore)
         self._input = self._kind.input_key(logged.request, bytes(logged.sent), index.ignore)
         self._words = Counter(_WORD.findall(self._input[:_MAX_COMPARED]))
-        related = [
+        self._related = [
             recording
             for recording in index.recordings
             if recording.interaction.kind == logged.kind
             and self._kind.related(self._kind.key(recording.interaction.request, index.ignore), self._key)
         ]
-        unused = {recording.order for recording in index.unused}
-        self._nearest = max(
-            related,
-            key=lambda each: (*self._similarity(each), -len(self._other_details(each)), each.order in unused),
-            default=None,
-        )
+        self._nearest = self._nearest_of(self._related)
+        self._changes: list[Difference] = []
+        #: What the report has found, in words that do not depend on the rest of the call.
+        self.cause: str | None = None
 
-    def text(self, reason: str | None) -> str:
-        """Return the report. `reason` says why a recording that matched could not go on."""
+    def text(
+        self, reason: str | None, commands: Mapping[Path, Callable[[str], str]], *, has_begun: bool
+    ) -> str:
+        """Return the report. `reason` says why a recording that matched could not go on.
+
+        `commands` are those of `Player`. A call that `has_begun` can no longer go live by itself.
+        """
         self._learn_secrets()
+        played = None if reason or not self._nearest else self._used_up()
+        if not (reason or played or has_begun or self._index.repeats or self._crosses_paths()):
+            waiting = (each for each in self._related if not self._index.is_played(each))
+            self._nearest = self._nearest_of(filter(self._may_be_meant, waiting))
+            self._learn_secrets()
         request = self._redactor.shown(self._logged.request)
         headline, hint = "No recording matches this call.", ""
         nearest = self._nearest
@@ -76,8 +87,9 @@ class MissReport:
             return f"This call cannot go on.\n\n  {shorten(self._kind.title(request), 1000)}\n\n{reason}"
         if nearest is None:
             why = self._describe_no_match(request)
-            hint = f"To let it run for real: passthrough=[{self._kind.subject(request)!r}]"
-        elif not reason and (played := self._used_up()):
+            if not self._related:
+                hint = f"To let it run for real: passthrough=[{self._kind.subject(request)!r}]"
+        elif played:
             headline = "No recording is left for this call."
             recorded, requested = map(_times, played)
             why = [f"Recorded {recorded}, asked for {requested}, in {self._origin(nearest)}."]
@@ -88,6 +100,7 @@ class MissReport:
                 details.append(_CROSSED_PATHS)
             reason = reason or self._kind.mismatch(nearest.interaction, self._logged.request)
             details = details or [reason or f"Its {self._kind.input} was the same, but never came to an end."]
+            self.cause = miss_causes.of_changes(self._changes)
             recorded_key, _ = self._recorded_keys(nearest)
             hint = self._kind.option_hint(recorded_key, self._kind.key(request, self._index.ignore))
             if not hint and self._recorded_keys(nearest) == (self._key, self._input):
@@ -100,8 +113,29 @@ class MissReport:
             call += f"\n  called at {self._logged.site}"
         if reason == NEVER_GAVE_UP:
             return f"This call cannot go on.\n\n{call}\n\n{reason}"
-        sections = (headline, call, "\n".join(why), f"To record it:\n  {self._record_command(request)}", hint)
+        if command := commands.get(nearest.cassette.path) if nearest else next(iter(commands.values()), None):
+            is_new = (nearest is None or played) and not has_begun
+            can_go_alone = is_new and not holds_stand_in(self._logged.request, bytes(self._logged.sent))
+            mode = "new" if can_go_alone else "changed"
+            fix = command("missing" if self.cause == miss_causes.NO_CASSETTE else mode)
+        else:
+            fix = self._record_command(request)
+        sections = (headline, call, "\n".join(why), f"To record it:\n  {fix}", hint)
         return "\n\n".join(filter(None, sections))
+
+    def _nearest_of(self, recordings: Iterable[Recording]) -> Recording | None:
+        def nearness(each: Recording) -> tuple[float, ...]:
+            return *self._similarity(each), -len(self._other_details(each)), not self._index.is_played(each)
+
+        return max(recordings, key=nearness, default=None)
+
+    def _may_be_meant(self, recording: Recording) -> bool:
+        """Whether the call may be an edit of a recording, and not just go to the same program or host."""
+        sites = recording.interaction.site, self._logged.site
+        is_same_place = not all(sites) or sites[0] == sites[1]
+        return miss_causes.are_alike(
+            self._recorded_keys(recording)[0], self._key, is_same_place=is_same_place
+        )
 
     def _shows_stand_in(self, line: str) -> bool:
         data = to_bytes(line)
@@ -176,29 +210,35 @@ class MissReport:
         input_changes = self._kind.input_differences(to_text(given), shown_input)
         unmatched += [f"argument {key}" for key in nearest.interaction.request.unmatched]
         changes += (change for change in input_changes if not _is_under(change[0], unmatched))
-        lines: list[str] = []
         for place, recorded, asked in changes:
             if self._index.wildcards.match(recorded, asked, nearest.interaction) is None:
-                lines += difference(place, recorded, asked)
+                self._changes.append((place, recorded, asked))
         for label, recorded, asked in self._other_details(nearest):
-            lines += difference(label, recorded, asked and self._redactor.shown_text(asked))
-        return lines[:40]
+            self._changes.append((label, recorded, asked and self._redactor.shown_text(asked)))
+        return [line for change in self._changes[:40] for line in difference(*change)][:40]
 
     def _describe_no_match(self, request: Request) -> list[str]:
         files = " and ".join(self._settings.relative(cassette.path) for cassette in self._cassettes)
         if not any(cassette.path.exists() for cassette in self._cassettes):
+            self.cause = miss_causes.NO_CASSETTE
             return [f"There is no cassette {files}."]
+        self.cause = f"a new call, {self._kind.title(request)}"
+        if self._related:
+            waiting = (each.interaction for each in self._related if not self._index.is_played(each))
+            titles = [self._kind.title(call.request) for call in waiting]
+            is_new = f"It is a new call: {files} has no unplayed one like it."
+            return [f"{is_new} Still to be played:", *_listed(titles)] if titles else [is_new]
         if not self._kind.is_local:  # what was asked of other hosts is no help
-            return [f"There is no request to {self._kind.subject(request)} in {files}."]
+            return [f"It is a new call. There is no request to {self._kind.subject(request)} in {files}."]
         others = self._index.unused or self._index.recordings
         calls = (recording.interaction for recording in others)
-        titles = list(dict.fromkeys(KINDS[call.kind].title(call.request) for call in calls))
+        titles = [KINDS[call.kind].title(call.request) for call in calls]
         if not titles:
-            return [f"There are no calls at all in {files}."]
-        listed = [f"  {shorten(title, 200)}" for title in titles[:5]]
-        if len(titles) > 5:
-            listed.append("  ...")
-        return [f"There is no call of {self._key[0]} in {files}. Recorded there:", *listed]
+            return [f"It is a new call. There are no calls at all in {files}."]
+        return [
+            f"It is a new call. There is no call of {self._key[0]} in {files}. Recorded there:",
+            *_listed(titles),
+        ]
 
     def _origin(self, recording: Recording) -> str:
         captured_at = recording.interaction.captured_at
@@ -208,8 +248,6 @@ class MissReport:
 
     def _record_command(self, request: Request) -> str:
         cassette = self._nearest.cassette if self._nearest else self._cassettes[0]
-        if not cassette.path.exists() and cassette.recipe and (test := cassette.recipe[0].pytest):
-            return capture_commands.pytest_command(test, "missing", all_tests=cassette.recipe[0].all_tests)
         # A command can be added by hand. A request that some code builds is better recorded by that code.
         by_test = any(step.block or (step.pytest and not step.shared) for step in cassette.recipe)
         by_python = any(step.python for step in cassette.recipe)
@@ -227,6 +265,12 @@ class MissReport:
         given = to_bytes(self._redactor.shown_text(to_text(bytes(self._logged.sent))))[:4096]
         words = names.command_words(cassette.path, self._settings)
         return capture_commands.command(words, step, given, add=True)
+
+
+def _listed(titles: Iterable[str]) -> list[str]:
+    distinct = list(dict.fromkeys(titles))
+    lines = [f"  {shorten(title, 200)}" for title in distinct[:5]]
+    return [*lines, "  ..."] if len(distinct) > 5 else lines
 
 
 def _times(number: int) -> str:

@@ -9,7 +9,8 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 
 from ...cassettes._base.text import to_bytes
-from ...cassettes.model import Interaction, Secret
+from ...cassettes._base.trees import texts_in
+from ...cassettes.model import Interaction, Request, Secret
 from ...cassettes.redaction.lengths import states_lengths
 from ...cassettes.redaction.placeholders import SECRET, Edit, apply
 from ...cassettes.redaction.stand_ins.forms import stand_in_for
@@ -18,6 +19,15 @@ from ...cassettes.secrets.checks import checks_behind
 
 _Identity = tuple[str, str | None]
 _SAME, _LIKELY, _OTHER = 0, 1, 2
+_SHORTEST_STAND_IN = 6  # A shorter one comes up by chance.
+
+
+def holds_stand_in(request: Request, given: bytes) -> bool:
+    """Whether a call sends back a stand-in that this process has played, in any encoding."""
+    data = b"\n".join([*map(to_bytes, texts_in(request)), given])
+    values = (value for value in list(checks.of_stand_ins) if len(value) >= _SHORTEST_STAND_IN)
+    spellings = (each for value in values for each in encodings.spellings(value, nested=False))
+    return any(each.term in data and any(each.find(data)) for each in spellings)
 
 
 class SentSecrets:

@@ -15,9 +15,10 @@ if TYPE_CHECKING:
     from ...capture.public_tape import Tape
     from .runner import Runner
 
-_MODES = ("replay", "missing", "stale", "record", "verify")
+_MODES = ("replay", "missing", "changed", "new", "stale", "record", "verify")
 _RUNNER, _PRUNER, _BLOCKS = "fieldtape-runner", "fieldtape-pruner", "fieldtape-blocks"
 _SERVES_BLOCKS = pytest.StashKey[bool]()
+_MISSES = pytest.StashKey[list[tuple[str, str]]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -28,7 +29,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         choices=_MODES,
         default="replay",
         help="replay (the default): never go live. missing: record tests that have no cassette. "
-        "stale: also those with a stale one. record: all selected tests. "
+        "changed: also record again those that miss. new: go live only for calls that miss, and add them. "
+        "stale: record tests with no cassette or a stale one. record: all selected tests. "
         "verify: go live, compare by shape, and write nothing.",
     )
     group.addoption(
@@ -155,12 +157,21 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     """Load the rest of the plugin if any test uses it. This sees the tests before `-k` drops some."""
     collected = list(items)
     yield
-    if (
-        config.option.fieldtape_all
-        or config.option.fieldtape_prune
-        or any(_uses_a_tape(item) for item in collected)
-    ):
+    option = config.option
+    is_for_all = option.fieldtape_all or option.fieldtape_prune or option.fieldtape == "changed"
+    if is_for_all or any(_uses_a_tape(item) for item in collected):
         _runner(config).plan(collected)
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True, specname="pytest_terminal_summary")
+def pytest_terminal_summary_of_misses(terminalreporter: Any) -> Generator[None]:
+    """Shorten the misses that repeat another, before pytest prints the failures."""
+    failed = (report for key in ("failed", "error") for report in terminalreporter.stats.get(key, ()))
+    if any(hasattr(report, "fieldtape_missed") for report in failed):
+        from .summary import group_misses
+
+        terminalreporter.config.stash[_MISSES] = group_misses(terminalreporter)
+    return (yield)
 
 
 def pytest_terminal_summary(terminalreporter: Any) -> None:
@@ -172,6 +183,7 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
         for report in reports
         for notice in (*getattr(report, "fieldtape", ()), *getattr(report, "fieldtape_vcr", ()))
     ]
+    notices += terminalreporter.config.stash.get(_MISSES, ())
     for name in (_PRUNER, "fieldtape-outbox"):
         notices += getattr(terminalreporter.config.pluginmanager.get_plugin(name), "notices", ())
     if (mode := terminalreporter.config.option.fieldtape) != "replay" and not _has_taped(terminalreporter):

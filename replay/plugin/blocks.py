@@ -9,12 +9,12 @@ from collections import Counter
 from collections.abc import Generator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from ...capture.recorder import Recorder
 from ...capture.tape import call_sites
 from ...capture.tape.active import ActiveTape
 from ...cassettes.errors import FieldtapeError, Miss, Missing
@@ -27,6 +27,8 @@ from ..player import Player
 from . import cassette_names, json_report, modes, reports
 from .fixtures import names as fixture_names
 from .fixtures.hooks import NEEDED_LIVE
+from .live_calls import LiveRecorder
+from .retries import retries_of
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,11 @@ class _Owner:
     is_test: bool = False
     #: It is in a fixture that a live test uses.
     is_needed_live: bool = False
+    #: The request of its wider fixture.
+    request: Any = None
 
 
-class _BlockRecorder(Recorder):
+class _BlockRecorder(LiveRecorder):
     """Records a block, and leaves the saving to `Blocks`."""
 
     #: The cassettes that it is compared with, in place of being saved.
@@ -72,6 +76,9 @@ class Blocks:
         self._opened = Counter[tuple[str, Path]]()
         self._recorders: list[tuple[_BlockRecorder, _Owner]] = []
         self._outcome = reports.Outcome()
+        self._retries = retries_of(config)
+        #: The blocks of the running test that replay, and could be recorded again.
+        self._players: list[tuple[Player, _Owner]] = []
 
     def tape(self, wanted: Sequence[names.Name], settings: Settings, options: ReplayOptions) -> ActiveTape:
         """Return the tape for a block."""
@@ -96,12 +103,22 @@ class Blocks:
             verified = list(found.values())
         elif may_record and not target and own and self._is_due(own, owner, settings):
             target = own.path
+        extended = None
+        if may_record and self._mode == "new" and not target and own and not owner.is_needed_live:
+            extended, target = own, own.path
+        command = partial(self._command, owner)
         if not target and not verified and not (own and owner.is_needed_live):
             if self._mode in ("record", "verify"):
                 self._outbox.notices += (
                     ("replayed", self._why_replayed(each, settings)) for each in found.values()
                 )
-            return Player(list(found.values()), settings, options)
+            player = Player(list(found.values()), settings, options)
+            if own:
+                player.commands[own.path] = command
+                self._players.append((player, owner))
+                if owner.request:
+                    self._retries.replaying[owner.request._fixturedef] = owner.request
+            return player
         if options.get("take"):
             raise FieldtapeError("One take alone can only be replayed. To record, run them all.")
         destination = into if target and again else target
@@ -112,9 +129,12 @@ class Blocks:
         metadata = Metadata(faults=tuple(map(str, options.get("faults") or ())))
         recorder = _BlockRecorder(destination, settings, options, step, metadata=metadata)
         recorder.verified = verified
+        recorder.refuse_stand_ins(self._mode, command)
+        if extended:
+            recorder.add_to(extended, owner.key)
         if destination or verified:
             self._recorders.append((recorder, owner))
-        live = target or (own and own.path)
+        live = None if extended else target or (own and own.path)
         played = [_only_inbound(each) for each in verified] or [
             each for each in found.values() if each.path != live
         ]
@@ -122,6 +142,8 @@ class Blocks:
             return recorder
         lenient = replace(settings, on_stale="warn") if verified else settings
         player = _PlayerOverRecorder(played, lenient, options, fallback=recorder)
+        if extended:
+            player.commands[extended.path] = command
         if verified:
             player.stale = []
         return player
@@ -132,14 +154,22 @@ class Blocks:
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         """Fail on a miss even under `xfail`, and save the blocks that have ended at teardown."""
         report = yield
-        if hasattr(report, "wasxfail") and call.excinfo and isinstance(call.excinfo.value, Miss | Missing):
-            reports.fail(report, str(call.excinfo.value))
+        error = call.excinfo.value if call.excinfo else None
+        if hasattr(report, "wasxfail") and isinstance(error, Miss | Missing):
+            reports.fail(report, str(error))
+        if report.failed and isinstance(error, Miss):
+            vars(report).setdefault("fieldtape_missed", error.cause or str(error))
+        for player, owner in self._players:
+            if player.misses.has_any and report.failed and self._mode == "changed":
+                self._retries.changed.add(owner.key)
+                self._retries.ask(owner.request)
         self._outcome.take_in(report)
         if call.when == "teardown":
             if errors := self._save(self._outcome.word):
                 reports.fail(report, "\n\n".join(errors))
             self._outcome = reports.Outcome()
             self._opened.clear()
+            self._players = []
             self._outbox.attach(report)
         return report
 
@@ -152,7 +182,14 @@ class Blocks:
 
     def _is_due(self, cassette: Cassette, owner: _Owner, settings: Settings) -> bool:
         is_recorded = any(step.block == owner.key for step in cassette.recipe)
-        return not is_recorded or modes.is_due(cassette, self._mode, settings)
+        has_missed = owner.key in self._retries.changed or (owner.is_test and self._retries.second)
+        is_changed = self._mode == "changed" and bool(has_missed)
+        return not is_recorded or is_changed or modes.is_due(cassette, self._mode, settings)
+
+    def _command(self, owner: _Owner, mode: str) -> str:
+        if mode == "changed" and not owner.is_test and not owner.request:  # An import cannot run again.
+            mode = "record"
+        return capture_commands.pytest_command(owner.test, mode)
 
     def _why_replayed(self, cassette: Cassette, settings: Settings) -> str:
         shown = settings.relative(cassette.path)
@@ -166,6 +203,8 @@ class Blocks:
         ended = [pair for pair in self._recorders if pair[0].is_over]
         self._recorders = [pair for pair in self._recorders if pair not in ended]
         for recorder, owner in ended:
+            if owner.is_test and self._retries.discards:
+                continue
             try:
                 self._save_one(recorder, owner, outcome if owner.is_test else "passed")
             except FieldtapeError as error:
@@ -177,10 +216,14 @@ class Blocks:
         # A test may expect its block to raise, so its own outcome counts.
         hold = recorder.failure
         if owner.is_test:
-            hold = modes.reason_to_hold(recorder, outcome, replaces=recorder.path.exists())
+            hold = modes.reason_to_hold(
+                recorder, outcome, replaces=recorder.path.exists() and not recorder.is_adding
+            )
         if not modes.is_worth_keeping(recorder, outcome) or (hold and not recorder.has_calls):
             return
-        if not recorder.verified:
+        if recorder.is_adding:
+            self._outbox.notices += recorder.save_addition(hold, owner.key)
+        elif not recorder.verified:
             saved = recorder.save(hold)
             self._outbox.notices.append(modes.saved_notice(saved, owner.key, settings))
             self._outbox.cassettes.append(json_report.new_entry(saved.path, settings))
@@ -198,7 +241,9 @@ class Blocks:
         if request and request.scope != "function":
             is_needed_live = request._fixturedef in self._config.stash.get(NEEDED_LIVE, ())
             key = names.name_of(fixture_names.cassette_of(request, settings), settings)
-            owner = _Owner(key, cassette_names.test_id(request._pyfuncitem, settings), False, is_needed_live)
+            owner = _Owner(
+                key, cassette_names.test_id(request._pyfuncitem, settings), False, is_needed_live, request
+            )
         elif item:
             test = cassette_names.test_id(item, settings)
             owner = _Owner(test, test, is_test=True)

@@ -1,12 +1,11 @@
 """Decide whether a test replays or records, make its tapes, and save or verify the result."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from ...capture.recorder import Recorder
 from ...capture.tape.active import ActiveTape
 from ...cassettes._base import clock
 from ...cassettes._base.quantities import count
@@ -25,6 +24,7 @@ from ...cassettes.store import (
 from ..player import Player
 from . import cassette_names, modes
 from .json_report import Rate, Usage, entry, new_entry
+from .live_calls import LiveRecorder
 from .marker_options import Marker, MarkerOptions, Parameter, is_unmarked
 from .reports import Notice
 
@@ -32,8 +32,8 @@ from .reports import Notice
 class ItemTapes:
     """Makes a test's tape for each take, and saves or verifies the recording when the test is over."""
 
-    def __init__(self, item: pytest.Item, mode: str, settings: Settings, to_create: Collection[Path]) -> None:
-        """`to_create` are the named cassettes that were absent when the run began."""
+    def __init__(self, item: pytest.Item, mode: str, settings: Settings, live: Sequence[Path]) -> None:
+        """`live` are the cassettes that it records, which must be one at most."""
         self.notices: list[Notice] = []
         self.marker = marker = Marker.from_item(item, settings)
         self._mode = mode
@@ -44,7 +44,6 @@ class ItemTapes:
         self._optional = marker.own if item.config.option.fieldtape_all else None
         # A repeated capture names the file to write, and the cassette that it repeats.
         into, again = modes.repeated_capture()
-        live = modes.paths_to_record(marker, mode, settings, to_create)
         if len(live) > 1:
             absent = " and ".join(map(settings.relative, live))
             raise FieldtapeError(
@@ -63,10 +62,15 @@ class ItemTapes:
             self._verified = []
         self._faults = marker.options.get("faults", ())
         self._player: Player | None = None
-        self._recorder: Recorder | None = None
+        self._recorder: LiveRecorder | None = None
         self._recorded: Sequence[Interaction] = ()
         #: The shared cassette that it records into.
         self.adds_to: Path | None = None
+        #: The cassette that `changed` would record again, and that `new` adds to.
+        self.updatable = next((each for each in self._cassettes if modes.is_updatable(each, marker)), None)
+        extended = None
+        if mode == "new" and not live and self.updatable and self.updatable.trust == "sealed":
+            extended, live = self.updatable, [self.updatable.path]
         if live or self._verified:
             # Tests that share a named cassette each add their calls to it, in whichever worker they run.
             path = None
@@ -76,25 +80,30 @@ class ItemTapes:
             takes = marker.takes if marker.takes > 1 else None
             metadata = Metadata(takes=takes, faults=tuple(map(str, self._faults)))
             if path and not marker.own:
-                additions.check_can_add(path, marker.takes, settings)
+                additions.check_can_add(path, extended.takes if extended else marker.takes, settings)
                 self.adds_to = path
-            self._recorder = Recorder(path, settings, marker.options, step, metadata=metadata)
+            self._recorder = LiveRecorder(path, settings, marker.options, step, metadata=metadata)
+            self._recorder.refuse_stand_ins(mode, self._command)
+            if extended:
+                self._recorder.add_to(extended, None if marker.own else self._test)
         self.tape: ActiveTape = self.begin_take(marker.options.get("take", 0))
 
     @property
     def is_live(self) -> bool:
-        """Whether the test calls the real thing."""
-        return self._recorder is not None
+        """Whether the whole test calls the real thing."""
+        return self._recorder is not None and not self._recorder.is_adding
 
     def begin_take(self, number: int) -> ActiveTape:
         """Make the tape for one run of the test."""
         played = [_only_inbound(each) if each in self._verified else each for each in self._cassettes]
         if self._recorder:
-            self._recorder.begin_take(number if self.marker.takes > 1 else 0)
+            self._recorder.begin_take(number if self._recorder.metadata.takes else 0)
         if played or self._faults:
             settings = replace(self._settings, on_stale="warn") if self._verified else self._settings
             options: MarkerOptions = {**self.marker.options, "take": number}
             self._player = Player(played, settings, options, fallback=self._recorder)
+            if self.updatable:
+                self._player.commands[self.updatable.path] = self._command
             self.notices += (("stale", notice) for notice in self._player.stale)
         tape = self._player or self._recorder
         assert tape
@@ -117,6 +126,10 @@ class ItemTapes:
                 modes.verify(
                     self._verified, self._recorded, self._recorder.settings, self._test, self.notices
                 )
+            return
+        if self._recorder.is_adding:
+            hold = modes.reason_to_hold(self._recorder, outcome, replaces=False)
+            self.notices += self._recorder.save_addition(hold, self._test)
             return
         if self._recorder.path == self._optional and not self._recorder.has_calls:
             if outcome == "passed":
@@ -183,9 +196,12 @@ class ItemTapes:
         models = (call.model for call in self._interactions())
         return sorted({model.name for model in models if model and model.answered})
 
+    def _command(self, mode: str) -> str:
+        return capture_commands.pytest_command(self._test, mode, all_tests=self._all_tests)
+
     def _load(self, path: Path) -> Cassette:
         settings = self._settings
-        command = capture_commands.pytest_command(self._test, "missing", all_tests=self._all_tests)
+        command = self._command("missing")
         if path == self._optional and not path.exists():
             step = Step(pytest=self._test, all_tests=self._all_tests)
             cassette = Cassette(path.stem, path, (), None, (step,), "sealed", takes=self.marker.takes)

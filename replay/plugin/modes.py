@@ -12,11 +12,11 @@ from ...cassettes.errors import FieldtapeError
 from ...cassettes.kinds import KINDS
 from ...cassettes.model import Cassette, Interaction
 from ...cassettes.settings import Settings
-from ...cassettes.store import freshness, names, pending_captures, reading, writing
+from ...cassettes.store import additions, freshness, names, pending_captures, reading, writing
 from .marker_options import Marker
 from .reports import Notice
 
-RECORDING = ("missing", "stale", "record")
+RECORDING = ("missing", "changed", "new", "stale", "record")
 #: The outcomes of a test that may not have made all of its calls.
 CUT_SHORT = ("skipped", "interrupted", "broke off")
 
@@ -55,6 +55,21 @@ def paths_to_record(marker: Marker, mode: str, settings: Settings, to_create: Co
     if again := repeated_capture()[1]:
         return [path for path in marker.paths if path == again]
     return [path for path in marker.paths if mode in RECORDING and goes_live(path)]
+
+
+def is_updatable(cassette: Cassette, marker: Marker) -> bool:
+    """Whether a test may bring a cassette up to date: its own, or one that tests have recorded together."""
+    if marker.own or marker.parameter:
+        return cassette.path == marker.own
+    return any(step.pytest and step.shared and not step.block for step in cassette.recipe)
+
+
+def paths_to_update(marker: Marker, settings: Settings, test: str) -> list[Path]:
+    """Return the cassette that a test records when it runs again after a miss, if it has one."""
+    if marker.own:
+        return [marker.own]
+    named = (additions.read_for(test, path, settings) for path in marker.paths)
+    return [cassette.path for cassette in named if is_updatable(cassette, marker)][:1]
 
 
 def is_worth_keeping(recorder: Recorder, outcome: str) -> bool:

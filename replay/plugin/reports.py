@@ -88,6 +88,20 @@ def outbox_of(config: pytest.Config) -> Outbox:
     return outbox
 
 
+def reset_item(item: Any) -> None:
+    """Make a test ready to run again."""
+    item._report_sections.clear()
+    if getattr(item, "cls", None):  # Each run gets a new instance of the test's class.
+        item.__dict__.pop("_instance", None)
+        item._obj = None
+
+
+def fail_for_miss(report: pytest.TestReport, message: str, cause: str | None) -> None:
+    """Turn a report into the failure for a miss. The summary shows the misses of one `cause` once."""
+    fail(report, message)
+    vars(report)["fieldtape_missed"] = cause or message
+
+
 def add_section(report: pytest.TestReport, text: str) -> None:
     """Add text to a failure."""
     if add := getattr(report.longrepr, "addsection", None):

@@ -12,15 +12,18 @@ import pytest
 from ...capture import block
 from ...capture.public_tape import Tape
 from ...cassettes._base.text import printable
-from ...cassettes.errors import FieldtapeError
+from ...cassettes.errors import FieldtapeError, Missing
 from ...cassettes.settings import Settings, load_settings
 from ...cassettes.store import additions, names, writing
+from ..matching.miss_causes import NO_CASSETTE
 from . import cassette_names, modes, reports, takes
 from .fixtures.hooks import WiderFixtures
 from .fixtures.names import is_of_a_fixture
+from .fixtures.users import wider_fixtures
 from .item_tapes import ItemTapes
 from .json_report import Usage
 from .marker_options import Marker, has_tape, is_marked_live
+from .retries import retries_of
 
 
 @dataclass
@@ -28,6 +31,8 @@ class _State:
     tapes: ItemTapes | None = None
     #: Why the test has no tape, and so must not run.
     setup_error: str | None = None
+    #: That error is a missing cassette.
+    is_missing: bool = False
     outcome: reports.Outcome = field(default_factory=reports.Outcome)
     open: bool = False
 
@@ -49,6 +54,8 @@ class Runner:
         self._fixtures: WiderFixtures | None = None
         self._unclaimed: list[str] = []
         self._in_takes: pytest.Item | None = None
+        self._retries = retries_of(config)
+        self._retries.applies_to, self._retries.on_report = self._may_run_twice, self.pytest_runtest_logreport
 
     @cached_property
     def _settings(self) -> Settings:
@@ -100,9 +107,27 @@ class Runner:
             marker = Marker.from_item(item, self._settings)
             if self._mode == "verify" and not modes.repeated_capture()[1]:
                 return all(path.exists() and self._may_repeat(path) for path in marker.paths)
-            return bool(modes.paths_to_record(marker, self._mode, self._settings, self._to_create))
+            return bool(self._paths_to_record(marker)) and not self._is_undecided(item, marker)
         except FieldtapeError:
             return False
+
+    def _paths_to_record(self, marker: Marker) -> list[Path]:
+        return modes.paths_to_record(marker, self._mode, self._settings, self._to_create)
+
+    def _is_undecided(self, item: pytest.Item, marker: Marker) -> bool:
+        """Whether a test's wider fixtures start on their recordings, even if the test itself has none."""
+        if marker.takes > 1 or self._mode not in modes.RECORDING or self._mode == "record":
+            return False
+        may_need_no_cassette = item.config.option.fieldtape_all and marker.own and not marker.own.exists()
+        return self._mode in ("changed", "new") or bool(may_need_no_cassette)
+
+    def _may_run_twice(self, item: pytest.Item) -> bool:
+        if self._mode not in ("missing", "stale"):
+            return self._mode == "changed"
+        with suppress(FieldtapeError):
+            if has_tape(item) and wider_fixtures(item):
+                return self._is_undecided(item, Marker.from_item(item, self._settings))
+        return False
 
     def _may_repeat(self, path: Path) -> bool:
         return not writing.has_do_not_repeat(path, self._settings)
@@ -126,7 +151,7 @@ class Runner:
         if "takes" not in given or "take" in given or self._config.getoption("fieldtape_take") is not None:
             return None
         try:
-            tapes = item.stash[_TAKES_TAPES] = ItemTapes(item, self._mode, self._settings, self._to_create)
+            tapes = item.stash[_TAKES_TAPES] = self._tapes_of(item)
         except FieldtapeError:
             return None  # the ordinary way reports it
         item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
@@ -183,17 +208,20 @@ class Runner:
             self._fixtures.report_misses(item, call, report)
         if state and state.setup_error and call.excinfo and call.when != "teardown":
             reports.fail(report, state.setup_error)
+            if state.is_missing:
+                reports.fail_for_miss(report, state.setup_error, NO_CASSETTE)
         elif state and state.tapes:
             if call.when == "teardown":
                 self._end(state)
             if miss := state.tapes.tape.take_misses(call.excinfo.value if call.excinfo else None):
                 # The message replaces the traceback, whose arguments may hold secrets.
-                reports.fail(report, str(miss))
-                vars(report)["fieldtape_missed"] = True
+                reports.fail_for_miss(report, str(miss), miss.cause)
+                if state.tapes.updatable and not state.tapes.is_live:
+                    self._retries.ask()
             elif report.failed and (fault_report := state.tapes.tape.fault_report):
                 reports.add_section(report, fault_report)
             state.outcome.take_in(report)
-            if call.when == "teardown":
+            if call.when == "teardown" and not self._retries.discards:
                 self._finish_take(
                     report, state.tapes, state.outcome.word, is_last=_TAKES_TAPES not in item.stash
                 )
@@ -235,6 +263,8 @@ class Runner:
 
     def _attach(self, report: pytest.TestReport, tapes: ItemTapes | None) -> None:
         """Attach notices to a test's last report, which carries them from any worker to the summary."""
+        if self._retries.discards:
+            return
         if tapes:
             self._outbox.notices += tapes.notices
             if tapes.tape.calls:
@@ -245,8 +275,26 @@ class Runner:
             vars(report)["fieldtape_unclaimed"], self._unclaimed = self._unclaimed, []
         self._outbox.attach(report)
 
+    def _tapes_of(self, item: pytest.Item) -> ItemTapes:
+        """Decide what this run of a test records. A first run records nothing on top of replayed fixtures."""
+        retries, settings = self._retries, self._settings
+        marker = Marker.from_item(item, settings)
+        live, is_trial = self._paths_to_record(marker), False
+        if item is retries.second:
+            live = live or modes.paths_to_update(marker, settings, cassette_names.test_id(item, settings))
+        elif live and item is retries.first and marker.takes == 1 and retries.replayed_for(item):
+            live, is_trial = [], True
+        if live and self._mode != "new":
+            retries.recording = item
+        try:
+            return ItemTapes(item, self._mode, settings, live)
+        except Missing:
+            if is_trial:
+                retries.ask()
+            raise
+
     def _make_tapes(self, item: pytest.Item) -> ItemTapes:
-        tapes = ItemTapes(item, self._mode, self._settings, self._to_create)
+        tapes = self._tapes_of(item)
         only_take = self._config.getoption("fieldtape_take")
         if "takes" in tapes.marker.options and tapes.is_live:
             raise FieldtapeError("One take alone can only be replayed. To record, run them all.")
@@ -262,6 +310,7 @@ class Runner:
                 block.begin(state.tapes.tape)
             except FieldtapeError as error:
                 state.tapes, state.setup_error = None, printable(str(error), keep="\n")
+                state.is_missing = isinstance(error, Missing)
             else:
                 state.open = True
                 self._running = state

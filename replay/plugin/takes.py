@@ -11,6 +11,7 @@ from ...cassettes._base.text import printable, shell_word
 from ...cassettes.errors import FieldtapeError
 from .item_tapes import ItemTapes
 from .json_report import Rate
+from .reports import reset_item
 
 SUBTEST_FAILED = "_fieldtape_failed_inside"
 
@@ -55,7 +56,7 @@ def run(item: pytest.Item, nextitem: pytest.Item | None, tapes: ItemTapes) -> li
     """Run every take, and give the reports to log for them all."""
     runs: list[Run] = []
     for take in range(tapes.marker.takes):
-        _reset_item(item)
+        reset_item(item)
         tapes.begin_take(take)
         # With its parent as the next test, wider fixtures stay and the function's are made anew.
         reports = runtestprotocol(item, log=False, nextitem=item.parent)  # pyright: ignore[reportArgumentType]
@@ -64,7 +65,7 @@ def run(item: pytest.Item, nextitem: pytest.Item | None, tapes: ItemTapes) -> li
         call = current.call
         if call and not current.error and (why := _why_not_a_sample(current, take, tapes)):
             call.outcome, call.longrepr = "failed", f"{why}\n\n{call.longreprtext}".strip()
-            vars(call)["fieldtape_missed"] = True
+            vars(call)["fieldtape_missed"] = ""
             vars(call).pop("wasxfail", None)
         if current.error or current.is_skipped:
             break
@@ -85,13 +86,6 @@ def _why_not_a_sample(run: Run, take: int, tapes: ItemTapes) -> str | None:
             "or does it come from a wider fixture?"
         )
     return None
-
-
-def _reset_item(item: Any) -> None:
-    item._report_sections.clear()
-    if item.cls:  # Each take gets a new instance of the test's class.
-        item.__dict__.pop("_instance", None)
-        item._obj = None
 
 
 def _verdict(runs: list[Run], tapes: ItemTapes) -> list[pytest.TestReport]:
