@@ -51,7 +51,7 @@ def tables(image: bytes) -> Tables | None:
             real = [name for name, kind, _, page in schema if kind == "table" and page]
             by_table = {name: _rows(connection, name) for name in real if not name.startswith("sqlite_")}
             return by_table | {_SCHEMA: {name: {"sql": sql} for name, _, sql, _ in schema if sql}}
-    except sqlite3.Error:
+    except (sqlite3.Error, UnicodeDecodeError):
         return None
 
 

@@ -53,7 +53,7 @@ class Repacker:
     def layers(self, data: bytes, room: Room | None = None, depth: int = MAX_DEPTH) -> Iterator[bytes]:
         """Yield all that is to be searched: each part of each container, then what lies around them."""
         room = room or Room(self._max_size)
-        found = containers.find(data, room) if depth else []
+        found = self._find(data, room, depth)
         for each in found:
             for part in filter(None, each.container.parts):
                 yield from self.layers(part, room, depth - 1)
@@ -64,7 +64,7 @@ class Repacker:
     ) -> tuple[list[Edit], list[Edit]]:
         """Return the edits that `search` makes around the containers, and those that replace containers."""
         room = room or Room(self._max_size)
-        if not depth or not (found := containers.find(data, room)):
+        if not (found := self._find(data, room, depth)):
             return search(data), []
         around = _around(data, found)
         edits = search(around)[::-1] if around else []
@@ -86,6 +86,12 @@ class Repacker:
             if new != old:
                 repacked.append(Edit(each.start, each.end, new))
         return outer + edits[::-1], repacked
+
+    def _find(self, data: bytes, room: Room, depth: int) -> list[Found]:
+        found = containers.find(data, room) if depth else []
+        for code in (code for each in found for code in each.container.code):
+            self._known.learn_code(code)
+        return found
 
     def _repacked(self, found: Found, room: Room, depth: int) -> bytes | None:
         container, first = found.container, len(self._found)

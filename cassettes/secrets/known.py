@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from . import encodings
 from .fragments import fragmented
-from .heuristics import is_plain
+from .heuristics import is_plain, looks_random
 from .search import NamedSecrets, in_data, in_encoded_parts, in_environment
 from .span import SecretSpan
 
@@ -104,6 +104,17 @@ class KnownSecrets:
         for text in (data, *(fragments.text for fragments in fragmented(data))):
             self._scan(text)
 
+    def learn_code(self, code: bytes) -> None:
+        """Learn the secrets in program code. There a word after `password` is a name or an example."""
+        if (key := _cache_key(code)) not in self._scan_cache:
+            self._scan_cache[key] = [
+                span
+                for span in in_data(code, self._named)
+                if span.name in ("pattern", "private-key") or looks_random(code[span.start : span.end], 12)
+            ]
+            for span in self._scan_cache[key]:
+                self.learn_span(span, code)
+
     def replacements(self, data: bytes, extra: Sequence[SecretSpan] = ()) -> Iterator[_Replacement]:
         """Yield (start, end, placeholder) for each secret in `data`, including the `extra` spans."""
         in_one_piece = list(self._unfragmented(data, extra))
@@ -161,7 +172,7 @@ class KnownSecrets:
         return self._local_names[wanted, value]
 
     def _scan(self, data: bytes) -> list[SecretSpan]:
-        key = data if len(data) < _MAX_CACHE_KEY else hashlib.sha256(data).digest()
+        key = _cache_key(data)
         if key not in self._scan_cache:
             self.spared.learn_data(data)
             spans = self._scan_cache[key] = in_data(data, self._named)
@@ -187,6 +198,10 @@ class KnownSecrets:
     def _is_spared(self, span: SecretSpan, data: bytes) -> bool:
         self.spared.learn_data(data)
         return self.spared.has(span.name, data[span.start : span.end])
+
+
+def _cache_key(data: bytes) -> bytes:
+    return data if len(data) < _MAX_CACHE_KEY else hashlib.sha256(data).digest()
 
 
 def _placeholder(name: str, encoding: str) -> bytes:

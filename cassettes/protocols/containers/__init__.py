@@ -1,6 +1,6 @@
 """Find and open containers: archives, compressed data, AWS event streams and SQLite files.
 
-One may be a whole stream, a part of a multipart body, a binary WebSocket message, or base64 in a JSON string.
+One may be a whole stream, a part of a multipart body, a binary WebSocket message, or base64.
 """
 
 import base64
@@ -23,6 +23,7 @@ _MAX_COMPARED = 2**25
 _BOUNDARY = re.compile(rb"(?:\r\n)?(--[ -~]{1,70})\r\n(?i:content-)")
 _BINARY_MESSAGE = re.compile(rb"\\binary (?<![^\n]\\binary )([^\n]+)")
 _BASE64 = re.compile(rb'"([A-Za-z\d+/]{24,}+={0,2})(?=")')
+_BASE64_LINES = re.compile(rb"(([A-Za-z\d+/]{24,}+)(?:\n[A-Za-z\d+/]++)*+={0,2})\n?")
 # Enough base64 to show a tar's magic.
 _HEAD = 352
 
@@ -70,7 +71,7 @@ def find(data: bytes, room: Room) -> list[Found]:
     """Open the containers in some data, in their order, but not those inside them."""
     if whole := _opened(data, room):
         return [Found(0, len(data), whole, data)]
-    found = list(_in_multipart(data, room))
+    found = [*_in_multipart(data, room), *_as_base64(data, room)]
     for line in _BINARY_MESSAGE.finditer(data):
         if container := _opened(raw := Message.of(line[0]).data, room):
             found.append(Found(*line.span(), container, raw, _as_message))
@@ -123,6 +124,24 @@ def _in_multipart(data: bytes, room: Room) -> Iterator[Found]:
             return
         if container := _opened(raw := data[start:position], room):
             yield Found(start, position, container, raw)
+
+
+def _as_base64(data: bytes, room: Room) -> Iterator[Found]:
+    """Open a stream that is base64 throughout, perhaps in wrapped lines."""
+    if not (text := _BASE64_LINES.fullmatch(data)) or len(joined := text[1].replace(b"\n", b"")) % 4:
+        return
+    width = len(text[2])
+
+    def wrapped(packed: bytes) -> bytes:
+        line = base64.b64encode(packed)
+        return (
+            b"\n".join(line[at : at + width] for at in range(0, len(line), width))
+            if b"\n" in text[1]
+            else line
+        )
+
+    if container := _opened(raw := base64.b64decode(joined), room):
+        yield Found(*text.span(1), container, raw, wrapped)
 
 
 def _as_message(data: bytes) -> bytes:

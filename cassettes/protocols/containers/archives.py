@@ -10,6 +10,10 @@ from .compressed import inflated
 from .container import Container, Room
 
 _ZIP_MEMBER = re.compile(rb"(?s)PK\x03\x04(?=.{26})")
+_CODE = re.compile(
+    rb"(?:\.(?:py[ci]?|pyx|[cm]?[jt]sx?|map|java|class|kt|go|rs|rb|php|cs|[ch](?:pp)?|so|dll|dylib|exe|md|rst)"
+    rb"|METADATA|PKG-INFO)\Z"
+)
 _STORED, _DEFLATED = 0, 8
 
 
@@ -46,7 +50,7 @@ def open_tar(data: bytes, room: Room) -> Container | None:
                 archive.addfile(member, io.BytesIO(content))
         return packed.getvalue() + new[-1]
 
-    return Container("tar archive", [*parts, rest], pack)
+    return Container("tar archive", [*parts, rest], pack, code=_code(parts, 3, 2))
 
 
 def open_zip(data: bytes, room: Room) -> Container | None:
@@ -57,6 +61,8 @@ def open_zip(data: bytes, room: Room) -> Container | None:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             members, comment = archive.infolist(), archive.comment
+            if all(member.header_offset for member in members):  # The directory misses the first member.
+                return _salvaged(data, room)
             for member in members:
                 # zipfile sets no bound on what one step of another method gives.
                 if member.compress_type not in (_STORED, _DEFLATED):
@@ -65,7 +71,7 @@ def open_zip(data: bytes, room: Room) -> Container | None:
                     content = room.take(file.read(room.left))
                 parts += to_bytes(member.filename), member.comment, content, b"%o" % member.external_attr
                 if not room.left:
-                    return Container("zip archive", parts, None)
+                    return Container("zip archive", parts, None, code=_code(parts, 4, 2))
     except Exception:  # zipfile raises a dozen kinds of error for a damaged or encrypted file.
         return _salvaged(data, room)
 
@@ -80,7 +86,7 @@ def open_zip(data: bytes, room: Room) -> Container | None:
             archive.comment = new[-1]
         return packed.getvalue()
 
-    return Container("zip archive", [*parts, comment], pack)
+    return Container("zip archive", [*parts, comment], pack, code=_code(parts, 4, 2))
 
 
 def _salvaged(data: bytes, room: Room) -> Container:
@@ -91,7 +97,12 @@ def _salvaged(data: bytes, room: Room) -> Container:
         method, name, extra = struct.unpack_from("<8xH16xHH", data, start)
         content = data[start + 30 + name + extra : end]
         parts += data[start + 30 : end][:name], inflated(content, room) if method == _DEFLATED else content
-    return Container("zip archive", parts, None)
+    return Container("zip archive", parts, None, code=_code(parts, 2, 1))
+
+
+def _code(parts: list[bytes], width: int, column: int) -> list[bytes]:
+    files = zip(parts[::width], parts[column::width], strict=True)
+    return [content for name, content in files if _CODE.search(name)]
 
 
 def _columns(parts: list[bytes], width: int) -> list[list[bytes]]:

@@ -1,6 +1,6 @@
 """What every container format gives: its parts, and a way to pack other parts in their place."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 #: What a part costs besides its bytes, so that very many empty ones use up the room too.
@@ -18,6 +18,8 @@ class Container:
     pack: Callable[[list[bytes]], bytes | None] | None
     #: False if it is cut short or damaged, so that its parts do not say all that it holds.
     is_whole: bool = True
+    #: Those of its parts that are files of program code or its documentation.
+    code: Sequence[bytes] = ()
 
 
 class Room:

@@ -12,8 +12,8 @@ _TREE_PAGES = {2: 12, 5: 12, 10: 8, 13: 8}
 
 
 def open_database(data: bytes, room: Room) -> Container | None:
-    """Open a SQLite file."""
-    if (tables := sqlite.tables(data)) is None:
+    """Open a SQLite file. A damaged one is left to be searched as it is."""
+    if (tables := sqlite.tables(data)) is None or not _is_sound(data):
         return None
     cells = list(dict.fromkeys(sqlite.texts(tables)))
 
@@ -21,13 +21,22 @@ def open_database(data: bytes, room: Room) -> Container | None:
         changed = {old: new for old, new in zip(cells, parts[1:], strict=True) if old != new}
         try:
             image = _updated(data, changed)
-        except sqlite3.Error:
+        except (sqlite3.Error, UnicodeDecodeError):
             return None
         after = sqlite.tables(image)
         return image if after and changed.keys().isdisjoint(sqlite.texts(after)) else None
 
     unused = b"\0".join(piece.strip(b"\0") for piece in _unused(data)).strip(b"\0")
     return Container("SQLite file", [unused, *cells], pack)
+
+
+def _is_sound(image: bytes) -> bool:
+    try:
+        with sqlite.opened(image) as connection:
+            connection.execute("PRAGMA ignore_check_constraints = ON")
+            return connection.execute("PRAGMA integrity_check(1)").fetchone() == ("ok",)
+    except (sqlite3.Error, UnicodeDecodeError):
+        return True  # It needs an extension or a collation that is not loaded.
 
 
 def _updated(image: bytes, changed: dict[bytes, bytes]) -> bytes:

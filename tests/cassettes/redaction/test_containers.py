@@ -11,6 +11,7 @@ import sqlite3
 import struct
 import subprocess
 import tarfile
+import urllib.request
 import zipfile
 import zlib
 from contextlib import closing
@@ -116,6 +117,7 @@ PLACES = {
         lambda data: b'{"file": "%s"}' % base64.b64encode(data),
         lambda data: base64.b64decode(json.loads(data)["file"]),
     ),
+    "base64": (base64.encodebytes, base64.decodebytes),
     "multipart": (
         lambda data: b"--cut\r\nContent-Type: a/b\r\n\r\n%s\r\n--cut--\r\n" % data,
         lambda data: data[28:-11],
@@ -263,6 +265,27 @@ def test_names_and_deleted_rows_and_long_values(project):
     played = replayed(database((TOKEN + b" ").decode() * 300, trigger))
     assert (TOKEN not in played, selected(played, "SELECT count(*) FROM sqlite_master")) == (True, 3)
     assert is_stand_in(selected(played)[:40].encode())
+
+
+def test_the_examples_in_a_packages_code_are_no_secrets(project):
+    code = b"get('https://user:example@host')\n"
+    package = zipped(b"", **{"a.py": code})
+    assert replayed(package) == package
+    played = replayed(zipped(code.replace(b"example", b"hunter"), **{"a.py": code + TOKEN}))
+    assert is_stand_in(unzipped(played, "a.py").removeprefix(code))
+    assert b"hunter" not in unzipped(played)
+
+
+def test_a_functions_archives_and_a_client_that_reads_the_length(project, server):
+    server.routes["/"] = lambda handler: handler.reply(zipped(TOKEN))
+    for tape in (capture.record, replay.use):
+        with tape("it", functions=[f"{__name__}:through"]), urllib.request.urlopen(server.url) as response:
+            played = through(response.read())
+    assert is_stand_in(unzipped(gzip.decompress(played)))
+
+
+def through(data):
+    return gzip.compress(data)
 
 
 def test_nothing_is_stored_if_a_secret_cannot_be_taken_out(project):
