@@ -18,6 +18,7 @@ from ..cassettes.store import names, pending_captures, writing
 from .block import Block
 from .clocks.overlaps import with_finish_order
 from .kinds.process.request import authors
+from .kinds.process.scratch_files import ScratchFiles
 from .made_values.notes import MadeValues
 from .tape import call_sites
 from .tape.active import ActiveTape
@@ -85,6 +86,7 @@ class Recorder(ActiveTape):
         self._drafts: list[Draft] = []
         self._began = authors.next_tick()
         self._inputs: list[authors.Inputs] = []
+        self._scratch_files = self._follow_scratch_files()
         self._provenance = Provenance(settings)
         self._machine_paths = MachinePaths(settings.root)
         self._made = MadeValues()
@@ -94,9 +96,13 @@ class Recorder(ActiveTape):
         #: In a copy, the variables whose secrets the tape has yet to learn.
         self._environments: list[dict[str, str]] = []
 
+    def _follow_scratch_files(self) -> ScratchFiles | None:
+        return ScratchFiles(self.settings) if self.step.pytest and not self.step.vcr else None
+
     def begin_take(self, number: int) -> None:
         """Count the calls that follow as a separate run."""
         self._take, self.calls = number, []
+        self._scratch_files = self._follow_scratch_files()
 
     def serve(self, call: AnyCall[T], logged: LoggedCall) -> T:
         """Make the call for real, and keep a draft of it."""
@@ -124,6 +130,8 @@ class Recorder(ActiveTape):
             raise draft.error
         inputs = None
         if isinstance(call.request, ProcessRequest):
+            if self._scratch_files:
+                self._scratch_files.follow(draft, call.input, watched)
             self._inputs.append(inputs := authors.follow(draft, self.settings, self._began, watched))
         try:
             return call.record(draft, self._provenance)
@@ -148,12 +156,13 @@ class Recorder(ActiveTape):
         options: Any = {
             key: value for key, value in self.options.items() if key in TapeOptions.__annotations__
         }
-        return partial(Recorder, None, self.settings, options, Step())
+        return partial(Recorder, None, self.settings, options, Step(pytest=self.step.pytest))
 
     def forget_calls(self) -> None:
         """Drop the drafts too."""
         super().forget_calls()
         self._drafts, self._lock = [], threading.Lock()
+        self._scratch_files = self._follow_scratch_files()
 
     def hand_over(self) -> object:
         """Close the drafts. Return their interactions and start times, and the variables that they saw."""

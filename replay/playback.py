@@ -117,7 +117,7 @@ class Playback:
 
     def at_once(self) -> Interaction | None:
         """Return the whole recording, if nothing in it waits for the caller or the clock."""
-        if not self._input_ended or self.pace or self._at_end:
+        if not self._input_ended or self.pace:
             return None
         if self._cursors[0].diverged or not self._chosen:
             return None

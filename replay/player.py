@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, Unpack
+from typing import Any, TypeVar, Unpack
 
 from ..capture.block import Block
 from ..capture.tape.active import ActiveTape
@@ -19,7 +19,7 @@ from ..cassettes._base import pytest_session
 from ..cassettes._base.quantities import count
 from ..cassettes.errors import FieldtapeError, Miss, StaleWarning, UnusedWarning
 from ..cassettes.kinds import KINDS
-from ..cassettes.model import Cassette, Interaction, ProcessRequest
+from ..cassettes.model import Cassette, Interaction, ProcessOutcome, ProcessRequest
 from ..cassettes.redaction.machine_paths import MachinePaths
 from ..cassettes.redaction.stand_ins.filling import with_stand_ins
 from ..cassettes.secrets import checks
@@ -29,14 +29,11 @@ from ..cassettes.store import names
 from . import unused as notices
 from .faults.fault import Fault
 from .loading import load_all, stale_notices
-from .matching.index import Candidate, Index
+from .matching.index import Index
 from .matching.pools import Recording
 from .matching.wildcards import Wildcards
 from .options import ReplayOptions
 from .playback import Playback
-
-if TYPE_CHECKING:
-    from .restore_files import Restorer
 
 T = TypeVar("T")
 
@@ -99,10 +96,11 @@ class Player(ActiveTape):
             from .faults.inject import FaultInjector
 
             self._injector = FaultInjector(faults, self, self._index, records=fallback is not None)
-        if watch := options.get("watch"):
+        watch = [os.fspath(each) for each in options.get("watch", ())]
+        if watch or any(_has_scratch_files(each.interaction) for each in self._index.recordings):
             from .restore_files import Restorer
 
-            self._restorer = Restorer(settings, [os.fspath(each) for each in watch], wildcards)
+            self._restorer = Restorer(settings, watch, self.cassettes, wildcards)
 
     @property
     def unused(self) -> list[Interaction]:
@@ -119,10 +117,12 @@ class Player(ActiveTape):
         __tracebackhide__ = True
         script = reason = at_end = None
         with self._index.lock:
-            if self._restorer and isinstance(call.request, ProcessRequest):
-                candidates, reason, at_end = self._match_watched_files(self._restorer, call)
-            else:
-                candidates = self._index.candidates(call.kind, call.request, call.input)
+            candidates = self._index.candidates(call.kind, call.request, call.input)
+            if self._restorer and candidates and isinstance(call.request, ProcessRequest):
+                try:
+                    candidates, reason, at_end = self._restorer.fit(call.request, call.input, candidates)
+                except FieldtapeError as error:
+                    raise self.miss(str(error)) from None
             if self._injector and (faulted := self._injector.apply(call, logged, candidates)):
                 candidates, at_end = faulted, None
             if candidates:
@@ -156,6 +156,7 @@ class Player(ActiveTape):
         redactor.learn_current_environment(call.environment)
         with self._index.lock:
             report = MissReport(logged, self._index, self.cassettes, redactor, self.settings)
+            reason = reason and redactor.shown_text(reason)
             miss = self.miss(report.text(reason, self.commands, has_begun=has_begun))
         miss.cause = report.cause
         return miss
@@ -176,19 +177,6 @@ class Player(ActiveTape):
         from .faults import status
 
         return status(500)
-
-    def _match_watched_files(
-        self, restorer: "Restorer", call: AnyCall[T]
-    ) -> tuple[list[Candidate], str | None, Callable[[Interaction], None] | None]:
-        """Return the candidates that fit the watched files, why the best does not, and what applies one."""
-        if not (candidates := self._index.candidates(call.kind, call.request, call.input)):
-            return [], None, None
-        try:
-            mismatch, apply = restorer.begin(call.request)
-            reasons = [mismatch(each.recording.interaction) for each in candidates]
-        except FieldtapeError as error:
-            raise self.miss(str(error)) from None
-        return [each for each, why in zip(candidates, reasons, strict=True) if not why], reasons[0], apply
 
     def count_as_played(self, recording: Interaction) -> None:
         """Mark a recording as used, because the test has read it directly."""
@@ -267,7 +255,7 @@ class Player(ActiveTape):
             self._injector.check_that_all_fired()
         if self.settings.unused == "ignore":
             return []
-        unknown = self._restorer.unknown if self._restorer and not self._fallback else ()
+        unknown = self._restorer.watched.unknown if self._restorer and not self._fallback else ()
         why = self.children.why_unplayed if self.children and self.children.is_used else None
         found = [
             *notices.for_recordings(self._index.unused, why, self.settings),
@@ -286,6 +274,12 @@ class Player(ActiveTape):
                     if os.path.basename(name) == os.path.basename(path):
                         found.setdefault(name, path)
         return found
+
+
+def _has_scratch_files(call: Interaction) -> bool:
+    request, outcome = call.request, call.outcome
+    has_read = isinstance(request, ProcessRequest) and (request.found or request.listed)
+    return bool(has_read or (isinstance(outcome, ProcessOutcome) and outcome.written))
 
 
 def _copy(

@@ -7,7 +7,7 @@ import sqlite3
 import stat
 import tarfile
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,7 +24,7 @@ from ...cassettes.settings import Settings
 #: The files that SQLite keeps beside a database. Their content counts as part of it.
 SIDE_FILES = ("-wal", "-shm", "-journal")
 MAX_FILES = 10_000
-_CACHES = ("__pycache__", ".pytest_cache")
+CACHES = ("__pycache__", ".pytest_cache")
 
 
 @dataclass
@@ -79,15 +79,21 @@ def too_large_error(shown: str, limit: int) -> FieldtapeError:
 def is_excluded(path: Path, settings: Settings) -> bool:
     """Whether a path is neither recorded nor written, though it lies under a watched one."""
     own = (settings.dir, settings.root / ".git")
-    return path.name in _CACHES or any(path.is_relative_to(os.path.realpath(folder)) for folder in own)
+    return path.name in CACHES or any(path.is_relative_to(os.path.realpath(folder)) for folder in own)
 
 
 def from_disk(root: Path, settings: Settings) -> Snapshot:
     """Snapshot a path on this machine, without following links under it."""
     size_limit, found = _SizeLimit(settings.relative(root), settings), Snapshot()
     real = Path(os.path.realpath(root))
+
+    def skips(name: str) -> bool:
+        is_side = name.endswith(SIDE_FILES) and os.path.lexists(name.rpartition("-")[0])
+        return name != str(real) and (is_side or is_excluded(Path(name), settings))
+
     try:
-        for path, status in _walk(real, lambda path: path != real and is_excluded(path, settings)):
+        for name, status in walk(str(real), skips):
+            path = Path(name)
             size_limit.add(status.st_size if stat.S_ISREG(status.st_mode) else 0)
             with suppress(FileNotFoundError):
                 if entry := _entry(path, status):
@@ -99,21 +105,24 @@ def from_disk(root: Path, settings: Settings) -> Snapshot:
     return found
 
 
-def _walk(path: Path, skips: Callable[[Path], bool]) -> Iterator[tuple[Path, os.stat_result]]:
+def walk(
+    path: str, skips: Callable[[str], bool], *, ignored: type[OSError] = FileNotFoundError
+) -> Iterator[tuple[str, os.stat_result]]:
+    """Yield all at and under a path, without following links. `ignored` errors leave an entry out."""
     waiting = [path]
     while waiting:
-        with suppress(FileNotFoundError, NotADirectoryError):
+        with suppress(ignored, NotADirectoryError):
             path = waiting.pop()
             if skips(path):
                 continue
-            status = path.lstat()
+            status = os.lstat(path)
             yield path, status
             if stat.S_ISDIR(status.st_mode):
-                names = set(os.listdir(path))
-                waiting += (path / name for name in sorted(names)[::-1] if not _is_side_file(name, names))
+                waiting += (os.path.join(path, name) for name in os.listdir(path))
 
 
-def _is_side_file(name: str, names: set[str]) -> bool:
+def is_side_file(name: str, names: Container[str]) -> bool:
+    """Whether a file is one that SQLite keeps beside another of these."""
     return name.endswith(SIDE_FILES) and name.rpartition("-")[0] in names
 
 
@@ -122,10 +131,11 @@ def _entry(path: Path, status: os.stat_result) -> Entry | None:
         return Entry("folder", status.st_mode & 0o777)
     if stat.S_ISLNK(status.st_mode):
         return Entry("link", content=os.readlink(bytes(path)))
-    return Entry("file", status.st_mode & 0o777, _content(path)) if stat.S_ISREG(status.st_mode) else None
+    return Entry("file", status.st_mode & 0o777, content_of(path)) if stat.S_ISREG(status.st_mode) else None
 
 
-def _content(path: Path) -> bytes:
+def content_of(path: Path) -> bytes:
+    """Read a file. A database is read with its write-ahead log."""
     # With a write-ahead log, only SQLite knows the rows. Closing the file would also drop our locks.
     if os.path.exists(f"{path}-wal"):
         with (
@@ -155,7 +165,7 @@ def from_tar(archive: bytes, name: str, shown: str, settings: Settings) -> Snaps
             with tempfile.TemporaryDirectory() as folder:
                 Path(folder, "db").write_bytes(entry.content)
                 Path(folder, "db-wal").write_bytes(found[f"{path}-wal"].content)
-                entry.content = _content(Path(folder, "db"))
-    kept = (path for path in found if set(_CACHES).isdisjoint(path.split("/")))
-    relative = {os.path.relpath(path, top): found[path] for path in kept if not _is_side_file(path, names)}
+                entry.content = content_of(Path(folder, "db"))
+    kept = (path for path in found if set(CACHES).isdisjoint(path.split("/")))
+    relative = {os.path.relpath(path, top): found[path] for path in kept if not is_side_file(path, names)}
     return {path: entry for path, entry in relative.items() if not path.startswith("../")}

@@ -45,6 +45,8 @@ class Draft(Generic[RequestT, OutcomeT]):
         self.at_end: Callable[[OutcomeT], OutcomeT] | None = None
         #: Completes the request, when the whole recording ends.
         self.settle: Callable[[RequestT], RequestT] | None = None
+        #: Completes the outcome then.
+        self.settle_outcome: Callable[[OutcomeT], OutcomeT] | None = None
         self.kind = kind
         self.limit = limit
         #: Nothing real was reached: a mock answered, or the caller's own mistake stopped the call.
@@ -160,6 +162,8 @@ class Draft(Generic[RequestT, OutcomeT]):
                 events.append(Event(at, channel, bytes(data)))
         events.reverse()
         logged = self.logged
+        if self.settle_outcome and self.outcome:
+            self.outcome = self.settle_outcome(self.outcome)
         asked = self.request
         if self.settle:
             self.request = self.settle(asked)

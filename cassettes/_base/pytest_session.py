@@ -9,6 +9,9 @@ RERECORD_VARIABLE = "FIELDTAPE_AGAIN"
 #: One entry for each pytest session in this process, innermost last.
 base_temps: list[Callable[[], str]] = []
 
+#: The names in the system's temporary folder when the run began. Those are not this run's.
+older_temporary: set[str] = set()
+
 #: The class, module and session fixtures that are being set up. Their threads serve many tests.
 wide_fixtures: list[object] = []
 

@@ -14,6 +14,7 @@ _SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "ash")
 _SCRIPT_FLAG = re.compile(r"-[a-z]*c")
 _BEFORE_A_NAME = re.compile(r"fileb?://|[=@,<]|:(?!//)|;")
 _MASK = re.compile(r"(\d{1,9}):(\d{1,9}):(\d{1,9})")
+_CREDENTIAL = re.compile(r"(?i)pass(?:w|phrase|in|file|\b)|secret|token|credential|key(?:file|\b)|netrc")
 _LONGEST_NAME, _LONGEST_SCRIPT = 1024, 20_000
 
 
@@ -57,6 +58,14 @@ def _names_in_script(script: str) -> Iterator[str]:
             folder = posixpath.join(folder, word)
         elif word.strip("();<>|&`") and (before.strip("(;|&`") or "=" in word):
             yield from (posixpath.join(folder, name) for name in _names_in_word(word))
+
+
+def is_a_bare_secret(name: str, data: bytes, words: Sequence[str]) -> bool:
+    """Whether only its name or its flag shows that a file is a credential, as with `--password-file`."""
+    flags = [f"{before} {word}".replace(name, "") for before, word in pairwise(words) if name in word]
+    labels = [posixpath.basename(name), *(flag for flag in flags if "-" in flag)]
+    is_short = len(data.split()) == 1 or "netrc" in "".join(labels)
+    return is_short and not data.startswith((b"{", b"[")) and any(map(_CREDENTIAL.search, labels))
 
 
 def masks_for(content: bytes, secrets: Iterable[tuple[int, int]]) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """What a cassette holds. Everything here is frozen, and knows nothing of files."""
 
 from .cassette import Cassette, Trust
-from .file_changes import FileChange, StoredChange, WatchedPath
+from .file_changes import FileChange, StoredChange, WatchedPath, WrittenFolder
 from .interaction import (
     UNDATED,
     CallParts,
@@ -20,6 +20,7 @@ from .records import (
     HttpOutcome,
     HttpRequest,
     InboundRequest,
+    ListedFolder,
     NamedFile,
     Outcome,
     ProcessOutcome,
@@ -45,6 +46,7 @@ __all__ = [
     "InboundInteraction",
     "InboundRequest",
     "Interaction",
+    "ListedFolder",
     "Metadata",
     "NamedFile",
     "Outcome",
@@ -60,4 +62,5 @@ __all__ = [
     "WatchedPath",
     "WebSocketInteraction",
     "WebSocketRequest",
+    "WrittenFolder",
 ]

@@ -2,13 +2,19 @@
 
 import base64
 import json
-from collections.abc import Iterator
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .._base.text import to_bytes
 from ..protocols.sqlite import RowChange
+
+#: In a scratch folder, these modes are not stated.
+USUAL_MODES = {"file": "644", "folder": "755"}
+_LEFT_OUT = re.compile(r" ([0-7]{3}) (\d{1,15}) (.+)", re.DOTALL)
 
 
 class FileChange(NamedTuple):
@@ -28,9 +34,9 @@ class StoredChange:
 
     #: Relative to the watched path.
     path: str = "."
-    #: "created", "changed" or "removed".
-    change: str = "changed"
-    #: "file", "folder" or "link".
+    #: "created", "changed" or "removed". In a scratch folder, only the last is stated.
+    change: str | None = None
+    #: "file", "folder" or "link". None is a file.
     type: str | None = None
     #: Its permissions, in octal.
     mode: str | None = None
@@ -39,6 +45,10 @@ class StoredChange:
     rows: str | None = None
     #: Its whole content afterwards, or a link's target.
     content: str | None = None
+    #: In a scratch folder, the file that it was before. Its content did not change.
+    moved_from: str | None = None
+    #: In a scratch folder, the `digest` of an earlier change with the same content.
+    same_as: str | None = None
 
 
 @dataclass(frozen=True)
@@ -57,10 +67,50 @@ class WatchedPath:
             has_content = stored.type == "file" and stored.change != "removed"
             yield FileChange(
                 "/".join(parts) or ".",
-                stored.change,
+                stored.change or "changed",
                 to_bytes(stored.content or "") if has_content else None,
                 list(_read_rows(stored.rows or "")),
             )
+
+
+@dataclass(frozen=True)
+class WrittenFolder:
+    """A scratch folder of the test, and what a command changed in it."""
+
+    path: str
+    changes: tuple[StoredChange, ...] = ()
+    #: The files whose content is not stored: a line for each folder, then "MODE SIZE NAME" for its files.
+    left_out: str | None = None
+    #: Its place among the ends of the commands, if others ran at the same time.
+    order: int | None = None
+
+
+class LeftOut(NamedTuple):
+    """A file of which only the name, the mode and the size are stored."""
+
+    path: str
+    mode: str
+    size: int
+
+
+def write_left_out(files: Iterable[LeftOut]) -> str | None:
+    """Serialise files that were left out."""
+    lines: dict[str, list[str]] = {}
+    for path, mode, size in files:
+        folder, _, name = path.replace("%", "%25").replace("\n", "%0A").rpartition("/")
+        lines.setdefault(folder, []).append(f" {mode} {size} {name}\n")
+    return "".join(f"./{folder}\n{''.join(names)}" for folder, names in sorted(lines.items())) or None
+
+
+def read_left_out(text: str | None) -> Iterator[LeftOut]:
+    """Read what `write_left_out` wrote."""
+    folder = ""
+    for line in text.split("\n") if text else ():
+        line = line.replace("%0A", "\n").replace("%25", "%")
+        if found := _LEFT_OUT.fullmatch(line):
+            yield LeftOut(posixpath.join(folder, found[3]), found[1], int(found[2]))
+        else:
+            folder = line.removeprefix("./")
 
 
 def write_rows(rows: list[RowChange]) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from ..protocols.http.headers import Headers
 from ..protocols.http.response import has_body
-from .file_changes import WatchedPath
+from .file_changes import WatchedPath, WrittenFolder
 
 #: HTTP headers as one text, with a line for each, in their order.
 HeaderBlock = Annotated[str | None, "header lines"]
@@ -81,6 +81,14 @@ class NamedFile:
 
 
 @dataclass(frozen=True)
+class ListedFolder:
+    """A scratch folder whose entries a command listed. Their names may be random, so they are counted."""
+
+    path: str
+    entries: int = 0
+
+
+@dataclass(frozen=True)
 class ProcessRequest(Request):
     """A command."""
 
@@ -106,6 +114,9 @@ class ProcessRequest(Request):
     #: Four hex digits for each of the impersonal variables that it inherited.
     env_digest: str | None = None
     files: tuple[NamedFile, ...] = ()
+    #: The test's own files that it read without naming them, and the scratch folders that it listed.
+    found: tuple[NamedFile, ...] = ()
+    listed: tuple[ListedFolder, ...] = ()
     #: A person typed it, for `capture run`.
     by_hand: bool = False
     #: All its variables, and all that the machine supplied.
@@ -137,6 +148,8 @@ class ProcessOutcome(Outcome):
     input_taken: int | None = None
     #: What it did to each watched path.
     watched: tuple[WatchedPath, ...] = ()
+    #: What it did in the test's scratch folders.
+    written: tuple[WrittenFolder, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,7 @@ def with_digests(request: ProcessRequest, known: secrets.KnownSecrets) -> Proces
     return replace(
         request,
         files=files,
+        found=tuple(_with_digest(file, known) if file.is_read else file for file in request.found),
         env_digest=".".join(sorted(digests)) or None,
         environment=Variables(),
         inherited_environment=Variables(),

@@ -29,7 +29,7 @@ from ..model.records import OutcomeT, RequestT
 from ..secrets.heuristics import is_plain
 from ..settings import Settings
 from ..settings.values import split_words
-from . import checksums, command_details, lengths
+from . import checksums, command_details, lengths, written_files
 from .machine_paths import MachinePaths
 from .placeholders import SECRET, Edit, apply, by_chunk, escapes, rewrite
 from .repacking import Repacker, Unremovable
@@ -78,11 +78,12 @@ class Redactor(secrets.KnownSecrets):
         clean = [self._redacted(interaction) for interaction in real]
         if self._repacker.digests:
             clean = list(map(self._with_new_digests, clean))
-        return self._descriptions.added_to(clean)
+        return written_files.without_repeats(self._descriptions.added_to(clean))
 
     def _learn_interaction(self, interaction: Interaction) -> None:
         self.learn_record(interaction.request)
         self.learn_record(interaction.outcome)
+        written_files.learn_bare_secrets(interaction.outcome, self)
         for channel in KINDS[interaction.kind].streams:
             self.learn_data(interaction.stream(channel))
         for channel, spans in _spans_in_streams(interaction).items():
@@ -125,7 +126,8 @@ class Redactor(secrets.KnownSecrets):
         paths = ALL_PATHS if source.target is None and kind.has_paths else NO_PATHS
         request = interaction.request
         if isinstance(request, ProcessRequest):
-            for file in request.files:  # The caller had these secrets, though the cassette will not show it.
+            # The caller had these secrets, though the cassette will not show it.
+            for file in (*request.files, *request.found):
                 self._descriptions.note_sent(text for _, _, text in self.replacements(file.portable))
             request = cast(RequestT, command_details.with_digests(request, self))
         request = self.record(request, paths)
@@ -138,9 +140,11 @@ class Redactor(secrets.KnownSecrets):
         if paths and not kind.is_local and not any(text.startswith(b"<path:") for text in self._used):
             paths = _LONG_PATHS
         outcome = interaction.outcome
-        if isinstance(outcome, ProcessOutcome) and outcome.watched:
+        if isinstance(outcome, ProcessOutcome) and (outcome.watched or outcome.written):
             watched = self._watched_files.redacted(outcome, partial(self.text, paths=paths))
-            outcome = replace(self.record(replace(outcome, watched=()), paths), watched=watched)
+            written = self._watched_files.written(outcome, partial(self.text, paths=paths))
+            rest = self.record(replace(outcome, watched=(), written=()), paths)
+            outcome = replace(rest, watched=watched, written=written)
         else:
             outcome = self.record(outcome, paths)
         for channel in kind.streams:

@@ -8,7 +8,8 @@ from dataclasses import replace
 
 from .._base.text import to_bytes
 from .._base.trees import map_text
-from ..model import ProcessOutcome, StoredChange, WatchedPath
+from ..model import ProcessOutcome, StoredChange, WatchedPath, WrittenFolder
+from ..model.file_changes import USUAL_MODES, LeftOut, read_left_out, write_left_out
 from ..protocols import containers
 from .repacking import Unremovable
 
@@ -30,13 +31,28 @@ class WatchedFiles:
             WatchedPath(
                 redact(root.path),
                 redact(_DIGEST.sub(lambda found: self._digests.get(found[0], found[0]), root.before)),
-                tuple(self._change(root, change, redact) for change in root.changes),
+                tuple(self._change(root.path, change, redact) for change in root.changes),
             )
             for root in outcome.watched
         )
 
-    def _change(self, root: WatchedPath, change: StoredChange, redact: Callable[[str], str]) -> StoredChange:
-        shown = "watched file " + redact(os.path.normpath(f"{root.path}/{change.path}"))
+    def written(self, outcome: ProcessOutcome, redact: Callable[[str], str]) -> tuple[WrittenFolder, ...]:
+        """Do the same for its scratch folders. There a file that would break is left out."""
+        folders: list[WrittenFolder] = []
+        for folder in outcome.written:
+            kept, left_out = list[StoredChange](), list(read_left_out(folder.left_out))
+            for change in folder.changes:
+                try:
+                    kept.append(self._change(folder.path, change, redact))
+                except Unremovable:
+                    size = len(to_bytes(change.content or ""))
+                    left_out.append(LeftOut(change.path, change.mode or USUAL_MODES["file"], size))
+            rest = replace(folder, changes=(), left_out=write_left_out(left_out))
+            folders.append(replace(map_text(rest, redact), changes=tuple(kept)))
+        return tuple(folders)
+
+    def _change(self, root: str, change: StoredChange, redact: Callable[[str], str]) -> StoredChange:
+        shown = "watched file " + redact(os.path.normpath(f"{root}/{change.path}"))
         content = to_bytes(change.content or "")
         name = self._secret_in(content)
         if name and b"\0" in content and not containers.is_one(content):

@@ -2,7 +2,9 @@
 
 import os
 import re
+import tempfile
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,7 +24,9 @@ _MISSES = pytest.StashKey[list[tuple[str, str]]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    """Add the options."""
+    """Add the options, and note which temporary folders are there before any conftest.py can make one."""
+    with suppress(OSError):
+        pytest_session.older_temporary = set(os.listdir(tempfile.gettempdir()))
     group = parser.getgroup("fieldtape")
     group.addoption(
         "--fieldtape",

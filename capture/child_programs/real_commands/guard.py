@@ -14,9 +14,9 @@ from pathlib import Path
 
 from ....cassettes._base.text import shorten
 from ....cassettes.kinds.process import PROCESS
+from ...file_watch.open_watch import OpenWatch
 from ...tape.active import ActiveTape
 from . import locate, mounts
-from .open_watch import OpenWatch
 
 _ADVICE = "Have the program look it up on PATH. To let it run for real: passthrough=[{name!r}]"
 

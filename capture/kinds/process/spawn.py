@@ -152,6 +152,8 @@ class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
             self.input = b""
         is_plain = self._pid_is_hidden and not self.passed.outputs and not self.has_terminal
         recording = script.at_once() if is_plain else None
+        if script.miss:
+            raise script.miss
         if recording and recording.exit_code is not None and _output_size(recording) <= _FITS_ANY_PIPE:
             self._play_without_a_child(recording)
         else:

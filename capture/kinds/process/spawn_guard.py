@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
+from ....cassettes._base import audit_events
 from ....cassettes._base.text import shell_line
 from ....cassettes.kinds.process import PROCESS, signal_name
 from ....cassettes.model import ProcessRequest
@@ -22,18 +23,15 @@ _ADVICE = {
     "os.exec": "Use subprocess",
     "os.spawn": "Use subprocess",
 }
-_WATCHED = frozenset({*_ADVICE, "os.kill", "os.killpg"})
 
 
 @cache
 def install() -> None:
     """Add the hook, once."""
-    sys.addaudithook(_audit)
+    audit_events.listen((*_ADVICE, "os.kill", "os.killpg"), _audit)
 
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
-    if event not in _WATCHED:
-        return
     if event in _ADVICE:
         _refuse(event, arguments)
     elif arguments[1] and pump.by_pid:
@@ -48,7 +46,7 @@ def _report_signal(target: int, number: int) -> None:
 
 
 def _refuse(event: str, arguments: tuple[Any, ...]) -> None:
-    if not (tape := stack.current()) or call_sites.is_library_helper(sys._getframe(2)):  # pyright: ignore[reportPrivateUsage]
+    if not (tape := stack.current()) or call_sites.is_library_helper(sys._getframe(3)):  # pyright: ignore[reportPrivateUsage]
         return
     if event == "os.system":
         words = ["/bin/sh", "-c", arguments[0]]

@@ -8,9 +8,10 @@ from .....cassettes.kinds.process import command
 from .....cassettes.model import ProcessRequest
 from .....cassettes.model.records import Variables
 from .....cassettes.settings import Settings
+from ....file_watch.scratch import is_inside
 from ....tape import baseline
 from . import files, variables
-from .places import Places, is_inside
+from .places import Places
 
 
 def working_folder(cwd: Any) -> str:

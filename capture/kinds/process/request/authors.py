@@ -8,28 +8,26 @@ are coarse, so each command starts and ends on a new tick of the file system's c
 import os
 import select
 import stat
-import sys
 import threading
 from bisect import bisect_right
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
 from io import FileIO
 from tempfile import TemporaryFile
-from typing import Any
 
 from .....cassettes.kinds.named_files import names_in
 from .....cassettes.kinds.process import command
 from .....cassettes.model import NamedFile, ProcessOutcome, ProcessRequest
 from .....cassettes.settings import Settings
+from ....file_watch.scratch import is_inside
+from ....file_watch.this_process import Writes
 from ....tape.draft import ProcessDraft
 from ....tape.provenance import is_ignored_by_git
 from .files import full_path
-from .places import Places, is_inside
+from .places import Places
 
 _PAUSE, _MAX_PAUSES = 0.0003, 50
-_WRITES = os.O_WRONLY | os.O_RDWR
 _COMPARED_BYTES = 4096
 
 
@@ -39,7 +37,7 @@ class _Period:
 
     start: int
     end: float = float("inf")
-    written_by_python: set[str] = field(default_factory=set[str])
+    written_by_python: Writes = field(default_factory=Writes)
 
 
 # These outlive a tape, since a fixture's command may write a file that a test's command names.
@@ -60,17 +58,6 @@ def next_tick() -> int:
             select.select([], [], [], _PAUSE)
         return now
     return _periods[-1].start if _periods else 0
-
-
-@cache
-def _watch_python() -> None:
-    def note_write(event: str, arguments: tuple[Any, ...]) -> None:
-        if _running and (event == "os.rename" or (event == "open" and arguments[2] & _WRITES)):
-            with suppress(OSError, TypeError):
-                path = arguments[1] if event == "os.rename" else arguments[0]
-                _periods[-1].written_by_python.add(os.path.abspath(os.fsdecode(path)))
-
-    sys.addaudithook(note_write)
 
 
 def _changed_at(path: str) -> int | None:
@@ -129,7 +116,6 @@ class Inputs:
         self._paths = {name: full_path(name, folder, request.environment) for name in names}
         self._before = {name: _changed_at(path) for name, path in self._paths.items()}
         self._changed: set[str] = set()
-        _watch_python()
         with _lock:
             self._from_commands = {
                 name for name, at in self._before.items() if at and _is_a_commands(self._paths[name], at)
@@ -150,6 +136,7 @@ class Inputs:
                         _outputs[path] = at, _first_bytes(path)
             _running.remove(self)
             if not _running:
+                _periods[-1].written_by_python.close()
                 _periods[-1].end = next_tick()
 
     def settled(self, request: ProcessRequest) -> ProcessRequest:

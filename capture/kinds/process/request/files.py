@@ -6,17 +6,15 @@ import re
 import stat
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import pairwise
 
 from .....cassettes._base.text import is_utf8, to_text
-from .....cassettes.kinds.named_files import names_in
+from .....cassettes.kinds.named_files import is_a_bare_secret, names_in
 from .....cassettes.model import NamedFile
 from .places import Places
 
 _LONGEST_STORED, _LONGEST_TEXT, _LONGEST_READ = 2**16, 2**20, 2**23
 _SQLITE = b"SQLite format 3\0"
 _VARIABLE = re.compile(r"\$\{?(\w+)\}?")
-_CREDENTIAL = re.compile(r"(?i)pass(?:w|phrase|in|file|\b)|secret|token|credential|key(?:file|\b)|netrc")
 
 
 def full_path(name: str, folder: str, environment: Mapping[str, str]) -> str:
@@ -36,11 +34,12 @@ def read_named(
         with suppress(OSError, ValueError):
             status = os.stat(path)
             if stat.S_ISREG(status.st_mode) and not places.is_installed(path):
-                found.append(_read(name, path, status.st_size, words, places))
+                found.append(read(name, path, status.st_size, words, places))
     return tuple(found)
 
 
-def _read(name: str, path: str, size: int, words: Sequence[str], places: Places) -> NamedFile:
+def read(name: str, path: str, size: int, words: Sequence[str], places: Places) -> NamedFile:
+    """Read one regular file. `words` are the command, whose flags may show that it is a credential."""
     descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
     try:
         if size <= _LONGEST_READ:
@@ -55,7 +54,7 @@ def _read(name: str, path: str, size: int, words: Sequence[str], places: Places)
         content = portable = _SQLITE
     elif size > _LONGEST_TEXT or b"\0" in data or not is_utf8(data):
         content = portable = hashlib.sha256(data).hexdigest().encode()
-    elif _is_a_bare_secret(name, data, words):
+    elif is_a_bare_secret(name, data, words):
         content = portable = b"(secret)"
     else:
         content = data.replace(b"\r\n", b"\n")
@@ -63,11 +62,3 @@ def _read(name: str, path: str, size: int, words: Sequence[str], places: Places)
         text = to_text(data) if places.is_temporary(path) and size <= _LONGEST_STORED else None
     is_new = places.is_this_runs(path)
     return NamedFile(name, text=text, is_read=True, is_new=is_new, content=content, portable=portable)
-
-
-def _is_a_bare_secret(name: str, data: bytes, words: Sequence[str]) -> bool:
-    """Whether only its name or its flag shows that a file is a credential, as with `--password-file`."""
-    flags = [f"{before} {word}".replace(name, "") for before, word in pairwise(words) if name in word]
-    labels = [os.path.basename(name), *(flag for flag in flags if "-" in flag)]
-    is_short = len(data.split()) == 1 or "netrc" in "".join(labels)
-    return is_short and not data.startswith((b"{", b"[")) and any(map(_CREDENTIAL.search, labels))

@@ -13,6 +13,7 @@ from pathlib import Path
 from .....cassettes._base import pytest_session
 from .....cassettes.redaction.machine_paths import MachinePaths
 from .....cassettes.redaction.placeholders import apply
+from ....file_watch.scratch import is_inside
 
 _SYSTEM = re.compile(
     r"/(?:usr|etc|s?bin|lib\w*|dev|proc|sys|run|nix|snap|System|Library|Applications|private/etc"
@@ -24,11 +25,6 @@ _THIS_RUNS = re.compile(
     rb"(?<=<path:pytest>/)(?:test\w*|[\w.-]*?(?=\d))\d+|(?<=<path:tmp>/)[\w.-]*[a-z0-9_]{8}[\w.-]*"
     rb"|\btmp[a-z0-9_]{8}\b|(?<=127\.0\.0\.1:)[3-6]\d{4}\b"
 )
-
-
-def is_inside(path: str, folder: str) -> bool:
-    """Whether a normalised path is a folder, or lies in it."""
-    return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
 class Places:

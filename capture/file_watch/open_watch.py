@@ -1,4 +1,4 @@
-"""Notice that files were opened, as running them does. Linux only."""
+"""Notice that files or folders were opened, as reading or running them does. Linux only."""
 
 import ctypes
 import os
@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 
 _IN_OPEN = 0x20
-_EVENT = struct.Struct("iIII")  # Events on a file carry no name, so all have this size.
+_EVENT = struct.Struct("iIII")  # A name follows, if the event is of a file in a watched folder.
 
 
 class OpenWatch:
@@ -33,9 +33,17 @@ class OpenWatch:
         opened: set[str] = set()
         with suppress(OSError):
             while data := os.read(self._events, 4096):
-                events = _EVENT.iter_unpack(data)
-                opened.update(self._paths[number] for number, mask, _, _ in events if mask & _IN_OPEN)
+                while data:
+                    number, mask, _, name_size = _EVENT.unpack_from(data)
+                    data = data[_EVENT.size + name_size :]
+                    if mask & _IN_OPEN and not name_size and number in self._paths:
+                        opened.add(self._paths[number])
         return opened
+
+    def clear(self) -> None:
+        """Stop watching the files so far."""
+        while self._paths:
+            self._libc.inotify_rm_watch(self._events, self._paths.popitem()[0])
 
     def close(self) -> None:
         """Stop watching."""

@@ -4,28 +4,25 @@ A cassette is untrusted: it says what goes under a watched path, and never which
 """
 
 import os
-import re
-import shutil
-import sqlite3
 import stat
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ..capture import file_watch
-from ..capture.file_watch import snapshot
-from ..cassettes._base import pytest_session
-from ..cassettes._base.text import printable, to_bytes, to_text
-from ..cassettes.errors import FieldtapeError
-from ..cassettes.model import Interaction, ProcessRequest, StoredChange, WatchedPath
-from ..cassettes.protocols import sqlite
-from ..cassettes.protocols.sqlite import SQLITE
-from ..cassettes.redaction.machine_paths import MachinePaths
-from ..cassettes.redaction.watched_files import REDACTED
-from ..cassettes.settings import Settings
-from .matching.wildcards import Wildcards
+from ...capture import file_watch
+from ...capture.file_watch import snapshot
+from ...cassettes._base import pytest_session
+from ...cassettes._base.text import printable, to_bytes, to_text
+from ...cassettes.errors import FieldtapeError
+from ...cassettes.model import Interaction, ProcessRequest, StoredChange, WatchedPath
+from ...cassettes.protocols.sqlite import SQLITE
+from ...cassettes.redaction.machine_paths import MachinePaths
+from ...cassettes.redaction.watched_files import REDACTED
+from ...cassettes.settings import Settings
+from ..matching.wildcards import Wildcards
+from . import writing
 
 
 class _Overlap(NamedTuple):
@@ -37,7 +34,7 @@ class _Overlap(NamedTuple):
     changes: Sequence[StoredChange]
 
 
-class Restorer:
+class WatchRestorer:
     """Checks starting states and applies changes, for one tape."""
 
     def __init__(self, settings: Settings, watch: Sequence[str], wildcards: Wildcards) -> None:
@@ -77,7 +74,7 @@ class Restorer:
                 try:
                     # Check again: a link may be new.
                     self._write(self._target(overlap, change), change, recording)
-                except (OSError, ValueError, sqlite3.Error) as error:
+                except (OSError, ValueError) as error:
                     raise FieldtapeError(
                         f"Cannot replay the change to {self._settings.relative(path)}: {error}."
                     ) from None
@@ -167,21 +164,10 @@ class Restorer:
         kind, content = change.type, to_bytes(change.content or "")
         content = content if content.startswith(SQLITE) else self._wildcards.substitute(content, recording)
         if change.change == "removed":
-            _remove(path)
+            writing.remove(str(path))
             return
         path.parent.mkdir(parents=True, exist_ok=True)
-        is_restored = kind == "file" and _restore_database(path, content)
-        if not is_restored and not (kind == "folder" and _is_folder(path)):
-            _remove(path)  # Never write through an existing path: it may be a link, soft or hard.
-            if kind == "folder":
-                path.mkdir()
-            elif kind == "link":
-                path.symlink_to(os.fsdecode(content))
-            else:
-                path.write_bytes(content)
-        if kind != "link" and change.mode and re.fullmatch("[0-7]{3}", change.mode):
-            mode = int(change.mode, 8)
-            path.chmod(mode | stat.S_IRWXU if kind == "folder" else mode)  # A folder must stay writable.
+        writing.write(str(path), kind, change.mode, content)
         if kind != "folder":
             written = snapshot.Entry(kind or "file", 0, content).digest(self._machine_paths)
             self._recorded_digests[written] = change.digest or ""
@@ -208,34 +194,3 @@ def _overlap_with(name: str, root: Path, recorded: Path, watched: WatchedPath) -
         {path: digest for each, digest in before.items() if (path := inside(each))},
         [replace(each, path=path) for each in changes if (path := inside(each.path))],
     )
-
-
-def _is_folder(path: Path) -> bool:
-    return path.is_dir() and not path.is_symlink()
-
-
-def _remove(path: Path) -> None:
-    if _is_folder(path):
-        shutil.rmtree(path)
-    else:
-        for ending in ("", *snapshot.SIDE_FILES):
-            Path(f"{path}{ending}").unlink(missing_ok=True)
-
-
-def _restore_database(path: Path, image: bytes) -> bool:
-    """Change a database through SQLite, so that a connection which the test holds sees the new rows."""
-    if not image.startswith(SQLITE) or path.is_symlink() or not path.is_file() or path.stat().st_nlink > 1:
-        return False
-
-    def refuse_to_wait(status: int, *_: int) -> None:
-        if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-            raise OSError("the database is locked; commit or close the test's own connection first")
-
-    with (
-        suppress(sqlite3.DatabaseError),
-        sqlite.opened(image) as source,
-        closing(sqlite3.connect(path, timeout=1)) as db,
-    ):
-        source.backup(db, progress=refuse_to_wait)
-        return True
-    return False

@@ -1,0 +1,100 @@
+"""Find the scratch folders in which a command may write: those that pytest and `tempfile` made in this run.
+
+Recording and replay both ask here, so a cassette can name only a folder that the test's own calls lead to.
+"""
+
+import os
+import re
+import stat
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+
+from ...cassettes._base import pytest_session
+from ...cassettes._base.text import to_text
+from ...cassettes.model import ProcessRequest
+from ...cassettes.settings import Settings
+
+_RANDOM = re.compile(r"[a-z0-9_]{8}")
+_LONGEST_TEST_NAME = 30  # pytest cuts the name of a `tmp_path` here.
+_REMEMBERED = 8
+
+
+def is_inside(path: str, folder: str) -> bool:
+    """Whether a normalised path is a folder, or lies in it."""
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+class Scratch:
+    """The scratch folders of one tape, as real paths. One that `mkstemp` made is a file."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._base = pytest_session.base_temp()
+        self._recent: dict[str, None] = {}
+
+    @cached_property
+    def _own(self) -> list[str]:
+        return [os.path.realpath(folder) for folder in (self._settings.root, self._settings.dir)]
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        parents = dict.fromkeys(filter(None, (self._base, tempfile.gettempdir())))
+        spellings = (re.escape(each) for parent in parents for each in (parent, os.path.realpath(parent)))
+        return re.compile(rf"({'|'.join(spellings)})/([\w.@+-]+)")
+
+    def is_projects(self, path: str, root: str) -> bool:
+        """Whether a path is of the project or its cassettes, which a test may keep in a scratch folder."""
+        return any(is_inside(path, own) and is_inside(own, root) for own in self._own)
+
+    def touches_project(self, path: str, root: str) -> bool:
+        """Whether replacing or removing a path would change the project or its cassettes."""
+        return self.is_projects(path, root) or any(is_inside(own, path) for own in self._own)
+
+    def working_folder(self, request: ProcessRequest) -> str:
+        """Return a command's folder in full."""
+        return os.path.normpath(os.path.join(self._settings.root, request.cwd or ""))
+
+    def named_by(self, request: ProcessRequest, given: bytes | None) -> list[str]:
+        """Return those in a command's folder, arguments, variables and input."""
+        texts = [self.working_folder(request), *request.argv, *request.env, to_text(given or b"")]
+        return self.named_in("\0".join([*texts, *(file.text or "" for file in request.files)]))
+
+    def named_in(self, text: str) -> list[str]:
+        """Return those in a text."""
+        return list(dict.fromkeys(self._find(text))) if self._base else []
+
+    def _find(self, text: str) -> Iterator[str]:
+        for parent, name in dict.fromkeys(self._pattern.findall(text)):
+            with suppress(OSError):
+                if parent == self._base:
+                    mode = os.lstat(path := f"{parent}/{name}").st_mode
+                    if stat.S_ISDIR(mode):
+                        yield path
+                elif _RANDOM.search(name) and name not in pytest_session.older_temporary:
+                    mode = os.lstat(path := f"{os.path.realpath(parent)}/{name}").st_mode
+                    is_private = mode in (stat.S_IFDIR | 0o700, stat.S_IFREG | 0o600)
+                    if is_private and not is_inside(self._base or "", path) and "pytest-of-" not in name:
+                        yield path
+
+    def tmp_path(self) -> str | None:
+        """Return the folder that pytest last made under the running test's name."""
+        test = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" (")[0]
+        function, bracket, parameters = test.partition("::")[2].partition("[")
+        name = re.sub(r"\W", "_", function.rpartition("::")[2] + bracket + parameters)
+        with suppress(OSError):
+            last = os.readlink(f"{self._base}/{name[:_LONGEST_TEST_NAME]}current")
+            return f"{self._base}/{os.path.basename(last)}"
+        return None
+
+    def around(self, named: list[str]) -> list[str]:
+        """Add to a command's own folders the test's `tmp_path`, and those that recent commands named.
+
+        The rest is left alone: looking there costs more with every test, and a live server may be using it.
+        """
+        for root in named:
+            self._recent.pop(root, None)
+            self._recent[root] = None
+        self._recent = dict.fromkeys(list(self._recent)[-_REMEMBERED:])
+        return list(dict.fromkeys(filter(None, (*named, self.tmp_path(), *self._recent))))

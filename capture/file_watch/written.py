@@ -1,0 +1,201 @@
+"""Record what commands write in scratch folders, with no `watch`.
+
+Looking costs a `stat` for each entry, and only what changed is read. Bulk that nobody is likely to read is
+left out: its names and sizes are stored, and its content only if Python code reads it during the recording.
+"""
+
+import os
+import re
+import sqlite3
+import stat
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from ...cassettes._base.text import to_text
+from ...cassettes.model import StoredChange, WrittenFolder
+from ...cassettes.model.file_changes import USUAL_MODES, LeftOut, write_left_out
+from ...cassettes.settings import Settings
+from . import snapshot, this_process
+from .scratch import Scratch, is_inside
+from .this_process import identity
+
+#: Kinds of file, and how many bytes of each a tape stores unread. The first row that fits counts.
+_ALLOWANCES = (
+    (re.compile(r"/hooks/[^/]+\.sample\Z|/(?:site-packages|node_modules)/|\.(?:so|dylib)\Z"), 0),
+    (re.compile(r"\.(?:p12|pfx|jks|keystore|der|kdbx|gpg)\Z"), 0),  # Key stores have no form to redact.
+    (re.compile(r"/objects/(?:[\da-f]{2}|pack)/[^/]+\Z|\.git/(?:modules/.+/)?index\Z"), 2**15),
+    (re.compile(""), 2**20),
+)
+_KINDS = (stat.S_IFREG, stat.S_IFDIR, stat.S_IFLNK)
+
+Listing = dict[str, os.stat_result]
+
+
+@dataclass(eq=False)
+class _Change:
+    root: str
+    stored: StoredChange
+    #: Set for a file whose content has not been read.
+    unread: os.stat_result | None = None
+
+
+class ScratchWatch:
+    """Follows the scratch folders of one recording."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.scratch = Scratch(settings)
+        self.lock = threading.RLock()
+        self.running: list[Command] = []
+        #: How many commands have ended.
+        self.ended = 0
+        #: What the test's own code has written, and the last version of what commands wrote.
+        self.own_writes = this_process.Writes()
+        self.from_commands: dict[str, this_process.Identity] = {}
+        self._spent = [0] * len(_ALLOWANCES)
+        self._room = settings.max_stream
+        self._keeps_all = bool(settings.passthrough)  # Nothing shows what a live command reads.
+
+    def take_content(self, change: _Change, path: str, status: os.stat_result) -> None:
+        """Read a changed file now if it is within its allowance, and else when the test reads it."""
+        change.unread = status
+        row = next(row for row, (kind, _) in enumerate(_ALLOWANCES) if kind.search(f"/{change.stored.path}"))
+        if _is_a_virtualenvs(path):
+            row = 0
+        is_allowed = self._spent[row] + status.st_size <= _ALLOWANCES[row][1]
+        if is_allowed or (self._keeps_all and not path.endswith(".sample")):
+            self._spent[row] += status.st_size
+            self._read(change, path)
+        else:
+            this_process.before_reading(identity(status), partial(self._read, change))
+
+    def _read(self, change: _Change, path: str) -> None:
+        if not (status := change.unread):
+            return
+        this_process.forget(identity(status))
+        if status.st_size <= self._room:
+            with suppress(OSError, sqlite3.Error):
+                content = snapshot.content_of(Path(path).absolute()) if status.st_size else b""
+                change.stored, change.unread = replace(change.stored, content=to_text(content) or None), None
+                self._room -= len(content)
+
+
+def _is_a_virtualenvs(path: str) -> bool:
+    """Whether a file is a script that `venv` copied, or the interpreter."""
+    folder, name = os.path.split(path)
+    is_copy = name.lower().startswith(("activate", "python"))
+    return is_copy and os.path.exists(os.path.join(folder, "..", "pyvenv.cfg"))
+
+
+class Command:
+    """Follows one real command, from just before it starts."""
+
+    def __init__(self, watch: ScratchWatch, named: list[str], watched: Sequence[str]) -> None:
+        """`named` are the folders that it names, and `watched` the paths that `watch` records."""
+        self._watch, self._named = watch, named
+        self._watched = [os.path.realpath(path) for path in watched]
+        self._changes: list[_Change] = []
+        self._order: int | None = None
+        with watch.lock:
+            self.before = {root: self._look(root) for root in watch.scratch.around(named)}
+            #: The commands that ran at the same time.
+            self.others = list(watch.running)
+            for other in self.others:
+                other.others.append(self)
+            watch.running.append(self)
+        self._own_writes = this_process.Writes()
+        self._open_files = set(this_process.open_files()) if self.before else set[tuple[int, int, int]]()
+
+    def _look(self, root: str) -> Listing:
+        def skips(path: str) -> bool:
+            is_cache = os.path.basename(path) in snapshot.CACHES
+            return is_cache or path in self._watched or self._watch.scratch.is_projects(path, root)
+
+        if any(is_inside(root, watched) for watched in self._watched):
+            return {}
+        return dict(snapshot.walk(root, skips, ignored=OSError))
+
+    def end(self, *, has_run: bool) -> None:
+        """Find the changes. Call it when the command has ended."""
+        with self._watch.lock:
+            if self not in self._watch.running:
+                return
+            self._watch.running.remove(self)
+            self._own_writes.close()
+            self._watch.ended += 1
+            self._order = self._watch.ended if self.others else None
+            # A file that was written through one of our descriptors gets its bytes that way on replay too.
+            ours = {inode for _, inode, _ in self._open_files.difference(this_process.open_files())}
+            for root, before in self.before.items() if has_run else ():
+                if root in self._named or not any(root in other._named for other in self.others):
+                    self._compare(root, before, self._look(root), ours)
+            self.before, self.others = {}, []
+
+    def _compare(self, root: str, before: Listing, after: Listing, ours: set[int]) -> None:
+        def add(path: str, **fields: str | None) -> _Change:
+            self._changes.append(change := _Change(root, StoredChange(_relative(path, root), **fields)))
+            return change
+
+        gone = {path for path in before if path not in after or before[path].st_ino != after[path].st_ino}
+        sources = {identity(before[path]): path for path in gone if stat.S_ISREG(before[path].st_mode)}
+        for path in sorted(before.keys() - after.keys()):
+            is_top = path == root or stat.S_ISDIR((after.get(os.path.dirname(path)) or [0])[0])
+            if is_top and path not in self._own_writes and not snapshot.is_side_file(path, before):
+                add(path, change="removed")
+        parents = {os.path.dirname(path) for path, new in after.items() if stat.S_IFMT(new.st_mode) in _KINDS}
+        for path, new in sorted(after.items(), key=lambda item: (item[1].st_size > 2**12, item[0])):
+            old = before.get(path)
+            is_same = old and old.st_mode == new.st_mode and _version(path, before) == _version(path, after)
+            is_ours = new.st_ino in ours or path in self._own_writes
+            if is_same or is_ours or snapshot.is_side_file(path, after):
+                continue
+            if self._watch.scratch.touches_project(path, root):
+                continue
+            if old and stat.S_IFMT(old.st_mode) != stat.S_IFMT(new.st_mode):
+                add(path, change="removed")
+            self._watch.from_commands[path] = identity(new)
+            mode = f"{new.st_mode & 0o777:03o}"
+            if stat.S_ISLNK(new.st_mode):
+                with suppress(OSError):
+                    add(path, type="link", content=os.readlink(path))
+            elif stat.S_ISDIR(new.st_mode):
+                if old or path not in parents or mode != USUAL_MODES["folder"]:  # Its files imply the rest.
+                    add(path, type="folder", mode=None if mode == USUAL_MODES["folder"] else mode)
+            elif stat.S_ISREG(new.st_mode):
+                # A file that was only moved, or given another mode, keeps the content that it has on replay.
+                is_kept = old and old.st_mode != new.st_mode and identity(old) == identity(new)
+                if source := path if is_kept else sources.pop(identity(new), None):
+                    add(path, mode=mode, moved_from=_relative(source, root))
+                else:
+                    change = add(path, mode=None if mode == USUAL_MODES["file"] else mode)
+                    self._watch.take_content(change, path, new)
+
+    def written(self) -> tuple[WrittenFolder, ...]:
+        """Return the changes as they are stored. Call it when the whole recording has ended."""
+        folders: dict[str, tuple[list[StoredChange], list[LeftOut]]] = {}
+        for change in sorted(self._changes, key=lambda change: change.stored.path):
+            stored, left_out = folders.setdefault(change.root, ([], []))
+            if status := change.unread:
+                this_process.forget(identity(status))
+                left_out.append(LeftOut(change.stored.path, f"{status.st_mode & 0o777:03o}", status.st_size))
+            else:
+                stored.append(change.stored)
+        return tuple(
+            WrittenFolder(root, tuple(stored), write_left_out(left_out), self._order)
+            for root, (stored, left_out) in folders.items()
+        )
+
+
+def _relative(path: str, root: str) -> str:
+    return path[len(root) + 1 :] or "."
+
+
+def _version(path: str, listing: Listing) -> object:
+    """Return what changes when an entry's content does. A database's includes its write-ahead log."""
+    if stat.S_ISDIR(listing[path].st_mode):
+        return None
+    log = listing.get(f"{path}-wal")
+    return identity(listing[path]), identity(log) if log and log.st_size else None

@@ -1,0 +1,93 @@
+"""Write one entry, never through a link, soft or hard. The caller has checked the folder that it lies in."""
+
+import os
+import re
+import shutil
+import sqlite3
+import stat
+from contextlib import closing, suppress
+
+from ...capture.file_watch import snapshot
+from ...cassettes.protocols import sqlite
+
+_MODE = re.compile("[0-7]{3}")
+_NEW = os.O_WRONLY | os.O_CREAT | os.O_EXCL
+
+
+def write(path: str, kind: str | None, mode: str | None, content: bytes) -> None:
+    """Make a path a folder, a link to `content`, or else a file. Raises `OSError` or `ValueError`."""
+    if kind == "link":
+        remove(path)
+        os.symlink(os.fsdecode(content), path)
+        return
+    if kind == "folder":
+        if not is_folder(path):
+            remove(path)
+            os.mkdir(path)
+    elif not _restore_database(path, content):
+        with open(open_empty(path), "wb") as file:
+            file.write(content)
+    set_mode(path, mode, stat.S_IRWXU if kind == "folder" else 0)  # A folder must stay writable.
+
+
+def set_mode(file: str | int, mode: str | None, more: int = 0) -> None:
+    """Give an entry a recorded mode, if that is a plain one."""
+    if mode and _MODE.fullmatch(mode):
+        os.chmod(file, int(mode, 8) | more)
+
+
+def open_empty(path: str) -> int:
+    """Open a file to write. One that is there is reused, since the test may hold it open."""
+    try:
+        return os.open(path, _NEW, 0o666)
+    except FileExistsError:
+        if is_lone_file(path):
+            with suppress(OSError):
+                return os.open(path, os.O_WRONLY | os.O_TRUNC | os.O_NOFOLLOW)
+    remove(path)
+    return os.open(path, _NEW, 0o666)
+
+
+def is_folder(path: str) -> bool:
+    """Whether a path is a folder, and no link to one."""
+    return os.path.isdir(path) and not os.path.islink(path)
+
+
+def is_lone_file(path: str) -> bool:
+    """Whether a path is a regular file that has no other name."""
+    with suppress(OSError):
+        status = os.lstat(path)
+        return stat.S_ISREG(status.st_mode) and status.st_nlink == 1
+    return False
+
+
+def remove(path: str) -> None:
+    """Remove an entry, if it is there."""
+    if is_folder(path):
+        shutil.rmtree(path)
+        return
+    for ending in ("", *snapshot.SIDE_FILES):
+        with suppress(FileNotFoundError):
+            os.unlink(path + ending)
+
+
+def _restore_database(path: str, image: bytes) -> bool:
+    """Change a database through SQLite, so that a connection which the test holds sees the new rows."""
+    if not image.startswith(sqlite.SQLITE):
+        return False
+
+    def refuse_to_wait(status: int, *_: int) -> None:
+        if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+            raise OSError("the database is locked; commit or close the test's own connection first")
+
+    sides = (path + ending for ending in snapshot.SIDE_FILES)
+    if is_lone_file(path) and all(is_lone_file(side) for side in sides if os.path.lexists(side)):
+        with (
+            suppress(sqlite3.Error),
+            sqlite.opened(image) as source,
+            closing(sqlite3.connect(path, timeout=1)) as db,
+        ):
+            source.backup(db, progress=refuse_to_wait)
+            return True
+    remove(path)
+    return False
