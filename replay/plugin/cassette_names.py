@@ -11,6 +11,7 @@ from ...cassettes.settings import Settings
 from ..audit.orphans import ITEM_PREFIX
 
 _MAX_NAME_LENGTH = 120
+_OWN = pytest.StashKey[Path]()
 
 
 def folder_of(test_file: Path, settings: Settings) -> Path:
@@ -22,18 +23,22 @@ def folder_of(test_file: Path, settings: Settings) -> Path:
 
 def own_cassette(item: pytest.Item, settings: Settings) -> Path:
     """Return the file for a test's own cassette."""
+    if _OWN not in item.stash:
+        item.stash[_OWN] = folder_of(item.path, settings) / _own_name(item)
+    return item.stash[_OWN]
+
+
+def _own_name(item: pytest.Item) -> str:
     if not isinstance(item, pytest.Function):
         name = item.nodeid.partition("::")[2] or item.name
-        return folder_of(item.path, settings) / file_name(
-            ITEM_PREFIX + name, case_matters=name != name.lower()
-        )
+        return file_name(ITEM_PREFIX + name, case_matters=name != name.lower())
     classes = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
     name = ".".join([*classes, item.name])
     function, _, parameters = item.name.partition("[")
     siblings = dir(getattr(item.parent, "obj", None)) if function != function.lower() else ()
     has_namesake = sum(sibling.lower() == function.lower() for sibling in siblings) > 1
     case_matters = parameters != parameters.lower() or has_namesake
-    return folder_of(item.path, settings) / file_name(name, case_matters=case_matters)
+    return file_name(name, case_matters=case_matters)
 
 
 def file_name(name: str, *, case_matters: bool) -> str:

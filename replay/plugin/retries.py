@@ -11,7 +11,9 @@ from typing import Any
 import pytest
 
 from . import reports
-from .fixtures.users import wider_fixtures
+
+#: The definitions of the wider fixtures that a test with a tape is known to use.
+USED = pytest.StashKey[set[Any]]()
 
 _NAME = "fieldtape-retries"
 _HELD = ("pytest_runtest_logreport", "pytest_runtest_logfinish", "pytest_warning_recorded")
@@ -161,7 +163,9 @@ def _reports(held: list[tuple[str, Any]]) -> list[pytest.TestReport]:
 def _uses(item: pytest.Item, request: Any) -> bool:
     used = getattr(getattr(item, "_request", None), "_fixture_defs", {})
     definition = request._fixturedef
-    return request._pyfuncitem is item or definition in used.values() or definition in wider_fixtures(item)
+    return (
+        request._pyfuncitem is item or definition in used.values() or definition in item.stash.get(USED, ())
+    )
 
 
 def _resetter(item: Any) -> Callable[[], None]:

@@ -19,11 +19,10 @@ from ..matching.miss_causes import NO_CASSETTE
 from . import cassette_names, modes, reports, takes
 from .fixtures.hooks import WiderFixtures
 from .fixtures.names import is_of_a_fixture
-from .fixtures.users import wider_fixtures
 from .item_tapes import ItemTapes
 from .json_report import Usage
 from .marker_options import Marker, has_tape, is_marked_live
-from .retries import retries_of
+from .retries import USED, retries_of
 
 
 @dataclass
@@ -125,7 +124,7 @@ class Runner:
         if self._mode not in ("missing", "stale"):
             return self._mode == "changed"
         with suppress(FieldtapeError):
-            if has_tape(item) and wider_fixtures(item):
+            if item.stash.get(USED, ()) and has_tape(item):
                 return self._is_undecided(item, Marker.from_item(item, self._settings))
         return False
 
