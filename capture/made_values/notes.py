@@ -5,7 +5,9 @@ clock, as in "time-86400 2026-12-29". A "?" after the sort says that the project
 """
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from ...cassettes._base import clock
@@ -16,6 +18,10 @@ from .sorts import SORTS, listens_on
 
 _NOTE = re.compile(rf"({'|'.join(SORTS)})(\??)((?:[+-]\d{{1,9}}){{0,20}}) ([\w-][ -~]{{0,199}})")
 _LONGEST_SEARCHED = 2**20  # At each end of a text.
+_MOST_ANSWERS, _LONGEST_ANSWER = 1000, 2**14
+#: An answer does not have a value of these sorts by chance. A time needs a fraction of a second for that.
+_UNIQUE = ("id", "token", "time")
+_FRACTION = re.compile(rb":\d\d\.\d{3}|\A\d{10}\.?\d{3}")
 _NEAR = 60
 
 
@@ -46,9 +52,25 @@ class MadeValues:
         self._began = clock.ticks()
         self._noted: dict[bytes, Note] = {}
         self._accepted: set[Note] = set()
+        self._answers: deque[bytes] = deque(maxlen=_MOST_ANSWERS)
+        self._answered: set[bytes] = set()
+        self._given: set[bytes] = set()
 
-    def notes(self, text: bytes) -> list[str]:
-        """Return a note for each value in a text that this run made."""
+    def hear(self, answer: bytes) -> None:
+        """Take note of a piece of an answer. What a server made may pass for this run's, but must come back."""
+        self._answers.append(answer[:_LONGEST_ANSWER])
+
+    def _was_given(self, note: Note) -> bool:
+        if note.sort not in _UNIQUE or (note.sort == "time" and not _FRACTION.search(note.text)):
+            return False
+        with suppress(IndexError):
+            while True:
+                answer = self._answers.popleft()
+                self._answered.update(value for name in _UNIQUE for _, value in SORTS[name].find(answer))
+        return note.text in self._answered
+
+    def notes(self, text: bytes, *, is_answered: bool) -> list[str]:
+        """Return a note for each value that this run made in a call's text. Its answer may have come."""
         if len(text) > 2 * _LONGEST_SEARCHED:
             text = text[:_LONGEST_SEARCHED] + b"\0" + text[-_LONGEST_SEARCHED:]
         clocks = Clocks(self._began)
@@ -57,8 +79,12 @@ class MadeValues:
             refused: set[bytes] = set()
             for at, value in sort.find(text):
                 if value not in refused:
-                    if note := self._noted.get(value) or _note(name, value, clocks):
+                    note = self._noted.get(value)
+                    if not note and (note := _note(name, value, clocks)):
                         self._noted[value] = note
+                        if not is_answered and self._was_given(note):
+                            self._given.add(value)
+                    if note:
                         found.append((at, -len(value), note))
                     else:
                         refused.add(value)
@@ -67,7 +93,7 @@ class MadeValues:
         for at, _, note in sorted(found):
             if at >= end:  # Otherwise it is a part of another value.
                 notes[note], end = None, at + len(note.text)
-        return list(map(str, notes))
+        return [str(note) for note in notes if note.text not in self._given]
 
     def accepts(self, note: Note, value: bytes) -> bool:
         """Whether this run has made a value in the way in which the recorded run made a note's."""

@@ -88,7 +88,7 @@ def _is_made_id(text: bytes, clocks: Clocks) -> bool:
     for drawn in this_run.draws.get(bytes.fromhex(digits[: 2 * this_run.KEY_SIZE].decode()), ()):
         if _without_version(drawn.hex().encode()).startswith(_without_version(digits)):
             return True
-    if (seconds := time_in_uuid(digits)) is not None:
+    if (seconds := _time_in_uuid(digits)) is not None:
         return clocks.showed(spellings.at_epoch(seconds))
     return len(digits) == 32 and digits in project_source.early_uuids()
 
@@ -102,7 +102,7 @@ def _without_version(digits: bytes) -> bytes:
     return digits[:12] + digits[13:16] + digits[17:]
 
 
-def time_in_uuid(digits: bytes) -> int | None:
+def _time_in_uuid(digits: bytes) -> int | None:
     """Return the seconds since 1970 at which a UUID of version 1, 6 or 7 was made."""
     if not re.fullmatch(rb"[\da-f]{12}[167][\da-f]{3}[89ab][\da-f]{15}", digits):
         return None

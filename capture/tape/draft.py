@@ -84,12 +84,13 @@ class Draft(Generic[RequestT, OutcomeT]):
         self._made = made
         self._note_made_values(given or b"")
 
-    def _note_made_values(self, given: bytes) -> None:
+    def _note_made_values(self, given: bytes | bytearray) -> None:
         if not self._made or self._noted == (self.request, len(given)):
             return
         request, ignore = replace(self.request, made=()), Ignore()
         texts = "\0".join([*self.kind.key(request, ignore), *texts_in(request), ""])
-        notes = self._made.notes(to_bytes(texts) + self.kind.input_key(request, given, ignore))
+        text = to_bytes(texts) + self.kind.input_key(request, bytes(given), ignore)
+        notes = self._made.notes(text, is_answered=self._noted is not None)
         if notes:
             self.request = replace(self.request, made=tuple(dict.fromkeys((*self.request.made, *notes))))
         self._noted = self.request, len(given)
@@ -115,6 +116,8 @@ class Draft(Generic[RequestT, OutcomeT]):
                     return False
             if channel == self.kind.input and isinstance(self.logged.sent, bytearray):
                 self.logged.sent += data
+            elif channel != self.kind.input and self._made:
+                self._made.hear(data)
             last_at, last_channel, last = self._chunks[-1] if self._chunks else (0, "", bytearray())
             if last_channel == channel and data and last and at - last_at < join_within:
                 last += data
@@ -124,7 +127,9 @@ class Draft(Generic[RequestT, OutcomeT]):
 
     def end(self, outcome: OutcomeT) -> None:
         """Note how the call ended, before its caller can act on that."""
-        self._note_made_values(bytes(self.logged.sent))
+        self._note_made_values(self.logged.sent)
+        if self._made and isinstance(outcome, HttpOutcome):
+            self._made.hear(to_bytes(outcome.headers or ""))
         self.ended = clock.ticks()
         try:
             self.outcome = self.logged.outcome = self.at_end(outcome) if self.at_end else outcome
@@ -167,7 +172,7 @@ class Draft(Generic[RequestT, OutcomeT]):
         asked = self.request
         if self.settle:
             self.request = self.settle(asked)
-        self._note_made_values(bytes(logged.sent))
+        self._note_made_values(logged.sent)
         interaction = replace(self._interaction(tuple(events)), site=logged.site, test=test, take=self.take)
         self.request = asked
         offset = self._start - logged.began

@@ -94,7 +94,6 @@ class Cursor:
         """Commit to this recording, and apply this run's paths and secrets to its output."""
         self._chosen = True
         wildcards = self._index.wildcards
-        wildcards.made.note_played(self.interaction)
         if self.has_wildcards or wildcards.made.has_changes:
             if self.interaction.request.made:
                 self._bind_headers()

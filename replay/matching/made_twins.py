@@ -2,18 +2,17 @@
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from ...capture.made_values import notes, spellings
 from ...capture.made_values.notes import MadeValues, Note
-from ...capture.made_values.sorts import SORTS, hex_digits, time_in_uuid
+from ...capture.made_values.sorts import SORTS, hex_digits
 from ...cassettes._base import pytest_session
-from ...cassettes.kinds import KINDS
 from ...cassettes.model import Interaction
-from ...cassettes.redaction.placeholders import Edit
+from ...cassettes.redaction.placeholders import Edit, apply
 from .templates import Wildcard
 
 #: A piece of text in a model's stream.
@@ -21,7 +20,7 @@ _DELTA = re.compile(
     rb'"(content|text|delta|arguments|partial_json|input|response|thinking|reasoning\w*|transcript)": ?'
     rb'"((?:[^"\\\n]|\\.)*+)"'
 )
-_FRACTION = re.compile(rb":\d\d\.\d{3}|\A\d{10}\.?\d{3}")
+_MOST_COMPARED = 2000
 _SHORTEST_REPEATED = 3  # An answer has a shorter number for reasons of its own.
 
 #: The ids that wider fixtures have paired, since the answers to their tests repeat those too.
@@ -35,12 +34,9 @@ class MadeTwins:
         self._made = MadeValues()
         self._notes: dict[int, dict[bytes, Note]] = {}  # By the id of a recording.
         self._sort_of: dict[bytes, str] = {}
-        self._bound: set[bytes] = set()
         #: For each sort, this run's value of each recorded one that is another now.
         self._changed: dict[str, dict[bytes, bytes]] = {"id": dict(_of_fixtures)} if _of_fixtures else {}
         self._with_made_date: set[bytes] = set()
-        self._unread: list[Interaction] = []
-        self._given: set[bytes] = set()
 
     @property
     def has_changes(self) -> bool:
@@ -69,29 +65,30 @@ class MadeTwins:
         return found
 
     def _accepts(self, note: Note, old: bytes, new: bytes) -> bool:
-        if new in (old, self._twin(note.sort, old, self._changed)):
-            return True
-        return self._made.accepts(note, new) and (old in self._bound or not self._was_given(note))
+        return new in (old, self._twin(note.sort, old, self._changed)) or self._made.accepts(note, new)
 
-    def _was_given(self, note: Note) -> bool:
-        """Whether a value came in an answer. One that a server made from its clock passes for the run's."""
-        if not (_FRACTION.search(note.text) if note.sort == "time" else time_in_uuid(hex_digits(note.text))):
-            return False
-        while self._unread:
-            recording = self._unread.pop()
-            kind = KINDS[recording.kind]
-            output = b"\0".join(recording.stream(name) for name in kind.streams if name != kind.input)
-            self._given.update(value for name in ("time", "id") for _, value in SORTS[name].find(output))
-        return note.text in self._given
-
-    def note_played(self, recording: Interaction) -> None:
-        """Take note of a recording whose answer the caller gets."""
-        if not self._unread or self._unread[-1] is not recording:
-            self._unread.append(recording)
+    def as_in_this_run(self, recorded: bytes, asked: bytes, recording: Interaction) -> bytes:
+        """Return a recorded text with the values that a call has instead, so that only changes differ."""
+        left: dict[str, deque[bytes]] = {}
+        twins: dict[bytes, bytes] = {}
+        edits: list[Edit] = []
+        for at, wildcard in sorted(self.wildcards(recorded, recording).items()):
+            old = wildcard.text
+            if edits and at < edits[-1].end:
+                continue
+            if old not in twins:
+                note = self._notes[id(recording)][old]
+                if note.sort not in left:
+                    left[note.sort] = deque(dict.fromkeys(value for _, value in SORTS[note.sort].find(asked)))
+                alike = filter(wildcard.pattern.fullmatch, islice(left[note.sort], _MOST_COMPARED))
+                twins[old] = next((new for new in alike if self._accepts(note, old, new)), old)
+                if twins[old] != old and twins[old] in left[note.sort]:
+                    left[note.sort].remove(twins[old])
+            edits.append(Edit(at, at + len(old), twins[old]))
+        return apply(recorded, edits)
 
     def bind(self, old: bytes, new: bytes) -> None:
         """Remember what a call had in the place of a recorded value."""
-        self._bound.add(old)
         self._add(self._changed, old, new)
         if pytest_session.wide_fixtures and self._sort_of[old] == "id" and old != new:
             _of_fixtures[hex_digits(old)] = hex_digits(new)

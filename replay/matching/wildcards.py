@@ -7,10 +7,11 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from ...cassettes._base.text import to_bytes, to_text
+from ...cassettes._base.text import is_utf8, to_bytes, to_text
 from ...cassettes._base.trees import texts_in
 from ...cassettes.kinds import KINDS
 from ...cassettes.model import Event, HttpOutcome, Interaction, Outcome
+from ...cassettes.protocols.http.response import CHECKSUM_HEADERS
 from ...cassettes.redaction import placeholders
 from ...cassettes.redaction.lengths import can_change_length
 from ...cassettes.redaction.machine_paths import MachinePaths, starts_path
@@ -20,6 +21,7 @@ from .templates import Bindings, Pairs, Template, Wildcard, secret_wildcards
 from .temporary_paths import TemporaryPaths, Twins, stem_of
 
 _GOES_ON = re.compile(rb"[\w-]")
+_CHECKSUM = re.compile(rf"(?im)^(?:{CHECKSUM_HEADERS}).*\n?")
 _MAX_CLUES = 8  # One value of this run can stand for any number of recorded secrets.
 
 
@@ -198,11 +200,18 @@ class Wildcards:
         outcome = recording.outcome
         if any(secret.form and not secret.given_by for secret in recording.secrets):
             outcome = placeholders.rewrite_record(outcome, partial(self._edits, recording, {}))
+        if self.made.has_changes and outcome.message:
+            outcome = replace(outcome, message=self._with_made_values(outcome.message))
         if self.made.has_changes and isinstance(outcome, HttpOutcome) and outcome.headers:
-            headers = to_bytes(outcome.headers)
-            if edits := _apart(self.made.edits(headers, {})):
-                outcome = replace(outcome, headers=to_text(placeholders.apply(headers, edits)))
+            headers = self._with_made_values(outcome.headers)
+            if _CHECKSUM.search(headers) and self.made.edits(recording.body, {}):
+                headers = _CHECKSUM.sub("", headers)
+            outcome = replace(outcome, headers=headers)
         return outcome
+
+    def _with_made_values(self, text: str) -> str:
+        data = to_bytes(text)
+        return to_text(placeholders.apply(data, _apart(self.made.edits(data, {}))))
 
     def _edits(self, recording: Interaction, more: Bindings, data: bytes) -> list[placeholders.Edit]:
         bindings = ChainMap(more, self._bindings) if more else self._bindings
@@ -212,7 +221,7 @@ class Wildcards:
             paths = list(self._path_edits(data, bindings, lengths))
             if paths and can_change_length(data):
                 edits += paths
-        if (self.made.has_changes or more) and (made := self.made.edits(data, more)):
+        if (self.made.has_changes or more) and (made := self.made.edits(data, more)) and is_utf8(data):
             is_free = can_change_length(data)
             edits += (edit for edit in made if is_free or len(edit.text) == edit.end - edit.start)
         return _apart(edits)

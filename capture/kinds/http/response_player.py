@@ -12,12 +12,12 @@ from ....cassettes._base import clock
 from ....cassettes.model import UNDATED, Event, HttpInteraction, HttpOutcome, HttpRequest
 from ....cassettes.protocols.http import codings, packing
 from ....cassettes.protocols.http.headers import Headers
-from ....cassettes.protocols.http.response import CONNECT_FAILURES, ends_its_protocol
+from ....cassettes.protocols.http.response import CHECKSUM_HEADERS, CONNECT_FAILURES, ends_its_protocol
 from ...tape import waiting
 from ...tape.script import NEVER_GAVE_UP, HttpScript
 from .failures import Failure
 
-_CHECKSUM = re.compile(r"x-amz-c(?:hecksum|rc)|x-goog-hash|content-(?:md5|digest)")
+_CHECKSUM = re.compile(CHECKSUM_HEADERS)
 _EXPIRES = re.compile(r"(?i)(; *expires=)([^;]+)")
 _NOT_COMPRESSED = b"\xff" * 8
 _POLL_SECONDS = 0.005

@@ -17,6 +17,8 @@ FAILURES = {
     "undecodable": "body could not be decompressed",
 }
 CONNECT_FAILURES = tuple(FAILURES)[:5]
+#: Matches the start of the names of headers that hold a checksum of the body.
+CHECKSUM_HEADERS = r"x-amz-c(?:hecksum|rc)|x-goog-hash|content-(?:md5|digest)"
 #: The last event of a stream from Anthropic, or from OpenAI's Responses API.
 _LAST_EVENTS = ("message_stop", "response.completed", "response.failed", "response.incomplete")
 
