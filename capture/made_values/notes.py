@@ -139,11 +139,11 @@ def _is_twin_reading(note: Note, value: bytes, clocks: Clocks) -> bool:
 
 def _is_typed(value: bytes) -> bool:
     """Whether the source has a date or a time: as it is spelled, or as the arguments of `date`."""
-    forms = [value]
+    forms: list[bytes] = []  # A weekday or a year alone is in most sources.
     for reading in spellings.read(value):
         year, month, day = reading[:3]
         if year and month and day and reading.time is None:
-            forms += b"%d, %d, %d" % (year, month, day), b"%d-%02d-%02d" % (year, month, day)
+            forms += value, b"%d, %d, %d" % (year, month, day), b"%d-%02d-%02d" % (year, month, day)
         elif year and month and day and reading.time is not None:
-            forms.append(b"%d, %d, %d, %d" % (year, month, day, reading.time // 3600))
+            forms += value, b"%d, %d, %d, %d" % (year, month, day, reading.time // 3600)
     return project_source.has(*forms)

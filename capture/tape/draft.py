@@ -84,6 +84,10 @@ class Draft(Generic[RequestT, OutcomeT]):
         self._made = made
         self._note_made_values(given or b"")
 
+    def has_made_values(self, text: bytes) -> bool:
+        """Whether a text holds a value that this run made."""
+        return bool(self._made and self._made.notes(text, is_answered=False))
+
     def _note_made_values(self, given: bytes | bytearray) -> None:
         if not self._made or self._noted == (self.request, len(given)):
             return

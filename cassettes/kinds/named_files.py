@@ -7,6 +7,7 @@ import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
+from .._base.text import to_text
 from ..model import NamedFile, ProcessRequest
 from ..protocols.json_diff import Difference
 
@@ -122,7 +123,7 @@ def differences(
             if old.text is None:
                 yield label, old.digest[0], found[0]
             else:
-                yield label, old.text, _shown(new)
+                yield label, old.text, to_text(new.content) if new.text is None else new.text
         elif old.text and new.text and ("\r\n" in old.text) != ("\r\n" in new.text):
             yield label, old.text, new.text  # The digest does not see line ends.
 

@@ -68,7 +68,7 @@ class NamedFile:
     digest: tuple[str, ...] = ()
     #: The secrets that the digest leaves out, each as "line:bytes before it:bytes after it".
     masks: tuple[str, ...] = ()
-    #: The content of a temporary text file.
+    #: The content of a text file that is temporary, or holds values that its run made.
     text: str | None = None
     #: Another machine may lack it.
     optional: bool = False

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import cached_property
 
 from ...cassettes._base.text import to_bytes
@@ -61,11 +61,15 @@ class TemporaryPaths:
         """Whether a path is a folder that holds the temporary ones, so that it can have several names."""
         return bool(self._shared.fullmatch(path))
 
-    def wildcards(self, text: bytes) -> dict[int, Wildcard]:
-        """Return a wildcard for each temporary path in a recorded text, by position."""
+    def wildcards(self, text: bytes, ids: Set[int] = frozenset()) -> dict[int, Wildcard]:
+        """Return a wildcard for each temporary path in a recorded text. `ids` are where made ids start."""
         found: dict[int, Wildcard] = {}
         for start in self._starts(text):
             wildcard = self._wildcard_at(text, start)
+            if wildcard and wildcard.pattern is self._numbered and ids:
+                is_random = not ids.isdisjoint(range(start, start + len(wildcard.text)))
+                if is_random and (session := self._shared.match(text, start)):  # It only ends in a digit.
+                    wildcard = Wildcard(session[0], session.re)
             if wildcard and not self._is_project(text, start, wildcard.text):
                 found[start] = wildcard
         return found

@@ -16,6 +16,7 @@ from dataclasses import dataclass, field, replace
 from io import FileIO
 from tempfile import TemporaryFile
 
+from .....cassettes._base.text import to_text
 from .....cassettes.kinds.named_files import names_in
 from .....cassettes.kinds.process import command
 from .....cassettes.model import NamedFile, ProcessOutcome, ProcessRequest
@@ -99,6 +100,8 @@ def follow(draft: ProcessDraft, settings: Settings, began: int, watched: Sequenc
         return previous_hook(outcome) if previous_hook else outcome
 
     draft.at_end, draft.settle = at_end, inputs.settled
+    new = (file for file in draft.request.files if file.text is None and inputs.is_new(file))
+    inputs.with_made_values = {file.path for file in new if draft.has_made_values(file.content)}
     return inputs
 
 
@@ -116,6 +119,8 @@ class Inputs:
         self._paths = {name: full_path(name, folder, request.environment) for name in names}
         self._before = {name: _changed_at(path) for name, path in self._paths.items()}
         self._changed: set[str] = set()
+        #: The files to store as text, since no digest would match with another run's times and ids.
+        self.with_made_values: set[str] = set()
         with _lock:
             self._from_commands = {
                 name for name, at in self._before.items() if at and _is_a_commands(self._paths[name], at)
@@ -123,6 +128,10 @@ class Inputs:
             if not _running:
                 _periods.append(_Period(next_tick()))
             _running.add(self)
+
+    def is_new(self, file: NamedFile) -> bool:
+        """Whether a file was written since the recording began."""
+        return (self._before.get(file.path) or 0) >= self._began
 
     def end(self) -> None:
         """Note which of the files the command wrote. Call it when the command has ended."""
@@ -154,7 +163,7 @@ class Inputs:
             return NamedFile(file.path)
         is_this_runs = self._places.is_this_runs(path) and not self._by_hand
         if before >= self._began or is_this_runs:  # The caller wrote it, and will again.
-            return file
+            return replace(file, text=to_text(file.content)) if file.path in self.with_made_values else file
         now = _changed_at(path)
         is_rewritten = file.path in self._changed or (
             now != before and (not now or _is_a_commands(path, now))
