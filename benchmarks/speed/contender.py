@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import uuid
 from pathlib import Path
 
 import httpx
@@ -112,6 +113,18 @@ def temporary_paths(_: str, calls: int, *, record: bool) -> None:
             with tempfile.TemporaryDirectory() as own:
                 if convert(f"{shared}/{number}", own) != f"{shared}/{number} is now {own}":
                     raise SystemExit(f"{TOOL} served a wrong answer.")
+
+
+def made_values(_: str, calls: int, *, record: bool) -> None:
+    """The calls differ only in a new id and the time."""
+    from fieldtape import capture, replay
+
+    name = f"made{calls}"
+    with capture.record(name, functions=[f"{__name__}.convert"]) if record else replay.use(name):
+        for _number in range(calls):
+            job, at = str(uuid.uuid4()), str(time.time())
+            if convert(job, at) != f"{job} is now {at}":
+                raise SystemExit(f"{TOOL} served a wrong answer.")
 
 
 def entering(which: str, times: int, *, record: bool) -> None:

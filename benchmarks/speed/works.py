@@ -161,6 +161,10 @@ def temporary_paths() -> Iterator[Row]:
     yield from at_two_sizes("temporary_paths", "function calls with temporary paths")
 
 
+def made_values() -> Iterator[Row]:
+    yield from at_two_sizes("made_values", "function calls with a new id and the time")
+
+
 def starting() -> Iterator[Row]:
     works = {"floor": seconds(PYTHON, "-c", "import click"), "ours": seconds(FIELDTAPE, "--help")}
     yield Row("`fieldtape --help`", "`import click`", *least(works, 15).values(), 1.5)
@@ -248,6 +252,7 @@ EVERY = (
     secrets,
     redaction,
     temporary_paths,
+    made_values,
     sharing,
     starting,
     audit,

@@ -7,7 +7,6 @@ import datetime as dt
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from zoneinfo import ZoneInfo
 
 from ...cassettes._base import clock, this_run
 from . import project_source
@@ -73,6 +72,8 @@ class Clocks:
 def _zones(now: int) -> set[int]:
     zones = {0, time.localtime(now).tm_gmtoff}
     for name in project_source.zone_names():
+        from zoneinfo import ZoneInfo
+
         with suppress(KeyError, ValueError, OSError):
             offset = dt.datetime.fromtimestamp(now, ZoneInfo(name)).utcoffset()
             zones.add(int(offset.total_seconds()) if offset else 0)

@@ -57,7 +57,7 @@ class MadeValues:
         self._given: set[bytes] = set()
 
     def hear(self, answer: bytes) -> None:
-        """Take note of a piece of an answer. What a server made may pass for this run's, but must come back."""
+        """Take note of part of an answer. What a server made may pass for this run's, but must come back."""
         self._answers.append(answer[:_LONGEST_ANSWER])
 
     def _was_given(self, note: Note) -> bool:

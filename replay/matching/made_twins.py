@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import partial
+from functools import lru_cache, partial
 from itertools import accumulate, islice
 
 from ...capture.made_values import notes, spellings
@@ -20,7 +20,7 @@ _DELTA = re.compile(
     rb'"(content|text|delta|arguments|partial_json|input|response|thinking|reasoning\w*|transcript)": ?'
     rb'"((?:[^"\\\n]|\\.)*+)"'
 )
-_MOST_COMPARED = 2000
+_FEW, _MOST_COMPARED = 16, 2000
 _SHORTEST_REPEATED = 3  # An answer has a shorter number for reasons of its own.
 
 #: The ids that wider fixtures have paired, since the answers to their tests repeat those too.
@@ -49,11 +49,9 @@ class MadeTwins:
 
     def wildcards(self, text: bytes, recording: Interaction) -> dict[int, Wildcard]:
         """Return a wildcard for each value in a recorded text that its run made, by position."""
-        if id(recording) not in self._notes:
-            self._notes[id(recording)] = {note.text: note for note in notes.parse(recording.request.made)}
-        noted = self._notes[id(recording)]
+        noted = self._notes_of(recording)
         found: dict[int, Wildcard] = {}
-        for name in sorted({note.sort for note in noted.values()}):
+        for name in sorted({note.sort for note in noted.values() if len(noted) > _FEW or note.text in text}):
             for at, value in SORTS[name].find(text):
                 note = noted.get(value)
                 if note and note.sort == name and (at not in found or len(value) > len(found[at].text)):
@@ -64,8 +62,13 @@ class MadeTwins:
                     self._with_made_date.add(value)
         return found
 
+    def _notes_of(self, recording: Interaction) -> dict[bytes, Note]:
+        if id(recording) not in self._notes:
+            self._notes[id(recording)] = _parsed(recording.request.made)
+        return self._notes[id(recording)]
+
     def _accepts(self, note: Note, old: bytes, new: bytes) -> bool:
-        return new in (old, self._twin(note.sort, old, self._changed)) or self._made.accepts(note, new)
+        return new == old or new == self._twin(note.sort, old, self._changed) or self._made.accepts(note, new)
 
     def as_in_this_run(self, recorded: bytes, asked: bytes, recording: Interaction) -> bytes:
         """Return a recorded text with the values that a call has instead, so that only changes differ."""
@@ -77,7 +80,7 @@ class MadeTwins:
             if edits and at < edits[-1].end:
                 continue
             if old not in twins:
-                note = self._notes[id(recording)][old]
+                note = self._notes_of(recording)[old]
                 if note.sort not in left:
                     left[note.sort] = deque(dict.fromkeys(value for _, value in SORTS[note.sort].find(asked)))
                 alike = filter(wildcard.pattern.fullmatch, islice(left[note.sort], _MOST_COMPARED))
@@ -114,7 +117,9 @@ class MadeTwins:
         return edits
 
     def _edits(self, changed: Mapping[str, Mapping[bytes, bytes]], data: bytes) -> Iterator[Edit]:
-        for sort in changed:
+        for sort, twins in changed.items():
+            if sort != "id" and len(twins) <= _FEW and not any(old in data for old in twins):
+                continue
             for at, old in self._find(sort, data):
                 if new := self._twin(sort, old, changed):
                     yield Edit(at, at + len(old), new)
@@ -134,6 +139,11 @@ class MadeTwins:
             return new
         digits = iter(new.upper() if old.isupper() else new)
         return bytes(byte if byte == ord("-") else next(digits, byte) for byte in old)
+
+
+@lru_cache(maxsize=256)
+def _parsed(made: tuple[str, ...]) -> dict[bytes, Note]:
+    return {note.text: note for note in notes.parse(made)}
 
 
 def _across_deltas(data: bytes, find: Callable[[bytes], Iterable[Edit]]) -> Iterator[Edit]:

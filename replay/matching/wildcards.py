@@ -86,7 +86,9 @@ class Wildcards:
         """Return the template for part of a recording, or None if that part has no wildcards."""
         found: dict[int, Wildcard] = self.made.wildcards(text, recording) if recording.request.made else {}
         if has_temporary_paths(recording):
-            ids = (at for at, each in found.items() if self.made.is_identity(each.text) and len(each.text) > 7)
+            ids = (
+                at for at, each in found.items() if self.made.is_identity(each.text) and len(each.text) > 7
+            )
             found |= self._paths.wildcards(text, set(ids))
         if recording.redacted:
             found |= secret_wildcards(text, recording.redacted)

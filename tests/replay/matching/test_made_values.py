@@ -67,7 +67,16 @@ def uuid7():
 FORMATS = [
     *("%Y-%m-%d %H:%M", "%Y%m%d_%H%M", "%Y%m%dT%H%M%SZ", "%Y-%m-%d_%H-%M-%S", "%Y%m%d%H%M%S%f", "%Y/%m/%d"),
     *("%A, %B %d, %Y", "%A %d %B %Y at %I:%M %p", "%b %-d, %Y", "%d.%m.%Y", "%m/%d/%Y", "%x", "%c", "%A"),
-    *("%a %b %-d %H:%M:%S %Y %z", "%d/%b/%Y:%H:%M:%S %z", "%F %T %Z", "%H:%M", "%B %Y", "%Y", "%Y-%m", "%B %-d"),
+    *(
+        "%a %b %-d %H:%M:%S %Y %z",
+        "%d/%b/%Y:%H:%M:%S %z",
+        "%F %T %Z",
+        "%H:%M",
+        "%B %Y",
+        "%Y",
+        "%Y-%m",
+        "%B %-d",
+    ),
     "%Y-%m-%dT00:00:00Z",
 ]
 MAKERS = [
@@ -308,11 +317,17 @@ def test_a_miss_shows_only_what_a_person_changed(project):
 @pytest.mark.parametrize(
     "call",
     [
-        lambda url, dice: httpx.post(url, json={"meta": {"id": str(typed_id(dice.random()))}, "at": str(now())}),
-        lambda url, dice: httpx.post(url, json={"prompt": f"Job {dice.getrandbits(48):x} took {dice.random()} s"}),
+        lambda url, dice: httpx.post(
+            url, json={"meta": {"id": str(typed_id(dice.random()))}, "at": str(now())}
+        ),
+        lambda url, dice: httpx.post(
+            url, json={"prompt": f"Job {dice.getrandbits(48):x} took {dice.random()} s"}
+        ),
         lambda url, dice: httpx.get(f"{url}/jobs/{dice.getrandbits(40)}", params={"n": dice.getrandbits(40)}),
         lambda url, dice: run("echo", f"--name=job-{dice.getrandbits(48):x}"),
-        lambda url, dice: run("cat", input=f"built {dt.datetime.fromtimestamp(dice.getrandbits(27) + 10**9)}"),
+        lambda url, dice: run(
+            "cat", input=f"built {dt.datetime.fromtimestamp(dice.getrandbits(27) + 10**9)}"
+        ),
         lambda url, dice: run("true", env=os.environ | {"SEED": str(dice.getrandbits(40))}),
         lambda url, dice: tool(job=f"{dice.getrandbits(48):x}"),
     ],
