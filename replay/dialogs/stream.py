@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from ...cassettes.kinds import Kind
 from ...cassettes.model import Event, Request
-from ...cassettes.protocols.http.headers import Headers
 from ..faults.fault import Fault
 from ..matching.index import Candidate, Index
 from ..matching.templates import Bindings
@@ -96,7 +95,7 @@ class Cursor:
         wildcards = self._index.wildcards
         if self.has_wildcards or wildcards.made.has_changes:
             if self.interaction.request.made:
-                self._bind_headers()
+                wildcards.bind_headers(self.interaction, self._request)
             folder = getattr(self.interaction.request, "cwd", None)
             here = getattr(self._request, "cwd", None)
             if folder and here:
@@ -111,15 +110,6 @@ class Cursor:
             rest = (recorded if len(recorded) == len(self._events) else self._events)[self._position :]
             if (changed := wildcards.substitute_events(rest, self.interaction)) is not rest:
                 self._events = (*self._events[: self._position], *changed)
-
-    def _bind_headers(self) -> None:
-        """Pair the ids in headers that are not compared, such as X-Request-Id, since answers repeat them."""
-        requests = (self.interaction.request, self._request)
-        old, new = (Headers.parse(getattr(request, "headers", None)) for request in requests)
-        for name, value in old:
-            pairs = self._index.wildcards.pair(value, new.get(name), self.interaction) or ()
-            ids = {one: other for one, other in pairs if self._index.wildcards.made.is_identity(one)}
-            self._index.wildcards.bind(ids, self.interaction, as_twins=False)
 
     def take_all_input(self, sent: bytes) -> None:
         """Accept a whole input that is already known to match."""

@@ -47,6 +47,10 @@ class MadeTwins:
         """Whether a recorded text is a made value that names something."""
         return recorded in self._sort_of and SORTS[self._sort_of[recorded]].is_identity
 
+    def has_ids(self, recording: Interaction) -> bool:
+        """Whether a recording's run drew some of its call at random."""
+        return any(note.startswith(("id ", "token ")) for note in recording.request.made)
+
     def wildcards(self, text: bytes, recording: Interaction) -> dict[int, Wildcard]:
         """Return a wildcard for each value in a recorded text that its run made, by position."""
         noted = self._notes_of(recording)
@@ -57,7 +61,8 @@ class MadeTwins:
                 if note and note.sort == name and (at not in found or len(value) > len(found[at].text)):
                     self._sort_of[value] = name
                     pattern = re.compile(SORTS[name].pattern_like(value))
-                    found[at] = Wildcard(value, pattern, accepts=partial(self._accepts, note))
+                    accepts = partial(self._accepts, note)
+                    found[at] = Wildcard(value, pattern, accepts=accepts, mostly_same=name == "port")
                 elif name == "time" and spellings.date_in(value) in noted:
                     self._with_made_date.add(value)
         return found

@@ -25,6 +25,8 @@ class Wildcard(NamedTuple):
     value: bytes | None = None
     #: A further test of the recorded text against the matched one.
     accepts: Callable[[bytes, bytes], bool] | None = None
+    #: It needs no pair while it is as it was recorded, which spares each such call some work.
+    mostly_same: bool = False
 
 
 class Template:
@@ -85,6 +87,8 @@ class Template:
         """Pair the wildcards with the values that a template of this shape split off, if they accept them."""
         pairs: Pairs = []
         for wildcard, value in zip(self._wildcards, values, strict=False):
+            if wildcard.mostly_same and value == wildcard.text:
+                continue
             if wildcard.accepts and not wildcard.accepts(wildcard.text, value):
                 return None
             pairs.append((wildcard.text, value))

@@ -10,7 +10,8 @@ from functools import partial
 from ...cassettes._base.text import is_utf8, to_bytes, to_text
 from ...cassettes._base.trees import texts_in
 from ...cassettes.kinds import KINDS
-from ...cassettes.model import Event, HttpOutcome, Interaction, Outcome
+from ...cassettes.model import Event, HttpOutcome, Interaction, Outcome, Request
+from ...cassettes.protocols.http.headers import Headers
 from ...cassettes.protocols.http.response import CHECKSUM_HEADERS
 from ...cassettes.redaction import placeholders
 from ...cassettes.redaction.lengths import can_change_length
@@ -187,6 +188,16 @@ class Wildcards:
                 self.made.bind(old, new)
         if as_twins and (twins := self._twins.get(id(recording))):
             twins.add(self._identities(bindings.items()))
+
+    def bind_headers(self, recording: Interaction, request: Request) -> None:
+        """Pair the ids in headers that are not compared, such as X-Request-Id, since answers repeat them."""
+        old, new = getattr(recording.request, "headers", None), getattr(request, "headers", None)
+        if old and new and old != new and self.made.has_ids(recording):
+            asked = Headers.parse(new)
+            for name, value in Headers.parse(old):
+                pairs = self.pair(value, asked.get(name), recording) or ()
+                ids = {one: other for one, other in pairs if self.made.is_identity(one)}
+                self.bind(ids, recording, as_twins=False)
 
     def substitute(self, data: bytes, recording: Interaction, more: Bindings | None = None) -> bytes:
         """Apply this run's bindings, and those in `more`, to one piece of a recording's output."""
