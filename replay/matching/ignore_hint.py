@@ -6,7 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ...capture.made_values import spellings
 from ...cassettes._base.text import to_bytes, to_text
+from ...cassettes.kinds import KINDS
+from ...cassettes.model import Interaction, Request
 from ...cassettes.protocols.json_diff import Difference
+from ...cassettes.settings.ignore import Ignore
+from .wildcards import Wildcards
 
 _UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _WORD = re.compile(rf"({_UUID}|\d+\.\d+(?:e-\d+)?|[A-Za-z\d]+)")
@@ -36,6 +40,18 @@ def ignore_hint(changes: Sequence[Difference], mends: Callable[[list[str]], bool
         "That looks like an id or a time, but none that this run is known to have made.\n"
         f"If it changes from run to run: ignore={json.dumps(list(rules))}"
     )
+
+
+def fits(recorded: Interaction, request: Request, sent: bytes, ignore: Ignore, wildcards: Wildcards) -> bool:
+    """Whether a call agrees with a recording under some rules, as far as its input has come."""
+    kind, given = KINDS[recorded.kind], recorded.stream(KINDS[recorded.kind].input)
+    if recorded.request.streamed and sent.endswith(b"\n"):
+        given = b"".join(given.splitlines(keepends=True)[: len(sent.splitlines())])
+    ignore = ignore.with_keys(recorded.request.unmatched)
+    keys = ["\0".join(kind.key(each, ignore)) for each in (recorded.request, request)]
+    inputs = [to_text(kind.input_key(*each, ignore)) for each in ((recorded.request, given), (request, sent))]
+    details = ((old, new) for _, old, new in kind.details(recorded, request, ignore))
+    return all(wildcards.pair(old, new, recorded) is not None for old, new in (keys, inputs, *details))
 
 
 def _rules(place: str, recorded: str, asked: str) -> list[str]:

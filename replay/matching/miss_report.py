@@ -4,6 +4,7 @@ import difflib
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from ...capture.tape.logged_call import LoggedCall
@@ -17,8 +18,10 @@ from ...cassettes.redaction.placeholders import SECRET
 from ...cassettes.redaction.redactor import Redactor
 from ...cassettes.secrets import checks
 from ...cassettes.settings import Settings
+from ...cassettes.settings.ignore import Ignore
 from ...cassettes.store import capture_commands, names
 from . import miss_causes
+from .ignore_hint import fits, ignore_hint
 from .index import Index
 from .pools import Recording
 from .sent_secrets import holds_stand_in
@@ -27,7 +30,7 @@ from .text_diff import difference
 _TIMES = {1: "once", 2: "twice"}
 _WORD = re.compile(rb"\w+")
 _MAX_COMPARED = 50_000
-_CROSSED_PATHS = "It uses its temporary paths in another way: they are swapped, or there are more or fewer."
+_CROSSED_PATHS = "It uses its ids or temporary paths in another way: they are swapped, or more, or fewer."
 _STAND_IN = (
     "An earlier answer gave a secret here, and the call must send back the stand-in that it got for it.\n"
     "If that value is no secret, name it in not_secret and record again."
@@ -103,10 +106,11 @@ class MissReport:
             self.cause = miss_causes.of_changes(self._changes)
             recorded_key, _ = self._recorded_keys(nearest)
             hint = self._kind.option_hint(recorded_key, self._kind.key(request, self._index.ignore))
-            if not hint and self._recorded_keys(nearest) == (self._key, self._input):
-                hint = self._kind.details_hint([label for label, _, _ in self._other_details(nearest)])
             if not hint and any(self._shows_stand_in(line) for line in details):
                 hint = _STAND_IN
+            if not hint and self._recorded_keys(nearest) == (self._key, self._input):
+                hint = self._kind.details_hint([label for label, _, _ in self._other_details(nearest)])
+            hint = hint or ignore_hint(self._changes, partial(self._is_mended_by, nearest))
             why = [f"Nearest in {self._origin(nearest)}:", *(f"  {line}" for line in details)]
         call = f"  {shorten(self._kind.title(request), 1000)}"
         if self._logged.site:
@@ -156,13 +160,32 @@ class MissReport:
         recorded, wildcards = recording.interaction, self._index.wildcards
         details = self._kind.details(recorded, self._logged.request, self._index.ignore)
         return [
-            (label, old, new) for label, old, new in details if wildcards.match(old, new, recorded) is None
+            (label, old and to_text(self._as_now(to_bytes(old), to_bytes(new or ""), recording)), new)
+            for label, old, new in details
+            if wildcards.match(old, new, recorded) is None
         ]
+
+    def _is_mended_by(self, recording: Recording, rules: list[str]) -> bool:
+        ignore = Ignore([*self._settings.ignore, *rules])
+        return fits(
+            recording.interaction,
+            self._logged.request,
+            bytes(self._logged.sent),
+            ignore,
+            self._index.wildcards,
+        )
+
+    def _as_now(self, recorded: bytes, asked: bytes, recording: Recording) -> bytes:
+        return self._index.wildcards.made.as_in_this_run(recorded, asked, recording.interaction)
 
     def _recorded_keys(self, recording: Recording) -> tuple[tuple[str, ...], bytes]:
         request, ignore = recording.interaction.request, self._index.ignore
         given = recording.interaction.stream(self._kind.input)
-        return self._kind.key(request, ignore), self._kind.input_key(request, given, ignore)
+        key, given = self._kind.key(request, ignore), self._kind.input_key(request, given, ignore)
+        if request.made:
+            joined = self._as_now(to_bytes("\0".join(key)), to_bytes("\0".join(self._key)), recording)
+            return tuple(to_text(joined).split("\0")), self._as_now(given, self._input, recording)
+        return key, given
 
     def _learn_secrets(self) -> None:
         """Teach the redactor the call's secrets, including whatever stands where the recording has one."""
