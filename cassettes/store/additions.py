@@ -54,12 +54,18 @@ def add(
     may_be_worse = step.block and not hold and any(failed)
     if may_be_worse and os.path.exists(path) and step.owner in _read_once(path, settings).places:
         hold = find_regression(path, real, settings)
-    part = path.with_name(f"{_prefix(path)}.{next(_numbers):08}{os.urandom(4).hex()}.part")
-    saved = writing.save(part, real, step, redactor, settings, metadata=metadata, hold=hold)
+    saved = writing.save(_new_part(path), real, step, redactor, settings, metadata=metadata, hold=hold)
     pending = names.pending_of(path)
     if _is_small(path) and _is_small(pending):
         merge(path, settings)
     return saved._replace(path=pending if hold else path)
+
+
+def add_stored(path: Path, document: decoding.Document, settings: Settings) -> None:
+    """Add a sealed document of one step."""
+    with files.locked(path, settings.relative(path)):
+        writing.write_document(_new_part(path), document, settings)
+    merge(path, settings)
 
 
 def merge(path: Path, settings: Settings) -> None:
@@ -134,6 +140,10 @@ def _is_small(path: Path) -> bool:
 
 def _prefix(path: Path) -> str:
     return f".added-{hashlib.sha256(os.fsencode(path.name)).hexdigest()[:12]}"
+
+
+def _new_part(path: Path) -> Path:
+    return path.with_name(f"{_prefix(path)}.{next(_numbers):08}{os.urandom(4).hex()}.part")
 
 
 def _waiting(path: Path) -> list[Path]:

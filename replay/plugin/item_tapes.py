@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from ...capture.tape.active import ActiveTape
+from ...capture.tape.logged_call import LoggedCall
 from ...cassettes._base import clock
 from ...cassettes._base.quantities import count
 from ...cassettes.errors import FieldtapeError, Missing
@@ -22,7 +23,7 @@ from ...cassettes.store import (
     writing,
 )
 from ..player import Player
-from . import cassette_names, modes
+from . import cached_calls, cassette_names, modes
 from .json_report import Rate, Usage, entry, new_entry
 from .live_calls import LiveRecorder
 from .marker_options import Marker, MarkerOptions, Parameter, is_unmarked
@@ -32,10 +33,14 @@ from .reports import Notice
 class ItemTapes:
     """Makes a test's tape for each take, and saves or verifies the recording when the test is over."""
 
-    def __init__(self, item: pytest.Item, mode: str, settings: Settings, live: Sequence[Path]) -> None:
+    def __init__(
+        self, item: pytest.Item, marker: Marker, mode: str, settings: Settings, live: Sequence[Path]
+    ) -> None:
         """`live` are the cassettes that it records, which must be one at most."""
         self.notices: list[Notice] = []
-        self.marker = marker = Marker.from_item(item, settings)
+        self.marker = marker
+        #: In a second run, what the first one asked for.
+        self.first_calls: Sequence[LoggedCall] = ()
         self._mode = mode
         self._test = cassette_names.test_id(item, settings)
         self._settings = settings
@@ -144,7 +149,11 @@ class ItemTapes:
             and not all(KINDS[each.kind].failed(each) for each in self._recorder.so_far())
         )
         why = modes.reason_to_hold(self._recorder, outcome, replaces=not is_first)
+        path = self._recorder.path
+        cached = cached_calls.cached(self.first_calls, self.tape.calls, path, self._test, self._settings)
         saved = self._recorder.save(None if is_sample else why)
+        if cached and not saved.pending:
+            additions.add_stored(path, cached, self._settings)
         self._recorded = saved.interactions
         if saved.pending:
             self.notices.append(("pending", pending_captures.pending_notice(saved, self._settings)))

@@ -4,12 +4,13 @@
 none, so that its recorded fixtures go live only if it does make a call.
 """
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import pytest
 
+from ...capture.tape.logged_call import LoggedCall
 from . import reports
 
 #: The definitions of the wider fixtures that a test with a tape is known to use.
@@ -36,6 +37,8 @@ class Retries:
         self.second: pytest.Item | None = None
         #: The last test that began to record. Fixtures that it asks for later go live too.
         self.recording: pytest.Item | None = None
+        #: What the test asked its tape for in the first run.
+        self.first_calls: Sequence[LoggedCall] = ()
         #: Sees the reports of a first run as they come.
         self.on_report: Callable[[pytest.TestReport], None] = lambda _: None
         self._to_run: list[pytest.Item] = []
@@ -68,7 +71,7 @@ class Retries:
         if self.second or not self.applies_to(item):
             return (yield)
         reset, held = _resetter(item), list[tuple[str, Any]]()
-        self.first, self._to_run, self._to_tear_down = item, [], []
+        self.first, self._to_run, self._to_tear_down, self.first_calls = item, [], [], ()
         try:
             with self._holding(_HELD, held):
                 result = yield
@@ -113,6 +116,7 @@ class Retries:
         """Run a test that is already reported. If it passes, so does the teardown that missed."""
         held: list[tuple[str, Any]] = []
         reports.reset_item(item)
+        self.first_calls = ()
         self._run(item, nextitem, held)
         self._keep_notices(held)
         teardown = _reports(shown)[-1]

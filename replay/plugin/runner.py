@@ -4,7 +4,6 @@ from collections.abc import Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import pytest
@@ -14,15 +13,14 @@ from ...capture.public_tape import Tape
 from ...cassettes._base.text import printable
 from ...cassettes.errors import FieldtapeError, Missing
 from ...cassettes.settings import Settings, load_settings
-from ...cassettes.store import additions, names, writing
 from ..matching.miss_causes import NO_CASSETTE
-from . import cassette_names, modes, reports, takes
+from . import cassette_names, reports, takes
 from .fixtures.hooks import WiderFixtures
-from .fixtures.names import is_of_a_fixture
 from .item_tapes import ItemTapes
 from .json_report import Usage
-from .marker_options import Marker, has_tape, is_marked_live
-from .retries import USED, retries_of
+from .marker_options import has_tape, is_marked_live
+from .plan import Plan
+from .retries import retries_of
 
 
 @dataclass
@@ -46,15 +44,14 @@ class Runner:
 
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
-        self._mode = str(config.getoption("fieldtape"))
-        self._to_create: set[Path] = set()
+        self._plan: Plan | None = None
         self._outbox = reports.outbox_of(config)
         self._running: _State | None = None
         self._fixtures: WiderFixtures | None = None
         self._unclaimed: list[str] = []
         self._in_takes: pytest.Item | None = None
         self._retries = retries_of(config)
-        self._retries.applies_to, self._retries.on_report = self._may_run_twice, self.pytest_runtest_logreport
+        self._retries.on_report = self.pytest_runtest_logreport
 
     @cached_property
     def _settings(self) -> Settings:
@@ -65,71 +62,29 @@ class Runner:
 
     def plan(self, collected: list[pytest.Item]) -> None:
         """Find the absent and the unclaimed cassettes, before any test has changed the folder."""
-        wanted, owned = set[Path](), set[Path | None]()
-        for item in collected:
-            with suppress(FieldtapeError):  # it is reported when the test runs
-                marker = Marker.from_item(item, self._settings)
-                wanted.update(marker.paths)
-                owned.add(marker.own)
-        # A test may name another's own cassette, and must not add to it.
-        self._to_create = {path for path in wanted - owned if path and not path.exists()}
-        for path in sorted(wanted - owned - self._to_create):
-            with suppress(FieldtapeError):  # A run that crashed may have left additions.
-                additions.merge(path, self._settings)
+        settings = self._settings
+        self._plan = Plan(self._config, settings, collected)
         # With these, a file's tests are not all collected, and a cassette without a test proves nothing.
         is_partial = any("::" in each for each in self._config.args) or self._config.getoption("lf", False)
         self._fixtures = WiderFixtures(
-            self._config, self._settings, self._goes_live, [] if is_partial else collected
+            self._config, settings, self._plan.goes_live, [] if is_partial else collected
         )
         self._config.pluginmanager.register(self._fixtures)
         if is_partial:
             return
-        own = (cassette_names.own_cassette(item, self._settings) for item in collected)
-        functions = {(path.parent, path.stem.partition("[")[0]) for path in own}
-        for file in sorted({item.path for item in collected}):
-            for path in sorted(cassette_names.folder_of(file, self._settings).glob("*.yaml")):
-                if names.without_pending(path) in wanted or is_of_a_fixture(path):
-                    continue
-                shown, tests = self._settings.relative(path), self._settings.relative(file)
-                if not self._config.getoption("fieldtape_prune"):
-                    text = f"{shown} belongs to no test in {tests}. Rename it, or delete it."
-                    self._outbox.notices.append(("unused", text))
-                # Prune only if the function was collected. Otherwise it may just be disabled on this machine.
-                elif (path.parent, path.stem.partition("[")[0]) in functions:
-                    self._unclaimed.append(shown)
+        for path, file, has_function in self._plan.unclaimed():
+            shown, tests = settings.relative(path), settings.relative(file)
+            if not self._config.getoption("fieldtape_prune"):
+                text = f"{shown} belongs to no test in {tests}. Rename it, or delete it."
+                self._outbox.notices.append(("unused", text))
+            elif has_function:  # Otherwise it may just be disabled on this machine.
+                self._unclaimed.append(shown)
 
-    def _goes_live(self, item: pytest.Item) -> bool:
-        """Whether a marked test will call the real thing in this run."""
-        if not has_tape(item):
-            return is_marked_live(item)
-        try:
-            marker = Marker.from_item(item, self._settings)
-            if self._mode == "verify" and not modes.repeated_capture()[1]:
-                return all(path.exists() and self._may_repeat(path) for path in marker.paths)
-            return bool(self._paths_to_record(marker)) and not self._is_undecided(item, marker)
-        except FieldtapeError:
-            return False
-
-    def _paths_to_record(self, marker: Marker) -> list[Path]:
-        return modes.paths_to_record(marker, self._mode, self._settings, self._to_create)
-
-    def _is_undecided(self, item: pytest.Item, marker: Marker) -> bool:
-        """Whether a test's wider fixtures start on their recordings, even if the test itself has none."""
-        if marker.takes > 1 or self._mode not in modes.RECORDING or self._mode == "record":
-            return False
-        may_need_no_cassette = item.config.option.fieldtape_all and marker.own and not marker.own.exists()
-        return self._mode in ("changed", "new") or bool(may_need_no_cassette)
-
-    def _may_run_twice(self, item: pytest.Item) -> bool:
-        if self._mode not in ("missing", "stale"):
-            return self._mode == "changed"
-        with suppress(FieldtapeError):
-            if item.stash.get(USED, ()) and has_tape(item):
-                return self._is_undecided(item, Marker.from_item(item, self._settings))
-        return False
-
-    def _may_repeat(self, path: Path) -> bool:
-        return not writing.has_do_not_repeat(path, self._settings)
+    def _tapes_of(self, item: pytest.Item) -> ItemTapes:
+        self._plan = self._plan or Plan(
+            self._config, self._settings, []
+        )  # A test may ask for `tape` as it runs.
+        return self._plan.tapes_of(item)
 
     def tape(self, item: pytest.Item) -> Iterator[Tape]:
         """Yield the test's tape, for the `tape` fixture."""
@@ -273,24 +228,6 @@ class Runner:
         if self._unclaimed:
             vars(report)["fieldtape_unclaimed"], self._unclaimed = self._unclaimed, []
         self._outbox.attach(report)
-
-    def _tapes_of(self, item: pytest.Item) -> ItemTapes:
-        """Decide what this run of a test records. A first run records nothing on top of replayed fixtures."""
-        retries, settings = self._retries, self._settings
-        marker = Marker.from_item(item, settings)
-        live, is_trial = self._paths_to_record(marker), False
-        if item is retries.second:
-            live = live or modes.paths_to_update(marker, settings, cassette_names.test_id(item, settings))
-        elif live and item is retries.first and marker.takes == 1 and retries.replayed_for(item):
-            live, is_trial = [], True
-        if live and self._mode != "new":
-            retries.recording = item
-        try:
-            return ItemTapes(item, self._mode, settings, live)
-        except Missing:
-            if is_trial:
-                retries.ask()
-            raise
 
     def _make_tapes(self, item: pytest.Item) -> ItemTapes:
         tapes = self._tapes_of(item)

@@ -83,6 +83,17 @@ class TestCase(unittest.TestCase):
     assert not went_live(project)
 
 
+def test_changed_keeps_a_call_whose_answer_the_first_run_has_cached(project, suite):
+    suite("""
+import functools
+version = functools.cache(lambda: out("version"))
+def test_it(): version(), out("ask", WORD)
+""")
+    project.pytest("--fieldtape=changed", env=NEW)
+    assert went_live(project) == ["ask new"]
+    assert "unused" not in project.pytest(env=NEW)
+
+
 def test_changed_keeps_the_cassette_when_the_live_run_fails(project, suite):
     suite("def test_it(): out('fail' if WORD == 'new' else 'ok')")
     before = project.cassette("tests/test_app/test_it").read_bytes()
