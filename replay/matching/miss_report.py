@@ -244,6 +244,8 @@ class MissReport:
         files = " and ".join(self._settings.relative(cassette.path) for cassette in self._cassettes)
         if not any(cassette.path.exists() for cassette in self._cassettes):
             self.cause = miss_causes.NO_CASSETTE
+            if any(names.pending_of(cassette.path).exists() for cassette in self._cassettes):
+                return [f"There is no cassette {files}, only a pending one: the test did not pass live."]
             return [f"There is no cassette {files}."]
         self.cause = f"a new call, {self._kind.title(request)}"
         if self._related:

@@ -133,7 +133,9 @@ class ItemTapes:
                 )
             return
         if self._recorder.is_adding:
-            hold = modes.reason_to_hold(self._recorder, outcome, replaces=False)
+            hold = modes.reason_to_hold(
+                self._recorder, outcome, replaces=False, all_tests=bool(self._optional)
+            )
             self.notices += self._recorder.save_addition(hold, self._test)
             return
         if self._recorder.path == self._optional and not self._recorder.has_calls:
@@ -148,7 +150,11 @@ class ItemTapes:
             and is_first
             and not all(KINDS[each.kind].failed(each) for each in self._recorder.so_far())
         )
-        why = modes.reason_to_hold(self._recorder, outcome, replaces=not is_first)
+        why = modes.reason_to_hold(
+            self._recorder, outcome, replaces=not is_first, all_tests=bool(self._optional)
+        )
+        if outcome == "skipped" and not why and modes.has_failed_call(self._recorder):
+            self.notices.append(modes.skip_notice(self._test))
         path = self._recorder.path
         cached = cached_calls.cached(self.first_calls, self.tape.calls, path, self._test, self._settings)
         saved = self._recorder.save(None if is_sample else why)

@@ -77,14 +77,27 @@ def is_worth_keeping(recorder: Recorder, outcome: str) -> bool:
     return outcome not in CUT_SHORT or (recorder.has_calls and not repeated_capture()[1])
 
 
-def reason_to_hold(recorder: Recorder, outcome: str, *, replaces: bool) -> str | None:
+def reason_to_hold(
+    recorder: Recorder, outcome: str, *, replaces: bool, all_tests: bool = False
+) -> str | None:
     """Return why the recording of a test with this outcome waits as pending, or None."""
     if outcome != "skipped":
         return _REASONS_TO_HOLD.get(outcome)
     # A skip that follows from a real answer follows on replay too. One that follows from an outage must not.
-    if replaces or any(KINDS[call.kind].failed(call) for call in recorder.so_far()):
+    # But a whole suite has tests that skip for want of a program, and must replay as it ran.
+    if replaces or (has_failed_call(recorder) and not all_tests):
         return "its test was skipped"
     return None
+
+
+def has_failed_call(recorder: Recorder) -> bool:
+    """Whether any of the real calls has failed."""
+    return any(KINDS[call.kind].failed(call) for call in recorder.so_far())
+
+
+def skip_notice(by: str) -> Notice:
+    """Return the summary's line for a skip that a failed call caused, and that is now recorded."""
+    return "skipped", f"{by} skipped after a call failed, and will on replay too, until it is recorded again"
 
 
 def stored_calls(recorder: Recorder) -> Sequence[Interaction]:

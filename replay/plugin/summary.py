@@ -19,6 +19,7 @@ _HEADINGS = {
     "same": "green",
     "wording": "green",
     "replayed": "cyan",
+    "skipped": "yellow",
     "nothing": "yellow",
     "unused": "yellow",
     "body": "yellow",
@@ -74,7 +75,8 @@ def group_misses(terminal: Any) -> list[tuple[str, str]]:
             what = shorten(cause.partition("\n")[0], 100).rstrip(".")
             lines.append(f"{len(tests) + 1} tests, such as {first.nodeid}: {what}")
         for report in others if terminal.verbosity < 1 else ():
-            report.longrepr, report.sections = f"Missed like {first.nodeid}.", []
+            report.longrepr = f"Missed like {first.nodeid}."
+            vars(report)["_pdbshown"] = True  # pytest counts and lists it, and gives it no section.
     if len(lines) > _MAX_ROWS and terminal.verbosity < 1:
         lines = _cut("missed", lines)
     if len(advice) > 1:

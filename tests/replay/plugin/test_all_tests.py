@@ -71,6 +71,20 @@ def test_a_test_has_a_file_only_while_it_makes_a_call(project, suite):
     assert not project.stored()
 
 
+def test_a_skip_for_want_of_a_program_replays(project, suite):
+    suite("""
+def need(program):
+    try: out(program)
+    except FileNotFoundError: pytest.skip(program)
+@pytest.fixture(scope="module")
+def tool(): need("no-such-tool")
+def test_own(): need("no-such-program")
+def test_fixture(tool): pass
+""")
+    assert project.pytest("--fieldtape-all", "--fieldtape=missing").count("will on replay too") == 2
+    assert "2 skipped" in project.pytest("--fieldtape-all")
+
+
 def test_a_recording_run_with_no_marked_test_names_the_flag(project, suite):
     suite("def test_it(): out('service')")
     assert "Add --fieldtape-all" in project.pytest("--fieldtape=missing")
