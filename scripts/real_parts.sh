@@ -25,12 +25,23 @@ from_pypi() {
   VIRTUAL_ENV=$parts/$folder ${PIP:-$folder/bin/pip} install --quiet "$@"
 }
 
+# Unpack a Debian package into apt/unpacked.
+from_debian() {
+  mkdir -p apt/lists/partial
+  apt="apt-get -qq -o Dir::State::Lists=$parts/apt/lists -o Dir::Cache=$parts/apt -o APT::Sandbox::User=$(id -un)"
+  [ -d apt/unpacked ] || $apt update
+  (cd apt && $apt download "$1" && dpkg -x "$1"*.deb unpacked)
+}
+
 [ -x llama/bin/llama-cli ] || from_conda_forge llama 'llama.cpp=*=cpu*'
 [ -x targets/bin/sshd ] || from_conda_forge targets bubblewrap openssh
 # Not every mirror has it. Its test is then skipped.
 [ -x gitleaks/bin/gitleaks ] || (from_conda_forge gitleaks gitleaks) || echo "Going on without gitleaks." >&2
 [ -d node_modules/openai ] || npm install --silent --no-package-lock --prefix . prettier openai@6
 evals/bin/python -c 'import agentevals' 2>/dev/null || from_pypi evals agentevals
+# fieldtape tells a library from the user's code by that folder's name.
+[ -d agents ] || ${PIP:-pip} install --quiet --target agents/site-packages \
+  'pydantic-ai-slim[openai]' openai-agents langchain langchain-openai
 [ -d players ] || ${PIP:-pip} install --quiet --target players asciinema
 [ -d niquests ] || ${PIP:-pip} install --quiet --target niquests niquests  # it replaces urllib3
 [ -f peers/pytest_vcr.py ] || ${PIP:-pip} install --quiet --no-deps --upgrade --target peers \
@@ -46,10 +57,15 @@ fi
 
 # A root with a shell and nothing else.
 if [ ! -x bare-root/bin/sh ]; then
-  mkdir -p apt/lists/partial bare-root/bin
-  apt="apt-get -qq -o Dir::State::Lists=$parts/apt/lists -o Dir::Cache=$parts/apt -o APT::Sandbox::User=$(id -un)"
-  (cd apt && $apt update && $apt download busybox-static && dpkg -x busybox-static*.deb unpacked)
+  mkdir -p bare-root/bin
+  from_debian busybox-static
   cp "$(find apt/unpacked -type f -name busybox -perm -u+x | head -n 1)" bare-root/bin/busybox
   for tool in cat sha256sum uname sh; do ln -sf busybox "bare-root/bin/$tool"; done
-  rm -r apt
 fi
+
+# It moves the clock of a whole process, unseen by the Python in it.
+if [ ! -f libfaketime.so ]; then
+  from_debian libfaketime
+  cp "$(find apt/unpacked -name libfaketimeMT.so.1)" libfaketime.so
+fi
+rm -rf apt
