@@ -24,6 +24,7 @@ _HEADINGS = {
     "unused": "yellow",
     "body": "yellow",
     "stale": "yellow",
+    "no match": "red",
     "pending": "red",
     "shape": "red",
     "missed": "red",

@@ -29,18 +29,21 @@ _DEPENDENCIES = ("pyproject.toml", "setup.cfg", "setup.py", "tox.ini", "*require
 
 
 def is_pytest_vcr(config: pytest.Config, *, has_pytest_vcr: bool, has_pytest_recording: bool) -> bool:
-    """Go by the first of these that points one way: the tests, what is installed, what is asked for."""
-    signs = _signs_in_tests(config.rootpath)
+    """Go by the first of these that points one way: the project's files, what is installed, the flags."""
+    signs = _signs_in_tests(config.rootpath) | _sign_in_requirements(config.rootpath)
     if len(signs) == 1:
         return _VCR in signs
     if has_pytest_vcr != has_pytest_recording:
         return has_pytest_vcr
     words = [*config.invocation_params.args, *config.getini("addopts")]
-    if any(str(word).startswith(("--vcr-record", "--disable-vcr")) for word in words):
-        return True
-    files = (file for pattern in _DEPENDENCIES for file in config.rootpath.glob(pattern))
+    return any(str(word).startswith(("--vcr-record", "--disable-vcr")) for word in words)
+
+
+def _sign_in_requirements(root: Path) -> set[str]:
+    files = (file for pattern in _DEPENDENCIES for file in root.glob(pattern))
     text = "\n".join(map(_read, files)).replace("_", "-")
-    return _VCR in text and _RECORDING not in text
+    named = {name for name in _SIGNS if name in text}
+    return named if len(named) == 1 else set()
 
 
 def _signs_in_tests(root: Path) -> set[str]:

@@ -59,7 +59,7 @@ class VcrHooks:
         def hooked(cls: type, **options: Any) -> Any:
             __tracebackhide__ = True
             with _without_traceback():
-                self._save_unsaved(has_failed=False)  # The test went on, and may want to read them.
+                self._save_unsaved(self._test_has_failed())  # The test may want to read them.
                 session = Session(self._run, options)
                 cassette = session.load(partial(load, cls))
             setattr(cassette, _SESSION, session)
@@ -89,8 +89,7 @@ class VcrHooks:
                 session.end()
             finally:
                 leave(block, *error)
-            # unittest keeps a failure to itself until its clean-ups have run.
-            has_failed = self._has_failed or any(error) or bool(getattr(self._run.item, "_excinfo", None))
+            has_failed = any(error) or self._test_has_failed()
             if has_failed and self._run.item:  # A test may expect its block to raise.
                 self._unsaved.append(session)
                 return None
@@ -98,6 +97,10 @@ class VcrHooks:
                 return session.save("its block raised an error" if has_failed else None)
 
         return hooked
+
+    def _test_has_failed(self) -> bool:
+        # unittest keeps a failure to itself until its clean-ups have run.
+        return self._has_failed or bool(getattr(self._run.item, "_excinfo", None))
 
     def _save_unsaved(self, has_failed: bool) -> None:
         while self._unsaved:

@@ -116,7 +116,7 @@ class Session:
         def can_play_response_for(request: Any) -> Any:
             can = can_play(request)
             if not can and cassette.write_protected and (actual := cassette.filter_request(request)):
-                self._note("failed", actual, "has no recording in", existing_path(self._path))
+                self._note("no match", actual, "has no recording in", existing_path(self._path))
             return can
 
         def play_response(request: Any) -> Any:
