@@ -77,7 +77,7 @@ class MadeValues:
         found: list[tuple[int, int, Note]] = []
         for name, sort in SORTS.items():
             refused: set[bytes] = set()
-            for at, value in sort.find(text):
+            for at, value in sort.find(text, new=True):
                 if value not in refused:
                     note = self._noted.get(value)
                     if not note and (note := _note(name, value, clocks)):

@@ -23,6 +23,7 @@ _HEX = re.compile(
 )
 _TOKEN = re.compile(rb"(?<![\w-])[\w-]{11,120}+(?![\w-])")
 _NAME = re.compile(rb"(?<![a-z\d_])[a-z\d_]{8,120}+(?![a-z\d_])")
+_NUMBER = re.compile(rb"(?<!\d)([3-6]\d{4})(?!\d)")
 _PID = re.compile(rb"(?<!\d)(?<!\d[.:])([1-9]\d{0,6})(?!\d|:\d\d)")
 _PORT = re.compile(
     rb"""(?i)(?:(?:localhost|127\.0\.0\.\d|0\.0\.0\.0|::1\]?)(?::|%3A|["',\s\0]{1,4})"""
@@ -30,6 +31,7 @@ _PORT = re.compile(
 )
 #: The fields that SDKs fill with something random, or with a digest of that.
 _FIELD = re.compile(rb'"(?:prompt_cache_key)": ?"(\w[\w:.-]{7,199})"')
+_ESCAPE = re.compile(rb"\\u[\da-fA-F]{4}")
 _NAME_LENGTH, _LONGEST_PREFIX = 8, 3
 _FIRST_PICKED_PORT = 32768
 _SECONDS_FROM_1582 = 12_219_292_800
@@ -40,12 +42,20 @@ class Sort:
     """One sort of value."""
 
     #: Yields whatever may be such a value in a text, with its position.
-    find: Callable[[bytes], Places]
+    search: Callable[[bytes], Places]
     #: Returns a pattern for the values that are spelled like a given one.
     pattern_like: Callable[[bytes], bytes]
     is_made: Callable[[bytes, Clocks], bool]
     #: It names something, so two recorded values stand for two of this run.
     is_identity: bool = True
+    #: Takes the place of `search` for values that are not known yet, if only their context shows them.
+    search_new: Callable[[bytes], Places] | None = None
+
+    def find(self, text: bytes, *, new: bool = False) -> Places:
+        """Yield whatever may be such a value in a text, with its position."""
+        if b"\\u" in text:  # The digits of a JSON escape are no part of what follows.
+            text = _ESCAPE.sub(b" " * 6, text)
+        return ((new and self.search_new) or self.search)(text)
 
 
 def _groups(pattern: re.Pattern[bytes]) -> Callable[[bytes], Places]:
@@ -156,7 +166,7 @@ SORTS = {
         _groups(_PID), lambda _: rb"\d{1,7}", lambda text, _: int(text) == os.getpid(), is_identity=False
     ),
     "child": Sort(_groups(_PID), lambda _: rb"\d{1,7}", _is_child),
-    "port": Sort(_groups(_PORT), lambda _: rb"\d{5}", _is_picked_port),
+    "port": Sort(_groups(_NUMBER), lambda _: rb"\d{5}", _is_picked_port, search_new=_groups(_PORT)),
     "field": Sort(
         _groups(_FIELD),
         lambda _: rb"[\w:.-]+",

@@ -6,6 +6,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache, partial
 from itertools import accumulate, islice
+from urllib.parse import quote, quote_plus, unquote_to_bytes
 
 from ...capture.made_values import notes, spellings
 from ...capture.made_values.notes import MadeValues, Note
@@ -20,6 +21,7 @@ _DELTA = re.compile(
     rb'"(content|text|delta|arguments|partial_json|input|response|thinking|reasoning\w*|transcript)": ?'
     rb'"((?:[^"\\\n]|\\.)*+)"'
 )
+_QUOTED = re.compile(rb"(?<![\w.+%-])(?=[\w.+-]*+%)[\w.+%-]{,2000}+")
 _FEW, _MOST_COMPARED = 16, 2000
 _SHORTEST_REPEATED = 3  # An answer has a shorter number for reasons of its own.
 
@@ -42,6 +44,10 @@ class MadeTwins:
     def has_changes(self) -> bool:
         """Whether an answer may need this run's values."""
         return bool(self._changed)
+
+    def sort_of(self, recorded: bytes) -> str | None:
+        """Return the sort of a recorded text, if it is a made value."""
+        return self._sort_of.get(recorded)
 
     def is_identity(self, recorded: bytes) -> bool:
         """Whether a recorded text is a made value that names something."""
@@ -118,7 +124,7 @@ class MadeTwins:
         edits: list[Edit] = []
         for changed in filter(None, (unbound, self._changed)):
             find = partial(self._edits, changed)
-            edits += [*find(data), *_across_deltas(data, find)]
+            edits += [*find(data), *_across_deltas(data, find), *_in_urls(data, find)]
         return edits
 
     def _edits(self, changed: Mapping[str, Mapping[bytes, bytes]], data: bytes) -> Iterator[Edit]:
@@ -130,12 +136,12 @@ class MadeTwins:
                     yield Edit(at, at + len(old), new)
 
     def _find(self, sort: str, data: bytes) -> Iterator[tuple[int, bytes]]:
-        if sort != "time":
-            yield from SORTS[sort].find(data)
-            return
-        for at, value in spellings.find(data):  # The server's own times on that day stay as they are.
-            is_repeated = value in self._with_made_date
-            yield at, (spellings.date_in(value) or value) if is_repeated else value
+        longer = -1, b""
+        for at, value in SORTS[sort].find(data):
+            # The server's own times on the recorded day stay as they are.
+            if sort != "time" or at != longer[0] or longer[1] in self._with_made_date:
+                yield at, value
+            longer = at, value
 
     def _twin(self, sort: str, old: bytes, changed: Mapping[str, Mapping[bytes, bytes]]) -> bytes | None:
         """Return this run's value for a recorded one, which may be an id in another spelling."""
@@ -149,6 +155,17 @@ class MadeTwins:
 @lru_cache(maxsize=256)
 def _parsed(made: tuple[str, ...]) -> dict[bytes, Note]:
     return {note.text: note for note in notes.parse(made)}
+
+
+def _in_urls(data: bytes, find: Callable[[bytes], Iterable[Edit]]) -> Iterator[Edit]:
+    """Yield edits for the values that are percent-encoded, as the colons of a time are."""
+    for found in _QUOTED.finditer(data) if b"%" in data else ():
+        plain = unquote_to_bytes(found[0].replace(b"+", b" "))
+        for start, end, text in find(plain):
+            for encode in (quote, quote_plus):
+                old = encode(plain[start:end], safe="").encode()
+                if (at := data.find(old, *found.span())) >= 0:
+                    yield Edit(at, at + len(old), encode(text, safe="").encode())
 
 
 def _across_deltas(data: bytes, find: Callable[[bytes], Iterable[Edit]]) -> Iterator[Edit]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from ...cassettes._base.text import to_bytes
@@ -61,15 +61,17 @@ class TemporaryPaths:
         """Whether a path is a folder that holds the temporary ones, so that it can have several names."""
         return bool(self._shared.fullmatch(path))
 
-    def wildcards(self, text: bytes, ids: Set[int] = frozenset()) -> dict[int, Wildcard]:
-        """Return a wildcard for each temporary path in a recorded text. `ids` are where made ids start."""
+    def wildcards(self, text: bytes, made: Mapping[int, str | None] | None = None) -> dict[int, Wildcard]:
+        """Return the wildcard of each temporary path by position. `made` has the sorts of made values."""
         found: dict[int, Wildcard] = {}
         for start in self._starts(text):
             wildcard = self._wildcard_at(text, start)
-            if wildcard and wildcard.pattern is self._numbered and ids:
-                is_random = not ids.isdisjoint(range(start, start + len(wildcard.text)))
-                if is_random and (session := self._shared.match(text, start)):  # It only ends in a digit.
-                    wildcard = Wildcard(session[0], session.re)
+            if wildcard and made:
+                within = {made.get(at) for at in range(start, start + len(wildcard.text))}
+                # A random name may happen to end in a digit, or to look like one of tempfile's.
+                if within & {"id", "token"} or ("name" in within and wildcard.pattern is self._numbered):
+                    shared = self._shared.match(text, start)
+                    wildcard = shared and Wildcard(shared[0], shared.re)
             if wildcard and not self._is_project(text, start, wildcard.text):
                 found[start] = wildcard
         return found

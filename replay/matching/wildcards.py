@@ -87,10 +87,8 @@ class Wildcards:
         """Return the template for part of a recording, or None if that part has no wildcards."""
         found: dict[int, Wildcard] = self.made.wildcards(text, recording) if recording.request.made else {}
         if has_temporary_paths(recording):
-            ids = (
-                at for at, each in found.items() if self.made.is_identity(each.text) and len(each.text) > 7
-            )
-            found |= self._paths.wildcards(text, set(ids))
+            sorts = {at: self.made.sort_of(each.text) for at, each in found.items()}
+            found |= self._paths.wildcards(text, sorts)
         if recording.redacted:
             found |= secret_wildcards(text, recording.redacted)
         return Template(text, found, partial(self.agree, recording)) if found else None
@@ -184,10 +182,17 @@ class Wildcards:
             self._bindings[old] = new
             if old.startswith(b"/"):
                 self._path_lengths.add(len(old))
+                self._bind_name(os.path.basename(old), os.path.basename(new), recording)
             else:
                 self.made.bind(old, new)
         if as_twins and (twins := self._twins.get(id(recording))):
             twins.add(self._identities(bindings.items()))
+
+    def _bind_name(self, old: bytes, new: bytes, recording: Interaction) -> None:
+        """Pair the random parts of two temporary paths, since an answer may repeat a name alone."""
+        if old != new and recording.request.made:
+            for one, other in (Template(old, self.made.wildcards(old, recording)).match(new) or {}).items():
+                self.made.bind(one, other)
 
     def bind_headers(self, recording: Interaction, request: Request) -> None:
         """Pair the ids in headers that are not compared, such as X-Request-Id, since answers repeat them."""

@@ -128,6 +128,8 @@ def test_every_place_of_a_call_takes_this_runs_values(project, server, tmp_path_
         folder = tempfile.mkdtemp(dir=tmp_path_factory.getbasetemp())
         assert run("echo", text) == run("cat", input=text) == text
         assert run("printenv", "AT", env=os.environ | {"AT": text}) == text
+        with tempfile.TemporaryDirectory() as private:
+            assert run("basename", private) == os.path.basename(private)
         assert run("pwd", cwd=folder) == folder
         for path in (f"{folder}/message", "message"):
             with open(path, "w") as file:
@@ -136,11 +138,12 @@ def test_every_place_of_a_call_takes_this_runs_values(project, server, tmp_path_
         item = uuid4()
         seen = httpx.post(
             f"{server.url}/reflect/{item}",
-            params={"at": now().isoformat()},
+            params={"at": (at := str(now()))},
             headers={"X-Job": (job := uuid4().hex), "X-Request-Id": (request := str(uuid4()))},
             json={"text": text, "at": time.time()},
         ).json()
         assert seen["path"].startswith(f"/reflect/{item}?") and json.loads(seen["body"])["text"] == text
+        assert httpx.URL(seen["path"]).params["at"] == at
         assert (seen["headers"]["X-Job"], seen["headers"]["X-Request-Id"]) == (job, request)
         moved = httpx.get(f"{server.url}/redirect", params={"to": f"/items/{item}"})
         assert moved.headers["location"] == f"/items/{item}"
@@ -166,7 +169,7 @@ def test_every_place_of_a_call_takes_this_runs_values(project, server, tmp_path_
 
 def test_an_answer_may_cut_an_id_into_deltas_or_respell_it(project, server):
     def stream(handler):
-        text = f"It is {(job := handler.body.decode())}, or {uuid.UUID(job).hex.upper()}."
+        text = f"It is é{(job := handler.body.decode())}, or {uuid.UUID(job).hex.upper()}."
         deltas = ({"delta": {"content": text[at : at + 5]}} for at in range(0, len(text), 5))
         handler.stream([b"data: %s\n\n" % json.dumps(each).encode() for each in deltas], gap=0)
 
@@ -174,7 +177,7 @@ def test_an_answer_may_cut_an_id_into_deltas_or_respell_it(project, server):
         job = uuid4()
         lines = httpx.post(f"{server.url}/chat", content=str(job)).text.split("data: ")[1:]
         text = "".join(json.loads(line)["delta"]["content"] for line in lines)
-        assert text == f"It is {job}, or {job.hex.upper()}."
+        assert text == f"It is é{job}, or {job.hex.upper()}."
         assert httpx.post(f"{server.url}/echo", content=text).text == text
 
     server.routes["/chat"] = stream
@@ -235,6 +238,8 @@ def test_a_server_may_get_another_port_and_a_child_another_pid(project):
     def calls():
         with web.Server() as server:
             assert httpx.get(f"{server.url}/redirect?to={server.url}").headers["location"] == server.url
+            port = str(server.server_port)
+            assert run("printenv", "APP_PORT", env=os.environ | {"APP_PORT": port}) == port
         with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as child:
             assert run("echo", f"pid={child.pid}") == f"pid={child.pid}"
 
