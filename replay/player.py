@@ -205,7 +205,7 @@ class Player(ActiveTape):
         options: Any = {
             key: value for key, value in self.options.items() if key in ReplayOptions.__annotations__
         }
-        return partial(_copy, self.cassettes, self.settings, options, fallback)
+        return partial(_copy, self.cassettes, self.settings, options, fallback, self.commands)
 
     def share(self, folder: Path) -> None:
         """Play each recording once among all the copies."""
@@ -283,9 +283,15 @@ def _has_scratch_files(call: Interaction) -> bool:
 
 
 def _copy(
-    cassettes: Sequence[Cassette], settings: Settings, options: Any, fallback: Callable[[], ActiveTape] | None
+    cassettes: Sequence[Cassette],
+    settings: Settings,
+    options: Any,
+    fallback: Callable[[], ActiveTape] | None,
+    commands: dict[Path, Callable[[str], str]],
 ) -> Player:
-    return Player(cassettes, settings, options, fallback=fallback() if fallback else None)
+    player = Player(cassettes, settings, options, fallback=fallback() if fallback else None)
+    player.commands = commands
+    return player
 
 
 def _select_take(cassette: Cassette, take: int, settings: Settings) -> Cassette:

@@ -106,7 +106,7 @@ class Blocks:
         extended = None
         if may_record and self._mode == "new" and not target and own and not owner.is_needed_live:
             extended, target = own, own.path
-        command = partial(self._command, owner)
+        command = partial(_command, owner.test, owner.is_test or bool(owner.request))
         if not target and not verified and not (own and owner.is_needed_live):
             if self._mode in ("record", "verify"):
                 self._outbox.notices += (
@@ -186,11 +186,6 @@ class Blocks:
         is_changed = self._mode == "changed" and bool(has_missed)
         return not is_recorded or is_changed or modes.is_due(cassette, self._mode, settings)
 
-    def _command(self, owner: _Owner, mode: str) -> str:
-        if mode == "changed" and not owner.is_test and not owner.request:  # An import cannot run again.
-            mode = "record"
-        return capture_commands.pytest_command(owner.test, mode)
-
     def _why_replayed(self, cassette: Cassette, settings: Settings) -> str:
         shown = settings.relative(cassette.path)
         if self._mode == "verify":
@@ -253,6 +248,12 @@ class Blocks:
         self._opened[owner.key, path] += 1
         number = self._opened[owner.key, path]
         return replace(owner, key=f"{owner.key} (block {number})") if number > 1 else owner
+
+
+def _command(test: str, can_run_again: bool, mode: str) -> str:
+    return capture_commands.pytest_command(
+        test, "record" if mode == "changed" and not can_run_again else mode
+    )
 
 
 def _load(path: Path, owner: _Owner, settings: Settings) -> Cassette:

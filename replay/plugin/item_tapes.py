@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -45,6 +46,7 @@ class ItemTapes:
         self._test = cassette_names.test_id(item, settings)
         self._settings = settings
         self._all_tests = is_unmarked(item)
+        self._command = partial(capture_commands.pytest_command, self._test, all_tests=self._all_tests)
         #: The cassette that exists only if the test makes a call.
         self._optional = marker.own if item.config.option.fieldtape_all else None
         # A repeated capture names the file to write, and the cassette that it repeats.
@@ -138,7 +140,8 @@ class ItemTapes:
             )
             self.notices += self._recorder.save_addition(hold, self._test)
             return
-        if self._recorder.path == self._optional and not self._recorder.has_calls:
+        # Calls that only met faults need a file too, which names those faults.
+        if self._recorder.path == self._optional and not self._recorder.has_calls and not self._faults:
             if outcome == "passed":
                 self.notices += modes.remove(self._recorder.path, self._test, self._settings)
             return
@@ -210,9 +213,6 @@ class ItemTapes:
     def _models(self) -> list[str]:
         models = (call.model for call in self._interactions())
         return sorted({model.name for model in models if model and model.answered})
-
-    def _command(self, mode: str) -> str:
-        return capture_commands.pytest_command(self._test, mode, all_tests=self._all_tests)
 
     def _load(self, path: Path) -> Cassette:
         settings = self._settings

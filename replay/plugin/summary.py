@@ -64,7 +64,7 @@ def _cut(heading: str, lines: list[str]) -> list[str]:
 
 def group_misses(terminal: Any) -> list[tuple[str, str]]:
     """Leave one full report of each cause of misses. Return the notices that count them and mend them all."""
-    failed: list[pytest.TestReport] = [*terminal.stats.get("error", ()), *terminal.stats.get("failed", ())]
+    failed: list[pytest.TestReport] = [*terminal.stats.get("failed", ()), *terminal.stats.get("error", ())]
     missed = [report for report in failed if getattr(report, "fieldtape_missed", None)]
     advice = {report.nodeid: found for report in missed if (found := _ADVICE.search(report.longreprtext))}
     by_cause: dict[str, list[pytest.TestReport]] = defaultdict(list)
