@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from ...cassettes._base import pytest_session, this_run
-from .late_calls import LateCalls
+from .reporting.late_calls import LateCalls
 
 if TYPE_CHECKING:
     from ...capture.public_tape import Tape
@@ -147,11 +147,11 @@ def pytest_configure(config: pytest.Config) -> None:
     if hasattr(config, "workerinput"):  # Under xdist, the controller reports and prunes.
         return
     if report := config.getoption("fieldtape_report"):
-        from .json_report import Reporter
+        from .reporting.json_report import Reporter
 
         config.pluginmanager.register(Reporter(Path(report).absolute()))
     if config.getoption("fieldtape_prune"):
-        from .prune import Pruner
+        from .reporting.prune import Pruner
 
         config.pluginmanager.register(Pruner(config), _PRUNER)
 
@@ -172,7 +172,7 @@ def pytest_terminal_summary_of_misses(terminalreporter: Any) -> Generator[None]:
     """Shorten the misses that repeat another, before pytest prints the failures."""
     failed = (report for key in ("failed", "error") for report in terminalreporter.stats.get(key, ()))
     if any(hasattr(report, "fieldtape_missed") for report in failed):
-        from .summary import group_misses
+        from .reporting.summary import group_misses
 
         terminalreporter.config.stash[_MISSES] = group_misses(terminalreporter)
     return (yield)
@@ -196,7 +196,7 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
             how = "Add --fieldtape-all to give every test a tape, or mark some with pytest.mark.fieldtape."
         notices.append(("nothing", f"was taped by --fieldtape={mode}. {how}"))
     if notices:
-        from .summary import write
+        from .reporting.summary import write
 
         write(terminalreporter, notices)
 

@@ -24,11 +24,13 @@ from ...cassettes.settings import Settings
 from ...cassettes.store import additions, capture_commands, names, reading
 from ..options import ReplayOptions
 from ..player import Player
-from . import cassette_names, json_report, modes, reports
+from . import cassette_names
 from .fixtures import names as fixture_names
 from .fixtures.hooks import NEEDED_LIVE
-from .live_calls import LiveRecorder
-from .retries import retries_of
+from .recording import modes
+from .recording.live_calls import LiveRecorder
+from .recording.retries import retries_of
+from .reporting import json_report, reports
 
 
 @dataclass(frozen=True)

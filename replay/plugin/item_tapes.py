@@ -24,11 +24,12 @@ from ...cassettes.store import (
     writing,
 )
 from ..player import Player
-from . import cached_calls, cassette_names, modes
-from .json_report import Rate, Usage, entry, new_entry
-from .live_calls import LiveRecorder
+from . import cassette_names
 from .marker_options import Marker, MarkerOptions, Parameter, is_unmarked
-from .reports import Notice
+from .recording import cached_calls, modes
+from .recording.live_calls import LiveRecorder
+from .reporting.json_report import Rate, Usage, entry, new_entry
+from .reporting.reports import Notice
 
 
 class ItemTapes:

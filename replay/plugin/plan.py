@@ -9,11 +9,12 @@ import pytest
 from ...cassettes.errors import FieldtapeError, Missing
 from ...cassettes.settings import Settings
 from ...cassettes.store import additions, names, writing
-from . import cassette_names, modes
+from . import cassette_names
 from .fixtures.names import is_of_a_fixture
 from .item_tapes import ItemTapes
 from .marker_options import Marker, has_tape, is_marked_live
-from .retries import USED, retries_of
+from .recording import modes
+from .recording.retries import USED, retries_of
 
 
 class Plan:

@@ -14,13 +14,14 @@ from ...cassettes._base.text import printable
 from ...cassettes.errors import FieldtapeError, Missing
 from ...cassettes.settings import Settings, load_settings
 from ..matching.miss_causes import NO_CASSETTE
-from . import cassette_names, reports, takes
+from . import cassette_names, takes
 from .fixtures.hooks import WiderFixtures
 from .item_tapes import ItemTapes
-from .json_report import Usage
 from .marker_options import has_tape, is_marked_live
 from .plan import Plan
-from .retries import retries_of
+from .recording.retries import retries_of
+from .reporting import reports
+from .reporting.json_report import Usage
 
 
 @dataclass

@@ -10,8 +10,8 @@ from _pytest.runner import runtestprotocol
 from ...cassettes._base.text import printable, shell_word
 from ...cassettes.errors import FieldtapeError
 from .item_tapes import ItemTapes
-from .json_report import Rate
-from .reports import reset_item
+from .reporting.json_report import Rate
+from .reporting.reports import reset_item
 
 SUBTEST_FAILED = "_fieldtape_failed_inside"
 

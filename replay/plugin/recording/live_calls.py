@@ -4,16 +4,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from ...capture.recorder import Recorder
-from ...capture.tape.call import AnyCall
-from ...capture.tape.logged_call import LoggedCall
-from ...capture.workers.late import describe
-from ...cassettes._base.quantities import count
-from ...cassettes.kinds import KINDS
-from ...cassettes.model import Cassette, Metadata
-from ...cassettes.store import additions, pending_captures
-from ..matching.sent_secrets import holds_stand_in
-from .reports import Notice
+from ....capture.recorder import Recorder
+from ....capture.tape.call import AnyCall
+from ....capture.tape.logged_call import LoggedCall
+from ....capture.workers.late import describe
+from ....cassettes._base.quantities import count
+from ....cassettes.kinds import KINDS
+from ....cassettes.model import Cassette, Metadata
+from ....cassettes.store import additions, pending_captures
+from ...matching.sent_secrets import holds_stand_in
+from ..reporting.reports import Notice
 
 T = TypeVar("T")
 

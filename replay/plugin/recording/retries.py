@@ -10,8 +10,8 @@ from typing import Any
 
 import pytest
 
-from ...capture.tape.logged_call import LoggedCall
-from . import reports
+from ....capture.tape.logged_call import LoggedCall
+from ..reporting import reports
 
 #: The definitions of the wider fixtures that a test with a tape is known to use.
 USED = pytest.StashKey[set[Any]]()

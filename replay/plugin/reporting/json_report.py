@@ -7,11 +7,11 @@ from typing import Any, TypedDict
 
 import pytest
 
-from ...cassettes._base import clock
-from ...cassettes._base.quantities import stamp
-from ...cassettes.model import Cassette
-from ...cassettes.settings import Settings
-from ...cassettes.store import freshness
+from ....cassettes._base import clock
+from ....cassettes._base.quantities import stamp
+from ....cassettes.model import Cassette
+from ....cassettes.settings import Settings
+from ....cassettes.store import freshness
 
 
 class Rate(TypedDict):

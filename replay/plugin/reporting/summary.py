@@ -8,9 +8,9 @@ from typing import Any
 
 import pytest
 
-from ...cassettes._base.quantities import count
-from ...cassettes._base.text import printable, shell_word, shorten
-from ...cassettes.store.capture_commands import pytest_options
+from ....cassettes._base.quantities import count
+from ....cassettes._base.text import printable, shell_word, shorten
+from ....cassettes.store.capture_commands import pytest_options
 
 _HEADINGS = {
     "recorded": "green",

@@ -6,8 +6,8 @@ from typing import Any
 
 import pytest
 
-from ...cassettes.errors import FieldtapeError
-from ...cassettes.settings import Settings
+from ....cassettes.errors import FieldtapeError
+from ....cassettes.settings import Settings
 
 #: A heading of the summary, and a line under it.
 Notice = tuple[str, str]
@@ -69,7 +69,7 @@ class Outbox:
     def _merge(self, session: pytest.Session) -> None:
         if not self.shared:
             return
-        from ...cassettes.store import additions
+        from ....cassettes.store import additions
 
         for path, settings in self.shared.items():
             try:

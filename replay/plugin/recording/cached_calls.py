@@ -8,14 +8,14 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...capture.tape.logged_call import LoggedCall
-from ...cassettes.format import encoding, nodes
-from ...cassettes.format.decoding import Document
-from ...cassettes.format.yaml_reader import Node
-from ...cassettes.kinds import KINDS
-from ...cassettes.model import Interaction
-from ...cassettes.settings import Settings
-from ...cassettes.store import reading
+from ....capture.tape.logged_call import LoggedCall
+from ....cassettes.format import encoding, nodes
+from ....cassettes.format.decoding import Document
+from ....cassettes.format.yaml_reader import Node
+from ....cassettes.kinds import KINDS
+from ....cassettes.model import Interaction
+from ....cassettes.settings import Settings
+from ....cassettes.store import reading
 
 _WORD = re.compile(r"[\w-]+")
 

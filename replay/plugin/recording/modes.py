@@ -4,17 +4,17 @@ import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from ...capture.recorder import Recorder
-from ...cassettes._base import clock, pytest_session
-from ...cassettes._base.quantities import count
-from ...cassettes._base.text import printable
-from ...cassettes.errors import FieldtapeError
-from ...cassettes.kinds import KINDS
-from ...cassettes.model import Cassette, Interaction
-from ...cassettes.settings import Settings
-from ...cassettes.store import additions, freshness, names, pending_captures, reading, writing
-from .marker_options import Marker
-from .reports import Notice
+from ....capture.recorder import Recorder
+from ....cassettes._base import clock, pytest_session
+from ....cassettes._base.quantities import count
+from ....cassettes._base.text import printable
+from ....cassettes.errors import FieldtapeError
+from ....cassettes.kinds import KINDS
+from ....cassettes.model import Cassette, Interaction
+from ....cassettes.settings import Settings
+from ....cassettes.store import additions, freshness, names, pending_captures, reading, writing
+from ..marker_options import Marker
+from ..reporting.reports import Notice
 
 RECORDING = ("missing", "changed", "new", "stale", "record")
 #: The outcomes of a test that may not have made all of its calls.
@@ -113,9 +113,9 @@ def verify(
     notices: list[Notice],
 ) -> None:
     """Compare real calls with the cassettes, and add the verdict to `notices`. Raises on a new shape."""
-    from ..drift import report
-    from ..drift.checking import describe_unreachable
-    from ..drift.comparison import compare
+    from ...drift import report
+    from ...drift.checking import describe_unreachable
+    from ...drift.comparison import compare
 
     old = [call for cassette in cassettes for call in cassette.interactions if call.kind != "inbound"]
     files = " and ".join(settings.relative(each.path) for each in cassettes)

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from ...cassettes._base import clock
-from ...cassettes.errors import Unreadable
-from ...cassettes.settings import load_settings
-from ...cassettes.store import reading
-from ..audit.orphans import belongs_to_one_test
-from ..audit.scan import audit
-from ..audit.walk import project_files
+from ....cassettes._base import clock
+from ....cassettes.errors import Unreadable
+from ....cassettes.settings import load_settings
+from ....cassettes.store import reading
+from ...audit.orphans import belongs_to_one_test
+from ...audit.scan import audit
+from ...audit.walk import project_files
 
 _SELECTING = ("keyword", "deselect", "lf", "stepwise", "ignore", "ignore_glob")
 _NOT_RUNNING = ("collectonly", "setuponly", "setupplan")

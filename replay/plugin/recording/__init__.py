@@ -1,0 +1,1 @@
+"""When a test, a fixture or a block goes live, and what is kept of that."""
