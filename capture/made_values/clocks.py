@@ -36,6 +36,8 @@ class Clocks:
     def shifts(self, reading: Reading) -> set[int]:
         """Return each number of seconds that may have been added to the clock to get a reading."""
         shifts = {0}
+        if reading.time is not None and self.showed(reading, just_now=True):
+            return shifts
         if (start := reading.start) is not None:
             for now in self._wall_times(reading):
                 for unit, most in _UNITS.items():
@@ -46,10 +48,10 @@ class Clocks:
             shifts = {shift for shift in shifts if abs(shift) // DAY in _USUAL_DAYS}
         return {shift for shift in shifts if self.showed(reading, shift)}
 
-    def showed(self, reading: Reading, shift: int = 0) -> bool:
+    def showed(self, reading: Reading, shift: int = 0, *, just_now: bool = False) -> bool:
         """Whether a clock has shown a reading in this run, less some seconds."""
         # In a long run, any time at all is a whole number of minutes from some moment of it.
-        age = self._tape_age if shift % DAY else self._run_age
+        age = self._tape_age if just_now or shift % DAY else self._run_age
         start = reading.start
         for now in self._wall_times(reading):
             if start is not None:

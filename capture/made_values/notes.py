@@ -4,7 +4,9 @@ A note is a sort and a text, as in "id 3f2a…". That of a time may list the sec
 clock, as in "time-86400 2026-12-29". A "?" after the sort says that the project's source had it too.
 """
 
+import os
 import re
+import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -89,10 +91,13 @@ class MadeValues:
                     else:
                         refused.add(value)
         notes: dict[Note, None] = {}
-        end = 0
+        start, end, whole = 0, 0, None
         for at, _, note in sorted(found):
             if at >= end:  # Otherwise it is a part of another value.
-                notes[note], end = None, at + len(note.text)
+                start, end, whole = at, at + len(note.text), note
+                notes[note] = None
+            elif at == start and whole and 0 not in whole.shifts:
+                notes[note] = None  # It may as well be today's date with a typed time.
         return [str(note) for note in notes if note.text not in self._given]
 
     def accepts(self, note: Note, value: bytes) -> bool:
@@ -118,10 +123,13 @@ def _note(sort: str, value: bytes, clocks: Clocks) -> Note | None:
     if sort != "time":
         return Note(sort, value)
     shifts = {shift for reading in spellings.read(value) for shift in clocks.shifts(reading)}
+    if 0 not in shifts and re.search(rb"\D%d\Z" % os.getpid(), value):  # A date and a pid.
+        return None
     if _is_typed(value):
         return Note(sort, value, may_be_typed=True) if 0 in shifts else None
-    if 0 in shifts and spellings.read(value)[0].time is None:
-        shifts = {0}  # Today is yesterday somewhere.
+    dates = (reading for reading in spellings.read(value) if reading.time is None)
+    if any(clocks.showed(date._replace(zone=time.localtime().tm_gmtoff)) for date in dates):
+        shifts = {0}  # Today is yesterday in some other zone.
     return Note(sort, value, tuple(sorted(shifts)))
 
 
@@ -145,5 +153,6 @@ def _is_typed(value: bytes) -> bool:
         if year and month and day and reading.time is None:
             forms += value, b"%d, %d, %d" % (year, month, day), b"%d-%02d-%02d" % (year, month, day)
         elif year and month and day and reading.time is not None:
-            forms += value, b"%d, %d, %d, %d" % (year, month, day, reading.time // 3600)
+            arguments = b"%d, %d, %d, %d, %d" % (year, month, day, *divmod(reading.time // 60, 60))
+            forms += value, arguments.removesuffix(b", 0")
     return project_source.has(*forms)

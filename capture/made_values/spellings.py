@@ -26,11 +26,11 @@ _PARTS = {
     b"th": rb"(?:st|nd|rd|th)?",
     b"at": rb"(?:[T_:-]|,? (?:at |- )?)",
     b"time": rb"(?P<hour>[012]?\d):(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d)(?:\.\d{1,9}|,\d{3})?)?"
-    rb"(?: ?(?P<half>[AP]M|[ap]m)\b)?",
+    rb"(?: ?(?P<half>[AP]M|[ap]m)(?![A-Za-z]))?",
     b"file_time": rb"(?P<hour>[012]\d)[-_.]?(?P<minute>[0-5]\d)"
-    rb"(?:[-_.]?(?P<second>[0-6]\d)(?:[._]?\d{6}|\.?\d{3})?)?Z?",
-    b"abbreviation": rb"(?: (?:UTC|[A-Z]{2,3}T)\b)?",
-    b"offset": rb"(?: ?(?P<zone>Z\b|[+-][01]\d:?(?:00|30|45)))?",
+    rb"(?:[-_.]?(?P<second>[0-6]\d)(?:[-._]?\d{6}|\.?\d{3})?)?Z?",
+    b"abbreviation": rb"(?: (?:UTC|[A-Z]{2,3}T)(?![A-Za-z]))?",
+    b"offset": rb"(?: ?(?P<zone>Z(?![A-Za-z])|[+-][01]\d:?(?:00|30|45)))?",
 }
 _DATES = (
     rb"{year}[-/._]{month}[-/._]{day}",
@@ -52,8 +52,9 @@ _SPELLINGS = (
     rb"{Weekday}{Month} {1,2}{day}{th}",
     rb"{Weekday}{day}{th} {Month}",
     rb"{year}[-/](?P<month>1[0-2]|0[1-9])",
-    rb"(?P<weekday>%s)\b" % b"|".join(_WEEKDAYS),
-    rb"(?<![\w.-]){year}(?![\w-])",
+    rb"(?P<weekday>%s)" % _names(_WEEKDAYS),
+    rb"(?<![A-Za-z])(?<!\d[.-]){year}(?![A-Za-z]|-\d)",
+    rb"(?<!\d\.)(?P<six>[0-3]\d[0-5]\d[0-5]\d)",  # %y%m%d or %H%M%S
 )
 _PIECE = re.compile(
     rb"(?P<seconds>:\d\d:\d\d|\A\d{10,})(?:[.,]\d+)?|(?P<zone>(?<=:\d\d)Z|[+-]\d\d:?\d\d\Z)"
@@ -114,7 +115,11 @@ def read(text: bytes) -> tuple[Reading, ...]:
     if "epoch" in parts:
         return (at_epoch(int(parts["epoch"])),)
     if "weekday" in parts:
-        return (Reading(weekday=_WEEKDAYS.index(parts["weekday"])),)
+        return (Reading(weekday=[name[:3] for name in _WEEKDAYS].index(parts["weekday"][:3])),)
+    if six := parts.get("six"):
+        one, two, three = int(six[:2]), int(six[2:4]), int(six[4:])
+        time_of_day = Reading(time=one * 3600 + two * 60 + three, lasts=1)
+        return (time_of_day, Reading(2000 + one, two, three)) if 0 < two <= 12 and three else (time_of_day,)
     year, month, day = (_number(parts.get(name)) for name in ("year", "month", "day"))
     reading = Reading(year and 2000 + year % 100, month, day)
     if "hour" in parts:

@@ -67,7 +67,7 @@ class MadeTwins:
                 if note and note.sort == name and (at not in found or len(value) > len(found[at].text)):
                     self._sort_of[value] = name
                     pattern = re.compile(SORTS[name].pattern_like(value))
-                    accepts = partial(self._accepts, note)
+                    accepts = partial(self._accepts, noted)
                     found[at] = Wildcard(value, pattern, accepts=accepts, mostly_same=name == "port")
                 elif name == "time" and spellings.date_in(value) in noted:
                     self._with_made_date.add(value)
@@ -78,11 +78,18 @@ class MadeTwins:
             self._notes[id(recording)] = _parsed(recording.request.made)
         return self._notes[id(recording)]
 
-    def _accepts(self, note: Note, old: bytes, new: bytes) -> bool:
-        return new == old or new == self._twin(note.sort, old, self._changed) or self._made.accepts(note, new)
+    def _accepts(self, noted: Mapping[bytes, Note], old: bytes, new: bytes) -> bool:
+        note = noted[old]
+        if new == old or new == self._twin(note.sort, old, self._changed) or self._made.accepts(note, new):
+            return True
+        date = spellings.date_in(old) if note.sort == "time" else None
+        if not date or date not in noted or not new.endswith(rest := old.removeprefix(date)):
+            return False
+        return self._made.accepts(noted[date], new.removesuffix(rest))
 
     def as_in_this_run(self, recorded: bytes, asked: bytes, recording: Interaction) -> bytes:
         """Return a recorded text with the values that a call has instead, so that only changes differ."""
+        noted = self._notes_of(recording)
         left: dict[str, deque[bytes]] = {}
         twins: dict[bytes, bytes] = {}
         edits: list[Edit] = []
@@ -91,11 +98,11 @@ class MadeTwins:
             if edits and at < edits[-1].end:
                 continue
             if old not in twins:
-                note = self._notes_of(recording)[old]
+                note = noted[old]
                 if note.sort not in left:
                     left[note.sort] = deque(dict.fromkeys(value for _, value in SORTS[note.sort].find(asked)))
                 alike = filter(wildcard.pattern.fullmatch, islice(left[note.sort], _MOST_COMPARED))
-                twins[old] = next((new for new in alike if self._accepts(note, old, new)), old)
+                twins[old] = next((new for new in alike if self._accepts(noted, old, new)), old)
                 if twins[old] != old and twins[old] in left[note.sort]:
                     left[note.sort].remove(twins[old])
             edits.append(Edit(at, at + len(old), twins[old]))

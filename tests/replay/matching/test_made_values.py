@@ -77,7 +77,7 @@ FORMATS = [
         "%Y-%m",
         "%B %-d",
     ),
-    "%Y-%m-%dT00:00:00Z",
+    *("%Y-%m-%dT00:00:00Z", "%Y-%m-%dT23:09:07Z", "%y%m%d", "%H%M%S", "%F (%a)"),
 ]
 MAKERS = [
     *(lambda form=form: now().strftime(form) for form in FORMATS),
