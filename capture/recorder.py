@@ -14,6 +14,7 @@ from ..cassettes.errors import FieldtapeError, PendingWarning
 from ..cassettes.model import Interaction, Metadata, ProcessRequest, Step
 from ..cassettes.redaction.machine_paths import MachinePaths
 from ..cassettes.settings import Settings, load_settings
+from ..cassettes.settings.ignore import Ignore
 from ..cassettes.store import names, pending_captures, writing
 from .block import Block
 from .clocks.overlaps import with_finish_order
@@ -27,6 +28,7 @@ from .tape.draft import Draft, FinishedDraft
 from .tape.logged_call import LoggedCall
 from .tape.options import RecordOptions, TapeOptions, checked, refuse_unknown
 from .tape.provenance import Provenance
+from .tape.stable_order import in_stable_order
 
 T = TypeVar("T")
 
@@ -168,7 +170,7 @@ class Recorder(ActiveTape):
         """Close the drafts. Return their interactions and start times, and the variables that they saw."""
         began = [draft.logged.began for draft in self._drafts if not draft.is_fake]
         environments, self._environments = self._environments, []
-        return list(zip(self.interactions(), began, strict=False)), environments
+        return list(zip(self.interactions(sort=False), began, strict=False)), environments
 
     def take_over(self, recorded: Any) -> None:
         """Put a worker's calls among the others, in the order in which they began."""
@@ -189,8 +191,8 @@ class Recorder(ActiveTape):
         current = ((draft.kind, draft.logged.interaction) for draft in self._drafts)
         return [replace(interaction, source=kind.source(interaction)) for kind, interaction in current]
 
-    def interactions(self) -> list[Interaction]:
-        """Close the recording and return its interactions, unredacted."""
+    def interactions(self, *, sort: bool = True) -> list[Interaction]:
+        """Close the recording and return its interactions, unredacted. Unsorted, they are as they began."""
         drafts, self._drafts = [draft for draft in self._drafts if not draft.is_fake], []
         test = self.step.owner if self.step.shared else None
         interactions = [draft.close(test) for draft in drafts]
@@ -202,7 +204,8 @@ class Recorder(ActiveTape):
                     f"A call was still starting when the recording of {self.settings.relative(self.path)} "
                     "ended, so nothing was stored. Wait for other threads before the block ends."
                 )
-        return with_finish_order(interactions, [(draft.logged.began, draft.ended) for draft in drafts])
+        numbered = with_finish_order(interactions, [(draft.logged.began, draft.ended) for draft in drafts])
+        return in_stable_order(numbered, drafts, Ignore(self.settings.ignore)) if sort else numbered
 
     def save(self, hold: str | None = None) -> writing.Saved:
         """Store the recording. `hold` is a reason to leave it pending."""

@@ -1,5 +1,6 @@
 """An interaction while it is being recorded."""
 
+import sys
 import threading
 from collections.abc import Callable
 from dataclasses import replace
@@ -60,8 +61,12 @@ class Draft(Generic[RequestT, OutcomeT]):
         self._made: MadeValues | None = None
         self._noted: tuple[RequestT, int] | None = None
         self.take = 0
-        #: When it ended, on `clock.ticks`.
+        #: When its first output came and when it ended, on `clock.ticks`.
+        self.answered: float | None = None
         self.ended: float | None = None
+        #: The thread and the task that made it.
+        self.lane: object = _current_lane()
+        self._in_background = threading.current_thread() is not threading.main_thread()
         logged.view = self._so_far
 
     @property
@@ -118,6 +123,8 @@ class Draft(Generic[RequestT, OutcomeT]):
                         "Capture less, or raise max_stream.",
                     )
                     return False
+            if self.answered is None and channel != self.kind.input:
+                self.answered = self._start + at
             if channel == self.kind.input and isinstance(self.logged.sent, bytearray):
                 self.logged.sent += data
             elif channel != self.kind.input and self._made:
@@ -177,13 +184,25 @@ class Draft(Generic[RequestT, OutcomeT]):
         if self.settle:
             self.request = self.settle(asked)
         self._note_made_values(logged.sent)
-        interaction = replace(self._interaction(tuple(events)), site=logged.site, test=test, take=self.take)
+        interaction = replace(
+            self._interaction(tuple(events)),
+            site=logged.site,
+            test=test,
+            take=self.take,
+            in_background=self._in_background,
+        )
         self.request = asked
         offset = self._start - logged.began
         logged.view = lambda: replace(
             interaction, events=tuple(event._replace(at=offset + event.at) for event in interaction.events)
         )
         return replace(interaction, source=self.kind.source(interaction))
+
+
+def _current_lane() -> tuple[int, int]:
+    asyncio = sys.modules.get("asyncio")
+    task = asyncio.current_task() if asyncio and asyncio._get_running_loop() else None
+    return threading.get_ident(), id(task)
 
 
 class FinishedDraft(Draft[Any, Any]):
@@ -193,12 +212,14 @@ class FinishedDraft(Draft[Any, Any]):
         logged = LoggedCall(interaction.kind, interaction.request, interaction.site, began=began)
         super().__init__(logged, KINDS[interaction.kind], 0)
         self.outcome = interaction.outcome
+        outputs = (event.at for event in interaction.events if event.channel != self.kind.input)
+        self.answered, self.lane = began + next(outputs, 0), object()
         self._finished = replace(interaction, outcome=replace(interaction.outcome, finished=None))
         logged.view = lambda: interaction
 
     def close(self, test: str | None = None) -> Interaction:
         """Return the interaction."""
-        return replace(self._finished, test=test)
+        return replace(self._finished, test=test, in_background=True)
 
 
 ProcessDraft = Draft[ProcessRequest, ProcessOutcome]

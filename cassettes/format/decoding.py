@@ -17,11 +17,11 @@ from ..model import UNDATED, Cassette, Event, Interaction, Secret, Source, Step,
 from ..model.claims import Claim
 from ..redaction.machine_paths import MachinePaths
 from ..redaction.placeholders import rewrite
-from . import nodes, records
+from . import compact, nodes, records
 from .seal import seal_of
 from .yaml_reader import Node
 
-VERSION = 1
+VERSION = 2
 BANNER = b"# Captured from the real thing by fieldtape. An edit breaks the seal: capture it again instead.\n"
 Document = dict[str, Node]
 
@@ -71,7 +71,7 @@ def check_complete(parsed: Node) -> Document:
             must_keep=True,
         )
     version = parsed["fieldtape"]
-    if version and version != str(VERSION):
+    if version and version not in ("1", "2"):
         if isinstance(version, str) and re.fullmatch(r"[1-9][\d.]{0,9}", version):
             cause = f"it has format version {version}, which is newer than this fieldtape reads ({VERSION})"
             raise Malformed(cause, _UPGRADE, must_keep=True)
@@ -85,13 +85,18 @@ def check_complete(parsed: Node) -> Document:
 def decode(
     document: Document, name: str, path: Path, paths: MachinePaths, *, as_written: bool = False
 ) -> Cassette:
-    """Build the cassette that a complete document holds, restoring this machine's paths."""
+    """Build the cassette that a complete document holds, restoring this machine's paths.
+
+    This turns a stored document into the full one.
+    """
     digest, seal = seal_of(document), document.get("seal")
     trust: Trust = "typed"
     if seal:
         trust = "sealed" if seal == digest else "edited"
     claim = _claim(document["claim"]) if trust == "typed" and "claim" in document else None
     try:
+        if document["fieldtape"] != "1":
+            compact.expand(document)
         head = nodes.read_fields(document, _TOP_LEVEL)
         recipe = [map_text(step, paths.restore_text) for step in stored_recipe(document)]
         interactions = _interactions(document, head, paths)
@@ -230,6 +235,9 @@ def _events(fields: dict[str, Any], kind: Kind) -> list[Event]:
             events.append(Event(at, channel, to_bytes(detail)))
         elif detail == "end":
             events.append(Event(at, channel, b""))
+        elif detail == "rest":
+            if data := fields.pop(channel, b"")[offsets[channel] :]:
+                events.append(Event(at, channel, data))
         elif detail.isdecimal():
             start = offsets[channel]
             offsets[channel] += int(detail)

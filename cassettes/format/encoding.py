@@ -1,4 +1,4 @@
-"""Encode redacted interactions as a sealed document."""
+"""Encode redacted interactions as a full document, and seal that for storing."""
 
 import datetime as dt
 import re
@@ -9,12 +9,18 @@ from .._base.quantities import stamp
 from .._base.text import shorten, to_text
 from ..kinds import KINDS, Kind
 from ..model import UNDATED, Event, Interaction, Metadata, Source, Step
-from . import nodes, records
+from . import compact, nodes, records
 from .decoding import VERSION, Document, interaction_keys
 from .seal import seal_of
 from .yaml_reader import Bare, Node
 
-_TRAILING_KEYS = ("recipe", "amendments", "seal", "signatures", "interactions", "complete")
+
+def sealed(document: Document) -> Document:
+    """Return a full document as it is stored: in today's format, with a new seal and so no signatures."""
+    # A file with a seal but without its last key was truncated, not typed or edited.
+    stored = compact.compacted(document | {"fieldtape": Bare(VERSION), "seal": "", "complete": Bare("true")})
+    stored.pop("signatures", None)
+    return stored | {"seal": seal_of(stored)}
 
 
 def encode(
@@ -25,21 +31,19 @@ def encode(
     rules: int,
     onto: Document | None = None,
 ) -> Document:
-    """Build a sealed document from interactions that were redacted with version `rules` of the rules.
+    """Build a document from interactions that were redacted with version `rules` of the rules.
 
     With `onto`, they are appended to that document's interactions.
     """
-    old = {key: value for key, value in (onto or {}).items() if key not in ("seal", "signatures", "complete")}
+    old = dict(onto or {})
     sources = dict(nodes.read_mapping(old.pop("sources", {})))
-    distinct_sources = dict.fromkeys(call.source for call in interactions)
-    labels = {source: _add_source(source, sources) for source in distinct_sources}
     # A test that adds to a shared cassette replaces what it added before.
     entries = _not_from_test(old.pop("interactions", []), "test", step.pytest)
     dates = [stamp(call.captured_at) for call in interactions if call.captured_at != UNDATED]
     earlier = old.pop("captured_at", None)
     if earlier and entries:
         dates.append(nodes.read_text(earlier))
-    entries += [_encode_interaction(call, labels[call.source]) for call in interactions]
+    entries += _encode_all(interactions, sources)
     recipe = _not_from_test(old.pop("recipe", []), "pytest", step.pytest)
     recipe.append(records.to_node(step))
     document: Document = {
@@ -48,75 +52,68 @@ def encode(
         "sources": sources,
         "origin": "captured",
         **({} if onto else {"redaction": Bare(rules)}),
-        **{key: value for key, value in old.items() if key != "fieldtape"},
+        **old,
         **records.to_node(metadata),
         "recipe": recipe,
-        "seal": "",
         "interactions": entries,
-        # A file with a seal but without this last key was truncated, not typed or edited.
-        "complete": Bare("true"),
     }
     if not dates and document["origin"] != "captured":
         del document["captured_at"]
-    document["seal"] = seal_of(document)
     return document
 
 
-def join(base: Document | None, additions: Sequence[Document]) -> Document:
-    """Append documents of one step each to `base`, and seal it.
+def with_interactions(document: Document, interactions: Sequence[Interaction]) -> Document:
+    """Return a document with other interactions."""
+    sources: dict[str, Node] = {}
+    entries = _encode_all(interactions, sources)
+    return {**document, "sources": sources, "interactions": entries}
 
-    Each replaces what its owner added before, unless its interactions are marked as an `addition` to that.
+
+def join(base: Document | None, additions: Sequence[Document]) -> Document:
+    """Add documents of one step each to `base`.
+
+    Each takes the place of what its owner added before, unless its interactions are an `addition` to that.
     """
-    latest: dict[str | None, Document] = {}
-    extending: dict[str | None, list[Document]] = {}
-    for each in additions:
-        owner = _owner(nodes.read_list(each["recipe"])[0])
-        if any("addition" in nodes.read_mapping(entry) for entry in nodes.read_list(each["interactions"])):
-            extending.setdefault(owner, []).append(each)
-        else:
-            latest[owner], extending[owner] = each, []
     old = base or {}
     sources = dict(nodes.read_mapping(old.get("sources", {})))
-    recipe = [step for step in nodes.read_list(old.get("recipe", [])) if _owner(step) not in latest]
-    entries = [nodes.read_mapping(entry) for entry in nodes.read_list(old.get("interactions", []))]
-    entries = [entry for entry in entries if entry.get("test") not in latest]
+    steps: dict[str | None, list[Node]] = {}
+    entries: dict[str | None, list[Node]] = {}
+    for step in nodes.read_list(old.get("recipe", [])):
+        steps.setdefault(_owner(step), []).append(step)
+    for entry in map(nodes.read_mapping, nodes.read_list(old.get("interactions", []))):
+        entries.setdefault(nodes.read_text(entry.get("test", "")) or None, []).append(entry)
     document = dict(old)
-    owners = set(map(_owner, recipe))
-    for addition in chain(latest.values(), *extending.values()):
+    for addition in additions:
+        step = nodes.read_list(addition["recipe"])[0]
+        owner = _owner(step)
+        added = [nodes.read_mapping(entry) for entry in nodes.read_list(addition["interactions"])]
+        if owner not in steps or not any("addition" in entry for entry in added):
+            steps[owner], entries[owner] = [step], []
+            document |= addition
         labels = {
             label: _add_source(records.from_node(Source, source), sources)
-            for label, source in nodes.read_mapping(addition["sources"]).items()
+            for label, source in nodes.read_mapping(addition.get("sources", {})).items()
         }
-        for entry in map(nodes.read_mapping, nodes.read_list(addition["interactions"])):
-            entries.append(entry | {"source": labels[nodes.read_text(entry["source"])]})
-        step = nodes.read_list(addition["recipe"])[0]
-        if _owner(step) not in owners:
-            owners.add(_owner(step))
-            recipe.append(step)
-            document |= addition
+        relabelled = (entry | {"source": labels[nodes.read_text(entry["source"])]} for entry in added)
+        entries.setdefault(owner, []).extend(relabelled)
     if old:  # The older interactions have only been through the older rules.
         document["redaction"] = old.get("redaction", Bare(0))
-    return resealed({**document, "sources": sources}, recipe, [*entries])
+    return with_parts(
+        {**document, "sources": sources}, [*chain(*steps.values())], [*chain(*entries.values())]
+    )
 
 
-def resealed(document: Document, recipe: list[Node], entries: list[Node]) -> Document:
-    """Return a document with other steps and interactions, dated by the oldest and sealed."""
-    document = order_keys({**document, "recipe": recipe, "interactions": entries})
-    document.pop("signatures", None)
+def with_parts(document: Document, recipe: list[Node], entries: list[Node]) -> Document:
+    """Return a document with other steps and interactions, dated by the oldest."""
+    document = {**document, "recipe": recipe, "interactions": entries}
     dates = (nodes.read_mapping(entry).get("captured_at") for entry in entries)
     if oldest := min((nodes.read_text(date) for date in dates if date), default=None):
         document["captured_at"] = oldest
-    return document | {"seal": seal_of(document)}
+    return document
 
 
 def _owner(step: Node) -> str | None:
     return records.from_node(Step, step).owner
-
-
-def order_keys(document: Document) -> Document:
-    """Move the long sections of a document back to its end, after keys were added."""
-    leading = {key: value for key, value in document.items() if key not in _TRAILING_KEYS}
-    return leading | {key: document[key] for key in _TRAILING_KEYS if key in document}
 
 
 def _not_from_test(items: Node, key: str, test: str | None) -> list[Node]:
@@ -132,6 +129,12 @@ def _add_source(source: Source, sources: dict[str, Node]) -> str:
         number += 1
         label = f"{base} ({number})"
     return label
+
+
+def _encode_all(interactions: Sequence[Interaction], sources: dict[str, Node]) -> list[Node]:
+    distinct_sources = dict.fromkeys(call.source for call in interactions)
+    labels = {source: _add_source(source, sources) for source in distinct_sources}
+    return [_encode_interaction(call, labels[call.source]) for call in interactions]
 
 
 def _encode_interaction(interaction: Interaction, source: str) -> Node:

@@ -18,7 +18,7 @@ _ITEM = re.compile(rf"{_QUOTED}|[^ ,][^,]*")
 _ESCAPE = re.compile(r"\\(?:[\\e]|x(?=[0-9a-f]{2}))")
 _AS_JSON = {"\\\\": "\\\\", "\\e": "\\u001b", "\\x": "\\u00"}
 # The forms of a line's value. A stripped block (`|-`) has no final newline.
-_SCALAR, _NESTED, _BLOCK, _STRIPPED_BLOCK, _INLINE_LIST, _EMPTY_MAPPING = range(6)
+_SCALAR, _NESTED, _BLOCK, _STRIPPED_BLOCK, _INLINE_LIST, _EMPTY_MAPPING, _FOLDED = range(7)
 _FORMS = {"": _NESTED, "|": _BLOCK, "|-": _STRIPPED_BLOCK, "{}": _EMPTY_MAPPING}
 
 #: A parsed line: its depth, whether it starts a list item, its key, its value's form, and its value.
@@ -70,6 +70,8 @@ def _build(content: bytes, max_depth: int) -> Node:
                 node = list(node)  # The cache holds a tuple, so that documents share nothing mutable.
             elif form == _EMPTY_MAPPING:
                 node = dict[str, Node]()
+            elif form == _FOLDED:
+                node = _read_folded(file, node, level)
             else:
                 node = _read_block(file, content, level, form)
         if key is None:
@@ -102,6 +104,18 @@ def _read_block(file: io.BytesIO, content: bytes, level: int, form: int) -> str:
     return text.replace(line_start, b"\n").decode()
 
 
+def _read_folded(file: io.BytesIO, first: str, level: int) -> str:
+    """Read the rest of a quoted text whose lines end in a backslash."""
+    indent, pieces = b"  " * (level + 1), [first.encode()]
+    while True:
+        line = file.readline()
+        if not line.startswith(indent):
+            raise ValueError
+        if not line.endswith(b"\\\n"):
+            return _unquote(b"".join([*pieces, line[len(indent) : -1]]).decode())
+        pieces.append(line[len(indent) : -2])
+
+
 def _parse_line(line: bytes) -> _Line:
     stripped = line.lstrip(b" ")
     depth, is_odd = divmod(len(line) - len(stripped), 2)
@@ -130,6 +144,8 @@ def _parse_value(text: str) -> tuple[int, Any]:
         return _SCALAR, text
     if form := _FORMS.get(text):
         return form, None
+    if text[0] == '"' and text[-1] == "\\":
+        return _FOLDED, text[:-1]
     if text[0] == "[" and text[-1] == "]":
         words = _ITEM.findall(text, 1, len(text) - 1)
         return _INLINE_LIST, tuple([_unquote(word) if word[0] in "\"'" else word for word in words])

@@ -15,7 +15,7 @@ Reader = Callable[[Node], Any]
 
 _CONTROLS = bytes(set(range(32)) - set(b"\b\t\n\r\x1b"))
 # Past this size nobody reads a diff, and a node for each line would cost more than the data.
-_MAX_READABLE = 2**20
+MAX_READABLE = 2**20
 _MAX_DIGITS = 18
 _PIECE_SIZE = 2**16
 _CONTINUATION_BYTES = re.compile(rb"[\x80-\xbf]{0,3}")
@@ -24,7 +24,7 @@ _FOUR_BYTE_CHARACTER = re.compile(rb"[\xf0-\xf4]")
 
 def from_bytes(data: bytes) -> Node:
     """Encode bytes as a literal block if that is safe, else as quoted lines, else as base64."""
-    if len(data) > _MAX_READABLE:
+    if len(data) > MAX_READABLE:
         return [*_pieces(data)]
     if (text := _as_text(data)) is None:
         return _base64(data)
@@ -76,7 +76,7 @@ def node(value: object) -> Node:
 
 
 def read_data(value: Node) -> bytes:
-    """Read the bytes that `from_bytes` encoded."""
+    """Read the bytes that `from_bytes` encoded, with their long lines wrapped or not."""
     if not isinstance(value, list):
         return _read_piece(value)
     buffer = io.BytesIO()  # Unlike a join, this needs no second copy.
@@ -88,8 +88,12 @@ def _read_piece(value: Any) -> bytes:
     if isinstance(value, str):
         return value.encode("utf-8", "surrogatepass")
     try:
+        if "wrapped" in value:
+            return _read_piece(value["wrapped"].replace("\n", ""))
+        if "wrapped_line" in value:
+            return _read_piece(value["wrapped_line"].replace("\n", "") + "\n")
         return base64.b64decode(value["base64"])
-    except (TypeError, KeyError, ValueError):
+    except (TypeError, KeyError, ValueError, AttributeError):
         raise Malformed("is not text, a list of lines or base64") from None
 
 

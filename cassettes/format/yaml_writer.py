@@ -3,6 +3,7 @@
 PyYAML's dumpers are not used: they corrupt U+0085, emit aliases, and differ between C and Python.
 """
 
+import io
 import re
 from collections.abc import Iterator
 
@@ -16,6 +17,9 @@ _SHORT_ESCAPES = {"\\": "\\", '"': '"', "\n": "n", "\r": "r", "\t": "t", "\x1b":
 _PLAIN = re.compile(r"(?:--?)?[A-Za-z_/](?:[\w./=+@()-]|[ :](?=[\w/(]))*", re.ASCII)
 _READ_AS_OTHER_TYPES = {"true", "false", "yes", "no", "on", "off", "null", "y", "n"}
 _WIDTH = 100
+#: With its key and indentation, no line of a file passes 1,000 characters.
+_LONGEST = 850
+_TOO_LONG = re.compile(rf"(?m)^.{{{_LONGEST + 1}}}")
 
 
 def fits_block(text: str) -> bool:
@@ -25,6 +29,7 @@ def fits_block(text: str) -> bool:
         and not text[0].isspace()
         and not text.endswith("\n\n")
         and not _BREAKS_BLOCK.search(text)
+        and not _TOO_LONG.search(text)
     )
 
 
@@ -47,7 +52,7 @@ def _value(value: Node, indent: str) -> Iterator[str]:
             lines = value.removesuffix("\n").split("\n")
             yield "".join([f"{indent}{line}\n" if line else "\n" for line in lines])
         else:
-            yield f" {_scalar(value)}\n"
+            yield f" {_folded(value, indent)}\n"
     elif not value:
         yield " {}\n" if isinstance(value, dict) else " []\n"
     elif isinstance(value, dict):
@@ -61,7 +66,7 @@ def _value(value: Node, indent: str) -> Iterator[str]:
             if isinstance(item, dict) and item:
                 yield from _mapping(item, f"{indent}- ", indent + "  ")
             elif isinstance(item, str) and item.find("\n") == len(item) - 1:
-                yield f"{indent}- {_scalar(item)}\n"
+                yield f"{indent}- {_folded(item, indent + '  ')}\n"
             else:
                 yield f"{indent}-"
                 yield from _value(item, indent + "  ")
@@ -86,9 +91,39 @@ def _scalar(text: str) -> str:
 def _quoted(text: str) -> str:
     if '"' in text and text.isprintable():  # Single quotes keep JSON free of backslashes.
         return "'" + text.replace("'", "''") + "'"
+    return f'"{_escaped(text)}"'
+
+
+def _folded(text: str, indent: str) -> str:
+    """Return a scalar. A long one goes on over several lines, each of which ends in a backslash."""
+    has_lines = len(text) > _WIDTH and "\n" in text[:-1]
+    if not has_lines and len(text) <= _LONGEST and len(scalar := _scalar(text)) <= _LONGEST:
+        return scalar
+    lines = [piece for line in io.StringIO(text, newline="\n") for piece in _short_pieces(line)]
+    # YAML drops the spaces that begin a line.
+    return '"' + f"\\\n{indent}".join(f"\\x20{each[1:]}" if each[0] == " " else each for each in lines) + '"'
+
+
+def _short_pieces(line: str) -> Iterator[str]:
+    """Escape a line, in pieces that fit. They end at a space if there is one near."""
+    start = 0
+    while start < len(line):
+        size = _LONGEST
+        while True:
+            end = start + size
+            if end < len(line):
+                end = line.rfind(" ", start + size // 2, end) + 1 or end
+            if len(piece := _escaped(line[start:end])) <= _LONGEST:
+                break
+            size = size * 2 // 3
+        yield piece
+        start = end
+
+
+def _escaped(text: str) -> str:
     for character, letter in _SHORT_ESCAPES.items():
         text = text.replace(character, "\\" + letter)
-    return f'"{_NEEDS_CODE.sub(_escape_code, text)}"'
+    return _NEEDS_CODE.sub(_escape_code, text)
 
 
 def _escape_code(match: re.Match[str]) -> str:

@@ -115,6 +115,8 @@ class Interaction(CallParts, Generic[RequestT_co, OutcomeT_co]):
     secrets: tuple[Secret, ...] = ()
     #: Which later run of `--fieldtape=new` added it, counted from 1.
     addition: int = 0
+    #: It was just recorded, and came from another thread or process than the main one. :meta private:
+    in_background: bool = field(default=False, repr=False, compare=False)
 
     def stream(self, channel: str) -> bytes:
         """Return all the bytes of one channel."""

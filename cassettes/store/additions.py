@@ -54,7 +54,10 @@ def add(
     may_be_worse = step.block and not hold and any(failed)
     if may_be_worse and os.path.exists(path) and step.owner in _read_once(path, settings).places:
         hold = find_regression(path, real, settings)
-    saved = writing.save(_new_part(path), real, step, redactor, settings, metadata=metadata, hold=hold)
+    replaced = () if any(call.addition for call in real) else _stored_of(step.owner, path, settings)
+    saved = writing.save(
+        _new_part(path), real, step, redactor, settings, metadata=metadata, hold=hold, replaced=replaced
+    )
     pending = names.pending_of(path)
     if _is_small(path) and _is_small(pending):
         merge(path, settings)
@@ -62,10 +65,20 @@ def add(
 
 
 def add_stored(path: Path, document: decoding.Document, settings: Settings) -> None:
-    """Add a sealed document of one step."""
+    """Add a document of one step."""
     with files.locked(path, settings.relative(path)):
         writing.write_document(_new_part(path), document, settings)
     merge(path, settings)
+
+
+def _stored_of(owner: str | None, path: Path, settings: Settings) -> Sequence[Interaction]:
+    if not os.path.exists(path):
+        return ()
+    cassette, document, places = _read_once(path, settings)
+    if owner not in places or not cassette.is_verified:
+        return ()
+    entries = nodes.read_list(document["interactions"])
+    return decoding.stored_interactions({**document, "interactions": [entries[at] for at in places[owner]]})
 
 
 def merge(path: Path, settings: Settings) -> None:

@@ -6,9 +6,8 @@ from pathlib import Path
 from .._base import clock, files
 from .._base.quantities import count, stamp
 from ..errors import FieldtapeError
-from ..format import decoding, encoding, nodes
+from ..format import compact, decoding, nodes, yaml_reader
 from ..format.comments import Comment, find
-from ..format.seal import seal_of
 from ..format.yaml_reader import Bare, Node
 from ..model import UNDATED, Cassette, Step
 from ..redaction.redactor import Redactor
@@ -66,13 +65,15 @@ def amend(
 def add_signature(path: Path, settings: Settings, sign: Callable[[str], str]) -> None:
     """Store `sign(seal)`. A signature lies outside the seal, so nothing else changes."""
     with files.locked(_existing(path, settings), settings.relative(path)):
-        cassette, document = reading.read_with_document(path, settings)
+        cassette = reading.read(path, settings)
         check = reading.trusted if cassette.claim else reading.sealed
         check(cassette, settings)
         signature = sign(cassette.digest)
         if signature not in cassette.signatures:
-            document["signatures"] = [*cassette.signatures, signature]
-            _rewrite(path, document, find(path.read_bytes()), settings)
+            content = path.read_bytes()
+            stored = nodes.read_mapping(yaml_reader.parse(content, settings.max_depth, to_rewrite=True))
+            stored["signatures"] = [*cassette.signatures, signature]
+            writing.write_stored(path, compact.order_keys(stored), settings, find(content))
 
 
 def _amend(path: Path, settings: Settings, change: _Change) -> list[str]:
@@ -85,8 +86,7 @@ def _amend(path: Path, settings: Settings, change: _Change) -> list[str]:
             document["amendments"] = [*nodes.read_list(document.get("amendments", [])), entry]
             if document.pop("signatures", None):
                 changes = [*changes, "removed its signatures, which were for the old content"]
-            document["seal"] = seal_of(document)
-            _rewrite(path, document, comments, settings)
+            writing.write_document(path, document, settings, comments=comments)
     return changes
 
 
@@ -101,10 +101,6 @@ def _renumbered(comments: list[Comment], key: str, before: Node, after: Node) ->
                 yield moved if new is None else comment._replace(place=(key, new, *rest))
             case _:
                 yield comment
-
-
-def _rewrite(path: Path, document: decoding.Document, comments: list[Comment], settings: Settings) -> None:
-    writing.write_document(path, encoding.order_keys(document), settings, comments=comments)
 
 
 def _existing(path: Path, settings: Settings) -> Path:
@@ -131,7 +127,7 @@ def _drop(cassette: Cassette, document: decoding.Document, numbers: set[int]) ->
 
 
 def keep_only(kept: Sequence[int], cassette: Cassette, document: decoding.Document) -> None:
-    """Reduce a document to some of its interactions, with their sources and recipe steps."""
+    """Reduce a document to some of its interactions, with their recipe steps."""
     entries, steps = nodes.read_list(document["interactions"]), nodes.read_list(document.get("recipe", []))
     document["interactions"] = [entries[number] for number in kept]
     interactions = [cassette.interactions[number] for number in kept]
@@ -147,8 +143,5 @@ def keep_only(kept: Sequence[int], cassette: Cassette, document: decoding.Docume
         for number, step in enumerate(cassette.recipe)
         if (number in kept if one_step_each else is_needed(step))
     ]
-    labels = {str(nodes.read_mapping(entries[number]).get("source")) for number in kept}
-    sources = nodes.read_mapping(document["sources"])
-    document["sources"] = {label: entry for label, entry in sources.items() if label in labels}
     if dates := [call.captured_at for call in interactions if call.captured_at != UNDATED]:
         document["captured_at"] = stamp(min(dates))

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from .._base import files
 from ..errors import FieldtapeError
-from ..format import encoding, yaml_reader
-from ..format.seal import seal_of
+from ..format import decoding, encoding, yaml_reader
 from ..model import Cassette
 from ..settings import Settings
 from . import names, reading
+from .incidentals import keep_incidentals
 from .writing import Saved, has_do_not_repeat, write_document
 
 
@@ -21,10 +21,12 @@ def adopt(new: Path, old: Cassette, settings: Settings, hold: str | None) -> Sav
         current, stored = reading.read_with_document(old.path, settings)
         if current.digest == old.digest:
             document |= {key: stored[key] for key in ("max_age", "note", "do_not_repeat") if key in stored}
+            if current.is_verified:
+                after, before = map(decoding.stored_interactions, (document, stored))
+                calls = keep_incidentals(after, before, of_fixture=any(step.fixture for step in old.recipe))
+                document = encoding.with_interactions(document, calls)
         elif not hold:
             hold = "the cassette changed meanwhile"
-        document = encoding.order_keys(document)
-        document["seal"] = seal_of(document)
         destination = names.pending_of(old.path) if hold else old.path
         write_document(destination, document, settings)
         if not hold:
@@ -47,9 +49,7 @@ def accept(path: Path, settings: Settings) -> None:
         pending = _require_pending(path, settings)  # Again, since another process may have been first.
         cassette, document = reading.read_with_document(pending, settings)
         if not reading.sealed(cassette, settings).do_not_repeat and has_do_not_repeat(path, settings):
-            document = encoding.order_keys(document | {"do_not_repeat": yaml_reader.Bare("true")})
-            document.pop("signatures", None)
-            write_document(pending, document | {"seal": seal_of(document)}, settings)
+            write_document(pending, document | {"do_not_repeat": yaml_reader.Bare("true")}, settings)
         os.replace(pending, path)
 
 

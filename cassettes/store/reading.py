@@ -19,7 +19,7 @@ from .capture_commands import capture_again
 
 _FIELDTAPE_MARKER = re.compile(
     rb"""(?m)^(?:["']?fieldtape["']? *:|# Captured from the real thing by fieldtape)"""
-    rb"""|"fieldtape": *"?\d|\A(?:---\s++)?\{ *fieldtape:|,\s++fieldtape: ['"]?\d++['"]?,"""
+    rb"""|["']fieldtape["']: *["']?\d|\A(?:---\s++)?\{ *fieldtape:|,\s++fieldtape: ['"]?\d++['"]?,"""
 )
 
 

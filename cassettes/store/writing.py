@@ -17,6 +17,7 @@ from ..redaction.machine_paths import MachinePaths
 from ..redaction.redactor import ALL_PATHS, NO_PATHS, RULES_VERSION, Redactor
 from ..settings import Settings
 from . import names, reading
+from .incidentals import keep_incidentals
 from .regression import find_regression
 
 
@@ -63,20 +64,37 @@ def save(
     add: bool = False,
     hold: str | None = None,
     onto: decoding.Document | None = None,
+    replaced: Sequence[Interaction] | None = None,
 ) -> Saved:
     """Redact and store interactions. `step` captures them again; `hold` is a reason to leave them pending.
 
     They replace the file's content, unless `add` appends them to it or `onto` gives a document to append to.
+    `replaced` are the stored interactions that they replace, if those are not the file's.
     """
     redactor.learn_record(step)
     clean = redactor.interactions(real)
+    if replaced is None:
+        replaced = () if add or onto else _stored_interactions(path, settings)
+    steady = keep_incidentals(clean, replaced, of_fixture=bool(step.fixture))
+    del replaced  # It may be large.
     saved = store(
-        path, clean, step, redactor, settings, metadata=metadata, add=add, hold=hold, onto=onto, real=real
+        path, steady, step, redactor, settings, metadata=metadata, add=add, hold=hold, onto=onto, real=real
     )
     pairs = zip(real, clean, strict=True)
     return saved._replace(
         interactions=[replace(call, source=stored.source, redacted=stored.redacted) for call, stored in pairs]
     )
+
+
+def _stored_interactions(path: Path, settings: Settings) -> Sequence[Interaction]:
+    """Return the interactions of a file, if it holds a real capture that nobody has edited."""
+    with suppress(FieldtapeError):
+        if os.path.exists(path):
+            cassette, document = reading.read_with_document(path, settings, to_rewrite=False)
+            if cassette.is_verified:
+                del cassette
+                return decoding.stored_interactions(document)
+    return ()
 
 
 def store(
@@ -136,7 +154,7 @@ def as_if_stored(
     """Return interactions as they would be after saving and loading them."""
     clean = redactor.interactions(interactions)
     document = encoding.encode(clean, Step(), Metadata(), clock.now(), RULES_VERSION)
-    return decoding.decode(document, "", Path(), MachinePaths(settings.root)).interactions
+    return decoding.decode(encoding.sealed(document), "", Path(), MachinePaths(settings.root)).interactions
 
 
 def has_do_not_repeat(path: Path, settings: Settings) -> bool:
@@ -159,12 +177,18 @@ def document_to_extend(path: Path, settings: Settings) -> decoding.Document | No
 def write_document(
     path: Path, document: decoding.Document, settings: Settings, *, comments: Sequence[Comment] | None = None
 ) -> None:
-    """Write a document atomically, after checking that it reads back the same. The caller holds the lock.
+    """Seal a full document and write it. The caller holds the lock.
 
     `comments` default to those of the file that it replaces.
     """
-    if comments is None:
-        comments = _comments_to_keep(path, settings)
+    kept = _comments_to_keep(path, settings) if comments is None else comments
+    write_stored(path, encoding.sealed(document), settings, kept)
+
+
+def write_stored(
+    path: Path, document: decoding.Document, settings: Settings, comments: Sequence[Comment]
+) -> None:
+    """Write a document in its stored form atomically, after checking that it reads back the same."""
     pieces = yaml_writer.dump(document)
     shown = settings.relative(names.without_pending(path))
     with files.replacing(path) as file:

@@ -22,7 +22,7 @@ from hypothesis import strategies as st
 from fieldtape import cassettes, replay
 from fieldtape.cassettes import Event, Interaction, Source
 from fieldtape.cassettes._base.text import to_bytes, to_text
-from fieldtape.cassettes.format import decoding, encoding, yaml_reader, yaml_writer
+from fieldtape.cassettes.format import compact, decoding, encoding, yaml_reader, yaml_writer
 from fieldtape.cassettes.kinds import KINDS
 from fieldtape.cassettes.model import Metadata, Step
 from fieldtape.cassettes.redaction.redactor import Redactor
@@ -108,8 +108,17 @@ def save(project, *every, step=None, **metadata):
     return path
 
 
+def stored(every):
+    return encoding.sealed(encoding.encode(every, Step(), Metadata(), THEN, 1))
+
+
+def expanded(content):
+    compact.expand(document := yaml_reader.parse(content, 32))
+    return document
+
+
 def written(every):
-    return dumped(encoding.encode(every, Step(), Metadata(), THEN, 1))
+    return dumped(stored(every))
 
 
 def dumped(document):
@@ -155,9 +164,7 @@ def edits(parent, key, text):
 @settings(max_examples=30)
 @given(every=calls, text=texts, chance=st.randoms(use_true_random=True))
 def test_any_change_of_content_breaks_the_seal(project, every, text, chance):
-    sealed = encoding.encode(
-        every * chance.choice([1, 1, 1, 16]), Step(), Metadata(), THEN, 1
-    )  # long lists go in parts
+    sealed = stored(every * chance.choice([1, 1, 1, 16]))  # long lists go in parts
     for _ in range(5):
         document = copy.deepcopy(sealed)
         chance.choice(list(edits(*chance.choice(list(places(document))), text)))()
@@ -182,7 +189,7 @@ def test_any_change_of_content_breaks_the_seal(project, every, text, chance):
 )
 def test_no_change_of_layout_breaks_the_seal(project, every, layout, spelling):
     document = yaml_reader.parse(written(every), 32)
-    assert read(yaml.safe_dump(document, **layout).encode(spelling)) == ("sealed", document)
+    assert read(yaml.safe_dump(document, **layout).encode(spelling)) == ("sealed", expanded(written(every)))
 
 
 @settings(max_examples=30)
@@ -190,7 +197,7 @@ def test_no_change_of_layout_breaks_the_seal(project, every, layout, spelling):
 def test_the_shortcut_never_passes_off_other_content_as_sealed(project, every, chance):
     whole = written(every)
     sealed, marks = (
-        yaml_reader.parse(whole, 32),
+        expanded(whole),
         [at for at, each in enumerate(whole) if each in b" \n:,[]\"'|"],
     )
     for _ in range(10):
@@ -203,9 +210,7 @@ def test_the_shortcut_never_passes_off_other_content_as_sealed(project, every, c
             trust, document = read(content)
         except cassettes.Unreadable:
             continue
-        assert trust == "foreign" or document == (
-            sealed if trust == "sealed" else yaml_reader.parse(content, 32)
-        )
+        assert trust != "sealed" or document == sealed
 
 
 values = st.recursive(

@@ -9,16 +9,19 @@ from ..._base.text import to_bytes
 from .headers import Headers
 from .matching import OPERATION_HEADERS
 
+#: The headers whose values are new for each request.
+NEW_EACH_TIME = (
+    r".*idempoten.*|.*nonce.*|.*timestamp.*|(?:x-(?:\w+-)?)?date|x-request-(?:time|start)|repeatability-.*"
+    r"|(?:.*-)?(?:req(?:uest)?|correlation|trace|span|invocation|operation|transaction)-?(?:uu)?id"
+    r"|traceparent|tracestate|baggage|b3|x-b3-.*|sentry-trace|newrelic|request-context|.*-trace-?(?:context|parent)"
+    r"|(?:x-)?(?:datadog|newrelic|instana|honeycomb|ot)-.*|uberctx-.*|sw8.*|.*telemetry.*"
+)
 _NEVER_CHOSEN = re.compile(
     # The connection, the framing and the client's name.
     r"(?s)host|connection|keep-alive|te|trailer|expect|upgrade|http2-settings|via|priority|proxy-.*|:.*"
     r"|accept-encoding|transfer-encoding|content-(?:length|encoding|md5|digest)|(?:repr-)?digest"
     r"|(?:.*-)?(?:user-?agent|ua)|sec-(?!websocket-protocol).*|upgrade-insecure-requests|dnt"
-    # Values that are new for each request.
-    r"|.*idempoten.*|.*nonce.*|.*timestamp.*|(?:x-(?:\w+-)?)?date|x-request-(?:time|start)|repeatability-.*"
-    r"|(?:.*-)?(?:req(?:uest)?|correlation|trace|span|invocation|operation|transaction)-?(?:uu)?id"
-    r"|traceparent|tracestate|baggage|b3|x-b3-.*|sentry-trace|newrelic|request-context|.*-trace-?(?:context|parent)"
-    r"|(?:x-)?(?:datadog|newrelic|instana|honeycomb|ot)-.*|uberctx-.*|sw8.*|.*telemetry.*"
+    f"|{NEW_EACH_TIME}"
     r"|(?:.*-)?retry-(?:count|attempt)"
     # What SDKs say about themselves, and what they derive from the body or from the kind of key.
     r"|x-stainless-.*|x-fern-.*|(?:.*-)?sdk(?:-.*)?|x-(?:\w+-)?client-(?:version|info|name|os|sku|ver|cpu)"

@@ -44,7 +44,7 @@ def cached(
     ]
     steps = zip(cassette.recipe, nodes.read_list(document["recipe"]), strict=True)
     recipe = [node for step, node in steps if step.owner == test]
-    return encoding.resealed(document, recipe, entries) if entries and recipe else None
+    return encoding.with_parts(document, recipe, entries) if entries and recipe else None
 
 
 def _title(call: LoggedCall | Interaction) -> str:

@@ -22,7 +22,7 @@ DAMAGE = {
     ),
     "aliases": (lambda text: text + "a: &a [x, x]\nb: [*a, *a]\n", "alias"),
     "tag": (lambda text: text + "a: !!python/object/apply:os.mkdir [ran]\n", "tag"),
-    "newer": (lambda text: text.replace("fieldtape: 1", "fieldtape: 99"), "format version 99"),
+    "newer": (lambda text: text.replace("fieldtape: 2", "fieldtape: 99"), "format version 99"),
     "deep": (lambda text: text + "a: " + "[" * 100_000, "nested deeper than max_depth"),
     "deep-after-accents": (lambda text: f"{text}a: {'é' * 2000}\nb: {'[' * 5000}", "deeper than max_depth"),
     "duplicate": (lambda text: text + "origin: captured\n", "duplicate key"),

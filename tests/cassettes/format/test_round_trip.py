@@ -70,7 +70,7 @@ def test_a_large_stream_is_stored_in_pieces_and_comes_back(project, sample):
     (project.root / "large").write_bytes(data)
     project.capture("large", "cat", "large", text=False)
     saved = project.cassette("large").read_bytes()
-    assert max(map(len, saved.splitlines())) < 300_000
+    assert max(map(len, saved.decode().split("\n"))) <= 1000
     assert line_reader.read(saved, 32) == yaml_reader.parse(saved, 32)
     assert cassettes.load("large").interactions[0].stdout == data
 
@@ -134,7 +134,7 @@ def test_layout_does_not_break_the_seal(project, resave):
         ("      2\n", "      9\n"),
         ("exit_code: 0", "exit_code: 1"),
         ('\ncaptured_at: "2', '\ncaptured_at: "3'),
-        ('  captured_at: "2', '  captured_at: "3'),
+        ("; at 2", "; at 3"),
         ("name: seq", "name: other"),
         ("capture: run", "capture: run\n    via: ssh elsewhere"),
         ("origin: captured", "origin: captured\nmax_age: 900d"),

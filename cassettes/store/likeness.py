@@ -1,0 +1,150 @@
+"""Digest a stored interaction without its incidental values, to find its equal in another recording."""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, groupby
+from typing import NamedTuple
+
+from .._base.text import to_bytes
+from .._base.trees import texts_in
+from ..format import records
+from ..kinds import KINDS
+from ..model import Interaction
+from ..protocols.http.chosen import NEW_EACH_TIME
+
+# A value with a placeholder is never left out: the old one could be a secret that is now known.
+_OF_THE_REQUEST = re.compile(rf"(?im)^((?:{NEW_EACH_TIME.replace('.*', '[^: ]*')}|content-length): )[^<\n]*$")
+_OF_THE_RESPONSE = re.compile(
+    r"(?im)^((?:date|server-timing|x-runtime|x-timer"
+    r"|[\w-]*-(?:processing-ms|(?:response|service)-time)): )[^<\n]*$"
+)
+#: A cache tells the age of such a response by its `Date`.
+_EXPIRES = re.compile(r"(?im)^expires: [a-z]|^cache-control: .*max-?age=[1-9]")
+_GZIP_TIME = re.compile(r"(?<=header 1f8b08..).{8}")
+_TEMPORARY = re.compile(rb"(?<=<path:tmp>/)tmp[a-z0-9_]{8}")
+_NUMBERED = re.compile(rb"(?<=<path:pytest>/)[\w.-]*\d(?![\w.-])")
+_BOUNDARY = re.compile(rb'(?i)content-type: multipart/.*boundary="?([\w.=+-]{16,70})')
+_TEMPFILE, _RANDOM_LENGTH = b"/", 8
+#: Past this many names, looking for each in every call would cost too much.
+_MAX_SHARED_NAMES = 100
+
+
+class Name(NamedTuple):
+    """A name that is new in every run."""
+
+    text: bytes
+    #: What its twin in another run must share.
+    sort: bytes
+
+    def is_twin_of(self, other: "Name") -> bool:
+        """Whether only chance tells two names of one sort apart, and no prefix that the caller chose."""
+        if self.sort != _TEMPFILE:
+            return True
+        changed = [
+            at for at, pair in enumerate(zip(self.text, other.text, strict=False)) if pair[0] != pair[1]
+        ]
+        return len(self.text) == len(other.text) and (
+            not changed or changed[-1] - changed[0] < _RANDOM_LENGTH
+        )
+
+
+class Likeness(NamedTuple):
+    """What an interaction says."""
+
+    call: Interaction
+    #: Digests of what was asked and of what was answered, with random names left out.
+    question: bytes
+    answer: bytes
+    #: Those names as they occur, in the whole call and in its answer.
+    names: list[Name]
+    answered_names: list[Name]
+    #: It was searched for the names of the other calls too.
+    has_all_names: bool
+
+
+def likenesses(calls: Sequence[Interaction], *, of_fixture: bool) -> list[Likeness]:
+    """Describe the interactions of one recording."""
+    own = [dict(_random_names(call, of_fixture)) for call in calls]
+    shared = {name: sort for names in own for name, sort in names.items()}
+    if len(shared) > _MAX_SHARED_NAMES:
+        return [_likeness(call, _Names(names), False) for call, names in zip(calls, own, strict=True)]
+    names = _Names(shared)
+    return [_likeness(call, names, True) for call in calls]
+
+
+class _Names:
+    """Finds a recording's random names."""
+
+    def __init__(self, sorts: dict[bytes, bytes]) -> None:
+        self._sorts = sorts
+        self._pattern = re.compile(b"|".join(map(re.escape, sorted(sorts, key=len, reverse=True))))
+
+    def digest(self, parts: Iterable[bytes]) -> tuple[bytes, list[Name]]:
+        """Digest some texts with only the sort of each name in them, and list those names."""
+        digest, found = hashlib.sha256(), list[Name]()
+
+        def hide(name: re.Match[bytes]) -> bytes:
+            found.append(Name(name[0], self._sorts[name[0]]))
+            return b"<name:%s>" % found[-1].sort
+
+        for part in parts:
+            digest.update(hashlib.sha256(self._pattern.sub(hide, part) if self._sorts else part).digest())
+        return digest.digest(), found
+
+
+def _random_names(call: Interaction, of_fixture: bool) -> Iterator[Name]:
+    """Yield the names that a replay would pair with those of its own run."""
+    request = to_bytes("\0".join(texts_in(call.request)))
+    yield from (Name(boundary, b"boundary") for boundary in _BOUNDARY.findall(request))
+    for sort, _, text in (to_bytes(note).partition(b" ") for note in call.request.made):
+        # A "?" marks what may have been typed. The cassettes of a fixture's tests may repeat its ids.
+        if text and b"?" not in sort and not (of_fixture and sort == b"id"):
+            yield Name(text, sort)
+    if "path:tmp" in call.redacted or "path:pytest" in call.redacted:
+        asked = request + b"\0" + call.stream(KINDS[call.kind].input)
+        yield from (Name(name, name.rstrip(b"0123456789")) for name in _NUMBERED.findall(asked))
+        yield from (Name(name, _TEMPFILE) for name in _TEMPORARY.findall(asked))
+        yield from (Name(to_bytes(path.rpartition("/")[2]), _TEMPFILE) for path in call.request.temporary)
+
+
+def _likeness(call: Interaction, names: _Names, has_all_names: bool) -> Likeness:
+    kind = KINDS[call.kind]
+    request, outcome = records.to_data(call.request), records.to_data(replace(call.outcome, finished=None))
+    request.pop("env_digest", None)
+    outcome.pop("lead_ms", None)
+    outcome["ended_ms"] = "ended_ms" in outcome
+    if "packing" in outcome:
+        outcome["packing"] = _GZIP_TIME.sub("", outcome["packing"])
+    if "headers" in request:
+        request["headers"] = _OF_THE_REQUEST.sub(r"\1", request["headers"])
+    if "headers" in outcome and not _EXPIRES.search(outcome["headers"]):
+        outcome["headers"] = _OF_THE_RESPONSE.sub(r"\1", outcome["headers"])
+    question, asked = names.digest(
+        [_as_bytes(call.kind, call.take, call.test, request), call.stream(kind.input)]
+    )
+    outputs = (call.stream(channel) for channel in kind.streams if channel != kind.input)
+    answer, answered = names.digest(chain([_as_bytes(call.kind, outcome, _turns(call))], outputs))
+    return Likeness(call, question, answer, asked + answered, answered, has_all_names)
+
+
+def _as_bytes(*values: object) -> bytes:
+    return to_bytes(json.dumps(values, ensure_ascii=False))
+
+
+def _turns(call: Interaction) -> list[object]:
+    """List what a replay waits for, the marks and a dialog's inputs, with the output that came before."""
+    kind = KINDS[call.kind]
+    sizes: Counter[str] = Counter()
+    turns: list[object] = []
+    for channel, events in groupby(call.events, lambda event: event.channel):
+        if channel == kind.input and not call.request.streamed:
+            continue
+        if channel in kind.streams:
+            sizes[channel] += sum(len(event.data) for event in events)
+        if channel == kind.input or channel not in kind.streams:
+            turns.append((channel, [event.data.hex() for event in events], sorted((+sizes).items())))
+    return turns
