@@ -11,8 +11,10 @@ def test_a_newcomer_reaches_a_passing_replay(project):
     readme = (ROOT / "README.md").read_text().partition("\n## ")[0]
     project.write("tests/test_kernel.py", re.search(r"```python\n(.*?)```", readme, re.S)[1])
     commands = [shlex.split(line) for line in re.findall(r"^\$ (.*)", readme, re.M)]
-    said = [getattr(project, program)(*arguments) for program, *arguments in commands]
-    assert "all in order" in said[-1].stdout
+    recorded, replayed, captured = (getattr(project, program)(*words) for program, *words in commands)
+    assert re.search(r"^recorded .*", readme, re.M)[0] in recorded
+    assert ("1 passed" in replayed, "recorded" in replayed) == (True, False)
+    assert "saved tests/cassettes/kernel.yaml" in captured.stderr
 
 
 def test_the_picture_is_what_the_audit_prints(project):
