@@ -1,6 +1,6 @@
 """Visit the strings in nested lists, tuples, dicts and dataclasses."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -14,16 +14,28 @@ def map_text(tree: T, change: Callable[[str], str]) -> T:
 def texts_in(tree: object) -> list[str]:
     """List every string in a tree, except dict keys."""
     texts: list[str] = []
-    _map(tree, texts.append)
+    _collect((tree,), texts)
     return texts
+
+
+def _collect(values: Iterable[Any], texts: list[str]) -> None:
+    for value in values:
+        if isinstance(value, str):
+            texts.append(value)
+        elif value is None or (cls := value.__class__) is bool:
+            continue
+        elif cls is tuple or cls is list:
+            _collect(value, texts)
+        elif cls is dict or hasattr(cls, "__dataclass_fields__"):
+            _collect((value if cls is dict else vars(value)).values(), texts)
 
 
 def _map(value: Any, change: Callable[[str], object]) -> Any:
     if isinstance(value, str):
         return change(value)
     cls: Any = value.__class__
-    if cls is dict:
-        return {key: _map(item, change) for key, item in value.items()}
+    if cls is dict:  # Most fields of a record are unset.
+        return {key: item if item is None or item is False else _map(item, change) for key, item in value.items()}
     if cls is list:
         return [_map(item, change) for item in value]
     if cls is tuple:

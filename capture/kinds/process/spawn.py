@@ -20,7 +20,7 @@ from ...tape.call import Call
 from ...tape.draft import ProcessDraft
 from ...tape.provenance import Provenance
 from ...tape.script import ProcessScript
-from . import passthrough, pipes, stand_in
+from . import next_step, passthrough, pipes, stand_in
 from .pump import Pump
 from .relay import Relay, Route, open_routes
 from .request import build_request, working_folder
@@ -57,10 +57,8 @@ class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
         self._inherits_stdin = self.has_terminal = False
         self._pipe_inodes: set[int] = set()
         self._can_wait = hasattr(popen, "_try_wait")  # gevent's loop collects every exit itself.
-        # `run` and `call` never show the pid, and `run` has all the input before the child starts.
-        is_standard = self._can_wait and caller and caller.f_globals is subprocess.__dict__
-        wrapper = caller.f_code.co_name if caller and is_standard else ""
-        self._pid_is_hidden = wrapper in ("run", "call")
+        given = next_step.whole_input(popen, caller) if caller and self._can_wait else None
+        self._pid_is_hidden = given is not None
         self._cwd = working_folder(params["cwd"])
         stdout = 1 if params["c2pwrite"] == -1 else params["c2pwrite"]
         stderr = 2 if params["errwrite"] == -1 else params["errwrite"]
@@ -68,7 +66,7 @@ class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
         self._outputs: dict[str, Any] = {"stdout": stdout, "stderr": stderr}
         if (env := params["env"]) is not None:
             self.environment = {os.fsdecode(name): os.fsdecode(value) for name, value in env.items()}
-        self.input = self._known_input(caller if wrapper == "run" else None)
+        self.input = self._known_input(given)
         self._argv = _argv(params)
         numbers = params["pass_fds"] if params["close_fds"] else passed.inheritable()
         descriptors = {number: number for number in numbers if number > 2}
@@ -251,15 +249,10 @@ class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
         os.dup2(null, self._params["p2cwrite"], inheritable=False)
         os.close(null)
 
-    def _known_input(self, run: FrameType | None) -> bytes | None:
-        source, popen = self._params["p2cread"], self._popen
+    def _known_input(self, given: bytes | None) -> bytes | None:
+        source = self._params["p2cread"]
         if self._params["p2cwrite"] != -1:
-            if run is None:
-                return None
-            data = run.f_locals["input"] or b""
-            if data and popen.text_mode:
-                return data.encode(popen.stdin.encoding, popen.stdin.errors)
-            return bytes(memoryview(data))
+            return given
         known = None if source == -1 else stdin.known_input(source, self._settings.max_stream)
         if known is not None or source > 0:
             return known
