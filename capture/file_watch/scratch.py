@@ -9,7 +9,7 @@ import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ...cassettes._base import pytest_session
 from ...cassettes._base.text import to_text
@@ -26,6 +26,12 @@ def is_inside(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
+@lru_cache(64)
+def real_path(folder: str) -> str:
+    """Resolve the links in a folder that lasts as long as the run, such as the project."""
+    return os.path.realpath(folder)
+
+
 class Scratch:
     """The scratch folders of one tape, as real paths. One that `mkstemp` made is a file."""
 
@@ -33,24 +39,27 @@ class Scratch:
         self._settings = settings
         self._base = pytest_session.base_temp()
         self._recent: dict[str, None] = {}
-
-    @cached_property
-    def _own(self) -> list[str]:
-        return [os.path.realpath(folder) for folder in (self._settings.root, self._settings.dir)]
+        self._own: dict[str, list[str]] = {}
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         parents = dict.fromkeys(filter(None, (self._base, tempfile.gettempdir())))
-        spellings = (re.escape(each) for parent in parents for each in (parent, os.path.realpath(parent)))
+        spellings = (re.escape(each) for parent in parents for each in (parent, real_path(parent)))
         return re.compile(rf"({'|'.join(spellings)})/([\w.@+-]+)")
 
     def is_projects(self, path: str, root: str) -> bool:
         """Whether a path is of the project or its cassettes, which a test may keep in a scratch folder."""
-        return any(is_inside(path, own) and is_inside(own, root) for own in self._own)
+        return any(is_inside(path, own) for own in self._own_in(root))
 
     def touches_project(self, path: str, root: str) -> bool:
         """Whether replacing or removing a path would change the project or its cassettes."""
-        return self.is_projects(path, root) or any(is_inside(own, path) for own in self._own)
+        return any(is_inside(path, own) or is_inside(own, path) for own in self._own_in(root))
+
+    def _own_in(self, root: str) -> list[str]:
+        if root not in self._own:
+            own = (real_path(str(folder)) for folder in (self._settings.root, self._settings.dir))
+            self._own[root] = [folder for folder in own if is_inside(folder, root)]
+        return self._own[root]
 
     def working_folder(self, request: ProcessRequest) -> str:
         """Return a command's folder in full."""
@@ -73,7 +82,7 @@ class Scratch:
                     if stat.S_ISDIR(mode):
                         yield path
                 elif _RANDOM.search(name) and name not in pytest_session.older_temporary:
-                    mode = os.lstat(path := f"{os.path.realpath(parent)}/{name}").st_mode
+                    mode = os.lstat(path := f"{real_path(parent)}/{name}").st_mode
                     is_private = mode in (stat.S_IFDIR | 0o700, stat.S_IFREG | 0o600)
                     if is_private and not is_inside(self._base or "", path) and "pytest-of-" not in name:
                         yield path

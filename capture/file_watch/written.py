@@ -158,20 +158,21 @@ class Command:
                 add(path, change="removed")
             self._watch.from_commands[path] = identity(new)
             mode = f"{new.st_mode & 0o777:03o}"
+            is_usual = mode == USUAL_MODES["folder" if stat.S_ISDIR(new.st_mode) else "file"]
+            stated = None if is_usual and (not old or old.st_mode == new.st_mode) else mode
             if stat.S_ISLNK(new.st_mode):
                 with suppress(OSError):
                     add(path, type="link", content=os.readlink(path))
             elif stat.S_ISDIR(new.st_mode):
-                if old or path not in parents or mode != USUAL_MODES["folder"]:  # Its files imply the rest.
-                    add(path, type="folder", mode=None if mode == USUAL_MODES["folder"] else mode)
+                if old or path not in parents or stated:  # Its files imply the rest.
+                    add(path, type="folder", mode=stated)
             elif stat.S_ISREG(new.st_mode):
                 # A file that was only moved, or given another mode, keeps the content that it has on replay.
                 is_kept = old and old.st_mode != new.st_mode and identity(old) == identity(new)
                 if source := path if is_kept else sources.pop(identity(new), None):
                     add(path, mode=mode, moved_from=_relative(source, root))
                 else:
-                    change = add(path, mode=None if mode == USUAL_MODES["file"] else mode)
-                    self._watch.take_content(change, path, new)
+                    self._watch.take_content(add(path, mode=stated), path, new)
 
     def written(self) -> tuple[WrittenFolder, ...]:
         """Return the changes as they are stored. Call it when the whole recording has ended."""

@@ -41,5 +41,7 @@ def _map(value: Any, change: Callable[[str], object]) -> Any:
     if cls is tuple:
         return tuple([_map(item, change) for item in value])
     if hasattr(cls, "__dataclass_fields__"):
-        return cls(**_map(vars(value), change))
+        copy = cls.__new__(cls)  # The `__init__` of a frozen record takes longer than all the rest.
+        vars(copy).update(_map(vars(value), change))
+        return copy
     return value

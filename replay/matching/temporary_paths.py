@@ -11,6 +11,7 @@ from .templates import Pairs, Wildcard
 
 _DIGITS = b"0123456789"
 _RANDOM_LENGTH = 8
+_LONGEST_REMEMBERED = 300
 _LONGEST_TEST_NAME = 30  # pytest cuts the name of a `tmp_path` here.
 
 
@@ -21,6 +22,7 @@ class TemporaryPaths:
         self._machine_paths = machine_paths
         #: The recorded paths that `tempfile` made. Their names may have any prefix.
         self.made_by_tempfile: set[bytes] = set()
+        self._searched: dict[tuple[bytes, int], dict[int, Wildcard]] = {}
 
     @cached_property
     def _root(self) -> bytes:
@@ -63,6 +65,14 @@ class TemporaryPaths:
 
     def wildcards(self, text: bytes, made: Mapping[int, str | None] | None = None) -> dict[int, Wildcard]:
         """Return the wildcard of each temporary path by position. `made` has the sorts of made values."""
+        if made or len(text) > _LONGEST_REMEMBERED:
+            return self._search(text, made)
+        key = text, len(self.made_by_tempfile)  # Most calls of a test have the same folder and variables.
+        if key not in self._searched:
+            self._searched[key] = self._search(text, None)
+        return dict(self._searched[key])
+
+    def _search(self, text: bytes, made: Mapping[int, str | None] | None) -> dict[int, Wildcard]:
         found: dict[int, Wildcard] = {}
         for start in self._starts(text):
             wildcard = self._wildcard_at(text, start)

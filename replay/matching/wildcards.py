@@ -55,15 +55,17 @@ class Wildcards:
         """Take note of recordings that were made in one run, and so share their temporary paths."""
         twins = Twins(repeat=repeat)
         folders: dict[bytes, set[bytes]] = defaultdict(set)
+        texts: set[bytes] = set()
         for recording in recordings:
             self._twins[id(recording)] = twins
             self._paths.made_by_tempfile.update(map(to_bytes, recording.request.temporary))
             if "path:pytest" in recording.redacted:
                 self._names_pytest = True
-                request = to_bytes("\0".join([*texts_in(recording.request), ""]))
                 given = recording.stream(KINDS[recording.kind].input)
-                for folder in self._paths.numbered(request + given).values():
-                    folders[stem_of(folder)].add(folder)
+                texts.update(map(to_bytes, texts_in(recording.request)), [given])
+        for text in texts:
+            for folder in self._paths.numbered(text).values() if b"/" in text else ():
+                folders[stem_of(folder)].add(folder)
         for stem, alike in folders.items():
             if len(alike) > 1 and self._is_renumbered(stem, alike):
                 self._renumbered |= alike
@@ -235,7 +237,7 @@ class Wildcards:
     def _edits(self, recording: Interaction, more: Bindings, data: bytes) -> list[placeholders.Edit]:
         bindings = ChainMap(more, self._bindings) if more else self._bindings
         edits = list(self.secrets.edits(recording, data, more))
-        if self._path_lengths or self._names_pytest or more:
+        if (self._path_lengths or self._names_pytest or more) and self._paths.start.search(data):
             lengths = sorted(self._path_lengths.union(map(len, more)), reverse=True)
             paths = list(self._path_edits(data, bindings, lengths))
             if paths and can_change_length(data):

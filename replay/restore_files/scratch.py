@@ -81,7 +81,7 @@ class ScratchRestorer:
                 )
             target = _Folder(self.scratch, root, request, watched)
             try:
-                self._apply_to(target, folder, twin, recording)
+                self._apply_to(target, folder, recording)
             except (OSError, ValueError) as error:
                 raise FieldtapeError(
                     f"Cannot replay the changes in {root}: {printable(str(error))}.\n"
@@ -95,19 +95,15 @@ class ScratchRestorer:
         )
         return os.path.isabs(path) and any(path in text for text in texts)
 
-    def _apply_to(self, target: "_Folder", folder: WrittenFolder, twin: str, recording: Interaction) -> None:
+    def _apply_to(self, target: "_Folder", folder: WrittenFolder, recording: Interaction) -> None:
         left_out = list(read_left_out(folder.left_out))
         names = [each.path for each in (*folder.changes, *left_out)]
         names += (change.moved_from for change in folder.changes if change.moved_from)
         if bad := next((name for name in names if name != "." and _LEADS_OUT.search(name)), None):
             raise ValueError(f"{bad} leads out of it")
         # Names that this run made differ from the recorded ones. One pass maps them all.
-        joined = to_bytes("\0".join(f"{folder.path}/{name}" for name in names))
-        mapped = to_text(self._wildcards.substitute(joined, recording)).split("\0")
-        local = {
-            name: new[len(twin) + 1 :] if new.startswith(f"{twin}/") else name
-            for name, new in zip(names, mapped, strict=False)
-        }
+        mapped = to_text(self._wildcards.substitute(to_bytes("\0".join(names)), recording))
+        local = dict(zip(names, mapped.split("\0"), strict=True))
 
         def is_due(name: str) -> bool:
             """Whether no command that ended later in the recording has written it already."""
@@ -199,7 +195,7 @@ class _Folder:
         if change.type == "link" and (name == "." or not self._may_link(path, os.fsdecode(content))):
             self.write_blank(name, USUAL_MODES["folder"], 0)
             return
-        writing.write(path, change.type, change.mode or USUAL_MODES.get(change.type or "file"), content)
+        writing.write(path, change.type, change.mode, content)
         if change.type != "folder":
             self._note(name, path, change.mode, None if change.type else content)
         if change.type == "link":

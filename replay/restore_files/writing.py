@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import stat
 from contextlib import closing, suppress
+from io import BufferedWriter, FileIO
 
 from ...capture.file_watch import snapshot
 from ...cassettes.protocols import sqlite
@@ -25,7 +26,7 @@ def write(path: str, kind: str | None, mode: str | None, content: bytes) -> None
             remove(path)
             os.mkdir(path)
     elif not _restore_database(path, content):
-        with open(open_empty(path), "wb") as file:
+        with BufferedWriter(FileIO(open_empty(path), "w")) as file:  # A test may have mocked `open`.
             file.write(content)
     set_mode(path, mode, stat.S_IRWXU if kind == "folder" else 0)  # A folder must stay writable.
 
@@ -63,6 +64,8 @@ def is_lone_file(path: str) -> bool:
 
 def remove(path: str) -> None:
     """Remove an entry, if it is there."""
+    if not os.path.lexists(path):
+        return
     if is_folder(path):
         shutil.rmtree(path)
         return

@@ -13,7 +13,7 @@ from pathlib import Path
 from .....cassettes._base import pytest_session
 from .....cassettes.redaction.machine_paths import MachinePaths
 from .....cassettes.redaction.placeholders import apply
-from ....file_watch.scratch import is_inside
+from ....file_watch.scratch import is_inside, real_path
 
 _SYSTEM = re.compile(
     r"/(?:usr|etc|s?bin|lib\w*|dev|proc|sys|run|nix|snap|System|Library|Applications|private/etc"
@@ -38,7 +38,7 @@ class Places:
     @cached_property
     def _temporary_roots(self) -> set[str]:
         roots = {tempfile.gettempdir(), "/tmp", pytest_session.base_temp() or "/tmp"}
-        return roots | set(map(os.path.realpath, roots))
+        return roots | set(map(real_path, roots))
 
     def is_temporary(self, path: str) -> bool:
         """Whether a path lies in the temporary folder, or in pytest's, and is not the project's."""
