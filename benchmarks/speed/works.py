@@ -4,6 +4,7 @@ import os
 import random
 import shutil
 import sys
+import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -95,6 +96,24 @@ def plugin() -> Iterator[Row]:
     floor, ours, theirs = times.pop("floor"), times.pop("fieldtape"), times.pop("their floor")
     peers = {name: each / theirs * floor for name, each in times.items()}
     yield Row("1,000 tests that do not use the plugin", "pytest without it", floor, ours, 1.05, peers)
+
+
+def git() -> Iterator[Row]:
+    shutil.copy(Path(__file__).with_name("git_suite.py"), "test_git.py")
+    alone = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+
+    def pytest(*more: str, answers: str = "") -> float:
+        with tempfile.TemporaryDirectory() as folder:  # No run pays for removing the files.
+            argv = [PYTHON, "-m", "pytest", "-q", f"--basetemp={folder}/runs", *more]
+            return run(*argv, env={**alone, "ANSWERS": answers})[0]
+
+    replay = partial(pytest, "-pfieldtape.replay.plugin", "--fieldtape-all")
+    pytest(answers="save")
+    replay("--fieldtape=missing")
+    times = least({"live": pytest, "canned": partial(pytest, answers="use"), "replay": replay}, 5)
+    work = "Replay 100 tests that run git 800 times in `tmp_path`"
+    yield Row(work, "Running git", times["live"], times["replay"], None)
+    yield Row("The same replay", "Canned answers and no files", times["canned"], times["replay"], 1 / 0.9)
 
 
 def scale() -> Iterator[Row]:
@@ -248,6 +267,7 @@ EVERY = (
     processes,
     entering,
     plugin,
+    git,
     scale,
     secrets,
     redaction,
