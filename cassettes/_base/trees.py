@@ -26,8 +26,10 @@ def _collect(values: Iterable[Any], texts: list[str]) -> None:
             continue
         elif cls is tuple or cls is list:
             _collect(value, texts)
-        elif cls is dict or hasattr(cls, "__dataclass_fields__"):
-            _collect((value if cls is dict else vars(value)).values(), texts)
+        elif cls is dict:
+            _collect(value.values(), texts)
+        elif hasattr(cls, "__dataclass_fields__"):
+            _collect(value.__dict__.values(), texts)
 
 
 def _map(value: Any, change: Callable[[str], object]) -> Any:
@@ -35,13 +37,15 @@ def _map(value: Any, change: Callable[[str], object]) -> Any:
         return change(value)
     cls: Any = value.__class__
     if cls is dict:  # Most fields of a record are unset.
-        return {key: item if item is None or item is False else _map(item, change) for key, item in value.items()}
+        return {
+            key: item if item is None or item is False else _map(item, change) for key, item in value.items()
+        }
     if cls is list:
         return [_map(item, change) for item in value]
     if cls is tuple:
         return tuple([_map(item, change) for item in value])
     if hasattr(cls, "__dataclass_fields__"):
-        copy = cls.__new__(cls)  # The `__init__` of a frozen record takes longer than all the rest.
-        vars(copy).update(_map(vars(value), change))
+        copy: Any = cls.__new__(cls)  # The `__init__` of a frozen record takes longer than all the rest.
+        copy.__dict__.update(_map(vars(value), change))
         return copy
     return value

@@ -309,3 +309,26 @@ def test_a_mock_of_the_standard_library_does_not_disturb_a_call(same_three_times
             return child.communicate(b"hello", timeout=10)[0]
 
     assert same_three_times(scenario) == b"hello"
+
+
+def test_communicate_as_the_next_step_needs_no_process_on_replay(same_three_times):
+    pids = []
+
+    def scenario(text="typed"):
+        try:
+            first = subprocess.Popen(["tool", "cat"], stdin=PIPE, stdout=PIPE, text=True)
+        except OSError as error:
+            return error
+        else:
+            answer = first.communicate(timeout=60, input=text)
+        seen = [answer]
+        with subprocess.Popen(["tool", BOTH], stdout=PIPE, stderr=PIPE) as second:
+            answer = second.communicate()
+        seen += answer, second.returncode
+        third = subprocess.Popen(["tool", "cat"], stdin=PIPE, stdout=PIPE)
+        third.stdin.write(b"early ")
+        pids[:] = first.pid, second.pid, third.pid
+        return [*seen, third.communicate(b"late")]
+
+    assert same_three_times(scenario) == [("typed", None), (b"out\n", b"err\n"), 3, (b"early late", None)]
+    assert [pid >= 2**30 for pid in pids] == [True, True, False]

@@ -27,13 +27,17 @@ def whole_input(popen: Any, caller: FrameType) -> bytes | None:
     if (given := _input_of_next_call(code, caller.f_lasti)) is None:
         return None
     data = caller.f_locals.get(given[1], ...) if given[0] else given[1]
-    return _encoded(popen, data) if data is None or type(data) is (str if popen.text_mode else bytes) else None
+    return (
+        _encoded(popen, data) if data is None or type(data) is (str if popen.text_mode else bytes) else None
+    )
 
 
 def _encoded(popen: Any, data: Any) -> bytes:
     if not data or not popen.stdin:
         return b""
-    return data.encode(popen.stdin.encoding, popen.stdin.errors) if popen.text_mode else bytes(memoryview(data))
+    return (
+        data.encode(popen.stdin.encoding, popen.stdin.errors) if popen.text_mode else bytes(memoryview(data))
+    )
 
 
 @lru_cache(256)
@@ -54,7 +58,11 @@ def _input_of_next_call(code: CodeType, position: int) -> tuple[bool, Any] | Non
         if (name := steps[0].argval) != steps[1].argval:
             return None
         del steps[:2]
-    if len(steps) < 2 or steps[0].opname not in ("LOAD_METHOD", "LOAD_ATTR") or steps[0].argval != "communicate":
+    if (
+        len(steps) < 2
+        or steps[0].opname not in ("LOAD_METHOD", "LOAD_ATTR")
+        or steps[0].argval != "communicate"
+    ):
         return None
     _, *loads, call = steps
     keywords: tuple[str, ...] = ()

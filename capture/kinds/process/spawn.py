@@ -4,7 +4,6 @@ import errno
 import itertools
 import os
 import stat
-import subprocess
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
