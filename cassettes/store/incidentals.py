@@ -5,7 +5,7 @@ recording's are as real as the new ones, and a replay tells neither from the oth
 must come from the new recording, or recording again could not mend a miss.
 """
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -34,10 +34,11 @@ def keep_incidentals(
         for number, twin in twins.items()
         if after[number].answer == before[twin].answer and _took_as_long(new[number], old[twin])
     }
-    may_rename = _may_rename(after, pairs)
+    equal = {number: then for number, (now, then) in pairs.items() if now.question == then.question}
+    unchanged = _with_old_names(after, equal)
     kept = list(new)
     for number, (now, then) in pairs.items():
-        if now.question == then.question and (may_rename or now.names == then.names):
+        if number in unchanged:
             kept[number] = _with_content(now.call, then.call)
         elif now.answered_names == then.answered_names and not now.call.request.streamed:
             kept[number] = _with_answer(now.call, then.call)
@@ -80,16 +81,29 @@ def _took_as_long(new: Interaction, old: Interaction) -> bool:
     return long < short + _SECONDS or long < short * _FACTOR
 
 
-def _may_rename(new: Sequence[Likeness], pairs: dict[int, tuple[Likeness, Likeness]]) -> bool:
-    """Whether the old random names can stay: each stands for one new name, in every call that has one."""
-    renamed: set[tuple[Name, Name]] = set()
-    for number, each in enumerate(new):
-        if each.names or not each.has_all_names:
-            if number not in pairs or each.question != pairs[number][1].question:
-                return False
-            renamed.update(zip(each.names, pairs[number][1].names, strict=False))
-    is_one_to_one = len(renamed) == len(dict(renamed)) == len({old for _, old in renamed})
-    return is_one_to_one and all(name.is_twin_of(old) for name, old in renamed)
+def _with_old_names(new: Sequence[Likeness], equal: dict[int, Likeness]) -> set[int]:
+    """Return the calls that can become their `equal` old ones. A name stays old in all calls, or in none."""
+    renamed = {
+        number: {pair for pair in zip(new[number].names, old.names, strict=False) if pair[0] != pair[1]}
+        for number, old in equal.items()
+    }
+    if len(equal) < len(new) and not new[0].has_all_names:
+        return {number for number in equal if not renamed[number]}
+    pairs = {
+        pair for number, old in equal.items() for pair in zip(new[number].names, old.names, strict=False)
+    }
+    pairs |= {(name, name) for number, each in enumerate(new) if number not in equal for name in each.names}
+    news, olds = Counter(name for name, _ in pairs), Counter(old for _, old in pairs)
+    stay_new = [name for name, old in pairs if news[name] > 1 or olds[old] > 1 or not name.is_twin_of(old)]
+    calls_with: dict[Name, list[int]] = defaultdict(list)
+    for number, own in renamed.items():
+        for name, old in own:
+            calls_with[name].append(number)
+            calls_with[old].append(number)  # If that is a new name too, the two would be one.
+    while stay_new:
+        for number in calls_with.pop(stay_new.pop(), ()):
+            stay_new += (name for name, _ in renamed.pop(number, ()))
+    return set(renamed)
 
 
 def _with_content(new: Interaction, old: Interaction) -> Interaction:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import chain, groupby
 from typing import NamedTuple
 
-from .._base.text import to_bytes
+from .._base.text import to_bytes, to_text
 from .._base.trees import texts_in
 from ..format import records
 from ..kinds import KINDS
@@ -25,6 +25,8 @@ _OF_THE_RESPONSE = re.compile(
 #: A cache tells the age of such a response by its `Date`.
 _EXPIRES = re.compile(r"(?im)^expires: [a-z]|^cache-control: .*max-?age=[1-9]")
 _GZIP_TIME = re.compile(r"(?<=header 1f8b08..).{8}")
+#: In git's index, each file's times and inode stand before its mode. The checksum at the end covers them.
+_GIT_STAT, _GIT_CHECKSUM = re.compile(rb"(?s).{24}(?=\0\0(?:\x81[\xa4\xed]|[\xa0\xe0]\0))"), 20
 _TEMPORARY = re.compile(rb"(?<=<path:tmp>/)tmp[a-z0-9_]{8}")
 _NUMBERED = re.compile(rb"(?<=<path:pytest>/)[\w.-]*\d(?![\w.-])")
 _BOUNDARY = re.compile(rb'(?i)content-type: multipart/.*boundary="?([\w.=+-]{16,70})')
@@ -117,6 +119,9 @@ def _likeness(call: Interaction, names: _Names, has_all_names: bool) -> Likeness
     request.pop("env_digest", None)
     outcome.pop("lead_ms", None)
     outcome["ended_ms"] = "ended_ms" in outcome
+    for change in (change for folder in outcome.get("written", ()) for change in folder.get("changes", ())):
+        if change.get("content", "").startswith("DIRC\0"):
+            change["content"] = to_text(_GIT_STAT.sub(b"", to_bytes(change["content"])[:-_GIT_CHECKSUM]))
     if "packing" in outcome:
         outcome["packing"] = _GZIP_TIME.sub("", outcome["packing"])
     if "headers" in request:

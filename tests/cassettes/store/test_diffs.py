@@ -101,14 +101,32 @@ def test_other_random_names_are_no_change_but_another_prefix_is(project):
 
 def test_a_name_stays_the_same_in_all_calls_when_one_of_them_has_changed(project):
     def work(word):
+        use_temporary_files("apart")
         with tempfile.TemporaryDirectory() as folder:
             subprocess.run(["tool", f"echo {folder} >where"], check=True)
             assert subprocess.check_output(["tool", f"cat wher[e] # {word}"], text=True).strip() == folder
 
     record(work, "one")
-    record(work, "two")
+    assert not [line for line in diff(project, "c", lambda: record(work, "two")) if "apart" in line]
     with replay.use("c"):
         work("two")
+
+
+def test_a_scratch_repository_is_equal_though_its_index_has_other_times(project):
+    project.write(
+        "test_git.py",
+        """
+        import subprocess, pytest
+
+        @pytest.mark.fieldtape("c")
+        def test(tmp_path):
+            (tmp_path / "file").write_text("text")
+            subprocess.run("git init -q && git add file", shell=True, cwd=tmp_path, capture_output=True)
+        """,
+    )
+    project.pytest("--fieldtape=record")
+    assert ".git/index" in project.cassette("c").read_text()
+    assert len(diff(project, "c", lambda: project.pytest("--fieldtape=record"))) <= 6
 
 
 def test_each_call_has_its_own_new_date_and_source(project):
