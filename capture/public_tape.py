@@ -7,6 +7,7 @@ from ..cassettes.errors import FieldtapeError
 from ..cassettes.kinds import HTTP, INBOUND
 from ..cassettes.model import Cassette, FileChange, Interaction
 from ..cassettes.protocols.sqlite import RowChange
+from .tape import stack
 from .tape.active import ActiveTape
 from .tape.logged_call import LoggedCall
 
@@ -137,6 +138,8 @@ class Tape:
         chosen = require_inbound(self._active) if messages is None else messages
         chosen = [chosen] if isinstance(chosen, Interaction) else chosen
         sign = sign or signer(secret, scheme, [message.headers for message in (*chosen, *self.inbound)])
+        if sign and isinstance(target, str):  # The app may be another process, which checks the real time.
+            stack.show_real_time(self._active)
         return Delivery(chosen, target, sign, path, self._active.settings)
 
     def _http(self) -> list[Interaction]:

@@ -17,11 +17,12 @@ from ..cassettes.settings import Settings, load_settings
 from ..cassettes.settings.ignore import Ignore
 from ..cassettes.store import names, pending_captures, writing
 from .block import Block
-from .clocks.overlaps import with_finish_order
+from .clocks.overlaps import Span, with_finish_order
+from .clocks.travel import Clock
 from .kinds.process.request import authors
 from .kinds.process.scratch_files import ScratchFiles
 from .made_values.notes import MadeValues
-from .tape import call_sites
+from .tape import call_sites, stack
 from .tape.active import ActiveTape
 from .tape.call import AnyCall
 from .tape.draft import Draft, FinishedDraft
@@ -34,6 +35,8 @@ T = TypeVar("T")
 
 # How long the end of a block waits for calls that are about to end by themselves.
 _GRACE_SECONDS = 1.0
+# The times of all calls share one line of the cassette, so later calls get theirs in whole seconds.
+_EXACT_TIMES = 50
 
 
 def record(name: names.Name, **options: Unpack[RecordOptions]) -> Block:
@@ -83,9 +86,14 @@ class Recorder(ActiveTape):
         self.metadata = metadata or Metadata()
         if note := options.get("note"):
             self.metadata = replace(self.metadata, note=note)
+        self.clock = Clock()
         self._take = 0
+        #: When each take began, on `clock.ticks`.
+        self._opened = {0: clock.ticks()}
         self._add = add
         self._drafts: list[Draft] = []
+        #: The latest call of each thread, task and job.
+        self._last_calls: dict[stack.Origin, Draft] = {}
         self._began = authors.next_tick()
         self._inputs: list[authors.Inputs] = []
         self._scratch_files = self._follow_scratch_files()
@@ -105,11 +113,14 @@ class Recorder(ActiveTape):
         """Count the calls that follow as a separate run."""
         self._take, self.calls = number, []
         self._scratch_files = self._follow_scratch_files()
+        self._opened[number] = clock.ticks()
 
     def serve(self, call: AnyCall[T], logged: LoggedCall) -> T:
         """Make the call for real, and keep a draft of it."""
         draft = Draft(logged, call.kind, self.settings.max_stream)
         draft.take = self._take
+        if origin := stack.origin():
+            self._last_calls[origin] = draft
         draft.note_temporary_paths(self._machine_paths, call.input)
         draft.note_made_values(self._made, call.input)
         watched: list[str] = []
@@ -204,8 +215,25 @@ class Recorder(ActiveTape):
                     f"A call was still starting when the recording of {self.settings.relative(self.path)} "
                     "ended, so nothing was stored. Wait for other threads before the block ends."
                 )
-        numbered = with_finish_order(interactions, [(draft.logged.began, draft.ended) for draft in drafts])
-        return in_stable_order(numbered, drafts, Ignore(self.settings.ignore)) if sort else numbered
+        timed = self._with_times(interactions, drafts)
+        return in_stable_order(timed, drafts, Ignore(self.settings.ignore)) if sort else timed
+
+    def _with_times(self, interactions: list[Interaction], drafts: list[Draft]) -> list[Interaction]:
+        done_at = {draft: origin.done_at for origin, draft in self._last_calls.items()}
+        spans = [Span(draft.logged.began, draft.ended, done_at.get(draft)) for draft in drafts]
+        interactions = with_finish_order(interactions, spans)
+        # What passes through is live on replay too, where it sees the real date.
+        if self.settings.clock == "real" or (self.has_let_through and not self.settings.clock):
+            return [each.with_outcome(ended_ms=None) for each in interactions]
+        opened = dict(self._opened)
+        for index, draft in enumerate(drafts):
+            if (since := opened.pop(draft.take, None)) is not None:
+                interactions[index] = interactions[index].with_outcome(tape_ms=draft.milliseconds(since))
+            elif index >= _EXACT_TIMES and (ended_ms := interactions[index].outcome.ended_ms):
+                interactions[index] = interactions[index].with_outcome(
+                    ended_ms=max(1, ended_ms // 1000) * 1000
+                )
+        return interactions
 
     def save(self, hold: str | None = None) -> writing.Saved:
         """Store the recording. `hold` is a reason to leave it pending."""

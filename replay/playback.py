@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from ..capture.tape.logged_call import LoggedCall
 from ..capture.tape.script import NEVER_GAVE_UP
+from ..capture.tape.stack import Worker
 from ..cassettes._base import clock
 from ..cassettes.errors import FieldtapeError, Miss
 from ..cassettes.kinds import KINDS, process
@@ -20,6 +21,7 @@ from .dialogs.stream import Dialog
 from .faults.fault import Fault
 from .matching.index import Candidate, Index
 from .matching.pools import Recording
+from .timing import Timing
 
 # A caller that has been silent this long is taken to be waiting for an answer.
 _SILENCE = 0.2
@@ -38,6 +40,7 @@ class Playback:
         index: Index,
         report: Callable[[str | None], Miss],
         fault_at_tool: Callable[[str], Fault | None],
+        timing: Timing,
         *,
         pace: float,
         patience: float,
@@ -52,6 +55,8 @@ class Playback:
         self._index = index
         self._report = report
         self._at_end = at_end
+        self._timing, self._worker = timing, Worker.here()
+        self._turn: Callable[[bool], float] | None = None
         self.pace = pace
         self.patience = patience
         self._input_ended = not isinstance(logged.sent, bytearray)
@@ -122,7 +127,14 @@ class Playback:
         if self._cursors[0].diverged or not self._chosen:
             return None
         has_marks = any(event.channel not in self._kind.streams for event in self._cursors[0].events)
-        return None if has_marks else self.whole()
+        return None if has_marks or self.turn() else self.whole()
+
+    def turn(self) -> float:
+        """Return the seconds to wait before asking again, or 0 when the call may finish."""
+        if self._turn and (wait := self._turn(self._hurried)):
+            return wait
+        self._turn = None
+        return 0.0
 
     def marks(self, channel: str) -> set[bytes]:
         """Return the marks of one channel that the recording may wait for."""
@@ -182,6 +194,8 @@ class Playback:
         if not self._chosen:
             self._choose(agreeing[0])
             return self.receive()
+        if wait := self.turn():
+            return wait
         self._end(agreeing[0])
         return None
 
@@ -208,6 +222,7 @@ class Playback:
                 cursor.advance()
         cursor.choose()
         self._cursors, self._chosen = [cursor], True
+        self._turn = self._timing.begin(cursor.candidate.recording, self._worker)
 
     def _due(self, cursor: Cursor) -> Event | float | None:
         """Return a cursor's next output, or the seconds left to wait for it, or None at its end."""

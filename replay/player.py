@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any, TypeVar, Unpack
 
 from ..capture.block import Block
+from ..capture.clocks.travel import Clock
+from ..capture.tape import stack
 from ..capture.tape.active import ActiveTape
 from ..capture.tape.call import AnyCall
 from ..capture.tape.call_limit import Runaway, raise_runaway_in
@@ -34,6 +36,7 @@ from .matching.pools import Recording
 from .matching.wildcards import Wildcards
 from .options import ReplayOptions
 from .playback import Playback
+from .timing import Timing, dates
 
 T = TypeVar("T")
 
@@ -88,6 +91,8 @@ class Player(ActiveTape):
         self._index = Index(
             self.cassettes, Ignore(settings.ignore), wildcards, repeat=options.get("repeat", False)
         )
+        self.clock = dates.clock_for(self.cassettes, settings)
+        self._timing = Timing(self, self._index.recordings, is_paced=bool(self._pace))
         self._thread = threading.get_ident()
         self._running: list[Playback] = []
         self._unsent_requests: list[tuple[Recording, str]] = []
@@ -132,12 +137,15 @@ class Player(ActiveTape):
                     self._index,
                     partial(self._report_miss, call, logged),
                     self._on_tool_call,
+                    self._timing,
                     pace=self._pace,
                     patience=self.settings.patience,
                     at_end=at_end,
                 )
         if script is None:
             if self._fallback:
+                stack.show_real_time(self)
+                self._fallback.has_let_through |= self.has_let_through
                 return self._fallback.serve(call, logged)
             self.count_call(call.kind.subject(call.request), failed=True)
             raise self._report_miss(call, logged, reason, has_begun=False)
@@ -188,6 +196,7 @@ class Player(ActiveTape):
 
     def stop(self) -> None:
         """End the stand-ins that still wait for something."""
+        self._timing.stop()
         while self._running:
             script = self._running.pop()
             if script.on_tape_end:
@@ -205,7 +214,7 @@ class Player(ActiveTape):
         options: Any = {
             key: value for key, value in self.options.items() if key in ReplayOptions.__annotations__
         }
-        return partial(_copy, self.cassettes, self.settings, options, fallback, self.commands)
+        return partial(_copy, self.cassettes, self.settings, options, fallback, self.commands, self.clock)
 
     def share(self, folder: Path) -> None:
         """Play each recording once among all the copies."""
@@ -288,9 +297,10 @@ def _copy(
     options: Any,
     fallback: Callable[[], ActiveTape] | None,
     commands: dict[Path, Callable[[str], str]],
+    clock: Clock | None,
 ) -> Player:
     player = Player(cassettes, settings, options, fallback=fallback() if fallback else None)
-    player.commands = commands
+    player.commands, player.clock = commands, clock
     return player
 
 

@@ -2,18 +2,28 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import NamedTuple
 
 from ...cassettes.model import FunctionOutcome, HttpOutcome, Interaction, WebSocketRequest
 
+#: The seconds that a thread may take to hand on a call's result.
+HANDING_ON = 0.3
 
-def with_finish_order(
-    interactions: Sequence[Interaction], spans: Sequence[tuple[float, float | None]]
-) -> list[Interaction]:
-    """Set `outcome.finished`. `spans` say when each call began and ended."""
+
+class Span(NamedTuple):
+    """The times of a call, on `clock.ticks`."""
+
+    began: float
+    ended: float | None
+    #: When its thread or job ended, if it was the last call there.
+    worker_ended: float | None
+
+
+def with_finish_order(interactions: Sequence[Interaction], spans: Sequence[Span]) -> list[Interaction]:
+    """Set `outcome.finished`."""
     timed = sorted(
         (began, ended, index)
-        for index, (began, ended) in enumerate(spans)
+        for index, (began, ended, _) in enumerate(spans)
         if ended is not None and _ended_by_itself(interactions[index])
     )
     overlapping: list[tuple[float, int]] = []
@@ -21,11 +31,13 @@ def with_finish_order(
     for position, (began, ended, index) in enumerate(timed):
         next_began = timed[position + 1][0] if position + 1 < len(timed) else math.inf
         if began < busy_until or next_began < ended:
-            overlapping.append((ended, index))
+            # Threads overtake each other while they parse their answers. The code saw the later order.
+            handed_on = spans[index].worker_ended or ended
+            overlapping.append((handed_on if 0 < handed_on - ended < HANDING_ON else ended, index))
         busy_until = max(busy_until, ended)
     numbered = list(interactions)
     for place, (_, index) in enumerate(sorted(overlapping), 1):
-        numbered[index] = replace(numbered[index], outcome=replace(numbered[index].outcome, finished=place))
+        numbered[index] = numbered[index].with_outcome(finished=place)
     return numbered
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ...cassettes._base import clock, this_run
+from ..clocks import travel
 from . import project_source
 from .spellings import DAY, Reading
 
@@ -27,7 +28,7 @@ class Clocks:
         """`tape_began` is on `clock.ticks`."""
         # Not `time.time`: a test's mock of that would count the call.
         seen = dt.datetime.now(dt.UTC)
-        self._nows = {int(seen.timestamp()), int(clock.now().timestamp())}
+        self._nows = {int(seen.timestamp()), int(clock.seconds()), int(travel.before_any_jump())}
         self._run_age = int(clock.ticks() - this_run.BEGAN) + _BEFORE_THE_RUN
         self._tape_age = int(clock.ticks() - tape_began) + _BEFORE_THE_TAPE
         #: The code sees another time than the real one.

@@ -14,6 +14,7 @@ from ...cassettes.errors import Miss
 from ...cassettes.kinds import FUNCTION, Kind
 from ...cassettes.model import Cassette, Interaction, Request
 from ...cassettes.settings import Settings
+from ..clocks.travel import Clock
 from . import call_limit, call_sites
 from .call import AnyCall
 from .logged_call import LoggedCall
@@ -98,6 +99,10 @@ class ActiveTape(ABC):
     spans_tests = False
     #: The tapes that it was opened in, the innermost first.
     enclosing: Sequence["ActiveTape"] = ()
+    #: The time that code sees while this is the innermost tape. None leaves the time as it is.
+    clock: Clock | None = None
+    #: Whether `passthrough` has let a program or a request through.
+    has_let_through = False
 
     def __init__(self, settings: Settings, options: TapeOptions, cassettes: Sequence[Cassette] = ()) -> None:
         """`settings` are the project's, and `options` have been checked."""
@@ -137,9 +142,10 @@ class ActiveTape(ABC):
 
     def is_passthrough(self, kind: Kind, request: Request) -> bool:
         """Whether `passthrough` names this call."""
-        return bool(self.settings.passthrough) and matches_any_pattern(
-            self.settings.passthrough, kind.aliases(request)
-        )
+        patterns = self.settings.passthrough
+        is_named = bool(patterns) and matches_any_pattern(patterns, kind.aliases(request))
+        self.has_let_through |= is_named and kind is not FUNCTION
+        return is_named
 
     def answer(self, call: AnyCall[T]) -> T:
         """Count and log a call, then record or play it."""

@@ -1,5 +1,7 @@
 """An interaction while it is being recorded."""
 
+import datetime as dt
+import math
 import sys
 import threading
 from collections.abc import Callable
@@ -52,8 +54,9 @@ class Draft(Generic[RequestT, OutcomeT]):
         self.limit = limit
         #: Nothing real was reached: a mock answered, or the caller's own mistake stopped the call.
         self.is_fake = False
-        self._captured_at = clock.now()
-        self._start = clock.ticks()
+        now, self._start = clock.seconds(), clock.ticks()
+        self._captured_at = dt.datetime.fromtimestamp(int(now), dt.UTC)
+        self._ticks_at_captured = self._start - now % 1
         self._lock = threading.Lock()
         self._chunks: list[tuple[float, str, bytearray]] = []
         self._sizes = dict.fromkeys(kind.streams, 0)
@@ -103,6 +106,10 @@ class Draft(Generic[RequestT, OutcomeT]):
         if notes:
             self.request = replace(self.request, made=tuple(dict.fromkeys((*self.request.made, *notes))))
         self._noted = self.request, len(given)
+
+    def milliseconds(self, ticks: float) -> int:
+        """Return a time on `clock.ticks` as the milliseconds after `captured_at`."""
+        return math.ceil((ticks - self._ticks_at_captured) * 1000)
 
     def restart_clock(self) -> None:
         """Count event times from now: what went before was preparation, not the call."""
@@ -192,6 +199,8 @@ class Draft(Generic[RequestT, OutcomeT]):
             in_background=self._in_background,
         )
         self.request = asked
+        ended = self.ended or self._start + (events[-1].at if events else 0)
+        interaction = interaction.with_outcome(ended_ms=self.milliseconds(ended))
         offset = self._start - logged.began
         logged.view = lambda: replace(
             interaction, events=tuple(event._replace(at=offset + event.at) for event in interaction.events)
@@ -214,7 +223,8 @@ class FinishedDraft(Draft[Any, Any]):
         self.outcome = interaction.outcome
         outputs = (event.at for event in interaction.events if event.channel != self.kind.input)
         self.answered, self.lane = began + next(outputs, 0), object()
-        self._finished = replace(interaction, outcome=replace(interaction.outcome, finished=None))
+        self._ticks_at_captured += (interaction.captured_at - self._captured_at).total_seconds()
+        self._finished = interaction.with_outcome(finished=None, tape_ms=None)
         logged.view = lambda: interaction
 
     def close(self, test: str | None = None) -> Interaction:

@@ -58,6 +58,8 @@ class TapeOptions(TypedDict, total=False):
     repeat: bool
     #: What recordings that were never played lead to.
     unused: Literal["warn", "fail", "ignore"] | None
+    #: The date that code sees on replay. By default it is "recorded", unless the cassette says otherwise.
+    clock: Literal["recorded", "real"] | None
     #: 0 plays at once, and 1.0 in real time.
     pace: Annotated[float, _read_pace]
 

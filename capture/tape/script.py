@@ -55,6 +55,13 @@ class Script(Protocol[RequestT, OutcomeT]):
         """Return the whole recording, if nothing in it waits for the caller or the clock."""
         ...
 
+    def turn(self) -> float:
+        """Return the seconds to wait before asking again, or 0 when the call may finish.
+
+        A hook that plays `whole` asks this just before its caller gets the end.
+        """
+        ...
+
     def overrun(self, reason: str) -> Miss:
         """Return the error for a caller that wants more than the recording holds."""
         ...

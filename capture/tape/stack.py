@@ -18,8 +18,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from ..clocks import travel
 from . import baseline, bypass
 from .patches import Patches
 
@@ -38,11 +39,41 @@ class Origin:
     is_borrowed: bool = False
     #: It accepts connections, and each may be kept open for later tapes.
     is_server: bool = False
+    #: When a thread or a job ran to its end, on `clock.ticks`.
+    done_at: float | None = None
 
     @property
     def has_ended(self) -> bool:
         """Whether the work has outlived its tape."""
         return self.tape is not None and self.tape not in _open
+
+
+@dataclass(frozen=True)
+class Worker:
+    """A thread, a task or a pool's job, as the maker of a call."""
+
+    thread: int
+    task: Any
+    #: None for the opener of the tape, and for work that is older than the tape.
+    origin: Origin | None
+
+    @staticmethod
+    def here() -> Worker:
+        """Return the one that is running."""
+        work = origin()
+        return Worker(threading.get_ident(), _current_task(), work if work and work.tape else None)
+
+    @property
+    def is_trio(self) -> bool:
+        """Whether it is a task of trio, whose tasks have no origins."""
+        return hasattr(self.task, "parent_nursery")
+
+    @property
+    def is_done(self) -> bool:
+        """Whether it has run to its end."""
+        if self.task:
+            return self.task.coro.cr_frame is None if self.is_trio else self.task.done()
+        return bool(self.origin and self.origin.done_at)
 
 
 #: The origin of a task or a callback. A thread's is its attribute `_fieldtape_origin`.
@@ -106,6 +137,7 @@ def push(tape: ActiveTape, install: Callable[[Patches], None]) -> None:
         _opened_in[tape] = origin()
         others = (other for other in _context_openers.get() if other != opener and other in _open.values())
         _context_openers.set((*others, opener))
+        _show_time()
 
 
 def pop(tape: ActiveTape) -> None:
@@ -116,7 +148,24 @@ def pop(tape: ActiveTape) -> None:
             return
         _open = {other: opener for other, opener in _open.items() if other is not tape}
         del _opened_in[tape]
+        _show_time()
     _release(tape)
+
+
+def show_real_time(tape: ActiveTape) -> None:
+    """Let the code under a tape see the real time from now on, because it is about to reach a real thing."""
+    with _lock:
+        tape.clock = (tape.clock or travel.Clock()).left()
+        _show_time()
+
+
+def _show_time() -> None:
+    travel.show(next((tape.clock for tape in reversed(_open) if tape.clock), None))
+
+
+def work_under(tape: ActiveTape) -> int:
+    """Count the threads, tasks, jobs and timers that were started under an open tape, and have not ended."""
+    return _holds.get(tape, 1) - 1
 
 
 def hold(tape: ActiveTape, work: object) -> Callable[[], object]:
@@ -133,6 +182,7 @@ def leave_all() -> None:
     global _open
     _open = {}
     _opened_in.clear()
+    _show_time()
     context_origin.set(None)
     vars(threading.current_thread()).pop("_fieldtape_origin", None)
     while _holds:
@@ -154,13 +204,17 @@ def _release(tape: ActiveTape) -> None:
 
 
 def _current_opener() -> object:
+    return threading.get_ident(), id(_current_task())
+
+
+def _current_task() -> Any:
     task = None
     if (asyncio := sys.modules.get("asyncio")) and asyncio._get_running_loop():
         task = asyncio.current_task()
     if not task and (trio := sys.modules.get("trio.lowlevel")):
         with suppress(RuntimeError):
             task = trio.current_task()
-    return threading.get_ident(), id(task)
+    return task
 
 
 def openers() -> tuple[object, ...]:

@@ -9,6 +9,7 @@ from contextvars import Context, copy_context
 from functools import partial
 from typing import Any
 
+from ..clocks import sleeps
 from ..tape import bypass, call_sites, stack
 from ..tape.patches import Patches
 from . import late, threads
@@ -18,7 +19,8 @@ _Function = Callable[..., Any]
 # These tasks run other tests and fixtures.
 _RUNNERS = ("TestRunner._run_tests_and_fixtures",)
 # These callbacks of sleeps and timeouts only wake a task, which has its own origin.
-_WAKERS = ("_set_result_unless_cancelled", "_release_waiter", "Timeout._on_timeout", "CancelScope._timeout")
+_SLEEP = "_set_result_unless_cancelled"
+_WAKERS = (_SLEEP, "_end_pause", "_release_waiter", "Timeout._on_timeout", "CancelScope._timeout")
 
 
 def install(patches: Patches) -> None:
@@ -32,7 +34,7 @@ def _hook(patches: Patches, name: str, module: Any) -> None:
     if loop := getattr(module, "BaseEventLoop" if name == "asyncio" else "Loop", None):
         patches.wrap(loop, "create_task", _create_task)
         patches.wrap(loop, "call_soon_threadsafe", _call_soon_threadsafe)
-        patches.wrap(loop, "call_at" if name == "asyncio" else "call_later", _call_at)
+        patches.wrap(loop, "call_at" if name == "asyncio" else "call_later", partial(_call_at, name))
 
 
 def _context_with(origin: stack.Origin) -> Context:
@@ -80,10 +82,13 @@ def _call_soon_threadsafe(schedule: _Function) -> _Function:
     return hooked
 
 
-def _call_at(schedule: _Function) -> _Function:
+def _call_at(library: str, schedule: _Function) -> _Function:
     def hooked(loop: Any, when: float, callback: Any, *args: Any, context: Context | None = None) -> Any:
-        is_waker = getattr(callback, "__qualname__", "") in _WAKERS
-        if context is None and not is_waker and (origin := late.origin_here("A timer")).tape:
+        name = getattr(callback, "__qualname__", "")
+        if name == _SLEEP:
+            now = loop.time() if library == "asyncio" else 0  # uvloop's hook is given a delay.
+            when = now if sleeps.is_skipped(round(when - now, 3)) else when
+        if context is None and name not in _WAKERS and (origin := late.origin_here("A timer")).tape:
             context = _context_with(origin)
             callback = threads.Job(callback, once=True)  # Cancelling the timer drops it, and so its hold.
         return schedule(loop, when, callback, *args, context=context)

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from functools import partial, wraps
 from typing import Any
 
+from ...cassettes._base import clock
 from ..tape import call_sites, stack
 from ..tape.patches import Patches
 from . import late
@@ -40,6 +41,7 @@ def install(patches: Patches) -> None:
 def _hook(patches: Patches, name: str, module: Any) -> None:
     if name != "queue":
         patches.wrap(module.ThreadPoolExecutor, "submit", _submit)
+        patches.wrap(sys.modules["concurrent.futures._base"], "_yield_finished_futures", _in_order)
     elif module.Queue.__module__ == "queue":  # gevent puts a built-in class there.
         patches.wrap(module.Queue, "get", _get)
         follow_queue(patches, module.Queue, "queue")
@@ -50,9 +52,9 @@ class Job:
 
     def __init__(self, function: _Function, *, once: bool) -> None:
         self._function = function
-        self._origin = late.origin_here("A job")
+        self.origin = late.origin_here("A job")
         self._openers, self._site = stack.openers(), call_sites.here()
-        release = stack.hold(self._origin.tape, self) if self._origin.tape else None
+        release = stack.hold(self.origin.tape, self) if self.origin.tape else None
         self._release = release if once else None
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
@@ -60,7 +62,7 @@ class Job:
         __tracebackhide__ = True
         thread = vars(threading.current_thread())
         before = thread.get("_fieldtape_origin"), thread.get("_fieldtape_openers", ())
-        thread["_fieldtape_origin"], thread["_fieldtape_openers"] = self._origin, self._openers
+        thread["_fieldtape_origin"], thread["_fieldtape_openers"] = self.origin, self._openers
         site, thread[call_sites.THREAD_SITE] = thread.get(call_sites.THREAD_SITE), self._site
         try:
             return self._function(*args, **kwargs)
@@ -69,6 +71,7 @@ class Job:
             thread[call_sites.THREAD_SITE] = site
             if self._release:
                 self._release()
+                self.origin.done_at = clock.ticks()
 
 
 def _submit(submit: _Function) -> _Function:
@@ -77,7 +80,25 @@ def _submit(submit: _Function) -> _Function:
         # A job for another interpreter is pickled.
         is_local = type(executor).__module__ != "concurrent.futures.interpreter"
         job = Job(function, once=True) if is_local and stack.current() else function
-        return submit(executor, job, *args, **kwargs)
+        future = submit(executor, job, *args, **kwargs)
+        if isinstance(job, Job):
+            future._fieldtape_origin = job.origin
+        return future
+
+    return hooked
+
+
+def _in_order(give_out: _Function) -> _Function:
+    """Have `as_completed` yield the futures that are already done as they finished, and not at random."""
+
+    def done_at(future: object) -> float:
+        return getattr(getattr(future, "_fieldtape_origin", None), "done_at", None) or 0
+
+    def hooked(futures: list[object], *args: Any, **kwargs: Any) -> Any:
+        futures.reverse()  # They are taken from the end.
+        futures.sort(key=done_at)
+        futures.reverse()
+        return give_out(futures, *args, **kwargs)
 
     return hooked
 
@@ -111,6 +132,7 @@ def _tie(thread: Any, origin: stack.Origin) -> None:
         try:
             run()
         finally:
+            origin.done_at = clock.ticks()
             release()
 
     thread.run = run_and_release

@@ -4,18 +4,23 @@ import datetime as dt
 import sys
 import threading
 import time
+from contextlib import suppress
 
 
 def now() -> dt.datetime:
     """Return the real UTC time, to the second."""
+    return dt.datetime.fromtimestamp(int(seconds()), dt.UTC)
+
+
+def seconds() -> float:
+    """Return the real time, in seconds since 1970."""
     machine = sys.modules.get("time_machine")
     if machine and machine.escape_hatch.is_travelling():
-        seconds = machine.escape_hatch.time.time()
-    elif hasattr(time, "clock_gettime"):
-        seconds = time.clock_gettime(time.CLOCK_REALTIME)  # freezegun does not patch this function.
-    else:
-        seconds = getattr(sys.modules.get("freezegun.api"), "real_time", time.time)()
-    return dt.datetime.fromtimestamp(int(seconds), dt.UTC)
+        with suppress(ValueError):  # Another thread has just ended the journey.
+            return machine.escape_hatch.time.time()
+    if hasattr(time, "clock_gettime"):
+        return time.clock_gettime(time.CLOCK_REALTIME)  # freezegun does not patch this function.
+    return getattr(sys.modules.get("freezegun.api"), "real_time", time.time)()
 
 
 def sleep(seconds: float) -> None:

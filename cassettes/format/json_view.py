@@ -12,7 +12,7 @@ from ..model import UNDATED, Cassette, Interaction
 from ..settings import Settings
 from . import records
 
-_FILES = ("watched", "written")
+_HIDDEN = ("watched", "written", "ended_ms", "tape_ms")
 
 
 def to_json(cassette: Cassette, status: str, interactions: Iterable[Interaction], settings: Settings) -> str:
@@ -45,7 +45,7 @@ def _interaction_data(call: Interaction) -> dict[str, Any]:
         "site": call.site,
         "redacted": call.redacted,
         "request": records.to_data(call.request),
-        "outcome": {key: value for key, value in records.to_data(call.outcome).items() if key not in _FILES},
+        "outcome": {key: value for key, value in records.to_data(call.outcome).items() if key not in _HIDDEN},
         **{stream: call.stream(stream) for stream in KINDS[call.kind].streams_of(call)},
     }
     if call.model:

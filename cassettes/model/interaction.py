@@ -1,9 +1,9 @@
 """An interaction: one real call, with the bytes that passed and their times."""
 
 import datetime as dt
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self
 
 from ..protocols import message_body
 from ..protocols.http.headers import Headers
@@ -117,6 +117,10 @@ class Interaction(CallParts, Generic[RequestT_co, OutcomeT_co]):
     addition: int = 0
     #: It was just recorded, and came from another thread or process than the main one. :meta private:
     in_background: bool = field(default=False, repr=False, compare=False)
+
+    def with_outcome(self, **changes: Any) -> Self:
+        """Return the interaction with some fields of its outcome changed. :meta private:"""
+        return replace(self, outcome=replace(self.outcome, **changes))
 
     def stream(self, channel: str) -> bytes:
         """Return all the bytes of one channel."""

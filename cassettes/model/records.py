@@ -31,6 +31,10 @@ class Request:
     unmatched: tuple[str, ...] = ()
 
 
+#: The fields of an outcome that say when its call ran. Every recording has other values there.
+TIMES = ("finished", "ended_ms", "tape_ms")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Outcome:
     """How a call ended, apart from its output. Each kind of call has a subclass."""
@@ -45,6 +49,10 @@ class Outcome:
     input_left: bool = False
     #: For a call that overlapped another: its place, from 1, in the order in which such calls finished.
     finished: int | None = field(default=None, compare=False)
+    #: The milliseconds from `captured_at` to its end. With this, a replay shows the code the recorded time.
+    ended_ms: int | None = field(default=None, compare=False)
+    #: For a tape's first call, the milliseconds from `captured_at` to the start of the tape.
+    tape_ms: int | None = field(default=None, compare=False)
     #: The fault that this outcome was derived from.
     fault: str | None = field(default=None, metadata=NOT_STORED)
 

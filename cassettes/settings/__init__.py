@@ -36,6 +36,8 @@ class Settings:
     max_ages: Annotated[Mapping[str, float], values.durations] = field(default_factory=dict[str, float])
     on_stale: Annotated[str, values.choice("warn", "fail")] = "warn"
     unused: Annotated[str, values.choice("warn", "fail", "ignore")] = "warn"
+    #: None leaves the choice to each cassette.
+    clock: Annotated[str | None, values.choice("recorded", "real")] = None
     passthrough: Annotated[tuple[str, ...], values.texts] = ()
     allow_hosts: Annotated[tuple[str, ...], values.texts] = DefaultHosts(("loopback", "unix"))
     secrets: Annotated[tuple[str, ...], values.secret_names] = ()

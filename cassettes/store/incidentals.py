@@ -11,7 +11,8 @@ from dataclasses import replace
 from itertools import groupby
 
 from ..kinds import KINDS
-from ..model import Event, Interaction, ProcessRequest
+from ..model import Event, Interaction, Outcome, ProcessRequest
+from ..model.records import TIMES
 from .likeness import Likeness, Name, likenesses
 
 #: A call that became this much slower or faster, in seconds and as a factor, gets its new timings.
@@ -110,7 +111,7 @@ def _with_content(new: Interaction, old: Interaction) -> Interaction:
     request = old.request
     if isinstance(request, ProcessRequest) and isinstance(new.request, ProcessRequest):
         request = replace(request, env_digest=new.request.env_digest)
-    outcome = replace(old.outcome, finished=new.outcome.finished)
+    outcome = _old_outcome(new, old)
     source = new.source
     if source.server:  # Its port may be one of the random names.
         source = replace(source, server=old.source.server, name=old.source.name)
@@ -128,4 +129,8 @@ def _with_answer(new: Interaction, old: Interaction) -> Interaction:
         for event in old.events
         if event is first or event.channel != channel or not event.data
     ]
-    return replace(new, events=tuple(events), outcome=replace(old.outcome, finished=new.outcome.finished))
+    return replace(new, events=tuple(events), outcome=_old_outcome(new, old))
+
+
+def _old_outcome(new: Interaction, old: Interaction) -> Outcome:
+    return replace(old.outcome, **{key: getattr(new.outcome, key) for key in TIMES})

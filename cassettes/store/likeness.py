@@ -5,7 +5,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, groupby
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from .._base.trees import texts_in
 from ..format import records
 from ..kinds import KINDS
 from ..model import Interaction
+from ..model.records import TIMES
 from ..protocols.http.chosen import NEW_EACH_TIME
 
 # A value with a placeholder is never left out: the old one could be a secret that is now known.
@@ -115,7 +115,8 @@ def _random_names(call: Interaction, of_fixture: bool) -> Iterator[Name]:
 
 def _likeness(call: Interaction, names: _Names, has_all_names: bool) -> Likeness:
     kind = KINDS[call.kind]
-    request, outcome = records.to_data(call.request), records.to_data(replace(call.outcome, finished=None))
+    request, outcome = records.to_data(call.request), records.to_data(call.outcome)
+    outcome = {key: value for key, value in outcome.items() if key not in TIMES}
     request.pop("env_digest", None)
     outcome.pop("lead_ms", None)
     outcome["ended_ms"] = "ended_ms" in outcome

@@ -244,6 +244,8 @@ class Runner:
         if not state.tapes and not state.setup_error:
             try:
                 state.tapes = item.stash.get(_TAKES_TAPES, None) or self._make_tapes(item)
+                if self._fixtures:
+                    self._fixtures.pass_on_time(item, state.tapes.tape)
                 block.begin(state.tapes.tape)
             except FieldtapeError as error:
                 state.tapes, state.setup_error = None, printable(str(error), keep="\n")

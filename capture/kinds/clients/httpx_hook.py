@@ -10,7 +10,7 @@ from typing import Any
 from ....cassettes._base import clock
 from ....cassettes._base.text import to_bytes
 from ....cassettes.errors import FieldtapeError
-from ...tape import bypass
+from ...tape import bypass, waiting
 from ...tape.active import ActiveTape
 from ...tape.draft import HttpDraft
 from ...tape.patches import Patches
@@ -269,9 +269,7 @@ class _Async(_Call):
         async def read() -> bytes | None:
             try:
                 while isinstance(step := next(steps, None), float):
-                    import anyio  # pyright: ignore[reportMissingImports]
-
-                    await anyio.sleep(step)
+                    await waiting.pause(step)
             except Failure as failure:
                 raise error_for(self._httpx, failure) from None
             return step  # pyright: ignore[reportReturnType]

@@ -227,6 +227,7 @@ class _TapeCassette:
         call = _Call(self.tape, request.method, self.url, headers, request.body or b"")
         served = self.tape.answer(call)
         if not isinstance(served, Draft):
+            served.hurry()  # Waiting for its turn would block an event loop.
             asked = None if self.client_decodes else call.request
             return _whole_response(ResponsePlayer(served, asked, raw=self.raw), self.timeout)
         served.is_fake = self._is_mocked

@@ -3,7 +3,6 @@
 import asyncio
 import inspect
 import json
-import types
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -14,7 +13,7 @@ from ....cassettes.errors import FieldtapeError
 from ....cassettes.kinds.function import FUNCTION, IN_ARGUMENT
 from ....cassettes.model import FunctionOutcome, FunctionRequest
 from ....cassettes.settings.ignore import Ignore
-from ...tape import bypass
+from ...tape import bypass, waiting
 from ...tape.active import ActiveTape
 from ...tape.call import Call
 from ...tape.draft import FunctionDraft
@@ -115,6 +114,8 @@ class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
         """Return the recorded result, or raise the recorded exception."""
         __tracebackhide__ = True
         if wait := self._time_taken(script):
+            clock.sleep(wait)
+        while wait := script.turn():
             clock.sleep(wait)
         return self._replay_result(script)
 
@@ -233,16 +234,12 @@ class AsyncFunctionCall(FunctionCall):
         if recording.outcome.cancelled:
             wait = 2 * max((event.at for event in recording.events), default=0) + script.patience
         if wait:
-            await asyncio.sleep(wait)
+            await waiting.pause(wait)
         elif recording.stream("changes") and asyncio._get_running_loop():
-            await _let_others_start()
+            await waiting.let_others_run()  # so that calls which began together see the same arguments
+        while wait := script.turn():
+            await waiting.pause(wait)
         return self._replay_result(script)
-
-
-@types.coroutine
-def _let_others_start() -> Generator[None]:
-    """Yield to the event loop once, so that calls which began together see the same arguments."""
-    yield
 
 
 def _by_name(function: Callable[..., Any], args: Any, kwargs: Any) -> tuple[dict[str, Any], str]:

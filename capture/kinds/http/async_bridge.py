@@ -6,7 +6,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from ....cassettes.errors import FieldtapeError
-from ...tape import bypass, call_sites
+from ...tape import bypass, call_sites, waiting
 from ...tape.active import ActiveTape
 from ...tape.draft import HttpDraft
 from ...tape.provenance import Provenance
@@ -130,7 +130,7 @@ class _Call(HttpCall[Coroutine[Any, Any, None]]):
         try:
             for step in wire.play(player, cancellable=True):
                 if not isinstance(step, bytes):
-                    await asyncio.sleep(step)
+                    await waiting.pause(step)
                     continue
                 bridge.feed_client(step)
                 if waits_for_client:

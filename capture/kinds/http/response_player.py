@@ -68,6 +68,9 @@ class ResponsePlayer:
         """Yield the steps. `timeout` is how long the caller waits for one, and matters only with a pace."""
         pace, outcome = self._script.pace, self.outcome
         start, at = clock.ticks(), 0.0
+        # A stream is finished by its last chunk. Of any other answer, the caller may want only the head.
+        chunks_left = len(self.sizes)
+        is_stream = chunks_left > 1 and "content-length" not in self.headers and (outcome.status or 0) < 300
         for at, channel, data in self._events:
             if channel == "running":
                 if "timeout" not in (outcome.error or ""):  # That one was the client's own.
@@ -79,10 +82,14 @@ class ResponsePlayer:
                     yield float(timeout)
                     raise Failure("timeout", "timed out")
                 yield wait
+            chunks_left -= channel == self._channel
+            if not chunks_left if is_stream else channel == "head":
+                yield from iter(self._script.turn, 0)
             if channel == "head":
                 yield None
             elif channel == self._channel and data:
                 yield data
+        yield from iter(self._script.turn, 0)
         if outcome.hangs:
             yield float(min(self._script.patience, timeout or self._script.patience))
             if timeout is None:

@@ -1,6 +1,6 @@
 """Store on one line what is new in every recording run: times, order, the commit and the machine's variables.
 
-calls 0-2 5; at 2026-08-25T09:31:07Z; seconds 0*3 2; finished 2 1 -*2; commit 9fce…; env_digest 01ab.7c3e
+calls 0-2 5; at 2026-08-25T09:31:07Z; seconds 0*3 2; finished 2 1 -*2; ended_ms 90 70 820 35; commit 9fce…
 """
 
 import datetime as dt
@@ -12,6 +12,7 @@ from itertools import chain, groupby, repeat
 
 from ..._base.quantities import parse_time, stamp
 from ...errors import Malformed
+from ...model.records import TIMES
 from .. import nodes
 from ..yaml_reader import Node
 
@@ -59,15 +60,16 @@ def put_back(lines: Node, entries: Sequence[Mapping], sources: Mapping) -> Mappi
         commit, digest = fields.get("commit"), fields.get("env_digest", "")
         if (commit and not _COMMIT.fullmatch(commit)) or not can_share(digest):
             raise Malformed("one of its `runs` has a `commit` or an `env_digest` that is none")
-        finished = _uncounted(fields.get("finished", ""))
+        columns = {key: _uncounted(fields[key]) for key in TIMES if key in fields}
         try:
             for number, seconds in zip(_numbers(fields["calls"]), _uncounted(fields["seconds"]), strict=True):
                 entry = entries[number]
                 if "captured_at" in entry:
                     raise ValueError
                 entry["captured_at"] = _later(fields["at"], seconds)
-                if (place := next(finished, "-")) != "-":
-                    nodes.read_mapping(entry["outcome"])["finished"] = place
+                for key, column in columns.items():
+                    if (value := next(column, "-")) != "-":
+                        nodes.read_mapping(entry["outcome"])[key] = value
                 if commit and isinstance(label := entry.get("source"), str) and label in sources:
                     entry["source"] = with_commit = f"{label} at {commit}"
                     if with_commit not in full:
@@ -102,21 +104,21 @@ def _line(commit: str, times: dict[int, dt.datetime], entries: Sequence[Mapping]
         [number for _, number in span] for _, span in groupby(enumerate(times), lambda at: at[1] - at[0])
     )
     commands = [entries[number]["request"] for number in times if entries[number]["kind"] == "process"]
-    finished = [_take_out_finished(entries[number]) for number in times]
+    columns = {key: [_take_out_time(entries[number], key) for number in times] for key in TIMES}
     fields = {
         "calls": " ".join(f"{span[0]}-{span[-1]}" if len(span) > 1 else str(span[0]) for span in spans),
         "at": stamp(start),
         "seconds": _counted(str(int((time - start).total_seconds())) for time in times.values()),
-        "finished": _counted(finished) if set(finished) != {"-"} else "",
+        **{key: _counted(column) for key, column in columns.items() if set(column) != {"-"}},
         "commit": commit,
         "env_digest": _take_out_usual([nodes.read_mapping(request) for request in commands]),
     }
     return "; ".join(f"{key} {value}" for key, value in fields.items() if value)
 
 
-def _take_out_finished(entry: Mapping) -> str:
+def _take_out_time(entry: Mapping, key: str) -> str:
     entry["outcome"] = outcome = dict(nodes.read_mapping(entry.get("outcome", {})))
-    return str(outcome.pop("finished", "-"))
+    return str(outcome.pop(key, "-"))
 
 
 def _numbers(spans: str) -> Iterator[int]:

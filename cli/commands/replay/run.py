@@ -45,7 +45,7 @@ def command(name: str, argv: tuple[str, ...], folder: str | None, **given: Unpac
     from ....replay.player import Player
 
     settings = load_settings(folder)
-    player = Player(load_all([name], settings), settings, given)
+    player = Player(load_all([name], settings), settings, {**given, "clock": "real"})
     for notice in player.stale:
         say(notice, label="warning")
     if not given.get("watch"):

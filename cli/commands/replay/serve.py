@@ -45,7 +45,7 @@ def command(name: str, port: int, folder: str | None, **given: Unpack["ReplayOpt
     posix.require("Serving a cassette")
     settings = load_settings(folder)
     has_missed = threading.Event()
-    player = Player(load_all([name], settings), settings, {**given, "repeat": True})
+    player = Player(load_all([name], settings), settings, {**given, "repeat": True, "clock": "real"})
 
     def on_miss(miss: Miss) -> None:
         has_missed.set()
