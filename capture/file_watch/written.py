@@ -14,6 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from ...cassettes._base.text import to_text
 from ...cassettes.model import StoredChange, WrittenFolder
@@ -30,6 +31,7 @@ _ALLOWANCES = (
     (re.compile(r"/objects/(?:[\da-f]{2}|pack)/[^/]+\Z|\.git/(?:modules/.+/)?index\Z"), 2**15),
     (re.compile(""), 2**20),
 )
+_CHOSEN_TIME = 3600  # A file time this far from the present was set, as `touch -d` and `tar` do.
 _KINDS = (stat.S_IFREG, stat.S_IFDIR, stat.S_IFLNK)
 
 Listing = dict[str, os.stat_result]
@@ -41,6 +43,8 @@ class _Change:
     stored: StoredChange
     #: Set for a file whose content has not been read.
     unread: os.stat_result | None = None
+    #: If commands overlapped, the place among their ends of the first that saw this change.
+    order: int | None = None
 
 
 class ScratchWatch:
@@ -55,6 +59,8 @@ class ScratchWatch:
         #: What the test's own code has written, and the last version of what commands wrote.
         self.own_writes = this_process.Writes()
         self.from_commands: dict[str, this_process.Identity] = {}
+        #: For each path, the last state that an overlapping command saw, and the order of the first that did.
+        self.seen: dict[str, tuple[object, int]] = {}
         self._spent = [0] * len(_ALLOWANCES)
         self._room = settings.max_stream
         self._keeps_all = bool(settings.passthrough)  # Nothing shows what a live command reads.
@@ -98,15 +104,19 @@ class Command:
         self._watch, self._named = watch, named
         self._watched = [os.path.realpath(path) for path in watched]
         self._changes: list[_Change] = []
-        self._order: int | None = None
+        self._own_writes = this_process.Writes()
         with watch.lock:
-            self.before = {root: self._look(root) for root in watch.scratch.around(named)}
+            self._ended_before = watch.ended
+            roots = watch.scratch.around(named)
+            # Among jobs, the folders of recent commands are other jobs'.
+            if watch.running or threading.current_thread() is not threading.main_thread():
+                roots = [root for root in roots if root in (*named, watch.scratch.tmp_path())]
+            self.before = {root: self._look(root) for root in roots}
             #: The commands that ran at the same time.
             self.others = list(watch.running)
             for other in self.others:
                 other.others.append(self)
             watch.running.append(self)
-        self._own_writes = this_process.Writes()
         self._open_files = set(this_process.open_files()) if self.before else set[tuple[int, int, int]]()
 
     def _look(self, root: str) -> Listing:
@@ -126,7 +136,6 @@ class Command:
             self._watch.running.remove(self)
             self._own_writes.close()
             self._watch.ended += 1
-            self._order = self._watch.ended if self.others else None
             # A file that was written through one of our descriptors gets its bytes that way on replay too.
             ours = {inode for _, inode, _ in self._open_files.difference(this_process.open_files())}
             for root, before in self.before.items() if has_run else ():
@@ -135,8 +144,10 @@ class Command:
             self.before, self.others = {}, []
 
     def _compare(self, root: str, before: Listing, after: Listing, ours: set[int]) -> None:
-        def add(path: str, **fields: str | None) -> _Change:
-            self._changes.append(change := _Change(root, StoredChange(_relative(path, root), **fields)))
+        def add(path: str, **fields: Any) -> _Change:
+            stored = StoredChange(_relative(path, root), **fields)
+            state = (after[path].st_mode, _version(path, after)) if path in after else None
+            self._changes.append(change := _Change(root, stored, order=self._order_of(path, state)))
             return change
 
         gone = {path for path in before if path not in after or before[path].st_ino != after[path].st_ino}
@@ -172,21 +183,34 @@ class Command:
                 if source := path if is_kept else sources.pop(identity(new), None):
                     add(path, mode=mode, moved_from=_relative(source, root))
                 else:
-                    self._watch.take_content(add(path, mode=stated), path, new)
+                    is_dated = abs(new.st_mtime - new.st_ctime) > _CHOSEN_TIME
+                    change = add(path, mode=stated, modified=max(0, int(new.st_mtime)) if is_dated else None)
+                    self._watch.take_content(change, path, new)
+                    if change.unread and not os.path.lexists(path):  # Another thread has just removed it.
+                        self._changes.pop()
+
+    def _order_of(self, path: str, state: object) -> int | None:
+        """Number a change that several commands may see, so that a replay makes it once and in turn."""
+        if not self.others:
+            return None
+        seen, order = self._watch.seen.get(path, (None, 0))
+        if seen != state or order <= self._ended_before:
+            self._watch.seen[path] = state, (order := self._watch.ended)
+        return order
 
     def written(self) -> tuple[WrittenFolder, ...]:
         """Return the changes as they are stored. Call it when the whole recording has ended."""
-        folders: dict[str, tuple[list[StoredChange], list[LeftOut]]] = {}
-        for change in sorted(self._changes, key=lambda change: change.stored.path):
-            stored, left_out = folders.setdefault(change.root, ([], []))
+        folders: dict[tuple[str, int | None], tuple[list[StoredChange], list[LeftOut]]] = {}
+        for change in sorted(self._changes, key=lambda change: (change.order or 0, change.stored.path)):
+            stored, left_out = folders.setdefault((change.root, change.order), ([], []))
             if status := change.unread:
                 this_process.forget(identity(status))
                 left_out.append(LeftOut(change.stored.path, f"{status.st_mode & 0o777:03o}", status.st_size))
             else:
                 stored.append(change.stored)
         return tuple(
-            WrittenFolder(root, tuple(stored), write_left_out(left_out), self._order)
-            for root, (stored, left_out) in folders.items()
+            WrittenFolder(root, tuple(stored), write_left_out(left_out), order)
+            for (root, order), (stored, left_out) in folders.items()
         )
 
 

@@ -45,6 +45,8 @@ class StoredChange:
     rows: str | None = None
     #: Its whole content afterwards, or a link's target.
     content: str | None = None
+    #: In a scratch folder, its time in seconds since 1970, if the command chose one.
+    modified: int | None = None
     #: In a scratch folder, the file that it was before. Its content did not change.
     moved_from: str | None = None
     #: In a scratch folder, the `digest` of an earlier change with the same content.
@@ -81,7 +83,7 @@ class WrittenFolder:
     changes: tuple[StoredChange, ...] = ()
     #: The files whose content is not stored: a line for each folder, then "MODE SIZE NAME" for its files.
     left_out: str | None = None
-    #: Its place among the ends of the commands, if others ran at the same time.
+    #: If commands overlapped, the place among their ends of the first that saw these changes.
     order: int | None = None
 
 

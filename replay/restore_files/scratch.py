@@ -8,6 +8,7 @@ import os
 import re
 import stat
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from shutil import which
@@ -45,6 +46,7 @@ class ScratchRestorer:
         self._limit = self._room = settings.max_file
         # For paths that commands wrote at the same time, the `order` of the one that last did.
         self._orders: dict[str, int] = {}
+        self._lock = threading.Lock()
 
     @cached_property
     def _repeated(self) -> dict[str, str]:
@@ -81,8 +83,9 @@ class ScratchRestorer:
                 )
             target = _Folder(self.scratch, root, request, watched)
             try:
-                self._apply_to(target, folder, recording)
-            except (OSError, ValueError) as error:
+                with self._lock:
+                    self._apply_to(target, folder, recording)
+            except (OSError, ValueError, OverflowError) as error:
                 raise FieldtapeError(
                     f"Cannot replay the changes in {root}: {printable(str(error))}.\n"
                     "Record it again: --fieldtape=record"
@@ -105,15 +108,12 @@ class ScratchRestorer:
         mapped = to_text(self._wildcards.substitute(to_bytes("\0".join(names)), recording))
         local = dict(zip(names, mapped.split("\0"), strict=True))
 
-        def is_due(name: str) -> bool:
-            """Whether no command that ended later in the recording has written it already."""
-            if folder.order is None:
-                return True
-            path = f"{target.root}/{local[name]}"
-            self._orders[path] = max(folder.order, self._orders.get(path, 0))
-            return self._orders[path] == folder.order
-
-        changes = [change for change in folder.changes if is_due(change.path)]
+        due = set(names)
+        if folder.order is not None:  # Another command may have brought these changes, or later ones.
+            paths = {name: f"{target.root}/{local[name]}" for name in names}
+            due = {name for name, path in paths.items() if self._orders.get(path, 0) < folder.order}
+            self._orders.update((paths[name], folder.order) for name in due)
+        changes = [change for change in folder.changes if change.path in due]
         moved = [change for change in changes if change.moved_from not in (None, change.path)]
         spares = {change: target.set_aside(local[change.moved_from or ""]) for change in moved}
         for change in changes:
@@ -127,7 +127,7 @@ class ScratchRestorer:
             elif change.change != "removed":
                 target.write(local[change.path], change, self._content(change, recording))
         for file in left_out:
-            if is_due(file.path):
+            if file.path in due:
                 target.write_blank(local[file.path], file.mode, file.size)
 
     def _content(self, change: StoredChange, recording: Interaction) -> bytes:
@@ -196,6 +196,8 @@ class _Folder:
             self.write_blank(name, USUAL_MODES["folder"], 0)
             return
         writing.write(path, change.type, change.mode, content)
+        if change.modified is not None and not change.type:
+            os.utime(path, (change.modified, change.modified))
         if change.type != "folder":
             self._note(name, path, change.mode, None if change.type else content)
         if change.type == "link":

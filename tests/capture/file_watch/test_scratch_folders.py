@@ -52,7 +52,8 @@ def test_every_sort(tmp_path):
     (tmp_path / "old").mkdir()
     (tmp_path / "old/file").write_text("old")
     (tmp_path / "kind").write_text("a file")
-    sh(r'''rm -r old kind; mkdir -p kind/in empty; pwd > kind/in/here; printf '\\0\\377' > é; touch nil
+    sh(r'''rm -r old kind; mkdir -p kind/in empty; pwd > kind/in/here; printf '\\0\\377' > é
+        touch -t 200101010000 nil
         chmod 750 kind/in/here
         ln -s kind/in/here near; ln -s "$PWD/empty" far; ln -s /etc/hosts chosen''', tmp_path)
     assert sorted(os.listdir(tmp_path)) == ["chosen", "empty", "far", "kind", "near", "nil", "é"]
@@ -61,6 +62,7 @@ def test_every_sort(tmp_path):
     assert (tmp_path / "é").read_bytes() == b"\\0\\xff"
     assert (tmp_path / "far").resolve() == tmp_path / "empty"
     assert os.readlink(tmp_path / "chosen") == "/etc/hosts"
+    assert (tmp_path / "nil").stat().st_mtime < 10**9
     for number in "12":
         sh(f"echo {number} >> log", tmp_path)
         assert (tmp_path / "log").read_text().split()[-1] == number
@@ -100,6 +102,16 @@ def test_overlapping_calls_end_in_another_order(tmp_path):
     for child in (fast, slow) if RECORDING else (slow, fast):
         child.communicate(b"go\\n")
     assert (tmp_path / "a").read_text() + (tmp_path / "b").read_text() == "whole\\nb\\n"
+
+def test_a_change_that_two_commands_saw_is_made_once(tmp_path):
+    server = subprocess.Popen("read go", shell=True, cwd=tmp_path, stdin=-1)
+    for _ in range(2):
+        sh("echo same > out", tmp_path)
+        (tmp_path / "out").unlink()
+    sh("echo last > last", tmp_path)
+    RECORDING or (tmp_path / "last").unlink()
+    server.communicate(b"go\\n")
+    assert RECORDING or not os.listdir(tmp_path)
 
 def test_database(tmp_path):
     db = sqlite3.connect(tmp_path / "db")

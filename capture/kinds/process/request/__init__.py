@@ -39,9 +39,10 @@ def build_request(
     env, env_only = variables.changes(start.environment, effective, places)
     words = command(argv)
     paths = [folder, *(entry.partition("=")[2] for entry in env)]
+    shown_folder = folder if places.is_temporary(folder) else settings.relative(folder)
     return ProcessRequest(
         tuple(argv),
-        cwd=None if folder == places.root else settings.relative(folder),
+        cwd=None if folder == places.root else shown_folder,
         chdir=_from_start(folder, start.folder, places) if folder != start.folder else ".",
         program=None if by_shim else _own_program(words[0], folder, effective, places),
         env=env,

@@ -12,7 +12,7 @@ import threading
 from bisect import bisect_right
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from io import FileIO
 from tempfile import TemporaryFile
 
@@ -22,7 +22,7 @@ from .....cassettes.kinds.process import command
 from .....cassettes.model import NamedFile, ProcessOutcome, ProcessRequest
 from .....cassettes.settings import Settings
 from ....file_watch.scratch import is_inside
-from ....file_watch.this_process import Writes
+from ....file_watch.this_process import Writes, open_files
 from ....tape.draft import ProcessDraft
 from ....tape.provenance import is_ignored_by_git
 from .files import full_path
@@ -36,9 +36,11 @@ _COMPARED_BYTES = 4096
 class _Period:
     """A time in which at least one recorded command was running."""
 
+    written_by_python: Writes
+    #: The inodes of the files that other threads may have been writing when it began.
+    open_in_python: set[int]
     start: int
     end: float = float("inf")
-    written_by_python: Writes = field(default_factory=Writes)
 
 
 # These outlive a tape, since a fixture's command may write a file that a test's command names.
@@ -88,7 +90,17 @@ def _is_a_commands(path: str, changed_at: int) -> bool:
         if start and now.startswith(start) and len(now) > len(start):  # The caller only appended to it.
             return True
     index = bisect_right(_periods, changed_at, key=lambda period: period.start) - 1
-    return index >= 0 and changed_at < _periods[index].end and path not in _periods[index].written_by_python
+    if index < 0 or changed_at >= (period := _periods[index]).end or path in period.written_by_python:
+        return False
+    with suppress(OSError):
+        return os.stat(path).st_ino not in period.open_in_python
+    return True
+
+
+def _begin_period() -> _Period:
+    writes = Writes()  # It comes first, since other threads go on while this one waits for the tick.
+    is_job = threading.current_thread() is not threading.main_thread()
+    return _Period(writes, {inode for _, inode, _ in open_files()} if is_job else set(), next_tick())
 
 
 def follow(draft: ProcessDraft, settings: Settings, began: int, watched: Sequence[str]) -> "Inputs":
@@ -126,7 +138,7 @@ class Inputs:
                 name for name, at in self._before.items() if at and _is_a_commands(self._paths[name], at)
             }
             if not _running:
-                _periods.append(_Period(next_tick()))
+                _periods.append(_begin_period())
             _running.add(self)
 
     def is_new(self, file: NamedFile) -> bool:
