@@ -1,9 +1,8 @@
 """The folder and the variables that the machine supplied. What differs from them, the caller chose."""
 
-import os
 from typing import NamedTuple
 
-from ...cassettes._base import pytest_session, start_folder
+from ...cassettes._base import environ, pytest_session, start_folder
 from ...cassettes.model.records import Variables
 
 
@@ -16,22 +15,11 @@ class Baseline(NamedTuple):
 
 _current: list[Baseline] = []
 _last_test: list[object] = [None]
-_last_seen: list[tuple[object, dict[str, str]]] = [(None, {})]
-
-
-def environment() -> dict[str, str]:
-    """Return this process's variables, not to be changed. Decoding them for each call would be slow."""
-    encoded = getattr(os.environ, "_data", None)
-    seen, decoded = _last_seen[0]
-    if encoded is None or encoded != seen:
-        decoded = dict(os.environ)
-        _last_seen[0] = encoded and encoded.copy(), decoded
-    return decoded
 
 
 def here() -> Baseline:
     """Return this process's folder and variables as they are now."""
-    return Baseline(start_folder.current(), Variables(environment()))
+    return Baseline(start_folder.current(), Variables(environ.current()))
 
 
 def begin_tape(*, is_outermost: bool) -> None:

@@ -12,6 +12,7 @@ from functools import partial
 from typing import TypeVar, cast
 
 from .. import secrets
+from .._base import environ
 from .._base.text import printable, shorten, to_bytes, to_text
 from .._base.trees import map_text, texts_in
 from ..kinds import KINDS
@@ -58,7 +59,7 @@ class Redactor(secrets.KnownSecrets):
         self._sent: list[bytes] = []
         self._used: set[bytes] = set()
         self._descriptions = Descriptions(self)
-        self.learn_environment(os.environ if environment is None else environment)
+        self.learn_environment(environ.current() if environment is None else environment)
 
     def learn_current_environment(self, overrides: Mapping[str, str] | None) -> None:
         """Learn the secrets of a call's own variables, and of this process's as they are now."""

@@ -3,17 +3,16 @@
 What other tests and imports left behind is thus not the test's, so that it replays in any order.
 """
 
-import os
 from collections.abc import Generator
 from typing import Any
 
 import pytest
 
-from ...cassettes._base import pytest_session, start_folder
+from ...cassettes._base import environ, pytest_session, start_folder
 
 
 def _state() -> dict[str, str]:
-    return {**os.environ, pytest_session.FOLDER: start_folder.current()}
+    return {**environ.current(), pytest_session.FOLDER: start_folder.current()}
 
 
 class StartWatcher:

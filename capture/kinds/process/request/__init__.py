@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from .....cassettes._base import environ
 from .....cassettes.kinds.process import command
 from .....cassettes.model import ProcessRequest
 from .....cassettes.model.records import Variables
@@ -35,7 +36,7 @@ def build_request(
     """Build the request for a command that is about to start. `streams` are the request's other fields."""
     start = start or baseline.current()
     places = Places(settings.root, start.environment.get("PATH", ""))
-    effective = Variables(baseline.environment() if environment is None else environment)
+    effective = Variables(environ.current() if environment is None else environment)
     env, env_only = variables.changes(start.environment, effective, places)
     words = command(argv)
     paths = [folder, *(entry.partition("=")[2] for entry in env)]
