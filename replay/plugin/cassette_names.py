@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from functools import lru_cache
 from pathlib import Path
 
 import pytest
@@ -16,9 +17,13 @@ _OWN = pytest.StashKey[Path]()
 
 def folder_of(test_file: Path, settings: Settings) -> Path:
     """Return the folder for the own cassettes of one test file."""
-    is_inside = test_file.is_relative_to(settings.root)
-    inside = test_file.relative_to(settings.root) if is_inside else Path(test_file.name)
-    return settings.dir / inside.with_suffix("")
+    return _folder_of(test_file, settings.root, settings.dir)
+
+
+@lru_cache(maxsize=16)
+def _folder_of(test_file: Path, root: Path, cassettes: Path) -> Path:
+    inside = test_file.relative_to(root) if test_file.is_relative_to(root) else Path(test_file.name)
+    return cassettes / inside.with_suffix("")
 
 
 def own_cassette(item: pytest.Item, settings: Settings) -> Path:
