@@ -80,6 +80,8 @@ class MadeTwins:
 
     def _accepts(self, noted: Mapping[bytes, Note], old: bytes, new: bytes) -> bool:
         note = noted[old]
+        if note.sort == "port" and new != old and new in self._sort_of:  # It is another recorded server's.
+            return False
         if new == old or new == self._twin(note.sort, old, self._changed) or self._made.accepts(note, new):
             return True
         date = spellings.date_in(old) if note.sort == "time" else None

@@ -116,18 +116,16 @@ class Wildcards:
         if any(self.secrets.refuses(recording, old, new) for old, new in pairs if old.startswith(b"<")):
             return False
         twins = self._twins.get(id(recording))
-        return twins is None or twins.agree(self._identities(pairs))
+        return twins is None or not (own := self._identities(pairs)) or twins.agree(own)
 
     def _identities(self, pairs: Iterable[tuple[bytes, bytes]]) -> Pairs:
-        return [
-            (old, new)
-            for old, new in pairs
-            if (
-                not self._paths.is_shared(old)
-                if old.startswith(b"/")
-                else old != new and self.made.is_identity(old)
-            )
-        ]
+        """Return the pairs that must be one to one."""
+        found: Pairs = []
+        for old, new in pairs:
+            is_own_path = old.startswith(b"/") and not self._paths.is_shared(old)
+            if is_own_path or (old != new and self.made.is_identity(old)):
+                found.append((old, new))
+        return found
 
     def has_new_paths(self, bindings: Bindings) -> bool:
         """Whether some bindings would pair temporary paths for the first time."""
@@ -245,7 +243,7 @@ class Wildcards:
         if (self.made.has_changes or more) and (made := self.made.edits(data, more)) and is_utf8(data):
             is_free = can_change_length(data)
             edits += (edit for edit in made if is_free or len(edit.text) == edit.end - edit.start)
-        return _apart(edits)
+        return _apart(edits) if edits else edits
 
     def _path_edits(
         self, data: bytes, bindings: Mapping[bytes, bytes], lengths: Sequence[int]

@@ -249,6 +249,13 @@ def test_a_server_may_get_another_port_and_a_child_another_pid(project):
         calls()
 
 
+def test_one_recorded_server_does_not_stand_for_another(project):
+    with web.Server() as one, web.Server() as other, capture.record("c"):
+        httpx.get(f"{one.url}/read"), httpx.get(f"{other.url}/write")
+    with pytest.raises(replay.Miss), replay.use("c"):
+        httpx.get(f"{one.url}/write")
+
+
 def test_readings_of_a_frozen_clock_and_of_the_real_one_before_it(project):
     for tape, frozen_at in ((capture.record, THEN), (replay.use, LATER)):
         before = now()
