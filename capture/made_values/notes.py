@@ -24,7 +24,7 @@ _MOST_ANSWERS, _LONGEST_ANSWER = 1000, 2**14
 #: An answer does not have a value of these sorts by chance. A time needs a fraction of a second for that.
 _UNIQUE = ("id", "token", "time")
 _FRACTION = re.compile(rb":\d\d\.\d{3}|\A\d{10}\.?\d{3}")
-_NEAR = 60
+_NEAR, _NEAR_IF_SHIFTED = 60, 20
 
 
 class Note(NamedTuple):
@@ -139,10 +139,10 @@ def _is_twin_reading(note: Note, value: bytes, clocks: Clocks) -> bool:
     readings = spellings.read(value)
     if any(clocks.showed(reading, shift) for reading in readings for shift in note.shifts):
         return True
-    # A wider fixture may have read the clock while its own tape set that, to another time than this one does.
+    # A replayed clock leaps over slow calls, and from one tape to the next, so it has shown more than that.
+    near = _NEAR if 0 in note.shifts else _NEAR_IF_SHIFTED
     pairs = zip(spellings.read(note.text), readings, strict=False)
-    is_near = any(old.start and new.start and abs(old.start - new.start) <= _NEAR for old, new in pairs)
-    return is_near and clocks.is_moved and 0 in note.shifts
+    return clocks.is_moved and any(a.start and b.start and abs(a.start - b.start) <= near for a, b in pairs)
 
 
 def _is_typed(value: bytes) -> bool:
