@@ -120,10 +120,11 @@ class Turn:
                     return _POLL
                 queue.handing_on = max(queue.handing_on / 2, _SPACING)
             queue.handed_on_at = now
+        spacing = _SPACING / len(queue.held)  # A crowd must not take longer than it did.
         if last and queue.moved_at > self._since:
-            due = queue.handed_on_at + min(abs(self.duration - last.duration), _SPACING)
+            due = queue.handed_on_at + min(abs(self.duration - last.duration), spacing)
         else:
-            due = self._since + min(self.duration, _SPACING)
+            due = self._since + min(self.duration, spacing)
         return max(0.0, due - now)
 
 
