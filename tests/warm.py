@@ -115,14 +115,13 @@ def answer(line):
 
 
 def run(first, *rest):
-    import datetime as dt
     import runpy
 
     from fieldtape.cassettes._base import clock
 
     if days := os.environ.get("DAYS_AGO"):
-        now = clock.now
-        clock.now = lambda: now() - dt.timedelta(int(days))
+        seconds = clock.seconds
+        clock.seconds = lambda: seconds() - int(days) * 86400
     if first == "-c":
         sys.argv = ["-c", *rest[1:]]
         exec(rest[0], {"__name__": "__main__"})
