@@ -57,7 +57,9 @@ class Patches:
                 install(name, module)
                 continue
             if not self._awaited:
-                sys.meta_path.insert(0, self)
+                # pyfakefs removes whichever finder is first, and takes that for its own.
+                is_taken = type(sys.meta_path[0]).__module__.startswith("pyfakefs")
+                sys.meta_path.insert(1 if is_taken else 0, self)
             self._awaited.setdefault(name, []).append(install)
 
     def find_spec(

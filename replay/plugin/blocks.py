@@ -29,6 +29,7 @@ from .fixtures import names as fixture_names
 from .fixtures.hooks import NEEDED_LIVE
 from .recording import modes
 from .recording.live_calls import LiveRecorder
+from .recording.real_files import real_files
 from .recording.retries import retries_of
 from .reporting import json_report, reports
 
@@ -82,6 +83,7 @@ class Blocks:
         #: The blocks of the running test that replay, and could be recorded again.
         self._players: list[tuple[Player, _Owner]] = []
 
+    @real_files()
     def tape(self, wanted: Sequence[names.Name], settings: Settings, options: ReplayOptions) -> ActiveTape:
         """Return the tape for a block."""
         __tracebackhide__ = True
@@ -208,6 +210,7 @@ class Blocks:
                 errors.append(str(error))
         return errors
 
+    @real_files()
     def _save_one(self, recorder: _BlockRecorder, owner: _Owner, outcome: str) -> None:
         settings = recorder.settings
         # A test may expect its block to raise, so its own outcome counts.

@@ -19,6 +19,7 @@ from .fixtures.hooks import WiderFixtures
 from .item_tapes import ItemTapes
 from .marker_options import has_tape, is_marked_live
 from .plan import Plan
+from .recording.real_files import real_files
 from .recording.retries import retries_of
 from .reporting import reports
 from .reporting.json_report import Usage
@@ -81,6 +82,7 @@ class Runner:
             elif has_function:  # Otherwise it may just be disabled on this machine.
                 self._unclaimed.append(shown)
 
+    @real_files()
     def _tapes_of(self, item: pytest.Item) -> ItemTapes:
         self._plan = self._plan or Plan(
             self._config, self._settings, []
@@ -204,6 +206,7 @@ class Runner:
             self._outbox.notices += state.tapes.notices
 
     @staticmethod
+    @real_files()
     def _finish_take(report: pytest.TestReport, tapes: ItemTapes, outcome: str, *, is_last: bool) -> None:
         try:
             tapes.end_take(outcome)
@@ -260,6 +263,7 @@ class Runner:
         return state
 
     @staticmethod
+    @real_files()
     def _end(state: _State) -> None:
         if state.open and state.tapes:
             state.open = False
