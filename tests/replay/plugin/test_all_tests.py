@@ -1,5 +1,7 @@
 """`--fieldtape-all` gives every test a tape."""
 
+import os
+
 import pytest
 
 HEAD = """
@@ -83,6 +85,28 @@ def test_fixture(tool): pass
 """)
     assert project.pytest("--fieldtape-all", "--fieldtape=missing").count("will on replay too") == 2
     assert "2 skipped" in project.pytest("--fieldtape-all")
+
+
+@pytest.mark.parametrize("fixture", ["mocks", "fs_class"])
+def test_a_wider_fixture_may_fake_what_a_tape_uses(project, suite, fixture):
+    plugin = []
+    if fixture == "fs_class":
+        pytest.importorskip("pyfakefs")
+        plugin = ["-ppyfakefs.pytest_plugin"] if "PYTEST_PLUGINS" in os.environ else []
+    suite(f"""
+from unittest.mock import patch
+@pytest.fixture(scope="class")
+def mocks():
+    with patch("socket.socket"), patch("threading.Thread", autospec=True), patch("subprocess.Popen"): yield
+@pytest.mark.usefixtures("{fixture}")
+class TestFaked:
+    def test_one(self): pass
+    def test_two(self): pass
+def test_after(): out("service", "after")
+""")
+    project.pytest(*plugin, "--fieldtape-all", "--fieldtape=missing")
+    project.pytest(*plugin, "--fieldtape-all")
+    assert went_live(project) == ["after"]
 
 
 def test_a_recording_run_with_no_marked_test_names_the_flag(project, suite):
