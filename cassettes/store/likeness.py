@@ -12,9 +12,10 @@ from .._base.text import to_bytes, to_text
 from .._base.trees import texts_in
 from ..format import records
 from ..kinds import KINDS
-from ..model import Interaction
+from ..model import Interaction, ProcessOutcome
 from ..model.records import TIMES
 from ..protocols.http.chosen import NEW_EACH_TIME
+from . import git_files
 
 # A value with a placeholder is never left out: the old one could be a secret that is now known.
 _OF_THE_REQUEST = re.compile(rf"(?im)^((?:{NEW_EACH_TIME.replace('.*', '[^: ]*')}|content-length): )[^<\n]*$")
@@ -25,14 +26,13 @@ _OF_THE_RESPONSE = re.compile(
 #: A cache tells the age of such a response by its `Date`.
 _EXPIRES = re.compile(r"(?im)^expires: [a-z]|^cache-control: .*max-?age=[1-9]")
 _GZIP_TIME = re.compile(r"(?<=header 1f8b08..).{8}")
-#: In git's index, each file's times and inode stand before its mode. The checksum at the end covers them.
-_GIT_STAT, _GIT_CHECKSUM = re.compile(rb"(?s).{24}(?=\0\0(?:\x81[\xa4\xed]|[\xa0\xe0]\0))"), 20
 _TEMPORARY = re.compile(rb"(?<=<path:tmp>/)tmp[a-z0-9_]{8}")
 _NUMBERED = re.compile(rb"(?<=<path:pytest>/)[\w.-]*\d(?![\w.-])")
 _BOUNDARY = re.compile(rb'(?i)content-type: multipart/.*boundary="?([\w.=+-]{16,70})')
+_COMMIT = b"commit id"
 _TEMPFILE, _RANDOM_LENGTH = b"/", 8
 #: Past this many names, looking for each in every call would cost too much.
-_MAX_SHARED_NAMES = 100
+_MAX_SHARED_NAMES = 300
 
 
 class Name(NamedTuple):
@@ -70,8 +70,8 @@ class Likeness(NamedTuple):
 
 def likenesses(calls: Sequence[Interaction], *, of_fixture: bool) -> list[Likeness]:
     """Describe the interactions of one recording."""
-    own = [dict(_random_names(call, of_fixture)) for call in calls]
-    shared = {name: sort for names in own for name, sort in names.items()}
+    own = [dict(_spellings(_random_names(call, of_fixture))) for call in calls]
+    shared = {text: name for names in own for text, name in names.items()}
     if len(shared) > _MAX_SHARED_NAMES:
         return [_likeness(call, _Names(names), False) for call, names in zip(calls, own, strict=True)]
     names = _Names(shared)
@@ -81,20 +81,20 @@ def likenesses(calls: Sequence[Interaction], *, of_fixture: bool) -> list[Likene
 class _Names:
     """Finds a recording's random names."""
 
-    def __init__(self, sorts: dict[bytes, bytes]) -> None:
-        self._sorts = sorts
-        self._pattern = re.compile(b"|".join(map(re.escape, sorted(sorts, key=len, reverse=True))))
+    def __init__(self, spellings: dict[bytes, Name]) -> None:
+        self._spellings = spellings
+        self._pattern = re.compile(b"|".join(map(re.escape, sorted(spellings, key=len, reverse=True))))
 
     def digest(self, parts: Iterable[bytes]) -> tuple[bytes, list[Name]]:
         """Digest some texts with only the sort of each name in them, and list those names."""
         digest, found = hashlib.sha256(), list[Name]()
 
         def hide(name: re.Match[bytes]) -> bytes:
-            found.append(Name(name[0], self._sorts[name[0]]))
-            return b"<name:%s>" % found[-1].sort
+            found.append(self._spellings[name[0]])
+            return b"<name:%s:%d>" % (found[-1].sort, len(name[0]) if found[-1].sort == _COMMIT else 0)
 
         for part in parts:
-            digest.update(hashlib.sha256(self._pattern.sub(hide, part) if self._sorts else part).digest())
+            digest.update(hashlib.sha256(self._pattern.sub(hide, part) if self._spellings else part).digest())
         return digest.digest(), found
 
 
@@ -106,6 +106,11 @@ def _random_names(call: Interaction, of_fixture: bool) -> Iterator[Name]:
         # A "?" marks what may have been typed. The cassettes of a fixture's tests may repeat its ids.
         if text and b"?" not in sort and not (of_fixture and sort == b"id"):
             yield Name(text, sort)
+    if isinstance(call.outcome, ProcessOutcome):
+        # `same_as` refers to a file by its digest, which changes with the names in it.
+        changes = (change for folder in call.outcome.written for change in folder.changes)
+        yield from (Name(to_bytes(change.digest), b"file digest") for change in changes if change.digest)
+        yield from (Name(commit, _COMMIT) for commit in git_files.new_commits(call) if not of_fixture)
     if "path:tmp" in call.redacted or "path:pytest" in call.redacted:
         asked = request + b"\0" + call.stream(KINDS[call.kind].input)
         yield from (Name(name, name.rstrip(b"0123456789")) for name in _NUMBERED.findall(asked))
@@ -113,16 +118,24 @@ def _random_names(call: Interaction, of_fixture: bool) -> Iterator[Name]:
         yield from (Name(to_bytes(path.rpartition("/")[2]), _TEMPFILE) for path in call.request.temporary)
 
 
+def _spellings(names: Iterable[Name]) -> Iterator[tuple[bytes, Name]]:
+    for name in names:
+        yield name.text, name
+        if name.sort == _COMMIT:  # It is also shortened, and is the path of its object.
+            yield from ((name.text[:7], name), (b"%s/%s" % (name.text[:2], name.text[2:]), name))
+
+
 def _likeness(call: Interaction, names: _Names, has_all_names: bool) -> Likeness:
     kind = KINDS[call.kind]
     request, outcome = records.to_data(call.request), records.to_data(call.outcome)
     outcome = {key: value for key, value in outcome.items() if key not in TIMES}
     request.pop("env_digest", None)
-    outcome.pop("lead_ms", None)
-    outcome["ended_ms"] = "ended_ms" in outcome
-    for change in (change for folder in outcome.get("written", ()) for change in folder.get("changes", ())):
-        if change.get("content", "").startswith("DIRC\0"):
-            change["content"] = to_text(_GIT_STAT.sub(b"", to_bytes(change["content"])[:-_GIT_CHECKSUM]))
+    for folder in outcome.get("written", ()):
+        changes: list[dict[str, str]] = folder.get("changes", [])
+        for change in changes:
+            content = git_files.without_times(change["path"], to_bytes(change.get("content", "")), call)
+            change["content"] = to_text(content)
+        changes.sort(key=lambda change: names.digest([_as_bytes(change)])[0])  # A path may be random.
     if "packing" in outcome:
         outcome["packing"] = _GZIP_TIME.sub("", outcome["packing"])
     if "headers" in request:

@@ -1,6 +1,7 @@
-"""Real captures in format 1. Every release must open and play them as they are."""
+"""Real captures in each format. Every release must open and play them as they are."""
 
 import gzip
+import json
 import statistics
 import subprocess
 from pathlib import Path
@@ -72,3 +73,13 @@ def test_an_inbound_message_and_takes():
     [message] = cassettes.load(FOLDER / "inbound.yaml").interactions
     assert (message.message["from"][:2], message.redacted) == ("+1", ("mask:phone",))
     assert [each.take for each in cassettes.load(FOLDER / "takes.yaml").interactions] == [0, 1]
+
+
+def test_a_conversation_and_commands_in_format_2():
+    cassette = cassettes.load(FOLDER.with_name("format-2") / "conversation.yaml")
+    prompt = "".join(f"Rule {number}: be brief, and be kind to the customer.\n" for number in range(8))
+    with replay.use(cassette.path, unused="fail"), httpx.Client() as client:
+        for turns in (["one"], ["one", "two"]):
+            body = json.dumps({"system": prompt, "messages": [{"content": turn} for turn in turns]})
+            assert client.post(cassette.interactions[0].url, content=body).text == body
+        assert subprocess.check_output(["echo", "word " * 200], text=True) == "word " * 200 + "\n"

@@ -7,6 +7,7 @@ import random
 import subprocess
 import tempfile
 import threading
+import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -112,7 +113,7 @@ def test_a_name_stays_the_same_in_all_calls_when_one_of_them_has_changed(project
         work("two")
 
 
-def test_a_scratch_repository_is_equal_though_its_index_has_other_times(project):
+def test_a_scratch_repository_is_equal_though_its_commits_have_other_times(project):
     project.write(
         "test_git.py",
         """
@@ -121,12 +122,20 @@ def test_a_scratch_repository_is_equal_though_its_index_has_other_times(project)
         @pytest.mark.fieldtape("c")
         def test(tmp_path):
             (tmp_path / "file").write_text("text")
-            subprocess.run("git init -q && git add file", shell=True, cwd=tmp_path, capture_output=True)
+            git = lambda *words: subprocess.check_output(["git", *words], cwd=tmp_path, text=True).strip()
+            git("init", "-q")
+            git("add", "file")
+            git("-c", "user.name=a", "-c", "user.email=a@example.test", "commit", "-m", "first")
+            head = git("rev-parse", "HEAD")
+            assert git("show", "-s", "--format=%h", head) == head[:7]
+            assert head in [path.read_text().strip() for path in tmp_path.glob(".git/refs/heads/*")]
         """,
     )
     project.pytest("--fieldtape=record")
     assert ".git/index" in project.cassette("c").read_text()
-    assert len(diff(project, "c", lambda: project.pytest("--fieldtape=record"))) <= 6
+    later = {"GIT_COMMITTER_DATE": f"{int(time.time()) + 60} +0000"}
+    assert len(diff(project, "c", lambda: project.pytest("--fieldtape=record", env=later))) <= 6
+    project.pytest()
 
 
 def test_each_call_has_its_own_new_date_and_source(project):
