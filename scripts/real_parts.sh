@@ -25,14 +25,6 @@ from_pypi() {
   VIRTUAL_ENV=$parts/$folder ${PIP:-$folder/bin/pip} install --quiet "$@"
 }
 
-# Unpack a Debian package into apt/unpacked.
-from_debian() {
-  mkdir -p apt/lists/partial
-  apt="apt-get -qq -o Dir::State::Lists=$parts/apt/lists -o Dir::Cache=$parts/apt -o APT::Sandbox::User=$(id -un)"
-  [ -d apt/unpacked ] || $apt update
-  (cd apt && $apt download "$1" && dpkg -x "$1"*.deb unpacked)
-}
-
 [ -x llama/bin/llama-cli ] || from_conda_forge llama 'llama.cpp=*=cpu*'
 [ -x targets/bin/sshd ] || from_conda_forge targets bubblewrap openssh
 # Not every mirror has it. Its test is then skipped.
@@ -57,15 +49,10 @@ fi
 
 # A root with a shell and nothing else.
 if [ ! -x bare-root/bin/sh ]; then
-  mkdir -p bare-root/bin
-  from_debian busybox-static
+  mkdir -p apt/lists/partial bare-root/bin
+  apt="apt-get -qq -o Dir::State::Lists=$parts/apt/lists -o Dir::Cache=$parts/apt -o APT::Sandbox::User=$(id -un)"
+  (cd apt && $apt update && $apt download busybox-static && dpkg -x busybox-static*.deb unpacked)
   cp "$(find apt/unpacked -type f -name busybox -perm -u+x | head -n 1)" bare-root/bin/busybox
   for tool in cat sha256sum uname sh; do ln -sf busybox "bare-root/bin/$tool"; done
+  rm -r apt
 fi
-
-# It moves the clock of a whole process, unseen by the Python in it.
-if [ ! -f libfaketime.so ]; then
-  from_debian libfaketime
-  cp "$(find apt/unpacked -name libfaketimeMT.so.1)" libfaketime.so
-fi
-rm -rf apt

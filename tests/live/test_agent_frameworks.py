@@ -16,7 +16,7 @@ PASSED = "40 passed"
 
 @pytest.fixture(scope="module")
 def recorded(parts, tmp_path_factory):
-    """A recorded checkout, and a function that runs the suite in one. The server has stopped."""
+    """A checkout that was recorded weeks ago, and a function that runs the suite. The server has stopped."""
     root = tmp_path_factory.mktemp("recorded")
     shutil.copytree(Path(__file__).with_name("agent_suite"), root / "tests")
     (root / "pyproject.toml").write_text('[tool.pytest.ini_options]\npython_files = "suite_*.py"\n')
@@ -43,19 +43,20 @@ def recorded(parts, tmp_path_factory):
             env={"PATH": os.environ["PATH"], **variables},
             capture_output=True,
             text=True,
+            timeout=600,
         )
         return done.stdout + done.stderr
 
     with openai_server.Server() as server:
-        assert PASSED in (report := run(root, "--fieldtape=missing", DATABASE_IS_UP="1")), report
+        report = run(root, "--fieldtape=missing", DATABASE_IS_UP="1", HOURS_AGO="491")
+    assert PASSED in report, report
     return root, run
 
 
-def test_it_passes_in_another_checkout_on_another_day(recorded, parts, tmp_path):
+def test_it_passes_in_another_checkout_on_another_day(recorded, tmp_path):
     root, run = recorded
     checkout = shutil.copytree(root, tmp_path / "elsewhere", ignore=shutil.ignore_patterns("__pycache__"))
-    later = {"LD_PRELOAD": str(parts / "libfaketime.so"), "FAKETIME": "+971h"}
-    assert PASSED in (report := run(checkout, **later)), report
+    assert PASSED in (report := run(checkout)), report
 
 
 def test_another_customer_in_a_tools_context_is_a_miss(recorded):

@@ -1,4 +1,11 @@
+import os
+import time
+
 import pytest
+import time_machine
+
+if hours := os.environ.get("HOURS_AGO"):
+    time_machine.travel(time.time() - int(hours) * 3600).start()
 
 
 @pytest.fixture
