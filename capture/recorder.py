@@ -4,10 +4,12 @@ import os
 import threading
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, Unpack
+from weakref import WeakSet
 
 from ..cassettes._base import clock
 from ..cassettes.errors import FieldtapeError, PendingWarning
@@ -22,7 +24,7 @@ from .clocks.travel import Clock
 from .kinds.process.request import authors
 from .kinds.process.scratch_files import ScratchFiles
 from .made_values.notes import MadeValues
-from .tape import call_sites, stack
+from .tape import call_sites, fixture_secrets, stack
 from .tape.active import ActiveTape
 from .tape.call import AnyCall
 from .tape.draft import Draft, FinishedDraft
@@ -37,6 +39,8 @@ T = TypeVar("T")
 _GRACE_SECONDS = 1.0
 # The times of all calls share one line of the cassette, so later calls get theirs in whole seconds.
 _EXACT_TIMES = 50
+# The recorders that fixtures have opened and not yet saved.
+_of_fixtures: "WeakSet[Recorder]" = WeakSet()
 
 
 def record(name: names.Name, **options: Unpack[RecordOptions]) -> Block:
@@ -90,6 +94,9 @@ class Recorder(ActiveTape):
         self._take = 0
         #: When each take began, on `clock.ticks`.
         self._opened = {0: clock.ticks()}
+        if fixture_secrets.in_a_fixture() and (step.fixture or step.block or not step.pytest):
+            _of_fixtures.add(self)
+        self._passed_on = 0
         self._add = add
         self._drafts: list[Draft] = []
         #: The latest call of each thread, task and job.
@@ -237,7 +244,14 @@ class Recorder(ActiveTape):
 
     def save(self, hold: str | None = None) -> writing.Saved:
         """Store the recording. `hold` is a reason to leave it pending."""
+        if self in _of_fixtures:
+            self._pass_secrets_on()
+            _of_fixtures.discard(self)
         interactions = self.interactions()
+        if self.step.pytest:
+            for recorder in list(_of_fixtures):
+                recorder._pass_secrets_on()
+            fixture_secrets.teach(self.redactor, interactions)
         if self.step.shared:
             from ..cassettes.store import additions
 
@@ -262,6 +276,14 @@ class Recorder(ActiveTape):
             hold=hold,
         )
         return self.saved
+
+    def _pass_secrets_on(self) -> None:
+        if len(self._drafts) > self._passed_on:
+            calls, self._passed_on = self.so_far()[self._passed_on :], len(self._drafts)
+            redactor = self.new_redactor()
+            with suppress(FieldtapeError):  # Saving reports it.
+                redactor.interactions(calls)
+            fixture_secrets.keep(redactor)
 
     def finish(self, failure: str | None) -> None:
         """Save the recording. A failed block gets no pending warning, which would hide its own error."""

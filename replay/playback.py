@@ -164,7 +164,7 @@ class Playback:
         """Return the next event, or the seconds to wait at most before asking again, or None at the end."""
         if self.miss:
             return None
-        matching = [cursor for cursor in self._cursors if not cursor.diverged]
+        matching = sorted((each for each in self._cursors if not each.diverged), key=lambda each: each.cost)
         if not matching:
             # Let the caller finish first: the whole input may yet match, and the report should show it.
             if wait := self._silence_left(_SILENCE):

@@ -4,9 +4,11 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from ...cassettes._base.text import to_text
 from ...cassettes.model import ProcessOutcome, ProcessRequest, StoredChange, WatchedPath, file_changes
+from ...cassettes.model.file_changes import Content, Contents
 from ...cassettes.protocols import sqlite
 from ...cassettes.redaction.machine_paths import MachinePaths
 from ...cassettes.settings import Settings
@@ -14,6 +16,9 @@ from .snapshot import Entry, Snapshot, from_disk
 
 #: Adds to an outcome what has changed under the watched paths.
 AddChanges = Callable[[ProcessOutcome], ProcessOutcome]
+
+# Many commands find the same files, which are then held once.
+_CONTENTS = WeakValueDictionary[str, Content]()
 
 
 def base_folder(request: ProcessRequest) -> Path:
@@ -44,7 +49,9 @@ def since(names: Sequence[str], take_snapshot: Callable[[int], Snapshot], settin
         watched: list[WatchedPath] = []
         for number, (name, old) in enumerate(zip(names, before, strict=True)):
             changes = tuple(_changes(old, take_snapshot(number), machine_paths))
-            watched.append(WatchedPath(name, listing(old, machine_paths), changes))
+            watched.append(
+                WatchedPath(name, listing(old, machine_paths), changes, _contents(old, machine_paths))
+            )
         return replace(outcome, watched=tuple(watched))
 
     return add_changes
@@ -54,6 +61,16 @@ def listing(snapshot: Snapshot, machine_paths: MachinePaths) -> str:
     """Return a line for each entry: its digest and its path."""
     lines = (f"{entry.digest(machine_paths)} {path}" for path, entry in sorted(snapshot.items()))
     return "".join(line.replace("\n", "\\n") + "\n" for line in lines)
+
+
+def _contents(snapshot: Snapshot, paths: MachinePaths) -> Contents:
+    files = {entry.digest(paths): entry for entry in snapshot.values() if entry.type == "file"}
+    return Contents(
+        {
+            digest: _CONTENTS.setdefault(digest, Content(file.portable(paths)))
+            for digest, file in files.items()
+        }
+    )
 
 
 def _changes(before: Snapshot, after: Snapshot, paths: MachinePaths) -> Iterator[StoredChange]:

@@ -48,8 +48,11 @@ class Entry:
             parts = sorted(sqlite.digests(self.tables).items())
             named = (f"{'_'.join(name.replace(',', ' ').split())}={digest}" for name, digest in parts)
             return "rows:" + ",".join(named)
-        hidden = apply(self.content, sorted(machine_paths.hide(self.content, 2)))
-        return f"{self.type}:{hashlib.sha256(hidden).hexdigest()[:16]}"
+        return f"{self.type}:{hashlib.sha256(self.portable(machine_paths)).hexdigest()[:16]}"
+
+    def portable(self, machine_paths: MachinePaths) -> bytes:
+        """Return its content without machine paths."""
+        return apply(self.content, sorted(machine_paths.hide(self.content, 2)))
 
 
 #: Everything at and under a watched path, which itself is ".".

@@ -145,6 +145,8 @@ def _in_credentials(recorded: WebRequest, before: Sent, after: Sent) -> Iterator
         origin = _origin(recorded, place)
         if origin.given_by == "client" or chosen.is_blank(place, old):
             continue
+        if place == chosen.SESSION_TOKEN and "<secret:" in old:  # Only one that an answer gave must agree.
+            continue
         if place in sent:
             yield from _in_credential(origin, place, old, sent[place])
         elif _is_unset(origin):
@@ -152,7 +154,7 @@ def _in_credentials(recorded: WebRequest, before: Sent, after: Sent) -> Iterator
         elif not (recorded.chosen_by == "capture model" and sent):
             yield place, old, None
     for place, new in sent.items():
-        is_new = place not in before.credentials and not has_other_keys
+        is_new = place not in before.credentials and place != chosen.SESSION_TOKEN and not has_other_keys
         if is_new and not _is_from_variable(place, new):
             yield place, None, _masked(place, new)
 

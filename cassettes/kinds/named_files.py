@@ -85,17 +85,20 @@ def masks_for(content: bytes, secrets: Iterable[tuple[int, int]]) -> tuple[str, 
     return tuple(f"{number + 1}:{head}:{tail}" for number, (head, tail) in sorted(kept.items()))
 
 
+def masked(content: bytes, masks: Sequence[str]) -> bytes:
+    """Cut out what some masks cover."""
+    lines = content.split(b"\n")
+    for mask in filter(None, map(_MASK.fullmatch, masks)):
+        number, head, tail = map(int, mask.groups())
+        if 0 < number <= len(lines):
+            line = lines[number - 1]
+            lines[number - 1] = line[:head] + b"\0" + line[max(0, len(line) - tail) :]
+    return b"\n".join(lines)
+
+
 def digests(file: NamedFile, masks: Sequence[str]) -> tuple[str, ...]:
     """Digest a file without its secrets: with this machine's paths hidden, and as it is."""
-    contents = [file.portable, file.content]
-    if masks:
-        lines = file.portable.split(b"\n")
-        for mask in filter(None, map(_MASK.fullmatch, masks)):
-            number, head, tail = map(int, mask.groups())
-            if 0 < number <= len(lines):
-                line = lines[number - 1]
-                lines[number - 1] = line[:head] + b"\0" + line[max(0, len(line) - tail) :]
-        contents = [b"\n".join(lines)]
+    contents = [masked(file.portable, masks)] if masks else [file.portable, file.content]
     return tuple(f"sha256:{hashlib.sha256(content).hexdigest()}" for content in dict.fromkeys(contents))
 
 

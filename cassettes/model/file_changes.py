@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from .._base.text import to_bytes
@@ -54,6 +54,17 @@ class StoredChange:
 
 
 @dataclass(frozen=True)
+class Content:
+    """What a watched file held, with this machine's paths hidden."""
+
+    data: bytes
+
+
+class Contents(dict[str, Content]):
+    """Files by their digests. It is no plain dict, so that nothing that visits a record's texts enters it."""
+
+
+@dataclass(frozen=True)
 class WatchedPath:
     """A watched file or folder: its state before a command, and what the command changed."""
 
@@ -61,6 +72,8 @@ class WatchedPath:
     #: A line for each entry, with its digest and its path.
     before: str = ""
     changes: tuple[StoredChange, ...] = ()
+    #: The files under `before`, which redaction searches.
+    contents: Contents = field(default_factory=Contents, compare=False, metadata={"stored": False})
 
     def file_changes(self) -> Iterator[FileChange]:
         """Yield the changes as a test reads them."""

@@ -13,6 +13,7 @@ class Secret:
 
     name: str
     #: "answer" if the real thing gave it before the caller had it, so that it must come back as it was given.
+    #: "fixture" if it was the answer in a fixture's own cassette, which has the stand-in.
     given_by: str | None = None
     #: The variable that held it.
     variable: str | None = None

@@ -5,7 +5,6 @@ A redactor first learns from all that will be stored, and only then rewrites it.
 
 import os
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -30,7 +29,7 @@ from ..model.records import OutcomeT, RequestT
 from ..secrets.heuristics import is_plain
 from ..settings import Settings
 from ..settings.values import split_words
-from . import checksums, command_details, lengths, written_files
+from . import by_position, checksums, command_details, lengths, written_files
 from .machine_paths import MachinePaths
 from .placeholders import SECRET, Edit, apply, by_chunk, escapes, rewrite
 from .repacking import Repacker, Unremovable
@@ -53,12 +52,12 @@ class Redactor(secrets.KnownSecrets):
         super().__init__(secrets.NamedSecrets(settings.secrets, settings.not_secret))
         self._machine_paths = MachinePaths(settings.root)
         self._repacker = Repacker(self, self._in_part, self._in_container, self.escapes, settings.max_stream)
-        self._watched_files = WatchedFiles(self.secret_in)
+        self._watched_files = WatchedFiles(self, self.secret_in)
         #: Whether an answer is being redacted, and the placeholders in what was sent for it.
         self._is_answer = False
         self._sent: list[bytes] = []
         self._used: set[bytes] = set()
-        self._descriptions = Descriptions(self)
+        self.descriptions = Descriptions(self)
         self.learn_environment(environ.current() if environment is None else environment)
 
     def learn_current_environment(self, overrides: Mapping[str, str] | None) -> None:
@@ -79,7 +78,7 @@ class Redactor(secrets.KnownSecrets):
         clean = [self._redacted(interaction) for interaction in real]
         if self._repacker.digests:
             clean = list(map(self._with_new_digests, clean))
-        return written_files.without_repeats(self._descriptions.added_to(clean))
+        return written_files.without_repeats(self.descriptions.added_to(clean))
 
     def _learn_interaction(self, interaction: Interaction) -> None:
         self.learn_record(interaction.request)
@@ -87,7 +86,7 @@ class Redactor(secrets.KnownSecrets):
         written_files.learn_bare_secrets(interaction.outcome, self)
         for channel in KINDS[interaction.kind].streams:
             self.learn_data(interaction.stream(channel))
-        for channel, spans in _spans_in_streams(interaction).items():
+        for channel, spans in by_position.in_streams(interaction).items():
             data = interaction.stream(channel)
             for span in spans:
                 self.learn_span(span, data)
@@ -97,7 +96,7 @@ class Redactor(secrets.KnownSecrets):
 
     def learn_record(self, record: Request | Outcome | Step) -> None:
         """Learn the secrets in a request, an outcome or a recipe step."""
-        for text, span in _spans_in_record(record):
+        for text, span in by_position.in_record(record):
             value = self.learn_span(span, to_bytes(text))
             if "authorization" in span.name and (basic := secrets.basic_credentials(value)):
                 self.learn("password", basic[1])  # A server may echo it decoded.
@@ -129,10 +128,10 @@ class Redactor(secrets.KnownSecrets):
         if isinstance(request, ProcessRequest):
             # The caller had these secrets, though the cassette will not show it.
             for file in (*request.files, *request.found):
-                self._descriptions.note_sent(text for _, _, text in self.replacements(file.portable))
+                self.descriptions.note_sent(text for _, _, text in self.replacements(file.portable))
             request = cast(RequestT, command_details.with_digests(request, self))
         request = self.record(request, paths)
-        spans = _spans_in_streams(interaction)
+        spans = by_position.in_streams(interaction)
         events = self._stream(interaction.events, kind.input, paths, spans[kind.input])
         if request.made:
             request = _without_notes_of_secrets(request, [e.data for e in events if e.channel == kind.input])
@@ -171,13 +170,13 @@ class Redactor(secrets.KnownSecrets):
             test=interaction.test and self.text(interaction.test),
             redacted=tuple(sorted(labels.union(interaction.redacted))),
         )
-        self._descriptions.note(clean)
+        self.descriptions.note(clean)
         return clean
 
     def record(self, record: RecordT, paths: int = ALL_PATHS) -> RecordT:
         """Redact a request, an outcome, a recipe step or a cassette's metadata for storing."""
         spans: dict[str, list[secrets.SecretSpan]] = {}
-        for text, span in _spans_in_record(record):
+        for text, span in by_position.in_record(record):
             spans.setdefault(text, []).append(span)
         return map_text(record, lambda text: self.text(text, paths, spans.get(text, ())))
 
@@ -239,9 +238,9 @@ class Redactor(secrets.KnownSecrets):
         return lengths.fitted(data, edits) if self._is_answer else edits, repacked
 
     def _in_container(self, placeholder: bytes) -> bytes:
-        self._descriptions.note_sent(self._sent)  # It may be the echo of one of these.
+        self.descriptions.note_sent(self._sent)  # It may be the echo of one of these.
         self._sent = []
-        return self._descriptions.in_container(placeholder, is_sent=not self._is_answer)
+        return self.descriptions.in_container(placeholder, is_sent=not self._is_answer)
 
     def _in_part(self, data: bytes) -> list[Edit]:
         return self._merged(NO_PATHS, (), data, only_secrets=True)
@@ -286,26 +285,3 @@ def _without_notes_of_secrets(request: RequestT, sent: list[bytes]) -> RequestT:
 
 def _unescape(text: str) -> str:
     return text.replace("<literal:>", "<")
-
-
-def _spans_in_streams(interaction: Interaction) -> dict[str, list[secrets.SecretSpan]]:
-    """Return the secrets that an interaction's kind can locate, by channel."""
-    spans: dict[str, list[secrets.SecretSpan]] = defaultdict(list)
-    for channel, span in KINDS[interaction.kind].secrets(interaction):
-        spans[channel].append(span)
-    return spans
-
-
-def _spans_in_record(record: Request | Outcome | Step | Metadata) -> Iterator[tuple[str, secrets.SecretSpan]]:
-    """Find the secrets in flags, headers and a URL, each with the text that it is part of."""
-    fields = vars(record)  # Looking fields up by name also covers the records of new kinds.
-    argv: Sequence[str] = fields.get("argv", ())
-    headers: str = fields.get("headers") or ""
-    url: str = fields.get("url") or fields.get("path") or ""
-    for index, span in secrets.in_arguments(argv):
-        yield argv[index], span
-    yield from command_details.in_variables(fields.get("env", ()))
-    for span in secrets.in_headers(to_bytes(headers)):
-        yield headers, span
-    for span in secrets.in_fields(to_bytes(url), sent=True):
-        yield url, span

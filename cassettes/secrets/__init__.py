@@ -6,7 +6,7 @@ from .known import KnownSecrets
 from .places.arguments import in_arguments
 from .places.http import ACCOUNT_HEADER, basic_credentials, in_fields, in_headers
 from .places.stdin import in_stdin
-from .search import NamedSecrets, in_environment
+from .search import NamedSecrets, in_environment, sent_passwords
 from .span import SecretSpan
 from .token_formats import PRIVATE_KEY
 
@@ -24,4 +24,5 @@ __all__ = [
     "in_headers",
     "in_stdin",
     "looks_random",
+    "sent_passwords",
 ]

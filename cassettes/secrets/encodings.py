@@ -166,10 +166,10 @@ class Spelling:
         return start - bool(lead), end + bool(tail), f"{self.encoding}-{first}-{last}"
 
 
-def spellings(value: bytes, *, nested: bool) -> list[Spelling]:
+def spellings(value: bytes, *, nested: bool, shortest: int = _SHORTEST_IN_BINARY) -> list[Spelling]:
     """List the spellings of a secret. `nested` adds those that are encoded twice, which are many."""
     encodings = [""]
-    if len(value) >= _SHORTEST_IN_BINARY:
+    if len(value) >= shortest:
         inside = [f"base64{alphabet}-{offset}" for alphabet in ("", "url") for offset in range(3)]
         encodings += [*_BINARY, *inside]
         if nested:

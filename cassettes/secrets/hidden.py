@@ -55,7 +55,10 @@ def _unescaped(data: bytes) -> Iterator[Part]:
     for start, end in parts:
         part = compiled(_CODE).sub(lambda match: bytes([int(match[0][2:], 16)]), data[start:end])
         part = compiled(_ENTITY).sub(lambda match: html.unescape(match[0].decode()).encode(), part)
-        yield Part(unquote_to_bytes(part.replace(b'\\\\\\"', b'\\"')), start, end, is_run=False)
+        part = unquote_to_bytes(part.replace(b'\\\\\\"', b'\\"'))
+        yield Part(
+            part.replace(b'":+', b'": '), start, end, is_run=False
+        )  # JSON in a form has + for a space.
 
 
 def _from_base64_or_hex(data: bytes) -> Iterator[Part]:

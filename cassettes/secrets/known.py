@@ -3,21 +3,21 @@
 import hashlib
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
 
 from . import encodings
 from .fragments import fragmented
 from .heuristics import is_plain, looks_random
-from .search import NamedSecrets, in_data, in_encoded_parts, in_environment
+from .search import Hidden, NamedSecrets, in_data, in_encoded_parts, in_environment, located
 from .span import SecretSpan
+from .word_search import WordSearch
 
 # Later secrets get fewer spellings, and the last are looked up word by word, so that the work stays linear.
 _MAX_NESTED, _MAX_SPELT = 10, 100
-_MAX_TERMS = 1500
-_START = 2
 _MAX_CACHE_KEY = 2**20
 _Replacement = tuple[int, int, bytes]
-# An escape is consumed apart, so that a word starts after it.
-_WORD = re.compile(rb"%(?:25)*[\dA-Fa-f]{2}|\\(?:u00\w\w|[nrt])|[\w+/.~-]{6,}={0,2}")
+# Too ordinary to be looked for within other text, and too long to be there by chance as a whole.
+_LONG_NUMBER = re.compile(rb"\d{8,11}")
 
 
 class KnownSecrets:
@@ -37,8 +37,7 @@ class KnownSecrets:
         self._values: dict[str, bytes] = {}
         self._name_uses: dict[str, int] = {}
         self._spellings: dict[bytes, list[encodings.Spelling]] = {}  # By their term.
-        self._term_lengths: dict[bytes, set[int]] = {}  # By the start of the term.
-        self._whole_words: set[bytes] = set()
+        self._word_search = WordSearch()
         self._spelt: dict[bytes, list[encodings.Spelling]] = {}
         self._scan_cache: dict[bytes, list[SecretSpan]] = {}
         self._seen_variables: set[tuple[str, str]] = set()
@@ -52,18 +51,18 @@ class KnownSecrets:
         """Learn one secret. Unless `anywhere` is set, a plain value is only removed where it was found."""
         if value in self.harmless or value in self._spelt:
             return
-        if not anywhere and is_plain(value, 6):
+        is_number = _LONG_NUMBER.fullmatch(value)
+        if not anywhere and is_plain(value, 6) and not is_number:
             self._local_name(name, value)
             return
         if value not in self._names:
             self._names[value] = self._local_name(name, value)
-        if not anywhere and len(self._spelt) >= _MAX_SPELT:
-            self._whole_words.add(value)
+        if not anywhere and (is_number or len(self._spelt) >= _MAX_SPELT):
+            self._word_search.add(value)
             return
         self._spelt[value] = encodings.spellings(value, nested=anywhere or len(self._spelt) < _MAX_NESTED)
         for spelling in self._spelt[value]:
             self._spellings.setdefault(spelling.term, []).append(spelling)
-            self._term_lengths.setdefault(spelling.term[:_START], set()).add(len(spelling.term))
 
     def value_of(self, name: str) -> bytes | None:
         """Return the secret that a placeholder's name stands for, if it is one of these."""
@@ -134,34 +133,24 @@ class KnownSecrets:
         for span in spans:
             self.learn_span(span, data)
         # These come first. Where a span is the same text, it is another secret's encoding.
-        for term in self._likely_terms(data):
+        for term in [term for term in self._spellings if term in data]:
             for spelling in self._spellings[term]:
                 name = self._names[spelling.value]
                 yield from ((start, end, _placeholder(name, how)) for start, end, how in spelling.find(data))
+        words = self._word_search.by_word
+        if words and (
+            len(self._spelt) >= _MAX_SPELT or len(words) > _MAX_SPELT or any(w in data for w in words)
+        ):
+            for start, end, value, how in self._word_search.find(data):
+                yield start, end, _placeholder(self._names[value], how)
         for span in spans:
-            value, encoding = self._read(data[span.start : span.end])
+            value, encoding = span.decoded or self._read(data[span.start : span.end])
             if value not in self.harmless and not self._is_spared(span, data):
                 name = self._names.get(value) or self._local_name(span.name, value)
                 yield span.start, span.end, _placeholder(name, encoding)
-        if self._whole_words:
-            for word in _WORD.finditer(data):
-                if word[0] in self._whole_words:
-                    yield *word.span(), _placeholder(self._names[word[0]], "")
 
     def _read(self, text: bytes) -> tuple[bytes, str]:
         return (text, "") if text in self._names or text.isalnum() else encodings.unescaped(text)
-
-    def _likely_terms(self, data: bytes) -> list[bytes]:
-        """Return the terms that the data has. Of very many, one pass over the data picks them."""
-        if len(self._spellings) <= _MAX_TERMS:
-            return [term for term in self._spellings if term in data]
-        pieces = (
-            data[at : at + length]
-            for size in range(1, _START + 1)
-            for at in range(len(data))
-            for length in self._term_lengths.get(data[at : at + size], ())
-        )
-        return list(dict.fromkeys(filter(self._spellings.__contains__, pieces)))
 
     def _local_name(self, wanted: str, value: bytes) -> str:
         if (wanted, value) not in self._local_names:
@@ -182,18 +171,25 @@ class KnownSecrets:
         return self._scan_cache[key]
 
     def _learn_hidden(self, data: bytes, spans: list[SecretSpan]) -> Iterator[SecretSpan]:
-        """Learn the secrets that are only seen encoded. Yield each run in which no spelling finds its own."""
+        """Learn the secrets that are only seen encoded. Yield the spans of those that no spelling finds."""
         whole: set[int] = set()
-        for name, text, part in dict.fromkeys(in_encoded_parts(data, spans, self._named)):
-            value, _ = self._read(text)
-            if value in self.harmless or is_plain(value, 6) or self.spared.has(name, value):
+        seen: set[tuple[bytes, int]] = set()
+        plain: list[Hidden] = []
+        for found in in_encoded_parts(data, spans, partial(in_data, named=self._named)):
+            (value, _), name, part = self._read(found.value), found.name, found.part
+            if value in self.harmless or self.spared.has(name, value):
+                continue
+            if is_plain(value, 6):
+                plain.append(found)
                 continue
             self.learn(name, value)
-            if part.is_run and part.start not in whole:
+            if part.is_run and part.start not in whole and (value, part.start) not in seen:
+                seen.add((value, part.start))
                 encoded = data[part.start : part.end]
-                if not any(any(spelling.find(encoded)) for spelling in self._spelt.get(value, ())):
+                if value in self._spelt and not any(any(each.find(encoded)) for each in self._spelt[value]):
                     whole.add(part.start)
                     yield SecretSpan(part.start, part.end, name, only_here=True)
+        yield from located(plain, data)
 
     def _is_spared(self, span: SecretSpan, data: bytes) -> bool:
         self.spared.learn_data(data)

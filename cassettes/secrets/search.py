@@ -2,20 +2,23 @@
 
 import re
 from bisect import bisect
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from itertools import accumulate
 from typing import NamedTuple
 
 from .._base.text import compile_pattern, to_bytes
-from . import hidden, token_formats
-from .heuristics import is_plain, names_secret_variable
+from . import encodings, hidden, token_formats
+from .heuristics import is_plain, names_password, names_secret_variable
 from .places import context
+from .places.http import in_password_fields
 from .span import SecretSpan, compiled
 from .spared import Spared
 
 _MIN_SEARCHED_LENGTH = 8
 _MAX_LAYERS = 4
+_SHORTEST_IN_A_RUN = 4
+_Finder = Callable[[bytes], list[SecretSpan]]
 _PLACEHOLDER = rb"<(?:secret|encoded|path):[^<>\s]{1,200}+>"
 
 
@@ -71,22 +74,49 @@ class Hidden(NamedTuple):
     value: bytes
     #: The part of the data that holds it, however deep.
     part: hidden.Part
+    #: Where it starts in the text of that part, unless it lies deeper.
+    at: int | None
 
 
 def in_encoded_parts(
-    data: bytes, found: list[SecretSpan], named: NamedSecrets, layers: int = _MAX_LAYERS
+    data: bytes, found: list[SecretSpan], find: _Finder, layers: int = _MAX_LAYERS
 ) -> Iterator[Hidden]:
-    """Find the secrets under escapes, base64 or hex. `found` is what `in_data` gave for the data as it is."""
+    """Find the secrets under escapes, base64 or hex. `found` is what `find` gave for the data as it is."""
     if not layers or len(data) < _MIN_SEARCHED_LENGTH or not (parts := hidden.decoded(_without(found, data))):
         return
     text = b"\n".join(part.text for part in parts)
     starts = list(accumulate((len(part.text) + 1 for part in parts), initial=0))
-    spans = in_data(text, named)
+    spans = find(text)
     for span in spans:
-        if not span.only_here and b"**" not in text[span.start : span.end]:
-            yield Hidden(span.name, text[span.start : span.end], parts[bisect(starts, span.start) - 1])
-    for inner in in_encoded_parts(text, spans, named, layers - 1):
-        yield inner._replace(part=parts[bisect(starts, inner.part.start) - 1])
+        value, number = text[span.start : span.end], bisect(starts, span.start) - 1
+        if (not span.only_here or names_password(span.name)) and b"**" not in value:
+            yield Hidden(span.name, value, parts[number], span.start - starts[number])
+    for inner in in_encoded_parts(text, spans, find, layers - 1):
+        yield inner._replace(part=parts[bisect(starts, inner.part.start) - 1], at=None)
+
+
+def located(found: Iterable[Hidden], data: bytes) -> Iterator[SecretSpan]:
+    """Yield the spans of hidden secrets in the data itself, but not of the same word in another role."""
+    starts: dict[tuple[str, bytes, hidden.Part], set[int | None]] = {}
+    for name, value, part, at in found:
+        starts.setdefault((name, value, part), set()).add(at)
+    for (name, value, part), wanted in starts.items():
+        is_deep, encoded = None in wanted, data[part.start : part.end]
+        spellings = [encodings.Spelling(value, "")]
+        if part.is_run or is_deep:
+            spellings = encodings.spellings(value, nested=is_deep, shortest=_SHORTEST_IN_A_RUN)
+        places = sorted({place[0]: place for each in spellings for place in each.find(encoded)}.values())
+        in_text = [match.start() for match in re.finditer(re.escape(value), part.text)]
+        if len(places) == len(in_text) and not is_deep:
+            places = [place for place, at in zip(places, in_text, strict=True) if at in wanted]
+        for start, end, encoding in places:
+            yield SecretSpan(start, end, name, only_here=True, decoded=(value, encoding)).moved(part.start)
+
+
+def sent_passwords(data: bytes) -> list[SecretSpan]:
+    """Find the password fields in what a caller sends, however deep. There even a plain word is a secret."""
+    spans = in_password_fields(data)
+    return [*spans, *located(in_encoded_parts(data, spans, in_password_fields), data)]
 
 
 def _without(found: list[SecretSpan], data: bytes) -> bytes:

@@ -13,6 +13,8 @@ class SecretSpan(NamedTuple):
     name: str
     #: It is removed here, but is too likely to be harmless to be looked for elsewhere.
     only_here: bool = False
+    #: Its value and its encoding, if the text of the span does not tell them.
+    decoded: tuple[bytes, str] | None = None
 
     @staticmethod
     def at(match: re.Match[bytes], name: str) -> "SecretSpan":

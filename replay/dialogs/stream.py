@@ -40,6 +40,8 @@ class Cursor:
         self.outcome = self.interaction.outcome
         #: The caller's input differs from the recording's. It may still match as a whole, once it has ended.
         self.diverged = False
+        #: How unlikely it is that the secrets in the caller's input are this recording's.
+        self.cost = 0
         self._position = 0
         self._kind = kind
         self._request = dialog.request
@@ -167,5 +169,7 @@ class Cursor:
 
     def _bind(self, bindings: Bindings) -> None:
         self._bindings |= bindings
+        secrets = {old: new for old, new in bindings.items() if old.startswith(b"<secret:")}
+        self.cost += self._index.wildcards.cost(secrets, self.interaction)
         if self._chosen and bindings:
             self.choose()

@@ -97,6 +97,15 @@ class Index:
         for pool, asked in self._pools(kind, request, given):
             yield pool, [each for each in pool.recordings if self._pairs(each, asked) is not None]
 
+    def refuses_a_secret(self, kind: Kind, request: Request, given: bytes) -> bool:
+        """Whether a recording would fit a call, but for a secret that is known to be another."""
+        return any(
+            old.startswith(b"<") and self.wildcards.secrets.refuses(each.interaction, old, new)
+            for pool, asked in self._pools(kind, request, given)
+            for each in pool.recordings
+            for old, new in self._pairs(each, asked) or ()
+        )
+
     def is_played(self, recording: Recording) -> bool:
         """Whether a recording has been handed out."""
         return recording.order in self._played

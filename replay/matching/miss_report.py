@@ -31,6 +31,7 @@ _TIMES = {1: "once", 2: "twice"}
 _WORD = re.compile(rb"\w+")
 _MAX_COMPARED = 50_000
 _CROSSED_PATHS = "It uses its ids or temporary paths in another way: they are swapped, or more, or fewer."
+_OTHER_SECRET = "It sends another secret: not the one that an answer gave, or that of another recording."
 _STAND_IN = (
     "An earlier answer gave a secret here, and the call must send back the stand-in that it got for it.\n"
     "If that value is no secret, name it in not_secret and record again."
@@ -100,7 +101,8 @@ class MissReport:
         else:
             details = [] if reason else self._differences(nearest, request)
             if not reason and self._crosses_paths():
-                details.append(_CROSSED_PATHS)
+                asked = self._kind, self._logged.request, bytes(self._logged.sent)
+                details.append(_OTHER_SECRET if self._index.refuses_a_secret(*asked) else _CROSSED_PATHS)
             reason = reason or self._kind.mismatch(nearest.interaction, self._logged.request)
             details = details or [reason or f"Its {self._kind.input} was the same, but never came to an end."]
             self.cause = miss_causes.of_changes(self._changes)

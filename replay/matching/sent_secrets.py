@@ -58,7 +58,12 @@ class SentSecrets:
     def refuses(self, recording: Interaction, placeholder: bytes, sent: bytes) -> bool:
         """Whether a call's value is known to be another secret than the recording's."""
         secret, value = _read(recording, placeholder, sent)
-        if secret.given_by and sent != placeholder:  # These are Basic credentials that hold a stand-in.
+        if secret.given_by == "fixture":  # Any stand-in will do, since the fixture may be recorded anew.
+            is_played = any(each in checks.of_stand_ins for each in (value, *basic_credentials(value)))
+            is_real = secret.check in checks_behind(value) and not value.startswith(b"eyJ")
+            if not (is_played or is_real or SECRET.fullmatch(value)):
+                return True
+        elif secret.given_by and sent != placeholder:  # These are Basic credentials that hold a stand-in.
             return secret.check not in map(checks.of_stand_ins.get, basic_credentials(value))
         if not secret.check or value not in self._confirmed or secret.check in checks_behind(value):
             return False

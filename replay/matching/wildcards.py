@@ -217,7 +217,7 @@ class Wildcards:
     def substitute_outcome(self, recording: Interaction) -> Outcome:
         """Return a recording's outcome with the secrets and ids that the caller sent, as in a redirect."""
         outcome = recording.outcome
-        if any(secret.form and not secret.given_by for secret in recording.secrets):
+        if any(secret.form and secret.given_by != "answer" for secret in recording.secrets):
             outcome = placeholders.rewrite_record(outcome, partial(self._edits, recording, {}))
         if self.made.has_changes and outcome.message:
             outcome = replace(outcome, message=self._with_made_values(outcome.message))

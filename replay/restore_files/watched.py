@@ -19,7 +19,7 @@ from ...cassettes.errors import FieldtapeError
 from ...cassettes.model import Interaction, ProcessRequest, StoredChange, WatchedPath
 from ...cassettes.protocols.sqlite import SQLITE
 from ...cassettes.redaction.machine_paths import MachinePaths
-from ...cassettes.redaction.watched_files import REDACTED
+from ...cassettes.redaction.watched_files import MASKED, REDACTED, masked_digest, masks_in
 from ...cassettes.settings import Settings
 from ..matching.wildcards import Wildcards
 from . import writing
@@ -129,6 +129,8 @@ class WatchRestorer:
         for inside in sorted(overlap.before.keys() | now.keys()):
             old, new = overlap.before.get(inside), now.get(inside)
             recorded = self._recorded_digests.get(new or "", "")
+            if old and new and old.startswith(MASKED) and inside in on_disk:
+                new = masked_digest(new, on_disk[inside].portable(self._machine_paths), masks_in(old))
             # Another capture knew a file with a secret by its real digest, which cannot be compared.
             is_unknown = old and recorded.startswith(REDACTED) and not old.startswith(REDACTED)
             if old in (new, recorded) or (is_unknown and old not in self._replaced):

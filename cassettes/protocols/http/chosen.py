@@ -25,7 +25,7 @@ _NEVER_CHOSEN = re.compile(
     r"|(?:.*-)?retry-(?:count|attempt)"
     # What SDKs say about themselves, and what they derive from the body or from the kind of key.
     r"|x-stainless-.*|x-fern-.*|(?:.*-)?sdk(?:-.*)?|x-(?:\w+-)?client-(?:version|info|name|os|sku|ver|cpu)"
-    r"|x-amz-(?:content-sha256|checksum-.*|trailer|decoded-content-length|security-token|api-version)"
+    r"|x-amz-(?:content-sha256|checksum-.*|trailer|decoded-content-length|api-version)"
     r"|x-amzn-query-mode|x-goog-(?:api-client|gcs-.*|hash)|x-ms-return-client-request-id"
     r"|stripe-request-trigger|mcp-(?:protocol-version|method|name|param-.*)"
 )
@@ -35,6 +35,8 @@ BROWSER_PLACES = re.compile(
     r"cookie .*|header (?:accept-language|origin|referer|cache-control|pragma"
     r"|if-none-match|if-modified-since)"
 )
+#: One machine's AWS key has a session token, and another's has none.
+SESSION_TOKEN = "header x-amz-security-token"
 _JSON = "application/json"
 _DEFAULTS = {
     ("accept", "*/*"),

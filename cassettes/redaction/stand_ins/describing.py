@@ -18,7 +18,7 @@ from . import forms
 InteractionT = TypeVar("InteractionT", bound=Interaction[Any, Any])
 
 _PASSWORD = re.compile(r"(?i)pass|pwd?\b|pin\b")
-_SIGNATURE = re.compile(r"(?i)sig|hmac|csrf|xsrf|nonce|verifier|assertion")
+_SIGNATURE = re.compile(r"(?i)sig|hmac|csrf|xsrf|nonce|verifier|challenge|\bstate\b|assertion")
 # More values than this under one name are probably made anew for each request.
 _MOST_CHOSEN = 4
 _PERSONAL_CLAIM = re.compile(
@@ -35,6 +35,8 @@ class Descriptions:
 
     def __init__(self, known: KnownSecrets) -> None:
         self._known = known
+        #: The secrets that a fixture's cassette got in an answer.
+        self.from_fixtures: set[bytes] = set()
         self._given_by: dict[str, str] = {}
         self._secrets: dict[str, Secret] = {}
         self._sent: list[str] = []
@@ -106,6 +108,13 @@ class Descriptions:
             secret = self._secrets[name] = replace(secret, form=forms.form_of(value, self._is_harmless))
         return secret if with_form else replace(secret, form=None)
 
+    def given_by_answers(self) -> dict[bytes, str]:
+        """Return the name of each secret that an answer gave, and that is searched for."""
+        values = (
+            self._known.value_of(name) for name, each in self._secrets.items() if each.given_by == "answer"
+        )
+        return {value: name for value in filter(None, values) if (name := self._known.name_of(value))}
+
     def _describe(self, name: str, value: bytes) -> Secret:
         parts = {value: name} | {part: self._known.name_of(part) for part in basic_credentials(value)}
         for part, part_name in parts.items():
@@ -113,7 +122,8 @@ class Descriptions:
                 return Secret(name, variable=variable, check=self._check(name, value))
             if self._given_by.get(part_name or "") == "answer":
                 return Secret(name, "answer", check=checks.checks_of(part)[0])
-        return Secret(name, check=self._check(name, value))
+        is_lent = self._given_by.get(name) == "caller" and not self.from_fixtures.isdisjoint(parts)
+        return Secret(name, "fixture" if is_lent else None, check=self._check(name, value))
 
     def _check(self, name: str, value: bytes) -> str | None:
         if self._given_by.get(name) != "caller":

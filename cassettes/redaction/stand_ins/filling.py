@@ -27,7 +27,7 @@ def with_stand_ins(cassette: Cassette, settings: Settings, *, echoes: bool = Fal
     if not described:
         return cassette
     checks.of_stand_ins.update((stand_in_for(secret), secret.check) for secret in described.values())
-    sent = {secret.identity for secret in secrets if not secret.given_by and not echoes}
+    sent = {secret.identity for secret in secrets if secret.given_by != "answer" and not echoes}
     filler = _Filler(cassette, settings, described)
     return replace(cassette, interactions=tuple(filler.fill(call, sent) for call in cassette.interactions))
 
@@ -44,7 +44,9 @@ class _Filler:
         if not secrets:
             return call
         kind = KINDS[call.kind]
-        given = {secret.name for secret in call.secrets if secret.given_by or not kind.is_requested}
+        given = {
+            secret.name for secret in call.secrets if secret.given_by == "answer" or not kind.is_requested
+        }
         unsent = {secret.name for secret in secrets if secret.identity not in sent}
         by_name = {secret.name: secret for secret in secrets}
         in_input, in_output = (

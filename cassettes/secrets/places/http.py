@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
-from ..heuristics import is_always_a_credential, looks_random, names_credential
+from ..heuristics import is_always_a_credential, is_no_value, is_plain, looks_random, names_credential
 from ..span import SecretSpan, compiled
 
 _LINE = rb"(?m)^([^:\s]+): *(\S.*)"
@@ -39,6 +39,13 @@ _SENT_CREDENTIAL = re.compile(
     r"pwd?|pass|auth|jwt|token|secret|(?:j|php)?sess(?:ion)?_?id|code_verifier|(?:client_)?assertion|appid"
     r"|subscription.key|password\d?_?(?:confirm\w*|again|repeat|\d)"
 )
+#: An OAuth client makes these anew for each login.
+_OF_ONE_LOGIN = ("state", "nonce", "code_challenge")
+# In JSON, also within a JSON string, and in a form. This runs on lower-cased text.
+_PASSWORD_FIELD = (
+    rb"""pass(?:word|wd|phrase)(?:\\*+": ?\\*+"([^\s"\\]{1,200}+)\\*+"|=([^\s&"'\\<(),]{1,200}+)(?=&|\Z))"""
+)
+_START_OF_NAME = rb'(?:\A|[?&"\n])([\w-]{0,40})\Z'
 
 
 def in_headers(block: bytes) -> Iterator[SecretSpan]:
@@ -75,7 +82,9 @@ def _is_sensitive(name: str, value: bytes) -> bool:
 def in_fields(data: bytes, *, sent: bool) -> Iterator[SecretSpan]:
     """Find the credentials in a URL, a form or JSON. `sent` says that the data is part of a request."""
     is_json = data[:64].lstrip().startswith((b"{", b"["))
-    has_oauth_code = sent and b"authorization_code" in data
+    of_oauth = ["code"] if sent and b"authorization_code" in data else []
+    if sent and b"response_type=" in data:
+        of_oauth += _OF_ONE_LOGIN
     for field in compiled(_JSON if is_json else _FORM).finditer(data):
         if not (name := _suspect_name(field[1])):
             continue
@@ -83,7 +92,7 @@ def in_fields(data: bytes, *, sent: bool) -> Iterator[SecretSpan]:
         value = field[group]
         certain = names_credential(name) and is_always_a_credential(name)
         if sent:
-            likely = (has_oauth_code and name == "code") or _SENT_CREDENTIAL.fullmatch(name) is not None
+            likely = name in of_oauth or _SENT_CREDENTIAL.fullmatch(name) is not None
             is_secret = certain or (likely and looks_random(value, 8))
         else:  # A response may say `"password": "is too short"`, so the name is not enough.
             is_secret = names_credential(name) and looks_random(value, 8 if certain else 16)
@@ -91,11 +100,24 @@ def in_fields(data: bytes, *, sent: bool) -> Iterator[SecretSpan]:
             yield SecretSpan(*field.span(group), name)
 
 
+def in_password_fields(data: bytes) -> list[SecretSpan]:
+    """Find the plain words in fields that are named as passwords, wherever they stand in a text."""
+    spans: list[SecretSpan] = []
+    for field in compiled(_PASSWORD_FIELD).finditer(data.lower()):
+        start, end = field.span(field.lastindex or 0)
+        before = compiled(_START_OF_NAME).search(data, max(0, field.start() - 41), field.start())
+        is_named = before and names_credential(before[1].decode() + "password")
+        if is_named and is_plain(value := data[start:end], 6) and not is_no_value(value):
+            spans.append(SecretSpan(start, end, "password", only_here=True))
+    return spans
+
+
 @lru_cache(maxsize=1024)
 def _suspect_name(key: bytes) -> str | None:
     """Return the last part of a field's key, if that could name a credential."""
     name = re.split(r"\[|%5b|\.", key.decode().lower().removesuffix("]").removesuffix("%5d"))[-1]
-    return name if name == "code" or names_credential(name) or _SENT_CREDENTIAL.fullmatch(name) else None
+    is_of_oauth = name == "code" or name in _OF_ONE_LOGIN
+    return name if is_of_oauth or names_credential(name) or _SENT_CREDENTIAL.fullmatch(name) else None
 
 
 def basic_credentials(encoded: bytes) -> list[bytes]:

@@ -1,0 +1,146 @@
+"""Whole logins replay, and a value that an answer gave must come back."""
+
+import base64
+import json
+import random
+import subprocess
+import sys
+from pathlib import Path
+from urllib.parse import parse_qs, quote, urlencode, urlsplit
+
+import pexpect
+import pytest
+import requests
+
+from fieldtape import capture, cassettes, replay
+
+TOKEN = "q7Lm2Xw9Rt4Zp8Kd3Vn6" + "Hs1Bf5Jc0GyUa2Ee"
+
+
+@pytest.fixture
+def answers(server):
+    def serve(body, *headers):
+        server.routes["/"] = lambda handler: handler.reply(body.encode(), *headers)
+        return server.url + "/"
+
+    return serve
+
+
+def test_an_aws_session_token_must_come_back_only_if_an_answer_gave_it(project, answers):
+    url = answers(f"<SessionToken>{TOKEN}</SessionToken>")
+
+    def run(own, changed=""):
+        token = requests.get(url, headers={"X-Amz-Security-Token": own}).text[14:-15]
+        requests.get(url + "?as=role", headers={"X-Amz-Security-Token": token + changed})
+
+    with capture.record("c"):
+        run(TOKEN[::-1])
+    with replay.use("c"):
+        run(None)
+    with pytest.raises(replay.Miss, match="stand-in"), replay.use("c"):
+        run(None, "x")
+
+
+def test_an_oauth_login_gets_its_own_state_back(project, server):
+    server.routes["/"] = lambda handler: handler.reply(
+        parse_qs(urlsplit(handler.path).query)["state"][0].encode()
+    )
+    for tape, state in ((capture.record("c"), TOKEN), (replay.use("c"), TOKEN[::-1])):
+        with tape:
+            query = {"response_type": "code", "state": state, "code_challenge": state.swapcase()}
+            assert requests.get(server.url, params=query).text == state
+
+
+def test_a_cookie_that_is_a_number_has_one_stand_in(project, answers):
+    url = answers('{"id": 81726354, "other": 7817263547}', ("Set-Cookie", "sessionid=81726354"))
+    for tape in (capture.record("c"), replay.use("c")):
+        with tape:
+            response = requests.get(url)
+        assert response.json() == {"id": int(response.cookies["sessionid"]), "other": 7817263547}
+    assert response.json()["id"] != 81726354
+
+
+def test_each_of_many_secrets_is_found_when_it_is_encoded(project, answers):
+    noise = random.Random(1)
+    tokens = [base64.b64encode(b"\xfb\xff" + noise.randbytes(24)).decode() for _ in range(130)]
+    rows = [
+        {"access_token": each, "link": quote(each, safe=""), "x": base64.b64encode(each.encode()).decode()}
+        for each in tokens
+    ]
+    url = answers(json.dumps(rows))
+    with capture.record("c"):
+        requests.get(url)
+    with replay.use("c"):
+        for row in requests.get(url).json():
+            assert row["link"] == quote(row["access_token"], safe="")
+            assert base64.b64decode(row["x"]).decode() == row["access_token"] not in tokens
+
+
+@pytest.mark.parametrize(
+    "hide",
+    [
+        lambda word: urlencode({"payload": json.dumps({"user": "postgres", "password": word})}),
+        lambda word: json.dumps({"body": json.dumps({"user": "postgres", "password": word})}),
+        lambda word: base64.b64encode(json.dumps({"user": "postgres", "password": word}).encode()).decode(),
+        lambda word: base64.b64encode(f"postgres://me:{word}@db.example/app".encode()).decode(),
+        lambda word: quote(f"/login?user=postgres&password={word}", safe=""),
+        lambda word: f"&lt;User&gt;postgres&lt;/User&gt;&lt;Password&gt;{word}&lt;/Password&gt;",
+    ],
+)
+def test_a_plain_password_is_removed_from_encoded_text_and_its_twin_stays(project, hide):
+    with capture.record("c"):
+        subprocess.run(["wc", "-l"], input=hide("postgres"), text=True, capture_output=True)
+    assert cassettes.load("c").interactions[0].stdin.count(b"<secret:") == 1
+    with replay.use("c"):
+        subprocess.run(["wc", "-l"], input=hide("mariadbs"), text=True, capture_output=True)
+    assert "no secret found" in project.fieldtape("redact", "c").stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a terminal")
+def test_a_wrong_password_on_a_terminal_gets_its_own_answer(project):
+    def log_in(password):
+        script = 'stty -echo; printf Password:; read p; [ "${#p}" = 6 ] && echo welcome || echo denied'
+        with pexpect.spawn("sh", ["-c", script], encoding="utf-8") as child:
+            child.expect("Password:")
+            child.sendline(password)
+            return child.read().strip()
+
+    with capture.record("c"):
+        log_in("hunter"), log_in("hunters")
+    with replay.use("c"):
+        assert (log_in("hunters"), log_in("hunter")) == ("denied", "welcome")
+
+
+def test_the_digest_of_a_watched_file_leaves_out_the_secret_that_it_held(project):
+    def run(tape, password, port=1):
+        Path("app.ini").write_text(f"password = {password}\nport = {port}\n")
+        with tape:
+            subprocess.run(["true"])
+
+    for name, password in (("one", TOKEN), ("other", TOKEN[:20])):
+        run(capture.record(name, watch=["app.ini"]), password)
+    one, other = (cassettes.load(name).interactions[0].watched[0].before for name in ("one", "other"))
+    assert one == other
+    run(replay.use("one", watch=["app.ini"]), "")
+    with pytest.raises(replay.Miss, match="other content"):
+        run(replay.use("one", watch=["app.ini"]), TOKEN, port=2)
+
+
+def test_tests_send_the_token_that_their_fixture_was_given(project, answers, monkeypatch):
+    url = answers(json.dumps({"access_token": TOKEN}))
+    Path("test_it.py").write_text(f"""
+import os, pytest, requests
+pytestmark = pytest.mark.fieldtape
+
+@pytest.fixture(scope="module")
+def token():
+    return requests.get("{url}").json()["access_token"]
+
+def test_it(token):
+    requests.head("{url}", params={{"who": token + os.environ.get("CHANGE", "")}})
+""")
+    assert "1 passed" in project.pytest("test_it.py", "--fieldtape=record")
+    assert not any(TOKEN in path.read_text() for path in Path().rglob("*.yaml"))
+    assert "1 passed" in project.pytest("test_it.py")
+    monkeypatch.setenv("CHANGE", "x")
+    assert "It sends another secret" in project.pytest("test_it.py", status=1)
