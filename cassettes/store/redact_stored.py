@@ -13,6 +13,7 @@ from ..protocols.containers.event_stream import starts_frame
 from ..redaction.placeholders import Edit
 from ..redaction.redactor import Redactor
 from ..redaction.stand_ins.forms import stand_in_for
+from ..secrets.places.http import OF_ONE_LOGIN
 from ..settings import Settings
 
 _PLACEHOLDER = re.compile(rb"<(?:secret:([\w.-]+)|encoded:[\w.-]+|path:\w+|literal:)>")
@@ -29,6 +30,8 @@ class StoredRedactor(Redactor):
         if cassette and cassette.trust == "sealed":
             names = (name for step in cassette.recipe for name in step.not_secret)
             settings = settings.with_options(not_secret=tuple(filter(_PLAIN_NAME.fullmatch, names)))
+        # These are replaced only so that a replay matches. One that was stored has nothing to revoke.
+        settings = settings.with_options(not_secret=OF_ONE_LOGIN)
         named = secrets.NamedSecrets(settings.secrets)
         # Skip dummy keys such as `not-needed`: the file was recorded with a different, real one.
         environment = {

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ...cassettes.kinds import Kind
 from ...cassettes.model import Cassette, Interaction, Request
+from ...cassettes.redaction.placeholders import SECRET
 from ...cassettes.settings.ignore import Ignore
 from .templates import Bindings, Template
 from .wildcards import Wildcards
@@ -73,7 +74,8 @@ class Bucket:
         """`ignore` is the project's, and whatever more these recordings skip in their input."""
         self.template = template
         self.recordings: list[Recording] = []
-        self.groups: dict[bytes, Group] = {}
+        #: By their input, and by the checks of its secrets, since two captures may give those one name.
+        self.groups: dict[tuple[bytes | str | None, ...], Group] = {}
         self._ignore = ignore
         #: The key of each recorded input. Most calls send the very same bytes, which then need no parsing.
         self._keys: dict[bytes, bytes] = {}
@@ -88,9 +90,11 @@ class Bucket:
             given = interaction.stream(kind.input)
             key = self._keys.get(given) or kind.input_key(interaction.request, given, self._ignore)
             self._keys[given] = key
-            if not (group := self.groups.get(key)):
+            names = {found[1].decode() for found in SECRET.finditer(key)} if interaction.secrets else ()
+            checks = [each.check for each in interaction.secrets if each.name in names]
+            if not (group := self.groups.get((key, *checks))):
                 template = wildcards.template(key, interaction)
-                group = self.groups[key] = Group(key, template, interaction.outcome.input_left)
+                group = self.groups[key, *checks] = Group(key, template, interaction.outcome.input_left)
                 if template or group.open_ended:
                     self._add_inexact(group, by_shape)
             group.recordings.append(recording)
@@ -116,7 +120,7 @@ class Bucket:
             return [(group, []) for group in self.groups.values()]
         key = self._keys.get(given) or kind.input_key(request, given, self._ignore)
         found: dict[Pool, list[bytes]] = {}
-        if exact := self.groups.get(key):
+        if exact := self.groups.get((key,)):
             found[self._pool_of.get(exact, exact)] = exact.template.recorded if exact.template else []
         for group, pool in self._inexact.find(key) if self._inexact else ():
             if pool not in found and (values := group.split(key)) is not None:

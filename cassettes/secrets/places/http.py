@@ -40,7 +40,7 @@ _SENT_CREDENTIAL = re.compile(
     r"|subscription.key|password\d?_?(?:confirm\w*|again|repeat|\d)"
 )
 #: An OAuth client makes these anew for each login.
-_OF_ONE_LOGIN = ("state", "nonce", "code_challenge")
+OF_ONE_LOGIN = ("state", "nonce", "code_challenge")
 # In JSON, also within a JSON string, and in a form. This runs on lower-cased text.
 _PASSWORD_FIELD = (
     rb"""pass(?:word|wd|phrase)(?:\\*+": ?\\*+"([^\s"\\]{1,200}+)\\*+"|=([^\s&"'\\<(),]{1,200}+)(?=&|\Z))"""
@@ -84,7 +84,7 @@ def in_fields(data: bytes, *, sent: bool) -> Iterator[SecretSpan]:
     is_json = data[:64].lstrip().startswith((b"{", b"["))
     of_oauth = ["code"] if sent and b"authorization_code" in data else []
     if sent and b"response_type=" in data:
-        of_oauth += _OF_ONE_LOGIN
+        of_oauth += OF_ONE_LOGIN
     for field in compiled(_JSON if is_json else _FORM).finditer(data):
         if not (name := _suspect_name(field[1])):
             continue
@@ -116,7 +116,7 @@ def in_password_fields(data: bytes) -> list[SecretSpan]:
 def _suspect_name(key: bytes) -> str | None:
     """Return the last part of a field's key, if that could name a credential."""
     name = re.split(r"\[|%5b|\.", key.decode().lower().removesuffix("]").removesuffix("%5d"))[-1]
-    is_of_oauth = name == "code" or name in _OF_ONE_LOGIN
+    is_of_oauth = name == "code" or name in OF_ONE_LOGIN
     return name if is_of_oauth or names_credential(name) or _SENT_CREDENTIAL.fullmatch(name) else None
 
 

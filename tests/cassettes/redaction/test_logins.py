@@ -111,6 +111,18 @@ def test_a_wrong_password_on_a_terminal_gets_its_own_answer(project):
         assert (log_in("hunters"), log_in("hunter")) == ("denied", "welcome")
 
 
+def test_passwords_of_two_captures_are_told_apart_on_a_pipe(project):
+    login = ["sh", "-c", 'read p; echo "${#p}"', "--password-stdin"]
+    for more, password in (((), "hunter\n"), (["--add"], "hunters\n")):
+        project.fieldtape("capture", "run", "c", *more, "--stdin", "-", "--", *login, input=password)
+    with replay.use("c"):
+        for password in (b"hunters", b"hunter"):
+            with subprocess.Popen(login, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+                child.stdin.write(password + b"\n")
+                child.stdin.close()
+                assert int(child.stdout.read()) == len(password)
+
+
 def test_the_digest_of_a_watched_file_leaves_out_the_secret_that_it_held(project):
     def run(tape, password, port=1):
         Path("app.ini").write_text(f"password = {password}\nport = {port}\n")
