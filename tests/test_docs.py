@@ -257,6 +257,9 @@ class Reader:
             jsonschema.validate(
                 yaml.safe_load(re.sub(r"(\w{4})…", lambda start: start[1] * 16, block.text)), schema
             )
+        elif "sent" in document:
+            definitions = json.loads((ROOT / "docs/cassette.schema.json").read_text())["$defs"]
+            jsonschema.validate(document["sent"], {"$defs": definitions, "$ref": "#/$defs/data"})
         elif "repos" in document:
             [hook] = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
             assert document["repos"][0]["hooks"] == [{"id": hook["id"]}]

@@ -25,7 +25,7 @@ _TOO_LONG = re.compile(rf"(?m)^.{{{_LONGEST + 1}}}")
 def fits_block(text: str) -> bool:
     """Whether text survives as a literal block, which is the form that reads best."""
     return (
-        ("\n" in text or len(text) > 2 * _WIDTH)
+        ("\n" in text or (len(text) > 2 * _WIDTH and "'" in text))
         and not text[0].isspace()
         and not text.endswith("\n\n")
         and not _BREAKS_BLOCK.search(text)
