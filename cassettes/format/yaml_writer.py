@@ -74,7 +74,8 @@ def _value(value: Node, indent: str) -> Iterator[str]:
 
 def _inline_list(items: list[Node], width: int) -> str | None:
     strings = [item for item in items[:width] if isinstance(item, str)]
-    words = [text for text in strings if len(text) < width and "\n" not in text]
+    # A text of several clauses, such as a run, keeps a line of its own as it grows and shrinks.
+    words = [text for text in strings if len(text) < width and "\n" not in text and "; " not in text]
     if len(words) < len(items):
         return None
     line = ", ".join(_quoted(word) if ":" in word else _scalar(word) for word in words)
