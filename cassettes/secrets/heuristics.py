@@ -27,8 +27,8 @@ _HARMLESS_VARIABLE = re.compile(
 )
 _PLAIN = re.compile(
     rb"[A-Za-z]?[a-z]{0,11}|[A-Z]{0,12}|[\d.]{0,11}|\$.*|<.*>|[*xX.]+"  # word, number, variable, blank
-    rb"|(?:~|\.{0,2})(?:/[a-z.][\w.-]{0,30})+/?"  # a path
 )
+_PATH = re.compile(rb"(?:~|\.{0,2})(?:/[a-z.][\w.-]{0,30})+/?")
 # A switch, a variable or a template, stars, or a word that a manual puts in a value's place.
 _NO_VALUE = re.compile(
     rb"(?is)true|false|yes|no|null|none|string|value"
@@ -38,7 +38,10 @@ _NO_VALUE = re.compile(
 
 def is_plain(value: bytes, shortest: int = 8) -> bool:
     """Whether a value is too short or ordinary to be looked for in other text, such as `postgres`."""
-    return len(value) < shortest or bool(_PLAIN.fullmatch(value))
+    if len(value) < shortest or _PLAIN.fullmatch(value):
+        return True
+    # Base64 may start with a slash too, but has many more capitals.
+    return bool(_PATH.fullmatch(value)) and len(re.findall(rb"[A-Z]", value)) * 6 < len(value)
 
 
 def looks_random(value: bytes, shortest: int) -> bool:

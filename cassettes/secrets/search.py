@@ -14,10 +14,11 @@ from .places import context
 from .places.http import in_password_fields
 from .span import SecretSpan, compiled
 from .spared import Spared
+from .word_search import SHORTEST_IN_A_RUN, Found, WordSearch
 
 _MIN_SEARCHED_LENGTH = 8
 _MAX_LAYERS = 4
-_SHORTEST_IN_A_RUN = 4
+_MAX_SEARCHED_SINGLY = 50
 _Finder = Callable[[bytes], list[SecretSpan]]
 _PLACEHOLDER = rb"<(?:secret|encoded|path):[^<>\s]{1,200}+>"
 
@@ -96,21 +97,32 @@ def in_encoded_parts(
 
 
 def located(found: Iterable[Hidden], data: bytes) -> Iterator[SecretSpan]:
-    """Yield the spans of hidden secrets in the data itself, but not of the same word in another role."""
-    starts: dict[tuple[str, bytes, hidden.Part], set[int | None]] = {}
-    for name, value, part, at in found:
-        starts.setdefault((name, value, part), set()).add(at)
-    for (name, value, part), wanted in starts.items():
-        is_deep, encoded = None in wanted, data[part.start : part.end]
-        spellings = [encodings.Spelling(value, "")]
-        if part.is_run or is_deep:
-            spellings = encodings.spellings(value, nested=is_deep, shortest=_SHORTEST_IN_A_RUN)
-        places = sorted({place[0]: place for each in spellings for place in each.find(encoded)}.values())
-        in_text = [match.start() for match in re.finditer(re.escape(value), part.text)]
-        if len(places) == len(in_text) and not is_deep:
-            places = [place for place, at in zip(places, in_text, strict=True) if at in wanted]
-        for start, end, encoding in places:
-            yield SecretSpan(start, end, name, only_here=True, decoded=(value, encoding)).moved(part.start)
+    """Yield the spans that some hidden secrets have in the data itself."""
+    by_part: dict[hidden.Part, dict[bytes, list[Hidden]]] = {}
+    for each in found:
+        by_part.setdefault(each.part, {}).setdefault(each.value, []).append(each)
+    for part, by_value in by_part.items():
+        encoded = data[part.start : part.end]
+        if len(by_value) > _MAX_SEARCHED_SINGLY:
+            places = WordSearch(by_value).find(encoded)
+        else:
+            places = (place for alike in by_value.values() for place in _places_of(alike, encoded))
+        for start, end, value, encoding in places:
+            yield SecretSpan(start, end, by_value[value][0].name, True, (value, encoding)).moved(part.start)
+
+
+def _places_of(alike: list[Hidden], encoded: bytes) -> Iterator[Found]:
+    """Find one value in an encoded part, but not where the same word has another role, such as the user's."""
+    value, part, wanted = alike[0].value, alike[0].part, {each.at for each in alike}
+    is_deep = None in wanted
+    spellings = [encodings.Spelling(value, "")]
+    if part.is_run or is_deep:
+        spellings = encodings.spellings(value, nested=is_deep, shortest=SHORTEST_IN_A_RUN)
+    places = sorted({place[0]: place for each in spellings for place in each.find(encoded)}.values())
+    in_text = [match.start() for match in re.finditer(re.escape(value), part.text)]
+    if len(places) == len(in_text) and not is_deep:
+        places = [place for place, at in zip(places, in_text, strict=True) if at in wanted]
+    return ((start, end, value, encoding) for start, end, encoding in places)
 
 
 def sent_passwords(data: bytes) -> list[SecretSpan]:

@@ -24,7 +24,7 @@ from . import miss_causes
 from .ignore_hint import fits, ignore_hint
 from .index import Index
 from .pools import Recording
-from .sent_secrets import holds_stand_in
+from .sent_secrets import holds_stand_in, length_hint
 from .text_diff import difference
 
 _TIMES = {1: "once", 2: "twice"}
@@ -110,6 +110,7 @@ class MissReport:
             hint = self._kind.option_hint(recorded_key, self._kind.key(request, self._index.ignore))
             if not hint and any(self._shows_stand_in(line) for line in details):
                 hint = _STAND_IN
+            hint = hint or length_hint(self._recorded_keys(nearest)[1], self._input)
             if not hint and self._recorded_keys(nearest) == (self._key, self._input):
                 hint = self._kind.details_hint([label for label, _, _ in self._other_details(nearest)])
             hint = hint or ignore_hint(self._changes, partial(self._is_mended_by, nearest))

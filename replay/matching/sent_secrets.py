@@ -16,6 +16,7 @@ from ...cassettes.redaction.placeholders import SECRET, Edit, apply
 from ...cassettes.redaction.stand_ins.forms import stand_in_for
 from ...cassettes.secrets import basic_credentials, checks, encodings
 from ...cassettes.secrets.checks import checks_behind
+from .templates import matches_ignoring_secrets
 
 _Identity = tuple[str, str | None]
 _SAME, _LIKELY, _OTHER = 0, 1, 2
@@ -28,6 +29,19 @@ def holds_stand_in(request: Request, given: bytes) -> bool:
     values = (value for value in list(checks.of_stand_ins) if len(value) >= _SHORTEST_STAND_IN)
     spellings = (each for value in values for each in encodings.spellings(value, nested=False))
     return any(each.term in data and any(each.find(data)) for each in spellings)
+
+
+def length_hint(recorded: bytes, asked: bytes) -> str | None:
+    """Say what to do if an input may differ only because it states the length of a secret."""
+    found = SECRET.search(recorded)
+    if not found or matches_ignoring_secrets(recorded, asked):
+        return None
+    if not asked.endswith(SECRET.split(recorded)[-1]) or not states_lengths(asked):
+        return None
+    return (
+        f"This input states its own lengths. If {found[1].decode()} has another length here than in the "
+        "recording,\ngive it a made-up value that is as long as the real one."
+    )
 
 
 class SentSecrets:

@@ -60,6 +60,14 @@ def test_a_cookie_that_is_a_number_has_one_stand_in(project, answers):
     assert response.json()["id"] != 81726354
 
 
+def test_base64_that_starts_with_a_slash_is_not_taken_for_a_path(project, answers):
+    url = answers(json.dumps([{"access_token": "/" + TOKEN[:31]}, {"access_token": "/run/myApp/token"}]))
+    with capture.record("c"):
+        requests.get(url)
+    text = project.cassette("c").read_text()
+    assert (TOKEN[:31] in text, "/run/myApp/token" in text) == (False, True)
+
+
 def test_each_of_many_secrets_is_found_when_it_is_encoded(project, answers):
     noise = random.Random(1)
     tokens = [base64.b64encode(b"\xfb\xff" + noise.randbytes(24)).decode() for _ in range(130)]
@@ -121,6 +129,20 @@ def test_passwords_of_two_captures_are_told_apart_on_a_pipe(project):
                 child.stdin.write(password + b"\n")
                 child.stdin.close()
                 assert int(child.stdout.read()) == len(password)
+
+
+def test_a_framed_request_with_a_key_of_another_length_says_what_to_do(project, monkeypatch):
+    def send(tape, key):
+        monkeypatch.setenv("SHOP_KEY", key)
+        with tape:
+            subprocess.run(
+                ["wc", "-l"], input=b"\0\0" + bytes([len(key)]) + key.encode(), capture_output=True
+            )
+
+    send(capture.record("c"), TOKEN)
+    send(replay.use("c"), TOKEN[::-1])
+    with pytest.raises(replay.Miss, match="as long as the real one"):
+        send(replay.use("c"), TOKEN[:20])
 
 
 def test_the_digest_of_a_watched_file_leaves_out_the_secret_that_it_held(project):
