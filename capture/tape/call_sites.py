@@ -16,8 +16,13 @@ _INSTALLED = frozenset({"site-packages", "dist-packages", "__pypackages__"})
 # These start helpers of their own (uname, ldconfig, ifconfig), often while another package is imported.
 _SPAWNS_HELPERS = {"platform", "ctypes.util", "uuid", "_osx_support", "_aix_support", "sysconfig"}
 # What lies beyond these on a stack has started pytest or an event loop, and not the call.
-_RUNS_TESTS = ("_pytest.runner", "_pytest.main")
-_RUNS_A_LOOP = ("asyncio.events", "asyncio.runners")
+_RUNNERS = {
+    "_pytest.runner": "tests",
+    "_pytest.main": "tests",
+    "asyncio.events": "loop",
+    "asyncio.runners": "loop",
+}
+_roles: dict[str, str] = {}  # By file.
 _users_files: dict[str, bool] = {}
 
 #: A file and a line.
@@ -54,6 +59,13 @@ def _location(site: Site, settings: Settings) -> str:
     return f"{os.path.basename(file) if os.path.isabs(file) else file}:{site[1]}"
 
 
+def _role(frame: FrameType) -> str:
+    role = "user" if is_users(frame) else _RUNNERS.get(_module(frame), "library")
+    if not frame.f_code.co_filename.startswith("<"):  # Many modules share such a name.
+        _roles[frame.f_code.co_filename] = role
+    return role
+
+
 def here() -> Site | None:
     """Return the user's innermost line in this task or thread, or else the one that gave it its work."""
     given, first = None, None
@@ -62,10 +74,10 @@ def here() -> Site | None:
         given = task_sites.get(task) if task else callback_site.get()
         first = getattr(task.get_coro(), "cr_frame", None) if task else None
     frame: FrameType | None = sys._getframe(1)  # pyright: ignore[reportPrivateUsage]
-    while frame and (module := _module(frame)) not in _RUNS_TESTS:
-        if is_users(frame):
+    while frame and (role := _roles.get(frame.f_code.co_filename) or _role(frame)) != "tests":
+        if role == "user":
             return frame.f_code.co_filename, frame.f_lineno
-        if given and (frame is first or module in _RUNS_A_LOOP):
+        if given and (frame is first or role == "loop"):
             return given
         frame = frame.f_back
     return given or (None if frame else vars(threading.current_thread()).get(THREAD_SITE))
