@@ -127,6 +127,9 @@ class Recorder(ActiveTape):
         draft = Draft(logged, call.kind, self.settings.max_stream)
         draft.take = self._take
         if origin := stack.origin():
+            # Tasks that were made together may start in any order, so a quick call may seem to overlap none.
+            if origin.tape and origin not in self._last_calls and stack.context_origin.get():
+                draft.wanted = origin.made_at
             self._last_calls[origin] = draft
         draft.note_temporary_paths(self._machine_paths, call.input)
         draft.note_made_values(self._made, call.input)
@@ -227,7 +230,7 @@ class Recorder(ActiveTape):
 
     def _with_times(self, interactions: list[Interaction], drafts: list[Draft]) -> list[Interaction]:
         done_at = {draft: origin.done_at for origin, draft in self._last_calls.items()}
-        spans = [Span(draft.logged.began, draft.ended, done_at.get(draft)) for draft in drafts]
+        spans = [Span(draft.wanted, draft.ended, done_at.get(draft)) for draft in drafts]
         interactions = with_finish_order(interactions, spans)
         # What passes through is live on replay too, where it sees the real date.
         if self.settings.clock == "real" or (self.has_let_through and not self.settings.clock):

@@ -64,6 +64,8 @@ class Draft(Generic[RequestT, OutcomeT]):
         self._made: MadeValues | None = None
         self._noted: tuple[RequestT, int] | None = None
         self.take = 0
+        #: When it could first have begun, on `clock.ticks`.
+        self.wanted = logged.began
         #: When its first output came and when it ended, on `clock.ticks`.
         self.answered: float | None = None
         self.ended: float | None = None

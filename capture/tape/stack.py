@@ -17,9 +17,10 @@ import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from ...cassettes._base import clock
 from ..clocks import travel
 from . import baseline, bypass
 from .patches import Patches
@@ -39,7 +40,8 @@ class Origin:
     is_borrowed: bool = False
     #: It accepts connections, and each may be kept open for later tapes.
     is_server: bool = False
-    #: When a thread or a job ran to its end, on `clock.ticks`.
+    #: When it was started or submitted, and when a thread or a job ran to its end, on `clock.ticks`.
+    made_at: float = field(default_factory=clock.ticks)
     done_at: float | None = None
 
     @property

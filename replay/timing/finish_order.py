@@ -120,7 +120,8 @@ class Turn:
                     return _POLL
                 queue.handing_on = max(queue.handing_on / 2, _SPACING)
             queue.handed_on_at = now
-        spacing = _SPACING / len(queue.held)  # A crowd must not take longer than it did.
+        # A crowd must not take longer than it did.
+        spacing = _SPACING / (len(queue.held) + self._place // 10)
         if last and queue.moved_at > self._since:
             due = queue.handed_on_at + min(abs(self.duration - last.duration), spacing)
         else:

@@ -155,3 +155,19 @@ def test_jobs_that_ended_before_as_completed_was_called_come_in_their_order(url)
         live = run()
     with replay.use("it"):
         assert run() == live
+
+
+def test_a_task_that_was_done_before_its_sibling_started_still_comes_first(url):
+    async def quick():
+        return __import__("naps").nap("0")
+
+    async def slow():
+        return await __import__("naps").nap_async("0.01")
+
+    async def run(*calls):
+        return [await each for each in asyncio.as_completed([asyncio.create_task(call()) for call in calls])]
+
+    with capture.record("it", functions=["naps.nap", "naps.nap_async"]):
+        assert asyncio.run(run(quick, slow)) == ["0", "0.01"]
+    with replay.use("it"):
+        assert asyncio.run(run(slow, quick)) == ["0", "0.01"]
