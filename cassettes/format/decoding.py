@@ -4,7 +4,7 @@ import datetime as dt
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,10 @@ from .yaml_reader import Node
 VERSION = 2
 BANNER = b"# Captured from the real thing by fieldtape. An edit breaks the seal: capture it again instead.\n"
 Document = dict[str, Node]
+
+#: For each kind, the last interaction's stored request and what was read of it.
+_Known = dict[str, tuple[Document, dict[str, Any]]]
+_ASKED = ("request", "redacted", "secrets", "source", "site", "test")
 
 _UPGRADE = "Upgrade fieldtape to read it."
 _TIMELINE_ENTRY = re.compile(r"(\d{1,12})ms\s+(\w+)\s+([\w.-]{1,40})")
@@ -52,12 +56,16 @@ def interaction_keys(kind: Kind) -> dict[str, nodes.Reader]:
         "captured_at": _TOP_LEVEL["captured_at"],
         **dict.fromkeys(("source", "site", "test", "timeline"), nodes.read_text),
         "redacted": nodes.read_words,
-        "secrets": lambda value: tuple(records.from_node(Secret, item) for item in nodes.read_list(value)),
+        "secrets": _read_secrets,
         **dict.fromkeys(("take", "addition"), nodes.read_integer),
-        "request": lambda value: records.read_fields(kind.request_type, value),
-        "outcome": lambda value: records.read_fields(kind.outcome_type, value),
+        "request": partial(records.read_fields, kind.request_type),
+        "outcome": partial(records.read_fields, kind.outcome_type),
         **dict.fromkeys(kind.streams, nodes.read_data),
     }
+
+
+def _read_secrets(node: Node) -> tuple[Secret, ...]:
+    return tuple(records.from_node(Secret, item) for item in nodes.read_list(node))
 
 
 def check_complete(parsed: Node) -> Document:
@@ -162,12 +170,13 @@ def _interactions(document: Document, head: dict[str, Any], paths: MachinePaths 
         for label, entry in head.get("sources", {}).items()
     }
     interactions: list[Interaction] = []
+    known: _Known = {}
     for number, node in enumerate(head["interactions"]):
         try:
             entry = nodes.read_mapping(node)
             if not document.get("seal"):
                 entry = _with_defaults(entry)
-            interactions.append(_decode_interaction(entry, sources, head.get("captured_at"), paths))
+            interactions.append(_decode_interaction(entry, sources, head.get("captured_at"), paths, known))
         except Malformed as error:
             fix = error.fix if document.get("seal") else "Fix it: docs/reference/format.md gives the keys."
             raise Malformed(f"interaction {number} {error}", fix, must_keep=error.must_keep) from None
@@ -192,18 +201,26 @@ def _decode_interaction(
     sources: Mapping[str, Source],
     date: dt.datetime | None,
     paths: MachinePaths | None,
+    known: _Known,
 ) -> Interaction:
     name = nodes.read_text(entry.get("kind", ""))
     if name not in KINDS:
         cause = f"is of a kind that this fieldtape does not know, {name[:40]!r}"
         raise Malformed(cause, _UPGRADE, must_keep=True)
     kind = KINDS[name]
-    fields = nodes.read_fields(entry, interaction_keys(kind))
-    request = records.build(kind.request_type, fields.get("request", {}))
+    # Many calls have the same request but for its input, and reading one is much of a call's cost.
+    asked = {key: entry[key] for key in _ASKED if key in entry}
+    if name not in known or known[name][0] != asked:
+        fields = nodes.read_fields(asked, interaction_keys(kind))
+        fields["request"] = records.build(kind.request_type, fields.get("request", {}))
+        fields["redacted"] = tuple(label.strip("<>") for label in fields.get("redacted", ()))
+        known[name] = asked, fields
+    rest = {key: value for key, value in entry.items() if key not in asked}
+    fields = nodes.read_fields(rest, interaction_keys(kind)) | known[name][1]
+    request, redacted = fields["request"], fields["redacted"]
     outcome = records.build(kind.outcome_type, fields.get("outcome", {}))
     kind.check(request, outcome)
     events: Sequence[Event] = _events(fields, kind)
-    redacted = tuple(label.strip("<>") for label in fields.get("redacted", ()))
     if paths and any(not placeholder.startswith("secret:") for placeholder in redacted):
         events = rewrite(events, kind.streams, paths.restore)
         request, outcome = map_text(request, paths.restore_text), map_text(outcome, paths.restore_text)

@@ -6,7 +6,7 @@ in a secret, the one whose check or variable agrees is the better one.
 
 import os
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 from ...cassettes._base.text import to_bytes
 from ...cassettes._base.trees import texts_in
@@ -20,6 +20,7 @@ from .templates import matches_ignoring_secrets
 
 _Identity = tuple[str, str | None]
 _SAME, _LIKELY, _OTHER = 0, 1, 2
+_FEW = 4  # Looking through these is quicker than making a table.
 _SHORTEST_STAND_IN = 6  # A shorter one comes up by chance.
 
 
@@ -97,7 +98,7 @@ class SentSecrets:
             return
         unbound = (_read(recording, old, new) for old, new in more.items() if old.startswith(b"<"))
         values = {secret.identity: value for secret, value in unbound if not SECRET.fullmatch(value)}
-        secrets = [(_secret_in(recording, found[1]), (found[2] or b"").decode()) for found in placeholders]
+        secrets = [_secret_at(recording, found[0]) for found in placeholders]
         as_recorded = [
             Edit(*found.span(), encodings.encode(stand_in_for(secret), encoding))
             for found, (secret, encoding) in zip(placeholders, secrets, strict=True)
@@ -128,16 +129,26 @@ class SentSecrets:
 
 def _read(recording: Interaction, placeholder: bytes, sent: bytes) -> tuple[Secret, bytes]:
     """Return a placeholder's secret, and the value that was sent, or the placeholder if that is unknown."""
-    found = SECRET.fullmatch(placeholder)
-    assert found
-    secret, encoding = _secret_in(recording, found[1]), (found[2] or b"").decode()
-    if sent == placeholder or not encodings.only_escapes(encoding):
+    secret, encoding = _secret_at(recording, placeholder)
+    if sent == placeholder or (encoding and not encodings.only_escapes(encoding)):
         return secret, placeholder
     return secret, encodings.decode_escapes(sent, encoding) if encoding else sent
 
 
-def _secret_in(recording: Interaction, name: bytes) -> Secret:
-    return recording.secrets_by_name.get(name.decode()) or Secret(name.decode())
+def _secret_at(recording: Interaction, placeholder: bytes) -> tuple[Secret, str]:
+    """Return the secret that a placeholder names, and its encoding there."""
+    name, encoding = _parts_of(placeholder)
+    for secret in recording.secrets[:_FEW]:
+        if secret.name == name:
+            return secret, encoding
+    return recording.secrets_by_name.get(name) or Secret(name), encoding
+
+
+@lru_cache(maxsize=256)
+def _parts_of(placeholder: bytes) -> tuple[str, str]:
+    found = SECRET.fullmatch(placeholder)
+    assert found
+    return found[1].decode(), (found[2] or b"").decode()
 
 
 def _may_come_from(variable: str, value: bytes) -> bool:

@@ -210,6 +210,9 @@ class Wildcards:
 
     def substitute_events(self, events: Sequence[Event], recording: Interaction) -> Sequence[Event]:
         """Apply this run's paths, and the secrets that the caller sent, to a recording's output events."""
+        has_echo = any(each.form for each in recording.secrets) if recording.secrets else recording.redacted
+        if not (has_echo or self._path_lengths or self._names_pytest or self.made.has_changes):
+            return events
         kind = KINDS[recording.kind]
         outputs = [channel for channel in kind.streams if channel != kind.input]
         return placeholders.rewrite(events, outputs, partial(self._edits, recording, {}))

@@ -11,12 +11,16 @@ from . import dates
 from .finish_order import FinishOrder, Turn
 from .retries import Retries
 
+# Moving the clock costs more than a quick call takes.
+_SMALLEST_JUMP = 0.02
+
 
 class Timing:
     """Keeps the time of one player."""
 
     def __init__(self, tape: ActiveTape, recordings: Sequence[Recording], *, is_paced: bool) -> None:
         self._tape, self._recordings = tape, recordings
+        self._reached = 0.0
         self._retries = None if is_paced else Retries(tape, recordings)
 
     @cached_property
@@ -44,5 +48,7 @@ class Timing:
             self._retries.forget()
 
     def _reach(self, call: Interaction, moment: float) -> None:
-        if self._tape.clock and dates.sets_the_clock(call, self._tape.settings):
+        is_ahead = moment > self._reached + _SMALLEST_JUMP
+        if is_ahead and self._tape.clock and dates.sets_the_clock(call, self._tape.settings):
             self._tape.clock.reach(moment)
+            self._reached = moment

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, SupportsIndex, overload
 
 from ..._base.text import to_bytes, to_text
@@ -16,8 +17,7 @@ class Headers(list[tuple[str, str]]):
     @staticmethod
     def parse(block: str | None) -> "Headers":
         """Parse a block of header lines. None is a block without any."""
-        lines = [line.partition(":") for line in (block or "").split("\n") if line]
-        return Headers([(name, value.strip(" \t")) for name, _, value in lines])
+        return Headers(_pairs_in(block or ""))
 
     def get_all(self, name: str) -> list[str]:
         """Return every value of one header."""
@@ -34,7 +34,7 @@ class Headers(list[tuple[str, str]]):
 
     def as_bytes(self) -> list[tuple[bytes, bytes]]:
         """Return the pairs as they cross the wire."""
-        return [(to_bytes(name), to_bytes(value)) for name, value in self]
+        return list(map(_as_bytes, self))
 
     def items(self) -> list[tuple[str, str]]:
         """Return the (name, value) pairs."""
@@ -55,6 +55,17 @@ class Headers(list[tuple[str, str]]):
 
     def __contains__(self, key: object) -> bool:
         return bool(self.get_all(key)) if isinstance(key, str) else super().__contains__(key)
+
+
+@lru_cache(maxsize=64)
+def _pairs_in(block: str) -> tuple[tuple[str, str], ...]:
+    lines = (line.partition(":") for line in block.split("\n") if line)
+    return tuple((name, value.strip(" \t")) for name, _, value in lines)
+
+
+@lru_cache(maxsize=256)
+def _as_bytes(pair: tuple[str, str]) -> tuple[bytes, bytes]:
+    return to_bytes(pair[0]), to_bytes(pair[1])
 
 
 def to_header_block(pairs: Iterable[tuple[bytes, bytes]]) -> str:

@@ -66,6 +66,7 @@ def host_of(server: str) -> str:
     return re.sub(r":\d*$", "", server).strip("[]")
 
 
+@lru_cache(maxsize=256)
 def url_key(method: str, url: str, headers: str, ignore: Ignore) -> tuple[str, ...]:
     """Return the server, method, scheme and path, then the sorted query and the headers that must match."""
     scheme, server, path, query = split_url(ignore.cut(url))
