@@ -22,8 +22,8 @@ _SIGNATURE = re.compile(r"(?i)sig|hmac|csrf|xsrf|nonce|verifier|challenge|\bstat
 # More values than this under one name are probably made anew for each request.
 _MOST_CHOSEN = 4
 _PERSONAL_CLAIM = re.compile(
-    r"(?i)(?:.*[/:._])?(?:e?mail(?:address)?|(?:sur|nick|given|user)?name|phone.*|number|picture|profile|upn"
-    r"|address|locality|postal_code|formatted|birthdate|ip(?:_?addr(?:ess)?)?)"
+    r"(?i)(?:.*[/:._])?(?:e?mail(?:address)?|(?:sur|nick|given|user)?name|phone.{0,40}|number|picture|profile"
+    r"|upn|address|locality|postal_code|formatted|birthdate|ip(?:_?addr(?:ess)?)?)"
 )
 _SECRET_CLAIM = re.compile(r"(?is)jti|sid|uti|aio|rh|nonce|csrf|.*session.*|\w+_hash|k|.*key|.*pass|pwd?")
 _HARMLESS_KEY = re.compile(r"(?i)type|kind|version|region|scopes?|expires?\w*")

@@ -16,7 +16,7 @@ from urllib.parse import quote, unquote
 DIRECTIVE = re.compile(r"<private-key ([A-Z\d]{1,20}|-) (\w{1,20}) (\d{1,4}) ([1-9]\d{0,4}) ([%\w]{0,200})>")
 # Header lines, such as those of an encrypted key, and the checksum of a PGP key are not kept.
 _KEY = re.compile(
-    r"-----BEGIN (?:([A-Z\d]{1,20}) )?PRIVATE KEY(?: BLOCK)?-----((?:\s|\\+[nr]){0,60}+)"
+    r"-----BEGIN (?:([A-Z\d]{1,20}) )?PRIVATE KEY(?: BLOCK)?-----((?:\s|\\{1,8}[nr]){0,60}+)"
     r"([^<>]*?)-----END [A-Z\d ]+-----"
 )
 _LINE = re.compile(r"[A-Za-z\d+/]+=*")
@@ -45,7 +45,7 @@ def described(text: str) -> str | None:
     """Return the form of a private key, with the white space after it, or None if the text is no such key."""
     if not (key := _KEY.match(text)) or not re.fullmatch(r"(?:\s|\\[nr])*", text[key.end() :]):
         return None
-    lines = list(filter(_LINE.fullmatch, re.split(r"\s|\\+[nr]", re.sub(r"\\+/", "/", key[3]))))
+    lines = list(filter(_LINE.fullmatch, re.split(r"\s|\\{1,8}[nr]", re.sub(r"\\{1,8}/", "/", key[3]))))
     try:
         data = base64.b64decode("".join(lines))
     except ValueError:
