@@ -28,7 +28,7 @@ from .this_process import identity
 _ALLOWANCES = (
     (re.compile(r"/hooks/[^/]+\.sample\Z|/(?:site-packages|node_modules)/|\.(?:so|dylib)\Z"), 0),
     (re.compile(r"\.(?:p12|pfx|jks|keystore|der|kdbx|gpg)\Z"), 0),  # Key stores have no form to redact.
-    (re.compile(r"/objects/(?:[\da-f]{2}|pack)/[^/]+\Z|\.git/(?:modules/.+/)?index\Z"), 2**15),
+    (re.compile(r"/objects/(?:[\da-f]{2}|pack)/[^/]+\Z|\.git/(?:modules/.{1,500}/)?index\Z"), 2**15),
     (re.compile(""), 2**20),
 )
 _CHOSEN_TIME = 3600  # A file time this far from the present was set, as `touch -d` and `tar` do.

@@ -26,7 +26,7 @@ class Request:
     #: Paths in the call whose names are random.
     temporary: tuple[str, ...] = ()
     #: The values in the call that its run made, such as "time 2026-12-30" or "port 40123".
-    made: tuple[str, ...] = ()
+    made: tuple[str, ...] = field(default=(), compare=False)
     #: Top-level keys of a JSON input that any value matches.
     unmatched: tuple[str, ...] = ()
 

@@ -18,7 +18,9 @@ from ..protocols.http.chosen import NEW_EACH_TIME
 from . import git_files
 
 # A value with a placeholder is never left out: the old one could be a secret that is now known.
-_OF_THE_REQUEST = re.compile(rf"(?im)^((?:{NEW_EACH_TIME.replace('.*', '[^: ]*')}|content-length): )[^<\n]*$")
+_OF_THE_REQUEST = re.compile(
+    rf"(?im)^((?:{NEW_EACH_TIME.replace('.*', '[a-z0-9_-]{,40}')}|content-length): )[^<\n]*$"
+)
 _OF_THE_RESPONSE = re.compile(
     r"(?im)^((?:date|server-timing|x-runtime|x-timer"
     r"|[\w-]*-(?:processing-ms|(?:response|service)-time)): )[^<\n]*$"
@@ -28,7 +30,7 @@ _EXPIRES = re.compile(r"(?im)^expires: [a-z]|^cache-control: .*max-?age=[1-9]")
 _GZIP_TIME = re.compile(r"(?<=header 1f8b08..).{8}")
 _TEMPORARY = re.compile(rb"(?<=<path:tmp>/)tmp[a-z0-9_]{8}")
 _NUMBERED = re.compile(rb"(?<=<path:pytest>/)[\w.-]*\d(?![\w.-])")
-_BOUNDARY = re.compile(rb'(?i)content-type: multipart/.*boundary="?([\w.=+-]{16,70})')
+_BOUNDARY = re.compile(rb'(?i)content-type: multipart/.{,200}boundary="?([\w.=+-]{16,70})')
 _COMMIT = b"commit id"
 _TEMPFILE, _RANDOM_LENGTH = b"/", 8
 #: Past this many names, looking for each in every call would cost too much.

@@ -23,7 +23,7 @@ _FORMS = {
 }
 _BY_NAME = re.compile(r"(?:variable |query |header |cookie |form\.|argument (?!\d))([A-Za-z_][\w-]*)")
 _BY_PATH = re.compile(r"(?:body|message \d+)((?:\.[\w-]+|\[\d+\])+)")
-_CONTEXT = re.compile(r"[A-Za-z]*[^\w\n\"\\]{0,3}_?\Z", re.ASCII)
+_CONTEXT = re.compile(r"[A-Za-z]{,40}[^\w\n\"\\]{0,3}_?\Z", re.ASCII)
 _MOST_RULES = 5
 
 

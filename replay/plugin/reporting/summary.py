@@ -34,7 +34,7 @@ _HEADINGS = {
 _NEVER_CUT = ("rate", "shape", "missed", "failed")
 _MAX_ROWS = 5
 _ROWS_WHEN_CUT = 3
-_ADVICE = re.compile(r"pytest .*?( --fieldtape-all)? --fieldtape=(missing|new|changed)$", re.MULTILINE)
+_ADVICE = re.compile(r"pytest .{,1000}?( --fieldtape-all)? --fieldtape=(missing|new|changed)$", re.MULTILINE)
 
 
 def write(terminal: Any, notices: Sequence[Sequence[str]]) -> None:

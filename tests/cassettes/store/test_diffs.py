@@ -23,6 +23,7 @@ from fieldtape.cassettes.settings import load_settings
 from fieldtape.cassettes.store import writing
 
 PROMPT = "You are a polite agent.\n" + "".join(f'Rule {n}: check the "status" first.\n' for n in range(30))
+# fieldtape: claim source="the chat API's reference; a loopback server sends it" date=2026-12-30
 ANSWER = json.dumps(
     {"model": "m", "choices": [{"index": 0, "message": {"role": "assistant", "content": "ok"}}]}
 )

@@ -63,7 +63,11 @@ async def with_httpx(url, wait):
 
 async def with_aiohttp(url, wait):
     async with aiohttp.ClientSession() as session:
-        while (await session.get(url)).status != 200:
+        while True:
+            async with session.get(url) as response:
+                await response.read()
+            if response.status == 200:
+                return
             await asyncio.sleep(wait)
 
 
