@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from ..cassettes.store.writing import Saved
     from .kinds.inbound.tap import tap
     from .public_tape import Tape
-    from .recorder import record
+    from .recording.recorder import record
     from .tape.options import RecordOptions
 else:
     __getattr__ = exports(
@@ -18,7 +18,7 @@ else:
             "..cassettes.store.writing": "Saved",
             ".kinds.inbound.tap": "tap",
             ".public_tape": "Tape",
-            ".recorder": "record",
+            ".recording.recorder": "record",
             ".tape.options": "RecordOptions",
         },
     )

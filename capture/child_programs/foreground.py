@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from ...cassettes._base import clock, posix
 from ..kinds.process.child import cannot_run, timed_out
-from ..tape import baseline
 from ..tape.active import ActiveTape
-from ..tape.provenance import Popen
+from ..tape.context import baseline
+from ..tape.context.provenance import Popen
 from .environment import ChildEnvironment
 
 _EXIT_GRACE = 3

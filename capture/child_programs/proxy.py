@@ -18,7 +18,7 @@ from ...cassettes.protocols.http.matching import host_of, origin_of
 from ..kinds.http import sending, wire
 from ..kinds.http.client_connection import ClientConnection
 from ..kinds.listener import Listener, on_port
-from ..kinds.process import pipes
+from ..kinds.process.pumping import pipes
 from ..tape.active import ActiveTape
 from . import certificates
 from .proxy_call import ProxiedCall

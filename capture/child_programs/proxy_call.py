@@ -13,8 +13,8 @@ from ..kinds.http.failures import Failure
 from ..kinds.http.response_player import ResponsePlayer
 from ..kinds.http.response_recorder import ResponseRecorder
 from ..tape.active import ActiveTape
+from ..tape.context.provenance import Provenance
 from ..tape.draft import HttpDraft
-from ..tape.provenance import Provenance
 from ..tape.script import HttpScript
 
 

@@ -15,8 +15,9 @@ from ...cassettes._base.text import to_bytes
 from ...cassettes.kinds import process
 from ...cassettes.model import ProcessOutcome, ProcessRequest
 from ...cassettes.protocols import terminal
-from ..kinds.process import pipes, stand_in
-from ..kinds.process.pump import Pump
+from ..kinds.process import stand_in
+from ..kinds.process.pumping import pipes
+from ..kinds.process.pumping.pump import Pump
 from ..kinds.process.relay import Relay, open_routes
 from ..kinds.process.request import build_request, working_folder
 from ..kinds.process.streams import passed, unread_stdin
@@ -25,8 +26,8 @@ from ..kinds.terminal import ttys
 from ..kinds.terminal.pumps import TerminalRelay, TerminalStandIn
 from ..tape.active import ActiveTape
 from ..tape.call import Call
+from ..tape.context.provenance import Provenance
 from ..tape.draft import ProcessDraft
-from ..tape.provenance import Provenance
 from ..tape.script import ProcessScript
 from . import shim_program
 

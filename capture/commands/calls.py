@@ -11,7 +11,7 @@ from ...cassettes.model import Step
 from ...cassettes.store import writing
 from ..child_programs import foreground
 from ..kinds.process.request import authors, build_request
-from ..tape import baseline
+from ..tape.context import baseline
 from ..tape.options import TapeOptions
 from .common import CaptureSession
 

@@ -18,11 +18,11 @@ from ...cassettes.settings import Settings
 from ...cassettes.settings.values import split_words
 from ...cassettes.store import names, writing
 from ..kinds.process.via_target import Answer, Target
-from ..recorder import Recorder
+from ..recording.recorder import Recorder
+from ..tape.context.provenance import Provenance
 from ..tape.draft import Draft
 from ..tape.logged_call import LoggedCall
 from ..tape.options import TapeOptions
-from ..tape.provenance import Provenance
 
 #: Receives a channel's name, and the bytes that arrived on it.
 OutputHandler = Callable[[str, bytes], None]

@@ -20,7 +20,7 @@ from ..kinds.http.fetch import app_url
 from ..kinds.inbound.sanitizer import Sanitizer
 from ..kinds.inbound.webhook_listener import Webhooks
 from ..kinds.listener import Listener, on_port
-from ..kinds.process import pipes
+from ..kinds.process.pumping import pipes
 from .common import CaptureSession
 
 #: Gets a label (listening, got, new, note or warning) and a text.

@@ -15,8 +15,8 @@ from ...cassettes.store import writing
 from ..kinds.process.child import Child
 from ..kinds.process.relay import JOIN_WITHIN
 from ..kinds.process.request import authors, build_request
-from ..tape import baseline
-from ..tape.provenance import version_arguments
+from ..tape.context import baseline
+from ..tape.context.provenance import version_arguments
 from .common import CaptureSession, OutputHandler
 
 

@@ -10,8 +10,8 @@ from contextlib import ExitStack, suppress
 from ...cassettes._base import clock
 from ...cassettes.errors import FieldtapeError
 from ..tape import bypass
-from .process import pipes
-from .process.descriptor_limit import raised_descriptor_limit
+from .process.pumping import pipes
+from .process.pumping.descriptor_limit import raised_descriptor_limit
 
 _BACKLOG = 1024
 

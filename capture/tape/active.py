@@ -15,8 +15,9 @@ from ...cassettes.kinds import FUNCTION, Kind
 from ...cassettes.model import Cassette, Interaction, Request
 from ...cassettes.settings import Settings
 from ..clocks.travel import Clock
-from . import call_limit, call_sites
+from . import call_limit
 from .call import AnyCall
+from .context import call_sites
 from .logged_call import LoggedCall
 from .misses import Misses
 from .options import TapeOptions

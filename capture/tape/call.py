@@ -11,8 +11,8 @@ from typing import Any, Generic, TypeVar
 
 from ...cassettes.kinds import Kind
 from ...cassettes.model.records import OutcomeT, RequestT
+from .context.provenance import Provenance
 from .draft import Draft
-from .provenance import Provenance
 from .script import Script
 
 T = TypeVar("T")

@@ -3,7 +3,7 @@
 from ...cassettes._base.quantities import count
 from ...cassettes.errors import Miss
 from ...cassettes.settings import Settings
-from . import call_sites
+from .context import call_sites
 
 
 class Misses:

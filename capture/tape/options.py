@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal, TypedDict, TypeVar, cast
 
 from ...cassettes._base.text import suggestion
 from ...cassettes.settings import values
-from .tools import read_functions
+from .context.tools import read_functions
 
 
 def _read_pace(value: object) -> float:

@@ -22,7 +22,8 @@ from typing import TYPE_CHECKING, Any
 
 from ...cassettes._base import clock
 from ..clocks import travel
-from . import baseline, bypass
+from . import bypass
+from .context import baseline
 from .patches import Patches
 
 if TYPE_CHECKING:

@@ -10,7 +10,8 @@ from functools import partial
 from typing import Any
 
 from ..clocks import sleeps
-from ..tape import bypass, call_sites, stack
+from ..tape import bypass, stack
+from ..tape.context import call_sites
 from ..tape.patches import Patches
 from . import late, threads
 

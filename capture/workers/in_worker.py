@@ -11,8 +11,9 @@ from typing import Any
 
 from ...cassettes.errors import Miss
 from ..child_programs.environment import ChildEnvironment
-from ..tape import baseline, bypass, stack
+from ..tape import bypass, stack
 from ..tape.active import ActiveTape
+from ..tape.context import baseline
 from .links import CopyLink, TapeLink, Ticket, ticket_for
 
 Begin = Callable[[ActiveTape], None]

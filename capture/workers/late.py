@@ -12,9 +12,10 @@ from ...cassettes._base import pytest_session
 from ...cassettes._base.text import shorten
 from ...cassettes.errors import Miss
 from ...cassettes.settings import Settings
-from ..tape import call_sites, stack
+from ..tape import stack
 from ..tape.active import ActiveTape
 from ..tape.call import AnyCall
+from ..tape.context import call_sites
 from ..tape.logged_call import LoggedCall
 from . import mailbox
 

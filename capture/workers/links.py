@@ -22,9 +22,9 @@ from ...cassettes.errors import FieldtapeError, Miss
 from ...cassettes.model import Interaction
 from ...cassettes.settings import Settings
 from ..child_programs.environment import private_folder
-from ..tape import baseline
 from ..tape.active import ActiveTape
 from ..tape.call import AnyCall
+from ..tape.context import baseline
 from ..tape.logged_call import LoggedCall
 from . import late, mailbox
 

@@ -13,7 +13,8 @@ from functools import partial, wraps
 from typing import Any
 
 from ...cassettes._base import clock
-from ..tape import call_sites, stack
+from ..tape import stack
+from ..tape.context import call_sites
 from ..tape.patches import Patches
 from . import late
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...capture.commands.model import APIS
-from ...capture.tape.provenance import version_arguments
+from ...capture.tape.context.provenance import version_arguments
 from ...cassettes._base import clock
 from ...cassettes._base.text import printable, shell_line, shell_word, to_text
 from ...cassettes._base.trees import texts_in

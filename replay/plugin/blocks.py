@@ -15,8 +15,8 @@ from typing import Any
 
 import pytest
 
-from ...capture.tape import call_sites
 from ...capture.tape.active import ActiveTape
+from ...capture.tape.context import call_sites
 from ...cassettes.errors import FieldtapeError, Miss, Missing
 from ...cassettes.kinds import INBOUND
 from ...cassettes.model import Cassette, Metadata, Step

@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any
 
 from ...tape import bypass
-from ...tape.provenance import popen_class
+from ...tape.context.provenance import popen_class
 
 _CLONE_NEWNS, _CLONE_NEWUSER = 0x20000, 0x10000000
 _MS_BIND, _MS_REC, _MS_SLAVE = 0x1000, 0x4000, 0x80000

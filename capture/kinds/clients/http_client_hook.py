@@ -19,9 +19,9 @@ from typing import Any
 from ....cassettes._base import clock
 from ...tape import bypass
 from ...tape.active import ActiveTape
+from ...tape.context.provenance import Provenance
 from ...tape.draft import HttpDraft
 from ...tape.patches import Patches, real_class
-from ...tape.provenance import Provenance
 from ...tape.script import HttpScript
 from ..http import unix_socket, wire
 from ..http.call import HttpCall, tape_for

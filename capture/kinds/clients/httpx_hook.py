@@ -12,9 +12,9 @@ from ....cassettes._base.text import to_bytes
 from ....cassettes.errors import FieldtapeError
 from ...tape import bypass, waiting
 from ...tape.active import ActiveTape
+from ...tape.context.provenance import Provenance
 from ...tape.draft import HttpDraft
 from ...tape.patches import Patches
-from ...tape.provenance import Provenance
 from ...tape.script import HttpScript
 from ..http import failures
 from ..http.call import HttpCall, socket_name, tape_for

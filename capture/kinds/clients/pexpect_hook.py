@@ -16,11 +16,12 @@ from ....cassettes.model import ProcessOutcome, ProcessRequest
 from ....cassettes.settings import Settings
 from ...tape import bypass, stack
 from ...tape.call import Call
+from ...tape.context.provenance import Provenance, popen_class
 from ...tape.draft import ProcessDraft
 from ...tape.patches import Patches
-from ...tape.provenance import Provenance, popen_class
 from ...tape.script import ProcessScript
-from ..process import passthrough, pipes, stand_in
+from ..process import passthrough, stand_in
+from ..process.pumping import pipes
 from ..process.request import build_request, working_folder
 from ..terminal import ttys
 from ..terminal.pumps import TerminalRelay, TerminalStandIn

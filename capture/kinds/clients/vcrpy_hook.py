@@ -20,9 +20,9 @@ from ....cassettes.model import HttpRequest
 from ....cassettes.protocols.http.headers import Headers
 from ...tape import bypass
 from ...tape.active import ActiveTape
+from ...tape.context.provenance import Provenance
 from ...tape.draft import Draft, HttpDraft
 from ...tape.patches import Patches
-from ...tape.provenance import Provenance
 from ...tape.script import HttpScript
 from .. import socket_guard
 from ..http import failures

@@ -16,8 +16,8 @@ from ....cassettes.settings.ignore import Ignore
 from ...tape import bypass, waiting
 from ...tape.active import ActiveTape
 from ...tape.call import Call
+from ...tape.context.provenance import Provenance
 from ...tape.draft import FunctionDraft
-from ...tape.provenance import Provenance
 from ...tape.script import FunctionScript
 from .. import socket_guard
 from . import changes, contexts, exceptions, receivers, values

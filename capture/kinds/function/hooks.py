@@ -18,8 +18,8 @@ from ....cassettes.kinds.function import FUNCTION, dotted
 from ....cassettes.model import FunctionRequest
 from ...tape import stack
 from ...tape.active import ActiveTape
+from ...tape.context.tools import NamedFunction, functions_in
 from ...tape.patches import Patches
-from ...tape.tools import NamedFunction, functions_in
 from . import names
 from .calls import AsyncFunctionCall, FunctionCall
 

@@ -6,10 +6,11 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from ....cassettes.errors import FieldtapeError
-from ...tape import bypass, call_sites, waiting
+from ...tape import bypass, waiting
 from ...tape.active import ActiveTape
+from ...tape.context import call_sites
+from ...tape.context.provenance import Provenance
 from ...tape.draft import HttpDraft
-from ...tape.provenance import Provenance
 from ...tape.script import HttpScript
 from . import wire
 from .call import HttpCall

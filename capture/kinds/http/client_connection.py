@@ -11,7 +11,7 @@ from ....cassettes._base.quantities import size
 from ....cassettes._base.text import to_bytes, to_text
 from ....cassettes.model import HttpOutcome
 from ....cassettes.protocols.http.headers import Headers
-from ..process import pipes
+from ..process.pumping import pipes
 from . import wire
 
 _HOP_BY_HOP = ("host", "connection", "keep-alive", "proxy-connection", "proxy-authorization", "te", "expect")

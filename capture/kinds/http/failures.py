@@ -8,7 +8,7 @@ import ssl
 from collections.abc import Iterator
 from typing import Any
 
-from ...tape import call_sites
+from ...tape.context import call_sites
 
 #: The failure that each libcurl error code, or curl exit code, stands for.
 CURL_FAILURES = {

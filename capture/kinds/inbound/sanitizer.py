@@ -9,7 +9,7 @@ from ....cassettes.model import Event, InboundInteraction, InboundRequest, Inter
 from ....cassettes.redaction.masking import Masker
 from ....cassettes.redaction.redactor import Redactor
 from ....cassettes.settings import Settings
-from ...tape.provenance import Provenance
+from ...tape.context.provenance import Provenance
 
 
 class Sanitizer:

@@ -10,8 +10,8 @@ from io import FileIO
 
 from ....cassettes._base import clock
 from ....cassettes.errors import FieldtapeError, NothingStored
-from ...tape.provenance import Popen
-from . import pipes
+from ...tape.context.provenance import Popen
+from .pumping import pipes
 
 # After the exit, a background job has this long to finish its output before it counts as a daemon.
 _LINGER = 1.0

@@ -12,10 +12,12 @@ from functools import cache, partial
 from typing import Any
 
 from ....cassettes.errors import FieldtapeError
-from ...tape import bypass, call_sites, stack
+from ...tape import bypass, stack
+from ...tape.context import call_sites
+from ...tape.context.provenance import Popen, popen_class
 from ...tape.patches import Patches
-from ...tape.provenance import Popen, popen_class
-from . import pump, spawn_guard, timeouts
+from . import spawn_guard, timeouts
+from .pumping import pump
 from .spawn import PIPE_ENDS, Spawn
 
 _REQUIRED_PARAMETERS = {"args", "executable", "cwd", "env", "shell", *PIPE_ENDS}

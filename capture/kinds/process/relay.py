@@ -12,8 +12,8 @@ from ....cassettes.errors import FieldtapeError
 from ....cassettes.kinds import process
 from ....cassettes.model import ProcessOutcome
 from ...tape.draft import ProcessDraft
-from . import pipes
-from .pump import Pump
+from .pumping import pipes
+from .pumping.pump import Pump
 
 #: Chunks that come closer together than this are one event, since only scheduling split them.
 JOIN_WITHIN = 0.02

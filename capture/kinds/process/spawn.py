@@ -16,11 +16,12 @@ from ....cassettes.model import Interaction, ProcessOutcome, ProcessRequest
 from ...tape import bypass
 from ...tape.active import ActiveTape
 from ...tape.call import Call
+from ...tape.context.provenance import Provenance
 from ...tape.draft import ProcessDraft
-from ...tape.provenance import Provenance
 from ...tape.script import ProcessScript
-from . import next_step, passthrough, pipes, stand_in
-from .pump import Pump
+from . import next_step, passthrough, stand_in
+from .pumping import pipes
+from .pumping.pump import Pump
 from .relay import Relay, Route, open_routes
 from .request import build_request, working_folder
 from .streams import passed, stdin

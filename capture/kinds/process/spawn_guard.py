@@ -13,8 +13,9 @@ from ....cassettes._base import audit_events
 from ....cassettes._base.text import shell_line
 from ....cassettes.kinds.process import PROCESS, signal_name
 from ....cassettes.model import ProcessRequest
-from ...tape import call_sites, stack
-from . import pump
+from ...tape import stack
+from ...tape.context import call_sites
+from .pumping import pump
 
 _ADVICE = {
     "os.system": "Write `os.system(...)` in place of `from os import system`, or use subprocess",

@@ -13,8 +13,8 @@ from ....cassettes._base import clock
 from ....cassettes.kinds import PROCESS
 from ....cassettes.model import Event
 from ...tape.script import ProcessScript
-from . import pipes
-from .pump import ScriptPump
+from .pumping import pipes
+from .pumping.pump import ScriptPump
 
 MISS_EXIT_CODE = 125
 _TAPE_ENDED = -15  # The exit code for SIGTERM.

@@ -14,9 +14,10 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from ...tape import call_sites, waiting
+from ...tape import waiting
+from ...tape.context import call_sites
 from ...tape.patches import Patches
-from . import pump
+from .pumping import pump
 
 _Function = Callable[..., Any]
 _FUTURES = "concurrent.futures._base"

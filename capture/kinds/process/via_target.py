@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from ....cassettes._base.text import to_bytes, to_text
 from ....cassettes.errors import NothingStored
 from ....cassettes.model import Source
-from ...tape import provenance
+from ...tape.context import provenance
 from .child import Child
 
 _SCRIPT = r"""{

@@ -19,8 +19,9 @@ from typing import Any, Protocol
 from weakref import ref
 
 from ....cassettes.errors import Miss
-from ...tape import bypass, call_sites, stack
+from ...tape import bypass, stack
 from ...tape.active import ActiveTape
+from ...tape.context import call_sites
 from . import hosts, protocols
 from .hosts import Peer
 

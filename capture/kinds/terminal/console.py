@@ -13,8 +13,8 @@ import pexpect
 from ....cassettes._base import clock
 from ....cassettes.protocols import terminal
 from ...tape import bypass
-from ..process import pipes
 from ..process.child import STOP_GRACE, cannot_run, timed_out
+from ..process.pumping import pipes
 from . import ttys
 from .scripted_input import ScriptedInput
 

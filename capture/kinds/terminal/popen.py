@@ -10,7 +10,7 @@ from typing import Any
 
 from ...tape.draft import ProcessDraft
 from ...tape.script import ProcessScript
-from ..process import pipes
+from ..process.pumping import pipes
 from ..process.relay import Relay, Route
 from ..process.spawn import Spawn
 from ..process.stand_in import StandIn

@@ -10,7 +10,7 @@ from ....cassettes.model import Event
 from ....cassettes.protocols import terminal
 from ...tape.draft import ProcessDraft
 from ...tape.script import ProcessScript
-from ..process import pipes
+from ..process.pumping import pipes
 from ..process.relay import Relay, Route
 from ..process.stand_in import StandIn
 from . import ttys

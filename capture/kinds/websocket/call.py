@@ -11,8 +11,8 @@ from ....cassettes.protocols.http.headers import Headers, to_header_block
 from ....cassettes.protocols.http.matching import normalise_url
 from ...tape import bypass, stack
 from ...tape.call import Call
+from ...tape.context.provenance import Provenance
 from ...tape.draft import WebSocketDraft
-from ...tape.provenance import Provenance
 from ...tape.script import WebSocketScript
 from ..http import origins
 from ..http.call import socket_name

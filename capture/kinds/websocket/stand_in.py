@@ -14,8 +14,8 @@ from ....cassettes.protocols.websocket import Message
 from ...tape.script import WebSocketScript
 from ..http import wire
 from ..http.failures import Failure
-from ..process import pipes
-from ..process.pump import ScriptPump
+from ..process.pumping import pipes
+from ..process.pumping.pump import ScriptPump
 from .frames import Reader
 
 _CLOSE_ON_MISS = Message("close", b"1011 fieldtape has no recording of this")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from ....capture.recorder import Recorder
+from ....capture.recording.recorder import Recorder
 from ....capture.tape.call import AnyCall
 from ....capture.tape.logged_call import LoggedCall
 from ....capture.workers.late import describe

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from ....capture.recorder import Recorder
+from ....capture.recording.recorder import Recorder
 from ....cassettes._base import clock, pytest_session
 from ....cassettes._base.quantities import count
 from ....cassettes._base.text import printable

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ....capture.git_dates import GitDates
-from ....capture.recorder import Recorder
+from ....capture.recording.recorder import Recorder
 from ....cassettes import foreign
 from ....cassettes._base import clock
 from ....cassettes.errors import Unreadable

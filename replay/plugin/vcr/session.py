@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from ....capture import block
-from ....capture.tape import call_sites
+from ....capture.tape.context import call_sites
 from ....cassettes._base import pytest_session
 from ....cassettes._base.quantities import count
 from ....cassettes._base.text import shorten

@@ -10,7 +10,7 @@ from .....cassettes.model import ProcessRequest
 from .....cassettes.model.records import Variables
 from .....cassettes.settings import Settings
 from ....file_watch.scratch import is_inside
-from ....tape import baseline
+from ....tape.context import baseline
 from . import files, variables
 from .places import Places
 

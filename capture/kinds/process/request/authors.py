@@ -23,8 +23,8 @@ from .....cassettes.model import NamedFile, ProcessOutcome, ProcessRequest
 from .....cassettes.settings import Settings
 from ....file_watch.scratch import is_inside
 from ....file_watch.this_process import Writes, open_files
+from ....tape.context.provenance import is_ignored_by_git
 from ....tape.draft import ProcessDraft
-from ....tape.provenance import is_ignored_by_git
 from .files import full_path
 from .places import Places
 

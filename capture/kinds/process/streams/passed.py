@@ -16,7 +16,7 @@ from .....cassettes.kinds.process import PASSED, PROCESS
 from .....cassettes.model import ProcessOutcome, ProcessRequest
 from ....tape.active import ActiveTape
 from ....tape.draft import ProcessDraft
-from .. import pipes
+from ..pumping import pipes
 from ..relay import Route
 from .stdin import at_end
 

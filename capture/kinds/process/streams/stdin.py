@@ -10,7 +10,7 @@ from .....cassettes.errors import NothingStored
 from .....cassettes.model import ProcessOutcome
 from ....tape.draft import ProcessDraft
 from ....tape.script import ProcessScript
-from .. import pipes
+from ..pumping import pipes
 
 _Complete = Callable[[ProcessOutcome], ProcessOutcome]
 

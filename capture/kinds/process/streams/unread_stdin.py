@@ -14,7 +14,7 @@ from functools import cache
 from typing import Any
 
 from .....cassettes._base import clock
-from .. import pipes
+from ..pumping import pipes
 from ..relay import JOIN_WITHIN, Relay, Route
 
 _POLL_INTERVAL, _POLL_INTERVAL_WHILE_READING = 0.01, 0.001

@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby
 from typing import NamedTuple
 
-from .._base.text import to_bytes, to_text
-from .._base.trees import texts_in
-from ..format import records
-from ..kinds import KINDS
-from ..model import Interaction, ProcessOutcome
-from ..model.records import TIMES
-from ..protocols.http.chosen import NEW_EACH_TIME
+from ..._base.text import to_bytes, to_text
+from ..._base.trees import texts_in
+from ...format import records
+from ...kinds import KINDS
+from ...model import Interaction, ProcessOutcome
+from ...model.records import TIMES
+from ...protocols.http.chosen import NEW_EACH_TIME
 from . import git_files
 
 # A value with a placeholder is never left out: the old one could be a secret that is now known.

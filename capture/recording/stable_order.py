@@ -9,7 +9,7 @@ from ...cassettes._base.text import to_bytes
 from ...cassettes.kinds import KINDS
 from ...cassettes.model import Interaction
 from ...cassettes.settings.ignore import Ignore
-from .draft import Draft
+from ..tape.draft import Draft
 
 # Requests that differ only in such words may be equal on replay, and then play in the order of the file.
 _MAY_BE_RANDOM = re.compile(

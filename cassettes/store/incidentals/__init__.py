@@ -10,9 +10,9 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from ..kinds import KINDS
-from ..model import Event, Interaction, Outcome, ProcessRequest
-from ..model.records import TIMES
+from ...kinds import KINDS
+from ...model import Event, Interaction, Outcome, ProcessRequest
+from ...model.records import TIMES
 from .likeness import Likeness, Name, likenesses
 
 #: A call that became this much slower or faster, in seconds and as a factor, gets its new timings.

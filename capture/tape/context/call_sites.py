@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from types import CodeType, FrameType
 from typing import Any
 
-from ...cassettes.settings import Settings
+from ....cassettes.settings import Settings
 
 _STANDARD_LIBRARY = os.path.join(os.path.dirname(os.__file__), "")
 _INSTALLED = frozenset({"site-packages", "dist-packages", "__pypackages__"})

@@ -11,27 +11,29 @@ from pathlib import Path
 from typing import Any, TypeVar, Unpack
 from weakref import WeakSet
 
-from ..cassettes._base import clock
-from ..cassettes.errors import FieldtapeError, PendingWarning
-from ..cassettes.model import Interaction, Metadata, ProcessRequest, Step
-from ..cassettes.redaction.machine_paths import MachinePaths
-from ..cassettes.settings import Settings, load_settings
-from ..cassettes.settings.ignore import Ignore
-from ..cassettes.store import names, pending_captures, writing
-from .block import Block
-from .clocks.overlaps import Span, with_finish_order
-from .clocks.travel import Clock
-from .kinds.process.request import authors
-from .kinds.process.scratch_files import ScratchFiles
-from .made_values.notes import MadeValues
-from .tape import call_sites, fixture_secrets, stack
-from .tape.active import ActiveTape
-from .tape.call import AnyCall
-from .tape.draft import Draft, FinishedDraft
-from .tape.logged_call import LoggedCall
-from .tape.options import RecordOptions, TapeOptions, checked, refuse_unknown
-from .tape.provenance import Provenance
-from .tape.stable_order import in_stable_order
+from ...cassettes._base import clock
+from ...cassettes.errors import FieldtapeError, PendingWarning
+from ...cassettes.model import Interaction, Metadata, ProcessRequest, Step
+from ...cassettes.redaction.machine_paths import MachinePaths
+from ...cassettes.settings import Settings, load_settings
+from ...cassettes.settings.ignore import Ignore
+from ...cassettes.store import names, pending_captures, writing
+from ..block import Block
+from ..clocks.overlaps import Span, with_finish_order
+from ..clocks.travel import Clock
+from ..kinds.process.request import authors
+from ..kinds.process.scratch_files import ScratchFiles
+from ..made_values.notes import MadeValues
+from ..tape import stack
+from ..tape.active import ActiveTape
+from ..tape.call import AnyCall
+from ..tape.context import call_sites
+from ..tape.context.provenance import Provenance
+from ..tape.draft import Draft, FinishedDraft
+from ..tape.logged_call import LoggedCall
+from ..tape.options import RecordOptions, TapeOptions, checked, refuse_unknown
+from . import fixture_secrets
+from .stable_order import in_stable_order
 
 T = TypeVar("T")
 
@@ -135,7 +137,7 @@ class Recorder(ActiveTape):
         draft.note_made_values(self._made, call.input)
         watched: list[str] = []
         if (watch := self.options.get("watch")) and isinstance(call.request, ProcessRequest):
-            from . import file_watch
+            from .. import file_watch
 
             try:
                 draft.at_end = file_watch.here(call.request, watch, self.settings)
@@ -256,7 +258,7 @@ class Recorder(ActiveTape):
                 recorder._pass_secrets_on()
             fixture_secrets.teach(self.redactor, interactions)
         if self.step.shared:
-            from ..cassettes.store import additions
+            from ...cassettes.store import additions
 
             self.saved = additions.add(
                 self.path,

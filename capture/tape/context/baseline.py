@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from ...cassettes._base import environ, pytest_session, start_folder
-from ...cassettes.model.records import Variables
+from ....cassettes._base import environ, pytest_session, start_folder
+from ....cassettes.model.records import Variables
 
 
 class Baseline(NamedTuple):

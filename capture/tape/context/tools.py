@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, Self
 
-from ...cassettes.settings import values
+from ....cassettes.settings import values
 from .call_sites import is_users_code
 
 # A tool holds callbacks too, under names that say what those are for.

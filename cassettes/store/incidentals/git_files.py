@@ -4,8 +4,8 @@ import re
 import zlib
 from collections.abc import Iterator
 
-from .._base.text import to_bytes
-from ..model import Interaction, ProcessOutcome
+from ..._base.text import to_bytes
+from ...model import Interaction, ProcessOutcome
 
 _OBJECT = re.compile(r"(?:\A|/)objects/([\da-f]{2})/([\da-f]{38})\Z")
 _SIGNED_AT = re.compile(rb"(?<=> )\d{10}(?= [+-]\d{4})")

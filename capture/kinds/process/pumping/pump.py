@@ -8,9 +8,9 @@ from abc import ABC, abstractmethod
 from contextlib import ExitStack, suppress
 from os import getpid  # A test may patch the attribute.
 
-from ....cassettes._base import clock
-from ...tape.patches import real_class
-from ...tape.script import Script
+from .....cassettes._base import clock
+from ....tape.patches import real_class
+from ....tape.script import Script
 from . import green, pipes
 
 #: Every child that is being recorded or played, by pid, for the hooks that see only a pid.

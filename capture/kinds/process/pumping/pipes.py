@@ -8,9 +8,9 @@ import sys
 from collections import deque
 from contextlib import suppress
 
-from ....cassettes._base import clock
-from ...tape import bypass
-from ...tape.provenance import popen_class
+from .....cassettes._base import clock
+from ....tape import bypass
+from ....tape.context.provenance import popen_class
 from . import green
 
 CHUNK = 2**16

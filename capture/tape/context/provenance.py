@@ -16,11 +16,11 @@ from io import FileIO
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, STDOUT
 
-from ...cassettes.model import Source
-from ...cassettes.settings import Settings
-from ...cassettes.settings.values import split_words
-from . import bypass
-from .patches import real_class
+from ....cassettes.model import Source
+from ....cassettes.settings import Settings
+from ....cassettes.settings.values import split_words
+from .. import bypass
+from ..patches import real_class
 
 _TAKE_VERSION_FLAG = """
     aws bash bun cargo clang claude cmake codex curl deno docker gcc gh git glab gpg jq llama-cli make node
