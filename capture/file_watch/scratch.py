@@ -7,16 +7,17 @@ import os
 import re
 import stat
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache
 
-from ...cassettes._base import pytest_session
-from ...cassettes._base.text import to_text
+from ...cassettes._base import pytest_session, this_run
+from ...cassettes._base.text import to_bytes, to_text
 from ...cassettes.model import ProcessRequest
 from ...cassettes.settings import Settings
 
 _RANDOM = re.compile(r"[a-z0-9_]{8}")
+_EACH_RANDOM = re.compile(rb"(?=([a-z0-9_]{8}))")
 _LONGEST_TEST_NAME = 30  # pytest cuts the name of a `tmp_path` here.
 _REMEMBERED = 8
 
@@ -24,6 +25,12 @@ _REMEMBERED = 8
 def is_inside(path: str, folder: str) -> bool:
     """Whether a normalised path is a folder, or lies in it."""
     return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def random_names(names: Iterable[str]) -> tuple[str, ...]:
+    """Return the parts of some file names that `tempfile` has drawn in this run, oldest first."""
+    drawn = filter(this_run.names.__contains__, set(_EACH_RANDOM.findall(to_bytes("/".join(names)))))
+    return tuple(map(to_text, sorted(drawn, key=this_run.names.__getitem__)))
 
 
 @lru_cache(64)

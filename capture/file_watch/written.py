@@ -21,7 +21,7 @@ from ...cassettes.model import StoredChange, WrittenFolder
 from ...cassettes.model.file_changes import USUAL_MODES, LeftOut, write_left_out
 from ...cassettes.settings import Settings
 from . import snapshot, this_process
-from .scratch import Scratch, is_inside
+from .scratch import Scratch, is_inside, random_names
 from .this_process import identity
 
 #: Kinds of file, and how many bytes of each a tape stores unread. The first row that fits counts.
@@ -104,6 +104,7 @@ class Command:
         self._watch, self._named = watch, named
         self._watched = [os.path.realpath(path) for path in watched]
         self._changes: list[_Change] = []
+        self._random_names: dict[str, tuple[str, ...]] = {}
         self._own_writes = this_process.Writes()
         with watch.lock:
             self._ended_before = watch.ended
@@ -141,6 +142,8 @@ class Command:
             for root, before in self.before.items() if has_run else ():
                 if root in self._named or not any(root in other._named for other in self.others):
                     self._compare(root, before, self._look(root), ours)
+                    if random_names(change.stored.path for change in self._changes if change.root == root):
+                        self._random_names[root] = random_names(_relative(path, root) for path in before)
             self.before, self.others = {}, []
 
     def _compare(self, root: str, before: Listing, after: Listing, ours: set[int]) -> None:
@@ -209,7 +212,9 @@ class Command:
             else:
                 stored.append(change.stored)
         return tuple(
-            WrittenFolder(root, tuple(stored), write_left_out(left_out), order)
+            WrittenFolder(
+                root, tuple(stored), write_left_out(left_out), order, self._random_names.get(root, ())
+            )
             for (root, order), (stored, left_out) in folders.items()
         )
 

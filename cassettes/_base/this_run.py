@@ -19,8 +19,8 @@ _LONGEST, _MOST = 64, 500_000
 
 #: The latest short draws of random bytes.
 draws: dict[bytes, tuple[bytes, ...]] = {}
-#: The random parts of the names that `tempfile` has made.
-names: set[bytes] = set()
+#: The random parts of the names that `tempfile` has made, each with its place in their order.
+names: dict[bytes, int] = {}
 #: The modules that were loaded before the watch began.
 earlier_modules: list[str] = []
 
@@ -38,7 +38,7 @@ def watch() -> None:
 
     def note_name(self: Any) -> str:
         name = next_name(self)
-        names.add(name.encode())
+        names[name.encode()] = len(names)
         return name
 
     sequence.__next__ = note_name

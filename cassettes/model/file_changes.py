@@ -98,6 +98,8 @@ class WrittenFolder:
     left_out: str | None = None
     #: If commands overlapped, the place among their ends of the first that saw these changes.
     order: int | None = None
+    #: If a change is at a name that `tempfile` made, the random parts of all that were there, oldest first.
+    random_names: tuple[str, ...] = ()
 
 
 class LeftOut(NamedTuple):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from ..protocols.http.headers import Headers
-from ..protocols.http.response import has_body
+from ..protocols.http.response import has_body, lengths_conflict
 from .file_changes import WatchedPath, WrittenFolder
 
 #: HTTP headers as one text, with a line for each, in their order.
@@ -243,7 +243,7 @@ class HttpOutcome(Outcome):
         headers = Headers.parse(self.headers)
         if self.decoded:
             headers = headers.without("content-encoding")
-        if not has_body(method, self.status or 0):
+        if not has_body(method, self.status or 0) or lengths_conflict(headers.get("content-length")):
             return headers
         for index, (name, value) in enumerate(headers):
             if name.lower() != "content-length":

@@ -1,6 +1,6 @@
 """Change a sealed cassette without changing its date, and log each change in the file."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from .._base import clock, files
@@ -130,6 +130,7 @@ def keep_only(kept: Sequence[int], cassette: Cassette, document: decoding.Docume
     """Reduce a document to some of its interactions, with their recipe steps."""
     entries, steps = nodes.read_list(document["interactions"]), nodes.read_list(document.get("recipe", []))
     document["interactions"] = [entries[number] for number in kept]
+    _keep_repeated_content(entries, kept)
     interactions = [cassette.interactions[number] for number in kept]
 
     def is_needed(step: Step) -> bool:
@@ -145,3 +146,19 @@ def keep_only(kept: Sequence[int], cassette: Cassette, document: decoding.Docume
     ]
     if dates := [call.captured_at for call in interactions if call.captured_at != UNDATED]:
         document["captured_at"] = stamp(min(dates))
+
+
+def _keep_repeated_content(entries: list[Node], kept: Sequence[int]) -> None:
+    """Move the content of a file that only a dropped command holds to the first one that repeats it."""
+
+    def changes_in(numbers: Iterable[int]) -> Iterator[dict[str, Node]]:
+        for number in numbers:
+            outcome = nodes.read_mapping(nodes.read_mapping(entries[number]).get("outcome", {}))
+            for folder in map(nodes.read_mapping, nodes.read_list(outcome.get("written", []))):
+                yield from map(nodes.read_mapping, nodes.read_list(folder.get("changes", [])))
+
+    dropped = changes_in(set(range(len(entries))).difference(kept))
+    lost = {str(each["digest"]): each["content"] for each in dropped if {"digest", "content"} <= each.keys()}
+    for change in changes_in(kept):
+        if content := lost.pop(str(change.get("same_as")), None):
+            change.update(digest=change.pop("same_as"), content=content)

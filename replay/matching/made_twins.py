@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from itertools import accumulate, islice
 from urllib.parse import quote, quote_plus, unquote_to_bytes
@@ -12,6 +12,7 @@ from ...capture.made_values import notes, spellings
 from ...capture.made_values.notes import MadeValues, Note
 from ...capture.made_values.sorts import SORTS, hex_digits
 from ...cassettes._base import pytest_session
+from ...cassettes._base.text import to_bytes
 from ...cassettes.model import Interaction
 from ...cassettes.redaction.placeholders import Edit, apply
 from .templates import Wildcard
@@ -115,6 +116,16 @@ class MadeTwins:
         self._add(self._changed, old, new)
         if pytest_session.wide_fixtures and self._sort_of[old] == "id" and old != new:
             _of_fixtures[hex_digits(old)] = hex_digits(new)
+
+    def pair_names(self, recorded: Sequence[str], present: Sequence[str]) -> None:
+        """Pair the names from `tempfile` that have no twin yet, in the order in which they were drawn."""
+        twins = self._changed.get("name", {})
+        taken = set(map(twins.get, map(to_bytes, recorded)))
+        olds = [old for old in map(to_bytes, recorded) if old not in twins]
+        news = [new for new in map(to_bytes, present) if new not in taken]
+        for old, new in zip(olds, news, strict=True) if len(olds) == len(news) else ():
+            self._sort_of[old] = "name"
+            self.bind(old, new)
 
     def _add(self, changed: dict[str, dict[bytes, bytes]], old: bytes, new: bytes) -> None:
         sort = self._sort_of[old]

@@ -13,8 +13,8 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from shutil import which
 
-from ...capture.file_watch import this_process
-from ...capture.file_watch.scratch import Scratch, is_inside
+from ...capture.file_watch import snapshot, this_process
+from ...capture.file_watch.scratch import Scratch, is_inside, random_names
 from ...cassettes._base import clock
 from ...cassettes._base.quantities import size
 from ...cassettes._base.text import printable, to_bytes, to_text
@@ -104,6 +104,8 @@ class ScratchRestorer:
         names += (change.moved_from for change in folder.changes if change.moved_from)
         if bad := next((name for name in names if name != "." and _LEADS_OUT.search(name)), None):
             raise ValueError(f"{bad} leads out of it")
+        if folder.random_names:  # The command may have found them by itself, so that no call has paired them.
+            self._wildcards.made.pair_names(folder.random_names, target.random_names())
         # Names that this run made differ from the recorded ones. One pass maps them all.
         mapped = to_text(self._wildcards.substitute(to_bytes("\0".join(names)), recording))
         local = dict(zip(names, mapped.split("\0"), strict=True))
@@ -145,6 +147,13 @@ class _Folder:
         self.root = root
         self._scratch, self._request, self._watched = scratch, request, watched
         self._real_folders = {os.path.dirname(root)}
+
+    def random_names(self) -> tuple[str, ...]:
+        """Return the names from `tempfile` that are in it, oldest first."""
+        entries = snapshot.walk(
+            self.root, partial(self._scratch.is_projects, root=self.root), ignored=OSError
+        )
+        return random_names(path[len(self.root) :] for path, _ in entries)
 
     def _place(self, name: str) -> str:
         """Return an entry's whole path, once its folder exists and is no link."""

@@ -229,6 +229,21 @@ def test_aiohttp_with_more_requests_than_connections(same_three_times, server):
     assert same_three_times(lambda: asyncio.run(scenario()), then=server.stop) == {b"".join(web.EVENTS)}
 
 
+@each(EVERY)
+@pytest.mark.parametrize(
+    "rest",
+    [b"Content-Length: 2\r\nContent-Length: 3\r\n\r\nhi!", b"Transfer-Encoding: chunked\r\n", b"X-Cut: he"],
+    ids=["two lengths", "cut after a line", "cut in a line"],
+)
+def test_a_broken_head_has_the_effect_that_it_had(seen, server, rest):
+    def answer(handler):
+        handler.wfile.write(b"HTTP/1.1 200 OK\r\n" + rest)
+        handler.close_connection = True
+
+    server.routes["/broken"] = answer
+    seen("/broken")
+
+
 def test_aiohttp_reads_a_body_after_its_session_has_closed(same_three_times, server):
     async def scenario():
         async with aiohttp.ClientSession() as session:

@@ -3,12 +3,13 @@
 import http.client
 import logging
 
+import httpx
 import pytest
 import requests
 import responses
 import urllib3
 
-from fieldtape import capture, replay
+from fieldtape import capture, cassettes, replay
 
 
 def view(response):
@@ -52,6 +53,24 @@ def test_an_ordinary_answer_is_the_same_on_replay(project, server, method, path,
 def test_cookies_are_kept(same_three_times, server):
     server.routes["/"] = lambda handler: handler.reply(b"", ("Set-Cookie", "theme=dark"))
     assert same_three_times(lambda: requests.get(server.url).cookies.keys(), then=server.stop) == ["theme"]
+
+
+@pytest.mark.parametrize("value", ["fake_value", '"bar:baz"', r'"\"bar:baz\""'])
+def test_a_cookie_of_plain_words_keeps_its_value(same_three_times, server, value):
+    server.routes["/"] = lambda handler: handler.reply(b"", ("Set-Cookie", f"fake={value}"))
+    same_three_times(lambda: requests.get(server.url).cookies["fake"], then=server.stop)
+
+
+def test_a_session_cookie_in_escaped_quotes_comes_back_without_them(same_three_times, server):
+    value = "Zq81" + "xT:90pLm"
+    server.routes["/"] = lambda handler: handler.reply(b"", ("Set-Cookie", f'sid="\\"{value}\\""'))
+
+    def scenario():
+        with requests.Session() as session, httpx.Client() as keeps_them:
+            return [client.get(server.url).status_code for client in (session, keeps_them) * 2]
+
+    same_three_times(scenario, then=server.stop)
+    assert value not in cassettes.load("scenario").path.read_text()
 
 
 def test_an_adapter_retries(same_three_times, server):

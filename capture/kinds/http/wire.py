@@ -3,6 +3,7 @@
 Such a client still builds its request and parses its response, so redirects, cookies and errors are its own.
 """
 
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ import h11
 from ....cassettes._base.text import to_bytes, to_text
 from ....cassettes.model import HttpOutcome
 from ....cassettes.protocols.http.headers import Headers
-from ....cassettes.protocols.http.response import has_body
+from ....cassettes.protocols.http.response import has_body, lengths_conflict
 from .failures import Failure
 from .response_player import ResponsePlayer
 from .response_recorder import ResponseRecorder
@@ -19,6 +20,8 @@ from .response_recorder import ResponseRecorder
 CONTINUE = b"HTTP/1.1 100 Continue\r\n\r\n"
 READ_SIZE = 2**16
 _MAX_HEAD_SIZE = 2**20
+_HEAD = re.compile(rb"(HTTP/1\.[01]) ([2-5]\d\d) ?([^\r\n\0]*+)\r?\n((?:[^\s:\0]++:[^\r\n\0]*+\r?\n)*+)")
+_HEAD_IS_CUT = "Server disconnected in the middle of the headers."
 
 
 class Request(NamedTuple):
@@ -110,7 +113,9 @@ class Tee:
 
     def __init__(self, method: str, recorder: ResponseRecorder) -> None:
         self._recorder = recorder
-        self._start = b""
+        self._method = method
+        #: What has come so far, until the head is complete.
+        self._start = bytearray()
         self._parser = response_parser(method)
         self._chunked = False
         #: The response has ended, in one way or another.
@@ -121,29 +126,57 @@ class Tee:
         recorder = self._recorder
         if self.done:
             return data
-        self._start = (self._start + data[:5])[:5]
+        if not recorder.outcome.status:
+            self._start += data
         self._parser.receive_data(data)
         try:
             while not self.done and (event := self._parser.next_event()) is not h11.NEED_DATA:
                 if isinstance(event, h11.Response):
-                    version, fields = b"HTTP/" + event.http_version, event.headers.raw_items()
-                    recorder.head(event.status_code, event.reason, version, fields)
+                    if not recorder.outcome.status:
+                        version, fields = b"HTTP/" + event.http_version, event.headers.raw_items()
+                        recorder.head(event.status_code, event.reason, version, fields)
                     self._chunked = "transfer-encoding" in Headers.parse(recorder.outcome.headers)
                 elif isinstance(event, h11.Data):
                     continued = self._chunked and not event.chunk_start
                     recorder.chunk(bytes(event.data), continued=continued)
-                elif not isinstance(event, h11.InformationalResponse):
+                elif isinstance(event, h11.InformationalResponse):
+                    self._start = bytearray(self._parser.trailing_data[0])
+                else:
                     recorder.end()
                     self.done = True
         except h11.RemoteProtocolError as error:
+            if not recorder.outcome.status and self._keep_broken_head(is_cut=not data):
+                return data
             self.done = True
-            if data or (not recorder.outcome.status and not b"HTTP/".startswith(self._start)):
+            if data or (not recorder.outcome.status and not b"HTTP/".startswith(self._start[:5])):
                 recorder.reject(str(error))
             elif recorder.outcome.status:
                 recorder.fail("dropped", str(error))
             else:
                 recorder.fail("dropped", "Server disconnected without a response.")
         return data
+
+    def _keep_broken_head(self, *, is_cut: bool) -> bool:
+        """Record a head that is cut off or has two lengths, since clients differ in what they make of it."""
+        start = bytes(self._start)
+        if not (found := _HEAD.match(start + b"\n" if is_cut else start)):
+            return False
+        lines = (line.partition(b":") for line in found[4].splitlines())
+        fields = [(name, value.strip()) for name, _, value in lines]
+        lengths = [value for name, value in fields if name.lower() == b"content-length"]
+        rest = start[found.end() :]
+        has_two_lengths = rest.startswith((b"\r\n", b"\n")) and lengths_conflict(to_text(b",".join(lengths)))
+        if not is_cut and not has_two_lengths:
+            return False
+        self._recorder.head(int(found[2]), found[3], found[1], fields)
+        if is_cut:
+            self._recorder.fail("dropped", _HEAD_IS_CUT)
+            self.done = True
+        else:  # A client that reads on goes by the first length.
+            framing = b"Content-Length: %s\r\n" % lengths[0] if lengths[0].isdigit() else b""
+            self._parser = response_parser(self._method)
+            self.feed(b"HTTP/1.1 %s\r\n%s%s" % (found[2], framing, rest))
+        return True
 
 
 def play(
@@ -152,13 +185,14 @@ def play(
     """Yield a response as waits and bytes. A dropped connection just ends, as the real one did."""
     headers = player.headers
     # Without framing, a truncated body would look complete, and HTTP/2's chunks would run together.
-    needs_framing = player.outcome.error or player.outcome.version == "HTTP/2"
+    is_head_cut = player.outcome.message == _HEAD_IS_CUT
+    needs_framing = (player.outcome.error and not is_head_cut) or player.outcome.version == "HTTP/2"
     if needs_framing and "content-length" not in headers and "transfer-encoding" not in headers:
         headers = Headers([*headers, ("Transfer-Encoding", "chunked")])
     try:
         for step in player.steps(timeout, cancellable=cancellable):
             if step is None:
-                yield head(player.outcome, headers)
+                yield head(player.outcome, headers).removesuffix(b"\r\n" if is_head_cut else b"")
             else:
                 yield _framed(step, headers) if isinstance(step, bytes) else step
     except Failure as failure:

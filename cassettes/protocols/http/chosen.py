@@ -85,7 +85,7 @@ def sent_in(block: str, method: str) -> Sent:
         role, place = _role(name), f"header {name}"
         if role == "cookies":
             pairs = (cookie.strip().partition("=") for cookie in value.split(";") if cookie.strip())
-            credentials |= {f"cookie {key}": text.strip('"') for key, _, text in pairs}
+            credentials |= {f"cookie {key}": text.strip('"\\') for key, _, text in pairs}
         elif role == "credential":
             credentials[place] = value
         elif role == "choice":

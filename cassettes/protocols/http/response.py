@@ -40,3 +40,8 @@ def ends_its_protocol(method: str, body: bytes) -> bool:
     is_ollamas_end = last.get("done") is True and not last.keys().isdisjoint(("model", "done_reason"))
     answers_mcp_request = method == "POST" and "jsonrpc" in last and ("result" in last or "error" in last)
     return last.get("type") in _LAST_EVENTS or is_ollamas_end or answers_mcp_request
+
+
+def lengths_conflict(content_length: str | None) -> bool:
+    """Whether a Content-Length has several values that differ, which most clients refuse."""
+    return len({value.strip() for value in (content_length or "").split(",")}) > 1

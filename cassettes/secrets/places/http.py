@@ -24,13 +24,19 @@ ACCOUNT_HEADER = (
     r"|x-amz-(?:source-)?expected-bucket-owner|x-hf-bill-to|chatgpt-account-id"
 )
 _SCHEME = rb"(?:[A-Za-z][\w-]* +(?=\S))?"
-_COOKIE = rb"""(?:^|;) *([^\s=;]+)=(?:"((?:[^"\\]|\\.)+)"|([^\s;"](?: *+[^; ])*+)) *(?=;|\Z)"""
+# Escaped quotes round a value are no part of it: some clients send it back without them.
+_COOKIE = (
+    rb'(?:^|;) *([^\s=;]+)=(?:"(?:\\")?((?:[^"\\]|\\.(?!"))++|(?:[^"\\]|\\.)++)(?:\\")?"'
+    rb"""|([^\s;"](?: *+[^; ])*+)) *(?=;|\Z)"""
+)
 _SENSITIVE_NAME = re.compile(r"(?i)sess|sid\b|auth|token|jwt|csrf|xsrf|api|secret|pass")
 _PERSONAL_COOKIE = re.compile(
     _SENSITIVE_NAME.pattern + r"|key|id\b|user|login|remember|cred|pwd?\b|pin\b|otp|code|sig|ticket|access"
 )
-# A word, a small number or a locale.
-_PREFERENCE = re.compile(rb"[A-Za-z]?[a-z]{1,11}|[A-Z]{1,5}|\d{1,3}|[a-z]{2}[_-][A-Za-z]{2}")
+# A word, two short ones, a small number or a locale.
+_PREFERENCE = re.compile(
+    rb"[A-Za-z]?[a-z]{1,11}|[a-z]{1,7}[_:-][a-z]{1,7}|[A-Z]{1,5}|\d{1,3}|[a-z]{2}[_-][A-Za-z]{2}"
+)
 _FORM = rb"(?:\A|[?&;#])([\w%.\[\]-]{1,80})=([^&\s#;]++)(?=[&#;]|\s*\Z)"
 _JSON = rb'"([\w-]{1,40})": ?(?:"((?:[^"\\]{1,8192}+|\\.){1,8192}+)"|(\d{6,}))'
 _LONGEST_VALUE = 8192

@@ -112,6 +112,8 @@ def _random_names(call: Interaction, of_fixture: bool) -> Iterator[Name]:
         # `same_as` refers to a file by its digest, which changes with the names in it.
         changes = (change for folder in call.outcome.written for change in folder.changes)
         yield from (Name(to_bytes(change.digest), b"file digest") for change in changes if change.digest)
+        drawn = (name for folder in call.outcome.written for name in folder.random_names)
+        yield from (Name(to_bytes(name), b"name") for name in drawn if name)
         yield from (Name(commit, _COMMIT) for commit in git_files.new_commits(call) if not of_fixture)
     if "path:tmp" in call.redacted or "path:pytest" in call.redacted:
         asked = request + b"\0" + call.stream(KINDS[call.kind].input)

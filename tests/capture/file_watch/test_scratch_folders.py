@@ -224,6 +224,34 @@ def test_ignored(tmp_path):
     assert "- port = 8080" in output
 
 
+def test_random_folders_that_no_command_names_get_their_own_files(project, record):
+    record("""
+def test_it(tmp_path):
+    folders = [pathlib.Path(tempfile.mkdtemp(dir=tmp_path)) for _ in range(4)]
+    for number, folder in enumerate(folders):
+        (folder / f"mark{number}").mkdir()
+    sh("for mark in */mark[123]; do echo $mark > $mark/../out; done", tmp_path)
+    assert sorted(tmp_path.iterdir()) == sorted(folders)
+    for number in (1, 2, 3):
+        assert (folders[number] / "out").read_text() == f"{folders[number].name}/mark{number}\\n"
+""")
+    project.pytest("--fieldtape-all")
+
+
+def test_repeated_content_outlives_the_call_that_held_it(project, record):
+    text = """
+def test_it(tmp_path):
+    sh("seq 100 > %s", tmp_path)
+    sh("seq 100 > second", tmp_path)
+    assert (tmp_path / "second").read_text().endswith("100\\n")
+"""
+    assert "same_as" in record(text % "first")["test_it"]
+    project.write("tests/test_app.py", HEAD + text % "other")
+    project.pytest("--fieldtape-all", "--fieldtape=new")
+    project.fieldtape("amend", "tests/test_app/test_it", "--drop", "0")
+    project.pytest("--fieldtape-all")
+
+
 def test_a_temporary_folder_from_before_the_run_is_left_alone(project, record, tmp_path, monkeypatch):
     older = tmp_path / "temporary/tmpab12cd34"
     older.mkdir(mode=0o700, parents=True)
