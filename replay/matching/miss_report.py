@@ -31,7 +31,10 @@ _TIMES = {1: "once", 2: "twice"}
 _WORD = re.compile(rb"\w+")
 _MAX_COMPARED = 50_000
 _CROSSED_PATHS = "It uses its ids or temporary paths in another way: they are swapped, or more, or fewer."
-_OTHER_SECRET = "It sends another secret: not the one that an answer gave, or that of another recording."
+_OTHER_SECRET = (
+    "It sends another secret: that of another recording, the recorded one with something added, "
+    "or not the one that an answer gave."
+)
 _STAND_IN = (
     "An earlier answer gave a secret here, and the call must send back the stand-in that it got for it.\n"
     "If that value is no secret, name it in not_secret and record again."

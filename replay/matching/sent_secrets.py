@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 
+from ...capture.made_values import project_source
 from ...cassettes._base.text import to_bytes
 from ...cassettes._base.trees import texts_in
 from ...cassettes.model import Interaction, Request, Secret
@@ -21,6 +22,7 @@ from .templates import matches_ignoring_secrets
 _Identity = tuple[str, str | None]
 _SAME, _LIKELY, _OTHER = 0, 1, 2
 _FEW = 4  # Looking through these is quicker than making a table.
+_SLIPS = range(1, 9)
 _SHORTEST_STAND_IN = 6  # A shorter one comes up by chance.
 
 
@@ -80,8 +82,10 @@ class SentSecrets:
                 return True
         elif secret.given_by and sent != placeholder:  # These are Basic credentials that hold a stand-in.
             return secret.check not in map(checks.of_stand_ins.get, basic_credentials(value))
-        if not secret.check or value not in self._confirmed or secret.check in checks_behind(value):
+        if not secret.check or secret.check in checks_behind(value):
             return False
+        if value not in self._confirmed:
+            return any(_is_at_hand(secret, part) for part in _parts_with_check(value, secret.check))
         return not (secret.variable and _may_come_from(secret.variable, value))
 
     def bind(self, recording: Interaction, placeholder: bytes, sent: bytes) -> None:
@@ -149,6 +153,21 @@ def _parts_of(placeholder: bytes) -> tuple[str, str]:
     found = SECRET.fullmatch(placeholder)
     assert found
     return found[1].decode(), (found[2] or b"").decode()
+
+
+@lru_cache(maxsize=256)
+def _parts_with_check(value: bytes, check: str) -> list[bytes]:
+    """Return what may be the recorded secret, in a value that has a little more, such as quotes."""
+    cuts = [(1, 1), *((size, 0) for size in _SLIPS), *((0, size) for size in _SLIPS)]
+    parts = (value[start : len(value) - end] for start, end in cuts)
+    return [part for part in parts if len(part) >= _SHORTEST_STAND_IN and check in checks.checks_of(part)]
+
+
+def _is_at_hand(secret: Secret, value: bytes) -> bool:
+    """Whether this machine has a value as it is. A check alone would fit one value in 256."""
+    if secret.variable:
+        return value == _value_of(secret.variable)
+    return project_source.has(b'"%s"' % value, b"'%s'" % value)
 
 
 def _may_come_from(variable: str, value: bytes) -> bool:

@@ -58,6 +58,18 @@ def test_a_machine_with_another_key_or_none_gets_the_answer_of_the_real_one(url,
         assert [LOGINS[way](url, each).status_code for each in (here or "dummy", WRONG)] == [200, 401]
 
 
+@pytest.mark.parametrize("slip", ["Bearer {}", "'{}'", "{};"])
+@pytest.mark.parametrize("is_typed", [True, False])
+def test_the_recorded_key_with_something_added_is_a_miss(url, monkeypatch, slip, is_typed):
+    key = RIGHT if is_typed else RIGHT.upper()
+    if not is_typed:
+        monkeypatch.setenv("SHOP_PASSWORD", key)
+    with capture.record("c"):
+        LOGINS["header"](url, key)
+    with pytest.raises(replay.Miss, match="with something added"), replay.use("c"):
+        LOGINS["header"](url, slip.format(key))
+
+
 def test_two_captures_of_a_command_are_told_apart_by_their_passwords(project):
     script = 'case "$2" in r1ght*) echo in;; *) echo out;; esac'
     for password in (RIGHT, WRONG):
