@@ -27,7 +27,8 @@ _PARTS = {
     b"at": rb"(?:[T_:-]|,? (?:at |- )?)",
     b"time": rb"(?P<hour>[012]?\d):(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d)(?:\.\d{1,9}|,\d{3})?)?"
     rb"(?: ?(?P<half>[AP]M|[ap]m)(?![A-Za-z]))?",
-    b"file_time": rb"(?P<hour>[012]\d)[-_.]?(?P<minute>[0-5]\d)"
+    b"file_time": rb"(?!20\d\d[-/._][01]?\d[-/._]\d)"  # That is a second date.
+    rb"(?P<hour>[012]\d)[-_.]?(?P<minute>[0-5]\d)"
     rb"(?:[-_.]?(?P<second>[0-6]\d)(?:[-._]?\d{6}|\.?\d{3})?)?Z?",
     b"abbreviation": rb"(?: (?:UTC|[A-Z]{2,3}T)(?![A-Za-z]))?",
     b"offset": rb"(?: ?(?P<zone>Z(?![A-Za-z])|[+-][01]\d:?(?:00|30|45)))?",

@@ -13,7 +13,7 @@ from itertools import groupby
 from ...kinds import KINDS
 from ...model import Event, Interaction, Outcome, ProcessRequest
 from ...model.records import TIMES
-from .likeness import Likeness, Name, likenesses
+from .likeness import Likeness, Name, likenesses, times_in_answers
 
 #: A call that became this much slower or faster, in seconds and as a factor, gets its new timings.
 _SECONDS, _FACTOR = 2, 3
@@ -25,7 +25,8 @@ def keep_incidentals(
     """Return `new` with the incidental values of `old`, wherever the two agree. Both are redacted."""
     if not new or not old:
         return new
-    after, before = likenesses(new, of_fixture=of_fixture), likenesses(old, of_fixture=of_fixture)
+    news = times_in_answers([*new, *old])
+    after, before = (likenesses(calls, news, of_fixture=of_fixture) for calls in (new, old))
     twins: dict[int, int] = {}
     _pair_up(twins, after, before, lambda each: each.question)
     order = _order(new, old, twins)

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby
 from typing import NamedTuple
+from urllib.parse import quote, quote_plus
 
 from ..._base.text import to_bytes, to_text
 from ..._base.trees import texts_in
@@ -31,6 +32,8 @@ _GZIP_TIME = re.compile(r"(?<=header 1f8b08..).{8}")
 _TEMPORARY = re.compile(rb"(?<=<path:tmp>/)tmp[a-z0-9_]{8}")
 _NUMBERED = re.compile(rb"(?<=<path:pytest>/)[\w.-]*\d(?![\w.-])")
 _BOUNDARY = re.compile(rb'(?i)content-type: multipart/.{,200}boundary="?([\w.=+-]{16,70})')
+_FRACTION = re.compile(rb"[.,]\d{3}|\d{13}")
+_NO_TIME_FOLLOWS = rb"(?!(?:[T_:-]|,? (?:at |- )?)\d\d?[-_.:]?\d\d)"
 _COMMIT = b"commit id"
 _TEMPFILE, _RANDOM_LENGTH = b"/", 8
 #: Past this many names, looking for each in every call would cost too much.
@@ -70,9 +73,31 @@ class Likeness(NamedTuple):
     has_all_names: bool
 
 
-def likenesses(calls: Sequence[Interaction], *, of_fixture: bool) -> list[Likeness]:
-    """Describe the interactions of one recording."""
-    own = [dict(_spellings(_random_names(call, of_fixture))) for call in calls]
+def times_in_answers(calls: Sequence[Interaction]) -> set[bytes]:
+    """Return the readings of the clock that an answer has, other than by repeating its own request.
+
+    The other side has a clock too, and a replay would not turn its old date into the new one.
+    """
+    own = [{name.text for name in _made(call) if name.sort.startswith(b"time")} for call in calls]
+    coarse = {text for texts in own for text in texts if not _FRACTION.search(text)}
+    if not coarse or len(coarse) > _MAX_SHARED_NAMES:
+        return coarse
+    found: set[bytes] = set()
+    for call, asked in zip(calls, own, strict=True):
+        kind = KINDS[call.kind]
+        outcome = _OF_THE_RESPONSE.sub("", "\n".join(texts_in(call.outcome)))
+        outputs = (call.stream(channel) for channel in kind.streams if channel != kind.input)
+        answer = b"\n".join([to_bytes(outcome), *outputs])
+        for text in sorted(asked, key=len, reverse=True)[:_MAX_SHARED_NAMES]:
+            answer = re.sub(re.escape(text) + _NO_TIME_FOLLOWS, b"", answer) if text in answer else answer
+        found.update(text for text in coarse if text in answer)
+    return found
+
+
+def likenesses(calls: Sequence[Interaction], news: set[bytes], *, of_fixture: bool) -> list[Likeness]:
+    """Describe the interactions of one recording. The texts in `news` are never incidental."""
+    names_in = (_random_names(call, of_fixture) for call in calls)
+    own = [dict(_spellings(name for name in each if name.text not in news)) for each in names_in]
     shared = {text: name for names in own for text, name in names.items()}
     if len(shared) > _MAX_SHARED_NAMES:
         return [_likeness(call, _Names(names), False) for call, names in zip(calls, own, strict=True)]
@@ -100,14 +125,18 @@ class _Names:
         return digest.digest(), found
 
 
+def _made(call: Interaction) -> Iterator[Name]:
+    for sort, _, text in (to_bytes(note).partition(b" ") for note in call.request.made):
+        if text and b"?" not in sort:  # That marks what may have been typed.
+            yield Name(text, sort)
+
+
 def _random_names(call: Interaction, of_fixture: bool) -> Iterator[Name]:
     """Yield the names that a replay would pair with those of its own run."""
     request = to_bytes("\0".join(texts_in(call.request)))
     yield from (Name(boundary, b"boundary") for boundary in _BOUNDARY.findall(request))
-    for sort, _, text in (to_bytes(note).partition(b" ") for note in call.request.made):
-        # A "?" marks what may have been typed. The cassettes of a fixture's tests may repeat its ids.
-        if text and b"?" not in sort and not (of_fixture and sort == b"id"):
-            yield Name(text, sort)
+    # The cassettes of a fixture's tests may repeat its ids.
+    yield from (name for name in _made(call) if not (of_fixture and name.sort == b"id"))
     if isinstance(call.outcome, ProcessOutcome):
         # `same_as` refers to a file by its digest, which changes with the names in it.
         changes = (change for folder in call.outcome.written for change in folder.changes)
@@ -125,6 +154,8 @@ def _random_names(call: Interaction, of_fixture: bool) -> Iterator[Name]:
 def _spellings(names: Iterable[Name]) -> Iterator[tuple[bytes, Name]]:
     for name in names:
         yield name.text, name
+        if name.sort.startswith(b"time"):
+            yield from ((to_bytes(encode(name.text, safe="")), name) for encode in (quote, quote_plus))
         if name.sort == _COMMIT:  # It is also shortened, and is the path of its object.
             yield from ((name.text[:7], name), (b"%s/%s" % (name.text[:2], name.text[2:]), name))
 

@@ -15,6 +15,7 @@ from dataclasses import replace
 import httpx
 import openai
 import pytest
+import time_machine
 
 from fieldtape import capture, cassettes, replay
 from fieldtape.cassettes.model import Step
@@ -99,6 +100,44 @@ def test_other_random_names_are_no_change_but_another_prefix_is(project):
     record(use_temporary_files, "new")
     with replay.use("c"):
         use_temporary_files("new")
+
+
+# A date that the source spells out would count as typed.
+FIRST_DAY = dt.datetime.fromtimestamp(1_935_835_200, dt.UTC)
+
+
+def on_day(days):
+    return time_machine.travel(FIRST_DAY + dt.timedelta(days), tick=False)
+
+
+@pytest.mark.parametrize("answer", ["{today}", "{today}T09:00", "made on {first}"])
+def test_a_date_that_an_answer_has_by_itself_is_news(project, server, answer):
+    def said():
+        return answer.format(today=dt.date.today(), first=FIRST_DAY.date())
+
+    def work():
+        assert httpx.get(f"{server.url}/day").text == said()
+        httpx.get(f"{server.url}/reflect/{dt.date.today()}")
+        assert httpx.get(f"{server.url}/day").text == said()
+
+    server.routes["/day"] = lambda handler: handler.reply(said().encode())
+    for days in (0, 70):
+        with on_day(days):
+            record(work)
+    with on_day(70), replay.use("c"):
+        work()
+
+
+def test_a_time_in_a_query_is_no_change(project, server):
+    def work():
+        httpx.get(f"{server.url}/numbers", params={"since": str(dt.datetime.now())})
+
+    with on_day(0):
+        record(work)
+    with on_day(70.1):
+        assert not [line for line in diff(project, "c", lambda: record(work)) if "since" in line]
+    with on_day(140), replay.use("c"):
+        work()
 
 
 def test_a_name_stays_the_same_in_all_calls_when_one_of_them_has_changed(project):

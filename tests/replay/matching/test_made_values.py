@@ -96,6 +96,8 @@ MAKERS = [
     lambda: now(-7).isoformat(),
     lambda: now(hours=2).isoformat(timespec="seconds"),
     lambda: f"log-{now():%Y%m%d}-{os.getpid()}.txt",
+    lambda: f"{now():%F} {now()}",
+    lambda: f"{now(-1):%F}_{now():%F}",
     lambda: uuid4(),
     lambda: f"job{uuid4().hex}",
     lambda: str(uuid4()).upper(),
