@@ -64,7 +64,12 @@ TOO_OLD = [
     ("tornado", "6.2", "[/reset-reset-tornado]", "reports a reset as a private error"),
     ("httpcore", "0.18", "test_an_untrusted_certificate[httpx-async]", "lets out ssl's own error"),
     ("vcrpy", "6.0", "test_vcrpys_pickled_bodies", "stores a chunked body with its framing"),
-    ("websockets", "15.0", "test_released.py::test_a_websocket", "has a sync client that a tape refuses"),
+    ("httpx", "0.25", "where_its_decoder_is_missing[zstd]", "does not decode zstd"),
+    ("pytest", "8.", "test_expected_failures_and_skips_end_the_same", "has no subtests"),
+    *(
+        ("websockets", "15.0", test, "has a sync client that a tape refuses")
+        for test in ("test_released.py::test_a_websocket", "ws_sync", "test_every_place_of_a_call_takes")
+    ),
 ]
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import pytest
 
+from ..fixtures.names import definitions
 from .fixtures import is_disabled, mode_flag
 
 
@@ -28,12 +29,10 @@ def vcr(request: Any) -> Any:
     options: dict[str, Any] = {"path_transformer": factory.ensure_suffix(".yaml")}
     narrower: list[str] = []
     for name in ("vcr_cassette_dir", "vcr_config"):
-        try:
-            options |= _from_fixture(request, name)
-        except pytest.fail.Exception as error:
-            if "ScopeMismatch" not in str(error):
-                raise
+        if _is_narrower_than_a_module(request, name):
             narrower.append(name)
+        else:
+            options |= _from_fixture(request, name)
     recorder = factory(**options | _from_marker_and_flags(request))
     recorder.fieldtape_narrower = narrower  # Overrides for a class or a test, which each test applies.
     return recorder
@@ -55,6 +54,11 @@ def _vcr_marker(request: Any) -> None:  # pyright: ignore[reportUnusedFunction]
     __tracebackhide__ = True
     if request.node.get_closest_marker("vcr"):
         request.getfixturevalue("vcr_cassette")
+
+
+def _is_narrower_than_a_module(request: Any, name: str) -> bool:
+    """Whether the test's fixture of this name is. After asking for it in vain, pytest 8 would skip it."""
+    return definitions(name, request._pyfuncitem)[-1].scope in ("function", "class")
 
 
 def _from_fixture(request: Any, name: str) -> dict[str, Any]:

@@ -14,7 +14,7 @@ INDEX = CORPUS / "INDEX.tsv"
 ROWS = list(csv.DictReader(INDEX.read_text().splitlines(), delimiter="\t")) if INDEX.exists() else []
 
 
-@pytest.mark.parametrize("row", ROWS, ids=lambda row: row["file"])
+@pytest.mark.parametrize("row", ROWS, ids=[row["file"] for row in ROWS])
 def test_the_count_and_the_date_or_a_right_refusal(row):
     folder = row["file"].partition("/")[0]
     if folder == "lookalike":
