@@ -214,7 +214,8 @@ def _current_task() -> Any:
     task = None
     if (asyncio := sys.modules.get("asyncio")) and asyncio._get_running_loop():
         task = asyncio.current_task()
-    if not task and (trio := sys.modules.get("trio.lowlevel")):
+    # trio installs its hooks for async generators while it runs, and asking it otherwise raises, slowly.
+    if not task and sys.get_asyncgen_hooks().firstiter and (trio := sys.modules.get("trio.lowlevel")):
         with suppress(RuntimeError):
             task = trio.current_task()
     return task

@@ -243,7 +243,9 @@ class HttpOutcome(Outcome):
         headers = Headers.parse(self.headers)
         if self.decoded:
             headers = headers.without("content-encoding")
-        if not has_body(method, self.status or 0) or lengths_conflict(headers.get("content-length")):
+        announced = headers.get("content-length")
+        is_right = announced is None or (announced == str(length) and not self.is_cut_short)
+        if is_right or not has_body(method, self.status or 0) or lengths_conflict(announced):
             return headers
         for index, (name, value) in enumerate(headers):
             if name.lower() != "content-length":

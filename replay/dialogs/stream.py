@@ -105,7 +105,8 @@ class Cursor:
                 if template:
                     in_folder = template.match(here.encode(errors="replace")) or {}
                     wildcards.bind(in_folder, self.interaction, as_twins=False)
-            wildcards.bind(self._bindings, self.interaction)
+            if self._bindings:
+                wildcards.bind(self._bindings, self.interaction)
             self.outcome = wildcards.substitute_outcome(self.interaction)
             # Start again from the recording, since a secret that has a stand-in by now may have been sent.
             recorded = self.interaction.events

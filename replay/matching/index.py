@@ -217,7 +217,8 @@ class Index:
     def _pairs_in_details(self, recorded: Interaction, kind: Kind, request: Request) -> Pairs | None:
         if kind.mismatch(recorded, request):
             return None
-        pairs: Pairs = list(kind.credentials(recorded.request, request)) if recorded.secrets else []
+        sent = kind.credentials(recorded.request, request) if recorded.secrets else ()
+        pairs: Pairs = [pair for pair in sent if not self.wildcards.secrets.is_bound(recorded, *pair)]
         for _, old, new in kind.details(recorded, request, self.ignore):
             if (more := self.wildcards.pair(old, new, recorded)) is None:
                 return None
@@ -259,7 +260,7 @@ class Index:
     def _pools(self, kind: Kind, request: Request, given: bytes | None) -> Iterator[tuple[Pool, _Asked]]:
         key = kind.key(request, self.ignore)
         exact = self._buckets.get((kind.name, key), {}).values()
-        found = {bucket: template.recorded if template else [] for bucket, template in exact}
+        found = {bucket: template.to_pair_as_recorded if template else [] for bucket, template in exact}
         for subject in (key[0], "") if self._with_wildcards else ():
             if not (others := self._with_wildcards.get((kind.name, subject))):
                 continue

@@ -191,7 +191,7 @@ def _in_urls(data: bytes, find: Callable[[bytes], Iterable[Edit]]) -> Iterator[E
 def _across_deltas(data: bytes, find: Callable[[bytes], Iterable[Edit]]) -> Iterator[Edit]:
     """Yield edits for the values that a stream has cut into pieces. Each piece keeps its share."""
     by_key: dict[bytes, list[re.Match[bytes]]] = defaultdict(list)
-    for found in _DELTA.finditer(data):
+    for found in _DELTA.finditer(data) if b"\n" in data or data.startswith(b"[") else ():
         by_key[found[1]].append(found)
     for pieces in (each for each in by_key.values() if len(each) > 1):
         starts = [0, *accumulate(len(piece[2]) for piece in pieces)]

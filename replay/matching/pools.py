@@ -90,8 +90,10 @@ class Bucket:
             given = interaction.stream(kind.input)
             key = self._keys.get(given) or kind.input_key(interaction.request, given, self._ignore)
             self._keys[given] = key
-            names = {found[1].decode() for found in SECRET.finditer(key)} if interaction.secrets else ()
-            checks = [each.check for each in interaction.secrets if each.name in names]
+            checks: list[str | None] = []
+            if b"<" in key:
+                names = {found[1].decode() for found in SECRET.finditer(key)}
+                checks = [each.check for each in interaction.secrets if each.name in names]
             if not (group := self.groups.get((key, *checks))):
                 template = wildcards.template(key, interaction)
                 group = self.groups[key, *checks] = Group(key, template, interaction.outcome.input_left)

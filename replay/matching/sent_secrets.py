@@ -60,6 +60,11 @@ class SentSecrets:
         """Take note of a recording's secrets."""
         self._variables.update(secret.variable for secret in recording.secrets if secret.variable)
 
+    def is_bound(self, recording: Interaction, placeholder: bytes, sent: bytes) -> bool:
+        """Whether an earlier call has sent this value for one of the caller's own secrets."""
+        secret, value = _read(recording, placeholder, sent)
+        return not secret.given_by and value == self._values.get(secret.identity)
+
     def cost(self, recording: Interaction, placeholder: bytes, sent: bytes) -> int:
         """Say how unlikely it is that a call's value is a recording's secret."""
         secret, value = _read(recording, placeholder, sent)

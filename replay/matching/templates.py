@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Container, Hashable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from ...cassettes._base.text import to_bytes
@@ -57,6 +58,11 @@ class Template:
     def recorded(self) -> list[bytes]:
         """The recorded text of each wildcard."""
         return [wildcard.text for wildcard in self._wildcards]
+
+    @cached_property
+    def to_pair_as_recorded(self) -> list[bytes]:
+        """The values to pair for a text that is just as it was recorded."""
+        return [] if all(wildcard.mostly_same for wildcard in self._wildcards) else self.recorded
 
     def match(self, text: bytes) -> Bindings | None:
         """Return the wildcard bindings, or None if the text does not match."""

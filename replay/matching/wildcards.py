@@ -91,7 +91,7 @@ class Wildcards:
         if has_temporary_paths(recording):
             sorts = {at: self.made.sort_of(each.text) for at, each in found.items()}
             found |= self._paths.wildcards(text, sorts)
-        if recording.redacted:
+        if recording.redacted and b"<" in text:
             found |= secret_wildcards(text, recording.redacted)
         return Template(text, found, partial(self.agree, recording)) if found else None
 

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
 from ....cassettes._base import clock
 from ....cassettes.model import UNDATED, Event, HttpInteraction, HttpOutcome, HttpRequest
@@ -52,12 +53,12 @@ class ResponsePlayer:
                 is_exact = outcome.packing != packing.UNKNOWN
         self.sizes = [len(data) for _, channel, data in self._events if channel == self._channel]
         self.headers = served.served_headers(self.method, sum(self.sizes))
-        lowered = (outcome.headers or "").lower()
-        if (recording.redacted or not is_exact) and _CHECKSUM.search(lowered):
+        has_checksums, has_expiry = _needs_attention(outcome.headers or "")
+        if has_checksums:
             is_changed = any(label.startswith(("path:", "secret:checksum")) for label in recording.redacted)
             if is_changed or not is_exact or b"<secret:" in recording.body:  # the checksums would be wrong
                 self.headers = Headers(pair for pair in self.headers if not _CHECKSUM.match(pair[0].lower()))
-        if "expires=" in lowered:
+        if has_expiry:
             self.headers = _with_live_cookies(self.headers, recording.captured_at)
         #: The failure came before anything was sent, so some clients raise it while they send.
         self.never_connected = outcome.error in CONNECT_FAILURES and not outcome.status
@@ -117,6 +118,12 @@ def _until_timeout(seconds: float) -> Iterator[float]:
                 return
     finally:
         waiting.listeners.discard(fired.set)
+
+
+@lru_cache(maxsize=64)
+def _needs_attention(headers: str) -> tuple[bool, bool]:
+    """Whether some headers have a checksum, and whether they have a cookie that expires."""
+    return bool(_CHECKSUM.search(headers.lower())), "expires=" in headers.lower()
 
 
 def _expects_coding(asked: HttpRequest, recording: HttpInteraction) -> bool:

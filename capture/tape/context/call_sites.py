@@ -6,6 +6,7 @@ import threading
 import traceback
 import weakref
 from contextvars import ContextVar
+from functools import lru_cache
 from types import CodeType, FrameType
 from typing import Any
 
@@ -54,9 +55,13 @@ def is_users_code(code: CodeType) -> bool:
 
 
 def _location(site: Site, settings: Settings) -> str:
-    file = settings.relative(site[0])
-    # A path outside the project is this machine's, and has no place in a cassette.
-    return f"{os.path.basename(file) if os.path.isabs(file) else file}:{site[1]}"
+    return f"{_without_machine_path(settings.relative(site[0]))}:{site[1]}"
+
+
+@lru_cache(maxsize=256)
+def _without_machine_path(file: str) -> str:
+    """A path outside the project is this machine's, and has no place in a cassette."""
+    return os.path.basename(file) if os.path.isabs(file) else file
 
 
 def _role(frame: FrameType) -> str:
