@@ -10,6 +10,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -318,5 +319,6 @@ def _is_concurrent() -> bool:
     return bool(asyncio and asyncio._get_running_loop() and len(asyncio.all_tasks()) > 1)
 
 
+@lru_cache(maxsize=256)
 def _joined(key: tuple[str, ...]) -> bytes:
     return to_bytes("\0".join(key))

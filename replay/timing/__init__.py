@@ -31,13 +31,20 @@ class Timing:
         """Note that a recording starts to play. Return its `Script.turn`, which is told whether to hurry."""
         if self._retries:
             self._retries.begin(recording.interaction, worker)
-        self._reach(recording.interaction, dates.began)
-        return partial(self._end, recording, worker, self._order.begin(recording, worker))
+        call = recording.interaction
+        is_ahead = dates.ended(call) > self._reached + _SMALLEST_JUMP
+        jumps = is_ahead and dates.sets_the_clock(call, self._tape.settings)
+        if jumps:
+            self._reach(dates.began(call))
+        return partial(self._end, recording, worker, self._order.begin(recording, worker), jumps)
 
-    def _end(self, recording: Recording, worker: Worker, turn: Turn | None, hurried: bool) -> float:
+    def _end(
+        self, recording: Recording, worker: Worker, turn: Turn | None, jumps: bool, hurried: bool
+    ) -> float:
         if turn and (wait := turn.wait(hurried=hurried)):
             return wait
-        self._reach(recording.interaction, dates.ended)
+        if jumps:
+            self._reach(dates.ended(recording.interaction))
         if self._retries:
             self._retries.end(recording, worker)
         return 0.0
@@ -47,8 +54,7 @@ class Timing:
         if self._retries:
             self._retries.forget()
 
-    def _reach(self, call: Interaction, moment_of: Callable[[Interaction], float]) -> None:
-        is_ahead = dates.ended(call) > self._reached + _SMALLEST_JUMP
-        if is_ahead and self._tape.clock and dates.sets_the_clock(call, self._tape.settings):
-            self._reached = moment_of(call)
-            self._tape.clock.reach(self._reached)
+    def _reach(self, moment: float) -> None:
+        if self._tape.clock:
+            self._reached = max(self._reached, moment)
+            self._tape.clock.reach(moment)

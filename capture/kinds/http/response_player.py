@@ -68,7 +68,7 @@ class ResponsePlayer:
     ) -> Iterator[float | bytes | None]:
         """Yield the steps. `timeout` is how long the caller waits for one, and matters only with a pace."""
         pace, outcome = self._script.pace, self.outcome
-        start, at = clock.ticks(), 0.0
+        start, at = clock.ticks() if pace else 0.0, 0.0
         # A stream is finished by its last chunk. Of any other answer, the caller may want only the head.
         chunks_left = len(self.sizes)
         is_stream = chunks_left > 1 and "content-length" not in self.headers and (outcome.status or 0) < 300
