@@ -5,7 +5,6 @@ from functools import cached_property, partial
 
 from ...capture.tape.active import ActiveTape
 from ...capture.tape.stack import Worker
-from ...cassettes.model import Interaction
 from ..matching.pools import Recording
 from . import dates
 from .finish_order import FinishOrder, Turn
