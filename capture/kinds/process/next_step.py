@@ -11,6 +11,8 @@ from types import CodeType, FrameType
 from typing import Any
 
 _WITHOUT_EFFECT = ("NOP", "PRECALL", "PUSH_NULL", "EXTENDED_ARG", "BEFORE_WITH", "NOT_TAKEN")
+#: How Python 3.14 enters a `with` block.
+_ENTERING = ("COPY", "LOAD_SPECIAL", "SWAP", "SWAP", "LOAD_SPECIAL", "CALL")
 _LOCALS = ("LOAD_FAST", "LOAD_FAST_CHECK", "LOAD_FAST_BORROW")
 _CONSTANTS = ("LOAD_CONST", "LOAD_SMALL_INT")
 
@@ -51,7 +53,9 @@ def _input_of_next_call(code: CodeType, position: int) -> tuple[bool, Any] | Non
             position = step.argval - 1
             continue
         steps.append(step)
-        if step.opname.startswith("CALL"):
+        if tuple(each.opname for each in steps) == _ENTERING:
+            steps.clear()
+        elif step.opname.startswith("CALL"):
             break
     name = None
     if len(steps) > 2 and steps[0].opname == "STORE_FAST" and steps[1].opname in _LOCALS:
