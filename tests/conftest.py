@@ -65,6 +65,7 @@ TOO_OLD = [
     ("httpcore", "0.18", "test_an_untrusted_certificate[httpx-async]", "lets out ssl's own error"),
     ("vcrpy", "6.0", "test_vcrpys_pickled_bodies", "stores a chunked body with its framing"),
     ("httpx", "0.25", "where_its_decoder_is_missing[zstd]", "does not decode zstd"),
+    ("websockets", "17.1", "sees_the_same[wss-sync]", "now and then reports a clean TLS close as 1006"),
     ("pytest", "8.", "test_expected_failures_and_skips_end_the_same", "has no subtests"),
     *(
         ("websockets", "15.0", test, "has a sync client that a tape refuses")
