@@ -34,6 +34,11 @@ class Kind(ABC, Generic[RequestT, OutcomeT]):
     outcome_type: type[OutcomeT]
 
     @cached_property
+    def outputs(self) -> tuple[str, ...]:
+        """The streams that the real thing writes."""
+        return tuple(name for name in self.streams if name != self.input)
+
+    @cached_property
     def no_outcome(self) -> OutcomeT:
         """The outcome of a call that has not ended yet."""
         return self.outcome_type()

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 #: Stands for a secret. Its groups are the secret's name, and its encoding if it had one.
 PLACEHOLDER = re.compile(r"<secret:([\w.-]+)>(?:<encoded:([\w.-]{1,80})>)?", re.ASCII)
+#: A secret's name and check.
+Identity = tuple[str, str | None]
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,6 @@ class Secret:
     form: str | None = None
 
     @property
-    def identity(self) -> tuple[str, str | None]:
+    def identity(self) -> Identity:
         """What tells it from a secret of the same name that another capture added to the cassette."""
         return self.name, self.check

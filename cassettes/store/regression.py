@@ -48,7 +48,7 @@ def _filled_streams(calls: Sequence[Interaction]) -> dict[object, set[str]]:
         kind = KINDS[call.kind]
         title, given = _identity(call)
         streams = filled.setdefault((_PATH.sub("", title), _PATH.sub("", to_text(given))), set())
-        streams.update(name for name in kind.streams if name != kind.input and call.stream(name).strip())
+        streams.update(name for name in kind.outputs if call.stream(name).strip())
     return filled
 
 

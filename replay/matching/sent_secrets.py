@@ -12,6 +12,7 @@ from ...capture.made_values import project_source
 from ...cassettes._base.text import to_bytes
 from ...cassettes._base.trees import texts_in
 from ...cassettes.model import Interaction, Request, Secret
+from ...cassettes.model.secret import Identity
 from ...cassettes.redaction.lengths import states_lengths
 from ...cassettes.redaction.placeholders import SECRET, Edit, apply
 from ...cassettes.redaction.stand_ins.forms import stand_in_for
@@ -19,7 +20,6 @@ from ...cassettes.secrets import basic_credentials, checks, encodings
 from ...cassettes.secrets.checks import checks_behind
 from .templates import matches_ignoring_secrets
 
-_Identity = tuple[str, str | None]
 _SAME, _LIKELY, _OTHER = 0, 1, 2
 _FEW = 4  # Looking through these is quicker than making a table.
 _SLIPS = range(1, 9)
@@ -51,7 +51,7 @@ class SentSecrets:
     """This run's values of the secrets that the caller sends."""
 
     def __init__(self) -> None:
-        self._values: dict[_Identity, bytes] = {}
+        self._values: dict[Identity, bytes] = {}
         #: The check of each value that has agreed with a recording's.
         self._confirmed: dict[bytes, str] = {}
         self._variables: set[str] = set()

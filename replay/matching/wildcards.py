@@ -213,8 +213,7 @@ class Wildcards:
         has_echo = any(each.form for each in recording.secrets) if recording.secrets else recording.redacted
         if not (has_echo or self._path_lengths or self._names_pytest or self.made.has_changes):
             return events
-        kind = KINDS[recording.kind]
-        outputs = [channel for channel in kind.streams if channel != kind.input]
+        outputs = KINDS[recording.kind].outputs
         return placeholders.rewrite(events, outputs, partial(self._edits, recording, {}))
 
     def substitute_outcome(self, recording: Interaction) -> Outcome:

@@ -15,12 +15,19 @@ class Undecodable(Exception):
     """A body is not what its Content-Encoding says."""
 
 
-def _import_decoder(coding: str, *names: str) -> Any:
+def first_installed(*names: str) -> Any:
+    """Return the first of some modules that can be imported, or None."""
     for name in names:
         try:
             return import_module(name)
         except ImportError:
             continue
+    return None
+
+
+def _import_decoder(coding: str, *names: str) -> Any:
+    if module := first_installed(*names):
+        return module
     raise FieldtapeError(
         f"A response is compressed with {coding}, so it cannot be searched for secrets, and nothing was "
         f"stored.\nInstall a decoder: pip install {names[-1]}"

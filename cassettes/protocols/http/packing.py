@@ -8,7 +8,6 @@ import re
 import struct
 import zlib
 from collections.abc import Sequence
-from importlib import import_module
 from typing import Any
 
 from . import codings
@@ -64,12 +63,12 @@ def pack(
 def _compressor(coding: str, level: int, size: int) -> tuple[Any, Any, Any] | None:
     """Return the functions that add data, flush it, and end the stream."""
     if coding == "br":
-        if not (brotli := _installed("brotlicffi", "brotli")):
+        if not (brotli := codings.first_installed("brotlicffi", "brotli")):
             return None
         stream = brotli.Compressor(quality=11 if size < _LARGE else 4)
         return stream.process, stream.flush, stream.finish
     if coding == "zstd":
-        if not (zstd := _installed("compression.zstd", "backports.zstd", "zstandard")):
+        if not (zstd := codings.first_installed("compression.zstd", "backports.zstd", "zstandard")):
             return None
         if zstd.__name__ == "zstandard":
             stream, block = zstd.ZstdCompressor().compressobj(size=size), zstd.COMPRESSOBJ_FLUSH_BLOCK
@@ -78,12 +77,3 @@ def _compressor(coding: str, level: int, size: int) -> tuple[Any, Any, Any] | No
         return stream.compress, lambda: stream.flush(block), stream.flush
     stream = zlib.compressobj(level, wbits=-zlib.MAX_WBITS if coding in _GZIP else zlib.MAX_WBITS)
     return stream.compress, lambda: stream.flush(zlib.Z_SYNC_FLUSH), stream.flush
-
-
-def _installed(*names: str) -> Any:
-    for name in names:
-        try:
-            return import_module(name)
-        except ImportError:
-            continue
-    return None

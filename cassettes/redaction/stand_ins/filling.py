@@ -9,12 +9,11 @@ from ..._base.text import printable
 from ...errors import Unreadable
 from ...kinds import KINDS
 from ...model import Cassette, Interaction, Secret
+from ...model.secret import Identity
 from ...secrets import checks, encodings
 from ...settings import Settings
 from ..placeholders import SECRET, Edit, rewrite, rewrite_record
 from .forms import stand_in_for
-
-_Identity = tuple[str, str | None]
 
 
 def with_stand_ins(cassette: Cassette, settings: Settings, *, echoes: bool = False) -> Cassette:
@@ -33,11 +32,11 @@ def with_stand_ins(cassette: Cassette, settings: Settings, *, echoes: bool = Fal
 
 
 class _Filler:
-    def __init__(self, cassette: Cassette, settings: Settings, described: dict[_Identity, Secret]) -> None:
+    def __init__(self, cassette: Cassette, settings: Settings, described: dict[Identity, Secret]) -> None:
         self._cassette, self._settings, self._described = cassette, settings, described
         self._room = settings.max_file
 
-    def fill(self, call: Interaction, sent: Collection[_Identity]) -> Interaction:
+    def fill(self, call: Interaction, sent: Collection[Identity]) -> Interaction:
         secrets = [
             self._described[each.identity] for each in call.secrets if each.identity in self._described
         ]
@@ -54,7 +53,7 @@ class _Filler:
             partial(self._edits, by_name, given | unsent),
         )
         events = rewrite(call.events, [kind.input], in_input)
-        events = rewrite(events, [channel for channel in kind.streams if channel != kind.input], in_output)
+        events = rewrite(events, kind.outputs, in_output)
         request, outcome = rewrite_record(call.request, in_input), rewrite_record(call.outcome, in_output)
         return replace(call, request=request, events=tuple(events), outcome=outcome)
 

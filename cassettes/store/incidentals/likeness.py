@@ -86,7 +86,7 @@ def times_in_answers(calls: Sequence[Interaction]) -> set[bytes]:
     for call, asked in zip(calls, own, strict=True):
         kind = KINDS[call.kind]
         outcome = _OF_THE_RESPONSE.sub("", "\n".join(texts_in(call.outcome)))
-        outputs = (call.stream(channel) for channel in kind.streams if channel != kind.input)
+        outputs = (call.stream(channel) for channel in kind.outputs)
         answer = b"\n".join([to_bytes(outcome), *outputs])
         for text in sorted(asked, key=len, reverse=True)[:_MAX_SHARED_NAMES]:
             answer = re.sub(re.escape(text) + _NO_TIME_FOLLOWS, b"", answer) if text in answer else answer
@@ -180,7 +180,7 @@ def _likeness(call: Interaction, names: _Names, has_all_names: bool) -> Likeness
     question, asked = names.digest(
         [_as_bytes(call.kind, call.take, call.test, request), call.stream(kind.input)]
     )
-    outputs = (call.stream(channel) for channel in kind.streams if channel != kind.input)
+    outputs = (call.stream(channel) for channel in kind.outputs)
     answer, answered = names.digest(chain([_as_bytes(call.kind, outcome, _turns(call))], outputs))
     return Likeness(call, question, answer, asked + answered, answered, has_all_names)
 

@@ -17,7 +17,7 @@ def report(saved: writing.Saved, settings: Settings) -> None:
     notes: list[str] = []
     for number, interaction in enumerate(saved.interactions):
         kind = KINDS[interaction.kind]
-        size = sum(len(interaction.stream(channel)) for channel in kind.streams if channel != kind.input)
+        size = sum(len(interaction.stream(channel)) for channel in kind.outputs)
         details = [kind.result(interaction), count(size, "byte"), interaction.source.label]
         if interaction.watched:
             rows = f" ({count(len(interaction.rows), 'row')})" if interaction.rows else ""
