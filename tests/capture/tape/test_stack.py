@@ -1,7 +1,6 @@
 """Tapes nest, stay apart, and leave nothing behind."""
 
 import asyncio
-import gc
 import os
 import shutil
 import subprocess
@@ -9,7 +8,6 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import psutil
 import pytest
 
 from fieldtape import replay
@@ -76,17 +74,21 @@ def test_every_patch_is_undone_even_after_an_error(two):
     assert state() == before
 
 
-def test_no_descriptor_or_child_is_left(two):
-    def play():
-        with replay.use("one"), subprocess.Popen(["which-one"], stdin=-1, stdout=-1) as child:
-            child.communicate()
+def test_no_descriptor_or_child_is_left(two, project):
+    """It counts in a process of its own, where nothing of an earlier test can close meanwhile."""
+    script = """
+        import psutil, subprocess
+        from fieldtape import replay
 
-    me = psutil.Process()
-    gc.collect()  # what earlier tests dropped must not close meanwhile
-    before = me.num_fds(), me.children()
-    for _ in range(20):
-        play()
-    assert (me.num_fds(), me.children()) == before
+        me = psutil.Process()
+        before = me.num_fds(), me.children()
+        for _ in range(20):
+            with replay.use("one"), subprocess.Popen(["which-one"], stdin=-1, stdout=-1) as child:
+                child.communicate()
+        assert (me.num_fds(), me.children()) == before
+        print("none left")
+        """
+    assert project.python(project.write("play.py", script)).stdout == "none left\n"
 
 
 def test_libraries_first_imported_inside_a_tape(two, project):
