@@ -251,6 +251,9 @@ def project(tmp_path, monkeypatch, request, interpreter, stranger):
     monkeypatch.chdir(project.root)
     monkeypatch.setenv("PATH", f"{project.root / 'bin'}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("COLUMNS", "200")
+    # With one of these set, pytest prints every failure a second time, in its summary.
+    monkeypatch.delenv("CI", raising=False)
+    monkeypatch.delenv("BUILD_NUMBER", raising=False)
     for name in list(os.environ):
         if name.startswith(
             ("FIELDTAPE_DIR", "PYTEST_XDIST", "PYTEST_ADDOPTS", "OPENAI_", "ANTHROPIC_")
