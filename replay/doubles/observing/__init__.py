@@ -1,0 +1,1 @@
+"""See which doubles answer while tests run. Nothing here changes what a test gets."""
