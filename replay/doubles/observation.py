@@ -6,6 +6,9 @@ from typing import Literal, NamedTuple
 
 from ...cassettes.model.interaction import Interaction
 
+#: The name of a field that stands for any others: keys that are not text, or that were left out.
+ANY_FIELD = "*"
+
 
 class Place(NamedTuple):
     """A line of a file, whose path is relative to the project root."""
