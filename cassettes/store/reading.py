@@ -4,6 +4,7 @@ import datetime as dt
 import difflib
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,6 +22,8 @@ _FIELDTAPE_MARKER = re.compile(
     rb"""(?m)^(?:["']?fieldtape["']? *:|# Captured from the real thing by fieldtape)"""
     rb"""|["']fieldtape["']: *["']?\d|\A(?:---\s++)?\{ *fieldtape:|,\s++fieldtape: ['"]?\d++['"]?,"""
 )
+#: Each is given every cassette that `load` returns.
+load_listeners: list[Callable[[Cassette], None]] = []
 
 
 def load(name: names.Name) -> Cassette:
@@ -29,7 +32,10 @@ def load(name: names.Name) -> Cassette:
     Raises `Untrusted` if it was edited, or typed without a claim, and `Unreadable` if it cannot be read.
     """
     settings = load_settings()
-    return trusted(read(names.locate_existing(name, settings), settings), settings)
+    cassette = trusted(read(names.locate_existing(name, settings), settings), settings)
+    for listener in load_listeners:
+        listener(cassette)
+    return cassette
 
 
 def read(path: Path, settings: Settings) -> Cassette:
