@@ -14,9 +14,20 @@ from ...cassettes._base.text import printable
 
 T = TypeVar("T")
 
-_GREEN = ("fresh", "claimed", "saved", "same", "wording")
+_GREEN = ("fresh", "claimed", "confirmed", "saved", "same", "wording")
 _YELLOW = ("manual", "stale", "pending", "behind", "orphan", "uncovered", "pending:", "note:", "warning:")
-_RED = ("below", "shape", "failed", "edited", "typed", "broken", "secret", "unsigned", "error:")
+_RED = (
+    "contradicted",
+    "below",
+    "shape",
+    "failed",
+    "edited",
+    "typed",
+    "broken",
+    "secret",
+    "unsigned",
+    "error:",
+)
 _COLOURS = dict.fromkeys(_GREEN, "green") | dict.fromkeys(_YELLOW, "yellow") | dict.fromkeys(_RED, "red")
 _MAX_WIDTH = 60
 

@@ -18,6 +18,7 @@ RULES = {
     "broken": Rule(True, "A cassette or a test file cannot be read"),
     "edited": Rule(True, "A cassette no longer matches its seal"),
     "unsigned": Rule(True, "No allowed signer vouches for a cassette"),
+    "contradicted": Rule(True, "The real thing answers in another shape than a typed double"),
     "stale": Rule(True, "A fixture is too old, or the real thing has moved on"),
     "typed": Rule(True, "A fixture was never captured, and makes no claim"),
     "pending": Rule(False, "A capture waits to be accepted or rejected"),
@@ -27,7 +28,17 @@ RULES = {
     "uncovered": Rule(False, "The application crosses a boundary that no recording has met"),
 }
 #: The most serious first.
-STATUSES = ("broken", "edited", "stale", "typed", "unverified", "claimed", "fresh")
+STATUSES = (
+    "broken",
+    "edited",
+    "contradicted",
+    "stale",
+    "typed",
+    "unverified",
+    "claimed",
+    "confirmed",
+    "fresh",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +67,10 @@ class Finding:
     line: int | None = None
     #: Tells it from the file's other findings of this rule, and does not change when lines move.
     identity: str = ""
+    #: For a contradiction: the call, what the double gave, and what the real thing gave.
+    call: str | None = None
+    typed: str | None = None
+    real: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

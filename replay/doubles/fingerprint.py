@@ -1,0 +1,141 @@
+"""Tell from the source whether a double is still the one that was observed, and where it is now.
+
+A fingerprint covers a statement and all that feeds it: constants, helpers, fixtures, parameters and loose
+files. It is taken of syntax trees, so lines, layout and comments do not count. Nothing is imported.
+"""
+
+import ast
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ...cassettes._base import files
+from ...cassettes.errors import Malformed
+from ...cassettes.settings import Settings
+from .observation import Place
+from .observing.places import is_test_code
+from .statements import Block, Statement, Statements
+
+_READS_A_FILE = re.compile(r"(?:read|load|open|copy)\w*")
+_NOT_DATA = (".py", ".pyc", ".claim")
+
+
+class _Mark(NamedTuple):
+    """A statement, in terms that outlast moved lines."""
+
+    path: str
+    #: The function or class that it is in.
+    scope: str
+    #: A digest of the statement itself, and how many equal ones come before it in its scope.
+    code: str
+    repeat: str
+    #: A digest of all that feeds it.
+    inputs: str
+
+
+class Fingerprints:
+    """Marks the statements that made a double, and finds them again."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._statements = Statements(settings)
+        self._inputs: dict[Statement, str] = {}
+        self._loose_files: dict[Path, dict[str, list[Path]]] = {}
+
+    def of(self, made_at: Sequence[Place]) -> str:
+        """Return the fingerprint of a double. Take it while the source is as the run saw it."""
+        places = list(filter(is_test_code, made_at)) or made_at
+        found = dict.fromkeys(self._statements.at(*place) for place in places)
+        return "\n".join(" ".join(self._mark(statement)) for statement in found if statement)
+
+    def locate(self, fingerprint: str) -> list[Statement]:
+        """Return a double's statements as they are now, innermost first, or nothing if it was edited."""
+        marks = _marks(fingerprint)
+        found = [statement for mark in marks if (statement := self._find(mark))]
+        return found if len(found) == len(marks) else []
+
+    def may_exist(self, fingerprint: str) -> bool:
+        """Whether the functions that made a double are still there, however they were edited."""
+        marks = _marks(fingerprint)
+        return bool(marks) and (all(map(self._has_scope, marks)) or bool(self.locate(fingerprint)))
+
+    def _has_scope(self, mark: _Mark) -> bool:
+        module = self._statements.module(mark.path)
+        return bool(module and mark.scope in module.scopes)
+
+    def feeding(self, statement: Statement) -> list[Statement]:
+        """Return a statement, and all that feed it."""
+        return self._statements.feeding(statement)
+
+    def _mark(self, statement: Statement) -> _Mark:
+        block = statement.block
+        repeat = _equal_in(block.module.by_code[statement.code], block.name).index(statement)
+        return _Mark(block.module.path, block.name, statement.code, str(repeat), self._digest(statement))
+
+    def _find(self, mark: _Mark) -> Statement | None:
+        module = self._statements.module(mark.path)
+        equal = module.by_code.get(mark.code, []) if module else []
+        if self._has_scope(mark):
+            equal = _equal_in(equal, mark.scope)[int(mark.repeat) :][:1]
+        same = [statement for statement in equal if self._digest(statement) == mark.inputs]
+        return same[0] if len(same) == 1 else None
+
+    def _digest(self, statement: Statement) -> str:
+        if statement not in self._inputs:
+            feeding = self.feeding(statement)
+            parts = [each.code for each in feeding] + sorted(self._files_read(feeding, statement.block))
+            self._inputs[statement] = hashlib.sha256(" ".join(parts).encode()).hexdigest()[:12]
+        return self._inputs[statement]
+
+    def _files_read(self, feeding: Sequence[Statement], block: Block) -> Iterator[str]:
+        """Yield a digest of each loose file that some statements may name."""
+        nodes = [node for statement in feeding for node in statement.walk()]
+        is_helper_called = any(isinstance(each.node, ast.FunctionDef) for each in feeding)
+        names = (getattr(node, "attr", None) or getattr(node, "id", "") for node in nodes)
+        reads = is_helper_called or any(map(_READS_A_FILE.fullmatch, names))
+        constants = {node.value for node in nodes if isinstance(node, ast.Constant)}
+        texts = [os.path.basename(text) for text in constants if isinstance(text, str) and len(text) < 200]
+        root = self._settings.root
+        loose = self._loose(root / Path(block.module.path).parts[0] if "/" in block.module.path else root)
+        for text in texts:
+            if reads or "." in text:
+                named = loose.get(text) or (self._loose(root).get(text, []) if reads and "." in text else [])
+                yield from map(self._file_digest, named)
+
+    def _loose(self, top: Path) -> dict[str, list[Path]]:
+        """Return the data files under a folder, by their names with and without a suffix."""
+        if top not in self._loose_files:
+            found = self._loose_files[top] = {}
+            for folder, folders, names in os.walk(top):
+                is_skipped = "pyvenv.cfg" in names or folder == str(self._settings.dir)
+                folders[:] = [name for name in folders if not re.match(r"\.|__|node_modules", name)]
+                if is_skipped:
+                    folders.clear()
+                    continue
+                for name in names:
+                    if not name.endswith(_NOT_DATA) and not name.startswith("."):
+                        for key in {name, name.partition(".")[0]}:
+                            found.setdefault(key, []).append(Path(folder, name))
+        return self._loose_files[top]
+
+    def _file_digest(self, file: Path) -> str:
+        data = b""
+        with suppress(OSError, Malformed, ValueError, RecursionError):
+            data = files.content(file, self._settings.max_file).replace(b"\r\n", b"\n")
+            data = json.dumps(json.loads(data)).encode()
+        return hashlib.sha256(data).hexdigest()
+
+
+def _equal_in(statements: Sequence[Statement], scope: str) -> list[Statement]:
+    return [statement for statement in statements if statement.block.name == scope]
+
+
+def _marks(fingerprint: str) -> list[_Mark]:
+    lines = [line.rsplit(" ", 4) for line in fingerprint.split("\n")]
+    is_whole = all(len(words) == 5 and re.fullmatch(r"[0-9]{1,9}", words[3]) for words in lines)
+    return [_Mark(*words) for words in lines] if is_whole else []

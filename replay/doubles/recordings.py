@@ -1,0 +1,141 @@
+"""Find the real recording of an observed call, in any cassette that fieldtape captured and nobody edited."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from ...cassettes._base.text import to_bytes, to_text
+from ...cassettes.errors import Unreadable
+from ...cassettes.kinds import HTTP, KINDS, PROCESS
+from ...cassettes.model import Cassette, Interaction
+from ...cassettes.model.secret import PLACEHOLDER
+from ...cassettes.redaction.machine_paths import RANDOM_NAME, MachinePaths
+from ...cassettes.settings import Settings
+from ...cassettes.settings.ignore import Ignore
+from ...cassettes.store import names, reading
+
+_SECRET, SCRATCH = "<secret:any>", "<scratch>"
+
+
+class Found(NamedTuple):
+    """A recording, with its cassette."""
+
+    call: Interaction
+    cassette: Cassette
+
+
+class Identities:
+    """Says what makes a call the same as another, on any machine and in any run."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._root = str(settings.root)
+        self._paths = MachinePaths(settings.root)
+        self._ignore = Ignore()
+        temporary = {tempfile.gettempdir(), os.path.realpath(tempfile.gettempdir()), "/tmp"}
+        bases = "|".join(map(re.escape, sorted(temporary)))
+        pytests = (
+            rf"{re.escape(to_text(self._paths.paths[b'pytest']))}|(?:{bases})/pytest-of-[^/]+/pytest-\d+"
+        )
+        by_pytest = rf"(?:{pytests})(?:/popen-gw\d+)?/[\w.-]+"
+        by_tempfile = rf"(?:{bases})/(?=[\w.-]*?{RANDOM_NAME.decode()})[\w.-]+"
+        # The project itself may lie in a temporary folder.
+        self._scratch = re.compile(rf"({re.escape(self._root)}(?![\w.-]))|{by_pytest}|{by_tempfile}")
+
+    def with_scratch(self, text: str, folder: str) -> str:
+        """Put a folder in the place of each scratch folder that a text names."""
+        return self._scratch.sub(lambda found: found[1] or folder, self._paths.restore_text(text))
+
+    def of(self, call: Interaction) -> tuple[str, str]:
+        """Return a call's program or host, and its arguments or URL with its input."""
+        kind = KINDS[call.kind]
+        subject, *rest = kind.key(call.request, self._ignore)
+        given = to_text(kind.input_key(call.request, call.stream(kind.input), self._ignore))
+        if to_bytes(next(iter(call.argv), "")) == self._paths.paths[b"python"] or subject == "<path:python>":
+            subject = "python"
+        return f"{call.kind} {subject}", self._portable("\0".join([*rest, given]))
+
+    def details(self, call: Interaction) -> tuple[str, ...]:
+        """Return what else the caller chose that may change the answer's shape."""
+        if PROCESS.owns(call):
+            chosen = (entry for entry in call.request.env if "=" in entry and not PLACEHOLDER.search(entry))
+            folder = self._portable(call.request.cwd or ".")
+            merged = ["2>&1"] if call.request.merged else []
+            return SCRATCH if folder.startswith(SCRATCH) else folder, *map(self._portable, chosen), *merged
+        accepted = call.request_headers.get("accept") or "*/*"
+        return () if "*/*" in accepted else (accepted,)
+
+    def _portable(self, text: str) -> str:
+        text = self.with_scratch(text, SCRATCH).replace(self._root, "<project>")
+        return PLACEHOLDER.sub(_SECRET, text.replace(to_text(self._paths.paths[b"home"]) + "/", "~/"))
+
+
+class Recordings:
+    """The project's recordings, read once. Calling it makes it a `FindRecording`."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.identities = Identities(settings)
+        self._exact: dict[tuple[str, str], list[Found]] = {}
+        #: For each program or host, the recorded calls that had a secret, cut at their secrets.
+        self._with_secrets: dict[str, dict[str, list[str]]] = {}
+        self._by_name: dict[str, Cassette] = {}
+        for path in names.cassette_files(settings.dir):
+            if path.suffix == ".yaml" and not names.is_pending(path):
+                with suppress(Unreadable, OSError):
+                    if reading.has_fieldtape_marker(_start_of(path)):
+                        self.put(reading.read(path, settings))
+
+    def put(self, cassette: Cassette) -> None:
+        """Add a cassette, in the place of any that has its name."""
+        self._by_name[cassette.name] = cassette
+        for call in cassette.interactions if cassette.is_verified else ():
+            if PROCESS.owns(call) or HTTP.owns(call):
+                subject, rest = identity = self.identities.of(call)
+                self._exact.setdefault(identity, []).append(Found(call, cassette))
+                if _SECRET in rest:
+                    self._with_secrets.setdefault(subject, {})[rest] = rest.split(_SECRET)
+
+    def find(self, call: Interaction) -> Found | None:
+        """Return the newest recording of a call. One that agrees in its details comes first."""
+        details = self.identities.details(call)
+
+        def rank(found: Found) -> tuple[object, ...]:
+            agrees = self.identities.details(found.call) == details
+            return agrees, not KINDS[call.kind].failed(found.call), found.call.captured_at
+
+        current = (each for each in self._fitting(call) if self._by_name[each.cassette.name] is each.cassette)
+        return max(current, key=rank, default=None)
+
+    def __call__(self, call: Interaction) -> Interaction | None:
+        """Return the recording alone."""
+        found = self.find(call)
+        return found.call if found else None
+
+    def _fitting(self, call: Interaction) -> Iterator[Found]:
+        subject, rest = self.identities.of(call)
+        yield from self._exact.get((subject, rest), ())
+        for recorded, parts in self._with_secrets.get(subject, {}).items():
+            if recorded != rest and _fits(parts, rest):
+                yield from self._exact[subject, recorded]
+
+
+def _start_of(path: os.PathLike[str]) -> bytes:
+    if not os.path.isfile(path):
+        return b""
+    with open(path, "rb") as file:
+        return file.read(2**16)
+
+
+def _fits(parts: list[str], text: str) -> bool:
+    """Whether a text is some parts with one word between each two: a test's key, where a real one was."""
+    if not text.startswith(parts[0]):
+        return False
+    position = len(parts[0])
+    for number, part in enumerate(parts[1:], 2):
+        found = text.rfind(part, position) if number == len(parts) else text.find(part, position)
+        if found < 0 or re.search(r'[\0\s"]', text[position:found]):
+            return False
+        position = found + len(part)
+    return position == len(text)

@@ -1,0 +1,298 @@
+"""Split Python files into statements, and trace the names that one uses to those that give them values."""
+
+import ast
+import hashlib
+import posixpath
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ...cassettes._base import files
+from ...cassettes.errors import Malformed
+from ...cassettes.settings import Settings
+from .observation import Place
+from .observing.places import is_test_code
+
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
+_Definition = _Function | ast.ClassDef
+_BODIES = ("body", "orelse", "finalbody", "handlers", "cases")
+_CHANGES_ITS_OBJECT = re.compile(
+    r"append|extend|insert|update|setdefault|pop|remove|clear|configure_mock|write\w*|__setitem__"
+)
+
+
+@dataclass(eq=False)
+class Statement:
+    """A simple statement, the head of a compound one, a decorator, or a whole definition."""
+
+    node: ast.stmt | ast.expr
+    parts: list[ast.AST]
+    block: "Block"
+
+    def walk(self) -> Iterator[ast.AST]:
+        """Yield its nodes in the order of the source, without docstrings."""
+        stack = self.parts[::-1]
+        while stack:
+            node = stack.pop()
+            if not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
+                yield node
+                stack += [*ast.iter_child_nodes(node)][::-1]
+
+    @property
+    def place(self) -> Place:
+        """Its first line."""
+        return Place(self.block.module.path, self.node.lineno)
+
+    @cached_property
+    def code(self) -> str:
+        """A digest that no formatter and no Python version changes."""
+        return hashlib.sha256(" ".join(map(_token, self.walk())).encode()).hexdigest()[:12]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The names that it uses, with their attributes, as in `self.reply.text`."""
+        return list(dict.fromkeys(filter(None, map(_dotted, self.walk()))))
+
+
+@dataclass(eq=False)
+class Block:
+    """A module, a class or a function."""
+
+    name: str
+    node: ast.Module | _Definition
+    module: "Module"
+    parent: "Block | None" = None
+    #: For each name, the statements that set it or change its value.
+    setters: dict[str, list[Statement]] = field(default_factory=dict[str, list[Statement]])
+    decorators: list[Statement] = field(default_factory=list[Statement])
+
+    @property
+    def outward(self) -> "list[Block]":
+        """It, and the blocks around it."""
+        return [self, *(self.parent.outward if self.parent else ())]
+
+    @cached_property
+    def parameters(self) -> list[str]:
+        """A function's parameters."""
+        found = ast.walk(self.node.args) if isinstance(self.node, _Function) else ()
+        return [node.arg for node in found if isinstance(node, ast.arg) and node.arg not in ("self", "cls")]
+
+
+class Module:
+    """The statements of one file."""
+
+    def __init__(self, path: str, tree: ast.Module) -> None:
+        self.path = path
+        self.top = Block("", tree, self)
+        self.scopes = {""}
+        self.by_line: dict[int, Statement] = {}
+        self._all: list[Statement] = []
+        for node in tree.body:
+            self._add(node, self.top)
+
+    @cached_property
+    def by_code(self) -> dict[str, list[Statement]]:
+        """The statements for each digest."""
+        found: dict[str, list[Statement]] = {}
+        for statement in self._all:
+            found.setdefault(statement.code, []).append(statement)
+        return found
+
+    def _add(self, node: ast.AST, block: Block) -> None:
+        inner = [child for name in _BODIES for child in getattr(node, name, ())]
+        if isinstance(node, _Definition):
+            block = self._define(node, block)
+        elif isinstance(node, ast.stmt):
+            nested = set(inner)
+            head = [child for child in ast.iter_child_nodes(node) if child not in nested]
+            statement = self._statement(node, head if inner else [node], block)
+            last = inner[0].lineno - 1 if inner and hasattr(inner[0], "lineno") else node.end_lineno
+            for line in range(node.lineno, max(last or 0, node.lineno) + 1):
+                self.by_line[line] = statement
+            for name in dict.fromkeys(_set_by(statement)):
+                classes = (each for each in block.outward if isinstance(each.node, ast.ClassDef))
+                owner = next(classes, block) if name.startswith(".") else block
+                owner.setters.setdefault(name.lstrip("."), []).append(statement)
+        for child in inner:
+            self._add(child, block)
+
+    def _define(self, node: _Definition, outer: Block) -> Block:
+        block = Block(f"{outer.name}.{node.name}".lstrip("."), node, self, outer)
+        self.scopes.add(block.name)
+        whole = self._statement(node, [node], block)
+        outer.setters.setdefault(node.name, []).append(whole)
+        self.by_line |= dict.fromkeys(range(node.lineno, node.body[0].lineno + 1), whole)
+        for decorator in node.decorator_list:
+            block.decorators.append(self._statement(decorator, [decorator], outer))
+            # The first line of a fake function is that of its decorator, but a test's decorator is a patch.
+            is_of_a_test = re.match("(?i)test", node.name) or "patch" in ast.unparse(decorator)
+            lines = range(decorator.lineno, (decorator.end_lineno or 0) + 1)
+            self.by_line |= dict.fromkeys(lines, block.decorators[-1] if is_of_a_test else whole)
+        return block
+
+    def _statement(self, node: ast.stmt | ast.expr, parts: list[ast.AST], block: Block) -> Statement:
+        self._all.append(Statement(node, parts, block))
+        return self._all[-1]
+
+
+class Statements:
+    """The statements of a project's files. Each file is parsed when it is first needed."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._modules: dict[str, Module | None] = {}
+
+    def module(self, path: str) -> Module | None:
+        """Return a file's statements, or None if it is gone or does not parse."""
+        if path not in self._modules:
+            self._modules[path] = None
+            errors = (OSError, Malformed, SyntaxError, ValueError, RecursionError, MemoryError)
+            with suppress(*errors), warnings.catch_warnings(action="ignore"):
+                if path.endswith(".py") and not posixpath.normpath(path).startswith(("/", "..")):
+                    source = files.content(self._settings.root / path, self._settings.max_file)
+                    self._modules[path] = Module(path, ast.parse(source))
+        return self._modules[path]
+
+    def at(self, path: str, line: int) -> Statement | None:
+        """Return the statement on a line."""
+        module = self.module(path)
+        return module.by_line.get(line) if module else None
+
+    def feeding(self, start: Statement) -> list[Statement]:
+        """Return a statement, and those that set the names in it, and so on."""
+        found, seen = [start], {start}
+        for statement in found:
+            for name in statement.names:
+                new = dict.fromkeys(each for each in self._setters(name, statement.block) if each not in seen)
+                found += new
+                seen.update(new)
+        return found
+
+    def _setters(self, dotted: str, block: Block) -> Iterator[Statement]:
+        name, *attributes = dotted.split(".")
+        if name in ("self", "cls", "request") and attributes:
+            for outer in block.outward:
+                yield from self._in_class(outer, attributes[0])
+            if name == "request":
+                yield from block.decorators
+            return
+        for outer in block.outward:
+            for setter in outer.setters.get(name, ()):
+                if isinstance(setter.node, ast.Import | ast.ImportFrom):
+                    yield from self._imported(setter.node, dotted, block.module)
+                else:
+                    yield setter
+            if name in outer.parameters:
+                yield from self._given_by_pytest(name, outer)
+                return
+            if any(name in _bound(each) for each in outer.setters.get(name, ())):
+                return
+        for node in block.module.top.setters.get("*", ()):
+            if isinstance(node.node, ast.ImportFrom):
+                yield from self._imported(node.node, dotted, block.module)
+
+    def _in_class(self, block: Block, name: str) -> Iterator[Statement]:
+        if isinstance(block.node, ast.ClassDef):
+            yield from block.setters.get(name, ())
+            for base in filter(None, map(_dotted, block.node.bases)):
+                for setter in self._setters(base, block.module.top):
+                    yield from setter.block.setters.get(name, ())
+
+    def _given_by_pytest(self, name: str, function: Block) -> Iterator[Statement]:
+        """Yield the `parametrize` or the fixture that a parameter may come from."""
+        marks = [each for outer in function.outward for each in outer.decorators]
+        for mark in (*marks, *function.module.top.setters.get("pytestmark", ())):
+            calls = (node for node in mark.walk() if isinstance(node, ast.Call))
+            for call in (call for call in calls if _dotted(call.func).endswith("parametrize")):
+                named = (*call.args[:1], *(each.value for each in call.keywords if each.arg == "argnames"))
+                if any(name in re.findall(r"\w+", ast.unparse(node)) for node in named):
+                    yield mark
+        conftests = (self.module(posixpath.join(each, "conftest.py")) for each in _folders(function.module))
+        for outer in (*function.outward[1:], *(module.top for module in conftests if module)):
+            for setter in outer.setters.get(name, ()):
+                if isinstance(setter.node, ast.ImportFrom):
+                    yield from self._imported(setter.node, name, outer.module)
+                elif any("fixture" in word for each in setter.block.decorators for word in each.names):
+                    yield setter
+
+    def _imported(
+        self, node: ast.Import | ast.ImportFrom, dotted: str, importer: Module, depth: int = 0
+    ) -> Iterator[Statement]:
+        """Yield what a name stands for in another file. Of the application, only constants count."""
+        name, *attributes = dotted.split(".")
+        for alias in node.names:
+            if isinstance(node, ast.Import):
+                words = [*(alias.name if alias.asname else name).split("."), *attributes]
+            else:
+                first = name if alias.name == "*" else alias.name
+                words = [*filter(None, (node.module or "").split(".")), first, *attributes]
+            if (alias.asname or alias.name.partition(".")[0]) not in (name, "*") or depth > 5:
+                continue
+            folders, level = _folders(importer), getattr(node, "level", 0)
+            for folder in folders[level - 1 : level] if level else (*folders, "src"):
+                for cut in range(len(words)):
+                    stem = posixpath.join(folder, *words[:cut])
+                    module = self.module(f"{stem}.py") or self.module(posixpath.join(stem, "__init__.py"))
+                    for setter in module.top.setters.get(words[cut], ()) if module else ():
+                        if isinstance(setter.node, ast.Import | ast.ImportFrom):
+                            rest = ".".join(words[cut:])
+                            yield from self._imported(setter.node, rest, setter.block.module, depth + 1)
+                        elif is_test_code(setter.place) or _is_constant(setter):
+                            yield setter
+
+
+def _folders(module: Module) -> list[str]:
+    parts = module.path.split("/")
+    return ["/".join(parts[:end]) for end in range(len(parts) - 1, -1, -1)]
+
+
+def _is_constant(statement: Statement) -> bool:
+    return not any(isinstance(node, _Definition | ast.Call) for node in statement.walk())
+
+
+def _token(node: ast.AST) -> str:
+    if isinstance(node, ast.Constant):  # Python refuses to print a huge number in decimal.
+        return hex(node.value) if type(node.value) is int else ascii(node.value)
+    words = (getattr(node, key, None) for key in ("id", "attr", "arg", "name"))
+    children = sum(1 for _ in ast.iter_child_nodes(node) if not isinstance(node, _Definition))
+    return f"{type(node).__name__}{children}{ascii(next(filter(None, words), ''))}"
+
+
+def _dotted(node: ast.AST) -> str:
+    """Return the name and the attributes that an expression starts with."""
+    words: list[str] = []
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+        words = [node.attr, *words] if isinstance(node, ast.Attribute) else []
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return ".".join([node.id, *words]) if isinstance(node, ast.Name) else ""
+
+
+def _bound(statement: Statement) -> Iterator[str]:
+    """Yield the names that a statement binds anew."""
+    if isinstance(statement.node, _Definition):
+        yield statement.node.name
+        return
+    for node in statement.walk():
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            yield node.id
+        elif isinstance(node, ast.alias):
+            yield node.asname or node.name.partition(".")[0]
+
+
+def _set_by(statement: Statement) -> Iterator[str]:
+    """Yield the names that a statement binds or changes. An attribute of `self` starts with a dot."""
+    yield from _bound(statement)
+    for node in statement.walk():
+        changed: list[ast.expr] = []
+        if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
+            changed = [node]
+        elif isinstance(node, ast.Call) and isinstance(statement.node, ast.Expr):
+            if isinstance(node.func, ast.Attribute) and _CHANGES_ITS_OBJECT.fullmatch(node.func.attr):
+                changed = [node.func.value]
+            elif _dotted(node.func) == "setattr":
+                changed = node.args[:1]
+        for name, *attributes in (_dotted(each).split(".") for each in changed):
+            yield f".{attributes[0]}" if name in ("self", "cls") and attributes else name
