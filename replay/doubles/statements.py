@@ -258,7 +258,7 @@ def _token(node: ast.AST) -> str:
         return hex(node.value) if type(node.value) is int else ascii(node.value)
     words = (getattr(node, key, None) for key in ("id", "attr", "arg", "name"))
     children = sum(1 for _ in ast.iter_child_nodes(node) if not isinstance(node, _Definition))
-    return f"{type(node).__name__}{children}{ascii(next(filter(None, words), ''))}"
+    return f"{type(node).__name__}{children}{next(filter(None, words), '')!a}"
 
 
 def _dotted(node: ast.AST) -> str:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _MODES = ("replay", "missing", "changed", "new", "stale", "record", "verify")
 _RUNNER, _PRUNER, _BLOCKS = "fieldtape-runner", "fieldtape-pruner", "fieldtape-blocks"
+_DOUBLES = "fieldtape-doubles"
 _SERVES_BLOCKS = pytest.StashKey[bool]()
 _MISSES = pytest.StashKey[list[tuple[str, str]]]()
 
@@ -57,6 +58,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--fieldtape-vcr", action="store_true", help="Serve tests that were written for vcrpy or its plugins."
     )
     group.addoption(
+        "--fieldtape-doubles",
+        action="store_true",
+        help="Observe the typed doubles that answer, and report those that a cassette contradicts.",
+    )
+    group.addoption(
         "--fieldtape-prune",
         action="store_true",
         help="After a full, green run, delete the cassettes that no test uses.",
@@ -73,6 +79,15 @@ def pytest_load_initial_conftests(early_config: pytest.Config, parser: pytest.Pa
         from .vcr import serve
 
         serve(early_config, parser)
+    if early_config.known_args_namespace.fieldtape_doubles:
+        _observe_doubles(early_config)
+
+
+def _observe_doubles(config: pytest.Config) -> None:
+    if not config.pluginmanager.has_plugin(_DOUBLES):
+        from .doubles import Doubles
+
+        config.pluginmanager.register(Doubles(config), _DOUBLES)
 
 
 def _serve_blocks(config: pytest.Config, mode: str) -> None:
@@ -141,6 +156,8 @@ def pytest_configure(config: pytest.Config) -> None:
     config.pluginmanager.register(StartWatcher())
 
     _serve_blocks(config, str(config.getoption("fieldtape")))
+    if config.getoption("fieldtape_doubles"):  # A conftest.py may have loaded this plugin.
+        _observe_doubles(config)
     pytest_session.base_temps.append(base_temp)
     config.add_cleanup(lambda: pytest_session.base_temps.remove(base_temp))
     config.pluginmanager.register(LateCalls(config))

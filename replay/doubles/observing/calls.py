@@ -26,10 +26,12 @@ from ....cassettes.model import (
     Source,
 )
 from ....cassettes.model.records import Variables
-from ....cassettes.protocols.http.headers import HEADER_BLOCK
+from ....cassettes.protocols.http import codings
+from ....cassettes.protocols.http.headers import HEADER_BLOCK, Headers
 from ....cassettes.protocols.http.matching import normalise_url
 from ....cassettes.settings import Settings
 
+_MOST_UNPACKED = 2**24
 #: Text or bytes. Anything else, such as a stream that the code has yet to read, counts as not given.
 Data = object
 HeaderPairs = Mapping[Any, Any] | Iterable[tuple[Any, Any]] | None
@@ -87,8 +89,13 @@ def http_call(
     if error:
         outcome = HttpOutcome(error=name_of(error, connecting="Connect" in type(error).__name__))
     else:
-        is_unknown = _as_bytes(body) is None
-        outcome = HttpOutcome(status and int(status), headers=_block(response_headers), unfinished=is_unknown)
+        data, block = _as_bytes(body), _block(response_headers)
+        coding = Headers.parse(block).get("content-encoding")
+        if data and coding:
+            body = codings.unpacked(data, coding, _MOST_UNPACKED) or data
+        outcome = HttpOutcome(
+            status and int(status), headers=block, decoded=bool(coding), unfinished=data is None
+        )
     return Interaction("http", request, _events(sent=sent, body=body), outcome, UNDATED, Source())
 
 

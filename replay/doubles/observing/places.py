@@ -1,11 +1,11 @@
 """Find the lines of the project that a double comes from. No file is touched: tests mock those calls too."""
 
 import re
-from functools import cache
+from functools import cache, partial
 from os import sep
 from pathlib import Path
 from sys import _getframe, prefix  # pyright: ignore[reportPrivateUsage]
-from types import CodeType, FrameType
+from types import CodeType, FrameType, FunctionType, MethodType
 
 from ..observation import Place
 
@@ -31,8 +31,9 @@ def made_at(root: Path, frame: FrameType | None = None) -> tuple[Place, ...]:
 
 def defined_at(root: Path, function: object) -> tuple[Place, ...]:
     """Return the first line of a function, method or partial, or nothing if it is not the project's."""
-    code = getattr(getattr(function, "func", function), "__code__", None)
-    path = isinstance(code, CodeType) and project_path(root, code.co_filename)
+    inner: object = function.func if isinstance(function, partial) else function  # pyright: ignore
+    code: CodeType | None = inner.__code__ if isinstance(inner, FunctionType | MethodType) else None
+    path = code and project_path(root, code.co_filename)
     return (Place(path, code.co_firstlineno),) if path and code else ()
 
 

@@ -3,19 +3,31 @@
 import json
 import sys
 import threading
-from functools import cache
+from collections.abc import Callable, Generator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import cache, wraps
+from typing import Any
 
+from ....capture.tape.active import ActiveTape
+from ....capture.tape.patches import Patches
 from ....cassettes.kinds import KINDS
 from ....cassettes.model import Cassette, Interaction
+from ....cassettes.store import reading
 
 _REAL_EVENTS = frozenset({"subprocess.Popen", "os.system", "socket.connect", "http.client.send"})
 _thread = threading.local()
+_observed = ContextVar("fieldtape_observed_calls", default=0)
 
 
 def real_calls() -> int:
-    """Count this thread's real or taped calls. If that grows while a double answers, it is a spy."""
-    _listen()
-    return getattr(_thread, "count", 0)
+    """Count the real, taped and observed calls. If that grows while a double answers, it is a spy."""
+    return getattr(_thread, "count", 0) + _observed.get()
+
+
+def note_observed_call() -> None:
+    """Count one call that a double has answered, so that what passes the answer on is no second double."""
+    _observed.set(_observed.get() + 1)
 
 
 def note_real_call() -> None:
@@ -42,6 +54,35 @@ class LoadedAnswers:
     def __contains__(self, call: Interaction) -> bool:
         outputs = self._outputs and _outputs(call)
         return bool(outputs) and outputs <= self._outputs
+
+
+@contextmanager
+def watching(loaded: LoadedAnswers) -> Generator[None]:
+    """Count the calls that tapes and vcrpy serve, and fill `loaded`."""
+
+    def counted(original: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(original)
+        def serve(*args: Any, **kwargs: Any) -> Any:
+            __tracebackhide__ = True
+            note_real_call()
+            return original(*args, **kwargs)
+
+        return serve
+
+    def count_played(_: str, module: Any) -> None:
+        with suppress(AttributeError):
+            patches.wrap(module.Cassette, "play_response", counted)
+
+    _listen()
+    patches = Patches()
+    patches.wrap(ActiveTape, "answer", counted)
+    patches.when_imported(["vcr.cassette"], count_played)
+    reading.load_listeners.append(loaded.add)
+    try:
+        yield
+    finally:
+        reading.load_listeners.remove(loaded.add)
+        patches.undo()
 
 
 def _outputs(call: Interaction) -> set[int]:

@@ -1,51 +1,75 @@
 """Install every observer for a test run, and keep what is worth keeping of what they see."""
 
 from collections import Counter
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 
 from ....capture.tape.context import baseline
 from ....cassettes.settings import Settings
-from ....cassettes.store import reading
 from ..observation import FindRecording, Observation, Place
-from . import calls, libraries
+from . import calls, libraries, real_answers
 from .real_answers import LoadedAnswers
 
-#: For one test, the most observations that are kept of one place, and the most bytes of one observation.
-_MOST_FOR_A_PLACE, _MOST_BYTES = 20, 2**21
+#: The most observations of one place in a test, and the most bytes of one place in a run.
+_MOST_FOR_A_PLACE, _MOST_BYTES = 20, 2**24
 
 
 class Session:
-    """The observations of the running test."""
+    """The observations of a run, test by test."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._start = baseline.here()
         self._seen: dict[Observation, None] = {}
         self._counts: Counter[tuple[Place, ...]] = Counter()
+        self._sizes: Counter[tuple[Place, ...]] = Counter()
+        self._waiting: list[Callable[[], object]] = []
+        self._ended: list[tuple[str, baseline.Baseline, list[Observation]]] = []
         self.loaded = LoadedAnswers()
 
     def note(self, seen: Observation) -> None:
         """Keep an observation, unless it is a repeat or one too many. Any thread may call this."""
         size = sum(len(event.data) for call in seen.calls for event in call.events)
-        if not seen.made_at or size > _MOST_BYTES or self._counts[seen.made_at] >= _MOST_FOR_A_PLACE:
+        is_full = self._counts[seen.made_at] >= _MOST_FOR_A_PLACE
+        if not seen.made_at or is_full or self._sizes[seen.made_at] + size > _MOST_BYTES:
             return
         with suppress(TypeError):  # A double may have been given anything, even what has no hash.
             if seen not in self._seen:
                 self._seen[seen] = None
                 self._counts[seen.made_at] += 1
+                self._sizes[seen.made_at] += size
 
-    def take(self, test: str) -> list[Observation]:
-        """Return the typed answers since the last call, as `test`'s. Call it once its mocks are gone."""
+    def later(self, note: Callable[[], object]) -> None:
+        """Call a function when the test ends, to note an answer that is still being read."""
+        self._waiting.append(note)
+
+    def begin_test(self) -> None:
+        """Note the folder and the variables. What differs from them, the test chose."""
+        self._start = baseline.here()
+
+    def end_test(self, test: str) -> None:
+        """Give a test what was noted since the last one."""
+        waiting, self._waiting = self._waiting, []
+        for note in waiting:
+            with suppress(Exception):
+                note()
         noted, self._seen, self._counts = self._seen, {}, Counter()
+        if noted:
+            self._ended.append((test, self._start, list(noted)))
+
+    def take(self, test: str = "") -> list[Observation]:
+        """End `test`, and hand over all typed answers so far. Call it once the tests' mocks are gone."""
+        self.end_test(test)
+        ended, self._ended = self._ended, []
         taken: list[Observation] = []
-        for seen in list(noted):
-            if seen.returned is None and any(call in self.loaded for call in seen.calls):
-                continue
-            with suppress(Exception):  # No command has such arguments.
-                whole = tuple(calls.completed(call, self._settings, self._start) for call in seen.calls)
-                taken.append(replace(seen, calls=whole, test=test))
+        for name, start, noted in ended:
+            for seen in noted:
+                if seen.returned is None and any(call in self.loaded for call in seen.calls):
+                    continue
+                with suppress(Exception):  # No command has such arguments.
+                    whole = tuple(calls.completed(call, self._settings, start) for call in seen.calls)
+                    taken.append(replace(seen, calls=whole, test=name))
         return taken
 
 
@@ -54,7 +78,6 @@ def observing(settings: Settings, find_recording: FindRecording) -> Generator[Se
     """Observe the doubles that answer inside the block. Each observer is a context manager."""
     session = Session(settings)
     with ExitStack() as stack:
-        reading.load_listeners.append(session.loaded.add)
-        stack.callback(reading.load_listeners.remove, session.loaded.add)
-        stack.enter_context(libraries.observe(session.note, settings.root))
+        stack.enter_context(real_answers.watching(session.loaded))
+        stack.enter_context(libraries.observe(session.note, session.later, settings.root))
         yield session

@@ -1,13 +1,54 @@
-"""Observe the doubles of mocking libraries, one file a library."""
+"""Observe the doubles of mocking libraries, one file a library.
 
-from collections.abc import Generator
-from contextlib import contextmanager
+Hooks only look. Where a library is not built as they expect, its doubles go unseen and its tests run as ever.
+"""
+
+from collections.abc import Callable, Generator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from ...observation import Note
+from . import (
+    aioresponses,
+    httpretty,
+    httpx,
+    pook,
+    pytest_httpx,
+    pytest_subprocess,
+    requests,
+    requests_mock,
+    responses,
+    respx,
+)
+from .watcher import Later, Watcher
+
+_INSTALLERS: dict[str, Callable[[Watcher, Any], None]] = {
+    "aioresponses.core": aioresponses.install,
+    "httpretty.core": httpretty.install,
+    "httpx": httpx.install,
+    "httpx2": httpx.install,
+    "pook": pook.install,
+    "pytest_httpx": pytest_httpx.install,
+    "pytest_subprocess": pytest_subprocess.install,
+    "requests": requests.install,
+    "requests_mock.response": requests_mock.install,
+    "responses": responses.install,
+    "respx": respx.install,
+}
 
 
 @contextmanager
-def observe(note: Note, root: Path) -> Generator[None]:
+def observe(note: Note, later: Later, root: Path) -> Generator[None]:
     """Hook each library that is imported, now or later."""
-    yield
+    watcher = Watcher(note, later, root)
+
+    def install(name: str, module: Any) -> None:
+        with suppress(Exception):
+            _INSTALLERS[name](watcher, module)
+
+    watcher.patches.when_imported(_INSTALLERS, install)
+    try:
+        yield
+    finally:
+        watcher.patches.undo()
