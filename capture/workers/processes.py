@@ -4,7 +4,9 @@ A pool's worker has no tape of its own: it may have been started before this tap
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial, wraps
 from types import ModuleType
 from typing import Any
@@ -22,6 +24,7 @@ _EXECUTORS = ("concurrent.futures.process", "loky.process_executor", "joblib.ext
 _POOLS = ("multiprocessing.pool", *_EXECUTORS)
 # Where each of these pools has the initializer, among the arguments of its workers.
 _INITIALIZER = 2
+_shares_tapes = ContextVar("fieldtape_shares_tapes", default=True)
 
 
 def install(patches: Patches, begin: _Begin) -> None:
@@ -108,15 +111,25 @@ def _is_starting(process: Any) -> bool:
     )
 
 
+@contextmanager
+def without_tapes() -> Generator[None]:
+    """Share no tape with a process that is forked in this block, because it will leave them all."""
+    token = _shares_tapes.set(False)
+    try:
+        yield
+    finally:
+        _shares_tapes.reset(token)
+
+
 def _before_fork() -> None:
-    if stack.open_tapes():
+    if stack.open_tapes() and _shares_tapes.get():
         from . import in_worker
 
         in_worker.prepare_fork()
 
 
 def _after_fork() -> None:
-    if not stack.open_tapes():
+    if not stack.open_tapes() or not _shares_tapes.get():
         return
     from . import in_worker
 

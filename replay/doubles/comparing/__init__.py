@@ -1,14 +1,10 @@
-"""Hold what a double gave against what the real thing gave."""
+"""Hold what a double gave against what the real thing gave.
 
-from collections.abc import Sequence
+A false accusation costs more than a miss. So a difference counts only if no other state of the real thing
+could explain it, and whatever is in doubt leaves the double typed.
+"""
 
-from ....cassettes.model import Interaction
-from ..observation import Observation
+from .answers import compare
 from .judgement import Judgement
 
 __all__ = ["Judgement", "compare"]
-
-
-def compare(observation: Observation, recordings: Sequence[Interaction]) -> Judgement:
-    """Judge one answer of a double by the recordings of its call, or by `observation.real` for a wrapper."""
-    return Judgement("typed", "it has not been compared")

@@ -1,5 +1,6 @@
-"""The result of a comparison."""
+"""The result of a comparison, and the evidence that leads to it."""
 
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 
@@ -13,3 +14,35 @@ class Judgement(NamedTuple):
     real: str = ""
     #: The edit that mends a contradicted double.
     edit: str = ""
+
+
+@dataclass
+class Evidence:
+    """One difference contradicts a double. To be confirmed, it needs a likeness and no doubt."""
+
+    differences: list[Judgement] = field(default_factory=list[Judgement])
+    doubts: list[str] = field(default_factory=list[str])
+    has_likeness: bool = False
+
+    def differ(self, typed: str, real: str, edit: str) -> None:
+        """Note something that the real thing would not give."""
+        self.differences.append(Judgement("contradicted", "", typed, real, edit))
+
+    def doubt(self, reason: str) -> None:
+        """Note something that the real answer neither shows nor rules out."""
+        self.doubts.append(reason)
+
+    def excuse(self, reason: str) -> None:
+        """Turn the differences so far into a doubt."""
+        if self.differences:
+            self.differences.clear()
+            self.doubts.insert(0, reason)
+
+    def judgement(self, typed: str, real: str) -> Judgement:
+        """Weigh it all. `typed` and `real` describe the two sides as wholes."""
+        if self.differences:
+            edits = list(dict.fromkeys(difference.edit for difference in self.differences))
+            return self.differences[0]._replace(edit="; ".join(edits[:5]))
+        if self.has_likeness and not self.doubts:
+            return Judgement("confirmed", "", typed, real)
+        return Judgement("typed", next(iter(self.doubts), "it gives nothing to compare"), typed, real)

@@ -1,7 +1,7 @@
 """Doubles of wrappers and SDK methods: what they gave, and which real calls they stand in for."""
 
 from .boundaries import may_cross_a_boundary
-from .dry_runs import DryRun, dry_run
+from .dry_runs import DryRun, dry_run, stop_at_a_double
 from .values import describe
 
-__all__ = ["DryRun", "describe", "dry_run", "may_cross_a_boundary"]
+__all__ = ["DryRun", "describe", "dry_run", "may_cross_a_boundary", "stop_at_a_double"]

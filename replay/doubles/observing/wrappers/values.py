@@ -13,7 +13,7 @@ from ...observation import ANY_FIELD, Value
 UNKNOWN = Value("unknown")
 _MAX_DEPTH = 12
 _MAX_VALUES = 5000
-_MAX_ITEMS = 200
+MAX_ITEMS = 200
 _MAX_TEXT = 2**20
 _SEQUENCES: tuple[Any, ...] = (list, tuple, set, frozenset, deque)
 #: These tell what they have left, and stay where they are.
@@ -29,7 +29,9 @@ def describe(obj: object) -> Value:
 class Describer:
     """Describes one value. What is too deep, too large or circular is unknown."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, private: bool = False) -> None:
+        """With `private`, the attributes whose names start with an underscore count too."""
+        self._hidden = "__" if private else "_"
         self._left = _MAX_VALUES
         self._path: list[int] = []
 
@@ -71,33 +73,36 @@ class Describer:
         if base := next((base for base in _SEQUENCES if issubclass(kind, base)), None):
             items = self._items(base.__iter__(obj))
             if names := getattr(kind, "_fields", None):
-                return Value("object", kind.__name__, items, tuple(zip(names, items, strict=False)))
+                methods = [name for name, _ in _class_entries(kind) if name[0] != "_" and name not in names]
+                fields = (*zip(names, items, strict=False), *((name, UNKNOWN) for name in methods))
+                return Value("object", kind.__name__, items, fields)
             return Value("list", base.__name__, items)
         if kind in _ITERATORS:
             _, (whole,), *position = obj.__reduce__()
             return Value("list", "iterator", self._items(whole[position[0] if position else 0 :]))
         if issubclass(kind, enum.Enum):
-            return Value("object", kind.__name__)
+            return UNKNOWN
         return self._object(obj, kind)
 
     def _items(self, items: Iterable[object]) -> tuple[Value, ...]:
-        first = list(islice(items, _MAX_ITEMS + 1))
-        described = tuple(map(self.value, first[:_MAX_ITEMS]))
-        return (*described, UNKNOWN) if len(first) > _MAX_ITEMS else described
+        first = list(islice(items, MAX_ITEMS + 1))
+        described = tuple(map(self.value, first[:MAX_ITEMS]))
+        return (*described, UNKNOWN) if len(first) > MAX_ITEMS else described
 
     def _fields(self, entries: Iterable[tuple[str, object]]) -> tuple[tuple[str, Value], ...]:
-        first = list(islice(entries, _MAX_ITEMS + 1))
-        described = tuple((name, self.value(item)) for name, item in first[:_MAX_ITEMS])
-        return (*described, (ANY_FIELD, UNKNOWN)) if len(first) > _MAX_ITEMS else described
+        first = list(islice(entries, MAX_ITEMS + 1))
+        described = tuple((name, self.value(item)) for name, item in first[:MAX_ITEMS])
+        return (*described, (ANY_FIELD, UNKNOWN)) if len(first) > MAX_ITEMS else described
 
     def _object(self, obj: Any, kind: type) -> Value:
-        is_code = issubclass(kind, type) or kind.__module__ == "builtins"
+        is_code = type in kind.__mro__ or kind.__module__ == "builtins"
         if is_code or kind.__module__ == "unittest.mock":
             return UNKNOWN
-        return Value("object", kind.__name__, fields=self._fields(_attributes(obj, kind).items()))
+        shown = (entry for entry in _attributes(obj, kind).items() if not entry[0].startswith(self._hidden))
+        return Value("object", kind.__name__, fields=self._fields(shown))
 
     def _mock(self, mock: object) -> Value:
-        state = _own(mock)
+        state = own_attributes(mock)
         children: dict[str, object] = state.get("_mock_children", {})
         found: dict[str, Value] = {}
         for name, item in list((children | state).items()):
@@ -106,12 +111,13 @@ class Describer:
             if name not in _MOCK_METHODS:
                 found[name] = self.value(item)
             if name in children:
-                found[f"{name}()"] = self.value(_own(item).get("_mock_return_value", describe))
+                found[f"{name}()"] = self.value(own_attributes(item).get("_mock_return_value", describe))
         fields = tuple((name, value) for name, value in found.items() if value != UNKNOWN)
         return Value("object", "Mock", fields=fields) if fields else UNKNOWN
 
 
-def _own(obj: object) -> dict[str, Any]:
+def own_attributes(obj: object) -> dict[str, Any]:
+    """Return an object's `__dict__`, whatever its class does with attributes."""
     try:
         return object.__getattribute__(obj, "__dict__")
     except AttributeError:
@@ -119,7 +125,7 @@ def _own(obj: object) -> dict[str, Any]:
 
 
 def _attributes(obj: object, kind: type) -> dict[str, object]:
-    """Return the public data of an object, its slots and its classes."""
+    """Return the data of an object, its slots and its classes."""
     found: dict[str, object] = {}
     is_model = hasattr(kind, "__pydantic_fields_set__")
     for name, item in _class_entries(kind):
@@ -131,9 +137,9 @@ def _attributes(obj: object, kind: type) -> dict[str, object]:
                 continue
         elif not is_model and not hasattr(type(item), "__get__"):
             found[name] = item
-    found |= _own(obj)
+    found |= own_attributes(obj)
     found |= cast(dict[str, object], found.get("__pydantic_extra__") or {})
-    return {name: item for name, item in found.items() if not name.startswith("_")}
+    return found
 
 
 def _class_entries(kind: type) -> Iterator[tuple[str, object]]:

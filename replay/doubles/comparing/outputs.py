@@ -1,0 +1,189 @@
+"""Compare a typed output with real ones: first the framing, then the JSON or the text in it."""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from ....cassettes.shape import layout
+from ....cassettes.shape.forms import FREE_TEXT, form_of
+from . import signs, wording
+from .judgement import Evidence
+from .values import ValueComparison, from_json
+
+_STRUCTURED = ("JSON", "an event stream")
+_MAX_LINES = 200
+
+
+class Output(NamedTuple):
+    """The bytes of one stream, taken apart."""
+
+    layout: layout.Layout
+    text: str
+
+    @staticmethod
+    def of(data: bytes) -> "Output":
+        """Take some bytes apart."""
+        return Output(layout.of(data), data.decode(errors="replace"))
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it has no more than white space."""
+        return self.layout.kind == "nothing"
+
+    @property
+    def words(self) -> str:
+        """What it is, in plain words."""
+        return wording.of_output(self.layout, self.text)
+
+
+def compare_outputs(evidence: Evidence, typed: Output, outputs: Sequence[Output]) -> None:
+    """Note how a typed output stands to the real ones. It need fit only one of them."""
+    reals = [real for real in outputs if not real.is_empty]
+    if typed.is_empty:
+        return
+    if not reals:
+        evidence.doubt("the real answer was empty")
+    elif fitting := [real for real in reals if _framing(real.layout) == _framing(typed.layout)]:
+        if typed.layout.kind in _STRUCTURED:
+            _compare_values(evidence, typed, fitting)
+        else:
+            _compare_text(evidence, typed, fitting)
+    elif excuse := next(filter(None, (_excuse_for_framing(typed, real) for real in reals)), None):
+        evidence.doubt(excuse)
+    else:
+        evidence.differ(typed.words, reals[0].words, f"make it {reals[0].words}")
+
+
+def resembles(typed: Output, real: Output) -> bool:
+    """Whether two outputs are plainly the same answer, though they came on different streams."""
+    if typed.layout.kind in _STRUCTURED:
+        evidence = Evidence()
+        compare_outputs(evidence, typed, [real])
+        return evidence.has_likeness and not evidence.differences
+    ours, theirs = (re.findall(r"[a-z]{2,}", output.text[:2000].lower()) for output in (typed, real))
+    is_shared = bool(ours) and ours[:1] == theirs[:1] and 2 * len({*ours} & {*theirs}) >= len({*ours})
+    return is_shared and not signs.is_placeholder(typed.text)
+
+
+def _framing(output: layout.Layout) -> tuple[str, bool, bool]:
+    return output.kind if output.kind in _STRUCTURED else "text", bool(output.before), bool(output.after)
+
+
+def _excuse_for_framing(typed: Output, real: Output) -> str | None:
+    ours, theirs = typed.layout, real.layout
+    if ours.kind not in _STRUCTURED:
+        is_one_word = len(typed.text.split(maxsplit=1)) == 1 and not re.search(r"\d", typed.text)
+        if is_one_word or signs.is_placeholder(typed.text):
+            return "its text is a placeholder"
+        is_broken = ours.kind in ("HTML", "binary data") or typed.text.lstrip().startswith(("{", "["))
+        if is_broken or signs.is_meant_as_garbage(typed.text) or signs.tells_of_trouble(ours.lines[0]):
+            return "it stands for a broken answer, and the real one is whole"
+        if signs.tells_of_nothing(ours.lines):
+            return "it stands for an empty state, and the real answer is full"
+        return "it may be a part of the real text" if theirs.before or theirs.after else None
+    if ours.all_values == [{}]:
+        return "its empty object is a placeholder"
+    if any(map(signs.tells_of_trouble, ours.before + ours.after)):
+        return "it has a warning that this real answer lacks"
+    if theirs.kind not in _STRUCTURED:
+        if theirs.lines and (signs.tells_of_nothing(theirs.lines) or signs.tells_of_trouble(theirs.lines[0])):
+            return f"the real answer was only {wording.quoted(theirs.lines[0])}"
+        if ours.before or ours.after:
+            return "it is text with JSON in it, and this real text has none"
+    elif ours.kind != theirs.kind and any(
+        signs.state_of(from_json(value)) == "a failure" for value in ours.all_values + theirs.all_values
+    ):
+        return "one of it and the real answer is a failure"
+    return None
+
+
+def _compare_values(evidence: Evidence, typed: Output, reals: list[Output]) -> None:
+    comparison = ValueComparison(evidence)
+    if typed.layout.kind == "JSON":
+        values = [from_json(value) for real in reals for value in real.layout.all_values]
+        ours = typed.layout.all_values
+        is_document = len(ours) == 1 and (isinstance(ours[0], list) or "\n" in typed.text.strip())
+        is_bare = not typed.layout.before and not typed.layout.after
+        if len(ours) == 1 and all(len(real.layout.all_values) > 1 for real in reals):
+            if (
+                is_document
+                and is_bare
+                and all(len(real.layout.lines) == len(real.layout.all_values) for real in reals)
+            ):
+                evidence.differ(typed.words, reals[0].words, "give one JSON value on each line")
+                return
+            evidence.doubt("it is one JSON value, and the real answer has several")
+        for value in ours[:_MAX_LINES]:
+            comparison.compare(from_json(value), values)
+        return
+    # An event may leave its type out, as it may any other key.
+    for name, events in typed.layout.values.items():
+        groups = (real.layout.values.get(name, []) if name else real.layout.all_values for real in reals)
+        values = [from_json(value) for group in groups for value in group]
+        if not values:
+            evidence.doubt(f"this real stream has no event {wording.quoted(name)}")
+        elif not name.startswith("["):  # An end mark such as [DONE] shows nothing.
+            for event in events[:_MAX_LINES]:
+                comparison.compare(from_json(event), values)
+
+
+def _compare_text(evidence: Evidence, typed: Output, reals: list[Output]) -> None:
+    ours = typed.layout
+    if any(real.text.strip() == typed.text.strip() for real in reals):
+        evidence.has_likeness = True
+    elif signs.is_placeholder(typed.text):
+        evidence.doubt("its text is a placeholder")
+    elif all(_is_other_form(ours, real.layout) for real in reals):
+        evidence.differ(typed.words, reals[0].words, f"make it {reals[0].words}")
+    elif any(_is_same_form(ours, real.layout) for real in reals):
+        evidence.has_likeness = True
+    else:
+        evidence.doubt(f"its text is unlike the real {reals[0].words.removeprefix('a ')}, which may vary")
+
+
+def _is_other_form(typed: layout.Layout, real: layout.Layout) -> bool:
+    if "binary data" in (typed.kind, real.kind):
+        return False
+    if typed.table and real.table and typed.table.is_headed and real.table.is_headed:
+        ours, theirs = ({name.lower() for name in table.first} for table in (typed.table, real.table))
+        # With no name in common, a row of data may have been taken for a header.
+        return bool(ours & theirs) and (typed.table.separator != real.table.separator or not ours <= theirs)
+    if len(typed.lines) > 1 or signs.tells_of_nothing(real.lines) or signs.tells_of_trouble(real.lines[0]):
+        return False
+    ours, theirs = typed.lines[0].split(), real.lines[0].split()
+    if len(ours) == len(theirs) == len(real.lines) == 1:
+        one, other = form_of(ours[0]), form_of(theirs[0])
+        return (
+            not one.fits(other)
+            and {one.broad_name, other.broad_name} != {FREE_TEXT}
+            and all(form.name not in (FREE_TEXT, "id") for form in (one, other))
+        )
+    # A bare number or version, where the real one stands among words.
+    is_bare = len(ours) == 1 and len(theirs) > 1 and re.fullmatch(r"[\d.]+", ours[0])
+    return bool(is_bare) and any(re.fullmatch(r"v?[\d.]+", word) for word in theirs)
+
+
+def _is_same_form(typed: layout.Layout, real: layout.Layout) -> bool:
+    if typed.kind == real.kind and typed.values:  # labelled lines, or the tags of XML
+        return set(typed.all_values[0]) <= set(real.all_values[0])
+    if {typed.kind, real.kind} & {"binary data", "HTML"}:
+        return typed.kind == real.kind
+    if real.table and real.table.is_headed:
+        return bool(typed.table and set(typed.table.first) <= set(real.table.first))
+    known = set(map(_outline, real.lines[:_MAX_LINES]))
+    return all(_outline(line) in known for line in typed.lines[:_MAX_LINES])
+
+
+def _outline(line: str) -> tuple[str, ...]:
+    """Return what a parser of a line relies on: its label or separators, and how it starts."""
+    words = line[:500].split()
+    separators = "".join(re.findall(r"[\t|]", line[:500]))
+    if len(words) == 1 and not separators:
+        form = form_of(words[0])
+        return ("number" if re.fullmatch(r"[\d.]{1,12}", words[0]) else form.broad_name,)
+    if not words or words[0].endswith(":") or not re.search(r"\w", words[0]):
+        return (separators, *words[:1])
+    sorts = [sort for sort, _ in groupby("0" if re.search(r"\d", word) else "a" for word in words)]
+    # Any two sentences start with words, so those must start with the same one.
+    return (separators, words[0].lower() if sorts[0] == "a" and len(words[0]) > 2 else sorts[0])
