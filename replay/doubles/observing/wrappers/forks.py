@@ -11,7 +11,20 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from io import FileIO
-from posix import _exit, close, fork, kill, mkdir, pipe, read, rmdir, scandir, unlink, urandom, waitpid
+from posix import (
+    _exit,  # pyright: ignore[reportPrivateUsage]
+    close,
+    fork,
+    kill,
+    mkdir,
+    pipe,
+    read,
+    rmdir,
+    scandir,
+    unlink,
+    urandom,
+    waitpid,
+)
 from select import PIPE_BUF, POLLIN, POLLOUT, poll
 from typing import Any, NoReturn
 
