@@ -1,13 +1,18 @@
 """The state that every `fieldtape capture` command shares: its options, its target and its drafts."""
 
 import os
+import re
 import shlex
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import quote
 
 from ...cassettes._base import posix
+from ...cassettes._base.text import to_bytes, to_text
+from ...cassettes.model.secret import PLACEHOLDER
+from ...cassettes.secrets import encodings
 from ...cassettes.errors import FieldtapeError, NothingStored
 from ...cassettes.kinds import Kind
 from ...cassettes.model import Interaction, Metadata, Step
@@ -37,6 +42,23 @@ def destination_of(name: str, settings: Settings) -> Path:
     if name.endswith(".yaml") and path.is_relative_to(settings.dir):
         name = names.name_of(path, settings)
     return names.file_of(name, settings)
+
+
+def variable_for(placeholder: str) -> str:
+    """Return the variable that holds a secret: the one that it came from, or else its name in capitals."""
+    return placeholder if placeholder in os.environ else re.sub(r"[^A-Z0-9]", "_", placeholder.upper())
+
+
+def with_secrets(text: str, used: dict[str, str], *, is_url: bool = False) -> str:
+    """Put each secret's variable in the place of its placeholder, and note its value in `used`."""
+
+    def value_for(found: re.Match[str]) -> str:
+        value = used[found[1]] = used.get(found[1]) or os.environ[variable_for(found[1])]
+        if found[2]:
+            return to_text(encodings.encode(to_bytes(value), found[2]))
+        return quote(value, safe=":") if is_url else value
+
+    return PLACEHOLDER.sub(value_for, text)
 
 
 def _variable(entry: str) -> tuple[str, str]:

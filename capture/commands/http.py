@@ -64,7 +64,7 @@ def capture_request(
 def _follow_redirects(capture: CaptureSession, first: Request, show: Callable[[bytes], None]) -> None:
     request = first
     for _ in range(_MAX_REDIRECTS):
-        request = _redirect(request, exchange(capture, request, show, quiet_if_redirected=True))
+        request = redirected(request, exchange(capture, request, show, quiet_if_redirected=True))
         if request is None:
             return
     raise NothingStored(
@@ -101,7 +101,7 @@ def exchange(
     draft = capture.draft(HTTP, stored, request.body or b"")
 
     def on_body(data: bytes) -> None:
-        if not (quiet_if_redirected and _redirect(request, recorder.outcome)):
+        if not (quiet_if_redirected and redirected(request, recorder.outcome)):
             show(data)
 
     def feed(data: bytes) -> bool:
@@ -191,7 +191,8 @@ def _with_defaults(headers: Headers, defaults: dict[str, str]) -> Headers:
     return Headers([*headers, *((name, value) for name, value in defaults.items() if name not in headers)])
 
 
-def _redirect(request: Request, outcome: HttpOutcome) -> Request | None:
+def redirected(request: Request, outcome: HttpOutcome) -> Request | None:
+    """Return the request that a response redirects to, if it does."""
     status, location = outcome.status, Headers.parse(outcome.headers).get("location")
     if not status or status not in (301, 302, 303, 307, 308) or not location:
         return None

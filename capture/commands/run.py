@@ -1,6 +1,7 @@
 """`capture run`: run one command, here or in a target, and store it."""
 
 import os
+import tempfile
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import ExitStack, chdir, contextmanager
 from dataclasses import dataclass, replace
@@ -30,6 +31,23 @@ class Command:
     pty: bool = False
     watch: Sequence[str] = ()
     cwd: str | None = None
+    #: The folder from `scratch_folder`, if the command runs in it or names it.
+    scratch: str | None = None
+
+
+@contextmanager
+def scratch_folder() -> Generator[str]:
+    """Make an empty folder, from which git finds no repository."""
+    before = dict(os.environ)
+    with tempfile.TemporaryDirectory(prefix="fieldtape-", ignore_cleanup_errors=True) as folder:
+        os.environ["GIT_CEILING_DIRECTORIES"] = os.path.dirname(folder)
+        for name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"):  # A git hook has these.
+            os.environ.pop(name, None)
+        try:
+            yield folder
+        finally:
+            os.environ.clear()
+            os.environ.update(before)
 
 
 def capture_command(capture: CaptureSession, command: Command, show: OutputHandler) -> writing.Saved:
@@ -44,6 +62,7 @@ def capture_command(capture: CaptureSession, command: Command, show: OutputHandl
         watch=tuple(command.watch),
         cwd=command.cwd if capture.via else None,
         cwd_given=command.cwd is not None,
+        scratch=command.scratch,
     )
     start = baseline.here()
     with ExitStack() as stack:

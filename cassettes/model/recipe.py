@@ -48,6 +48,8 @@ class Step:
     cwd_given: bool = False
     #: That folder was a git repository of its own.
     cwd_is_repository: bool = False
+    #: A folder that the step names, and that stands for a new, empty one.
+    scratch: str | None = None
     env: tuple[str, ...] = ()
     #: The files that the command names and read.
     inputs: tuple[str, ...] = ()

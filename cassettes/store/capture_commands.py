@@ -153,6 +153,8 @@ def capture_again(cassette: Cassette, settings: Settings) -> str:
     if sites := [step.python for step in cassette.recipe if step.python]:
         return f"run the capture.record block at {printable(sites[0])}"
     if cassette.is_verified and cassette.recipe:
+        if cassette.recipe[-1].scratch:
+            return f"fieldtape refresh {words}"
         if cassette.recipe[-1].capture == "tap":
             return "delete it, and let the service that calls capture.tap run"
         if cassette.recipe[-1].capture == "inbound":

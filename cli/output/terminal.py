@@ -57,6 +57,11 @@ def out(text: str = "") -> None:
     _write("", text, error=False)
 
 
+def labelled(status: str, text: str) -> None:
+    """Print one line of a result, after a status in its colour."""
+    _write(status, printable(text), error=False)
+
+
 def say(text: str, *, label: str = "") -> None:
     """Print a message, after a label such as "error" or "note"."""
     prefix = label if label in ("", "saved") else f"{label}:"

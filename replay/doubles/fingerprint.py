@@ -22,6 +22,7 @@ from .observing.places import is_test_code
 from .statements import Block, Statement, Statements
 
 _READS_A_FILE = re.compile(r"(?:read|load|open|copy)\w*")
+_PATCHERS = {"monkeypatch", "mocker", "httpx_mock", "requests_mock", "respx_mock", "fp", "fake_process"}
 _NOT_DATA = (".py", ".pyc", ".claim")
 
 
@@ -31,6 +32,7 @@ class _Mark(NamedTuple):
     path: str
     #: The function or class that it is in.
     scope: str
+    head: str
     #: A digest of the statement itself, and how many equal ones come before it in its scope.
     code: str
     repeat: str
@@ -59,10 +61,25 @@ class Fingerprints:
         found = [statement for mark in marks if (statement := self._find(mark))]
         return found if len(found) == len(marks) else []
 
-    def may_exist(self, fingerprint: str) -> bool:
-        """Whether the functions that made a double are still there, however they were edited."""
-        marks = _marks(fingerprint)
-        return bool(marks) and (all(map(self._has_scope, marks)) or bool(self.locate(fingerprint)))
+    def typed_at(self, statements: Sequence[Statement]) -> Statement:
+        """Return the first of a double's statements that is not a helper's, passing on its caller's answer."""
+        for statement in statements[:-1]:
+            used = {name.partition(".")[0] for each in self.feeding(statement) for name in each.names}
+            given = {name for block in statement.block.outward for name in block.parameters}
+            if not used & given - _PATCHERS:
+                return statement
+        return statements[-1]
+
+    def after_an_edit(self, fingerprint: str) -> list[Statement]:
+        """Return what an edited double's statements seem to have become, or nothing if it was removed."""
+        found: list[Statement] = []
+        for mark in _marks(fingerprint):
+            module = self._statements.module(mark.path)
+            alike = [each for each in (module.scopes.get(mark.scope, []) if module else []) if each.head == mark.head]
+            if not alike:
+                return []
+            found.append(next((each for each in alike if each.code == mark.code), alike[0]))
+        return found
 
     def _has_scope(self, mark: _Mark) -> bool:
         module = self._statements.module(mark.path)
@@ -75,7 +92,7 @@ class Fingerprints:
     def _mark(self, statement: Statement) -> _Mark:
         block = statement.block
         repeat = _equal_in(block.module.by_code[statement.code], block.name).index(statement)
-        return _Mark(block.module.path, block.name, statement.code, str(repeat), self._digest(statement))
+        return _Mark(block.module.path, block.name, statement.head, statement.code, str(repeat), self._digest(statement))
 
     def _find(self, mark: _Mark) -> Statement | None:
         module = self._statements.module(mark.path)
@@ -136,6 +153,6 @@ def _equal_in(statements: Sequence[Statement], scope: str) -> list[Statement]:
 
 
 def _marks(fingerprint: str) -> list[_Mark]:
-    lines = [line.rsplit(" ", 4) for line in fingerprint.split("\n")]
-    is_whole = all(len(words) == 5 and re.fullmatch(r"[0-9]{1,9}", words[3]) for words in lines)
+    lines = [line.rsplit(" ", 5) for line in fingerprint.split("\n")]
+    is_whole = all(len(words) == 6 and re.fullmatch(r"[0-9]{1,9}", words[4]) for words in lines)
     return [_Mark(*words) for words in lines] if is_whole else []

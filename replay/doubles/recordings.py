@@ -1,16 +1,18 @@
 """Find the real recording of an observed call, in any cassette that fieldtape captured and nobody edited."""
 
+import copy
 import os
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from ...cassettes._base.text import to_bytes, to_text
 from ...cassettes.errors import Unreadable
 from ...cassettes.kinds import HTTP, KINDS, PROCESS
-from ...cassettes.model import Cassette, Interaction
+from ...cassettes.kinds.process_details import COPIED, INSTALLED
+from ...cassettes.model import Cassette, Interaction, ProcessRequest
 from ...cassettes.model.secret import PLACEHOLDER
 from ...cassettes.redaction.machine_paths import RANDOM_NAME, MachinePaths
 from ...cassettes.settings import Settings
@@ -42,7 +44,7 @@ class Identities:
         by_pytest = rf"(?:{pytests})(?:/popen-gw\d+)?/[\w.-]+"
         by_tempfile = rf"(?:{bases})/(?=[\w.-]*?{RANDOM_NAME.decode()})[\w.-]+"
         # The project itself may lie in a temporary folder.
-        self._scratch = re.compile(rf"({re.escape(self._root)}(?![\w.-]))|{by_pytest}|{by_tempfile}")
+        self._scratch = re.compile(rf"(?:(?<![\w.])|(?<=-[A-Za-z]))(?:({re.escape(self._root)}(?![\w.-]))|{by_pytest}|{by_tempfile})")
 
     def with_scratch(self, text: str, folder: str) -> str:
         """Put a folder in the place of each scratch folder that a text names."""
@@ -60,12 +62,20 @@ class Identities:
     def details(self, call: Interaction) -> tuple[str, ...]:
         """Return what else the caller chose that may change the answer's shape."""
         if PROCESS.owns(call):
-            chosen = (entry for entry in call.request.env if "=" in entry and not PLACEHOLDER.search(entry))
+            chosen = (self._portable(entry) for entry in chosen_variables(call.request))
             folder = self._portable(call.request.cwd or ".")
-            merged = ["2>&1"] if call.request.merged else []
-            return SCRATCH if folder.startswith(SCRATCH) else folder, *map(self._portable, chosen), *merged
+            return SCRATCH if folder.startswith(SCRATCH) else folder, *(each for each in chosen if "<" not in each)
         accepted = call.request_headers.get("accept") or "*/*"
         return () if "*/*" in accepted else (accepted,)
+
+    def output(self, call: Interaction) -> tuple[str, ...]:
+        """Return what a call gave."""
+        return tuple(self._portable(to_text(call.stream(name))) for name in KINDS[call.kind].outputs)
+
+    def names_scratch(self, call: Interaction) -> bool:
+        """Whether a command's arguments, variables or input name a scratch folder."""
+        texts = (*call.argv, to_text(call.stdin), *chosen_variables(call.request)) if PROCESS.owns(call) else ()
+        return any(SCRATCH in self.with_scratch(text, SCRATCH) for text in texts)
 
     def _portable(self, text: str) -> str:
         text = self.with_scratch(text, SCRATCH).replace(self._root, "<project>")
@@ -80,16 +90,21 @@ class Recordings:
         self._exact: dict[tuple[str, str], list[Found]] = {}
         #: For each program or host, the recorded calls that had a secret, cut at their secrets.
         self._with_secrets: dict[str, dict[str, list[str]]] = {}
-        self._by_name: dict[str, Cassette] = {}
         for path in names.cassette_files(settings.dir):
             if path.suffix == ".yaml" and not names.is_pending(path):
                 with suppress(Unreadable, OSError):
                     if reading.has_fieldtape_marker(_start_of(path)):
-                        self.put(reading.read(path, settings))
+                        self._add(reading.read(path, settings))
 
-    def put(self, cassette: Cassette) -> None:
-        """Add a cassette, in the place of any that has its name."""
-        self._by_name[cassette.name] = cassette
+    def with_only(self, cassettes: Iterable[Cassette]) -> "Recordings":
+        """Return the recordings of some other cassettes."""
+        other = copy.copy(self)
+        other._exact, other._with_secrets = {}, {}
+        for cassette in cassettes:
+            other._add(cassette)
+        return other
+
+    def _add(self, cassette: Cassette) -> None:
         for call in cassette.interactions if cassette.is_verified else ():
             if PROCESS.owns(call) or HTTP.owns(call):
                 subject, rest = identity = self.identities.of(call)
@@ -105,8 +120,7 @@ class Recordings:
             agrees = self.identities.details(found.call) == details
             return agrees, not KINDS[call.kind].failed(found.call), found.call.captured_at
 
-        current = (each for each in self._fitting(call) if self._by_name[each.cassette.name] is each.cassette)
-        return max(current, key=rank, default=None)
+        return max(self._fitting(call), key=rank, default=None)
 
     def __call__(self, call: Interaction) -> Interaction | None:
         """Return the recording alone."""
@@ -119,6 +133,16 @@ class Recordings:
         for recorded, parts in self._with_secrets.get(subject, {}).items():
             if recorded != rest and _fits(parts, rest):
                 yield from self._exact[subject, recorded]
+
+
+def chosen_variables(request: ProcessRequest) -> list[str]:
+    """Return `NAME=VALUE` for each variable that a caller set, unless it took the value from the machine."""
+    entries = (entry.partition("=") for entry in request.env)
+    return [
+        f"{name}={value}"
+        for name, equals, value in entries
+        if equals and name != "PATH" and value != COPIED and not value.startswith(INSTALLED)
+    ]
 
 
 def _start_of(path: os.PathLike[str]) -> bytes:

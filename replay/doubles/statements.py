@@ -52,6 +52,15 @@ class Statement:
         return hashlib.sha256(" ".join(map(_token, self.walk())).encode()).hexdigest()[:12]
 
     @cached_property
+    def head(self) -> str:
+        """A digest of what it sets or calls, and on what. An edit of its answer leaves this alone."""
+        calls = (node for node in self.walk() if isinstance(node, ast.Call))
+        first = [] if isinstance(self.node, ast.Assign | _Definition) else getattr(next(calls, None), "args", [])
+        words = [getattr(self.node, "name", "") or "".join(self.names[:1])]
+        words += (_token(node) for argument in first[:1] for node in ast.walk(argument))
+        return hashlib.sha256(ascii(words).encode()).hexdigest()[:4]
+
+    @cached_property
     def names(self) -> list[str]:
         """The names that it uses, with their attributes, as in `self.reply.text`."""
         return list(dict.fromkeys(filter(None, map(_dotted, self.walk()))))
@@ -87,7 +96,7 @@ class Module:
     def __init__(self, path: str, tree: ast.Module) -> None:
         self.path = path
         self.top = Block("", tree, self)
-        self.scopes = {""}
+        self.scopes: dict[str, list[Statement]] = {}
         self.by_line: dict[int, Statement] = {}
         self._all: list[Statement] = []
         for node in tree.body:
@@ -121,7 +130,6 @@ class Module:
 
     def _define(self, node: _Definition, outer: Block) -> Block:
         block = Block(f"{outer.name}.{node.name}".lstrip("."), node, self, outer)
-        self.scopes.add(block.name)
         whole = self._statement(node, [node], block)
         outer.setters.setdefault(node.name, []).append(whole)
         self.by_line |= dict.fromkeys(range(node.lineno, node.body[0].lineno + 1), whole)
@@ -135,6 +143,7 @@ class Module:
 
     def _statement(self, node: ast.stmt | ast.expr, parts: list[ast.AST], block: Block) -> Statement:
         self._all.append(Statement(node, parts, block))
+        self.scopes.setdefault(block.name, []).append(self._all[-1])
         return self._all[-1]
 
 

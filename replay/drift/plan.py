@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...capture.commands.common import variable_for
 from ...capture.commands.model import APIS
 from ...capture.tape.context.provenance import version_arguments
 from ...cassettes._base import clock
@@ -47,11 +48,6 @@ class Plan:
             self.secrets[variable].append(destination)
         if needed and variable not in self.needed:
             self.needed.append(variable)
-
-
-def variable_for(placeholder: str) -> str:
-    """Return the variable that holds a secret: the one that it came from, or else its name in capitals."""
-    return placeholder if placeholder in os.environ else re.sub(r"[^A-Z0-9]", "_", placeholder.upper())
 
 
 def steps_of(cassette: Cassette) -> Iterator[tuple[Step, list[Interaction]]]:
@@ -159,7 +155,8 @@ def _describe_step(step: Step, calls: list[Interaction], settings: Settings) -> 
     version_argv = version_arguments(program, settings, step.version_args)
     details = {
         f"via {settings.targets.get(via or '', via)}": via,
-        f"in {step.cwd}": step.cwd,
+        f"in {step.cwd}": step.cwd and step.cwd != step.scratch,
+        "with an empty scratch folder": step.scratch,
         "on a terminal": step.pty,
         "following redirects": step.location,
         "without checking its certificate": step.insecure,

@@ -7,17 +7,19 @@ import os
 import re
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from operator import methodcaller
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
 from ...capture.commands.calls import Calls, capture_calls
-from ...capture.commands.common import CaptureSession
+from ...capture.commands.common import CaptureSession, with_secrets
 from ...capture.commands.golden_set import capture_cases
 from ...capture.commands.http import capture_request
 from ...capture.commands.model import APIS, Prompt, capture_prompt
-from ...capture.commands.run import Command, capture_command
+from ...capture.commands.run import Command, capture_command, scratch_folder
 from ...capture.kinds.http.sending import Request
 from ...cassettes._base.text import to_bytes, to_text
 from ...cassettes._base.trees import map_text
@@ -26,7 +28,7 @@ from ...cassettes.model import Metadata, Step
 from ...cassettes.model.secret import PLACEHOLDER
 from ...cassettes.protocols.http.headers import Headers
 from ...cassettes.secrets import encodings
-from ...cassettes.settings import load_settings
+from ...cassettes.settings import Settings, load_settings
 from ...cassettes.store import reading
 from . import plan
 
@@ -39,7 +41,7 @@ def _run(capture: CaptureSession, step: Step, data: bytes) -> object:
     stdin = data if step.stdin or step.pty else None
     cwd = (step.cwd or ".") if step.via else "."  # A local step is in its folder already.
     command = Command(
-        step.argv, stdin, step.version_args, step.pty, step.watch, cwd if step.cwd_given else None
+        step.argv, stdin, step.version_args, step.pty, step.watch, cwd if step.cwd_given else None, step.scratch
     )
     return capture_command(capture, command, _discard)
 
@@ -88,39 +90,41 @@ def main(path: Path, seal: str, into: Path) -> None:
         raise FieldtapeError("It changed after its recipe was listed.")
     agreed = plan.of(cassette, settings, is_named=True).secrets
     for step, calls in plan.steps_of(cassette):
-        used: dict[str, str] = {}
+        given = to_text(plan.input_of(step, calls))
+        with ExitStack() as stack:
+            if step.scratch:
+                moved = methodcaller("replace", step.scratch, stack.enter_context(scratch_folder()))
+                step, given = map_text(step, moved), moved(given)
+            _run_step(step, given, agreed, into, settings)
+            os.chdir(settings.root)
 
-        def with_secrets(text: str, escape: Callable[[str], str] = str, used: dict[str, str] = used) -> str:
-            def value_for(found: re.Match[str]) -> str:
-                value = used.setdefault(found[1], os.environ[plan.variable_for(found[1])])
-                return to_text(encodings.encode(to_bytes(value), found[2])) if found[2] else escape(value)
 
-            return PLACEHOLDER.sub(value_for, text)
-
-        url = with_secrets(step.url, lambda value: quote(value, safe=":")) if step.url else step.url
-        data = to_bytes(with_secrets(to_text(plan.input_of(step, calls))))
-        step = replace(map_text(step, with_secrets), url=url)
-        os.chdir(settings.root if step.via else settings.root / (step.cwd or ""))
-        os.environ["PWD"] = os.getcwd()
-        timeout = float(step.timeout or 0) or None
-        capture = CaptureSession(
-            into,
-            settings,
-            via=step.via,
-            timeout=timeout,
-            secrets=step.secrets,
-            add=True,
-            metadata=Metadata(),
-            takes=int(step.takes or 1),
-            env=step.env if step.capture == "run" else (),
-        )
-        for name, value in used.items():
-            capture.redactor.learn(name, to_bytes(value), anywhere=True)
-        # A model step must not send an API key that the user did not agree to.
-        api_keys = {name for api in APIS.values() for name in api.keys if step.capture == "model"}
-        withheld = {name: os.environ.pop(name) for name in api_keys - agreed.keys() if name in os.environ}
-        _STEPS[step.capture or ""](capture, step, data)
-        os.environ.update(withheld)
+def _run_step(step: Step, given: str, agreed: Mapping[str, object], into: Path, settings: Settings) -> None:
+    used: dict[str, str] = {}
+    url = step.url and with_secrets(step.url, used, is_url=True)
+    data = to_bytes(with_secrets(given, used))
+    step = replace(map_text(step, lambda text: with_secrets(text, used)), url=url)
+    os.chdir(settings.root if step.via else settings.root / (step.cwd or ""))
+    os.environ["PWD"] = os.getcwd()
+    timeout = float(step.timeout or 0) or None
+    capture = CaptureSession(
+        into,
+        settings,
+        via=step.via,
+        timeout=timeout,
+        secrets=step.secrets,
+        add=True,
+        metadata=Metadata(),
+        takes=int(step.takes or 1),
+        env=step.env if step.capture == "run" else (),
+    )
+    for name, value in used.items():
+        capture.redactor.learn(name, to_bytes(value), anywhere=True)
+    # A model step must not send an API key that the user did not agree to.
+    api_keys = {name for api in APIS.values() for name in api.keys if step.capture == "model"}
+    withheld = {name: os.environ.pop(name) for name in api_keys - agreed.keys() if name in os.environ}
+    _STEPS[step.capture or ""](capture, step, data)
+    os.environ.update(withheld)
 
 
 if __name__ == "__main__":

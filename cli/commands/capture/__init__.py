@@ -9,6 +9,7 @@ _COMMANDS = {
     "http": "Make one request, and store the response.",
     "model": "Send a prompt or a set of cases to a model, and store the calls.",
     "calls": "Run a program in any language, and store what it calls.",
+    "doubles": "Hold the typed doubles of a test run against the real thing.",
     "inbound": "Store the webhooks or messages that arrive.",
 }
 

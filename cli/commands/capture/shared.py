@@ -25,16 +25,21 @@ def _check_prefix(text: str) -> None:
 destination = click.argument("name", shell_complete=completion.without_pending)
 
 
+def via_option(*, hidden: bool = False) -> options.Decorator:
+    """Return the option `--via`."""
+    return click.option(
+        "--via",
+        metavar="PREFIX",
+        callback=options.checked(_check_prefix, keep_text=True),
+        shell_complete=completion.targets,
+        hidden=hidden,
+        help="Do it inside a target: a prefix such as 'ssh host', or a name from the targets setting.",
+    )
+
+
 def _options(refused: Collection[str], at_timeout: str) -> options.Decorator:
     return options.combine(
-        click.option(
-            "--via",
-            metavar="PREFIX",
-            callback=options.checked(_check_prefix, keep_text=True),
-            shell_complete=completion.targets,
-            hidden="via" in refused,
-            help="Do it inside a target: a prefix such as 'ssh host', or a name from the targets setting.",
-        ),
+        via_option(hidden="via" in refused),
         click.option(
             "--timeout",
             "--max-time",
