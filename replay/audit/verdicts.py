@@ -1,0 +1,180 @@
+"""Give each double's row the verdict of the cassettes, and add a row for each that only a run has seen."""
+
+import ast
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ...cassettes._base.text import printable, shell_word, shorten
+from ...cassettes.errors import FieldtapeError
+from ...cassettes.settings import Settings
+from ...cassettes.store import capture_commands, freshness
+from ..doubles import kept, last_run
+from ..doubles.asking import globs
+from ..doubles.judging import OBSERVE, Verdict
+from ..doubles.observation import Place
+from ..doubles.verdicts import Doubles, Judged, worst
+from .code.doubles import Double, Finder
+from .code.sources import Sources
+from .double_rules import DoubleRules
+from .ledger import Finding, Fixture, Ledger
+
+_Row = tuple[Fixture, Finding | None]
+_WIDEST_CALL = 200
+
+
+class Verdicts:
+    """Judges offline, by the committed observations and those of the last run."""
+
+    def __init__(self, settings: Settings, ledger: Ledger, is_wanted: Callable[[Path], bool]) -> None:
+        self._settings = settings
+        self._ledger = ledger
+        self._is_wanted = is_wanted
+        self._stale = {row.path for row in ledger.fixtures if row.status == "stale"}
+        self._doubles = Doubles(settings, self._last_run(), self._kept())
+
+    def cassettes_in_use(self) -> set[str]:
+        """Return the path of each cassette that a double is judged by."""
+        return {path for double in self._doubles for path in self._doubles.cassettes_of(double)}
+
+    def rows(self, finder: Finder, sources: Sources, rules: DoubleRules) -> Iterator[_Row]:
+        """Yield one row for each double, with its finding."""
+        scanned = finder.doubles()
+        index = _Index(scanned, self._settings)
+        judged: dict[Double, list[Judged]] = {double: [] for double in scanned}
+        unseen: dict[Place, list[Judged]] = {}
+        for double in self._doubles:
+            rows = index.rows_for(double, self._doubles)
+            for row in rows:
+                judged[row].append(double)
+            if not rows and _says_something(double):
+                unseen.setdefault(double.place, []).append(double)
+        for (first, *others) in unseen.values():
+            if module := sources.module(self._settings.root / first.place.path):
+                name, node = first.typed_at.block.name, first.typed_at.node
+                scope = next((each for each in module.scopes.values() if each.qualified_name == name), module.top)
+                statement = node if isinstance(node, ast.stmt) else ast.copy_location(ast.Expr(node), node)
+                judged[finder.observed(first.answers[0].observation.replaces, statement, scope)] = [first, *others]
+        for double, found in judged.items():
+            if self._is_wanted(double.scope.module.path):
+                row = rules.check(double)
+                yield self._with_verdict(*row, found) if found else row
+
+    def _last_run(self) -> list[last_run.Observed]:
+        try:
+            return last_run.load(self._settings) or []
+        except FieldtapeError:
+            self._damaged(self._settings.root / last_run.FILE, None, f"Delete it, or write it again: {OBSERVE}")
+            return []
+
+    def _kept(self) -> list[last_run.Observed]:
+        answers, line = kept.load(self._settings)
+        if line:
+            fix = f"Write it again: {OBSERVE}; fieldtape capture doubles"
+            self._damaged(kept.path_of(self._settings), line, fix)
+        return answers
+
+    def _damaged(self, path: Path, line: int | None, fix: str) -> None:
+        if self._is_wanted(path):
+            message = "cannot be read: it is cut, has a merge conflict, or is from another release"
+            self._ledger.findings.append(Finding("broken", self._settings.relative(path), message, fix, line))
+
+    def _with_verdict(self, fixture: Fixture, finding: Finding | None, doubles: Sequence[Judged]) -> _Row:
+        verdicts = [verdict for double in doubles for verdict in double.verdicts]
+        verdict = worst(verdicts) if verdicts else None
+        if verdict and verdict.judgement.status == "contradicted":
+            return self._dated(fixture, "contradicted", [verdict]), self._contradiction(fixture, verdict)
+        # A helper's row stands for all its callers, so one that was edited takes its verdict away.
+        again = {answer.observation.test for double in doubles if double.verdicts for answer in double.answers}
+        is_edited = any(answer.observation.test not in again for each in doubles for answer in each.answers)
+        if verdict and verdict.judgement.status == "confirmed" and not is_edited:
+            stale = self._staleness(fixture, verdicts)
+            if stale and not finding:  # Its claim is still fresh.
+                return fixture, None
+            return self._dated(fixture, "stale" if stale else "confirmed", verdicts), stale
+        if not finding or finding.rule != "typed":
+            return fixture, finding
+        reason, fix = self._why_typed(None if is_edited else verdict, fixture)
+        return fixture, replace(finding, message=f"{finding.message}; {printable(reason)}", fix=fix)
+
+    def _why_typed(self, verdict: Verdict | None, fixture: Fixture) -> tuple[str, str]:
+        if not verdict:
+            return "it was edited after it was observed", f"{OBSERVE}; fieldtape capture doubles"
+        reason = shorten(verdict.judgement.reason, 2 * _WIDEST_CALL)
+        if verdict.missing:
+            glob = globs.suggested(verdict.missing[0], self._doubles.recordings.identities)
+            command = f"fieldtape capture doubles --allow {shell_word(glob)}"
+            return reason, command if verdict.answer.run else f"{OBSERVE}; {command}"
+        if verdict.needs_a_run:
+            return reason, f"{OBSERVE}; fieldtape capture doubles"
+        return reason, "Record its test with @pytest.mark.fieldtape, or give the double a claim"
+
+    def _contradiction(self, fixture: Fixture, verdict: Verdict) -> Finding:
+        call = shorten(printable(verdict.title), _WIDEST_CALL)
+        typed, real = (printable(side.rstrip(".")) for side in (verdict.judgement.typed, verdict.judgement.real))
+        message = f"is contradicted by {call}. typed: {typed}. real: {real}"
+        identity = f"{fixture.name} {verdict.answer.fingerprint}"
+        fix = printable(self._doubles.mend(verdict))
+        return Finding("contradicted", fixture.path, message, fix, fixture.line, identity, call=call, typed=typed, real=real)
+
+    def _staleness(self, fixture: Fixture, verdicts: Sequence[Verdict]) -> Finding | None:
+        settings, as_of = self._settings, self._ledger.as_of
+        for cassette in (found.cassette for verdict in verdicts for found in verdict.found):
+            shown = settings.relative(cassette.path)
+            if shown in self._stale or freshness.status(cassette, settings, as_of) == "stale":
+                message = f"was confirmed by {shown}, which is stale"
+                is_ours = cassette.name.startswith(f"{kept.FOLDER}/")
+                fix = "fieldtape refresh --stale" if is_ours else capture_commands.capture_again(cassette, settings)
+                return Finding("stale", fixture.path, message, fix, fixture.line, f"{fixture.name} {shown}")
+        return None
+
+    def _dated(self, fixture: Fixture, status: str, verdicts: Sequence[Verdict]) -> Fixture:
+        oldest = min(found.call.captured_at for verdict in verdicts for found in verdict.found)
+        return replace(fixture, status=status, captured_at=oldest, date_source="capture")
+
+
+class _Index:
+    """Finds the scan's rows for an observed double, by the statements that they share."""
+
+    def __init__(self, scanned: Sequence[Double], settings: Settings) -> None:
+        self._own: dict[Place, list[Double]] = {}
+        self._parts: dict[Place, list[Double]] = {}
+        for double in scanned:
+            path = settings.relative(double.scope.module.path)
+            for line in _lines(double.statement, double.node):
+                self._own.setdefault(Place(path, line), []).append(double)
+            for statement, scope in double.parts:
+                path = settings.relative(scope.module.path)
+                for line in _lines(statement, statement):
+                    self._parts.setdefault(Place(path, line), []).append(double)
+
+    def rows_for(self, double: Judged, doubles: Doubles) -> list[Double]:
+        seen = double.answers[0].observation
+        rows: dict[Double, None] = {}
+        for statement in double.statements:
+            found = list(dict.fromkeys(self._own.get(statement.place) or self._parts.get(statement.place, ())))
+            # Rows may share a statement: the patch in a fixture, or one `with` of several patches.
+            tests = {answer.observation.test.partition("[")[0].rpartition("::")[2] for answer in double.answers}
+            found = [row for row in found if row.scope.name in tests] or found
+            name = seen.replaces.rpartition(".")[2]
+            rows |= dict.fromkeys([row for row in found if name in row.replaces] or found)
+        if not rows:
+            feeding = (each for statement in double.statements for each in doubles.fingerprints.feeding(statement))
+            for each in feeding:
+                last = each.node.end_lineno if isinstance(each.node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) else None
+                for line in range(each.place.line, (last or each.place.line) + 1):
+                    rows |= dict.fromkeys(self._own.get(Place(each.place.path, line), ()))
+        return list(rows)
+
+
+def _lines(statement: ast.stmt, node: ast.stmt | ast.expr) -> set[int]:
+    """Return the lines at which a run may have met a node: its statement's, or else its decorator's."""
+    decorators: list[ast.expr] = getattr(statement, "decorator_list", [])
+    around = [each for each in decorators if node is statement or each.lineno <= node.lineno <= (each.end_lineno or 0)]
+    return {each.lineno for each in around} or {statement.lineno}
+
+
+def _says_something(double: Judged) -> bool:
+    """Whether a double gave more than a bare exit code."""
+    seen = [answer.observation for answer in double.answers]
+    return any(each.returned or any(call.url or call.stdout or call.stderr for call in each.calls) for each in seen)
