@@ -11,14 +11,14 @@ from urllib.parse import quote
 
 from ...cassettes._base import posix
 from ...cassettes._base.text import to_bytes, to_text
-from ...cassettes.model.secret import PLACEHOLDER
-from ...cassettes.secrets import encodings
 from ...cassettes.errors import FieldtapeError, NothingStored
 from ...cassettes.kinds import Kind
 from ...cassettes.model import Interaction, Metadata, Step
 from ...cassettes.model.records import OutcomeT, RequestT
+from ...cassettes.model.secret import PLACEHOLDER
 from ...cassettes.redaction.machine_paths import MachinePaths
 from ...cassettes.redaction.redactor import Redactor
+from ...cassettes.secrets import encodings
 from ...cassettes.settings import Settings
 from ...cassettes.settings.values import split_words
 from ...cassettes.store import names, writing

@@ -22,6 +22,7 @@ from .coverage import Coverage
 from .double_rules import DoubleRules
 from .ledger import Finding, Fixture, Ledger
 from .orphans import Orphans, belongs_to_one_test
+from .verdicts import Verdicts
 from .versions import Versions
 from .walk import exclusion, project_files, read_start
 
@@ -157,9 +158,11 @@ class _Audit:
         rules = DoubleRules(settings, self._ledger.as_of, resolver, sites, self._data_files, self._redactor)
         conftests = [conftest for module in modules for conftest in sources.conftests(module)]
         finder = Finder(resolver, sites, list(dict.fromkeys(modules + conftests)), settings.boundaries)
-        for double in finder.doubles():
-            if self._is_wanted(double.scope.module.path):
-                self._report(*rules.check(double))
+        verdicts = Verdicts(settings, self._ledger, self._is_wanted)
+        for row in verdicts.rows(finder, sources, rules):
+            self._report(*row)
+        for path in verdicts.cassettes_in_use():  # These are no orphans.
+            self._sealed.pop(path, None)
 
     def _check_application(self, resolver: Resolver, sites: Sites) -> None:
         wanted = [

@@ -49,12 +49,17 @@ class Verdicts:
                 judged[row].append(double)
             if not rows and _says_something(double):
                 unseen.setdefault(double.place, []).append(double)
-        for (first, *others) in unseen.values():
+        for first, *others in unseen.values():
             if module := sources.module(self._settings.root / first.place.path):
                 name, node = first.typed_at.block.name, first.typed_at.node
-                scope = next((each for each in module.scopes.values() if each.qualified_name == name), module.top)
+                scope = next(
+                    (each for each in module.scopes.values() if each.qualified_name == name), module.top
+                )
                 statement = node if isinstance(node, ast.stmt) else ast.copy_location(ast.Expr(node), node)
-                judged[finder.observed(first.answers[0].observation.replaces, statement, scope)] = [first, *others]
+                judged[finder.observed(first.answers[0].observation.replaces, statement, scope)] = [
+                    first,
+                    *others,
+                ]
         for double, found in judged.items():
             if self._is_wanted(double.scope.module.path):
                 row = rules.check(double)
@@ -64,7 +69,9 @@ class Verdicts:
         try:
             return last_run.load(self._settings) or []
         except FieldtapeError:
-            self._damaged(self._settings.root / last_run.FILE, None, f"Delete it, or write it again: {OBSERVE}")
+            self._damaged(
+                self._settings.root / last_run.FILE, None, f"Delete it, or write it again: {OBSERVE}"
+            )
             return []
 
     def _kept(self) -> list[last_run.Observed]:
@@ -85,8 +92,7 @@ class Verdicts:
         if verdict and verdict.judgement.status == "contradicted":
             return self._dated(fixture, "contradicted", [verdict]), self._contradiction(fixture, verdict)
         # A helper's row stands for all its callers, so one that was edited takes its verdict away.
-        again = {answer.observation.test for double in doubles if double.verdicts for answer in double.answers}
-        is_edited = any(answer.observation.test not in again for each in doubles for answer in each.answers)
+        is_edited = not all(double.verdicts for double in doubles)
         if verdict and verdict.judgement.status == "confirmed" and not is_edited:
             stale = self._staleness(fixture, verdicts)
             if stale and not finding:  # Its claim is still fresh.
@@ -111,11 +117,23 @@ class Verdicts:
 
     def _contradiction(self, fixture: Fixture, verdict: Verdict) -> Finding:
         call = shorten(printable(verdict.title), _WIDEST_CALL)
-        typed, real = (printable(side.rstrip(".")) for side in (verdict.judgement.typed, verdict.judgement.real))
+        typed, real = (
+            printable(side.rstrip(".")) for side in (verdict.judgement.typed, verdict.judgement.real)
+        )
         message = f"is contradicted by {call}. typed: {typed}. real: {real}"
         identity = f"{fixture.name} {verdict.answer.fingerprint}"
         fix = printable(self._doubles.mend(verdict))
-        return Finding("contradicted", fixture.path, message, fix, fixture.line, identity, call=call, typed=typed, real=real)
+        return Finding(
+            "contradicted",
+            fixture.path,
+            message,
+            fix,
+            fixture.line,
+            identity,
+            call=call,
+            typed=typed,
+            real=real,
+        )
 
     def _staleness(self, fixture: Fixture, verdicts: Sequence[Verdict]) -> Finding | None:
         settings, as_of = self._settings, self._ledger.as_of
@@ -124,7 +142,11 @@ class Verdicts:
             if shown in self._stale or freshness.status(cassette, settings, as_of) == "stale":
                 message = f"was confirmed by {shown}, which is stale"
                 is_ours = cassette.name.startswith(f"{kept.FOLDER}/")
-                fix = "fieldtape refresh --stale" if is_ours else capture_commands.capture_again(cassette, settings)
+                fix = (
+                    "fieldtape refresh --stale"
+                    if is_ours
+                    else capture_commands.capture_again(cassette, settings)
+                )
                 return Finding("stale", fixture.path, message, fix, fixture.line, f"{fixture.name} {shown}")
         return None
 
@@ -152,16 +174,26 @@ class _Index:
         seen = double.answers[0].observation
         rows: dict[Double, None] = {}
         for statement in double.statements:
-            found = list(dict.fromkeys(self._own.get(statement.place) or self._parts.get(statement.place, ())))
+            found = list(
+                dict.fromkeys(self._own.get(statement.place) or self._parts.get(statement.place, ()))
+            )
             # Rows may share a statement: the patch in a fixture, or one `with` of several patches.
-            tests = {answer.observation.test.partition("[")[0].rpartition("::")[2] for answer in double.answers}
+            tests = {
+                answer.observation.test.partition("[")[0].rpartition("::")[2] for answer in double.answers
+            }
             found = [row for row in found if row.scope.name in tests] or found
             name = seen.replaces.rpartition(".")[2]
             rows |= dict.fromkeys([row for row in found if name in row.replaces] or found)
         if not rows:
-            feeding = (each for statement in double.statements for each in doubles.fingerprints.feeding(statement))
+            feeding = (
+                each for statement in double.statements for each in doubles.fingerprints.feeding(statement)
+            )
             for each in feeding:
-                last = each.node.end_lineno if isinstance(each.node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) else None
+                last = (
+                    each.node.end_lineno
+                    if isinstance(each.node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
+                    else None
+                )
                 for line in range(each.place.line, (last or each.place.line) + 1):
                     rows |= dict.fromkeys(self._own.get(Place(each.place.path, line), ()))
         return list(rows)
@@ -170,11 +202,17 @@ class _Index:
 def _lines(statement: ast.stmt, node: ast.stmt | ast.expr) -> set[int]:
     """Return the lines at which a run may have met a node: its statement's, or else its decorator's."""
     decorators: list[ast.expr] = getattr(statement, "decorator_list", [])
-    around = [each for each in decorators if node is statement or each.lineno <= node.lineno <= (each.end_lineno or 0)]
+    around = [
+        each
+        for each in decorators
+        if node is statement or each.lineno <= node.lineno <= (each.end_lineno or 0)
+    ]
     return {each.lineno for each in around} or {statement.lineno}
 
 
 def _says_something(double: Judged) -> bool:
     """Whether a double gave more than a bare exit code."""
     seen = [answer.observation for answer in double.answers]
-    return any(each.returned or any(call.url or call.stdout or call.stderr for call in each.calls) for each in seen)
+    return any(
+        each.returned or any(call.url or call.stdout or call.stderr for call in each.calls) for each in seen
+    )

@@ -62,7 +62,7 @@ class Fingerprints:
         return found if len(found) == len(marks) else []
 
     def typed_at(self, statements: Sequence[Statement]) -> Statement:
-        """Return the first of a double's statements that is not a helper's, passing on its caller's answer."""
+        """Return the first of a double's statements that does not just pass on its caller's answer."""
         for statement in statements[:-1]:
             used = {name.partition(".")[0] for each in self.feeding(statement) for name in each.names}
             given = {name for block in statement.block.outward for name in block.parameters}
@@ -75,7 +75,11 @@ class Fingerprints:
         found: list[Statement] = []
         for mark in _marks(fingerprint):
             module = self._statements.module(mark.path)
-            alike = [each for each in (module.scopes.get(mark.scope, []) if module else []) if each.head == mark.head]
+            alike = [
+                each
+                for each in (module.scopes.get(mark.scope, []) if module else [])
+                if each.head == mark.head
+            ]
             if not alike:
                 return []
             found.append(next((each for each in alike if each.code == mark.code), alike[0]))
@@ -92,7 +96,14 @@ class Fingerprints:
     def _mark(self, statement: Statement) -> _Mark:
         block = statement.block
         repeat = _equal_in(block.module.by_code[statement.code], block.name).index(statement)
-        return _Mark(block.module.path, block.name, statement.head, statement.code, str(repeat), self._digest(statement))
+        return _Mark(
+            block.module.path,
+            block.name,
+            statement.head,
+            statement.code,
+            str(repeat),
+            self._digest(statement),
+        )
 
     def _find(self, mark: _Mark) -> Statement | None:
         module = self._statements.module(mark.path)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...cassettes._base.text import shell_line, to_text
+from ...cassettes._base.text import shell_line
 from ...cassettes.kinds import HTTP, KINDS, PROCESS
 from ...cassettes.kinds.process import command
 from ...cassettes.model import Interaction
@@ -86,7 +86,7 @@ def judge(answer: Observed, recordings: Recordings) -> Verdict:
 
 
 def basis(seen: Observation, recordings: Recordings) -> str:
-    """Digest the shape of the recordings that a wrapper ran on, part by part. Other wording leaves it alone."""
+    """Digest each part of the shape of the recordings that a wrapper ran on. Wording does not count."""
     real = [recordings(call) for call in seen.calls] if seen.returned else []
     parts = {ascii((number, part)) for number, call in enumerate(real) if call for part in _outline(call)}
     return " ".join(sorted(hashlib.sha256(part.encode()).hexdigest()[:4] for part in parts))
@@ -104,7 +104,10 @@ def _outline(call: Interaction) -> Iterator[object]:
     yield bool(output.before), bool(output.after)
     for place, what in Shape.of(*output.all_values).outline():
         if what != "null":
-            yield place, what if what in ("object", "array", "number", "boolean", "JSON in a string") else "text"
+            yield (
+                place,
+                what if what in ("object", "array", "number", "boolean", "JSON in a string") else "text",
+            )
 
 
 def _with_recordings(seen: Observation, recordings: Recordings) -> Iterator[tuple[Interaction, Found | None]]:
@@ -157,8 +160,8 @@ def lacks_a_key(typed: Interaction, real: Interaction) -> bool:
     """Whether a call was recorded without a secret that the test gave it."""
 
     def keys(call: Interaction) -> int:
-        given = "\n".join(call.request.env) if PROCESS.owns(call) else to_text(call.request_headers.as_bytes())
-        return len(PLACEHOLDER.findall(given))
+        given = call.request.env if PROCESS.owns(call) else (value for _, value in call.request_headers)
+        return len(PLACEHOLDER.findall("\n".join(given)))
 
     return keys(typed) > keys(real)
 

@@ -47,8 +47,7 @@ def load(settings: Settings) -> Kept:
     for number, line in enumerate(lines, 1):
         try:
             if line.strip():
-                entry = json.loads(line)
-                answers.append(last_run.from_entry(entry, entry["test"], None, paths))
+                answers.append(last_run.from_entry(json.loads(line), None, paths))
         except last_run.DAMAGE:
             damaged_at = damaged_at or number
     return Kept(answers, damaged_at)

@@ -27,7 +27,7 @@ from .observation import Observation, Place, Value
 FILE = ".fieldtape/doubles.json"
 _VERSION = 1
 _MAX_SIZE = 2**30
-_DAMAGE = (Malformed, OSError, ValueError, TypeError, LookupError, AttributeError, RecursionError)
+DAMAGE = (Malformed, OSError, ValueError, TypeError, LookupError, AttributeError, RecursionError)
 
 #: An observation as redacted JSON data.
 Entry = dict[str, Any]
@@ -55,7 +55,12 @@ class Observed(NamedTuple):
     observation: Observation
     #: Of the double's source, as it was then.
     fingerprint: str
-    run: Run
+    #: The shape of the recordings that `observation.real` came from.
+    basis: str
+    #: None if it was read from the committed file.
+    run: Run | None
+    #: As it is stored, with its test.
+    entry: Entry
 
 
 def load(settings: Settings) -> list[Observed] | None:
@@ -64,7 +69,7 @@ def load(settings: Settings) -> list[Observed] | None:
         return None
     try:
         return list(_observed(_read(settings), settings))
-    except _DAMAGE:
+    except DAMAGE:
         raise FieldtapeError(
             f"Cannot read {FILE}: it is damaged, or another release wrote it.\n"
             "Write it again: pytest --fieldtape-doubles"
@@ -80,7 +85,7 @@ def save(
     new = {redactor.text(test): entries for test, entries in tests.items()}
     with files.locked(path, FILE):
         runs: list[dict[str, Any]] = []
-        with suppress(*_DAMAGE):
+        with suppress(*DAMAGE):
             stored = _read(settings)
             list(_observed(stored, settings))  # A damaged file is not carried on.
             runs = stored
@@ -101,13 +106,14 @@ def save(
         files.replace(path, json.dumps(document).encode())
 
 
-def to_entry(seen: Observation, fingerprint: str, redactor: Redactor) -> Entry:
+def to_entry(seen: Observation, fingerprint: str, basis: str, redactor: Redactor) -> Entry:
     """Redact an observation for storing."""
     calls = redactor.interactions([_storable(call) for call in seen.calls])
     return {
         "made_at": [list(place) for place in seen.made_at],
         "replaces": seen.replaces,
         "fingerprint": fingerprint,
+        "basis": basis,
         "calls": encoding.with_interactions({}, calls),
         "returned": seen.returned and _value_to_data(seen.returned, "", redactor),
         "real": seen.real and _value_to_data(seen.real, "", redactor),
@@ -139,12 +145,16 @@ def _observed(runs: list[dict[str, Any]], settings: Settings) -> Iterator[Observ
     for stored in runs:
         run = _run_from_data(stored["how"], settings, paths)
         for test, entries in stored["tests"].items():
-            for entry in entries:
-                seen = _from_entry(entry, paths.restore_text(test), paths)
-                yield Observed(seen, _text(entry["fingerprint"]), run)
+            yield from (from_entry(entry | {"test": test}, run, paths) for entry in entries)
 
 
-def _from_entry(entry: Entry, test: str, paths: MachinePaths) -> Observation:
+def from_entry(entry: Entry, run: Run | None, paths: MachinePaths) -> Observed:
+    """Read an entry that names its test. Raises one of `DAMAGE`."""
+    seen = _observation(entry, paths.restore_text(_text(entry["test"])), paths)
+    return Observed(seen, _text(entry["fingerprint"]), _text(entry["basis"]), run, entry)
+
+
+def _observation(entry: Entry, test: str, paths: MachinePaths) -> Observation:
     return Observation(
         (_place(*entry["made_at"][0]), *(_place(*place) for place in entry["made_at"][1:])),
         _text(entry["replaces"]),

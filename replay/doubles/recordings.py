@@ -44,7 +44,9 @@ class Identities:
         by_pytest = rf"(?:{pytests})(?:/popen-gw\d+)?/[\w.-]+"
         by_tempfile = rf"(?:{bases})/(?=[\w.-]*?{RANDOM_NAME.decode()})[\w.-]+"
         # The project itself may lie in a temporary folder.
-        self._scratch = re.compile(rf"(?:(?<![\w.])|(?<=-[A-Za-z]))(?:({re.escape(self._root)}(?![\w.-]))|{by_pytest}|{by_tempfile})")
+        self._scratch = re.compile(
+            rf"(?:(?<![\w.])|(?<=-[A-Za-z]))(?:({re.escape(self._root)}(?![\w.-]))|{by_pytest}|{by_tempfile})"
+        )
 
     def with_scratch(self, text: str, folder: str) -> str:
         """Put a folder in the place of each scratch folder that a text names."""
@@ -64,7 +66,9 @@ class Identities:
         if PROCESS.owns(call):
             chosen = (self._portable(entry) for entry in chosen_variables(call.request))
             folder = self._portable(call.request.cwd or ".")
-            return SCRATCH if folder.startswith(SCRATCH) else folder, *(each for each in chosen if "<" not in each)
+            return SCRATCH if folder.startswith(SCRATCH) else folder, *(
+                each for each in chosen if "<" not in each
+            )
         accepted = call.request_headers.get("accept") or "*/*"
         return () if "*/*" in accepted else (accepted,)
 
@@ -74,7 +78,9 @@ class Identities:
 
     def names_scratch(self, call: Interaction) -> bool:
         """Whether a command's arguments, variables or input name a scratch folder."""
-        texts = (*call.argv, to_text(call.stdin), *chosen_variables(call.request)) if PROCESS.owns(call) else ()
+        texts = (
+            (*call.argv, to_text(call.stdin), *chosen_variables(call.request)) if PROCESS.owns(call) else ()
+        )
         return any(SCRATCH in self.with_scratch(text, SCRATCH) for text in texts)
 
     def _portable(self, text: str) -> str:

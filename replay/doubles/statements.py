@@ -55,7 +55,9 @@ class Statement:
     def head(self) -> str:
         """A digest of what it sets or calls, and on what. An edit of its answer leaves this alone."""
         calls = (node for node in self.walk() if isinstance(node, ast.Call))
-        first = [] if isinstance(self.node, ast.Assign | _Definition) else getattr(next(calls, None), "args", [])
+        first = (
+            [] if isinstance(self.node, ast.Assign | _Definition) else getattr(next(calls, None), "args", [])
+        )
         words = [getattr(self.node, "name", "") or "".join(self.names[:1])]
         words += (_token(node) for argument in first[:1] for node in ast.walk(argument))
         return hashlib.sha256(ascii(words).encode()).hexdigest()[:4]

@@ -58,7 +58,9 @@ def both_sides(verdict: Verdict, doubles: Doubles) -> list[str]:
 def summary(settings: Settings, tests: Collection[str]) -> list[tuple[str, str]]:
     """Judge the doubles of the tests that ran, once `last_run` has them. Return lines, each with a label."""
     ran = set(tests)
-    doubles = Doubles(settings, [each for each in last_run.load(settings) or () if each.observation.test in ran], ())
+    doubles = Doubles(
+        settings, [each for each in last_run.load(settings) or () if each.observation.test in ran], ()
+    )
     rows = rows_of(doubles)
     lines: list[tuple[str, str]] = []
     for row in [row for row in rows if row.status == "contradicted"][:_MOST_IN_A_SUMMARY]:

@@ -1,7 +1,7 @@
 """Gather the observed answers, from the last run and from the committed file, into judged doubles."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ...cassettes._base.text import shell_word
@@ -48,12 +48,18 @@ class Doubles:
         self._by_fingerprint: dict[str, Judged | None] = {}
         self._by_test: dict[str, list[Verdict]] = {}
         # What a test was last seen to do replaces what it did before.
-        current = [each for each in last_run if self.fingerprints.locate(each.fingerprint)]
-        seen_again = {(each.observation.test, each.observation.replaces) for each in current}
-        older = [each for each in kept if (each.observation.test, each.observation.replaces) not in seen_again]
+        valid = [each for each in last_run if self.fingerprints.locate(each.fingerprint)]
+        seen_again = {(each.observation.test, each.observation.replaces) for each in valid}
+        older = [
+            each for each in kept if (each.observation.test, each.observation.replaces) not in seen_again
+        ]
         for answer in (*last_run, *older):
             self._add(answer)
         self._kept = kept
+        found = list(filter(None, self._by_fingerprint.values()))
+        unchanged = {tuple(double.statements) for double in found if double.verdicts}
+        current = (each for each in found if each.verdicts or tuple(each.statements) not in unchanged)
+        self._doubles = sorted(current, key=lambda double: double.place)
 
     @cached_property
     def recordings(self) -> Recordings:
@@ -61,14 +67,16 @@ class Doubles:
         return Recordings(self._settings)
 
     def __iter__(self) -> Iterator[Judged]:
-        return iter(sorted(filter(None, self._by_fingerprint.values()), key=lambda double: double.place))
+        return iter(self._doubles)
 
     def _add(self, answer: Observed) -> None:
         fingerprint = answer.fingerprint
         unchanged = self.fingerprints.locate(fingerprint)
         if fingerprint not in self._by_fingerprint:
             found = unchanged or self.fingerprints.after_an_edit(fingerprint)
-            self._by_fingerprint[fingerprint] = Judged(found, self.fingerprints.typed_at(found)) if found else None
+            self._by_fingerprint[fingerprint] = (
+                Judged(found, self.fingerprints.typed_at(found)) if found else None
+            )
         if double := self._by_fingerprint[fingerprint]:
             double.answers.append(answer)
             if unchanged:
@@ -80,19 +88,16 @@ class Doubles:
         verdicts = double.verdicts or [judge(answer, self.recordings) for answer in double.answers]
         return {self._settings.relative(found.cassette.path) for each in verdicts for found in each.found}
 
-    def against(self, new: Cassette) -> Iterator[tuple[Judged, Verdict, Verdict]]:
-        """Yield each answer that a cassette judges, with its verdict now and under a new recording.
-
-        `new` has the name of the cassette that it would replace. Nothing is stored.
-        """
+    def against(self, name: str, new: Cassette) -> Iterator[tuple[Judged, Verdict, Verdict]]:
+        """Yield each answer that a cassette judges, with its verdict now and if `new` took its place."""
         judged = [
             (double, verdict)
             for double in self
             for verdict in double.verdicts
-            if any(found.cassette.name == new.name for found in verdict.found)
+            if any(found.cassette.name == name for found in verdict.found)
         ]
         used = {found.cassette.name: found.cassette for _, each in judged for found in each.found}
-        recordings = self.recordings.with_only((used | {new.name: new}).values())
+        recordings = self.recordings.with_only((used | {name: replace(new, name=name)}).values())
         return ((double, verdict, judge(verdict.answer, recordings)) for double, verdict in judged)
 
     def worth_keeping(self) -> Iterator[Observed]:
@@ -118,7 +123,9 @@ class Doubles:
     def mend(self, verdict: Verdict) -> str:
         """Say how to mend a contradicted double: by an edit, or by replaying the real thing."""
         test, identities = verdict.answer.observation.test, self.recordings.identities
-        same_test = [each for each in self._by_test[test] if each.answer.fingerprint == verdict.answer.fingerprint]
+        same_test = [
+            each for each in self._by_test[test] if each.answer.fingerprint == verdict.answer.fingerprint
+        ]
         calls = [pair for each in same_test for pair in each.calls]
         replays = all(
             found
@@ -134,4 +141,8 @@ class Doubles:
         else:
             marker = f"@pytest.mark.fieldtape, then run: pytest {shell_word(test)} --fieldtape=missing"
         edit = verdict.judgement.edit.rstrip(".")
-        return f"{edit}. Or drop the double, and mark the test {marker}" if edit else f"Drop the double, and mark the test {marker}"
+        return (
+            f"{edit}. Or drop the double, and mark the test {marker}"
+            if edit
+            else f"Drop the double, and mark the test {marker}"
+        )

@@ -4,15 +4,13 @@ Each recipe has its own working folder and signals, and a time-out can end every
 """
 
 import os
-import re
 import signal
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from operator import methodcaller
 from dataclasses import replace
+from operator import methodcaller
 from pathlib import Path
-from urllib.parse import quote
 
 from ...capture.commands.calls import Calls, capture_calls
 from ...capture.commands.common import CaptureSession, with_secrets
@@ -25,9 +23,7 @@ from ...cassettes._base.text import to_bytes, to_text
 from ...cassettes._base.trees import map_text
 from ...cassettes.errors import FieldtapeError, NothingStored
 from ...cassettes.model import Metadata, Step
-from ...cassettes.model.secret import PLACEHOLDER
 from ...cassettes.protocols.http.headers import Headers
-from ...cassettes.secrets import encodings
 from ...cassettes.settings import Settings, load_settings
 from ...cassettes.store import reading
 from . import plan
@@ -41,7 +37,13 @@ def _run(capture: CaptureSession, step: Step, data: bytes) -> object:
     stdin = data if step.stdin or step.pty else None
     cwd = (step.cwd or ".") if step.via else "."  # A local step is in its folder already.
     command = Command(
-        step.argv, stdin, step.version_args, step.pty, step.watch, cwd if step.cwd_given else None, step.scratch
+        step.argv,
+        stdin,
+        step.version_args,
+        step.pty,
+        step.watch,
+        cwd if step.cwd_given else None,
+        step.scratch,
     )
     return capture_command(capture, command, _discard)
 

@@ -17,6 +17,7 @@ from ...cassettes.redaction.redactor import Redactor
 from ...cassettes.settings import load_settings
 from ..doubles import last_run
 from ..doubles.fingerprint import Fingerprints
+from ..doubles.judging import basis
 from ..doubles.observation import Observation
 from ..doubles.observing.session import observing
 from ..doubles.recordings import Recordings
@@ -44,7 +45,8 @@ class Doubles:
             self._settings = load_settings(start=config.rootpath)
         except FieldtapeError as error:
             raise pytest.UsageError(str(error)) from None
-        self._session = self._hooks.enter_context(observing(self._settings, Recordings(self._settings)))
+        self._recordings = Recordings(self._settings)
+        self._session = self._hooks.enter_context(observing(self._settings, self._recordings))
         #: The entries of each test that ran.
         self._tests: dict[str, list[last_run.Entry]] = {}
         #: The ids in each file and class that was collected.
@@ -95,7 +97,8 @@ class Doubles:
             for seen in (replace(each, test="") for each in observations):
                 with suppress(FieldtapeError):  # Its secret cannot be removed.
                     if seen not in entries:
-                        entries[seen] = last_run.to_entry(seen, fingerprints.of(seen.made_at), redactor)
+                        source, shape = fingerprints.of(seen.made_at), basis(seen, self._recordings)
+                        entries[seen] = last_run.to_entry(seen, source, shape, redactor)
                     self._tests.setdefault(test, []).append(entries[seen])
         if hasattr(self._config, "workeroutput"):
             output: Any = self._config.workeroutput  # pyright: ignore

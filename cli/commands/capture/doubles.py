@@ -40,7 +40,12 @@ _MOST_ROWS, _MOST_GLOBS, _WIDEST_PLACE = 25, 15, 50
 @click.option("--verbose", "-v", is_flag=True, help="List every double, however many there are.")
 @options.folder
 def command(
-    paths: Sequence[str], allow: Sequence[str], via: str | None, timeout: float, verbose: bool, folder: str | None
+    paths: Sequence[str],
+    allow: Sequence[str],
+    via: str | None,
+    timeout: float,
+    verbose: bool,
+    folder: str | None,
 ) -> None:
     """List the real calls behind the doubles that `pytest --fieldtape-doubles` observed, and judge them.
 
@@ -62,7 +67,10 @@ def command(
     if edited := sum(not double.verdicts for double in result.chosen):
         say(f"{count(edited, 'double')} changed after the last run. Observe again: {OBSERVE}", label="note")
     if result.is_kept:
-        say(f"commit {settings.relative(kept.path_of(settings).parent)}, and any checkout has these verdicts", label="note")
+        say(
+            f"commit {settings.relative(kept.path_of(settings).parent)}, and any checkout has these verdicts",
+            label="note",
+        )
     sys.exit(any(row.status == "contradicted" for row in rows))
 
 

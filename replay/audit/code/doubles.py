@@ -72,6 +72,11 @@ class Finder:
                     double.parts += by_node[node].parts
         return [double for double in found if double not in merged and not double.inputs.from_cassette]
 
+    def observed(self, replaces: str, statement: ast.stmt, scope: Scope) -> Double:
+        """Return the double of a statement that only a run has shown to be one."""
+        inputs = Inputs(self._resolver, self._mocks)
+        return Double("function", replaces, statement, statement, scope, inputs, [(statement, scope)])
+
     def _new(self, kind: str, replaces: str, origin: Setting | Use, scope: Scope) -> Double:
         inputs = Inputs(self._resolver, self._mocks)
         return Double(kind, replaces, origin.node, origin.statement, scope, inputs, parts=[])

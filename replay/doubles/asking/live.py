@@ -70,7 +70,14 @@ class Live:
 
     def _session(self, path: Path, secrets: "_Secrets", env: Sequence[str] = ()) -> CaptureSession:
         capture = CaptureSession(
-            path, self.settings, via=self.via, timeout=self.timeout, secrets=(), add=False, metadata=Metadata(), env=env
+            path,
+            self.settings,
+            via=self.via,
+            timeout=self.timeout,
+            secrets=(),
+            add=False,
+            metadata=Metadata(),
+            env=env,
         )
         for name, value in secrets.used.items():
             capture.redactor.learn(name, to_bytes(value), anywhere=True)
@@ -81,7 +88,9 @@ class Live:
         folder = Path(os.path.normpath(root / (request.cwd or "")))
         # A folder that is not the project's own is one that the test made or made up.
         is_scratch = identities.details(call)[0] == SCRATCH
-        is_the_projects = not is_scratch and folder.is_dir() and folder.resolve().is_relative_to(root.resolve())
+        is_the_projects = (
+            not is_scratch and folder.is_dir() and folder.resolve().is_relative_to(root.resolve())
+        )
         needs_scratch = is_scratch or identities.names_scratch(call) or not (is_the_projects or self.via)
         inputs = (os.path.join(folder, file.path) for file in request.files)
         if gone := next((file for file in inputs if SCRATCH in identities.with_scratch(file, SCRATCH)), None):
@@ -109,7 +118,9 @@ class Live:
         if call.request.socket:
             raise FieldtapeError(f"it goes to a Unix socket. {_RECORD_IT}")
         step = capture_commands.step_for(call.request, self.via)
-        lines = [_with_api_key(line, call.request.url) for line in (step.headers or "").splitlines(keepends=True)]
+        lines = [
+            _with_api_key(line, call.request.url) for line in (step.headers or "").splitlines(keepends=True)
+        ]
         headers = "".join(secrets.filled(line) for line in lines if secrets.has_all(line))
         url, method = secrets.filled(call.request.url, is_url=True), call.request.method
         body = to_bytes(secrets.filled(to_text(call.sent)))

@@ -113,7 +113,9 @@ class Rounds:
             for name in secrets_in(call):
                 self._servers.setdefault(name, set()).add(KINDS[call.kind].subject(call.request))
         # A secret that is only named after its header may be another one for each server.
-        unnamed = (name for name in self._servers if not name.isupper() and os.environ.get(variable_for(name)))
+        unnamed = (
+            name for name in self._servers if not name.isupper() and os.environ.get(variable_for(name))
+        )
         withheld = [name for name in unnamed if len(self._servers[name]) > 1]
         for name, call in calls.items():
             try:
@@ -136,7 +138,9 @@ class Rounds:
         if saved.pending:
             return pending_captures.pending_notice(saved, self._settings)
         result = KINDS[call.kind].result(saved.interactions[0])
-        self._say("saved", f"{self._settings.relative(saved.path)}: {result} from {shorten(title_of(call), 80)}")
+        self._say(
+            "saved", f"{self._settings.relative(saved.path)}: {result} from {shorten(title_of(call), 80)}"
+        )
         return None
 
     def _observe_again(self, answers: Sequence[Observed]) -> None:

@@ -25,13 +25,13 @@ FILES = {
 
         class TestIt:
             def setup_method(self):
-                self.suffix = "from self"
+                self.x = "from self"
 
             @pytest.mark.parametrize("word", ["from a parameter"])
             @pytest.mark.parametrize("level", ["unused parameter"])
             def test_it(self, monkeypatch, banner, word, level):
                 monkeypatch.setenv("A", "another patch")
-                monkeypatch.setattr(app, "run", lambda: (REPLY, load("reply"), banner, word, self.suffix, "inline"))
+                monkeypatch.setattr(app, "run", lambda: (REPLY, load("reply"), banner, word, self.x, "inline"))
                 assert app.run() != "an assertion"
         """,
 }
@@ -63,7 +63,8 @@ def test_an_edit_of_what_feeds_a_double_loses_it(located_after, text):
 
 
 @pytest.mark.parametrize(
-    "text", ["another constant", "the application", "unused parameter", "another patch", "an assertion", "test_it"]
+    "text",
+    ["another constant", "the application", "unused parameter", "another patch", "an assertion", "test_it"],
 )
 def test_other_edits_leave_it_alone(located_after, text):
     assert located_after(text, "edited") == [17]

@@ -16,7 +16,7 @@ APP = """
     def ask(*words, **options):
         return subprocess.check_output(["ask", *words], text=True, **options)
     def user():
-        return json.loads(subprocess.check_output(["ask", json.loads(subprocess.check_output(["ask", "id"]))["id"]]))
+        return json.loads(ask(json.loads(ask("id"))["id"]))
 """
 HEAD = "import app, httpx, pytest\nfrom unittest import mock\n"
 PLAIN = """echo "$*" >>"$RAN"; echo '{"id": "u7", "name": "Ann"}'"""
@@ -68,7 +68,9 @@ def test_only_allowed_calls_run_and_each_once(project, observe):
     observe(a=double(), b=double(), c=double(call='app.ask("delete", "all")'), d=double(call=gone))
     listed = capture(project)
     assert (ran(project), project.stored()) == ([], [])
-    assert re.search(r"not run +tests/test_it.py:13 +ask delete all +\(allow it with --allow 'ask delete \*'\)", listed)
+    assert re.search(
+        r"not run +tests/test_it.py:13 +ask delete all +\(allow it with --allow 'ask delete \*'\)", listed
+    )
 
     said = capture(project, "--allow", "absent *", *shlex.split(re.search(r"--allow 'ask who'", listed)[0]))
     assert ran(project) == ["who"]
@@ -116,7 +118,9 @@ def test_a_contradiction_beats_a_claim_and_its_marker_replays(project, observe, 
     assert "session_id" in capture(project, status=1)
 
     marker = re.search(r"@pytest.*", finding["fix"])[0]
-    project.write("tests/test_it.py", f'{HEAD}{marker}\ndef test_a():\n    assert app.ask("who") == app.ask("who")')
+    project.write(
+        "tests/test_it.py", f'{HEAD}{marker}\ndef test_a():\n    assert app.ask("who") == app.ask("who")'
+    )
     project.uninstall()
     project.pytest()
     assert not audit().failed
@@ -125,7 +129,7 @@ def test_a_contradiction_beats_a_claim_and_its_marker_replays(project, observe, 
 def test_a_call_in_a_scratch_folder_never_runs_in_the_project(project, observe, audit):
     project.install("ask", f"touch changed; {PLAIN}")
     with_file = '(tmp_path / "in").write_text("x"); app.ask("in", cwd=tmp_path)'
-    calls = {"a": 'app.ask(str(tmp_path), cwd=tmp_path)', "b": 'app.ask(cwd="/made/up")', "c": with_file}
+    calls = {"a": "app.ask(str(tmp_path), cwd=tmp_path)", "b": 'app.ask(cwd="/made/up")', "c": with_file}
     observe(**{name: double(call=call) for name, call in calls.items()})
     assert "it needs the test's scratch file in" in capture(project, "--allow", "ask *")
     assert "0 failed" not in project.fieldtape("refresh", "--yes").stdout
@@ -134,7 +138,9 @@ def test_a_call_in_a_scratch_folder_never_runs_in_the_project(project, observe, 
 
 
 def test_a_wrapper_is_judged_by_running_it_on_the_real_answers(project, observe, audit):
-    observe(a=double({"name": "x"}, "app.user()", "app.user"), b=double({"mail": "x"}, "app.user()", "app.user"))
+    observe(
+        a=double({"name": "x"}, "app.user()", "app.user"), b=double({"mail": "x"}, "app.user()", "app.user")
+    )
     assert "--allow 'ask u7'" in capture(project, "--allow", "ask id")
     assert ran(project) == ["id"]
     capture(project, "--allow", "ask *", status=1)
@@ -145,7 +151,7 @@ def test_a_wrapper_is_judged_by_running_it_on_the_real_answers(project, observe,
 
 
 def test_a_redirect_needs_allowing_and_a_made_up_key_is_not_sent(project, observe, server):
-    get = 'httpx.Client(transport=httpx.MockTransport(lambda _: httpx.Response(200, json={}))).get'
+    get = "httpx.Client(transport=httpx.MockTransport(lambda _: httpx.Response(200, json={}))).get"
     observe(a=f'{get}("{server.url}/redirect?to=/numbers", headers={{"Authorization": "Bearer made-up-1"}})')
     said = capture(project, "--allow", f"GET {server.url}/redirect*")
     assert re.search(rf"not run .* GET {server.url}/\w+ .*allow it", said)

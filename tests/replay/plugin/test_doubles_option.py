@@ -22,7 +22,7 @@ def write(project, name="it", **tests):
 
 
 def stored():
-    return sorted((seen.test, seen.calls[0].url) for seen, _, _ in last_run.load(load_settings()))
+    return sorted((seen.test, seen.calls[0].url) for seen, *_ in last_run.load(load_settings()))
 
 
 def test_a_run_replaces_only_its_own_tests_and_drops_those_that_are_gone(project):

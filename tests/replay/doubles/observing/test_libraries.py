@@ -13,7 +13,7 @@ def observe(project, source, *options):
     lines = project.write("tests/test_it.py", source).read_text().splitlines()
     project.pytest("--fieldtape-doubles", "-Werror", *options)
     found, calls = set(), {}
-    for seen, _, _ in last_run.load(load_settings()):
+    for seen, *_ in last_run.load(load_settings()):
         (call,) = seen.calls
         asked = call.url.removeprefix("http://api.test") if call.url else " ".join(call.argv)
         answer = call.outcome.error or f"{call.status or call.exit_code} {(call.body or call.stdout)!r}"
