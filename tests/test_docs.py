@@ -89,6 +89,7 @@ interactions:
 END""",
     "start/migrating.md#other-tools-cassettes": "",
     "fieldtape accept": PENDING,
+    "fieldtape capture doubles": "echo 'def test_it(): pass' >tests/test_it.py; pytest --fieldtape-doubles",
     "fieldtape export": "fieldtape capture run keygen --pty --stdin /dev/null -- ssh-keygen -f key",
     "fieldtape reject": PENDING,
     "fieldtape replay deliver": WEBHOOK,

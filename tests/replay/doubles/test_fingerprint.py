@@ -31,7 +31,7 @@ FILES = {
             @pytest.mark.parametrize("level", ["unused parameter"])
             def test_it(self, monkeypatch, banner, word, level):
                 monkeypatch.setenv("A", "another patch")
-                monkeypatch.setattr(app, "run", lambda: (REPLY, load("reply"), banner, word, self.x, "inline"))
+                monkeypatch.setattr(app, "run", (REPLY, load("reply"), banner, word, self.x, "inline"))
                 assert app.run() != "an assertion"
         """,
 }
