@@ -74,7 +74,7 @@ def judge(answer: Observed, recordings: Recordings) -> Verdict:
     if not calls:
         return verdict
     real = [found.call for found in verdict.found]
-    judgement = compare(seen, real if seen.returned else real[-1:])
+    judgement = compare(seen, real if seen.returned else recordings.takes(calls[-1][0], verdict.found[-1]))
     if seen.returned and not _holds(answer.basis, basis(seen, recordings), judgement):
         reason = f"what it replaces has not run on today's recording of {verdict.title}"
         return verdict._replace(judgement=Judgement("typed", reason), needs_a_run=True)

@@ -6,6 +6,7 @@ import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from ...cassettes._base.text import to_bytes, to_text
@@ -20,6 +21,7 @@ from ...cassettes.settings.ignore import Ignore
 from ...cassettes.store import names, reading
 
 _SECRET, SCRATCH = "<secret:any>", "<scratch>"
+_MOST_TAKES = 20
 
 
 class Found(NamedTuple):
@@ -127,6 +129,11 @@ class Recordings:
             return agrees, not KINDS[call.kind].failed(found.call), found.call.captured_at
 
         return max(self._fitting(call), key=rank, default=None)
+
+    def takes(self, call: Interaction, found: Found) -> list[Interaction]:
+        """Return a recording, and the other answers that its cassette has for the same call."""
+        others = (each.call for each in self._fitting(call) if each.cassette is found.cassette)
+        return [found.call, *islice((each for each in others if each is not found.call), _MOST_TAKES)]
 
     def __call__(self, call: Interaction) -> Interaction | None:
         """Return the recording alone."""
