@@ -123,15 +123,15 @@ class Fingerprints:
     def _files_read(self, feeding: Sequence[Statement], block: Block) -> Iterator[str]:
         """Yield a digest of each loose file that some statements may name."""
         nodes = [node for statement in feeding for node in statement.walk()]
-        is_helper_called = any(isinstance(each.node, ast.FunctionDef) for each in feeding)
         names = (getattr(node, "attr", None) or getattr(node, "id", "") for node in nodes)
-        reads = is_helper_called or any(map(_READS_A_FILE.fullmatch, names))
+        reads = any(map(_READS_A_FILE.fullmatch, names))
         constants = {node.value for node in nodes if isinstance(node, ast.Constant)}
         texts = [os.path.basename(text) for text in constants if isinstance(text, str) and len(text) < 200]
         root = self._settings.root
-        loose = self._loose(root / Path(block.module.path).parts[0] if "/" in block.module.path else root)
+        top = root / Path(block.module.path).parts[0] if "/" in block.module.path else root
+        loose = self._loose(top)
         for text in texts:
-            if reads or "." in text:
+            if reads or ("." in text and top != root):  # Elsewhere a name may be just a part of the answer.
                 named = loose.get(text) or (self._loose(root).get(text, []) if reads and "." in text else [])
                 yield from map(self._file_digest, named)
 

@@ -1,12 +1,14 @@
 """Judge one typed answer, offline, by the cassettes as they are now."""
 
 import hashlib
+import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...cassettes._base.text import shell_line
+from ...cassettes._base.text import shell_line, to_text
 from ...cassettes.kinds import HTTP, KINDS, PROCESS
 from ...cassettes.kinds.process import command
 from ...cassettes.model import Interaction
@@ -15,11 +17,13 @@ from ...cassettes.protocols.http.headers import Headers, to_header_block
 from ...cassettes.shape import Shape, layout
 from .comparing import Judgement, compare
 from .last_run import Observed
-from .observation import Observation
+from .observation import Observation, Value
+from .observing.wrappers.values import describe
 from .recordings import Found, Recordings
 
 OBSERVE = "pytest --fieldtape-doubles"
 _MAX_REDIRECTS = 20
+_READINGS: dict[str, Callable[[str], object]] = {"=json": json.loads, "=text": str, "=stripped": str.strip}
 _ABOUT_A_KEY = re.compile(rb"(?i)auth|token|key|log.?in|credential|forbidden|permission")
 _A_REFUSAL = re.compile(rb'(?i)error|invalid|missing|required|denied|unauthori|"(?:ok|success)": *false')
 
@@ -74,8 +78,11 @@ def judge(answer: Observed, recordings: Recordings) -> Verdict:
     if not calls:
         return verdict
     real = [found.call for found in verdict.found]
+    passed_on = _passed_on(answer.basis, real[-1])
+    if passed_on:
+        seen = replace(seen, real=passed_on)
     judgement = compare(seen, real if seen.returned else recordings.takes(calls[-1][0], verdict.found[-1]))
-    if seen.returned and not _holds(answer.basis, basis(seen, recordings), judgement):
+    if seen.returned and not passed_on and not _holds(answer.basis, basis(seen, recordings), judgement):
         reason = f"what it replaces has not run on today's recording of {verdict.title}"
         return verdict._replace(judgement=Judgement("typed", reason), needs_a_run=True)
     if judgement.status == "contradicted":
@@ -86,10 +93,26 @@ def judge(answer: Observed, recordings: Recordings) -> Verdict:
 
 
 def basis(seen: Observation, recordings: Recordings) -> str:
-    """Digest each part of the shape of the recordings that a wrapper ran on. Wording does not count."""
+    """Say what a wrapper's real value rests on: how it reads one output, or else its recordings' shape.
+
+    Each part of that shape has a digest of its own. Wording does not count.
+    """
     real = [recordings(call) for call in seen.calls] if seen.returned else []
+    if len(real) == 1 and real[0] and seen.real:
+        for reading in _READINGS:
+            if _passed_on(reading, real[0]) == seen.real:
+                return reading
     parts = {ascii((number, part)) for number, call in enumerate(real) if call for part in _outline(call)}
     return " ".join(sorted(hashlib.sha256(part.encode()).hexdigest()[:4] for part in parts))
+
+
+def _passed_on(reading: str, real: Interaction) -> Value | None:
+    """Return what a wrapper gives that only passes a call's output on."""
+    output = to_text(real.stdout or real.body)
+    with suppress(ValueError, RecursionError):
+        if reading in _READINGS and output.strip() and not KINDS[real.kind].failed(real):
+            return describe(_READINGS[reading](output))
+    return None
 
 
 def _holds(then: str, now: str, judgement: Judgement) -> bool:
