@@ -24,7 +24,7 @@ from ..doubles.recordings import Recordings
 from ..doubles.summary import summary
 
 _KEY = "fieldtape_doubles"
-_COLOURS = {"contradicted": "red", "confirmed": "green", "stale": "yellow"}
+_COLOURS = {"contradicted": "red", "failed": "red", "confirmed": "green", "stale": "yellow"}
 # A second run must not select other tests, stop early, go live, or write over the user's reports.
 _DROPPED_FLAG = re.compile(
     r"-[qv]*x[qv]*|--(?:exitfirst|lf|last-failed|sw|stepwise|pdb|trace|fieldtape-prune|fieldtape-doubles)"
@@ -95,7 +95,7 @@ class Doubles:
         for test, observations in groupby(self._session.take(), lambda seen: seen.test):
             redactor = Redactor(self._settings)  # A secret of one test may be a plain word in the next.
             for seen in (replace(each, test="") for each in observations):
-                with suppress(FieldtapeError):  # Its secret cannot be removed.
+                with suppress(Exception):  # A secret that cannot be removed must not fail the run.
                     if seen not in entries:
                         source, shape = fingerprints.of(seen.made_at), basis(seen, self._recordings)
                         entries[seen] = last_run.to_entry(seen, source, shape, redactor)
@@ -137,9 +137,10 @@ class Doubles:
         if not self._runs_tests:
             return
         terminalreporter.section("fieldtape doubles")
-        if self._error:
-            terminalreporter.line(str(self._error), red=True)
-            return
-        for label, text in summary(self._settings, self._tests.keys()):
+        try:
+            lines = [("failed", str(self._error))] if self._error else summary(self._settings, self._tests)
+        except FieldtapeError as error:
+            lines = [("failed", str(error))]
+        for label, text in lines:
             terminalreporter.write(f"{label:<14}", **{_COLOURS.get(label, "cyan"): True})
             terminalreporter.write(printable(text, keep="\n") + "\n")

@@ -6,6 +6,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 
 from ....capture.tape.context import baseline
+from ....cassettes._base import pytest_session
+from ....cassettes.model.records import Variables
 from ....cassettes.settings import Settings
 from ..observation import FindRecording, Observation, Place
 from . import calls, libraries, real_answers
@@ -45,8 +47,9 @@ class Session:
         self._waiting.append(note)
 
     def begin_test(self) -> None:
-        """Note the folder and the variables. What differs from them, the test chose."""
-        self._start = baseline.here()
+        """Note the test's first folder and variables. What differs from them, it chose."""
+        variables = Variables(pytest_session.test_starts[-1])
+        self._start = baseline.Baseline(variables.pop(pytest_session.FOLDER), variables)
 
     def end_test(self, test: str) -> None:
         """Give a test what was noted since the last one."""

@@ -97,3 +97,31 @@ def test_a_folder_that_cannot_be_written_changes_no_result(project):
     write(project, a='ask("http://a.test")')
     project.write(".fieldtape", "a file")
     assert "Cannot write .fieldtape/doubles.json" in project.pytest("--fieldtape-doubles")
+
+
+def test_a_double_that_passes_on_a_tapes_answer_is_left_out(project, server):
+    spy = f"httpx.MockTransport(lambda _: httpx.Response(200, text=urlopen({server.url!r}).read().decode()))"
+    write(
+        project, a=f'from urllib.request import urlopen; httpx.Client(transport={spy}).get("http://a.test")'
+    )
+    project.pytest("--fieldtape-all", "--fieldtape=missing")
+    project.pytest("--fieldtape-all", "--fieldtape-doubles")
+    assert stored() == []
+
+
+def test_a_tests_own_mocks_see_no_call_of_the_observers(project):
+    source = """
+        import contextlib, httpx, os
+        from unittest import mock
+
+        def test_it():
+            client = httpx.Client(transport=httpx.MockTransport(lambda _: httpx.Response(200, text="a")))
+            names = "builtins.open os.getcwd os.stat os.path.exists os.path.abspath json.dumps"
+            with contextlib.ExitStack() as stack:
+                mocks = [stack.enter_context(mock.patch(name)) for name in names.split()]
+                client.get("http://a.test")
+            assert [each for each in mocks if each.called] == []
+    """
+    project.write("tests/test_it.py", source)
+    project.pytest("--fieldtape-doubles")
+    assert len(stored()) == 1

@@ -12,7 +12,7 @@ from ..real_answers import note_observed_call
 from .watcher import Seen, Watcher
 
 # These are attributes, since the library makes deep copies of what was registered.
-_MADE_AT, _PASSED = "_fieldtape_made_at", "_fieldtape_passed"
+_MADE_AT, _PASSED, _RAISED = "_fieldtape_made_at", "_fieldtape_passed", "_fieldtape_raised"
 
 
 def install(watcher: Watcher, module: Any) -> None:
@@ -40,13 +40,19 @@ def install(watcher: Watcher, module: Any) -> None:
                 streams |= {"stdout": stdout + stderr} if is_merged else {"stdout": stdout, "stderr": stderr}
             code = registered["returncode"] if process.returncode is None else process.returncode
             events = tuple(Event(0, name, data) for name, data in streams.items() if data)
-            call = replace(asked.with_outcome(exit_code=code), events=events)
+            error = getattr(process, _RAISED, None)
+            call = replace(asked.with_outcome(exit_code=None if error else code, error=error), events=events)
             watcher.answered(places, "pytest-subprocess", call)
 
         note_observed_call()
         watcher.later(note)
 
+    def waited(seen: Seen) -> None:
+        if seen.error:
+            setattr(seen.args[0], _RAISED, type(seen.error).__name__)
+
     def communicated(seen: Seen) -> None:
+        waited(seen)
         stdout, stderr = seen.result or (None, None)
         passed = {"stdin": seen.argument(1, "input"), "stdout": stdout, "stderr": stderr}
         seen.args[0].__dict__.setdefault(_PASSED, passed)
@@ -54,8 +60,9 @@ def install(watcher: Watcher, module: Any) -> None:
     watcher.after(module.FakeProcess, "register", lambda seen: setattr(seen.result, _MADE_AT, watcher.here()))
     watcher.patches.put(module.FakeProcess, "register_subprocess", module.FakeProcess.register)
     watcher.after(module.process_dispatcher.ProcessDispatcher, "_prepare_instance", started)
-    watcher.after(popens.FakePopen, "communicate", communicated)
-    watcher.after(popens.AsyncFakePopen, "communicate", communicated)
+    for cls in (popens.FakePopen, popens.AsyncFakePopen):
+        watcher.after(cls, "communicate", communicated)
+        watcher.after(cls, "wait", waited)
 
 
 def _bytes(given: Any) -> bytes:

@@ -210,7 +210,7 @@ def test_requests_mock_is_observed(project):
 def test_pytest_subprocess_is_observed(project):
     pytest.importorskip("pytest_subprocess")
     source = """
-        import asyncio, subprocess
+        import asyncio, pytest, subprocess
 
         def test_commands(fp, monkeypatch):
             monkeypatch.setenv("PAGER_MODE", "plain")
@@ -220,6 +220,12 @@ def test_pytest_subprocess_is_observed(project):
             with fp.context():
                 assert subprocess.check_output(["git", "log"], input=b"in", cwd="tests") == b"a\\nb\\n"
             subprocess.run("ls | wc", shell=True)
+
+        def test_error(fp):
+            def fail(process):  # gone PermissionError
+                raise PermissionError
+            fp.register(["gone"], callback=fail)
+            pytest.raises(PermissionError, subprocess.run, ["gone"])
 
         def test_callback(fp):
             def shout(given):  # shout 0 b'HI'
