@@ -125,3 +125,13 @@ def test_a_tests_own_mocks_see_no_call_of_the_observers(project):
     project.write("tests/test_it.py", source)
     project.pytest("--fieldtape-doubles")
     assert len(stored()) == 1
+
+
+def test_the_summary_shows_both_sides_of_a_contradiction_and_the_run_still_passes(project, server):
+    write(project, a=f"ask({server.url!r} + '/json', '[1]')")
+    project.fieldtape("capture", "http", "real", f"{server.url}/json")
+    output = project.pytest("--fieldtape-doubles")
+    assert "contradicted  tests/test_it.py:" in output
+    assert "typed: " in output
+    assert "real: " in output
+    assert "1 double observed: 1 contradicted. Next: fieldtape capture doubles" in output
