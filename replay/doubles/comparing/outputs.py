@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 from ....cassettes.shape import layout
@@ -13,6 +12,7 @@ from .values import ValueComparison, from_json
 
 _STRUCTURED = ("JSON", "an event stream")
 _MAX_LINES = 200
+_SHORT_HASH = 7
 
 
 class Output(NamedTuple):
@@ -154,11 +154,8 @@ def _is_other_form(typed: layout.Layout, real: layout.Layout) -> bool:
     ours, theirs = typed.lines[0].split(), real.lines[0].split()
     if len(ours) == len(theirs) == len(real.lines) == 1:
         one, other = form_of(ours[0]), form_of(theirs[0])
-        return (
-            not one.fits(other)
-            and {one.broad_name, other.broad_name} != {FREE_TEXT}
-            and all(form.name not in (FREE_TEXT, "id") for form in (one, other))
-        )
+        names = {form.name.partition("hh:mm")[0] for form in (one, other)}  # The zone is the machine's.
+        return len(names) > 1 and names.isdisjoint((FREE_TEXT, "id")) and not one.fits(other)
     # A bare number or version, where the real one stands among words.
     is_bare = len(ours) == 1 and len(theirs) > 1 and re.fullmatch(r"[\d.]+", ours[0])
     return bool(is_bare) and any(re.fullmatch(r"v?[\d.]+", word) for word in theirs)
@@ -180,10 +177,12 @@ def _outline(line: str) -> tuple[str, ...]:
     words = line[:500].split()
     separators = "".join(re.findall(r"[\t|]", line[:500]))
     if len(words) == 1 and not separators:
-        form = form_of(words[0])
-        return ("number" if re.fullmatch(r"[\d.]{1,12}", words[0]) else form.broad_name,)
+        is_number = re.fullmatch(r"[\d.]{1,12}", words[0]) and len(words[0]) != _SHORT_HASH
+        return ("number" if is_number else form_of(words[0]).broad_name,)
+    if separators:
+        return (separators,)
     if not words or words[0].endswith(":") or not re.search(r"\w", words[0]):
-        return (separators, *words[:1])
-    sorts = [sort for sort, _ in groupby("0" if re.search(r"\d", word) else "a" for word in words)]
+        return tuple(words[:1])
+    is_word = len(words[0]) > 2 and not re.search(r"\d", words[0])
     # Any two sentences start with words, so those must start with the same one.
-    return (separators, words[0].lower() if sorts[0] == "a" and len(words[0]) > 2 else sorts[0])
+    return ("words", words[0].lower() if is_word else "id")

@@ -8,7 +8,7 @@ from ..observation import ANY_FIELD, Value
 
 _FILLER = re.compile(
     r"(?:mock|fake|stub)\w*|dummy|test|sample|example|placeholder|some(?:thing)?|any(?:thing)?|whatever"
-    r"|foo|bar|baz|hello|world|x+|ok(?:ay)?|done|success(?:ful(?:ly)?)?|std(?:out|err)|out(?:put)?|results?"
+    r"|foo|bar|baz|hello|world|xxx+|ok(?:ay)?|done|success(?:ful(?:ly)?)?|std(?:out|err)|out(?:put)?|results?"
     r"|response|reply|answer|data|contents?|text|body|command|cmd|line\d*|log|here|an?|the|my|is|this|of|\d"
 )
 _GARBAGE = re.compile(
@@ -109,7 +109,10 @@ def is_map(typed: Value, real: Value, key: str) -> bool:
             )
             return bool(shared) and _ENVELOPES.isdisjoint(ours | theirs)
         case "text":
-            are_versions = all(_VERSION.fullmatch(value.text[:100]) for value in (*values, *ours.values()))
+            are_versions = all(
+                2 * sum(bool(_VERSION.fullmatch(value.text[:100])) for value in side) > len(side)
+                for side in (values, ours.values())
+            )
             return are_versions and not any("version" in name.lower() for name in ours | theirs)
         case _:
             is_named_by_user = ours.keys().isdisjoint(theirs) or all(map(str.istitle, theirs))

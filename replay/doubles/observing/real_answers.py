@@ -14,6 +14,7 @@ from ....capture.tape.patches import Patches
 from ....cassettes.kinds import KINDS
 from ....cassettes.model import Cassette, Interaction
 from ....cassettes.store import reading
+from .wrappers import stop_at_a_double
 
 _REAL_EVENTS = frozenset({"subprocess.Popen", "os.system", "socket.connect", "http.client.send"})
 _thread = threading.local()
@@ -27,6 +28,7 @@ def real_calls() -> int:
 
 def note_observed_call() -> None:
     """Count one call that a double has answered, so that what passes the answer on is no second double."""
+    stop_at_a_double()
     _observed.set(_observed.get() + 1)
 
 
