@@ -91,7 +91,7 @@ def _compare_calls(
         ours, theirs = f"{answer.words} on {names[0]}", f"{remarks[0].words} on {names[1]}"
         evidence.differ(ours, f"{theirs}, and nothing on {names[0]}", f"move it to {names[1]}")
     else:
-        compare_outputs(evidence, answer, answers)
+        compare_outputs(evidence, answer, answers, is_http=typed.kind == "http")
         if failure and {answer.layout.kind, answers[0].layout.kind} != {"JSON"}:
             evidence.excuse(f"the real call may have ended with {failure} for another cause")
         elif names[0] == "stderr" and answer.layout.kind != "JSON":

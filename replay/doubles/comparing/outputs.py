@@ -37,7 +37,9 @@ class Output(NamedTuple):
         return wording.of_output(self.layout, self.text)
 
 
-def compare_outputs(evidence: Evidence, typed: Output, outputs: Sequence[Output]) -> None:
+def compare_outputs(
+    evidence: Evidence, typed: Output, outputs: Sequence[Output], *, is_http: bool = False
+) -> None:
     """Note how a typed output stands to the real ones. It need fit only one of them."""
     reals = [real for real in outputs if not real.is_empty]
     if typed.is_empty:
@@ -46,7 +48,7 @@ def compare_outputs(evidence: Evidence, typed: Output, outputs: Sequence[Output]
         evidence.doubt("the real answer was empty")
     elif fitting := [real for real in reals if _framing(real.layout) == _framing(typed.layout)]:
         if typed.layout.kind in _STRUCTURED:
-            _compare_values(evidence, typed, fitting)
+            _compare_values(evidence, typed, fitting, is_http)
         else:
             _compare_text(evidence, typed, fitting)
     elif excuse := next(filter(None, (_excuse_for_framing(typed, real) for real in reals)), None):
@@ -98,19 +100,16 @@ def _excuse_for_framing(typed: Output, real: Output) -> str | None:
     return None
 
 
-def _compare_values(evidence: Evidence, typed: Output, reals: list[Output]) -> None:
+def _compare_values(evidence: Evidence, typed: Output, reals: list[Output], is_http: bool) -> None:
     comparison = ValueComparison(evidence)
     if typed.layout.kind == "JSON":
         values = [from_json(value) for real in reals for value in real.layout.all_values]
         ours = typed.layout.all_values
-        is_document = len(ours) == 1 and (isinstance(ours[0], list) or "\n" in typed.text.strip())
-        is_bare = not typed.layout.before and not typed.layout.after
         if len(ours) == 1 and all(len(real.layout.all_values) > 1 for real in reals):
-            if (
-                is_document
-                and is_bare
-                and all(len(real.layout.lines) == len(real.layout.all_values) for real in reals)
-            ):
+            # A stream of one value ends its line, if it comes from a server.
+            is_unended = is_http and not typed.text.endswith("\n")
+            is_document = is_unended or len(typed.layout.lines) > 1
+            if is_document and all(len(real.layout.lines) == len(real.layout.all_values) for real in reals):
                 evidence.differ(typed.words, reals[0].words, "give one JSON value on each line")
                 return
             evidence.doubt("it is one JSON value, and the real answer has several")
@@ -166,6 +165,8 @@ def _is_same_form(typed: layout.Layout, real: layout.Layout) -> bool:
         return set(typed.all_values[0]) <= set(real.all_values[0])
     if {typed.kind, real.kind} & {"binary data", "HTML"}:
         return typed.kind == real.kind
+    if real.table and typed.lines[0].split() == real.lines[0].split():
+        return True
     if real.table and real.table.is_headed:
         return bool(typed.table and set(typed.table.first) <= set(real.table.first))
     known = set(map(_outline, real.lines[:_MAX_LINES]))

@@ -27,7 +27,7 @@ _UNFINISHED = re.compile(r"(?i)pending|queued|running|progress|waiting|incomplet
 _OPTIONAL = re.compile(
     r"(?i)errors?(?:_?[a-z]+)?|warnings?|tool_?calls?|function_?call|refusal|reasoning\w*|thinking|citations"
     r"|annotations|logprobs|usage|\w*cache\w*tokens|system_fingerprint|(?:next|prev)\w*|\w*cursor|continuation\w*"
-    r"|pull_request|deprecated|labels|\w*dependencies|refresh_token"
+    r"|children|editable\w*|pull_request|deprecated|labels|\w*dependencies|refresh_token"
 )
 #: Keys under which the user chooses the names.
 _MAPS = re.compile(
@@ -92,15 +92,21 @@ def is_optional(key: str) -> bool:
     return len(key) < 100 and bool(_OPTIONAL.fullmatch(key))
 
 
+def names_a_map(key: str) -> bool:
+    """Whether the keys under this one are known to be the user's own."""
+    return bool(_MAPS.fullmatch(key[:100]))
+
+
 def is_map(typed: Value, real: Value, key: str) -> bool:
     """Whether the keys of two dicts, found under `key`, are data such as ids or package names."""
     ours, theirs = dict(typed.fields), dict(real.fields)
-    if ANY_FIELD in theirs or _MAPS.fullmatch(key[:100]) or all(map(is_data, theirs)):
+    if ANY_FIELD in theirs or names_a_map(key) or all(map(is_data, theirs)):
         return True
     values = [value for value in theirs.values() if value.type != "none"]
     if len({value.type for value in (*values, *ours.values())} - {"none", "unknown"}) != 1 or not values:
         return False
-    if 2 * sum(not _NAME.fullmatch(name) or name.isupper() for name in theirs) >= len(theirs):
+    odd = [name for name in ours | theirs if not _NAME.fullmatch(name) or name.isupper()]
+    if len(odd) > 1 and 2 * len(odd) >= len(theirs):
         return True
     match values[0].type:
         case "dict":

@@ -2,7 +2,6 @@
 
 import difflib
 from collections.abc import Callable, Sequence
-from itertools import islice
 from typing import Any, cast
 
 from ....cassettes.protocols.framing import json_value
@@ -42,6 +41,8 @@ class ValueComparison:
     def __init__(self, evidence: Evidence, outputs: Callable[[str, list[str]], None] | None = None) -> None:
         self._evidence = evidence
         self._outputs = outputs
+        #: For the items of a typed list, the keys that only some of them have.
+        self._optional: dict[str, set[str]] = {}
 
     def compare(self, typed: Value, reals: Sequence[Value], place: str = "") -> None:
         """Note how `typed` stands to every real value that was seen at its place."""
@@ -50,8 +51,8 @@ class ValueComparison:
         if typed.type == "unknown" or (place and signs.is_empty(typed) and typed in reals):
             return
         if typed.type == "none":
-            if seen and not any(real.type == "none" for real in reals):
-                self._evidence.doubt(f"it gives nothing{at}, where the real answer has a value")
+            if seen and not place:
+                self._evidence.doubt("it gives nothing, where the real answer has a value")
         elif not seen:
             # A real attribute that could not be read exists, at least.
             if not place or not any(real.type == "unknown" for real in reals):
@@ -96,7 +97,12 @@ class ValueComparison:
         if typed.items and not items:
             self._evidence.doubt(f"the real list{place and f' at {place}'} is empty")
             return
-        for item in islice(typed.items, _MAX_TYPED_ITEMS):
+        ours = typed.items[:_MAX_TYPED_ITEMS]
+        keys = [{name for name, _ in item.fields} for item in ours]
+        self._optional[f"{place}[]"] = set[str]().union(*keys) - set[str]().union(*keys[:1]).intersection(
+            *keys
+        )
+        for item in ours:
             self.compare(item, items, f"{place}[]")
 
     def _fields(self, typed: Value, reals: list[Value], place: str) -> None:
@@ -131,11 +137,14 @@ class ValueComparison:
             self._map_entries(missing, full, place)
             return
         keys_vary = any(len(real.fields) < len(names) for real in full)
+        spellings = set(map(_letters, names))
         has_own_state = typed.type == "object" and typed.text not in _BARE_CLASSES
         for name, value in missing:
             is_unset = signs.is_empty(value) and value.type != "bool"
             is_innocent = is_unset or name == ANY_FIELD or signs.is_optional(name) or is_data(name)
-            if is_innocent or keys_vary or has_own_state or ANY_FIELD in names or not names:
+            is_misspelt = _letters(name) in spellings
+            may_be_absent = (keys_vary or name in self._optional.get(place, ())) and not is_misspelt
+            if is_innocent or may_be_absent or has_own_state or ANY_FIELD in names or not names:
                 self._evidence.doubt(f"this real answer has no {wording.quoted(name)}{at}, but another may")
                 continue
             word = "key" if typed.type == "dict" else "attribute"
@@ -149,19 +158,24 @@ class ValueComparison:
             )
 
     def _map_entries(self, entries: list[tuple[str, Value]], reals: list[Value], place: str) -> None:
-        """Compare by values alone. A map may be a record after all, so this neither accuses nor confirms."""
+        """Compare by values alone. What looks like a map may be a record, so this never accuses."""
         values = [value for real in reals for _, value in real.fields]
         inner = Evidence()
         for name, value in entries[:_MAX_TYPED_ITEMS]:
             ValueComparison(inner).compare(value, values, f"{place}.{name}")
         are_ids = all(name == ANY_FIELD or is_data(name) for name, _ in (*entries, *reals[0].fields))
-        if are_ids and inner.has_likeness and not inner.differences and not inner.doubts:
+        is_sure = are_ids or signs.names_a_map(_last_key(place))
+        if is_sure and inner.has_likeness and not inner.differences and not inner.doubts:
             self._evidence.has_likeness = True
         else:
             name = wording.quoted(entries[0][0])
             self._evidence.doubt(
                 f"the keys{place and f' at {place}'} seem to be data, and {name} is not there"
             )
+
+
+def _letters(key: str) -> str:
+    return key.lower().replace("_", "").replace("-", "")
 
 
 def _last_key(place: str) -> str:
