@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from ...cassettes._base import files
@@ -54,5 +55,7 @@ def apply(excused: Counter[str], ledger: Ledger) -> None:
     for finding in findings:
         key = fingerprint(finding)
         remaining[key] -= 1
-        destination = ledger.baselined if remaining[key] >= 0 else ledger.findings
+        parts = (replace(finding, path=path, identity=identity) for path, identity in finding.parts)
+        is_excused = remaining[key] >= 0 or any(excused[fingerprint(part)] for part in parts)
+        destination = ledger.baselined if is_excused else ledger.findings
         destination.append(finding)

@@ -12,12 +12,12 @@ from ...cassettes.model.claims import Claim
 from ...cassettes.redaction.redactor import NO_PATHS, Redactor
 from ...cassettes.settings import Settings
 from ...cassettes.store import freshness
+from .code.calls.suggestion import capture_command, observe_command, request_of
 from .code.claims import claims_for
-from .code.doubles import Double
+from .code.fakes.double import Double
 from .code.resolver import Resolver
-from .code.scopes import Function, last_name
+from .code.scopes import Function, Scope, last_name
 from .code.sites import Sites
-from .code.suggestion import capture_command, request_of
 from .ledger import Finding, Fixture
 
 _CLAIM_WITHIN_BYTES = 2000
@@ -49,14 +49,16 @@ class DoubleRules:
     def check(self, double: Double) -> tuple[Fixture, Finding | None]:
         """Return a double's ledger entry, and a finding unless a recent claim covers it."""
         path, line = self._settings.relative(double.scope.module.path), double.node.lineno
-        functions = [scope for scope in double.scope.outward if isinstance(scope.node, Function)]
-        owner = functions[-1] if functions else double.scope
+        owner = _owner(double)
         files = self._files_read(double)
         claim = next(filter(None, [*claims_for(double), *map(_claim_in, files)]), None)
         fixture = Fixture(
             path, owner.qualified_name, "typed", double.replaces, interactions=1, line=line, format="python"
         )
-        identity = f"{owner.qualified_name} {double.replaces} {_tokens_of(double)}"
+        identity = _identity(double)
+        parts = tuple(
+            (self._settings.relative(part.scope.module.path), _identity(part)) for part in double.inner
+        )
         if claim and claim.date and not claim.fault(self._as_of):
             fixture = replace(fixture, status="claimed", captured_at=claim.date, date_source="claim")
             limit = freshness.max_age_of(path, path, self._settings)
@@ -66,14 +68,18 @@ class DoubleRules:
             message = freshness.too_old("claimed", claim.date, source, limit, self._as_of)
             command = self._command(double, owner.name)
             fix = f"check it against its source and give its claim today's date, or: {command}"
-            return replace(fixture, status="stale"), Finding("stale", path, message, fix, line, identity)
+            return replace(fixture, status="stale"), Finding(
+                "stale", path, message, fix, line, identity, parts=parts
+            )
         message = f"invents an answer from {_BOUNDARY[double.kind]} ({double.replaces})"
         if double.inputs.reads_a_file:
             file = self._settings.relative(files[0]) if files else "a file"
             message += f", out of {file}, which has no source"
         if claim:
             message += f". Its claim does not count: {claim.fault(self._as_of)}"
-        return fixture, Finding("typed", path, message, self._command(double, owner.name), line, identity)
+        return fixture, Finding(
+            "typed", path, message, self._command(double, owner.name), line, identity, parts=parts
+        )
 
     def _command(self, double: Double, owner: str) -> str:
         if double.kind == "function":
@@ -81,8 +87,9 @@ class DoubleRules:
         request = request_of(double, self._resolver, self._sites)
         # All the doubles of one test go into one cassette.
         add = bool(owner) and (double.scope.module, owner) in self._suggested
-        self._suggested.add((double.scope.module, owner))
-        return capture_command(owner, double.kind, double.replaces, request, self._redactor, add=add)
+        if command := capture_command(owner, request, self._redactor, add=add):
+            self._suggested.add((double.scope.module, owner))
+        return command or observe_command(self._settings.relative(double.scope.module.path))
 
     def _files_read(self, double: Double) -> list[Path]:
         """Return the files that a double reads, where a name matches only one."""
@@ -99,6 +106,15 @@ def _claim_in(file: Path) -> Claim | None:
             if claim := Claim.in_comment(text.replace("\r", "")):
                 return claim
     return None
+
+
+def _owner(double: Double) -> Scope:
+    functions = [scope for scope in double.scope.outward if isinstance(scope.node, Function)]
+    return functions[-1] if functions else double.scope
+
+
+def _identity(double: Double) -> str:
+    return f"{_owner(double).qualified_name} {double.replaces} {_tokens_of(double)}"
 
 
 def _tokens_of(double: Double) -> str:

@@ -67,6 +67,8 @@ class Finding:
     line: int | None = None
     #: Tells it from the file's other findings of this rule, and does not change when lines move.
     identity: str = ""
+    #: The path and identity of each double that is part of this one. A baseline may list those instead.
+    parts: tuple[tuple[str, str], ...] = ()
     #: For a contradiction: the call, what the double gave, and what the real thing gave.
     call: str | None = None
     typed: str | None = None

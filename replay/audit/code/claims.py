@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from ....cassettes.model.claims import Claim
-from .doubles import Double
+from .fakes.double import Double
 from .scopes import Module
 
 

@@ -6,40 +6,21 @@ A mock that is fed from a cassette is not a double.
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 
 from ....capture.tape.active import matches_any_pattern
 from . import idioms
-from .answers import Answers, answer_row
-from .inputs import Inputs
-from .mocks import Mocks, Setting, Target
+from .fakes.answers import Answers, answer_row
+from .fakes.callers import Callers
+from .fakes.double import Double
+from .fakes.inputs import Inputs
+from .fakes.mocks import Mocks, Setting, Target
+from .fakes.shapes import match_shape, shape_of_dict, shape_of_mock
+from .fakes.stand_ins import StandIns
 from .resolver import Resolver
 from .scopes import Function, Module, Scope, Use, argument, code_of
 from .sites import Site, Sites
 from .values import Place, Value, boundary_of, response_kind
-
-_MAX_NESTED_FACTORIES = 3
-# Only the start of a statement or a constant is matched, since either may be huge.
-_STATEMENT_START, _CONSTANT_START = 40, 9
-
-
-@dataclass(eq=False)
-class Double:
-    """An invented answer. `kind` is process, http, model, or function for a boundary from the settings."""
-
-    kind: str
-    replaces: str
-    #: The node that supplies the answer, and its statement.
-    node: ast.expr | ast.stmt
-    statement: ast.stmt
-    scope: Scope
-    inputs: Inputs
-    #: All the statements that build it. A claim may be at any of them.
-    parts: list[tuple[ast.stmt, Scope]]
-    #: The real call, if the patched function is a wrapper of it.
-    site: Site | None = None
-    target: Target | None = None
 
 
 class Finder:
@@ -54,13 +35,20 @@ class Finder:
         self._boundaries = [*boundaries, *(f"{name}.*" for name in boundaries)]
         self._mocks = Mocks(resolver, self._scopes)
         self._answers = Answers(resolver, self._mocks)
+        self._output = Answers(resolver, self._mocks, output_only=True)
+        self._stand_ins = StandIns(resolver, sites)
+        self._fakes: dict[Scope, tuple[str, str] | None] = {}
 
     def doubles(self) -> list[Double]:
         """Return the doubles."""
-        found = latest = [*self._from_mocks(), *self._from_uses()]
-        for _ in range(_MAX_NESTED_FACTORIES):
-            latest = self._from_factories(latest)
-            found += latest
+        callers = Callers(self._resolver, self._mocks, self._scopes, self._answers_for)
+        found = callers.with_factories([*self._from_mocks(), *self._from_uses(self._replaced_by)])
+        # Names are weaker evidence, so they only add to what is known.
+        known = {node for double in found for node in (double.node, *double.inputs.nodes)}
+        mocks = {(double.mock, double.scope) for double in found}
+        guessed = [double for double in self._from_stand_ins(mocks) if double.node not in known]
+        found += [double for double in callers.with_factories(guessed) if double.node not in known]
+        found += callers.of_helpers(found)
         by_node: dict[ast.AST, Double] = {double.node: double for double in found}
         merged: set[Double] = set()
         for double in found:
@@ -70,7 +58,9 @@ class Finder:
                 if by_node[node] is not double:
                     merged.add(by_node[node])
                     double.parts += by_node[node].parts
-        return [double for double in found if double not in merged and not double.inputs.from_cassette]
+                    double.inner.append(by_node[node])
+        kept = (double for double in found if double not in merged and not double.inputs.from_cassette)
+        return [double for double in kept if not callers.gives_only_an_exit_code(double)]
 
     def observed(self, replaces: str, statement: ast.stmt, scope: Scope) -> Double:
         """Return the double of a statement that only a run has shown to be one."""
@@ -81,48 +71,55 @@ class Finder:
         inputs = Inputs(self._resolver, self._mocks)
         return Double(kind, replaces, origin.node, origin.statement, scope, inputs, parts=[])
 
-    def _from_factories(self, doubles: list[Double]) -> list[Double]:
-        """Return one double for each function that calls a factory of one of these doubles."""
-        factories = {double.scope: double for double in doubles if self._is_returned(double)}
-        if not factories:
-            return []
-        by_caller: dict[Scope, Double] = {}
-        for scope in self._scopes:
-            for use in scope.uses:
-                if not isinstance(use.node, ast.Call):
-                    continue
-                called = self._resolver.value(use.node.func, scope).definition
-                if called and called in factories and not use.in_assertion:
-                    made = factories[called]
-                    double = by_caller.setdefault(scope, self._new(made.kind, made.replaces, use, scope))
-                    double.parts.append((use.statement, scope))
-                    double.inputs.add(use.node, scope)
-        return list(by_caller.values())
-
-    def _is_returned(self, double: Double) -> bool:
-        scope = double.scope
-        for result in scope.results:
-            root = self._resolver.value(result, scope).root
-            if root not in self._mocks.targets and scope in self._mocks.settings.get(root, ()):
-                return True
-            if double.node in (result, *scope.assigned_to(getattr(result, "id", ""))):
-                return True
-        return False
+    def _answers_for(self, kind: str) -> Answers:
+        return self._output if kind == "process" else self._answers
 
     def _from_mocks(self) -> Iterator[Double]:
         """Yield one double for each mock, in each function that sets an answer on it."""
         for root, by_scope in self._mocks.settings.items():
             target = self._mocks.targets.get(root)
-            for scope, settings in by_scope.items():
+            for settings in by_scope.values():
                 double = self._by_target(target, settings) if target else None
                 if double := double or self._by_shape(root, target, settings):
-                    double.target = target
-                    for setting in settings:
-                        double.parts.append((setting.statement, scope))
-                        double.inputs.add(setting.value, scope)
-                    if isinstance(root, Place) and root in self._mocks.statements:
-                        double.parts.append((self._mocks.statements[root], root.scope))
-                    yield double
+                    yield from self._completed(double, root, settings)
+
+    def _from_stand_ins(self, known: set[tuple[object, Scope]]) -> Iterator[Double]:
+        """Yield the other mocks, and the tests' own classes, that stand in for a client."""
+        for root, by_scope in self._mocks.settings.items():
+            for scope, settings in by_scope.items():
+                if (root, scope) not in known and (double := self._by_stand_in(root, settings)):
+                    yield from self._completed(double, root, settings)
+        yield from self._from_uses(self._fake_client)
+
+    def _completed(self, double: Double, root: object, settings: list[Setting]) -> Iterator[Double]:
+        """Yield a mock's double with all that flows into it, unless it is a bare exit code."""
+        double.mock, double.target = root, self._mocks.targets.get(root)
+        names = double.target.value.names if double.target else []
+        answers = self._answers_for(double.kind)
+        if double.kind != "process" or any(
+            answers.in_setting(each, "".join(names[-1:])) for each in settings
+        ):
+            for setting in settings:
+                double.parts.append((setting.statement, double.scope))
+                double.inputs.add(setting.value, double.scope)
+            if isinstance(root, Place) and root in self._mocks.statements:
+                double.parts.append((self._mocks.statements[root], root.scope))
+            yield double
+
+    def _by_stand_in(self, root: object, settings: list[Setting]) -> Double | None:
+        """Return the double of a mock that replaces a client, or a function further from the boundary."""
+        target = self._mocks.targets.get(root)
+        for setting in settings:
+            if self._answers.in_setting(setting):
+                real = None
+                if target:
+                    path = target.value.then(*setting.steps)
+                    real = self._follow(Value(path.root, tuple(path.names))).root
+                if found := self._stand_ins.of_setting(setting, target, real):
+                    double = self._new(*found[:2], setting, setting.scope)
+                    double.site = found[2]
+                    return double
+        return None
 
     def _by_target(self, target: Target, settings: list[Setting]) -> Double | None:
         """Return the double of a mock that is patched over a boundary."""
@@ -146,7 +143,7 @@ class Finder:
             if response_kind(built):
                 real_class = built
         kind = response_kind(real_class)
-        if shape := (kind, real_class) if kind else _shape_of_mock(target, settings):
+        if shape := (kind, real_class) if kind else shape_of_mock(target, settings):
             for setting in settings:
                 if self._answers.in_setting(setting):
                     return self._new(*shape, setting, setting.scope)
@@ -187,11 +184,11 @@ class Finder:
                 value = self._resolver.attribute(value, name)
         return value
 
-    def _from_uses(self) -> Iterator[Double]:
+    def _from_uses(self, replaced_by: Callable[[Use, Scope], tuple[str, str] | None]) -> Iterator[Double]:
         """Yield the doubles that are one call or one dict literal."""
         for scope in self._scopes:
             for use in scope.uses:
-                if not use.in_assertion and (replaced := self._replaced_by(use, scope)):
+                if not use.in_assertion and (replaced := replaced_by(use, scope)):
                     double = self._new(*replaced, use, scope)
                     double.parts.append((use.statement, scope))
                     double.inputs.add(use.node, scope)
@@ -201,11 +198,11 @@ class Finder:
         """Return the kind and the name of the boundary whose answer a call or a dict invents."""
         node = use.node
         if isinstance(node, ast.Dict):
-            return _shape_of_dict(node, use.statement)
+            return shape_of_dict(node, use.statement)
         called = self._resolver.value(node.func, scope)
         if row := answer_row(called.dotted):
             name = called.dotted if row.label == called.root and row.kind != "model" else row.label
-            return (row.kind, name) if self._answers.in_library_call(node, row, scope) else None
+            return (row.kind, name) if self._answers_for(row.kind).in_library_call(node, row, scope) else None
         if boundary_of(called.dotted) and argument(node, None, "mock_response"):
             return "model", called.dotted
         kind = response_kind(called.dotted)
@@ -214,8 +211,8 @@ class Finder:
         factory = called.definition
         if factory and factory.module.is_test and factory.is_class:
             assigned = [target.attr for method in factory.children for target, _, _ in method.assignments]
-            shape = _match_shape([*factory.bindings, *assigned], idioms.OBJECT_SHAPES)
-            return shape if shape and self._answers.invented(node, scope, "") else None
+            shape = match_shape([*factory.bindings, *assigned], idioms.OBJECT_SHAPES)
+            return shape if shape and self._answers_for(shape[0]).invented(node, scope, "") else None
         if factory and not factory.module.is_test and idioms.FACTORY_NAME.search(factory.name):
             for inner in factory.uses:
                 is_result = inner.node in factory.results and inner.node is not node
@@ -223,45 +220,14 @@ class Finder:
                     return replaced
         return None
 
-
-def _shape_of_mock(target: Target | None, settings: list[Setting]) -> tuple[str, str] | None:
-    if any(re.match(r"(?i)(?:\w*_)?req(?:uest)?\b", code_of(setting.statement)) for setting in settings):
-        return None  # An incoming request has json() too.
-    if all(steps[:1] == ("json",) and _is_string(value) for steps, value, *_ in settings):
-        return None  # Pydantic's json() returns a string, and a response's does not.
-    prefix = target.value.names if target and not isinstance(target.value.root, Scope) else []
-    keys = [".".join([*prefix, *setting.steps, *_keys_in(setting.value)]) for setting in settings]
-    return _match_shape(keys, (*idioms.SHAPES, *idioms.OBJECT_SHAPES))
-
-
-def _shape_of_dict(node: ast.Dict, statement: ast.stmt) -> tuple[str, str] | None:
-    keys: list[str] = []
-    for key, value in zip(node.keys, node.values, strict=True):
-        if isinstance(key, ast.Constant) and isinstance(value, ast.Constant):
-            keys.append(f"{key.value}={str(value.value)[:_CONSTANT_START]}")
-        elif isinstance(key, ast.Constant):
-            keys.append(".".join([str(key.value), *_keys_in(value)]))
-    shape = _match_shape(keys, idioms.SHAPES)
-    if shape and re.match(r"(?i)\w*(?:expect|want)", code_of(statement)[:_STATEMENT_START]):
-        return None  # It is an expected value.
-    return shape
-
-
-def _is_string(node: ast.expr) -> bool:
-    return isinstance(node, ast.Constant) and isinstance(node.value, str)
-
-
-def _keys_in(node: ast.AST) -> list[str]:
-    """Return the dict keys and the keywords inside an expression."""
-    parts = list(ast.walk(node))
-    keys = (key for part in parts if isinstance(part, ast.Dict) for key in part.keys)
-    keywords = [part.arg or "" for part in parts if isinstance(part, ast.keyword)]
-    return [str(key.value) for key in keys if isinstance(key, ast.Constant)] + keywords
-
-
-def _match_shape(keys: list[str], shapes: Sequence[idioms.Shape]) -> tuple[str, str] | None:
-    """Return the kind and the name of the first shape whose patterns all match some key."""
-    for kind, name, patterns in shapes:
-        if all(any(re.search(pattern, key) for key in keys) for pattern in patterns):
-            return kind, name
-    return None
+    def _fake_client(self, use: Use, scope: Scope) -> tuple[str, str] | None:
+        """If a call builds one of the tests' own classes, return the boundary that the class answers for."""
+        fake = (
+            self._resolver.value(use.node.func, scope).definition if isinstance(use.node, ast.Call) else None
+        )
+        if not fake or not fake.is_class or not fake.module.is_test:
+            return None
+        if fake not in self._fakes:
+            answering = (method for method in fake.children if self._answers.in_fake(method, ""))
+            self._fakes[fake] = next(filter(None, map(self._stand_ins.of_method, answering)), None)
+        return self._fakes[fake]

@@ -95,6 +95,7 @@ PLUGIN_FIXTURES = {
     r"respx\w*_mock": "respx",
     r"requests_mock": "requests_mock",
     r"(?:mock(?:ed)?_)?responses": "responses",
+    r"mock_aioresponses?|aioresponses": "aioresponses",
     r"httpserver": "pytest_httpserver",
     r"tape": "fieldtape",
 }
@@ -110,10 +111,13 @@ PATCH = re.compile(r"(?:unittest\.)?mock(?:\.mock)?\.patch(\.object|\.multiple)?
 SETATTR = re.compile(r"_?pytest\.(?:monkeypatch\.)?MonkeyPatch(?:\.context)?\.setattr")
 MOCK = re.compile(
     r"(?:unittest\.)?mock\.(?:\w*Mock|create_autospec|(?:async_)?stub)|types\.SimpleNamespace|pretend\.stub"
+    r"|flexmock(?:\.flexmock)?"
 )
 ENTER_CONTEXT = re.compile(r"(?i)enter_?(async_)?context$")
 #: Decorators that pass their own object to the test, as `patch` does.
 INJECTING = re.compile(r"requests_mock\.(?:Mocker|mock)|aioresponses(?:\.core)?\.aioresponses")
+#: Decorators that pass the values of a case by position.
+GIVES_CASES = re.compile(r"(?:parameterized\.(?:expand|parameters|named_parameters)|(?:ddt\.)?data)\(")
 
 
 class Answer(NamedTuple):
@@ -139,7 +143,9 @@ ANSWERS = (
         "@ stdout stderr returncode",
     ),
     Answer("process", "subprocess", r"subprocess\.CompletedProcess", "@ returncode stdout stderr"),
-    Answer("process", "subprocess", r"subprocess\.CalledProcessError", "returncode @", fails=True),
+    Answer(
+        "process", "subprocess", r"subprocess\.CalledProcessError", "returncode @ output stderr", fails=True
+    ),
     Answer("process", "subprocess", r"subprocess\.TimeoutExpired", "@", fails=True),
     Answer("http", "responses", r"responses\.(?:\w+\.)*(?:add|upsert|replace|Response)", "method @ body"),
     Answer("http", "responses", rf"responses\.(?:\w+\.)*(?:add_callback|{_CALLBACK})", "method @ callback"),
@@ -188,6 +194,8 @@ ANSWERS = (
     Answer("model", "litellm", r"litellm\.(?:\w+\.)*ModelResponse\w*"),
     Answer("model", "mistral", r"mistralai\.(?:\w+\.)*(?:ChatCompletion|Embedding)Response"),
     Answer("model", "ollama", r"ollama\.(?:\w+\.)*(?:Chat|Generate)Response"),
+    Answer("model", "pydantic-ai", r"pydantic_ai\.(?:\w+\.)*FunctionModel", "handler"),
+    Answer("http", "httmock", r"httmock\.response", "status_code body"),
     Answer("model", "langchain", r"langchain\w*\.(?:\w+\.)*\w*Fake\w*(?:ChatModel|LLM)"),
 )
 #: Real response classes, which tests build empty and fill in, or give a mock as its spec.
@@ -202,7 +210,7 @@ SHAPES = (
     ("model", "openai", (r"\b(?:chat\.completions|responses|embeddings)\.(?:create|parse|stream)\b",)),
     ("model", "anthropic", (r"\bmessages\.(?:create|stream)\b", r"\b(?:content|text|usage)")),
     ("model", "gemini", (r"\bgenerate_content",)),
-    ("model", "openai", (r"^choices\b", r"\b(?:message|delta|finish_reason)\b")),
+    ("model", "openai", (r"^choices\b.*\b(?:message|delta|finish_reason)\b",)),
     ("model", "openai", (r"^output\b", r"^object=response$")),
     ("model", "anthropic", (r"^content\b", r"^stop_reason\b")),
     ("model", "anthropic", (r"^content\b", r"^role=assistant$", r"^type=message$", r"^(?:model|usage)\b")),
@@ -214,7 +222,7 @@ OBJECT_SHAPES = (
     (
         "http",
         "an HTTP response",
-        (r"\bstatus_code\b", r"\b(?:json|text|content|raise_for_status|iter_\w+|reason|url)\b"),
+        (r"\bstatus_code\b", r"\b(?:json|text|content|raise_for_status|iter_\w+|reason|url|headers)\b"),
     ),
     ("http", "an HTTP response", (r"\braise_for_status\b", r"\b(?:json|text|content)\b")),
     ("process", "a process", (r"\bcommunicate\.(?:return_value|side_effect)\b",)),
@@ -233,6 +241,8 @@ SUCCESS: dict[str, tuple[object, ...]] = {
     r"ok|is_success": (True,),
     r"stdout|stderr|body|text|content|reason|json": ("", b"", "OK"),
 }
+#: Fields that hold a process's exit code.
+EXIT_CODE = re.compile(r"(?:return|exit)_?(?:code|status)|rc")
 #: An error that says "this must not be called" is not an answer.
 MUST_NOT_BE_CALLED = re.compile(
     r"(?i)AssertionError|NotImplementedError|KeyboardInterrupt|pytest\.fail"

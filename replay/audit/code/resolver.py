@@ -8,7 +8,7 @@ import re
 
 from . import idioms
 from .fixtures import Fixtures
-from .scopes import Binding, Function, Imported, Module, Scope, argument, code_of, is_self
+from .scopes import Binding, Function, Imported, Module, Scope, argument, code_of, default_of, is_self
 from .sources import Sources
 from .values import CALL, ITEM, UNKNOWN, Place, Value, best, boundary_of, library, response_kind
 
@@ -22,6 +22,7 @@ class Resolver:
         self.sources = sources
         self.fixtures = Fixtures(sources, self._bound)
         self._values: dict[ast.AST, Value] = {}
+        self._patchers: dict[Scope, Value | None] = {}
         self._depth = 0
 
     def value(self, node: ast.AST, scope: Scope) -> Value:
@@ -40,12 +41,39 @@ class Resolver:
         """Return the dotted name of the library function that is called, or an empty string."""
         return self.value(call.func, scope).dotted
 
+    def called(self, call: ast.Call, scope: Scope) -> Value:
+        """Return what a call calls. A test's helper that patches whatever it is told to is that patch."""
+        called = self.value(call.func, scope)
+        helper = called.definition
+        if not helper or not helper.module.is_test or not call.args:
+            return called
+        if helper not in self._patchers:
+            self._patchers[helper] = None  # It may call itself.
+            self._patchers[helper] = self._patch_in(helper)
+        return self._patchers[helper] or called
+
+    def _patch_in(self, helper: Scope) -> Value | None:
+        if not isinstance(helper.node, Function):
+            return None
+        arguments = helper.node.args
+        parameters = (each for each in (*arguments.args, arguments.vararg) if each)
+        first = next((each.arg for each in parameters if each.arg not in ("self", "cls")), None)
+        for call in helper.calls:
+            if call.args and code_of(call.args[0]).lstrip("*") == first:
+                inner = self.called(call, helper)
+                patch = idioms.PATCH.fullmatch(inner.dotted)
+                if patch and (not patch[1] or not isinstance(argument(call, 1), ast.Constant)):
+                    return inner
+        return None
+
     def imported(self, imported: Imported, importer: Module) -> Value:
         """Return the value of an import, or of the dotted name in a patch."""
         parts = imported.dotted.split(".")
         for index, part in enumerate(parts):
             if re.fullmatch(r"respx\d*", part):  # Projects keep copies of respx inside their own packages.
                 return Value("respx", tuple(parts[index + 1 :]))
+        if parts[0] == "pytest_mock":  # A parameter of any name may be annotated as the mocker.
+            return Value("mock")
         is_library = not imported.level and idioms.LIBRARIES.fullmatch(parts[0])
         if is_library and parts[0] not in ("http", "types"):
             return library(imported.dotted)
@@ -82,6 +110,10 @@ class Resolver:
                 if found := scope.lookup(node):
                     return self._bound(*found)
                 return self._star_imported(scope.module, name) or Value(name)
+            case ast.Attribute(_, "mocker" | "_mocker") if scope.module.is_test:
+                return library("mock")
+            case ast.Attribute(_, "monkeypatch" | "_monkeypatch") if scope.module.is_test:
+                return library("pytest.MonkeyPatch")
             case ast.Attribute(owner, name):
                 return self.attribute(self.value(owner, scope), name)
             case ast.Await(inner) | ast.NamedExpr(_, inner):
@@ -108,7 +140,7 @@ class Resolver:
         return value.then(ITEM) if binding.is_element else value
 
     def _call(self, call: ast.Call, scope: Scope) -> Value:
-        function = self.value(call.func, scope)
+        function = self.called(call, scope)
         name = function.dotted
         if idioms.MOCK.fullmatch(name) or idioms.PATCH.fullmatch(name) or response_kind(name):
             return Value(Place(call, scope))
@@ -138,7 +170,10 @@ class Resolver:
         is_method = function.parent.is_class and positional and positional[0].arg in ("self", "cls")
         if is_method and parameter is positional.pop(0):
             return Value(function.parent, (CALL,))
-        if injected := dict(zip(positional, self._injected(function), strict=False)).get(parameter):
+        mocks = self._injected(function)
+        if mocks and any(idioms.GIVES_CASES.match(code_of(each)) for each in function.decorators):
+            positional = positional[-len(mocks) :]  # The values of a case come first.
+        if injected := dict(zip(positional, mocks, strict=False)).get(parameter):
             return injected
         fixture = self.fixtures.find(name, function)
         given = self.result(fixture) if fixture else UNKNOWN
@@ -148,7 +183,7 @@ class Resolver:
                     return library(plugin)
         if isinstance(given.root, Place):
             return given
-        if default_node := _default(parameter, positional, function.node.args):
+        if default_node := default_of(parameter, function.node.args):
             default = self.value(default_node, function.parent)
             if boundary_of(default.dotted, holders=True):  # An example is `runner=subprocess.run`.
                 return default
@@ -226,12 +261,6 @@ class Resolver:
             elif boundary_of(base.dotted, holders=True):
                 return base.then(name)
         return None
-
-
-def _default(parameter: ast.arg, positional: list[ast.arg], arguments: ast.arguments) -> ast.expr | None:
-    defaults = dict(zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True))
-    defaults.update(zip(reversed(positional), reversed(arguments.defaults), strict=False))
-    return defaults.get(parameter)
 
 
 def _creates_mock(call: ast.Call, name: str) -> bool:

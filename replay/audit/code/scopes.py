@@ -52,6 +52,8 @@ class Scope:
         #: The expressions that it returns or yields.
         self.results: list[ast.expr] = []
         self.raises: list[ast.expr] = []
+        #: The names whose value is changed in place, as by `append` or `+=`.
+        self.changed: set[str] = set()
 
     @property
     def qualified_name(self) -> str:
@@ -150,6 +152,12 @@ class Module:
                 _assign(target, value, scope, statement, is_element=True)
             case ast.Return(ast.expr() as value) | ast.Yield(ast.expr() as value) | ast.YieldFrom(value):
                 scope.results.append(value)
+            case (
+                ast.AugAssign(ast.Name(name))
+                | ast.Subscript(ast.Name(name), _, ast.Store())
+                | ast.Attribute(ast.Name(name), "append" | "extend" | "insert" | "remove" | "pop")
+            ):
+                scope.changed.add(name)
             case ast.Raise(ast.expr() as error):
                 scope.raises.append(error)
             case ast.Import(names):
@@ -187,9 +195,27 @@ def argument(call: ast.Call, position: int | None, *names: str) -> ast.expr | No
     return next((keyword.value for keyword in call.keywords if keyword.arg in names), None)
 
 
+def default_of(parameter: ast.arg, arguments: ast.arguments) -> ast.expr | None:
+    """Return a parameter's default value."""
+    defaults = dict(zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True))
+    positional = [*arguments.posonlyargs, *arguments.args]
+    defaults.update(zip(reversed(positional), reversed(arguments.defaults), strict=False))
+    return defaults.get(parameter)
+
+
 def last_name(node: ast.AST | None) -> str:
     """Return the `b` of `b` or `a.b`, and an empty string for any other node."""
     return getattr(node, "id", "") or getattr(node, "attr", "")
+
+
+def names_in(node: ast.AST) -> list[str]:
+    """Return the `a`, `b` and `c` of `a.b().c` or `a[0].b.c`."""
+    names: list[str] = []
+    while isinstance(node, ast.Attribute | ast.Call | ast.Subscript):
+        if isinstance(node, ast.Attribute):
+            names.append(node.attr)
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return [last_name(node), *reversed(names)]
 
 
 def method_name(node: ast.AST) -> str:

@@ -4,15 +4,20 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from .client_names import boundary_named
 from .resolver import Resolver
-from .scopes import Function, Module, Scope
-from .values import CALL, boundary_of
+from .scopes import Function, Module, Scope, names_in
+from .values import CALL, Place, boundary_of
 
 # Limits on a wrapper's length, in statements, without its docstring and its error handlers.
 _MAX_WRAPPER = 50
 _MAX_WRAPPER_THAT_TRANSFORMS = 14
 _MAX_WRAPPER_OF_A_WRAPPER = 6
 _MAX_STEPS = 8
+# Limits on a function that does more, such as retrying or parsing, and on the calls between it and a site.
+_MAX_DEEP_WRAPPER, _MAX_DEEP_WRAPPER_OF_A_WRAPPER, _MAX_CALLS = 90, 30, 5
+# More sites than this leave it open which one a double answers.
+_MAX_REACHED = 8
 
 
 class Site(NamedTuple):
@@ -22,6 +27,12 @@ class Site(NamedTuple):
     name: str
     call: ast.Call
     scope: Scope
+    #: The calls that lead to it, the outermost first, each with the function that it calls.
+    through: tuple[tuple[Place, Scope], ...] = ()
+
+    def via(self, call: ast.Call, caller: Scope, function: Scope) -> "Site":
+        """Return this site as it is reached from one call further out."""
+        return self._replace(through=((Place(call, caller), function), *self.through))
 
 
 class Sites:
@@ -30,20 +41,30 @@ class Sites:
     def __init__(self, resolver: Resolver) -> None:
         self._resolver = resolver
         self._wrapped: dict[Scope, Site | None] = {}
+        self._behind: dict[tuple[Scope, int], Site | None] = {}
+        self._reached: dict[tuple[Scope, int], list[Site]] = {}
+        self._own: dict[Scope, list[Site]] = {}
 
     def in_module(self, module: Module) -> list[Site]:
         """Return a file's sites, by line."""
         sites = (site for scope in module.scopes.values() for site in self._in_scope(scope))
         return sorted(sites, key=lambda site: site.call.lineno)
 
-    def called_from(self, scope: Scope, depth: int = 3) -> Iterator[Site]:
-        """Yield the sites in the project's functions that a function calls, up to `depth` calls away."""
-        if depth == 0:
-            return
-        for call in scope.calls:
-            if function := self._called_function(call, scope):
-                yield from self._in_scope(function)
-                yield from self.called_from(function, depth - 1)
+    def called_from(self, scope: Scope, depth: int = _MAX_CALLS) -> list[Site]:
+        """Return the first few sites in the project's functions that a function calls, however indirectly."""
+        if (scope, depth) not in self._reached:
+            reached = self._reached[scope, depth] = []
+            for call in scope.calls if depth else ():
+                if len(reached) < _MAX_REACHED and (function := self._called_function(call, scope)):
+                    inner = [*self._in_scope(function), *self.called_from(function, depth - 1)]
+                    reached += (site.via(call, scope, function) for site in inner[:_MAX_REACHED])
+        return self._reached[scope, depth]
+
+    def behind(self, function: Scope, depth: int = _MAX_CALLS) -> Site | None:
+        """Return the site from whose answer a function makes its result, even if it retries or parses."""
+        if (function, depth) not in self._behind:
+            self._behind[function, depth] = self.wrapped_by(function) or self._find_behind(function, depth)
+        return self._behind[function, depth]
 
     def wrapped_by(self, function: Scope) -> Site | None:
         """Return the site whose result a function passes on, if the function is a thin wrapper."""
@@ -52,7 +73,12 @@ class Sites:
             self._wrapped[function] = self._find_wrapped(function)
         return self._wrapped[function]
 
-    def _in_scope(self, scope: Scope) -> Iterator[Site]:
+    def _in_scope(self, scope: Scope) -> list[Site]:
+        if scope not in self._own:
+            self._own[scope] = list(self._find_sites(scope))
+        return self._own[scope]
+
+    def _find_sites(self, scope: Scope) -> Iterator[Site]:
         for call in scope.calls:
             called = self._resolver.value(call.func, scope)
             boundary = boundary_of(called.dotted)
@@ -65,6 +91,41 @@ class Sites:
         called = self._resolver.value(call.func, scope).definition
         return called if called and isinstance(called.node, Function) else None
 
+    def _find_behind(self, function: Scope, depth: int) -> Site | None:
+        length = _count_statements(function.node)
+        if not isinstance(function.node, Function) or length > _MAX_DEEP_WRAPPER:
+            return None
+        sites = {site.call: site for site in self._in_scope(function)}
+        if sites and not function.results:
+            return list(sites.values())[-1]
+        sources = [_sources_of([result], function) for result in function.results if not _is_fixed(result)]
+        calls = [call for call in function.calls if any(call in nodes for nodes in sources)]
+        if own := next(
+            filter(None, (sites.get(call) or self._guess(call, function) for call in calls)), None
+        ):
+            return own
+        if not depth or length > _MAX_DEEP_WRAPPER_OF_A_WRAPPER:
+            return None
+        for call in calls:
+            inner = self._called_function(call, function)
+            if inner and (site := self.behind(inner, depth - 1)):
+                sites[call] = site.via(call, function, inner)
+        # To combine several answers, or to answer without any, is the application's own logic.
+        wrappers = {site.through[0][1] for site in sites.values() if site.through}
+        if len(wrappers) != 1 or any(nodes.isdisjoint(sites) for nodes in sources):
+            return None
+        return list(sites.values())[-1]
+
+    def _guess(self, call: ast.Call, scope: Scope) -> Site | None:
+        """Return a site for a call such as `self.session.post()`, if the code does not show what it calls."""
+        if not isinstance(call.func, ast.Attribute):
+            return None
+        function = self._called_function(call, scope)
+        if function and function.results:
+            return None
+        boundary = boundary_named(names_in(call.func))
+        return Site(*boundary, call, scope) if boundary and boundary[1].endswith(call.func.attr) else None
+
     def _find_wrapped(self, function: Scope) -> Site | None:
         length = _count_statements(function.node)
         if not isinstance(function.node, Function) or length > _MAX_WRAPPER:
@@ -74,7 +135,7 @@ class Sites:
             for call in function.calls:
                 inner = self._called_function(call, function)
                 if inner and (site := self.wrapped_by(inner)):
-                    sites[call] = site
+                    sites[call] = site.via(call, function, inner)
         if len({site.name for site in sites.values()}) != 1:
             return None
         call = list(sites)[-1]
@@ -84,8 +145,13 @@ class Sites:
             results = [result for result in function.results if not isinstance(result, ast.Constant)]
             is_unchanged = all(any(node in sites for node in _chain(result, function)) for result in results)
             return site if results and is_unchanged else None
-        passes_on = any(_depends_on(result, call, function, set()) for result in function.results)
+        passes_on = call in _sources_of(function.results, function)
         return site if passes_on or not function.results else None
+
+
+def _is_fixed(node: ast.AST) -> bool:
+    """Whether an expression is a literal, such as the `[]` or `None` that is returned after a failure."""
+    return not any(isinstance(part, ast.Name) for part in ast.walk(node))
 
 
 def _chain(node: ast.AST, scope: Scope) -> Iterator[ast.AST]:
@@ -101,15 +167,18 @@ def _chain(node: ast.AST, scope: Scope) -> Iterator[ast.AST]:
             node = node.func
 
 
-def _depends_on(node: ast.AST, call: ast.Call, scope: Scope, seen: set[str]) -> bool:
-    for part in ast.walk(node):
-        if part is call:
-            return True
-        if isinstance(part, ast.Name) and part.id not in seen:
-            seen.add(part.id)
-            if any(_depends_on(value, call, scope, seen) for value in scope.assigned_to(part.id)):
-                return True
-    return False
+def _sources_of(results: list[ast.expr], scope: Scope) -> set[ast.AST]:
+    """Return the nodes from which some expressions are computed, through the scope's variables."""
+    sources: set[ast.AST] = set()
+    seen: set[str] = set()
+    stack = list(results)
+    while stack:
+        for part in ast.walk(stack.pop()):
+            sources.add(part)
+            if isinstance(part, ast.Name) and part.id not in seen:
+                seen.add(part.id)
+                stack += scope.assigned_to(part.id)
+    return sources
 
 
 def _count_statements(node: ast.AST) -> int:

@@ -32,6 +32,37 @@ def release():
         return "wrong branch"
     return "released"
 
+def execute(argv, stdin=None):
+    child = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    return Reply(child.communicate(stdin)[0], child.returncode)
+
+class Reply:
+    def __init__(self, text, code): pass
+
+def pager():
+    return execute(["git", "var", "GIT PAGER"]).text
+
+def log(count=None):
+    words = ["git", "log"]
+    if count:
+        words += ["-n", count]
+    return execute(words).text
+
+def zen():
+    return requests.get("https://api.github.com/zen?a=1&b=2").text
+
+def motto():
+    return requests.get("https://example.com/motto").text
+
+class Api:
+    def request(self, path):
+        for attempt in range(3):
+            response = self.session.request("GET", path)
+            if response.ok:
+                return response
+    def invoices(self):
+        return [row["id"] for row in self.request("/invoices").json()]
+
 class Shop:
     def __init__(self):
         self.http = httpx.Client()
@@ -67,7 +98,7 @@ def test_a():
     "registrations": """
 def test_a(fp, httpx_mock, requests_mock, respx_mock):
     fp.register(["git", "status"], stdout="clean")  # typed
-    fp.register(["git", "push"], returncode=1)  # typed
+    fp.register(["git", "push"], returncode=1, stderr="rejected")  # typed
     fp.register(["git", "fetch"])
     fp.register(["git", "gc"], returncode=0, occurrences=2)
     fp.pass_command(["ls"])
@@ -85,6 +116,10 @@ def test_b():
     with responses.RequestsMock() as mocked, aioresponses() as more:
         mocked.post("https://a.example", status=500)  # typed
         more.get("https://a.example", payload={"a": 1})  # typed
+@parameterized.expand([("a", 1)])
+@requests_mock.Mocker()
+def test_d(name, number, m):
+    m.get("https://a.example", json={name: number})  # typed
 @requests_mock.Mocker()
 def test_c(m):
     m.post("https://a.example", json={"a": 1})  # typed
@@ -156,7 +191,58 @@ def test_a(monkeypatch):
     patch("shop.app.release", return_value="released")
     patch("shop.app.run_git")
 """,
+    "helpers": """
+class Util:
+    def __init__(self, mocker):
+        self.mocker = mocker
+    def answer(self, text="", code=0):
+        self.mocker.patch("shop.app.execute", return_value=app.Reply(text, code))
+@pytest.fixture
+def util(mocker):
+    return Util(mocker)
+def test_a(util):
+    util.answer("less")  # typed
+def test_b(util):
+    util.answer(code=1)
+class TestOld:
+    def replace(self, target, **options):
+        return patch(target, **options).start()
+    def setUp(self):
+        self.run = self.replace("subprocess.check_output")
+    def test_c(self):
+        self.run.return_value = b"main"  # typed
+        self.replace("shop.app.zen", return_value="Be brief")  # typed
+        self.replace("shop.app.add", return_value=3)
+""",
+    "stand-ins and deeper wrappers": """
+from flexmock import flexmock
+class FakeLLM:
+    def generate(self, prompt): return "hi"
+class FakeApi(app.Api):
+    def invoices(self): return [1]
+class FakeStore:
+    def get(self, key): return "hi"
+def test_a(llm, api_client, session, cache):
+    app.use(FakeLLM())  # typed
+    app.use(FakeApi())  # typed
+    app.use(FakeStore())
+    llm.invoke.return_value = "hi"  # typed
+    api_client.invoices.return_value = [1]  # typed
+    session.get.return_value = "a row of the database"
+    cache.invoices.return_value = [1]
+    patch.object(app.Api, "invoices", return_value=[1])  # typed
+    flexmock(app).should_receive("pager").once().and_return("less")  # typed
+""",
     "not doubles": """
+def test_a_menu():
+    app.ask({"message": "Which one?", "choices": [{"name": "a", "message": "A"}]})
+def test_bare_exit_codes(fp):
+    fp.register(["git", "push"], returncode=1)
+    patch("subprocess.run", return_value=CompletedProcess(["git"], 128, "", ""))
+    patch("subprocess.run", side_effect=Failed(1, "git"))
+    patch("subprocess.run").start().return_value.returncode = 2
+    patch("subprocess.call", return_value=-9)
+    patch("shop.app.execute", return_value=app.Reply("", 1))
 def test_clocks_settings_and_pure_functions(monkeypatch):
     monkeypatch.setattr(app.time, "time", lambda: 0)
     monkeypatch.setattr(app, "TIMEOUT", 3)
@@ -233,25 +319,42 @@ def test_each_double_is_found_once_and_nothing_else_is(suite, audit, sample):
             'patch("subprocess.check_output", return_value=b"[]"); app.issues()',
             "capture run it -- gh issue list --json title",
         ),
+        ('patch("shop.app.pager", return_value="less")', "capture run it -- git var 'GIT PAGER'"),
+        ('patch("shop.app.branch", return_value="main")', "capture run it -- git branch --show-current"),
         (
-            'patch("subprocess.run", return_value=CompletedProcess(["ls", "-l"], 1))',
-            "capture run it -- ls -l",
+            'patch("shop.app.execute", return_value=app.Reply("less", 0)); app.pager()',
+            "capture run it -- git var 'GIT PAGER'",
         ),
-        ('patch("shop.app.user", return_value={})', "capture http it 'https://api.example.com/users/{NAME}'"),
-        ('respx.post("https://a.example/x").respond(json={})', "capture http it -X POST https://a.example/x"),
-        (
-            'responses.add(responses.PUT, "https://a.example/?token=Zq8Xv2Lm", body="x")',
-            "capture http it -X PUT 'https://a.example/?token='\"$TOKEN\"",
-        ),
-        (
-            "claude.messages.create.return_value = 'hi'",
-            "capture model it --api anthropic --model MODEL --prompt PROMPT",
-        ),
+        ('patch("shop.app.zen", return_value="a")', "capture http it 'https://api.github.com/zen?a=1&b=2'"),
     ],
 )
-def test_the_fix_is_filled_in_from_the_code(suite, audit, body, command):
-    suite(f"def test_it(fp, claude):\n    {body}")
+def test_a_call_that_the_code_spells_out_is_suggested(suite, audit, body, command):
+    suite(f"def test_it(fp):\n    {body}")
     assert [item["fix"] for item in audit().of("typed")] == [f"fieldtape {command}"]
+
+
+def test_any_other_call_is_left_to_a_run_of_the_tests(suite, audit):
+    bodies = [
+        'patch("shop.app.user", return_value={})',
+        'patch("shop.app.log", return_value="a")',
+        'patch("shop.app.motto", return_value="a")',
+        'patch("subprocess.run", return_value=CompletedProcess(["ls", "-l"], 0, "a"))',
+        'fp.register(["git", "clone", "/made/up"], stdout="a")',
+        'fp.register(["git", fp.any()], stdout="a")',
+        'responses.get("https://api.github.com/users/nobody", body="x")',
+        "claude.messages.create.return_value = 'hi'",
+    ]
+    suite("".join(f"def test_{n}(fp, claude):\n    {body}\n" for n, body in enumerate(bodies)))
+    both = "pytest --fieldtape-doubles tests/test_app.py && fieldtape capture doubles"
+    assert [item["fix"] for item in audit().of("typed")] == [both] * len(bodies)
+
+
+def test_a_baseline_still_excuses_a_double_that_turns_out_to_be_part_of_another(project, suite, audit):
+    helper = 'def answer(text):\n    patch("subprocess.check_output", return_value=text)\n'
+    suite(helper)
+    project.fieldtape("audit", "--write-baseline", "known.json")
+    suite(helper + 'def test_it():\n    answer("main")')
+    assert (audit().failed, audit("--baseline", "known.json").failed) == (True, False)
 
 
 def test_a_loose_file_is_named_until_it_has_a_source(project, suite, audit):
@@ -283,7 +386,7 @@ def test_a_file_that_does_not_parse_is_reported_and_the_scan_goes_on(project, su
 
 
 def test_it_runs_nothing_and_passes_over_what_is_not_the_projects(project, audit):
-    typed = "open('ran', 'w')\nfrom unittest import mock\nmock.patch('os.system', return_value=1)"
+    typed = "open('ran', 'w')\nfrom unittest import mock\nmock.patch('os.popen', return_value='a')"
     project.write(".gitignore", "build/\ntest_old_*.py\n!test_old_kept.py")
     project.write("tests/deep/.gitignore", "/test_local.py")
     project.write("env/pyvenv.cfg", "")

@@ -97,6 +97,32 @@ def test_a_boundary_is_covered_by_program_host_or_call_site(project, audit, serv
     assert (report.failed, audit("--fail-on", "uncovered").failed) == (False, True)
 
 
+def test_a_call_is_uncovered_only_if_no_recording_can_have_met_it(project, audit):
+    project.write(
+        "app.py",
+        """
+        import openai, requests, subprocess
+        def fetch(url): requests.get(url)
+        def embed(client: openai.OpenAI): client.embeddings.create()
+        def run(argv): subprocess.run(argv)
+        def pay(): requests.post("https://pay.example/charge")
+        """,
+    )
+    project.write("scripts/release.py", "import subprocess\nsubprocess.run(['twine', 'upload'])")
+    project.write(
+        "tests/cassettes/foreign.yaml",
+        """
+        version: 1
+        interactions:
+        - request: {method: POST, uri: "https://api.openai.com/v1/embeddings", body: null, headers: {}}
+          response: {status: {code: 200, message: OK}, headers: {}, body: {string: "{}"}}
+        """,
+    )
+    report = audit()
+    assert [item["covered"] for item in report["boundaries"]] == [True, True, False, False]
+    assert [item["line"] for item in report.of("uncovered")] == [report["boundaries"][-1]["line"]]
+
+
 TESTS = """
 import subprocess, pytest
 @pytest.mark.fieldtape

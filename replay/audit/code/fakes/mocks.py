@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, takewhile
 from typing import NamedTuple
 
-from . import idioms
-from .resolver import Resolver
-from .scopes import Imported, Scope, argument, code_of, is_self
-from .values import CALL, Place, Value, library
+from .. import idioms
+from ..resolver import Resolver
+from ..scopes import Imported, Scope, argument, code_of, is_self, method_name
+from ..values import CALL, Place, Value, library
 
 _MAX_DEPTH = 5
 
@@ -60,7 +60,7 @@ class Mocks:
 
     def _read_call(self, call: ast.Call, scope: Scope, statement: ast.stmt) -> None:
         root, steps = Place(call, scope), ()
-        called = self._resolver.value(call.func, scope)
+        called = self._resolver.called(call, scope)
         patch = idioms.PATCH.fullmatch(called.dotted)
         is_patch = patch or idioms.SETATTR.fullmatch(called.dotted)
         if is_patch:
@@ -76,11 +76,29 @@ class Mocks:
         elif called.steps[-1:] == ("configure_mock",):
             root, steps = called.root, called.steps[:-1]
         else:
+            if method_name(call) in ("and_return", "and_raise", "and_yield") and call.args:
+                self._read_expectation(call, scope, statement)
             return
         self.statements.setdefault(root, statement)
         for name, value in _keywords(call):
             if not (is_patch and name in ("new", "value")):
                 self._add(root, Setting((*steps, *name.split(".")), value, scope, call, statement))
+
+    def _read_expectation(self, call: ast.Call, scope: Scope, statement: ast.stmt) -> None:
+        """Read `flexmock(owner).should_receive("name").and_return(value)`."""
+        link: ast.expr = call
+        while isinstance(link, ast.Call) and isinstance(link.func, ast.Attribute):
+            match link:
+                case ast.Call(
+                    ast.Attribute(ast.Call(_, [owner]), "should_receive"), [ast.Constant(str(name))]
+                ):
+                    value = self._resolver.attribute(self._resolver.value(owner, scope), name)
+                    root = Place(link, scope)
+                    self.targets[root] = Target(_as_library_name(value), f"{code_of(owner)}.{name}")
+                    self._add(root, Setting(("return_value",), call.args[0], scope, call, statement))
+                    return
+                case _:
+                    link = link.func.value
 
     def _read_assignment(self, target: ast.Attribute, value: ast.expr, scope: Scope, node: ast.stmt) -> None:
         owner = self._resolver.value(target.value, scope)

@@ -4,11 +4,11 @@ import ast
 import re
 from collections.abc import Iterator
 
-from . import idioms
+from .. import idioms
+from ..resolver import Resolver
+from ..scopes import Imported, Scope, argument, code_of, last_name, method_name
+from ..values import Place
 from .mocks import Mocks
-from .resolver import Resolver
-from .scopes import Imported, Scope, argument, code_of, last_name, method_name
-from .values import Place
 
 _MAX_DEPTH = 30
 _MAX_PATH = 200

@@ -8,11 +8,11 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 
-from . import idioms
+from .. import idioms
+from ..resolver import Resolver
+from ..scopes import Scope, code_of, method_name
+from ..values import CALL, TRANSPARENT_STEPS, Place, boundary_of, response_kind
 from .mocks import Mocks, Setting
-from .resolver import Resolver
-from .scopes import Scope, code_of, method_name
-from .values import CALL, TRANSPARENT_STEPS, Place, boundary_of, response_kind
 
 _MAX_DEPTH = 30
 _MAX_SEARCHED_CODE = 300
@@ -31,9 +31,10 @@ def named_arguments(call: ast.Call, row: idioms.Answer) -> Iterator[tuple[str, a
 
 
 class Answers:
-    """Tells invented answers from other values."""
+    """Tells invented answers from other values. With `output_only`, a process's exit code is no answer."""
 
-    def __init__(self, resolver: Resolver, mocks: Mocks) -> None:
+    def __init__(self, resolver: Resolver, mocks: Mocks, *, output_only: bool = False) -> None:
+        self._output_only = output_only
         self._resolver = resolver
         self._mocks = mocks
         self._cache: dict[tuple[ast.AST, str], bool] = {}
@@ -43,7 +44,8 @@ class Answers:
         if len(call.args) == 1 and not call.keywords and row.positions.startswith("method"):
             return self.invented(call.args[0], scope, "", depth + 1)  # It is given a whole response object.
         arguments = named_arguments(call, row)
-        return row.fails or any(self.invented(value, scope, name, depth + 1) for name, value in arguments)
+        fails = row.fails and not (self._output_only and "returncode" in row.positions)
+        return fails or any(self.invented(value, scope, name, depth + 1) for name, value in arguments)
 
     def in_setting(self, setting: Setting, name: str = "", depth: int = 0) -> bool:
         """Whether a value that is set on a mock is an answer."""
@@ -65,6 +67,8 @@ class Answers:
     def _in_expression(self, node: ast.AST, scope: Scope, name: str, depth: int) -> bool:
         is_ignored = idioms.IGNORED_FIELDS.fullmatch(name) and name not in ("create", "request", "wait")
         if depth > _MAX_DEPTH or is_ignored:
+            return False
+        if self._output_only and _is_no_output(node, name):
             return False
         match node:
             case ast.Constant(constant):
@@ -101,12 +105,17 @@ class Answers:
             return any(self.invented(kw.value, scope, kw.arg or "", depth + 1) for kw in call.keywords)
         definition = called.definition
         if definition and definition.module.is_test:
-            if self._in_fake(definition, name, depth):
+            if self.in_fake(definition, name, depth):
                 return True
             arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
             return definition.is_class and self._in_any(arguments, scope, name, depth)
         if definition and definition.is_class:
-            return True
+            fields = [
+                *((node, "") for node in call.args),
+                *((kw.value, kw.arg or "") for kw in call.keywords),
+            ]
+            has_output = (self.invented(node, scope, field, depth + 1) for node, field in fields)
+            return not self._output_only or bool(is_error) or any(has_output)
         # A call that forwards its caller's `*args` goes to the real thing.
         return not any(isinstance(node, ast.Starred) for node in call.args)
 
@@ -127,10 +136,12 @@ class Answers:
             return False
         if idioms.MUST_NOT_BE_CALLED.fullmatch(dotted) or dotted.endswith("mock.DEFAULT"):
             return False
+        if self._output_only and dotted == "subprocess.CalledProcessError":
+            return False
         if isinstance(root, Scope) and value.steps in ((), (CALL,)):
             if root.is_class and re.search("Error|Exception", root.name):
                 return True
-            return root.module.is_test and self._in_fake(root, name, depth)
+            return root.module.is_test and self.in_fake(root, name, depth)
         if isinstance(root, Place) and root.node is not node and not value.steps:
             if isinstance(root.node, ast.arg):  # A handler passed to a helper counts where it is written.
                 return name not in _HANDLERS or root.scope.name.startswith("test")
@@ -139,13 +150,13 @@ class Answers:
             return self._in_mock(node, scope, name, depth)
         return not idioms.MOCK.fullmatch(dotted) and getattr(node, "attr", "") != "append"
 
-    def _in_fake(self, fake: Scope, name: str, depth: int) -> bool:
+    def in_fake(self, fake: Scope, name: str, depth: int = 0) -> bool:
         """Whether a function or a class that the tests define supplies an answer."""
         if fake.name in ("__exit__", "__aexit__", "__repr__") and not fake.is_class:
             return False
         fields: list[tuple[ast.AST, str]] = []
         if fake.is_class:
-            if any(self._in_fake(method, method.name.strip("_"), depth + 1) for method in fake.children):
+            if any(self.in_fake(method, method.name.strip("_"), depth + 1) for method in fake.children):
                 return True
             for field, bindings in fake.bindings.items():
                 if isinstance(bindings[-1].value, ast.Constant):
@@ -156,3 +167,12 @@ class Answers:
                 if fake.name == "__init__" and isinstance(value, ast.Constant) and value.value:
                     fields.append((value, target.attr))
         return any(self.invented(node, fake, field, depth + 1) for node, field in fields)
+
+
+def _is_no_output(node: ast.AST, name: str) -> bool:
+    """Whether a value is an exit code or empty output."""
+    match node:
+        case ast.Constant(value) | ast.UnaryOp(_, ast.Constant(value)):
+            return type(value) is int or value in ("", b"")
+        case _:
+            return bool(idioms.EXIT_CODE.fullmatch(name))

@@ -1,0 +1,1 @@
+"""Read the mocks and fakes of the tests: what they replace, and what they answer."""

@@ -1,0 +1,119 @@
+"""Follow a double from the helper that builds or installs it to the tests that call that helper."""
+
+import ast
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from ..resolver import Resolver
+from ..scopes import Function, Scope, Use, default_of
+from ..values import boundary_of
+from .answers import Answers
+from .double import Double
+from .inputs import Inputs
+from .mocks import Mocks
+
+_MAX_NESTED_FACTORIES = 3
+_NO_ANSWER = re.compile(r"^(?:self|cls)$|mock|monkeypatch")
+_OUTPUT = re.compile(r"(?:std)?(?:out|err)|output|text")
+
+
+class Callers:
+    """Finds the calls of helpers in some scopes. `answers` gives the judge of values for a kind of double."""
+
+    def __init__(
+        self, resolver: Resolver, mocks: Mocks, scopes: Sequence[Scope], answers: Callable[[str], Answers]
+    ) -> None:
+        self._resolver = resolver
+        self._mocks = mocks
+        self._answers = answers
+        self._calls = [
+            (use, scope, called)
+            for scope in scopes
+            for use in scope.uses
+            if isinstance(use.node, ast.Call) and not use.in_assertion
+            if (called := resolver.value(use.node.func, scope).definition)
+        ]
+        self._helpers: dict[Double, Scope] = {}
+
+    def with_factories(self, doubles: list[Double]) -> list[Double]:
+        """Return some doubles, and one more for each function that calls a factory of one of them."""
+        found, latest = list(doubles), doubles
+        for _ in range(_MAX_NESTED_FACTORIES):
+            factories = {double.scope: double for double in latest if self._is_returned(double)}
+            latest = self._by_caller(factories, lambda *_: True)
+            found += latest
+        return found
+
+    def of_helpers(self, doubles: list[Double]) -> list[Double]:
+        """Return one double for each function that gives a helper the answer that the helper installs."""
+        known = {node for double in doubles for node in (double.node, *double.inputs.nodes)}
+        helpers = {double.scope: double for double in doubles if self._installs_an_argument(double)}
+        return self._by_caller(
+            helpers,
+            lambda use, scope, kind: use.node not in known and self._gives_answer(use.node, scope, kind),
+        )
+
+    def gives_only_an_exit_code(self, double: Double) -> bool:
+        """Whether a double calls a helper such as `result(code, stdout="")`, and leaves the output empty."""
+        helper = self._helpers.get(double)
+        if double.kind != "process" or not helper or not isinstance(helper.node, Function):
+            return False
+        outputs = [each for each in _parameters(helper) if _OUTPUT.fullmatch(each.arg)]
+        defaults = [default_of(each, helper.node.args) for each in outputs]
+        if not defaults or not all(isinstance(node, ast.Constant) and not node.value for node in defaults):
+            return False
+        calls = (call for call in double.scope.calls if call in double.inputs.nodes)
+        return not any(self._gives_answer(call, double.scope, "process") for call in calls)
+
+    def _by_caller(
+        self, helpers: Mapping[Scope, Double], counts: Callable[[Use, Scope, str], bool]
+    ) -> list[Double]:
+        by_caller: dict[Scope, Double] = {}
+        for use, scope, called in self._calls:
+            if (made := helpers.get(called)) and counts(use, scope, made.kind):
+                if scope not in by_caller:
+                    inputs = Inputs(self._resolver, self._mocks)
+                    double = Double(
+                        made.kind, made.replaces, use.node, use.statement, scope, inputs, [], made.site
+                    )
+                    by_caller[scope] = double
+                    self._helpers[double] = called
+                by_caller[scope].parts.append((use.statement, scope))
+                by_caller[scope].inputs.add(use.node, scope)
+        return list(by_caller.values())
+
+    def _gives_answer(self, call: ast.AST, scope: Scope, kind: str) -> bool:
+        assert isinstance(call, ast.Call)
+        helper = self._resolver.value(call.func, scope).definition
+        names = (
+            [each.arg for each in _parameters(helper) if each.arg not in ("self", "cls")] if helper else []
+        )
+        given = [
+            *zip(names, call.args, strict=False),
+            *((each.arg or "", each.value) for each in call.keywords),
+        ]
+        answers = self._answers(kind)
+        return any(answers.invented(node, scope, name) for name, node in given if not _NO_ANSWER.search(name))
+
+    def _installs_an_argument(self, double: Double) -> bool:
+        helper, nodes = double.scope, double.inputs.nodes
+        names = {each.arg for each in _parameters(helper) if not _NO_ANSWER.search(each.arg)}
+        if helper.name.startswith("test") or not any(getattr(node, "id", "") in names for node in nodes):
+            return False
+        # A helper that makes the real call only passes on a real answer.
+        return not any(boundary_of(self._resolver.callee(call, helper)) for call in helper.calls)
+
+    def _is_returned(self, double: Double) -> bool:
+        scope = double.scope
+        for result in scope.results:
+            root = self._resolver.value(result, scope).root
+            if root not in self._mocks.targets and scope in self._mocks.settings.get(root, ()):
+                return True
+            if double.node in (result, *scope.assigned_to(getattr(result, "id", ""))):
+                return True
+        return False
+
+
+def _parameters(function: Scope) -> Iterator[ast.arg]:
+    firsts = (bindings[0].value for bindings in function.bindings.values())
+    return (value for value in firsts if isinstance(value, ast.arg))

@@ -1,0 +1,59 @@
+"""Recognise a double by its attributes or keys, when nothing shows what it replaces."""
+
+import ast
+import re
+from collections.abc import Sequence
+
+from .. import idioms
+from ..scopes import Scope, code_of
+from .mocks import Setting, Target
+
+# Only the start of a statement or a constant is matched, since either may be huge.
+_STATEMENT_START, _CONSTANT_START = 40, 9
+
+
+def shape_of_mock(target: Target | None, settings: list[Setting]) -> tuple[str, str] | None:
+    """Return the kind and the name of the answer that a mock looks like."""
+    if any(re.match(r"(?i)(?:\w*_)?req(?:uest)?\b", code_of(setting.statement)) for setting in settings):
+        return None  # An incoming request has json() too.
+    if all(steps[:1] == ("json",) and _is_string(value) for steps, value, *_ in settings):
+        return None  # Pydantic's json() returns a string, and a response's does not.
+    prefix = target.value.names if target and not isinstance(target.value.root, Scope) else []
+    keys = [".".join([*prefix, *setting.steps, *_keys_in(setting.value)]) for setting in settings]
+    return match_shape(keys, (*idioms.SHAPES, *idioms.OBJECT_SHAPES))
+
+
+def shape_of_dict(node: ast.Dict, statement: ast.stmt) -> tuple[str, str] | None:
+    """Return the kind and the name of the answer that a dict looks like."""
+    keys: list[str] = []
+    for key, value in zip(node.keys, node.values, strict=True):
+        if isinstance(key, ast.Constant) and isinstance(value, ast.Constant):
+            keys.append(f"{key.value}={str(value.value)[:_CONSTANT_START]}")
+        elif isinstance(key, ast.Constant):
+            keys.append(".".join([str(key.value), *_keys_in(value)]))
+    if any(re.match(r"message\b", key) for key in keys):
+        return None  # A menu has a message beside its choices, and a model's answer has it inside them.
+    shape = match_shape(keys, idioms.SHAPES)
+    if shape and re.match(r"(?i)\w*(?:expect|want)", code_of(statement)[:_STATEMENT_START]):
+        return None  # It is an expected value.
+    return shape
+
+
+def _is_string(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, str)
+
+
+def _keys_in(node: ast.AST) -> list[str]:
+    """Return the dict keys and the keywords inside an expression."""
+    parts = list(ast.walk(node))
+    keys = (key for part in parts if isinstance(part, ast.Dict) for key in part.keys)
+    keywords = [part.arg or "" for part in parts if isinstance(part, ast.keyword)]
+    return [str(key.value) for key in keys if isinstance(key, ast.Constant)] + keywords
+
+
+def match_shape(keys: list[str], shapes: Sequence[idioms.Shape]) -> tuple[str, str] | None:
+    """Return the kind and the name of the first shape whose patterns all match some key."""
+    for kind, name, patterns in shapes:
+        if all(any(re.search(pattern, key) for key in keys) for pattern in patterns):
+            return kind, name
+    return None
