@@ -55,7 +55,9 @@ def typed_lines(project: Path) -> list[tuple[str, int]]:
 
 def report(name: str, tally: Counter) -> None:
     hits, alarms, misses = tally[True, True], tally[True, False], tally[False, True]
-    print(f"{name:48} {tally.total():4} tests  precision {hits}/{hits + alarms}  recall {hits}/{hits + misses}")
+    print(
+        f"{name:48} {tally.total():4} tests  precision {hits}/{hits + alarms}  recall {hits}/{hits + misses}"
+    )
 
 
 def main(folder: Path) -> None:

@@ -63,7 +63,7 @@ def test_sarif_and_github_carry_odd_paths_as_text(project):
 
 def test_the_typed_fake_in_the_triage_example_is_flagged(audit):
     [finding] = audit(ROOT / "examples/triage").of("typed")
-    assert (finding["path"], " -- llama-cli -m " in finding["fix"]) == ("tests/test_triage.py", True)
+    assert (finding["path"], "--fieldtape-doubles" in finding["fix"]) == ("tests/test_triage.py", True)
 
 
 @pytest.mark.live

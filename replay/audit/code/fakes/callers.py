@@ -40,7 +40,7 @@ class Callers:
         found, latest = list(doubles), doubles
         for _ in range(_MAX_NESTED_FACTORIES):
             factories = {double.scope: double for double in latest if self._is_returned(double)}
-            latest = self._by_caller(factories, lambda *_: True)
+            latest = self._by_caller(factories, lambda use, scope, kind: True)
             found += latest
         return found
 
