@@ -90,7 +90,10 @@ class Verdicts:
         verdicts = [verdict for double in doubles for verdict in double.verdicts]
         verdict = worst(verdicts) if verdicts else None
         if verdict and verdict.judgement.status == "contradicted":
-            return self._dated(fixture, "contradicted", [verdict]), self._contradiction(fixture, verdict)
+            typed_at = next(each.place for each in doubles if any(one is verdict for one in each.verdicts))
+            return self._dated(fixture, "contradicted", [verdict]), self._contradiction(
+                fixture, verdict, typed_at
+            )
         # A helper's row stands for all its callers, so one that was edited takes its verdict away.
         is_edited = not all(double.verdicts for double in doubles)
         if verdict and verdict.judgement.status == "confirmed" and not is_edited:
@@ -115,12 +118,14 @@ class Verdicts:
             return reason, f"{OBSERVE}; fieldtape capture doubles"
         return reason, "Record its test with @pytest.mark.fieldtape, or give the double a claim"
 
-    def _contradiction(self, fixture: Fixture, verdict: Verdict) -> Finding:
+    def _contradiction(self, fixture: Fixture, verdict: Verdict, typed_at: Place) -> Finding:
         call = shorten(printable(verdict.title), _WIDEST_CALL)
         typed, real = (
             printable(side.rstrip(".")) for side in (verdict.judgement.typed, verdict.judgement.real)
         )
         message = f"is contradicted by {call}. typed: {typed}. real: {real}"
+        if typed_at != (fixture.path, fixture.line):  # The row is a helper's.
+            message += f". That answer is given at {printable(typed_at.path)}:{typed_at.line}"
         identity = f"{fixture.name} {verdict.answer.fingerprint}"
         fix = printable(self._doubles.mend(verdict))
         return Finding(

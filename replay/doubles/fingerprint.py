@@ -65,7 +65,8 @@ class Fingerprints:
         """Return the first of a double's statements that does not just pass on its caller's answer."""
         for statement in statements[:-1]:
             used = {name.partition(".")[0] for each in self.feeding(statement) for name in each.names}
-            given = {name for block in statement.block.outward for name in block.parameters}
+            helpers = (block for block in statement.block.outward if not block.is_called_by_pytest)
+            given = {name for block in helpers for name in block.parameters}
             if not used & given - _PATCHERS:
                 return statement
         return statements[-1]

@@ -114,6 +114,7 @@ def to_entry(seen: Observation, fingerprint: str, basis: str, redactor: Redactor
         "replaces": seen.replaces,
         "fingerprint": fingerprint,
         "basis": basis,
+        "repeated": seen.is_repeated,
         "calls": encoding.with_interactions({}, calls),
         "returned": seen.returned and _value_to_data(seen.returned, "", redactor),
         "real": seen.real and _value_to_data(seen.real, "", redactor),
@@ -164,6 +165,7 @@ def _observation(entry: Entry, test: str, paths: MachinePaths) -> Observation:
         _value_from_data(entry["real"], paths) if entry["real"] else None,
         paths.restore_text(_text(entry["obstacle"])) if entry["obstacle"] else None,
         test,
+        bool(entry["repeated"]),
     )
 
 

@@ -48,6 +48,8 @@ class Observation:
     obstacle: str | None = None
     #: The pytest id of the test that it answered.
     test: str = ""
+    #: It gave this answer to this call more than once in that test.
+    is_repeated: bool = False
 
 
 #: Takes each observation of a run.

@@ -31,6 +31,8 @@ class Statement:
     node: ast.stmt | ast.expr
     parts: list[ast.AST]
     block: "Block"
+    #: For a `patch` decorator, the function that gets its mock.
+    patched: "Block | None" = None
 
     def walk(self) -> Iterator[ast.AST]:
         """Yield its nodes in the order of the source, without docstrings."""
@@ -85,6 +87,12 @@ class Block:
         """It, and the blocks around it."""
         return [self, *(self.parent.outward if self.parent else ())]
 
+    @property
+    def is_called_by_pytest(self) -> bool:
+        """Whether it is a test or a fixture."""
+        is_fixture = any("fixture" in name for each in self.decorators for name in each.names)
+        return is_fixture or self.name.rpartition(".")[2].startswith("test")
+
     @cached_property
     def parameters(self) -> list[str]:
         """A function's parameters."""
@@ -137,8 +145,10 @@ class Module:
         self.by_line |= dict.fromkeys(range(node.lineno, node.body[0].lineno + 1), whole)
         for decorator in node.decorator_list:
             block.decorators.append(self._statement(decorator, [decorator], outer))
+            if "patch" in ast.unparse(getattr(decorator, "func", decorator)):
+                block.decorators[-1].patched = block
             # The first line of a fake function is that of its decorator, but a test's decorator is a patch.
-            is_of_a_test = re.match("(?i)test", node.name) or "patch" in ast.unparse(decorator)
+            is_of_a_test = re.match("(?i)test", node.name) or block.decorators[-1].patched
             lines = range(decorator.lineno, (decorator.end_lineno or 0) + 1)
             self.by_line |= dict.fromkeys(lines, block.decorators[-1] if is_of_a_test else whole)
         return block
@@ -176,10 +186,12 @@ class Statements:
         """Return a statement, and those that set the names in it, and so on."""
         found, seen = [start], {start}
         for statement in found:
-            for name in statement.names:
-                new = dict.fromkeys(each for each in self._setters(name, statement.block) if each not in seen)
-                found += new
-                seen.update(new)
+            setters = [each for name in statement.names for each in self._setters(name, statement.block)]
+            if function := statement.patched:
+                setters += (each for name in function.parameters for each in function.setters.get(name, ()))
+            new = dict.fromkeys(each for each in setters if each not in seen)
+            found += new
+            seen.update(new)
         return found
 
     def _setters(self, dotted: str, block: Block) -> Iterator[Statement]:
@@ -226,7 +238,7 @@ class Statements:
             for setter in outer.setters.get(name, ()):
                 if isinstance(setter.node, ast.ImportFrom):
                     yield from self._imported(setter.node, name, outer.module)
-                elif any("fixture" in word for each in setter.block.decorators for word in each.names):
+                elif setter.block.is_called_by_pytest:
                     yield setter
 
     def _imported(

@@ -137,12 +137,10 @@ class Doubles:
         )
         if replays:
             names = dict.fromkeys(f'"{found.cassette.name}"' for _, found in calls if found)
-            marker = f"@pytest.mark.fieldtape({', '.join(names)}, repeat=True)"
+            is_repeated = any(each.answer.observation.is_repeated for each in same_test)
+            is_repeated |= len({identities.of(call) for call, _ in calls}) < len(calls)
+            marker = f"@pytest.mark.fieldtape({', '.join(names)}{', repeat=True' if is_repeated else ''})"
         else:
             marker = f"@pytest.mark.fieldtape, then run: pytest {shell_word(test)} --fieldtape=missing"
         edit = verdict.judgement.edit.rstrip(".")
-        return (
-            f"{edit}. Or drop the double, and mark the test {marker}"
-            if edit
-            else f"Drop the double, and mark the test {marker}"
-        )
+        return f"{f'{edit}. Or drop' if edit else 'Drop'} the double, and mark the test {marker}"

@@ -81,6 +81,7 @@ def suggested(call: Interaction, identities: Identities) -> str:
             return " ".join([*words, "*"])
         words.append(literal(argument))
         is_a_folder = arguments[number - 2 : number - 1] == ["-C"] or "*" in words[-1]
-        if not argument.startswith("-") and not is_a_folder and number < len(arguments):
+        has_values = not all(each.startswith("-") for each in arguments[number:])
+        if not argument.startswith("-") and not is_a_folder and has_values:
             return " ".join([*words, "*"])
     return " ".join(words)

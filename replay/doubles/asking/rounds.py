@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ....capture.commands.common import variable_for
 from ....cassettes._base.text import shell_line, shorten, to_text
-from ....cassettes.errors import FieldtapeError
+from ....cassettes.errors import FieldtapeError, NothingStored
 from ....cassettes.kinds import KINDS
 from ....cassettes.model import Interaction
 from ....cassettes.redaction.redactor import Redactor
@@ -120,6 +120,9 @@ class Rounds:
         for name, call in calls.items():
             try:
                 self._asked[name] = self._reported(call, self._live.capture(call, withheld))
+            except NothingStored as error:
+                is_late = "timed out" in error.cause
+                self._asked[name] = f"{error.cause}. {'Raise --timeout.' if is_late else error.fix}"
             except (FieldtapeError, OSError, ValueError) as error:
                 self._asked[name] = Redactor(self._settings).shown_text(" ".join(str(error).split()))
         return any(self._asked[name] is None for name in calls)

@@ -23,7 +23,8 @@ class Session:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._start = baseline.here()
-        self._seen: dict[Observation, None] = {}
+        #: Each observation, and whether it came again.
+        self._seen: dict[Observation, bool] = {}
         self._counts: Counter[tuple[Place, ...]] = Counter()
         self._sizes: Counter[tuple[Place, ...]] = Counter()
         self._waiting: list[Callable[[], object]] = []
@@ -37,8 +38,8 @@ class Session:
         if not seen.made_at or is_full or self._sizes[seen.made_at] + size > _MOST_BYTES:
             return
         with suppress(TypeError):  # A double may have been given anything, even what has no hash.
-            if seen not in self._seen:
-                self._seen[seen] = None
+            self._seen[seen] = is_repeated = seen in self._seen
+            if not is_repeated:
                 self._counts[seen.made_at] += 1
                 self._sizes[seen.made_at] += size
 
@@ -59,7 +60,9 @@ class Session:
                 note()
         noted, self._seen, self._counts = self._seen, {}, Counter()
         if noted:
-            self._ended.append((test, self._start, list(noted)))
+            self._ended.append(
+                (test, self._start, [replace(seen, is_repeated=again) for seen, again in noted.items()])
+            )
 
     def take(self, test: str = "") -> list[Observation]:
         """End `test`, and hand over all typed answers so far. Call it once the tests' mocks are gone."""

@@ -45,7 +45,7 @@ def test_a_glob_allows_only_what_it_says(glob, what, is_allowed):
     [
         (["kubectl", "delete", "pod", "web"], "kubectl delete *"),
         (["/bin/uname", "-s"], "uname -s"),
-        (["git", "-C", "/tmp/pytest-of-a/pytest-1/test_b0", "status", "-s"], "git -C * status *"),
+        (["git", "-C", "/tmp/pytest-of-a/pytest-1/test_b0", "status", "-s"], "git -C * status -s"),
         (["ls", "*[a]"], "ls [*][[]a]"),
         (["ask", "two\nlines"], "ask *"),
         ("ps | grep 'a*'", "ps | grep 'a[*]'"),
