@@ -19,7 +19,8 @@ from ...cassettes.errors import Malformed
 from ...cassettes.settings import Settings
 from .observation import Place
 from .observing.places import is_test_code
-from .statements import Block, Statement, Statements
+from .source.statements import Block, Statement
+from .source.tracing import Statements
 
 _READS_A_FILE = re.compile(r"(?:read|load|open|copy)\w*")
 _PATCHERS = {"monkeypatch", "mocker", "httpx_mock", "requests_mock", "respx_mock", "fp", "fake_process"}

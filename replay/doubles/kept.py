@@ -73,6 +73,6 @@ def _line(answer: Observed) -> str:
     entry = answer.entry
     first = {"fingerprint": entry["fingerprint"], "test": entry["test"]}
     stored = first | entry | {"made_at": [[entry["made_at"][0][0], 0]]}
-    for call in stored["calls"]["interactions"]:
+    for call in entry["calls"]["interactions"]:
         call["request"].pop("env_digest", None)  # It differs from one machine to the next.
     return json.dumps(stored, separators=(",", ":")) + "\n"

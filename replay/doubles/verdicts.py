@@ -13,7 +13,7 @@ from .judging import Verdict, judge, lacks_a_key
 from .last_run import Observed
 from .observation import Place
 from .recordings import Recordings
-from .statements import Statement
+from .source.statements import Statement
 
 _WORST_FIRST = ("contradicted", "typed", "confirmed")
 

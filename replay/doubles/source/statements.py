@@ -1,23 +1,16 @@
-"""Split Python files into statements, and trace the names that one uses to those that give them values."""
+"""Split a Python file into statements, each with a digest and the names that it sets."""
 
 import ast
 import hashlib
-import posixpath
 import re
-import warnings
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ...cassettes._base import files
-from ...cassettes.errors import Malformed
-from ...cassettes.settings import Settings
-from .observation import Place
-from .observing.places import is_test_code
+from ..observation import Place
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
-_Definition = _Function | ast.ClassDef
+Definition = _Function | ast.ClassDef
 _BODIES = ("body", "orelse", "finalbody", "handlers", "cases")
 _CHANGES_ITS_OBJECT = re.compile(
     r"append|extend|insert|update|setdefault|pop|remove|clear|configure_mock|write\w*|__setitem__"
@@ -58,7 +51,7 @@ class Statement:
         """A digest of what it sets or calls, and on what. An edit of its answer leaves this alone."""
         calls = (node for node in self.walk() if isinstance(node, ast.Call))
         first = (
-            [] if isinstance(self.node, ast.Assign | _Definition) else getattr(next(calls, None), "args", [])
+            [] if isinstance(self.node, ast.Assign | Definition) else getattr(next(calls, None), "args", [])
         )
         words = [getattr(self.node, "name", "") or "".join(self.names[:1])]
         words += (_token(node) for argument in first[:1] for node in ast.walk(argument))
@@ -67,7 +60,7 @@ class Statement:
     @cached_property
     def names(self) -> list[str]:
         """The names that it uses, with their attributes, as in `self.reply.text`."""
-        return list(dict.fromkeys(filter(None, map(_dotted, self.walk()))))
+        return list(dict.fromkeys(filter(None, map(dotted_name, self.walk()))))
 
 
 @dataclass(eq=False)
@@ -75,7 +68,7 @@ class Block:
     """A module, a class or a function."""
 
     name: str
-    node: ast.Module | _Definition
+    node: ast.Module | Definition
     module: "Module"
     parent: "Block | None" = None
     #: For each name, the statements that set it or change its value.
@@ -122,7 +115,7 @@ class Module:
 
     def _add(self, node: ast.AST, block: Block) -> None:
         inner = [child for name in _BODIES for child in getattr(node, name, ())]
-        if isinstance(node, _Definition):
+        if isinstance(node, Definition):
             block = self._define(node, block)
         elif isinstance(node, ast.stmt):
             nested = set(inner)
@@ -138,7 +131,7 @@ class Module:
         for child in inner:
             self._add(child, block)
 
-    def _define(self, node: _Definition, outer: Block) -> Block:
+    def _define(self, node: Definition, outer: Block) -> Block:
         block = Block(f"{outer.name}.{node.name}".lstrip("."), node, self, outer)
         whole = self._statement(node, [node], block)
         outer.setters.setdefault(node.name, []).append(whole)
@@ -159,132 +152,15 @@ class Module:
         return self._all[-1]
 
 
-class Statements:
-    """The statements of a project's files. Each file is parsed when it is first needed."""
-
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._modules: dict[str, Module | None] = {}
-
-    def module(self, path: str) -> Module | None:
-        """Return a file's statements, or None if it is gone or does not parse."""
-        if path not in self._modules:
-            self._modules[path] = None
-            errors = (OSError, Malformed, SyntaxError, ValueError, RecursionError, MemoryError)
-            with suppress(*errors), warnings.catch_warnings(action="ignore"):
-                if path.endswith(".py") and not posixpath.normpath(path).startswith(("/", "..")):
-                    source = files.content(self._settings.root / path, self._settings.max_file)
-                    self._modules[path] = Module(path, ast.parse(source))
-        return self._modules[path]
-
-    def at(self, path: str, line: int) -> Statement | None:
-        """Return the statement on a line."""
-        module = self.module(path)
-        return module.by_line.get(line) if module else None
-
-    def feeding(self, start: Statement) -> list[Statement]:
-        """Return a statement, and those that set the names in it, and so on."""
-        found, seen = [start], {start}
-        for statement in found:
-            setters = [each for name in statement.names for each in self._setters(name, statement.block)]
-            if function := statement.patched:
-                setters += (each for name in function.parameters for each in function.setters.get(name, ()))
-            new = dict.fromkeys(each for each in setters if each not in seen)
-            found += new
-            seen.update(new)
-        return found
-
-    def _setters(self, dotted: str, block: Block) -> Iterator[Statement]:
-        name, *attributes = dotted.split(".")
-        if name in ("self", "cls", "request") and attributes:
-            for outer in block.outward:
-                yield from self._in_class(outer, attributes[0])
-            if name == "request":
-                yield from block.decorators
-            return
-        for outer in block.outward:
-            for setter in outer.setters.get(name, ()):
-                if isinstance(setter.node, ast.Import | ast.ImportFrom):
-                    yield from self._imported(setter.node, dotted, block.module)
-                else:
-                    yield setter
-            if name in outer.parameters:
-                yield from self._given_by_pytest(name, outer)
-                return
-            if any(name in _bound(each) for each in outer.setters.get(name, ())):
-                return
-        for node in block.module.top.setters.get("*", ()):
-            if isinstance(node.node, ast.ImportFrom):
-                yield from self._imported(node.node, dotted, block.module)
-
-    def _in_class(self, block: Block, name: str) -> Iterator[Statement]:
-        if isinstance(block.node, ast.ClassDef):
-            yield from block.setters.get(name, ())
-            for base in filter(None, map(_dotted, block.node.bases)):
-                for setter in self._setters(base, block.module.top):
-                    yield from setter.block.setters.get(name, ())
-
-    def _given_by_pytest(self, name: str, function: Block) -> Iterator[Statement]:
-        """Yield the `parametrize` or the fixture that a parameter may come from."""
-        marks = [each for outer in function.outward for each in outer.decorators]
-        for mark in (*marks, *function.module.top.setters.get("pytestmark", ())):
-            calls = (node for node in mark.walk() if isinstance(node, ast.Call))
-            for call in (call for call in calls if _dotted(call.func).endswith("parametrize")):
-                named = (*call.args[:1], *(each.value for each in call.keywords if each.arg == "argnames"))
-                if any(name in re.findall(r"\w+", ast.unparse(node)) for node in named):
-                    yield mark
-        conftests = (self.module(posixpath.join(each, "conftest.py")) for each in _folders(function.module))
-        for outer in (*function.outward[1:], *(module.top for module in conftests if module)):
-            for setter in outer.setters.get(name, ()):
-                if isinstance(setter.node, ast.ImportFrom):
-                    yield from self._imported(setter.node, name, outer.module)
-                elif setter.block.is_called_by_pytest:
-                    yield setter
-
-    def _imported(
-        self, node: ast.Import | ast.ImportFrom, dotted: str, importer: Module, depth: int = 0
-    ) -> Iterator[Statement]:
-        """Yield what a name stands for in another file. Of the application, only constants count."""
-        name, *attributes = dotted.split(".")
-        for alias in node.names:
-            if isinstance(node, ast.Import):
-                words = [*(alias.name if alias.asname else name).split("."), *attributes]
-            else:
-                first = name if alias.name == "*" else alias.name
-                words = [*filter(None, (node.module or "").split(".")), first, *attributes]
-            if (alias.asname or alias.name.partition(".")[0]) not in (name, "*") or depth > 5:
-                continue
-            folders, level = _folders(importer), getattr(node, "level", 0)
-            for folder in folders[level - 1 : level] if level else (*folders, "src"):
-                for cut in range(len(words)):
-                    stem = posixpath.join(folder, *words[:cut])
-                    module = self.module(f"{stem}.py") or self.module(posixpath.join(stem, "__init__.py"))
-                    for setter in module.top.setters.get(words[cut], ()) if module else ():
-                        if isinstance(setter.node, ast.Import | ast.ImportFrom):
-                            rest = ".".join(words[cut:])
-                            yield from self._imported(setter.node, rest, setter.block.module, depth + 1)
-                        elif is_test_code(setter.place) or _is_constant(setter):
-                            yield setter
-
-
-def _folders(module: Module) -> list[str]:
-    parts = module.path.split("/")
-    return ["/".join(parts[:end]) for end in range(len(parts) - 1, -1, -1)]
-
-
-def _is_constant(statement: Statement) -> bool:
-    return not any(isinstance(node, _Definition | ast.Call) for node in statement.walk())
-
-
 def _token(node: ast.AST) -> str:
     if isinstance(node, ast.Constant):  # Python refuses to print a huge number in decimal.
         return hex(node.value) if type(node.value) is int else ascii(node.value)
     words = (getattr(node, key, None) for key in ("id", "attr", "arg", "name"))
-    children = sum(1 for _ in ast.iter_child_nodes(node) if not isinstance(node, _Definition))
+    children = sum(1 for _ in ast.iter_child_nodes(node) if not isinstance(node, Definition))
     return f"{type(node).__name__}{children}{next(filter(None, words), '')!a}"
 
 
-def _dotted(node: ast.AST) -> str:
+def dotted_name(node: ast.AST) -> str:
     """Return the name and the attributes that an expression starts with."""
     words: list[str] = []
     while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
@@ -293,9 +169,9 @@ def _dotted(node: ast.AST) -> str:
     return ".".join([node.id, *words]) if isinstance(node, ast.Name) else ""
 
 
-def _bound(statement: Statement) -> Iterator[str]:
+def bound_by(statement: Statement) -> Iterator[str]:
     """Yield the names that a statement binds anew."""
-    if isinstance(statement.node, _Definition):
+    if isinstance(statement.node, Definition):
         yield statement.node.name
         return
     for node in statement.walk():
@@ -307,7 +183,7 @@ def _bound(statement: Statement) -> Iterator[str]:
 
 def _set_by(statement: Statement) -> Iterator[str]:
     """Yield the names that a statement binds or changes. An attribute of `self` starts with a dot."""
-    yield from _bound(statement)
+    yield from bound_by(statement)
     for node in statement.walk():
         changed: list[ast.expr] = []
         if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
@@ -315,7 +191,7 @@ def _set_by(statement: Statement) -> Iterator[str]:
         elif isinstance(node, ast.Call) and isinstance(statement.node, ast.Expr):
             if isinstance(node.func, ast.Attribute) and _CHANGES_ITS_OBJECT.fullmatch(node.func.attr):
                 changed = [node.func.value]
-            elif _dotted(node.func) == "setattr":
+            elif dotted_name(node.func) == "setattr":
                 changed = node.args[:1]
-        for name, *attributes in (_dotted(each).split(".") for each in changed):
+        for name, *attributes in (dotted_name(each).split(".") for each in changed):
             yield f".{attributes[0]}" if name in ("self", "cls") and attributes else name

@@ -1,0 +1,1 @@
+"""Read test files as statements, and trace what feeds each. Nothing is imported."""

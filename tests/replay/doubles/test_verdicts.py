@@ -1,0 +1,170 @@
+"""From a run with typed doubles, by way of `capture doubles`, to their rows in the audit."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+from fieldtape.cassettes.settings import load_settings
+from fieldtape.cassettes.store import reading
+from fieldtape.replay.doubles import kept
+from fieldtape.replay.doubles.verdicts import Doubles
+
+APP = """
+    import json, subprocess
+    def ask(*words, **options):
+        return subprocess.check_output(["ask", *words], text=True, **options)
+    def user():
+        return json.loads(ask(json.loads(ask("id"))["id"]))
+"""
+HEAD = "import app, httpx, pytest\nfrom unittest import mock\n"
+PLAIN = """echo "$*" >>"$RAN"; echo '{"id": "u7", "name": "Ann"}'"""
+BANNER = PLAIN + "; printf '\\nsession_id: 12\\n'"
+
+
+def double(typed='{"id": "x"}', call='app.ask("who")', target="subprocess.check_output"):
+    return f"with mock.patch({target!r}, return_value={typed!r}):\n        {call}"
+
+
+@pytest.fixture
+def observe(project, monkeypatch):
+    project.write("app.py", APP)
+    project.install("ask", PLAIN)
+    monkeypatch.setenv("RAN", str(project.write("ran.log", "")))
+
+    def run(**tests):
+        source = "".join(f"\ndef test_{name}(tmp_path):\n    {code}\n" for name, code in tests.items())
+        project.write("tests/test_it.py", HEAD + source)
+        return project.pytest("--fieldtape-doubles")
+
+    return run
+
+
+def ran(project):
+    return (project.root / "ran.log").read_text().splitlines()
+
+
+def capture(project, *arguments, **options):
+    return project.fieldtape("capture", "doubles", *arguments, **options).stdout
+
+
+def statuses(report):
+    return {row["name"]: row["status"] for row in report["fixtures"] if row["line"]}
+
+
+def edit(project, old, new):
+    file = project.root / "tests/test_it.py"
+    assert old in file.read_text()
+    project.write("tests/test_it.py", file.read_text().replace(old, new))
+
+
+def test_without_observations_it_says_what_to_run(project):
+    assert "pytest --fieldtape-doubles" in project.fieldtape("capture", "doubles", status=2).stderr
+
+
+def test_only_allowed_calls_run_and_each_once(project, observe):
+    gone = 'subprocess = app.subprocess; subprocess.check_output(["absent", "x"])'
+    observe(a=double(), b=double(), c=double(call='app.ask("delete", "all")'), d=double(call=gone))
+    listed = capture(project)
+    assert (ran(project), project.stored()) == ([], [])
+    assert re.search(
+        r"not run +tests/test_it.py:13 +ask delete all +\(allow it with --allow 'ask delete \*'\)", listed
+    )
+
+    said = capture(project, "--allow", "absent *", *shlex.split(re.search(r"--allow 'ask who'", listed)[0]))
+    assert ran(project) == ["who"]
+    assert "4 doubles observed: 2 not run, 2 confirmed." in said
+    assert re.search(r"absent x\n    .*absent", said)
+    assert "1 double observed" in capture(project, "tests/test_it.py::test_a")
+
+
+def test_a_verdict_holds_in_a_clean_checkout_and_follows_its_cassette(project, observe, audit):
+    observe(a=double())
+    capture(project, "--allow", "ask *")
+    shutil.rmtree(project.root / ".fieldtape")
+    [name] = (file.removesuffix(".yaml") for file in project.stored() if file.endswith(".yaml"))
+    project.write("tests/test_other.py", 'import pytest\npytestmark = pytest.mark.fieldtape("other")')
+    assert (statuses(report := audit()), report["findings"]) == ({"test_a": "confirmed"}, [])
+    assert statuses(audit("--as-of", "2999-01-01")) == {"test_a": "stale"}
+
+    edit(project, "def test_a", "# Moved.\n\ndef test_a")
+    assert [(row["line"], row["status"]) for row in audit()["fixtures"] if row["line"]] == [(7, "confirmed")]
+    edit(project, '"x"', '"y"')
+    assert (statuses(report := audit()), report.of("orphan")) == ({"test_a": "typed"}, [])
+    edit(project, '"y"', '"x"')
+
+    project.install("ask", BANNER)
+    project.fieldtape("refresh", "--yes", status=1)
+    settings = load_settings()
+    new = reading.read(project.cassette(f"{name}.pending"), settings)
+    doubles = Doubles(settings, (), kept.load(settings).answers)
+    [(_, before, after)] = doubles.against(name, new)
+    assert (before.judgement.status, after.judgement.status) == ("confirmed", "contradicted")
+    project.fieldtape("accept", name)
+    assert statuses(audit()) == {"test_a": "contradicted"}
+    project.edit(name, "Ann", "Bob")
+    assert statuses(audit()) == {"test_a": "typed"}
+
+
+def test_a_contradiction_beats_a_claim_and_its_marker_replays(project, observe, audit):
+    project.install("ask", BANNER)
+    project.capture("who", "ask", "who")
+    claim = "# claim: the manual, 2020-01-01\n    "
+    assert "contradicted" in observe(a=claim + double(call='app.ask("who"); app.ask("who")'))
+    [finding] = audit().of("contradicted")
+    assert "session_id" in finding["real"]
+    assert "JSON" in finding["typed"]
+    assert "session_id" in capture(project, status=1)
+
+    marker = re.search(r"@pytest.*", finding["fix"])[0]
+    project.write(
+        "tests/test_it.py", f'{HEAD}{marker}\ndef test_a():\n    assert app.ask("who") == app.ask("who")'
+    )
+    project.uninstall()
+    project.pytest()
+    assert not audit().failed
+
+
+def test_a_call_in_a_scratch_folder_never_runs_in_the_project(project, observe, audit):
+    project.install("ask", f"touch changed; {PLAIN}")
+    with_file = '(tmp_path / "in").write_text("x"); app.ask("in", cwd=tmp_path)'
+    calls = {"a": "app.ask(str(tmp_path), cwd=tmp_path)", "b": 'app.ask(cwd="/made/up")', "c": with_file}
+    observe(**{name: double(call=call) for name, call in calls.items()})
+    assert "it needs the test's scratch file in" in capture(project, "--allow", "ask *")
+    assert project.fieldtape("refresh", "--yes").stdout.count("refreshed") == 2
+    assert (len(ran(project)), (project.root / "changed").exists()) == (4, False)
+    assert statuses(audit()) == {"test_a": "confirmed", "test_b": "confirmed", "test_c": "typed"}
+
+
+def test_a_wrapper_is_judged_by_running_it_on_the_real_answers(project, observe, audit):
+    observe(
+        a=double({"name": "x"}, "app.user()", "app.user"), b=double({"mail": "x"}, "app.user()", "app.user")
+    )
+    assert "--allow 'ask u7'" in capture(project, "--allow", "ask id")
+    assert ran(project) == ["id"]
+    capture(project, "--allow", "ask *", status=1)
+    shutil.rmtree(project.root / ".fieldtape")
+    project.install("ask", PLAIN.replace("Ann", "Bob"))
+    project.fieldtape("refresh", "--yes")
+    assert statuses(audit()) == {"test_a": "confirmed", "test_b": "contradicted"}
+
+
+def test_a_redirect_needs_allowing_and_a_made_up_key_is_not_sent(project, observe, server):
+    get = "httpx.Client(transport=httpx.MockTransport(lambda _: httpx.Response(200, json={}))).get"
+    observe(a=f'{get}("{server.url}/redirect?to=/numbers", headers={{"Authorization": "Bearer made-up-1"}})')
+    said = capture(project, "--allow", f"GET {server.url}/redirect*")
+    assert re.search(rf"not run .* GET {server.url}/\w+ .*allow it", said)
+    assert "not run" not in capture(project, "--allow", f"GET {server.url}/*")
+    assert not any("made-up" in file.read_text() for file in (project.root / "tests/cassettes").rglob("*.*"))
+
+
+def test_a_damaged_line_is_reported_and_the_others_count(project, observe, audit):
+    observe(a=double())
+    capture(project, "--allow", "ask *")
+    file = kept.path_of(load_settings())
+    whole = file.read_text()
+    file.write_text(f'<<<<<<< ours\n[1]\n{{"test": 1}}\n{whole}')
+    assert (statuses(report := audit()), len(report.of("broken"))) == ({"test_a": "confirmed"}, 1)
+    capture(project)
+    assert file.read_text() == whole
