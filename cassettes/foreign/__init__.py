@@ -1,18 +1,23 @@
 """Read other tools' cassettes in place. Each format has one reader, and is detected by its structure."""
 
+import re
+from dataclasses import replace
 from pathlib import Path
+from types import ModuleType
 from typing import Any, cast
 
 from .._base.quantities import size
-from ..errors import Malformed, NoCassette
+from ..errors import Malformed
 from ..model import Cassette, Interaction
 from ..protocols.loose_json import LooseJson
 from ..settings import Settings
-from . import betamax, cassetter, data, dating, go_vcr, har, ruby_vcr, subprocess_vcr, vcrpy
+from . import betamax, cassetter, data, dating, go_vcr, har, not_http, ruby_vcr, subprocess_vcr, vcrpy
 from .exchange import Exchange
 
 # Where one structure is a special case of another, it comes first.
 _READERS = (betamax, ruby_vcr, har, subprocess_vcr, go_vcr, cassetter, vcrpy)
+_READ_KEYS = ("body", "parsed_body", "content", "headers", "uri", "url")
+_COMMENT = re.compile(rb"#(?<!\S#).*")
 
 
 def read(content: bytes, name: str, path: Path, settings: Settings) -> Cassette:
@@ -20,12 +25,40 @@ def read(content: bytes, name: str, path: Path, settings: Settings) -> Cassette:
     return from_data(data.parse(content, settings.max_file), name, path, settings)
 
 
+def survey(content: bytes, name: str, path: Path, settings: Settings) -> tuple[Cassette, str]:
+    """Read a file to report on it, even if it cannot be replayed. Also return what no interaction holds."""
+    parsed = data.parse(content, settings.max_file)
+    document = LooseJson(parsed)
+    if not _reader_of(document) and (protocol := not_http.protocol(document)):
+        date, evidence = dating.of_messages(parsed)
+        note = f"{protocol} messages"
+        cassette = Cassette(name, path, (), date, (), "foreign", note=note, format=protocol.lower())
+        return replace(cassette, date_source=evidence), data.as_text(parsed)
+    cassette = from_data(parsed, name, path, settings)
+    comments = b"\n".join(_COMMENT.findall(content)).decode(errors="replace")
+    return cassette, f"{data.as_text(_without_bodies(parsed))}\n{comments}"
+
+
+def _reader_of(document: LooseJson) -> ModuleType | None:
+    if not document["interactions"] and not_http.protocol(document):
+        return None
+    return next((reader for reader in _READERS if reader.recognises(document)), None)
+
+
+def _without_bodies(value: Any, parent: object = None) -> object:
+    if isinstance(value, list):
+        return [_without_bodies(item) for item in cast(list[Any], value)]
+    if not isinstance(value, dict):
+        return value
+    read = _READ_KEYS if parent in ("request", "response") else ()
+    return {key: _without_bodies(item, key) for key, item in cast(dict[Any, Any], value).items() if key not in read}
+
+
 def from_data(parsed: object, name: str, path: Path, settings: Settings) -> Cassette:
     """Build a cassette from another tool's parsed YAML or JSON."""
     document = LooseJson(parsed)
-    reader = next((reader for reader in _READERS if reader.recognises(document)), None)
-    if reader is None:
-        raise _unknown_format(document)
+    if not (reader := _reader_of(document)):
+        raise not_http.refusal(document)
     interactions: list[Interaction] = []
     total_size = 0
     try:
@@ -40,25 +73,5 @@ def from_data(parsed: object, name: str, path: Path, settings: Settings) -> Cass
         cause = error if isinstance(error, Malformed) else Malformed("has a body that cannot be decoded")
         message = f"it is {reader.NAME}'s, but interaction {len(interactions)} {cause}"
         raise Malformed(message, cause.fix, must_keep=True) from None
-    unsupported = [key for key in ("grpc_interactions", "ws_interactions") if document[key]]
-    if unsupported and not interactions:
-        raise _not_http(unsupported[0])
     dated, oldest, evidence = dating.dated(interactions)
     return Cassette(name, path, tuple(dated), oldest, (), "foreign", format=reader.NAME, date_source=evidence)
-
-
-def _unknown_format(document: LooseJson) -> Malformed:
-    first: object = document["interactions"].first.value
-    if not isinstance(first, dict) or not (document["version"] or "request" in first) or document["consumer"]:
-        cause = "it is not a cassette of fieldtape's, or of any tool that it knows"
-        return NoCassette(cause, "Name a cassette.", must_keep=True)
-    return _not_http(", ".join(str(key)[:30] for key in list(cast(dict[Any, Any], first))[:6]))
-
-
-def _not_http(keys: str) -> Malformed:
-    return Malformed(
-        f"it looks like a vcrpy cassette, but its entries are no HTTP exchanges (they have {keys})",
-        "It may be cut short, or a gRPC or WebSocket recording, which fieldtape cannot read. "
-        "To pass over it, name it in the `exclude` setting.",
-        must_keep=True,
-    )

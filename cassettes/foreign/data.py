@@ -7,15 +7,18 @@ from typing import Any
 
 import yaml
 
-from .._base.text import as_utf8
+from .._base.text import as_utf8, is_utf8
 from ..errors import Malformed
 from ..format.yaml_reader import InvalidYaml, Parser, diagnose, refuse_lfs_pointer
 from ..protocols.framing import DEEPEST
 from ..protocols.loose_json import LooseJson
 
 _MAX_VALUES = 5_000_000
+# Longer binary data is sound or a picture.
+_MAX_BINARY = 2**16
 _CONSTANTS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,100})(\.\d+(?:e[-+]\d{1,3})?)?")
+_MAY_BE_NO_TEXT = frozenset(("", *"~ntf-0123456789"))
 _TEXT_TAGS = ("unicode", ":str", "!")
 
 
@@ -42,15 +45,31 @@ def parse(content: bytes, max_size: int) -> Any:
     raise yaml_error
 
 
+def as_text(value: object) -> str:
+    """Write parsed data as JSON, to be searched. Binary values are read as text."""
+
+    def decoded(raw: bytes) -> str:
+        return raw.decode(errors="replace") if is_utf8(raw) or len(raw) < _MAX_BINARY else ""
+
+    try:
+        return json.dumps(value, ensure_ascii=False, default=decoded)
+    except TypeError:  # A key is binary.
+        return repr(value)
+
+
 def _build(parser: Any, max_size: int) -> Any:
     anchors: dict[str, tuple[Any, int, int]] = {}
     outer: list[tuple[list[Any], Any, int, int]] = []
     items: list[Any] = []
     values = size = 0
-    while not isinstance(event := parser.get_event(), yaml.StreamEndEvent):
+    for event in iter(parser.get_event, None):
         if isinstance(event, yaml.ScalarEvent):
-            start, value, before = event, _scalar(event), (values, size)
-            values, size = values + 1, size + len(event.value)
+            value = event.value
+            values, size = values + 1, size + len(value)
+            if not event.anchor:  # Most events are these, and only an alias can multiply them.
+                items.append(_scalar(event) if event.tag or value[:1] in _MAY_BE_NO_TEXT else value)
+                continue
+            start, value, before = event, _scalar(event), (values - 1, size - len(value))
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in anchors:
                 raise Malformed("it has a YAML alias to nothing, or to itself")

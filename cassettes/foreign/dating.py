@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from typing import Any, cast
 
 from ..model import UNDATED, Interaction
 from ..protocols import framing
@@ -11,6 +11,7 @@ from .exchange import parse_date
 
 # Unix times from 2001 to 2128. Any other number is probably not a time in seconds.
 _MIN_TIMESTAMP, _MAX_TIMESTAMP = 10**9, 5 * 10**9
+_TIMES = ("recorded_at", "created", "created_at", "createTime", "timestamp")
 
 
 def _date_header(interaction: Interaction) -> dt.datetime | None:
@@ -19,17 +20,39 @@ def _date_header(interaction: Interaction) -> dt.datetime | None:
 
 def _model_response_date(interaction: Interaction) -> dt.datetime | None:
     """Return the date in a model's response. In any other body, `created` is the date of some record."""
-    if not interaction.model:
+    if not interaction.model or b'"create' not in (body := interaction.body):
         return None
-    for event in map(LooseJson, framing.messages(interaction.body)[:5]):
+    start = b"\n".join(body.split(b"\n", 20)[:20]) if body.startswith((b"data:", b"event:")) else body
+    for event in map(LooseJson, framing.messages(start)[:5]):
         for holder in (event, event["response"]):
             for key in ("created", "created_at", "createTime"):
-                value = holder[key].value
-                if isinstance(value, int | float) and _MIN_TIMESTAMP <= value < _MAX_TIMESTAMP:
-                    return dt.datetime.fromtimestamp(int(value), dt.UTC)
-                if date := parse_date(holder[key].text):
+                if date := _date(holder[key].value):
                     return date
     return None
+
+
+def _date(value: object) -> dt.datetime | None:
+    if isinstance(value, int | float) and _MIN_TIMESTAMP <= value < _MAX_TIMESTAMP:
+        return dt.datetime.fromtimestamp(int(value), dt.UTC)
+    return parse_date(value) if isinstance(value, str) else None
+
+
+def of_messages(parsed: object) -> tuple[dt.datetime | None, str | None]:
+    """Date a recording of unknown layout. The newest time counts, since a message may tell of old records."""
+    found: dict[str, list[dt.datetime]] = {"recorded_at": [], "messages": []}
+    waiting: list[Any] = [parsed]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, list):
+            waiting += cast(list[Any], value)
+        elif isinstance(value, dict):
+            for key, item in cast(dict[Any, Any], value).items():
+                if key in _TIMES and (date := _date(item)) and date > UNDATED:
+                    found[key if key == "recorded_at" else "messages"].append(date)
+                waiting.append(item)
+    if found["recorded_at"]:
+        return min(found["recorded_at"]), "recorded_at"
+    return (max(found["messages"]), "messages") if found["messages"] else (None, None)
 
 
 #: The sources of a date, best first, under the names that reports use.
@@ -51,5 +74,5 @@ def dated(interactions: Sequence[Interaction]) -> tuple[list[Interaction], dt.da
     evidence = [*map(_best_evidence, interactions)]
     oldest, source = min(filter(None, evidence), default=(None, None))
     dates = (found[0] if found else oldest or UNDATED for found in evidence)
-    calls = [replace(call, captured_at=date) for call, date in zip(interactions, dates, strict=True)]
+    calls = [call.with_origin(date, call.source) for call, date in zip(interactions, dates, strict=True)]
     return calls, oldest, source

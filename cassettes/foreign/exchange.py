@@ -7,7 +7,6 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple, cast
 
 from .._base.quantities import parse_time, size
@@ -62,7 +61,7 @@ class Exchange(NamedTuple):
                 events.append(Event(0, "body", body))
         date = parse_date(self.recorded_at) or UNDATED
         interaction = Interaction(HTTP.name, request, tuple(events), outcome, date, Source())
-        return replace(interaction, source=HTTP.source(interaction))
+        return interaction.with_origin(date, HTTP.source(interaction))
 
 
 def body_bytes(value: LooseJson, encoding: str = "") -> bytes:

@@ -64,6 +64,8 @@ class Cassette:
         """The real things that this cassette stands in for."""
         if self.claim and self.claim.source:
             return self.claim.source
+        if self.trust == "foreign" and self.note:
+            return self.note
         labels = list(dict.fromkeys(interaction.source.label for interaction in self.interactions))
         more = f" and {len(labels) - 3} more" if len(labels) > 3 else ""
         return ", ".join(labels[:3]) + more if labels else "no calls"

@@ -1,6 +1,7 @@
 """An interaction: one real call, with the bytes that passed and their times."""
 
 import datetime as dt
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self
@@ -117,6 +118,12 @@ class Interaction(CallParts, Generic[RequestT_co, OutcomeT_co]):
     addition: int = 0
     #: It was just recorded, and came from another thread or process than the main one. :meta private:
     in_background: bool = field(default=False, repr=False, compare=False)
+
+    def with_origin(self, captured_at: dt.datetime, source: Source) -> Self:
+        """Return the interaction with another date and source, and all that it has parsed. :meta private:"""
+        changed = copy(self)
+        vars(changed).update(captured_at=captured_at, source=source)
+        return changed
 
     def with_outcome(self, **changes: Any) -> Self:
         """Return the interaction with some fields of its outcome changed. :meta private:"""

@@ -15,11 +15,11 @@ class LooseJson:
 
     def __getitem__(self, key: str) -> "LooseJson":
         value: object = self.value
-        return LooseJson(cast(dict[str, Any], value).get(key) if isinstance(value, dict) else None)
+        return LooseJson(cast("dict[str, Any]", value).get(key) if isinstance(value, dict) else None)
 
     def __iter__(self) -> Iterator["LooseJson"]:
         value: object = self.value
-        return map(LooseJson, cast(list[Any], value) if isinstance(value, list) else ())
+        return map(LooseJson, cast("list[Any]", value) if isinstance(value, list) else ())
 
     def __bool__(self) -> bool:
         return bool(self.value)

@@ -1,27 +1,23 @@
 """Find the secrets that remain in a stored cassette, whether fieldtape or another tool wrote it."""
 
-import os
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
+from urllib.parse import quote
 
 from .. import secrets
-from .._base.text import as_utf8, to_bytes
+from .._base.text import as_utf8, to_bytes, to_text
 from .._base.trees import texts_in
 from ..errors import Malformed
-from ..format import comments, decoding
+from ..format import comments, decoding, nodes
 from ..kinds import KINDS
 from ..model import Cassette
 from ..redaction.redactor import RULES_VERSION
 from ..redaction.repacking import Unremovable
 from ..settings import Settings
+from .leaks import Leaks
 from .redact_stored import StoredRedactor
 
-# What other tools, and people, put in a secret's place.
-_DUMMY_VALUE = re.compile(
-    rb"(?i)[<{\[][^<{\[\n]*[>}\]]|redact|dummy|filter|scrub|censor|placeholder|fake|invalid|x{6}|\*{3}|\.{3}"
-)
 
 
 class StoredSecrets(NamedTuple):
@@ -39,9 +35,12 @@ class Search:
         self._patterns = secrets.NamedSecrets(settings.secrets).patterns
         redactor = StoredRedactor(settings)
         self._search_terms, self._layers = list(redactor.search_terms), redactor.layers
+        self._leaks = Leaks(settings, redactor.variables)
 
     def in_cassette(self, cassette: Cassette, document: decoding.Document) -> StoredSecrets | None:
         """Return the secrets left in a cassette, or None. This modifies `document`."""
+        if cassette.trust == "foreign":
+            return self._in_foreign(cassette, nodes.read_text(document.get("unread", "")))
         is_sealed = cassette.trust == "sealed"
         is_up_to_date = is_sealed and cassette.as_written and document.get("redaction") == str(RULES_VERSION)
         # The current rules have already redacted such a file, so it can only hold a secret named since.
@@ -49,10 +48,7 @@ class Search:
             return None
         redactor = StoredRedactor(self._settings, cassette)
         with suppress(Malformed, Unremovable):  # By then the redactor has noted the secret.
-            if cassette.trust == "foreign":
-                redactor.interactions(cassette.interactions)
-            else:
-                redactor.redact_document(document)
+            redactor.redact_document(document)
         content = as_utf8(cassette.path.read_bytes())
         redactor.text(
             content.decode(errors="replace")
@@ -60,9 +56,19 @@ class Search:
             else " ".join(each.text for each in comments.find(content))
         )
         names = sorted(redactor.removed)
-        if cassette.trust == "foreign":
-            names = [name for name in names if _is_real(name, redactor)]
         return StoredSecrets(names, redactor.text) if names else None
+
+    def _in_foreign(self, cassette: Cassette, unread: str) -> StoredSecrets | None:
+        if not (leaks := self._leaks.in_file(cassette.interactions, to_bytes(unread))):
+            return None
+
+        def hide(text: str) -> str:
+            for value in sorted(leaks, key=len, reverse=True):
+                for spelt in (to_text(value), quote(value, safe="")):
+                    text = text.replace(spelt, f"<secret:{leaks[value]}>")
+            return StoredRedactor(self._settings).text(text) if "://" in text else text
+
+        return StoredSecrets(sorted(set(leaks.values())), hide)
 
     def _may_hold_secret(self, cassette: Cassette) -> bool:
         if not self._patterns and not self._search_terms:
@@ -78,13 +84,3 @@ class Search:
         if any(term in whole for term in self._search_terms):
             return True
         return any(pattern.search(piece) for pattern in self._patterns for piece in pieces)
-
-
-def _is_real(name: str, redactor: StoredRedactor) -> bool:
-    """Whether a match in another tool's file is a real secret, not a dummy value or a harmless cookie."""
-    value = redactor.value_of(name) or b""
-    if name.startswith("pattern") or name in os.environ:
-        return True
-    if name.startswith("cookie.") and not re.search(r"(?i)sess|sid\b|auth|token|jwt", name):
-        return False
-    return not _DUMMY_VALUE.search(value) and (secrets.looks_random(value, 12) or b"PRIVATE KEY" in value)

@@ -14,6 +14,7 @@ DATE_SOURCE_LABELS = {
     "recorded_at": "its recorded_at",
     "date_header": "a Date header",
     "body": "the model's answer",
+    "messages": "a time in its messages",
     "git": "its last commit",
 }
 

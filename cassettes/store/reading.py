@@ -44,9 +44,13 @@ def read(path: Path, settings: Settings) -> Cassette:
 
 
 def read_with_document(
-    path: Path, settings: Settings, *, to_rewrite: bool = True
+    path: Path, settings: Settings, *, to_rewrite: bool = True, to_list: bool = False
 ) -> tuple[Cassette, decoding.Document]:
-    """Read a cassette and its stored document. The document is empty for another tool's file."""
+    """Read a cassette and its stored document. The document is empty for another tool's file.
+
+    With `to_list`, such a file need not be one that can be replayed, and what its interactions leave out is
+    under "unread".
+    """
     try:
         content = files.content(path, settings.max_file)
         name, paths = names.name_of(path, settings), MachinePaths(settings.root)
@@ -62,6 +66,9 @@ def read_with_document(
         if not has_fieldtape_marker(content):
             from .. import foreign
 
+            if to_list:
+                cassette, unread = foreign.survey(content, name, path, settings)
+                return cassette, {"unread": unread}
             return foreign.read(content, name, path, settings), {}
         parsed = yaml_reader.parse(content, settings.max_depth, to_rewrite=to_rewrite)
         del content
@@ -80,7 +87,8 @@ def read_with_document(
 
 def has_fieldtape_marker(content: bytes) -> bool:
     """Whether a file has fieldtape's top-level key or banner, however damaged the rest is."""
-    return bool(_FIELDTAPE_MARKER.search(as_utf8(content)))
+    content = as_utf8(content)
+    return b"fieldtape" in content and bool(_FIELDTAPE_MARKER.search(content))
 
 
 def _shown(path: Path, settings: Settings) -> str:

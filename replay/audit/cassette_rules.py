@@ -86,7 +86,7 @@ class CassetteRules:
         elif status in ("edited", "typed"):
             message, fix = reading.explain_untrusted(cassette, settings, self._as_of)
             yield Finding(status, shown, message, fix, identity=cassette.digest)
-        elif not fixture.captured_at and cassette.interactions:
+        elif not fixture.captured_at and (cassette.interactions or cassette.note):
             message = (
                 "is undated: it has no recorded_at, Date header or model's answer to go by, and no commit"
             )
@@ -107,7 +107,7 @@ class CassetteRules:
             "sealed": f"fieldtape redact {words}",
             "foreign": f"make a redacted copy, and move that over it: fieldtape import {shell_word(shown)}",
         }
-        then = remove.get(cassette.trust, "take it out of the file")
+        then = remove[cassette.trust] if cassette.interactions and cassette.trust in remove else "take it out of the file"
         fix = f"Revoke it, since the file may have been shared. Then {then}"
         checksum = hashlib.sha256(cassette.path.read_bytes().replace(b"\r", b"")).hexdigest()
         message = f"holds a secret: {', '.join(secrets.names[:_MAX_SECRETS_NAMED])}"

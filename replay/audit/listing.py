@@ -18,7 +18,8 @@ def list_cassettes(settings: Settings, now: dt.datetime) -> Iterator[tuple[Fixtu
     history = GitDates(settings.root)
     for path in names.cassette_files(settings.dir):
         try:
-            fixture = cassette_rules.fixture_of(history.dated(reading.read(path, settings)), settings, now)
+            cassette, _ = reading.read_with_document(path, settings, to_rewrite=False, to_list=True)
+            fixture = cassette_rules.fixture_of(history.dated(cassette), settings, now)
         except Unreadable as error:
             if not error.is_no_cassette:
                 yield cassette_rules.broken(path, error, settings)

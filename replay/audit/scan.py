@@ -1,9 +1,11 @@
 """Run an audit: find the project's files, and apply the rules to each."""
 
 import datetime as dt
+import gc
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,10 +32,11 @@ from .walk import exclusion, project_files, read_start
 Progress = Callable[[str, Sequence[Path]], Iterable[Path]]
 
 _MAY_BE_A_CASSETTE = re.compile(
-    rb"""(?m)^fieldtape: *\d|(?:^|["'{])(?:http_)?interactions["']? *:"""
+    rb"""(?m)^fieldtape: *\d|(?:^|["'{])(?:http_|grpc_|ws_)?interactions["']? *:"""
     rb"""|^-\s+request:|"log": *\{|\A\[\s*\{\s*"request":"""
 )
 _MAX_READ_FOR_TESTS, _MAX_READ_FOR_CASSETTES = 2**22, 2**16
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _NOT_THE_APPLICATION = ("setup.py", "noxfile.py", "conf.py")
 
 
@@ -41,7 +44,19 @@ def audit(
     paths: Sequence[str], settings: Settings, as_of: dt.datetime, progress: Progress = lambda _, files: files
 ) -> Ledger:
     """Audit some files and folders, or with none given, the whole project."""
-    return _Audit([_locate(path, settings) for path in paths], settings, as_of, progress).run()
+    with _rare_garbage_collection():
+        return _Audit([_locate(path, settings) for path in paths], settings, as_of, progress).run()
+
+
+@contextmanager
+def _rare_garbage_collection() -> Generator[None]:
+    """Syntax trees are millions of objects that all stay. Searching them for cycles would double the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, 10**6)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 class _Audit:
@@ -108,7 +123,7 @@ class _Audit:
         if wanted and is_pending:
             ledger.findings.append(cassette_rules.pending(path, settings))
         try:
-            cassette, document = reading.read_with_document(path, settings, to_rewrite=False)
+            cassette, document = reading.read_with_document(path, settings, to_rewrite=False, to_list=True)
         except Unreadable as error:
             if wanted and not is_pending and not error.is_no_cassette:
                 self._report(*cassette_rules.broken(path, error, settings))

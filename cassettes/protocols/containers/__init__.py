@@ -15,7 +15,7 @@ from ..websocket import Message
 from . import archives, compressed, event_stream
 from .container import Container, Room
 
-__all__ = ["MAX_DEPTH", "Container", "Found", "Room", "by_content", "find", "is_one"]
+__all__ = ["MAX_DEPTH", "Container", "Found", "Room", "by_content", "find", "is_one", "may_start"]
 
 #: Containers that lie deeper than this in others are not opened.
 MAX_DEPTH = 6
@@ -108,6 +108,11 @@ def by_content(data: bytes, room: Room | None = None, depth: int = MAX_DEPTH) ->
 def is_one(data: bytes) -> bool:
     """Whether some data is a container."""
     return _opened(data, Room(_MAX_COMPARED)) is not None
+
+
+def may_start(head: bytes) -> bool:
+    """Whether some data starts as a container does."""
+    return bool(_START.match(head))
 
 
 def _opened(data: bytes, room: Room) -> Container | None:

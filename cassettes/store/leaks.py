@@ -1,0 +1,134 @@
+"""Find the credentials that another tool's file leaks.
+
+Recording removes whatever may be a secret. Here a report accuses someone, so only what can be revoked counts.
+Nothing is rewritten either, so each text is searched once, and sound and pictures not at all.
+"""
+
+import base64
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache, partial
+
+from .. import secrets
+from .._base.text import to_bytes
+from .._base.trees import texts_in
+from ..model import Interaction
+from ..protocols import containers
+from ..redaction import by_position
+from ..secrets import SecretSpan, encodings, search
+from ..secrets.verdicts import Place, is_live
+from ..settings import Settings
+
+#: A secret's value and its name.
+_Leak = tuple[bytes, str]
+_MARK_BASE64 = bytes(ord("a" if re.match(rb"[\w+/-]", bytes([byte])) else " ") for byte in range(256))
+_LONGEST_TOKEN = 4096
+# An answer that grants a token is short. In a longer one, the search of all text is enough.
+_LONGEST_GRANT = 2**13
+_BLOB = b"a" * 400
+_MEDIA = re.compile(rb"\x89PNG|\xff[\xd8\xfb\xf3]|GIF8|RIFF|ID3|OggS|fLaC|%PDF|\x1aE\xdf\xa3|....ftyp", re.DOTALL)
+_PAGE = re.compile(rb"(?i)\s*+<(?:!doctype )?html")
+# Before a JSON member, unless it is the value that goes with a name.
+_BETWEEN_MEMBERS = re.compile(rb',(?= ?"(?!value"))')
+_TEXT = re.compile(rb"[\t\n\r -~]{24}")
+
+
+class Leaks:
+    """Searches other tools' files. `variables` gives the name of each secret in the environment."""
+
+    def __init__(self, settings: Settings, variables: Mapping[bytes, str]) -> None:
+        self._named = secrets.NamedSecrets(settings.secrets, settings.not_secret)
+        self._max_size = settings.max_stream
+        self._spellings = [
+            (spelling, name)
+            for value, name in variables.items()
+            for spelling in encodings.spellings(value, nested=False)
+        ]
+        self._in_header = lru_cache(maxsize=2**14)(self._in_new_header)
+
+    def in_file(self, interactions: Iterable[Interaction], unread: bytes) -> dict[bytes, str]:
+        """Return the name of each secret in a file's interactions, and in the rest of its text."""
+        found: list[_Leak] = []
+        texts: dict[Place, dict[bytes, None]] = {"sent": {}, "answer": {_without_media(unread): None}, "page": {}}
+        lines: dict[str, dict[bytes, None]] = {place: {} for place in texts}
+        for call in interactions:
+            if call.kind != "http":
+                for text, span in by_position.in_record(call.request):
+                    found += self._judged([span], to_bytes(text), "sent")
+                texts["sent"] |= dict.fromkeys(map(to_bytes, texts_in(call.request)))
+                texts["answer"] |= dict.fromkeys(event.data for event in call.events)
+                continue
+            for block, side in ((call.request.headers, "sent"), (call.outcome.headers, "answer")):
+                for line in to_bytes(block or "").splitlines():
+                    found += self._in_header(line)
+                    if not line.lower().startswith((b"cookie:", b"set-cookie:")):
+                        lines[side][line] = None
+            parts: list[tuple[bytes, Place]] = [(to_bytes(call.url or ""), "sent"), (call.sent, "sent")]
+            for whole, place in (*parts, (call.body, "page" if _PAGE.match(call.body) else "answer")):
+                if (data := _without_media(whole)) not in texts[place]:
+                    texts[place][data] = None
+                    if place == "sent" or len(data) < _LONGEST_GRANT:
+                        found += self._judged(secrets.in_fields(data, sent=place == "sent"), data, place)
+        for place, some in texts.items():
+            layers = [layer for text in some for layer in self._layers(text)]
+            rejoined = [fragments.text for layer in layers for fragments in secrets.fragmented(layer)]
+            if data := b"\n\0\n".join([*lines[place], *_without_repeats(layers), *rejoined]):
+                found += self._in_text(data, place)
+        return dict(reversed(found))  # The first name of a value is the most exact.
+
+    def _in_new_header(self, line: bytes) -> list[_Leak]:
+        return list(self._judged(secrets.in_headers(line), line, "header"))
+
+    def _layers(self, data: bytes) -> Iterator[bytes]:
+        room = containers.Room(self._max_size)
+        waiting = [(data, containers.MAX_DEPTH)]
+        for layer, depth in waiting:
+            yield layer
+            for found in containers.find(layer, room) if depth else ():
+                waiting += ((_without_media(part), depth - 1) for part in found.container.parts if part)
+
+    def _in_text(self, data: bytes, place: Place) -> Iterator[_Leak]:
+        for spelling, name in self._spellings:
+            if spelling.term in data and any(spelling.find(data)):
+                yield spelling.value, name
+        find = partial(search.in_data, named=self._named)
+        yield from self._judged(spans := find(data), data, place)
+        for hidden in search.in_encoded_parts(data, spans, find):
+            yield from self._judged([SecretSpan(0, len(hidden.value), hidden.name)], hidden.value, place)
+
+    def _judged(self, spans: Iterable[SecretSpan], data: bytes, place: Place) -> Iterator[_Leak]:
+        spared = self._named.spared
+        for span in spans:
+            value, _ = encodings.unescaped(data[span.start : span.end])
+            name = span.name.removeprefix("u0026")  # JSON's way to write the & before a parameter.
+            if name == "pattern" or is_live(name, value, place):
+                spared.learn_data(data)
+                if not spared.has(name, value):
+                    yield value, re.sub(r"[^\w.-]", "_", name, flags=re.ASCII)
+
+
+def _without_media(data: bytes) -> bytes:
+    """Drop sound and pictures, raw or in base64. They are most of a large cassette."""
+    if _MEDIA.match(data):
+        return b""
+    marks, kept, position, end = data.translate(_MARK_BASE64), list[bytes](), 0, 0
+    while (start := marks.find(_BLOB, end)) >= 0:
+        end = marks.find(b" ", start) % (len(data) + 1)
+        head = base64.urlsafe_b64decode(data[start : start + len(_BLOB)])
+        is_token = end - start < _LONGEST_TOKEN and not _MEDIA.match(head)
+        if not is_token and not containers.may_start(head) and (_MEDIA.match(head) or not _TEXT.search(head)):
+            kept.append(data[position:start])
+            position = end
+    return b"".join([*kept, data[position:]]) if kept else data
+
+
+def _without_repeats(texts: list[bytes]) -> Iterator[bytes]:
+    """Drop the JSON members that came before. Lists, streams and conversations are mostly repeats."""
+    seen: set[bytes] = set()
+    for text in texts:
+        if b'"Secret' in text:  # Kubernetes marks a whole object as secret.
+            yield text
+            continue
+        members = [member for member in dict.fromkeys(_BETWEEN_MEMBERS.split(text)) if member not in seen]
+        seen.update(members)
+        yield b",".join(members)
