@@ -51,7 +51,11 @@ def _without_bodies(value: Any, parent: object = None) -> object:
     if not isinstance(value, dict):
         return value
     read = _READ_KEYS if parent in ("request", "response") else ()
-    return {key: _without_bodies(item, key) for key, item in cast(dict[Any, Any], value).items() if key not in read}
+    return {
+        key: _without_bodies(item, key)
+        for key, item in cast(dict[Any, Any], value).items()
+        if key not in read
+    }
 
 
 def from_data(parsed: object, name: str, path: Path, settings: Settings) -> Cassette:

@@ -66,7 +66,9 @@ def _is_made_up(name: str, value: bytes) -> bool:
         return secret.lower() in (b"", b"pass", b"passwd", b"password", b"secret") or _is_stand_in(secret)
     if _is_stand_in(value) or not looks_random(value, 12):
         return True
-    return "pass" not in name and (not value.isascii() or bool(_WORDS.fullmatch(value)) and not _is_random(value))
+    return "pass" not in name and (
+        not value.isascii() or (bool(_WORDS.fullmatch(value)) and not _is_random(value))
+    )
 
 
 def _is_stand_in(value: bytes) -> bool:

@@ -19,7 +19,6 @@ from .leaks import Leaks
 from .redact_stored import StoredRedactor
 
 
-
 class StoredSecrets(NamedTuple):
     """The names of the secrets left in a cassette, and a function that redacts them from a message."""
 

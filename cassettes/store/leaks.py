@@ -26,7 +26,9 @@ _LONGEST_TOKEN = 4096
 # An answer that grants a token is short. In a longer one, the search of all text is enough.
 _LONGEST_GRANT = 2**13
 _BLOB = b"a" * 400
-_MEDIA = re.compile(rb"\x89PNG|\xff[\xd8\xfb\xf3]|GIF8|RIFF|ID3|OggS|fLaC|%PDF|\x1aE\xdf\xa3|....ftyp", re.DOTALL)
+_MEDIA = re.compile(
+    rb"\x89PNG|\xff[\xd8\xfb\xf3]|GIF8|RIFF|ID3|OggS|fLaC|%PDF|\x1aE\xdf\xa3|....ftyp", re.DOTALL
+)
 _PAGE = re.compile(rb"(?i)\s*+<(?:!doctype )?html")
 # Before a JSON member, unless it is the value that goes with a name.
 _BETWEEN_MEMBERS = re.compile(rb',(?= ?"(?!value"))')
@@ -49,7 +51,11 @@ class Leaks:
     def in_file(self, interactions: Iterable[Interaction], unread: bytes) -> dict[bytes, str]:
         """Return the name of each secret in a file's interactions, and in the rest of its text."""
         found: list[_Leak] = []
-        texts: dict[Place, dict[bytes, None]] = {"sent": {}, "answer": {_without_media(unread): None}, "page": {}}
+        texts: dict[Place, dict[bytes, None]] = {
+            "sent": {},
+            "answer": {_without_media(unread): None},
+            "page": {},
+        }
         lines: dict[str, dict[bytes, None]] = {place: {} for place in texts}
         for call in interactions:
             if call.kind != "http":

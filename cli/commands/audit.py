@@ -77,6 +77,7 @@ def _complete_rules(_context: click.Context, _parameter: click.Parameter, typed:
     shell_complete=completion.files,
     help="List today's findings in this file.",
 )
+@click.option("--verbose", is_flag=True, help="List every row and finding, however many there are.")
 @options.folder
 def command(
     paths: tuple[str, ...],
@@ -86,6 +87,7 @@ def command(
     fail_on: frozenset[str] | None,
     old_baseline: Path | None,
     new_baseline: Path | None,
+    verbose: bool,
     folder: str | None,
 ) -> None:
     """Name every double in the project: what it replaces, and when it was captured.
@@ -126,7 +128,7 @@ def command(
         if report := module.render(ledger):
             out(report)
     elif ledger.fixtures or ledger.findings or ledger.baselined:
-        print_ledger(ledger)
+        print_ledger(ledger, verbose=verbose)
     else:
         where = ", ".join(paths) or settings.root
         say(f"No cassettes or typed doubles in {where}. Next: fieldtape capture run NAME -- COMMAND")

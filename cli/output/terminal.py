@@ -70,11 +70,22 @@ def say(text: str, *, label: str = "") -> None:
 
 def table(rows: Sequence[Sequence[str]]) -> None:
     """Print rows in columns. A status in the first gets its colour."""
+    for line in columns(rows):
+        labelled(line)
+
+
+def columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Lay rows out in columns."""
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [min(_MAX_WIDTH, max(map(len, column))) for column in zip(*cells, strict=True)]
     for row in cells:
-        line = "   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
-        _write(row[0], line[len(row[0]) :], error=False)
+        yield "   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
+
+
+def labelled(line: str) -> None:
+    """Print one line. A status in its first column gets its colour."""
+    word, gap, rest = printable(line).partition("   ")
+    _write(word, gap + rest, error=False)
 
 
 def progress(what: str, items: Sequence[T]) -> Iterator[T]:

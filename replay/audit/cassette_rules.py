@@ -107,7 +107,11 @@ class CassetteRules:
             "sealed": f"fieldtape redact {words}",
             "foreign": f"make a redacted copy, and move that over it: fieldtape import {shell_word(shown)}",
         }
-        then = remove[cassette.trust] if cassette.interactions and cassette.trust in remove else "take it out of the file"
+        then = (
+            remove[cassette.trust]
+            if cassette.interactions and cassette.trust in remove
+            else "take it out of the file"
+        )
         fix = f"Revoke it, since the file may have been shared. Then {then}"
         checksum = hashlib.sha256(cassette.path.read_bytes().replace(b"\r", b"")).hexdigest()
         message = f"holds a secret: {', '.join(secrets.names[:_MAX_SECRETS_NAMED])}"

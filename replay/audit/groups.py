@@ -1,0 +1,126 @@
+"""Group an audit's findings by cause, each group with one next step."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from ...cassettes._base.quantities import count
+from ...cassettes._base.text import shell_word
+from .ledger import Finding, Fixture, Ledger, place
+
+
+class _Cause(NamedTuple):
+    noun: str
+    #: What is the matter with them, in words that suit one and many.
+    matter: str
+    #: A step that serves all of them, where the findings' own steps serve one each.
+    step: str = ""
+
+
+_OBSERVE = "pytest --fieldtape-doubles; fieldtape capture doubles"
+#: By rule, and by the sort of file where that changes what to do.
+_CAUSES = {
+    ("secret", ""): _Cause("cassette", "with a secret"),
+    ("broken", "code"): _Cause("test file", "that cannot be parsed"),
+    ("broken", ""): _Cause("cassette", "that cannot be read"),
+    ("edited", ""): _Cause("cassette", "changed since capture"),
+    ("unsigned", ""): _Cause("cassette", "that no allowed signer vouches for"),
+    ("contradicted", ""): _Cause("double", "unlike the real answer"),
+    ("stale", "captured"): _Cause("cassette", "too old, or overtaken", "fieldtape refresh --stale"),
+    ("stale", "vcrpy"): _Cause("vcrpy cassette", "too old", "pytest --fieldtape-vcr --record-mode=rewrite"),
+    ("stale", "code"): _Cause("double", "checked too long ago"),
+    ("stale", ""): _Cause("recording", "too old, that refresh cannot repeat"),
+    ("typed", "code"): _Cause("double", "never held against the real thing", _OBSERVE),
+    ("typed", ""): _Cause("cassette", "with no seal and no claim"),
+    ("pending", ""): _Cause("capture", "to accept or reject"),
+    ("behind", ""): _Cause("cassette", "of an older minor version"),
+    ("undated", ""): _Cause("recording", "with no date and no commit"),
+    ("orphan", ""): _Cause("cassette", "that no test uses"),
+    ("uncovered", ""): _Cause("boundary call", "that no recording has met"),
+}
+# The part of a message that a group's title and a row's columns already say.
+_SAID = re.compile(
+    r"holds a secret: |cannot be read: |was not scanned, since it does not parse: |was edited: .*"
+    r"|is stale: .*\(max_age is [^()]*\)\Z|is (?:stale|behind): |is undated: .*|waits to be .*"
+    r"|was typed, not captured.*|invents an answer from [\w ]+\({replaces}\)[.,]? ?"
+    r"|calls (?=.*, which no recording has met)"
+)
+_LONGEST_STEP = 220
+
+
+class Item(NamedTuple):
+    """A finding, with the ledger's row for its place if there is one."""
+
+    finding: Finding
+    fixture: Fixture | None
+
+    @property
+    def detail(self) -> str:
+        """What the finding adds to its group's title and its row."""
+        if self.finding.real is not None:
+            return ""
+        message = self.finding.message
+        if self.fixture and self.fixture.replaces:
+            message = message.replace(f" ({self.fixture.replaces})", " ({replaces})", 1)
+        said = _SAID.match(message)
+        rest = message[said.end() :] if said else self.finding.message
+        return rest.removesuffix(", which no recording has met")
+
+
+class Group(NamedTuple):
+    """Findings with one cause, the worst first."""
+
+    rule: str
+    title: str
+    items: list[Item]
+    step: str
+    #: Whether the step serves all the items, and not only the first.
+    serves_all: bool
+
+
+def grouped(ledger: Ledger) -> list[Group]:
+    """Group a sorted ledger's findings. The groups that fail the audit come first."""
+    rows = {place(fixture): fixture for fixture in ledger.fixtures}
+    by_cause: dict[tuple[str, str], list[Item]] = {}
+    for finding in sorted(ledger.findings, key=lambda finding: finding.rule not in ledger.failing):
+        item = Item(finding, rows.get(place(finding)))
+        key = finding.rule, _sort_of(item)
+        by_cause.setdefault(key if key in _CAUSES else (finding.rule, ""), []).append(item)
+    return [_group(key[0], _CAUSES[key], items) for key, items in by_cause.items()]
+
+
+def _sort_of(item: Item) -> str:
+    if item.finding.line or item.finding.path.endswith(".py"):
+        return "code"
+    if not item.fixture:
+        return ""
+    return "captured" if item.fixture.date_source == "capture" else item.fixture.format
+
+
+def _group(rule: str, cause: _Cause, items: list[Item]) -> Group:
+    items = sorted(items, key=_age) if rule == "stale" else _one_of_each_first(items)
+    first = items[0].finding
+    serves_all = bool(cause.step) or all(item.finding.fix == first.fix for item in items)
+    step = cause.step or first.fix
+    if len(step) > _LONGEST_STEP and rule != "contradicted":
+        step, serves_all = f"fieldtape audit --verbose {shell_word(first.path)}", len(items) == 1
+    return Group(rule, f"{count(len(items), cause.noun)} {cause.matter}", items, step, serves_all)
+
+
+def _age(item: Item) -> float:
+    return item.fixture.captured_at.timestamp() if item.fixture and item.fixture.captured_at else 0
+
+
+def _one_of_each_first(items: list[Item]) -> list[Item]:
+    """Order findings so that the first few differ, with the commonest sort in front."""
+    sorts = [(item.detail, item.fixture.replaces if item.fixture else None) for item in items]
+    totals, seen = Counter(sorts), set[object]()
+    firsts: list[tuple[int, Item]] = []
+    rest: list[Item] = []
+    for sort, item in zip(sorts, items, strict=True):
+        if sort in seen:
+            rest.append(item)
+        else:
+            seen.add(sort)
+            firsts.append((totals[sort], item))
+    return [item for _, item in sorted(firsts, key=lambda pair: -pair[0])] + rest
