@@ -1,5 +1,7 @@
 """What is measured. Each function runs in an empty project, and gives its rows of the table."""
 
+import base64
+import json
 import os
 import random
 import shutil
@@ -12,6 +14,7 @@ from functools import cache, partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import yaml
 from timing import RIVALS, Contender, Figure, Row, least, run
 
 PYTHON, FIELDTAPE = sys.executable, Path(sys.executable).with_name("fieldtape")
@@ -233,6 +236,41 @@ def audit() -> Iterator[Row]:
     yield Row("Its peak memory", "For 1,000", *peaks, None, unit="memory")
 
 
+def foreign() -> Iterator[Row]:
+    """Calls to a model as vcrpy stores them: mostly short, some streamed, and a few with a picture."""
+    chance = random.Random(0)
+    words = ["".join(chance.choices("etaoinshrdlu", k=chance.randint(2, 9))) for _ in range(3000)]
+
+    def exchange(number: int) -> dict[str, object]:
+        picture = (
+            base64.b64encode(b"\x89PNG" + chance.randbytes(300_000)).decode() if number % 20 == 0 else ""
+        )
+        question = {"role": "user", "content": " ".join(chance.choices(words, k=200)), "image": picture}
+        pieces = chance.choices(words, k=100)
+        choice = {"message": {"content": " ".join(pieces)}}
+        answer = json.dumps({"object": "chat.completion", "model": "m-1", "choices": [choice]})
+        if number % 5 == 1:
+            chunks = (
+                {"object": "chat.completion.chunk", "choices": [{"delta": {"content": p}}]} for p in pieces
+            )
+            answer = "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks)
+        headers = {f"x-header-{n}": [chance.randbytes(8).hex() if n < 3 else "usual"] for n in range(12)}
+        request = {"method": "POST", "uri": "https://api.example.com/v1/chat/completions", "headers": headers}
+        response = {"status": {"code": 200, "message": "OK"}, "headers": json.loads(json.dumps(headers))}
+        return {
+            "request": {**request, "body": json.dumps({"model": "m", "messages": [question]})},
+            "response": {**response, "body": {"string": answer}},
+        }
+
+    os.makedirs("tests/cassettes")
+    for number in range(1400):
+        document = {"interactions": [exchange(number), exchange(number + 1)], "version": 1}
+        Path(f"tests/cassettes/{number}.yaml").write_text(yaml.dump(document, Dumper=yaml.CSafeDumper))
+    ours = seconds(FIELDTAPE, "audit", "--fail-on", "none")
+    times = least({"floor": seconds(PYTHON, "-c", LOOP), "ours": ours}, 3)
+    yield Row("Audit 1,400 of vcrpy's cassettes", "A `yaml.CSafeLoader` loop", *times.values(), 3)
+
+
 REPLAY = """
 import subprocess, sys
 from fieldtape import replay
@@ -276,5 +314,6 @@ EVERY = (
     sharing,
     starting,
     audit,
+    foreign,
     large,
 )

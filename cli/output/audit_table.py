@@ -8,7 +8,7 @@ from ...cassettes._base.text import printable, shorten
 from ...replay.audit.cassette_rules import date_of
 from ...replay.audit.groups import Group, Item, grouped
 from ...replay.audit.ledger import Finding, Ledger, place
-from .terminal import columns, labelled
+from .terminal import columns, print_row
 
 # A line that is wider than a narrow terminal counts as the lines that it takes there.
 _MAX_LINES, _WIDTH = 80, 80
@@ -23,7 +23,7 @@ def print_ledger(ledger: Ledger, *, verbose: bool) -> None:
     if not verbose and (not is_small or _height(lines) > _MAX_LINES):
         lines = _in_groups(ledger)
     for line in lines:
-        labelled(line)
+        print_row(line)
 
 
 def _in_full(ledger: Ledger) -> Iterator[str]:
@@ -38,7 +38,8 @@ def _in_full(ledger: Ledger) -> Iterator[str]:
     for finding in ledger.findings:
         indent = " " * (len(finding.rule) + 3)
         prefix = "Next: " if finding.rule in ("stale", "behind") else ""
-        yield from ("", f"{finding.rule}   {place(finding)} {finding.message}.")
+        message = f"is contradicted by {finding.call}" if finding.call else finding.message
+        yield from ("", f"{finding.rule}   {place(finding)} {message}.")
         yield from (indent + side for side in _sides(finding))
         yield indent + prefix + finding.fix
     if ledger.findings:
@@ -87,7 +88,7 @@ def _block(group: Group, examples: int, ledger: Ledger) -> Iterator[str]:
 
 def _example(item: Item, ledger: Ledger) -> Iterator[str]:
     finding, fixture = item
-    facts = [item.detail]
+    facts = [finding.call or item.detail]
     if fixture and finding.rule in ("stale", "typed"):
         date = date_of(fixture, ledger.as_of).partition(", by ")[0] if fixture.captured_at else ""
         facts = [date, fixture.replaces or "", item.detail]
@@ -101,7 +102,7 @@ def _example(item: Item, ledger: Ledger) -> Iterator[str]:
 
 
 def _sides(finding: Finding) -> list[str]:
-    sides = {"call:  ": finding.call, "typed: ": finding.typed, "real:  ": finding.real}
+    sides = {"typed: ": finding.typed, "real: ": finding.real}
     return [label + text for label, text in sides.items() if text]
 
 

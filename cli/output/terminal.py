@@ -71,7 +71,7 @@ def say(text: str, *, label: str = "") -> None:
 def table(rows: Sequence[Sequence[str]]) -> None:
     """Print rows in columns. A status in the first gets its colour."""
     for line in columns(rows):
-        labelled(line)
+        print_row(line)
 
 
 def columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
@@ -82,7 +82,7 @@ def columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
         yield "   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
 
 
-def labelled(line: str) -> None:
+def print_row(line: str) -> None:
     """Print one line. A status in its first column gets its colour."""
     word, gap, rest = printable(line).partition("   ")
     _write(word, gap + rest, error=False)

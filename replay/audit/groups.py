@@ -31,6 +31,7 @@ _CAUSES = {
     ("stale", "code"): _Cause("double", "checked too long ago"),
     ("stale", ""): _Cause("recording", "too old, that refresh cannot repeat"),
     ("typed", "code"): _Cause("double", "never held against the real thing", _OBSERVE),
+    ("typed", "observed"): _Cause("double", "seen in a run, and not yet confirmed"),
     ("typed", ""): _Cause("cassette", "with no seal and no claim"),
     ("pending", ""): _Cause("capture", "to accept or reject"),
     ("behind", ""): _Cause("cassette", "of an older minor version"),
@@ -42,9 +43,10 @@ _CAUSES = {
 _SAID = re.compile(
     r"holds a secret: |cannot be read: |was not scanned, since it does not parse: |was edited: .*"
     r"|is stale: .*\(max_age is [^()]*\)\Z|is (?:stale|behind): |is undated: .*|waits to be .*"
-    r"|was typed, not captured.*|invents an answer from [\w ]+\({replaces}\)[.,]? ?"
+    r"|was typed, not captured.*|invents an answer from [\w ]+\({replaces}\)[.,;]? ?"
     r"|calls (?=.*, which no recording has met)"
 )
+_AFTER_A_RUN = re.compile(r"capture doubles --allow |\ARecord its test ")
 _LONGEST_STEP = 220
 
 
@@ -90,6 +92,8 @@ def grouped(ledger: Ledger) -> list[Group]:
 
 
 def _sort_of(item: Item) -> str:
+    if item.finding.rule == "typed" and _AFTER_A_RUN.search(item.finding.fix):
+        return "observed"
     if item.finding.line or item.finding.path.endswith(".py"):
         return "code"
     if not item.fixture:

@@ -4,11 +4,11 @@ import base64
 import re
 from typing import Literal
 
-from ..protocols.framing import json_value
-from ..protocols.loose_json import LooseJson
-from . import token_formats
-from .heuristics import looks_random, names_password
-from .places.http import ACCOUNT_HEADER, OF_ONE_LOGIN, basic_credentials
+from ...protocols.framing import json_value
+from ...protocols.loose_json import LooseJson
+from ...secrets import token_formats
+from ...secrets.heuristics import looks_random, names_password
+from ...secrets.places.http import ACCOUNT_HEADER, OF_ONE_LOGIN, basic_credentials
 
 #: Where a value stands: in a header, in the rest of a request, in an answer, or in a web page.
 Place = Literal["header", "sent", "answer", "page"]

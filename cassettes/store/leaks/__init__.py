@@ -6,21 +6,24 @@ Nothing is rewritten either, so each text is searched once, and sound and pictur
 
 import base64
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache, partial
 
-from .. import secrets
-from .._base.text import to_bytes
-from .._base.trees import texts_in
-from ..model import Interaction
-from ..protocols import containers
-from ..redaction import by_position
-from ..secrets import SecretSpan, encodings, search
-from ..secrets.verdicts import Place, is_live
-from ..settings import Settings
+from ... import secrets
+from ..._base.text import to_bytes
+from ..._base.trees import texts_in
+from ...model import HttpOutcome, HttpRequest, Interaction
+from ...protocols import containers
+from ...redaction import by_position
+from ...secrets import SecretSpan, encodings, search
+from ...settings import Settings
+from .verdicts import Place, is_live
 
 #: A secret's value and its name.
 _Leak = tuple[bytes, str]
+#: The distinct texts of each place, in their order.
+_Texts = dict[Place, dict[bytes, None]]
 _MARK_BASE64 = bytes(ord("a" if re.match(rb"[\w+/-]", bytes([byte])) else " ") for byte in range(256))
 _LONGEST_TOKEN = 4096
 # An answer that grants a token is short. In a longer one, the search of all text is enough.
@@ -51,36 +54,39 @@ class Leaks:
     def in_file(self, interactions: Iterable[Interaction], unread: bytes) -> dict[bytes, str]:
         """Return the name of each secret in a file's interactions, and in the rest of its text."""
         found: list[_Leak] = []
-        texts: dict[Place, dict[bytes, None]] = {
-            "sent": {},
-            "answer": {_without_media(unread): None},
-            "page": {},
-        }
-        lines: dict[str, dict[bytes, None]] = {place: {} for place in texts}
+        texts: _Texts = defaultdict(dict)
+        lines: _Texts = defaultdict(dict)
+        texts["answer"][_without_media(unread)] = None
         for call in interactions:
-            if call.kind != "http":
+            if isinstance(call.request, HttpRequest) and isinstance(call.outcome, HttpOutcome):
+                found += self._in_headers(call.request.headers, lines["sent"])
+                found += self._in_headers(call.outcome.headers or "", lines["answer"])
+                found += self._in_fields(to_bytes(call.request.url), "sent", texts)
+                found += self._in_fields(call.sent, "sent", texts)
+                found += self._in_fields(call.body, "page" if _PAGE.match(call.body) else "answer", texts)
+            else:
                 for text, span in by_position.in_record(call.request):
                     found += self._judged([span], to_bytes(text), "sent")
                 texts["sent"] |= dict.fromkeys(map(to_bytes, texts_in(call.request)))
                 texts["answer"] |= dict.fromkeys(event.data for event in call.events)
-                continue
-            for block, side in ((call.request.headers, "sent"), (call.outcome.headers, "answer")):
-                for line in to_bytes(block or "").splitlines():
-                    found += self._in_header(line)
-                    if not line.lower().startswith((b"cookie:", b"set-cookie:")):
-                        lines[side][line] = None
-            parts: list[tuple[bytes, Place]] = [(to_bytes(call.url or ""), "sent"), (call.sent, "sent")]
-            for whole, place in (*parts, (call.body, "page" if _PAGE.match(call.body) else "answer")):
-                if (data := _without_media(whole)) not in texts[place]:
-                    texts[place][data] = None
-                    if place == "sent" or len(data) < _LONGEST_GRANT:
-                        found += self._judged(secrets.in_fields(data, sent=place == "sent"), data, place)
         for place, some in texts.items():
             layers = [layer for text in some for layer in self._layers(text)]
             rejoined = [fragments.text for layer in layers for fragments in secrets.fragmented(layer)]
             if data := b"\n\0\n".join([*lines[place], *_without_repeats(layers), *rejoined]):
                 found += self._in_text(data, place)
         return dict(reversed(found))  # The first name of a value is the most exact.
+
+    def _in_headers(self, block: str, to_search: dict[bytes, None]) -> Iterator[_Leak]:
+        for line in to_bytes(block).splitlines():
+            yield from self._in_header(line)
+            if not line[:11].lower().startswith((b"cookie:", b"set-cookie:")):
+                to_search[line] = None
+
+    def _in_fields(self, whole: bytes, place: Place, to_search: _Texts) -> Iterator[_Leak]:
+        if (data := _without_media(whole)) not in to_search[place]:
+            to_search[place][data] = None
+            if place == "sent" or len(data) < _LONGEST_GRANT:
+                yield from self._judged(secrets.in_fields(data, sent=place == "sent"), data, place)
 
     def _in_new_header(self, line: bytes) -> list[_Leak]:
         return list(self._judged(secrets.in_headers(line), line, "header"))
