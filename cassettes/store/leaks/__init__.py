@@ -60,7 +60,7 @@ class Leaks:
         for call in interactions:
             if isinstance(call.request, HttpRequest) and isinstance(call.outcome, HttpOutcome):
                 found += self._in_headers(call.request.headers, lines["sent"])
-                found += self._in_headers(call.outcome.headers or "", lines["answer"])
+                found += self._in_headers(call.outcome.headers, lines["answer"])
                 found += self._in_fields(to_bytes(call.request.url), "sent", texts)
                 found += self._in_fields(call.sent, "sent", texts)
                 found += self._in_fields(call.body, "page" if _PAGE.match(call.body) else "answer", texts)
@@ -76,8 +76,8 @@ class Leaks:
                 found += self._in_text(data, place)
         return dict(reversed(found))  # The first name of a value is the most exact.
 
-    def _in_headers(self, block: str, to_search: dict[bytes, None]) -> Iterator[_Leak]:
-        for line in to_bytes(block).splitlines():
+    def _in_headers(self, block: str | None, to_search: dict[bytes, None]) -> Iterator[_Leak]:
+        for line in to_bytes(block or "").splitlines():
             yield from self._in_header(line)
             if not line[:11].lower().startswith((b"cookie:", b"set-cookie:")):
                 to_search[line] = None
