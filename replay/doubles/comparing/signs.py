@@ -26,7 +26,7 @@ _UNFINISHED = re.compile(r"(?i)pending|queued|running|progress|waiting|incomplet
 #: Keys that many answers have only now and then.
 _OPTIONAL = re.compile(
     r"(?i)errors?(?:_?[a-z]+)?|warnings?|tool_?calls?|function_?call|refusal|reasoning\w*|thinking|citations"
-    r"|annotations|logprobs|usage|\w*cache\w*tokens|system_fingerprint|(?:next|prev)\w*|\w*cursor|continuation\w*"
+    r"|annotations|logprobs|usage|cache\w*|system_fingerprint|(?:next|prev)\w*|\w*cursor|continuation\w*"
     r"|children|editable\w*|pull_request|deprecated|labels|\w*dependencies|refresh_token"
 )
 #: Keys under which the user chooses the names.
