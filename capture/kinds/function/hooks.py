@@ -22,6 +22,7 @@ from ...tape.context.tools import NamedFunction, functions_in
 from ...tape.patches import Patches
 from . import names
 from .calls import AsyncFunctionCall, FunctionCall
+from .swapping import swap_code
 
 _Function = Callable[..., Any]
 
@@ -33,7 +34,7 @@ class _Hook:
         self.function = function
         self.names: dict[ActiveTape, str] = {}
         if isinstance(function, types.FunctionType):
-            self.undo = _swap_code(self, function)
+            self.undo = swap_code(function, lambda real: _dispatcher(self, real))
         else:
             self.undo = _rebind(self, name, owner, function)
 
@@ -161,42 +162,6 @@ def _dispatcher(hook: _Hook, real: _Function) -> _Function:
         return tape.answer((AsyncFunctionCall if is_async else FunctionCall)(tape, name, real, args, kwargs))
 
     return dispatch
-
-
-def _swap_code(hook: _Hook, function: types.FunctionType) -> Callable[[], None]:
-    code, had_wrapped = function.__code__, hasattr(function, "__wrapped__")
-    real = types.FunctionType(
-        code, function.__globals__, function.__name__, function.__defaults__, function.__closure__
-    )
-    real.__kwdefaults__ = function.__kwdefaults__
-    vars(real).update(vars(function))
-    real.__annotations__ = function.__annotations__ if sys.version_info < (3, 14) else {}
-    # The new code must close over as many variables as the old. It finds the dispatcher among its constants.
-    cells = [f"cell{number}" for number in range(len(code.co_freevars))]
-    kind, wait = ("async def", "await") if code.co_flags & inspect.CO_COROUTINE else ("def", "")
-    source = (
-        f"def outer({', '.join(cells)}):\n"
-        f"    {kind} hooked(*args, **kwargs):\n"
-        f"        if False: ({''.join(cell + ',' for cell in cells)})\n"
-        "        dispatch = 'dispatcher'\n"
-        f"        return {wait} dispatch(*args, **kwargs)\n"
-        "    return hooked"
-    )
-    namespace: dict[str, Any] = {}
-    exec(compile(source, "<frozen fieldtape>", "exec"), namespace)
-    hooked: types.CodeType = namespace["outer"](*cells).__code__
-    constants = tuple(_dispatcher(hook, real) if item == "dispatcher" else item for item in hooked.co_consts)
-    function.__code__ = hooked.replace(
-        co_consts=constants, co_name=code.co_name, co_qualname=code.co_qualname
-    )
-    vars(function).setdefault("__wrapped__", real)  # for whoever reads its signature or source meanwhile
-
-    def undo() -> None:
-        function.__code__ = code
-        if not had_wrapped:
-            vars(function).pop("__wrapped__", None)
-
-    return undo
 
 
 def _rebind(hook: _Hook, name: str, owner: Any, real: _Function) -> Callable[[], None]:

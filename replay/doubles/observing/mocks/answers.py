@@ -1,0 +1,208 @@
+"""Follow each call of a double that has a role, and note what it answered."""
+
+import threading
+from collections.abc import AsyncGenerator, Callable, Generator
+from dataclasses import replace
+from functools import partial
+from sys import getrefcount
+from types import AsyncGeneratorType, CoroutineType, GeneratorType, MethodType
+from typing import Any
+
+from ...observation import FindRecording, Note, Observation, Place, Value
+from ..real_answers import note_real_call, real_calls
+from ..wrappers import describe, dry_run
+from .exchanges import Exchange, Part, process_request
+from .originals import Arguments, Original
+from .peeking import is_a
+from .roles import Patch, Role, Roles
+
+_here = threading.local()
+_ONE_AT_A_TIME = ("readline", "__next__", "__anext__")
+#: The most calls of one double in one test that are followed.
+_MOST_CALLS = 50
+
+
+def quietly(step: Callable[..., Any], *args: Any) -> Any:
+    """Take a step of our own. Its faults never reach the test, and the doubles that it meets go unseen."""
+    if vars(_here).get("is_busy"):
+        return None
+    _here.is_busy = True
+    try:
+        return step(*args)
+    except Exception:
+        return None
+    finally:
+        _here.is_busy = False
+
+
+class Answers:
+    """The answers of the running test."""
+
+    def __init__(self, note: Note, find: FindRecording, roles: Roles) -> None:
+        self._note, self._find, self._roles = note, find, roles
+        self.patches: list[Patch] = []
+        self._exchanges: list[Exchange] = []
+        self._streams: list[tuple[Observation, list[Value]]] = []
+        self._counts: dict[tuple[Place, ...], int] = {}
+
+    def take(
+        self, role: Role, given: Arguments, value: Any, error: Exception | None
+    ) -> Callable[[Any], None]:
+        """Take what a call returned or raised. Return what takes its items, should it be a stream."""
+        real = role.stands_for
+        if isinstance(real, Part):
+            return self._take_part(role, real, given, value, error)
+        if real.is_entering or (real.form == "class" and not real.kind):
+            self._roles.give(value, replace(role, stands_for=real.result(given), names=()))
+            return _ignore
+        self._counts[role.made_at] = count = self._counts.get(role.made_at, 0) + 1
+        if count > _MOST_CALLS or is_a(error, (AssertionError, StopIteration, StopAsyncIteration)):
+            return _ignore
+        if real.kind == "process":
+            return self._begin(
+                role, Exchange(role.made_at, real.name, process_request(real.name, given)), value, error
+            )
+        returned = Value("raised", type(error).__name__) if error else describe(value)
+        run = dry_run(real.call(given), self._find, place=role.made_at, undo=self._undo_patches)
+        if real.kind == "http" and run.calls:
+            return self._begin(role, Exchange(role.made_at, real.name, run.calls[0]), value, error)
+        if not run.calls and not error:  # It may have made a client, or a stream that has yet to be opened.
+            self._roles.give(value, replace(role, stands_for=real.result(given), names=()))
+        if not run.calls and (not run.obstacle or returned.type in ("unknown", "none")):
+            return _ignore
+        seen = Observation(role.made_at, real.name, run.calls, returned, run.real, run.obstacle)
+        if not is_a(value, (GeneratorType, AsyncGeneratorType)):
+            self._note(seen)
+            return _ignore
+        items: list[Value] = []
+        self._streams.append((seen, items))
+        return lambda item: items.append(describe(item))
+
+    def _begin(
+        self, role: Role, exchange: Exchange, value: Any, error: Exception | None
+    ) -> Callable[[Any], None]:
+        self._exchanges.append(exchange)
+        if error:
+            exchange.fail(error)
+            return _ignore
+        whole = replace(role, stands_for=exchange.whole, names=())
+        exchange.whole.take(value)
+        self._roles.give(value, whole)
+        return lambda entered: self._roles.give(entered, whole)  # for a fake that is a `contextmanager`
+
+    def _take_part(
+        self, role: Role, part: Part, given: Arguments, value: Any, error: Exception | None
+    ) -> Callable[[Any], None]:
+        if error:
+            if part.name in ("both", "failure", "exit_code") and "status" not in part.exchange.parts:
+                part.exchange.fail(error)
+            return _ignore
+        if part.name == "both":
+            part.exchange.stdin = given.args[0] if given.args else given.kwargs.get("input")
+        is_more = bool(role.names) and role.names[-1] in _ONE_AT_A_TIME
+        part.take(value, is_more=is_more)
+        if part.name != "json":
+            self._roles.give(value, replace(role, names=()))
+        return lambda item: part.take(item, is_more=True)
+
+    def _undo_patches(self) -> None:
+        for patch in reversed(self.patches):
+            if patch.is_active:
+                setattr(patch.owner, patch.name, patch.real)
+
+    def end_test(self) -> None:
+        """Note the answers that the test may have read bit by bit, and forget the patches that it undid."""
+        exchanges, streams = self._exchanges, self._streams
+        self._exchanges, self._streams, self._counts = [], [], {}
+        for exchange in exchanges:
+            if seen := quietly(exchange.observation):
+                self._note(seen)
+        for seen, items in streams:
+            self._note(replace(seen, returned=Value("list", items=tuple(items))) if items else seen)
+        active = [patch for patch in self.patches if patch.is_active]
+        for patch in reversed(self.patches):
+            while patch.undo and patch not in active:
+                patch.undo.pop()()
+        self.patches = active
+        self._roles.keep(active)
+
+
+class Call:
+    """One call of a double, around which this is a context manager. `made` is the object of an `__init__`."""
+
+    def __init__(self, answers: Answers, role: Role, given: Arguments, made: object = None) -> None:
+        real, patch = role.stands_for, role.patch
+        if patch and patch.receiver is not None and isinstance(real, Original) and not real.steps:
+            role = replace(role, stands_for=replace(real, start=MethodType(real.start, patch.receiver.pop())))
+        self._take = partial(quietly, answers.take, role, given)
+        self._real, self._made = real, made
+        self._is_spy = False
+
+    def __enter__(self) -> None:
+        self._before = real_calls()
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(self._real, Original):
+            self._is_spy = real_calls() > self._before
+            if self._real.form != "class" or self._real.kind:
+                note_real_call()  # A double that passes this one's answer on has not invented it.
+        if isinstance(error, Exception) and not self._is_spy:
+            self._take(None, error)
+
+    def returns(self, value: Any) -> Any:
+        """Take the result, and return it. A generator or coroutine that the call made is tapped."""
+        if self._is_spy:
+            return value
+        is_new = _is_unshared(value)
+        if is_a(value, CoroutineType):
+            return self._awaited(value) if is_new else value
+        see = self._take(value if self._made is None else self._made, None) or _ignore
+        if is_new and see is not _ignore:
+            return _tap(value, see) if is_a(value, GeneratorType) else _tap_async(value, see)
+        return value
+
+    async def _awaited(self, coroutine: Any) -> Any:
+        with self:
+            value = await coroutine
+        return self.returns(value)
+
+
+def _is_unshared(value: object) -> bool:
+    """Whether it is a generator or coroutine that only we hold, so that none can tell it from our tap."""
+    holders = 4  # The hook's variable, two parameters, and the argument of `getrefcount`.
+    return is_a(value, (GeneratorType, AsyncGeneratorType, CoroutineType)) and getrefcount(value) <= holders
+
+
+def _ignore(_: object) -> None:
+    pass
+
+
+def _tap(items: Any, see: Callable[[Any], None]) -> Generator[Any, Any, Any]:
+    step, sent = items.send, None
+    while True:
+        try:
+            item = step(sent)
+        except StopIteration as end:
+            return end.value
+        quietly(see, item)
+        try:
+            step, sent = items.send, (yield item)
+        except BaseException as error:
+            step, sent = items.throw, error
+
+
+async def _tap_async(items: Any, see: Callable[[Any], None]) -> AsyncGenerator[Any, Any]:
+    step, sent = items.asend, None
+    while True:
+        try:
+            item = await step(sent)
+        except StopAsyncIteration:
+            return
+        quietly(see, item)
+        try:
+            step, sent = items.asend, (yield item)
+        except GeneratorExit:
+            await items.aclose()
+            raise
+        except BaseException as error:
+            step, sent = items.athrow, error

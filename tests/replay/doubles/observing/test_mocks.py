@@ -1,0 +1,304 @@
+"""The doubles of unittest.mock and monkeypatch, observed in a real pytest run.
+
+Each case's docstring lists what must be noted of it, and `# here` marks the line that supplies the answer.
+"""
+
+import ast
+import json
+
+APP = """
+import asyncio, os, subprocess, urllib.request
+from subprocess import run
+import httpx, requests
+
+def branch():
+    return run(["git", "branch"], capture_output=True, text=True).stdout.strip()
+
+def log():
+    with subprocess.Popen("git log", shell=True, stdout=subprocess.PIPE) as child:
+        return list(child.stdout)
+
+def ask(text):
+    child = subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    return child.communicate(text)[0]
+
+async def status():
+    child = await asyncio.create_subprocess_exec("git", "status", stdout=subprocess.PIPE)
+    return (await child.communicate())[0]
+
+def user():
+    return requests.get("https://api.example/user", params={"id": 1}).json()
+
+def double(number):
+    return 2 * number
+
+class Git:
+    def __init__(self, program):
+        self.program = program
+
+    def show(self, name):
+        return subprocess.check_output([self.program, "show", name], text=True)
+
+    @property
+    def head(self):
+        return subprocess.check_output([self.program, "rev-parse"], text=True)
+
+    @classmethod
+    def version(cls):
+        return subprocess.check_output(["git", "version"], text=True)
+
+def lines():
+    yield from subprocess.check_output(["git", "tag"], text=True).split()
+"""
+
+CONFTEST = """
+import json, pytest
+from fieldtape.cassettes.settings import Settings
+from fieldtape.replay.doubles.observing.session import observing
+
+def text(seen):
+    call = seen.calls[0] if seen.calls else None
+    asked = call and (" ".join(call.argv) or f"{call.method} {call.url}")
+    if seen.returned:
+        value = seen.returned
+        return f"{asked or seen.obstacle} => {value.text or [item.text for item in value.items]}"
+    said = "nothing" if call.outcome.unfinished else (call.stdout + call.body).decode()
+    end = call.outcome.error or call.exit_code or call.status or 0
+    return f"{asked}{' < ' + call.stdin.decode() if call.stdin else ''} -> {end} {said}".strip()
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtestloop(session):
+    global observed
+    with observing(Settings(root=session.config.rootpath), lambda call: None) as observed:
+        return (yield)
+
+def pytest_runtest_logfinish(nodeid):
+    noted = [[text(seen), seen.made_at[0].line] for seen in observed.take(nodeid)]
+    with open("noted", "a") as file:
+        print(json.dumps([nodeid.rpartition("::")[2], noted]), file=file)
+"""
+
+CASES = '''
+import asyncio, contextlib, inspect, io, os, subprocess, sys, urllib.request
+from subprocess import CompletedProcess
+from types import SimpleNamespace
+from unittest.mock import AsyncMock, MagicMock, Mock, PropertyMock, call, patch
+import httpx, openai, pytest, requests
+import app
+
+ASKED = {"model": "m", "messages": [{"role": "user", "content": "hi"}]}
+
+def test_an_alias():
+    "git branch -> 0 main"
+    with patch("app.run", return_value=CompletedProcess([], 0, "main")):  # here
+        assert app.branch() == "main"
+
+@patch("app.run")
+def test_set_later(run):
+    "git branch -> 0 main"
+    run.return_value.returncode = 0
+    run.return_value.stdout = "main"  # here
+    app.branch()
+    assert run.mock_calls == [call(["git", "branch"], capture_output=True, text=True)]
+    assert "stderr" not in dir(run.return_value)
+
+@patch("subprocess.check_output", return_value=b"a")  # here
+class TestDecorated:
+    def test_a_class_decorator(self, _):
+        "ls -> 0 a"
+        subprocess.check_output(["ls"])
+
+def test_side_effects():
+    "ls -> 0 a | ls -> 2 b | ls -> FileNotFoundError"
+    answers = ["a", subprocess.CalledProcessError(2, "ls", "b"), FileNotFoundError()]
+    with patch.object(subprocess, "check_output", autospec=True, side_effect=answers):  # here
+        for _ in answers:
+            with contextlib.suppress(Exception):
+                subprocess.check_output(["ls"])
+
+def test_empty_and_unsaid():
+    "a -> 0 | b -> 1 nothing"
+    answers = [Mock(stdout=""), Mock(returncode=1, stderr="no"), Mock(returncode=1)]
+    with patch("subprocess.run", side_effect=answers):  # here
+        for name in "abc":
+            subprocess.run([name])
+
+def test_a_fake_function(monkeypatch):
+    "git branch -> 0 main"
+    def fake(argv, *, capture_output, text):
+        return SimpleNamespace(stdout="main")
+    signature = inspect.signature(fake)
+    monkeypatch.setattr("app.run", fake)  # here
+    app.branch()
+    assert app.run is fake and inspect.signature(fake) == signature
+
+def test_a_fake_class(monkeypatch):
+    "cat < hi -> 3 ho"
+    class FakePopen:
+        returncode = 3
+        def __init__(self, *args, **kwargs): pass
+        def communicate(self, text): return b"ho", None
+    monkeypatch.setattr(subprocess, "Popen", FakePopen)  # here
+    assert app.ask(b"hi") == b"ho"
+
+def test_a_whole_module():
+    "/bin/sh -c git log -> 0 ab"
+    with patch("app.subprocess") as module:
+        module.Popen.return_value.__enter__.return_value.stdout = iter([b"a", b"b"])  # here
+        assert app.log() == [b"a", b"b"]
+
+def test_an_async_process():
+    "git status -> 0 clean"
+    child = Mock(communicate=AsyncMock(return_value=(b"clean", b"")))
+    with patch("asyncio.create_subprocess_exec", return_value=child):  # here
+        assert asyncio.run(app.status()) == b"clean"
+
+def test_one_fake_in_two_places(monkeypatch):
+    "/bin/sh -c ls -> 0 a | ls -> 0 a"
+    fake = lambda *args: "a"
+    for name in ("getoutput", "check_output"):
+        monkeypatch.setattr(subprocess, name, fake)  # here
+    (lambda: subprocess.getoutput("ls"))()
+    (lambda: subprocess.check_output("ls"))()
+
+@pytest.fixture(scope="class")
+def wide():
+    with patch("os.popen", lambda command: io.StringIO("a")):  # wide
+        yield
+
+class TestWide:
+    def test_not_called(self, wide):
+        pass
+
+    def test_a_wider_fixture(self, wide):
+        "/bin/sh -c ls -> 0 a"
+        assert os.popen("ls").read() == "a"  # at wide
+
+def test_json():
+    'GET https://api.example/user?id=1 -> 200 {"a": 1}'
+    with patch("requests.get") as get:
+        get.return_value.json.return_value = {"a": 1}  # here
+        app.user()
+
+def test_a_fake_response(monkeypatch):
+    "GET https://api.example/a -> 404 gone"
+    class FakeResponse:
+        status_code = 404
+        @property
+        def text(self): return "gone"
+    monkeypatch.setattr(requests.Session, "get", lambda self, url: FakeResponse())  # here
+    assert requests.Session().get("https://api.example/a").text == "gone"
+
+def test_a_client_class():
+    "POST https://api.example/v1/a -> 201 [1]"
+    async def post():
+        async with httpx.AsyncClient(base_url="https://api.example/v1") as client:
+            await client.post("/a", json={})
+    with patch("httpx.AsyncClient") as client:
+        client.return_value.__aenter__.return_value.post.return_value = httpx.Response(201, json=[1])  # here
+        asyncio.run(post())
+
+def test_a_fake_client(monkeypatch):
+    "GET https://api.example/a -> 200 hi"
+    class FakeClient:
+        def __init__(self, base_url): pass
+        def __enter__(self): return self
+        def __exit__(self, *_): pass
+        def get(self, url): return SimpleNamespace(text="hi")
+    monkeypatch.setattr(httpx, "Client", FakeClient)  # here
+    with httpx.Client(base_url="https://api.example") as client:
+        client.get("/a")
+
+def test_urlopen(monkeypatch):
+    "GET https://api.example/a -> 200 hi"
+    @contextlib.contextmanager
+    def fake(url):
+        yield io.BytesIO(b"hi")
+    monkeypatch.setattr(urllib.request, "urlopen", fake)  # here
+    with urllib.request.urlopen("https://api.example/a") as response:
+        assert response.read() == b"hi"
+
+def test_a_wrapper():
+    "git branch => main"
+    with patch("app.branch", return_value="main"), patch("app.run"):  # here
+        app.branch()
+
+def test_methods():
+    "hg show a => 1 | hg rev-parse => 2 | git version => 3"
+    doubles = {"show": Mock(return_value="1"), "head": PropertyMock(return_value="2"), "version": lambda: "3"}
+    with patch.multiple(app.Git, **doubles):  # here
+        app.Git("hg").show("a"), app.Git("hg").head, app.Git.version()
+
+def test_a_wrapper_class():
+    "hg show a => 1"
+    with patch("app.Git", autospec=True) as git:
+        git.return_value.show.return_value = "1"  # here
+        app.Git("hg").show("a")
+
+def test_a_stream(monkeypatch):
+    "git tag => ['a']"
+    def fake():
+        yield "a"
+        pytest.fail("It was read too far.")
+    monkeypatch.setattr(app, "lines", fake)  # here
+    assert next(app.lines()) == "a"
+
+def test_an_sdk_class():
+    "POST https://llm.example/chat/completions => hi"
+    with patch("openai.OpenAI") as sdk:
+        sdk.return_value.chat.completions.create.return_value = "hi"  # here
+        openai.OpenAI(api_key="k", base_url="https://llm.example").chat.completions.create(**ASKED)
+
+def test_an_sdk_resource():
+    "POST https://llm.example/chat/completions => hi"
+    with patch("openai.resources.chat.Completions.create", return_value="hi"):  # here
+        openai.OpenAI(api_key="k", base_url="https://llm.example").chat.completions.create(**ASKED)
+
+def test_an_injected_mock():
+    "POST https://api.openai.com/v1/chat/completions => hi"
+    client = MagicMock()
+    client.chat.completions.create.return_value = "hi"  # here
+    client.chat.completions.create(**ASKED)
+
+def test_an_injected_fake():
+    "POST https://api.openai.com/v1/chat/completions => hi"
+    class FakeClient:
+        def __init__(self): self.chat = self.completions = self
+        def create(self, **asked): return "hi"  # here
+    FakeClient().chat.completions.create(**ASKED)
+
+def test_what_is_no_double_of_a_boundary(monkeypatch):
+    real = subprocess.check_output
+    with patch("app.double", return_value=1), patch("time.time", return_value=1), patch("app.run"):
+        app.double(1)
+    with patch("subprocess.check_output", wraps=real):
+        subprocess.check_output(["echo"])
+    monkeypatch.setattr(subprocess, "check_output", lambda argv: real(argv))
+    subprocess.check_output(["echo"])
+
+def test_a_shared_generator_stays_itself():
+    "git tag => []"
+    items = (item for item in "ab")
+    with patch("app.lines", side_effect=lambda: items):  # here
+        assert app.lines() is items
+'''
+
+
+def expected():
+    lines = CASES.splitlines()
+    wide = next(number for number, line in enumerate(lines, 1) if line.endswith("# wide"))
+    for node in ast.walk(ast.parse(CASES)):
+        if isinstance(node, ast.FunctionDef) and node.name.startswith("test_"):
+            marked = [number for number, line in enumerate(lines[: node.end_lineno], 1) if "# here" in line]
+            line = wide if "# at wide" in lines[node.end_lineno - 1] else marked[-1]
+            texts = ast.get_docstring(node)
+            yield node.name, sorted([text, line] for text in (texts.split(" | ") if texts else ()))
+
+
+def test_each_double_is_noted_at_its_line_and_no_result_changes(project):
+    project.write("app.py", APP)
+    project.write("conftest.py", CONFTEST)
+    project.write("test_cases.py", CASES)
+    project.pytest("test_cases.py")
+    noted = map(json.loads, (project.root / "noted").read_text().splitlines())
+    assert {name: sorted(seen) for name, seen in noted} == dict(expected())
