@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import AsyncGenerator, Callable, Generator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from sys import getrefcount
@@ -115,8 +116,9 @@ class Answers:
         exchanges, streams = self._exchanges, self._streams
         self._exchanges, self._streams, self._counts = [], [], {}
         for exchange in exchanges:
-            if seen := quietly(exchange.observation):
-                self._note(seen)
+            with suppress(Exception):
+                if seen := exchange.observation():
+                    self._note(seen)
         for seen, items in streams:
             self._note(replace(seen, returned=Value("list", items=tuple(items))) if items else seen)
         active = [patch for patch in self.patches if patch.is_active]
@@ -149,11 +151,11 @@ class Call:
         if isinstance(error, Exception) and not self._is_spy:
             self._take(None, error)
 
-    def returns(self, value: Any) -> Any:
+    def returns(self, value: Any, *, may_tap: bool = True) -> Any:
         """Take the result, and return it. A generator or coroutine that the call made is tapped."""
         if self._is_spy:
             return value
-        is_new = _is_unshared(value)
+        is_new = may_tap and _is_unshared(value)
         if is_a(value, CoroutineType):
             return self._awaited(value) if is_new else value
         see = self._take(value if self._made is None else self._made, None) or _ignore

@@ -1,11 +1,34 @@
-"""Recognise a mock that no patch installed, such as a client that a test passes in."""
+"""Recognise a double that no patch installed, such as a client that a test passes in."""
 
-from sys import modules
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from dis import opname
+from inspect import CO_COROUTINE, getargvalues
+from linecache import getlines
+from pathlib import Path
+from sys import getprofile, modules, setprofile
+from types import FrameType
 
-from .originals import INJECTED, Arguments, Original
+from ...observation import Place
+from ..places import is_test_code, project_path
+from .answers import Call, quietly
+from .originals import Arguments, Original
 from .peeking import is_a, own
 from .roles import Role
 
+#: The clients that a double is taken for, when a call with a model has this chain of attributes.
+_CHAINS = {
+    ("chat", "completions", "create"): "openai.OpenAI",
+    ("chat", "completions", "parse"): "openai.OpenAI",
+    ("responses", "create"): "openai.OpenAI",
+    ("responses", "parse"): "openai.OpenAI",
+    ("embeddings", "create"): "openai.OpenAI",
+    ("messages", "create"): "anthropic.Anthropic",
+}
+_ALWAYS_GIVEN = ("model", "messages")
+_FAKE_METHOD = re.compile(r"def (?:_|fake_)?(?:create|parse)\(|create ?= ?lambda")
+_TEST_FILE = re.compile(r"/test_[^/]*\Z|_test\.py\Z")
 _VERBS = ("get", "post", "put", "patch", "delete", "head")
 _MOST_NAMES = 4
 
@@ -24,10 +47,14 @@ def injected_role(mock: object, given: Arguments) -> Role | None:
             spec = own(mock).get("_spec_class")
             client = Original.of(spec or _usual_client(is_async))
             return _role(client and client.result(Arguments()), names)
-        if dotted := INJECTED.get(names):
-            dotted = dotted.replace(".", ".Async") if is_async else dotted
-            return _role(Original.of_client(dotted), names)
+        if names in _CHAINS:
+            return _model_role(names, is_async)
     return None
+
+
+def _model_role(chain: tuple[str, ...], is_async: bool) -> Role | None:
+    dotted = _CHAINS[chain].replace(".", ".Async") if is_async else _CHAINS[chain]
+    return _role(Original.of_client(dotted), chain)
 
 
 def _role(client: Original | None, names: tuple[str, ...]) -> Role | None:
@@ -41,3 +68,63 @@ def _usual_client(is_async: bool) -> object:
     """Return the HTTP client's class that a mock with no spec is taken for."""
     names = [("httpx", "AsyncClient")] if is_async else [("requests", "Session"), ("httpx", "Client")]
     return next((own(modules[library]).get(name) for library, name in names if library in modules), None)
+
+
+class InjectedFakes:
+    """Sees the calls of a fake model client that no patch installed, in the tests that may have one.
+
+    Such a fake can be made anywhere, so only a profiler meets it. It is known by its caller's code.
+    """
+
+    def __init__(self, root: Path, begin: Callable[[Role, Arguments], Call]) -> None:
+        self._root, self._begin = root, begin
+        self._files: set[str] = set()
+        self._modules_seen: set[str] = set()
+        self._running: dict[FrameType, Call] = {}
+
+    def start(self, test_file: str) -> None:
+        """Watch a test, if its own file or a file that supports tests may hold such a fake."""
+        for name in modules.keys() - self._modules_seen:
+            self._modules_seen.add(name)
+            file = own(modules[name]).get("__file__")
+            path = isinstance(file, str) and project_path(self._root, file)
+            if file and path and is_test_code(Place(path, 0)):
+                source = "".join(getlines(file))
+                if _FAKE_METHOD.search(source) and any(chain[-2] in source for chain in _CHAINS):
+                    self._files.add(file)
+        shared = any(not _TEST_FILE.search(file) for file in self._files)
+        if (shared or test_file in self._files) and getprofile() is None:
+            setprofile(self._see)
+
+    def stop(self) -> None:
+        """Stop watching."""
+        self._running.clear()
+        if getprofile() == self._see:
+            setprofile(None)
+
+    def _see(self, frame: FrameType, event: str, value: object) -> None:
+        if frame.f_code.co_filename not in self._files:
+            return
+        if event == "call" and frame not in self._running:
+            if call := quietly(self._called, frame):
+                self._running[frame] = call
+                call.__enter__()
+        elif event == "return" and frame in self._running:
+            # An await and an exception also leave a frame.
+            if opname[frame.f_code.co_code[frame.f_lasti]].startswith("RETURN_"):
+                call = self._running.pop(frame)
+                call.__exit__(None, None, None)
+                call.returns(value, may_tap=False)
+
+    def _called(self, frame: FrameType) -> Call | None:
+        code, caller = frame.f_code, frame.f_back.f_code if frame.f_back else frame.f_code
+        chain = next((chain for chain in _CHAINS if set(chain) <= set(caller.co_names)), None)
+        if not chain or code.co_name.lstrip("_").removeprefix("fake_") not in (chain[-1], "<lambda>"):
+            return None
+        names, _, rest, values = getargvalues(frame)
+        spelled = {word for item in caller.co_consts for word in (item if is_a(item, tuple) else [item])}
+        kwargs = {name: values[name] for name in names if name in spelled or name in _ALWAYS_GIVEN}
+        kwargs |= values[rest] if rest else {}
+        role = "model" in kwargs and _model_role(chain, bool(code.co_flags & CO_COROUTINE))
+        places = (Place(project_path(self._root, code.co_filename) or "", code.co_firstlineno),)
+        return self._begin(replace(role, made_at=places), Arguments((), kwargs)) if role else None

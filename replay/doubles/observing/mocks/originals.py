@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from importlib import import_module
 from inspect import isawaitable
+from os import environ
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any, Literal, NamedTuple, Self
 
@@ -24,15 +25,6 @@ _HTTP = re.compile(
 )
 #: SDKs make their resources on first use, so only a dry run tells what lies behind an attribute.
 _SDK = re.compile(r"openai|anthropic|groq|together|ollama|litellm|mistralai|cohere|google|langchain_\w+")
-#: The clients that a mock is taken for, when nothing was patched and a call with a model has this chain.
-INJECTED = {
-    ("chat", "completions", "create"): "openai.OpenAI",
-    ("chat", "completions", "parse"): "openai.OpenAI",
-    ("responses", "create"): "openai.OpenAI",
-    ("responses", "parse"): "openai.OpenAI",
-    ("embeddings", "create"): "openai.OpenAI",
-    ("messages", "create"): "anthropic.Anthropic",
-}
 ENTERING = ("__enter__", "__aenter__")
 _MOST_STEPS = 8
 _FUNCTIONS = (FunctionType, MethodType, BuiltinFunctionType, partial)
@@ -63,12 +55,13 @@ class Original:
         return form and cls(real, _name_of(real), real, form)
 
     @classmethod
-    def of_client(cls, dotted: str, **settings: object) -> Self:
+    def of_client(cls, dotted: str) -> Self:
         """Start at a client that is only made in the dry run, where its library is imported too."""
         library, _, name = dotted.rpartition(".")
 
         def make() -> object:
-            return getattr(import_module(library), name)(**settings)
+            environ.setdefault(f"{library.upper()}_API_KEY", "unset")
+            return getattr(import_module(library), name)()
 
         return cls(make, dotted, None, "sdk", (Arguments(),))
 

@@ -18,7 +18,7 @@ from .....capture.tape.patches import Patches
 from ...observation import FindRecording, Note, Place
 from ..places import made_at
 from .answers import Answers, Call, quietly
-from .injected import injected_role
+from .injected import InjectedFakes, injected_role
 from .originals import Arguments, Original
 from .peeking import is_a, own, peek
 from .roles import Patch, Role, Roles
@@ -34,9 +34,11 @@ def observe(note: Note, root: Path, find: FindRecording) -> Generator[Callable[[
     observer, hooks = _Observer(note, root, find), Patches()
     hooks.when_imported(_MOCK_MODULES, lambda _, module: observer.hook_mocks(module, hooks))
     hooks.when_imported(["_pytest.monkeypatch"], lambda _, module: observer.hook_monkeypatch(module, hooks))
+    hooks.when_imported(["_pytest.runner"], lambda _, module: observer.hook_runner(module, hooks))
     try:
-        yield observer.answers.end_test
+        yield observer.end_test
     finally:
+        observer.fakes.stop()
         hooks.undo()
         observer.roles.keep([])
 
@@ -47,6 +49,17 @@ class _Observer:
         self._lines = SupplyLines(root)
         self.roles = Roles(root, self._around_fake)
         self.answers = Answers(note, find, self.roles)
+        self.fakes = InjectedFakes(root, partial(Call, self.answers))
+
+    def end_test(self) -> None:
+        self.fakes.stop()
+        quietly(self.answers.end_test)
+
+    def hook_runner(self, module: Any, hooks: Patches) -> None:
+        def after_setup(state: Any) -> None:
+            self.fakes.start(str(next(reversed(state.stack)).path))
+
+        hooks.wrap(module.SetupState, "setup", partial(_followed_by, after_setup))
 
     def hook_mocks(self, module: Any, hooks: Patches) -> None:
         def after_init(patcher: Any) -> None:

@@ -69,7 +69,7 @@ def text(seen):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtestloop(session):
     global observed
-    with observing(Settings(root=session.config.rootpath), lambda call: None) as observed:
+    with observing(Settings(session.config.rootpath, session.config.rootpath), lambda call: None) as observed:
         return (yield)
 
 def pytest_runtest_logfinish(nodeid):
@@ -78,7 +78,7 @@ def pytest_runtest_logfinish(nodeid):
         print(json.dumps([nodeid.rpartition("::")[2], noted]), file=file)
 """
 
-CASES = '''
+CASES = """
 import asyncio, contextlib, inspect, io, os, subprocess, sys, urllib.request
 from subprocess import CompletedProcess
 from types import SimpleNamespace
@@ -281,13 +281,13 @@ def test_a_shared_generator_stays_itself():
     items = (item for item in "ab")
     with patch("app.lines", side_effect=lambda: items):  # here
         assert app.lines() is items
-'''
+"""
 
 
 def expected():
-    lines = CASES.splitlines()
+    lines = CASES.lstrip().splitlines()
     wide = next(number for number, line in enumerate(lines, 1) if line.endswith("# wide"))
-    for node in ast.walk(ast.parse(CASES)):
+    for node in ast.walk(ast.parse(CASES.lstrip())):
         if isinstance(node, ast.FunctionDef) and node.name.startswith("test_"):
             marked = [number for number, line in enumerate(lines[: node.end_lineno], 1) if "# here" in line]
             line = wide if "# at wide" in lines[node.end_lineno - 1] else marked[-1]
