@@ -80,7 +80,7 @@ class _Observer:
                 if patcher.is_local or not is_a(owner, type)
                 else _inherited(owner, name)
             )
-            self._installed(owner, name, real, patcher.fieldtape_made_at)
+            self._installed(owner, name, real, getattr(patcher, "fieldtape_made_at", None))
 
         def set_attribute(real: _Function) -> _Function:
             def __setattr__(mock: Any, name: str, value: Any) -> None:
@@ -100,6 +100,8 @@ class _Observer:
         hooks.wrap(module.NonCallableMock, "__setattr__", set_attribute)
         for mixin in (module.CallableMixin, module.AsyncMockMixin):
             hooks.wrap(mixin, "_execute_mock_call", partial(_around, self._mock_called))
+        for patcher in module._patch._active_patches:  # A conftest.py may have started some already.
+            quietly(after_enter, patcher)
 
     def hook_monkeypatch(self, module: Any, hooks: Patches) -> None:
         def after_setattr(monkeypatch: Any) -> None:

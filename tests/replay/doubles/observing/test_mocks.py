@@ -52,7 +52,7 @@ def lines():
 """
 
 CONFTEST = """
-import json, pytest
+import contextlib, json
 from fieldtape.cassettes.settings import Settings
 from fieldtape.replay.doubles.observing.session import observing
 
@@ -66,11 +66,11 @@ def text(seen):
     end = call.outcome.error or call.exit_code or call.status or 0
     return f"{asked}{' < ' + call.stdin.decode() if call.stdin else ''} -> {end} {said}".strip()
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtestloop(session):
+def pytest_configure(config):
     global observed
-    with observing(Settings(session.config.rootpath, session.config.rootpath), lambda call: None) as observed:
-        return (yield)
+    stack = contextlib.ExitStack()
+    observed = stack.enter_context(observing(Settings(config.rootpath, config.rootpath), lambda call: None))
+    config.add_cleanup(stack.close)
 
 def pytest_runtest_logfinish(nodeid):
     noted = [[text(seen), seen.made_at[0].line] for seen in observed.take(nodeid)]
