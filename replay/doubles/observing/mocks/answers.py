@@ -12,6 +12,7 @@ from typing import Any
 from ...observation import FindRecording, Note, Observation, Place, Value
 from ..real_answers import note_real_call, real_calls
 from ..wrappers import describe, dry_run
+from ..wrappers.dry_runs import stop_at_a_double
 from .exchanges import Exchange, Part, process_request
 from .originals import Arguments, Original
 from .peeking import is_a
@@ -64,7 +65,7 @@ class Answers:
                 role, Exchange(role.made_at, real.name, process_request(real.name, given)), value, error
             )
         returned = Value("raised", type(error).__name__) if error else describe(value)
-        run = dry_run(real.call(given), self._find, place=role.made_at, undo=self._undo_patches)
+        run = dry_run(real.call(given), self._find, place=(role.made_at, real.name), undo=self._undo_patches)
         if real.kind == "http" and run.calls:
             return self._begin(role, Exchange(role.made_at, real.name, run.calls[0]), value, error)
         if not run.calls and not error:  # It may have made a client, or a stream that has yet to be opened.
@@ -110,6 +111,7 @@ class Answers:
         for patch in reversed(self.patches):
             if patch.is_active:
                 setattr(patch.owner, patch.name, patch.real)
+        _here.is_busy = False  # The dry run must stop at a double that is still within its reach.
 
     def end_test(self) -> None:
         """Note the answers that the test may have read bit by bit, and forget the patches that it undid."""
@@ -133,6 +135,7 @@ class Call:
     """One call of a double, around which this is a context manager. `made` is the object of an `__init__`."""
 
     def __init__(self, answers: Answers, role: Role, given: Arguments, made: object = None) -> None:
+        stop_at_a_double()
         real, patch = role.stands_for, role.patch
         if patch and patch.receiver is not None and isinstance(real, Original) and not real.steps:
             role = replace(role, stands_for=replace(real, start=MethodType(real.start, patch.receiver.pop())))

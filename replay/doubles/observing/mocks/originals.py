@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from importlib import import_module
 from inspect import isawaitable
-from os import environ
+from sys import stdlib_module_names
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any, Literal, NamedTuple, Self
 
@@ -25,6 +25,7 @@ _HTTP = re.compile(
 )
 #: SDKs make their resources on first use, so only a dry run tells what lies behind an attribute.
 _SDK = re.compile(r"openai|anthropic|groq|together|ollama|litellm|mistralai|cohere|google|langchain_\w+")
+_LIBRARIES = ("subprocess", "os", "asyncio", "urllib", "requests", "httpx", "httpx2", "aiohttp")
 ENTERING = ("__enter__", "__aenter__")
 _MOST_STEPS = 8
 _FUNCTIONS = (FunctionType, MethodType, BuiltinFunctionType, partial)
@@ -60,7 +61,6 @@ class Original:
         library, _, name = dotted.rpartition(".")
 
         def make() -> object:
-            environ.setdefault(f"{library.upper()}_API_KEY", "unset")
             return getattr(import_module(library), name)()
 
         return cls(make, dotted, None, "sdk", (Arguments(),))
@@ -102,25 +102,25 @@ class Original:
         return replace(self, form="instance" if self.form == "class" else "sdk", steps=(*self.steps, given))
 
     def call(self, given: Arguments) -> Callable[[], object]:
-        """Return the real call, for a dry run."""
+        """Return the real call, for a dry run. That caches by the arguments, so the name is one of them."""
         if self.name.startswith("aiohttp.") or "__aenter__" in self.steps:
-            return partial(_follow_async, self.start, (*self.steps, given))
+            return partial(_follow_async, self.name, self.start, (*self.steps, given))
         if not self.steps:
             return partial(self.start, *given.args, **given.kwargs)
-        return partial(_follow, self.start, (*self.steps, given))
+        return partial(_follow, self.name, self.start, (*self.steps, given))
 
 
 def _take(value: Any, step: str | Arguments) -> Any:
     return getattr(value, step) if isinstance(step, str) else value(*step.args, **step.kwargs)
 
 
-def _follow(value: Any, steps: tuple[str | Arguments, ...]) -> object:
+def _follow(_name: str, value: Any, steps: tuple[str | Arguments, ...]) -> object:
     for step in steps:
         value = _take(value, step)
     return value
 
 
-async def _follow_async(value: Any, steps: tuple[str | Arguments, ...]) -> object:
+async def _follow_async(_name: str, value: Any, steps: tuple[str | Arguments, ...]) -> object:
     for step in steps:
         value = _take(value, step)
         if not isinstance(step, str) and isawaitable(value):
@@ -144,7 +144,7 @@ def _form_of(real: Any) -> Literal["function", "class", "object"] | None:
     if real is None or is_mock(real):
         return None
     if is_a(real, ModuleType):
-        return "object"
+        return "object" if _holds_a_boundary(real) else None
     if is_a(real, type):
         return "class" if _leads_out(real) else None
     if is_a(real, _FUNCTIONS) or (callable(real) and peek(real, "__wrapped__")):
@@ -155,6 +155,15 @@ def _form_of(real: Any) -> Literal["function", "class", "object"] | None:
 def _crosses(function: Any) -> bool:
     name = _name_of(function)
     return bool(_PROCESS.fullmatch(name) or _HTTP.fullmatch(name)) or may_cross_a_boundary(function)
+
+
+@lru_cache(maxsize=4096)
+def _holds_a_boundary(module: ModuleType) -> bool:
+    library = module.__name__.partition(".")[0]
+    if library in _LIBRARIES or _SDK.fullmatch(library):
+        return True
+    held = [] if library in stdlib_module_names else list(vars(module).values())
+    return any(_form_of(item) for item in held if is_a(item, (FunctionType, type)))
 
 
 @lru_cache(maxsize=4096)
