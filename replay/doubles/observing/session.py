@@ -10,7 +10,7 @@ from ....cassettes._base import pytest_session
 from ....cassettes.model.records import Variables
 from ....cassettes.settings import Settings
 from ..observation import FindRecording, Observation, Place
-from . import calls, libraries, real_answers
+from . import calls, libraries, mocks, real_answers
 from .real_answers import LoadedAnswers
 
 #: The most observations of one place in a test, and the most bytes of one place in a run.
@@ -30,6 +30,7 @@ class Session:
         self._waiting: list[Callable[[], object]] = []
         self._ended: list[tuple[str, baseline.Baseline, list[Observation]]] = []
         self.loaded = LoadedAnswers()
+        self.end_mocks: Callable[[], None] = lambda: None
 
     def note(self, seen: Observation) -> None:
         """Keep an observation, unless it is a repeat or one too many. Any thread may call this."""
@@ -54,6 +55,7 @@ class Session:
 
     def end_test(self, test: str) -> None:
         """Give a test what was noted since the last one."""
+        self.end_mocks()
         waiting, self._waiting = self._waiting, []
         for note in waiting:
             with suppress(Exception):
@@ -86,4 +88,5 @@ def observing(settings: Settings, find_recording: FindRecording) -> Generator[Se
     with ExitStack() as stack:
         stack.enter_context(real_answers.watching(session.loaded))
         stack.enter_context(libraries.observe(session.note, session.later, settings.root))
+        session.end_mocks = stack.enter_context(mocks.observe(session.note, settings.root, find_recording))
         yield session

@@ -10,7 +10,7 @@ from types import AsyncGeneratorType, CoroutineType, GeneratorType, MethodType
 from typing import Any
 
 from ...observation import FindRecording, Note, Observation, Place, Value
-from ..real_answers import note_real_call, real_calls
+from ..real_answers import note_observed_call, real_calls
 from ..wrappers import describe, dry_run
 from ..wrappers.dry_runs import stop_at_a_double
 from .exchanges import Exchange, Part, process_request
@@ -88,9 +88,13 @@ class Answers:
             exchange.fail(error)
             return _ignore
         whole = replace(role, stands_for=exchange.whole, names=())
-        exchange.whole.take(value)
-        self._roles.give(value, whole)
-        return lambda entered: self._roles.give(entered, whole)  # for a fake that is a `contextmanager`
+
+        def take(answer: Any) -> None:
+            exchange.whole.take(answer)
+            self._roles.give(answer, whole)
+
+        take(value)
+        return take  # A fake that is a `contextmanager` yields its answer.
 
     def _take_part(
         self, role: Role, part: Part, given: Arguments, value: Any, error: Exception | None
@@ -150,7 +154,7 @@ class Call:
         if isinstance(self._real, Original):
             self._is_spy = real_calls() > self._before
             if self._real.form != "class" or self._real.kind:
-                note_real_call()  # A double that passes this one's answer on has not invented it.
+                note_observed_call()  # A double that passes this one's answer on has not invented it.
         if isinstance(error, Exception) and not self._is_spy:
             self._take(None, error)
 

@@ -124,6 +124,8 @@ class Part:
     def take(self, value: Any, *, is_more: bool = False) -> None:
         """Note a value of this part, if it is data. With `is_more`, it follows what has been noted."""
         parts, name = self.exchange.parts, self.name
+        if not name and is_a(value, (BytesIO, StringIO)):
+            name = _PARTS[self.exchange.call.kind]["read"]
         if name in ("both", "status_and_output"):
             names = ("stdout", "stderr") if name == "both" else ("exit_code", "stdout")
             for part, item in zip(names, value if is_a(value, (tuple, list)) else (), strict=False):

@@ -20,7 +20,7 @@ _PROCESS = re.compile(
 )
 _HTTP = re.compile(
     rf"(?:requests|httpx2?|aiohttp)(?:\.(?:Session|Client|AsyncClient|ClientSession))?\._?{_VERB}"
-    r"|urllib\.(?:urlopen|OpenerDirector\.open)|requests\.HTTPAdapter\.send"
+    r"|urllib\.request\.(?:urlopen|OpenerDirector\.open)|requests\.HTTPAdapter\.send"
     r"|httpx2?\.(?:Async)?HTTPTransport\.handle_(?:async_)?request"
 )
 #: SDKs make their resources on first use, so only a dry run tells what lies behind an attribute.
@@ -135,8 +135,7 @@ def _name_of(real: Any) -> str:
     real = real.func if is_a(real, partial) else real
     named = real if is_a(real, (*_FUNCTIONS, type)) or peek(real, "__wrapped__") else class_of(real)
     module, name = str(getattr(named, "__module__", "")), getattr(named, "__qualname__", "")
-    library = "os" if module in ("posix", "nt") else module.partition(".")[0]
-    short = f"{library}.{name}"
+    short = f"{'os' if module == 'posix' else module.partition('.')[0]}.{name}"
     return short if _PROCESS.fullmatch(short) or _HTTP.fullmatch(short) else f"{module}.{name}"
 
 
