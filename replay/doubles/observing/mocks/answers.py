@@ -70,7 +70,9 @@ class Answers:
             return self._begin(role, Exchange(role.made_at, real.name, run.calls[0]), value, error)
         if not run.calls and not error:  # It may have made a client, or a stream that has yet to be opened.
             self._roles.give(value, replace(role, stands_for=real.result(given), names=()))
-        if not run.calls and (not run.obstacle or returned.type in ("unknown", "none")):
+        if not run.calls and (
+            not run.obstacle or not real.is_near_a_boundary or returned.type in ("unknown", "none")
+        ):
             return _ignore
         seen = Observation(role.made_at, real.name, run.calls, returned, run.real, run.obstacle)
         if not is_a(value, (GeneratorType, AsyncGeneratorType)):

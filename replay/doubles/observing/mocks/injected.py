@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from dis import opname
+from dis import get_instructions, opname
 from inspect import CO_COROUTINE, getargvalues
-from linecache import getlines
+from io import FileIO
 from pathlib import Path
 from sys import getprofile, modules, setprofile
 from types import FrameType
@@ -26,8 +26,12 @@ _CHAINS = {
     ("embeddings", "create"): "openai.OpenAI",
     ("messages", "create"): "anthropic.Anthropic",
 }
-_ALWAYS_GIVEN = ("model", "messages")
-_FAKE_METHOD = re.compile(r"def (?:_|fake_)?(?:create|parse)\(|create ?= ?lambda")
+_ALWAYS_GIVEN = {"model", "messages", "url"}
+_FAKE_METHOD = re.compile(
+    rb"def (?:\w*_)?(?:create|parse)\([^)]{0,200}(?:model|\*\*)|create ?= ?lambda"
+    rb"|def (?:get|post|put|patch|delete)\(\s*self,\s*url|(?:get|post|put|patch|delete) ?= ?lambda url"
+)
+_CLIENT = re.compile(rb"completions|messages|responses|embeddings|url")
 _TEST_FILE = re.compile(r"/test_[^/]*\Z|_test\.py\Z")
 _VERBS = ("get", "post", "put", "patch", "delete", "head")
 _MOST_NAMES = 4
@@ -35,21 +39,27 @@ _MOST_NAMES = 4
 
 def injected_role(mock: object, given: Arguments) -> Role | None:
     """Return a called mock's role, if its chain of attributes and its arguments are those of a client."""
-    url = given.args[0] if given.args else given.kwargs.get("url", "")
-    has_url = is_a(url, str) and url.startswith(("http://", "https://"))
+    has_url = _is_url(given.args[0] if given.args else given.kwargs.get("url"))
     if not has_url and "model" not in given.kwargs:
         return None
     is_async = hasattr(type(mock), "assert_awaited")
     names: tuple[str, ...] = ()
     while len(names) < _MOST_NAMES and (parent := own(mock).get("_mock_new_parent")) is not None:
         names, mock = (own(mock)["_mock_new_name"], *names), parent
-        if has_url and names[0] in _VERBS:
-            spec = own(mock).get("_spec_class")
-            client = Original.of(spec or _usual_client(is_async))
-            return _role(client and client.result(Arguments()), names)
+        if has_url:
+            return _http_role(names[0], own(mock).get("_spec_class") or _usual_client(is_async))
         if names in _CHAINS:
             return _model_role(names, is_async)
     return None
+
+
+def _is_url(value: object) -> bool:
+    return type(value) is str and value.startswith(("http://", "https://"))
+
+
+def _http_role(verb: str, client_class: object) -> Role | None:
+    client = Original.of(client_class) if verb in _VERBS else None
+    return _role(client and client.result(Arguments()), (verb,))
 
 
 def _model_role(chain: tuple[str, ...], is_async: bool) -> Role | None:
@@ -71,7 +81,7 @@ def _usual_client(is_async: bool) -> object:
 
 
 class InjectedFakes:
-    """Sees the calls of a fake model client that no patch installed, in the tests that may have one.
+    """Sees the calls of a fake client that no patch installed, in the tests that may have one.
 
     Such a fake can be made anywhere, so only a profiler meets it. It is known by its caller's code.
     """
@@ -84,13 +94,14 @@ class InjectedFakes:
 
     def start(self, test_file: str) -> None:
         """Watch a test, if its own file or a file that supports tests may hold such a fake."""
-        for name in modules.keys() - self._modules_seen:
+        for name in modules.keys() - self._modules_seen if len(modules) != len(self._modules_seen) else ():
             self._modules_seen.add(name)
             file = own(modules[name]).get("__file__")
             path = isinstance(file, str) and project_path(self._root, file)
             if file and path and is_test_code(Place(path, 0)):
-                source = "".join(getlines(file))
-                if _FAKE_METHOD.search(source) and any(chain[-2] in source for chain in _CHAINS):
+                with FileIO(file) as opened:  # Tests mock `open`.
+                    source = opened.readall()
+                if _FAKE_METHOD.search(source) and _CLIENT.search(source):
                     self._files.add(file)
         shared = any(not _TEST_FILE.search(file) for file in self._files)
         if (shared or test_file in self._files) and getprofile() is None:
@@ -117,14 +128,38 @@ class InjectedFakes:
                 call.returns(value, may_tap=False)
 
     def _called(self, frame: FrameType) -> Call | None:
-        code, caller = frame.f_code, frame.f_back.f_code if frame.f_back else frame.f_code
-        chain = next((chain for chain in _CHAINS if set(chain) <= set(caller.co_names)), None)
-        if not chain or code.co_name.lstrip("_").removeprefix("fake_") not in (chain[-1], "<lambda>"):
-            return None
         names, _, rest, values = getargvalues(frame)
-        spelled = {word for item in caller.co_consts for word in (item if is_a(item, tuple) else [item])}
-        kwargs = {name: values[name] for name in names if name in spelled or name in _ALWAYS_GIVEN}
-        kwargs |= values[rest] if rest else {}
-        role = "model" in kwargs and _model_role(chain, bool(code.co_flags & CO_COROUTINE))
+        given = {name: values[name] for name in names} | (values[rest] if rest else {})
+        caller, code = frame.f_back, frame.f_code
+        if not caller or not ("model" in given or _is_url(given.get("url"))):
+            return None
+        chain, is_async = _callee(caller), bool(code.co_flags & CO_COROUTINE)
+        if known := next((known for known in _CHAINS if chain[-len(known) :] == known), None):
+            role = _model_role(known, is_async)
+        elif _is_url(given.get("url")) and not _TEST_FILE.search(caller.f_code.co_filename):
+            role = _http_role(chain[-1], _usual_client(is_async))
+        else:
+            return None
+        # The fake's own defaults are no part of the call.
+        constants = caller.f_code.co_consts
+        spelled = {word for item in constants for word in (item if is_a(item, tuple) else [item])}
+        unasked = set(names) - spelled - _ALWAYS_GIVEN
+        kwargs = {name: value for name, value in given.items() if name not in unasked}
         places = (Place(project_path(self._root, code.co_filename) or "", code.co_firstlineno),)
         return self._begin(replace(role, made_at=places), Arguments((), kwargs)) if role else None
+
+
+def _callee(frame: FrameType) -> tuple[str, ...]:
+    """Return the attributes in the expression that a frame is calling, as ("chat", "completions", "create")."""
+    *before, call = (step for step in get_instructions(frame.f_code) if step.offset <= frame.f_lasti)
+    start = call.positions and (call.positions.lineno, call.positions.col_offset)
+    chain: list[str] = []
+    for step in reversed(before):
+        is_attribute = step.opname in ("LOAD_ATTR", "LOAD_METHOD")
+        if chain and not is_attribute:
+            break
+        if is_attribute and (
+            chain or (step.positions and (step.positions.lineno, step.positions.col_offset)) == start
+        ):
+            chain.insert(0, step.argval)
+    return tuple(chain)

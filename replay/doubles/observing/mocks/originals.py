@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from importlib import import_module
 from inspect import isawaitable
-from sys import stdlib_module_names
+from sys import modules, stdlib_module_names
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any, Literal, NamedTuple, Self
 
@@ -26,6 +26,7 @@ _HTTP = re.compile(
 #: SDKs make their resources on first use, so only a dry run tells what lies behind an attribute.
 _SDK = re.compile(r"openai|anthropic|groq|together|ollama|litellm|mistralai|cohere|google|langchain_\w+")
 _LIBRARIES = ("subprocess", "os", "asyncio", "urllib", "requests", "httpx", "httpx2", "aiohttp")
+_TELLING = {"subprocess", "Popen", "check_output", "requests", "httpx", "urlopen", "completions"}
 ENTERING = ("__enter__", "__aenter__")
 _MOST_STEPS = 8
 _FUNCTIONS = (FunctionType, MethodType, BuiltinFunctionType, partial)
@@ -61,6 +62,8 @@ class Original:
         library, _, name = dotted.rpartition(".")
 
         def make() -> object:
+            if is_mock(modules.get(library)):
+                del modules[library]
             return getattr(import_module(library), name)()
 
         return cls(make, dotted, None, "sdk", (Arguments(),))
@@ -69,6 +72,12 @@ class Original:
     def kind(self) -> Literal["process", "http"] | None:
         """The kind of boundary that it is itself."""
         return "process" if _PROCESS.fullmatch(self.name) else "http" if _HTTP.fullmatch(self.name) else None
+
+    @property
+    def is_near_a_boundary(self) -> bool:
+        """Whether it is a boundary or names one, so that its double counts even if a dry run fails."""
+        names = getattr(getattr(self.known, "__code__", None), "co_names", ())
+        return bool(self.kind or _SDK.fullmatch(self.name.partition(".")[0]) or _TELLING.intersection(names))
 
     def attribute(self, name: str) -> Self | None:
         """Go on to an attribute, unless it cannot lead to a boundary."""

@@ -4,7 +4,9 @@ Each case's docstring lists what must be noted of it, and `# here` marks the lin
 """
 
 import ast
-import json
+
+from fieldtape.cassettes.settings import load_settings
+from fieldtape.replay.doubles import last_run
 
 APP = """
 import asyncio, os, subprocess, urllib.request
@@ -29,6 +31,9 @@ async def status():
 def user():
     return requests.get("https://api.example/user", params={"id": 1}).json()
 
+def page(session):
+    return session.post("https://api.example/a", json={}.get(1)).text
+
 def double(number):
     return 2 * number
 
@@ -49,33 +54,6 @@ class Git:
 
 def lines():
     yield from subprocess.check_output(["git", "tag"], text=True).split()
-"""
-
-CONFTEST = """
-import contextlib, json
-from fieldtape.cassettes.settings import Settings
-from fieldtape.replay.doubles.observing.session import observing
-
-def text(seen):
-    call = seen.calls[0] if seen.calls else None
-    asked = call and (" ".join(call.argv) or f"{call.method} {call.url}")
-    if seen.returned:
-        value = seen.returned
-        return f"{asked or seen.obstacle} => {value.text or [item.text for item in value.items]}"
-    said = "nothing" if call.outcome.unfinished else (call.stdout + call.body).decode()
-    end = call.outcome.error or call.exit_code or call.status or 0
-    return f"{asked}{' < ' + call.stdin.decode() if call.stdin else ''} -> {end} {said}".strip()
-
-def pytest_configure(config):
-    global observed
-    stack = contextlib.ExitStack()
-    observed = stack.enter_context(observing(Settings(config.rootpath, config.rootpath), lambda call: None))
-    config.add_cleanup(stack.close)
-
-def pytest_runtest_logfinish(nodeid):
-    noted = [[text(seen), seen.made_at[0].line] for seen in observed.take(nodeid)]
-    with open("noted", "a") as file:
-        print(json.dumps([nodeid.rpartition("::")[2], noted]), file=file)
 """
 
 CASES = """
@@ -267,6 +245,17 @@ def test_an_injected_fake():
         def create(self, **asked): return "hi"  # here
     FakeClient().chat.completions.create(**ASKED)
 
+def test_an_injected_session():
+    "POST https://api.example/a -> 200 hi"
+    app.page(SimpleNamespace(post=lambda url, json: SimpleNamespace(text="hi")))  # here
+
+def test_a_library_in_sys_modules():
+    "POST https://api.openai.com/v1/chat/completions => hi"
+    with patch.dict(sys.modules, openai=MagicMock()):
+        import openai as sdk
+        sdk.OpenAI.return_value.chat.completions.create.return_value = "hi"  # here
+        sdk.OpenAI().chat.completions.create(**ASKED)
+
 def test_what_is_no_double_of_a_boundary(monkeypatch):
     real = subprocess.check_output
     with patch("app.double", return_value=1), patch("time.time", return_value=1), patch("app.run"):
@@ -295,10 +284,21 @@ def expected():
             yield node.name, sorted([text, line] for text in (texts.split(" | ") if texts else ()))
 
 
+def summary(seen):
+    call = seen.calls[0] if seen.calls else None
+    asked = (" ".join(call.argv) or f"{call.method} {call.url}") if call else seen.obstacle
+    if seen.returned:
+        return f"{asked} => {seen.returned.text or [item.text for item in seen.returned.items]}"
+    given = f" < {call.stdin.decode()}" if call.stdin else ""
+    said = "nothing" if call.outcome.unfinished else (call.stdout + call.body).decode()
+    return f"{asked}{given} -> {call.outcome.error or call.exit_code or call.status or 0} {said}".strip()
+
+
 def test_each_double_is_noted_at_its_line_and_no_result_changes(project):
     project.write("app.py", APP)
-    project.write("conftest.py", CONFTEST)
     project.write("test_cases.py", CASES)
-    project.pytest("test_cases.py")
-    noted = map(json.loads, (project.root / "noted").read_text().splitlines())
-    assert {name: sorted(seen) for name, seen in noted} == dict(expected())
+    project.pytest("--fieldtape-doubles")
+    noted = {name: [] for name, _ in expected()}
+    for seen, *_ in last_run.load(load_settings()):
+        noted[seen.test.rpartition("::")[2]].append([summary(seen), seen.made_at[0].line])
+    assert {name: sorted(seen) for name, seen in noted.items()} == dict(expected())
