@@ -11,7 +11,7 @@ from typing import Any
 
 from ...observation import FindRecording, Note, Observation, Place, Value
 from ..real_answers import note_observed_call, real_calls
-from ..wrappers import describe, dry_run
+from ..wrappers import DryRun, describe, dry_run
 from ..wrappers.dry_runs import stop_at_a_double
 from .exchanges import Exchange, Part, process_request
 from .originals import Arguments, Original
@@ -19,6 +19,7 @@ from .peeking import is_a
 from .roles import Patch, Role, Roles
 
 _here = threading.local()
+_STREAMS = (GeneratorType, AsyncGeneratorType)
 _ONE_AT_A_TIME = ("readline", "__next__", "__anext__")
 #: The most calls of one double in one test that are followed.
 _MOST_CALLS = 50
@@ -65,17 +66,19 @@ class Answers:
                 role, Exchange(role.made_at, real.name, process_request(real.name, given)), value, error
             )
         returned = Value("raised", type(error).__name__) if error else describe(value)
-        run = dry_run(real.call(given), self._find, place=(role.made_at, real.name), undo=self._undo_patches)
+        says_nothing = returned.type in ("unknown", "none") and not real.kind and not is_a(value, _STREAMS)
+        place = role.made_at, real.name
+        run = (
+            DryRun() if says_nothing else dry_run(real.call(given), self._find, place=place, undo=self._undo)
+        )
         if real.kind == "http" and run.calls:
             return self._begin(role, Exchange(role.made_at, real.name, run.calls[0]), value, error)
         if not run.calls and not error:  # It may have made a client, or a stream that has yet to be opened.
             self._roles.give(value, replace(role, stands_for=real.result(given), names=()))
-        if not run.calls and (
-            not run.obstacle or not real.is_near_a_boundary or returned.type in ("unknown", "none")
-        ):
+        if not run.calls and not (run.obstacle and real.is_near_a_boundary):
             return _ignore
         seen = Observation(role.made_at, real.name, run.calls, returned, run.real, run.obstacle)
-        if not is_a(value, (GeneratorType, AsyncGeneratorType)):
+        if not is_a(value, _STREAMS):
             self._note(seen)
             return _ignore
         items: list[Value] = []
@@ -113,7 +116,7 @@ class Answers:
             self._roles.give(value, replace(role, names=()))
         return lambda item: part.take(item, is_more=True)
 
-    def _undo_patches(self) -> None:
+    def _undo(self) -> None:
         for patch in reversed(self.patches):
             if patch.is_active:
                 setattr(patch.owner, patch.name, patch.real)
@@ -181,7 +184,7 @@ class Call:
 def _is_unshared(value: object) -> bool:
     """Whether it is a generator or coroutine that only we hold, so that none can tell it from our tap."""
     holders = 4  # The hook's variable, two parameters, and the argument of `getrefcount`.
-    return is_a(value, (GeneratorType, AsyncGeneratorType, CoroutineType)) and getrefcount(value) <= holders
+    return is_a(value, (*_STREAMS, CoroutineType)) and getrefcount(value) <= holders
 
 
 def _ignore(_: object) -> None:

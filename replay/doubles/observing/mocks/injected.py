@@ -121,8 +121,8 @@ class InjectedFakes:
                 self._running[frame] = call
                 call.__enter__()
         elif event == "return" and frame in self._running:
-            # An await and an exception also leave a frame.
-            if opname[frame.f_code.co_code[frame.f_lasti]].startswith("RETURN_"):
+            is_result = opname[frame.f_code.co_code[frame.f_lasti]].startswith("RETURN_")
+            if is_result:  # An await and an exception also leave a frame.
                 call = self._running.pop(frame)
                 call.__exit__(None, None, None)
                 call.returns(value, may_tap=False)
@@ -150,7 +150,7 @@ class InjectedFakes:
 
 
 def _callee(frame: FrameType) -> tuple[str, ...]:
-    """Return the attributes in the expression that a frame is calling, as ("chat", "completions", "create")."""
+    """Return the attributes of what a frame is calling, as ("chat", "completions", "create")."""
     *before, call = (step for step in get_instructions(frame.f_code) if step.offset <= frame.f_lasti)
     start = call.positions and (call.positions.lineno, call.positions.col_offset)
     chain: list[str] = []
