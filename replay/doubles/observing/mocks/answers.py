@@ -1,10 +1,12 @@
 """Follow each call of a double that has a role, and note what it answered."""
 
 import threading
+from collections import defaultdict
 from collections.abc import AsyncGenerator, Callable, Generator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from math import inf
 from sys import getrefcount
 from types import AsyncGeneratorType, CoroutineType, GeneratorType, MethodType
 from typing import Any
@@ -23,6 +25,7 @@ _STREAMS = (GeneratorType, AsyncGeneratorType)
 _ONE_AT_A_TIME = ("readline", "__next__", "__anext__")
 #: The most calls of one double in one test that are followed.
 _MOST_CALLS = 50
+_LIBRARY_TRIES, _OWN_TRIES = 2, 12
 
 
 def quietly(step: Callable[..., Any], *args: Any) -> Any:
@@ -46,6 +49,7 @@ class Answers:
         self.patches: list[Patch] = []
         self._exchanges: list[Exchange] = []
         self._streams: list[tuple[Observation, list[Value]]] = []
+        self._fruitless: defaultdict[str, float] = defaultdict(float)
         self._counts: dict[tuple[Place, ...], int] = {}
 
     def take(
@@ -67,10 +71,7 @@ class Answers:
             )
         returned = Value("raised", type(error).__name__) if error else describe(value)
         says_nothing = returned.type in ("unknown", "none") and not real.kind and not is_a(value, _STREAMS)
-        place = role.made_at, real.name
-        run = (
-            DryRun() if says_nothing else dry_run(real.call(given), self._find, place=place, undo=self._undo)
-        )
+        run = DryRun() if says_nothing else self._dry_run(role, real, given)
         if real.kind == "http" and run.calls:
             return self._begin(role, Exchange(role.made_at, real.name, run.calls[0]), value, error)
         if not run.calls and not error:  # It may have made a client, or a stream that has yet to be opened.
@@ -84,6 +85,15 @@ class Answers:
         items: list[Value] = []
         self._streams.append((seen, items))
         return lambda item: items.append(describe(item))
+
+    def _dry_run(self, role: Role, real: Original, given: Arguments) -> DryRun:
+        """Work out the real calls. A function that has made none so far gets only a few tries."""
+        tries = _LIBRARY_TRIES if real.is_installed else _OWN_TRIES
+        if self._fruitless[real.name] >= tries and not real.is_near_a_boundary:
+            return DryRun()
+        run = dry_run(real.call(given), self._find, place=(role.made_at, real.name), undo=self._undo)
+        self._fruitless[real.name] += -inf if run.calls else 1
+        return run
 
     def _begin(
         self, role: Role, exchange: Exchange, value: Any, error: Exception | None

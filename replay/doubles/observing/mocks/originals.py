@@ -79,6 +79,11 @@ class Original:
         names = getattr(getattr(self.known, "__code__", None), "co_names", ())
         return bool(self.kind or _SDK.fullmatch(self.name.partition(".")[0]) or _TELLING.intersection(names))
 
+    @property
+    def is_installed(self) -> bool:
+        """Whether it is a library's function, and not the project's."""
+        return "-packages/" in getattr(getattr(self.known, "__code__", None), "co_filename", "")
+
     def attribute(self, name: str) -> Self | None:
         """Go on to an attribute, unless it cannot lead to a boundary."""
         steps = (*self.steps, name)
