@@ -9,6 +9,7 @@ from io import FileIO
 from pathlib import Path
 from sys import getprofile, modules, setprofile
 from types import FrameType
+from typing import Any
 
 from ...observation import Place
 from ..places import is_test_code, project_path
@@ -18,7 +19,7 @@ from .peeking import is_a, own
 from .roles import Role
 
 #: The clients that a double is taken for, when a call with a model has this chain of attributes.
-_CHAINS = {
+_CHAINS: dict[tuple[str, ...], str] = {
     ("chat", "completions", "create"): "openai.OpenAI",
     ("chat", "completions", "parse"): "openai.OpenAI",
     ("responses", "create"): "openai.OpenAI",
@@ -129,7 +130,7 @@ class InjectedFakes:
 
     def _called(self, frame: FrameType) -> Call | None:
         names, _, rest, values = getargvalues(frame)
-        given = {name: values[name] for name in names} | (values[rest] if rest else {})
+        given: dict[str, Any] = {name: values[name] for name in names} | (values[rest] if rest else {})
         caller, code = frame.f_back, frame.f_code
         if not caller or not ("model" in given or _is_url(given.get("url"))):
             return None

@@ -75,7 +75,7 @@ class Roles:
     def give(self, double: Any, role: Role, receiver: object = None, depth: int = 0) -> None:
         """Give a role to an object, and theirs to the objects and functions that it holds."""
         part = role.stands_for
-        if isinstance(part, Part) and depth and part.name != "json" and not callable(double):
+        if isinstance(part, Part) and depth and part.name != "json":
             part.take(double)
         if is_a(double, _PLAIN) or depth > _MOST_DEPTH:
             return
@@ -85,7 +85,7 @@ class Roles:
             self.give(double.fget, role, receiver, depth)
         elif is_a(double, partial):
             self.give(double.func, role, None, depth)
-        elif type(double) is FunctionType:
+        elif is_a(double, FunctionType):
             self._give_function(double, role, receiver, depth)
         elif double is not getattr(part, "known", None):
             self._add(double, None, role)
