@@ -98,6 +98,9 @@ def pytest_collection_modifyitems(config, items):
 
 def pytest_configure(config):
     config.real_stderr = os.dup(2)  # it is not captured at this point
+    # With one of these set, a pytest that a test starts prints every failure a second time.
+    for name in ("CI", "BUILD_NUMBER"):
+        os.environ.pop(name, None)
 
 
 @pytest.fixture(scope="session")
@@ -251,9 +254,6 @@ def project(tmp_path, monkeypatch, request, interpreter, stranger):
     monkeypatch.chdir(project.root)
     monkeypatch.setenv("PATH", f"{project.root / 'bin'}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("COLUMNS", "200")
-    # With one of these set, pytest prints every failure a second time, in its summary.
-    monkeypatch.delenv("CI", raising=False)
-    monkeypatch.delenv("BUILD_NUMBER", raising=False)
     for name in list(os.environ):
         if name.startswith(
             ("FIELDTAPE_DIR", "PYTEST_XDIST", "PYTEST_ADDOPTS", "OPENAI_", "ANTHROPIC_")
