@@ -138,13 +138,14 @@ class ValueComparison:
             return
         keys_vary = any(len(real.fields) < len(names) for real in full)
         spellings = set(map(_letters, names))
-        has_own_state = typed.type == "object" and typed.text not in _BARE_CLASSES
+        # A fake class has attributes of its own, and a real mapping has keys that are no attributes.
+        is_inexact = reals[0].type == "object" and typed.text not in _BARE_CLASSES
         for name, value in missing:
             is_unset = signs.is_empty(value) and value.type != "bool"
             is_innocent = is_unset or name == ANY_FIELD or signs.is_optional(name) or is_data(name)
             is_misspelt = _letters(name) in spellings
             may_be_absent = (keys_vary or name in self._optional.get(place, ())) and not is_misspelt
-            if is_innocent or may_be_absent or has_own_state or ANY_FIELD in names or not names:
+            if is_innocent or may_be_absent or is_inexact or ANY_FIELD in names or not names:
                 self._evidence.doubt(f"this real answer has no {wording.quoted(name)}{at}, but another may")
                 continue
             word = "key" if typed.type == "dict" else "attribute"

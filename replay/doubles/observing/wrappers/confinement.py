@@ -16,7 +16,7 @@ import threading
 import warnings
 from collections.abc import Callable, Collection, Generator
 from contextlib import contextmanager, suppress
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 from . import kernel
 
@@ -57,7 +57,9 @@ def confine(folder: str, keep: Collection[int], seconds: int, stop: Stop) -> Non
             resource.setrlimit(resource.RLIMIT_FSIZE, (_MAX_WRITTEN, _MAX_WRITTEN))
         are_files_safe = kernel.confine(folder)
     tempfile.tempdir = folder
-    sys.addaudithook(_Guard(folder, are_files_safe, stop).check)
+    guard = _Guard(folder, are_files_safe, stop)
+    guard.skip_logging()
+    sys.addaudithook(guard.check)
 
 
 @contextmanager
@@ -114,6 +116,22 @@ class _Guard:
         self._are_files_safe = are_files_safe
         self._stop = stop
 
+    def skip_logging(self) -> None:
+        """Pretend to make folders and to append to files, as a wrapper that keeps a log does."""
+        real_open, real_mkdir = io.open, os.mkdir
+
+        def open_file(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
+            is_log = mode in ("a", "at", "ab") and not self._is_ours(file)
+            return cast(Any, real_open)(os.devnull if is_log else file, mode, *args, **kwargs)
+
+        def mkdir(path: Any, *args: Any, **kwargs: Any) -> None:
+            if self._is_ours(path):
+                real_mkdir(path, *args, **kwargs)
+
+        if builtins.open is real_open:
+            builtins.open = open_file
+        io.open, os.mkdir = open_file, mkdir
+
     def check(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "subprocess.Popen":  # The tape serves all but the standard library's own helpers.
             raise PermissionError("no process starts in a dry run")
@@ -123,8 +141,6 @@ class _Guard:
             self._check_path(arguments[0])
         if event not in _CHANGES or (event == "open" and not arguments[2] & _WRITING):
             return
-        if event == "os.mkdir" and os.path.isdir(arguments[0]):
-            return
         # `rmtree` goes by descriptors of folders, and its own event has named the top one.
         caller = sys._getframe(1).f_globals.get("__name__")  # pyright: ignore[reportPrivateUsage]
         if caller == "shutil" and event in ("os.remove", "os.rmdir") and arguments[1] != -1:
@@ -132,9 +148,12 @@ class _Guard:
         for position in _CHANGES[event]:
             self._check_path(arguments[position])
 
-    def _check_path(self, given: Any) -> None:
-        if isinstance(given, int):
-            return
-        path = os.path.realpath(os.fsdecode(given))
-        if path != os.devnull and not f"{path}/".startswith(f"{self._folder}/"):
-            self._stop(f"it would change the file {os.path.basename(path)}, which a dry run may not")
+    def _check_path(self, path: Any) -> None:
+        if not self._is_ours(path):
+            self._stop(
+                f"it would change the file {os.path.basename(os.fsdecode(path))}, which a dry run may not"
+            )
+
+    def _is_ours(self, given: Any) -> bool:
+        path = os.devnull if isinstance(given, int) else os.path.realpath(os.fsdecode(given))
+        return path == os.devnull or f"{path}/".startswith(f"{self._folder}/")

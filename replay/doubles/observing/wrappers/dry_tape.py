@@ -5,7 +5,7 @@ import os
 import select
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -55,6 +55,8 @@ class DryTape(ActiveTape):
         patches.wrap(Popen, "_execute_child", partial(hooks.execute_child, _DrySpawn))
         patches.put(Popen, "_internal_poll", _poll)
         patches.put(os, "waitpid", _waitpid)
+        patches.wrap(os, "kill", _kill)
+        patches.wrap(ThreadPoolExecutor, "submit", _submit)
         os.__dict__.pop("pidfd_open", None)  # Without it, asyncio waits with `waitpid`.
 
     def serve(self, call: AnyCall[T], logged: LoggedCall) -> T:
@@ -103,9 +105,9 @@ class _DrySpawn(Spawn):
         def act() -> None:
             answer = recording or recording_for(_read_input(source))
             for _, channel, data in answer.events:
-                if channel in outputs:
-                    with suppress(OSError), open(outputs[channel], "wb", closefd=False) as output:
-                        output.write(data)
+                with suppress(OSError):
+                    while data and channel in outputs:
+                        data = data[os.write(outputs[channel], data) :]
             for number in outputs.values():
                 os.close(number)
             ending.set_result(answer.exit_code or 0)
@@ -127,6 +129,19 @@ def _waitpid(pid: int, options: int) -> tuple[int, int]:
         return 0, 0
     code = _exits[pid].result()
     return pid, code << 8 if code >= 0 else -code
+
+
+def _kill(kill: Callable[[int, int], None]) -> Callable[[int, int], None]:
+    return lambda pid, number: None if pid in _exits else kill(pid, number)
+
+
+def _submit(submit: Callable[..., object]) -> Callable[..., object]:
+    def hooked(pool: Any, /, *args: Any, **kwargs: Any) -> object:
+        if not all(thread.is_alive() for thread in pool._threads):  # A fork has none of the old threads.
+            ThreadPoolExecutor.__init__(pool, pool._max_workers)
+        return submit(pool, *args, **kwargs)
+
+    return hooked
 
 
 def _poll(popen: Any, *_: object, **__: object) -> int | None:

@@ -114,7 +114,7 @@ class _RealDescriber(Describer):
         value = super()._object(obj, kind)
         if value.type != "object":
             return value
-        fields = dict(value.fields)
+        fields = {name: UNKNOWN for name in own_attributes(obj) if name[0] != "_"} | dict(value.fields)
         is_model, is_response = hasattr(kind, "__pydantic_fields_set__"), "status_code" in fields
         for base in kind.__mro__[:-1]:
             is_pydantics = base.__module__.startswith("pydantic.")

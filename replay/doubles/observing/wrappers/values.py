@@ -8,6 +8,7 @@ from itertools import islice
 from types import MappingProxyType, MemberDescriptorType
 from typing import Any, cast
 
+from .....cassettes.protocols.framing import json_value
 from ...observation import ANY_FIELD, Value
 
 UNKNOWN = Value("unknown")
@@ -98,7 +99,14 @@ class Describer:
         is_code = type in kind.__mro__ or kind.__module__ == "builtins"
         if is_code or kind.__module__ == "unittest.mock":
             return UNKNOWN
-        shown = (entry for entry in _attributes(obj, kind).items() if not entry[0].startswith(self._hidden))
+        found = _attributes(obj, kind)
+        if kind.__name__ == "CompletedProcess":
+            found.pop("args", None)  # It is the question, and a double seldom repeats it.
+        elif kind.__name__ == "Response" and type(body := found.get("_content")) is bytes:
+            data = json_value(body)
+            content = {"text": body.decode(errors="replace")} if data is None else {"json()": data}
+            found = {"status_code": found.get("status_code")} | content
+        shown = (entry for entry in found.items() if not entry[0].startswith(self._hidden))
         return Value("object", kind.__name__, fields=self._fields(shown))
 
     def _mock(self, mock: object) -> Value:

@@ -13,12 +13,14 @@ import sys
 import tempfile
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from unittest import mock
 
 import aiohttp
 import anthropic
+import httpx
 import openai
 import pytest
 import requests
@@ -140,6 +142,39 @@ def test_it_works_in_a_running_loop_under_a_tape_with_a_session_of_that_loop(ser
     with replay.use("real") as tape:
         assert asyncio.run(main()).real.text == requests.get(url).text
     assert (len(tape.calls), len(server.seen)) == (1, 1)
+
+
+def test_a_log_and_an_older_thread_pool_are_no_obstacle():
+    def wrapper():
+        Path("logs").mkdir()
+        with open("logs/calls", "a") as log:
+            log.write("called")
+        return pool.submit(run).result()
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(int).result()
+        assert dry_run(wrapper, recorded(run)).real == Value("text", "hi")
+    assert not Path("logs").exists()
+
+
+def test_the_tests_own_patches_see_nothing():
+    find = recorded(run)
+    with mock.patch("builtins.open") as opened, mock.patch("os.unlink") as removed:
+        real = dry_run(run, find).real
+    assert (real, opened.mock_calls, removed.mock_calls) == (Value("text", "hi"), [], [])
+
+
+def test_a_typed_response_is_judged_by_its_body(server):
+    server.routes["/user"] = lambda handler: handler.reply(b'{"id": 7}')
+    get = partial(httpx.get, f"{server.url}/user")
+    calls, real, _ = dry_run(get, recorded(get))
+    typed = (
+        httpx.Response(200, json={"id": 1}),
+        mock.Mock(headers={"etag": "a"}),
+        httpx.Response(200, json=[1]),
+    )
+    statuses = [compare(Observation((), "get", calls, describe(each), real), []).status for each in typed]
+    assert statuses == ["confirmed", "typed", "contradicted"]
 
 
 def test_a_temporary_file_may_be_written_first():
