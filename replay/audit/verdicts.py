@@ -20,6 +20,7 @@ from .double_rules import DoubleRules
 from .ledger import Finding, Fixture, Ledger
 
 _Row = tuple[Fixture, Finding | None]
+_Rows = dict[Place, dict[Double, None]]
 _WIDEST_CALL = 200
 
 
@@ -164,44 +165,39 @@ class _Index:
     """Finds the scan's rows for an observed double, by the statements that they share."""
 
     def __init__(self, scanned: Sequence[Double], settings: Settings) -> None:
-        self._own: dict[Place, list[Double]] = {}
-        self._parts: dict[Place, list[Double]] = {}
+        #: The rows by the statement that supplies the answer, by their others in the same function, and by
+        #: those in a helper or a fixture, which many rows may share.
+        self._own: _Rows = {}
+        self._near: _Rows = {}
+        self._shared: _Rows = {}
         for double in scanned:
-            path = settings.relative(double.scope.module.path)
-            for line in _lines(double.statement, double.node):
-                self._own.setdefault(Place(path, line), []).append(double)
+            parts = [(self._own, double.statement, double.node, double.scope)]
             for statement, scope in double.parts:
-                path = settings.relative(scope.module.path)
-                for line in _lines(statement, statement):
-                    self._parts.setdefault(Place(path, line), []).append(double)
+                parts.append(
+                    (self._near if scope is double.scope else self._shared, statement, statement, scope)
+                )
+            for rows, statement, node, scope in parts:
+                for line in _lines(statement, node):
+                    rows.setdefault(Place(settings.relative(scope.module.path), line), {})[double] = None
 
     def rows_for(self, double: Judged, doubles: Doubles) -> list[Double]:
-        seen = double.answers[0].observation
-        rows: dict[Double, None] = {}
-        for statement in double.statements:
-            found = list(
-                dict.fromkeys(self._own.get(statement.place) or self._parts.get(statement.place, ()))
-            )
-            # Rows may share a statement: the patch in a fixture, or one `with` of several patches.
-            tests = {
-                answer.observation.test.partition("[")[0].rpartition("::")[2] for answer in double.answers
-            }
-            found = [row for row in found if row.scope.name in tests] or found
-            name = seen.replaces.rpartition(".")[2]
-            rows |= dict.fromkeys([row for row in found if name in row.replaces] or found)
+        name = double.answers[0].observation.replaces.rpartition(".")[2]
+        places = [statement.place for statement in double.statements]
+        rows: list[Double] = []
+        for place in places:
+            found = self._own.get(place) or self._near.get(place, {})
+            rows += [row for row in found if name in row.replaces] or found  # One `with` may hold several.
         if not rows:
-            feeding = (
-                each for statement in double.statements for each in doubles.fingerprints.feeding(statement)
-            )
-            for each in feeding:
-                last = (
-                    each.node.end_lineno
-                    if isinstance(each.node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
-                    else None
-                )
-                for line in range(each.place.line, (last or each.place.line) + 1):
-                    rows |= dict.fromkeys(self._own.get(Place(each.place.path, line), ()))
-        return list(rows)
+            tests = {each.observation.test.partition("[")[0].rpartition("::")[2] for each in double.answers}
+            sharing = (row for place in places for row in self._shared.get(place, ()))
+            rows = [
+                row for row in sharing if row.scope.name in tests or not row.scope.name.startswith("test")
+            ]
+        if not rows:
+            feeding = (each for first in double.statements for each in doubles.fingerprints.feeding(first))
+            lines = (Place(each.place.path, line) for each in feeding for line in each.lines)
+            rows = [row for line in lines for row in self._own.get(line, ())]
+        return list(dict.fromkeys(rows))
 
 
 def _lines(statement: ast.stmt, node: ast.stmt | ast.expr) -> set[int]:

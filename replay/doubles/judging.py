@@ -35,6 +35,8 @@ class Verdict(NamedTuple):
     judgement: Judgement
     #: The real calls behind it, as far as they are known, each with its recording.
     calls: list[tuple[Interaction, Found | None]]
+    #: The call that it is about.
+    title: str
     #: It is a wrapper's, which has yet to run on these recordings.
     needs_a_run: bool = False
 
@@ -47,12 +49,6 @@ class Verdict(NamedTuple):
     def found(self) -> list[Found]:
         """The recordings."""
         return [found for _, found in self.calls if found]
-
-    @property
-    def title(self) -> str:
-        """The call that it is about."""
-        seen = self.answer.observation
-        return title_of((self.missing or seen.calls)[0]) if seen.calls else seen.replaces
 
 
 def title_of(call: Interaction) -> str:
@@ -72,7 +68,9 @@ def judge(answer: Observed, recordings: Recordings) -> Verdict:
     """Judge an answer. Whatever is in doubt leaves it typed."""
     seen = answer.observation
     calls = list(_with_recordings(seen, recordings))
-    verdict = Verdict(answer, Judgement("typed", seen.obstacle or "it makes no real call"), calls)
+    about = [call for call, found in calls if not found] or seen.calls
+    title = recordings.identities.steady(title_of(about[0])) if about else seen.replaces
+    verdict = Verdict(answer, Judgement("typed", seen.obstacle or "it makes no real call"), calls, title)
     if verdict.missing:
         return verdict._replace(judgement=Judgement("typed", f"no cassette holds {verdict.title}"))
     if not calls:

@@ -21,6 +21,7 @@ from ...cassettes.settings.ignore import Ignore
 from ...cassettes.store import names, reading
 
 _SECRET, SCRATCH = "<secret:any>", "<scratch>"
+_SCRATCH_FILE = re.compile(r"(?<=/)tmp[a-z0-9_]{8}\b")
 _MOST_TAKES = 20
 
 
@@ -54,6 +55,10 @@ class Identities:
         """Put a folder in the place of each scratch folder that a text names."""
         return self._scratch.sub(lambda found: found[1] or folder, self._paths.restore_text(text))
 
+    def steady(self, text: str) -> str:
+        """Return a text without the names of scratch folders and files, which are new in each run."""
+        return _SCRATCH_FILE.sub("tmp", self.with_scratch(text, SCRATCH))
+
     def of(self, call: Interaction) -> tuple[str, str]:
         """Return a call's program or host, and its arguments or URL with its input."""
         kind = KINDS[call.kind]
@@ -86,7 +91,7 @@ class Identities:
         return any(SCRATCH in self.with_scratch(text, SCRATCH) for text in texts)
 
     def _portable(self, text: str) -> str:
-        text = self.with_scratch(text, SCRATCH).replace(self._root, "<project>")
+        text = self.steady(text).replace(self._root, "<project>")
         return PLACEHOLDER.sub(_SECRET, text.replace(to_text(self._paths.paths[b"home"]) + "/", "~/"))
 
 

@@ -12,7 +12,7 @@ from ....cassettes.kinds.process import command
 from ....cassettes.model import Interaction, ProcessRequest
 from ....cassettes.model.secret import PLACEHOLDER
 from ..judging import shell_text
-from ..recordings import Identities
+from ..recordings import SCRATCH, Identities
 
 _SHELL_OPERATOR = re.compile(r"([;&|<>`()\n]|\$(?=[({]))")
 _URL = re.compile(r"(?s)(\S+) +([^:/]*://[^/?#]*)(.*)")
@@ -64,7 +64,7 @@ def suggested(call: Interaction, identities: Identities) -> str:
     """Return a narrow glob for a call: its program and sub-command, or its method and path."""
 
     def literal(text: str, escape: str = r"[*?[]") -> str:
-        marked = PLACEHOLDER.sub("\0", identities.with_scratch(text, "\0"))
+        marked = re.sub(rf"{SCRATCH}\S*", "\0", PLACEHOLDER.sub("\0", identities.steady(text)))
         return re.sub(escape, r"[\g<0>]", marked).replace("\0", "*")
 
     if not PROCESS.owns(call):

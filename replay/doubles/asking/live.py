@@ -92,6 +92,9 @@ class Live:
             not is_scratch and folder.is_dir() and folder.resolve().is_relative_to(root.resolve())
         )
         needs_scratch = is_scratch or identities.names_scratch(call) or not (is_the_projects or self.via)
+        # Given a scratch folder that is now empty, a command may fall back on the one that it runs in.
+        uses_the_project = request.program or request.files or "-m" in request.argv[1:2]
+        is_the_projects = is_the_projects and (not needs_scratch or bool(uses_the_project))
         inputs = (os.path.join(folder, file.path) for file in request.files)
         if gone := next((file for file in inputs if SCRATCH in identities.with_scratch(file, SCRATCH)), None):
             raise FieldtapeError(f"it needs the test's scratch file {os.path.basename(gone)}. {_RECORD_IT}")

@@ -41,6 +41,12 @@ class Statement:
         """Its first line."""
         return Place(self.block.module.path, self.node.lineno)
 
+    @property
+    def lines(self) -> range:
+        """The lines at which it, or a statement that it defines, may start."""
+        last = self.node.end_lineno if isinstance(self.node, Definition) else None
+        return range(self.node.lineno, (last or self.node.lineno) + 1)
+
     @cached_property
     def code(self) -> str:
         """A digest that no formatter and no Python version changes."""

@@ -21,6 +21,7 @@ APP = """
 HEAD = "import app, httpx, pytest\nfrom unittest import mock\n"
 PLAIN = """echo "$*" >>"$RAN"; echo '{"id": "u7", "name": "Ann"}'"""
 BANNER = PLAIN + "; printf '\\nsession_id: 12\\n'"
+ANSWERS = {"honest": '{"id": "x"}', "lying": '{"id": 1}'}
 
 
 def double(typed='{"id": "x"}', call='app.ask("who")', target="subprocess.check_output"):
@@ -129,7 +130,7 @@ def test_a_contradiction_beats_a_claim_and_its_marker_replays(project, observe, 
 def test_a_call_in_a_scratch_folder_never_runs_in_the_project(project, observe, audit):
     project.install("ask", f"touch changed; {PLAIN}")
     with_file = '(tmp_path / "in").write_text("x"); app.ask("in", cwd=tmp_path)'
-    calls = {"a": "app.ask(str(tmp_path), cwd=tmp_path)", "b": 'app.ask(cwd="/made/up")', "c": with_file}
+    calls = {"a": "app.ask(str(tmp_path))", "b": 'app.ask(cwd="/made/up")', "c": with_file}
     observe(**{name: double(call=call) for name, call in calls.items()})
     assert "it needs the test's scratch file in" in capture(project, "--allow", "ask *")
     assert project.fieldtape("refresh", "--yes").stdout.count("refreshed") == 2
@@ -168,3 +169,22 @@ def test_a_damaged_line_is_reported_and_the_others_count(project, observe, audit
     assert (statuses(report := audit()), len(report.of("broken"))) == ({"test_a": "confirmed"}, 1)
     capture(project)
     assert file.read_text() == whole
+
+
+def test_a_lie_does_not_spread_to_the_other_callers_of_a_helper(project, observe, audit):
+    project.write(
+        "conftest.py",
+        """
+        import pytest, subprocess
+        @pytest.fixture
+        def fake(monkeypatch):
+            def install(out):
+                monkeypatch.setattr(subprocess, "check_output", lambda *_, **__: out)
+            return install
+        """,
+    )
+    tests = (f"def test_{name}(fake):\n    fake({out!r})\n    app.ask()\n" for name, out in ANSWERS.items())
+    project.write("tests/test_it.py", HEAD + "".join(tests))
+    project.pytest("--fieldtape-doubles")
+    assert re.search(r"contradicted +tests/test_it.py:7 ", capture(project, "--allow", "ask", status=1))
+    assert {"test_honest": "confirmed", "test_lying": "contradicted"}.items() <= statuses(audit()).items()
