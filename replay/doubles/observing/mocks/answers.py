@@ -158,6 +158,11 @@ class Call:
         real, patch = role.stands_for, role.patch
         if patch and patch.receiver is not None and isinstance(real, Original) and not real.steps:
             role = replace(role, stands_for=replace(real, start=MethodType(real.start, patch.receiver.pop())))
+        preset, role = role.preset, replace(role, preset=Arguments())
+        kwargs = {
+            name: item for name, item in given.kwargs.items() if preset.kwargs.get(name, preset) is not item
+        }
+        given = Arguments(given.args[len(preset.args) :], kwargs)
         self._take = partial(quietly, answers.take, role, given)
         self._real, self._made = real, made
         self._is_spy = False

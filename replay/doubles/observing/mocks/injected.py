@@ -137,7 +137,7 @@ class InjectedFakes:
         chain, is_async = _callee(caller), bool(code.co_flags & CO_COROUTINE)
         if known := next((known for known in _CHAINS if chain[-len(known) :] == known), None):
             role = _model_role(known, is_async)
-        elif _is_url(given.get("url")) and not _TEST_FILE.search(caller.f_code.co_filename):
+        elif chain and _is_url(given.get("url")) and not _TEST_FILE.search(caller.f_code.co_filename):
             role = _http_role(chain[-1], _usual_client(is_async))
         else:
             return None

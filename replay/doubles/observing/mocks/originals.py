@@ -167,7 +167,11 @@ def _form_of(real: Any) -> Literal["function", "class", "object"] | None:
 
 def _crosses(function: Any) -> bool:
     name = _name_of(function)
-    return bool(_PROCESS.fullmatch(name) or _HTTP.fullmatch(name)) or may_cross_a_boundary(function)
+    if _PROCESS.fullmatch(name) or _HTTP.fullmatch(name) or may_cross_a_boundary(function):
+        return True
+    # A method may use a client that its `__init__` made.
+    owner = getattr(function, "__globals__", {}).get(getattr(function, "__qualname__", "").partition(".")[0])
+    return is_a(owner, type) and may_cross_a_boundary(owner)
 
 
 @lru_cache(maxsize=4096)

@@ -46,6 +46,8 @@ class Role:
     patch: Patch | None = None
     #: The attributes by which code reaches it.
     names: tuple[str, ...] = ()
+    #: The arguments that a `partial` adds, and that so are no part of the call.
+    preset: Arguments = field(default_factory=Arguments)
 
     def attribute(self, name: str) -> "Role | None":
         """Return the role of one of its attributes."""
@@ -84,7 +86,7 @@ class Roles:
         elif is_a(double, property):
             self.give(double.fget, role, receiver, depth)
         elif is_a(double, partial):
-            self.give(double.func, role, None, depth)
+            self.give(double.func, replace(role, preset=Arguments(double.args, double.keywords)), None, depth)
         elif is_a(double, FunctionType):
             self._give_function(double, role, receiver, depth)
         elif double is not getattr(part, "known", None):

@@ -57,7 +57,7 @@ def lines():
 """
 
 CASES = """
-import asyncio, contextlib, inspect, io, os, subprocess, sys, urllib.request
+import asyncio, contextlib, functools, inspect, io, os, subprocess, sys, urllib.request
 from subprocess import CompletedProcess
 from types import SimpleNamespace
 from unittest.mock import AsyncMock, MagicMock, Mock, PropertyMock, call, patch
@@ -109,6 +109,11 @@ def test_a_fake_function(monkeypatch):
     monkeypatch.setattr("app.run", fake)  # here
     app.branch()
     assert app.run is fake and inspect.signature(fake) == signature
+
+def test_a_partial(monkeypatch):
+    "git branch -> 0 main"
+    monkeypatch.setattr(app, "run", functools.partial(lambda out, *a, **k: Mock(stdout=out), "main"))  # here
+    app.branch()
 
 def test_a_fake_class(monkeypatch):
     "cat < hi -> 3 ho"
@@ -220,6 +225,20 @@ def test_a_stream(monkeypatch):
         pytest.fail("It was read too far.")
     monkeypatch.setattr(app, "lines", fake)  # here
     assert next(app.lines()) == "a"
+    assert inspect.isgeneratorfunction(fake) and inspect.getfullargspec(fake).varargs is None
+
+def test_an_async_stream(monkeypatch):
+    "git tag => ['a', 'b']"
+    async def fake():
+        try:
+            yield "a"
+        except KeyError:
+            yield "b"
+    async def read():
+        async with contextlib.aclosing(app.lines()) as items:
+            return await anext(items), await items.athrow(KeyError())
+    monkeypatch.setattr(app, "lines", fake)  # here
+    assert asyncio.run(read()) == ("a", "b")
 
 def test_an_sdk_class():
     "POST https://llm.example/chat/completions => hi"
