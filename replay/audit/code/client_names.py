@@ -9,8 +9,8 @@ from .values import boundary_of
 _CLIENTS = (
     (
         "model",
-        r"llms?|lm|model|completions?|provider|embedder|openai|anthropic|claude|gemini|ollama",
-        r"_?a?(?:generate\w*|invoke|chat(?:_stream|_async|_completions?)?|complete|completion|stream|create|embed\w*|prompt|ask)",
+        r"llms?|lm|model|completions?|provider|embedder|embeddings?|openai|anthropic|claude|gemini|ollama",
+        r"_?a?(?:generate\w*|invoke|chat(?:_stream|_async|_completions?)?|complete|completion|stream|create|embed\w*|prompt|ask|infer\w*|chat_completions?_\w+)",
     ),
     ("model", r"llms?|lm|completions?|openai|anthropic", r"_?a?(?:call|predict|run)|__call__"),
     ("model", r"client", r"a?(?:chat|complete|chat_completion|generate_content)\w*"),

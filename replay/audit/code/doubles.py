@@ -15,7 +15,7 @@ from .fakes.callers import Callers
 from .fakes.double import Double
 from .fakes.inputs import Inputs
 from .fakes.mocks import Mocks, Setting, Target
-from .fakes.shapes import match_shape, shape_of_dict, shape_of_mock
+from .fakes.shapes import match_shape, shape_of_dict, shape_of_mock, shape_of_result
 from .fakes.stand_ins import StandIns
 from .resolver import Resolver
 from .scopes import Function, Module, Scope, Use, argument, code_of
@@ -221,13 +221,16 @@ class Finder:
         return None
 
     def _fake_client(self, use: Use, scope: Scope) -> tuple[str, str] | None:
-        """If a call builds one of the tests' own classes, return the boundary that the class answers for."""
-        fake = (
-            self._resolver.value(use.node.func, scope).definition if isinstance(use.node, ast.Call) else None
-        )
-        if not fake or not fake.is_class or not fake.module.is_test:
+        """If a call builds one of the project's classes, return the boundary that the object answers for."""
+        call = use.node
+        fake = self._resolver.value(call.func, scope).definition if isinstance(call, ast.Call) else None
+        if not isinstance(call, ast.Call) or not fake or not fake.is_class:
             return None
+        if not fake.module.is_test:
+            shape = None if re.search("Error|Exception", fake.name) else shape_of_result(call, use.statement)
+            return shape if shape and self._answers_for(shape[0]).invented(call, scope, "") else None
         if fake not in self._fakes:
             answering = (method for method in fake.children if self._answers.in_fake(method, ""))
-            self._fakes[fake] = next(filter(None, map(self._stand_ins.of_method, answering)), None)
+            by_method = next(filter(None, map(self._stand_ins.of_method, answering)), None)
+            self._fakes[fake] = by_method or self._stand_ins.of_class(fake)
         return self._fakes[fake]

@@ -1,12 +1,14 @@
 """Find the call sites that cross a boundary, and the thin functions that wrap them."""
 
 import ast
+import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from .client_names import boundary_named
 from .resolver import Resolver
-from .scopes import Function, Module, Scope, names_in
+from .scopes import Function, Module, Scope, method_name, names_in
 from .values import CALL, Place, boundary_of
 
 # Limits on a wrapper's length, in statements, without its docstring and its error handlers.
@@ -15,9 +17,12 @@ _MAX_WRAPPER_THAT_TRANSFORMS = 14
 _MAX_WRAPPER_OF_A_WRAPPER = 6
 _MAX_STEPS = 8
 # Limits on a function that does more, such as retrying or parsing, and on the calls between it and a site.
-_MAX_DEEP_WRAPPER, _MAX_DEEP_WRAPPER_OF_A_WRAPPER, _MAX_CALLS = 90, 30, 5
+_MAX_DEEP_WRAPPER, _MAX_DEEP_WRAPPER_OF_A_WRAPPER, _MAX_CALLS = 90, 40, 6
 # More sites than this leave it open which one a double answers.
 _MAX_REACHED = 8
+# Methods that too many classes have for the name to say anything.
+_COMMON = re.compile(r"__\w+__|get|set|list|create|update|delete|add|search|load|read|write|close|start|stop")
+_MAX_NAMESAKES = 20
 
 
 class Site(NamedTuple):
@@ -73,6 +78,22 @@ class Sites:
             self._wrapped[function] = self._find_wrapped(function)
         return self._wrapped[function]
 
+    def methods_named(self, name: str) -> list[Scope]:
+        """Return the application's methods of a name that return something, unless it is a common name."""
+        return [] if _COMMON.fullmatch(name) else self._methods.get(name, [])[:_MAX_NAMESAKES]
+
+    @cached_property
+    def _methods(self) -> dict[str, list[Scope]]:
+        """The application's methods that return something, by name."""
+        sources = self._resolver.sources
+        methods: dict[str, list[Scope]] = {}
+        modules = (sources.module(file) for file in sources.files if not sources.is_test(file))
+        for module in filter(None, modules):
+            for scope in module.scopes.values():
+                if isinstance(scope.node, Function) and scope.results and scope.outward[1].is_class:
+                    methods.setdefault(scope.name, []).append(scope)
+        return methods
+
     def _in_scope(self, scope: Scope) -> list[Site]:
         if scope not in self._own:
             self._own[scope] = list(self._find_sites(scope))
@@ -96,25 +117,33 @@ class Sites:
         if not isinstance(function.node, Function) or length > _MAX_DEEP_WRAPPER:
             return None
         sites = {site.call: site for site in self._in_scope(function)}
-        if sites and not function.results:
-            return list(sites.values())[-1]
         sources = [_sources_of([result], function) for result in function.results if not _is_fixed(result)]
-        calls = [call for call in function.calls if any(call in nodes for nodes in sources)]
-        if own := next(
-            filter(None, (sites.get(call) or self._guess(call, function) for call in calls)), None
-        ):
+        used = set[ast.AST]().union(*sources)
+        is_collected = any(getattr(node, "id", "") in function.changed for node in used)
+        for call, site in sites.items():
+            # A request is made for its answer. A program may be run only to check something on the way.
+            if call in used or is_collected or not function.results or (used and site.kind != "process"):
+                return site
+        calls = [call for call in function.calls if call in used]
+        if own := next(filter(None, (self._guess(call, function) for call in calls)), None):
             return own
         if not depth or length > _MAX_DEEP_WRAPPER_OF_A_WRAPPER:
             return None
         for call in calls:
-            inner = self._called_function(call, function)
+            inner = self._called_function(call, function) or self._only_namesake(call)
             if inner and (site := self.behind(inner, depth - 1)):
                 sites[call] = site.via(call, function, inner)
-        # To combine several answers, or to answer without any, is the application's own logic.
+        # To combine many answers, or to answer without any, is the application's own logic.
         wrappers = {site.through[0][1] for site in sites.values() if site.through}
-        if len(wrappers) != 1 or any(nodes.isdisjoint(sites) for nodes in sources):
+        if not 0 < len(wrappers) <= 2 or any(nodes.isdisjoint(sites) for nodes in sources):
             return None
         return list(sites.values())[-1]
+
+    def _only_namesake(self, call: ast.Call) -> Scope | None:
+        """Return the method that `x.get_page()` must be, if only one has so telling a name."""
+        name = method_name(call)
+        namesakes = self.methods_named(name) if "_" in name else []
+        return namesakes[0] if len(namesakes) == 1 else None
 
     def _guess(self, call: ast.Call, scope: Scope) -> Site | None:
         """Return a site for a call such as `self.session.post()`, if the code does not show what it calls."""

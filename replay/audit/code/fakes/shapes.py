@@ -19,7 +19,7 @@ def shape_of_mock(target: Target | None, settings: list[Setting]) -> tuple[str, 
     if all(steps[:1] == ("json",) and _is_string(value) for steps, value, *_ in settings):
         return None  # Pydantic's json() returns a string, and a response's does not.
     prefix = target.value.names if target and not isinstance(target.value.root, Scope) else []
-    keys = [".".join([*prefix, *setting.steps, *_keys_in(setting.value)]) for setting in settings]
+    keys = [".".join([*prefix, *setting.steps, *_keys_behind(setting)]) for setting in settings]
     return match_shape(keys, (*idioms.SHAPES, *idioms.OBJECT_SHAPES))
 
 
@@ -34,13 +34,30 @@ def shape_of_dict(node: ast.Dict, statement: ast.stmt) -> tuple[str, str] | None
     if any(re.match(r"message\b", key) for key in keys):
         return None  # A menu has a message beside its choices, and a model's answer has it inside them.
     shape = match_shape(keys, idioms.SHAPES)
-    if shape and re.match(r"(?i)\w*(?:expect|want)", code_of(statement)[:_STATEMENT_START]):
-        return None  # It is an expected value.
-    return shape
+    return None if shape and _is_expected(statement) else shape
+
+
+def shape_of_result(call: ast.Call, statement: ast.stmt) -> tuple[str, str] | None:
+    """Return the kind and the name of the answer that `Reply(status_code=…, text=…)` builds."""
+    shape = match_shape([keyword.arg or "" for keyword in call.keywords], idioms.OBJECT_SHAPES)
+    return None if shape and _is_expected(statement) else shape
+
+
+def _is_expected(statement: ast.stmt) -> bool:
+    return bool(re.match(r"(?i)\w*(?:expect|want)", code_of(statement)[:_STATEMENT_START]))
 
 
 def _is_string(node: ast.expr) -> bool:
     return isinstance(node, ast.Constant) and isinstance(node.value, str)
+
+
+def _keys_behind(setting: Setting) -> list[str]:
+    """Return the keys inside a setting's value, and for `choices` also inside the variables that it names."""
+    if setting.steps != ("choices",):
+        return _keys_in(setting.value)
+    bindings = filter(None, map(setting.scope.lookup, ast.walk(setting.value)))
+    values = [binding.value for binding, owner in bindings if owner is setting.scope]
+    return [key for node in (setting.value, *values) if isinstance(node, ast.expr) for key in _keys_in(node)]
 
 
 def _keys_in(node: ast.AST) -> list[str]:

@@ -6,22 +6,20 @@ The evidence is the project's own method of that name, or else what the test cal
 import ast
 import re
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import pairwise
 
 from ..client_names import boundary_named, nouns_of
 from ..resolver import Resolver
-from ..scopes import Function, Scope, last_name, names_in
+from ..scopes import Scope, last_name, names_in
 from ..sites import Site, Sites
 from ..values import TRANSPARENT_STEPS
 from .mocks import Setting, Target
 
+_SDK_NAME = re.compile(r"(?i)client|openai|anthropic")
+_SDK_PARTS = {"chat", "completions", "embeddings", "batches"}
 _CLIENT_NOUN = re.compile(
     r"client|api|session|adapter|runner|shell|git|model|llm|provider|backend|env|service"
 )
-# Methods that too many classes have for the name to say anything.
-_COMMON = re.compile(r"__\w+__|get|set|list|create|update|delete|add|search|load|read|write|close|start|stop")
-_MAX_NAMESAKES = 50
 
 
 class StandIns:
@@ -38,7 +36,11 @@ class StandIns:
         if isinstance(real, Scope) and not real.module.is_test and not real.is_class:
             if site := self._sites.behind(real):
                 return site.kind, f"{real.qualified_name} ({site.name})", site
-            if real.results and not boundary_named([real.name]):
+            if named := boundary_named([real.outward[1].name, real.name]):
+                return *named, None
+            names = target.value.then(*setting.steps).names if target else []
+            last = [name for name in names if name != "side_effect"][-1:]
+            if real.results and last in ([], [real.name]):  # Otherwise it is about what `real` returns.
                 return None  # The code shows what it replaces, and that is no boundary.
         found = self._by_names(_written(target, setting))
         return (*found, None) if found else None
@@ -47,6 +49,12 @@ class StandIns:
         """Return the kind and the name of the boundary that a path such as `client.post` names."""
         by_namesakes = (self._by_namesakes(owner, method) for owner, method in pairwise(names))
         return boundary_named(names) or next(filter(None, by_namesakes), None)
+
+    def of_class(self, fake: Scope) -> tuple[str, str] | None:
+        """Return the boundary of a test's class that is laid out like a model SDK's client."""
+        assigned = (target.attr for method in fake.children for target, _, _ in method.assignments)
+        is_like_an_sdk = not _SDK_PARTS.isdisjoint([*fake.bindings, *assigned])
+        return ("model", fake.name) if is_like_an_sdk and _SDK_NAME.search(fake.name) else None
 
     def of_method(self, method: Scope) -> tuple[str, str] | None:
         """Return the kind and the name of the boundary that a method of a test's class replaces."""
@@ -61,25 +69,14 @@ class StandIns:
         return next(filter(None, (self._by_names([owner, method.name]) for owner in owners)), None)
 
     def _by_namesakes(self, owner: str, method: str) -> tuple[str, str] | None:
-        if not any(map(_CLIENT_NOUN.fullmatch, nouns_of(owner))) or _COMMON.fullmatch(method):
-            return None
-        namesakes = self._methods.get(method, [])[:_MAX_NAMESAKES]
+        nouns, namesakes = nouns_of(owner), self._sites.methods_named(method)
+        classes = {noun for each in namesakes for noun in nouns_of(each.outward[1].name)}
+        if "_" not in method and not any(_CLIENT_NOUN.fullmatch(noun) or noun in classes for noun in nouns):
+            return None  # Neither name says enough.
         sites = [site for site in map(self._sites.behind, namesakes) if site]
         if sites and 2 * len(sites) >= len(namesakes):
             return sites[0].kind, f"{owner}.{method} ({sites[0].name})"
         return None
-
-    @cached_property
-    def _methods(self) -> dict[str, list[Scope]]:
-        """The application's methods that return something, by name."""
-        sources = self._resolver.sources
-        methods: dict[str, list[Scope]] = {}
-        modules = (sources.module(file) for file in sources.files if not sources.is_test(file))
-        for module in filter(None, modules):
-            for scope in module.scopes.values():
-                if isinstance(scope.node, Function) and scope.results and scope.outward[1].is_class:
-                    methods.setdefault(scope.name, []).append(scope)
-        return methods
 
 
 def _written(target: Target | None, setting: Setting) -> list[str]:
