@@ -115,6 +115,7 @@ def to_entry(seen: Observation, fingerprint: str, basis: str, redactor: Redactor
         "fingerprint": fingerprint,
         "basis": basis,
         "repeated": seen.is_repeated,
+        "wrong_type": seen.wrong_type,
         "calls": encoding.with_interactions({}, calls),
         "returned": seen.returned and _value_to_data(seen.returned, "", redactor),
         "real": seen.real and _value_to_data(seen.real, "", redactor),
@@ -166,6 +167,7 @@ def _observation(entry: Entry, test: str, paths: MachinePaths) -> Observation:
         paths.restore_text(_text(entry["obstacle"])) if entry["obstacle"] else None,
         test,
         bool(entry["repeated"]),
+        _text(entry.get("wrong_type", "")),
     )
 
 

@@ -50,6 +50,8 @@ class Observation:
     test: str = ""
     #: It gave this answer to this call more than once in that test.
     is_repeated: bool = False
+    #: "str" or "bytes", if it gave stdout as that, and the caller had asked `subprocess` for the other.
+    wrong_type: str = ""
 
 
 #: Takes each observation of a run.

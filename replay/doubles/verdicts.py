@@ -118,7 +118,7 @@ class Doubles:
             (identities.of(call), identities.details(call), call.outcome, identities.output(call))
             for call in seen.calls
         )
-        return answer.fingerprint, answer.basis, seen.returned, seen.real is None, *calls
+        return answer.fingerprint, answer.basis, seen.returned, seen.real is None, seen.wrong_type, *calls
 
     def mend(self, verdict: Verdict) -> str:
         """Say how to mend a contradicted double: by an edit, or by replaying the real thing."""

@@ -20,7 +20,7 @@ def compare(observation: Observation, recordings: Sequence[Interaction]) -> Judg
     elif observation.returned or not observation.calls or not recordings:
         return Judgement("typed", observation.obstacle or _NO_RECORDING)
     else:
-        sides = _compare_calls(evidence, observation.calls[0], recordings)
+        sides = _compare_calls(evidence, observation.calls[0], observation.wrong_type, recordings)
     if signs.is_meant_as_garbage(observation.test.rpartition("::")[2]):
         evidence.excuse("its test is about a broken answer, and the real one is whole")
     return evidence.judgement(*sides)
@@ -70,7 +70,7 @@ def _says_it_failed(result: Value) -> bool:
 
 
 def _compare_calls(
-    evidence: Evidence, typed: Interaction, recordings: Sequence[Interaction]
+    evidence: Evidence, typed: Interaction, wrong_type: str, recordings: Sequence[Interaction]
 ) -> tuple[str, str]:
     failure = _failure(typed)
     reals = [real for real in recordings if _failure(real) == failure and not real.outcome.unfinished]
@@ -96,6 +96,11 @@ def _compare_calls(
             evidence.excuse(f"the real call may have ended with {failure} for another cause")
         elif names[0] == "stderr" and answer.layout.kind != "JSON":
             evidence.excuse("what a command says on stderr varies")
+    if wrong_type and names[0] == "stdout" and not answer.is_empty:
+        right = "bytes" if wrong_type == "str" else "str"
+        evidence.differ(
+            f"stdout as {wrong_type}", f"stdout as {right}, which the call asks for", f"give {right}"
+        )
     return answer.words, answers[0].words
 
 

@@ -10,6 +10,8 @@ import pytest
 
 from fieldtape import capture
 from fieldtape.cassettes.model import Event
+from fieldtape.cassettes.settings import load_settings
+from fieldtape.replay.doubles import last_run
 from fieldtape.replay.doubles.comparing import compare
 from fieldtape.replay.doubles.observation import Observation
 from fieldtape.replay.doubles.observing.wrappers import describe
@@ -134,3 +136,32 @@ class User:
 )
 def test_a_wrappers_double_is_held_against_its_real_result(typed, result, status):
     assert compare(Observation((), "app.user", (), describe(typed), describe(result)), []).status == status
+
+
+STR_OR_BYTES = """
+import subprocess
+from unittest.mock import patch
+
+def test_text_for_bytes():
+    with patch("subprocess.check_output", return_value="a"):
+        subprocess.check_output(["echo", "lie"])
+
+def test_text_for_text():
+    with patch("subprocess.check_output", return_value="a"):
+        subprocess.check_output(["echo", "text"], text=True)
+
+def test_decoded():
+    with patch("subprocess.run") as run:
+        run.return_value.stdout.decode.return_value = "a"
+        subprocess.run(["echo", "decoded"], capture_output=True).stdout.decode()
+"""
+
+
+def test_text_where_the_call_asks_for_bytes_is_contradicted(project):
+    project.write("tests/test_it.py", STR_OR_BYTES)
+    project.pytest("--fieldtape-doubles")
+    with capture.record("real") as tape:
+        subprocess.run(["echo", "b"], capture_output=True)
+    answers = [each.observation for each in last_run.load(load_settings())]
+    edits = {seen.calls[0].argv[1]: compare(seen, [tape.calls[0].interaction]).edit for seen in answers}
+    assert edits == {"lie": "give bytes", "text": "", "decoded": ""}

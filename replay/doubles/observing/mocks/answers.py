@@ -15,7 +15,7 @@ from ...observation import FindRecording, Note, Observation, Place, Value
 from ..real_answers import note_observed_call, real_calls
 from ..wrappers import DryRun, describe, dry_run
 from ..wrappers.dry_runs import stop_at_a_double
-from .exchanges import Exchange, Part, process_request
+from .exchanges import Exchange, Part, output_type, process_request
 from .originals import Arguments, Original
 from .peeking import is_a
 from .roles import Patch, Role, Roles
@@ -66,8 +66,9 @@ class Answers:
         if count > _MOST_CALLS or is_a(error, (AssertionError, StopIteration, StopAsyncIteration)):
             return _ignore
         if real.kind == "process":
+            call, output = process_request(real.name, given), output_type(real.name, given)
             return self._begin(
-                role, Exchange(role.made_at, real.name, process_request(real.name, given)), value, error
+                role, Exchange(role.made_at, real.name, call, output_type=output), value, error
             )
         returned = Value("raised", type(error).__name__) if error else describe(value)
         says_nothing = returned.type in ("unknown", "none") and not real.kind and not is_a(value, _STREAMS)

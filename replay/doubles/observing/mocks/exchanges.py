@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field, replace
 from inspect import signature
 from io import BytesIO, StringIO
-from subprocess import STDOUT, CalledProcessError, Popen
+from subprocess import PIPE, STDOUT, CalledProcessError, Popen
 from typing import Any
 
 from .....cassettes.model import HttpRequest, Interaction
@@ -59,6 +59,9 @@ class Exchange:
     error: BaseException | None = None
     has_raised: bool = False
     stdin: object = None
+    #: The type in which the real function gives stdout, if that is known, and the other one if it came so.
+    output_type: type | None = None
+    wrong_type: str = ""
 
     @property
     def whole(self) -> "Part":
@@ -104,7 +107,7 @@ class Exchange:
             return None
         sent = tuple(event for event in self.call.events if event.channel in ("stdin", "sent"))
         call = replace(self.call, events=sent + answer.events, outcome=answer.outcome)
-        return Observation(self.made_at, self.replaces, (call,))
+        return Observation(self.made_at, self.replaces, (call,), wrong_type=self.wrong_type)
 
 
 @dataclass(frozen=True)
@@ -116,6 +119,8 @@ class Part:
 
     def attribute(self, name: str) -> "Part | None":
         """Return the part that an attribute of this one holds."""
+        if name == "decode":  # What follows is text either way.
+            self.exchange.output_type = None
         if name in ENTERING or name == "__aiter__" or (self.name and name in _READING):
             return self
         part = None if self.name else _PARTS[self.exchange.call.kind].get(name)
@@ -126,6 +131,9 @@ class Part:
         parts, name = self.exchange.parts, self.name
         if not name and is_a(value, (BytesIO, StringIO)):
             name = _PARTS[self.exchange.call.kind]["read"]
+        expected = self.exchange.output_type
+        if name == "stdout" and expected and is_a(value, (str, bytes)) and not is_a(value, expected):
+            self.exchange.wrong_type = "str" if expected is bytes else "bytes"
         if name in ("both", "status_and_output"):
             names = ("stdout", "stderr") if name == "both" else ("exit_code", "stdout")
             for part, item in zip(names, value if is_a(value, (tuple, list)) else (), strict=False):
@@ -167,6 +175,19 @@ def process_request(name: str, given: Arguments) -> Interaction:
         stdin=options.get("input"),
         merged=options.get("stderr") is STDOUT or function.startswith("get"),
     )
+
+
+def output_type(name: str, given: Arguments) -> type | None:
+    """Return the type in which such a function gives stdout, or None if the caller does not get it."""
+    function, options = (
+        name.rpartition(".")[2],
+        dict(zip(_POPEN, given.args, strict=False)) | dict(given.kwargs),
+    )
+    if function in ("getoutput", "getstatusoutput", "popen"):
+        return str
+    if function != "check_output" and not options.get("capture_output") and options.get("stdout") != PIPE:
+        return None
+    return str if any(map(options.get, ("text", "universal_newlines", "encoding", "errors"))) else bytes
 
 
 def _is_httpx(value: object) -> bool:
