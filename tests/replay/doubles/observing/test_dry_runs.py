@@ -164,6 +164,7 @@ def test_the_tests_own_patches_see_nothing():
     assert (real, opened.mock_calls, removed.mock_calls) == (Value("text", "hi"), [], [])
 
 
+# fieldtape: claim source="none: typed on purpose, to be judged" date=2026-12-30
 def test_a_typed_response_is_judged_by_its_body(server):
     server.routes["/user"] = lambda handler: handler.reply(b'{"id": 7}')
     get = partial(httpx.get, f"{server.url}/user")
