@@ -93,8 +93,10 @@ class Original:
             return self
         if self.form == "function":
             return None
-        if name in ENTERING:
+        if name in ENTERING and self.form != "class":
             return replace(self, form="sdk" if self.form == "sdk" else "function", steps=steps)
+        if self.form == "class" and is_a(peek(self.known, name), FunctionType):
+            return self.result(Arguments()).attribute(name)  # The class's double serves as an object of it.
         found = None if self.form == "sdk" else _unbound(peek(self.known, name))
         form = _form_of(found)
         if form and (form != "object" or self.form != "instance"):

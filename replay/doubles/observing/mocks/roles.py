@@ -102,9 +102,6 @@ class Roles:
             elif name == "__call__" and isinstance(role.stands_for, Part):
                 self.give(member, role, double, depth + 1)
             elif child := role.attribute(name):
-                if is_class and is_method and isinstance(real := role.stands_for, Original):
-                    # It may have no `__init__` to tell us of its objects.
-                    child = replace(role, stands_for=real.result(Arguments())).attribute(name) or child
                 self.give(member, child, double if is_method else None, depth + 1)
 
     def _give_function(self, function: Any, role: Role, receiver: object, depth: int) -> None:

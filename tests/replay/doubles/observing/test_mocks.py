@@ -181,6 +181,12 @@ def test_a_client_class():
         client.return_value.__aenter__.return_value.post.return_value = httpx.Response(201, json=[1])  # here
         asyncio.run(post())
 
+def test_a_class_mock_used_as_an_object():
+    "GET https://api.example/a -> 200 hi"
+    with patch("requests.Session") as session:
+        session.get.return_value.text = "hi"  # here
+        session.get("https://api.example/a")
+
 def test_a_fake_client(monkeypatch):
     "GET https://api.example/a -> 200 hi"
     class FakeClient:
