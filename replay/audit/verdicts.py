@@ -194,7 +194,9 @@ class _Index:
                 row for row in sharing if row.scope.name in tests or not row.scope.name.startswith("test")
             ]
         if not rows:
-            feeding = (each for first in double.statements for each in doubles.fingerprints.feeding(first))
+            feeding = (
+                each for first in double.statements for each in doubles.fingerprints.source.feeding(first)
+            )
             lines = (Place(each.place.path, line) for each in feeding for line in each.lines)
             rows = [row for line in lines for row in self._own.get(line, ())]
         return list(dict.fromkeys(rows))

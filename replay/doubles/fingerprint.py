@@ -46,14 +46,14 @@ class Fingerprints:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._statements = Statements(settings)
+        self.source = Statements(settings)
         self._inputs: dict[Statement, str] = {}
         self._loose_files: dict[Path, dict[str, list[Path]]] = {}
 
     def of(self, made_at: Sequence[Place]) -> str:
         """Return the fingerprint of a double. Take it while the source is as the run saw it."""
         places = list(filter(is_test_code, made_at)) or made_at
-        found = dict.fromkeys(self._statements.at(*place) for place in places)
+        found = dict.fromkeys(self.source.at(*place) for place in places)
         return "\n".join(" ".join(self._mark(statement)) for statement in found if statement)
 
     def locate(self, fingerprint: str) -> list[Statement]:
@@ -65,7 +65,7 @@ class Fingerprints:
     def typed_at(self, statements: Sequence[Statement]) -> Statement:
         """Return the first of a double's statements that does not just pass on its caller's answer."""
         for statement in statements[:-1]:
-            used = {name.partition(".")[0] for each in self.feeding(statement) for name in each.names}
+            used = {name.partition(".")[0] for each in self.source.feeding(statement) for name in each.names}
             helpers = (block for block in statement.block.outward if not block.is_called_by_pytest)
             given = {name for block in helpers for name in block.parameters}
             if not used & given - _PATCHERS:
@@ -76,7 +76,7 @@ class Fingerprints:
         """Return what an edited double's statements seem to have become, or nothing if it was removed."""
         found: list[Statement] = []
         for mark in _marks(fingerprint):
-            module = self._statements.module(mark.path)
+            module = self.source.module(mark.path)
             alike = [
                 each
                 for each in (module.scopes.get(mark.scope, []) if module else [])
@@ -88,12 +88,8 @@ class Fingerprints:
         return found
 
     def _has_scope(self, mark: _Mark) -> bool:
-        module = self._statements.module(mark.path)
+        module = self.source.module(mark.path)
         return bool(module and mark.scope in module.scopes)
-
-    def feeding(self, statement: Statement) -> list[Statement]:
-        """Return a statement, and all that feed it."""
-        return self._statements.feeding(statement)
 
     def _mark(self, statement: Statement) -> _Mark:
         block = statement.block
@@ -108,7 +104,7 @@ class Fingerprints:
         )
 
     def _find(self, mark: _Mark) -> Statement | None:
-        module = self._statements.module(mark.path)
+        module = self.source.module(mark.path)
         equal = module.by_code.get(mark.code, []) if module else []
         if self._has_scope(mark):
             equal = _equal_in(equal, mark.scope)[int(mark.repeat) :][:1]
@@ -117,7 +113,7 @@ class Fingerprints:
 
     def _digest(self, statement: Statement) -> str:
         if statement not in self._inputs:
-            feeding = self.feeding(statement)
+            feeding = self.source.feeding(statement)
             parts = [each.code for each in feeding] + sorted(self._files_read(feeding, statement.block))
             self._inputs[statement] = hashlib.sha256(" ".join(parts).encode()).hexdigest()[:12]
         return self._inputs[statement]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...cassettes._base.quantities import count
 from ...cassettes._base.text import printable, shorten
 from ...cassettes.settings import Settings
-from . import last_run
+from . import kept, last_run
 from .judging import Verdict
 from .observation import Place
 from .verdicts import Doubles, Judged, worst
@@ -66,5 +66,8 @@ def summary(settings: Settings, tests: Collection[str]) -> list[tuple[str, str]]
     for row in [row for row in rows if row.status == "contradicted"][:_MOST_IN_A_SUMMARY]:
         head = f"{printable(row.place.path)}:{row.place.line}   {row.call}"
         lines.append((row.status, "\n    ".join([head, *both_sides(row.verdict, doubles)])))
-    is_open = any(row.status != "confirmed" for row in rows)
+    committed = {answer.fingerprint for answer in kept.load(settings).answers}
+    is_open = any(
+        row.status != "confirmed" or row.verdict.answer.fingerprint not in committed for row in rows
+    )
     return [*lines, ("doubles", totals(rows) + (" Next: fieldtape capture doubles" if is_open else ""))]

@@ -50,10 +50,11 @@ class Doubles:
         # What a test was last seen to do replaces what it did before.
         valid = [each for each in last_run if self.fingerprints.locate(each.fingerprint)]
         seen_again = {(each.observation.test, each.observation.replaces) for each in valid}
+        self._seen_again = {each.fingerprint for each in valid}
         older = [
             each for each in kept if (each.observation.test, each.observation.replaces) not in seen_again
         ]
-        for answer in (*last_run, *older):
+        for answer in filter(self._is_still_given, (*last_run, *older)):
             self._add(answer)
         self._kept = kept
         found = list(filter(None, self._by_fingerprint.values()))
@@ -68,6 +69,13 @@ class Doubles:
 
     def __iter__(self) -> Iterator[Judged]:
         return iter(self._doubles)
+
+    def _is_still_given(self, answer: Observed) -> bool:
+        """Whether a test may still get an answer. A fixture outlasts the tests that used to ask for it."""
+        source, statements = self.fingerprints.source, self.fingerprints.locate(answer.fingerprint)
+        if test := source.function_of(answer.observation.test):
+            return not statements or source.may_run_for(test, statements[-1]) or bool(answer.run)
+        return bool(answer.run) or answer.fingerprint not in self._seen_again
 
     def _add(self, answer: Observed) -> None:
         fingerprint = answer.fingerprint

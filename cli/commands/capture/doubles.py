@@ -75,14 +75,14 @@ def command(
 
 
 def _print_rows(rows: Sequence[summary.Row], result: Result, verbose: bool) -> None:
-    listed: Counter[str] = Counter()
+    listed: Counter[tuple[str, bool]] = Counter()
     globs_left: Counter[str] = Counter()
     shown: list[tuple[summary.Row, str, list[str]]] = []
     for row in rows:
         note, lines = _notes(row, result)
-        listed[row.status] += 1
-        has_failed = row.status == "not run" and lines
-        if verbose or has_failed or row.status == "contradicted" or listed[row.status] <= _MOST_ROWS:
+        sort = row.status, bool(lines)  # A call that failed is not lost among those that were not allowed.
+        listed[sort] += 1
+        if verbose or listed[sort] <= _MOST_ROWS:
             shown.append((row, note, lines))
         elif note:
             globs_left[note] += 1

@@ -23,6 +23,7 @@ from . import globs
 from .live import Live, cassette_name, secrets_in
 
 _MOST_ROUNDS = 25
+_MOST_LISTED = 25
 _LONGEST_TEST_RUN = 1800
 
 
@@ -140,10 +141,13 @@ class Rounds:
     def _reported(self, call: Interaction, saved: writing.Saved) -> str | None:
         if saved.pending:
             return pending_captures.pending_notice(saved, self._settings)
-        result = KINDS[call.kind].result(saved.interactions[0])
-        self._say(
-            "saved", f"{self._settings.relative(saved.path)}: {result} from {shorten(title_of(call), 80)}"
-        )
+        number = len(self._asked) + 1
+        if number <= _MOST_LISTED:
+            result = KINDS[call.kind].result(saved.interactions[0])
+            title = shorten(self._identities.steady(title_of(call)), 80)
+            self._say("saved", f"{self._settings.relative(saved.path)}: {result} from {title}")
+        elif number % _MOST_LISTED == 0:
+            self._say("note", f"{number:,} calls so far")
         return None
 
     def _observe_again(self, answers: Sequence[Observed]) -> None:

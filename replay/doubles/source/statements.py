@@ -87,10 +87,14 @@ class Block:
         return [self, *(self.parent.outward if self.parent else ())]
 
     @property
+    def is_fixture(self) -> bool:
+        """Whether it is a pytest fixture."""
+        return any("fixture" in name.split(".") for each in self.decorators for name in each.names)
+
+    @property
     def is_called_by_pytest(self) -> bool:
         """Whether it is a test or a fixture."""
-        is_fixture = any("fixture" in name for each in self.decorators for name in each.names)
-        return is_fixture or self.name.rpartition(".")[2].startswith("test")
+        return self.is_fixture or self.name.rpartition(".")[2].startswith("test")
 
     @cached_property
     def parameters(self) -> list[str]:

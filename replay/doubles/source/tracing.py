@@ -49,6 +49,32 @@ class Statements:
             seen.update(new)
         return found
 
+    def function_of(self, test: str) -> Block | None:
+        """Return the function that a test's id names, if its own file defines it there."""
+        path, *names = test.partition("[")[0].split("::")
+        module = self.module(path)
+        found = module.scopes.get(".".join(names)) if module and names else None
+        return found[0].block if found else None
+
+    def may_run_for(self, test: Block, statement: Statement) -> bool:
+        """Whether a statement may run for a test. One in a fixture that the test does not ask for cannot."""
+        fixture = next((each for each in statement.block.outward if each.is_fixture), None)
+        if not fixture:
+            return True
+        marks = [each for block in (fixture, *test.outward) for each in block.decorators]
+        code = " ".join(
+            ast.unparse(each.node) for each in (*marks, *test.module.top.setters.get("pytestmark", ()))
+        )
+        asked = [test]
+        for function in asked:
+            found = (
+                each.block for name in function.parameters for each in self._given_by_pytest(name, function)
+            )
+            asked += [each for each in dict.fromkeys(found) if each not in asked]
+        names = {name for function in asked for name in function.parameters}
+        is_indirect = "request" in names or re.search(r"autouse|usefixtures|name=", code)
+        return bool(is_indirect) or fixture.name.rpartition(".")[2] in names
+
     def _setters(self, dotted: str, block: Block) -> Iterator[Statement]:
         name, *attributes = dotted.split(".")
         if name in ("self", "cls", "request") and attributes:
@@ -93,7 +119,7 @@ class Statements:
             for setter in outer.setters.get(name, ()):
                 if isinstance(setter.node, ast.ImportFrom):
                     yield from self._imported(setter.node, name, outer.module)
-                elif setter.block.is_called_by_pytest:
+                elif setter.block.is_fixture:
                     yield setter
 
     def _imported(

@@ -188,3 +188,25 @@ def test_a_lie_does_not_spread_to_the_other_callers_of_a_helper(project, observe
     project.pytest("--fieldtape-doubles")
     assert re.search(r"contradicted +tests/test_it.py:7 ", capture(project, "--allow", "ask", status=1))
     assert {"test_honest": "confirmed", "test_lying": "contradicted"}.items() <= statuses(audit()).items()
+
+
+def test_a_fixture_is_cleared_once_no_test_gets_its_lie(project, observe, audit):
+    source = """
+        import app, pytest
+        @pytest.fixture
+        def fake(mocked):
+            mocked.return_value = '{"id": 1}'
+        @pytest.fixture
+        def mocked():
+            with __import__("unittest.mock").mock.patch("subprocess.check_output") as mocked:
+                yield mocked
+        def test_a(fake):
+            app.ask()
+        """
+    project.write("tests/test_it.py", source)
+    project.pytest("--fieldtape-doubles")
+    capture(project, "--allow", "ask", status=1)
+    shutil.rmtree(project.root / ".fieldtape")
+    assert audit().of("contradicted")
+    edit(project, "test_a(fake)", "test_a()")
+    assert not audit().of("contradicted")
