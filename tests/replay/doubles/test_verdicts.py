@@ -210,3 +210,19 @@ def test_a_fixture_is_cleared_once_no_test_gets_its_lie(project, observe, audit)
     assert audit().of("contradicted")
     edit(project, "test_a(fake)", "test_a()")
     assert not audit().of("contradicted")
+
+
+def test_a_plain_wrapper_takes_the_real_key_and_follows_a_new_shape(project, observe, audit, monkeypatch):
+    project.write("tool.py", 'import app, json\ndef me(key):\n    return json.loads(app.ask("--token", key))')
+    observe(a=double({"id": "x"}, '__import__("tool").me("made-up-0123")', "tool.me"))
+    assert "Export its secret as TOKEN" in capture(project, "--allow", "ask *")
+    monkeypatch.setenv("TOKEN", key := "real" + "K3y0123456789")
+    assert "1 confirmed" in capture(project, "--allow", "ask *")
+    assert ran(project) == [f"--token {key}"]
+
+    project.install("ask", """echo '{"id": 7}'""")
+    project.configure('max_age = "0s"')
+    project.fieldtape("refresh", "--stale", "--yes", status=1)
+    project.fieldtape("accept", project.stored()[0].partition(".")[0])
+    assert statuses(audit()) == {"test_a": "contradicted"}
+    assert not any(key in file.read_text() for file in (project.root / "tests/cassettes").rglob("*.*"))
