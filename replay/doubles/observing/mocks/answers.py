@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from math import inf
-from sys import getrefcount
+from sys import getrefcount, modules
 from types import AsyncGeneratorType, CoroutineType, GeneratorType, MethodType
 from typing import Any
 
@@ -131,6 +131,9 @@ class Answers:
         for patch in reversed(self.patches):
             if patch.is_active:
                 setattr(patch.owner, patch.name, patch.real)
+        if module := modules.get("pytest_subprocess.process_dispatcher"):  # It replaces `Popen` by itself.
+            for fake in module.ProcessDispatcher.process_list[::-1]:
+                module.ProcessDispatcher.deregister(fake)
         _here.is_busy = False  # The dry run must stop at a double that is still within its reach.
 
     def end_test(self) -> None:
