@@ -96,8 +96,9 @@ def wrapped_body(body: LooseJson) -> bytes:
 
 def parse_date(text: str) -> dt.datetime | None:
     """Parse a date in ISO 8601 or HTTP format, or return None."""
-    with suppress(ValueError):
-        return parse_time(text.strip()).replace(microsecond=0)
+    if text and not text.endswith(" GMT"):  # Trying every other format first is slow.
+        with suppress(ValueError):
+            return parse_time(text.strip()).replace(microsecond=0)
     with suppress(ValueError, OverflowError):
         return parse_time(email.utils.parsedate_to_datetime(text).isoformat())
     return None
@@ -117,33 +118,35 @@ def valid_unicode(text: str) -> str:
 
 
 def _headers(headers: LooseJson) -> Headers:
-    return Headers(
-        (name, line.strip())
-        for name, values in _header_pairs(headers)
-        for value in (list(values) if isinstance(values.value, list) else [values])
-        if _HEADER_NAME.fullmatch(name)  # HTTP/2's `:authority` is no header
-        for line in _text(value).replace("\r", "").replace("\0", "").split("\n")  # Chrome joins repeats
-    )
+    found: list[tuple[str, str]] = []
+    for name, values in _header_pairs(headers):
+        if _HEADER_NAME.fullmatch(name):  # HTTP/2's `:authority` is no header
+            for value in cast("list[object]", values) if isinstance(values, list) else [values]:
+                lines = _text(value).replace("\r", "").replace("\0", "").split("\n")  # Chrome joins repeats
+                found += [(name, line.strip()) for line in lines]
+    return Headers(found)
 
 
-def _header_pairs(headers: LooseJson) -> Iterator[tuple[str, LooseJson]]:
+def _header_pairs(headers: LooseJson) -> Iterator[tuple[str, object]]:
     """Yield the names and values of headers that are a mapping, HAR's objects, pairs or lines."""
     raw: object = headers.value
     if isinstance(raw, dict):
         for key, item in cast(dict[object, object], raw).items():
-            yield _text(LooseJson(key)), LooseJson(item)
+            yield _text(key), item
     for item in headers:
         if item.text:
             name, _, value = item.text.partition(":")
-            yield name, LooseJson(value.strip())
+            yield name, value.strip()
         elif len(pair := list(item)) == 2:
-            yield _text(pair[0]), pair[1]
+            yield _text(pair[0].value), pair[1].value
         else:
-            yield item["name"].text, item["value"]
+            yield item["name"].text, item["value"].value
 
 
-def _text(value: LooseJson) -> str:
-    return to_text(body_bytes(value)) if isinstance(value.value, bytes | str) else value.json
+def _text(value: object) -> str:
+    if isinstance(value, str) and value.isascii():
+        return value
+    return to_text(body_bytes(LooseJson(value))) if isinstance(value, bytes | str) else LooseJson(value).json
 
 
 def _block(headers: Headers) -> str:

@@ -106,7 +106,9 @@ def decode(
         if document["fieldtape"] != "1":
             compact.expand(document)
         head = nodes.read_fields(document, _TOP_LEVEL)
-        recipe = [map_text(step, paths.restore_text) for step in stored_recipe(document)]
+        recipe = stored_recipe(document)
+        if "<" in repr(document.get("recipe")):  # Few recipes have a path to restore.
+            recipe = [map_text(step, paths.restore_text) for step in recipe]
         interactions = _interactions(document, head, paths)
     except Malformed:
         if trust == "sealed" or claim:

@@ -48,6 +48,8 @@ class Orphans:
 
     def reason(self, relative_path: str, *, of_one_test: bool) -> str | None:
         """Return why a cassette is an orphan, or None if it may be in use."""
+        if not of_one_test and not self._all_names_are_literal:
+            return None
         path = self._settings.root / relative_path
         if not path.is_relative_to(self._settings.dir):
             return None
@@ -56,7 +58,7 @@ class Orphans:
             name = f"{path.parent.name}/{path.stem}".encode()  # Another test may use it by this name.
             return reason if reason and name not in self._mentions else None
         words = set(re.findall(rb"\w+", path.stem.encode()))
-        return "is named by no test" if self._all_names_are_literal and not words <= self._words else None
+        return "is named by no test" if not words <= self._words else None
 
     def _missing_test(self, path: Path) -> str | None:
         inside = path.relative_to(self._settings.dir)

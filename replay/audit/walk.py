@@ -35,7 +35,7 @@ def project_files(settings: Settings, start: Path | None = None) -> Iterator[Pat
 def exclusion(settings: Settings) -> Callable[[Path], bool]:
     """Return a function that tells whether the `exclude` setting names a file."""
     rules = _add_rules([], str(settings.root), "\n".join(settings.exclude))
-    return lambda file: _is_ignored(str(file), rules)
+    return lambda file: bool(rules) and _is_ignored(str(file), rules)
 
 
 def _walk(folder: str, rules: _Rules, settings: Settings) -> Iterator[Path]:

@@ -9,6 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache, partial
+from itertools import chain
 
 from ... import secrets
 from ..._base.text import to_bytes
@@ -28,6 +29,7 @@ _MARK_BASE64 = bytes(ord("a" if re.match(rb"[\w+/-]", bytes([byte])) else " ") f
 _LONGEST_TOKEN = 4096
 # An answer that grants a token is short. In a longer one, the search of all text is enough.
 _LONGEST_GRANT = 2**13
+_MOST_REMEMBERED, _LONGEST_REMEMBERED = 50_000, 2000
 _BLOB = b"a" * 400
 _MEDIA = re.compile(
     rb"\x89PNG|\xff[\xd8\xfb\xf3]|GIF8|RIFF|ID3|OggS|fLaC|%PDF|\x1aE\xdf\xa3|....ftyp", re.DOTALL
@@ -35,6 +37,9 @@ _MEDIA = re.compile(
 _PAGE = re.compile(rb"(?i)\s*+<(?:!doctype )?html")
 # Before a JSON member, unless it is the value that goes with a name.
 _BETWEEN_MEMBERS = re.compile(rb',(?= ?"(?!value"))')
+_SIGNER_OF_A_LINK = re.compile(
+    rb"AKIA(?:(?<=AWSAccessKeyId=AKIA)|(?=\w{16}(?:/|%2F)\d{8}(?:/|%2F)[a-z\d-]{1,30}(?:/|%2F)s3))"
+)
 _TEXT = re.compile(rb"[\t\n\r -~]{24}")
 
 
@@ -49,6 +54,7 @@ class Leaks:
             for value, name in variables.items()
             for spelling in encodings.spellings(value, nested=False)
         ]
+        self._clean: dict[Place, set[bytes]] = defaultdict(set)
         self._in_header = lru_cache(maxsize=2**14)(self._in_new_header)
 
     def in_file(self, interactions: Iterable[Interaction], unread: bytes) -> dict[bytes, str]:
@@ -72,9 +78,20 @@ class Leaks:
         for place, some in texts.items():
             layers = [layer for text in some for layer in self._layers(text)]
             rejoined = [fragments.text for layer in layers for fragments in secrets.fragmented(layer)]
-            if data := b"\n\0\n".join([*lines[place], *_without_repeats(layers), *rejoined]):
-                found += self._in_text(data, place)
+            pieces = (piece for layer in layers for piece in _pieces(layer))
+            found += self._in_pieces(chain(lines[place], pieces, rejoined), place)
         return dict(reversed(found))  # The first name of a value is the most exact.
+
+    def _in_pieces(self, pieces: Iterable[bytes], place: Place) -> list[_Leak]:
+        """Search each piece once. Headers, lists, streams and conversations are mostly repeats."""
+        clean = self._clean[place]
+        new = [piece for piece in dict.fromkeys(pieces) if piece not in clean]
+        found = list(self._in_text(b"\n\0\n".join(new), place))
+        if len(clean) > _MOST_REMEMBERED:
+            clean.clear()
+        if not found:
+            clean.update(piece for piece in new if len(piece) < _LONGEST_REMEMBERED)
+        return found
 
     def _in_headers(self, block: str | None, to_search: dict[bytes, None]) -> Iterator[_Leak]:
         for line in to_bytes(block or "").splitlines():
@@ -103,6 +120,7 @@ class Leaks:
         for spelling, name in self._spellings:
             if spelling.term in data and any(spelling.find(data)):
                 yield spelling.value, name
+        data = _SIGNER_OF_A_LINK.sub(b"", data)
         find = partial(search.in_data, named=self._named)
         yield from self._judged(spans := find(data), data, place)
         for hidden in search.in_encoded_parts(data, spans, find):
@@ -134,13 +152,6 @@ def _without_media(data: bytes) -> bytes:
     return b"".join([*kept, data[position:]]) if kept else data
 
 
-def _without_repeats(texts: list[bytes]) -> Iterator[bytes]:
-    """Drop the JSON members that came before. Lists, streams and conversations are mostly repeats."""
-    seen: set[bytes] = set()
-    for text in texts:
-        if b'"Secret' in text:  # Kubernetes marks a whole object as secret.
-            yield text
-            continue
-        members = [member for member in dict.fromkeys(_BETWEEN_MEMBERS.split(text)) if member not in seen]
-        seen.update(members)
-        yield b",".join(members)
+def _pieces(text: bytes) -> list[bytes]:
+    """Split JSON into members that can be judged alone. Kubernetes marks a whole object as secret."""
+    return [text] if b'"Secret' in text else _BETWEEN_MEMBERS.split(text)

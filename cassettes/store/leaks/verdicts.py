@@ -18,7 +18,7 @@ _OPENS_NOTHING = re.compile(
     rf"(?:{ACCOUNT_HEADER}|stripe-(?:account|context)|{'|'.join(OF_ONE_LOGIN)}|code|code_verifier)\Z"
     r"|.*(?:signature|hmac|[cx]srf|authenticity|verification_?token|forgery|captcha|challenge"
     r"|public|publishable|site_?key|track|analytic|visit|anon|guest|affinity|sticky|routing|partition"
-    r"|model-session|waf|incap|awsalb|bigip|_hj|consent|cursor)"
+    r"|model-session|waf|incap|awsalb|bigip|_hj|consent|cursor|hashed|digest|fingerprint|hidtoken)"
 )
 _LOGIN_COOKIE = re.compile(r"sess|sid\b|auth|token|jwt")
 _SESSION_ID = re.compile(r"(?!cookie\.).*session(?:[-_]?id)?\Z")
@@ -30,11 +30,11 @@ _PUBLIC = re.compile(rb"(?:pk[_.-]|phc_|pub[\da-f]{32}\Z|6L[\w-]{38}\Z|ASIA[A-Z\
 # What other tools, manuals and people put in a secret's place.
 _SCRUBBED = re.compile(
     rb"(?i)[<{\[][^<{\[\n]*[>}\]]|redact|dummy|filter|scrub|censor|placeholder|fake|invalid|example"
-    rb"|sanitiz|obfuscat|removed|masked|x{6}|\*{3}|\.{3}"
+    rb"|sanitiz|obfuscat|removed|masked|x{6}|[*#]{3}|\.{3}"
 )
 _MADE_UP = re.compile(rb"(?i)(?<![a-z])(?:test|mock|sample|your|foo|bogus|wrong|change_?me|not[-_]|hidden)")
 _RANDOM_RUN = re.compile(rb"[A-Za-z\d]{16}")
-_WORDS = re.compile(rb"(?:[A-Z]?[a-z]++|[A-Z]++)(?:[-_.](?:[A-Z]?[a-z]++|[A-Z]++|\d{1,4}+))++")
+_WORDS = re.compile(rb"(?:[A-Z]?[a-z]++|[A-Z]++|\d{1,4}+)(?:[-_.](?:[A-Z]?[a-z]++|[A-Z]++|\d{1,4}+))++")
 _JWT = re.compile(rb"eyJ[\w-]++\.(eyJ[\w-](?:[\w-]{4})*+(?:[\w-]{2,3})?)\.[\w-]*+")
 _LIFE_OF_A_LINK = 600
 
@@ -64,8 +64,10 @@ def _is_made_up(name: str, value: bytes) -> bool:
     if "authorization" in name and (basic := basic_credentials(value)):
         secret = max(basic, key=len) if len(basic[1]) < 2 else basic[1]  # Some APIs take a key as the user.
         return secret.lower() in (b"", b"pass", b"passwd", b"password", b"secret") or _is_stand_in(secret)
-    if _is_stand_in(value) or not looks_random(value, 12):
+    if _is_stand_in(value) or not looks_random(value.strip(b"="), 12) or b"\n" in value:
         return True
+    if name == "telegram-token":  # A commit's hash may follow a number and a colon too.
+        return not value.startswith(b"AA")
     return "pass" not in name and (
         not value.isascii() or (bool(_WORDS.fullmatch(value)) and not _is_random(value))
     )

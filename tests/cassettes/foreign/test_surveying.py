@@ -58,6 +58,8 @@ def test_only_a_credential_that_can_be_revoked_is_a_secret(project, audit):
         exchange(
             body=json.dumps({"embed": f"https://b.test/?key={RANDOM}", "id": "AKIA" + "IOSFODNN7EXAMPLE"})
         ),
+        exchange(body="https://b.test/?X-Amz-Credential=AKIA" + "Q7LM2XC9VB4NK8JH%2F20260101%2Feu-1%2Fs3"),
+        exchange(body=json.dumps({"hashed_token": RANDOM, "secret": "40-character"})),
         exchange(body=f'<!doctype html><script>init({{token: "{RANDOM}"}})</script>'),
     ]
     leaky = [
