@@ -122,6 +122,9 @@ def _headers(headers: LooseJson) -> Headers:
     for name, values in _header_pairs(headers):
         if _HEADER_NAME.fullmatch(name):  # HTTP/2's `:authority` is no header
             for value in cast("list[object]", values) if isinstance(values, list) else [values]:
+                if isinstance(value, str) and value.isprintable():
+                    found.append((name, value.strip()))
+                    continue
                 lines = _text(value).replace("\r", "").replace("\0", "").split("\n")  # Chrome joins repeats
                 found += [(name, line.strip()) for line in lines]
     return Headers(found)

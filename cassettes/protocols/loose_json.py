@@ -14,8 +14,8 @@ class LooseJson:
         self.value: Any = value
 
     def __getitem__(self, key: str) -> "LooseJson":
-        value: object = self.value
-        return LooseJson(cast("dict[str, Any]", value).get(key) if isinstance(value, dict) else None)
+        value = self.value.get(key) if issubclass(self.value.__class__, dict) else None
+        return _ABSENT if value is None else LooseJson(value)
 
     def __iter__(self) -> Iterator["LooseJson"]:
         value: object = self.value
@@ -27,7 +27,7 @@ class LooseJson:
     @property
     def first(self) -> "LooseJson":
         """The first item of a list."""
-        return next(iter(self), LooseJson(None))
+        return next(iter(self), _ABSENT)
 
     @property
     def text(self) -> str:
@@ -44,3 +44,6 @@ class LooseJson:
         """A chat message's text. Parts that are not text are shown by their type, as in [image]."""
         parts = (part.text or part["text"].text or f"[{part['type'].text or 'data'}]" for part in self)
         return self.text or "\n".join(parts)
+
+
+_ABSENT = LooseJson(None)

@@ -96,7 +96,7 @@ class Leaks:
     def _in_headers(self, block: str | None, to_search: dict[bytes, None]) -> Iterator[_Leak]:
         for line in to_bytes(block or "").splitlines():
             yield from self._in_header(line)
-            if not line[:11].lower().startswith((b"cookie:", b"set-cookie:")):
+            if b"ookie:" not in line[:11]:  # Those are judged by their names alone.
                 to_search[line] = None
 
     def _in_fields(self, whole: bytes, place: Place, to_search: _Texts) -> Iterator[_Leak]:

@@ -16,4 +16,5 @@ def render(ledger: Ledger) -> str:
 
 
 def _fields(item: Any) -> dict[str, object]:
-    return {name: getattr(item, name) for name in item.__slots__ if name != "identity"}
+    left_out = ("identity",) if getattr(item, "call", None) else ("identity", "call", "typed", "real")
+    return {name: getattr(item, name) for name in item.__slots__ if name not in left_out}
