@@ -7,7 +7,7 @@ from typing import Any, cast
 from ..model import UNDATED, Interaction
 from ..protocols import framing
 from ..protocols.loose_json import LooseJson
-from .exchange import parse_date
+from .exchange import parse_date, start_of
 
 # Unix times from 2001 to 2128. Any other number is probably not a time in seconds.
 _MIN_TIMESTAMP, _MAX_TIMESTAMP = 10**9, 5 * 10**9
@@ -20,9 +20,10 @@ def _date_header(interaction: Interaction) -> dt.datetime | None:
 
 def _model_response_date(interaction: Interaction) -> dt.datetime | None:
     """Return the date in a model's response. In any other body, `created` is the date of some record."""
-    if not interaction.model or b'"create' not in (body := interaction.body):
+    start, source = start_of(interaction.body), interaction.source
+    names_a_model = source.server and source.name != source.server
+    if b'"create' not in start or not (names_a_model or interaction.model):
         return None
-    start = b"\n".join(body.split(b"\n", 20)[:20]) if body.startswith((b"data:", b"event:")) else body
     for event in map(LooseJson, framing.messages(start)[:5]):
         for holder in (event, event["response"]):
             for key in ("created", "created_at", "createTime"):

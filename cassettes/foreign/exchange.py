@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple, cast
 
 from .._base.quantities import parse_time, size
@@ -61,7 +62,22 @@ class Exchange(NamedTuple):
                 events.append(Event(0, "body", body))
         date = parse_date(self.recorded_at) or UNDATED
         interaction = Interaction(HTTP.name, request, tuple(events), outcome, date, Source())
-        return interaction.with_origin(date, HTTP.source(interaction))
+        return interaction.with_origin(date, _source(interaction))
+
+
+def start_of(body: bytes) -> bytes:
+    """Return the first events of a stream, which name its model and its date, or any other body whole."""
+    return b"\n\n".join(body.split(b"\n\n", 4)[:4]) if body.startswith((b"data:", b"event:")) else body
+
+
+def _source(interaction: HttpInteraction) -> Source:
+    start = start_of(body := interaction.body)
+    if len(start) < len(body):
+        events = (Event(0, "sent", interaction.sent), Event(0, "body", start))
+        source = HTTP.source(replace(interaction, events=events))
+        if source.name != source.server:
+            return source
+    return HTTP.source(interaction)
 
 
 def body_bytes(value: LooseJson, encoding: str = "") -> bytes:

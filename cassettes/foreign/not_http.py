@@ -50,4 +50,5 @@ def _is_whole_message(entry: LooseJson) -> bool:
 
 
 def _keys(entry: LooseJson) -> list[str]:
-    return list(map(str, cast(dict[Any, Any], entry.value))) if isinstance(entry.value, dict) else []
+    value: object = entry.value
+    return list(map(str, cast(dict[Any, Any], value))) if isinstance(value, dict) else []

@@ -6,6 +6,8 @@ from typing import Any
 from ....cassettes._base.quantities import stamp
 from ..ledger import Ledger
 
+_INTERNAL, _OF_A_CONTRADICTION = ("identity", "parts"), ("call", "typed", "real")
+
 
 def render(ledger: Ledger) -> str:
     """Return the JSON report."""
@@ -16,5 +18,5 @@ def render(ledger: Ledger) -> str:
 
 
 def _fields(item: Any) -> dict[str, object]:
-    left_out = ("identity",) if getattr(item, "call", None) else ("identity", "call", "typed", "real")
+    left_out = _INTERNAL if getattr(item, "call", None) else _INTERNAL + _OF_A_CONTRADICTION
     return {name: getattr(item, name) for name in item.__slots__ if name not in left_out}
