@@ -54,7 +54,7 @@ def test_what_is_offered(line, expected):
 
 def test_every_command_that_takes_a_cassette_offers_names():
     silent = [path for path in COMMANDS if "billing/refund" not in offered(f"{path.partition(' ')[2]} bill")]
-    assert silent == ["fieldtape list", "fieldtape audit", "fieldtape import"]
+    assert silent == ["fieldtape capture doubles", "fieldtape list", "fieldtape audit", "fieldtape import"]
 
 
 def test_via_offers_the_named_targets(project):
