@@ -226,7 +226,7 @@ class Finder:
         fake = self._resolver.value(call.func, scope).definition if isinstance(call, ast.Call) else None
         if not isinstance(call, ast.Call) or not fake or not fake.is_class:
             return None
-        if not fake.module.is_test:
+        if not fake.module.is_test and not re.match("Fake|Mock|Stub|Dummy", fake.name):
             shape = None if re.search("Error|Exception", fake.name) else shape_of_result(call, use.statement)
             return shape if shape and self._answers_for(shape[0]).invented(call, scope, "") else None
         if fake not in self._fakes:

@@ -214,6 +214,7 @@ SHAPES = (
     ("model", "openai", (r"^output\b", r"^object=response$")),
     ("model", "anthropic", (r"^content\b", r"^stop_reason\b")),
     ("model", "anthropic", (r"^content\b", r"^role=assistant$", r"^type=message$", r"^(?:model|usage)\b")),
+    ("model", "anthropic", (r"^content\b", r"^usage\b.*\binput_tokens\b")),
     ("model", "gemini", (r"^candidates\b.*\bparts\b",)),
 )
 #: Shapes for objects only: a dict with these keys may be the application's own.
@@ -230,7 +231,7 @@ OBJECT_SHAPES = (
 )
 #: Parameters and attributes that are no part of the answer.
 IGNORED_FIELDS = re.compile(
-    r"[?@]|(?:auto)?spec(?:_set)?|wraps|name|__\w+__|create|new_callable|instance|raising|target|attribute|args|cmd"
+    r"[?@]|(?:auto)?spec(?:_set)?|wraps|name|__(?!a?iter__)\w+__|create|new_callable|instance|raising|target|attribute|args|cmd"
     r"|command|url|uri|method\w*|request\w*|match\w*|occurrences|stdin\w*|wait|pid|repeat|is_\w+|encoding|content_type"
     r"|complete_qs|additional_matcher|timeout|real_http|proxy_url|http_version|auto_calculate_content_length|stream_mode"
 )

@@ -4,12 +4,13 @@ import ast
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from .client_names import boundary_named
 from .resolver import Resolver
 from .scopes import Function, Module, Scope, method_name, names_in
-from .values import CALL, Place, boundary_of
+from .values import CALL, UNKNOWN, Place, boundary_of
 
 # Limits on a wrapper's length, in statements, without its docstring and its error handlers.
 _MAX_WRAPPER = 50
@@ -17,11 +18,13 @@ _MAX_WRAPPER_THAT_TRANSFORMS = 14
 _MAX_WRAPPER_OF_A_WRAPPER = 6
 _MAX_STEPS = 8
 # Limits on a function that does more, such as retrying or parsing, and on the calls between it and a site.
-_MAX_DEEP_WRAPPER, _MAX_DEEP_WRAPPER_OF_A_WRAPPER, _MAX_CALLS = 90, 40, 6
+_MAX_DEEP_WRAPPER, _MAX_DEEP_WRAPPER_OF_A_WRAPPER, _MAX_CALLS = 90, 40, 8
 # More sites than this leave it open which one a double answers.
 _MAX_REACHED = 8
 # Methods that too many classes have for the name to say anything.
 _COMMON = re.compile(r"__\w+__|get|set|list|create|update|delete|add|search|load|read|write|close|start|stop")
+_BUILT_IN = {name for kind in (str, dict, list, set, Path) for name in dir(kind)}
+_HTTP_VERBS = ("get", "post", "put", "patch", "delete", "request")
 _MAX_NAMESAKES = 20
 
 
@@ -34,6 +37,8 @@ class Site(NamedTuple):
     scope: Scope
     #: The calls that lead to it, the outermost first, each with the function that it calls.
     through: tuple[tuple[Place, Scope], ...] = ()
+    #: Whether the call's arguments are known to be the request.
+    is_certain: bool = True
 
     def via(self, call: ast.Call, caller: Scope, function: Scope) -> "Site":
         """Return this site as it is reached from one call further out."""
@@ -55,7 +60,7 @@ class Sites:
         sites = (site for scope in module.scopes.values() for site in self._in_scope(scope))
         return sorted(sites, key=lambda site: site.call.lineno)
 
-    def called_from(self, scope: Scope, depth: int = _MAX_CALLS) -> list[Site]:
+    def called_from(self, scope: Scope, depth: int = 5) -> list[Site]:
         """Return the first few sites in the project's functions that a function calls, however indirectly."""
         if (scope, depth) not in self._reached:
             reached = self._reached[scope, depth] = []
@@ -80,7 +85,11 @@ class Sites:
 
     def methods_named(self, name: str) -> list[Scope]:
         """Return the application's methods of a name that return something, unless it is a common name."""
-        return [] if _COMMON.fullmatch(name) else self._methods.get(name, [])[:_MAX_NAMESAKES]
+        return (
+            []
+            if _COMMON.fullmatch(name) or name in _BUILT_IN
+            else self._methods.get(name, [])[:_MAX_NAMESAKES]
+        )
 
     @cached_property
     def _methods(self) -> dict[str, list[Scope]]:
@@ -116,44 +125,56 @@ class Sites:
         length = _count_statements(function.node)
         if not isinstance(function.node, Function) or length > _MAX_DEEP_WRAPPER:
             return None
-        sites = {site.call: site for site in self._in_scope(function)}
-        sources = [_sources_of([result], function) for result in function.results if not _is_fixed(result)]
-        used = set[ast.AST]().union(*sources)
+        results = [result for result in function.results if not _is_fixed(result)]
+        used = _sources_of(results, function)
         is_collected = any(getattr(node, "id", "") in function.changed for node in used)
-        for call, site in sites.items():
+        inner_scopes = [function, *(child for child in function.children if not child.is_class)]
+        own = [site for scope in inner_scopes for site in self._in_scope(scope)]
+        for site in own or filter(None, (self._guess(call, function) for call in function.calls)):
             # A request is made for its answer. A program may be run only to check something on the way.
-            if call in used or is_collected or not function.results or (used and site.kind != "process"):
+            if site.call in used or is_collected or (used and site.kind != "process"):
                 return site
-        calls = [call for call in function.calls if call in used]
-        if own := next(filter(None, (self._guess(call, function) for call in calls)), None):
-            return own
-        if not depth or length > _MAX_DEEP_WRAPPER_OF_A_WRAPPER:
-            return None
-        for call in calls:
-            inner = self._called_function(call, function) or self._only_namesake(call)
-            if inner and (site := self.behind(inner, depth - 1)):
-                sites[call] = site.via(call, function, inner)
+        if own and not function.results:
+            return own[0]
         # To combine many answers, or to answer without any, is the application's own logic.
-        wrappers = {site.through[0][1] for site in sites.values() if site.through}
-        if not 0 < len(wrappers) <= 2 or any(nodes.isdisjoint(sites) for nodes in sources):
+        bindings = filter(None, map(function.lookup, results))
+        gives_back_an_argument = any(isinstance(binding.value, ast.arg) for binding, _ in bindings)
+        if not depth or length > _MAX_DEEP_WRAPPER_OF_A_WRAPPER or gives_back_an_argument:
             return None
-        return list(sites.values())[-1]
+        wrappers: dict[Scope, Site] = {}
+        for call in function.calls:
+            if call in used or is_collected:
+                inner = self._called_function(call, function) or self._only_namesake(call)
+                if inner and (site := self.behind(inner, depth - 1)):
+                    wrappers[inner] = site.via(call, function, inner)
+        if len(wrappers) == 1:
+            return wrappers.popitem()[1]
+        return wrappers.popitem()[1]._replace(is_certain=False) if len(wrappers) == 2 else None
 
     def _only_namesake(self, call: ast.Call) -> Scope | None:
-        """Return the method that `x.get_page()` must be, if only one has so telling a name."""
-        name = method_name(call)
-        namesakes = self.methods_named(name) if "_" in name else []
+        """Return the method that `x.get_page()` must be, if only one has that name."""
+        namesakes = self.methods_named(method_name(call))
         return namesakes[0] if len(namesakes) == 1 else None
 
     def _guess(self, call: ast.Call, scope: Scope) -> Site | None:
         """Return a site for a call such as `self.session.post()`, if the code does not show what it calls."""
-        if not isinstance(call.func, ast.Attribute):
+        for given in call.args[:2]:  # As in `retry(requests.get, url)`.
+            passed = self._resolver.value(given, scope) if isinstance(given, ast.Attribute) else UNKNOWN
+            boundary = boundary_of(passed.dotted)
+            if boundary and boundary[1] == passed.dotted:
+                return Site(*boundary, call, scope, is_certain=False)
+        function, name = self._called_function(call, scope), method_name(call)
+        if not name or (function and function.results):
             return None
-        function = self._called_function(call, scope)
-        if function and function.results:
-            return None
-        boundary = boundary_named(names_in(call.func))
-        return Site(*boundary, call, scope) if boundary and boundary[1].endswith(call.func.attr) else None
+        names = names_in(call.func)
+        if name in _HTTP_VERBS and any(each.arg in ("url", "headers", "params") for each in call.keywords):
+            return Site("http", ".".join(names[-2:]), call, scope, is_certain=False)
+        boundary = boundary_named(names)
+        return (
+            Site(*boundary, call, scope, is_certain=False)
+            if boundary and boundary[1].endswith(name)
+            else None
+        )
 
     def _find_wrapped(self, function: Scope) -> Site | None:
         length = _count_statements(function.node)

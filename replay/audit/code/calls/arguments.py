@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..resolver import Resolver
 from ..scopes import Function, Scope, argument, default_of, is_none, method_name
 from ..sites import Site
-from ..values import Place, boundary_of
+from ..values import Place
 
 #: Stands for text that is only known at run time.
 UNKNOWN_TEXT = "\0"
@@ -121,7 +121,7 @@ def request_at(site: Site, resolver: Resolver) -> Request:
     """Return the request that a site makes."""
     call, scope, verb = site.call, site.scope, site.name.rpartition(".")[2]
     read = Arguments(resolver, site.through)
-    if site.kind == "model" or not boundary_of(site.name):
+    if site.kind == "model" or not site.is_certain:
         return Request()
     has_more = any(read.is_given(argument(call, None, name), scope) for name in _MORE_INPUT)
     for each in (call, *(place.node for place, _ in site.through)):  # `**options` may pass them on.

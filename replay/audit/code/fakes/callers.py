@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from ..resolver import Resolver
-from ..scopes import Function, Scope, Use, default_of
+from ..scopes import Function, Scope, Use, default_of, is_self
 from ..values import boundary_of
 from .answers import Answers
 from .double import Double
@@ -14,6 +14,7 @@ from .mocks import Mocks
 
 _MAX_NESTED_FACTORIES = 3
 _NO_ANSWER = re.compile(r"^(?:self|cls)$|mock|monkeypatch")
+_STORED_ANSWER = re.compile(r"_?(?:stdout|stderr|output|body|payload|responses?|reply|replies|answers?)")
 _OUTPUT = re.compile(r"(?:std)?(?:out|err)|output|text")
 
 
@@ -48,6 +49,7 @@ class Callers:
         """Return one double for each function that gives a helper the answer that the helper installs."""
         known = {node for double in doubles for node in (double.node, *double.inputs.nodes)}
         helpers = {double.scope: double for double in doubles if self._installs_an_argument(double)}
+        helpers = self._setters(doubles) | helpers
         return self._by_caller(
             helpers,
             lambda use, scope, kind: use.node not in known and self._gives_answer(use.node, scope, kind),
@@ -64,6 +66,23 @@ class Callers:
             return False
         calls = (call for call in double.scope.calls if call in double.inputs.nodes)
         return not any(self._gives_answer(call, double.scope, "process") for call in calls)
+
+    def _setters(self, doubles: list[Double]) -> dict[Scope, Double]:
+        """Return the methods such as `set_stdout(text)`, which store what a double outside any test reads."""
+        readers = {
+            (double.scope.module, node.attr): double
+            for double in doubles
+            if not any(scope.name.startswith("test") for scope in double.scope.outward)
+            for node in double.inputs.nodes
+            if isinstance(node, ast.Attribute) and _STORED_ANSWER.fullmatch(node.attr)
+        }
+        methods = dict.fromkeys(called for _, _, called in self._calls if not called.is_class)
+        return {
+            method: readers[method.module, target.attr]
+            for method in methods
+            for target, _, _ in method.assignments
+            if is_self(target.value) and (method.module, target.attr) in readers
+        }
 
     def _by_caller(
         self, helpers: Mapping[Scope, Double], counts: Callable[[Use, Scope, str], bool]
