@@ -15,7 +15,7 @@ from ..judging import shell_text
 from ..recordings import SCRATCH, Identities
 
 _SHELL_OPERATOR = re.compile(r"([;&|<>`()\n]|\$(?=[({]))")
-_URL = re.compile(r"(?s)(\S+) +([^:/]*://[^/?#]*)(.*)")
+_URL = re.compile(r"(?s)(\S++) ++([^:/]*+://[^/?#]*+)(.*)")
 _LONGEST_WORD = 60
 
 
