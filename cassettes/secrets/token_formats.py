@@ -135,6 +135,7 @@ _ROWS = sorted(
 )
 # Only long words are searched. With each of their characters as an `a`, they are quick to find.
 _MARK_WORDS = bytes(ord("a" if re.match(rb"[\w.~+/=\\-]", bytes([byte])) else " ") for byte in range(256))
+_MOST_REMEMBERED = 20_000
 _LONG_WORD = b"a" * 12 + b"a*"
 
 
@@ -155,8 +156,15 @@ def in_data(data: bytes) -> Iterator[SecretSpan]:
     """Find private keys and well-known tokens."""
     yield from (SecretSpan(*match.span(), "private-key") for match in compiled(PRIVATE_KEY).finditer(data))
     padded, any_form = b" %s " % data, _any_form()
+    harmless: set[bytes] = set()  # Most long words are keys and links that come again and again.
     for word in compiled(_LONG_WORD).finditer(padded.translate(_MARK_WORDS)):
-        for match in any_form.finditer(padded, word.start() - 1, word.end() + 1):
+        start, end = word.start() - 1, word.end() + 1
+        if (text := padded[start:end]) in harmless:
+            continue
+        matches = list(any_form.finditer(padded, start, end))
+        if not matches and len(harmless) < _MOST_REMEMBERED:
+            harmless.add(text)
+        for match in matches:
             if not _is_inside_base64(padded, match.start(1)):
                 yield SecretSpan(match.start(1) - 1, match.end() - 1, _ROWS[(match.lastindex or 0) - 2][0])
     for name, pattern, lead in _MARKED:
