@@ -19,7 +19,7 @@ from ..replay.drift.checking import Checker, Result
 from . import completion, options
 from .output.terminal import out, say, stop_on_signals, table
 
-_ORDER = ("failed", "shape", "manual", "wording", "same")
+_ORDER = ("failed", "shape", "manual", "additive", "wording", "same")
 
 shared = options.combine(
     click.argument("cassettes", nargs=-1, metavar="[NAME...]", shell_complete=completion.without_pending),
@@ -106,9 +106,9 @@ def _confirm(plans: Sequence[plan.Plan], yes: bool) -> None:
 
 def _print_results(results: Sequence[Result], stores: bool) -> None:
     for result in results:
-        if result.verdict == "shape" or result.reason:
+        if result.verdict in ("shape", "additive") or result.reason:
             out(f"{result.name}: {result.reason}".rstrip())
-            if result.verdict == "shape":
+            if result.verdict in ("shape", "additive"):
                 for line in report.lines(result.changes):
                     out(line)
             out()

@@ -1,7 +1,7 @@
-"""Find the differences between two shapes that would break a parser."""
+"""Find the differences between two shapes that a parser could notice."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from .._base.text import shorten
@@ -17,6 +17,25 @@ class Change(NamedTuple):
     after: str | None
 
 
+class Addition(Change):
+    """A new key, label or type of event, which a parser of the old shape passes over."""
+
+
+class RareAddition(Addition):
+    """A new key that only some objects have. It may have been there all along, and unseen."""
+
+
+class Absence(Change):
+    """An optional part that did not come this time. Alone, it is no change."""
+
+
+def weighed(found: Iterable[Change]) -> list[Change]:
+    """Return the changes that count. An absence does beside an addition, since the two may be a rename."""
+    changes = list(found)
+    may_have_moved = any(type(change) is Addition for change in changes)
+    return [change for change in changes if may_have_moved or not isinstance(change, Absence)]
+
+
 def between(old: Shape, new: Shape, place: str, *, any_new_key: bool = False) -> Iterator[Change]:
     """Yield what `new` has that `old` does not allow, and what it lacks that `old` always had."""
     was_never_set = old.types.keys() == {"null"} and "null" in new.types
@@ -25,13 +44,18 @@ def between(old: Shape, new: Shape, place: str, *, any_new_key: bool = False) ->
     yield from _form_changes(old, new, place)
     if old.types["object"] and new.types["object"]:
         yield from _key_changes(old, new, place, any_new_key)
-    if old.items and new.items:
-        yield from between(old.items, new.items, f"{place}[]", any_new_key=any_new_key)
-    if old.inside and new.inside:
-        yield from between(old.inside, new.inside, f"{place}(JSON)")
+    else:
+        yield from (Absence(f"{place}.{key}", _types(shape), None) for key, shape in old.keys.items())
+    # An empty list or a null has none of the keys that were inside.
+    if old.items:
+        yield from between(old.items, new.items or Shape(), f"{place}[]", any_new_key=any_new_key)
+    if old.inside:
+        yield from between(old.inside, new.inside or Shape(), f"{place}(JSON)")
 
 
 def _key_changes(old: Shape, new: Shape, place: str, any_new_key: bool) -> Iterator[Change]:
+    gained = [shape for key, shape in new.keys.items() if key not in old.keys and key != ANY_KEY]
+    gained_types = {kind for shape in gained for kind in shape.types}
     for key in old.keys | new.keys:
         before, after, inner = old.keys.get(key), new.keys.get(key), f"{place}.{key}"
         was_required, is_required = _is_required(old, key), _is_required(new, key)
@@ -39,8 +63,11 @@ def _key_changes(old: Shape, new: Shape, place: str, any_new_key: bool) -> Itera
             if was_required and not is_required:
                 yield Change(inner, _types(before), f"{_types(after)}, and sometimes absent")
             yield from between(before, after, inner, any_new_key=any_new_key)
-        elif was_required or is_required or (any_new_key and after and key != ANY_KEY):
-            yield Change(inner, _types(before) if before else None, _types(after) if after else None)
+        elif before:
+            may_be_renamed = key != ANY_KEY and not gained_types.isdisjoint(before.types)
+            yield (Change if was_required or may_be_renamed else Absence)(inner, _types(before), None)
+        elif after and key != ANY_KEY:
+            yield (Addition if is_required or any_new_key else RareAddition)(inner, None, _types(after))
 
 
 def _is_required(shape: Shape, key: str) -> bool:

@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from .._base.text import shorten
-from .changes import Change, between
+from .changes import Absence, Addition, Change, between
 from .forms import FREE_TEXT, SHORT_ANSWER, form_of, is_data
 from .layout import LABELLED, Layout
 from .tree import Shape
 
 _FENCE = re.compile(r"\s*(?:```|~~~)")
+#: Labels and types of event that tell of trouble, or end a stream, and so are never just one more part.
+_NOTICE = re.compile(r"(?i)err|fail|fatal|warn|deprecat|notice|\bnote|\bhint|^\[|^$")
 _PROSE_KINDS = {"text", "a table", "labelled lines", "HTML", "XML"}
 
 
@@ -123,7 +125,21 @@ def _value_changes(olds: Sequence[Layout], new: Layout, place: str, opens_string
             )
             where = f"{place} event {name} $" if name else f"{place} $"
             # Among events, a key that only some have is a new kind of event.
-            yield from between(old, fresh, where, any_new_key=new.kind == "an event stream")
-        elif not before or all(name in events for events in recorded):
-            shown = name or "unnamed"
-            yield Change(f"{place}, event types", shown if before else None, None if before else shown)
+            for change in between(old, fresh, where, any_new_key=new.kind == "an event stream"):
+                is_harmless = not isinstance(change, Addition) or _may_gain(olds[0], new, change)
+                yield change if is_harmless else Change(*change)
+        elif before:
+            was_required = all(name in events for events in recorded)
+            yield (Change if was_required else Absence)(f"{place}, event types", name or "unnamed", None)
+        else:
+            yield (Change if _NOTICE.search(name) else Addition)(
+                f"{place}, event types", None, name or "unnamed"
+            )
+
+
+def _may_gain(old: Layout, new: Layout, addition: Addition) -> bool:
+    """Whether a new key leaves the rest in place. An XML element may wrap others, and a label be a banner."""
+    if new.kind != "labelled lines":
+        return new.kind != "XML"
+    starts_alike = next(iter(old.all_values[0])) == next(iter(new.all_values[0]))
+    return starts_alike and not _NOTICE.search(addition.where.partition(" $.")[2])

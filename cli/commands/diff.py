@@ -16,6 +16,7 @@ from ..output.terminal import out, say, table
 _MEANINGS = {
     "same": "nothing differs",
     "wording": "values moved, and the shape held",
+    "additive": "parts were added, and nothing was lost or retyped",
     "shape": "a parser could break",
 }
 

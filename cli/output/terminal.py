@@ -14,7 +14,7 @@ from ...cassettes._base.text import printable
 
 T = TypeVar("T")
 
-_GREEN = ("fresh", "claimed", "confirmed", "saved", "same", "wording")
+_GREEN = ("fresh", "claimed", "confirmed", "saved", "same", "wording", "additive")
 _YELLOW = ("manual", "stale", "pending", "behind", "orphan", "uncovered", "pending:", "note:", "warning:")
 _RED = (
     "contradicted",

@@ -12,7 +12,7 @@ from ...cassettes.protocols import framing, json_diff
 from ...cassettes.settings import Settings
 from ...cassettes.settings.ignore import Ignore
 from ...cassettes.shape import Shape, outputs
-from ...cassettes.shape.changes import Change, between
+from ...cassettes.shape.changes import Addition, Change, between, weighed
 from .aspects import MODEL_TEXT, REMOVED, Aspects, watched_files
 from .rules import Rules
 
@@ -31,7 +31,8 @@ class Comparison(NamedTuple):
     def of(shape: Sequence[Change], wording: Sequence[Change]) -> "Comparison":
         """Return the verdict that some changes make."""
         if shape:
-            return Comparison("shape", list(dict.fromkeys(shape)))
+            changes = sorted(dict.fromkeys(shape), key=lambda change: isinstance(change, Addition))
+            return Comparison("additive" if isinstance(changes[0], Addition) else "shape", changes)
         return Comparison("wording" if wording else "same", list(dict.fromkeys(wording[:_MAX_REWORDINGS])))
 
 
@@ -51,7 +52,7 @@ def compare(
         prefix = f"{title}: " if len(pairs) > 1 else ""
         before, after = [*map(Aspects.of, olds)], [*map(Aspects.of, news)]
         found = [] if rules.skips("files") else [*_file_changes(olds, news)]
-        found += _shape_changes(before, after, rules)
+        found += weighed(_shape_changes(before, after, rules))
         found += [
             change
             for change in _vanished(before, after, rules)
@@ -84,14 +85,14 @@ def compare_file(
             pair = [Aspects(outputs={place: data}) for data in (typed, streams[place])]
             old, new = pair if file_is_first else pair[::-1]
             results.append(
-                Comparison.of(list(_shape_changes([old], [new], rules)), list(_wording_changes(old, new)))
+                Comparison.of(weighed(_shape_changes([old], [new], rules)), list(_wording_changes(old, new)))
             )
     return min(results, key=_distance)
 
 
-def _distance(result: Comparison) -> tuple[bool, bool, int]:
+def _distance(result: Comparison) -> tuple[bool, bool, bool, int]:
     is_outside_json = any(" $" not in where and "JSON" not in where for where, _, _ in result.changes)
-    return result.verdict == "shape", is_outside_json, len(result.changes)
+    return result.verdict == "shape", result.verdict == "additive", is_outside_json, len(result.changes)
 
 
 def _group_calls(calls: Sequence[Interaction], settings: Settings) -> _Groups:

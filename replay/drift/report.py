@@ -8,6 +8,12 @@ from ...cassettes.shape.changes import Change
 _MAX_CHANGES, _MAX_LINES = 30, 12
 
 
+def additions(changes: Sequence[Change]) -> str:
+    """Name what was added, on one line."""
+    named = ", ".join(f"{where} ({after})" for where, _, after in changes[:_MAX_LINES])
+    return f"new {named}" + (f", and {len(changes) - _MAX_LINES} more" if changes[_MAX_LINES:] else "")
+
+
 def lines(changes: Sequence[Change]) -> Iterator[str]:
     """Yield each place, with what was there (-) and what is there now (+)."""
     for where, before, after in changes[:_MAX_CHANGES]:

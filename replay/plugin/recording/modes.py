@@ -124,7 +124,8 @@ def verify(
     if old and not new:
         raise FieldtapeError(printable(f"{files} could not be verified: the test made none of its calls."))
     verdict, changes = compare(old, new, settings, count_is_shape=False)
-    notices.append((verdict, f"{files} (in {by})"))
+    added = f": {report.additions(changes)}" if verdict == "additive" else ""
+    notices.append((verdict, f"{files} (in {by}){added}"))
     if verdict == "shape":
         headline = printable(f"The real thing no longer has the shape of {files}:")
         raise FieldtapeError("\n".join([headline, *report.lines(changes), "Next: fieldtape refresh"]))

@@ -18,6 +18,7 @@ _HEADINGS = {
     "rate": "cyan",
     "same": "green",
     "wording": "green",
+    "additive": "green",
     "replayed": "cyan",
     "skipped": "yellow",
     "nothing": "yellow",

@@ -74,7 +74,34 @@ SHAPE = [
     ("42\n", "Update available\n42\n", "stdout"),
     ('{"rfc3339": 1, "a": 1}', '{"a": 1}', "$.rfc3339"),
     ("a: 1\nb: 2\nc: 3\n", "a: 1\nb: 2\nd: 3\n", "$.c"),
+    ('[{"a": 1}, {"a": 1, "b": 2}]', '[{"a": 1}, {"a": 1, "c": 2}]', "$[].b"),
+    ('{"old": [{"a": 1}]}', '{"old": [], "new": [{"a": 1}]}', "$.old[].a"),
+    ('{"a": 1}', 'Update me\n{"a": 1, "b": 2}', "before the JSON"),
+    ("a: 1\nb: 2\n", "a: 1\nb: 2\nWarning: old\n", "$.Warning"),
+    ("event: a\ndata: {}\n\n", "event: a\ndata: {}\n\nevent: error\ndata: {}\n\n", "event types"),
+    ("<a><b/></a>", "<a><c><b/></c></a>", "$.c"),
 ]
+ADDITIVE = [
+    ('{"a": {"b": 1}}', '{"a": {"b": 2, "c": null}}', "$.a.c"),
+    ('[{"a": 1}]', '[{"a": 1}, {"a": 1, "b": 2}]', "$[].b"),
+    ('{"a": 1}\n{"a": 2}\n', '{"a": 1, "b": 1}\n{"a": 2, "b": 1}\n', "$.b"),
+    (r'{"r": "{\"a\": 1}"}', r'{"r": "{\"a\": 1, \"b\": 1}"}', "$.r(JSON).b"),
+    ('event: a\ndata: {"x": 1}\n\n', 'event: a\ndata: {"x": 1, "y": 1}\n\n', "event a $.y"),
+    ("event: a\ndata: {}\n\n", "event: a\ndata: {}\n\nevent: b\ndata: {}\n\n", "event types"),
+    ("a: 1\nb: 2\n", "a: 1\nb: 2\nc: 3\n", "$.c"),
+]
+
+
+@pytest.mark.parametrize(("old", "new", "where"), ADDITIVE, ids=range(len(ADDITIVE)))
+def test_additive(project, old, new, where):
+    found, [change] = verdict(printed(old), printed(new))
+    assert (found, change.where.endswith(where), change.before) == ("additive", True, None)
+
+
+def test_what_is_pinned_may_not_grow(project):
+    old, new = printed('{"a": {"b": 1}}'), printed('{"a": {"b": 1, "c": 1}}')
+    project.configure('pin = ["$.a"]')
+    assert verdict(old, new)[0] == "shape"
 
 
 @pytest.mark.parametrize(("old", "new"), WORDING, ids=range(len(WORDING)))
@@ -126,7 +153,8 @@ def test_a_model_call(project, server):
     assert places({}, status=201, kind="text/plain") == ["status", "content type"]
     assert places({}, tool="refund") == ["tools called"]
     assert places({"tool": "a", "arguments": '{"x": 1}'}, tool="a", arguments='{"x": 2}') == "wording"
-    assert places({"tool": "a"}, tool="a", arguments='{"y": 1}') == ["tool a, arguments $.y"]
+    assert places({"tool": "a"}, tool="a", arguments='{"y": 1}') == "additive"
+    assert places({"tool": "a", "arguments": '{"y": 1}'}, tool="a") == ["tool a, arguments $.y"]
 
 
 def test_diff_shows_how_a_typed_fake_differs(project):

@@ -71,6 +71,15 @@ def test_refresh_never_loses_a_cassette(project, app):
     assert cassettes.load("c") == second
 
 
+def test_a_new_key_is_named_and_stored(project, app):
+    project.write("tests/test_it.py", "import subprocess\ndef test_it(tape): subprocess.run('app')")
+    project.pytest("--fieldtape=missing")
+    project.install("app", """echo '{"n": 1, "more": true}'""")
+    assert "new stdout $.more (boolean)" in project.pytest("--fieldtape=verify")
+    assert "stdout $.more\n    + boolean" in project.fieldtape("refresh", "--yes").stdout
+    assert b"more" in cassettes.load("tests/test_it/test_it").interactions[0].stdout
+
+
 def test_stale_ones_are_picked_and_unused_calls_go(project, app):
     test = "import subprocess\ndef test_it(tape):\n subprocess.run('app')\n"
     project.write("tests/test_it.py", test + " subprocess.run(['tool', 'true'])")
