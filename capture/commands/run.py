@@ -1,6 +1,7 @@
 """`capture run`: run one command, here or in a target, and store it."""
 
 import os
+import subprocess
 import tempfile
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import ExitStack, chdir, contextmanager
@@ -10,6 +11,7 @@ from functools import partial
 from ...cassettes._base import posix
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.kinds.process import PROCESS
+from ...cassettes.kinds.process import command as plain_command
 from ...cassettes.model import ProcessOutcome, ProcessRequest, Step
 from ...cassettes.model.records import Variables
 from ...cassettes.store import writing
@@ -36,18 +38,34 @@ class Command:
 
 
 @contextmanager
-def scratch_folder() -> Generator[str]:
-    """Make an empty folder, from which git finds no repository."""
+def scratch_folder(argv: Sequence[str]) -> Generator[str]:
+    """Make a folder for a command, from which git finds no other repository. It is empty, except for git."""
     before = dict(os.environ)
     with tempfile.TemporaryDirectory(prefix="fieldtape-", ignore_cleanup_errors=True) as folder:
         os.environ["GIT_CEILING_DIRECTORIES"] = os.path.dirname(folder)
         for name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"):  # A git hook has these.
             os.environ.pop(name, None)
         try:
+            words = plain_command(argv)
+            if words and os.path.basename(words[0]) == "git" and not {"init", "clone"} & set(words):
+                _make_a_repository(folder)
             yield folder
         finally:
             os.environ.clear()
             os.environ.update(before)
+
+
+def _make_a_repository(folder: str) -> None:
+    """Git answers next to nothing without one. It gets commits, a tag and a staged file, and no remote."""
+    script = """
+        git init -b main && echo a > a.txt && git add . && git commit -m 'Add a' && git tag v1.0.0 &&
+        echo b > b.txt && git add . && git commit -m 'Add b' && echo c > c.txt && git add .
+    """
+    env = {"PATH": os.environ.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"}
+    for role in ("AUTHOR", "COMMITTER"):
+        env |= {f"GIT_{role}_NAME": "Ada", f"GIT_{role}_EMAIL": "ada@example.com"}
+        env[f"GIT_{role}_DATE"] = "2020-01-01T12:00:00Z"  # so that a refresh finds the same hashes
+    subprocess.run(script, shell=True, cwd=folder, env=env, capture_output=True, check=False)
 
 
 def capture_command(capture: CaptureSession, command: Command, show: OutputHandler) -> writing.Saved:

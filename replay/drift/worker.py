@@ -95,7 +95,7 @@ def main(path: Path, seal: str, into: Path) -> None:
         given = to_text(plan.input_of(step, calls))
         with ExitStack() as stack:
             if step.scratch:
-                moved = methodcaller("replace", step.scratch, stack.enter_context(scratch_folder()))
+                moved = methodcaller("replace", step.scratch, stack.enter_context(scratch_folder(step.argv)))
                 step, given = map_text(step, moved), moved(given)
             _run_step(step, given, agreed, into, settings)
             os.chdir(settings.root)

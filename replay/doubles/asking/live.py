@@ -101,7 +101,7 @@ class Live:
         if needs_scratch and self.via:
             raise FieldtapeError("it needs the test's scratch folder, which the target does not have")
         with ExitStack() as stack:
-            scratch = stack.enter_context(scratch_folder()) if needs_scratch else None
+            scratch = stack.enter_context(scratch_folder(request.argv)) if needs_scratch else None
 
             def filled(text: str) -> str:
                 return secrets.filled(identities.with_scratch(text, scratch) if scratch else text)

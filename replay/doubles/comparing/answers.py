@@ -1,5 +1,6 @@
 """Choose the real answers that a double can be held against, and weigh the evidence."""
 
+import re
 from collections.abc import Sequence
 
 from ....cassettes.model import Interaction, ProcessRequest
@@ -10,6 +11,7 @@ from .outputs import Output, compare_outputs, resembles
 from .values import ValueComparison
 
 _NO_RECORDING = "no cassette holds its real call"
+_EXIT_CODE = re.compile(r"(?i)(?:return|exit)_?(?:code|status)|rc")
 
 
 def compare(observation: Observation, recordings: Sequence[Interaction]) -> Judgement:
@@ -38,7 +40,12 @@ def _failure(call: Interaction) -> str | None:
 def _compare_results(
     evidence: Evidence, typed: Value, real: Value, recordings: Sequence[Interaction]
 ) -> tuple[str, str]:
-    def outputs(text: str, reals: list[str]) -> None:
+    printed = {""} | {(call.stdout or call.body).decode(errors="replace").strip() for call in recordings}
+
+    def outputs(text: str, reals: list[str], place: str) -> bool:
+        # A wrapper may pass the output on under any name, and a blank text may be a silent stream.
+        if place not in ("", ".stdout") and printed.isdisjoint(map(str.strip, reals)):
+            return False
         ours, *theirs = (Output.of(each.encode(errors="replace")) for each in (text, *reals))
         if not any(recording.model for recording in recordings):
             compare_outputs(evidence, ours, theirs)
@@ -47,6 +54,7 @@ def _compare_results(
             evidence.excuse("a model words its answer anew each time")
         else:
             evidence.has_likeness |= not ours.is_empty and not signs.is_placeholder(text)
+        return True
 
     sides = wording.of_value(typed), wording.of_value(real)
     # A redirect is followed, and is not the wrapper's answer.
@@ -66,7 +74,8 @@ def _compare_results(
 
 def _says_it_failed(result: Value) -> bool:
     codes = {name: value.text for name, value in result.fields if value.type == "number"}
-    return codes.get("returncode", "0") != "0" or codes.get("status_code", "2")[0] != "2"
+    has_exit_code = any(_EXIT_CODE.fullmatch(name) and code != "0" for name, code in codes.items())
+    return has_exit_code or codes.get("status_code", "2")[0] != "2"
 
 
 def _compare_calls(
@@ -85,6 +94,8 @@ def _compare_calls(
     answer, remark = _streams(typed, typed)
     answers, remarks = zip(*(_streams(real, typed) for real in reals), strict=True)
     names = "stdout", "stderr"
+    if failure and answer.is_empty and remark.is_empty:
+        evidence.has_likeness = True  # It claims only this failure, and the real call had it.
     if answer.is_empty:
         answer, answers, remarks, names = remark, remarks, answers, names[::-1]
     if all(real.is_empty for real in answers) and any(resembles(answer, other) for other in remarks):

@@ -13,6 +13,7 @@ from .values import ValueComparison, from_json
 _STRUCTURED = ("JSON", "an event stream")
 _MAX_LINES = 200
 _SHORT_HASH = 7
+_ID_AND_WORDS = ("words", "id")
 
 
 class Output(NamedTuple):
@@ -135,10 +136,10 @@ def _compare_text(evidence: Evidence, typed: Output, reals: list[Output]) -> Non
         evidence.doubt("its text is a placeholder")
     elif all(_is_other_form(ours, real.layout) for real in reals):
         evidence.differ(typed.words, reals[0].words, f"make it {reals[0].words}")
-    elif any(_is_same_form(ours, real.layout) for real in reals):
-        evidence.has_likeness = True
+    elif strangers := min((_unlike_lines(ours, real.layout) for real in reals), key=len):
+        evidence.doubt(f"the real text, which may vary, has no line like {wording.quoted(strangers[0])}")
     else:
-        evidence.doubt(f"its text is unlike the real {reals[0].words.removeprefix('a ')}, which may vary")
+        evidence.has_likeness = True
 
 
 def _is_other_form(typed: layout.Layout, real: layout.Layout) -> bool:
@@ -160,17 +161,40 @@ def _is_other_form(typed: layout.Layout, real: layout.Layout) -> bool:
     return bool(is_bare) and any(re.fullmatch(r"v?[\d.]+", word) for word in theirs)
 
 
-def _is_same_form(typed: layout.Layout, real: layout.Layout) -> bool:
+def _unlike_lines(typed: layout.Layout, real: layout.Layout) -> list[str]:
+    """Return the typed lines whose form the real text does not show."""
+    ours, theirs = typed.lines[:_MAX_LINES] or [typed.kind], real.lines[:_MAX_LINES]
     if typed.kind == real.kind and typed.values:  # labelled lines, or the tags of XML
-        return set(typed.all_values[0]) <= set(real.all_values[0])
+        return [label for label in typed.all_values[0] if label not in real.all_values[0]]
     if {typed.kind, real.kind} & {"binary data", "HTML"}:
-        return typed.kind == real.kind
-    if real.table and typed.lines[0].split() == real.lines[0].split():
-        return True
+        return [] if typed.kind == real.kind else ours
+    if real.table and ours[0].split() == theirs[0].split():
+        return []
     if real.table and real.table.is_headed:
-        return bool(typed.table and set(typed.table.first) <= set(real.table.first))
-    known = set(map(_outline, real.lines[:_MAX_LINES]))
-    return all(_outline(line) in known for line in typed.lines[:_MAX_LINES])
+        return [] if typed.table and set(typed.table.first) <= set(real.table.first) else ours
+    return _unlike_prose(ours, theirs)
+
+
+def _unlike_prose(ours: list[str], theirs: list[str]) -> list[str]:
+    wordings = list(map(_words, theirs))
+    # Words that each of several lines has, as "on" and "type" in a list of mounts, are the format's own.
+    fixed = set[str].intersection(*wordings) if len(theirs) > 3 else set[str]()
+    if len(fixed) > 1:
+        return [line for line in ours if not fixed <= _words(line)]
+    known = set(map(_outline, theirs))
+    has_same_heading = list(map(str.split, ours[:2])) == list(map(str.split, theirs[:2]))
+    if len(theirs) > 3 and len(known) > 1 and not has_same_heading:
+        known.discard(_ID_AND_WORDS)  # Nearly any report has such a line, so its words must agree.
+
+    def shares_its_words(line: str) -> bool:
+        words = _words(line)
+        return any(len(words & other) > max(1, len(words) // 2) for other in wordings)
+
+    return [line for line in ours if _outline(line) not in known and not shares_its_words(line)]
+
+
+def _words(line: str) -> set[str]:
+    return {word for word in line[:500].split() if word.isalpha()}
 
 
 def _outline(line: str) -> tuple[str, ...]:
@@ -178,7 +202,7 @@ def _outline(line: str) -> tuple[str, ...]:
     words = line[:500].split()
     separators = "".join(re.findall(r"[\t|]", line[:500]))
     if len(words) == 1 and not separators:
-        is_number = re.fullmatch(r"[\d.]{1,12}", words[0]) and len(words[0]) != _SHORT_HASH
+        is_number = re.fullmatch(r"v?[\d.]{1,12}", words[0]) and ("." in line or len(words[0]) != _SHORT_HASH)
         return ("number" if is_number else form_of(words[0]).broad_name,)
     if separators:
         return (separators,)
@@ -186,4 +210,4 @@ def _outline(line: str) -> tuple[str, ...]:
         return tuple(words[:1])
     is_word = len(words[0]) > 2 and not re.search(r"\d", words[0])
     # Any two sentences start with words, so those must start with the same one.
-    return ("words", words[0].lower() if is_word else "id")
+    return ("words", words[0].lower()) if is_word else _ID_AND_WORDS

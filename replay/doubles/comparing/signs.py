@@ -23,11 +23,10 @@ _TROUBLE = re.compile(
 _NOTHING = re.compile(r"(?i)\b(?:no|not|nothing|none|empty|0 \w+s)\b")
 _FAILED = re.compile(r"(?i)err|fail|denied|invalid|unauth|not.?found|cancel|time.?out|reject")
 _UNFINISHED = re.compile(r"(?i)pending|queued|running|progress|waiting|incomplete")
-#: Keys that many answers have only now and then.
-_OPTIONAL = re.compile(
-    r"(?i)errors?(?:_?[a-z]+)?|warnings?|tool_?calls?|function_?call|refusal|reasoning\w*|thinking|citations"
-    r"|annotations|logprobs|usage|cache\w*|system_fingerprint|(?:next|prev)\w*|\w*cursor|continuation\w*"
-    r"|children|editable\w*|pull_request|deprecated|labels|\w*dependencies|refresh_token"
+#: Single values that protocols send only now and then: trouble, paging, tokens and a model's asides.
+_OCCASIONAL = re.compile(
+    r"(?i)(?:error|warning|next|prev|continuation|refresh|refusal|reasoning|thinking|cache)\w*"
+    r"|\w*(?:cursor|fingerprint)"
 )
 #: Keys under which the user chooses the names.
 _MAPS = re.compile(
@@ -87,9 +86,27 @@ def state_of(value: Value) -> str:
     return "a success"
 
 
-def is_optional(key: str) -> bool:
-    """Whether one answer without this key says nothing about the next."""
-    return len(key) < 100 and bool(_OPTIONAL.fullmatch(key))
+def is_optional(key: str, typed: Value, real: Value, *, is_nested: bool) -> bool:
+    """Whether a real record without this key of the typed one says nothing about the next record.
+
+    Programs leave out a collection that is empty and a flag that is off. So such a key is an invention
+    only if the real record has its content elsewhere, or is another answer altogether.
+    """
+    ours, theirs = dict(typed.fields), dict(real.fields)
+    value = ours[key]
+    if _OCCASIONAL.fullmatch(key[:100]) or names_a_map(key) or (is_empty(value) and value.type != "bool"):
+        return True
+    if value.type not in ("list", "dict", "object") and value != Value("bool", "True"):
+        return False
+    unused = [item for name, item in theirs.items() if name not in ours and not is_empty(item)]
+    is_elsewhere = any(_could_be(value, other) for other in (real, *unused))
+    return not is_elsewhere and (is_nested or not ours.keys().isdisjoint(theirs))
+
+
+def _could_be(typed: Value, real: Value) -> bool:
+    if typed.items and real.items:
+        typed, real = typed.items[0], real.items[0]
+    return typed.type == real.type and dict(typed.fields).keys() <= dict(real.fields).keys()
 
 
 def names_a_map(key: str) -> bool:

@@ -1,6 +1,7 @@
 """Compare a typed value, from Python or from JSON, with the real values at its place."""
 
 import difflib
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, cast
 
@@ -36,9 +37,11 @@ def from_json(data: Any, depth: int = 0) -> Value:
 
 
 class ValueComparison:
-    """Walks a typed value. `outputs` compares the texts that are a program's output, such as `.stdout`."""
+    """Walks a typed value. `outputs` is offered each text with its place, and says whether it judged it."""
 
-    def __init__(self, evidence: Evidence, outputs: Callable[[str, list[str]], None] | None = None) -> None:
+    def __init__(
+        self, evidence: Evidence, outputs: Callable[[str, list[str], str], bool] | None = None
+    ) -> None:
         self._evidence = evidence
         self._outputs = outputs
         #: For the items of a typed list, the keys that only some of them have.
@@ -77,8 +80,8 @@ class ValueComparison:
             self._fields(typed, reals, place)
         elif typed.type not in ("text", "bytes"):
             self._evidence.has_likeness = True
-        elif self._outputs and place in ("", ".stdout", "[0]"):
-            self._outputs(typed.text, [real.text for real in reals])
+        elif self._outputs and self._outputs(typed.text, [real.text for real in reals], place):
+            return
         elif _holds_json(typed) and not any(map(_holds_json, reals)):
             self._evidence.doubt(f"it has JSON in the string at {place}, and this real answer does not")
         else:
@@ -98,10 +101,8 @@ class ValueComparison:
             self._evidence.doubt(f"the real list{place and f' at {place}'} is empty")
             return
         ours = typed.items[:_MAX_TYPED_ITEMS]
-        keys = [{name for name, _ in item.fields} for item in ours]
-        self._optional[f"{place}[]"] = set[str]().union(*keys) - set[str]().union(*keys[:1]).intersection(
-            *keys
-        )
+        counts = Counter(name for item in ours for name in dict(item.fields))
+        self._optional[f"{place}[]"] = {name for name, times in counts.items() if times < len(ours)}
         for item in ours:
             self.compare(item, items, f"{place}[]")
 
@@ -140,12 +141,14 @@ class ValueComparison:
         spellings = set(map(_letters, names))
         # A fake class has attributes of its own, and a real mapping has keys that are no attributes.
         is_inexact = reals[0].type == "object" and typed.text not in _BARE_CLASSES
-        for name, value in missing:
-            is_unset = signs.is_empty(value) and value.type != "bool"
-            is_innocent = is_unset or name == ANY_FIELD or signs.is_optional(name) or is_data(name)
-            is_misspelt = _letters(name) in spellings
-            may_be_absent = (keys_vary or name in self._optional.get(place, ())) and not is_misspelt
-            if is_innocent or may_be_absent or is_inexact or ANY_FIELD in names or not names:
+        for name, _ in missing[:_MAX_TYPED_ITEMS]:
+            may_be_absent = (
+                keys_vary
+                or name in self._optional.get(place, ())
+                or signs.is_optional(name, typed, (full or reals)[0], is_nested=bool(place))
+            )
+            is_innocent = is_data(name) or (may_be_absent and _letters(name) not in spellings)
+            if is_innocent or is_inexact or ANY_FIELD in (name, *names) or not names:
                 self._evidence.doubt(f"this real answer has no {wording.quoted(name)}{at}, but another may")
                 continue
             word = "key" if typed.type == "dict" else "attribute"

@@ -19,7 +19,17 @@ from fieldtape.replay.doubles.observing.wrappers import describe
 YES, NO, OPEN = "confirmed", "contradicted", "typed"
 USER = {"login": "ada", "id": 7, "bio": None, "repos": [{"name": "a", "stars": 1.5}], "teams": []}
 EVENTS = 'data: {"type": "delta", "text": "a"}\n\ndata: {"type": "stop"}\n\ndata: [DONE]\n\n'
+MOUNTS = "".join(f"{name} on /{name} type {name} (rw)\n" for name in ("proc", "sysfs", "tmpfs", "vda1"))
+REPORT = "lo: flags=73 mtu 65536\n  inet 127.0.0.1\n  RX packets 0 bytes 0\n  TX packets 0 bytes 0\n"
 CASES = [
+    ("none on /run type devpts (ro)", MOUNTS, YES),
+    ("/dev/sr0 on /mnt (ufs, local)", MOUNTS, OPEN),
+    ("  inet 10.0.0.1\n  RX packets 9 bytes 70\n", REPORT, YES),
+    ("eth0 Link encap:Ethernet\n  UP RUNNING MTU:1500\n", REPORT, OPEN),
+    ("0.0.2", "v1.0.0\n", YES),
+    ({"login": "bob", "plan": {"seats": 1}, "suspended": True}, USER, OPEN),
+    ({"login": "bob", "projects": [{"name": "a"}]}, USER, NO),
+    ({"user": {"login": "bob"}}, USER, NO),
     ({"login": "bob"}, USER, YES),
     ({"repos": [{"stars": 3}], "bio": None}, USER, YES),
     ({"login": "bob", "user_id": 1}, USER, NO),
@@ -108,6 +118,7 @@ def test_an_answer_on_the_other_stream_is_contradicted(real):
 
 def test_failures_and_successes_say_nothing_of_each_other(real):
     assert "a failure (exit code 1)" in judged([1], real(USER), exit_code=1).reason
+    assert judged("", real(USER, "cat; exit 4"), exit_code=4).status == YES
     assert "ended with exit code 4" in judged([1], real(USER, "cat; exit 4")).reason
     assert judged([1], real(USER), test="a.py::test_malformed_answer").status == OPEN
 
@@ -136,6 +147,21 @@ class User:
 )
 def test_a_wrappers_double_is_held_against_its_real_result(typed, result, status):
     assert compare(Observation((), "app.user", (), describe(typed), describe(result)), []).status == status
+
+
+def test_a_wrapper_may_name_the_output_and_the_exit_code_as_it_likes(real):
+    recording, result = real(USER), describe(SimpleNamespace(out=json.dumps(USER), return_code=0))
+
+    def status(**typed):
+        return compare(
+            Observation((), "app.run", (), describe(SimpleNamespace(**typed)), result), [recording]
+        ).status
+
+    assert (status(out='{"id": 1}'), status(out='{"id": "1"}'), status(out="[1]", return_code=1)) == (
+        YES,
+        NO,
+        OPEN,
+    )
 
 
 STR_OR_BYTES = """

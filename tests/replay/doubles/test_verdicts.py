@@ -138,6 +138,23 @@ def test_a_call_in_a_scratch_folder_never_runs_in_the_project(project, observe, 
     assert statuses(audit()) == {"test_a": "confirmed", "test_b": "confirmed", "test_c": "typed"}
 
 
+def test_git_finds_a_repository_in_its_scratch_folder(project):
+    project.write("tests/test_tags.py", GIT_IN_SCRATCH)
+    project.pytest("--fieldtape-doubles")
+    assert "1 confirmed" in capture(project, "--allow", "git describe *")
+    assert "refreshed" in project.fieldtape("refresh", "--yes").stdout
+
+
+GIT_IN_SCRATCH = """
+import subprocess
+from unittest.mock import patch
+
+def test_last_tag(tmp_path):
+    with patch("subprocess.check_output", return_value=b"0.3.1"):
+        subprocess.check_output(["git", "describe", "--tags", "--abbrev=0"], cwd=tmp_path)
+"""
+
+
 def test_a_wrapper_is_judged_by_running_it_on_the_real_answers(project, observe, audit):
     observe(
         a=double({"name": "x"}, "app.user()", "app.user"), b=double({"mail": "x"}, "app.user()", "app.user")
