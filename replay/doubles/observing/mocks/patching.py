@@ -1,9 +1,10 @@
-"""Hook the mock libraries and monkeypatch, to learn what each double replaces and when it is called.
+"""Hook the mock libraries, monkeypatch and assignments, to learn what each double replaces and when it is called.
 
 No double is replaced by one of ours: mocks are seen from their base classes, and a fake function gets
 another `__code__`. So identities, signatures and the calls that a mock remembers stay as they are.
 """
 
+from collections import deque
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,12 +12,13 @@ from functools import partial, wraps
 from inspect import iscoroutinefunction
 from pathlib import Path
 from sys import _getframe  # pyright: ignore[reportPrivateUsage]
-from types import FunctionType, MethodType
+from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 from .....capture.tape.patches import Patches
 from ...observation import FindRecording, Note, Place
 from ..places import made_at
+from . import assigning
 from .answers import Answers, Call, quietly
 from .injected import InjectedFakes, injected_role
 from .originals import Arguments, Original
@@ -26,6 +28,7 @@ from .supplying import SupplyLines
 
 _Function = Callable[..., Any]
 _MOCK_MODULES = ("unittest.mock", "mock.mock")
+_MOST_ASSIGNED = 50
 
 
 @contextmanager
@@ -36,7 +39,8 @@ def observe(note: Note, root: Path, find: FindRecording) -> Generator[Callable[[
     hooks.when_imported(["_pytest.monkeypatch"], lambda _, module: observer.hook_monkeypatch(module, hooks))
     hooks.when_imported(["_pytest.runner"], lambda _, module: observer.hook_runner(module, hooks))
     try:
-        yield observer.end_test
+        with assigning.watching(root, observer.assigned):
+            yield observer.end_test
     finally:
         observer.fakes.stop()
         hooks.undo()
@@ -50,6 +54,7 @@ class _Observer:
         self.roles = Roles(root, self._around_fake)
         self.answers = Answers(note, find, self.roles)
         self.fakes = InjectedFakes(root, partial(Call, self.answers))
+        self._assigned_to_objects: deque[Patch] = deque()
 
     def end_test(self) -> None:
         self.fakes.stop()
@@ -112,7 +117,18 @@ class _Observer:
 
         hooks.wrap(module.MonkeyPatch, "setattr", partial(_followed_by, after_setattr))
 
-    def _installed(self, owner: Any, name: str, real: Any, places: tuple[Place, ...] | None) -> None:
+    def assigned(self, owner: Any, name: str, real: Any) -> None:
+        earlier = (each for each in self.answers.patches if each.owner is owner and each.name == name)
+        if any(_is_same(each.real, peek(owner, name)) for each in earlier):  # It puts the real thing back.
+            return
+        patch = self._installed(owner, name, real, None)
+        # No test undoes what it assigned to an object of its own, so only the latest are followed.
+        if patch and not is_a(owner, (type, ModuleType)):
+            self._assigned_to_objects.append(patch)
+            if len(self._assigned_to_objects) > _MOST_ASSIGNED:
+                self._assigned_to_objects.popleft().double = object()
+
+    def _installed(self, owner: Any, name: str, real: Any, places: tuple[Place, ...] | None) -> Patch | None:
         double = peek(owner, name)
         patch, start = Patch(owner, name, real, double), real
         if is_a(owner, type):
@@ -127,13 +143,14 @@ class _Observer:
         earlier = self.roles.of(own(real).get("mock", real))  # One double may lie on top of another.
         original = earlier[-1].stands_for if earlier else Original.of(start)
         if not isinstance(original, Original) or double is real:
-            return
+            return None
         if earlier and (below := earlier[-1].patch) and (below.owner is owner and below.name == name):
             patch.receiver = None if is_a(double, (FunctionType, property)) or not is_a(owner, type) else []
         if patch.receiver is not None:
             _follow_lookups(patch, patch.receiver)
         self.answers.patches.append(patch)
         self.roles.give(double, Role(original, places or made_at(self._root), patch, (name,)))
+        return patch
 
     def _set(self, mock: object, name: str, value: object, frame: Any) -> None:
         self._lines.add(mock, name, value, frame)
@@ -206,6 +223,11 @@ def _is_spy(mock: Any, original: Original) -> bool:
         )
     called = own(mock.side_effect).get("__wrapped__", mock.side_effect)
     return peek(called, "__func__") is original.known is not None or called is original.known
+
+
+def _is_same(one: object, other: object) -> bool:
+    """Whether two values are one function. A method is bound anew each time that it is looked up."""
+    return one is other or peek(one, "__func__") is peek(other, "__func__") is not None
 
 
 def _inherited(cls: type, name: str) -> object:

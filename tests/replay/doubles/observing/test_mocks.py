@@ -5,6 +5,8 @@ Each case's docstring lists what must be noted of it, and `# here` marks the lin
 
 import ast
 
+import pytest
+
 from fieldtape.cassettes.settings import load_settings
 from fieldtape.replay.doubles import last_run
 
@@ -281,7 +283,28 @@ def test_a_library_in_sys_modules():
         sdk.OpenAI.return_value.chat.completions.create.return_value = "hi"  # here
         sdk.OpenAI().chat.completions.create(**ASKED)
 
+def test_an_assignment():
+    "git branch -> 0 main"
+    real = app.run
+    app.run = lambda *_, **__: Mock(stdout="main")  # here
+    app.branch()
+    app.run = real
+
+def test_an_assignment_to_an_object():
+    "hg show a => 1"
+    git = app.Git("hg")
+    git.show = Mock(return_value="1")  # here
+    git.show("a")
+
+def test_an_assignment_to_a_class():
+    "hg show a => 1"
+    real = app.Git.show
+    setattr(app.Git, "show", lambda self, name: "1")  # here
+    app.Git("hg").show("a")
+    app.Git.show = real
+
 def test_what_is_no_double_of_a_boundary(monkeypatch):
+    looped = looped.itself = SimpleNamespace()
     real = subprocess.check_output
     with patch("app.double", return_value=1), patch("time.time", return_value=1), patch("app.run"):
         app.double(1)
@@ -327,3 +350,42 @@ def test_each_double_is_noted_at_its_line_and_no_result_changes(project):
     for seen, *_ in last_run.load(load_settings()):
         noted[seen.test.rpartition("::")[2]].append([summary(seen), seen.made_at[0].line])
     assert {name: sorted(seen) for name, seen in noted.items()} == dict(expected())
+
+
+def test_an_assignment_in_a_helper_is_seen_and_leaves_nothing_for_a_plain_run(project):
+    project.write("app.py", APP)
+    helper = """
+        "A helper."
+        from __future__ import annotations
+        import app, types
+        def install(out):
+            app.run = lambda *_, **__: types.SimpleNamespace(stdout=out)
+        """
+    project.write("fakes.py", helper)
+    test = """
+        import app, fakes
+        def test_it():
+            app.double = abs
+            fakes.install("main")
+            assert app.branch() == "other"
+        """
+    project.write("test_it.py", test)
+    writing = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": ""}
+    assert "'main' == 'other'" in project.pytest("--fieldtape-doubles", status=1, env=writing)
+    assert [summary(seen) for seen, *_ in last_run.load(load_settings())] == ["git branch -> 0 main"]
+    assert not any(b"@fieldtape" in file.read_bytes() for file in project.root.rglob("*.pyc"))
+
+
+def test_pytest_mock_is_observed_and_its_spy_is_not(project):
+    pytest.importorskip("pytest_mock")
+    project.write("app.py", APP)
+    test = """
+        import app, subprocess
+        def test_it(mocker):
+            mocker.patch("app.run").return_value.stdout = "main"
+            mocker.spy(subprocess, "check_output")
+            app.branch(), subprocess.check_output(["echo"])
+        """
+    project.write("test_it.py", test)
+    project.pytest("--fieldtape-doubles", "-ppytest_mock")
+    assert [summary(seen) for seen, *_ in last_run.load(load_settings())] == ["git branch -> 0 main"]
