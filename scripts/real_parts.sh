@@ -36,6 +36,8 @@ evals/bin/python -c 'import agentevals' 2>/dev/null || from_pypi evals agenteval
   'pydantic-ai-slim[openai]' openai-agents langchain langchain-openai
 [ -d players ] || ${PIP:-pip} install --quiet --target players asciinema
 [ -d niquests ] || ${PIP:-pip} install --quiet --target niquests niquests  # it replaces urllib3
+# It pins an older httpx than the other tests have.
+[ -d pytest-httpx ] || ${PIP:-pip} install --quiet --target pytest-httpx pytest-httpx
 [ -f peers/pytest_vcr.py ] || ${PIP:-pip} install --quiet --no-deps --upgrade --target peers \
   cassetter pytest-recording pytest-subprocess pytest-vcr subprocess-vcr
 

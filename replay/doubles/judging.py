@@ -87,6 +87,8 @@ def judge(answer: Observed, recordings: Recordings) -> Verdict:
         doubts = (_doubt(call, found, recordings) for call, found in calls if found)
         if doubt := next(filter(None, doubts), None):
             judgement = Judgement("typed", doubt)
+    elif judgement.status == "typed" and any(map(_ran_in_scratch, verdict.found)):
+        judgement = judgement._replace(reason=f"{judgement.reason} (it ran in an empty scratch folder)")
     return verdict._replace(judgement=judgement)
 
 
@@ -167,7 +169,7 @@ def _doubt(typed: Interaction, found: Found, recordings: Recordings) -> str | No
             return f"{found.cassette.name} was captured with other variables or streams"
         if real.terminal and not typed.terminal:
             return f"{found.cassette.name} was captured on a terminal"
-        if any(step.scratch for step in found.cassette.recipe) and _tells_of_nothing(output):
+        if _ran_in_scratch(found) and _tells_of_nothing(output):
             return "it stands for some state, and the real command ran in an empty scratch folder"
     elif chosen and recorded and chosen != recorded:
         return f"{found.cassette.name} was captured with another Accept header"
@@ -175,6 +177,10 @@ def _doubt(typed: Interaction, found: Found, recordings: Recordings) -> str | No
     if lacks_a_key(typed, real) and _ABOUT_A_KEY.search(start) and _A_REFUSAL.search(start):
         return "the real call was made without the test's key, and seems to have been refused"
     return None
+
+
+def _ran_in_scratch(found: Found) -> bool:
+    return any(step.scratch for step in found.cassette.recipe)
 
 
 def lacks_a_key(typed: Interaction, real: Interaction) -> bool:

@@ -100,6 +100,7 @@ class ValueComparison:
         if typed.items and not items:
             self._evidence.doubt(f"the real list{place and f' at {place}'} is empty")
             return
+        self._evidence.has_likeness |= bool(place) and not typed.items  # It has the key and the type right.
         ours = typed.items[:_MAX_TYPED_ITEMS]
         counts = Counter(name for item in ours for name in dict(item.fields))
         self._optional[f"{place}[]"] = {name for name, times in counts.items() if times < len(ours)}

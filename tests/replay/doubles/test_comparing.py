@@ -31,6 +31,7 @@ CASES = [
     ({"login": "bob", "projects": [{"name": "a"}]}, USER, NO),
     ({"user": {"login": "bob"}}, USER, NO),
     ({"login": "bob"}, USER, YES),
+    ({"repos": []}, USER, YES),
     ({"repos": [{"stars": 3}], "bio": None}, USER, YES),
     ({"login": "bob", "user_id": 1}, USER, NO),
     ({"id": "7"}, USER, NO),

@@ -155,6 +155,12 @@ def test_last_tag(tmp_path):
 """
 
 
+def test_an_empty_scratch_folder_is_named_as_the_reason(project, observe):
+    project.install("ask", "ls")
+    observe(a=double("a.txt", "app.ask(cwd=tmp_path)"))
+    assert "empty scratch folder" in capture(project, "--allow", "ask")
+
+
 def test_a_wrapper_is_judged_by_running_it_on_the_real_answers(project, observe, audit):
     observe(
         a=double({"name": "x"}, "app.user()", "app.user"), b=double({"mail": "x"}, "app.user()", "app.user")

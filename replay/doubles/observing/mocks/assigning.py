@@ -8,7 +8,7 @@ import ast
 import re
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
-from functools import reduce
+from functools import partial, reduce
 from importlib.machinery import SourceFileLoader
 from io import FileIO
 from pathlib import Path
@@ -45,9 +45,11 @@ def watching(root: Path, assigned: Callable[[Any, str, Any], None]) -> Generator
         def exec_module(real: _Function) -> _Function:
             def run(loader: Any, module: Any) -> None:
                 __tracebackhide__ = True
-                file = module.__spec__.origin
-                code = quietly(_compile, root, file, lambda *a: rewrite.rewrite_asserts(*a, loader.config))
-                return exec(code, vars(module)) if code else real(loader, module)
+                asserts = partial(rewrite.rewrite_asserts, config=loader.config)
+                if code := quietly(_compile, root, module.__spec__.origin, asserts):
+                    exec(code, module.__dict__)
+                else:
+                    real(loader, module)
 
             return run
 
@@ -74,8 +76,9 @@ class Assigning:
         pass
 
     def __exit__(self, error: object, *_: object) -> None:
-        for assigned in _listeners if self._before and not error else ():
-            quietly(assigned, *self._before)
+        if self._before and not error:
+            for assigned in _listeners:
+                quietly(assigned, *self._before)
 
 
 def _before(start: Any, names: tuple[str, ...]) -> tuple[Any, str, Any] | None:

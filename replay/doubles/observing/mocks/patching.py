@@ -1,4 +1,4 @@
-"""Hook the mock libraries, monkeypatch and assignments, to learn what each double replaces and when it is called.
+"""Hook mocks, monkeypatch and assignments, to learn what each double replaces and when it is called.
 
 No double is replaced by one of ours: mocks are seen from their base classes, and a fake function gets
 another `__code__`. So identities, signatures and the calls that a mock remembers stay as they are.

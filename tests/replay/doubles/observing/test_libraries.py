@@ -1,5 +1,6 @@
 """Each suite ends the line that supplies an answer with a comment, which is what a run must observe there."""
 
+import os
 import re
 
 import pytest
@@ -240,8 +241,9 @@ def test_pytest_subprocess_is_observed(project):
     assert (git.stdin, git.request.cwd, git.request.env) == (b"in", "tests", ("PAGER_MODE=plain",))
 
 
-def test_pytest_httpx_is_observed(project):
-    pytest.importorskip("pytest_httpx")
+@pytest.mark.live
+def test_pytest_httpx_is_observed(project, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", os.path.join(os.environ["FIELDTAPE_PARTS"], "pytest-httpx"))
     source = """
         import asyncio, httpx, pytest
         from pytest_httpx import IteratorStream
