@@ -20,7 +20,9 @@ WebRequest = HttpRequest | WebSocketRequest
 _PORT = re.compile(r"(://[^/\s]*):\d+")
 _NO_ORIGIN = Origin("")
 #: A command's author cannot know these of the client that will replay it.
-_LEFT_TO_THE_CLIENT = re.compile(r"(?s)header (?:accept: [^,]*json.*|content-type: .*|[\w-]*version: .*)")
+_LEFT_TO_THE_CLIENT = re.compile(
+    r"(?s)header (?:accept: [^,]*json.*|(?:content-type|user-agent): .*|[\w-]*version: .*)"
+)
 
 
 def are_alike(recorded: WebRequest, asked: WebRequest, method: str) -> bool:

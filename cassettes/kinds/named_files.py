@@ -21,15 +21,22 @@ _LONGEST_NAME, _LONGEST_SCRIPT = 1024, 20_000
 
 def names_in(words: Sequence[str]) -> list[str]:
     """List every part of a command's arguments that could name a file."""
-    names: list[str] = []
+    return [name for name, is_program in _parts(words) if not is_program]
+
+
+def programs_in(words: Sequence[str]) -> list[str]:
+    """List a command's program, and those of a shell's line in it."""
+    return [words[0], *(name for name, is_program in _parts(words) if is_program)]
+
+
+def _parts(words: Sequence[str]) -> Iterator[tuple[str, bool]]:
     has_shell = posixpath.basename(words[0]) in _SHELLS
     for before, word in pairwise(words):
         has_shell = has_shell or before in _SHELLS
         if has_shell and _SCRIPT_FLAG.fullmatch(before):
-            names += _names_in_script(word)
+            yield from _names_in_script(word)
         else:
-            names += _names_in_word(word)
-    return names
+            yield from ((name, False) for name in _names_in_word(word))
 
 
 def _names_in_word(word: str) -> list[str]:
@@ -44,8 +51,8 @@ def _names_in_word(word: str) -> list[str]:
     return [name for name in names if name and not name.startswith("-")]
 
 
-def _names_in_script(script: str) -> Iterator[str]:
-    """Yield the names in a shell's line, but not its programs. They start where the line last did `cd`."""
+def _names_in_script(script: str) -> Iterator[tuple[str, bool]]:
+    """Yield each name in a shell's line, from where the line last did `cd`, and whether it is a program."""
     script = script[:_LONGEST_SCRIPT].replace("<secret:", "secret").replace("><encoded:", "")
     lexer = shlex.shlex(script, posix=True, punctuation_chars="();<>|&`")
     lexer.whitespace_split = True
@@ -58,7 +65,9 @@ def _names_in_script(script: str) -> Iterator[str]:
         if before == "cd":
             folder = posixpath.join(folder, word)
         elif word.strip("();<>|&`") and (before.strip("(;|&`") or "=" in word):
-            yield from (posixpath.join(folder, name) for name in _names_in_word(word))
+            yield from ((posixpath.join(folder, name), False) for name in _names_in_word(word))
+        elif word.strip("();<>|&`"):
+            yield posixpath.join(folder, word) if "/" in word else word, True
 
 
 def is_a_bare_secret(name: str, data: bytes, words: Sequence[str]) -> bool:
@@ -112,7 +121,7 @@ def differences(
     if len(old_names) != len(names):
         old_names = names = [name for name in names if name in old_names]
     started_elsewhere = recorded.chdir == asked.chdir and recorded.cwd != asked.cwd
-    for old_name, name in dict.fromkeys(zip(old_names, names, strict=True)):
+    for old_name, name in dict.fromkeys([*zip(old_names, names, strict=True), *_scripts(recorded, asked)]):
         old, new, label = old_files.get(old_name), new_files.get(name), f"file {name}"
         if old is None:
             if new and new.is_new and not recorded.by_hand and "<secret:" not in old_name:
@@ -129,6 +138,15 @@ def differences(
                 yield label, old.text, to_text(new.content) if new.text is None else new.text
         elif old.text and new.text and ("\r\n" in old.text) != ("\r\n" in new.text):
             yield label, old.text, new.text  # The digest does not see line ends.
+
+
+def _scripts(recorded: ProcessRequest, asked: ProcessRequest) -> Iterator[tuple[str, str]]:
+    """Pair the path of each script that a recording ran with the call's, which may have a random name."""
+    olds, news = ([file.path for file in each.files if file.script] for each in (recorded, asked))
+    if len(olds) == len(news):
+        return zip(olds, news, strict=True)
+    by_name = {posixpath.basename(path): path for path in news}
+    return ((path, by_name.get(posixpath.basename(path), path)) for path in olds)
 
 
 def _shown(file: NamedFile) -> str:

@@ -115,6 +115,8 @@ class Process(Kind[ProcessRequest, ProcessOutcome]):
             return
         if old.env or request.env or old.env_only != request.env_only:
             yield from process_details.variables(old, request, ignore)
+        if old.options and request.options and old.options != request.options:
+            yield from process_details.options(old.options, request.options, ignore)
         if recorded.source.target:
             return
         if "cwd" not in ignore.names:

@@ -15,6 +15,8 @@ from ..settings.ignore import Ignore
 COPIED = "(inherited)"
 #: Stands for the folder of an installed file.
 INSTALLED = ".../"
+#: The options of a caller that chose none.
+NO_OPTIONS = "default"
 
 _LIST_NAME = re.compile(r"(?:PATH|_DIRS)\Z")
 _SECRET = re.compile(r"<secret:([\w-]++)[\w.-]*>(?:<encoded:[\w.-]+>)?")
@@ -55,6 +57,14 @@ def program(
         if now == recorded.source.executable or not (is_in_project or ("/" in typed and "/" in now)):
             return
     yield "program", old or typed, new or now
+
+
+def options(recorded: str, asked: str, ignore: Ignore) -> Iterator[Difference]:
+    """Yield the options of `Popen` that differ."""
+    olds, news = (_parsed(tuple(text.split(", "))) for text in (recorded, asked))
+    for name in olds | news:
+        if olds.get(name) != news.get(name) and name not in ignore.names:
+            yield f"option {name}", olds.get(name), news.get(name)
 
 
 def variables(recorded: ProcessRequest, asked: ProcessRequest, ignore: Ignore) -> Iterator[Difference]:

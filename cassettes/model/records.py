@@ -80,6 +80,8 @@ class NamedFile:
     text: str | None = None
     #: Another machine may lack it.
     optional: bool = False
+    #: It is a script that the command runs as a program.
+    script: bool = False
     #: It has just been read: `content` is set, and so is `portable`, which is that without machine paths.
     is_read: bool = field(default=False, metadata=NOT_STORED)
     content: bytes = field(default=b"", repr=False, metadata=NOT_STORED)
@@ -119,6 +121,8 @@ class ProcessRequest(Request):
     env: tuple[str, ...] = ()
     #: The caller passed few or none of its own variables on.
     env_only: bool = False
+    #: What else the caller asked of `Popen`, as in "umask=077". None if that is not known.
+    options: str | None = None
     #: Four hex digits for each of the impersonal variables that it inherited.
     env_digest: str | None = None
     files: tuple[NamedFile, ...] = ()

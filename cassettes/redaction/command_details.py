@@ -55,4 +55,6 @@ def with_digests(request: ProcessRequest, known: secrets.KnownSecrets) -> Proces
 def _with_digest(file: NamedFile, known: secrets.KnownSecrets) -> NamedFile:
     spans = [(start, end) for start, end, _ in known.replacements(file.portable)]
     masks = named_files.masks_for(file.portable, spans)
-    return NamedFile(file.path, named_files.digests(file, masks), masks, file.text, file.optional)
+    return NamedFile(
+        file.path, named_files.digests(file, masks), masks, file.text, file.optional, file.script
+    )

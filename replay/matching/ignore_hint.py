@@ -21,7 +21,7 @@ _FORMS = {
     r"\d{5,}": r"\d+",
     r"(?=.*\d|.*[a-z][A-Z].*[a-z][A-Z])[A-Za-z\d]{6,}": r"[A-Za-z\d]{}",
 }
-_BY_NAME = re.compile(r"(?:variable |query |header |cookie |form\.|argument (?!\d))([A-Za-z_][\w-]*)")
+_BY_NAME = re.compile(r"(?:variable |option |query |header |cookie |form\.|argument (?!\d))([A-Za-z_][\w-]*)")
 _BY_PATH = re.compile(r"(?:body|message \d+)((?:\.[\w-]+|\[\d+\])+)")
 _CONTEXT = re.compile(r"[A-Za-z]{,40}[^\w\n\"\\]{0,3}_?\Z", re.ASCII)
 _MOST_RULES = 5

@@ -13,7 +13,7 @@ from typing import Any
 
 from ....cassettes.errors import FieldtapeError
 from ...tape import bypass, stack
-from ...tape.context import call_sites
+from ...tape.context import baseline, call_sites
 from ...tape.context.provenance import Popen, popen_class
 from ...tape.patches import Patches
 from . import spawn_guard, timeouts
@@ -27,6 +27,7 @@ _Function = Callable[..., Any]
 def install(patches: Patches, new_spawn: Callable[..., Spawn]) -> None:
     """Intercept every way to start a process. Where that cannot be done, the guard refuses the call."""
     spawn_guard.install()
+    baseline.watch_putenv()
     if sys.platform == "win32":
         return
     patches.wrap(Popen, "_execute_child", partial(execute_child, new_spawn))
@@ -35,6 +36,7 @@ def install(patches: Patches, new_spawn: Callable[..., Spawn]) -> None:
     patches.wrap(Popen, "_check_timeout", _check_timeout)
     patches.wrap(Popen, "_handle_exitstatus", then_report_status)
     patches.wrap(os, "system", _system)
+    patches.wrap(os, "umask", baseline.noting_umask)
     for name in ("waitpid", "wait4"):
         patches.wrap(os, name, _waitpid)
     patches.wrap(shutil, "which", _which)

@@ -1,11 +1,11 @@
 """Prepare a child that `passthrough` lets run, so that its own calls still go to the tape."""
 
-import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from ...tape import bypass
 from ...tape.active import ActiveTape
+from ...tape.context import baseline
 
 Preexec = Callable[[], object] | None
 
@@ -19,7 +19,7 @@ def options(
     may_bind: bool = True,
 ) -> dict[str, Any]:
     """Return the `env` and `preexec_fn` to start the child with, or nothing if the caller's will do."""
-    given = os.environ if given is None else given
+    given = baseline.variables_now() if given is None else given
     if not (environment := tape.child_environment(given)) or not tape.children:
         return {}
     with bypass.live():

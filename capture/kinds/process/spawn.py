@@ -23,7 +23,7 @@ from . import next_step, passthrough, stand_in
 from .pumping import pipes
 from .pumping.pump import Pump
 from .relay import Relay, Route, open_routes
-from .request import build_request, working_folder
+from .request import build_request, options, working_folder
 from .streams import passed, stdin
 
 #: Popen's names for both ends of stdin, stdout and stderr. Each is -1 where there is no such end.
@@ -79,6 +79,7 @@ class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
             environment,
             settings,
             descriptors=numbers,
+            options=options.describe(params),
             merged=self._merged,
             streamed=self.input is None and not self._inherits_stdin,
         )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ... import secrets
 from ..._base.text import to_bytes
+from . import user_agent
 from .headers import Headers
 from .matching import OPERATION_HEADERS
 
@@ -32,7 +33,7 @@ _NEVER_CHOSEN = re.compile(
 _SDK = re.compile(r"x-stainless-|x-fern-|x-stripe-client-|amz-sdk-|x-goog-api-client|x-ms-client-request-id")
 #: What a browser fills in by itself, from the page, its settings and its cache.
 BROWSER_PLACES = re.compile(
-    r"cookie .*|header (?:accept-language|origin|referer|cache-control|pragma"
+    r"cookie .*|header (?:accept-language|origin|referer|user-agent|cache-control|pragma"
     r"|if-none-match|if-modified-since)"
 )
 #: One machine's AWS key has a session token, and another's has none.
@@ -92,6 +93,8 @@ def sent_in(block: str, method: str) -> Sent:
             values[place] = value = _normalise(name, value)
             if _is_default(name, value, headers, method) or (by_sdk and _is_sdk_default(name, value)):
                 defaults.add(place)
+    if not by_browser and (agent := user_agent.chosen_part(headers.get("user-agent", ""))):
+        values["header user-agent"] = agent
     if by_browser and headers.get("sec-fetch-dest") != "empty" and "*/*;q=" in headers.get("accept", ""):
         defaults.add("header accept")  # of a page, an image or a style sheet
     return Sent(values, frozenset(defaults), credentials, headers.get("host", "").lower(), by_browser, by_sdk)

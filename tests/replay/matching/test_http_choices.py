@@ -290,3 +290,23 @@ def test_a_websocket_matches_its_handshake_and_a_late_message_is_late_again(proj
         record(lambda: first(url, "acme"))
     assert replayed(lambda: then(url, "acme")) == "acme"
     assert "header x-tenant:  - acme" in miss_of(lambda: then(url, "globex"))
+
+
+@pytest.mark.parametrize(
+    ("agent", "same", "other"),
+    [
+        ("shop-bot/1.2", "shop-bot/2.0.dev1+g12ab", "other-bot/1.2"),
+        ("shop v1.2 (Linux-6.1; CPython 3.11) eu", "shop v3.0 (Darwin; PyPy 3.12) eu", "shop v1.2 us"),
+        ("python-requests/2.31 shop/1", "python-httpx/0.28 shop/2 Python/3.13", "python-requests/2.31"),
+        (
+            "Mozilla/5.0 (iPhone) Safari/604.1",
+            "Mozilla/5.0 (iPhone) Safari/605",
+            "Mozilla/5.0 (X11) Safari/1",
+        ),
+        ("curl/8.1", "Boto3/1.34 md/Botocore#1.34 os/linux#6.1 cfg/retry-mode#legacy", "shop-bot"),
+    ],
+)
+def test_the_callers_own_part_of_a_user_agent_is_compared(send, agent, same, other):
+    record(lambda: send({"User-Agent": agent}))
+    assert replayed(lambda: send({"User-Agent": same})) == "1"
+    assert 'ignore=["user-agent"]' in miss_of(lambda: send({"User-Agent": other}))

@@ -1,5 +1,6 @@
 """Which recording serves which call."""
 
+import os
 import re
 import subprocess
 import tempfile
@@ -94,3 +95,70 @@ def test_unused_recordings_warn_fail_or_pass(project):
     with replay.use("hello", unused="ignore") as tape:
         pass
     assert [each.argv for each in tape.unused] == [["echo", "hi"]]
+
+
+@pytest.mark.parametrize("way", ["path", "shell", "PATH", "temporary"])
+def test_a_script_that_is_rewritten_is_a_miss(project, way):
+    def scenario(word, mode=0o755):
+        with tempfile.TemporaryDirectory() as temporary:
+            script = Path(temporary if way == "temporary" else "own", "job").absolute()
+            script.parent.mkdir(exist_ok=True)
+            script.write_text(f"#!/bin/sh\necho {word}\n")
+            script.chmod(mode)
+            if way == "PATH":
+                return out("job", env={**os.environ, "PATH": f"{script.parent}:{os.environ['PATH']}"})
+            return out("cd own && ./job | cat", shell=True) if way == "shell" else out(str(script))
+
+    with capture.record("script"):
+        scenario("one"), scenario("two")
+    with replay.use("script"):
+        assert [scenario("two"), scenario("one")] == ["two\n", "one\n"]
+    for changed in [("three",), ("one", 0o644)]:
+        with pytest.raises(replay.Miss, match=r"file .*job"), replay.use("script"):
+            scenario(*changed)
+
+
+def test_a_script_of_the_project_may_be_absent_but_not_changed(project):
+    (script := project.write("job", "#!/bin/sh\necho one\n")).chmod(0o755)
+    with capture.record("script"):
+        out("./job")
+    script.write_text("#!/bin/sh\necho two\n")
+    with pytest.raises(replay.Miss, match=r"file \./job"), replay.use("script"):
+        out("./job")
+    script.unlink()
+    with replay.use("script"):
+        assert out("./job") == "one\n"
+
+
+@pytest.mark.parametrize(
+    "option",
+    [{"umask": 0o77}, {"start_new_session": True}, {"process_group": 0}, {"preexec_fn": os.setsid}],
+    ids=lambda option: next(iter(option)),
+)
+def test_an_option_of_popen_that_is_added_or_dropped_is_a_miss(project, option):
+    with capture.record("options"):
+        out("echo", "with", **option), out("echo", "without")
+    with replay.use("options"):
+        out("echo", "with", **option), out("echo", "without")
+    for word, given in [("with", {}), ("without", option)]:
+        with pytest.raises(replay.Miss, match=f"option {next(iter(option))}"), replay.use("options"):
+            out("echo", word, **given)
+
+
+def test_putenv_and_the_umask_of_the_process_are_the_callers_choice(project):
+    def scenario(value, mask):
+        os.putenv("FLAVOUR", value)
+        before = os.umask(mask)
+        try:
+            return out("sh", "-c", "echo $FLAVOUR; umask")
+        finally:
+            os.umask(before)
+            os.unsetenv("FLAVOUR")
+
+    with capture.record("state"):
+        scenario("mint", 0o27), out("echo", "after")
+    with replay.use("state"):
+        assert [out("echo", "after"), scenario("mint", 0o27)] == ["after\n", "mint\n0027\n"]
+    for changed, what in [(("lime", 0o27), "variable FLAVOUR"), (("mint", 0o77), "option umask")]:
+        with pytest.raises(replay.Miss, match=what), replay.use("state"):
+            scenario(*changed)

@@ -4,7 +4,6 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from .....cassettes._base import environ
 from .....cassettes.kinds.process import command
 from .....cassettes.model import ProcessRequest
 from .....cassettes.model.records import Variables
@@ -36,7 +35,7 @@ def build_request(
     """Build the request for a command that is about to start. `streams` are the request's other fields."""
     start = start or baseline.current()
     places = Places(settings.root, start.environment.get("PATH", ""))
-    effective = Variables(environ.current() if environment is None else environment)
+    effective = Variables(baseline.variables_now() if environment is None else environment)
     env, env_only = variables.changes(start.environment, effective, places)
     words = command(argv)
     paths = [folder, *(entry.partition("=")[2] for entry in env)]
@@ -64,14 +63,5 @@ def _from_start(folder: str, start: str, places: Places) -> str:
 
 
 def _own_program(name: str, folder: str, environment: Mapping[str, str], places: Places) -> str | None:
-    """Return a program's path, unless it is an installed one, which may lie anywhere on another machine."""
-    if os.sep in name:
-        path = os.path.normpath(os.path.join(folder, name))
-    elif environment.get("PATH", places.path) == places.path:
-        return None
-    else:
-        paths = (os.path.join(folder, entry, name) for entry in environment["PATH"].split(os.pathsep))
-        path = os.path.normpath(next(filter(os.path.isfile, paths), "/bin/sh"))
-    if places.is_installed_program(path):
-        return None
-    return os.path.relpath(path, places.root) if places.is_near_project(path) else path
+    path = files.own_program(name, folder, environment, places)
+    return os.path.relpath(path, places.root) if path and places.is_near_project(path) else path

@@ -127,7 +127,7 @@ class Inputs:
         self._places = Places(settings.root, "")
         self._began, self._watched, self._by_hand = began, watched, request.by_hand
         folder = os.path.join(settings.root, request.cwd or "")
-        names = names_in(command(request.argv))
+        names = [*names_in(command(request.argv)), *(file.path for file in request.files if file.script)]
         self._paths = {name: full_path(name, folder, request.environment) for name in names}
         self._before = {name: _changed_at(path) for name, path in self._paths.items()}
         self._changed: set[str] = set()
@@ -174,6 +174,8 @@ class Inputs:
         if any(is_inside(path, watched) for watched in self._watched):
             return NamedFile(file.path)
         is_this_runs = self._places.is_this_runs(path) and not self._by_hand
+        if file.script and before < self._began:  # A replay needs no program.
+            file = replace(file, optional=True)
         if before >= self._began or is_this_runs:  # The caller wrote it, and will again.
             return replace(file, text=to_text(file.content)) if file.path in self.with_made_values else file
         now = _changed_at(path)
@@ -183,5 +185,7 @@ class Inputs:
         if is_rewritten or self._places.is_users(path):
             return NamedFile(file.path)
         is_elsewhere = not self._places.is_near_project(path)
-        optional = self._by_hand or is_elsewhere or is_ignored_by_git(path, self._places.root)
+        optional = (
+            file.optional or self._by_hand or is_elsewhere or is_ignored_by_git(path, self._places.root)
+        )
         return replace(file, optional=optional)
