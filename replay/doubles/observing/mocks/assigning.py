@@ -1,17 +1,18 @@
 """See a plain assignment in test code, such as `app.run = fake`, as the patch that it is.
 
-Python has no hook for one. So a test file that has any is compiled with a `with` round each, as pytest
-compiles its assertions. That code never reaches a `.pyc` file.
+Python has no hook for one. So a test file that has any is compiled with a call before and after each, as
+pytest compiles its assertions. That code never reaches a `.pyc` file.
 """
 
 import ast
 import re
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
-from functools import partial, reduce
+from functools import partial
 from importlib.machinery import SourceFileLoader
 from io import FileIO
 from pathlib import Path
+from sys import _getframe  # pyright: ignore[reportPrivateUsage]
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -22,12 +23,14 @@ from .answers import quietly
 from .peeking import is_a, is_mock, own, peek
 
 _Function = Callable[..., Any]
-#: No program can spell this name, so it hides none.
-_HOOK = "@fieldtape_assigning"
+#: No program can spell these names, so they hide none.
+_BEFORE, _AFTER = "@fieldtape_before", "@fieldtape_after"
 _MAY_ASSIGN = re.compile(rb"\.(?!return_value|side_effect)\w+ ?= ?[A-Za-z_(]|[^.\w]setattr\(")
 _MAY_BE_A_DOUBLE = (ast.Name, ast.Attribute, ast.Call, ast.Lambda)
 #: Each takes the owner, the name, and what was there before.
 _listeners: list[Callable[[Any, str, Any], None]] = []
+#: The same, by the id of each frame that is about to assign.
+_pending: dict[int, list[tuple[Any, str, Any]]] = {}
 
 
 @contextmanager
@@ -63,35 +66,34 @@ def watching(root: Path, assigned: Callable[[Any, str, Any], None]) -> Generator
         yield
     finally:
         _listeners.remove(assigned)
+        _pending.clear()
         hooks.undo()
 
 
-class Assigning:
-    """Surrounds an assignment. `names` lead from `start` to the attribute that it sets."""
-
-    def __init__(self, start: object, *names: str) -> None:
-        self._before = quietly(_before, start, names) if _listeners else None
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, error: object, *_: object) -> None:
-        if self._before and not error:
-            for assigned in _listeners:
-                quietly(assigned, *self._before)
+def before(owner: Any, name: str) -> Any:
+    """Note what an attribute is before the caller sets it, and return its owner."""
+    if _listeners and (real := quietly(_replaced, owner, name)) is not None:
+        _pending.setdefault(id(_getframe(1)), []).append((owner, name, real))
+    return owner
 
 
-def _before(start: Any, names: tuple[str, ...]) -> tuple[Any, str, Any] | None:
-    owner, name = reduce(peek, names[:-1], start), names[-1]
+def after() -> None:
+    """Report the assignments that the caller has just made."""
+    for assignment in _pending.pop(id(_getframe(1)), ()):
+        for assigned in _listeners:
+            quietly(assigned, *assignment)
+
+
+def _replaced(owner: Any, name: str) -> object:
     real = peek(owner, name)
-    if real is None or is_mock(owner):
+    if is_mock(owner):
         return None
     if not is_a(owner, (type, ModuleType)) and name not in own(owner):
         if is_a(real, property):
             return None
         if is_a(real, (FunctionType, classmethod, staticmethod)):
-            real = real.__get__(owner, type(owner))
-    return owner, name, real
+            return real.__get__(owner, type(owner))
+    return real
 
 
 def _compile(root: Path, file: str, rewrite_asserts: _Function | None = None) -> CodeType | None:
@@ -109,7 +111,7 @@ def _compile(root: Path, file: str, rewrite_asserts: _Function | None = None) ->
         return None
     # A docstring and the imports from `__future__` must stay first.
     first = next(node for node in tree.body if not _must_lead(node))
-    hook = ast.ImportFrom(__name__, [ast.alias(Assigning.__name__, _HOOK)], 0)
+    hook = ast.ImportFrom(__name__, [ast.alias("before", _BEFORE), ast.alias("after", _AFTER)], 0)
     tree.body.insert(tree.body.index(first), ast.copy_location(hook, first))
     ast.fix_missing_locations(tree)
     if rewrite_asserts:
@@ -125,34 +127,31 @@ def _must_lead(node: ast.stmt) -> bool:
 class _Surround(ast.NodeTransformer):
     has_any = False
 
-    def visit_Assign(self, node: ast.Assign) -> ast.stmt:
-        targets = node.targets if isinstance(node.value, _MAY_BE_A_DOUBLE) else []
-        ways = (_way(each.value, ast.Constant(each.attr)) for each in targets if type(each) is ast.Attribute)
-        return self._surrounded(node, [way for way in ways if way])
+    def visit_Assign(self, node: ast.Assign) -> list[ast.stmt]:
+        targets = [each for each in node.targets if isinstance(each, ast.Attribute) and not _is_own(each)]
+        if not targets or not isinstance(node.value, _MAY_BE_A_DOUBLE):
+            return [node]
+        for target in targets:
+            target.value = _call(_BEFORE, target.value, ast.Constant(target.attr))
+        return self._with_after(node)
 
-    def visit_Expr(self, node: ast.Expr) -> ast.stmt:
+    def visit_Expr(self, node: ast.Expr) -> list[ast.stmt]:
         match node.value:
-            case ast.Call(ast.Name("setattr"), [owner, ast.Constant() | ast.Name() as name, _]):
-                return self._surrounded(node, [way] if (way := _way(owner, name)) else [])
+            case ast.Call(ast.Name("setattr"), [owner, ast.Constant() | ast.Name() as name, _]) as call:
+                call.args[0] = _call(_BEFORE, owner, name)
+                return self._with_after(node)
             case _:
-                return node
+                return [node]
 
-    def _surrounded(self, node: ast.stmt, ways: list[list[ast.expr]]) -> ast.stmt:
-        # In `a = a.b = c`, there is no `a` before the statement.
-        names = (each for each in ast.walk(node) if isinstance(each, ast.Name))
-        bound = {name.id for name in names if isinstance(name.ctx, ast.Store)}
-        ways = [way for way in ways if bound.isdisjoint(getattr(each, "id", "") for each in way)]
-        items = [ast.withitem(ast.Call(ast.Name(_HOOK, ast.Load()), way, [])) for way in ways]
-        self.has_any |= bool(items)
-        return ast.copy_location(ast.With(items, [node]), node) if items else node
+    def _with_after(self, node: ast.stmt) -> list[ast.stmt]:
+        self.has_any = True
+        return [node, ast.copy_location(ast.Expr(_call(_AFTER)), node)]
 
 
-def _way(owner: ast.expr, name: ast.expr) -> list[ast.expr] | None:
-    """Return the arguments for `Assigning`. They run no code, so nothing happens twice."""
-    names = [name]
-    while isinstance(owner, ast.Attribute):
-        owner, names = owner.value, [ast.Constant(owner.attr), *names]
-    # An object that sets its own attribute patches nothing.
-    if not isinstance(owner, ast.Name) or (owner.id == "self" and len(names) == 1):
-        return None
-    return [owner, *names]
+def _is_own(target: ast.Attribute) -> bool:
+    """Whether an object sets its own attribute, which patches nothing."""
+    return isinstance(target.value, ast.Name) and target.value.id == "self"
+
+
+def _call(name: str, *arguments: ast.expr) -> ast.Call:
+    return ast.Call(ast.Name(name, ast.Load()), list(arguments), [])

@@ -296,6 +296,14 @@ def test_an_assignment_to_an_object():
     git.show = Mock(return_value="1")  # here
     git.show("a")
 
+def test_an_assignment_to_an_sdk():
+    "POST https://llm.example/chat/completions => hi"
+    client = openai.OpenAI(api_key="k", base_url="https://llm.example")
+    client.chat.completions.create = Mock(  # here
+        return_value="hi"
+    )
+    client.chat.completions.create(**ASKED)
+
 def test_an_assignment_to_a_class():
     "hg show a => 1"
     real = app.Git.show
