@@ -5,6 +5,9 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+_WITHOUT_TEXT = frozenset({type(None), bool, int, bytes})
+_EMPTY = ()
+
 
 def map_text(tree: T, change: Callable[[str], str]) -> T:
     """Return a copy of a tree with `change` applied to every string in it, except dict keys."""
@@ -22,7 +25,7 @@ def _collect(values: Iterable[Any], texts: list[str]) -> None:
     for value in values:
         if isinstance(value, str):
             texts.append(value)
-        elif value is None or (cls := value.__class__) is bool:
+        elif (cls := value.__class__) in _WITHOUT_TEXT or value is _EMPTY:
             continue
         elif cls is tuple or cls is list:
             _collect(value, texts)
@@ -36,16 +39,18 @@ def _map(value: Any, change: Callable[[str], object]) -> Any:
     if isinstance(value, str):
         return change(value)
     cls: Any = value.__class__
-    if cls is dict:  # Most fields of a record are unset.
-        return {
-            key: item if item is None or item is False else _map(item, change) for key, item in value.items()
-        }
+    if cls is dict:
+        return {key: _map(item, change) for key, item in value.items()}
     if cls is list:
         return [_map(item, change) for item in value]
     if cls is tuple:
         return tuple([_map(item, change) for item in value])
     if hasattr(cls, "__dataclass_fields__"):
         copy: Any = cls.__new__(cls)  # The `__init__` of a frozen record takes longer than all the rest.
-        copy.__dict__.update(_map(vars(value), change))
+        state = copy.__dict__
+        state.update(value.__dict__)
+        for name, item in state.items():
+            if item.__class__ not in _WITHOUT_TEXT and item is not _EMPTY:  # Most fields are unset.
+                state[name] = _map(item, change)
         return copy
     return value

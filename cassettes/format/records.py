@@ -56,7 +56,13 @@ def build(cls: type[RecordT], values: dict[str, Any]) -> RecordT:
     for name in _required(cls):
         if values.get(name) in (None, "", ()):
             raise Malformed(f"has no `{name}`")
-    return cls(**values)
+    record = cls.__new__(cls)  # The `__init__` of a frozen record takes longer than reading it.
+    state = vars(record)
+    state.update(_defaults(cls))
+    for name, factory in _factories(cls):
+        state[name] = factory()
+    state.update(values)
+    return record
 
 
 @cache
@@ -75,6 +81,16 @@ def _reader(field: Field[Any]) -> Callable[[Node], Any]:
     if not hasattr(item_type, "__dataclass_fields__"):
         raise TypeError(f"The field {field.name} has a type that no reader in {__name__} is for.")
     return lambda value: tuple(from_node(item_type, item) for item in nodes.read_list(value))
+
+
+@cache
+def _defaults(cls: Any) -> dict[str, Any]:
+    return {field.name: field.default for field in fields(cls)}
+
+
+@cache
+def _factories(cls: Any) -> list[tuple[str, Callable[[], Any]]]:
+    return [(each.name, each.default_factory) for each in fields(cls) if each.default_factory is not MISSING]
 
 
 @cache

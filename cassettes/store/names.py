@@ -14,6 +14,10 @@ Name = str | os.PathLike[str]
 SUFFIXES = (".yaml", ".yml")
 #: Other tools also write these.
 READABLE = (*SUFFIXES, ".json", ".har")
+#: The start of a wider fixture's file name, and the folder for those of installed plugins.
+FIXTURE_PREFIX, PLUGINS_FOLDER = "fixture-", "pytest-plugins"
+#: The start of the file name for a test that is no function, such as a doctest.
+ITEM_PREFIX = "item-"
 _FORBIDDEN = re.compile(r"[\x00-\x1f\x7f\\]")
 _PENDING = ".pending"
 _MAX_PART_BYTES = 230  # This leaves room for ".pending.yaml" and ".tmp" within 255 bytes.

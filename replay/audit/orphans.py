@@ -12,15 +12,10 @@ from ...cassettes.errors import Unreadable
 from ...cassettes.model import Cassette
 from ...cassettes.settings import Settings
 from ...cassettes.store import reading
-from ...cassettes.store.names import READABLE
+from ...cassettes.store.names import FIXTURE_PREFIX, ITEM_PREFIX, PLUGINS_FOLDER, READABLE
 from .code.resolver import Resolver
 from .code.scopes import Module, Scope
 from .walk import read_start
-
-#: The start of a wider fixture's file name, and the folder for those of installed plugins.
-FIXTURE_PREFIX, PLUGINS_FOLDER = "fixture-", "pytest-plugins"
-#: The start of the file name for a test that is no function, such as a doctest.
-ITEM_PREFIX = "item-"
 
 _MAX_READ = 2**22
 _MAX_UNSHORTENED_NAME = 120

@@ -236,7 +236,7 @@ class Wildcards:
 
     def _edits(self, recording: Interaction, more: Bindings, data: bytes) -> list[placeholders.Edit]:
         bindings = ChainMap(more, self._bindings) if more else self._bindings
-        edits = list(self.secrets.edits(recording, data, more))
+        edits = list(self.secrets.edits(recording, data, more)) if b"<secret:" in data else []
         if (self._path_lengths or self._names_pytest or more) and self._paths.start.search(data):
             lengths = sorted(self._path_lengths.union(map(len, more)), reverse=True)
             paths = list(self._path_edits(data, bindings, lengths))

@@ -9,7 +9,7 @@ import pytest
 
 from ...cassettes._base.text import to_bytes
 from ...cassettes.settings import Settings
-from ..audit.orphans import ITEM_PREFIX
+from ...cassettes.store.names import ITEM_PREFIX
 
 _MAX_NAME_LENGTH = 120
 _OWN = pytest.StashKey[Path]()

@@ -25,10 +25,14 @@ class StartWatcher:
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
         """Note the state, less the changes of the wider fixtures that this test uses."""
-        state: dict[str, str | None] = {**_state()}
-        for name in reversed(getattr(item, "fixturenames", ())):
-            state |= self._replaced.get(name, {})
-        pytest_session.test_starts.append({name: value for name, value in state.items() if value is not None})
+        state = _state()
+        for fixture in reversed(getattr(item, "fixturenames", ())):
+            for name, value in self._replaced.get(fixture, {}).items():
+                if value is None:
+                    state.pop(name, None)
+                else:
+                    state[name] = value
+        pytest_session.test_starts.append(state)
         try:
             return (yield)
         finally:

@@ -6,7 +6,6 @@ is written through a link.
 
 import os
 import re
-import stat
 import sys
 import threading
 from collections.abc import Callable, Sequence
@@ -169,7 +168,7 @@ class _Folder:
             try:
                 os.mkdir(folder)
             except FileExistsError:
-                if not stat.S_ISDIR(os.lstat(folder).st_mode):
+                if not writing.is_folder(folder):
                     raise ValueError(f"{name} lies behind a link or a file") from None
             self._real_folders.add(folder)
         self._real_folders.discard(path)
@@ -214,8 +213,10 @@ class _Folder:
 
     def write_blank(self, name: str, mode: str, length: int) -> None:
         """Make a sparse file in the place of one that was left out, and refuse all who would read it."""
-        descriptor = writing.open_empty(path := self._place(name))
+        descriptor = writing.open_to_write(path := self._place(name))
         try:
+            if os.lseek(descriptor, 0, os.SEEK_END):
+                os.ftruncate(descriptor, 0)
             os.ftruncate(descriptor, length)
             writing.set_mode(descriptor, mode)
             # File times are coarse. An exact one tells it from whatever is written over it.

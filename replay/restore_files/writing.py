@@ -6,9 +6,8 @@ import shutil
 import sqlite3
 import stat
 from contextlib import closing, suppress
-from io import BufferedWriter, FileIO
 
-from ...capture.file_watch import snapshot
+from ...capture.file_watch import snapshot, this_process
 from ...cassettes.protocols import sqlite
 
 _MODE = re.compile("[0-7]{3}")
@@ -26,8 +25,7 @@ def write(path: str, kind: str | None, mode: str | None, content: bytes) -> None
             remove(path)
             os.mkdir(path)
     elif not _restore_database(path, content):
-        with BufferedWriter(FileIO(open_empty(path), "w")) as file:  # A test may have mocked `open`.
-            file.write(content)
+        _write_file(path, content)
     set_mode(path, mode, stat.S_IRWXU if kind == "folder" else 0)  # A folder must stay writable.
 
 
@@ -37,21 +35,38 @@ def set_mode(file: str | int, mode: str | None, more: int = 0) -> None:
         os.chmod(file, int(mode, 8) | more)
 
 
-def open_empty(path: str) -> int:
-    """Open a file to write. One that is there is reused, since the test may hold it open."""
+def _write_file(path: str, content: bytes) -> None:
+    descriptor = open_to_write(path)
+    try:
+        written = 0
+        while written < len(content):
+            written += os.write(descriptor, memoryview(content)[written:])
+        # Not before: ext4 sends a file that was emptied and written again to the disk at once.
+        if not content or os.lseek(descriptor, 0, os.SEEK_END) > written:
+            os.ftruncate(descriptor, written)
+    finally:
+        os.close(descriptor)
+
+
+def open_to_write(path: str) -> int:
+    """Open a file. One that is there is reused, with its content, since the test may hold it open."""
     try:
         return os.open(path, _NEW, 0o666)
     except FileExistsError:
         if is_lone_file(path):
             with suppress(OSError):
-                return os.open(path, os.O_WRONLY | os.O_TRUNC | os.O_NOFOLLOW)
+                this_process.forget(this_process.identity(os.lstat(path)))  # It may be a blank one.
+                return os.open(path, os.O_WRONLY | os.O_NOFOLLOW)
     remove(path)
     return os.open(path, _NEW, 0o666)
 
 
 def is_folder(path: str) -> bool:
     """Whether a path is a folder, and no link to one."""
-    return os.path.isdir(path) and not os.path.islink(path)
+    try:
+        return stat.S_ISDIR(os.lstat(path).st_mode)
+    except OSError:
+        return False
 
 
 def is_lone_file(path: str) -> bool:

@@ -13,7 +13,7 @@ import socket
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Any
 
 from ....cassettes._base import clock
@@ -70,10 +70,10 @@ def is_real(sock: Any) -> bool:
 def _connect(connect: _Function) -> _Function:
     @wraps(connect)
     def hooked(connection: Any) -> None:
-        if tape_for(origin_of(connection)) is None:
+        if tape_for(origin := origin_of(connection)) is None:
             with bypass.live():
                 return connect(connection)
-        connection.sock = FakeSocket(connection)
+        connection.sock = FakeSocket(connection, origin)
         if hasattr(connection, "is_verified"):  # urllib3 checks this before the real handshake
             connection.is_verified = getattr(connection, "cert_reqs", None) not in ("CERT_NONE", 0)
         return None
@@ -84,8 +84,8 @@ def _connect(connect: _Function) -> _Function:
 def _putrequest(putrequest: _Function) -> _Function:
     def hooked(connection: Any, *args: Any, **kwargs: Any) -> None:
         putrequest(connection, *args, **kwargs)
-        if tape_for(origin_of(connection)):
-            connection.sock = FakeSocket(connection)
+        if tape_for(origin := origin_of(connection)):
+            connection.sock = FakeSocket(connection, origin)
 
     return hooked
 
@@ -93,11 +93,11 @@ def _putrequest(putrequest: _Function) -> _Function:
 class FakeSocket:
     """Replaces a connection's socket during one request."""
 
-    def __init__(self, connection: Any) -> None:
+    def __init__(self, connection: Any, origin: str) -> None:
         self.connection = connection
         #: The socket that the connection already had, or the one that it is given for recording.
         self.real: Any = connection.sock.real if isinstance(connection.sock, FakeSocket) else connection.sock
-        self.reader = wire.RequestReader(origin_of(connection))
+        self.reader = wire.RequestReader(origin)
         has_timeout = isinstance(connection.timeout, int | float)
         self.timeout: float | None = connection.timeout if has_timeout else socket.getdefaulttimeout()
         self._response: _Response | None = None
@@ -211,13 +211,19 @@ class _Response(io.RawIOBase):
         super().close()
 
 
+@lru_cache(maxsize=64)
+def _client_of(connection_class: type) -> tuple[str | None, bool]:
+    """Return the urllib3 package under a connection, if any, and whether its client decodes no body."""
+    packages = [base.__module__.partition(".")[0] for base in connection_class.__mro__]
+    urllib3 = next((name for name in packages if name in ("urllib3", "urllib3_future")), None)
+    return urllib3, "botocore" in packages or not (urllib3 or "httplib2" in packages)
+
+
 class _Call(HttpCall[_Response]):
     def __init__(self, tape: ActiveTape, request: wire.Request, fake_socket: FakeSocket) -> None:
         super().__init__(tape, *request, unix_socket.path_of(fake_socket.connection, fake_socket.real))
         self._socket = fake_socket
-        packages = [base.__module__.partition(".")[0] for base in type(fake_socket.connection).__mro__]
-        self._urllib3 = next((name for name in packages if name in ("urllib3", "urllib3_future")), None)
-        self._raw = "botocore" in packages or not (self._urllib3 or "httplib2" in packages)
+        self._urllib3, self._raw = _client_of(fake_socket.connection.__class__)
 
     def record(self, draft: HttpDraft, provenance: Provenance) -> _Response:
         recorder = ResponseRecorder(draft, raw=self._raw)

@@ -83,7 +83,7 @@ class _Socket:
 
     def __init__(self, live: Any) -> None:
         self._host = live.host
-        self._fake = FakeSocket(live)
+        self._fake = FakeSocket(live, origin_of(live))
         self._response: Any = None
         self.settimeout, self.gettimeout = self._fake.settimeout, self._fake.gettimeout
 

@@ -225,6 +225,8 @@ class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
 
     def _start(self, changes: dict[str, Any]) -> None:
         """Start a child on other descriptors than Popen made, without letting it close any."""
+        written = (*self._outputs.values(), *self.passed.outputs)
+        self._pipe_inodes = {status.st_ino for status in map(_pipe_status, written) if status}
         arguments = self._params | dict.fromkeys(PIPE_ENDS, -1) | changes
         state: dict[str, Any] = self._popen.__dict__
         null = {"_devnull": state.pop("_devnull")} if "_devnull" in state else {}
@@ -237,8 +239,6 @@ class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
     def _close_callers_ends(self) -> None:
         """Close the child's ends of the pipes that Popen made, as it does itself after a fork."""
         params, null = self._params, getattr(self._popen, "_devnull", None)
-        written = (*self._outputs.values(), *self.passed.outputs)
-        self._pipe_inodes = {status.st_ino for status in map(_pipe_status, written) if status}
         pairs = (("p2cread", "p2cwrite"), ("c2pwrite", "c2pread"), ("errwrite", "errread"))
         ends = {params[childs] for childs, callers in pairs if params[callers] != -1} | {null}
         passed.close(end for end in ends if end is not None and end != -1)

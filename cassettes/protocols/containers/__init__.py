@@ -88,8 +88,8 @@ def find(data: bytes, room: Room) -> list[Found]:
 
 def by_content(data: bytes, room: Room | None = None, depth: int = MAX_DEPTH) -> bytes:
     """Put each container's parts in its place, so that it matches however and whenever it was packed."""
-    if data.startswith(b'{"') and b"\\binary " not in data and not _BASE64.search(data):
-        return data  # Most bodies are such JSON.
+    if not data or (data.startswith(b'{"') and b"\\binary " not in data and not _BASE64.search(data)):
+        return data  # Most inputs are empty, or such JSON.
     room = room or Room(_MAX_COMPARED)
     pieces: list[bytes] = []
     position = 0

@@ -66,6 +66,9 @@ def test_every_sort(tmp_path):
     for number in "12":
         sh(f"echo {number} >> log", tmp_path)
         assert (tmp_path / "log").read_text().split()[-1] == number
+    for shorter in ("3", ""):
+        sh(f"printf '{shorter}' > log", tmp_path)
+        assert (tmp_path / "log").read_text() == shorter
 
 def test_wider_fixture(shared, tmpdir):
     sh(f"cp {shared}/product {tmpdir}/copy; echo more > {shared}/more")
@@ -133,6 +136,11 @@ def test_git(tmp_path):
     git(tmp_path, "commit", "-m", "first")
     assert (tmp_path / ".git/HEAD").read_text() == "ref: refs/heads/trunk\\n"
     assert (tmp_path / ".git/hooks/pre-commit.sample").stat().st_size > 100
+
+def test_a_blank_file_is_written_over(tmp_path):
+    git(tmp_path, "init")
+    sh("echo mine > .git/hooks/update.sample", tmp_path)
+    assert (tmp_path / ".git/hooks/update.sample").read_text() == "mine\\n"
 
 def test_venv(tmp_path):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
