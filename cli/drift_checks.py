@@ -4,8 +4,6 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import closing
-from dataclasses import asdict
 
 import click
 
@@ -14,12 +12,13 @@ from ..cassettes._base.quantities import count
 from ..cassettes.errors import FieldtapeError
 from ..cassettes.settings import for_own_project, load_settings
 from ..replay.audit import listing
-from ..replay.drift import plan, report, selection
-from ..replay.drift.checking import Checker, Result
+from ..replay.drift import markdown, report
+from ..replay.drift.checking import Checker
+from ..replay.drift.recipes import plan, selection
+from ..replay.drift.results import ORDER, Result
+from ..replay.drift.trial.running import command_of
 from . import completion, options
 from .output.terminal import out, say, stop_on_signals, table
-
-_ORDER = ("failed", "shape", "manual", "additive", "wording", "same")
 
 shared = options.combine(
     click.argument("cassettes", nargs=-1, metavar="[NAME...]", shell_complete=completion.without_pending),
@@ -38,7 +37,15 @@ shared = options.combine(
         default="600",
         metavar="S",
         callback=options.checked(options.seconds),
-        help="Stop a cassette's recipe after this many seconds.  [default: 600]",
+        help="Stop a cassette's recipe, or a run of the tests, after this many seconds.  [default: 600]",
+    ),
+    click.option("--no-tests", is_flag=True, help="Do not run the project's tests on the new answers."),
+    click.option(
+        "--format",
+        "form",
+        type=click.Choice(["text", "json", "markdown"], case_sensitive=False),
+        default="text",
+        help="The form of the report. markdown is for a pull request.  [default: text]",
     ),
     options.as_json,
     options.folder,
@@ -53,37 +60,40 @@ def check(
     yes: bool,
     jobs: int,
     timeout: float,
+    no_tests: bool,
+    form: str,
     as_json: bool,
     stores: bool,
 ) -> None:
     """Run the chosen cassettes' recipes, report, and exit."""
+    if as_json and form == "markdown":
+        raise click.UsageError("--json and --format markdown do not go together. Choose one.")
     settings = for_own_project(load_settings(folder))
     among = listing.stale_cassettes(settings, clock.now()) if stale else None
     plans = list(selection.select_plans(cassettes, settings, among))
-    _confirm([run for run in plans if not run.verdict], yes)
+    _confirm([run for run in plans if not run.verdict], None if no_tests else command_of(settings), yes)
     stop_on_signals()
-    results: list[Result] = []
-    with closing(Checker(settings, jobs=jobs, timeout=timeout, stores=stores).results(plans)) as completed:
-        try:
-            for result in completed:
-                results.append(result)
-                say(f"[{len(results)}/{len(plans)}] {result.name}: {result.verdict}")
-        except KeyboardInterrupt:
-            stored = sum(bool(row.stored) for row in results)
-            say(f"Interrupted. {count(stored, 'capture')} had been stored.", label="error")
-            sys.exit(130)
-    results.sort(key=lambda row: (_ORDER.index(row.verdict), row.name))
-    if as_json:
-        rows = [asdict(row) | {"changes": [change._asdict() for change in row.changes]} for row in results]
-        out(json.dumps({"results": rows}, indent=2))
+    checker = Checker(settings, jobs, timeout, stores, not no_tests, say)
+    try:
+        checker.check(plans)
+    except KeyboardInterrupt:
+        stored = Counter(row.stored for row in checker.results)
+        pending = f", and {stored['pending']} left pending" if stored["pending"] else ""
+        say(f"Interrupted. {count(stored['refreshed'], 'capture')} had been stored{pending}.", label="error")
+        sys.exit(130)
+    results = sorted(checker.results, key=lambda row: (ORDER.index(row.verdict), row.name))
+    if as_json or form == "json":
+        out(json.dumps({"results": [row.as_json() for row in results]}, indent=2))
+    elif form == "markdown":
+        out(markdown.render(results, stores=stores))
     elif results:
         _print_results(results, stores)
     else:
         say("No cassette is stale." if stale else f"No cassettes in {settings.relative(settings.dir)}.")
-    sys.exit(any(row.verdict in ("shape", "failed") or row.stored == "pending" for row in results))
+    sys.exit(any(row.needs_a_person for row in results))
 
 
-def _confirm(plans: Sequence[plan.Plan], yes: bool) -> None:
+def _confirm(plans: Sequence[plan.Plan], test_command: str | None, yes: bool) -> None:
     if not plans:
         return
     say("This will run for real:")
@@ -92,6 +102,11 @@ def _confirm(plans: Sequence[plan.Plan], yes: bool) -> None:
         say(f"  {run.name}".replace("\n", "\\n"))
         for line in (*run.lines, *secrets):
             say(f"    {line}".replace("\n", "\\n"))
+    if test_command:
+        say(
+            "Then the tests of each answer that moved will run, offline (--no-tests skips this):"
+        )
+        say(f"  {test_command}".replace("\n", "\\n"))
     selection.check_secrets(plans)
     if yes:
         return
@@ -106,11 +121,10 @@ def _confirm(plans: Sequence[plan.Plan], yes: bool) -> None:
 
 def _print_results(results: Sequence[Result], stores: bool) -> None:
     for result in results:
-        if result.verdict in ("shape", "additive") or result.reason:
+        if result.needs_a_person or result.verdict == "additive" or result.reason or _lacks_proof(result):
             out(f"{result.name}: {result.reason}".rstrip())
-            if result.verdict in ("shape", "additive"):
-                for line in report.lines(result.changes):
-                    out(line)
+            for line in report.details(result):
+                out(line)
             out()
     rows = [
         ("VERDICT", "NAME", "CASSETTE"),
@@ -120,6 +134,13 @@ def _print_results(results: Sequence[Result], stores: bool) -> None:
     verdicts = Counter(result.verdict for result in results)
     totals = ", ".join(f"{number} {verdict}" for verdict, number in verdicts.items())
     summary = f"{count(len(results), 'cassette')}: {totals}."
-    if verdicts["shape"] and not stores:
-        summary += " To store the new shape for review: fieldtape refresh NAME"
+    if passed := {test for result in results if result.tests for test in result.tests.passed}:
+        summary += f" {count(len(passed), 'test')} passed on the new answers."
+    if (verdicts["shape"] or verdicts["breaks"]) and not stores:
+        summary += " To store the new answer for review: fieldtape refresh NAME"
     out(summary)
+
+
+def _lacks_proof(result: Result) -> bool:
+    tests = result.tests
+    return bool(tests and (not tests.passed or tests.already_failed or tests.flaky or tests.note))

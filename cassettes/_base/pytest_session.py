@@ -5,6 +5,8 @@ from typing import Any
 
 #: In this environment variable, `verify` and `refresh` name a cassette and the file to re-record it into.
 RERECORD_VARIABLE = "FIELDTAPE_AGAIN"
+#: In this one, they name the listing of the new recordings that the tests are to judge.
+TRIAL_VARIABLE = "FIELDTAPE_TRIAL"
 
 #: One entry for each pytest session in this process, innermost last.
 base_temps: list[Callable[[], str]] = []

@@ -51,6 +51,7 @@ class Settings:
     mask: Annotated[tuple[str, ...], values.texts] = ()
     pin: Annotated[tuple[str, ...], values.ignore_rules] = ()
     volatile: Annotated[tuple[str, ...], values.ignore_rules] = ()
+    test_command: Annotated[str | None, values.text] = None
     boundaries: Annotated[tuple[str, ...], values.texts] = ()
     exclude: Annotated[tuple[str, ...], values.texts] = ()
     allowed_signers: Annotated[str | None, values.text] = None

@@ -16,22 +16,33 @@ from .writing import Saved, has_do_not_repeat, write_document
 def adopt(new: Path, old: Cassette, settings: Settings, hold: str | None) -> Saved:
     """Replace `old` with the capture at `new`, keeping its metadata. `hold` leaves it pending instead."""
     with files.locked(old.path, settings.relative(old.path)):
-        cassette, document = reading.read_with_document(new, settings)
-        reading.sealed(cassette, settings)
-        current, stored = reading.read_with_document(old.path, settings)
-        if current.digest == old.digest:
-            document |= {key: stored[key] for key in ("max_age", "note", "do_not_repeat") if key in stored}
-            if current.is_verified:
-                after, before = map(decoding.stored_interactions, (document, stored))
-                calls = keep_incidentals(after, before, of_fixture=any(step.fixture for step in old.recipe))
-                document = encoding.with_interactions(document, calls)
-        elif not hold:
+        cassette, document, is_current = _successor(new, old, settings)
+        if not is_current and not hold:
             hold = "the cassette changed meanwhile"
         destination = names.pending_of(old.path) if hold else old.path
         write_document(destination, document, settings)
         if not hold:
             names.pending_of(old.path).unlink(missing_ok=True)
     return Saved(destination, cassette.interactions, hold)
+
+
+def preview(new: Path, old: Cassette, settings: Settings) -> None:
+    """Rewrite the capture at `new` to what `adopt` would store."""
+    write_document(new, _successor(new, old, settings)[1], settings)
+
+
+def _successor(new: Path, old: Cassette, settings: Settings) -> tuple[Cassette, decoding.Document, bool]:
+    """Return a capture, its document with what it keeps of `old`, and whether `old` is still on disk."""
+    cassette, document = reading.read_with_document(new, settings)
+    reading.sealed(cassette, settings)
+    current, stored = reading.read_with_document(old.path, settings)
+    if current.digest == old.digest:
+        document |= {key: stored[key] for key in ("max_age", "note", "do_not_repeat") if key in stored}
+        if current.is_verified:
+            after, before = map(decoding.stored_interactions, (document, stored))
+            calls = keep_incidentals(after, before, of_fixture=any(step.fixture for step in old.recipe))
+            document = encoding.with_interactions(document, calls)
+    return cassette, document, current.digest == old.digest
 
 
 def pending_notice(saved: Saved, settings: Settings) -> str:

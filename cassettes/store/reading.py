@@ -15,7 +15,7 @@ from ..format import decoding, line_reader, yaml_reader
 from ..model import Cassette
 from ..redaction.machine_paths import MachinePaths
 from ..settings import Settings, load_settings
-from . import names
+from . import names, substitutes
 from .capture_commands import capture_again
 
 _FIELDTAPE_MARKER = re.compile(
@@ -52,7 +52,8 @@ def read_with_document(
     under "unread".
     """
     try:
-        content = files.content(path, settings.max_file)
+        source = path if to_rewrite else substitutes.source_of(path)
+        content = files.content(source, settings.max_file)
         name, paths = names.name_of(path, settings), MachinePaths(settings.root)
         if not to_rewrite and content.startswith(decoding.BANNER):
             parsed = line_reader.read(content, settings.max_depth)
@@ -62,7 +63,7 @@ def read_with_document(
                 cassette = decoding.decode(document, name, path, paths, as_written=True)
                 if cassette.trust == "sealed":
                     return cassette, document
-            content = files.content(path, settings.max_file)
+            content = files.content(source, settings.max_file)
         if not has_fieldtape_marker(content):
             from .. import foreign
 

@@ -16,6 +16,7 @@ def command(**given: Any) -> None:
     Example:
       fieldtape verify triage
 
-    It lists what it will run, and asks. Exits 1 if a shape has changed, or the real thing was not reached.
+    It lists what it will run, and asks. Your tests then run on the answers that moved. Exits 1 if a test
+    breaks, a shape has changed, or the real thing was not reached.
     """
     drift_checks.check(**given, stores=False)

@@ -19,6 +19,7 @@ _YELLOW = ("manual", "stale", "pending", "behind", "orphan", "uncovered", "pendi
 _RED = (
     "contradicted",
     "below",
+    "breaks",
     "shape",
     "failed",
     "edited",

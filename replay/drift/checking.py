@@ -1,149 +1,152 @@
-"""Run recipes again for `verify` and `refresh`, compare the results, and store them if asked."""
+"""Run recipes again for `verify` and `refresh`, have the results judged, and store them if asked.
 
-import os
-import re
-import signal
-import subprocess
-import sys
+A new answer that moved is pending as soon as it arrives, and replaces its cassette only once it is judged.
+So a refresh may be killed at any time.
+"""
+
 import tempfile
-import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...cassettes._base import pytest_session
-from ...cassettes._base.text import shorten, to_text
+from ...cassettes._base.quantities import count
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.kinds import KINDS
 from ...cassettes.model import Cassette, Interaction
 from ...cassettes.protocols.http.response import CONNECT_FAILURES
 from ...cassettes.redaction.redactor import Redactor
 from ...cassettes.settings import Settings
-from ...cassettes.shape.changes import Change
 from ...cassettes.store import names, pending_captures, reading
 from .comparison import compare
-from .plan import Plan
+from .recipes.plan import Plan
+from .recipes.running import Recipes
+from .results import Result
+from .trial.doubles import contradicted
+from .trial.running import Trial, command_of
 
 _UNREACHABLE_ERRORS = (*CONNECT_FAILURES, "timeout", "ENOENT", "EACCES")
-_MAX_LOG_BYTES = 2**16
 _TEMPORARY_STATUSES = (408, 429, 502, 503, 504, 529)
 
 
 @dataclass
-class Result:
-    """The result of checking one cassette."""
+class _Moved:
+    """A new answer that has yet to be judged."""
 
-    name: str
-    verdict: str
-    changes: list[Change] = field(default_factory=list[Change])
-    #: Why it failed or was not run, or why a new capture waits.
-    reason: str = ""
-    #: "refreshed" or "pending", if a new capture was stored.
-    stored: str | None = None
+    result: Result
+    old: Cassette
+    new: Cassette
+    #: Why its own test or program failed on the real thing.
+    failure: str | None
+    #: Why it waits, whatever the tests say.
+    hold: str | None
 
 
+@dataclass
 class Checker:
-    """Runs plans in parallel, each in a child process."""
+    """Checks cassettes against the real thing. `tell` is given the progress."""
 
-    def __init__(self, settings: Settings, *, jobs: int, timeout: float, stores: bool) -> None:
-        self._settings = settings
-        self._jobs = jobs
-        self._timeout = timeout
-        self._stores = stores
-        self._running: set[subprocess.Popen[bytes]] = set()
-        self._stopped = threading.Event()
+    settings: Settings
+    jobs: int
+    timeout: float
+    stores: bool
+    runs_tests: bool
+    tell: Callable[[str], None]
+    #: After an interruption, these say what was stored.
+    results: list[Result] = field(default_factory=list[Result])
+    _moved: list[_Moved] = field(default_factory=list[_Moved])
 
-    def results(self, plans: Sequence[Plan]) -> Generator[Result]:
-        """Yield each result as it is ready. Closing the generator stops all running children."""
-        with ThreadPoolExecutor(self._jobs) as pool:
-            try:
-                for done in as_completed([pool.submit(self._check, plan) for plan in plans]):
-                    yield done.result()
-            finally:
-                self._stopped.set()
-                for child in list(self._running):
-                    _stop(child)
-
-    def _check(self, plan: Plan) -> Result:
-        if plan.verdict or not plan.cassette:
-            return Result(plan.name, plan.verdict or "failed", reason=plan.reason)
+    def check(self, plans: Sequence[Plan]) -> None:
+        """Fill `results`. No child outlives this call."""
+        recipes = Recipes(self.settings, self.timeout)
         with tempfile.TemporaryDirectory(prefix="fieldtape-") as folder:
-            into = Path(folder, "again.yaml")
-            try:
-                failure = self._capture_again(plan, plan.cassette, into)
-                new = next(filter(Path.exists, (names.pending_of(into), into)), None)
-                if not new:
-                    reason = failure or "its test was skipped, or made no recording"
-                    return Result(plan.name, "failed", reason=reason)
-                return self._compare_and_store(plan.cassette, new, failure)
-            except FieldtapeError as error:
-                return Result(plan.name, "failed", reason=self._without_secrets(str(error)))
+            with ThreadPoolExecutor(self.jobs) as pool:
+                try:
+                    checks = [pool.submit(self._check, plan, recipes, folder) for plan in plans]
+                    for number, done in enumerate(as_completed(checks), 1):
+                        result = done.result()
+                        self.tell(f"[{number}/{len(plans)}] {result.name}: {result.verdict}")
+                finally:
+                    recipes.stop()
+            if self._moved:
+                self._judge(sorted(self._moved, key=lambda each: each.old.name), Path(folder))
 
-    def _compare_and_store(self, old: Cassette, path: Path, failure: str | None) -> Result:
-        new = reading.read(path, self._settings)
-        if skipped := _tests_of(old) - _tests_of(new):
-            reason = failure or f"{skipped.pop()} was skipped, so its calls were not checked"
-            return Result(old.name, "failed", reason=reason)
-        if cause := describe_unreachable(old.interactions, new.interactions):
-            return Result(old.name, "failed", reason=cause)
-        verdict, changes = compare(old.interactions, new.interactions, self._settings, count_is_shape=False)
-        if failure and verdict != "shape":
-            return Result(old.name, "failed", reason=failure)
-        result = Result(old.name, verdict, changes)
-        if self._stores and not self._stopped.is_set():
-            hold = "its shape has changed" if verdict == "shape" else _reason_to_hold(old, new)
-            saved = pending_captures.adopt(path, old, self._settings, hold)
-            result.stored = "pending" if saved.pending else "refreshed"
-            if saved.pending:
-                result.reason = pending_captures.pending_notice(saved, self._settings)
-            elif old.signatures:
-                result.reason = "its signatures were for the old content; review it, and sign it again"
+    def _check(self, plan: Plan, recipes: Recipes, folder: str) -> Result:
+        result = Result(plan.name, plan.verdict or "failed", reason=plan.reason)
+        self.results.append(result)
+        if plan.cassette and not plan.verdict:
+            into = Path(tempfile.mkdtemp(dir=folder), "again.yaml")
+            try:
+                failure = recipes.run(plan, plan.cassette, into)
+                if not (new := next(filter(Path.exists, (names.pending_of(into), into)), None)):
+                    raise FieldtapeError(failure or "its test was skipped, or made no recording")
+                self._compare(result, plan.cassette, reading.read(new, self.settings), failure)
+            except FieldtapeError as error:
+                self._fail(result, error)
         return result
 
-    def _capture_again(self, plan: Plan, cassette: Cassette, into: Path) -> str | None:
-        """Run the plan. Return why its test or program failed, if it did. Raise if a step cannot run."""
-        environment = {**os.environ, "FIELDTAPE_DIR": str(self._settings.dir), "PYTHONDONTWRITEBYTECODE": "1"}
-        if plan.tests:
-            argv = ["-m", "pytest", "-q", "--tb=line", "-o", f"cache_dir={into.parent}/cache", *plan.tests]
-            if any(step.all_tests for step in cassette.recipe):
-                argv.append("--fieldtape-all")
-            environment[pytest_session.RERECORD_VARIABLE] = os.pathsep.join(map(str, (into, cassette.path)))
-        else:  # -P: a module in the project must not stand in for one of ours
-            argv = ["-P", "-m", f"{__package__}.worker", str(cassette.path), cassette.seal or "", str(into)]
-        if self._stopped.is_set():
-            raise FieldtapeError("stopped")
-        with tempfile.TemporaryFile() as log:
-            child = subprocess.Popen(
-                [sys.executable, *argv],
-                cwd=self._settings.root,
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
-            self._running.add(child)
-            try:
-                code = child.wait(self._timeout)
-            except subprocess.TimeoutExpired:
-                _stop(child)
-                raise FieldtapeError(f"timed out after {self._timeout:g} s. Raise --timeout.") from None
-            finally:
-                self._running.discard(child)
-            log.seek(max(0, log.tell() - _MAX_LOG_BYTES))
-            output = self._without_secrets(to_text(log.read())).strip()  # before shortening splits a secret
-        if code and plan.tests:
-            lines = re.findall(r"(?m)^(?:E +|FAILED |ERROR:? )(.*)", output) or output.splitlines()[-1:]
-            return f"its test failed: {shorten(''.join(lines[:1]), 300)}"
-        message = output.rpartition("\0")[2]  # The worker prints a NUL before its own message.
-        if code not in (0, 1) or "Traceback (most" in output[-2000:]:
-            raise FieldtapeError(message[-1000:] or f"ended with {code}")
-        return message if code else None
+    def _compare(self, result: Result, old: Cassette, new: Cassette, failure: str | None) -> None:
+        if skipped := _tests_of(old) - _tests_of(new):
+            raise FieldtapeError(failure or f"{skipped.pop()} was skipped, so its calls were not checked")
+        if cause := describe_unreachable(old.interactions, new.interactions):
+            raise FieldtapeError(cause)
+        verdict, changes = compare(old.interactions, new.interactions, self.settings, count_is_shape=False)
+        if failure and verdict != "shape" and (verdict == "same" or not self.runs_tests):
+            raise FieldtapeError(failure)
+        result.verdict, result.changes = verdict, changes
+        hold = "its shape has changed" if verdict == "shape" else _reason_to_hold(old, new)
+        moved = _Moved(result, old, new, failure, hold)
+        if verdict == "same":
+            self._store(moved, hold)
+            return
+        if verdict == "shape" or not failure:
+            self._store(moved, hold or "it has yet to be judged")
+        if self.runs_tests and not result.stored:
+            pending_captures.preview(new.path, old, self.settings)
+        self._moved.append(moved)
 
-    def _without_secrets(self, text: str) -> str:
-        return Redactor(self._settings).shown_text(text)
+    def _judge(self, moved: Sequence[_Moved], folder: Path) -> None:
+        doubles = contradicted([(each.old.name, each.new) for each in moved], self.settings)
+        for each in moved:
+            each.result.doubles = doubles.get(each.old.name, [])
+            if each.result.doubles:
+                each.hold = each.hold or "it contradicts a confirmed double"
+        if self.runs_tests:
+            self.tell(f"Running the tests of {count(len(moved), 'cassette')}: {command_of(self.settings)}")
+            served = [(m.old, names.pending_of(m.old.path) if m.result.stored else m.new.path) for m in moved]
+            held = [each.old.path for each in moved if each.hold or each.failure]
+            found = Trial(self.settings, folder, self.timeout, self.tell).judge(served, held)
+            for each, tests in zip(moved, found, strict=True):
+                each.result.tests = tests
+        for each in moved:
+            try:
+                self._settle(each)
+            except FieldtapeError as error:
+                self._fail(each.result, error)
+
+    def _settle(self, moved: _Moved) -> None:
+        result, tests, hold = moved.result, moved.result.tests, moved.hold
+        if tests and tests.broken:
+            result.verdict, hold = "breaks", f"it breaks {count(len(tests.broken), 'test')}"
+        elif moved.failure and result.verdict != "shape":
+            raise FieldtapeError(moved.failure)
+        elif tests and tests.problem:
+            hold = hold or "the tests could not judge it"
+        self._store(moved, hold)
+
+    def _store(self, moved: _Moved, hold: str | None) -> None:
+        if not self.stores:
+            return
+        saved = pending_captures.adopt(moved.new.path, moved.old, self.settings, hold)
+        moved.result.stored, moved.result.reason = "refreshed", ""
+        if saved.pending:
+            moved.result.stored = "pending"
+            moved.result.reason = pending_captures.pending_notice(saved, self.settings)
+        elif moved.old.signatures:
+            moved.result.reason = "its signatures were for the old content; review it, and sign it again"
+
+    def _fail(self, result: Result, error: FieldtapeError) -> None:
+        result.verdict, result.reason = "failed", Redactor(self.settings).shown_text(str(error))
 
 
 def _tests_of(cassette: Cassette) -> set[str | None]:
@@ -176,14 +179,3 @@ def _reason_to_hold(old: Cassette, new: Cassette) -> str | None:
     before = {root.before for call in old.interactions for root in call.watched}
     after = {root.before for call in new.interactions for root in call.watched}
     return None if before & after or not before else "its watched files did not start as they did before"
-
-
-def _stop(child: "subprocess.Popen[bytes]") -> None:
-    if sys.platform == "win32":
-        child.kill()
-        return
-    for number in (signal.SIGTERM, signal.SIGKILL):
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(child.pid, number)
-        with suppress(subprocess.TimeoutExpired):
-            child.wait(5)

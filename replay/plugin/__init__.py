@@ -72,6 +72,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config, parser: pytest.Parser) -> None:
     """Serve a conftest's blocks. Serve a vcrpy suite, if the flag or the setting asks for that."""
+    if os.environ.get(pytest_session.TRIAL_VARIABLE):
+        from .trial import offline
+
+        offline.begin(early_config)
     _serve_blocks(early_config, early_config.known_args_namespace.fieldtape)
     if early_config.known_args_namespace.fieldtape != "replay" or _has_cassettes(early_config.rootpath):
         this_run.watch()  # Before the project's modules make their ids.

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ...cassettes.errors import FieldtapeError, Missing, Unreadable
-from ...cassettes.settings import Settings
-from ...cassettes.store import names, reading
+from ....cassettes.errors import FieldtapeError, Missing, Unreadable
+from ....cassettes.settings import Settings
+from ....cassettes.store import names, reading
 from . import plan
 
 

@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...capture.commands.common import variable_for
-from ...capture.commands.model import APIS
-from ...capture.tape.context.provenance import version_arguments
-from ...cassettes._base import clock
-from ...cassettes._base.text import printable, shell_line, shell_word, to_text
-from ...cassettes._base.trees import texts_in
-from ...cassettes.kinds import KINDS
-from ...cassettes.model import Cassette, Interaction, Request, Step
-from ...cassettes.model.secret import PLACEHOLDER
-from ...cassettes.protocols.http.matching import split_url
-from ...cassettes.settings import Settings
-from ...cassettes.store import capture_commands, names, reading
+from ....capture.commands.common import variable_for
+from ....capture.commands.model import APIS
+from ....capture.tape.context.provenance import version_arguments
+from ....cassettes._base import clock
+from ....cassettes._base.text import printable, shell_line, shell_word, to_text
+from ....cassettes._base.trees import texts_in
+from ....cassettes.kinds import KINDS
+from ....cassettes.model import Cassette, Interaction, Request, Step
+from ....cassettes.model.secret import PLACEHOLDER
+from ....cassettes.protocols.http.matching import split_url
+from ....cassettes.settings import Settings
+from ....cassettes.store import capture_commands, names, reading
 from . import places
 
 _RUNNABLE = ("run", "http", "model", "calls")
@@ -120,7 +120,7 @@ def _obstacle(cassette: Cassette, settings: Settings, is_named: bool) -> tuple[s
     if not cassette.is_verified:
         return "manual", f"fieldtape did not capture it, so it has no recipe to trust. Next: {again}"
     if settings.allowed_signers:
-        from ...capture import signing
+        from ....capture import signing
 
         if fault := signing.why_unsigned(cassette, settings):
             return "failed", f"it {fault}, so its recipe is not run"

@@ -1,8 +1,10 @@
-"""Run one cassette's `capture` steps again in a child process, and record them into another file.
+"""Run cassettes' `capture` steps again in a child process, and record them into other files.
 
-Each recipe has its own working folder and signals, and a time-out can end everything that it started.
+A recipe has this process's folder and signals to itself, and a time-out can end everything that it started.
+The process takes one job after another, since starting Python costs more than most calls. A failure ends it.
 """
 
+import json
 import os
 import signal
 import sys
@@ -12,20 +14,20 @@ from dataclasses import replace
 from operator import methodcaller
 from pathlib import Path
 
-from ...capture.commands.calls import Calls, capture_calls
-from ...capture.commands.common import CaptureSession, with_secrets
-from ...capture.commands.golden_set import capture_cases
-from ...capture.commands.http import capture_request
-from ...capture.commands.model import APIS, Prompt, capture_prompt
-from ...capture.commands.run import Command, capture_command, scratch_folder
-from ...capture.kinds.http.sending import Request
-from ...cassettes._base.text import to_bytes, to_text
-from ...cassettes._base.trees import map_text
-from ...cassettes.errors import FieldtapeError, NothingStored
-from ...cassettes.model import Metadata, Step
-from ...cassettes.protocols.http.headers import Headers
-from ...cassettes.settings import Settings, load_settings
-from ...cassettes.store import reading
+from ....capture.commands.calls import Calls, capture_calls
+from ....capture.commands.common import CaptureSession, with_secrets
+from ....capture.commands.golden_set import capture_cases
+from ....capture.commands.http import capture_request
+from ....capture.commands.model import APIS, Prompt, capture_prompt
+from ....capture.commands.run import Command, capture_command, scratch_folder
+from ....capture.kinds.http.sending import Request
+from ....cassettes._base.text import to_bytes, to_text
+from ....cassettes._base.trees import map_text
+from ....cassettes.errors import FieldtapeError, NothingStored
+from ....cassettes.model import Metadata, Step
+from ....cassettes.protocols.http.headers import Headers
+from ....cassettes.settings import Settings, load_settings
+from ....cassettes.store import reading
 from . import plan
 
 
@@ -84,7 +86,7 @@ _STEPS: dict[str, Callable[[CaptureSession, Step, bytes], object]] = {
 }
 
 
-def main(path: Path, seal: str, into: Path) -> None:
+def _run_recipe(path: Path, seal: str, into: Path) -> None:
     """Run the recipe of the cassette at `path`, if it is still the one that the user agreed to."""
     settings = load_settings()
     cassette = reading.sealed(reading.read(path, settings), settings)
@@ -129,10 +131,20 @@ def _run_step(step: Step, given: str, agreed: Mapping[str, object], into: Path, 
     os.environ.update(withheld)
 
 
+def main() -> None:
+    """Do the job on each line of stdin, and answer on stdout. No recipe inherits either."""
+    with open(os.dup(0), "rb") as jobs, open(os.dup(1), "wb", buffering=0) as answers:
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        for path, seal, into in map(json.loads, jobs):
+            _run_recipe(Path(path), seal, Path(into))
+            answers.write(b"\ndone\n")
+
+
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        main(Path(sys.argv[1]), sys.argv[2], Path(sys.argv[3]))
+        main()
     except NothingStored as error:
         print(f"\0{error.cause}.\n{error.fix}", file=sys.stderr)
         sys.exit(2)

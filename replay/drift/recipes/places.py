@@ -2,9 +2,9 @@
 
 import os
 
-from ...cassettes._base.text import printable
-from ...cassettes.model import Step
-from ...cassettes.settings import Settings
+from ....cassettes._base.text import printable
+from ....cassettes.model import Step
+from ....cassettes.settings import Settings
 
 
 def why_lost(step: Step, settings: Settings) -> str | None:

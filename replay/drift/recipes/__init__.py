@@ -1,0 +1,1 @@
+"""Choose recipes, say what they will run, and run them again."""
