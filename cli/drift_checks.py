@@ -103,9 +103,7 @@ def _confirm(plans: Sequence[plan.Plan], test_command: str | None, yes: bool) ->
         for line in (*run.lines, *secrets):
             say(f"    {line}".replace("\n", "\\n"))
     if test_command:
-        say(
-            "Then the tests of each answer that moved will run, offline (--no-tests skips this):"
-        )
+        say("Then the tests of each answer that moved will run, offline (--no-tests skips this):")
         say(f"  {test_command}".replace("\n", "\\n"))
     selection.check_secrets(plans)
     if yes:

@@ -18,7 +18,7 @@ from ...cassettes.protocols.http.response import CONNECT_FAILURES
 from ...cassettes.redaction.redactor import Redactor
 from ...cassettes.settings import Settings
 from ...cassettes.store import names, pending_captures, reading
-from .comparison import compare
+from .comparison import compare, rewordings
 from .recipes.plan import Plan
 from .recipes.running import Recipes
 from .results import Result
@@ -127,6 +127,10 @@ class Checker:
     def _settle(self, moved: _Moved) -> None:
         result, tests, hold = moved.result, moved.result.tests, moved.hold
         if tests and tests.broken:
+            if result.verdict == "additive":  # A value that moved beside the new key may be the cause.
+                listed = {change.where for change in result.changes}
+                values = rewordings(moved.old.interactions, moved.new.interactions)
+                result.changes += (change for change in values if change.where not in listed)
             result.verdict, hold = "breaks", f"it breaks {count(len(tests.broken), 'test')}"
         elif moved.failure and result.verdict != "shape":
             raise FieldtapeError(moved.failure)

@@ -33,7 +33,19 @@ class Comparison(NamedTuple):
         if shape:
             changes = sorted(dict.fromkeys(shape), key=lambda change: isinstance(change, Addition))
             return Comparison("additive" if isinstance(changes[0], Addition) else "shape", changes)
-        return Comparison("wording" if wording else "same", list(dict.fromkeys(wording[:_MAX_REWORDINGS])))
+        return Comparison("wording" if wording else "same", _first_of(wording))
+
+
+def _first_of(wording: Sequence[Change]) -> list[Change]:
+    cut = Change(f"... and more: only the first {_MAX_REWORDINGS} changes of wording are listed", None, None)
+    return [*dict.fromkeys(wording[:_MAX_REWORDINGS]), *([cut] if wording[_MAX_REWORDINGS:] else [])]
+
+
+def rewordings(old: Sequence[Interaction], new: Sequence[Interaction]) -> list[Change]:
+    """Return the values that moved, call by call, whatever else did."""
+    pairs = zip(map(Aspects.of, old), map(Aspects.of, new), strict=False)
+    found = (change for pair in pairs for change in _wording_changes(*pair))
+    return _first_of(list(islice(found, _MAX_REWORDINGS + 1)))
 
 
 def compare(
@@ -61,7 +73,9 @@ def compare(
         shape += (change._replace(where=prefix + change.where) for change in found)
         count_change = Change("calls", str(len(olds)), str(len(news)))
         for one, other in zip_longest(before, after):
-            found = islice(_wording_changes(one, other), _MAX_REWORDINGS) if one and other else [count_change]
+            found = (
+                islice(_wording_changes(one, other), _MAX_REWORDINGS + 1) if one and other else [count_change]
+            )
             wording += (change._replace(where=prefix + change.where) for change in found)
         if [file for call in olds for file in call.files] != [file for call in news for file in call.files]:
             wording.append(Change(f"{prefix}files", "their content", "other content"))
@@ -188,7 +202,7 @@ def _file_changes(olds: list[Interaction], news: list[Interaction]) -> Iterator[
 def _output_differences(place: str, before: bytes, after: bytes) -> Iterable[json_diff.Difference]:
     """Compare two outputs by JSON path if that finds a difference, and otherwise line by line."""
     values = [framing.json_value(data) if len(data) < _MAX_JSON_BYTES else None for data in (before, after)]
-    by_path = () if None in values else islice(json_diff.changes(f"{place} $", *values), _MAX_REWORDINGS)
+    by_path = () if None in values else islice(json_diff.changes(f"{place} $", *values), _MAX_REWORDINGS + 1)
     lines = enumerate(zip_longest(to_text(before).split("\n"), to_text(after).split("\n")), 1)
     return list(by_path) or (
         (f"{place}, line {number}", old, new) for number, (old, new) in lines if old != new

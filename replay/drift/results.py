@@ -34,7 +34,7 @@ class Result:
 
     def as_json(self) -> dict[str, object]:
         """Return it as plain data."""
-        return asdict(self) | {"changes": [change._asdict() for change in self.changes]}
+        return {**asdict(self), "changes": [change._asdict() for change in self.changes]}
 
 
 def summary(tests: Tests) -> str:

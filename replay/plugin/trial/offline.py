@@ -48,6 +48,4 @@ def _refuse_other_machines(event: str, arguments: tuple[Any, ...]) -> None:
             "::",
             "0.0.0.0",
         ):
-            raise ConnectionRefusedError(
-                f"{host} is refused: these tests run offline"
-            )
+            raise ConnectionRefusedError(f"{host} is refused: these tests run offline")

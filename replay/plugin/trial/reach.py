@@ -68,7 +68,7 @@ class Reach:
         elif kind is partial:
             yield value.func
         elif kind is FunctionType:
-            yield vars(value).get("__wrapped__")
+            yield getattr(value, "__wrapped__", None)
             if self.is_own(value.__code__.co_filename):
                 yield value.__defaults__
                 with suppress(ValueError):
@@ -78,11 +78,7 @@ class Reach:
         elif issubclass(kind, type):
             for base in value.__mro__:
                 if self.is_own(getattr(sys.modules.get(base.__module__), "__file__", "")):
-                    yield from (
-                        v
-                        for name, v in vars(base).items()
-                        if not name.startswith(("test", "__module", "__doc"))
-                    )
+                    yield from _members(base)
         elif kind is not ModuleType:  # An instance, a method or a cached function.
             yield kind
             for name in ("__wrapped__", "__func__", "fget"):
@@ -122,6 +118,11 @@ class Reach:
                     if is_script and b"fieldtape" in path.read_bytes():
                         found.add(path.parent.name if path.stem == "__main__" else path.stem)
         return found
+
+
+def _members(kind: Any) -> list[object]:
+    """Return what a class holds, but for its tests, which are judged one by one."""
+    return [value for name, value in vars(kind).items() if not name.startswith(("test", "__module", "__doc"))]
 
 
 def _is_path(value: object) -> bool:

@@ -29,8 +29,18 @@ from .imports import Imports, collect_again, failure_of
 from .reach import Reach, stem
 
 # Options that would start workers, stop early, wait for a person, or write into the project.
-_OPTIONS: dict[str, object] = {"numprocesses": 0, "dist": "no", "tx": [], "maxfail": 0, "collectonly": False}
-_OPTIONS |= {"usepdb": False, "trace": False, "stepwise": False, "xmlpath": None, "htmlpath": None}
+_OPTIONS: dict[str, object] = {
+    "numprocesses": 0,
+    "dist": "no",
+    "tx": [],
+    "maxfail": 0,
+    "collectonly": False,
+    "usepdb": False,
+    "trace": False,
+    "stepwise": False,
+    "xmlpath": None,
+    "htmlpath": None,
+}
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -187,7 +197,9 @@ class Session:
                     "crashed", f"its process ended with {code}", sorted(opened or serving)
                 )
             left = {test: item for test, item in items.items() if test not in done}
-            items = left if crashed and len(left) < len(items) else {}
+            if not crashed or len(left) == len(items):
+                break
+            items = left
         return outcomes
 
     def _run_in_fork(

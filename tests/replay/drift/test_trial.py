@@ -39,7 +39,7 @@ def moved(project):
 def test_every_user_of_a_cassette_is_found_in_one_pytest_run(project, moved):
     project.capture("still", "tool", "echo hi")
     project.configure('max_age = "0.001s"\non_stale = "fail"')
-    project.write("pytest.ini", "[pytest]\naddopts = --fieldtape=record -x -n2\npythonpath = tests")
+    project.write("pytest.ini", "[pytest]\naddopts = --fieldtape=record -x -p xdist -n2\npythonpath = tests")
     project.write(
         "tests/conftest.py",
         HEAD
@@ -81,6 +81,7 @@ def test_live(): note("unrelated"); helper("app")
     )
     old = project.cassette("app").read_bytes()
     found = results(project)
+    assert not found["app"]["tests"]["problem"]
     assert {name: (each["verdict"], each["stored"]) for name, each in found.items()} == {
         "app": ("breaks", "pending"),
         "other": ("wording", "refreshed"),

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pexpect
 import pytest
+import yaml
 
 from fieldtape import capture, cassettes
 
@@ -170,9 +171,13 @@ def test_the_set_of_files_written(project):
     assert "files written\n    + out/b" in project.fieldtape("verify", "--yes", status=1).stdout
 
 
-def test_the_nightly_recipe_in_the_docs_leaves_a_reviewable_diff(project, app):
+def test_the_weekly_workflow_in_the_docs_opens_a_reviewable_pull_request(project, app, monkeypatch):
     docs = (Path(__file__).parents[3] / "docs/guides/drift.md").read_text()
-    textconv, nightly = re.findall(r"```sh\n((?:echo|# Nightly).*?)```", docs, re.S)
+    textconv, workflow = re.findall(r"```(?:sh|yaml)\n((?:echo|name:).*?)```", docs, re.S)
+    steps = [step["run"] for step in yaml.safe_load(workflow)["jobs"]["refresh"]["steps"][3:5]]
+    for name, value in {"RUNNER_TEMP": ".", "GITHUB_STEP_SUMMARY": "summary", "GITHUB_OUTPUT": "out"}.items():
+        monkeypatch.setenv(name, value)
+    project.install("gh", 'if [ "$2" = create ]; then cp "$8" body; fi')
     project.install("fieldtape", f'exec {sys.executable} -m fieldtape.cli "$@"')
     project.install("other", "echo '{\"a\": 1}'")
     for name in ("app", "other"):
@@ -181,11 +186,11 @@ def test_the_nightly_recipe_in_the_docs_leaves_a_reviewable_diff(project, app):
     git = "git init -q; git config user.name ci; git config user.email ci@example.com"
     subprocess.run(["sh", "-ec", f"{git}\n{textconv}\ngit add .; git commit -qm first"], check=True)
     project.install("other", "echo '{\"b\": 1}'")
-    subprocess.run(["sh", "-ec", nightly], check=True, capture_output=True)
+    for step in ("git init -q --bare .git/origin; git remote add origin .git/origin", *steps):
+        subprocess.run(["sh", "-ec", step], check=True, capture_output=True)
+    body = Path("body").read_text()
+    assert ("stdout $.a" in body, "1 cassette renewed" in body) == (True, True)
+    assert Path("out").read_text() == "status=1\n"
     shown = subprocess.check_output(["git", "show"], text=True)
     assert re.search(r'\n-    \|   "a": 1\n\+    \|   "b": 1\n', shown)
-    assert ("stdout $.a" in shown, "app.yaml" in shown, project.stored()) == (
-        True,
-        True,
-        ["app.yaml", "other.yaml"],
-    )
+    assert ("app.yaml" in shown, project.stored()) == (True, ["app.yaml", "other.yaml"])
