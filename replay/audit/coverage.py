@@ -60,7 +60,11 @@ class Coverage:
         requests = {site: request_at(site, resolver) for site in sites}
         subjects = {site: _subject(site, request) for site, request in requests.items()}
         recorded: set[Site] = set()
-        for kind, line in self._lines.get(path, ()):
+        # A project inside this one records paths from its own root.
+        folders = path.split("/")
+        tails = ("/".join(folders[start:]) for start in range(1, len(folders)))
+        names = [path, *(tail for tail in tails if not (resolver.sources.root / tail).exists())]
+        for kind, line in (place for name in names for place in self._lines.get(name, ())):
             at_line = [site for site in sites if site.call.lineno <= line <= (site.call.end_lineno or 0)]
             recorded.update(site for site in at_line if _kind(site) == kind)
             # If the line is no longer a call, assume that it moved to the nearest call with no known subject.

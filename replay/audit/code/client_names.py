@@ -10,9 +10,10 @@ _CLIENTS = (
     (
         "model",
         r"llms?|lm|model|completions?|provider|embedder|embeddings?|openai|anthropic|claude|gemini|ollama",
-        r"_?a?(?:generate\w*|invoke|chat(?:_stream|_async|_completions?)?|complete|completion|stream|create|embed\w*|prompt|ask|infer\w*|chat_completions?_\w+)",
+        r"_?a?(?:generate\w*|invoke|chat(?:_(?:stream|async|completion|with)\w*)?|complete|completion|stream|create|embed\w*|prompt|ask|infer\w*|transcribe)",
     ),
     ("model", r"llms?|lm|completions?|openai|anthropic", r"_?a?(?:call|predict|run)|__call__"),
+    ("model", r"chain|structured", r"a?invoke"),
     ("model", r"client", r"a?(?:chat|complete|chat_completion|generate_content)\w*"),
     (
         "http",
@@ -20,6 +21,8 @@ _CLIENTS = (
         r"get|delete|send|fetch|handle_(?:async_)?request",
     ),
     ("http", r"https?|httpx|requests|transport|api|adapter|session|client", r"_?(?:post|put|patch|request)"),
+    ("http", r"api|github|gitlab|jira|slack|stripe", r"(?:get|list|fetch|search|create|update)_\w+"),
+    ("process", r"git", r"diff|log|show|status|describe|rev_parse|rev_list|ls_files|fetch|push"),
     ("process", r"subprocess|shell|git|cmd", r"run|call|exec(?:ute)?|check_output"),
     ("process", r"popen|proc|process", r"communicate|stdout|stderr"),
     (
@@ -30,10 +33,13 @@ _CLIENTS = (
     ("http", r".*", r"_?(?:make|send|do|api|http)_(?:api_|http_)?request"),
 )
 _FILLER = re.compile(r"mock(?:ed)?|fake|stub|dummy|instance|obj|cls|class|async|sync|self|patched")
+#: Methods that return the same client, set up differently.
+_SAME_CLIENT = ("with_structured_output", "bind_tools", "bind", "with_config", "with_options", "with_retry")
 
 
 def boundary_named(names: Sequence[str]) -> tuple[str, str] | None:
     """Return the kind and the name of the boundary in a path such as `self.session.post`."""
+    names = [name for name in names if name not in _SAME_CLIENT]
     for index, name in enumerate(names):
         if boundary := boundary_of(".".join(names[index:])):
             return boundary

@@ -88,13 +88,13 @@ WELL_KNOWN = {
 }
 #: Fixtures that plugins provide, each with the library that it stands for.
 PLUGIN_FIXTURES = {
+    r"requests_mock(?:er)?": "requests_mock",
     r"(?:\w+_)?mocker": "mock",
     r"monkeypatch": "pytest.MonkeyPatch",
     r"fp|fake_process": "pytest_subprocess",
     r"httpx2?_mock": "pytest_httpx",
     r"respx\w*_mock": "respx",
-    r"requests_mock": "requests_mock",
-    r"(?:mock(?:ed)?_)?responses": "responses",
+    r"(?:mock(?:ed)?_)?responses|rsps": "responses",
     r"mock_aioresponses?|aioresponses": "aioresponses",
     r"httpserver": "pytest_httpserver",
     r"tape": "fieldtape",
@@ -147,6 +147,8 @@ ANSWERS = (
         "process", "subprocess", r"subprocess\.CalledProcessError", "returncode @ output stderr", fails=True
     ),
     Answer("process", "subprocess", r"subprocess\.TimeoutExpired", "@", fails=True),
+    Answer("process", "GitPython", r"git\.(?:exc\.)?GitCommandError", "@ returncode stderr stdout"),
+    Answer("process", "testpath", r"testpath\.(?:\w+\.)*MockCommand(?:\.fixed_output)?", "@ stdout stderr"),
     Answer("http", "responses", r"responses\.(?:\w+\.)*(?:add|upsert|replace|Response)", "method @ body"),
     Answer("http", "responses", rf"responses\.(?:\w+\.)*(?:add_callback|{_CALLBACK})", "method @ callback"),
     Answer("http", "responses", rf"responses\.(?:\w+\.)*{_VERB}", "@ body"),
@@ -171,13 +173,14 @@ ANSWERS = (
     Answer(
         "http",
         "requests",
-        r"requests\.(?:exceptions\.)?(?:\w*Timeout|(?:Connection|HTTP|SSL|Proxy)Error)",
+        r"requests\.(?:exceptions\.)?(?:\w*Timeout|(?:Connection|HTTP|SSL|Proxy)Error|RequestException)",
         fails=True,
     ),
     Answer("model", "openai", rf"openai\.{_API_ERROR}", fails=True),
     Answer("model", "anthropic", rf"anthropic\.{_API_ERROR}", fails=True),
     Answer("http", "urllib3", r"urllib3(?:\.response)?\.HTTPResponse", "body"),
-    Answer("http", "urllib", r"urllib\.(?:error|request)\.HTTPError", "@", fails=True),
+    Answer("http", "urllib", r"urllib\.(?:error|request)\.(?:HTTP|URL)Error", "@", fails=True),
+    Answer("http", "aiohttp", r"aiohttp\.(?:\w+\.)*(?:Client|Server)\w*Error", fails=True),
     Answer(
         "model",
         "openai",
@@ -226,6 +229,7 @@ OBJECT_SHAPES = (
         (r"\bstatus_code\b", r"\b(?:json|text|content|raise_for_status|iter_\w+|reason|url|headers)\b"),
     ),
     ("http", "an HTTP response", (r"\braise_for_status\b", r"\b(?:json|text|content)\b")),
+    ("model", "a model's answer", (r"\bcontent$", r"\b(?:finish|stop)_reason$")),
     ("process", "a process", (r"\bcommunicate\.(?:return_value|side_effect)\b",)),
     ("process", "a process", (r"\breturncode\b",)),
 )
@@ -239,8 +243,7 @@ IGNORED_FIELDS = re.compile(
 SUCCESS: dict[str, tuple[object, ...]] = {
     r"returncode|wait|poll|call|check_call|system": (0,),
     r"status(?:_code)?": (200, 201, 202, 204),
-    r"ok|is_success": (True,),
-    r"stdout|stderr|body|text|content|reason|json": ("", b"", "OK"),
+    r"stdout|stderr|body|text|content|reason|json": ("OK",),
 }
 #: Fields that hold a process's exit code.
 EXIT_CODE = re.compile(r"(?:return|exit)_?(?:code|status)|rc")

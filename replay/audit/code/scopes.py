@@ -119,7 +119,7 @@ class Module:
         else:
             self._collect(node, scope, statement)
         for child in ast.iter_child_nodes(node):
-            self._visit(child, scope, statement, in_assertion)
+            self._visit(child, scope, statement, in_assertion and child is not _tested_call(statement))
 
     def _visit_definition(self, node: Definition, outer: Scope, statement: ast.stmt, asserted: bool) -> None:
         scope = self.scopes[node] = Scope(node, outer, self)
@@ -172,6 +172,15 @@ class Module:
                     scope.bind(alias.asname or alias.name, Binding(0, Imported(dotted, level)))
             case _:
                 pass
+
+
+def _tested_call(statement: ast.stmt) -> ast.AST | None:
+    """Return the `parse(reply)` of `assert parse(reply) == 1`. Its arguments are given, not expected."""
+    match statement:
+        case ast.Assert(ast.Compare(ast.Call() as call) | (ast.Call() as call)):
+            return call
+        case _:
+            return None
 
 
 def _assign(

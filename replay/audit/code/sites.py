@@ -18,7 +18,7 @@ _MAX_WRAPPER_THAT_TRANSFORMS = 14
 _MAX_WRAPPER_OF_A_WRAPPER = 6
 _MAX_STEPS = 8
 # Limits on a function that does more, such as retrying or parsing, and on the calls between it and a site.
-_MAX_DEEP_WRAPPER, _MAX_DEEP_WRAPPER_OF_A_WRAPPER, _MAX_CALLS = 90, 40, 8
+_MAX_DEEP_WRAPPER, _MAX_DEEP_WRAPPER_OF_A_WRAPPER, _MAX_CALLS = 150, 40, 8
 # More sites than this leave it open which one a double answers.
 _MAX_REACHED = 8
 # Methods that too many classes have for the name to say anything.

@@ -23,7 +23,7 @@ class Sources:
         self.files = list(files)
         #: The cause and the line, for each file that could not be parsed.
         self.errors: dict[Path, tuple[str, int | None]] = {}
-        self._root = root
+        self.root = root
         self._named = set(named)
         self._known = set(self.files)
         self._modules: dict[Path, Module | None] = {}
@@ -42,7 +42,7 @@ class Sources:
 
     def is_test(self, file: Path) -> bool:
         """Whether a file holds tests, or code that supports them."""
-        relative = file.relative_to(self._root) if file.is_relative_to(self._root) else Path(file.name)
+        relative = file.relative_to(self.root) if file.is_relative_to(self.root) else Path(file.name)
         match = _TEST_FILE.search(relative.as_posix())
         if match and not match[0].endswith(("/", "conftest.py")):
             with suppress(OSError):  # The name alone is not enough, as app/test_runner.py shows.

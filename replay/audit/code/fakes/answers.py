@@ -73,7 +73,7 @@ class Answers:
         match node:
             case ast.Constant(constant):
                 success = (values for field, values in idioms.SUCCESS.items() if re.fullmatch(field, name))
-                return constant is not None and constant not in next(success, ())
+                return constant is not True and constant not in (None, "", b"", *next(success, ()))
             case ast.Await(inner) | ast.Starred(inner):
                 return self.invented(inner, scope, name, depth + 1)
             case ast.List(items) | ast.Tuple(items) if items:
@@ -170,9 +170,9 @@ class Answers:
 
 
 def _is_no_output(node: ast.AST, name: str) -> bool:
-    """Whether a value is an exit code or empty output."""
+    """Whether a value is an exit code, or only says whether it was zero."""
     match node:
         case ast.Constant(value) | ast.UnaryOp(_, ast.Constant(value)):
-            return type(value) is int or value in ("", b"")
+            return isinstance(value, int)
         case _:
             return bool(idioms.EXIT_CODE.fullmatch(name))

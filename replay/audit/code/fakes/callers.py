@@ -15,6 +15,8 @@ from .mocks import Mocks
 _MAX_NESTED_FACTORIES = 3
 _NO_ANSWER = re.compile(r"^(?:self|cls)$|mock|monkeypatch")
 _STORED_ANSWER = re.compile(r"_?(?:stdout|stderr|output|body|payload|responses?|reply|replies|answers?)")
+#: A helper that is called for the sake of its double, rather than to set a test up.
+_INSTALLER = re.compile(r"_?(?:\w+_)?(?:mock|patch|stub|fake|register|install)(?:_|$)")
 _OUTPUT = re.compile(r"(?:std)?(?:out|err)|output|text")
 
 
@@ -46,14 +48,25 @@ class Callers:
         return found
 
     def of_helpers(self, doubles: list[Double]) -> list[Double]:
-        """Return one double for each function that gives a helper the answer that the helper installs."""
-        known = {node for double in doubles for node in (double.node, *double.inputs.nodes)}
-        helpers = {double.scope: double for double in doubles if self._installs_an_argument(double)}
-        helpers = self._setters(doubles) | helpers
-        return self._by_caller(
-            helpers,
-            lambda use, scope, kind: use.node not in known and self._gives_answer(use.node, scope, kind),
-        )
+        """Return one double for each function that has a helper install an answer, its own or the helper's."""
+        known: set[ast.AST] = set()
+
+        def is_new(use: Use, scope: Scope, kind: str) -> bool:
+            return use.node not in known
+
+        def gives_answer(use: Use, scope: Scope, kind: str) -> bool:
+            return use.node not in known and self._gives_answer(use.node, scope, kind)
+
+        found: list[Double] = []
+        latest, setters = doubles, self._setters(doubles)
+        for _ in range(_MAX_NESTED_FACTORIES):
+            known.update(node for double in latest for node in (double.node, *double.inputs.nodes))
+            given = setters | {each.scope: each for each in latest if self._installs_an_argument(each)}
+            named = (each for each in latest if _INSTALLER.match(each.scope.name))
+            fixed = {each.scope: each for each in named if each.scope not in given}
+            latest = self._by_caller(given, gives_answer) + self._by_caller(fixed, is_new)
+            found += latest
+        return found
 
     def gives_only_an_exit_code(self, double: Double) -> bool:
         """Whether a double calls a helper such as `result(code, stdout="")`, and leaves the output empty."""

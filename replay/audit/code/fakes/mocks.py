@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .. import idioms
 from ..resolver import Resolver
-from ..scopes import Imported, Scope, argument, code_of, is_self, method_name
+from ..scopes import Imported, Scope, argument, code_of, is_self, last_name, method_name
 from ..values import CALL, Place, Value, library
 
 _MAX_DEPTH = 5
@@ -132,6 +132,8 @@ class Mocks:
 
     def _dotted_name(self, node: ast.AST, scope: Scope, depth: int = 0) -> str | None:
         """Return the string that an expression builds, with `_` for each unknown part."""
+        if isinstance(node, ast.Attribute) and node.attr == "__name__" and last_name(node.value):
+            return last_name(node.value)
         match self._resolver.value(node, scope).root if depth < _MAX_DEPTH else None:
             case Place(ast.Constant(str() as text)):
                 return text

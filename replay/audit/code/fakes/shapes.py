@@ -5,11 +5,12 @@ import re
 from collections.abc import Sequence
 
 from .. import idioms
-from ..scopes import Scope, code_of
+from ..scopes import Scope, code_of, last_name
 from .mocks import Setting, Target
 
 # Only the start of a statement or a constant is matched, since either may be huge.
 _STATEMENT_START, _CONSTANT_START = 40, 9
+_MODEL_ANSWER = re.compile(r"AIMessage(?:Chunk)?|(?:LLM|Llm|Chat|Completion)(?:Response|Result)\w*")
 
 
 def shape_of_mock(target: Target | None, settings: list[Setting]) -> tuple[str, str] | None:
@@ -18,6 +19,10 @@ def shape_of_mock(target: Target | None, settings: list[Setting]) -> tuple[str, 
         return None  # An incoming request has json() too.
     if all(steps[:1] == ("json",) and _is_string(value) for steps, value, *_ in settings):
         return None  # Pydantic's json() returns a string, and a response's does not.
+    returned = (each.value for each in settings if {"return_value", "side_effect"} & {*each.steps})
+    built = (last_name(getattr(node, "func", None)) for value in returned for node in ast.walk(value))
+    if answer := next(filter(_MODEL_ANSWER.fullmatch, built), None):
+        return "model", answer
     prefix = target.value.names if target and not isinstance(target.value.root, Scope) else []
     keys = [".".join([*prefix, *setting.steps, *_keys_behind(setting)]) for setting in settings]
     return match_shape(keys, (*idioms.SHAPES, *idioms.OBJECT_SHAPES))

@@ -12,7 +12,7 @@ from ..client_names import boundary_named, nouns_of
 from ..resolver import Resolver
 from ..scopes import Scope, last_name, names_in
 from ..sites import Site, Sites
-from ..values import TRANSPARENT_STEPS
+from ..values import TRANSPARENT_STEPS, Value
 from .mocks import Setting, Target
 
 _SDK_NAME = re.compile(r"(?i)client|openai|anthropic")
@@ -20,6 +20,12 @@ _SDK_PARTS = {"chat", "completions", "embeddings", "batches"}
 _CLIENT_NOUN = re.compile(
     r"client|api|session|adapter|runner|shell|git|model|llm|provider|backend|env|service"
 )
+#: Libraries that do little but call a service or run a program.
+_CLIENT_LIBRARIES = {
+    "http": "arxiv|atlassian|docker|github|github3|gitlab|googleapiclient|hvac|jira|kubernetes|slack_sdk|stripe"
+    "|tavily|tweepy|twilio|xmlrpc",
+    "process": "delegator|git|plumbum|sh",
+}
 
 
 class StandIns:
@@ -42,6 +48,15 @@ class StandIns:
             last = [name for name in names if name != "side_effect"][-1:]
             if real.results and last in ([], [real.name]):  # Otherwise it is about what `real` returns.
                 return None  # The code shows what it replaces, and that is no boundary.
+        if isinstance(real, Scope) and real.is_class and not real.module.is_test:
+            fake = self._resolver.value(setting.value, setting.scope).root
+            for method in fake.children if isinstance(fake, Scope) and fake.module.is_test else ():
+                if replaced := self._overridden(Value(real), method):
+                    return *replaced, None
+        if target and isinstance(real, str) and {"return_value", "side_effect"} & {*setting.steps}:
+            for kind, libraries in _CLIENT_LIBRARIES.items():
+                if re.fullmatch(libraries, real):
+                    return kind, target.value.dotted, None
         found = self._by_names(_written(target, setting))
         return (*found, None) if found else None
 
@@ -62,11 +77,17 @@ class StandIns:
         assert fake and fake.parent
         bases = getattr(fake.node, "bases", ())
         for base in bases:
-            real = self._resolver.attribute(self._resolver.value(base, fake.parent), method.name).definition
-            if real and not real.module.is_test and (site := self._sites.behind(real)):
-                return site.kind, f"{real.qualified_name} ({site.name})"
+            if replaced := self._overridden(self._resolver.value(base, fake.parent), method):
+                return replaced
         owners = [fake.name, *map(last_name, bases)]
         return next(filter(None, (self._by_names([owner, method.name]) for owner in owners)), None)
+
+    def _overridden(self, real_class: Value, method: Scope) -> tuple[str, str] | None:
+        """Return the boundary behind the real class's method that a fake's method replaces."""
+        real = self._resolver.attribute(real_class, method.name).definition if method.results else None
+        if real and not real.module.is_test and (site := self._sites.behind(real)):
+            return site.kind, f"{real.qualified_name} ({site.name})"
+        return None
 
     def _by_namesakes(self, owner: str, method: str) -> tuple[str, str] | None:
         nouns, namesakes = nouns_of(owner), self._sites.methods_named(method)
