@@ -149,6 +149,9 @@ class Resolver:
         match name, call.args:
             case "type", [mock]:  # A PropertyMock is set on the mock's type.
                 return self.value(mock, scope)
+            case "super", _ if owner := next((each for each in scope.outward if each.is_class), None):
+                bases = (self.value(base, owner.outward[1]) for base in getattr(owner.node, "bases", ()))
+                return best(list(bases)).then(CALL)
             case "pytest.importorskip", [ast.Constant(module), *_]:
                 return self.imported(Imported(str(module), 0), scope.module)
             case "getattr", [owner, ast.Constant(attribute), *_]:

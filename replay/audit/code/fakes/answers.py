@@ -76,6 +76,8 @@ class Answers:
                 return constant is not True and constant not in (None, "", b"", *next(success, ()))
             case ast.Await(inner) | ast.Starred(inner):
                 return self.invented(inner, scope, name, depth + 1)
+            case ast.Tuple([ast.Constant(int(first)), ast.Constant(int(second)), *_]) if first and second:
+                return True  # A process has only one exit code, so these were read from its output.
             case ast.List(items) | ast.Tuple(items) if items:
                 return self._in_any(items, scope, "stdout" if name == "communicate" else name, depth)
             case ast.IfExp(_, if_true, if_false):

@@ -48,7 +48,7 @@ class Callers:
         return found
 
     def of_helpers(self, doubles: list[Double]) -> list[Double]:
-        """Return one double for each function that has a helper install an answer, its own or the helper's."""
+        """Return one double for each function that has a helper install an answer."""
         known: set[ast.AST] = set()
 
         def is_new(use: Use, scope: Scope, kind: str) -> bool:

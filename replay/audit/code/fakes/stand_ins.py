@@ -22,8 +22,8 @@ _CLIENT_NOUN = re.compile(
 )
 #: Libraries that do little but call a service or run a program.
 _CLIENT_LIBRARIES = {
-    "http": "arxiv|atlassian|docker|github|github3|gitlab|googleapiclient|hvac|jira|kubernetes|slack_sdk|stripe"
-    "|tavily|tweepy|twilio|xmlrpc",
+    "http": "arxiv|atlassian|docker|github|github3|gitlab|googleapiclient|hvac|jira|kubernetes|slack_sdk"
+    "|stripe|tavily|tweepy|twilio|xmlrpc",
     "process": "delegator|git|plumbum|sh",
 }
 
