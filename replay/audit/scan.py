@@ -171,8 +171,10 @@ class _Audit:
                 fix = "Fix it, audit with a newer Python, or name it in the `exclude` setting."
                 self._ledger.findings.append(Finding("broken", settings.relative(file), message, fix, line))
         rules = DoubleRules(settings, self._ledger.as_of, resolver, sites, self._data_files, self._redactor)
-        conftests = [conftest for module in modules for conftest in sources.conftests(module)]
-        finder = Finder(resolver, sites, list(dict.fromkeys(modules + conftests)), settings.boundaries)
+        # Even if only some tests are wanted, their doubles may be built in any file that supports tests.
+        others = (file for file in self._python if modules and not file.name.startswith("test_"))
+        modules += filter(None, map(sources.module, filter(sources.is_test, others)))
+        finder = Finder(resolver, sites, list(dict.fromkeys(modules)), settings.boundaries)
         verdicts = Verdicts(settings, self._ledger, self._is_wanted)
         for row in verdicts.rows(finder, sources, rules):
             self._report(*row)

@@ -233,7 +233,28 @@ def test_a(llm, api_client, session, cache):
     patch.object(app.Api, "invoices", return_value=[1])  # typed
     flexmock(app).should_receive("pager").once().and_return("less")  # typed
 """,
+    "frameworks and client libraries": """
+class Double:
+    def order(self, number): return {"id": 1}
+def patch_zen(monkeypatch):
+    monkeypatch.setattr(app, "zen", lambda: "Be brief")
+def test_a(provider, llm, brain, repo):
+    provider.chat_with_retry = AsyncMock(return_value="hi")  # typed
+    llm.with_structured_output.return_value.invoke.return_value = {"a": 1}  # typed
+    brain.think.return_value = app.LLMResponse(content="hi")  # typed
+    repo.git.describe.return_value = "v1"  # typed
+def test_b(monkeypatch):
+    patch_zen(monkeypatch)  # typed
+    monkeypatch.setattr(app, "Shop", Double)  # typed
+    patch("docker.from_env").start().return_value.version.return_value = {"Os": "linux"}  # typed
+    patch("shop.app.pager", return_value=(80, 24))  # typed
+    assert app.parse(httpx.Response(503)) is None  # typed
+""",
     "not doubles": """
+def test_empty_answers_and_bare_successes():
+    patch("shop.app.zen", return_value="")
+    patch("shop.app.zen", return_value=True)
+    patch("shop.app.pager", return_value=False)
 def test_a_menu():
     app.ask({"message": "Which one?", "choices": [{"name": "a", "message": "A"}]})
 def test_bare_exit_codes(fp):
@@ -309,6 +330,13 @@ def test_each_double_is_found_once_and_nothing_else_is(suite, audit, sample):
     lines = suite(sample).read_text().splitlines()
     found = [(item["path"], lines[item["line"] - 1].strip()) for item in audit().of("typed")]
     assert found == [("tests/test_app.py", line.strip()) for line in lines if line.endswith("# typed")]
+
+
+def test_an_audit_of_one_file_follows_its_helpers_in_another(project, suite, audit):
+    project.write("tests/replies.py", "import httpx\ndef reply(): return httpx.Response(503)\n")
+    project.write("tests/unused.py", "import httpx\nREPLY = httpx.Response(500)\n")
+    suite("from replies import reply\ndef test_it(): app.parse(reply())")
+    assert [item["path"] for item in audit("tests/test_app.py").of("typed")] == ["tests/test_app.py"]
 
 
 @pytest.mark.parametrize(

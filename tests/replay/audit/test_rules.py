@@ -97,6 +97,16 @@ def test_a_boundary_is_covered_by_program_host_or_call_site(project, audit, serv
     assert (report.failed, audit("--fail-on", "uncovered").failed) == (False, True)
 
 
+def test_a_recording_of_a_nested_project_covers_its_line(project, audit):
+    program = "import subprocess\ndef run(argv): subprocess.run(argv)\n"
+    app = project.write("app.py", program)
+    project.python("-c", "import app, fieldtape.capture as c\nwith c.record('site'): app.run(['true'])")
+    project.write("inner/app.py", program)
+    assert [item["path"] for item in audit().of("uncovered")] == ["inner/app.py"]
+    app.unlink()
+    assert not audit().of("uncovered")
+
+
 def test_a_call_is_uncovered_only_if_no_recording_can_have_met_it(project, audit):
     project.write(
         "app.py",
