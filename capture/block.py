@@ -12,7 +12,7 @@ from . import kinds
 from .child_programs.environment import ChildEnvironment
 from .kinds import socket_guard
 from .public_tape import Tape
-from .tape import stack
+from .tape import mocked_os, stack
 from .tape.active import ActiveTape
 from .tape.patches import Patches
 from .workers import event_loops, processes, threads
@@ -22,6 +22,7 @@ FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
 def begin(tape: ActiveTape) -> None:
     """Start sending calls to a tape."""
+    mocked_os.see_through()
     tape.reset_call_limits()
     tape.test = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" (")[0] or None
     tape.children = ChildEnvironment(tape, strict=False)
@@ -40,6 +41,7 @@ def begin(tape: ActiveTape) -> None:
 
 def end(tape: ActiveTape) -> None:
     """Finish a tape's open calls, and stop sending calls to it."""
+    mocked_os.see_through()
     try:
         if not tape.forked:
             tape.stop()
@@ -68,6 +70,7 @@ class Block:
 
     def __enter__(self) -> Tape:
         __tracebackhide__ = True
+        mocked_os.see_through()
         tape = self._make_tape()
         begin(tape)
         self._tapes.append(tape)

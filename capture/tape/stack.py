@@ -22,7 +22,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...cassettes._base import clock
 from ..clocks import travel
-from . import bypass
+from . import bypass, mocked_os
 from .context import baseline
 from .patches import Patches
 
@@ -95,6 +95,7 @@ def current() -> ActiveTape | None:
     tapes = _open
     if not _holds or bypass.is_on.get():
         return None
+    mocked_os.see_through()
     # Work that has outlived its tape may still open one of its own.
     if (work := origin()) and work.has_ended and work not in list(_opened_in.values()):
         return work.after_end()

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Generator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from ...cassettes.errors import Miss
@@ -14,6 +15,7 @@ from ..child_programs.environment import ChildEnvironment
 from ..tape import bypass, stack
 from ..tape.active import ActiveTape
 from ..tape.context import baseline
+from . import imports
 from .links import CopyLink, TapeLink, Ticket, ticket_for
 
 Begin = Callable[[ActiveTape], None]
@@ -27,32 +29,55 @@ _last_copy: dict[object, ActiveTape] = {}  # Most of a pool's tasks come from th
 class Task:
     """A function that runs under the tape that submitted it."""
 
-    function: Callable[..., Any]
+    function: Callable[..., Any] | imports.Pickled
     ticket: Ticket
     begin: Begin
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         """Run the function. Its calls are reported before its result is."""
         __tracebackhide__ = True
-        with self._copy():
-            return self.function(*args, **kwargs)
+        with _copy(self.ticket, self.begin) as tape:
+            return self._loaded(tape)(*args, **kwargs)
 
-    @contextmanager
-    def _copy(self) -> Generator[ActiveTape]:
-        key = os.getpid(), self.ticket.folder
-        if not (tape := _last_copy.get(key)):
-            _last_copy.clear()
-            with bypass.live():
-                tape = _last_copy[key] = self.ticket.copy_tape()
-            CopyLink(tape, self.ticket)
-        self.begin(tape)
-        tape.test = self.ticket.test
-        baseline.begin_worker(self.ticket.start, inherits_variables=self.ticket.folder in _inherited_from)
-        try:
-            yield tape
-        finally:
-            _finish(tape)
-            stack.pop(tape)
+    def __reduce__(self) -> tuple[Any, ...]:
+        first = imports.Unpickled(imports.begin, (partial(importing, self.ticket, self.begin),))
+        return _unpickled, (first, type(self), self.function, self.ticket, self.begin)
+
+    def _loaded(self, tape: ActiveTape) -> Callable[..., Any]:
+        if isinstance(self.function, imports.Pickled):
+            with tape.repeating():
+                self.function = self.function.load()
+        return self.function
+
+
+def _unpickled(_first: None, task: type[Task], *fields: Any) -> Task:
+    return task(*fields)
+
+
+@contextmanager
+def importing(ticket: Ticket, begin: Begin) -> Generator[None]:
+    """Cover a worker's imports. How many workers make them depends on the machine and on timing."""
+    with _copy(ticket, begin) as tape, tape.repeating():
+        yield
+
+
+@contextmanager
+def _copy(ticket: Ticket, begin: Begin) -> Generator[ActiveTape]:
+    imports.end()
+    key = os.getpid(), ticket.folder
+    if not (tape := _last_copy.get(key)):
+        _last_copy.clear()
+        with bypass.live():
+            tape = _last_copy[key] = ticket.copy_tape()
+        CopyLink(tape, ticket)
+    begin(tape)
+    tape.test = ticket.test
+    baseline.begin_worker(ticket.start, inherits_variables=ticket.folder in _inherited_from)
+    try:
+        yield tape
+    finally:
+        _finish(tape)
+        stack.pop(tape)
 
 
 class Initializer(Task):
@@ -62,8 +87,8 @@ class Initializer(Task):
         """Run the function, and leave a file that says so."""
         try:
             # A miss has been reported. If it ended the worker, the pool would start new ones for ever.
-            with self._copy() as tape, tape.repeating(), suppress(Miss):
-                self.function(*args, **kwargs)
+            with _copy(self.ticket, self.begin) as tape, tape.repeating(), suppress(Miss):
+                self._loaded(tape)(*args, **kwargs)
         finally:
             with suppress(FileNotFoundError):
                 (self.ticket.folder / f"ready-{os.getpid()}").touch()
@@ -81,6 +106,7 @@ class Run:
     def __call__(self) -> None:
         """Run the process."""
         del self.process.run
+        imports.end()
         bypass.is_on.set(False)
         stack.leave_all()
         method = getattr(self.process, "_start_method", None) or sys.modules[

@@ -25,16 +25,21 @@ _POOLS = ("multiprocessing.pool", *_EXECUTORS)
 # Where each of these pools has the initializer, among the arguments of its workers.
 _INITIALIZER = 2
 _shares_tapes = ContextVar("fieldtape_shares_tapes", default=True)
+#: Covers the imports of the process that is being started.
+_cover: ContextVar[_Function | None] = ContextVar("fieldtape_cover", default=None)
 
 
 def install(patches: Patches, begin: _Begin) -> None:
     """Hook multiprocessing and the executors, once they are imported. `begin` opens a tape in a worker."""
-    patches.when_imported(("multiprocessing.process", *_POOLS), partial(_hook, patches, begin))
+    modules = ("multiprocessing.process", "multiprocessing.spawn", *_POOLS)
+    patches.when_imported(modules, partial(_hook, patches, begin))
 
 
 def _hook(patches: Patches, begin: _Begin, name: str, module: Any) -> None:
     if name == "multiprocessing.process":
         patches.wrap(module.BaseProcess, "start", partial(_start, begin))
+    elif name == "multiprocessing.spawn":
+        patches.wrap(module, "get_preparation_data", _preparation)
     elif name == "multiprocessing.pool":
         for method in ("apply_async", "_map_async", "imap", "imap_unordered"):
             patches.wrap(module.Pool, method, partial(_submit_to_pool, begin, module))
@@ -44,12 +49,12 @@ def _hook(patches: Patches, begin: _Begin, name: str, module: Any) -> None:
         patches.wrap(module._WorkItem, "__init__", partial(_work_item, begin))
 
 
-def _task(begin: _Begin, function: _Function) -> _Function:
+def _task(begin: _Begin, function: _Function, *, defer: bool = False) -> _Function:
     if not (tape := stack.current()):
         return function
-    from . import in_worker, links
+    from . import imports, in_worker, links
 
-    return in_worker.Task(function, links.ticket_for(tape), begin)
+    return in_worker.Task(imports.Deferred(function) if defer else function, links.ticket_for(tape), begin)
 
 
 def _work_item(begin: _Begin, initialize: _Function) -> _Function:
@@ -62,7 +67,9 @@ def _work_item(begin: _Begin, initialize: _Function) -> _Function:
 def _submit_to_pool(begin: _Begin, module: ModuleType, submit: _Function) -> _Function:
     @wraps(submit)
     def hooked(pool: Any, func: _Function, *args: Any, **kwargs: Any) -> Any:
-        task = Job(func, once=False) if isinstance(pool, module.ThreadPool) else _task(begin, func)
+        task = (
+            Job(func, once=False) if isinstance(pool, module.ThreadPool) else _task(begin, func, defer=True)
+        )
         return submit(pool, task, *args, **kwargs)
 
     return hooked
@@ -70,24 +77,46 @@ def _submit_to_pool(begin: _Begin, module: ModuleType, submit: _Function) -> _Fu
 
 def _start(begin: _Begin, start: _Function) -> _Function:
     def hooked(process: Any) -> None:
-        from . import in_worker, links
+        from . import imports, in_worker, links
 
         tape = stack.current()
         ticket = links.ticket_for(tape) if tape else None
-        is_pools = getattr(getattr(process, "_target", None), "__module__", "") in _POOLS
-        if is_pools:
+        owner = getattr(getattr(process, "_target", None), "__module__", "")
+        if ticket and owner in _POOLS:
             arguments = list(process._args)
-            if ticket and arguments[_INITIALIZER]:
-                arguments[_INITIALIZER] = in_worker.Initializer(arguments[_INITIALIZER], ticket, begin)
-                process._args = tuple(arguments)
-                process._fieldtape_ready = ticket.folder
-        process.run = in_worker.Run(process, ticket, begin, is_pools)
+            initializer = arguments[_INITIALIZER] or _nothing  # It also says when the imports are done.
+            if owner == "multiprocessing.pool":
+                initializer = imports.Deferred(initializer)
+            arguments[_INITIALIZER] = in_worker.Initializer(initializer, ticket, begin)
+            process._args = tuple(arguments)
+            process._fieldtape_ready = ticket.folder
+        process.run = in_worker.Run(process, ticket, begin, owner in _POOLS)
+        token = _cover.set(ticket and partial(in_worker.importing, ticket, begin))
         try:
             # The resource tracker and the fork server are Python's own helpers, and no calls of the code.
             with bypass.live():
                 start(process)
         finally:
+            _cover.reset(token)
             del process.run
+
+    return hooked
+
+
+def _nothing(*_arguments: object) -> None:
+    pass
+
+
+def _preparation(get_data: _Function) -> _Function:
+    def hooked(name: str) -> dict[str, Any]:
+        from . import imports
+
+        data, cover = get_data(name), _cover.get()
+        if (
+            name == "ignore"
+        ):  # The fork server asks. It outlives the tape, so its forks import the main module.
+            return {key: value for key, value in data.items() if not key.startswith("init_main_")}
+        return imports.covered(data, cover) if cover else data
 
     return hooked
 

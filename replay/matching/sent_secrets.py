@@ -18,6 +18,7 @@ from ...cassettes.redaction.placeholders import SECRET, Edit, apply
 from ...cassettes.redaction.stand_ins.forms import stand_in_for
 from ...cassettes.secrets import basic_credentials, checks, encodings
 from ...cassettes.secrets.checks import checks_behind
+from ...cassettes.secrets.heuristics import names_password
 from .templates import matches_ignoring_secrets
 
 _SAME, _LIKELY, _OTHER = 0, 1, 2
@@ -92,6 +93,14 @@ class SentSecrets:
         if value not in self._confirmed:
             return any(_is_at_hand(secret, part) for part in _parts_with_check(value, secret.check))
         return not (secret.variable and _may_come_from(secret.variable, value))
+
+    def is_another_password(self, recording: Interaction, placeholder: bytes, sent: bytes) -> bool:
+        """Whether a recording had a password that no variable held, and a call's is not that one."""
+        secret, value = _read(recording, placeholder, sent)
+        is_password = names_password(secret.name.partition(".")[0]) or bool(basic_credentials(value))
+        if not is_password or secret.variable or not secret.check or value is placeholder:
+            return False
+        return secret.check not in checks_behind(value)
 
     def bind(self, recording: Interaction, placeholder: bytes, sent: bytes) -> None:
         """Remember what a call sent in the place of a secret."""

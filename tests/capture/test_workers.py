@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import queue
 import subprocess
+import sys
 import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing.pool import ThreadPool
@@ -314,3 +315,29 @@ def test_calls_have_sites_in_a_folder_named_like_installed_packages(project, run
     with capture.record("c") as tape:
         exec(compile(code, str(project.root / "my-packages" / "app.py"), "exec"), {})
     assert tape.calls[0].site == "my-packages/app.py:2"
+
+
+@pytest.mark.parametrize("method", ["spawn", "forkserver"])
+def test_what_a_fresh_worker_calls_while_it_imports_is_under_the_tape(project, runs, method):
+    at_import = "import os, subprocess\nSEEN = subprocess.getoutput('tick ' + os.environ['{}'])\n"
+    project.write("job.py", at_import.format("JOB") + "def seen(): return SEEN\n")
+    main = f"""
+        import multiprocessing, os, subprocess, sys
+        if __name__ != "__main__":
+            subprocess.getoutput("tick main")
+        else:
+            import job
+            from fieldtape import capture, replay
+            with (capture.record if sys.argv[1] == "record" else replay.use)("imports"):
+                with multiprocessing.get_context("{method}").Pool(1) as pool:
+                    print(pool.apply(job.seen))
+    """
+    project.write("main.py", main)
+
+    def run(mode, word):
+        options = {"env": {**os.environ, "JOB": word}, "capture_output": True, "text": True, "timeout": 60}
+        return subprocess.run([sys.executable, "main.py", mode], **options)
+
+    assert run("record", "a").stdout == run("replay", "a").stdout == "a 3\n"
+    assert "No recording matches" in run("replay", "b").stderr
+    assert runs() == 5  # The parent's own import, outside the tape, is live each time.

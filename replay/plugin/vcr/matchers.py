@@ -2,7 +2,7 @@
 
 import copy
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -10,14 +10,17 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from ....cassettes._base.text import to_bytes
 from ....cassettes.errors import FieldtapeError
 from ....cassettes.foreign.exchange import body_bytes
+from ....cassettes.kinds import http_details
 from ....cassettes.protocols.http import codings
 from ....cassettes.protocols.http.matching import body_key, normalise_url
 from ....cassettes.protocols.loose_json import LooseJson
 from ....cassettes.settings.ignore import Ignore
-from ...matching.templates import matches_ignoring_secrets
+from ...matching.sent_secrets import SentSecrets
+from ...matching.templates import Template, matches_ignoring_secrets, secret_wildcards
 
-#: The attribute that says whether a request was loaded from a fieldtape cassette.
-IS_FIELDTAPE = "_fieldtape_ours"
+#: The attribute of a request from a fieldtape cassette, which returns its interaction.
+#: It is a function, since vcrpy makes deep copies of requests.
+RECORDING = "_fieldtape_recording"
 _SECRET = "<secret:"
 _MAX_DECOMPRESSED = 2**26
 
@@ -60,11 +63,18 @@ def _unpacked(request: Any) -> bytes:
 def _with_secrets_filled(stored: Any, actual: Any) -> Any:
     headers = {name: value for name, value in stored.headers.items() if _SECRET in str(value)}
     in_uri, in_body = _SECRET in unquote(stored.uri), _SECRET.encode() in body_of(stored)
-    if getattr(stored, IS_FIELDTAPE, False):
+    if hasattr(stored, RECORDING):
         in_uri |= stored.uri != actual.uri and stored.uri == normalise_url(actual.uri)
         in_body |= type(actual.body) is not type(stored.body) or "content-encoding" in actual.headers
     if not (headers or in_uri or in_body):
         return stored
+    recording = getattr(stored, RECORDING, None)
+    if recording:  # A wrong password keeps the placeholder, so a matcher that looks there refuses it.
+        is_wrong = functools.partial(SentSecrets().is_another_password, recording())
+        uri, body, in_headers = (
+            any(is_wrong(*pair) for pair in pairs or ()) for pairs in _sent_secrets(stored, actual)
+        )
+        in_uri, in_body, headers = in_uri and not uri, in_body and not body, {} if in_headers else headers
     stored = copy.deepcopy(stored)
     if in_uri and matches_ignoring_secrets(
         _uri_key(normalise_url(stored.uri)), _uri_key(normalise_url(actual.uri))
@@ -75,6 +85,41 @@ def _with_secrets_filled(stored: Any, actual: Any) -> Any:
     for name in headers.keys() & actual.headers.keys():
         stored.headers[name] = actual.headers[name]
     return stored
+
+
+def _sent_secrets(stored: Any, actual: Any) -> list[Sequence[tuple[bytes, bytes]] | None]:
+    """Pair the placeholders of a URL, a body and the headers with what was sent. None is no match."""
+    uris = [_uri_key(normalise_url(each.uri)) for each in (stored, actual)]
+    bodies = [body_key(_unpacked(each), Ignore()) for each in (stored, actual)]
+    blocks = [
+        "\n".join(f"{name}: {value}" for name, value in each.headers.items()) for each in (stored, actual)
+    ]
+    pairs = (Template(old, secret_wildcards(old)).match(new) for old, new in (uris, bodies))
+    return [
+        *(None if each is None else list(each.items()) for each in pairs),
+        http_details.credentials(blocks[0], blocks[1], stored.method),
+    ]
+
+
+def choose_by_secrets(cassette: Any) -> None:
+    """Have a vcrpy cassette offer equal requests' answers by how well their secrets agree with a call's."""
+    find, secrets = cassette._responses, SentSecrets()
+
+    def responses(request: Any) -> Iterator[tuple[int, Any]]:
+        found: list[tuple[int, Any]] = list(find(request))
+        costs: dict[int, int] = {}
+        for at, (index, _) in enumerate(found if len(found) > 1 else ()):
+            stored = cassette.data[index][0]
+            if (recording := getattr(stored, RECORDING, None)) and recording().secrets:
+                parts = _sent_secrets(stored, cassette.filter_request(request))
+                if None not in parts:
+                    pairs = [pair for part in parts for pair in part or ()]
+                    costs[at] = sum(secrets.cost(recording(), *pair) for pair in pairs)
+        ranked = iter(sorted(costs, key=costs.__getitem__))
+        return (found[next(ranked) if at in costs else at] for at in range(len(found)))
+
+    if any(hasattr(stored, RECORDING) for stored, _ in cassette.data):
+        cassette._responses = responses
 
 
 def _uri_key(uri: str) -> bytes:

@@ -56,7 +56,6 @@ class Persister:
             loaded = self._load(path, serializer)
             for number, request in enumerate(loaded[0]):
                 setattr(request, ORIGIN, (path, number))
-                setattr(request, matchers.IS_FIELDTAPE, path in self.fieldtape_cassettes)
             requests += loaded[0]
             responses += loaded[1]
         if not requests:
@@ -79,8 +78,11 @@ class Persister:
             cassette = reading.trusted(reading.read(path, self._settings), self._settings)
             self.fieldtape_cassettes[path] = cassette
             played = with_stand_ins(cassette, self._settings, echoes=True)
-            entries = [_entry(interaction) for interaction in HTTP.among(played.interactions)]
-            return deserialize({"interactions": entries}, _IdentitySerializer)
+            recordings = list(HTTP.among(played.interactions))
+            loaded = deserialize({"interactions": list(map(_entry, recordings))}, _IdentitySerializer)
+            for request, recording in zip(loaded[0], recordings, strict=True):
+                setattr(request, matchers.RECORDING, lambda recording=recording: recording)
+            return loaded
         if not _is_builtin(serializer):
             return deserialize(as_utf8(content).decode(), serializer)  # the suite's own layout
         try:  # not with vcrpy's own YAML loader, which in some releases builds objects from tags

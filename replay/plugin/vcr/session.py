@@ -83,6 +83,7 @@ class Session:
         cassette = load(**options)
         loaded = list(self._persister.fieldtape_cassettes.values()) if self._persister else []
         self._run.notices += [("stale", notice) for notice in stale_notices(loaded, self._settings)]
+        matchers.choose_by_secrets(cassette)
         self._report_changed_requests(cassette)
         return cassette
 

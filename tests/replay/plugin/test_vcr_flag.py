@@ -109,3 +109,28 @@ def test_an_unknown_option_and_an_edited_cassette_are_clear_errors(project, run)
 
 def test_without_the_flag_the_names_are_left_to_others(project):
     assert "--record-mode" not in project.pytest("--help")
+
+
+LOGINS = """
+import os, pytest, requests
+def login(way, word):
+    given = {{"body": {{"json": {{"password": word}}}}, "query": {{"params": {{"password": word}}}}}}
+    return requests.post("{}/login", **given.get(way, {{"auth": ("ann", word)}})).text
+@pytest.mark.parametrize("way", ["body", "query", "headers"])
+@pytest.mark.vcr(match_on={})
+def test_it(way):
+    for word in os.environ["WORDS"].split():
+        assert login(way, word + "-Horse-42")[-1] == "12"[word != "right"]
+"""
+
+
+@pytest.mark.parametrize("is_strict", [False, True])
+def test_a_wrong_password_does_not_get_the_right_ones_answer(project, server, is_strict):
+    server.routes["/login"] = lambda handler: handler.reply(b"%d" % (2 - len(server.seen) % 2))
+    match_on = ["method", "uri", *(["body", "headers"] if is_strict else [])]
+    project.write("tests/test_a.py", LOGINS.format(server.url, match_on))
+    project.pytest("--fieldtape-vcr", "--record-mode=once", env={"WORDS": "right wrong"})
+    project.pytest("--fieldtape-vcr", env={"WORDS": "wrong right"})
+    if is_strict:
+        report = project.pytest("--fieldtape-vcr", env={"WORDS": "other"}, status=1)
+        assert ("3 failed" in report, "AssertionError" in report) == (True, False)
