@@ -11,17 +11,17 @@ from types import FrameType
 from typing import Any
 
 _REAL = [
-    (vars(module), name, getattr(module, name))
-    for module, names in (
-        (os, "stat lstat fstat getcwd listdir scandir readlink"),
-        (os.path, "exists isfile isdir abspath realpath"),
+    (vars(module), name, getattr(source, name))
+    for module, source, names in (
+        (os, sys.modules[os.name], "stat lstat fstat getcwd listdir scandir readlink"),
+        (os.path, os.path, "exists isfile isdir abspath realpath"),
     )
     for name in names.split()
 ]
 #: The modules that ask on behalf of their callers.
 _BETWEEN = ("os", "posixpath", "ntpath", "genericpath", "pathlib", "glob", "shutil", "tempfile")
-#: This one calls the original `shutil.which` for the test.
-_FOR_THE_TEST = "fieldtape.capture.kinds.process.hooks"
+#: So does our hook of `shutil.which`.
+_HOOKS = "fieldtape.capture.kinds.process.hooks"
 
 
 def see_through() -> None:
@@ -51,7 +51,7 @@ class _ByCaller:
 def _is_ours(frame: FrameType | None) -> bool:
     while frame:
         module = str(frame.f_globals.get("__name__"))
-        if module.partition(".")[0] not in _BETWEEN:
-            return module.startswith("fieldtape.") and module != _FOR_THE_TEST
+        if module.partition(".")[0] not in _BETWEEN and module != _HOOKS:
+            return module.startswith("fieldtape.")
         frame = frame.f_back
     return False

@@ -7,6 +7,7 @@ import shlex
 import signal
 from collections.abc import Iterator, Sequence
 
+from .._base.placeholder_syntax import EITHER
 from .._base.text import shell_line, to_bytes
 from ..errors import Malformed
 from ..model import ProcessInteraction, ProcessOutcome, ProcessRequest
@@ -26,7 +27,7 @@ PASSED = ("passed1", "passed2", "passed3", "passed4")
 
 _EXIT_CODES = range(-64, 256)  # A negative code is a signal.
 # A line of words and quotes, with nothing for the shell to expand, redirect or chain.
-_SIMPLE_LINE = re.compile(r"""(?:[\w \t./:=@%+,-]|<(?:secret|encoded):[\w.-]+>|'[^']*'|"[^"$`\\]*")++""")
+_SIMPLE_LINE = re.compile(rf"""(?:[\w \t./:=@%+,-]|{EITHER}|'[^']*'|"[^"$`\\]*")++""")
 
 
 def command(argv: Sequence[str]) -> Sequence[str]:

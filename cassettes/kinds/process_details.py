@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from .._base.text import to_bytes
 from ..model import ProcessInteraction, ProcessRequest
+from ..model.secret import PLACEHOLDER
 from ..protocols.json_diff import Difference
 from ..secrets.heuristics import names_secret_variable
 from ..settings.ignore import Ignore
@@ -19,7 +20,6 @@ INSTALLED = ".../"
 NO_OPTIONS = "default"
 
 _LIST_NAME = re.compile(r"(?:PATH|_DIRS)\Z")
-_SECRET = re.compile(r"<secret:([\w-]++)[\w.-]*>(?:<encoded:[\w.-]+>)?")
 _MKTEMP = re.compile(r"/tmp\.?\w{8,10}\Z")
 
 
@@ -105,8 +105,8 @@ def _fits(name: str, old: str, new: str | None, asked: ProcessRequest) -> bool:
     """Whether a value is the recorded one as another machine or run would have it."""
     if old in (COPIED, asked.environment.get(name)):
         return True
-    if secret := _SECRET.fullmatch(old):  # It may be missing only because this machine has none.
-        return new is not None or not asked.inherited_environment.get(secret[1])
+    if secret := PLACEHOLDER.fullmatch(old):  # It may be missing only because this machine has none.
+        return new is not None or not asked.inherited_environment.get(secret[1].partition(".")[0])
     if new is None:
         return False
     if is_list(name):

@@ -3,8 +3,10 @@
 import re
 from dataclasses import dataclass
 
+from .._base.placeholder_syntax import ENCODED, SECRET
+
 #: Stands for a secret. Its groups are the secret's name, and its encoding if it had one.
-PLACEHOLDER = re.compile(r"<secret:([\w.-]+)>(?:<encoded:([\w.-]{1,80})>)?", re.ASCII)
+PLACEHOLDER = re.compile(f"{SECRET}(?:{ENCODED})?", re.ASCII)
 #: A secret's name and check.
 Identity = tuple[str, str | None]
 

@@ -17,6 +17,8 @@ from .._base.trees import map_text, texts_in
 from ..kinds import KINDS
 from ..model import (
     Event,
+    HttpOutcome,
+    HttpRequest,
     Interaction,
     Metadata,
     Outcome,
@@ -27,6 +29,7 @@ from ..model import (
 )
 from ..model.records import OutcomeT, RequestT
 from ..secrets.heuristics import is_plain
+from ..secrets.places import oauth
 from ..settings import Settings
 from ..settings.values import split_words
 from . import by_position, checksums, command_details, lengths, written_files
@@ -39,7 +42,7 @@ from .watched_files import WatchedFiles
 RecordT = TypeVar("RecordT", bound=Request | Outcome | Step | Metadata)
 
 #: Raise this when the rules find more, so that the audit searches older cassettes again.
-RULES_VERSION = 3
+RULES_VERSION = 4
 #: Values for `paths`: the minimum number of segments of a machine path to replace, or 0 for none.
 NO_PATHS, ALL_PATHS, _LONG_PATHS = 0, 1, 2
 
@@ -93,6 +96,11 @@ class Redactor(secrets.KnownSecrets):
         body = interaction.body
         for span in secrets.in_fields(body, sent=False):
             self.learn_span(span, body)
+        if isinstance(interaction.request, HttpRequest) and isinstance(interaction.outcome, HttpOutcome):
+            asked = to_bytes(interaction.request.url) + interaction.sent
+            for answer in (to_bytes(interaction.outcome.headers or ""), body):
+                for span in oauth.in_answer(asked, answer):
+                    self.learn_span(span, answer)
 
     def learn_record(self, record: Request | Outcome | Step) -> None:
         """Learn the secrets in a request, an outcome or a recipe step."""

@@ -5,11 +5,13 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 
+from .._base import placeholder_syntax
+from .._base.text import to_bytes
 from . import encodings
 from .fragments import fragmented
-from .heuristics import is_plain, looks_random
+from .heuristics import is_no_value, is_plain, looks_random
 from .search import Hidden, NamedSecrets, in_data, in_encoded_parts, in_environment, located
-from .span import SecretSpan
+from .span import SecretSpan, compiled
 from .word_search import WordSearch
 
 # Later secrets get fewer spellings, and the last are looked up word by word, so that the work stays linear.
@@ -18,6 +20,9 @@ _MAX_CACHE_KEY = 2**20
 _Replacement = tuple[int, int, bytes]
 # Too ordinary to be looked for within other text, and too long to be there by chance as a whole.
 _LONG_NUMBER = re.compile(rb"\d{8,11}")
+_SHORT_NUMBER = re.compile(rb"\d{6,7}")
+_SHORTEST_COOKIE = 3
+_NAMED_VALUE = rb"""(?<![\w.-])([\w.-]{1,80}+)\\?["']?(?:[:=\t>] ?|%3[dD])\\?["']?([\w.-]{1,12}+)(?![\w.-])"""
 
 
 class KnownSecrets:
@@ -34,6 +39,8 @@ class KnownSecrets:
         self._names: dict[bytes, str] = {}
         #: A value that is not searched for may be two things in two places, such as `1`.
         self._local_names: dict[tuple[str, bytes], str] = {}
+        #: Cookies that are too short to be looked for, except after their names.
+        self._short_cookies: dict[tuple[bytes, bytes], str] = {}
         self._values: dict[str, bytes] = {}
         self._name_uses: dict[str, int] = {}
         self._spellings: dict[bytes, list[encodings.Spelling]] = {}  # By their term.
@@ -52,8 +59,12 @@ class KnownSecrets:
         if value in self.harmless or value in self._spelt:
             return
         is_number = _LONG_NUMBER.fullmatch(value)
+        if is_cookie := name.startswith("cookie."):  # A server made it up, so it is no ordinary number.
+            is_number = is_number or _SHORT_NUMBER.fullmatch(value)
         if not anywhere and is_plain(value, 6) and not is_number:
             self._local_name(name, value)
+            if is_cookie and len(value) >= _SHORTEST_COOKIE and not is_no_value(value):
+                self._short_cookies[to_bytes(name).lower(), value] = name
             return
         if value not in self._names:
             self._names[value] = self._local_name(name, value)
@@ -129,7 +140,7 @@ class KnownSecrets:
         yield from in_one_piece
 
     def _unfragmented(self, data: bytes, extra: Sequence[SecretSpan]) -> Iterator[_Replacement]:
-        spans = (*extra, *self._scan(data))
+        spans = (*extra, *self._scan(data), *self._named_cookies(data))
         for span in spans:
             self.learn_span(span, data)
         # These come first. Where a span is the same text, it is another secret's encoding.
@@ -148,6 +159,11 @@ class KnownSecrets:
             if value not in self.harmless and not self._is_spared(span, data):
                 name = self._names.get(value) or self._local_name(span.name, value)
                 yield span.start, span.end, _placeholder(name, encoding)
+
+    def _named_cookies(self, data: bytes) -> Iterator[SecretSpan]:
+        for field in compiled(_NAMED_VALUE).finditer(data) if self._short_cookies else ():
+            if name := self._short_cookies.get((b"cookie." + field[1].lower(), field[2])):
+                yield SecretSpan(*field.span(2), name, only_here=True)
 
     def _read(self, text: bytes) -> tuple[bytes, str]:
         return (text, "") if text in self._names or text.isalnum() else encodings.unescaped(text)
@@ -201,4 +217,4 @@ def _cache_key(data: bytes) -> bytes:
 
 
 def _placeholder(name: str, encoding: str) -> bytes:
-    return (f"<secret:{name}><encoded:{encoding}>" if encoding else f"<secret:{name}>").encode()
+    return placeholder_syntax.spell(name, encoding).encode()

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from itertools import accumulate
 from typing import NamedTuple
 
+from .._base.placeholder_syntax import EITHER
 from .._base.text import compile_pattern, to_bytes
 from . import encodings, hidden, token_formats
 from .heuristics import is_plain, names_password, names_secret_variable
@@ -20,7 +21,7 @@ _MIN_SEARCHED_LENGTH = 8
 _MAX_LAYERS = 4
 _MAX_SEARCHED_SINGLY = 50
 _Finder = Callable[[bytes], list[SecretSpan]]
-_PLACEHOLDER = rb"<(?:secret|encoded|path):[^<>\s]{1,200}+>"
+_PLACEHOLDER = EITHER.encode() + rb"|<path:\w+>"
 
 
 class NamedSecrets:

@@ -12,7 +12,7 @@ from ...cassettes._base.trees import texts_in
 from ...cassettes.kinds import KINDS
 from ...cassettes.model import Event, HttpOutcome, Interaction, Outcome, Request
 from ...cassettes.protocols.http.headers import Headers
-from ...cassettes.protocols.http.response import CHECKSUM_HEADERS
+from ...cassettes.protocols.http.response import without_checksums
 from ...cassettes.redaction import placeholders
 from ...cassettes.redaction.lengths import can_change_length
 from ...cassettes.redaction.machine_paths import MachinePaths, starts_path
@@ -22,7 +22,6 @@ from .templates import Bindings, Pairs, Template, Wildcard, secret_wildcards
 from .temporary_paths import TemporaryPaths, Twins, stem_of
 
 _GOES_ON = re.compile(rb"[\w-]")
-_CHECKSUM = re.compile(rf"(?im)^(?:{CHECKSUM_HEADERS}).*\n?")
 _MAX_CLUES = 8  # One value of this run can stand for any number of recorded secrets.
 
 
@@ -225,8 +224,8 @@ class Wildcards:
             outcome = replace(outcome, message=self._with_made_values(outcome.message))
         if self.made.has_changes and isinstance(outcome, HttpOutcome) and outcome.headers:
             headers = self._with_made_values(outcome.headers)
-            if _CHECKSUM.search(headers) and self.made.edits(recording.body, {}):
-                headers = _CHECKSUM.sub("", headers)
+            if (plain := without_checksums(headers)) != headers and self.made.edits(recording.body, {}):
+                headers = plain
             outcome = replace(outcome, headers=headers)
         return outcome
 

@@ -7,18 +7,16 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 
 from ....cassettes._base import clock
 from ....cassettes.model import UNDATED, Event, HttpInteraction, HttpOutcome, HttpRequest
 from ....cassettes.protocols.http import codings, packing
 from ....cassettes.protocols.http.headers import Headers
-from ....cassettes.protocols.http.response import CHECKSUM_HEADERS, CONNECT_FAILURES, ends_its_protocol
+from ....cassettes.protocols.http.response import CONNECT_FAILURES, ends_its_protocol, without_checksums
 from ...tape import waiting
 from ...tape.script import NEVER_GAVE_UP, HttpScript
 from .failures import Failure
 
-_CHECKSUM = re.compile(CHECKSUM_HEADERS)
 _EXPIRES = re.compile(r"(?i)(; *expires=)([^;]+)")
 _NOT_COMPRESSED = b"\xff" * 8
 _POLL_SECONDS = 0.005
@@ -52,13 +50,13 @@ class ResponsePlayer:
                 self._events, served = events, replace(outcome, decoded=False)
                 is_exact = outcome.packing != packing.UNKNOWN
         self.sizes = [len(data) for _, channel, data in self._events if channel == self._channel]
-        self.headers = served.served_headers(self.method, sum(self.sizes))
-        has_checksums, has_expiry = _needs_attention(outcome.headers or "")
-        if has_checksums:
+        headers = outcome.headers or ""
+        if (plain := without_checksums(headers)) != headers:
             is_changed = any(label.startswith(("path:", "secret:checksum")) for label in recording.redacted)
-            if is_changed or not is_exact or b"<secret:" in recording.body:  # the checksums would be wrong
-                self.headers = Headers(pair for pair in self.headers if not _CHECKSUM.match(pair[0].lower()))
-        if has_expiry:
+            if is_changed or not is_exact or b"<secret:" in recording.body:
+                served = replace(served, headers=plain)
+        self.headers = served.served_headers(self.method, sum(self.sizes))
+        if "expires=" in headers.lower():
             self.headers = _with_live_cookies(self.headers, recording.captured_at)
         #: The failure came before anything was sent, so some clients raise it while they send.
         self.never_connected = outcome.error in CONNECT_FAILURES and not outcome.status
@@ -118,12 +116,6 @@ def _until_timeout(seconds: float) -> Iterator[float]:
                 return
     finally:
         waiting.listeners.discard(fired.set)
-
-
-@lru_cache(maxsize=64)
-def _needs_attention(headers: str) -> tuple[bool, bool]:
-    """Whether some headers have a checksum, and whether they have a cookie that expires."""
-    return bool(_CHECKSUM.search(headers.lower())), "expires=" in headers.lower()
 
 
 def _expects_coding(asked: HttpRequest, recording: HttpInteraction) -> bool:

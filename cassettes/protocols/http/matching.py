@@ -10,6 +10,7 @@ from decimal import Decimal
 from functools import lru_cache
 from urllib.parse import parse_qsl, unquote
 
+from ..._base.placeholder_syntax import EITHER
 from ..._base.text import to_bytes, to_text
 from ...settings.ignore import Ignore
 from .. import containers
@@ -25,7 +26,7 @@ _MATCHED_HEADER = re.compile(rf"\n({'|'.join(OPERATION_HEADERS)}): (.*)")
 _FORM = re.compile(rb"[^\s=&]++=[^\s&]*+(?:&[^\s&]*+)*+")
 _BOUNDARY = re.compile(rb"(--[ -~]{1,70})\r\n(?i:content-)")
 #: A placeholder that stands where a number stood, so that the stored body is no JSON.
-_SECRET_NUMBER = re.compile(rb'("\s*:\s*)(<secret:[\w.-]+>)(?=\s*[,}])')
+_SECRET_NUMBER = re.compile(rb'("\s*:\s*)(%s)(?=\s*[,}])' % EITHER.encode())
 _PART_NAMES = re.compile(rb"""(?i)[; ](name|filename)=(?:"((?:[^"\\]|\\.)*)"|([^;\r\n]*))""")
 
 
@@ -93,7 +94,7 @@ def body_key(body: bytes, ignore: Ignore) -> bytes:
         except (ValueError, ArithmeticError, RecursionError):
             quoted, numbers = _SECRET_NUMBER.subn(rb'\1"\\u0000\2"', body)
             if numbers:
-                return re.sub(rb'"\\u0000(<secret:[\w.-]+>)"', rb"\1", body_key(quoted, ignore))
+                return re.sub(rb'"\\u0000(%s)"' % EITHER.encode(), rb"\1", body_key(quoted, ignore))
             return ignore.data(body)
     if boundary := _BOUNDARY.match(body):
         return MULTIPART + b"".join(_parts(body, boundary[1], ignore))

@@ -1,6 +1,7 @@
 """Facts about HTTP responses, and the names of network failures."""
 
 import re
+from functools import lru_cache
 
 from .. import framing
 
@@ -17,8 +18,7 @@ FAILURES = {
     "undecodable": "body could not be decompressed",
 }
 CONNECT_FAILURES = tuple(FAILURES)[:5]
-#: Matches the start of the names of headers that hold a checksum of the body.
-CHECKSUM_HEADERS = r"x-amz-c(?:hecksum|rc)|x-goog-hash|content-(?:md5|digest)"
+_CHECKSUM_LINE = re.compile(r"(?im)^(?:x-amz-c(?:hecksum|rc)|x-goog-hash|content-(?:md5|digest)).*\n?")
 #: The last event of a stream from Anthropic, or from OpenAI's Responses API.
 _LAST_EVENTS = ("message_stop", "response.completed", "response.failed", "response.incomplete")
 
@@ -26,6 +26,12 @@ _LAST_EVENTS = ("message_stop", "response.completed", "response.failed", "respon
 def has_body(method: str, status: int) -> bool:
     """Whether a response may have a body, whatever its headers say of one."""
     return method != "HEAD" and status >= 200 and status not in (204, 304)
+
+
+@lru_cache(maxsize=64)
+def without_checksums(headers: str) -> str:
+    """Return a block of headers for a body that has changed, whose checksums would be wrong."""
+    return _CHECKSUM_LINE.sub("", headers)
 
 
 def ends_its_protocol(method: str, body: bytes) -> bool:

@@ -7,13 +7,14 @@ from contextlib import suppress
 from functools import cache
 from urllib.parse import unquote_plus
 
+from ..._base.placeholder_syntax import EITHER
 from . import people
 
 #: A start, an end and a label: "phone", "email", "name", "address" or a field's name.
 Span = tuple[int, int, str]
 
 #: In JSON, URLs and HTML a character may be spelt as an escape.
-ESCAPE = r"\\+u[\da-fA-F]{4}|\\+.|%[\da-fA-F]{2}|&#?\w{2,6};|<(?:(?:secret|encoded):[\w.-]+|literal:)>"
+ESCAPE = r"\\+u[\da-fA-F]{4}|\\+.|%[\da-fA-F]{2}|&#?\w{2,6};|<literal:>|" + EITHER
 _AT, _PLUS = r"(?:@|%40|\\+u0040|&#64;)", r"(?:\+|%2[bB]|\\+u002[bB]|&#43;)"
 _GAP = r"(?:[ ().+\xa0\u2010-\u2013\u202f-]|%2[089]|\\+u(?:00[aA]0|201[0-3]|202[fF])|&nbsp;)"
 # Chinese and Japanese have no spaces, so their letters must not count as part of an address.

@@ -11,7 +11,7 @@ from ..heuristics import (
     names_secret_variable,
 )
 from ..span import SecretSpan, compiled
-from . import markup
+from . import markup, oauth
 from .http import ACCOUNT_HEADER, in_cookies, in_headers
 
 _SLASH = rb"(?:/|\\/|(?:%5c)?%2f)"
@@ -76,6 +76,7 @@ def in_data(data: bytes) -> Iterator[SecretSpan]:
             if not match["secret"].startswith((b"$", b"*", b"{")):
                 yield SecretSpan.at(match, name)
     yield from markup.in_data(data, lowered)
+    yield from oauth.in_urls(data)
     for match in compiled(_MULTIPART_FIELD).finditer(lowered):
         if names_credential(name := match[1].decode()):
             yield SecretSpan(*match.span(2), name)

@@ -30,6 +30,7 @@ _COOKIE = (
     rb"""|([^\s;"](?: *+[^; ])*+)) *(?=;|\Z)"""
 )
 _SENSITIVE_NAME = re.compile(r"(?i)sess|sid\b|auth|token|jwt|csrf|xsrf|api|secret|pass")
+_LOGIN_NAME = re.compile(r"(?i)login|remember|cred|pwd?\b|(?<![a-z])(?:pin|otp)\b|ticket|access")
 _PERSONAL_COOKIE = re.compile(
     _SENSITIVE_NAME.pattern + r"|key|id\b|user|login|remember|cred|pwd?\b|pin\b|otp|code|sig|ticket|access"
 )
@@ -82,6 +83,8 @@ def in_cookies(value: bytes, *, several: bool) -> Iterator[SecretSpan]:
 
 def _is_sensitive(name: str, value: bytes) -> bool:
     """Whether to redact a value everywhere else too. That would be wrong for `tz=Europe/Oslo`."""
+    if _LOGIN_NAME.search(name) and re.search(rb"\d", value) and len(value) >= 4:
+        return True
     return bool(_SENSITIVE_NAME.search(name) or (len(value) >= 16 and re.search(rb"\d", value)))
 
 

@@ -3,6 +3,7 @@
 import base64
 import json
 import random
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -178,3 +179,31 @@ def test_it(token):
     assert "1 passed" in project.pytest("test_it.py")
     monkeypatch.setenv("CHANGE", "x")
     assert "It sends another secret" in project.pytest("test_it.py", status=1)
+
+
+@pytest.mark.parametrize(("name", "value"), [("sid", "7391846"), ("otp", "73918"), ("session", "k7Qz")])
+def test_a_short_cookie_is_removed_where_it_is_repeated(project, answers, name, value):
+    url = answers(json.dumps({name: value, "count": 7}), ("Set-Cookie", f"{name}={value}"))
+    for tape in (capture.record("c"), replay.use("c")):
+        with tape, requests.Session() as session:
+            told = session.get(url).json()
+            assert told == {name: session.cookies[name], "count": 7}
+            session.get(url, params={name: told[name]})
+    assert not re.search(rf"\b{value}\b", project.cassette("c").read_text())
+
+
+@pytest.mark.parametrize(
+    ("query", "text"),
+    [
+        ("", "https://shop.example/done?code={}&state=af0ifjsldkj"),
+        ("", "https://shop.example/callback?code={}"),
+        ("?response_type=code", "https://shop.example/?code={}"),
+        ("?response_type=code", '<input name="code" value="{}"/>'),
+    ],
+)
+def test_an_oauth_code_that_is_never_exchanged_is_removed(project, answers, query, text):
+    url = answers(text.format(TOKEN) + " /offer?code=SUMMER2024&state=CA", ("Location", text.format(TOKEN)))
+    with capture.record("c"):
+        requests.get(url + query)
+    stored = project.cassette("c").read_text()
+    assert (TOKEN in stored, "SUMMER2024" in stored) == (False, True)
