@@ -8,11 +8,12 @@ from contextlib import ExitStack
 from types import TracebackType
 from typing import Any, TypeVar, cast
 
+from ..cassettes._base import mocked_os
 from . import kinds
 from .child_programs.environment import ChildEnvironment
 from .kinds import socket_guard
 from .public_tape import Tape
-from .tape import mocked_os, stack
+from .tape import stack
 from .tape.active import ActiveTape
 from .tape.patches import Patches
 from .workers import event_loops, processes, threads

@@ -202,8 +202,8 @@ def test_a_short_cookie_is_removed_where_it_is_repeated(project, answers, name, 
     ],
 )
 def test_an_oauth_code_that_is_never_exchanged_is_removed(project, answers, query, text):
-    url = answers(text.format(TOKEN) + " /offer?code=SUMMER2024&state=CA", ("Location", text.format(TOKEN)))
     with capture.record("c"):
-        requests.get(url + query)
+        requests.get(answers(text.format(TOKEN), ("Location", text.format(TOKEN))) + query)
+        requests.get(answers("/offer?code=SUMMER2024&state=CA"))
     stored = project.cassette("c").read_text()
     assert (TOKEN in stored, "SUMMER2024" in stored) == (False, True)

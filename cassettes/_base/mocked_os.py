@@ -18,8 +18,9 @@ _REAL = [
     )
     for name in names.split()
 ]
-#: The modules that ask on behalf of their callers.
+#: The modules that ask on behalf of their callers. pytest does so as it imports one of our modules.
 _BETWEEN = ("os", "posixpath", "ntpath", "genericpath", "pathlib", "glob", "shutil", "tempfile")
+_IMPORTERS = ("importlib", "_frozen_importlib", "_pytest.assertion.")
 #: So does our hook of `shutil.which`.
 _HOOKS = "fieldtape.capture.kinds.process.hooks"
 
@@ -51,7 +52,7 @@ class _ByCaller:
 def _is_ours(frame: FrameType | None) -> bool:
     while frame:
         module = str(frame.f_globals.get("__name__"))
-        if module.partition(".")[0] not in _BETWEEN and module != _HOOKS:
+        if module.partition(".")[0] not in _BETWEEN and not module.startswith((_HOOKS, *_IMPORTERS)):
             return module.startswith("fieldtape.")
         frame = frame.f_back
     return False
