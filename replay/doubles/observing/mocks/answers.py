@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from math import inf
-from sys import getrefcount, modules
+from sys import getrefcount, modules, version_info
 from types import AsyncGeneratorType, CoroutineType, GeneratorType, MethodType
 from typing import Any
 
@@ -202,7 +202,8 @@ class Call:
 
 def _is_unshared(value: object) -> bool:
     """Whether it is a generator or coroutine that only we hold, so that none can tell it from our tap."""
-    holders = 4  # The hook's variable, two parameters, and the argument of `getrefcount`.
+    # The hook's variable, two parameters, and the argument of `getrefcount`. From 3.14 on, some are borrowed.
+    holders = 2 if version_info >= (3, 14) else 4
     return is_a(value, (*_STREAMS, CoroutineType)) and getrefcount(value) <= holders
 
 

@@ -57,7 +57,8 @@ class DryTape(ActiveTape):
         patches.put(os, "waitpid", _waitpid)
         patches.wrap(os, "kill", _kill)
         patches.wrap(ThreadPoolExecutor, "submit", _submit)
-        os.__dict__.pop("pidfd_open", None)  # Without it, asyncio waits with `waitpid`.
+        for name in ("pidfd_open", "waitid"):  # Without them, asyncio waits with `waitpid`.
+            os.__dict__.pop(name, None)
 
     def serve(self, call: AnyCall[T], logged: LoggedCall) -> T:
         """Play the recording of a command or a request."""
