@@ -75,6 +75,7 @@ bugs: $(VENV)/has-test
 
 accuracy: $(VENV)/has-test parts
 	$(VENV)/bin/python benchmarks/drift_accuracy.py
+	PATH="$(abspath $(VENV))/bin:$$PATH" python benchmarks/text_drift
 
 parts: $(VENV)/has-core
 	sh scripts/real_parts.sh "$(FIELDTAPE_PARTS)"

@@ -6,15 +6,16 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from .._base.text import shorten
+from . import plain_text
 from .changes import Absence, Addition, Change, between
-from .forms import FREE_TEXT, SHORT_ANSWER, form_of, is_data
+from .forms import is_data
+from .labels import NOTICE
 from .layout import LABELLED, Layout
 from .tree import Shape
 
 _FENCE = re.compile(r"\s*(?:```|~~~)")
-#: Labels and types of event that tell of trouble, or end a stream, and so are never just one more part.
-_NOTICE = re.compile(r"(?i)err|fail|fatal|warn|deprecat|notice|\bnote|\bhint|^\[|^$")
-_PROSE_KINDS = {"text", "a table", "labelled lines", "HTML", "XML"}
+_PLAIN_KINDS = {"text", "a table", "labelled lines"}
+_PROSE_KINDS = {*_PLAIN_KINDS, "HTML", "XML"}
 
 
 def changes(
@@ -24,11 +25,16 @@ def changes(
 
     In prose, such as a model's answer, only JSON and the presence of text around it count.
     """
-    found = min((list(_layout_changes(old, new, place, is_prose)) for old in olds), key=len)
+    found = min((list(_layout_changes(old, new, place, is_prose)) for old in olds), key=_weight)
     alike = [old for old in olds if old.kind == new.kind]
-    if alike and new.values and not (is_prose and new.kind != "JSON"):
+    has_keys = new.kind == "JSON" or not (is_prose or new.kind in _PLAIN_KINDS)
+    if alike and new.values and has_keys:
         found += _value_changes(alike, new, place, opens_strings)
     return found
+
+
+def _weight(found: list[Change]) -> tuple[int, int]:
+    return sum(not isinstance(change, Addition) for change in found), len(found)
 
 
 def _layout_changes(old: Layout, new: Layout, place: str, is_prose: bool) -> Iterator[Change]:
@@ -39,46 +45,17 @@ def _layout_changes(old: Layout, new: Layout, place: str, is_prose: bool) -> Ite
             yield Change(place, trait, absent) if trait in old.traits else Change(place, absent, trait)
     if is_prose and kinds <= _PROSE_KINDS:
         return
-    if len(kinds) > 1:
-        if not _may_be_alike(old, new):
-            yield Change(place, _described(old), _described(new))
-    elif old.table and new.table and not old.table.fits(new.table):
-        yield Change(f"{place}, columns", old.table.columns, new.table.columns)
-    elif new.kind == "text":
-        yield from _text_changes(old, new, place)
+    if kinds <= _PLAIN_KINDS:
+        yield from plain_text.changes(old, new, place)
+    elif len(kinds) > 1:
+        yield Change(place, _described(old), _described(new))
     elif new.kind == "JSON":
         yield from _surrounding_changes(old.before, new.before, f"{place}, before the JSON", is_prose)
         yield from _surrounding_changes(old.after, new.after, f"{place}, after the JSON", is_prose)
 
 
-def _may_be_alike(one: Layout, other: Layout) -> bool:
-    """Whether a short text could be a table or a list with too few lines to be recognised as one."""
-    text, structured = (one, other) if one.kind == "text" else (other, one)
-    if text.kind != "text" or structured.kind not in ("a table", "labelled lines"):
-        return False
-    if structured.table and structured.table.is_headed:
-        return text.lines[0].split() == structured.lines[0].split()
-    if structured.kind == "labelled lines":
-        return len(structured.lines) < 3 or any(map(LABELLED.fullmatch, text.lines))
-    return len(text.lines) < 3 and abs(len(text.lines[-1].split()) - len(structured.lines[-1].split())) < 3
-
-
 def _described(layout: Layout) -> str:
     return f"{layout.kind} ({shorten(layout.lines[0].strip(), 60)!r})" if layout.lines else layout.kind
-
-
-def _text_changes(old: Layout, new: Layout, place: str) -> Iterator[Change]:
-    """Yield a change if one side's lines all have one form, such as a date, and the other side's do not."""
-    before, after = ([form_of(line.strip()) for line in layout.lines[:100]] for layout in (old, new))
-    for uniform, other in ((before, after), (after, before)):
-        if len({form.name for form in uniform}) != 1 or uniform[0].name in (FREE_TEXT, "id"):
-            continue
-        # A short number fits free text, but not several lines of different forms.
-        has_gained_lines = SHORT_ANSWER in uniform[0].could_be and len(set(other)) > 1
-        if has_gained_lines or not all(uniform[0].fits(form) for form in other):
-            old_line, new_line = shorten(old.lines[0], 60), shorten(new.lines[0], 60)
-            yield Change(place, f"{before[0].name} ({old_line!r})", f"{after[0].name} ({new_line!r})")
-            return
 
 
 def _surrounding_changes(old: list[str], new: list[str], place: str, is_prose: bool) -> Iterator[Change]:
@@ -126,20 +103,11 @@ def _value_changes(olds: Sequence[Layout], new: Layout, place: str, opens_string
             where = f"{place} event {name} $" if name else f"{place} $"
             # Among events, a key that only some have is a new kind of event.
             for change in between(old, fresh, where, any_new_key=new.kind == "an event stream"):
-                is_harmless = not isinstance(change, Addition) or _may_gain(olds[0], new, change)
-                yield change if is_harmless else Change(*change)
+                # A new XML element may wrap the old ones.
+                yield Change(*change) if new.kind == "XML" else change
         elif before:
             was_required = all(name in events for events in recorded)
             yield (Change if was_required else Absence)(f"{place}, event types", name or "unnamed", None)
         else:
-            yield (Change if _NOTICE.search(name) else Addition)(
-                f"{place}, event types", None, name or "unnamed"
-            )
-
-
-def _may_gain(old: Layout, new: Layout, addition: Addition) -> bool:
-    """Whether a new key leaves the rest in place. An XML element may wrap others, and a label be a banner."""
-    if new.kind != "labelled lines":
-        return new.kind != "XML"
-    starts_alike = next(iter(old.all_values[0])) == next(iter(new.all_values[0]))
-    return starts_alike and not _NOTICE.search(addition.where.partition(" $.")[2])
+            is_harmless = name[:1].isalpha() and not NOTICE.search(name)
+            yield (Addition if is_harmless else Change)(f"{place}, event types", None, name or "unnamed")

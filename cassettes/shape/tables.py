@@ -19,26 +19,8 @@ class Table(NamedTuple):
     separator: str
     #: Whether the first row is surely a header: in capitals, underlined, or names above other values.
     is_headed: bool
-    #: The indexes of the columns in which every row has a number.
-    numbers: frozenset[int]
-
-    @property
-    def columns(self) -> str:
-        """Its columns, for a message."""
-        if self.is_headed:
-            return f"{', '.join(self.first)} (by {self.separator})"
-        numeric = ", ".join(str(index + 1) for index in sorted(self.numbers))
-        description = f"{len(self.first)} columns (by {self.separator})"
-        return f"{description}, with numbers in {numeric}" if numeric else description
-
-    def fits(self, other: "Table") -> bool:
-        """Whether one parser reads both."""
-        if self.separator != other.separator:
-            return False
-        if self.is_headed or other.is_headed:
-            return self.first == other.first
-        same_width = self.separator == "spaces" or len(self.first) == len(other.first)
-        return same_width and (self.numbers <= other.numbers or other.numbers <= self.numbers)
+    #: Whether some column has a number in every row.
+    has_numbers: bool
 
 
 def of(lines: Sequence[str]) -> Table | None:
@@ -61,7 +43,7 @@ def of(lines: Sequence[str]) -> Table | None:
         return table
     has_caption = len(words[0]) < 3 < len(words[-1])  # such as the `total 12` of `ls -l`
     table = _table(words[1:] if has_caption else words, "spaces", False)
-    is_table = len(words) > 2 and len(table.first) > 2 and table.numbers
+    is_table = len(words) > 2 and len(table.first) > 2 and table.has_numbers
     return table._replace(is_headed=False) if is_table else None
 
 
@@ -76,4 +58,4 @@ def _table(rows: list[list[str]], separator: str, is_ruled: bool) -> Table:
     is_headed = (
         bool(numbers) or is_ruled or "".join(first).isupper() or (is_unlike_body and separator != "spaces")
     )
-    return Table(tuple(first), separator, is_words and is_headed, numbers)
+    return Table(tuple(first), separator, is_words and is_headed, bool(numbers))

@@ -71,13 +71,13 @@ SHAPE = [
     ("NAME   AGE\nweb    3\n", "NAME   STATE   AGE\nweb    up      3\n", "columns"),
     ("name,age\nann,3\n", "age,name\n3,ann\n", "columns"),
     ("name,city\nAnn,Oslo\n", "user,town\nAnn,Oslo\n", "columns"),
-    ("42\n", "Update available\n42\n", "stdout"),
+    ("42\n", "Update available\n42\n", "the first line"),
     ('{"rfc3339": 1, "a": 1}', '{"a": 1}', "$.rfc3339"),
-    ("a: 1\nb: 2\nc: 3\n", "a: 1\nb: 2\nd: 3\n", "$.c"),
+    ("a: 1\nb: 2\nc: 3\n", "a: 1\nb: 2\nd: 3\n", "the label c"),
     ('[{"a": 1}, {"a": 1, "b": 2}]', '[{"a": 1}, {"a": 1, "c": 2}]', "$[].b"),
     ('{"old": [{"a": 1}]}', '{"old": [], "new": [{"a": 1}]}', "$.old[].a"),
     ('{"a": 1}', 'Update me\n{"a": 1, "b": 2}', "before the JSON"),
-    ("a: 1\nb: 2\n", "a: 1\nb: 2\nWarning: old\n", "$.Warning"),
+    ("a: 1\nb: 2\n", "a: 1\nb: 2\nWarning: old\n", "the label Warning"),
     ("event: a\ndata: {}\n\n", "event: a\ndata: {}\n\nevent: error\ndata: {}\n\n", "event types"),
     ("<a><b/></a>", "<a><c><b/></c></a>", "$.c"),
 ]
@@ -88,7 +88,7 @@ ADDITIVE = [
     (r'{"r": "{\"a\": 1}"}', r'{"r": "{\"a\": 1, \"b\": 1}"}', "$.r(JSON).b"),
     ('event: a\ndata: {"x": 1}\n\n', 'event: a\ndata: {"x": 1, "y": 1}\n\n', "event a $.y"),
     ("event: a\ndata: {}\n\n", "event: a\ndata: {}\n\nevent: b\ndata: {}\n\n", "event types"),
-    ("a: 1\nb: 2\n", "a: 1\nb: 2\nc: 3\n", "$.c"),
+    ("a: 1\nb: 2\n", "a: 1\nb: 2\nc: 3\n", "the label c"),
 ]
 
 
