@@ -53,7 +53,7 @@ def with_schema(schema: dict, **more: object) -> tuple[str, dict]:
     )
 
 
-# Each real thing, followed by changes to it that would break a parser.
+# Each real thing, followed by changes to it that a parser could notice.
 CASES = [
     ("date", "date -I", "date +%s", "date -R"),
     ("date -u +%FT%TZ", "date '+%F %T'", "date -Iseconds"),
@@ -131,7 +131,7 @@ def measure(runs: int) -> None:
                 first, recorded(other, f"{number}-{run}"), load_settings(), count_is_shape=True
             )
             changes += run >= runs
-            if (verdict == "shape") != (run >= runs):
+            if verdict not in (("shape", "additive") if run >= runs else ("same", "wording", "additive")):
                 alarms, misses = alarms + (run < runs), misses + (run >= runs)
                 print("false alarm:" if run < runs else "miss:", str(other)[-110:], found[:2] * (run < runs))
     print(
