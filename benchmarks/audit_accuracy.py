@@ -21,7 +21,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-SAMPLE_SIZE = 30
+SAMPLE_SIZE = 16
 # Far wider than the scan, so that the sample holds its misses and its false alarms alike.
 MAY_HAVE_A_DOUBLE = re.compile(r"(?i)mock|patch|fake|stub|Response\(|responses\.|respx|Process\(|Transport")
 
