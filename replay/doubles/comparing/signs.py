@@ -126,7 +126,7 @@ def is_map(typed: Value, real: Value, key: str) -> bool:
     if len(odd) > 1 and 2 * len(odd) >= len(theirs):
         return True
     match values[0].type:
-        case "dict":
+        case "dict" | "object":
             shared = set(dict(values[0].fields)).intersection(
                 *(dict(value.fields) for value in (*values, *ours.values()))
             )

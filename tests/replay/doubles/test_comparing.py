@@ -136,6 +136,7 @@ class User:
         (Mock(login="bob"), User("ada", 7), YES),
         (SimpleNamespace(user_id=1), User("ada", 7), NO),
         ({"login": "bob"}, User("ada", 7), NO),
+        ({"ada": User("ada", 1), "bob": User("bob", 2)}, {"ada": User("ada", 7)}, OPEN),
         (Mock(), User("ada", 7), OPEN),
         (None, User("ada", 7), OPEN),
         (OSError(), User("ada", 7), OPEN),
