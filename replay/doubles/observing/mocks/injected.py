@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from dis import get_instructions, opname
-from inspect import CO_COROUTINE, getargvalues
+from inspect import CO_COROUTINE, currentframe, getargvalues
 from io import FileIO
 from pathlib import Path
 from sys import getprofile, modules, setprofile
@@ -36,6 +36,7 @@ _CLIENT = re.compile(rb"completions|messages|responses|embeddings|url")
 _TEST_FILE = re.compile(r"/test_[^/]*\Z|_test\.py\Z")
 _VERBS = ("get", "post", "put", "patch", "delete", "head")
 _MOST_NAMES = 4
+_BETWEEN = ("fieldtape.", "unittest.mock", "mock.")
 
 
 def injected_role(mock: object, given: Arguments) -> Role | None:
@@ -51,7 +52,16 @@ def injected_role(mock: object, given: Arguments) -> Role | None:
             return _http_role(names[0], own(mock).get("_spec_class") or _usual_client(is_async))
         if names in _CHAINS:
             return _model_role(names, is_async)
-    return None
+    # A mock that was assigned to a real client has no parents, but its caller spells the chain out.
+    frame = currentframe()
+    while frame and str(frame.f_globals.get("__name__")).startswith(_BETWEEN):
+        frame = frame.f_back
+    chain = _known_chain(_callee(frame)) if frame and not has_url else None
+    return _model_role(chain, is_async) if chain else None
+
+
+def _known_chain(chain: tuple[str, ...]) -> tuple[str, ...] | None:
+    return next((known for known in _CHAINS if chain[-len(known) :] == known), None)
 
 
 def _is_url(value: object) -> bool:
@@ -135,7 +145,7 @@ class InjectedFakes:
         if not caller or not ("model" in given or _is_url(given.get("url"))):
             return None
         chain, is_async = _callee(caller), bool(code.co_flags & CO_COROUTINE)
-        if known := next((known for known in _CHAINS if chain[-len(known) :] == known), None):
+        if known := _known_chain(chain):
             role = _model_role(known, is_async)
         elif chain and _is_url(given.get("url")) and not _TEST_FILE.search(caller.f_code.co_filename):
             role = _http_role(chain[-1], _usual_client(is_async))
@@ -153,6 +163,8 @@ class InjectedFakes:
 def _callee(frame: FrameType) -> tuple[str, ...]:
     """Return the attributes of what a frame is calling, as ("chat", "completions", "create")."""
     *before, call = (step for step in get_instructions(frame.f_code) if step.offset <= frame.f_lasti)
+    while before and "CALL" not in call.opname:  # It is awaiting the call's result.
+        call = before.pop()
     start = call.positions and (call.positions.lineno, call.positions.col_offset)
     chain: list[str] = []
     for step in reversed(before):

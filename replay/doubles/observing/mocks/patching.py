@@ -103,6 +103,7 @@ class _Observer:
         hooks.wrap(module._patch, "__enter__", partial(_followed_by, after_enter))
         hooks.wrap(module._patch, "copy", copy)
         hooks.wrap(module.NonCallableMock, "__setattr__", set_attribute)
+        hooks.wrap(module.CallableMixin, "__init__", partial(_around, self._mock_built))
         for mixin in (module.CallableMixin, module.AsyncMockMixin):
             hooks.wrap(mixin, "_execute_mock_call", partial(_around, self._mock_called))
         for patcher in module._patch._active_patches:  # A conftest.py may have started some already.
@@ -158,6 +159,10 @@ class _Observer:
             if isinstance(role.stands_for, Original) and (child := role.attribute(name)):
                 self.roles.give(value, replace(child, made_at=made_at(self._root, frame)))
 
+    def _mock_built(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        if "return_value" in kwargs or "side_effect" in kwargs:
+            self._lines.built(args[0])
+
     def _mock_called(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Call | None:
         mock, given = args[0], Arguments(args[1:], kwargs)
         role = _likeliest(self.roles.of(mock)) or injected_role(mock, given)
@@ -166,7 +171,8 @@ class _Observer:
         if isinstance(role.stands_for, Original):
             if _is_spy(mock, role.stands_for):
                 return None
-            role = replace(role, made_at=tuple(dict.fromkeys(self._lines.of(mock) + role.made_at)))
+            places = self._lines.of(mock) + role.made_at or self._lines.birth_of(mock)
+            role = replace(role, made_at=tuple(dict.fromkeys(places)))
         return Call(self.answers, role, given)
 
     def _around_fake(self, fake: FunctionType, real: _Function) -> _Function:

@@ -17,10 +17,19 @@ class SupplyLines:
 
     def __init__(self, root: Path) -> None:
         self._root = root
+        self._births: WeakKeyDictionary[type, tuple[Place, ...]] = WeakKeyDictionary()
         # By the mock's class, which is its own: a mock would note that it has been hashed.
         self._lines: WeakKeyDictionary[type, tuple[CodeType, set[object], tuple[Place, ...]]] = (
             WeakKeyDictionary()
         )
+
+    def built(self, mock: object) -> None:
+        """Note that a mock is being made with its answer."""
+        self._births[type(mock)] = made_at(self._root)
+
+    def birth_of(self, mock: object) -> tuple[Place, ...]:
+        """Return the lines on the stack when a mock was made with its answer."""
+        return self._births.get(type(mock), ())
 
     def add(self, mock: object, name: str, value: object, frame: FrameType) -> None:
         """Note that the code in `frame` has set an attribute."""

@@ -265,6 +265,14 @@ def test_an_injected_mock():
     client.chat.completions.create.return_value = "hi"  # here
     client.chat.completions.create(**ASKED)
 
+def test_mock_assigned_to_a_real_client():
+    "POST https://api.openai.com/v1/chat/completions => hi"
+    client = openai.AsyncOpenAI(api_key="k")
+    client.chat.completions.create = AsyncMock(return_value="hi")  # here
+    async def ask():
+        await client.chat.completions.create(**ASKED)
+    asyncio.run(ask())
+
 def test_an_injected_fake():
     "POST https://api.openai.com/v1/chat/completions => hi"
     class FakeClient:
