@@ -266,7 +266,7 @@ class Reader:
             assert document["repos"][0]["hooks"] == [{"id": hook["id"]}]
             parse(" ".join([hook["entry"], *hook["args"]]))
         else:
-            assert [parse(line) for line in re.findall(r"run: (fieldtape .*)", block.text)]
+            assert [parse(line) for line in re.findall(r"(?m)(?:run: |^ +)(fieldtape [^>\n]*)", block.text)]
 
 
 @pytest.mark.parametrize("page", MARKDOWN, ids=lambda page: page.relative_to(ROOT).as_posix())

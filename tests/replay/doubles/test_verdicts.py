@@ -96,7 +96,7 @@ def test_a_verdict_holds_in_a_clean_checkout_and_follows_its_cassette(project, o
     edit(project, '"y"', '"x"')
 
     project.install("ask", BANNER)
-    project.fieldtape("refresh", "--yes", status=1)
+    assert "contradicted: the double at" in project.fieldtape("refresh", "--yes", status=1).stdout
     settings = load_settings()
     new = reading.read(project.cassette(f"{name}.pending"), settings)
     doubles = Doubles(settings, (), kept.load(settings).answers)
