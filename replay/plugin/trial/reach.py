@@ -19,7 +19,13 @@ from ....cassettes.settings import Settings
 
 _SCRIPTS = ("", ".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts")
 _NO_SCRIPTS = ("node_modules", "site-packages", "__pycache__")
-_OPENS_NOTHING = ("fieldtape.replay.faults", "fieldtape.cassettes.errors", "fieldtape.cassettes.model")
+_OPENS_NOTHING = (
+    "fieldtape.capture",
+    "fieldtape.cassettes._base",
+    "fieldtape.replay.faults",
+    "fieldtape.cassettes.errors",
+    "fieldtape.cassettes.model",
+)
 
 
 def stem(name: object) -> str:
@@ -33,7 +39,9 @@ class Reach:
     def __init__(self, cassettes: Collection[str], settings: Settings) -> None:
         self._stems = set(map(stem, cassettes))
         self._root = os.path.join(settings.root, "")
-        self._unrelated: dict[int, object] = {}
+        # These mention fieldtape because of how this run was started.
+        own_run = (sys.argv, sys.orig_argv, sys.path, sys.modules, sys.executable, sys.prefix)
+        self._unrelated: dict[int, object] = {id(value): value for value in own_run}
 
     def is_own(self, file: object) -> bool:
         """Whether a file is the project's, and no library's."""

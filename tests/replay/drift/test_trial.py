@@ -72,7 +72,7 @@ def test_red(): assert say("other") == "never"
 def test_flaky():
     note("turn")
     assert say("other") and open("ran.log").read().count("turn") % 2 == 0
-def test_unrelated(): note("unrelated")
+def test_unrelated(): note("unrelated"); assert sys.argv
 def test_another_cassette():
     with replay.use("still"): note("unrelated")
 @pytest.mark.fieldtape(live=True)
