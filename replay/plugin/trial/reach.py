@@ -128,7 +128,7 @@ class Reach:
         return found
 
 
-def _members(kind: Any) -> list[object]:
+def _members(kind: type) -> list[object]:
     """Return what a class holds, but for its tests, which are judged one by one."""
     return [value for name, value in vars(kind).items() if not name.startswith(("test", "__module", "__doc"))]
 

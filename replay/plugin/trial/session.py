@@ -171,7 +171,7 @@ class Session:
     def _round(self, serving: Collection[str], tests: Collection[str] | None) -> dict[str, Outcome]:
         wanted = set(tests or ())
         functions = set(map(function_of, wanted))
-        items = {
+        items: dict[str, pytest.Item] = {
             self._id(item): item
             for item in self._items
             if tests is None
@@ -196,7 +196,7 @@ class Session:
                 outcomes[test] = Outcome(
                     "crashed", f"its process ended with {code}", sorted(opened or serving)
                 )
-            left = {test: item for test, item in items.items() if test not in done}
+            left: dict[str, pytest.Item] = {test: item for test, item in items.items() if test not in done}
             if not crashed or len(left) == len(items):
                 break
             items = left
