@@ -22,7 +22,7 @@ _SELF_DESCRIBING = re.compile(
 )
 _VERSION = re.compile(
     r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|\b(?=[a-f]{0,40}\d)[\da-f]{7,}\b"
-    r"|(?:\A|[/@])(?:v?\d[\w.+!-]*|dev\w*|unknown|none)|(?:[-_=:]v?|v)?\d+[._]\d[\w.+!-]*"
+    r"|(?:\A|[/@])(?:v?\d[\w.+!-]*|dev\w*|unknown|none)|(?:[-_=:]v?|v)?(?<!\d)\d+[._]\d[\w.+!-]*"
 )
 _PART = re.compile(r"\([^()]*\)|[^\s();,]+")
 _WORD = re.compile(r"[^\s();,]+")

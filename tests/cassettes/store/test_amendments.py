@@ -29,7 +29,7 @@ def test_a_secret_is_reported_unprinted_and_redact_removes_it(project, audit, le
         monkeypatch.setenv("TENANT_TOKEN", LEAK)
     for form in ("text", "json", "sarif", "html", "github"):
         report = project.fieldtape("audit", "--format", form, "--max-age", "0s", status=1).stdout
-        assert "holds a secret" in report
+        assert ("1 cassette with a secret" if form == "html" else "holds a secret") in report
         assert LEAK not in report
     project.fieldtape("redact", "leaky")
     text = project.cassette("leaky").read_text()
