@@ -236,12 +236,11 @@ def refresh() -> Iterator[Row]:
     Path("app").touch(0o755)
     calls = "for n in $(seq 200); do ./app; done"
     for words, work in (("at once", ""), ("after 0.1 s of work", f"{PYTHON} -c '{BUSY}'\n")):
-        Path("app").write_text('#!/bin/sh\necho "job $$ is running"\n')
+        Path("app").write_text(f'#!/bin/sh\n{work}echo "job $$ is running"\n')
         shutil.rmtree("tests", ignore_errors=True)
         run(FIELDTAPE, "capture", "run", "0", "--", "./app")
         for number in range(1, 200):
             shutil.copy("tests/cassettes/0.yaml", f"tests/cassettes/{number}.yaml")
-        Path("app").write_text(f'#!/bin/sh\n{work}echo "job $$ is running"\n')
         floor = run("sh", "-c", f"{calls}; {PYTHON} -m pytest -q")[0]
         title = f"Refresh 200 cassettes of a command that answers {words}"
         yield Row(title, "The calls and their tests", floor, run(FIELDTAPE, "refresh", "-y")[0], 1.2)
