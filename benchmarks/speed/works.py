@@ -233,10 +233,11 @@ def test(n): assert subprocess.check_output(["./app"])
 
 def refresh() -> Iterator[Row]:
     Path("test_app.py").write_text(REFRESHED)
-    Path("app").touch(0o755)
+    Path("app").write_text('#!/bin/sh\n. ./work\necho "job $$ is running"\n')
+    Path("app").chmod(0o755)
     calls = "for n in $(seq 200); do ./app; done"
     for words, work in (("at once", ""), ("after 0.1 s of work", f"{PYTHON} -c '{BUSY}'\n")):
-        Path("app").write_text(f'#!/bin/sh\n{work}echo "job $$ is running"\n')
+        Path("work").write_text(work)
         shutil.rmtree("tests", ignore_errors=True)
         run(FIELDTAPE, "capture", "run", "0", "--", "./app")
         for number in range(1, 200):
