@@ -1,6 +1,8 @@
 """`fieldtape audit`."""
 
+import atexit
 import datetime as dt
+import gc
 import sys
 from dataclasses import replace
 from importlib import import_module
@@ -114,6 +116,7 @@ def command(
         raise click.UsageError(f"{new_baseline} would lose the findings of every other path. {fix}")
     excused = baseline.read(old_baseline) if old_baseline and old_baseline != new_baseline else None
     ledger = audit(paths, settings, as_of or clock.now(), progress)
+    atexit.register(gc.freeze)  # Python would take seconds to free a large project's syntax trees.
     if fail_on is not None:
         ledger.failing = fail_on
     if new_baseline:

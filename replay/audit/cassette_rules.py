@@ -43,14 +43,14 @@ def broken(path: Path, error: Unreadable, settings: Settings) -> tuple[Fixture, 
     """Return the ledger entry and the finding for a file that cannot be read."""
     cause = error.cause if os.path.exists(path) else "it is a link to nothing"
     fixture = Fixture(settings.relative(path), names.name_of(path, settings), "broken")
-    return fixture, Finding("broken", fixture.path, f"cannot be read: {cause}", error.fix)
+    return fixture, Finding("broken", fixture.path, f"cannot be read: {cause}", error.fix, detail=cause)
 
 
 def pending(path: Path, settings: Settings) -> Finding:
     """Return the finding for a pending capture."""
     words = names.command_words(names.without_pending(path), settings)
     fix = f"fieldtape accept {words}, or fieldtape reject {words}"
-    return Finding("pending", settings.relative(path), "waits to be accepted or rejected", fix)
+    return Finding("pending", settings.relative(path), "waits to be accepted or rejected", fix, detail="")
 
 
 class CassetteRules:
@@ -82,15 +82,19 @@ class CassetteRules:
         settings, shown, status = self._settings, fixture.path, fixture.status
         if status == "stale":
             again = capture_commands.capture_again(cassette, settings)
-            yield Finding(status, shown, freshness.staleness(cassette, settings, self._as_of), again)
+            message = freshness.staleness(cassette, settings, self._as_of)
+            yield Finding(status, shown, message, again, detail="")
         elif status in ("edited", "typed"):
             message, fix = reading.explain_untrusted(cassette, settings, self._as_of)
-            yield Finding(status, shown, message, fix, identity=cassette.digest)
+            has_a_faulty_claim = status == "typed" and cassette.claim
+            detail = None if has_a_faulty_claim else ""
+            yield Finding(status, shown, message, fix, identity=cassette.digest, detail=detail)
         elif not fixture.captured_at and (cassette.interactions or cassette.note):
             message = (
                 "is undated: it has no recorded_at, Date header or model's answer to go by, and no commit"
             )
-            yield Finding("undated", shown, message, "Commit it, audit a full clone, or record it again")
+            fix = "Commit it, audit a full clone, or record it again"
+            yield Finding("undated", shown, message, fix, detail="")
         if settings.allowed_signers and status not in ("edited", "typed"):
             from ...capture import signing
 
@@ -114,5 +118,5 @@ class CassetteRules:
         )
         fix = f"Revoke it, since the file may have been shared. Then {then}"
         checksum = hashlib.sha256(cassette.path.read_bytes().replace(b"\r", b"")).hexdigest()
-        message = f"holds a secret: {', '.join(secrets.names[:_MAX_SECRETS_NAMED])}"
-        return Finding("secret", shown, message, fix, identity=checksum)
+        named = ", ".join(secrets.names[:_MAX_SECRETS_NAMED])
+        return Finding("secret", shown, f"holds a secret: {named}", fix, identity=checksum, detail=named)

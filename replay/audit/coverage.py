@@ -84,9 +84,8 @@ class Coverage:
                 command = capture_command(site.scope.name, request, self._redactor)
                 fix = "Record a test that gets there" + (f", or: {command}" if command else ".")
                 message = f"calls {calls}, which no recording has met"
-                finding = Finding(
-                    "uncovered", path, message, fix, line, f"{site.scope.qualified_name} {calls}"
-                )
+                identity = f"{site.scope.qualified_name} {calls}"
+                finding = Finding("uncovered", path, message, fix, line, identity, detail=calls)
             yield Crossing(path, line, site.kind, calls, covered), finding
 
 

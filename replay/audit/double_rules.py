@@ -68,18 +68,17 @@ class DoubleRules:
             message = freshness.too_old("claimed", claim.date, source, limit, self._as_of)
             command = self._command(double, owner.name)
             fix = f"check it against its source and give its claim today's date, or: {command}"
-            return replace(fixture, status="stale"), Finding(
-                "stale", path, message, fix, line, identity, parts=parts
-            )
-        message = f"invents an answer from {_BOUNDARY[double.kind]} ({double.replaces})"
+            stale = Finding("stale", path, message, fix, line, identity, parts, detail="")
+            return replace(fixture, status="stale"), stale
+        more = ""
         if double.inputs.reads_a_file:
             file = self._settings.relative(files[0]) if files else "a file"
-            message += f", out of {file}, which has no source"
+            more += f", out of {file}, which has no source"
         if claim:
-            message += f". Its claim does not count: {claim.fault(self._as_of)}"
-        return fixture, Finding(
-            "typed", path, message, self._command(double, owner.name), line, identity, parts=parts
-        )
+            more += f". Its claim does not count: {claim.fault(self._as_of)}"
+        message = f"invents an answer from {_BOUNDARY[double.kind]} ({double.replaces}){more}"
+        fix = self._command(double, owner.name)
+        return fixture, Finding("typed", path, message, fix, line, identity, parts, detail=more.lstrip(",. "))
 
     def _command(self, double: Double, owner: str) -> str:
         if double.kind == "function":

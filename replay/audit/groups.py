@@ -1,6 +1,5 @@
 """Group an audit's findings by cause, each group with one next step."""
 
-import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -39,14 +38,6 @@ _CAUSES = {
     ("orphan", ""): _Cause("cassette", "that no test uses"),
     ("uncovered", ""): _Cause("boundary call", "that no recording has met"),
 }
-# The part of a message that a group's title and a row's columns already say.
-_SAID = re.compile(
-    r"holds a secret: |cannot be read: |was not scanned, since it does not parse: |was edited: .*"
-    r"|is stale: .*\(max_age is [^()]*\)\Z|is (?:stale|behind): |is undated: .*|waits to be .*"
-    r"|was typed, not captured.*|invents an answer from [\w ]+\({replaces}\)[.,;]? ?"
-    r"|calls (?=.*, which no recording has met)"
-)
-_AFTER_A_RUN = re.compile(r"capture doubles --allow |\ARecord its test ")
 _LONGEST_STEP = 220
 
 
@@ -59,14 +50,7 @@ class Item(NamedTuple):
     @property
     def detail(self) -> str:
         """What the finding adds to its group's title and its row."""
-        if self.finding.real is not None:
-            return ""
-        message = self.finding.message
-        if self.fixture and self.fixture.replaces:
-            message = message.replace(f" ({self.fixture.replaces})", " ({replaces})", 1)
-        said = _SAID.match(message)
-        rest = message[said.end() :] if said else self.finding.message
-        return rest.removesuffix(", which no recording has met")
+        return self.finding.message if self.finding.detail is None else self.finding.detail
 
 
 class Group(NamedTuple):
@@ -92,7 +76,7 @@ def grouped(ledger: Ledger) -> list[Group]:
 
 
 def _sort_of(item: Item) -> str:
-    if item.finding.rule == "typed" and _AFTER_A_RUN.search(item.finding.fix):
+    if item.finding.is_observed:
         return "observed"
     if item.finding.line or item.finding.path.endswith(".py"):
         return "code"

@@ -73,6 +73,10 @@ class Finding:
     call: str | None = None
     typed: str | None = None
     real: str | None = None
+    #: What the message adds to its rule and to its fixture's row. None stands for all of it.
+    detail: str | None = None
+    #: Whether a run has seen the double, so that observing it again is no next step.
+    is_observed: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -36,7 +36,6 @@ _MAY_BE_A_CASSETTE = re.compile(
     rb"""|^-\s+request:|"log": *\{|\A\[\s*\{\s*"request":"""
 )
 _MAX_READ_FOR_TESTS, _MAX_READ_FOR_CASSETTES = 2**22, 2**16
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _NOT_THE_APPLICATION = ("setup.py", "noxfile.py", "conf.py")
 
 
@@ -44,19 +43,22 @@ def audit(
     paths: Sequence[str], settings: Settings, as_of: dt.datetime, progress: Progress = lambda _, files: files
 ) -> Ledger:
     """Audit some files and folders, or with none given, the whole project."""
-    with _rare_garbage_collection():
+    with _no_garbage_collection():
         return _Audit([_locate(path, settings) for path in paths], settings, as_of, progress).run()
 
 
 @contextmanager
-def _rare_garbage_collection() -> Generator[None]:
+def _no_garbage_collection() -> Generator[None]:
     """Syntax trees are millions of objects that all stay. Searching them for cycles would double the time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, 10**6)
+    was_enabled = gc.isenabled()
+    gc.disable()
     try:
         yield
     finally:
-        gc.set_threshold(*usual)
+        gc.freeze()  # With the next line, this makes them old, so that no quick collection visits them.
+        gc.unfreeze()
+        if was_enabled:
+            gc.enable()
 
 
 class _Audit:
@@ -94,6 +96,7 @@ class _Audit:
         rules = cassette_rules.CassetteRules(self._settings, self._ledger.as_of)
         for path in self._progress("cassettes", self._cassettes):
             self._check_cassette(path, rules)
+            gc.collect(0)  # Unlike a syntax tree, a cassette does not stay.
         self._check_versions()
         # A file that the user names counts as a test file, whatever its name, if it defines a test.
         tests = [file for file in self._named if file.suffix == ".py" and _defines_a_test(file)]
@@ -156,7 +159,8 @@ class _Audit:
                 index = fresh.pop(path)
                 cassette = reading.read(self._settings.root / path, self._settings)
                 fix = self._redactor.shown_text(capture_commands.capture_again(cassette, self._settings))
-                self._ledger.findings.append(Finding(rule, path, message, fix))
+                detail = message.removeprefix(f"is {rule}: ")
+                self._ledger.findings.append(Finding(rule, path, message, fix, detail=detail))
                 if rule == "stale":
                     fixtures[index] = replace(fixtures[index], status=rule)
 
@@ -169,7 +173,8 @@ class _Audit:
                 cause, line = sources.errors[file]
                 message = f"was not scanned, since it does not parse: {cause}"
                 fix = "Fix it, audit with a newer Python, or name it in the `exclude` setting."
-                self._ledger.findings.append(Finding("broken", settings.relative(file), message, fix, line))
+                shown = settings.relative(file)
+                self._ledger.findings.append(Finding("broken", shown, message, fix, line, detail=cause))
         rules = DoubleRules(settings, self._ledger.as_of, resolver, sites, self._data_files, self._redactor)
         # Even if only some tests are wanted, their doubles may be built in any file that supports tests.
         others = (file for file in self._python if modules and not file.name.startswith("test_"))

@@ -84,8 +84,11 @@ class Verdicts:
 
     def _damaged(self, path: Path, line: int | None, fix: str) -> None:
         if self._is_wanted(path):
-            message = "cannot be read: it is cut, has a merge conflict, or is from another release"
-            self._ledger.findings.append(Finding("broken", self._settings.relative(path), message, fix, line))
+            cause = "it is cut, has a merge conflict, or is from another release"
+            shown = self._settings.relative(path)
+            self._ledger.findings.append(
+                Finding("broken", shown, f"cannot be read: {cause}", fix, line, detail=cause)
+            )
 
     def _with_verdict(self, fixture: Fixture, finding: Finding | None, doubles: Sequence[Judged]) -> _Row:
         verdicts = [verdict for double in doubles for verdict in double.verdicts]
@@ -104,10 +107,17 @@ class Verdicts:
             return self._dated(fixture, "stale" if stale else "confirmed", verdicts), stale
         if not finding or finding.rule != "typed":
             return fixture, finding
-        reason, fix = self._why_typed(None if is_edited else verdict, fixture)
-        return fixture, replace(finding, message=f"{finding.message}; {printable(reason)}", fix=fix)
+        verdict = None if is_edited else verdict
+        reason, fix = self._why_typed(verdict)
+        return fixture, replace(
+            finding,
+            message=f"{finding.message}; {printable(reason)}",
+            fix=fix,
+            detail="; ".join(filter(None, [finding.detail, printable(reason)])),
+            is_observed=bool(verdict and (verdict.missing or not verdict.needs_a_run)),
+        )
 
-    def _why_typed(self, verdict: Verdict | None, fixture: Fixture) -> tuple[str, str]:
+    def _why_typed(self, verdict: Verdict | None) -> tuple[str, str]:
         if not verdict:
             return "it was edited after it was observed", f"{OBSERVE}; fieldtape capture doubles"
         reason = shorten(verdict.judgement.reason, 2 * _WIDEST_CALL)
@@ -139,6 +149,7 @@ class Verdicts:
             call=call,
             typed=typed,
             real=real,
+            detail="",
         )
 
     def _staleness(self, fixture: Fixture, verdicts: Sequence[Verdict]) -> Finding | None:

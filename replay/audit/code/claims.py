@@ -47,7 +47,7 @@ def _claims_at(module: Module, first: int, last: int) -> Iterator[Claim]:
 def _comments(module: Module) -> dict[int, tokenize.TokenInfo]:
     """Return a module's comments by line, or none if it cannot hold a claim."""
     comments: dict[int, tokenize.TokenInfo] = {}
-    if b"claim" in module.source.lower():
+    if b"fieldtape" in module.source.lower():
         source = io.BytesIO(b"\n".join(module.source.splitlines()))
         with suppress(tokenize.TokenError, SyntaxError, ValueError):
             for token in tokenize.tokenize(source.readline):

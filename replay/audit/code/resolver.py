@@ -8,7 +8,18 @@ import re
 
 from . import idioms
 from .fixtures import Fixtures
-from .scopes import Binding, Function, Imported, Module, Scope, argument, code_of, default_of, is_self
+from .scopes import (
+    Binding,
+    Function,
+    Imported,
+    Module,
+    Scope,
+    argument,
+    code_of,
+    default_of,
+    is_self,
+    last_name,
+)
 from .sources import Sources
 from .values import CALL, ITEM, UNKNOWN, Place, Value, best, boundary_of, library, response_kind
 
@@ -144,7 +155,7 @@ class Resolver:
         name = function.dotted
         if idioms.MOCK.fullmatch(name) or idioms.PATCH.fullmatch(name) or response_kind(name):
             return Value(Place(call, scope))
-        if call.args and (name == "typing.cast" or idioms.ENTER_CONTEXT.search(code_of(call.func))):
+        if call.args and (name == "typing.cast" or idioms.ENTER_CONTEXT.search(last_name(call.func))):
             return self.value(call.args[-1], scope)
         match name, call.args:
             case "type", [mock]:  # A PropertyMock is set on the mock's type.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from ....cassettes._base.quantities import size
@@ -27,6 +28,10 @@ class Sources:
         self._named = set(named)
         self._known = set(self.files)
         self._modules: dict[Path, Module | None] = {}
+        self._found: dict[tuple[Imported, Path], tuple[Module, list[str]] | None] = {}
+        self._submodules: dict[tuple[Module, str], Module | None] = {}
+        self._conftests: dict[Module, list[Module]] = {}
+        self._is_test: dict[Path, bool] = {}
         self._by_name: dict[str, list[Path]] = {}
         self._names: dict[Path, str] = {}
         for file in self.files:
@@ -42,6 +47,11 @@ class Sources:
 
     def is_test(self, file: Path) -> bool:
         """Whether a file holds tests, or code that supports them."""
+        if file not in self._is_test:
+            self._is_test[file] = self._looks_like_a_test(file)
+        return self._is_test[file]
+
+    def _looks_like_a_test(self, file: Path) -> bool:
         relative = file.relative_to(self.root) if file.is_relative_to(self.root) else Path(file.name)
         match = _TEST_FILE.search(relative.as_posix())
         if match and not match[0].endswith(("/", "conftest.py")):
@@ -58,6 +68,12 @@ class Sources:
 
     def find(self, imported: Imported, importer: Module) -> tuple[Module, list[str]] | None:
         """Return the project's module that a dotted name starts with, and the rest of that name."""
+        key = imported, importer.folder
+        if key not in self._found:
+            self._found[key] = self._find(imported, importer)
+        return self._found[key]
+
+    def _find(self, imported: Imported, importer: Module) -> tuple[Module, list[str]] | None:
         parts = imported.dotted.split(".") if imported.dotted else []
         found: list[tuple[Module, list[str]]] = []
         for length in range(len(parts), -1, -1):
@@ -84,12 +100,17 @@ class Sources:
         """Return a module inside a package, if there is one."""
         if package.path.name != "__init__.py":
             return None
-        folder = package.path.parent
-        return self.module(folder / f"{name}.py") or self.module(folder / name / "__init__.py")
+        if (package, name) not in self._submodules:
+            files = package.folder / f"{name}.py", package.folder / name / "__init__.py"
+            self._submodules[package, name] = self.module(files[0]) or self.module(files[1])
+        return self._submodules[package, name]
 
     def conftests(self, module: Module) -> list[Module]:
         """Return the conftest files that apply to a module, the nearest first."""
-        return [found for folder in module.path.parents if (found := self.module(folder / "conftest.py"))]
+        if module not in self._conftests:
+            found = (self.module(folder / "conftest.py") for folder in module.path.parents)
+            self._conftests[module] = list(filter(None, found))
+        return self._conftests[module]
 
     def _parse(self, file: Path) -> Module | None:
         try:
@@ -106,4 +127,5 @@ class Sources:
 
 
 def _shared_folders(one: Path, other: Path) -> int:
-    return len(set(one.parents) & set(other.parents))
+    pairs = zip(one.parts[:-1], other.parts[:-1], strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))

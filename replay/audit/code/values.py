@@ -2,6 +2,7 @@
 
 import ast
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from . import idioms
@@ -10,6 +11,8 @@ from .scopes import Module, Scope, is_none
 CALL, ITEM = "()", "[]"
 #: Steps that do not change which library function a value refers to.
 TRANSPARENT_STEPS = {CALL, ITEM, "return_value", "__enter__", "__aenter__"}
+#: A project asks the tables about the same few thousand names again and again.
+REMEMBERED_NAMES = 2**14
 
 
 class Place(NamedTuple):
@@ -62,6 +65,7 @@ def library(dotted: str) -> Value:
     return Value(root, tuple(steps))
 
 
+@lru_cache(maxsize=REMEMBERED_NAMES)
 def boundary_of(dotted: str, *, holders: bool = False) -> tuple[str, str] | None:
     """Return the kind and name of the boundary call that a name starts with. `holders` accepts clients."""
     if not dotted:
@@ -74,6 +78,7 @@ def boundary_of(dotted: str, *, holders: bool = False) -> tuple[str, str] | None
     return None
 
 
+@lru_cache(maxsize=REMEMBERED_NAMES)
 def response_kind(dotted: str) -> str | None:
     """If a name is a response class, return its kind of boundary."""
     return next((kind for pattern, kind in idioms.RESPONSES.items() if re.fullmatch(pattern, dotted)), None)

@@ -6,7 +6,8 @@ from typing import Any
 from ....cassettes._base.quantities import stamp
 from ..ledger import Ledger
 
-_INTERNAL, _OF_A_CONTRADICTION = ("identity", "parts"), ("call", "typed", "real")
+_INTERNAL = ("identity", "parts", "detail", "is_observed")
+_OF_A_CONTRADICTION = ("call", "typed", "real")
 
 
 def render(ledger: Ledger) -> str:

@@ -7,11 +7,12 @@ An answer is output or a failure. A bare success, a call to the real thing, and 
 import ast
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from .. import idioms
 from ..resolver import Resolver
 from ..scopes import Scope, code_of, method_name
-from ..values import CALL, TRANSPARENT_STEPS, Place, boundary_of, response_kind
+from ..values import CALL, REMEMBERED_NAMES, TRANSPARENT_STEPS, Place, boundary_of, response_kind
 from .mocks import Mocks, Setting
 
 _MAX_DEPTH = 30
@@ -19,6 +20,7 @@ _MAX_SEARCHED_CODE = 300
 _HANDLERS = ("handler", "callback")
 
 
+@lru_cache(maxsize=REMEMBERED_NAMES)
 def answer_row(name: str) -> idioms.Answer | None:
     """Return the row of `idioms.ANSWERS` for a dotted name."""
     return next((row for row in idioms.ANSWERS if re.fullmatch(row.call, name)), None) if name else None

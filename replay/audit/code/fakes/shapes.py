@@ -75,7 +75,7 @@ def _keys_in(node: ast.AST) -> list[str]:
 
 def match_shape(keys: list[str], shapes: Sequence[idioms.Shape]) -> tuple[str, str] | None:
     """Return the kind and the name of the first shape whose patterns all match some key."""
-    for kind, name, patterns in shapes:
+    for kind, name, patterns in shapes if keys else ():
         if all(any(re.search(pattern, key) for key in keys) for pattern in patterns):
             return kind, name
     return None
