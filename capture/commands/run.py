@@ -120,7 +120,9 @@ def _request(capture: CaptureSession, command: Command, start: baseline.Baseline
     }
     folder = start.folder if command.cwd is None else str(capture.settings.root)
     start = baseline.Baseline(folder, Variables(inherited))
-    return build_request(command.argv, os.getcwd(), None, capture.settings, start=start, by_hand=True)
+    request = build_request(command.argv, os.getcwd(), None, capture.settings, start=start, by_hand=True)
+    # The script is the real thing that the cassette stands for. When it changes, that is drift, and no miss.
+    return replace(request, files=tuple(file for file in request.files if not file.script))
 
 
 def _run(capture: CaptureSession, command: Command, request: ProcessRequest, show: OutputHandler) -> None:

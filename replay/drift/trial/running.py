@@ -8,7 +8,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ....cassettes._base import clock, pytest_session
@@ -20,13 +20,14 @@ from ....cassettes.settings import Settings
 from ....cassettes.store import substitutes
 from ..children import Child
 from . import blame
+from .baseline import write_baseline
 from .blame import Outcome, Tests
 
 #: Names the file that tells the plugin what to judge. Its findings go beside that file.
 ORDERS_VARIABLE = "FIELDTAPE_ORDERS"
 _PLUGIN = "fieldtape.replay.plugin.trial.session"
 _SECONDS_BETWEEN_NEWS = 10
-_TELLING = re.compile(r"E  |FAILED |not ok |[\w.]*(?:Error|Miss)\b|.*error: ")
+_TELLING = re.compile(r"^(?:E  |FAILED |not ok |[\w.]{0,200}(?:Error|Miss)\b)|error: ")
 _CANNOT_RUN = (126, 127)
 
 
@@ -43,10 +44,15 @@ class Trial:
     folder: Path
     timeout: float
     tell: Callable[[str], None]
+    #: The files that stand for some of the old cassettes.
+    _baselines: dict[str, str] = field(default_factory=dict[str, str])
 
     def judge(self, moved: Sequence[tuple[Cassette, Path]], held: Collection[Path]) -> list[Tests]:
         """Return what the tests say of each cassette's new recording. `held` wait in any case."""
         new = {os.path.realpath(old.path): str(path) for old, path in moved}
+        for number, (old, path) in enumerate(moved):
+            if write_baseline(old, path, file := self.folder / f"{number}.yaml", self.settings):
+                self._baselines[os.path.realpath(old.path)] = str(file)
         waiting = [os.path.realpath(path) for path in held]
         try:
             if self.settings.test_command or not hasattr(os, "fork"):
@@ -75,17 +81,18 @@ class Trial:
                 return {path: Tests(note=cause) for path in new}
             raise FieldtapeError(f"{cause}. Install it, set test_command, or add --no-tests")
         orders, findings = self.folder / "orders.json", self.folder / "findings.json"
-        orders.write_text(json.dumps({"new": new, "held": held}))
+        orders.write_text(json.dumps({"new": new, "old": self._baselines, "held": held}))
         argv = [sys.executable, "-m", "pytest", "-p", _PLUGIN, "-q", f"--basetemp={self.folder}/pytest"]
         argv += ["-o", f"cache_dir={self.folder}/cache"]
-        code, output = self._run(argv, substitutes.write(self.folder, {}), {ORDERS_VARIABLE: str(orders)})
+        listing = substitutes.write(self.folder, self._baselines)
+        code, output = self._run(argv, listing, {ORDERS_VARIABLE: str(orders)})
         if not findings.exists():
             raise FieldtapeError(f"pytest ended with exit {code}: {_cause(output)}")
         return {path: Tests(**tests) for path, tests in json.loads(findings.read_text()).items()}
 
     def _run_command(self, new: Mapping[str, str], serving: Collection[str]) -> dict[str, Outcome]:
         command = command_of(self.settings)
-        listing = substitutes.write(self.folder, {path: new[path] for path in serving})
+        listing = substitutes.write(self.folder, self._baselines | {path: new[path] for path in serving})
         # tox hands on only the variables that it is told to.
         tox = [os.getenv("TOX_OVERRIDE"), f"testenv.pass_env+={pytest_session.TRIAL_VARIABLE}"]
         code, output = self._run(command, listing, {"TOX_OVERRIDE": ";".join(filter(None, tox))})
@@ -111,4 +118,6 @@ class Trial:
 def _cause(output: str) -> str:
     """Pick the line of a test run's output that best says why it failed."""
     lines = [line.strip() for line in output.splitlines() if line.strip()]
-    return next(filter(_TELLING.match, lines), "".join(lines[-1:]) or "no output").removeprefix("E  ").strip()
+    return (
+        next(filter(_TELLING.search, lines), "".join(lines[-1:]) or "no output").removeprefix("E  ").strip()
+    )

@@ -58,6 +58,7 @@ class Session:
         given = json.loads(orders.read_text())
         self._folder = orders.parent
         self._new: dict[str, str] = given["new"]
+        self._old: dict[str, str] = given["old"]
         self._held: list[str] = given["held"]
         self._settings = load_settings()
         self._steps = {path: reading.read(Path(path), self._settings).recipe for path in self._new}
@@ -180,7 +181,7 @@ class Session:
         }
         outcomes: dict[str, Outcome] = {}
         while items:  # After a crash, another fork takes the tests that are left.
-            listing = substitutes.write(self._folder, {path: self._new[path] for path in serving})
+            listing = substitutes.write(self._folder, self._old | {path: self._new[path] for path in serving})
             with tempfile.TemporaryFile("w+", dir=self._folder) as log:
                 if not (pid := os.fork()):
                     self._run_in_fork(list(items.values()), serving, listing, log)

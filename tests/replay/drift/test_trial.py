@@ -159,3 +159,24 @@ def test_recorded_text_stays_text_in_a_report_that_fits():
     assert not any("@" in child.content for child in inline if child.type == "text")
     assert len(report.encode()) < 65_536 and "\x1b" not in report and "more; `--json`" in report
     assert report.index("## Breaks") < report.index("## Waits") < report.index("## Renewed (1)")
+
+
+def test_a_changed_script_or_input_is_judged_on_the_new_answer(project):
+    (script := project.write("job", "#!/bin/sh\necho Running")).chmod(0o755)
+    project.write("state", "Running")
+    project.capture("script", "./job")
+    project.capture("input", "cat", "state")
+    tests = """
+@pytest.mark.fieldtape("script")
+def test_by_hand(): assert say("./job") == "Running"
+@pytest.mark.fieldtape("input")
+def test_input(): assert subprocess.check_output(["cat", "state"]) == b"Running"
+@pytest.mark.fieldtape
+def test_own(): assert say("./job") == "Running"
+"""
+    project.write("tests/test_it.py", HEAD + tests)
+    project.pytest("--fieldtape=missing")
+    script.write_text("#!/bin/sh\necho Started")
+    project.write("state", "Started")
+    project.pytest("-k", "by_hand")
+    assert [each["verdict"] for each in results(project).values()] == ["breaks"] * 3

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -116,6 +117,15 @@ def test_a_script_that_is_rewritten_is_a_miss(project, way):
     for changed in [("three",), ("one", 0o644)]:
         with pytest.raises(replay.Miss, match=r"file .*job"), replay.use("script"):
             scenario(*changed)
+
+
+def test_a_script_matches_whichever_python_runs_the_tests(project, monkeypatch):
+    project.write("job", f"#!/bin/sh\nexec {sys.executable} -c 'print(1)'\n").chmod(0o755)
+    with capture.record("script"):
+        out("./job")
+    monkeypatch.setattr(sys, "executable", sys.executable + "3")
+    with replay.use("script"):
+        assert out("./job") == "1\n"
 
 
 def test_a_script_of_the_project_may_be_absent_but_not_changed(project):

@@ -17,6 +17,11 @@ from .places import Places
 _LONGEST_STORED, _LONGEST_TEXT, _LONGEST_READ = 2**16, 2**20, 2**23
 _SQLITE = b"SQLite format 3\0"
 _INTERPRETERS_FOLDER = re.compile(rb"\A#! ?(/\S*/)")
+# Any Python, since `pytest`, `python -m pytest` and `fieldtape` each know theirs by another path.
+_PYTHON = re.compile(
+    rb"""(?<![^\s"'=!])(?:%s|/[^\s"'=!]*)/python[\d.]*(?![^\s"';])"""
+    % re.escape(os.fsencode(os.path.dirname(sys.executable)))
+)
 _VARIABLE = re.compile(r"\$\{?(\w+)\}?")
 
 
@@ -67,7 +72,7 @@ def _read_script(name: str, path: str, places: Places) -> NamedFile | None:
         data = _bytes_of(path, status.st_size)
         if b"\0" in data or places.is_installed(os.path.realpath(path)):
             return None
-        data = data.replace(os.fsencode(sys.executable), b"python")
+        data = _PYTHON.sub(b"python", data)
         if (start := _INTERPRETERS_FOLDER.match(data)) and places.is_installed(os.fsdecode(start[1])):
             data = b"#!" + data[start.end() :]
         if not status.st_mode & stat.S_IXUSR:
