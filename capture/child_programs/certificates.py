@@ -12,7 +12,8 @@ from ...cassettes.errors import FieldtapeError
 #: Where clients look for the authorities that they trust.
 CA_VARIABLES = (
     *("SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS"),
-    *("AWS_CA_BUNDLE", "CARGO_HTTP_CAINFO", "DENO_CERT", "PIP_CERT"),
+    *("AWS_CA_BUNDLE", "CARGO_HTTP_CAINFO", "DENO_CERT", "PIP_CERT", "HTTPLIB2_CA_CERTS"),
+    *("NIX_SSL_CERT_FILE", "PERL_LWP_SSL_CA_FILE", "CLOUDSDK_CORE_CUSTOM_CA_CERTS_FILE"),
 )
 
 
@@ -50,6 +51,14 @@ class Authority:
         self.bundle = folder / "authorities.pem"
         usual = (Path(file).read_bytes() for file in trusted_files(os.environ))
         self.bundle.write_bytes(b"\n".join([self._authority.cert_pem.bytes(), *usual]))
+
+    def variables(self) -> dict[str, str]:
+        """Return the variables that make a child trust this authority."""
+        # A wget that is built with GnuTLS reads none of the usual ones.
+        usual, ours = Path(os.environ.get("SYSTEM_WGETRC", "/etc/wgetrc")), self._folder / "wgetrc"
+        settings = usual.read_bytes() if os.access(usual, os.R_OK) else b""
+        ours.write_bytes(b"%s\nca_certificate = %s\n" % (settings, bytes(self.bundle)))
+        return dict.fromkeys(CA_VARIABLES, str(self.bundle)) | {"SYSTEM_WGETRC": str(ours)}
 
     def context(self, host: str) -> ssl.SSLContext:
         """Return the server-side TLS context for a host."""

@@ -102,8 +102,8 @@ class ChildEnvironment:
                 effect = "it went past the proxy to the real server"
                 return f"if the program's client does not read {variable}, {effect}"
         return (
-            "a client that ignores proxy variables (Node's fetch) goes to the real server; "
-            "point it with --upstream VAR=URL"
+            "a client that ignores proxy variables (Node 20's fetch; Go and Ruby for localhost) goes "
+            "to the real server; point it with --upstream VAR=URL"
         )
 
     def survivors(self) -> list[int]:
@@ -153,13 +153,11 @@ class ChildEnvironment:
 
     @cached_property
     def _forward_proxy(self) -> dict[str, str]:
-        from .certificates import CA_VARIABLES
-
         has_https = any(origin.startswith("https:") for origin in self.plan.origins)
         schemes, extras = ["http_proxy"], {"NODE_USE_ENV_PROXY": "1"}
         if self.plan.proxy or (self._strict and has_https) or find_spec("trustme"):
             schemes.append("https_proxy")
-            extras |= dict.fromkeys(CA_VARIABLES, str(self._proxy.authority.bundle))
+            extras |= self._proxy.authority.variables()
         variables = dict.fromkeys(schemes, self._proxy.listen()) | {"no_proxy": ""}
         return variables | {name.upper(): value for name, value in variables.items()} | extras
 

@@ -25,6 +25,9 @@ from .proxy_call import ProxiedCall
 
 _TLS_HANDSHAKE = b"\x16"
 _LOCATION = re.compile(rb"(?i)(\r\nlocation: *)(https?://[^/?#\s]+)")
+_LINKS = re.compile(rb"(?i)\r\n(?:link|(?:content|operation)-location|azure-asyncoperation):[^\r]*")
+_ORIGIN = re.compile(rb"https?://[^/?#\s>]+")
+_COOKIE = re.compile(rb"(?i)\r\nset-cookie:[^\r]*")
 
 
 class Proxy:
@@ -77,7 +80,8 @@ class Proxy:
     def answer(self, request: wire.Request, peer: ClientConnection, *, direct: bool) -> bool:
         """Serve one request, and return whether to keep the connection. `direct` means by a base URL."""
         url = to_text(self.with_real_urls(to_bytes(request.url)))
-        request = request._replace(url=url, body=self.with_real_urls(request.body))
+        headers = [(name, self.with_real_urls(value)) for name, value in request.headers]
+        request = request._replace(url=url, headers=headers, body=self.with_real_urls(request.body))
         is_live = self._is_live(request.url)
         rewrite_head = partial(self.rewrite_head, request, direct)
         call = ProxiedCall(self._tape, request, peer, self._trust, rewrite_head)
@@ -99,12 +103,18 @@ class Proxy:
             return not call.has_answered
 
     def rewrite_head(self, request: wire.Request, direct: bool, head: bytes) -> bytes:
-        """Point a redirect at a listener, or a client with a base URL would follow it to the real server."""
+        """Fit redirects, links and cookies to a base URL, or its client would leave it or be logged out."""
+        if not direct:
+            return head
 
         def redirect(found: re.Match[bytes]) -> bytes:
             return found[1] + to_bytes(self.url_for(origin_of(to_text(found[2]))))
 
-        return _LOCATION.sub(redirect, head) if direct else head
+        def local(found: re.Match[bytes]) -> bytes:
+            return to_bytes(self._local_urls.get(origin_of(to_text(found[0])), "")) or found[0]
+
+        head = _LINKS.sub(lambda links: _ORIGIN.sub(local, links[0]), head)
+        return _LOCATION.sub(redirect, _COOKIE.sub(_for_loopback, head))
 
     def _is_live(self, url: str) -> bool:
         return self._tape.is_passthrough(HTTP, HttpRequest("GET", url)) or self._stays_live(origin_of(url))
@@ -158,6 +168,13 @@ class Proxy:
                 if not self.answer(request, tls_peer, direct=False):
                     break
         return None
+
+
+def _for_loopback(cookie: re.Match[bytes]) -> bytes:
+    """Drop what keeps a cookie from a listener. Browsers take `Secure` there, and may need it."""
+    needs_secure = re.search(rb"(?i)set-cookie: *__(?:host|secure)-|samesite=none|; *partitioned", cookie[0])
+    plain = re.sub(rb"(?i); *domain=[^;]*", b"", cookie[0])
+    return plain if needs_secure else re.sub(rb"(?i); *secure *(?=;|\Z)", b"", plain)
 
 
 def _splice(one: socket.socket, other: socket.socket) -> None:

@@ -1,5 +1,6 @@
 """Record, replay or pass through a request that came to the proxy."""
 
+import re
 import ssl
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,6 +17,9 @@ from ..tape.active import ActiveTape
 from ..tape.context.provenance import Provenance
 from ..tape.draft import HttpDraft
 from ..tape.script import HttpScript
+
+#: The 1xx responses that may come before the real one.
+_INTERIM = re.compile(rb"(?:HTTP/1\.1 10[02-9].*\n(?:[^\r\n].*\n)*+\r?\n)*+")
 
 
 class ProxiedCall(HttpCall[bool]):
@@ -83,9 +87,9 @@ class ProxiedCall(HttpCall[bool]):
 
     def _send(self, data: bytes) -> bool:
         """Send bytes to the client, and return whether it has gone."""
-        if data and self._rewrite_head:
-            head, end, rest = data.partition(b"\r\n\r\n")
-            data, self._rewrite_head = self._rewrite_head(head) + end + rest, None
+        if self._rewrite_head and (final := _INTERIM.sub(b"", data, count=1)):
+            head, end, rest = final.partition(b"\r\n\r\n")
+            data, self._rewrite_head = data[: -len(final)] + self._rewrite_head(head) + end + rest, None
         try:
             self._peer.socket.sendall(data)
         except OSError:

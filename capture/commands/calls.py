@@ -89,6 +89,7 @@ def _why_no_calls(calls: Calls, status: int) -> str:
     lines += [f"Check that its client reads {name}." for name in calls.upstream]
     if calls.proxy:
         lines.append(
-            "Some clients ignore HTTPS_PROXY, such as Node's fetch: use --upstream VAR=URL for those."
+            "Some clients ignore HTTPS_PROXY, such as Node 20's fetch, or Go and Ruby for localhost: "
+            "use --upstream VAR=URL for those."
         )
     return "\n".join(lines)

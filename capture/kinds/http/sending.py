@@ -2,11 +2,13 @@
 
 import base64
 import http.client
+import ipaddress
 import math
 import socket
 import ssl
 import urllib.request
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import SplitResult, unquote, urlsplit
 
@@ -93,14 +95,26 @@ def tunnel(server: str) -> socket.socket:
 
 def _proxy(url: SplitResult) -> tuple[str | None, Headers]:
     """Return the address of this machine's proxy for a URL, if any, and the headers that log in to it."""
-    address = urllib.request.getproxies().get(url.scheme)
-    if not address or urllib.request.proxy_bypass(url.netloc):
+    proxies = urllib.request.getproxies()
+    address = proxies.get(url.scheme)
+    if not address and not proxies.get("all", "").startswith("socks"):
+        address = proxies.get("all")
+    if not address or urllib.request.proxy_bypass(url.netloc) or _is_in(url, proxies.get("no", "")):
         return None, Headers()
     proxy = urlsplit(address if "://" in address else f"http://{address}")
     login = Headers()
     if proxy.username:
         login.append(("Proxy-Authorization", basic(unquote(f"{proxy.username}:{proxy.password or ''}"))))
     return proxy.netloc.rpartition("@")[2], login
+
+
+def _is_in(url: SplitResult, no_proxy: str) -> bool:
+    """Whether a URL is in a listed network. curl, Go and requests heed those, and urllib does not."""
+    for network in no_proxy.replace(",", " ").split():
+        with suppress(ValueError):
+            if ipaddress.ip_address(url.hostname or "") in ipaddress.ip_network(network, strict=False):
+                return True
+    return False
 
 
 def _connection(request: Request, timeout: float | None) -> tuple[http.client.HTTPConnection, str, Headers]:

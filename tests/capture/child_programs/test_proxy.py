@@ -1,6 +1,8 @@
 """HTTP of other programs."""
 
 import json
+import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -137,3 +139,44 @@ def test_serve(project, server):
         finally:
             serving.send_signal(signal.SIGINT)
         assert ("No recording matches" in serving.stderr.read(), serving.wait()) == (True, 1)
+
+
+def test_a_session_behind_a_base_url_keeps_its_cookie_and_its_next_page(project, server):
+    def first(handler):
+        handler.start(103, ("Link", "</style.css>; rel=preload"))
+        cookie = ("Set-Cookie", "theme=dark; Domain=shop.example; Secure; Path=/")
+        handler.reply(b"", cookie, ("Link", f'<{server.url}/second>; rel="next"'))
+
+    server.routes["/first"] = first
+    server.routes["/second"] = lambda handler: handler.reply(
+        f"{handler.headers['Cookie']} {handler.headers['Referer']}".encode()
+    )
+    script = (
+        "next=$(curl -sic jar $API/first | sed -n 's/^Link: <\\(http.*\\)>.*/\\1/p');"
+        'curl -sb jar -e $API/first "$next"; grep -c "FALSE.*FALSE.*theme" jar'
+    )
+    shown = f"theme=dark {server.url}/first1\n"
+    assert record(project, ["--upstream", f"API={server.url}"], "sh", "-c", script).stdout == shown
+    server.stop()
+    assert play(project, "sh", "-c", script).stdout == shown
+
+
+def test_clients_with_their_own_list_of_authorities_trust_the_proxy(project, tls_server, authority):
+    code = f"import httplib2; print(httplib2.Http().request('{tls_server.url}/numbers')[0].status)"
+    script = f'{sys.executable} -c "{code}"'
+    if shutil.which("wget"):
+        script += f" && wget -qO/dev/null {tls_server.url}/numbers"
+    assert record(project, ["--proxy"], "sh", "-c", script, env={"SSL_CERT_FILE": authority.file}).stdout
+
+
+@pytest.mark.parametrize(
+    ("variables", "is_proxied"),
+    [({"ALL_PROXY": "PROXY"}, True), ({"http_proxy": "PROXY", "NO_PROXY": "a.example, 127.0.0.0/8"}, False)],
+)
+def test_the_machines_own_proxy_is_chosen_as_curl_chooses_it(project, server, variables, is_proxied):
+    with web.Server() as proxy:
+        env = {name: value.replace("PROXY", proxy.url) for name, value in variables.items()}
+        subprocess.run(curl(f"{server.url}/numbers"), env=env | {"PATH": os.environ["PATH"]})
+        assert len(proxy.seen) == is_proxied
+        project.fieldtape("capture", "http", "c", f"{server.url}/numbers", env=env)
+        assert len(proxy.seen) == 2 * is_proxied
