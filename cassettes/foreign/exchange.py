@@ -21,6 +21,7 @@ from ..protocols.http.matching import normalise_url
 from ..protocols.loose_json import LooseJson
 
 _HEADER_NAME = re.compile(r"[^\s:\0]+")
+_CONTROL = re.compile(rb"[\0-\x08\x0e-\x1a]")
 _GZIP = b"\x1f\x8b\x08"
 
 
@@ -103,11 +104,8 @@ def wrapped_body(body: LooseJson) -> bytes:
     """Decode a body that is stored as Ruby VCR and betamax store it."""
     if body["base64_string"]:
         return base64.b64decode(body["base64_string"].text)
-    return (
-        body_bytes(body["string"], body["encoding"].text)
-        if isinstance(body.value, dict)
-        else body_bytes(body)
-    )
+    encoding = body["encoding"].text.replace("Windows-31J", "cp932")  # Python before 3.13 lacks Ruby's name.
+    return body_bytes(body["string"], encoding) if isinstance(body.value, dict) else body_bytes(body)
 
 
 def parse_date(text: str) -> dt.datetime | None:
@@ -178,6 +176,8 @@ def _decoded(body: bytes, headers: Headers, limit: int) -> bytes:
     says_text = re.search("json|text|xml", headers.get("content-type") or "")
     if says_text and not coding and body.startswith(_GZIP):
         coding = "gzip"
+    if coding and is_utf8(body) and not _CONTROL.search(body):
+        coding = None  # Already decoded. Deflate has no signature, and would make garbage of a short text.
     try:
         plain = codings.unpacked(body, coding, limit) or body
     except FieldtapeError:

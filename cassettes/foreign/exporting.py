@@ -32,7 +32,7 @@ def _losses(cassette: Cassette, kept: Sequence[Interaction], form: str) -> Itera
     if holds == "http" and any(name.startswith("secret:") for call in kept for name in call.redacted):
         yield "secrets stay placeholders, which other tools take literally when they match"
     if form == "har" and any(call.captured_at == UNDATED for call in kept):
-        yield "har needs a date for call request, so an undated one says 1970-01-01"
+        yield "har needs a date for each request, so an undated one says 1970-01-01"
     if cassette.date_source == "git":
         yield f"{form} cannot say that the date is only that of a commit"
     if cassette.seal:

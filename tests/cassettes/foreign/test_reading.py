@@ -213,3 +213,19 @@ def test_a_har_export_reads_back(project, server, ours):
     )
     with replay.use(project.write("out.har", text), unused="ignore"):
         assert httpx.put(f"{server.url}/echo", content=b"\xff\0").content == b"\xff\0"
+
+
+@pytest.mark.parametrize("body", ["{}", "[]", "success", "body{margin:0}"])
+def test_a_decoded_body_is_not_inflated_again(project, body):
+    headers = [{"name": "Content-Encoding", "value": "deflate"}]
+    response = {"status": 200, "headers": headers, "content": {"text": body}}
+    entry = {"request": {"url": "http://127.0.0.1/"}, "response": response}
+    [call] = cassettes.load(project.write("a.har", json.dumps({"log": {"entries": [entry]}}))).interactions
+    assert call.body == body.encode()
+
+
+def test_rubys_name_for_shift_jis(project):
+    response = {"status": {"code": 200}, "body": {"encoding": "Windows-31J", "string": "日本"}}
+    document = {"http_interactions": [{"request": {"uri": "http://127.0.0.1/"}, "response": response}]}
+    [call] = cassettes.load(project.write("a.json", json.dumps(document))).interactions
+    assert call.body == "日本".encode("cp932")
