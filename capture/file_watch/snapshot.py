@@ -138,7 +138,7 @@ def _entry(path: Path, status: os.stat_result) -> Entry | None:
 
 
 def content_of(path: Path) -> bytes:
-    """Read a file. A database is read with its write-ahead log."""
+    """Read a file. A database is read with its write-ahead log, and without an unfinished transaction."""
     # With a write-ahead log, only SQLite knows the rows. Closing the file would also drop our locks.
     if os.path.exists(f"{path}-wal"):
         with (
@@ -146,7 +146,16 @@ def content_of(path: Path) -> bytes:
             closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as db,
         ):
             return db.serialize()
-    return path.read_bytes()
+    content, journal = path.read_bytes(), Path(f"{path}-journal")
+    if content.startswith(SQLITE) and journal.exists():
+        with suppress(OSError, sqlite3.DatabaseError), tempfile.TemporaryDirectory() as folder:
+            copy = Path(folder, "db")
+            copy.write_bytes(content)
+            Path(folder, "db-journal").write_bytes(journal.read_bytes())
+            with closing(sqlite3.connect(copy)) as db:
+                db.execute("PRAGMA schema_version")  # The first read rolls back.
+            return copy.read_bytes()
+    return content
 
 
 def from_tar(archive: bytes, name: str, shown: str, settings: Settings) -> Snapshot:

@@ -101,6 +101,14 @@ def test_rows_reach_a_connection_that_is_open(project, sql, mode):
         scenario(replay.use("c", watch=["t.db"]), rows[1:])
 
 
+def test_a_transaction_that_a_crash_left_half_written_is_no_change(project, sql):
+    database("t.db", rows=[(141, "Mail" * 20_000), (142, "Printer")]).thing.close()
+    crash = f"{RENAME}; PRAGMA cache_size = 1; BEGIN; UPDATE tickets SET title = upper(title)"
+    project.capture("c", "sql", "t.db", crash, flags=["--watch", "t.db"])
+    assert Path("t.db-journal").exists()
+    assert cassettes.load("c").interactions[0].rows == RENAMED
+
+
 def test_a_log_in_a_target(project, sql):
     database("t.db", "wal").thing.close()
     project.capture("c", "sql", "t.db", RENAME, flags=["--watch", "t.db", "--via", "env"])
