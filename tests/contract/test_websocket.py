@@ -25,6 +25,8 @@ def handler(connection):
         for message in connection:
             if message == "close":
                 connection.close(4001, "asked for")
+            elif message == "bad gateway":
+                connection.close(1014, "no upstream")
             elif message == "drop":
                 connection.socket.shutdown(socket.SHUT_RDWR)
             else:
@@ -137,3 +139,9 @@ def test_json_matches_by_value_and_anything_else_is_a_miss(project, peer, client
         CLIENTS[client](url, ['{"a": 2, "password": "x"}'])
     with pytest.raises(replay.Miss, match="path:"), replay.use("ws"):
         CLIENTS[client](f"{peer.url}/other", [])
+
+
+@pytest.mark.parametrize("peer", ["ws"], indirect=True)
+def test_the_newest_registered_close_code(same_three_times, peer):
+    talk = same_three_times(lambda: CLIENTS["async"](peer.url, ["bad gateway"]), then=peer.shutdown)
+    assert talk == (["hello"], 1014)

@@ -2,16 +2,26 @@
 
 from collections.abc import Iterator
 
-from wsproto.frame_protocol import FrameProtocol, Opcode
+from wsproto.frame_protocol import Frame, FrameProtocol, Opcode
 
 from ....cassettes.protocols.websocket import Message
+
+_BAD_GATEWAY = 1014
+
+
+class _Protocol(FrameProtocol):
+    def _process_close(self, frame: Frame) -> Frame:
+        """Accept the one registered close code that wsproto does not know."""
+        if isinstance(data := frame.payload, bytes | bytearray) and data[:2] == _BAD_GATEWAY.to_bytes(2):
+            return frame._replace(payload=(_BAD_GATEWAY, data[2:].decode(errors="replace")))
+        return super()._process_close(frame)
 
 
 class Reader:
     """Reads one direction. It yields "ping" messages as well as the types that are stored."""
 
     def __init__(self, *, from_client: bool) -> None:
-        self.protocol = FrameProtocol(client=not from_client, extensions=[])
+        self.protocol = _Protocol(client=not from_client, extensions=[])
         self._parts: list[bytes] = []
 
     def feed(self, data: bytes) -> Iterator[Message]:

@@ -12,7 +12,7 @@ _TOKEN = re.compile(rf"{ESCAPE}|(?P<text>[^\x00-\x08\x0a-\x1f\x7f-\x9f]+)|(?s:.)
 # A cursor move costs memory, so it may not go further than any real screen reaches.
 _MAX_COLUMN, _MAX_ROW = 500, 100
 _MAX_REDRAWN_LENGTH = 10_000
-_ALTERNATE_SCREEN = ("?1049", "?47")
+_ALTERNATE_SCREEN = ("?1049", "?1047", "?47")
 
 
 def cleaned(output: bytes | str, *, fold: bool = True) -> str:
@@ -21,7 +21,7 @@ def cleaned(output: bytes | str, *, fold: bool = True) -> str:
     for token in _TOKEN.finditer(output if isinstance(output, str) else output.decode(errors="replace")):
         if token["text"]:
             screen.write(token["text"])
-        elif token["verb"]:
+        elif token["verb"] and token["verb"] not in "su":
             screen.apply_escape(token["verb"], token["numbers"])
         else:
             screen.control(token[0])
@@ -45,6 +45,7 @@ class _Screen:
     def __init__(self) -> None:
         self.lines = [""]
         self._top = self._row = self._column = 0
+        self._saved: tuple[int, int] | None = None
 
     def write(self, text: str) -> None:
         self._break_long_line()
@@ -57,9 +58,15 @@ class _Screen:
             self._move_to(self._row + 1, 0)
         elif character in "\r\b":
             self._move_to(self._row, 0 if character == "\r" else self._column - 1)
+        elif character == "\x1bM":
+            self._move_to(self._row - 1, self._column)
+        elif character in ("\x1b7", "\x1b[s"):
+            self._saved = self._row, self._column
+        elif character in ("\x1b8", "\x1b[u") and self._saved:
+            self._move_to(min(self._saved[0], len(self.lines) - 1), self._saved[1])
 
     def apply_escape(self, verb: str, numbers: str) -> None:
-        if verb in "P@" or (verb in "JK" and (self._column or numbers.startswith("1"))):
+        if verb in "P@X" or (verb in "JK" and (self._column or numbers.startswith("1"))):
             self._break_long_line()
         arguments = [
             int(number[:5]) if number.isdecimal() else 0 for number in f"{numbers};".split(";", 2)[:2]
@@ -84,6 +91,11 @@ class _Screen:
             self.lines[row] = erased.get(arguments[0], "")
         elif verb == "P":  # Delete characters.
             self.lines[row] = line[:column] + line[column + columns :]
+        elif verb == "X":  # Blank characters.
+            self.lines[row] = line[:column] + " " * columns + line[column + columns :]
+        elif verb == "M" and len(self.lines) - row <= _MAX_ROW:  # Delete lines.
+            del self.lines[row : row + rows]
+            self._move_to(row, 0)
         elif verb == "@":  # Insert blanks.
             self.lines[row] = line[:column] + " " * columns + line[column:]
         elif (verb == "J" and (arguments[0] > 1 or row == self._top)) or numbers in _ALTERNATE_SCREEN:

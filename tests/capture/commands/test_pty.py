@@ -128,8 +128,11 @@ def test_the_terminal_is_restored_when_the_capture_is_stopped(project):
         (b"old\r\n\x1b[H\x1b[2Jnew", "old\nnew"),
         (b"wait\r\n" * 500 + b"done", "wait\n[repeated 500 times]\ndone"),
         (b"\x1b[99999999999;99999999999Hx", " " * 499 + "x"),
+        (b"a \x1b7wait\x1b8done \x1b[swait\x1b[?u\x1b[u\x1b[Kok", "a done ok"),
+        (b"waiting\r\x1b[7Xok\r\nb\x1bM!", "o!\nb"),
+        (b"one\r\ntwo\r\n\x1b[2A\x1b[M", "two"),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_the_cleaned_view(output, shown):
     assert cassettes.cleaned(output) == shown
