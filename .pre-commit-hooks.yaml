@@ -4,5 +4,5 @@
   entry: fieldtape audit
   args: ["--fail-on", "secret,broken,edited,unsigned,typed"]
   language: python
-  files: \.(py|ya?ml|toml)$
+  files: \.(py|ya?ml|toml|json|har)$
   pass_filenames: false

@@ -12,7 +12,7 @@ from ..cassettes.store.names import READABLE
 from .tape import bypass
 
 # Each commit starts with \x01, and its fields are separated by \0.
-_LOG = ("log", "-z", "--relative", "--name-status", "-M100%", "--no-show-signature")
+_LOG = ("log", "-z", "--root", "--relative", "--name-status", "-M100%", "--no-show-signature")
 _FORMAT = "--format=%x01%at %ct %D"
 
 

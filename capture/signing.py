@@ -1,7 +1,9 @@
 """Sign seals and check their signatures, with `ssh-keygen -Y`."""
 
+import re
 import subprocess
 import tempfile
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ..cassettes._base.text import as_utf8
@@ -35,7 +37,7 @@ def why_unsigned(cassette: Cassette, settings: Settings) -> str | None:
         ) from None
     reason = "is not signed"
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "signers").write_bytes(signers)
+        Path(folder, "signers").write_bytes(b"\n".join(filter(_is_for_cassettes, signers.split(b"\n"))))
         files = ("-f", f"{folder}/signers", "-s", f"{folder}/signature")
         for signature in cassette.signatures[:_MAX_SIGNATURES]:
             Path(folder, "signature").write_bytes(signature.replace("\r", "").encode(errors="replace"))
@@ -49,6 +51,12 @@ def why_unsigned(cassette: Cassette, settings: Settings) -> str | None:
             else:
                 reason = "is signed, but by no allowed signer"
     return reason
+
+
+def _is_for_cassettes(signer: bytes) -> bool:
+    """Whether a line allows our namespace. `find-principals` stops at a key's first line, even if not."""
+    listed = re.search(rb'(?i)[\s,]namespaces="([^"]*)"', signer)
+    return not listed or any(fnmatchcase(b"fieldtape", name) for name in listed[1].split(b","))
 
 
 def _ssh_keygen(*arguments: str, stdin: str = "") -> "subprocess.CompletedProcess[str]":

@@ -14,7 +14,8 @@ _NEEDS_CODE = re.compile(f"[{_ESCAPED}]")
 # Trailing space is stripped by hooks, and a tab after the indentation is rewritten by editors.
 _BREAKS_BLOCK = re.compile(rf"[{_ESCAPED}]|[^\S\n](?:\n|\Z)|\n *\t")
 _SHORT_ESCAPES = {"\\": "\\", '"': '"', "\n": "n", "\r": "r", "\t": "t", "\x1b": "e", "\b": "b"}
-_PLAIN = re.compile(r"(?:--?)?[A-Za-z_/](?:[\w./=+@()-]|[ :](?=[\w/(]))*", re.ASCII)
+# Some readers take -_1 for a number.
+_PLAIN = re.compile(r"(?!-_)(?:--?)?[A-Za-z_/](?:[\w./=+@()-]|[ :](?=[\w/(]))*", re.ASCII)
 _READ_AS_OTHER_TYPES = {"true", "false", "yes", "no", "on", "off", "null", "y", "n"}
 _WIDTH = 100
 #: With its key and indentation, no line of a file passes 1,000 characters.

@@ -137,17 +137,18 @@ def test_a_file_written_while_another_command_runs_is_still_compared(project):
 
 def test_databases_ignored_files_and_the_systems_files_do_not_miss(project):
     run("git", "init", "-q")
-    project.write(".gitignore", "local.env\n")
-    local = project.write("local.env", "A=1\n")
+    project.write(".gitignore", "*.env\n")
+    local, quoted_by_git = project.write("local.env", "A=1\n"), project.write("é.env", "A=1\n")
 
     def flow():
         with closing(sqlite3.connect("a.db")) as database, database:
             database.execute("create table if not exists t (a)")
             database.execute("insert into t values (random())")
-        run("tool", ":", "a.db", "local.env", "/proc/uptime", "/dev/null", os.__file__)
+        run("tool", ":", "a.db", "local.env", "é.env", "/proc/uptime", "/dev/null", os.__file__)
 
     record(flow)
     local.unlink()
+    quoted_by_git.unlink()
     play(flow)
 
 

@@ -35,9 +35,11 @@ _VERSION_ARGUMENTS = {
     "ssh": "-V",
 }
 _NUMBER = r"\d+(?:\.\d+)+(?:[a-z]+\d*|[-+][\w.]*\w)?"
+# Java repeats its options first, and those have numbers too.
+_BANNER = re.compile(r"(?m)^(?:NOTE: )?Picked up \w+:.*")
 _VERSION_PATTERNS = (
     rf"\A[^\n/]*?(?<![\d.])({_NUMBER})",
-    rf"(?i)version:?\s+v?({_NUMBER}|\d+)",
+    rf"(?i)version:?\s+[v\"]?({_NUMBER}|\d+)",
     rf"({_NUMBER})",
     r"\A[^\n]{0,40}\bv?(\d+)\s*\Z",
 )
@@ -59,7 +61,7 @@ def version_arguments(program: str, settings: Settings, given: str | None = None
 
 def version_in(output: str) -> str | None:
     """Find the version number in a program's output."""
-    matches = (re.search(pattern, output.strip()[:4096]) for pattern in _VERSION_PATTERNS)
+    matches = (re.search(pattern, _BANNER.sub("", output[:4096]).strip()) for pattern in _VERSION_PATTERNS)
     return next((match[1] for match in matches if match), None)
 
 
@@ -129,7 +131,9 @@ def is_ignored_by_git(path: str, root: str) -> bool:
     """Whether git ignores a file, so that another checkout will lack it."""
     git = shutil.which("git", path=os.defpath) or "git"
     is_checkout = any((folder / ".git").exists() for folder in (Path(root), *Path(root).parents))
-    return is_checkout and _output_of([git, "check-ignore", "--", path], root, None).strip() == path
+    # Git echoes an ignored path, in quotes and with escapes if it has unusual characters.
+    echoed = _output_of([git, "check-ignore", "--", path], root, None).splitlines() if is_checkout else []
+    return any(line == path or line.startswith('"') for line in echoed)
 
 
 def popen_class() -> "type[subprocess.Popen[bytes]]":

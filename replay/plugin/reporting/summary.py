@@ -41,17 +41,26 @@ _ADVICE = re.compile(r"pytest .{,1000}?( --fieldtape-all)? --fieldtape=(missing|
 def write(terminal: Any, notices: Sequence[Sequence[str]]) -> None:
     """Write each notice once, however many tests or workers gave it, the most urgent last."""
     terminal.section("fieldtape")
+    recorded = {text.partition(": ")[0] for heading, text in notices if heading == "recorded"}
     for heading, colour in _HEADINGS.items():
         lines = list(dict.fromkeys(text for each, text in notices if each == heading))
         if heading != "missed":
             lines.sort()
         if heading in ("stale", "pending"):  # List a file once, even if its age changed during the run.
             lines = list({line.partition(".yaml")[0]: line for line in lines}.values())
+        if heading == "pending":
+            lines = [line for line in lines if not _was_replaced(line, recorded, terminal.config)]
         if len(lines) > _MAX_ROWS and heading not in _NEVER_CUT and terminal.verbosity < 1:
             lines = _cut(heading, lines)
         for line in lines:
             terminal.write(f"{heading:<9}", **{colour: True})
             terminal.write(printable(line) + "\n")
+
+
+def _was_replaced(pending: str, recorded: set[str], config: pytest.Config) -> bool:
+    """Whether a flaky test's rerun passed, and its recording took the place of the pending one."""
+    file = pending.partition(" waits, ")[0]
+    return file.replace(".pending.", ".") in recorded and not (config.rootpath / file).exists()
 
 
 def _cut(heading: str, lines: list[str]) -> list[str]:

@@ -51,6 +51,12 @@ def test_stdin_is_closed_unless_given(project):
     assert first("file").stdin == first("file").stdout == b"from a file"
 
 
+def test_the_options_that_java_repeats_are_not_its_version(project):
+    banner = "Picked up JAVA_TOOL_OPTIONS: -XX:MaxRAMPercentage=75.0"
+    project.install("java", f"echo {banner}; echo 'openjdk version \"21\" 2023-09-19'")
+    assert "java 21 on" in project.capture("c", "java").stderr
+
+
 def test_the_version_is_asked_only_as_told(project):
     project.install("hermes", 'echo "hermes 1.4.2 ($1)"')
     assert "hermes 1.4.2 on" in project.capture("flag", "hermes", flags=["--version-args=-V"]).stderr

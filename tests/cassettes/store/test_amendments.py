@@ -75,7 +75,9 @@ def test_amend_keeps_the_dates_and_notes_what_it_did(project, leaky):
 def keys(project, tmp_path):
     for name in ("allowed", "stranger"):
         subprocess.run(["ssh-keygen", "-qt", "ed25519", "-N", "", "-f", tmp_path / name], check=True)
-    signers = f"dev@localhost {(tmp_path / 'allowed.pub').read_text()}"
+    keys = {name: (tmp_path / f"{name}.pub").read_text() for name in ("allowed", "stranger")}
+    signers = "".join(f'commits@localhost namespaces="git" {key}' for key in keys.values())
+    signers += f'dev@localhost namespaces="file,field*" {keys["allowed"]}'
     (project.root / "signers").write_bytes(signers.replace("\n", "\r\n").encode("utf-8-sig"))
     project.configure('allowed_signers = "signers"')
     return tmp_path

@@ -1,10 +1,13 @@
 """Baselines, the reports for other programs, and this project's own audit."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
 import yaml
+
+from fieldtape.cassettes.store.names import READABLE
 
 ROOT = Path(__file__).parents[3]
 DOUBLE = 'def test_{}(fp):\n    fp.register(["git"], stdout="{}")\n'
@@ -75,6 +78,7 @@ def test_this_project_passes_its_own_audit_age_aside(audit):
 
 def test_the_pre_commit_hook_runs_the_audit(project):
     [hook] = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    assert all(re.search(hook["files"], f"a{suffix}") for suffix in READABLE)
     project.capture("old", "true", flags=["--max-age", "0s"])
     arguments = [*hook["entry"].split()[1:], *hook["args"]]
     project.fieldtape(*arguments)

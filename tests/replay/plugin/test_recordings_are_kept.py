@@ -87,3 +87,29 @@ def test_it(number):
     assert "unused" not in project.pytest("-k", "not 7")
     assert len(cassettes.load("named").interactions) == 7
     assert project.stored() == ["named.yaml"]
+
+
+def test_a_rerun_that_passes_leaves_nothing_pending(project, suite):
+    project.write(
+        "tests/conftest.py",
+        """
+        from _pytest.runner import runtestprotocol
+
+        def pytest_runtest_protocol(item, nextitem):
+            for _ in range(2):
+                for report in runtestprotocol(item, nextitem=nextitem, log=False):
+                    report.outcome = "skipped" if report.failed else report.outcome
+                    report.longrepr = report.longrepr and ("", 0, "to be run again")
+                    item.ihook.pytest_runtest_logreport(report=report)
+            return True
+        """,
+    )
+    suite("""
+tries = []
+@pytest.mark.fieldtape
+def test_flaky():
+    tries.append(out("service"))
+    assert len(tries) == 2
+""")
+    report = project.pytest("--fieldtape=record")
+    assert ("recorded" in report, ".pending.yaml" in report) == (True, False)
