@@ -99,6 +99,7 @@ def test_each_date_says_where_it_came_from(project, audit, server, tmp_path):
 
     assert [each["path"] for each in audit().of("undated")] == ["old/git.yaml"]
     git("init"), git("add", "."), git("commit", "-m", "record")
+    git("config", "log.showRoot", "false")
     git("mv", "old", "moved"), git("commit", "-m", "move", date="2024-04-04T00:00:00Z")
     assert dates() == {
         "moved/body.yaml": ("2017-07-14T02:40:00Z", "body"),
