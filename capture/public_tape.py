@@ -73,7 +73,7 @@ class Tape:
     def turns(self) -> int:
         """How many calls a model has answered, without being cut off."""
         models = (call.model for call in self._http() if not call.outcome.error)
-        return sum(1 for model in models if model and model.answered)
+        return sum(1 for model in models if model and model.answered and not model.error)
 
     @property
     def tool_calls(self) -> "Trajectory":

@@ -122,6 +122,7 @@ def _describe(step: Step) -> str:
 def from_calls(calls: Sequence[tuple[float, Interaction]]) -> Trajectory:
     """Build the trajectory of some calls, each given with the time at which it began."""
     models = [(at, each.model) for at, each in calls if each.model and not each.outcome.error]
+    models = [(at, model) for at, model in models if not model.error]
     uses: list[tuple[float, ToolUse]] = []
     for number, (at, model) in enumerate(models, 1):
         for call in model.tool_calls:
@@ -184,7 +185,13 @@ def _reported_result(call: ToolCall, turn: ModelCall, later: Sequence[ModelCall]
             results = [message for message in request.messages[start + 1 :] if message.role == "tool"]
             by_id = [message for message in results if call.id and message.answers == call.id]
             position = next(at for at, one in enumerate(turn.tool_calls) if one is call)
-            return next((message.text for message in by_id or results[position:]), None)
+            others = {one.id for each in request.messages for one in each.tool_calls if one.id}
+            in_place = [message for message in results[position:][:1] if message.answers not in others]
+            return next((message.text for message in by_id or in_place), None)
+        # Where the server keeps the conversation, a request has the result without the call.
+        for message in request.messages:
+            if call.id and message.answers == call.id:
+                return message.text
     return None
 
 

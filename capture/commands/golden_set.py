@@ -19,6 +19,7 @@ from ...cassettes.format.golden_set import Case, read_cases
 from ...cassettes.kinds import HTTP
 from ...cassettes.model import HttpInteraction, Interaction, Step
 from ...cassettes.protocols.http.headers import Headers
+from ...cassettes.protocols.http.response import retry_after
 from ...cassettes.store import reading, writing
 from .common import CaptureSession
 from .model import ModelClient, Prompt
@@ -27,7 +28,8 @@ _BUSY_STATUSES = (429, 503, 529)
 # These errors are the model's answer to one case, so they are stored like any other answer.
 _BAD_CASE_STATUSES = (400, 413, 422)
 _MAX_ATTEMPTS = 8
-_MAX_WAIT_SECONDS = 60
+_MAX_BACKOFF_SECONDS = 60
+_MAX_WAIT_SECONDS = 600
 
 
 def capture_cases(
@@ -87,15 +89,22 @@ def _send_with_retries(
     while True:
         client.send(capture, case)
         [answer] = HTTP.among(capture.close_drafts())
-        if answer.status not in _BUSY_STATUSES or retries + 1 == _MAX_ATTEMPTS:
+        headers = Headers.parse(answer.outcome.headers)
+        advice = headers.get("x-should-retry") if HTTP.failed(answer) else None
+        should_retry = advice == "true" or (advice != "false" and answer.status in _BUSY_STATUSES)
+        if not should_retry or retries + 1 == _MAX_ATTEMPTS:
             break
-        retry_after = Headers.parse(answer.outcome.headers).get("retry-after") or ""
-        wait = float(retry_after) if retry_after.replace(".", "", 1).isdecimal() else 2**retries
-        wait = min(wait, _MAX_WAIT_SECONDS)
+        if (wait := retry_after(headers, time.time())) is None:
+            wait = min(2**retries, _MAX_BACKOFF_SECONDS)
+        if wait > _MAX_WAIT_SECONDS:
+            raise FieldtapeError(
+                f"the server answered {HTTP.result(answer)}, and asks for a wait of {wait:.0f} s."
+            )
         report(f"{case.id}: {HTTP.result(answer)}; trying again in {wait:g} s")
         time.sleep(wait)
         retries += 1
     if HTTP.failed(answer) and answer.status not in _BAD_CASE_STATUSES:
         body = shorten(to_text(answer.body).strip(), 300)
-        raise FieldtapeError(f"the server answered {HTTP.result(answer)}: {body}")
+        detail = f": {body}" if (answer.status or 0) >= 400 else ""
+        raise FieldtapeError(f"the server answered {HTTP.result(answer)}{detail}")
     return answer

@@ -38,6 +38,10 @@ APIS = {
     ),
 }
 _ANTHROPIC_MAX_TOKENS = 1024
+# OpenAI's reasoning models refuse the old name, and Ollama and others silently ignore the new one.
+_OLD_LIMIT, _NEW_LIMIT = "max_tokens", "max_completion_tokens"
+_OPENAI_HOST = re.compile(r"https://[^/]*\.(?:openai|azure)\.com[:/]")
+_OPENAI_MODEL = re.compile(r"(?:^|[/:])(?:o\d|gpt-\d|chatgpt-|codex-)")
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,9 @@ class ModelClient:
         lines.append("Content-Type: application/json")
         self._headers = Headers.parse("\n".join(lines))
         self.url = base_url + api.path
+        is_openai = _OPENAI_HOST.match(self.url) or _OPENAI_MODEL.search(prompt.model)
+        self._limit = _NEW_LIMIT if prompt.api == "openai" and is_openai else _OLD_LIMIT
+        self._has_sent = False
         self.step = Step(
             capture="model",
             api=prompt.api,
@@ -98,22 +105,40 @@ class ModelClient:
 
     def send(self, capture: CaptureSession, case: Case | None) -> None:
         """Send the prompt, or a case of a golden set, as a draft of the capture."""
+        is_first, self._has_sent = not self._has_sent, True
+        refusal = self._send(capture, case)
+        if is_first and self._prompt.max_tokens and _NEW_LIMIT.encode() in refusal:
+            # A gateway or a deployment hides which model it is, but the refusal names the field.
+            capture.close_drafts()
+            self._limit = _NEW_LIMIT if self._limit == _OLD_LIMIT else _OLD_LIMIT
+            self._send(capture, case)
+
+    def _send(self, capture: CaptureSession, case: Case | None) -> bytes:
+        """Make one call. Return the answer if it refuses a field of the request."""
         prompt = self._prompt
         sent = case or Case("", {"prompt": prompt.prompt})
         overrides = sent.fields.get("request", {})
-        body = json.dumps(_body(prompt, sent) | overrides, ensure_ascii=False)
+        fields = _body(prompt, sent)
+        unmatched: tuple[str, ...] = ()
+        has_own_limit = _OLD_LIMIT in overrides or _NEW_LIMIT in overrides
+        if prompt.max_tokens and not has_own_limit:
+            fields[self._limit] = prompt.max_tokens
+            unmatched = (f"{_NEW_LIMIT}={_OLD_LIMIT}",) if prompt.api == "openai" else ()
+        elif prompt.api == "anthropic" and not has_own_limit:
+            # It requires a limit. The user chose none, so any must match.
+            fields[_OLD_LIMIT], unmatched = _ANTHROPIC_MAX_TOKENS, (_OLD_LIMIT,)
+        body = json.dumps(fields | overrides, ensure_ascii=False)
         request = Request("POST", self.url, self._headers, body.encode(errors="backslashreplace"))
-        # Anthropic requires max_tokens. If the user did not choose it, any value in a test must match.
-        is_default = prompt.api == "anthropic" and not prompt.max_tokens and "max_tokens" not in overrides
-        unmatched = ("max_tokens",) if is_default else ()
-        exchange(
+        answer = bytearray()
+        outcome = exchange(
             capture,
             request,
-            lambda _: None,
+            answer.extend,
             case=case.line if case else None,
             unmatched=unmatched,
             chosen_by="capture model",
         )
+        return bytes(answer) if outcome.status in (400, 422) and prompt.api == "openai" else b""
 
 
 def _anthropic_version() -> str:
@@ -127,9 +152,9 @@ def _anthropic_version() -> str:
 def _body(prompt: Prompt, case: Case) -> dict[str, Any]:
     messages = list(case.messages)
     system = case.fields.get("system", prompt.system)
-    body: dict[str, Any] = {"model": prompt.model, "messages": messages, "max_tokens": prompt.max_tokens}
+    body: dict[str, Any] = {"model": prompt.model, "messages": messages}
     if prompt.api == "anthropic":
-        body |= {"system": system, "max_tokens": prompt.max_tokens or _ANTHROPIC_MAX_TOKENS}
+        body["system"] = system
     elif system:
         messages.insert(0, {"role": "system", "content": system})
     return {key: value for key, value in {**body, "stream": prompt.stream}.items() if value}

@@ -68,7 +68,9 @@ class Exchange(NamedTuple):
 
 def start_of(body: bytes) -> bytes:
     """Return the first events of a stream, which name its model and its date, or any other body whole."""
-    return b"\n\n".join(body.split(b"\n\n", 4)[:4]) if body.startswith((b"data:", b"event:")) else body
+    return (
+        b"\n\n".join([*body.split(b"\n\n", 4)[:4], b""]) if body.startswith((b"data:", b"event:")) else body
+    )
 
 
 def _source(interaction: HttpInteraction) -> Source:

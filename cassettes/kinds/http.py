@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from .. import secrets
-from .._base.text import to_bytes
+from .._base.text import shorten, to_bytes
 from ..errors import Malformed
 from ..model import HttpInteraction, HttpOutcome, HttpRequest, Source
 from ..protocols import framing, json_diff, parser_pitfalls
 from ..protocols.http import matching
 from ..protocols.http.headers import HEADER_BLOCK, Headers
-from ..protocols.http.response import FAILURES, has_body
+from ..protocols.http.response import FAILURES, error_event, has_body
 from ..protocols.json_diff import Difference
 from ..settings.ignore import Ignore
 from . import http_details
@@ -124,9 +124,11 @@ class Http(Kind[HttpRequest, HttpOutcome]):
         return ((self.input, found) for found in secrets.in_fields(interaction.sent, sent=True))
 
     def failed(self, interaction: HttpInteraction) -> bool:
-        """Whether the request got no response, an incomplete one, or an error status."""
+        """Whether the request got no response, an incomplete one, an error status, or an error in a stream."""
         outcome = interaction.outcome
-        return outcome.error is not None or (outcome.status or 500) >= 400
+        return (
+            outcome.error is not None or (outcome.status or 500) >= 400 or bool(_error_in_body(interaction))
+        )
 
     def title(self, request: HttpRequest) -> str:
         """Return the method and URL."""
@@ -134,6 +136,8 @@ class Http(Kind[HttpRequest, HttpOutcome]):
 
     def result(self, interaction: HttpInteraction) -> str:
         """Describe the status, and what cut the call short."""
+        if error := _error_in_body(interaction):
+            return f"{describe(interaction.outcome)}, then an error: {shorten(' '.join(error.split()), 200)}"
         return describe(interaction.outcome)
 
     def differences(self, recorded: tuple[str, ...], asked: tuple[str, ...]) -> Iterator[Difference]:
@@ -181,6 +185,13 @@ def describe(outcome: HttpOutcome) -> str:
     status = f"{outcome.status or ''} {outcome.reason or ''}".strip()
     cut = "closed early" if outcome.closed_early else FAILURES.get(outcome.error or "")
     return ", then ".join(filter(None, (status, cut)))
+
+
+def _error_in_body(interaction: HttpInteraction) -> str | None:
+    """Return the failure of a call whose status and connection say that all went well."""
+    if interaction.outcome.error or not 200 <= (interaction.outcome.status or 0) < 300:
+        return None
+    return model.error if (model := interaction.model) else error_event(interaction.body)
 
 
 def _by_name(pairs: Sequence[str]) -> dict[str, str]:

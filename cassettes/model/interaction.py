@@ -211,7 +211,9 @@ class Interaction(CallParts, Generic[RequestT_co, OutcomeT_co]):
         from ..protocols.models import recognise
 
         if isinstance(self.request, HttpRequest) and self.request.method == "POST":
-            return recognise(self.request.url, self.sent, self.body)
+            is_whole = isinstance(self.outcome, HttpOutcome) and not self.outcome.closed_early
+            read_to_end = is_whole and 200 <= (self.status or 0) < 300
+            return recognise(self.request.url, self.sent, self.body, read_to_end=read_to_end)
         return None
 
 

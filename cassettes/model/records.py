@@ -27,7 +27,7 @@ class Request:
     temporary: tuple[str, ...] = ()
     #: The values in the call that its run made, such as "time 2026-12-30" or "port 40123".
     made: tuple[str, ...] = field(default=(), compare=False)
-    #: Top-level keys of a JSON input that any value matches.
+    #: Top-level keys of a JSON input that any value matches. `a=b` says that either name matches.
     unmatched: tuple[str, ...] = ()
 
 

@@ -5,12 +5,23 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 #: Far more than a model request's JSON schema needs, and far less than Python's stack allows.
 DEEPEST = 200
-_EVENT_STREAM = re.compile(r"\s*(?:data|event|id|retry)?:")
-_LINE_END = re.compile(r"\r\n|\r|\n")
+_BOM = b"\xef\xbb\xbf"
+_EVENT_STREAM = re.compile(rb"(?:%s)?\s*(?::|(?:data|event|id|retry)[:\r\n])" % _BOM)
+_FIELD = re.compile(rb"([^:\r\n]*+)(?:: ?+)?+([^\r\n]*+)(?:\r\n|\r|\n)")
+
+
+class ServerEvent(NamedTuple):
+    """One server-sent event. Its name is empty if it has none."""
+
+    name: str
+    data: str
+    #: Where it is in the body, and where each line of its data is.
+    span: tuple[int, int]
+    data_spans: list[tuple[int, int]]
 
 
 def json_value(text: str | bytes) -> Any:
@@ -34,9 +45,9 @@ def is_too_deep(value: Any) -> bool:
 
 def messages(body: bytes) -> list[dict[str, Any]]:
     """Return the complete JSON objects of a body, skipping the rest, such as `[DONE]` or a truncated end."""
-    text = body.decode(errors="replace").removeprefix("\ufeff")
-    if _EVENT_STREAM.match(text):
-        values = [json_value(data) for _, data in events(text)]
+    text = body.decode("utf-8-sig", "replace")
+    if is_event_stream(body):
+        values = [json_value(event.data) for event in events(body)]
     elif (whole := json_value(text)) is not None:
         values = cast(list[Any], whole) if isinstance(whole, list) else [whole]
     else:
@@ -44,14 +55,23 @@ def messages(body: bytes) -> list[dict[str, Any]]:
     return [cast(dict[str, Any], value) for value in values if isinstance(value, dict)]
 
 
-def events(text: str) -> Iterator[tuple[str, str]]:
-    """Yield the name and the data of each server-sent event."""
-    name, data = "", list[str]()
-    for line in (*_LINE_END.split(text), ""):
-        if line.startswith("data:"):
-            data.append(line.removeprefix("data:"))
-        elif line.startswith("event:"):
-            name = line.removeprefix("event:").strip()
-        elif not line and data:
-            yield name, "\n".join(data)
-            name, data = "", list[str]()
+def is_event_stream(body: bytes) -> bool:
+    """Whether a body starts as server-sent events do."""
+    return bool(_EVENT_STREAM.match(body))
+
+
+def events(body: bytes) -> Iterator[ServerEvent]:
+    """Yield the events that the HTML standard dispatches: those with data, which a blank line has ended."""
+    start = position = len(_BOM) if body.startswith(_BOM) else 0
+    name, spans = b"", list[tuple[int, int]]()
+    while line := _FIELD.match(body, position):
+        position = line.end()
+        if line[1] == b"data":
+            spans.append(line.span(2))
+        elif line[1] == b"event":
+            name = line[2]
+        elif line.start() == line.end(2):
+            if spans:
+                data = b"\n".join([body[first:last] for first, last in spans]).decode(errors="replace")
+                yield ServerEvent(name.decode(errors="replace"), data, (start, position), spans)
+            start, name, spans = position, b"", list[tuple[int, int]]()

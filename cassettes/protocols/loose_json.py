@@ -45,5 +45,11 @@ class LooseJson:
         parts = (part.text or part["text"].text or f"[{part['type'].text or 'data'}]" for part in self)
         return self.text or "\n".join(parts)
 
+    @property
+    def result(self) -> str:
+        """A tool's result: the text of content parts, and anything else as JSON."""
+        is_content = self.first["text"] or "image" in self.first["type"].text or self.value == []
+        return self.content if is_content else self.json
+
 
 _ABSENT = LooseJson(None)

@@ -35,7 +35,7 @@ class Fragments:
 def fragmented(data: bytes) -> list[Fragments]:
     """Rejoin the texts that a stream of JSON messages, or wrapped base64 or hex, holds in pieces."""
     spans = {b"": _wrapped_lines(data)}
-    if b"\ndata:" in data or b"\n{" in data or data.startswith(b"[{"):
+    if b"\ndata:" in data or b"\rdata:" in data or b"\n{" in data or data.startswith(b"[{"):
         for match in compiled(_FRAGMENT).finditer(data):
             spans.setdefault(match[1], []).append(match.span(2))
     return [Fragments(data, group) for group in spans.values() if len(group) > 1]

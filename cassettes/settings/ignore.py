@@ -4,6 +4,7 @@ import copy
 import json
 import re
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from .._base import json_paths
 from .._base.json_paths import ANY_DEPTH
@@ -24,6 +25,8 @@ class Ignore:
         self.patterns: list[re.Pattern[str]] = []
         #: A URL's port is skipped.
         self.port = False
+        #: Top-level JSON keys that count as another.
+        self._synonyms: dict[str, str] = {}
         for rule in rules:
             if isinstance(rule, re.Pattern):
                 self.patterns.append(rule)
@@ -41,7 +44,7 @@ class Ignore:
                 self.patterns.append(compile_pattern(rule))
 
     def __bool__(self) -> bool:
-        return bool(self.paths or self.patterns or self.port)
+        return bool(self.paths or self.patterns or self.port or self._synonyms)
 
     def has_header(self, name: str) -> bool:
         """Whether a header or a cookie is named, in any letter case."""
@@ -54,11 +57,12 @@ class Ignore:
         return name in self.names
 
     def with_keys(self, keys: Sequence[str]) -> "Ignore":
-        """Return these rules, extended to ignore some top-level JSON keys."""
+        """Return these rules, extended to ignore some top-level JSON keys. `a=b` lets `a` count as `b`."""
         if not keys:
             return self
         extended = copy.copy(self)
         extended.paths = [*self.paths, *([key] for key in keys if key not in ("*", ANY_DEPTH))]
+        extended._synonyms = dict(key.split("=", 1) for key in keys if "=" in key)
         return extended
 
     def text(self, text: str) -> str:
@@ -107,6 +111,10 @@ class Ignore:
 
     def drop(self, value: object) -> None:
         """Remove the ignored paths from a parsed JSON value, in place."""
+        fields: Any = value
+        for name, other in self._synonyms.items():
+            if value.__class__ is dict and name in fields and other not in fields:
+                fields[other] = fields.pop(name)
         for path in self.paths:
             for parent, key in json_paths.places(value, path):
                 del parent[key]

@@ -58,7 +58,7 @@ def of(data: bytes) -> Layout:
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\0", "\n")
     if re.search(r"[\x1b\x08\r]", text):
         text = screen.cleaned(text, fold=False)
-    layout = _as_events(text) or _as_json(text) or _as_lines(text)
+    layout = _as_events(data) or _as_json(text) or _as_lines(text)
     layout.traits, layout.lines = traits, _non_blank_lines(text)
     return layout
 
@@ -67,11 +67,11 @@ def _non_blank_lines(text: str) -> list[str]:
     return [line.rstrip() for line in text.split("\n", _MAX_LINES)[:_MAX_LINES] if line.strip()]
 
 
-def _as_events(text: str) -> Layout | None:
-    if not re.match(r"\s*(?::.*\n\s*)*(?:data|event|id|retry):", text) or not re.search(r"(?m)^data:", text):
+def _as_events(body: bytes) -> Layout | None:
+    if not framing.is_event_stream(body) or not (events := list(framing.events(body))):
         return None
     layout = Layout("an event stream")
-    for name, data in framing.events(text):
+    for name, data, _, _ in events:
         value = framing.json_value(data)
         kind = name or _type_of(value) or (data.strip() if re.fullmatch(r"\s*\[[A-Z]+\]", data) else "")
         is_json = data.lstrip()[:1] in "{[" and value is not None

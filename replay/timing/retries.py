@@ -15,6 +15,7 @@ from ...capture.tape.active import ActiveTape
 from ...capture.tape.stack import Worker
 from ...cassettes.model import HttpOutcome, Interaction
 from ...cassettes.protocols.http.headers import Headers
+from ...cassettes.protocols.http.response import retry_after
 from ..matching.pools import Recording
 from . import dates
 
@@ -114,16 +115,7 @@ def _asked(call: Interaction, outcome: HttpOutcome) -> float:
     """Return the seconds that the server asked its client to wait, or 0."""
     if "retry-after" not in (outcome.headers or "").lower():
         return 0
-    from email.utils import parsedate_to_datetime
-
-    headers = Headers.parse(outcome.headers)
-    with suppress(ValueError):
-        return float(headers.get("retry-after-ms") or "") / 1000
-    with suppress(ValueError):
-        return float(headers.get("retry-after") or "")
-    with suppress(ValueError, OverflowError):
-        return max(0, parsedate_to_datetime(headers.get("retry-after") or "").timestamp() - dates.ended(call))
-    return 0
+    return retry_after(Headers.parse(outcome.headers), dates.ended(call)) or 0
 
 
 def _library_frames() -> list[Any]:

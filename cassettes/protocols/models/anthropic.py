@@ -7,7 +7,6 @@ from .call import Answer, Message, PartialCall, ToolCall
 
 NAME = "anthropic"
 PATH = r"/messages$"
-_CALLS = ("tool_use", "server_tool_use", "mcp_tool_use")
 
 
 def is_answer(event: LooseJson) -> bool:
@@ -20,10 +19,13 @@ def add_event(event: LooseJson, answer: Answer) -> None:
     """Add a response or an event to the answer."""
     message, delta, index = event["message"] or event, event["delta"], event["index"].json
     answer.model = message["model"].text or answer.model
+    answer.has_ended |= event["type"].text == "message_stop"
     for block in (*message["content"], event["content_block"]):
         if block["type"].text == "text":
             answer.text.append(block["text"].text)
-        elif block["type"].text in _CALLS:
+        elif block["type"].text == "fallback" and event["content_block"]:  # Another model takes over.
+            answer.model = block["to"]["model"].text or answer.model
+        elif block["type"].text.endswith("tool_use"):
             arguments = block["input"].json if block["input"] else ""  # `{}` until the fragments come
             answer.calls[index or object()] = PartialCall(block["name"].text, block["id"].text, arguments)
     answer.text.append(delta["text"].text)
@@ -39,9 +41,12 @@ def conversation(request: LooseJson) -> Iterator[Message]:
         calls: list[ToolCall] = []
         rest: list[object] = []
         for block in message["content"]:
-            if block["type"].text == "tool_result":
-                yield Message("tool", block["content"].content, answers=block["tool_use_id"].text)
-            elif block["type"].text in _CALLS:
+            if block["type"].text.endswith("tool_result"):
+                if calls:  # The result of a server's own tool stands in the same message as its call.
+                    yield Message(message["role"].text, LooseJson(rest).content, tuple(calls))
+                    calls, rest = [], []
+                yield Message("tool", block["content"].result, answers=block["tool_use_id"].text)
+            elif block["type"].text.endswith("tool_use"):
                 calls.append(ToolCall.of(block["name"].text, block["input"].json, block["id"].text))
             else:
                 rest.append(block.value)

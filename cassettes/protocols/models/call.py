@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..loose_json import LooseJson
+
 
 @dataclass(frozen=True)
 class ToolCall:
@@ -45,6 +47,8 @@ class ModelCall:
     messages: tuple[Message, ...]
     text: str
     tool_calls: tuple[ToolCall, ...]
+    #: The error that the server reported, even in a 200 stream, or that its stream ended too soon.
+    error: str | None = None
 
     @property
     def prompt(self) -> str:
@@ -83,14 +87,23 @@ class PartialCall:
     id: str = ""
     arguments: str = ""
 
+    def finished(self) -> ToolCall:
+        """Return the call, with its arguments parsed."""
+        return ToolCall.of(self.name, self.arguments, self.id)
+
 
 @dataclass
 class Answer:
     """An answer while its fragments arrive. Each API keys its tool calls in its own way."""
 
     model: str = ""
+    error: str | None = None
+    #: The message has come that ends a stream of this API.
+    has_ended: bool = False
     text: list[str] = field(default_factory=list[str])
     calls: dict[object, PartialCall] = field(default_factory=dict[object, PartialCall])
+    #: Gemini's pieces of arguments, by the key of their call, until that is whole.
+    pieces: dict[int, list[LooseJson]] = field(default_factory=dict[int, list[LooseJson]])
 
     def add_call(self, name: str, id: str, arguments: str) -> None:
         """Add a call that came whole."""
@@ -98,4 +111,4 @@ class Answer:
 
     def tool_calls(self) -> tuple[ToolCall, ...]:
         """Return the finished calls."""
-        return tuple(ToolCall.of(call.name, call.arguments, call.id) for call in self.calls.values())
+        return tuple(call.finished() for call in self.calls.values())

@@ -18,6 +18,7 @@ def is_answer(event: LooseJson) -> bool:
 def add_event(event: LooseJson, answer: Answer) -> None:
     """Add a response or a line to the answer."""
     answer.model = event["model"].text or answer.model
+    answer.has_ended |= bool(event["done"])
     answer.text.append(event["message"]["content"].text or event["response"].text)
     for call in event["message"]["tool_calls"]:
         answer.add_call(call["function"]["name"].text, call["id"].text, call["function"]["arguments"].json)

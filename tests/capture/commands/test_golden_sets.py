@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -78,3 +79,21 @@ def test_a_case_without_an_answer_says_what_is_kept_and_not_that_nothing_was_sto
         "Check the URL, and that the server is up.",
         "0 of 3 are kept. The same command goes on from there.",
     ]
+
+
+def test_it_waits_as_the_server_asks(server, model):
+    answers = [
+        (429, ("retry-after-ms", "30"), ("Retry-After", "9")),
+        (503, ("Retry-After", "Sun, 06 Nov 1994 08:49:37 GMT")),
+        (500, ("Retry-After", ".02"), ("x-should-retry", "true")),
+        (429, ("x-should-retry", "false")),
+        (429, ("Retry-After", "3600")),
+    ]
+
+    def refuse(handler):
+        status, *headers = answers.pop(0)
+        handler.reply(b"later", *headers, status=status)
+
+    server.routes["/chat/completions"] = refuse
+    assert re.findall(r"again in (\S+) s", model(status=2)) == ["0.03", "0", "0.02"]
+    assert "asks for a wait of 3600 s" in model(status=2)

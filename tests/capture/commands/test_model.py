@@ -91,3 +91,40 @@ def test_a_missing_key_is_named_before_anything_is_sent(project):
         "capture", "model", "x", "--api", "anthropic", "--model", "m", "--prompt", "p", status=2
     )
     assert "ANTHROPIC_API_KEY is not set" in said.stderr
+
+
+# fieldtape: claim source="OpenAI's refusal, as public reports quote it" date=2026-12-30
+def test_the_limit_goes_by_the_name_that_the_server_takes_and_either_name_replays(project, server):
+    import httpx
+
+    [real] = cassettes.load(RECORDED / "test_openai.yaml").interactions
+    refusal = b"Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
+    server.routes["/chat/completions"] = lambda handler: (
+        handler.reply(refusal, status=400) if b'"max_tokens"' in handler.body else handler.reply(real.body)
+    )
+    flags = ["--base-url", server.url, "--prompt", "Say hello.", "--max-tokens", "5"]
+    for model, calls_so_far in (("o3", 1), ("latest", 3)):
+        project.fieldtape("capture", "model", model, "--model", model, *flags)
+        assert len(server.seen) == calls_so_far
+    url = f"{server.url}/chat/completions"
+    for name in ("max_tokens", "max_completion_tokens"):
+        with replay.use("latest"):
+            assert httpx.post(url, json={**HELLO, name: 5}).status_code == 200
+    with pytest.raises(replay.Miss), replay.use("latest"):
+        httpx.post(url, json={**HELLO, "max_tokens": 6})
+
+
+def test_an_error_in_a_stream_does_not_replace_a_good_cassette(project, server):
+    [real] = cassettes.load(RECORDED / "test_anthropic_streamed.yaml").interactions
+    start = real.body.partition(b"event: content_block_stop")[0]
+    bodies = [real.body, start + b'event: error\ndata: {"error": {"message": "Overloaded"}}\n\n', start]
+    server.routes["/v1/messages"] = lambda handler: handler.reply(bodies.pop(0))
+    flags = ["--api", "anthropic", "--base-url", server.url, "--model", "m", "--prompt", "Hi", "--stream"]
+    project.fieldtape("capture", "model", "hello", *flags)
+    good = project.cassette("hello").read_bytes()
+    assert (
+        "then an error: Overloaded" in project.fieldtape("capture", "model", "hello", *flags, status=1).stderr
+    )
+    project.fieldtape("reject", "hello")
+    assert "ended before its last event" in project.fieldtape("refresh", "--yes", status=1).stdout
+    assert project.cassette("hello").read_bytes() == good
