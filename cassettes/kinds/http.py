@@ -8,7 +8,7 @@ from dataclasses import replace
 from .. import secrets
 from .._base.text import shorten, to_bytes
 from ..errors import Malformed
-from ..model import HttpInteraction, HttpOutcome, HttpRequest, Source
+from ..model import HttpInteraction, HttpOutcome, HttpRequest, Interaction, Source
 from ..protocols import framing, json_diff, parser_pitfalls
 from ..protocols.http import matching
 from ..protocols.http.headers import HEADER_BLOCK, Headers
@@ -126,9 +126,7 @@ class Http(Kind[HttpRequest, HttpOutcome]):
     def failed(self, interaction: HttpInteraction) -> bool:
         """Whether the request got no response, an incomplete one, an error status, or an error in a stream."""
         outcome = interaction.outcome
-        return (
-            outcome.error is not None or (outcome.status or 500) >= 400 or bool(_error_in_body(interaction))
-        )
+        return outcome.error is not None or (outcome.status or 500) >= 400 or bool(error_in_body(interaction))
 
     def title(self, request: HttpRequest) -> str:
         """Return the method and URL."""
@@ -136,7 +134,7 @@ class Http(Kind[HttpRequest, HttpOutcome]):
 
     def result(self, interaction: HttpInteraction) -> str:
         """Describe the status, and what cut the call short."""
-        if error := _error_in_body(interaction):
+        if error := error_in_body(interaction):
             return f"{describe(interaction.outcome)}, then an error: {shorten(' '.join(error.split()), 200)}"
         return describe(interaction.outcome)
 
@@ -187,9 +185,9 @@ def describe(outcome: HttpOutcome) -> str:
     return ", then ".join(filter(None, (status, cut)))
 
 
-def _error_in_body(interaction: HttpInteraction) -> str | None:
+def error_in_body(interaction: Interaction) -> str | None:
     """Return the failure of a call whose status and connection say that all went well."""
-    if interaction.outcome.error or not 200 <= (interaction.outcome.status or 0) < 300:
+    if interaction.outcome.error or not 200 <= (interaction.status or 0) < 300:
         return None
     return model.error if (model := interaction.model) else error_event(interaction.body)
 

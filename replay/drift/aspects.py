@@ -6,6 +6,7 @@ from typing import Any
 
 from ...cassettes._base.text import to_bytes
 from ...cassettes.kinds import KINDS, mcp, websocket
+from ...cassettes.kinds.http import error_in_body
 from ...cassettes.model import Interaction
 from ...cassettes.protocols import jsonrpc
 from ...cassettes.protocols.http.response import FAILURES
@@ -59,7 +60,7 @@ class Aspects:
 
     def _add_network_call(self, call: Interaction) -> None:
         if call.kind != "inbound":
-            failure = FAILURES.get(call.outcome.error or "")
+            failure = "an error" if error_in_body(call) else FAILURES.get(call.outcome.error or "")
             self.exact["status"] = ", then ".join(filter(None, (str(call.status or ""), failure)))
         content_type = call.headers.get("content-type") or "none"
         self.exact["content type"] = content_type.partition(";")[0].strip().lower()

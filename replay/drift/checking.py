@@ -13,6 +13,7 @@ from pathlib import Path
 from ...cassettes._base.quantities import count
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.kinds import KINDS
+from ...cassettes.kinds.http import error_in_body
 from ...cassettes.model import Cassette, Interaction
 from ...cassettes.protocols.http.response import CONNECT_FAILURES
 from ...cassettes.redaction.redactor import Redactor
@@ -164,7 +165,9 @@ def describe_unreachable(old: Sequence[Interaction], new: Sequence[Interaction])
         failed = (
             call
             for call in calls
-            if call.outcome.error in _UNREACHABLE_ERRORS or call.status in _TEMPORARY_STATUSES
+            if call.outcome.error in _UNREACHABLE_ERRORS
+            or call.status in _TEMPORARY_STATUSES
+            or error_in_body(call)
         )
         return {KINDS[call.kind].subject(call.request): KINDS[call.kind].result(call) for call in failed}
 
