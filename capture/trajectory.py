@@ -162,9 +162,10 @@ def _runs(calls: Sequence[tuple[float, Interaction]]) -> Iterator[tuple[float, T
             arguments, result = (_value(call.stream(channel)) for channel in ("arguments", "result"))
             name, failed = FUNCTION.subject(call.request).rpartition(".")[2], bool(call.outcome.raised)
             yield at, ToolUse(name, arguments, result, asked=False, ran=True, failed=failed)
-        for run in mcp.tools_called(call):
-            result = None if run.result is None else run.text
-            yield at + run.at, ToolUse(run.name, run.arguments, result, False, True, failed=run.failed)
+    rounds = [replace(run, at=at + run.at) for at, call in calls for run in mcp.tools_called(call)]
+    for run in mcp.last_rounds(rounds):
+        result = None if run.result is None else run.text
+        yield run.at, ToolUse(run.name, run.arguments, result, False, True, failed=run.failed)
 
 
 def _value(data: bytes) -> Any:

@@ -101,6 +101,8 @@ class Playback:
     def whole(self) -> Interaction:
         """Return the whole recording, for a call whose input was all known at its start."""
         cursor = self._cursors[0]
+        if cursor.refusal:
+            raise self._report(cursor.refusal)
         recording, events = cursor.interaction, cursor.events
         self._end(cursor)
         if events is not recording.events or cursor.outcome is not recording.outcome:

@@ -82,7 +82,7 @@ class Function(Kind[FunctionRequest, FunctionOutcome]):
                     asked = new.get(name) or _attributes(request.unsure).get(name)
                     yield place + when, ignore.cut(value), asked and ignore.cut(asked)
 
-    def hints(self, request: FunctionRequest) -> Iterable[str]:
+    def hints(self, request: FunctionRequest, given: bytes) -> Iterable[str]:
         """Return the digests of the attributes that may differ from run to run."""
         return (request.hints or "").split()
 

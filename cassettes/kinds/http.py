@@ -9,7 +9,7 @@ from .. import secrets
 from .._base.text import shorten, to_bytes
 from ..errors import Malformed
 from ..model import HttpInteraction, HttpOutcome, HttpRequest, Interaction, Source
-from ..protocols import framing, json_diff, parser_pitfalls
+from ..protocols import framing, json_diff, jsonrpc, parser_pitfalls
 from ..protocols.http import matching
 from ..protocols.http.headers import HEADER_BLOCK, Headers
 from ..protocols.http.response import FAILURES, error_event, has_body
@@ -90,6 +90,18 @@ class Http(Kind[HttpRequest, HttpOutcome]):
     def credentials(self, recorded: HttpRequest, request: HttpRequest) -> Iterable[tuple[bytes, bytes]]:
         """Pair the secrets in headers and cookies."""
         return http_details.credentials(recorded.headers or "", request.headers or "", request.method)
+
+    def hints(self, request: HttpRequest, given: bytes) -> Iterable[str]:
+        """Return what an MCP client calls itself, so that each gets the session that it had."""
+        client = b'"clientInfo"' in given and jsonrpc.Message.of(given).token("params", "clientInfo", "name")
+        return (client,) if client else ()
+
+    def is_housekeeping(self, interaction: HttpInteraction) -> bool:
+        """Whether it is one of the requests that an MCP client sends by itself, or a stream that stayed idle."""
+        request = interaction.request
+        if request.method == "GET" and "mcp-session-id" in Headers.parse(request.headers):
+            return not framing.messages(interaction.body)
+        return jsonrpc.Message.of(interaction.sent).is_housekeeping
 
     def details_hint(self, labels: Sequence[str]) -> str | None:
         """Suggest ignoring the headers or cookies in which a call differs."""

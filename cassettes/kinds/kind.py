@@ -112,9 +112,13 @@ class Kind(ABC, Generic[RequestT, OutcomeT]):
         """Pair the placeholders that `details` does not compare with the call's values for them."""
         return ()
 
-    def hints(self, request: RequestT) -> Iterable[str]:
+    def hints(self, request: RequestT, given: bytes) -> Iterable[str]:
         """Return what need not agree, but makes a recording that shares it the better one."""
         return ()
+
+    def is_housekeeping(self, interaction: Interaction[RequestT, OutcomeT]) -> bool:
+        """Whether a client makes this call by itself, so that it may come any number of times."""
+        return False
 
     def mismatch(self, recorded: Interaction[RequestT, OutcomeT], request: RequestT) -> str | None:
         """Return why a recording cannot serve a call even though their keys match, if it cannot."""

@@ -1,7 +1,9 @@
 """Find the tools that an MCP client called, on stdio or over HTTP."""
 
+import json
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..model import Event, Interaction
@@ -18,6 +20,8 @@ class ToolRun:
     result: Any
     #: When it was sent, in seconds from the start of its interaction.
     at: float = 0
+    #: It repeats a call whose server asked for more input.
+    is_another_round: bool = False
 
     @property
     def failed(self) -> bool:
@@ -54,9 +58,11 @@ def tools_called(interaction: Interaction) -> list[ToolRun]:
     sent, received = interaction.stdin or interaction.sent, interaction.stdout or interaction.body
     if b'"jsonrpc"' not in sent:
         return []
-    # The last line keeps stdout from parsing as one JSON value, so that it is read line by line.
-    values = framing.messages(received if interaction.url else b"\n" + received + b"\n-")
-    responses = (jsonrpc.Message(b"", value) for value in values if "method" not in value)
+    if interaction.url:
+        answers = [jsonrpc.Message(b"", value) for value in framing.messages(received)]
+    else:
+        answers = jsonrpc.messages(received)
+    responses = (answer for answer in answers if answer.value and not answer.method)
     results = {rpc.id: rpc.value.get("result", rpc.value.get("error")) for rpc in responses}
     lines = [event for event in by_line(interaction.events) if event.channel == "stdin"]
     runs: list[ToolRun] = []
@@ -64,5 +70,19 @@ def tools_called(interaction: Interaction) -> list[ToolRun]:
         for request in (jsonrpc.Message(b"", value) for value in framing.messages(data)):
             if request.method == "tools/call":
                 name, arguments = request.at("params", "name"), request.at("params", "arguments")
-                runs.append(ToolRun(str(name), arguments or {}, results.get(request.id), at))
-    return runs
+                result = results.get(request.id)
+                runs.append(ToolRun(str(name), arguments or {}, result, at, request.is_another_round))
+    return last_rounds(runs)
+
+
+def last_rounds(runs: Sequence[ToolRun]) -> list[ToolRun]:
+    """Leave out each call that the client went on to repeat with more input, since the two are one."""
+    kept = dict(enumerate(runs))
+    waiting: dict[str, deque[int]] = defaultdict(deque)
+    for number, run in enumerate(runs):
+        same = waiting[json.dumps([run.name, run.arguments], sort_keys=True)]
+        if run.is_another_round and same:
+            kept[number] = replace(run, is_another_round=kept.pop(same.popleft()).is_another_round)
+        if LooseJson(run.result)["resultType"].text == "input_required":
+            same.append(number)
+    return list(kept.values())

@@ -86,7 +86,7 @@ class Process(Kind[ProcessRequest, ProcessOutcome]):
         if request.terminal:
             return ignore.data(terminal.typed(data))
         if jsonrpc.is_dialog(data):
-            return b"\n".join(message.key(ignore) for message in jsonrpc.messages(data))
+            return jsonrpc.dialog_key(data, ignore)
         return ignore.data(containers.by_content(data))
 
     def input_differences(self, recorded: str, asked: str) -> Iterator[Difference]:

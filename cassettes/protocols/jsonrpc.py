@@ -1,4 +1,4 @@
-"""Parse and compare JSON-RPC messages, one a line, including what MCP adds to them."""
+"""Parse and compare JSON-RPC messages, alone or in batches, including what MCP adds to them."""
 
 import json
 import re
@@ -10,19 +10,27 @@ from . import framing, json_diff
 from .json_diff import Difference
 
 CANCELLED = "notifications/cancelled"
+LISTEN = "subscriptions/listen"
+ID = ("id",)
+PROGRESS_TOKEN = ("params", "_meta", "progressToken")
+_SUBSCRIPTION = ("_meta", "io.modelcontextprotocol/subscriptionId")
 #: Parameters that change with the client's version, or hold an id that the client chose.
 _IGNORED_PARAMS = {"initialize": ("protocolVersion", "clientInfo", "capabilities"), CANCELLED: ("requestId",)}
 _VOLATILE_META = re.compile(
     r"progressToken|traceparent|tracestate|baggage|io\.modelcontextprotocol/(?:client\w*|protocolVersion)"
 )
+_decode = json.JSONDecoder().raw_decode
 _SEPARATORS = re.compile(r"[\s,:]*")
 
 
 class Message(NamedTuple):
-    """One line of a dialog. `value` is empty if the line is not JSON-RPC."""
+    """One line of a dialog, or one member of a batch. `value` is empty if it is not JSON-RPC."""
 
     line: bytes
     value: dict[str, Any]
+    #: Where it starts in its line or its body.
+    offset: int = 0
+    in_batch: bool = False
 
     @staticmethod
     def of(line: bytes) -> "Message":
@@ -57,43 +65,84 @@ class Message(NamedTuple):
         """Whether an MCP client sends this by itself, so that its count depends on timing and caching."""
         return bool(re.fullmatch(r"ping|server/discover|(?:tools|prompts|resources\S*)/list", self.method))
 
+    @property
+    def is_another_round(self) -> bool:
+        """Whether this repeats a request, with the input or the state that the server asked for."""
+        return any(self.at("params", key) is not None for key in ("inputResponses", "requestState"))
+
+    def echoes(self) -> Iterator[tuple[tuple[str, ...], tuple[str, ...], str]]:
+        """Yield each id that a server's message repeats, after its paths here and in the request."""
+        paths: dict[tuple[str, ...], tuple[str, ...]] = {
+            ("params", "progressToken"): PROGRESS_TOKEN,
+            ("params", *_SUBSCRIPTION): ID,
+            ("result", *_SUBSCRIPTION): ID,
+        }
+        if not self.method:
+            paths[ID] = ID
+        elif self.method == CANCELLED:
+            paths["params", "requestId"] = ID
+        return ((here, there, token) for here, there in paths.items() if (token := self.token(*here)))
+
     def key(self, ignore: Ignore) -> bytes:
         """Normalise a caller's message for matching: by value, and without the ids that the caller chose."""
         if not self.value:
             return self.line
-        value = json.loads(self.line)
-        if self.method:
-            value["id"] = "any" if self.id else None
-        if isinstance(params := value.pop("params", {}), dict):
-            params = cast(dict[str, Any], params)
-            for key in _IGNORED_PARAMS.get(self.method, ()):
-                params.pop(key, None)
-            if isinstance(meta := params.pop("_meta", {}), dict):
-                pairs = cast(dict[str, Any], meta).items()
-                meta = {key: item for key, item in pairs if not _VOLATILE_META.fullmatch(key)}
-            if meta:
-                params["_meta"] = meta
-        if params:
-            value["params"] = params
+        value = without_ids(json.loads(self.line))
+        if self.in_batch:
+            value["in a batch"] = True
         return ignore.json(value).encode("utf-8", "surrogatepass")
 
-    def with_token(self, path: Sequence[str], token: str) -> bytes:
-        """Return the line with another id at a path, and every other byte as it was."""
-        if self.token(*path) == token:
-            return self.line
-        text, start, end = self.line.decode(errors="surrogateescape"), 0, 0
-        for key in path:
-            start, end = next((start, end) for name, start, end in _members(text, start) if name == key)
-        return (text[:start] + token + text[end:]).encode(errors="surrogateescape")
+    def span(self, path: Sequence[str]) -> tuple[int, int]:
+        """Return where the value at a path starts and ends, counted as `offset` is."""
+        text, start, end = self.line.decode("latin-1"), 0, 0
+        for key in path:  # Of a repeated key, the last one counts.
+            start, end = {name: (start, end) for name, start, end in _members(text, start)}[key]
+        return self.offset + start, self.offset + end
+
+
+def without_ids(message: dict[str, Any]) -> dict[str, Any]:
+    """Remove from a caller's message the ids that it chose, and what it says of itself."""
+    if method := str(message.get("method", "")):
+        message["id"] = None if message.get("id") is None else "any"
+    if isinstance(params := message.pop("params", {}), dict):
+        params = cast(dict[str, Any], params)
+        for key in _IGNORED_PARAMS.get(method, ()):
+            params.pop(key, None)
+        if isinstance(meta := params.pop("_meta", {}), dict):
+            pairs = cast(dict[str, Any], meta).items()
+            meta = {key: item for key, item in pairs if not _VOLATILE_META.fullmatch(key)}
+        if meta:
+            params["_meta"] = meta
+    if params:
+        message["params"] = params
+    return message
+
+
+def are_messages(values: Sequence[Any]) -> bool:
+    """Whether there are some JSON values, and all are JSON-RPC messages."""
+    return bool(values) and all(isinstance(value, dict) and "jsonrpc" in value for value in values)
+
+
+def unbatched(data: bytes, offset: int = 0) -> list[Message]:
+    """Return the members of a batch, or else the one message that some data is."""
+    is_array = data.lstrip().startswith(b"[") and b'"jsonrpc"' in data
+    if not is_array or not are_messages(values := framing.json_value(data) or []):
+        return [Message.of(data)._replace(offset=offset)]
+    text, end, members = data.decode("latin-1"), 0, list[Message]()
+    for value in values:
+        start = text.index("{", end)
+        end = _decode(text, start)[1]
+        members.append(Message(data[start:end], value, offset + start, in_batch=True))
+    return members
 
 
 def _members(text: str, start: int) -> Iterator[tuple[str, int, int]]:
     """Yield the keys of the object at `start`, each with where its value starts and ends."""
-    decode, position = json.JSONDecoder().raw_decode, text.index("{", start) + 1
+    position = text.index("{", start) + 1
     while text[position := _skip_separators(text, position)] != "}":
-        name, position = decode(text, position)
+        name, position = _decode(text, position)
         start = _skip_separators(text, position)
-        position = decode(text, start)[1]
+        position = _decode(text, start)[1]
         yield name, start, position
 
 
@@ -102,13 +151,23 @@ def _skip_separators(text: str, position: int) -> int:
 
 
 def messages(data: bytes) -> list[Message]:
-    """Return the lines of a stream that are not blank."""
-    return [Message.of(line) for line in data.split(b"\n") if line.strip()]
+    """Return the messages in the lines of a stream that are not blank."""
+    return [message for line in data.split(b"\n") if line.strip() for message in unbatched(line)]
+
+
+def dialog_key(data: bytes, ignore: Ignore) -> bytes:
+    """Normalise a whole input, one message a line. The order within a batch does not count."""
+    lines = (unbatched(line) for line in data.split(b"\n") if line.strip())
+    return b"\n".join(key for line in lines for key in sorted(each.key(ignore) for each in line))
 
 
 def is_dialog(stdin: bytes) -> bool:
     """Whether a process's input is JSON-RPC lines and nothing else."""
-    return stdin.startswith(b"{") and b'"jsonrpc"' in stdin and all(line.value for line in messages(stdin))
+    return (
+        stdin.startswith((b"{", b"["))
+        and b'"jsonrpc"' in stdin
+        and all(line.value for line in messages(stdin))
+    )
 
 
 def differences(recorded: str, asked: str) -> Iterator[Difference]:

@@ -4,6 +4,7 @@ from ...cassettes.protocols import jsonrpc
 from ..matching.index import Candidate
 from .json_rpc import RpcCursor
 from .keystrokes import TerminalCursor
+from .rpc_ids import PostCursor
 from .stream import Cursor, Dialog
 
 __all__ = ["Cursor", "Dialog", "follow"]
@@ -16,4 +17,6 @@ def follow(candidate: Candidate, dialog: Dialog) -> Cursor:
         return TerminalCursor(candidate, dialog)
     if dialog.kind.input == "stdin" and jsonrpc.is_dialog(recording.stdin):
         return RpcCursor(candidate, dialog)
+    if recording.kind == "http" and b'"jsonrpc"' in recording.sent:
+        return PostCursor(candidate, dialog)
     return Cursor(candidate, dialog)

@@ -1,7 +1,9 @@
 """Match JSON-RPC messages by value, in any order, and release the recorded answers to each."""
 
 from collections import Counter, defaultdict, deque
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from ...cassettes.kinds.mcp import by_line
 from ...cassettes.model import Event, ProcessOutcome
@@ -9,11 +11,12 @@ from ...cassettes.protocols import jsonrpc
 from ...cassettes.protocols.jsonrpc import Message
 from ..faults import mcp_tools
 from ..matching.index import Candidate
+from .rpc_ids import Ids
 from .stream import Cursor, Dialog
 
 _OUTPUTS = ("stdout", "stderr")
-_BY_ID = (("id",), ("id",))
-_TOKEN = ("params", "_meta", "progressToken")
+_ID_PATHS = (jsonrpc.ID, jsonrpc.PROGRESS_TOKEN)
+_ACKNOWLEDGED = "notifications/subscriptions/acknowledged"
 
 
 @dataclass(eq=False)
@@ -26,6 +29,8 @@ class _Input:
     #: The message that matched it in this run.
     matched_by: Message | None = None
     is_faulted: bool = False
+    #: The request that it cancels, if it does.
+    cancels: "_Input | None" = None
     #: The outputs that wait for it, alone or with others.
     releases: "list[_Output]" = field(default_factory=list["_Output"])
 
@@ -36,8 +41,8 @@ class _Output:
 
     event: Event
     needs: tuple[_Input, ...] = ()
-    #: The JSON paths of an id that it echoes: in this output, and in the first message that it needs.
-    link: tuple[tuple[str, ...], tuple[str, ...]] | None = None
+    #: The requests whose ids it repeats.
+    echoes: tuple[_Input, ...] = ()
     is_released: bool = False
 
 
@@ -47,6 +52,7 @@ class RpcCursor(Cursor):
     def __init__(self, candidate: Candidate, dialog: Dialog) -> None:
         super().__init__(candidate, dialog)
         self._sent: list[_Input] = []
+        self._subscriptions: list[_Input] = []
         self._is_dead = False
         self._due: deque[Event] = deque()
         self._ending: deque[Event] = deque()
@@ -95,7 +101,7 @@ class RpcCursor(Cursor):
                 break
             end = len(sent) if newline < 0 else newline + 1
             line, self._read = bytes(sent[self._read : end]), end
-            self.diverged = bool(line.strip()) and not self._match(Message.of(line))
+            self.diverged = bool(line.strip()) and not all(map(self._match, jsonrpc.unbatched(line)))
         self.diverged |= ended and not self._caller_ends_it and bool(self._unsent())
 
     def next_event(self, *, ended: bool) -> Event | None:
@@ -106,6 +112,8 @@ class RpcCursor(Cursor):
             return Event(unsent[0].at, "stdin", unsent[0].message.line)
         while ended and self._ending and self._ending[0].channel == "stdin":
             self._ending.popleft()
+        if self._ending and (event := self._ending[0]).channel == "stdout":
+            return event._replace(data=_ids(self._subscriptions).in_line(event.data))
         return self._ending[0] if self._ending else None
 
     def advance(self) -> None:
@@ -121,30 +129,40 @@ class RpcCursor(Cursor):
         last_input = max(at for at, event in enumerate(events) if event.channel == "stdin" and event.data)
         # Each request that has no response yet, with the last that the caller has sent on its behalf.
         pending: dict[str | None, tuple[_Input, _Input]] = {}
-        by_token: dict[str | None, _Input] = {}
+        by_id: dict[tuple[tuple[str, ...], str | None], _Input] = {}
         for number, event in enumerate(events):
-            message = Message.of(event.data if event.channel in ("stdin", "stdout") else b"")
+            messages = jsonrpc.unbatched(event.data if event.channel in ("stdin", "stdout") else b"")
             if event.channel == "stdin" and event.data:
-                sent = _Input(message, event.at, message.key(self._index.ignore))
-                self._sent.append(sent)
-                by_token[message.token(*_TOKEN)] = sent
-                if message.method and message.id:
-                    pending[message.id] = sent, sent
-                for each in pending:
-                    if not message.method or each == message.token("params", "requestId"):
-                        pending[each] = pending[each][0], sent
-            elif message.value and not message.method and message.id in pending:
-                needs = pending.pop(message.id)
-                self._release_after(_Output(event, needs, _BY_ID), needs)
-            elif (token := message.token("params", "progressToken")) and token in by_token:
-                needs = (by_token[token],)
-                self._release_after(_Output(event, needs, (("params", "progressToken"), _TOKEN)), needs)
+                for message in messages:
+                    sent = _Input(message, event.at, message.key(self._index.ignore))
+                    self._sent.append(sent)
+                    if message.method == jsonrpc.CANCELLED:
+                        sent.cancels = by_id.get((jsonrpc.ID, message.token("params", "requestId")))
+                    if message.method and message.id:
+                        by_id |= {(path, message.token(*path)): sent for path in _ID_PATHS}
+                    if message.method == jsonrpc.LISTEN:
+                        self._subscriptions.append(sent)
+                    elif message.method and message.id:
+                        pending[message.id] = sent, sent
+                    for each, (request, _) in pending.items():
+                        if not message.method or request is sent.cancels:
+                            pending[each] = request, sent
+                continue
+            found = (by_id.get((path, id)) for message in messages for _, path, id in message.echoes())
+            echoes = tuple(filter(None, found))
+            if messages[0].method == jsonrpc.CANCELLED:  # Any other request that it names is the server's.
+                echoes = tuple(each for each in echoes if each.message.method == jsonrpc.LISTEN)
+            answered = (pending.pop(each.id, ()) for each in messages if each.value and not each.method)
+            needs = (*echoes, *chain.from_iterable(answered))
+            is_news = any(each.message.method == jsonrpc.LISTEN for each in echoes)
+            if echoes and (not is_news or messages[0].method == _ACKNOWLEDGED):
+                self._release_after(_Output(event, needs, echoes), needs)
             elif event.channel not in _OUTPUTS or not event.data or (self._ending and not pending):
                 if number > last_input:
                     self._ending.append(event)
-            else:  # nothing says which request it is about
+            else:  # nothing says which request caused it
                 causes = (*(latest for _, latest in pending.values()), *self._sent[-1:])
-                self._release_after(_Output(event), causes)
+                self._release_after(_Output(event, needs, echoes), causes)
 
     def _release_after(self, output: _Output, causes: tuple[_Input, ...]) -> None:
         for cause in dict.fromkeys(causes):
@@ -156,14 +174,16 @@ class RpcCursor(Cursor):
         key = message.key(self._index.ignore)
         if self.has_wildcards and not self._waiting.get(key):
             key = self._match_wildcards(key) or key
-        if message.method == "tools/call" and key in self._last and self._inject_fault(message, key):
+        is_new_call = message.method == "tools/call" and not message.is_another_round
+        if is_new_call and key in self._last and self._inject_fault(message, key):
             return True
-        if waiting := self._waiting.get(key):
-            sent = waiting.popleft()
+        fitting = (each for each in self._waiting.get(key, ()) if _cancels_the_same(each, message))
+        if sent := next(fitting, None):
+            self._waiting[key].remove(sent)
         elif key in self._last and (message.is_housekeeping or self._index.repeats):
             sent = self._last[key]
             for output in sent.releases:
-                if output.link:  # A repeated request gets its response again.
+                if sent in output.echoes:  # A repeated request gets its response again.
                     output.is_released = False
         else:
             return message.method == jsonrpc.CANCELLED and any(each.is_faulted for each in self._sent)
@@ -183,9 +203,9 @@ class RpcCursor(Cursor):
             return False
         sent = next(iter(self._waiting[key]), self._last[key])
         sent.is_faulted = True
-        responses = (Message.of(output.event.data) for output in sent.releases if output.link == _BY_ID)
-        real = next(responses, None)
-        response = real.with_token(["id"], message.id or "null") if real and real.value else b""
+        outputs = (each for output in sent.releases for each in jsonrpc.unbatched(output.event.data))
+        real = (each.line for each in outputs if not each.method and each.id == sent.message.id)
+        response = Ids([(sent.message, message)]).in_line(next(real, b""))
         data, code = mcp_tools.answer(fault, message, response)
         if data:
             self._due.append(Event(sent.at, "stdout", data))
@@ -206,14 +226,22 @@ class RpcCursor(Cursor):
 
     def _release(self, output: _Output) -> None:
         output.is_released = True
-        data = output.event.data
-        if output.link and (matched_by := output.needs[0].matched_by):
-            if not (token := matched_by.token(*output.link[1])):
-                return  # this caller did not ask for progress
-            data = Message.of(data).with_token(output.link[0], token)
+        if not (data := _ids(output.echoes).in_line(output.event.data)):
+            return
         if self.has_wildcards or self._index.wildcards.made.has_changes:
             data = self._index.wildcards.substitute(data, self.interaction, self._bindings)
         self._due.append(output.event._replace(data=data))
+
+
+def _ids(requests: Iterable[_Input]) -> Ids:
+    return Ids((each.message, each.matched_by) for each in requests if each.matched_by)
+
+
+def _cancels_the_same(recorded: _Input, message: Message) -> bool:
+    if not recorded.cancels:
+        return True
+    request = recorded.cancels.matched_by
+    return request is not None and request.id == message.token("params", "requestId")
 
 
 def _name(message: Message) -> str:

@@ -30,6 +30,8 @@ class Cursor:
 
     #: Whether a recorded end of input must arrive. If not, a pause in the input counts as the end.
     awaits_end = True
+    #: Why the chosen recording cannot serve the call after all, if it cannot.
+    refusal: str | None = None
 
     def __init__(self, candidate: Candidate, dialog: Dialog) -> None:
         kind = dialog.kind

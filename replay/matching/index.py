@@ -46,6 +46,7 @@ class _Asked(NamedTuple):
     request: Request
     in_key: list[bytes]
     in_input: list[bytes]
+    given: bytes = b""
 
 
 class Index:
@@ -80,7 +81,11 @@ class Index:
         """The recordings that were never handed out."""
         with self.lock:
             used = self._played | self._counted_as_used
-        return [recording for recording in self.recordings if recording.order not in used]
+        return [
+            recording
+            for recording in self.recordings
+            if recording.order not in used and not _is_housekeeping(recording)
+        ]
 
     def candidates(self, kind: Kind, request: Request, given: bytes | None) -> list[Candidate]:
         """Return the recordings that could serve a call, the best first. `given` is its input, if known."""
@@ -159,7 +164,7 @@ class Index:
 
     def _best(self, pool: Pool, asked: _Asked) -> Candidate | None:
         best = self._search(pool, asked, lambda pool: pool.waiting(self._played))
-        if self.repeats and (not best or self._cost(best)):
+        if (not best or self._cost(best)) and (self.repeats or _is_housekeeping(pool.recordings[0])):
             again = self._search(pool, asked, lambda pool: filter(self.is_played, reversed(pool.recordings)))
             best = min(filter(None, (best, again)), key=self._rank, default=None)
         may_race = best and best.bindings and len(pool.recordings) > 1 and not pool.is_raced
@@ -196,8 +201,8 @@ class Index:
         pairs = self._pairs(recording, asked)
         if pairs is None or (pairs and not self.wildcards.agree(recording.interaction, pairs)):
             return None
-        hints = asked.kind.hints(recording.interaction.request)
-        unlike = len(set(hints).difference(asked.kind.hints(asked.request))) if hints else 0
+        hints = _hints(recording.interaction)
+        unlike = len(set(hints).difference(asked.kind.hints(asked.request, asked.given))) if hints else 0
         return Candidate(recording, self._group_of[recording.order], dict(reversed(pairs)), unlike)
 
     def _pairs(self, recording: Recording, asked: _Asked) -> Pairs | None:
@@ -235,7 +240,7 @@ class Index:
                     by_mark[mark].recordings.append(recording)
             size = len(pool.recordings)
             pool.by_mark = {mark: part for mark, part in by_mark.items() if len(part.recordings) < size}
-        clues: set[Hashable] = set(asked.kind.hints(asked.request))
+        clues: set[Hashable] = set(asked.kind.hints(asked.request, asked.given))
         values = asked.in_key + asked.in_input
         values += (value for _, value in asked.kind.credentials(example.request, asked.request))
         for label, old, new in asked.kind.details(example, asked.request, self.ignore):
@@ -248,7 +253,7 @@ class Index:
         return sorted(parts, key=lambda part: (len(part.recordings), part.recordings[0].order))
 
     def _marks(self, recording: Recording, asked: _Asked) -> set[Hashable]:
-        marks: set[Hashable] = set(asked.kind.hints(recording.interaction.request))
+        marks: set[Hashable] = set(_hints(recording.interaction))
         templates = list(self._templates(recording))
         for label, old, _ in asked.kind.details(recording.interaction, asked.request, self.ignore):
             text = to_bytes(old or "")
@@ -273,7 +278,7 @@ class Index:
             if not bucket.groups:
                 bucket.sort(kind, self.wildcards, self._group_of)
             for pool, in_input in bucket.pools(kind, request, given):
-                yield pool, _Asked(kind, request, in_key, in_input)
+                yield pool, _Asked(kind, request, in_key, in_input, given or b"")
 
     def _add(self, recording: Recording, kind: Kind) -> None:
         self.recordings.append(recording)
@@ -320,5 +325,14 @@ def _is_concurrent() -> bool:
 
 
 @lru_cache(maxsize=256)
+def _hints(recorded: Interaction) -> Iterable[str]:
+    kind = KINDS[recorded.kind]
+    return kind.hints(recorded.request, recorded.stream(kind.input))
+
+
+def _is_housekeeping(recording: Recording) -> bool:
+    return KINDS[recording.interaction.kind].is_housekeeping(recording.interaction)
+
+
 def _joined(key: tuple[str, ...]) -> bytes:
     return to_bytes("\0".join(key))

@@ -8,12 +8,13 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 from functools import lru_cache
+from typing import Any
 from urllib.parse import parse_qsl, unquote
 
 from ..._base.placeholder_syntax import EITHER
 from ..._base.text import to_bytes, to_text
 from ...settings.ignore import Ignore
-from .. import containers
+from .. import containers, jsonrpc
 
 #: The prefixes of a form's key, of a multipart body's key, and of each part in that.
 FORM, MULTIPART, PART = b"\0form", b"\0multipart", b"\n\0part "
@@ -90,6 +91,8 @@ def body_key(body: bytes, ignore: Ignore) -> bytes:
     if body[:64].lstrip().startswith((b"{", b"[")):
         try:
             value = _parse(body.decode())
+            if b'"jsonrpc"' in body:
+                value = _without_rpc_ids(value, ignore)
             return (ignore.json(value) if ignore else _dump(value)).encode("utf-8", "surrogatepass")
         except (ValueError, ArithmeticError, RecursionError):
             quoted, numbers = _SECRET_NUMBER.subn(rb'\1"\\u0000\2"', body)
@@ -103,6 +106,13 @@ def body_key(body: bytes, ignore: Ignore) -> bytes:
         form = {name: values[0] if len(values) == 1 else values for name, values in fields.items()}
         return FORM + to_bytes(_dump(form))
     return ignore.data(body)
+
+
+def _without_rpc_ids(value: Any, ignore: Ignore) -> Any:
+    """Normalise a JSON-RPC message, or a batch in any order. Leave other JSON as it is."""
+    if value.__class__ is list and jsonrpc.are_messages(value):
+        return sorted(map(jsonrpc.without_ids, value), key=ignore.json)
+    return jsonrpc.without_ids(value) if jsonrpc.are_messages([value]) else value
 
 
 def query_pairs(url: str, ignore: Ignore) -> list[tuple[str, str]]:
