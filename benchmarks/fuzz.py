@@ -116,7 +116,7 @@ def a_journal(data: bytes) -> None:
 
 def a_dialog(data: bytes) -> None:
     for each in jsonrpc.messages(data):
-        each.key(Ignore(["id", "a+"])), each.is_housekeeping, each.id and each.with_token(["id"], "7")
+        each.key(Ignore(["id", "a+"])), each.is_housekeeping, each.id and each.span(["id"])
     list(jsonrpc.differences(to_text(data[: len(data) // 2]), to_text(data)))
     [each.text for each in mcp.tools_called(call("process", {"argv": ("a",)}, stdin=data, stdout=data))]
 

@@ -97,7 +97,7 @@ class Http(Kind[HttpRequest, HttpOutcome]):
         return (client,) if client else ()
 
     def is_housekeeping(self, interaction: HttpInteraction) -> bool:
-        """Whether it is one of the requests that an MCP client sends by itself, or a stream that stayed idle."""
+        """Whether an MCP client sends it by itself. That includes a stream that stayed idle."""
         request = interaction.request
         if request.method == "GET" and "mcp-session-id" in Headers.parse(request.headers):
             return not framing.messages(interaction.body)
@@ -136,7 +136,7 @@ class Http(Kind[HttpRequest, HttpOutcome]):
         return ((self.input, found) for found in secrets.in_fields(interaction.sent, sent=True))
 
     def failed(self, interaction: HttpInteraction) -> bool:
-        """Whether the request got no response, an incomplete one, an error status, or an error in a stream."""
+        """Whether the request got no response, an incomplete one, or an error as its status or body."""
         outcome = interaction.outcome
         return outcome.error is not None or (outcome.status or 500) >= 400 or bool(error_in_body(interaction))
 

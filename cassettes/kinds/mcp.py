@@ -38,13 +38,16 @@ def by_line(events: Sequence[Event]) -> Iterator[Event]:
     """Yield a process's events with stdin and stdout cut into lines, each timed by its last byte."""
     partial = {"stdin": bytearray(), "stdout": bytearray()}
     at = 0.0
-    for at, channel, data in events:
+    last_input = max((number for number, event in enumerate(events) if event.channel == "stdin"), default=0)
+    for number, (at, channel, data) in enumerate(events):
         if channel in partial and data:
             *lines, rest = data.split(b"\n")
             for line in lines:
                 yield Event(at, channel, bytes(partial[channel] + line) + b"\n")
                 partial[channel].clear()
             partial[channel] += rest
+            if channel == "stdin" and number == last_input and partial[channel]:  # It has no line end.
+                yield Event(at, channel, bytes(partial.pop(channel)))
             continue
         if partial.get(channel):
             yield Event(at, channel, bytes(partial[channel]))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from ...cassettes.model import HttpOutcome
 from ...cassettes.protocols import framing, jsonrpc
 from ...cassettes.protocols.http.response import without_checksums
 from ...cassettes.protocols.jsonrpc import Message
@@ -95,4 +96,5 @@ class PostCursor(Cursor):
                 "ids cannot be changed. Send the requests in the recorded order, or record again."
             )
         self._events = tuple(placeholders.rewrite(self._events, ["body"], ids.in_body))
-        self.outcome = replace(self.outcome, headers=without_checksums(self.outcome.headers or ""))
+        if isinstance(outcome := self.outcome, HttpOutcome):
+            self.outcome = replace(outcome, headers=without_checksums(outcome.headers or ""))

@@ -126,5 +126,5 @@ def test_an_error_in_a_stream_does_not_replace_a_good_cassette(project, server):
         "then an error: Overloaded" in project.fieldtape("capture", "model", "hello", *flags, status=1).stderr
     )
     project.fieldtape("reject", "hello")
-    assert "ended before" in project.fieldtape("refresh", "--yes", status=2).stdout
+    assert "ended before" in project.fieldtape("refresh", "--yes", status=1).stdout
     assert project.cassette("hello").read_bytes() == good
