@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ...cassettes.kinds import Kind
-from ...cassettes.model import Event, Request
+from ...cassettes.model import Event, Outcome, Request
 from ..faults.fault import Fault
 from ..matching.index import Candidate, Index
 from ..matching.templates import Bindings
@@ -39,7 +39,7 @@ class Cursor:
         self._dialog = dialog
         self.interaction = candidate.recording.interaction
         #: The recording's outcome, as this run should see it.
-        self.outcome = self.interaction.outcome
+        self.outcome: Outcome = self.interaction.outcome
         #: The caller's input differs from the recording's. It may still match as a whole, once it has ended.
         self.diverged = False
         #: How unlikely it is that the secrets in the caller's input are this recording's.

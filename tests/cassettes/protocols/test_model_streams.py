@@ -51,6 +51,7 @@ CHAT = {"choices": [{"delta": {"content": "a"}}]}
 CREATED, ERROR = {"type": "response.created"}, {"error": {"message": "busy"}}
 
 
+# fieldtape: claim source="the types of openai, anthropic, google-genai and ollama" date=2026-12-30
 @pytest.mark.parametrize(
     ("frame", "start", "end", "error"),
     [
@@ -79,6 +80,7 @@ def members(union):
     return {typing.get_args(each.model_fields["type"].annotation)[0]: each for each in classes}
 
 
+# fieldtape: claim source="the types of openai" date=2026-12-30
 def test_every_item_of_the_responses_api_is_a_call_a_result_or_known_to_be_neither():
     from openai.types.responses import ResponseOutputItem
 
@@ -119,6 +121,7 @@ def test_every_block_of_anthropic_with_an_input_is_a_call_and_its_result_follows
             assert (asked.tool_calls[0].id, result.answers, result.text) == ("a", "a", '{"stdout": "x"}')
 
 
+# fieldtape: claim source="the types of openai" date=2026-12-30
 @pytest.mark.parametrize(
     "message",
     [
@@ -132,6 +135,7 @@ def test_the_other_calls_of_the_chat_api(message):
     assert model.messages[0].tool_calls == model.tool_calls
 
 
+# fieldtape: claim source="the types of google-genai" date=2026-12-30
 def test_geminis_own_tools_and_streamed_arguments():
     def piece(path, **value):
         return {"functionCall": {"partialArgs": [{"jsonPath": path, **value}], "willContinue": True}}
