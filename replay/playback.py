@@ -83,6 +83,11 @@ class Playback:
         return [cursor.interaction for cursor in self._cursors]
 
     @property
+    def likely_outcome(self) -> Outcome:
+        """The outcome of the recording that fits best so far, as this run should see it."""
+        return self._cursors[0].outcome
+
+    @property
     def input_wanted(self) -> int | None:
         """How many more bytes of input may be taken from a shared stdin, or None for all."""
         readers = [cursor for cursor in self._cursors if cursor.has_input]

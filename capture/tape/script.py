@@ -43,6 +43,11 @@ class Script(Protocol[RequestT, OutcomeT]):
         ...
 
     @property
+    def likely_outcome(self) -> OutcomeT:
+        """The outcome of the recording that fits best so far, as this run should see it."""
+        ...
+
+    @property
     def input_wanted(self) -> int | None:
         """How many more bytes of input may be taken from a shared stdin, or None for all."""
         ...

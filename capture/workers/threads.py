@@ -29,6 +29,7 @@ _SERVICE_MODULES = (
     "trio.",
     "joblib.",
     "loky.",
+    "grpc.",
 )
 
 

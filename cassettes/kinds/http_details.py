@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from .._base.text import to_bytes
+from ..model.grpc_records import GrpcRequest
 from ..model.records import HttpRequest, Origin, WebSocketRequest
 from ..model.secret import PLACEHOLDER
 from ..protocols.http import chosen, matching
@@ -15,7 +16,7 @@ from ..secrets.checks import checks_behind
 from ..secrets.heuristics import names_secret_variable
 from ..settings.ignore import Ignore
 
-WebRequest = HttpRequest | WebSocketRequest
+WebRequest = HttpRequest | WebSocketRequest | GrpcRequest
 
 _PORT = re.compile(r"(://[^/\s]*):\d+")
 _NO_ORIGIN = Origin("")

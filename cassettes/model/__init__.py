@@ -2,11 +2,13 @@
 
 from .cassette import Cassette, Trust
 from .file_changes import FileChange, StoredChange, WatchedPath, WrittenFolder
+from .grpc_records import GrpcOutcome, GrpcRequest
 from .interaction import (
     UNDATED,
     CallParts,
     Event,
     FunctionInteraction,
+    GrpcInteraction,
     HttpInteraction,
     InboundInteraction,
     Interaction,
@@ -40,6 +42,9 @@ __all__ = [
     "FunctionInteraction",
     "FunctionOutcome",
     "FunctionRequest",
+    "GrpcInteraction",
+    "GrpcOutcome",
+    "GrpcRequest",
     "HttpInteraction",
     "HttpOutcome",
     "HttpRequest",

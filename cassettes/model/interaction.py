@@ -10,6 +10,7 @@ from ..protocols import message_body
 from ..protocols.http.headers import Headers
 from ..protocols.sqlite import RowChange
 from .file_changes import FileChange, WatchedPath
+from .grpc_records import GrpcOutcome, GrpcRequest
 from .records import (
     FunctionOutcome,
     FunctionRequest,
@@ -65,13 +66,14 @@ class CallParts:
 
     @property
     def url(self) -> str | None:
-        """The URL of an HTTP request or a WebSocket."""
-        return self.request.url if isinstance(self.request, HttpRequest | WebSocketRequest) else None
+        """The URL of an HTTP request, a WebSocket or a gRPC call."""
+        request = self.request
+        return request.url if isinstance(request, HttpRequest | WebSocketRequest | GrpcRequest) else None
 
     @property
     def request_headers(self) -> Headers:
         """The headers of a request."""
-        if isinstance(self.request, HttpRequest | WebSocketRequest | InboundRequest):
+        if isinstance(self.request, HttpRequest | WebSocketRequest | GrpcRequest | InboundRequest):
             return Headers.parse(self.request.headers)
         return Headers()
 
@@ -95,7 +97,7 @@ class CallParts:
 class Interaction(CallParts, Generic[RequestT_co, OutcomeT_co]):
     """One real call, from its request to its outcome."""
 
-    #: "process", "http", "websocket", "function" or "inbound".
+    #: "process", "http", "websocket", "grpc", "function" or "inbound".
     kind: str
     #: What the caller asked for. Its class depends on the kind.
     request: RequestT_co  # pyright: ignore[reportIncompatibleVariableOverride]
@@ -182,6 +184,8 @@ class Interaction(CallParts, Generic[RequestT_co, OutcomeT_co]):
         """A response's headers as they describe `body`, or an inbound request's."""
         if isinstance(self.outcome, HttpOutcome):
             return self.outcome.served_headers(self.method or "", len(self.body))
+        if isinstance(self.outcome, GrpcOutcome):
+            return Headers.parse(self.outcome.headers)
         return self.request_headers
 
     @property
@@ -220,5 +224,6 @@ class Interaction(CallParts, Generic[RequestT_co, OutcomeT_co]):
 ProcessInteraction = Interaction[ProcessRequest, ProcessOutcome]
 HttpInteraction = Interaction[HttpRequest, HttpOutcome]
 WebSocketInteraction = Interaction[WebSocketRequest, HttpOutcome]
+GrpcInteraction = Interaction[GrpcRequest, GrpcOutcome]
 FunctionInteraction = Interaction[FunctionRequest, FunctionOutcome]
 InboundInteraction = Interaction[InboundRequest, Outcome]

@@ -26,13 +26,12 @@ def in_record(record: Request | Outcome | Step | Metadata) -> Iterator[tuple[str
     """Find the secrets in flags, headers and a URL, each with the text that it is part of."""
     fields = vars(record)  # Looking fields up by name also covers the records of new kinds.
     argv: Sequence[str] = fields.get("argv", ())
-    headers: str = fields.get("headers") or ""
     url: str = fields.get("url") or fields.get("path") or ""
     for index, span in secrets.in_arguments(argv):
         yield argv[index], span
     yield from command_details.in_variables(fields.get("env", ()))
-    for span in secrets.in_headers(to_bytes(headers)):
-        yield headers, span
+    for headers in filter(None, (fields.get("headers"), fields.get("trailers"))):
+        yield from ((headers, span) for span in secrets.in_headers(to_bytes(headers)))
     for span in secrets.in_fields(to_bytes(url), sent=True):
         yield url, span
     for text in (url, *argv):

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...cassettes._base.text import to_bytes
-from ...cassettes.kinds import KINDS, mcp, websocket
+from ...cassettes.kinds import GRPC, KINDS, mcp, websocket
 from ...cassettes.kinds.http import error_in_body
-from ...cassettes.model import Interaction
-from ...cassettes.protocols import jsonrpc
+from ...cassettes.model import GrpcInteraction, Interaction
+from ...cassettes.protocols import framing, jsonrpc
+from ...cassettes.protocols.http.headers import Headers
 from ...cassettes.protocols.http.response import FAILURES
 from ...cassettes.shape.forms import is_data
 
@@ -37,6 +38,8 @@ class Aspects:
         elif call.kind == "function":
             aspects.exact["outcome"] = KINDS[call.kind].result(call)
             aspects.outputs["result"] = call.stream("result")
+        elif GRPC.owns(call):
+            aspects._add_grpc_call(call)
         else:
             aspects._add_network_call(call)
         for run in mcp.tools_called(call):
@@ -57,6 +60,16 @@ class Aspects:
                 method = message.method or methods.get(message.id)
                 if message.value and method != "tools/call":
                     self.values.setdefault(f"stdout, {method}", []).append(message.value | {"id": None})
+
+    def _add_grpc_call(self, call: GrpcInteraction) -> None:
+        self.exact["status"] = call.outcome.code or "none"
+        self.details["status details"] = call.outcome.message or ""
+        for block in (call.outcome.headers, call.outcome.trailers):
+            self.details |= {f"metadata {name}": value for name, value in Headers.parse(block)}
+        messages = [framing.json_value(line) for line in call.stream("received").splitlines()]
+        self.exact["answer"] = "messages" if messages else "no message"
+        if messages:
+            self.values["messages"] = messages
 
     def _add_network_call(self, call: Interaction) -> None:
         if call.kind != "inbound":

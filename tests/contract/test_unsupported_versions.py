@@ -8,6 +8,7 @@ import types
 from pathlib import Path
 
 import aiohttp
+import grpc
 import httpx
 import pexpect
 import pytest
@@ -18,7 +19,7 @@ import websockets.sync.client
 
 import clients
 from fieldtape import capture, cassettes, replay
-from fieldtape.capture.kinds.clients import CLIENTS
+from fieldtape.capture.kinds.clients import CLIENTS, PROJECTS
 
 
 async def spawn():
@@ -48,6 +49,7 @@ USES = {
         "__version__",
         lambda url: websockets.sync.client.connect(url.replace("http", "ws")).__enter__(),
     ),
+    "grpc": (grpc, "__version__", lambda url: grpc.insecure_channel(url.removeprefix("http://"))),
     "pexpect": (pexpect, "__version__", lambda _: pexpect.run("tool 'touch ran'")),
     "uvloop": (uvloop, "__version__", lambda _: uvloop.run(spawn())),
 }
@@ -62,7 +64,7 @@ def test_a_version_that_is_too_old_is_refused(project, server, monkeypatch, mode
     monkeypatch.setattr(package, attribute, "0.1.2")
     tape = capture.record("c") if mode == "record" else replay.use("c")
     with (
-        pytest.raises(replay.Miss, match=rf"this is 0\.1\.2(?s:.*)pip install -U {package.__name__}\b"),
+        pytest.raises(replay.Miss, match=rf"this is 0\.1\.2(?s:.*)pip install -U {package.__name__}"),
         tape,
     ):
         call(server.url)
@@ -133,6 +135,7 @@ def test_the_oldest_versions_are_those_that_are_tested_and_documented():
     manual = (root / "docs/reference/versions.md").read_text()
     for module, client in CLIENTS.items():
         package = module.partition(".")[0]
+        package = PROJECTS.get(package, package)
         if client.oldest:
             assert re.search(rf"(?m)^\| {package}\b.*\b{client.oldest}\b", manual), module
             # These two have a run of their own in `make test-oldest`.

@@ -13,8 +13,8 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from ....cassettes.errors import FieldtapeError
-from ....cassettes.kinds import HTTP, PROCESS, Kind
-from ....cassettes.model import HttpRequest, ProcessRequest, Request
+from ....cassettes.kinds import GRPC, HTTP, PROCESS, Kind
+from ....cassettes.model import GrpcRequest, HttpRequest, ProcessRequest, Request
 from ...tape.patches import Patches
 from .refusal import ArgumentParser, refusing
 
@@ -22,6 +22,10 @@ from .refusal import ArgumentParser, refusing
 def _url(*args: Any) -> tuple[Kind, Request]:
     urls = (arg if isinstance(arg, str) else str(getattr(arg, "url", "")) for arg in args)
     return HTTP, HttpRequest("GET", next((url for url in urls if "://" in url), "http://unknown"))
+
+
+def _target(*args: Any) -> tuple[Kind, Request]:
+    return GRPC, GrpcRequest(f"grpc://{next((arg for arg in args if isinstance(arg, str)), 'unknown')}/")
 
 
 def _argv(_loop: object, _protocol: object, *argv: Any) -> tuple[Kind, Request]:
@@ -58,6 +62,8 @@ _HTTPX = {
 }
 _CURL_CFFI = {"CurlTransport.handle_request": _url, "AsyncCurlTransport.handle_async_request": _url}
 _PYREQWEST = {"SyncHttpxTransport.handle_request": _url, "HttpxTransport.handle_async_request": _url}
+#: The packages that pip knows by another name.
+PROJECTS = {"grpc": "grpcio"}
 CLIENTS = {
     # http.client is under urllib, urllib3, requests, botocore and httplib2.
     "http.client": Client("http_client_hook:install", "", {"HTTPConnection.putrequest": _url}),
@@ -74,6 +80,10 @@ CLIENTS = {
     "pyreqwest.compatibility.httpx": Client("vcrpy_hook:install_pyreqwest", "", _PYREQWEST),
     "websockets.asyncio.client": Client("websockets_hook:install_async", "15.0", {"connect.__init__": _url}),
     "websockets.sync.client": Client("websockets_hook:install_sync", "17.1", {"parse_uri": _url}),
+    "grpc._channel": Client("grpc_hook:install", "1.60", {"Channel.__init__": _target}),
+    "grpc.aio": Client(
+        "grpc_hook:install_async", "1.60", {"insecure_channel": _target, "secure_channel": _target}
+    ),
     "pexpect": Client("pexpect_hook:install", "4.8", {"spawn.__init__": _command}),
     "gevent.subprocess": Client("gevent_hook:install", "", {"Popen.__init__": _popen}),
     "uvloop": Client(
@@ -93,6 +103,7 @@ def _hook(patches: Patches, name: str, module: Any) -> None:
         return None
     package = name.partition(".")[0]
     version = _version(sys.modules.get(package, module))
+    package = PROJECTS.get(package, package)
     if version and _major_minor(version) < _major_minor(client.oldest):
         cause = f"fieldtape needs {package} {client.oldest} or later for it, and this is {version}"
         fix = f"Upgrade it: pip install -U {package}"

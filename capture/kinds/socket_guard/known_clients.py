@@ -9,7 +9,6 @@ from ...tape.patches import Patches
 from . import policy
 
 _VERBS = ("request", "get", "head", "options", "delete", "post", "put", "patch")
-_CHANNELS = ("insecure_channel", "secure_channel")
 #: The functions of each module that take a URL or a host, or belong to an object that has a `url`.
 _ENTRY_POINTS = {
     "curl_cffi.requests": (
@@ -18,8 +17,6 @@ _ENTRY_POINTS = {
         "AsyncSession.request",
         "AsyncSession.ws_connect",
     ),
-    "grpc": _CHANNELS,
-    "grpc.aio": _CHANNELS,
     "primp": tuple(f"{owner}{verb}" for owner in ("", "Client.", "AsyncClient.") for verb in _VERBS),
     "pyreqwest.request": (
         "ConsumedRequest.send",

@@ -15,7 +15,7 @@ NEW_EACH_TIME = (
     r".*idempoten.*|.*nonce.*|.*timestamp.*|(?:x-(?:\w+-)?)?date|x-request-(?:time|start)|repeatability-.*"
     r"|(?:.*-)?(?:req(?:uest)?|correlation|trace|span|invocation|operation|transaction)-?(?:uu)?id"
     r"|traceparent|tracestate|baggage|b3|x-b3-.*|sentry-trace|newrelic|request-context|.*-trace-?(?:context|parent)"
-    r"|(?:x-)?(?:datadog|newrelic|instana|honeycomb|ot)-.*|uberctx-.*|sw8.*|.*telemetry.*"
+    r"|(?:x-)?(?:datadog|newrelic|instana|honeycomb|ot)-.*|uberctx-.*|sw8.*|grpc-trace-bin|.*telemetry.*"
 )
 _NEVER_CHOSEN = re.compile(
     # The connection, the framing and the client's name.

@@ -58,7 +58,7 @@ _START_OF_NAME = rb'(?:\A|[?&"\n])([\w-]{0,40})\Z'
 def in_headers(block: bytes) -> Iterator[SecretSpan]:
     """Find the credentials in a block of headers."""
     for line in compiled(_LINE).finditer(block):
-        name = line[1].decode(errors="replace").lower()
+        name = line[1].decode(errors="replace").lower().removesuffix("-bin")  # as in gRPC's metadata
         start, end = line.span(2)
         if name in ("cookie", "set-cookie"):
             yield from (span.moved(start) for span in in_cookies(line[2], several=name == "cookie"))

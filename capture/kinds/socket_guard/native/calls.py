@@ -29,10 +29,14 @@ class Calls:
         self._unsent = unsent
         self._library = library
         self._is_http = bool(_HTTP_LIBRARIES.search(library))
+        # Each of its calls is hooked. What is left is the upkeep of channels, in threads of its own.
+        self._is_grpc = "cygrpc" in library
         self._on_unsent_change = on_unsent_change
 
     def allows(self, function: str, *arguments: int) -> bool:
         """Whether a call may go ahead. If not, the tape keeps the miss."""
+        if self._is_grpc and (tape := policy.guarding_tape()) and not tape.offline:
+            return True
         try:
             getattr(self, function)(*arguments)
         except Miss:
@@ -62,6 +66,8 @@ class Calls:
         if not (peer := _address_at(address, size)):
             return
         if sock.is_stream() or peer[1:] == (policy.DNS_PORT,):
+            if self._is_grpc and (tape := policy.guarding_tape()) and not hosts.named_patterns(tape):
+                raise Miss("An older channel may not reconnect.")  # The tape does not keep this one.
             policy.check_connect(peer, self._library, is_http=self._is_http)
             policy.note_connect(sock, peer)
             if (tape := policy.guarding_tape()) and not hosts.peer_at(tape, peer).is_named(tape):
