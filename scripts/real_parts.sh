@@ -27,6 +27,8 @@ from_pypi() {
 
 [ -x llama/bin/llama-cli ] || from_conda_forge llama 'llama.cpp=*=cpu*'
 [ -x targets/bin/sshd ] || from_conda_forge targets bubblewrap openssh
+[ -x compose/bin/docker-compose ] || from_conda_forge compose docker-compose
+[ -d engines ] || sh "$here/engines.sh" unpack "$parts"
 # Not every mirror has it. Its test is then skipped.
 [ -x gitleaks/bin/gitleaks ] || (from_conda_forge gitleaks gitleaks) || echo "Going on without gitleaks." >&2
 [ -d node_modules/openai ] || npm install --silent --no-package-lock --prefix . prettier openai@6

@@ -22,18 +22,17 @@ from ...cassettes.secrets import encodings
 from ...cassettes.settings import Settings
 from ...cassettes.settings.values import split_words
 from ...cassettes.store import names, writing
-from ..kinds.process.via_target import Answer, Target
 from ..recording.recorder import Recorder
 from ..tape.context.provenance import Provenance
 from ..tape.draft import Draft
 from ..tape.logged_call import LoggedCall
 from ..tape.options import TapeOptions
+from .targets.prefix import Prefix
+from .targets.target import Answer, Target
+from .targets.watch import Watch
 
 #: Receives a channel's name, and the bytes that arrived on it.
 OutputHandler = Callable[[str, bytes], None]
-
-_CONTAINER_TOOLS = {tool: tool for tool in ("bwrap", "chroot", "docker", "podman")}
-_CONTAINER_TOOLS["kubectl"] = "kubernetes"
 
 
 def destination_of(name: str, settings: Settings) -> Path:
@@ -173,24 +172,24 @@ class CaptureSession:
         on_output: OutputHandler,
         *,
         terminal: Callable[[bytes], None] | None = None,
+        watch: Watch | None = None,
     ) -> Answer:
         """Run a command in the target, and learn the secrets of its environment.
 
         With `terminal`, it runs on a terminal, and that function gets the prefix command's own output.
         """
-        name, prefix = shlex.join(self._prefix), self._prefix
-        target = Target(name, prefix, self.timeout)
-        if self._step.pty:
-            from ..kinds.terminal.via_target import TerminalTarget, without_terminal
+        name, prefix = shlex.join(self._prefix), Prefix(self._prefix)
+        if terminal:
+            from .targets.terminal import TerminalTarget
 
-            if terminal:
-                target = TerminalTarget(name, prefix, self.timeout, terminal)
-            else:
-                target = Target(name, without_terminal(prefix), self.timeout)
+            target = TerminalTarget(name, prefix, self.timeout, watch, terminal)
+        else:
+            target = Target(name, prefix, self.timeout, watch)
         target.cwd, target.env = self._step.cwd, self._step.env
         answer = target.run(argv, stdin, version_args, self._unset, on_output)
         self.redactor.learn_environment(answer.environment)
-        container = _CONTAINER_TOOLS.get(os.path.basename(self._prefix[0]), answer.source.container)
+        program = os.path.basename(self._prefix[0])
+        container = prefix.engine or (program if program in ("bwrap", "chroot") else answer.source.container)
         source = replace(answer.source, target=self.via, container=container, commit=self.provenance.commit)
         return replace(answer, source=source)
 

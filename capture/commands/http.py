@@ -19,9 +19,9 @@ from ..kinds.http.failures import Failure
 from ..kinds.http.response_recorder import ResponseRecorder
 from ..kinds.http.sending import Request
 from ..kinds.process.child import TimedOut
-from ..kinds.process.via_target import ProgramNotFound
 from ..tape.draft import HttpDraft
 from .common import CaptureSession
+from .targets.target import ProgramNotFound
 
 _MAX_REDIRECTS = 20
 _NEXT_STEPS = {

@@ -3,7 +3,7 @@
 import os
 import subprocess
 import tempfile
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import ExitStack, chdir, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,12 +15,14 @@ from ...cassettes.kinds.process import command as plain_command
 from ...cassettes.model import ProcessOutcome, ProcessRequest, Step
 from ...cassettes.model.records import Variables
 from ...cassettes.store import writing
+from .. import file_watch
 from ..kinds.process.child import Child
 from ..kinds.process.relay import JOIN_WITHIN
 from ..kinds.process.request import authors, build_request
 from ..tape.context import baseline
 from ..tape.context.provenance import version_arguments
 from .common import CaptureSession, OutputHandler
+from .targets.watch import Watch
 
 
 @dataclass(frozen=True)
@@ -132,7 +134,6 @@ def _run(capture: CaptureSession, command: Command, request: ProcessRequest, sho
 
         request = replace(request, terminal=initial_terminal_size(stdin), merged=True, streamed=True)
     draft = capture.draft(PROCESS, request, stdin if stdin and not command.pty else b"")
-    draft.at_end = _watcher(capture, command.watch, request) if command.watch else None
 
     def on_output(channel: str, data: bytes) -> None:
         join_within = JOIN_WITHIN if channel in PROCESS.streams else 0
@@ -146,7 +147,12 @@ def _run(capture: CaptureSession, command: Command, request: ProcessRequest, sho
     if capture.via:
         version_args = version_arguments(os.path.basename(argv[0]), capture.settings, command.version_args)
         terminal = partial(show, "stderr") if command.pty else None
-        answer = capture.in_target(argv, stdin, version_args, on_output, terminal=terminal)
+        watch = Watch(command.watch, capture.settings, capture.via) if command.watch else None
+        answer = capture.in_target(argv, stdin, version_args, on_output, terminal=terminal, watch=watch)
+        if watch:
+            draft.at_end = file_watch.since(
+                watch.paths, lambda number: watch.snapshots[number].pop(0), capture.settings
+            )
         code = answer.exit_code
         draft.source = answer.source
         variables = Variables(answer.environment)
@@ -154,6 +160,8 @@ def _run(capture: CaptureSession, command: Command, request: ProcessRequest, sho
             draft.request, merged=answer.merged, environment=variables, inherited_environment=variables
         )
     else:
+        if command.watch:
+            draft.at_end = file_watch.here(request, command.watch, capture.settings)
         draft.source = capture.provenance.program(argv[0], os.getcwd(), None, command.version_args)
         watched = [os.path.abspath(path) for path in command.watch]
         began = authors.next_tick()
@@ -188,17 +196,3 @@ def _run_on_terminal(command: Command, timeout: float | None, on_output: OutputH
         for event in console.events():
             on_output(*event)
     return console.exit_code
-
-
-def _watcher(
-    capture: CaptureSession, paths: Sequence[str], request: ProcessRequest
-) -> Callable[[ProcessOutcome], ProcessOutcome]:
-    from .. import file_watch
-    from . import watch_in_target
-
-    if not capture.via:
-        return file_watch.here(request, paths, capture.settings)
-    names = [os.path.normpath(path) for path in paths]
-    return file_watch.since(
-        names, lambda number: watch_in_target.take_snapshot(capture, names[number]), capture.settings
-    )

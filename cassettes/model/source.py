@@ -18,6 +18,8 @@ class Source:
     executable: str | None = None
     sha256: str | None = None
     commit: str | None = None
+    #: The id of the container's image, if its engine gave one.
+    image: str | None = None
 
     @property
     def label(self) -> str:

@@ -57,6 +57,7 @@ class View:
             "captured": None if interaction.captured_at == UNDATED else stamp(interaction.captured_at),
             "source": _join(", ", source.label, source.os, source.container and f"in {source.container}"),
             "via": source.target,
+            "image": source.image,
             "program": _join(" ", source.executable, source.sha256 and f"(sha256 {source.sha256[:12]})"),
             "terminal": interaction.terminal,
             "folder": interaction.request.cwd if PROCESS.owns(interaction) else None,

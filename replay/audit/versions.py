@@ -1,4 +1,4 @@
-"""Find the cassettes of a program or a model that has since been captured at another version."""
+"""Find the cassettes of a program, a model or an image that has since been captured at another version."""
 
 import datetime as dt
 import re
@@ -10,7 +10,7 @@ from ...cassettes.protocols.http.matching import host_of
 
 
 class _Capture(NamedTuple):
-    """A version of a program on a target, or the version behind a model's name on a server."""
+    """A target's image or version of a program, or the version behind a model's name on a server."""
 
     captured_at: dt.datetime
     version: str
@@ -33,9 +33,13 @@ class Versions:
         self._seen: dict[tuple[str, str, str], dict[tuple[str, str], _Capture]] = {}
 
     def add(self, cassette: Cassette, path: str) -> None:
-        """Collect the versions of the programs and models in a cassette."""
+        """Collect the versions of the programs, models and images in a cassette."""
         for interaction in cassette.interactions:
             source, model = interaction.source, interaction.model
+            if source.image and source.target:
+                short_id = source.image.removeprefix("sha256:")[:12]
+                image = _Capture(interaction.captured_at, short_id, path, source.label)
+                self._seen.setdefault(("image", source.target, ""), {})[path, short_id] = image
             if source.server and source.name != source.server and model and model.asked_for:
                 subject, version = ("model", model.asked_for, host_of(source.server)), model.name
             elif not source.server and source.name and source.version and _major_minor(source.version):
@@ -51,6 +55,13 @@ class Versions:
             latest = {capture.version: capture for capture in sorted(captures.values())}
             for old in captures.values():
                 newer = [capture for capture in latest.values() if capture.captured_at >= old.captured_at]
+                if kind == "image":
+                    new = max(newer)
+                    # Ids have no order, so two from the same second say nothing.
+                    if new.version != old.version and new.captured_at > old.captured_at:
+                        message = f"is stale: {name} ran the image {old.version} then, and {_evidence(new)}"
+                        yield Outdated(old.path, "stale", message)
+                    continue
                 if kind == "model":
                     new = max(newer)
                     if new.version != old.version:

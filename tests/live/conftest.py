@@ -58,3 +58,34 @@ def serving():
                 server.terminate()
 
     return serve
+
+
+@pytest.fixture(scope="module")
+def ssh(parts, serving, tmp_path_factory):
+    """The prefix that reaches a real sshd on loopback."""
+    folder, tools = tmp_path_factory.mktemp("ssh"), parts / "targets/bin"
+    for key in ("host", "user"):
+        subprocess.run([tools / "ssh-keygen", "-qt", "ed25519", "-N", "", "-f", folder / key], check=True)
+    (folder / "passwd").write_text(f"remote:x:1000:1000::{folder}:/bin/sh\n")
+    (folder / "banner").write_text("Authorised use only\n")
+    options = [f"HostKey={folder}/host", f"AuthorizedKeysFile={folder}/user.pub", f"Banner={folder}/banner"]
+    options += ["ListenAddress=127.0.0.1", "StrictModes=no", "PidFile=none"]
+
+    def command(port):
+        # As an ordinary user in a namespace, sshd needs no account or folder on the machine.
+        return [
+            *(tools / "bwrap", "--dev-bind", "/", "/", "--ro-bind", folder / "passwd", "/etc/passwd"),
+            *(
+                "--ro-bind",
+                "/dev/null",
+                "/etc/group",
+                "--gid",
+                "1000",
+            ),  # or it gives each PTY to the group tty
+            *("--unshare-user", "--uid", "1000", "--unshare-uts", "--hostname", "far", "--die-with-parent"),
+            *(tools / "sshd", "-De", "-f", "/dev/null", "-p", str(port), *(f"-o{each}" for each in options)),
+        ]
+
+    with serving(command, folder / "log") as port:
+        client = f"{tools}/ssh -F /dev/null -i {folder}/user -oBatchMode=yes -oStrictHostKeyChecking=no"
+        yield f"{client} -oUserKnownHostsFile={folder}/known -p {port} remote@127.0.0.1"

@@ -93,6 +93,10 @@ class Console:
         """The exit code once `events` has ended, negative for a signal."""
         return -self._child.signalstatus if self._child.signalstatus else self._child.exitstatus
 
+    def send(self, keys: bytes) -> None:
+        """Type keys that are not part of the recording."""
+        self._unsent += keys
+
     def events(self) -> Iterator[tuple[str, bytes]]:
         """Yield output, input and terminal changes, each with its channel, until the command ends."""
         start = clock.ticks()

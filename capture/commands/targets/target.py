@@ -9,67 +9,24 @@ and a missing marker means that the target failed, not the command.
 import os
 import re
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from ....cassettes._base.text import to_bytes, to_text
 from ....cassettes.errors import NothingStored
 from ....cassettes.model import Source
+from ...kinds.process.child import Child
 from ...tape.context import provenance
-from .child import Child
+from . import scripts
+from .prefix import Prefix
+from .stream import Stream
+from .watch import Watch
 
-_SCRIPT = r"""{
-set -- @argv@
-fieldtape_mark() { printf '%s%s%s ' '#' @mark@ "$1"; }
-if [ @unless@ -t 1 ]; then fieldtape_mark terminal; exit 0; fi
-for fieldtape_folder in @cwd@; do
-  CDPATH= cd -- "$fieldtape_folder" >/dev/null 2>&1 || { fieldtape_mark no_folder; exit 0; }
-done
-for fieldtape_variable in @env@; do export "$fieldtape_variable"; done
-for fieldtape_name in @needed@; do
-  eval "[ -n \"\${$fieldtape_name-}\" ]" || { fieldtape_mark unset; echo "$fieldtape_name"; exit 0; }
-done
-fieldtape_program=$(
-  case $1 in
-    */*) [ -f "$1" ] && [ -x "$1" ] && printf %s "$1" ;;
-    *) set -f; IFS=:
-       for folder in $PATH; do
-         [ -f "${folder:-.}/$1" ] && [ -x "${folder:-.}/$1" ] && printf %s "${folder:-.}/$1" && exit
-       done
-       command -v -- "$1" ;;
-  esac
-) || { fieldtape_mark missing; exit 0; }
-(
-  fieldtape_mark environment; export -p
-  first_line() { read -r line <"$1" && printf '%s ' "$line"; }
-  fieldtape_mark host; uname -n || first_line /proc/sys/kernel/hostname
-  fieldtape_mark os
-  uname -srm || { first_line /proc/sys/kernel/ostype; first_line /proc/sys/kernel/osrelease; }
-  fieldtape_mark first_process; first_line /proc/1/comm
-  fieldtape_mark files; for file in @files@; do [ -e "$file" ] && echo "$file"; done
-  fieldtape_mark executable; printf %s "$fieldtape_program"
-  fieldtape_mark sha256
-  for tool in sha256sum 'shasum -a 256' 'openssl dgst -sha256' 'busybox sha256sum'; do
-    $tool <"$fieldtape_program" && break
-  done
-  set -- @version_args@
-  fieldtape_mark version; [ $# = 0 ] || : | "$fieldtape_program" "$@" 2>&1
-) 2>&-
-fieldtape_mark errors >&2; fieldtape_mark start
-exec 3>&2 2>&-
-[ -t 1 ] && trap : INT QUIT
-(
-  exec 2>&3 3>&-
-  case $fieldtape_program in */*) trap 'fieldtape_mark end; echo refused' EXIT; exec "$@" ;; *) "$@" ;; esac
-)
-fieldtape_code=$?
-fieldtape_mark end; echo $fieldtape_code; fieldtape_mark end >&3
-exit 0
-}
-"""
 #: Receives each chunk with its channel.
 OnEvent = Callable[[str, bytes], None]
-_NOISE_KEPT = 2**20
+_SIDE_TIMEOUT = 30
+_IMAGE = re.compile(r'"Image": *"(?:sha256:)?([0-9a-f]{64})"')
 _EXPORTED = re.compile(
     r"""^(?:export|declare -x) (\w+)=((?:\$?'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^\s'"\\])*)""", re.M | re.S
 )
@@ -91,47 +48,6 @@ class Answer:
     merged: bool
 
 
-class _Stream:
-    """One of the prefix's streams, split at the markers."""
-
-    def __init__(self, start: bytes, end: bytes) -> None:
-        self._markers = [start, end]
-        self._partial_marker = b""
-        self.before = bytearray()
-        self.after = bytearray()
-
-    @property
-    def started(self) -> bool:
-        return len(self._markers) < 2
-
-    @property
-    def ended(self) -> bool:
-        return not self._markers
-
-    def feed(self, data: bytes) -> bytes:
-        """Take a chunk, and return the part of it that the command wrote."""
-        if not self.started:
-            self.before += data
-            position = self.before.find(self._markers[0])
-            if position < 0:
-                del self.before[:-_NOISE_KEPT]
-                return b""
-            data = bytes(self.before[position + len(self._markers.pop(0)) :])
-            del self.before[position:]
-        if not self._markers:
-            self.after += data[: max(0, _NOISE_KEPT - len(self.after))]
-            return b""
-        marker = self._markers[0]
-        data, found, rest = (self._partial_marker + data).partition(marker)
-        if found:
-            self._markers.clear()
-            self.after += rest
-            return data
-        cut = data.rfind(marker[:1], -len(marker))  # the chunk may end in the middle of the mark
-        self._partial_marker = data[cut:] if cut >= 0 and marker.startswith(data[cut:]) else b""
-        return data[: len(data) - len(self._partial_marker)]
-
-
 class Target:
     """A place where commands run, reached through a prefix."""
 
@@ -140,12 +56,16 @@ class Target:
     cwd: str | None = None
     env: Sequence[str] = ()
 
-    def __init__(self, name: str, prefix: Sequence[str], timeout: float | None) -> None:
+    def __init__(self, name: str, prefix: Prefix, timeout: float | None, watch: Watch | None = None) -> None:
         self._name = name
         self._prefix = prefix
         self._timeout = timeout
+        self._watch = watch
         self._token = os.urandom(12).hex()
-        self._stdout = self._stderr = _Stream(b"", b"")
+        self._new_name = f"fieldtape-{self._token}"
+        self._container = prefix.container(self._new_name)
+        self._image: str | None = None
+        self._reset_streams()
 
     def run(
         self,
@@ -159,33 +79,46 @@ class Target:
         words = {"argv": argv, "version_args": version_args, "needed": needed, "mark": [self._token]}
         words |= {"cwd": [self.cwd] if self.cwd else [], "env": self.env}
         words["files"] = list(provenance.CONTAINER_FILES)
-        script = _SCRIPT.replace("@unless@", "!" if self.on_terminal else "")
-        script = re.sub(r"@(\w+)@", lambda slot: shlex.join(words[slot[1]]), script)
-        return self._parse_answer(argv[0], self._run(script, stdin, on_event))
+        words["watch"] = self._watch.paths if self._watch else []
+        try:
+            status = self._run(words, stdin, on_event)
+        except BaseException:
+            self._remove_container()
+            raise
+        if not self._is_done:
+            self._remove_container()
+        return self._parse_answer(argv[0], status)
 
-    def _run(self, script: str, stdin: bytes | None, on_event: OnEvent) -> int | None:
-        status = self._run_prefix(["sh"], to_bytes(script), stdin or b"", on_event)
+    def _run(self, words: scripts.Words, stdin: bytes | None, on_event: OnEvent) -> int | None:
+        code = {"unless": "", "prepare": "", "wait": scripts.WAIT}
+        status = self._run_prefix(["sh"], to_bytes(scripts.run(words, code)), stdin or b"", on_event)
         if status == 0 and not self._target_details():
             # `sh` saw no script, so the prefix does not pass stdin on. The script can be an argument too.
-            quoted = self._quote_for_prefix(script)
+            quoted = self._quote_for_prefix(scripts.run(words, code | {"wait": ""}))
             if quoted and stdin:
-                fix = "Add -i to docker or kubectl, or drop -n from ssh."
-                raise self._failure("does not pass stdin on", fix)
+                raise self._failure("does not pass stdin on", "Add its flag for that, or drop -n from ssh.")
             if quoted:
                 status = self._run_prefix(quoted, b"", b"", on_event)
         return status
 
     def _reset_streams(self) -> None:
-        self._stdout = _Stream(self._marker("start"), self._marker("end"))
-        self._stderr = _Stream(self._marker("errors"), self._marker("end"))
+        room = self._watch.max_bytes if self._watch else 0
+        self._stdout = Stream(self._marker("start"), self._marker("end"), room)
+        self._stderr = Stream(self._marker("errors"), self._marker("end"))
+        self._is_ready = self._is_done = False
+        self._last_output = b""
 
     def _run_prefix(self, command: list[str], script: bytes, stdin: bytes, on_event: OnEvent) -> int | None:
         self._reset_streams()
-        with Child([*self._prefix, *command], has_input=bool(script), timeout=self._timeout) as child:
+        argv = [*self._prefix.words(name=self._new_name), *command]
+        with Child(argv, has_input=bool(script), timeout=self._timeout) as child, self._stopping_on_error():
             child.stdin.write(script)
             input_sent = finished = False
             for channel, data in child.output():
-                payload = (self._stdout if channel == "stdout" else self._stderr).feed(data)
+                if channel == "stdout":
+                    payload = self._feed(data, child.stdin.write if script else None)
+                else:
+                    payload = self._stderr.feed(data)
                 if self._stdout.started and not input_sent:  # `sh` could take earlier input for its script.
                     input_sent = True
                     on_event("stdout", b"")
@@ -193,18 +126,66 @@ class Target:
                     child.stdin.finish()
                 if payload:
                     on_event(channel, payload)
-                if b"\n" in self._stdout.after and not finished:
+                if self._is_done and not finished:
                     finished = True
                     child.stop_waiting_after(5)  # ssh waits for a daemon that holds its pipes
             return child.exit_code
 
+    def _feed(self, data: bytes, send: Callable[[bytes], object] | None) -> bytes:
+        """Take a chunk of stdout, and return the command's part. Let the command start when all is ready."""
+        payload = self._stdout.feed(data)
+        recent = self._last_output + data
+        self._last_output = recent[-len(self._marker("ready")) :]
+        if self._watch:
+            self._watch.check_size(max(len(self._stdout.before), len(self._stdout.after)))
+        if not self._is_ready and self._marker("ready") in recent:
+            self._is_ready = True
+            self._read_watched(self._stdout.before, "ready")
+            self._image = self._find_image()  # Afterwards, the container may be gone.
+            if send:
+                send(b"\n")
+        self._is_done |= self._marker("done") in recent
+        return payload
+
+    def _read_watched(self, output: bytearray, until: str) -> None:
+        if self._watch:
+            archives = bytes(output).partition(self._marker(until))[0]
+            self._watch.read(archives, f"#{self._token}".encode(), on_terminal=self.on_terminal)
+
+    def _find_image(self) -> str | None:
+        if not (container := self._container):
+            return None
+        names = [container.name]
+        if container.find_id:
+            names = re.findall(r"(?m)^[0-9a-f]{12,64}$", _try(container.find_id))[:1]
+        found = _IMAGE.search(_try([*container.client, "container", "inspect", *names]))
+        return f"sha256:{found[1]}" if found else None
+
+    @contextmanager
+    def _stopping_on_error(self) -> Generator[None]:
+        """End the command in the target. When ssh or `exec` is stopped, it goes on running."""
+        try:
+            yield
+        except BaseException:
+            process = self._target_details().get("process")
+            if process and not (self._container and self._container.is_new):
+                script = scripts.stop(process)
+                _try([*self._prefix.words(), "sh"], to_bytes(script))
+            raise
+
+    def _remove_container(self) -> None:
+        container = self._container
+        # If the script never ran, a name from the prefix may belong to a container that was there before.
+        if container and container.is_new and (container.name == self._new_name or self._target_details()):
+            _try([*container.client, "kill", container.name])
+            if container.is_temporary:
+                _try([*container.client, "rm", "-f", "-v", container.name])
+
     def _quote_for_prefix(self, script: str) -> list[str] | None:
-        """Quote `sh -c SCRIPT` once for each shell that the prefix puts in between."""
-        probe, command = ["sh", "-c", f"echo {self._token}"], ["sh", "-c", script]
-        for _ in range(3):
-            with Child([*self._prefix, *probe], has_input=False, timeout=self._timeout) as child:
-                output = b"".join(data for channel, data in child.output() if channel == "stdout")
-            if self._token in to_text(output).splitlines():
+        """Quote a script as an argument, once for each shell that the prefix puts in between."""
+        probe, command = scripts.as_argument(f"echo {self._token}"), scripts.as_argument(script)
+        for _ in range(4):
+            if self._token in _output([*self._prefix.words(), *probe], self._timeout).splitlines():
                 return command
             probe, command = ([shlex.quote(word) for word in words] for words in (probe, command))
         return None
@@ -213,9 +194,10 @@ class Target:
         return f"#{self._token}{word} ".encode()
 
     def _target_details(self) -> dict[str, str]:
-        output = to_text(bytes(self._stdout.before))
+        output = to_text(bytes(self._stdout.before).partition(self._marker("before"))[0])
         parts = (output.replace("\r\n", "\n") if self.on_terminal else output).split(f"#{self._token}")[1:]
-        return {word: text.strip() for word, _, text in (part.partition(" ") for part in parts)}
+        details = {word: text.strip() for word, _, text in (part.partition(" ") for part in parts)}
+        return details | ({"errors": ""} if self._marker("errors") in self._stdout.before else {})
 
     def _parse_answer(self, program: str, status: int | None) -> Answer:
         details = self._target_details()
@@ -233,14 +215,15 @@ class Target:
             problem = f"has no program {program} (not found, or not executable)"
             raise self._failure(problem, "Check its name and PATH there.", ProgramNotFound)
         if not self._stdout.started:
-            output = to_text(bytes(self._stderr.before or self._stdout.before))[-2000:].strip()
+            output = to_text(bytes(self._stderr.before or self._stdout.before)[-2000:]).strip()
             fix = f"Check that this works: {self._name} sh -c true"
             raise self._failure(f"could not be reached (exit {status})", f"{output}\n{fix}".strip())
-        ending = to_text(bytes(self._stdout.after)).partition("\n")[0].strip()
+        ending = to_text(bytes(self._stdout.after[:100])).partition("\n")[0].strip()
         if ending == "refused":
             raise self._failure(f"could not start {program}", "Check its #! line and its libraries there.")
-        if not ending.isdecimal():
+        if not (ending.isdecimal() and self._is_done):
             raise self._failure(f"was lost while the command ran (exit {status})", "Try again.")
+        self._read_watched(self._stdout.after, "done")
         environment = _exported(details.get("environment", ""))
         files = details.get("files", "").split()
         checksum = re.search(r"\b[0-9a-f]{64}\b", details.get("sha256", ""))
@@ -250,6 +233,7 @@ class Target:
             host=details.get("host") or None,
             os=details.get("os") or None,
             container=provenance.container(details.get("first_process", ""), environment, files),
+            image=self._image,
             executable=details.get("executable"),
             sha256=checksum[0] if checksum else None,
         )
@@ -257,6 +241,20 @@ class Target:
 
     def _failure(self, what: str, fix: str, error: type[NothingStored] = NothingStored) -> NothingStored:
         return error(f"The target ({self._name}) {what}", fix)
+
+
+def _output(argv: Sequence[str], timeout: float | None, stdin: bytes = b"") -> str:
+    with Child(argv, has_input=bool(stdin), timeout=timeout) as child:
+        child.stdin.write(stdin)
+        child.stdin.finish()
+        return to_text(b"".join(data for channel, data in child.output() if channel == "stdout"))
+
+
+def _try(argv: Sequence[str], stdin: bytes = b"") -> str:
+    """Return what a command on the side prints. Its failure is not the capture's."""
+    with suppress(NothingStored):
+        return _output(argv, _SIDE_TIMEOUT, stdin)
+    return ""
 
 
 def _exported(listing: str) -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""Run a command somewhere else, through a `--via` prefix."""
