@@ -40,11 +40,10 @@ def without_checksums(headers: str) -> str:
 
 def ends_its_protocol(method: str, body: bytes) -> bool:
     """Whether a stream's last message is the one after which its server sends nothing more."""
-    if framing.is_event_stream(body):
+    data = body.rstrip().rpartition(b"\n")[2]
+    if framing.is_event_stream(body) and not data.startswith(b"{"):
         # A client that reads lines may stop before the blank one.
         data = "".join(event.data for event in deque(framing.events(body + b"\n\n"), 1)).encode()
-    else:
-        data = body.rstrip().rpartition(b"\n")[2]
     if data == b"[DONE]":
         return True
     if not (messages := framing.messages(data)):
