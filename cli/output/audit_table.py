@@ -65,7 +65,7 @@ def _in_groups(ledger: Ledger) -> list[str]:
     # A contradiction is of no use unless it is read, so more of those are shown.
     for most in (1, 2, *range(3, 3 * _MAX_EXAMPLES)):
         for index, group in enumerate(groups):
-            if most <= len(group.items) and (most <= _MAX_EXAMPLES or group.rule == "contradicted"):
+            if most <= group.examples and (most <= _MAX_EXAMPLES or group.rule == "contradicted"):
                 shown[index] += 1
                 if _height(lines()) > _MAX_LINES:
                     shown[index] -= 1
@@ -89,7 +89,7 @@ def _block(group: Group, examples: int, ledger: Ledger) -> Iterator[str]:
 def _example(item: Item, ledger: Ledger) -> Iterator[str]:
     finding, fixture = item
     facts = [finding.call or item.detail]
-    if fixture and finding.rule in ("stale", "typed"):
+    if fixture and finding.rule in ("stale", "typed", "undated"):
         date = date_of(fixture, ledger.as_of).partition(", by ")[0] if fixture.captured_at else ""
         facts = [date, fixture.replaces or "", item.detail]
     about = shorten("   ".join(filter(None, facts)), _WIDTH - 7)
@@ -126,7 +126,7 @@ def _totals(ledger: Ledger) -> Iterator[str]:
     failing = [finding for finding in ledger.findings if finding.rule in ledger.failing]
     locations = {place(finding) for finding in failing}
     if flagged := sum(place(fixture) in locations for fixture in ledger.fixtures):
-        yield f"{flagged} of {len(ledger.fixtures)} {'needs' if flagged == 1 else 'need'} attention."
+        yield f"{flagged:,} of {len(ledger.fixtures):,} {'needs' if flagged == 1 else 'need'} attention."
     elif failing:
         yield f"{count(len(failing), 'finding')} to fix."
     else:

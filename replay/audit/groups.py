@@ -28,7 +28,7 @@ _CAUSES = {
     ("stale", "captured"): _Cause("cassette", "too old, or overtaken", "fieldtape refresh --stale"),
     ("stale", "vcrpy"): _Cause("vcrpy cassette", "too old", "pytest --fieldtape-vcr --record-mode=rewrite"),
     ("stale", "code"): _Cause("double", "checked too long ago"),
-    ("stale", ""): _Cause("recording", "too old, that refresh cannot repeat"),
+    ("stale", ""): _Cause("recording", "too old, and made by hand or by another tool"),
     ("typed", "code"): _Cause("double", "never held against the real thing", _OBSERVE),
     ("typed", "observed"): _Cause("double", "seen in a run, and not yet confirmed"),
     ("typed", ""): _Cause("cassette", "with no seal and no claim"),
@@ -39,6 +39,7 @@ _CAUSES = {
     ("uncovered", ""): _Cause("boundary call", "that no recording has met"),
 }
 _LONGEST_STEP = 220
+_MANY = 5
 
 
 class Item(NamedTuple):
@@ -62,6 +63,8 @@ class Group(NamedTuple):
     step: str
     #: Whether the step serves all the items, and not only the first.
     serves_all: bool
+    #: How many of the first items are worth showing as examples.
+    examples: int
 
 
 def grouped(ledger: Ledger) -> list[Group]:
@@ -86,29 +89,34 @@ def _sort_of(item: Item) -> str:
 
 
 def _group(rule: str, cause: _Cause, items: list[Item]) -> Group:
-    items = sorted(items, key=_age) if rule == "stale" else _one_of_each_first(items)
+    firsts, rest = _one_of_each(sorted(items, key=_age) if rule == "stale" else items, rule)
+    items = firsts + rest
+    # One of many alike cassettes stands for the others. A line of code is always worth a look.
+    is_one_enough = rule in ("stale", "undated") and len(rest) >= _MANY and not items[0].finding.line
+    examples = len(firsts) if is_one_enough else len(items)
     first = items[0].finding
     serves_all = bool(cause.step) or all(item.finding.fix == first.fix for item in items)
     step = cause.step or first.fix
     if len(step) > _LONGEST_STEP and rule != "contradicted":
         step, serves_all = f"fieldtape audit --verbose {shell_word(first.path)}", len(items) == 1
-    return Group(rule, f"{count(len(items), cause.noun)} {cause.matter}", items, step, serves_all)
+    title = f"{count(len(items), cause.noun)} {cause.matter}"
+    return Group(rule, title, items, step, serves_all, examples)
 
 
 def _age(item: Item) -> float:
     return item.fixture.captured_at.timestamp() if item.fixture and item.fixture.captured_at else 0
 
 
-def _one_of_each_first(items: list[Item]) -> list[Item]:
-    """Order findings so that the first few differ, with the commonest sort in front."""
-    sorts = [(item.detail, item.fixture.replaces if item.fixture else None) for item in items]
-    totals, seen = Counter(sorts), set[object]()
-    firsts: list[tuple[int, Item]] = []
+def _one_of_each(items: list[Item], rule: str) -> tuple[list[Item], list[Item]]:
+    """Split findings into the first of each sort and the rest. Unless age counts, the commonest leads."""
+    firsts: dict[object, Item] = {}
     rest: list[Item] = []
-    for sort, item in zip(sorts, items, strict=True):
-        if sort in seen:
+    for item in items:
+        if firsts.setdefault(_likeness(item), item) is not item:
             rest.append(item)
-        else:
-            seen.add(sort)
-            firsts.append((totals[sort], item))
-    return [item for _, item in sorted(firsts, key=lambda pair: -pair[0])] + rest
+    totals = Counter(() if rule == "stale" else map(_likeness, items))
+    return sorted(firsts.values(), key=lambda item: -totals[_likeness(item)]), rest
+
+
+def _likeness(item: Item) -> object:
+    return item.detail, item.fixture.replaces if item.fixture else None

@@ -109,6 +109,9 @@ CLIENT_PARAMETERS = {
 
 PATCH = re.compile(r"(?:unittest\.)?mock(?:\.mock)?\.patch(\.object|\.multiple)?")
 SETATTR = re.compile(r"_?pytest\.(?:monkeypatch\.)?MonkeyPatch(?:\.context)?\.setattr")
+SETS_ITEMS = re.compile(
+    r"(?:unittest\.)?mock(?:\.mock)?\.patch\.dict|_?pytest\.(?:monkeypatch\.)?MonkeyPatch(?:\.context)?\.setitem"
+)
 MOCK = re.compile(
     r"(?:unittest\.)?mock\.(?:\w*Mock|create_autospec|(?:async_)?stub)|types\.SimpleNamespace|pretend\.stub"
     r"|flexmock(?:\.flexmock)?"

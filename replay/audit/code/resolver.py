@@ -209,6 +209,8 @@ class Resolver:
             if not isinstance(namesake.root, Module):
                 given = namesake.then(CALL)
         annotated = self._annotated(parameter.annotation, function)
+        if is_test_code and not function.name.startswith("test") and idioms.MOCK.fullmatch(annotated.dotted):
+            annotated = UNKNOWN  # That a helper is given a mock says less than which mock it is.
         return best([given, annotated, Value(Place(parameter, function))])
 
     def _injected(self, function: Scope) -> list[Value]:

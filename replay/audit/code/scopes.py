@@ -220,6 +220,19 @@ def argument(call: ast.Call, position: int | None, *names: str) -> ast.expr | No
     return next((keyword.value for keyword in call.keywords if keyword.arg in names), None)
 
 
+def parameters(function: Scope) -> list[ast.arg]:
+    """Return a function's parameters, without `self` or `cls`."""
+    firsts = (bindings[0].value for bindings in function.bindings.values())
+    return [value for value in firsts if isinstance(value, ast.arg) and value.arg not in ("self", "cls")]
+
+
+def passed_to(function: Scope, call: ast.Call) -> list[tuple[ast.arg, ast.expr]]:
+    """Pair a call's arguments with a function's parameters."""
+    named = {parameter.arg: parameter for parameter in parameters(function)}
+    by_name = [(named[each.arg], each.value) for each in call.keywords if each.arg in named]
+    return [*zip(named.values(), call.args, strict=False), *by_name]
+
+
 def default_of(parameter: ast.arg, arguments: ast.arguments) -> ast.expr | None:
     """Return a parameter's default value."""
     defaults = dict(zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True))

@@ -76,6 +76,17 @@ class Sites:
             self._behind[function, depth] = self.wrapped_by(function) or self._find_behind(function, depth)
         return self._behind[function, depth]
 
+    def run_by(self, function: Scope, depth: int = 2) -> Site | None:
+        """Return the process that a short function is there to run, even if it drops the output."""
+        if _count_statements(function.node) > _MAX_WRAPPER_OF_A_WRAPPER:
+            return None
+        sites = list(self._in_scope(function))
+        for call in function.calls if depth else ():
+            inner = self._called_function(call, function)
+            if inner and (site := self.behind(inner) or self.run_by(inner, depth - 1)):
+                sites.append(site.via(call, function, inner))
+        return sites[0] if len(sites) == 1 and sites[0].kind == "process" else None
+
     def wrapped_by(self, function: Scope) -> Site | None:
         """Return the site whose result a function passes on, if the function is a thin wrapper."""
         if function not in self._wrapped:

@@ -54,6 +54,11 @@ def zen():
 def motto():
     return requests.get("https://example.com/motto").text
 
+def push():
+    run_git("push")
+
+SOURCES = {"web": {"zen": zen}, "branch": branch, "sum": add}
+
 class Api:
     def request(self, path):
         for attempt in range(3):
@@ -213,6 +218,38 @@ class TestOld:
         self.run.return_value = b"main"  # typed
         self.replace("shop.app.zen", return_value="Be brief")  # typed
         self.replace("shop.app.add", return_value=3)
+""",
+    "mocks passed to a helper": """
+def prepare(first: Mock, second):
+    first.return_value = "main"
+def compute(adder):
+    adder.return_value = 3
+@patch("shop.app.add")
+@patch("shop.app.branch")
+def test_a(branch, add):
+    prepare(branch, second=add)  # typed
+    compute(add)
+def test_b(mocker):
+    branch = mocker.patch("shop.app.branch")
+    prepare(second=None, first=branch)  # typed
+""",
+    "failures of wrappers that drop the output": """
+def refuse():
+    raise RuntimeError("rejected")
+def test_a(monkeypatch):
+    patch("shop.app.push", side_effect=RuntimeError("rejected"))  # typed
+    monkeypatch.setattr(app, "push", refuse)  # typed
+    patch("shop.app.push", side_effect=AssertionError)
+    patch("shop.app.push", return_value="pushed")
+    patch("shop.app.add", side_effect=RuntimeError)
+""",
+    "tables of functions": """
+def test_a(monkeypatch):
+    patch.dict(app.SOURCES, {"web": {"zen": lambda: "Be brief"}})  # typed
+    patch.dict("shop.app.SOURCES", {"branch": Mock(return_value="main")})  # typed
+    monkeypatch.setitem(app.SOURCES, "branch", lambda: "main")  # typed
+    patch.dict(app.SOURCES, {"sum": lambda a, b: 3, "new": lambda: "a"})
+    patch.dict("os.environ", {"branch": "main"})
 """,
     "stand-ins and deeper wrappers": """
 from flexmock import flexmock

@@ -44,3 +44,17 @@ def test_every_rule_at_once_fits_80_lines_of_80_columns(capsys, length, each):
     assert list(dict.fromkeys(line.split()[0] for line in lines if line.split("   ")[0] in RULES)) == list(
         RULES
     )
+
+
+def test_old_cassettes_show_the_oldest_of_each_source_and_not_five_alike(capsys):
+    ledger = Ledger(NOW)
+    for days in range(100, 140):
+        path, source = f"{days}.yaml", "git" if days > 101 else "gh"
+        ledger.fixtures.append(Fixture(path, "", "stale", source, NOW - dt.timedelta(days), "capture"))
+        ledger.findings.append(Finding("stale", path, "is stale", "capture it", detail=""))
+    print_ledger(ledger, verbose=False)
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()[1:4]] == [
+        "139.yaml",
+        "101.yaml",
+        "and",
+    ]

@@ -2,18 +2,18 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from ..resolver import Resolver
-from ..scopes import Function, Scope, Use, default_of, is_self
-from ..values import boundary_of
+from ..scopes import Function, Scope, Use, default_of, is_self, parameters
+from ..values import Place, boundary_of
 from .answers import Answers
 from .double import Double
 from .inputs import Inputs
 from .mocks import Mocks
 
 _MAX_NESTED_FACTORIES = 3
-_NO_ANSWER = re.compile(r"^(?:self|cls)$|mock|monkeypatch")
+_NO_ANSWER = re.compile(r"mock|monkeypatch")
 _STORED_ANSWER = re.compile(r"_?(?:stdout|stderr|output|body|payload|responses?|reply|replies|answers?)")
 #: A helper that is called for the sake of its double, rather than to set a test up.
 _INSTALLER = re.compile(r"_?(?:\w+_)?(?:mock|patch|stub|fake|register|install)(?:_|$)")
@@ -62,7 +62,7 @@ class Callers:
         for _ in range(_MAX_NESTED_FACTORIES):
             known.update(node for double in latest for node in (double.node, *double.inputs.nodes))
             given = setters | {each.scope: each for each in latest if self._installs_an_argument(each)}
-            named = (each for each in latest if _INSTALLER.match(each.scope.name))
+            named = (each for each in latest if _INSTALLER.match(each.scope.name) or _is_on_an_argument(each))
             fixed = {each.scope: each for each in named if each.scope not in given}
             latest = self._by_caller(given, gives_answer) + self._by_caller(fixed, is_new)
             found += latest
@@ -73,7 +73,7 @@ class Callers:
         helper = self._helpers.get(double)
         if double.kind != "process" or not helper or not isinstance(helper.node, Function):
             return False
-        outputs = [each for each in _parameters(helper) if _OUTPUT.fullmatch(each.arg)]
+        outputs = [each for each in parameters(helper) if _OUTPUT.fullmatch(each.arg)]
         defaults = [default_of(each, helper.node.args) for each in outputs]
         if not defaults or not all(isinstance(node, ast.Constant) and not node.value for node in defaults):
             return False
@@ -117,9 +117,7 @@ class Callers:
     def _gives_answer(self, call: ast.AST, scope: Scope, kind: str) -> bool:
         assert isinstance(call, ast.Call)
         helper = self._resolver.value(call.func, scope).definition
-        names = (
-            [each.arg for each in _parameters(helper) if each.arg not in ("self", "cls")] if helper else []
-        )
+        names = [each.arg for each in parameters(helper)] if helper else []
         given = [
             *zip(names, call.args, strict=False),
             *((each.arg or "", each.value) for each in call.keywords),
@@ -129,7 +127,7 @@ class Callers:
 
     def _installs_an_argument(self, double: Double) -> bool:
         helper, nodes = double.scope, double.inputs.nodes
-        names = {each.arg for each in _parameters(helper) if not _NO_ANSWER.search(each.arg)}
+        names = {each.arg for each in parameters(helper) if not _NO_ANSWER.search(each.arg)}
         if helper.name.startswith("test") or not any(getattr(node, "id", "") in names for node in nodes):
             return False
         # A helper that makes the real call only passes on a real answer.
@@ -146,6 +144,7 @@ class Callers:
         return False
 
 
-def _parameters(function: Scope) -> Iterator[ast.arg]:
-    firsts = (bindings[0].value for bindings in function.bindings.values())
-    return (value for value in firsts if isinstance(value, ast.arg))
+def _is_on_an_argument(double: Double) -> bool:
+    """Whether a helper sets the answer on a patched mock that its caller passes."""
+    mock = double.mock
+    return bool(double.target) and isinstance(mock, Place) and mock.node in parameters(double.scope)

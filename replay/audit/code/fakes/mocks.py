@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .. import idioms
 from ..resolver import Resolver
-from ..scopes import Imported, Scope, argument, code_of, is_self, last_name, method_name
+from ..scopes import Imported, Scope, argument, code_of, is_self, last_name, method_name, passed_to
 from ..values import CALL, Place, Value, library
 
 _MAX_DEPTH = 5
@@ -39,6 +39,8 @@ class Mocks:
         self.targets: dict[object, Target] = {}
         #: The statement that creates each mock.
         self.statements: dict[object, ast.stmt] = {}
+        #: The helpers' parameters that each mock is passed as, with the part of it that is passed.
+        self._passed: dict[object, list[tuple[Place, tuple[str, ...]]]] = {}
         self._resolver = resolver
         for scope in scopes:
             for node, statement, _ in scope.uses:
@@ -78,11 +80,54 @@ class Mocks:
         else:
             if method_name(call) in ("and_return", "and_raise", "and_yield") and call.args:
                 self._read_expectation(call, scope, statement)
+            elif idioms.SETS_ITEMS.fullmatch(called.dotted):
+                self._read_items(call, scope, statement)
+            elif called.definition and called.definition.module.is_test:
+                self._read_passed(call, called.definition, scope)
             return
         self.statements.setdefault(root, statement)
         for name, value in _keywords(call):
             if not (is_patch and name in ("new", "value")):
                 self._add(root, Setting((*steps, *name.split(".")), value, scope, call, statement))
+
+    def _read_passed(self, call: ast.Call, helper: Scope, scope: Scope) -> None:
+        for parameter, given in passed_to(helper, call):
+            if isinstance(given, ast.Name | ast.Attribute):
+                root, steps = self._resolver.value(given, scope)
+                self._passed.setdefault(root, []).append((Place(parameter, helper), steps))
+
+    def _read_items(self, call: ast.Call, scope: Scope, statement: ast.stmt) -> None:
+        """Read `patch.dict(table, {key: fake})` or `setitem(table, key, fake)`, for a table of functions."""
+        match call.args:
+            case [table, ast.Dict() as new, *_]:
+                pass
+            case [table, key, value]:
+                new = ast.Dict([key], [value])
+            case _:
+                return
+        name = self._dotted_name(table, scope)
+        real = (
+            self._resolver.imported(Imported(name, 0), scope.module)
+            if name
+            else self._resolver.value(table, scope)
+        )
+        for key, fake, replaced in self._replaced_items(real, new):
+            root = Place(key, scope)
+            self.targets[root] = Target(replaced, code_of(table))
+            self._add(root, Setting((), fake, scope, fake, statement))
+
+    def _replaced_items(self, table: Value, new: ast.Dict) -> Iterator[tuple[ast.expr, ast.expr, Value]]:
+        """Yield each key and value of `new`, however deep, with the function that a table has there."""
+        if not table.place or not isinstance(table.place.node, ast.Dict):
+            return
+        old = dict(_items(table.place.node))
+        for key, value in zip(new.keys, new.values, strict=True):
+            if isinstance(key, ast.Constant) and str(key.value) in old:
+                replaced = self._resolver.value(old[str(key.value)], table.place.scope)
+                if isinstance(value, ast.Dict):
+                    yield from self._replaced_items(replaced, value)
+                elif replaced.definition or replaced.dotted:
+                    yield key, value, replaced
 
     def _read_expectation(self, call: ast.Call, scope: Scope, statement: ast.stmt) -> None:
         """Read `flexmock(owner).should_receive("name").and_return(value)`."""
@@ -146,11 +191,15 @@ class Mocks:
         return "".join(self._dotted_name(part, owner, depth + 1) or "_" for part in parts)
 
     def _propagate_targets(self) -> None:
-        """Give each mock that is set on another mock the matching part of that mock's target."""
+        """Give each mock that is set on another, or passed to a helper, its part of the target."""
         stack = list(self.targets)
         while stack:
             root = stack.pop()
             target = self.targets[root]
+            for parameter, steps in self._passed.get(root, ()):
+                if parameter not in self.targets:
+                    self.targets[parameter] = Target(target.value.then(*steps), target.written)
+                    stack.append(parameter)
             for setting in chain.from_iterable(self.settings.get(root, {}).values()):
                 given = self._resolver.value(setting.value, setting.scope)
                 if isinstance(given.root, Scope) and len(given.root.results) == 1:
@@ -172,8 +221,12 @@ def _keywords(call: ast.Call) -> Iterator[tuple[str, ast.expr]]:
         if keyword.arg:
             yield keyword.arg, keyword.value
         elif isinstance(keyword.value, ast.Dict):
-            pairs = zip(keyword.value.keys, keyword.value.values, strict=True)
-            yield from ((str(key.value), value) for key, value in pairs if isinstance(key, ast.Constant))
+            yield from _items(keyword.value)
+
+
+def _items(node: ast.Dict) -> Iterator[tuple[str, ast.expr]]:
+    pairs = zip(node.keys, node.values, strict=True)
+    return ((str(key.value), value) for key, value in pairs if isinstance(key, ast.Constant))
 
 
 def _as_library_name(value: Value) -> Value:

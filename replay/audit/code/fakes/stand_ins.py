@@ -16,6 +16,7 @@ from ..values import TRANSPARENT_STEPS, Value
 from .mocks import Setting, Target
 
 _SDK_NAME = re.compile(r"(?i)client|openai|anthropic")
+_ERROR = re.compile(r"Error|Exception|Fail|Timeout")
 _SDK_PARTS = {"chat", "completions", "embeddings", "batches"}
 _CLIENT_NOUN = re.compile(
     r"client|api|session|adapter|runner|shell|git|model|llm|provider|backend|env|service"
@@ -40,7 +41,8 @@ class StandIns:
     ) -> tuple[str, str, Site | None] | None:
         """Return the kind, the name and any site of the boundary behind a mock, which replaces `real`."""
         if isinstance(real, Scope) and not real.module.is_test and not real.is_class:
-            if site := self._sites.behind(real):
+            site = self._sites.behind(real) or (self._sites.run_by(real) if self._fails(setting) else None)
+            if site:
                 return site.kind, f"{real.qualified_name} ({site.name})", site
             if named := boundary_named([real.outward[1].name, real.name]):
                 return *named, None
@@ -59,6 +61,15 @@ class StandIns:
                     return kind, target.value.dotted, None
         found = self._by_names(_written(target, setting))
         return (*found, None) if found else None
+
+    def _fails(self, setting: Setting) -> bool:
+        """Whether a setting makes its mock raise an error."""
+        node = setting.value
+        fake = self._resolver.value(node, setting.scope).definition
+        if fake and not fake.is_class:
+            return bool(fake.raises) and not fake.results
+        name = last_name(node.func if isinstance(node, ast.Call) else node)
+        return setting.steps[-1:] == ("side_effect",) and bool(_ERROR.search(name))
 
     def _by_names(self, names: Sequence[str]) -> tuple[str, str] | None:
         """Return the kind and the name of the boundary that a path such as `client.post` names."""
