@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
-from .values import boundary_of
+from .values import REMEMBERED_NAMES, boundary_of
 
 #: A kind, the last word of an object's name, and the methods through which such an object answers.
 _CLIENTS = (
@@ -39,7 +40,11 @@ _SAME_CLIENT = ("with_structured_output", "bind_tools", "bind", "with_config", "
 
 def boundary_named(names: Sequence[str]) -> tuple[str, str] | None:
     """Return the kind and the name of the boundary in a path such as `self.session.post`."""
-    names = [name for name in names if name not in _SAME_CLIENT]
+    return _boundary_named(tuple(name for name in names if name not in _SAME_CLIENT))
+
+
+@lru_cache(maxsize=REMEMBERED_NAMES)
+def _boundary_named(names: tuple[str, ...]) -> tuple[str, str] | None:
     for index, name in enumerate(names):
         if boundary := boundary_of(".".join(names[index:])):
             return boundary

@@ -5,6 +5,7 @@ Nothing is run. Each node is evaluated once, and a cycle or too deep a chain giv
 
 import ast
 import re
+from string import digits
 
 from . import idioms
 from .fixtures import Fixtures
@@ -81,7 +82,7 @@ class Resolver:
         """Return the value of an import, or of the dotted name in a patch."""
         parts = imported.dotted.split(".")
         for index, part in enumerate(parts):
-            if re.fullmatch(r"respx\d*", part):  # Projects keep copies of respx inside their own packages.
+            if part.rstrip(digits) == "respx":  # Projects keep copies of respx inside their own packages.
                 return Value("respx", tuple(parts[index + 1 :]))
         if parts[0] == "pytest_mock":  # A parameter of any name may be annotated as the mocker.
             return Value("mock")
@@ -153,7 +154,7 @@ class Resolver:
     def _call(self, call: ast.Call, scope: Scope) -> Value:
         function = self.called(call, scope)
         name = function.dotted
-        if idioms.MOCK.fullmatch(name) or idioms.PATCH.fullmatch(name) or response_kind(name):
+        if name and (idioms.MOCK.fullmatch(name) or idioms.PATCH.fullmatch(name) or response_kind(name)):
             return Value(Place(call, scope))
         if call.args and (name == "typing.cast" or idioms.ENTER_CONTEXT.search(last_name(call.func))):
             return self.value(call.args[-1], scope)

@@ -33,7 +33,7 @@ class Value(NamedTuple):
 
     def then(self, *steps: str) -> "Value":
         """Return this value with more steps applied."""
-        return Value(self.root, (*self.steps, *steps))
+        return Value(self.root, self.steps + steps)
 
     @property
     def names(self) -> list[str]:
@@ -86,7 +86,7 @@ def response_kind(dotted: str) -> str | None:
 
 def best(values: list[Value]) -> Value:
     """Return the most informative of the values that an expression may have."""
-    return min(values, key=_rank, default=UNKNOWN)
+    return values[0] if len(values) == 1 else min(values, key=_rank, default=UNKNOWN)
 
 
 def _rank(value: Value) -> int:

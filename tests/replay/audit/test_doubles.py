@@ -232,6 +232,13 @@ def test_a(branch, add):
 def test_b(mocker):
     branch = mocker.patch("shop.app.branch")
     prepare(second=None, first=branch)  # typed
+def configure(sdk_class, text="Hello"):
+    client = sdk_class.return_value = Mock()
+    client.chat.completions.create.return_value = Mock(choices=[Mock(message=Mock(content=text))])
+    return client
+@patch("openai.OpenAI")
+def test_c(sdk_class):
+    configure(sdk_class)  # typed
 """,
     "failures of wrappers that drop the output": """
 def refuse():

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from ..resolver import Resolver
 from ..scopes import Function, Scope, Use, default_of, is_self, parameters
-from ..values import Place, boundary_of
+from ..values import boundary_of
 from .answers import Answers
 from .double import Double
 from .inputs import Inputs
@@ -137,7 +137,8 @@ class Callers:
         scope = double.scope
         for result in scope.results:
             root = self._resolver.value(result, scope).root
-            if root not in self._mocks.targets and scope in self._mocks.settings.get(root, ()):
+            target = self._mocks.targets.get(root)
+            if (not target or target.is_passed) and scope in self._mocks.settings.get(root, ()):
                 return True
             if double.node in (result, *scope.assigned_to(getattr(result, "id", ""))):
                 return True
@@ -145,6 +146,6 @@ class Callers:
 
 
 def _is_on_an_argument(double: Double) -> bool:
-    """Whether a helper sets the answer on a patched mock that its caller passes."""
-    mock = double.mock
-    return bool(double.target) and isinstance(mock, Place) and mock.node in parameters(double.scope)
+    """Whether a helper answers through a patch that its caller passes. A guess is not spread to callers."""
+    is_guessed = double.site and not double.site.is_certain
+    return bool(double.target and double.target.is_passed and not is_guessed)

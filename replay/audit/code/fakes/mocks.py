@@ -29,6 +29,8 @@ class Target(NamedTuple):
 
     value: Value
     written: str
+    #: Whether the patch is made by a caller of the helper that has this mock.
+    is_passed: bool = False
 
 
 class Mocks:
@@ -198,7 +200,9 @@ class Mocks:
             target = self.targets[root]
             for parameter, steps in self._passed.get(root, ()):
                 if parameter not in self.targets:
-                    self.targets[parameter] = Target(target.value.then(*steps), target.written)
+                    self.targets[parameter] = Target(
+                        target.value.then(*steps), target.written, is_passed=True
+                    )
                     stack.append(parameter)
             for setting in chain.from_iterable(self.settings.get(root, {}).values()):
                 given = self._resolver.value(setting.value, setting.scope)
@@ -206,7 +210,7 @@ class Mocks:
                     given = self._resolver.value(given.root.results[0], given.root)
                 mock = given.place
                 if mock and isinstance(mock.node, ast.Call) and mock not in self.targets:
-                    self.targets[mock] = Target(target.value.then(*setting.steps), target.written)
+                    self.targets[mock] = target._replace(value=target.value.then(*setting.steps))
                     stack.append(mock)
 
 

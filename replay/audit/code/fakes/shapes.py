@@ -2,10 +2,11 @@
 
 import ast
 import re
-from collections.abc import Sequence
+from functools import lru_cache
 
 from .. import idioms
 from ..scopes import Scope, code_of, last_name
+from ..values import REMEMBERED_NAMES
 from .mocks import Setting, Target
 
 # Only the start of a statement or a constant is matched, since either may be huge.
@@ -73,9 +74,14 @@ def _keys_in(node: ast.AST) -> list[str]:
     return [str(key.value) for key in keys if isinstance(key, ast.Constant)] + keywords
 
 
-def match_shape(keys: list[str], shapes: Sequence[idioms.Shape]) -> tuple[str, str] | None:
+def match_shape(keys: list[str], shapes: tuple[idioms.Shape, ...]) -> tuple[str, str] | None:
     """Return the kind and the name of the first shape whose patterns all match some key."""
-    for kind, name, patterns in shapes if keys else ():
+    return _first_shape(frozenset(keys), shapes)
+
+
+@lru_cache(maxsize=REMEMBERED_NAMES)
+def _first_shape(keys: frozenset[str], shapes: tuple[idioms.Shape, ...]) -> tuple[str, str] | None:
+    for kind, name, patterns in shapes:
         if all(any(re.search(pattern, key) for key in keys) for pattern in patterns):
             return kind, name
     return None
