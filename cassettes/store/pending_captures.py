@@ -1,6 +1,7 @@
 """Accept or reject a pending capture, or adopt one that was recorded to another file."""
 
 import os
+import shutil
 from pathlib import Path
 
 from .._base import files
@@ -24,6 +25,19 @@ def adopt(new: Path, old: Cassette, settings: Settings, hold: str | None) -> Sav
         if not hold:
             names.pending_of(old.path).unlink(missing_ok=True)
     return Saved(destination, cassette.interactions, hold)
+
+
+def promote(waiting: bytes, old: Cassette, settings: Settings) -> bool:
+    """Replace `old` with its pending capture, which `adopt` wrote. Return False if either has changed."""
+    pending = names.pending_of(old.path)
+    with files.locked(old.path, settings.relative(old.path)):
+        if not pending.exists() or pending.read_bytes() != waiting:
+            return False
+        if reading.read(old.path, settings).digest != old.digest:
+            return False
+        shutil.copymode(old.path, pending)
+        os.replace(pending, old.path)
+    return True
 
 
 def preview(new: Path, old: Cassette, settings: Settings) -> None:

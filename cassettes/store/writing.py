@@ -166,6 +166,8 @@ def has_do_not_repeat(path: Path, settings: Settings) -> bool:
 
 def document_to_extend(path: Path, settings: Settings) -> decoding.Document | None:
     """Return the document to append to, or None if there is no file. It must be sealed."""
+    if not os.path.exists(path):  # The error for a missing file would search the folder for similar names.
+        return None
     try:
         cassette, document = reading.read_with_document(path, settings)
     except Missing:

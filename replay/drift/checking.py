@@ -6,7 +6,7 @@ So a refresh may be killed at any time.
 
 import tempfile
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from ...cassettes.settings import Settings
 from ...cassettes.store import names, pending_captures, reading
 from .comparison import compare, rewordings
 from .recipes.plan import Plan
-from .recipes.running import Recipes
+from .recipes.running import STOPPED, Recipes
 from .results import Result
 from .trial.doubles import contradicted
 from .trial.running import Trial, command_of
@@ -41,6 +41,8 @@ class _Moved:
     failure: str | None
     #: Why it waits, whatever the tests say.
     hold: str | None
+    #: Its pending file, as it was written.
+    waiting: bytes = b""
 
 
 @dataclass
@@ -59,32 +61,38 @@ class Checker:
 
     def check(self, plans: Sequence[Plan]) -> None:
         """Fill `results`. No child outlives this call."""
-        recipes = Recipes(self.settings, self.timeout)
         with tempfile.TemporaryDirectory(prefix="fieldtape-") as folder:
-            with ThreadPoolExecutor(self.jobs) as pool:
+            recipes = Recipes(plans, self.settings, self.timeout, folder)
+            # One answer is compared and stored while the next recipe runs.
+            with ThreadPoolExecutor(1) as comparing, ThreadPoolExecutor(self.jobs) as running:
+
+                def start(plan: Plan, into: Path) -> Future[None]:
+                    ran = _run(plan, recipes, into)
+                    return comparing.submit(self._check, plan, into, ran, len(plans))
+
                 try:
-                    checks = [pool.submit(self._check, plan, recipes, folder) for plan in plans]
-                    for number, done in enumerate(as_completed(checks), 1):
-                        result = done.result()
-                        self.tell(f"[{number}/{len(plans)}] {result.name}: {result.verdict}")
+                    files = (Path(folder, str(number), "again.yaml") for number in range(len(plans)))
+                    for check in running.map(start, plans, files):
+                        check.result()
                 finally:
                     recipes.stop()
             if self._moved:
                 self._judge(sorted(self._moved, key=lambda each: each.old.name), Path(folder))
 
-    def _check(self, plan: Plan, recipes: Recipes, folder: str) -> Result:
+    def _check(self, plan: Plan, into: Path, failure: str | FieldtapeError | None, total: int) -> None:
         result = Result(plan.name, plan.verdict or "failed", reason=plan.reason)
         self.results.append(result)
-        if plan.cassette and not plan.verdict:
-            into = Path(tempfile.mkdtemp(dir=folder), "again.yaml")
+        if isinstance(failure, FieldtapeError):
+            self._fail(result, failure)
+        elif plan.cassette and not plan.verdict:
             try:
-                failure = recipes.run(plan, plan.cassette, into)
                 if not (new := next(filter(Path.exists, (names.pending_of(into), into)), None)):
                     raise FieldtapeError(failure or "its test was skipped, or made no recording")
                 self._compare(result, plan.cassette, reading.read(new, self.settings), failure)
             except FieldtapeError as error:
                 self._fail(result, error)
-        return result
+        if result.reason != STOPPED:
+            self.tell(f"[{len(self.results)}/{total}] {result.name}: {result.verdict}")
 
     def _compare(self, result: Result, old: Cassette, new: Cassette, failure: str | None) -> None:
         if skipped := _tests_of(old) - _tests_of(new):
@@ -142,9 +150,12 @@ class Checker:
     def _store(self, moved: _Moved, hold: str | None) -> None:
         if not self.stores:
             return
-        saved = pending_captures.adopt(moved.new.path, moved.old, self.settings, hold)
+        saved = None
+        if hold or not moved.waiting or not pending_captures.promote(moved.waiting, moved.old, self.settings):
+            saved = pending_captures.adopt(moved.new.path, moved.old, self.settings, hold)
         moved.result.stored, moved.result.reason = "refreshed", ""
-        if saved.pending:
+        if saved and saved.pending:
+            moved.waiting = saved.path.read_bytes()
             moved.result.stored = "pending"
             moved.result.reason = pending_captures.pending_notice(saved, self.settings)
         elif moved.old.signatures:
@@ -152,6 +163,17 @@ class Checker:
 
     def _fail(self, result: Result, error: FieldtapeError) -> None:
         result.verdict, result.reason = "failed", Redactor(self.settings).shown_text(str(error))
+
+
+def _run(plan: Plan, recipes: Recipes, into: Path) -> str | FieldtapeError | None:
+    """Run a plan's recipe. Return why its test or program failed, or the error if it could not run."""
+    if not plan.cassette or plan.verdict:
+        return None
+    into.parent.mkdir()
+    try:
+        return recipes.run(plan, plan.cassette, into)
+    except FieldtapeError as error:
+        return error
 
 
 def _tests_of(cassette: Cassette) -> set[str | None]:

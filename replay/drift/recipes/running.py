@@ -1,10 +1,10 @@
-"""Run recipes in children: a test in a pytest of its own, and all others in workers that are used again."""
+"""Run recipes in children that take one job after another: tests in a pytest, and all others in a worker."""
 
-import json
 import os
 import re
 import sys
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 
 from ....cassettes._base import pytest_session
@@ -16,42 +16,69 @@ from ....cassettes.settings import Settings
 from ..children import Child
 from .plan import Plan
 
+STOPPED = "stopped"
+# -P: a module in the project must not stand in for one of ours
+_WORKER = ("-P", "-m", f"{__package__}.worker")
+_PLUGIN = "fieldtape.replay.plugin.trial.recipes"
+
 
 class Recipes:
-    """Runs recipes for several threads at once."""
+    """Runs the recipes of some plans, for several threads at once."""
 
-    def __init__(self, settings: Settings, timeout: float) -> None:
+    def __init__(self, plans: Sequence[Plan], settings: Settings, timeout: float, folder: str) -> None:
         self._settings = settings
         self._timeout = timeout
+        self._pytest = ("-m", "pytest", "-q", "--tb=line", "-o", f"cache_dir={folder}/cache")
+        tested = [plan.tests for plan in plans if plan.tests]
+        files = sorted({test.partition("::")[0] for tests in tested for test in tests})
+        #: The arguments of a pytest that serves them all, until that proves impossible.
+        self._shared = (*self._pytest, "-p", _PLUGIN, *files) if tested[1:] and hasattr(os, "fork") else None
         self._lock = threading.Lock()
-        self._idle: list[Child] = []
+        self._idle: dict[Child, Sequence[str]] = {}
         self._busy: set[Child] = set()
         self._is_stopped = False
 
     def run(self, plan: Plan, cassette: Cassette, into: Path) -> str | None:
         """Record into a file. Return why the test or program failed, if it did. Raise if it cannot run."""
-        child = self._child_for(plan, cassette, into)
+        again = os.pathsep.join(map(str, (into, cassette.path)))
+        all_tests = any(step.all_tests for step in cassette.recipe)
+        if not plan.tests:
+            return self._run(plan, _WORKER, [str(cassette.path), cassette.seal or "", str(into)])
+        if shared := self._shared:
+            try:
+                # As it collects, it repeats no cassette, and so records nothing.
+                return self._run(plan, shared, [again, plan.tests, all_tests], f"{into}{os.pathsep}{into}")
+            except _NotBegun:
+                self._shared = None
+        options = ["--fieldtape-all"] if all_tests else []
+        return self._run(plan, [*self._pytest, *options, *plan.tests], None, again)
+
+    def _run(self, plan: Plan, argv: Sequence[str], job: object, again: str = "") -> str | None:
+        child = self._child_for(argv, again, converses=bool(job))
         is_late = threading.Event()
         timer = threading.Timer(self._timeout, lambda: (is_late.set(), child.stop()))
         timer.start()
-        is_done = not plan.tests and _ask(child, [str(cassette.path), cassette.seal or "", str(into)])
-        code = 0 if is_done else child.process.wait()
+        has_begun = not job or child.ask(job) == "begun"
+        answer = child.next_answer() if job else ""
+        code = int(answer) if answer else child.process.wait()
         timer.cancel()
         timer.join()
         output = child.take_output()
         with self._lock:
             self._busy.discard(child)
-            is_reused = is_done and not is_late.is_set() and not self._is_stopped
+            is_reused = answer and not is_late.is_set() and not self._is_stopped
             if is_reused:
-                self._idle.append(child)
+                self._idle[child] = argv
         if not is_reused:
             child.close()
-        if is_done:
+        if answer == "0":
             return None
         if is_late.is_set():
             raise FieldtapeError(f"timed out after {self._timeout:g} s. Raise --timeout.")
         if self._is_stopped:
-            raise FieldtapeError("stopped")
+            raise FieldtapeError(STOPPED)
+        if plan.tests and not has_begun:
+            raise _NotBegun
         # Secrets go before shortening can split one.
         return _failure(plan, code, Redactor(self._settings).shown_text(output).strip())
 
@@ -59,42 +86,28 @@ class Recipes:
         """End every child, and start no more."""
         with self._lock:
             self._is_stopped = True
-            busy, idle, self._idle = list(self._busy), self._idle, []
+            busy, idle, self._idle = list(self._busy), self._idle, {}
         for child in busy:
             child.stop()
         for child in idle:
             child.close()
 
-    def _child_for(self, plan: Plan, cassette: Cassette, into: Path) -> Child:
-        environment = {**os.environ, "FIELDTAPE_DIR": str(self._settings.dir)}
-        if plan.tests:
-            argv = ["-m", "pytest", "-q", "--tb=line", "-o", f"cache_dir={into.parent}/cache", *plan.tests]
-            if any(step.all_tests for step in cassette.recipe):
-                argv.append("--fieldtape-all")
-            environment[pytest_session.RERECORD_VARIABLE] = os.pathsep.join(map(str, (into, cassette.path)))
-        else:  # -P: a module in the project must not stand in for one of ours
-            argv = ["-P", "-m", f"{__package__}.worker"]
+    def _child_for(self, argv: Sequence[str], again: str, *, converses: bool) -> Child:
         with self._lock:
             if self._is_stopped:
-                raise FieldtapeError("stopped")
-            if self._idle and not plan.tests:
-                child = self._idle.pop()
+                raise FieldtapeError(STOPPED)
+            if child := next((child for child, own in self._idle.items() if own == argv), None):
+                del self._idle[child]
             else:
-                argv.insert(0, sys.executable)
-                child = Child(argv, self._settings.root, environment, converses=not plan.tests)
+                environment = {**os.environ, "FIELDTAPE_DIR": str(self._settings.dir)}
+                environment |= {pytest_session.RERECORD_VARIABLE: again} if again else {}
+                child = Child([sys.executable, *argv], self._settings.root, environment, converses=converses)
             self._busy.add(child)
         return child
 
 
-def _ask(worker: Child, job: list[str]) -> bool:
-    """Whether a worker did a job. If not, it has ended."""
-    assert worker.process.stdin and worker.process.stdout
-    try:
-        worker.process.stdin.write(json.dumps(job).encode() + b"\n")
-        worker.process.stdin.flush()
-    except OSError:
-        return False
-    return any(line == b"done\n" for line in worker.process.stdout)
+class _NotBegun(Exception):
+    """The shared pytest ended before it took a job, so nothing real has run."""
 
 
 def _failure(plan: Plan, code: int, output: str) -> str | None:

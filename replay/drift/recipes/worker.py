@@ -4,7 +4,6 @@ A recipe has this process's folder and signals to itself, and a time-out can end
 The process takes one job after another, since starting Python costs more than most calls. A failure ends it.
 """
 
-import json
 import os
 import signal
 import sys
@@ -21,6 +20,7 @@ from ....capture.commands.http import capture_request
 from ....capture.commands.model import APIS, Prompt, capture_prompt
 from ....capture.commands.run import Command, capture_command, scratch_folder
 from ....capture.kinds.http.sending import Request
+from ....capture.tape.context.provenance import Provenance
 from ....cassettes._base.text import to_bytes, to_text
 from ....cassettes._base.trees import map_text
 from ....cassettes.errors import FieldtapeError, NothingStored
@@ -28,7 +28,11 @@ from ....cassettes.model import Metadata, Step
 from ....cassettes.protocols.http.headers import Headers
 from ....cassettes.settings import Settings, load_settings
 from ....cassettes.store import reading
+from ..children import Jobs
 from . import plan
+
+#: The commit and a program's version are looked up once for all cassettes.
+_provenances: dict[object, Provenance] = {}
 
 
 def _discard(*_: object) -> None:
@@ -86,9 +90,8 @@ _STEPS: dict[str, Callable[[CaptureSession, Step, bytes], object]] = {
 }
 
 
-def _run_recipe(path: Path, seal: str, into: Path) -> None:
+def _run_recipe(path: Path, seal: str, into: Path, settings: Settings) -> None:
     """Run the recipe of the cassette at `path`, if it is still the one that the user agreed to."""
-    settings = load_settings()
     cassette = reading.sealed(reading.read(path, settings), settings)
     if cassette.seal != seal:
         raise FieldtapeError("It changed after its recipe was listed.")
@@ -122,6 +125,7 @@ def _run_step(step: Step, given: str, agreed: Mapping[str, object], into: Path, 
         takes=int(step.takes or 1),
         env=step.env if step.capture == "run" else (),
     )
+    capture.provenance = _provenances.setdefault((step.version_args, step.cwd, step.env), capture.provenance)
     for name, value in used.items():
         capture.redactor.learn(name, to_bytes(value), anywhere=True)
     # A model step must not send an API key that the user did not agree to.
@@ -132,13 +136,11 @@ def _run_step(step: Step, given: str, agreed: Mapping[str, object], into: Path, 
 
 
 def main() -> None:
-    """Do the job on each line of stdin, and answer on stdout. No recipe inherits either."""
-    with open(os.dup(0), "rb") as jobs, open(os.dup(1), "wb", buffering=0) as answers:
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        os.dup2(2, 1)
-        for path, seal, into in map(json.loads, jobs):
-            _run_recipe(Path(path), seal, Path(into))
-            answers.write(b"\ndone\n")
+    """Do one job after another."""
+    jobs, settings = Jobs(), load_settings()
+    for path, seal, into in jobs:
+        _run_recipe(Path(path), seal, Path(into), settings)
+        jobs.answer(0)
 
 
 if __name__ == "__main__":

@@ -1,1 +1,1 @@
-"""The pytest side of a trial, in which `verify` and `refresh` have the tests judge new recordings."""
+"""The pytest side of `verify` and `refresh`: recipes that are tests, and the trial of new recordings."""

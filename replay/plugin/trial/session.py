@@ -6,6 +6,7 @@ or module carries one round's answers into the next.
 
 import json
 import os
+import random
 import tempfile
 import traceback
 from collections import defaultdict
@@ -183,7 +184,9 @@ class Session:
         while items:  # After a crash, another fork takes the tests that are left.
             listing = substitutes.write(self._folder, self._old | {path: self._new[path] for path in serving})
             with tempfile.TemporaryFile("w+", dir=self._folder) as log:
+                seeded = random.getstate()
                 if not (pid := os.fork()):
+                    random.setstate(seeded)  # A fork would seed it anew.
                     self._run_in_fork(list(items.values()), serving, listing, log)
                 code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
                 log.seek(0)

@@ -105,11 +105,21 @@ def test_a_recipe_whose_test_fails_on_the_real_answer_breaks(project):
     project.write("tests/test_it.py", HEAD + wide + tests + "def test_b(wide): assert wide == 'Running'")
     project.pytest("--fieldtape=missing", "--fieldtape-all")
     project.install("app", "echo Started")
+    project.write("tests/conftest.py", HEAD + "note('start')")
     found = results(project).values()
+    assert (project.root / "ran.log").read_text().split() == ["start"] * 2  # for the recipes, and the trial
     assert sorted((each["verdict"], each["stored"], *broken(each)) for each in found) == [
         ("breaks", "pending", "test_b"),
         ("breaks", "pending", "test_it"),
     ]
+
+
+def test_recipes_get_a_pytest_each_if_a_conftest_acts_as_the_run_ends(project):
+    project.install("app", "echo Running")
+    project.write("tests/conftest.py", HEAD + "note('start')\ndef pytest_sessionfinish(): pass")
+    project.write("tests/test_it.py", HEAD + "def test_a(): say()\ndef test_b(): say()")
+    project.pytest("--fieldtape=missing", "--fieldtape-all")
+    assert [each["verdict"] for each in results(project, status=0).values()] == ["same"] * 2
 
 
 @pytest.mark.parametrize(
