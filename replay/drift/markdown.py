@@ -44,7 +44,7 @@ def _totals(fine: Sequence[Result], stores: bool) -> str:
     text += f": {verdicts}." if fine else "."
     moved = [each for each in fine if each.verdict != "same"]
     if unproven := sum(not (each.tests and each.tests.passed) for each in moved):
-        text += f" No test vouches for {unproven} of the {len(moved)} that moved."
+        text += f" {count(unproven, 'answer')} moved with no passing test."
     return text
 
 

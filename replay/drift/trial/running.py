@@ -81,7 +81,10 @@ class Trial:
                 return {path: Tests(note=cause) for path in new}
             raise FieldtapeError(f"{cause}. Install it, set test_command, or add --no-tests")
         orders, findings = self.folder / "orders.json", self.folder / "findings.json"
-        orders.write_text(json.dumps({"new": new, "old": self._baselines, "held": held}))
+        # A test may wait for ever for the old answer. This leaves time for the rounds that show it.
+        seconds = int(min(max(self.timeout / 6, 5), 86_400))
+        given = {"new": new, "old": self._baselines, "held": held, "test_seconds": seconds}
+        orders.write_text(json.dumps(given))
         argv = [sys.executable, "-m", "pytest", "-p", _PLUGIN, "-q", f"--basetemp={self.folder}/pytest"]
         argv += ["-o", f"cache_dir={self.folder}/cache"]
         listing = substitutes.write(self.folder, self._baselines)

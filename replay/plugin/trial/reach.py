@@ -19,6 +19,8 @@ from ....cassettes.settings import Settings
 
 _SCRIPTS = ("", ".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts")
 _NO_SCRIPTS = ("node_modules", "site-packages", "__pycache__")
+# What these lead to is known only as they run.
+_DYNAMIC = ("getfixturevalue", "import_module", "__import__", "run_path", "run_module", "exec", "eval")
 _OPENS_NOTHING = (
     "fieldtape.capture",
     "fieldtape.cassettes._base",
@@ -87,7 +89,10 @@ class Reach:
             for base in value.__mro__:
                 if self.is_own(getattr(sys.modules.get(base.__module__), "__file__", "")):
                     yield from _members(base)
-        elif kind is not ModuleType:  # An instance, a method or a cached function.
+        elif kind is ModuleType:  # It is handed on whole, as to `getattr`.
+            if self.is_own(vars(value).get("__file__")):
+                yield from (each for name, each in vars(value).items() if not name.startswith("__"))
+        else:  # An instance, a method or a cached function.
             yield kind
             for name in ("__wrapped__", "__func__", "fget"):
                 if inspect.getattr_static(value, name, None) is not None:
@@ -99,13 +104,17 @@ class Reach:
             named = [each.value for each in node.args if isinstance(each, ast.Constant)]
             if named and len(named) == len(node.args) and self._stems.isdisjoint(map(stem, named)):
                 return  # It names other cassettes.
-        if isinstance(node, ast.Name | ast.Attribute) and (value := _resolved(node, scope)) is not None:
+        if getattr(node, "attr", getattr(node, "id", None)) in _DYNAMIC:
+            yield "fieldtape"
+        elif isinstance(node, ast.Name | ast.Attribute) and (value := _resolved(node, scope)) is not None:
             yield value
         elif isinstance(node, ast.Constant):
             yield node.value
         elif isinstance(node, ast.Import | ast.ImportFrom):
             module = getattr(node, "module", None) or ""
             yield " ".join([module, *(alias.name for alias in node.names)])
+            for alias in node.names:
+                yield getattr(sys.modules.get(module), "__dict__", sys.modules).get(alias.name)
         elif not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):  # a docstring
             for child in children:
                 yield from self._named_in(child, scope)

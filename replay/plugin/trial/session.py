@@ -7,6 +7,7 @@ or module carries one round's answers into the next.
 import json
 import os
 import random
+import signal
 import tempfile
 import traceback
 from collections import defaultdict
@@ -61,6 +62,7 @@ class Session:
         self._new: dict[str, str] = given["new"]
         self._old: dict[str, str] = given["old"]
         self._held: list[str] = given["held"]
+        self._test_seconds: int = given["test_seconds"]
         self._settings = load_settings()
         self._steps = {path: reading.read(Path(path), self._settings).recipe for path in self._new}
         self._reach = Reach(self._new, self._settings)
@@ -197,9 +199,10 @@ class Session:
             crashed = [test for test, outcome in done.items() if outcome.word == "crashed"]
             for test in crashed:
                 opened = substitutes.take_opened(listing) & self._new.keys() | set(done[test].opened)
-                outcomes[test] = Outcome(
-                    "crashed", f"its process ended with {code}", sorted(opened or serving)
-                )
+                cause = f"its process ended with {code}"
+                if code == -signal.SIGALRM:
+                    cause = f"it was stopped after {self._test_seconds} s, which --timeout can raise"
+                outcomes[test] = Outcome("crashed", cause, sorted(opened or serving))
             left: dict[str, pytest.Item] = {test: item for test, item in items.items() if test not in done}
             if not crashed or len(left) == len(items):
                 break
@@ -225,6 +228,7 @@ class Session:
                 own = cassette_names.own_cassette(item, self._settings)
                 is_taped = self._tapes_all or own.exists() or self._was_taped_unmarked(item)
                 item.config.option.fieldtape_all = is_taped
+                signal.alarm(self._test_seconds)
                 item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
                 self._opened |= self._take_opened()
                 if failed := [report for report in self._reports if report.failed]:

@@ -65,6 +65,7 @@ def test_both(): assert say("other") and say() == "Running"
 def test_helper(): assert helper("app") == "Running"
 def test_wide(wide): assert wide
 def test_wide_again(wide): assert wide == "Running"
+def test_dynamic(request): assert request.getfixturevalue("wide") == "Running"
 def test_child(): subprocess.run([sys.executable, "child.py"], check=True)
 @pytest.mark.fieldtape("other")
 def test_red(): assert say("other") == "never"
@@ -88,7 +89,7 @@ def test_live(): note("unrelated"); helper("app")
         "still": ("same", "refreshed"),
     }
     expected = {"test_import[Started]", "test_both", "test_helper", "test_wide_again", "test_child"}
-    assert broken(found["app"]) == expected
+    assert broken(found["app"]) == expected | {"test_dynamic"}
     assert (found["app"]["changes"][0]["before"], project.cassette("app").read_bytes()) == ("Running", old)
     other = found["other"]["tests"]
     assert other["already_failed"] + other["flaky"] == [
