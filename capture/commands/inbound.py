@@ -76,9 +76,7 @@ def capture_inbound(capture: CaptureSession, options: InboundOptions, report: Re
         return collector.is_full or clock.ticks() > deadline
 
     if listener:
-        webhooks = Webhooks(
-            capture.settings, options.forward, collector.keep, lambda text: report("warning", text)
-        )
+        webhooks = Webhooks(capture.settings, options.forward, collector.keep, report)
         server = Listener(listener, webhooks.serve)
         with suppress(KeyboardInterrupt):
             report("listening", server.url)

@@ -103,9 +103,9 @@ class ClientConnection:
     def answer(
         self, status: int, text: str = "", headers: Sequence[tuple[str, str]] = (), *, method: str = ""
     ) -> None:
-        """Send a plain-text response."""
+        """Send a response, which is plain text unless `headers` name another type."""
         body = to_bytes(text)
-        content_headers = _PLAIN_TEXT if body else []
+        content_headers = [pair for pair in _PLAIN_TEXT if body and pair[0] not in Headers(headers)]
         all_headers = Headers([*content_headers, ("Content-Length", str(len(body))), *headers])
         head = wire.head(HttpOutcome(status, HTTPStatus(status).phrase), all_headers)
         self.socket.sendall(head if method == "HEAD" else head + body)

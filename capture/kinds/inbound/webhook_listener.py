@@ -13,25 +13,29 @@ from ....cassettes.protocols.http.headers import Headers, to_header_block
 from ....cassettes.settings import Settings
 from ..http import fetch, sending, wire
 from ..http.client_connection import ClientConnection, forwardable_body
+from . import handshakes
 
 LONGEST_HEAD = 2**16
 _APP_TIMEOUT = 300
 
 
 class Webhooks:
-    """Hands each request to `keep` before it is answered. If that gives False, it is not acknowledged."""
+    """Hands each request to `keep` before it is answered. If that gives False, it is not acknowledged.
+
+    A sender's handshake is no message, and holds a token: it is answered, and never kept.
+    """
 
     def __init__(
         self,
         settings: Settings,
         forward: str | None,
         keep: Callable[[InboundRequest, bytes], bool],
-        warn: Callable[[str], None],
+        report: Callable[[str, str], None],
     ) -> None:
         self._settings = settings
         self._forward = forward
         self._keep = keep
-        self._warn = warn
+        self._report = report
         #: The connections whose request has come and is not yet answered.
         self.busy: set[socket.socket] = set()
 
@@ -52,7 +56,7 @@ class Webhooks:
             finally:
                 self.busy.discard(connection)
         if peer.refusal:
-            self._warn(f"refused a request with {peer.refusal}")
+            self._report("warning", f"refused a request with {peer.refusal}")
 
     def _answer(self, request: wire.Request, peer: ClientConnection) -> bool:
         if not request.url.startswith("/"):
@@ -67,7 +71,14 @@ class Webhooks:
         if len(body) > limit:
             peer.refuse(413, f"its body unpacks to more than the limit of {size(limit)}")
             return False
-        is_kept = self._keep(
+        if handshake := handshakes.recognise(request.method, request.url, headers, body):
+            sender, reply = handshake
+            done = "passed to the app" if self._forward else "answered"
+            self._report("note", f"a handshake like that of {sender} was {done}, and is not stored")
+            if not self._forward:
+                peer.answer(200, reply.text.encode(errors="replace").decode(), reply.headers)
+                return True
+        is_kept = bool(handshake) or self._keep(
             InboundRequest(request.method, request.url, to_header_block(stored.as_bytes())), body
         )
         if self._forward:
@@ -85,6 +96,8 @@ class Webhooks:
         sent = sending.Request(request.method, url, headers, forwardable_body(request))
         answer = fetch.fetch(sent, _APP_TIMEOUT, sys.maxsize, relay)
         if not first_bytes:
-            self._warn(f"the app at {app} gave no answer ({HTTP.result(answer)}), so the sender got 502")
+            self._report(
+                "warning", f"the app at {app} gave no answer ({HTTP.result(answer)}), so the sender got 502"
+            )
             peer.answer(502, "The app behind fieldtape gave no answer.\n", method=request.method)
         return answer.outcome.keeps_alive(request.method, Headers.parse(answer.outcome.headers))

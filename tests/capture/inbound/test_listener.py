@@ -101,3 +101,42 @@ def test_50_senders_and_5000_messages(listening):
     with listening() as capture, ThreadPoolExecutor(50) as pool:
         list(pool.map(send, range(50)))
     assert sorted(bodies()) == sorted(b"%d %d" % (a, b) for a in range(50) for b in range(100))
+
+
+def test_handshakes_are_answered_and_are_no_messages(project, listening):
+    word = "<b>Zq8 X+v2</b>"
+    with listening("--count", "1", stop=None) as capture, httpx.Client(base_url=capture.url) as sender:
+        twitch = {"Twitch-Eventsub-Message-Type": "webhook_callback_verification"}
+        for echo in (
+            sender.get(
+                "/", params={"hub.mode": "subscribe", "hub.challenge": word, "hub.verify_token": "Zq8"}
+            ),
+            sender.get("/", params={"challenge": word}),
+            sender.post("/", params={"validationToken": word}),
+            sender.post("/", json={"type": "url_verification", "token": "Zq8", "challenge": word}),
+            sender.post("/", json={"challenge": word}, headers=twitch),
+        ):
+            assert (echo.text, echo.headers["content-type"]) == (word, "text/plain; charset=utf-8")
+            assert echo.headers["x-content-type-options"] == "nosniff"
+        okta = sender.get("/", headers={"X-Okta-Verification-Challenge": word})
+        assert (okta.json(), okta.headers["content-type"]) == ({"verification": word}, "application/json")
+        event, grid = {"data": {"validationCode": word}}, {"aeg-event-type": "SubscriptionValidation"}
+        assert sender.post("/", json=[event], headers=grid).json() == {"validationResponse": word}
+        for method, asked, answered in (
+            ("POST", "X-Hook-Secret", "X-Hook-Secret"),
+            ("POST", "Smartsheet-Hook-Challenge", "Smartsheet-Hook-Response"),
+            ("OPTIONS", "WebHook-Request-Origin", "WebHook-Allowed-Origin"),
+        ):
+            assert sender.request(method, "/", headers={asked: word}).headers[answered] == word
+        assert sender.post("/", data={"ssl_check": "1", "token": "Zq8"}).status_code == 200
+        assert sender.post("/", content=rb'{"type": "url_verification", "challenge": "\ud800"}').text == "?"
+        assert sender.post("/?challenge=a", content=b'{"challenge": "run 5k"}').text == ""
+    assert bodies() == [b'{"challenge": "run 5k"}']
+    assert "Zq8" not in project.cassette("hooks").read_text() + capture.said
+
+
+def test_the_app_behind_answers_a_handshake_itself(listening, server):
+    with listening("--forward", server.url, "--count", "1", stop=None) as capture:
+        assert httpx.get(f"{capture.url}/numbers?hub.mode=subscribe&hub.challenge=7").content == web.NUMBERS
+        httpx.post(capture.url, content=b"message")
+    assert bodies() == [b"message"]
