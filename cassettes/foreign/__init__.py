@@ -13,6 +13,7 @@ from ..protocols.loose_json import LooseJson
 from ..settings import Settings
 from . import betamax, cassetter, data, dating, go_vcr, har, not_http, ruby_vcr, subprocess_vcr, vcrpy
 from .exchange import Exchange
+from .har_files import HarFiles
 
 # Where one structure is a special case of another, it comes first.
 _READERS = (betamax, ruby_vcr, har, subprocess_vcr, go_vcr, cassetter, vcrpy)
@@ -22,20 +23,22 @@ _COMMENT = re.compile(rb"#(?<!\S#).*")
 
 def read(content: bytes, name: str, path: Path, settings: Settings) -> Cassette:
     """Read a file that is not one of ours. Raises `Malformed`, or `NoCassette` for other YAML and JSON."""
-    return from_data(data.parse(content, settings.max_file), name, path, settings)
+    files = HarFiles(path, settings.max_file, content)
+    return from_data(data.parse(files.log, settings.max_file), name, path, settings, files)
 
 
 def survey(content: bytes, name: str, path: Path, settings: Settings) -> tuple[Cassette, str]:
     """Read a file to report on it, even if it cannot be replayed. Also return what no interaction holds."""
-    parsed = data.parse(content, settings.max_file)
+    files = HarFiles(path, settings.max_file, content)
+    parsed = data.parse(files.log, settings.max_file)
     document = LooseJson(parsed)
     if not _reader_of(document) and (protocol := not_http.protocol(document)):
         date, evidence = dating.of_messages(parsed)
         note = f"{protocol} messages"
         cassette = Cassette(name, path, (), date, (), "foreign", note=note, format=protocol.lower())
         return replace(cassette, date_source=evidence), data.as_text(parsed)
-    cassette = from_data(parsed, name, path, settings)
-    comments = b"\n".join(_COMMENT.findall(content)).decode(errors="replace")
+    cassette = from_data(parsed, name, path, settings, files)
+    comments = b"\n".join(_COMMENT.findall(files.log)).decode(errors="replace")
     return cassette, f"{data.as_text(_without_bodies(parsed))}\n{comments}"
 
 
@@ -58,7 +61,9 @@ def _without_bodies(value: Any, parent: object = None) -> object:
     }
 
 
-def from_data(parsed: object, name: str, path: Path, settings: Settings) -> Cassette:
+def from_data(
+    parsed: object, name: str, path: Path, settings: Settings, files: HarFiles | None = None
+) -> Cassette:
     """Build a cassette from another tool's parsed YAML or JSON."""
     document = LooseJson(parsed)
     if not (reader := _reader_of(document)):
@@ -66,7 +71,8 @@ def from_data(parsed: object, name: str, path: Path, settings: Settings) -> Cass
     interactions: list[Interaction] = []
     total_size = 0
     try:
-        for entry in reader.read(document):
+        files = files or HarFiles(path, settings.max_file)
+        for entry in har.read(document, files) if reader is har else reader.read(document):
             interaction = entry.interaction(settings.max_stream) if isinstance(entry, Exchange) else entry
             total_size += sum(len(event.data) for event in interaction.events)
             if total_size > settings.max_file:

@@ -37,6 +37,8 @@ class Exchange(NamedTuple):
     headers: LooseJson
     body: bytes
     recorded_at: str = ""
+    #: The response had a body that the tool left out. Code that reads it must not get an empty one.
+    lacks_body: bool = False
 
     def interaction(self, max_stream: int) -> Interaction:
         """Convert the exchange to an interaction with decoded bodies, dated by `recorded_at` alone."""
@@ -56,6 +58,7 @@ class Exchange(NamedTuple):
                 status=int(status[0]),
                 reason=" ".join(self.reason.split()),
                 headers=_block(headers),
+                closed_early=self.lacks_body,
                 decoded=bool(codings.names(headers.get("content-encoding"))),
             )
             events.append(Event(0, "head", status[0].encode()))

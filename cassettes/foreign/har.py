@@ -1,4 +1,4 @@
-"""Read and write HAR files, including those of browsers and of Polly.js."""
+"""Read and write HAR files, including those of browsers, Playwright and Polly.js."""
 
 import base64
 import json
@@ -14,6 +14,7 @@ from ..protocols.http.headers import Headers
 from ..protocols.loose_json import LooseJson
 from ..protocols.message_body import text_or_bytes
 from .exchange import Exchange, body_bytes, unstreamed_headers, valid_unicode
+from .har_files import HarFiles
 
 NAME, HOLDS = "har", "http"
 _HEX = re.compile(r"(?:[0-9a-f]{2})*")
@@ -26,7 +27,7 @@ def recognises(document: LooseJson) -> bool:
     return isinstance(entries.value, list) and all(entry["request"] for entry in entries)
 
 
-def read(document: LooseJson) -> Iterator[Exchange]:
+def read(document: LooseJson, files: HarFiles) -> Iterator[Exchange]:
     """Yield the document's HTTP exchanges, skipping the data: URLs and WebSockets that a browser lists."""
     by_polly = document["log"]["creator"]["name"].text.startswith("Polly")
     for entry in document["log"]["entries"]:
@@ -37,13 +38,30 @@ def read(document: LooseJson) -> Iterator[Exchange]:
                 request["method"],
                 url,
                 request["headers"],
-                _sent(request["postData"]),
+                _attached(request["postData"], files) or _sent(request["postData"]),
                 response["status"],
                 response["statusText"].text,
                 response["headers"],
-                _body(response, by_polly),
+                _attached(response["content"], files) or _body(response, by_polly),
                 entry["startedDateTime"].text,
+                _lacks_body(request, response),
             )
+
+
+def _lacks_body(request: LooseJson, response: LooseJson) -> bool:
+    """Whether a success had a body that the HAR leaves out, as one that was saved without content does."""
+    content = response["content"]
+    if content["text"] or content["_file"] or request["method"].text.upper() == "HEAD":
+        return False
+    lengths = [each["value"] for each in response["headers"] if each["name"].text.lower() == "content-length"]
+    length = (
+        content["size"].json if content["size"].json.isdigit() else "".join(each.json for each in lengths)
+    )
+    return response["status"].json in ("200", "201", "202", "203", "206") and bool(length.strip("0"))
+
+
+def _attached(content: LooseJson, files: HarFiles) -> bytes:
+    return files.read(content["_file"].json) if content["_file"] and not content["text"] else b""
 
 
 def _sent(posted: LooseJson) -> bytes:

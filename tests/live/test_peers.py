@@ -92,10 +92,13 @@ def test_cassetter_and_subprocess_vcr_cassettes_replay(project, parts, server):
     assert (ran.stdout, ran.exit_code) == (b"out\n", 3)
 
 
-def test_a_har_from_chromium_replays(project, server):
+@pytest.mark.parametrize(
+    ("har", "content"), [("page.har", "embed"), ("page.har", "attach"), ("page.zip", "attach")]
+)
+def test_a_har_from_chromium_replays(project, server, har, content):
     with sync_playwright() as playwright:
         context = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_context(
-            record_har_path="page.har"
+            record_har_path=har, record_har_content=content
         )
         page = context.new_page()
         page.goto(f"{server.url}/start")
@@ -103,6 +106,6 @@ def test_a_har_from_chromium_replays(project, server):
         page.evaluate("fetch('/echo', {method: 'POST', body: 'sent'}).then(response => response.text())")
         context.close()
     server.stop()
-    with replay.use("page.har", unused="ignore"):
+    with replay.use(har, unused="ignore"):
         assert httpx.get(f"{server.url}/packed?as=gzip").content == web.NUMBERS
         assert httpx.post(f"{server.url}/echo", content="sent").text == "sent"

@@ -101,7 +101,8 @@ class ResponsePlayer:
             if cancellable and outcome.cancelled:
                 yield 2 * at + self._script.patience
             raise self._script.overrun(
-                "The recording ends where its caller stopped reading, and this caller wants more."
+                "The recording ends where its caller stopped reading, or its tool left the body out, "
+                "and this caller wants more."
             )
 
 
