@@ -2,6 +2,7 @@
 
 import datetime as dt
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -10,22 +11,53 @@ class Rule(NamedTuple):
 
     fails: bool
     description: str
+    advice: str
 
 
 #: The most serious first. `--fail-on` overrides `fails`.
 RULES = {
-    "secret": Rule(True, "A secret is left in a cassette"),
-    "broken": Rule(True, "A cassette or a test file cannot be read"),
-    "edited": Rule(True, "A cassette no longer matches its seal"),
-    "unsigned": Rule(True, "No allowed signer vouches for a cassette"),
-    "contradicted": Rule(True, "The real thing answers in another shape than a typed double"),
-    "stale": Rule(True, "A fixture is too old, or the real thing has moved on"),
-    "typed": Rule(True, "A fixture was never captured, and makes no claim"),
-    "pending": Rule(False, "A capture waits to be accepted or rejected"),
-    "behind": Rule(False, "A newer minor version of the program has been captured"),
-    "undated": Rule(False, "A fixture's date cannot be told"),
-    "orphan": Rule(False, "No test uses a cassette"),
-    "uncovered": Rule(False, "The application crosses a boundary that no recording has met"),
+    "secret": Rule(True, "A secret is left in a cassette", "Revoke the secret, and redact the cassette."),
+    "broken": Rule(
+        True, "A cassette or a test file cannot be read", "Restore the file, or capture it again."
+    ),
+    "edited": Rule(
+        True, "A cassette no longer matches its seal", "Restore the cassette, or capture it again."
+    ),
+    "unsigned": Rule(
+        True,
+        "No allowed signer vouches for a cassette",
+        "Review the cassette, and have an allowed signer sign it.",
+    ),
+    "contradicted": Rule(
+        True,
+        "The real thing answers in another shape than a typed double",
+        "Make the double answer as the recording does.",
+    ),
+    "stale": Rule(
+        True,
+        "A fixture is too old, or the real thing has moved on",
+        "Capture it again, as with fieldtape refresh.",
+    ),
+    "typed": Rule(
+        True,
+        "A fixture was never captured, and makes no claim",
+        "Capture the real thing, or add a claim that names a source.",
+    ),
+    "pending": Rule(
+        False, "A capture waits to be accepted or rejected", "Run fieldtape accept or fieldtape reject."
+    ),
+    "behind": Rule(
+        False,
+        "A newer minor version of the program has been captured",
+        "Capture it again from the newer version.",
+    ),
+    "undated": Rule(False, "A fixture's date cannot be told", "Commit the file, or capture it again."),
+    "orphan": Rule(False, "No test uses a cassette", "Use the cassette in a test, or delete it."),
+    "uncovered": Rule(
+        False,
+        "The application crosses a boundary that no recording has met",
+        "Record a test that makes this call.",
+    ),
 }
 #: The most serious first.
 STATUSES = (
@@ -95,6 +127,8 @@ class Ledger:
     """The result of an audit."""
 
     as_of: dt.datetime
+    #: The folder that paths are relative to.
+    root: Path = Path()
     fixtures: list[Fixture] = field(default_factory=list[Fixture])
     findings: list[Finding] = field(default_factory=list[Finding])
     boundaries: list[Crossing] = field(default_factory=list[Crossing])

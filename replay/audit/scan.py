@@ -12,6 +12,7 @@ from pathlib import Path
 from ...capture.git_dates import GitDates
 from ...cassettes._base.text import as_utf8
 from ...cassettes.errors import FieldtapeError, Unreadable
+from ...cassettes.foreign.har_files import is_zipped_har
 from ...cassettes.redaction.redactor import Redactor
 from ...cassettes.settings import Settings
 from ...cassettes.store import capture_commands, names, reading
@@ -69,7 +70,7 @@ class _Audit:
         self._paths = paths
         self._settings = settings
         self._progress = progress
-        self._ledger = Ledger(as_of)
+        self._ledger = Ledger(as_of, settings.root)
         self._named = [path for path in paths if not path.is_dir()]
         found = dict.fromkeys(project_files(settings))
         for path in paths:
@@ -114,6 +115,8 @@ class _Audit:
 
     def _is_cassette(self, file: Path) -> bool:
         """Whether a file may be a cassette. Most YAML and JSON is not, and need not be parsed."""
+        if file.suffix == ".zip":
+            return is_zipped_har(file)
         if not file.name.lower().endswith(names.READABLE):
             return False
         if file in self._named or file.suffix == ".har":

@@ -5,15 +5,29 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...cassettes._base.text import as_utf8, to_text
 from ...cassettes.settings import Settings
 from ...cassettes.store.names import READABLE
 
 _SKIPPED = ("node_modules", "site-packages", "__pycache__")
-#: Ignore patterns, each with the folder that it is relative to. The last match wins.
-_Rules = list[tuple[str, Any]]
+
+
+class _Rule(NamedTuple):
+    """One line of an ignore file, with the folder that it is relative to."""
+
+    folder: str
+    regex: re.Pattern[str]
+    ignores: bool
+    only_folders: bool
+    #: It ends in `**`, and so names all that is below.
+    any_depth: bool
+
+
+def repository_of(folder: Path) -> Path | None:
+    """Return the root of the git repository, worktree or submodule that holds a folder."""
+    return next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), None)
 
 
 def project_files(settings: Settings, start: Path | None = None) -> Iterator[Path]:
@@ -22,23 +36,35 @@ def project_files(settings: Settings, start: Path | None = None) -> Iterator[Pat
     The cassette folder's own cassettes are left out: they count whether git ignores them or not.
     """
     start = start or settings.root
-    root = str(settings.root)
-    rules = _add_rules([], root, "\n".join(settings.exclude))
-    rules = _add_rules(rules, root, _read(f"{root}/.git/info/exclude"))
+    top = repository_of(start) or settings.root
+    by_git = _repository_rules(top)
     for folder in reversed(start.parents):
-        if folder.is_relative_to(settings.root):
-            rules = _add_rules(rules, str(folder), _read(f"{folder}/.gitignore"))
-    # The folder was asked for, so the rules that ignore it as a whole do not apply.
-    return _walk(str(start), [rule for rule in rules if not _is_ignored(f"{start}/", [rule])], settings)
+        if folder.is_relative_to(top):
+            by_git += _rules(folder, _read(folder / ".gitignore"))
+
+    def inside(rules: list[_Rule]) -> list[_Rule]:
+        """The folder was asked for, so the rules that ignore it as a whole do not apply."""
+        path = f"{start}/"
+        return [
+            rule for rule in rules if not (rule.ignores and rule.regex.search(path.removeprefix(rule.folder)))
+        ]
+
+    return _walk(
+        str(start), inside(by_git), inside(_rules(settings.root, "\n".join(settings.exclude))), settings
+    )
 
 
 def exclusion(settings: Settings) -> Callable[[Path], bool]:
-    """Return a function that tells whether the `exclude` setting names a file."""
-    rules = _add_rules([], str(settings.root), "\n".join(settings.exclude))
-    return lambda file: bool(rules) and _is_ignored(str(file), rules)
+    """Return a function that tells whether the `exclude` setting names a file, or a folder above it."""
+    rules = _rules(settings.root, "\n".join(settings.exclude))
+
+    def is_excluded(file: Path) -> bool:
+        return any(_is_ignored(str(path), path != file, rules) for path in (file, *file.parents))
+
+    return is_excluded if rules else lambda _: False
 
 
-def _walk(folder: str, rules: _Rules, settings: Settings) -> Iterator[Path]:
+def _walk(folder: str, by_git: list[_Rule], excluded: list[_Rule], settings: Settings) -> Iterator[Path]:
     try:
         with os.scandir(folder) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
@@ -47,18 +73,21 @@ def _walk(folder: str, rules: _Rules, settings: Settings) -> Iterator[Path]:
     names = {entry.name for entry in entries}
     if "pyvenv.cfg" in names or "conda-meta" in names:
         return
+    if ".git" in names:  # The rules of an outer repository end here.
+        by_git = _repository_rules(Path(folder))
     if ".gitignore" in names:
-        rules = _add_rules(rules, folder, _read(f"{folder}/.gitignore"))
+        by_git = by_git + _rules(Path(folder), _read(Path(folder, ".gitignore")))
     in_cassette_folder = os.path.join(folder, "").startswith(os.path.join(settings.dir, ""))
     for entry in entries:
         if entry.name.startswith(".") or entry.name in _SKIPPED:
             continue
-        if entry.is_dir(follow_symlinks=False):
-            if not _is_ignored(f"{entry.path}/", rules):
-                yield from _walk(entry.path, rules, settings)
-        elif in_cassette_folder and entry.name.endswith(READABLE):
+        is_folder = entry.is_dir(follow_symlinks=False)
+        # The lists stay apart, so that a `!` in one cannot undo the other.
+        if _is_ignored(entry.path, is_folder, by_git) or _is_ignored(entry.path, is_folder, excluded):
             continue
-        elif entry.is_file() and not _is_ignored(entry.path, rules):
+        if is_folder:
+            yield from _walk(entry.path, by_git, excluded, settings)
+        elif entry.is_file() and not (in_cassette_folder and entry.name.endswith(READABLE)):
             yield Path(entry.path)
 
 
@@ -71,25 +100,44 @@ def read_start(file: Path, size: int = -1) -> bytes:
     return b""
 
 
-def _read(file: str) -> str:
-    return to_text(as_utf8(read_start(Path(file))))
+def _read(file: Path) -> str:
+    return to_text(as_utf8(read_start(file)))
 
 
-def _add_rules(rules: _Rules, folder: str, text: str) -> _Rules:
+def _repository_rules(top: Path) -> list[_Rule]:
+    git = top / ".git"
+    if pointer := _read(git).removeprefix("gitdir:").strip():  # a worktree or a submodule
+        git = top / pointer
+        git /= _read(git / "commondir").strip()
+    return _rules(top, _read(git / "info/exclude"))
+
+
+def _rules(folder: Path, text: str) -> list[_Rule]:
     if not text.strip():
-        return rules
+        return []
     import pathspec
 
-    added: _Rules = []
-    for line in text.splitlines():
+    rules: list[_Rule] = []
+    for line in re.split(r"\r?\n", text):
+        only_folders = line.rstrip(" ").endswith("/")
+        glob = line.rstrip(" ")[:-1] if only_folders else line
+        any_depth = glob.removeprefix("!").rpartition("/")[2] == "**"
         with suppress(ValueError, re.error):  # Git also skips a pattern that it cannot read.
-            patterns: Any = pathspec.GitIgnoreSpec.from_lines([line]).patterns
-            added += ((os.path.join(folder, ""), rule) for rule in patterns if rule.include is not None)
-    return [*rules, *added]
+            spec: Any = pathspec.GitIgnoreSpec.from_lines([glob])
+            rules += (
+                _Rule(os.path.join(folder, ""), pattern.regex, pattern.include, only_folders, any_depth)
+                for pattern in spec.patterns
+                if pattern.include is not None
+            )
+    return rules
 
 
-def _is_ignored(path: str, rules: _Rules) -> bool:
-    for folder, pattern in reversed(rules):
-        if path.startswith(folder) and pattern.regex.search(path[len(folder) :]):
-            return pattern.include
+def _is_ignored(path: str, is_folder: bool, rules: list[_Rule]) -> bool:
+    """Whether the last rule that names this very path ignores it. As in git, its folders are judged apart."""
+    for rule in reversed(rules):
+        if path.startswith(rule.folder) and (is_folder or not rule.only_folders):
+            match = rule.regex.search(path[len(rule.folder) :])
+            # pathspec's one group marks a match of a folder above.
+            if match and (rule.any_depth or not any(match.groups())):
+                return rule.ignores
     return False

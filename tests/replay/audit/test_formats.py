@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -58,10 +59,60 @@ def test_sarif_and_github_carry_odd_paths_as_text(project):
     assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"] == "typed"
     assert result["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "tests/test_a%2C%20b%3A%25.py"},
-        "region": {"startLine": 2},
+        "region": {"startLine": 2, "startColumn": 1, "endLine": 2, "endColumn": 53},
     }
     [line] = project.fieldtape("audit", "--format", "github", status=1).stdout.splitlines()
     assert line.startswith("::error file=tests/test_a%2C b%3A%25.py,line=2,title=fieldtape typed::")
+
+
+@pytest.mark.parametrize(
+    ("layout", "prefix"),
+    [
+        ("clone", "services/api/"),
+        ("worktree", "services/api/"),
+        ("submodule", "lib/services/api/"),
+        ("download", "services/api/"),
+    ],
+)
+def test_sarif_and_github_name_files_from_the_repositorys_root(
+    tmp_path_factory, project, monkeypatch, layout, prefix
+):
+    def git(*words):
+        settings = ["-c", "user.name=a", "-c", "user.email=a@example.com", "-c", "protocol.file.allow=always"]
+        subprocess.run(["git", *settings, *words], cwd=top, check=True, capture_output=True)
+
+    top = tmp_path_factory.mktemp("repository")
+    (top / "services/api").mkdir(parents=True)
+    (top / "services/api/pyproject.toml").touch()
+    (top / "services/api/test_a.py").write_text(
+        DOUBLE.format("a", "1") + '    fp.register(["git"], stdout="1")\n'
+    )
+    monkeypatch.delenv("GITHUB_WORKSPACE", raising=False)
+    if layout != "download":
+        git("init"), git("add", "."), git("commit", "-m", "a")
+    if layout == "worktree":
+        git("worktree", "add", "tree")
+        top /= "tree"
+    if layout == "submodule":
+        git("submodule", "add", str(top), "lib")
+    if layout in ("submodule", "download"):
+        monkeypatch.setenv("GITHUB_WORKSPACE", str(top))
+    monkeypatch.chdir(top / prefix)
+    assert (
+        f"file={prefix}test_a.py,"
+        in project.fieldtape("audit", "--format", "github", status=1, cwd=top / prefix).stdout
+    )
+    [run] = json.loads(project.fieldtape("audit", "--format", "sarif", status=1, cwd=top / prefix).stdout)[
+        "runs"
+    ]
+    assert (
+        run["results"][0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
+        == f"{prefix}test_a.py"
+    )
+    assert len({result["partialFingerprints"]["primaryLocationLineHash"] for result in run["results"]}) == 2
+    assert all(
+        rule["help"]["text"] and rule["fullDescription"]["text"] for rule in run["tool"]["driver"]["rules"]
+    )
 
 
 def test_the_typed_fake_in_the_triage_example_is_flagged(audit):
