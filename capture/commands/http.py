@@ -23,7 +23,7 @@ from ..tape.draft import HttpDraft
 from .common import CaptureSession
 from .targets.target import ProgramNotFound
 
-_MAX_REDIRECTS = 20
+_MAX_REDIRECTS = 50
 _NEXT_STEPS = {
     "tls": "Name its certificate authority with --cacert FILE.",
     "timeout": "Raise --timeout.",
@@ -40,35 +40,54 @@ def add_implied_headers(headers: Headers, user: str | None, is_json: bool) -> He
 
 
 def capture_request(
-    capture: CaptureSession, request: Request, *, follow: bool, show: Callable[[bytes], None]
+    capture: CaptureSession,
+    request: Request,
+    *,
+    follow: bool,
+    keeps_method: bool,
+    show: Callable[[bytes], None],
 ) -> writing.Saved:
-    """Make a request and store it, with its redirects if `follow`. `show` gets the last body."""
+    """Make a request and store it, with its redirects if `follow`. `show` gets the last body.
+
+    With `keeps_method`, each redirect is followed with the same method, as after curl's -X.
+    """
+    is_plain = bool(request.body) or (request.body is None and request.method == "GET")
     step = Step(
         capture="http",
         method=request.method,
         url=request.url,
         headers=to_header_block(request.headers.as_bytes()),
+        omitted_headers=request.omitted,
+        body=None if is_plain else "none" if request.body is None else "empty",
         location=follow,
+        keeps_method=keeps_method,
         insecure=request.insecure,
         cacert=request.cacert,
     )
     with capture.running(step):
         for _ in capture.each_take():
             if follow:
-                _follow_redirects(capture, request, show)
+                _follow_redirects(capture, request, keeps_method, show)
             else:
                 exchange(capture, request, show)
     return capture.save()
 
 
-def _follow_redirects(capture: CaptureSession, first: Request, show: Callable[[bytes], None]) -> None:
+def _follow_redirects(
+    capture: CaptureSession, first: Request, keeps_method: bool, show: Callable[[bytes], None]
+) -> None:
     request = first
-    for _ in range(_MAX_REDIRECTS):
-        request = redirected(request, exchange(capture, request, show, quiet_if_redirected=True))
+    for _ in range(_MAX_REDIRECTS + 1):
+        outcome = exchange(capture, request, show, quiet_if_redirected=True)
+        # curl treats any request with a body as a POST, and -X only changes the word that it sends.
+        usual = "GET" if request.body is None else "POST"
+        request = redirected(replace(request, method=usual) if keeps_method else request, outcome)
         if request is None:
             return
+        if keeps_method:
+            request = replace(request, method=first.method)
     raise NothingStored(
-        f"{first.url} redirects {_MAX_REDIRECTS} times or more", "Drop -L to capture one hop."
+        f"{first.url} redirects more than {_MAX_REDIRECTS} times", "Drop -L to capture one hop."
     )
 
 
@@ -184,7 +203,8 @@ def _prepare(request: Request) -> Request:
         defaults["Authorization"] = sending.basic(unquote(f"{parts.username}:{parts.password or ''}"))
     if request.body is not None:
         defaults["Content-Type"] = "application/x-www-form-urlencoded"
-    return replace(request, url=normalise_url(url), headers=_with_defaults(request.headers, defaults))
+    headers = _with_defaults(request.headers, defaults).without(*request.omitted)
+    return replace(request, url=normalise_url(url), headers=headers)
 
 
 def _with_defaults(headers: Headers, defaults: dict[str, str]) -> Headers:
@@ -204,6 +224,6 @@ def redirected(request: Request, outcome: HttpOutcome) -> Request | None:
         ]
         request = replace(request, headers=Headers(kept))
     if (status == 303 and request.method != "HEAD") or (status < 303 and request.method == "POST"):
-        headers = request.headers.without("content-type", "content-length")
+        headers = request.headers.without("content-type", "content-length", "transfer-encoding")
         request = replace(request, method="GET", body=None, headers=headers)
     return request

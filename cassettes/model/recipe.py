@@ -58,7 +58,13 @@ class Step:
     method: str | None = None
     url: str | None = None
     headers: str | None = None
+    #: The default headers that `-H 'Name:'` took away.
+    omitted_headers: tuple[str, ...] = ()
+    #: "empty" or "none", if no bytes were sent. Where it is left out, POST, PUT and PATCH had an empty body.
+    body: str | None = None
     location: bool = False
+    #: The method was named with `-X`, and so holds for each redirect.
+    keeps_method: bool = False
     insecure: bool = False
     cacert: str | None = None
 

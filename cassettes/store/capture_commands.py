@@ -91,12 +91,17 @@ def _finish_run(start: str, step: Step, stdin: str | None) -> str:
 def _finish_http(start: str, step: Step, body: str | None) -> str:
     words = [start]
     method = step.method or "GET"
-    if method != ("GET" if body == "" else "POST"):
+    has_body = body != "" or step.body == "empty"
+    if step.keeps_method or method != ("POST" if has_body else "GET"):
         words.append(f"-X {shell_word(method)}")
-    words += (f"-H {_quote(line)}" for line in (step.headers or "").splitlines())
-    if body != "":
-        flag = "--data-raw" if body and body.startswith("@") else "-d"
-        words.append(f"{flag} {_quote(body or '@FILE')}")
+    for line in filter(None, (step.headers or "").split("\n")):
+        name, _, value = line.partition(":")
+        words.append(f"-H {_quote(line if value.strip() else f'{name};')}")  # `Name:` would drop it.
+    words += (f"-H {_quote(f'{name}:')}" for name in step.omitted_headers)
+    if body is None:
+        words.append("--data-binary @FILE")
+    elif has_body:
+        words.append(f"{'--data-raw' if body.startswith('@') else '-d'} {_quote(body)}")
     return " ".join([*words, _quote(step.url or "URL")])
 
 

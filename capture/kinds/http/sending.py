@@ -34,6 +34,8 @@ class Request:
     trust: Callable[[], ssl.SSLContext] | None = None
     #: Bypass this machine's proxy.
     direct: bool = False
+    #: The lower-case names of headers that must not be added by default.
+    omitted: tuple[str, ...] = ()
 
 
 def basic(user_and_password: str) -> str:
@@ -57,12 +59,14 @@ def from_here(
     try:
         connection.connect()
         connecting = False
-        connection.putrequest(request.method, target, "host" in request.headers, skip_accept_encoding=True)
+        decided = {*request.omitted, *(name.lower() for name, _ in request.headers)}
+        connection.putrequest(request.method, target, "host" in decided, skip_accept_encoding=True)
         for name, value in (*request.headers, *proxy_headers):
             connection.putheader(name, to_bytes(value))
-        if request.body is not None and "content-length" not in request.headers:
+        is_chunked = "chunked" in (request.headers.get("transfer-encoding") or "").lower()
+        if request.body is not None and "content-length" not in decided and not is_chunked:
             connection.putheader("Content-Length", len(request.body))
-        connection.endheaders(request.body)
+        connection.endheaders(request.body, encode_chunked=is_chunked)
         connection.sock.settimeout(0.1)
         while clock.ticks() < deadline:
             try:
@@ -148,6 +152,7 @@ def curl_command(request: Request) -> list[str]:
     words.append("-HExpect:")
     words += ["--head"] if request.method == "HEAD" else ["-X", request.method]
     words += (f"-H{name}: {value}" if value else f"-H{name};" for name, value in request.headers)
+    words += (f"-H{name}:" for name in request.omitted)
     if request.body is not None:
         words += ["--data-binary", "@-"]
     if request.cacert:

@@ -57,9 +57,14 @@ def _run(capture: CaptureSession, step: Step, data: bytes) -> object:
 def _http(capture: CaptureSession, step: Step, data: bytes) -> object:
     method = step.method or "GET"
     headers = Headers.parse(step.headers).without("content-length")
-    body = data if data or method in ("POST", "PUT", "PATCH") else None
-    request = Request(method, step.url or "", headers, body, step.insecure, step.cacert)
-    return capture_request(capture, request, follow=step.location, show=_discard)
+    has_body = step.body == "empty" if step.body else method in ("POST", "PUT", "PATCH")
+    body = data if data or has_body else None
+    request = Request(
+        method, step.url or "", headers, body, step.insecure, step.cacert, omitted=step.omitted_headers
+    )
+    return capture_request(
+        capture, request, follow=step.location, keeps_method=step.keeps_method, show=_discard
+    )
 
 
 def _model(capture: CaptureSession, step: Step, _data: bytes) -> object:

@@ -1,4 +1,5 @@
 import json
+import shlex
 import socket
 import subprocess
 
@@ -31,7 +32,7 @@ def test_it_shows_the_body_and_says_what_it_saved(project, http, server):
 
 def test_curls_flags(project, http, server):
     (project.root / "body").write_bytes(b"\xff\xc7\0\n")
-    flags = ["-X", "put", "-H", "X-One: 1", "-H", "X-One: 2", "-u", "me:Zq8Xv2Lm", "-d", "@body"]
+    flags = ["-X", "PUT", "-H", "X-One: 1", "-H", "X-One: 2", "-u", "me:Zq8Xv2Lm", "--data-binary", "@body"]
     http("put", f"{server.url}/echo", *flags, text=False)
     http("put", f"{server.url}/echo", "--json", '{"a": 1}', "--add")
     [(method, _, headers, body), (second_method, _, second_headers, _)] = server.seen
@@ -42,6 +43,48 @@ def test_curls_flags(project, http, server):
         options = {"headers": {"X-One": "1, 2"}, "auth": ("another", "login")}
         assert httpx.put(f"{server.url}/echo", content=body, **options).content == body
         assert httpx.post(f"{server.url}/echo", json={"a": 1}).json() == {"a": 1}
+
+
+AS_IN_CURL = [
+    "/echo --data-raw @a -d @lines --data-binary @lines -d 'b=\n'",
+    "/echo --data-urlencode 'c=d &é' --data-urlencode e@lines",
+    "/echo --json '[1,' --json @lines -H 'Accept:' -H 'X-Empty;' -H 'X-None: ' -H @headers",
+    "/echo -d '' -H 'Content-Type:' -X DELETE",
+    "/echo -d abc -H 'Transfer-Encoding: chunked'",
+    "/echo -X POST",
+    "/moved?302 -L -d a",
+    "/moved?302 -L -d a -X PUT",
+    "/moved?303 -L -d a -X POST",
+    "/moved?307 -L -d a",
+]
+
+
+@pytest.mark.parametrize("line", AS_IN_CURL)
+def test_the_same_words_send_what_curl_sends_and_so_does_the_recipe(project, server, line):
+    def sent():
+        seen, server.seen[:] = list(server.seen), []
+        return [
+            (method, path, sorted((k.lower(), v) for k, v in headers.items() if k != "User-Agent"), body)
+            for method, path, headers, body in seen
+        ]
+
+    server.routes["/moved"] = lambda got: got.reply(b"", ("Location", "/echo"), status=int(got.path[-3:]))
+    (project.root / "lines").write_bytes(b"1\r\n\n2 ]\n" if "json" not in line else b"\n2]\n")
+    (project.root / "headers").write_bytes(b"X-One: 1\r\n\nX-Two: 2\n")
+    words = shlex.split(server.url + line)
+    subprocess.run(["curl", "-q", "-s", *words], cwd=project.root, check=True, capture_output=True)
+    by_curl = sent()
+    for via in (["--via", "env"], []):
+        project.fieldtape("capture", "http", "same", *via, *words)
+        assert sent() == by_curl
+    project.fieldtape("verify", "same", "--yes", "--no-tests")
+    assert sent() == by_curl
+
+
+def test_a_shown_command_keeps_empty_and_dropped_headers(project, server):
+    project.fieldtape("capture", "http", "x", f"{server.url}/redirect", "-LXPOST", "-da", "-HA;", "-HAccept:")
+    subprocess.run(project.fieldtape("show", "x").stdout.partition("again: ")[2], shell=True, check=True)
+    assert [(each[0], each[2]["A"], each[2]["Accept"]) for each in server.seen] == [("POST", "", None)] * 4
 
 
 def test_streams_redirects_and_compression(http, server):
