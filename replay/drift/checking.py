@@ -28,6 +28,7 @@ from .trial.running import Trial, command_of
 
 _UNREACHABLE_ERRORS = (*CONNECT_FAILURES, "timeout", "ENOENT", "EACCES")
 _TEMPORARY_STATUSES = (408, 429, 502, 503, 504, 529)
+_ALWAYS_MOVE = tuple(f"header {name}" for name in ("date", "content-length", "last-modified", "etag"))
 
 
 @dataclass
@@ -140,6 +141,8 @@ class Checker:
                 listed = {change.where for change in result.changes}
                 values = rewordings(moved.old.interactions, moved.new.interactions)
                 result.changes += (change for change in values if change.where not in listed)
+            telling = [change for change in result.changes if not change.where.endswith(_ALWAYS_MOVE)]
+            result.changes = telling or result.changes
             result.verdict, hold = "breaks", f"it breaks {count(len(tests.broken), 'test')}"
         elif moved.failure and result.verdict != "shape":
             raise FieldtapeError(moved.failure)

@@ -90,8 +90,9 @@ class Reach:
                 if self.is_own(getattr(sys.modules.get(base.__module__), "__file__", "")):
                     yield from _members(base)
         elif kind is ModuleType:  # It is handed on whole, as to `getattr`.
-            if self.is_own(vars(value).get("__file__")):
-                yield from (each for name, each in vars(value).items() if not name.startswith("__"))
+            held: dict[str, object] = value.__dict__
+            if self.is_own(held.get("__file__")):
+                yield from (each for name, each in held.items() if not name.startswith("__"))
         else:  # An instance, a method or a cached function.
             yield kind
             for name in ("__wrapped__", "__func__", "fget"):
