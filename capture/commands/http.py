@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
+from ...cassettes._base import clock
 from ...cassettes._base.text import to_bytes, to_text
 from ...cassettes.errors import FieldtapeError, NothingStored
 from ...cassettes.kinds import HTTP
@@ -76,9 +77,11 @@ def capture_request(
 def _follow_redirects(
     capture: CaptureSession, first: Request, keeps_method: bool, show: Callable[[bytes], None]
 ) -> None:
-    request = first
+    request, started = first, clock.ticks()
     for _ in range(_MAX_REDIRECTS + 1):
         outcome = exchange(capture, request, show, quiet_if_redirected=True)
+        if capture.timeout and clock.ticks() - started > capture.timeout:
+            raise NothingStored(f"{first.url} timed out, with its redirects", _NEXT_STEPS["timeout"])
         # curl treats any request with a body as a POST, and -X only changes the word that it sends.
         usual = "GET" if request.body is None else "POST"
         request = redirected(replace(request, method=usual) if keeps_method else request, outcome)

@@ -55,7 +55,7 @@ from .shared import capture_options, destination
     shell_complete=completion.files,
     help="Trust the certificate authority in this file.",
 )
-@capture_options()
+@capture_options(timeout_names=["-m"])
 def command(
     capture: CaptureSession,
     url: str,

@@ -37,12 +37,13 @@ def via_option(*, hidden: bool = False) -> options.Decorator:
     )
 
 
-def _options(refused: Collection[str], at_timeout: str) -> options.Decorator:
+def _options(refused: Collection[str], at_timeout: str, timeout_names: Collection[str]) -> options.Decorator:
     return options.combine(
         via_option(hidden="via" in refused),
         click.option(
             "--timeout",
             "--max-time",
+            *timeout_names,
             "timeout",
             metavar="S",
             callback=options.checked(options.seconds),
@@ -74,7 +75,9 @@ def _options(refused: Collection[str], at_timeout: str) -> options.Decorator:
     )
 
 
-def capture_options(*, refuses: Collection[str] = (), at_timeout: str = "store nothing") -> options.Decorator:
+def capture_options(
+    *, refuses: Collection[str] = (), at_timeout: str = "store nothing", timeout_names: Collection[str] = ()
+) -> options.Decorator:
     """Give a command the shared options. It gets a `CaptureSession` for them, and its result is reported.
 
     The options in `refuses` are hidden but still parsed, so that the command can say what to do instead.
@@ -93,6 +96,6 @@ def capture_options(*, refuses: Collection[str] = (), at_timeout: str = "store n
             if saved := function(capture, **given):
                 report(saved, settings)
 
-        return _options(refuses, at_timeout)(command)
+        return _options(refuses, at_timeout, timeout_names)(command)
 
     return decorate

@@ -2,6 +2,7 @@ import json
 import shlex
 import socket
 import subprocess
+import time
 
 import httpx
 import pytest
@@ -97,6 +98,12 @@ def test_streams_redirects_and_compression(http, server):
         web.EVENTS,
     )
     assert "it redirects to /numbers" in http("one", f"{server.url}/redirect").stderr
+
+
+def test_the_time_limit_is_for_all_redirects_together(project, server):
+    server.routes["/slow"] = lambda got: (time.sleep(0.1), got.reply(b"", ("Location", "/slow"), status=302))
+    done = project.fieldtape("capture", "http", "x", f"{server.url}/slow", "-L", "-m", "0.3", status=2)
+    assert "timed out" in done.stderr
 
 
 def test_credentials_do_not_follow_a_redirect_to_another_server(http, server):
