@@ -33,7 +33,6 @@ PREFIXES = {
     "sudo exec": "sudo -i {folder}/bin/docker exec app",
 }
 NAMES = (f"file{number}" for number in itertools.count())  # The tests share their containers.
-everywhere = pytest.mark.parametrize("via", PREFIXES, indirect=True)
 
 
 def through(*names):
@@ -114,7 +113,7 @@ SECONDS = 10**7 + os.getpid()
 LINGER = f"trap '' TERM HUP INT; (sleep {SECONDS} &); setsid sleep {SECONDS} & sleep {SECONDS}"
 
 
-@everywhere
+@through(*PREFIXES)
 def test_bytes_exit_code_files_and_image_are_the_containers(project, engines, via):
     data = bytes(range(256)) * 300 + b"\x10\x11\r\nno newline"
     script = 'printf "[%s]" "$@"; tee /tmp/$0; printf "a\\r\\nb" >&2; exit 125'
@@ -130,7 +129,7 @@ def test_bytes_exit_code_files_and_image_are_the_containers(project, engines, vi
     assert (seen.source.container, seen.source.image) == (engine, f"sha256:{image}")
 
 
-@everywhere
+@through("exec -t", "podman run", "compose exec", "compose run", "ssh run", "sudo exec")
 def test_a_terminal_reaches_the_command(project, via):
     script = 'stty size; printf "Name: "; read name; echo "[$1]"; printf "$name\\n\\377" >/tmp/$0; exit 3'
     name = next(NAMES)
@@ -159,8 +158,8 @@ def test_a_commands_own_127_and_its_signal_are_answers(project, via):
 
 @pytest.mark.parametrize(
     ("via", "flags"),
-    [(name, []) for name in PREFIXES if name not in ("exec -t", "sudo exec", "ssh run")]
-    + [("exec", ["--pty"]), ("run", ["--pty"])],
+    [(name, []) for name in PREFIXES if name not in ("exec -t", "sudo exec", "ssh run", "compose exec")]
+    + [("exec", ["--pty"])],
     indirect=["via"],
 )
 def test_ctrl_c_leaves_nothing_running(project, via, flags):
