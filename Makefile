@@ -13,7 +13,7 @@ PIP ?= $(VENV)/bin/pip
 INSTALL = VIRTUAL_ENV=$(VENV) $(PIP) install --quiet
 PYTHONS ?= 3.11 3.12 3.13 3.14
 
-.PHONY: demo test test-cold test-oldest test-live test-pythons lint docs bench accuracy fuzz bugs parts
+.PHONY: demo test test-node test-cold test-oldest test-live test-pythons lint docs bench accuracy fuzz bugs parts
 
 # One worker more than two cores need, since many tests wait for a child or a time-out.
 PYTEST = $(VENV)/bin/pytest -q -n 3 --dist worksteal --ignore tests/live
@@ -24,9 +24,12 @@ EXAMPLES = triage sdks programs reply refund_agent
 demo: $(VENV)/has-core
 	@sh scripts/demo.sh
 
-test: $(VENV)/has-test
+test: $(VENV)/has-test test-node
 	$(PYTEST) $(FLAGS)
 	printf '%s\n' $(EXAMPLES) | xargs -P 2 -I {} sh -c 'cd examples/{} && pytest -q $(UNUSED)'
+
+test-node: $(VENV)/has-core node/node_modules/.installed
+	cd node && node build.cjs && npm test
 
 # Quicker after `make test`, which notes the tests that fork no child, so that this can leave them out.
 test-cold: $(VENV)/has-test
@@ -52,11 +55,12 @@ test-pythons:
 	  $(MAKE) test PYTHON="$$python" VENV=$(VENV)$$version; \
 	done
 
-lint: $(VENV)/has-lint
+lint: $(VENV)/has-lint node/node_modules/.installed
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/pyright
 	$(VENV)/bin/lint-imports
+	cd node && npm run --silent lint
 
 docs: $(VENV)/has-test
 	$(VENV)/bin/python scripts/api_reference.py
@@ -79,6 +83,10 @@ accuracy: $(VENV)/has-test parts
 
 parts: $(VENV)/has-core
 	sh scripts/real_parts.sh "$(FIELDTAPE_PARTS)"
+
+node/node_modules/.installed: node/package.json
+	cd node && npm install --ignore-scripts --no-audit --no-fund
+	@touch $@
 
 $(VENV)/has-core: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -13,10 +13,13 @@ if TYPE_CHECKING:
 class Group(click.Group):
     """A lazy group. Each name in `summaries` is a module of `package` that defines `command`."""
 
-    def __init__(self, *, package: str, summaries: Mapping[str, str], **settings: Any) -> None:
+    def __init__(
+        self, *, package: str, summaries: Mapping[str, str], unlisted: tuple[str, ...] = (), **settings: Any
+    ) -> None:
         super().__init__(**settings)
         self._package = package
         self._summaries = summaries
+        self._unlisted = unlisted
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         """Return the commands' names, in the order that they are usually used."""
@@ -24,7 +27,7 @@ class Group(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         """Import one command."""
-        if cmd_name in self._summaries:
+        if cmd_name in self._summaries or cmd_name in self._unlisted:
             return import_module(f".{cmd_name}", self._package).command
         if ctx.resilient_parsing or cmd_name.startswith("-"):
             return None

@@ -96,6 +96,7 @@ def _report_usage_error(error: click.UsageError, root: click.Context) -> NoRetur
     cls=_Root,
     package=f"{__package__}.commands",
     summaries=_COMMANDS,
+    unlisted=("engine",),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="fieldtape", prog_name="fieldtape")

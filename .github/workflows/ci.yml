@@ -36,6 +36,9 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
+      - uses: actions/setup-node@v6
+        with:
+          node-version: "20"
       - name: Allow the user namespaces that unshare and bwrap need
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       # The runner's image has Chromium, npm and conda.

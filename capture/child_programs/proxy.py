@@ -17,7 +17,7 @@ from ...cassettes.model import HttpRequest
 from ...cassettes.protocols.http.matching import host_of, origin_of
 from ..kinds.http import sending, wire
 from ..kinds.http.client_connection import ClientConnection
-from ..kinds.listener import Listener, on_port
+from ..kinds.listener import Listener, at_path, on_port
 from ..kinds.process.pumping import pipes
 from ..tape.active import ActiveTape
 from . import certificates
@@ -63,6 +63,10 @@ class Proxy:
         listener = Listener(on_port(port), partial(self._serve, origin_for))
         self._listeners.append(listener)
         return listener.url
+
+    def listen_at(self, path: str) -> None:
+        """Start a forward proxy on a Unix socket."""
+        self._listeners.append(Listener(at_path(path), partial(self._serve, lambda _: None)))
 
     def with_real_urls(self, data: bytes) -> bytes:
         """Replace each listener's URL, plain or percent-encoded, with the origin that it serves."""

@@ -6,7 +6,7 @@ import signal
 import socket
 import stat
 import termios
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
@@ -42,6 +42,12 @@ def identity(descriptor: int) -> tuple[int, int] | None:
     return None
 
 
+def which(name: str, cwd: str, environment: Mapping[str, str], mode: int = os.X_OK) -> str | None:
+    """Find a program as a child in that folder and environment would."""
+    folders = (os.path.join(cwd, entry) for entry in os.get_exec_path(environment))
+    return shutil.which(os.path.join(cwd, name) if os.sep in name else name, mode, os.pathsep.join(folders))
+
+
 class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
     """One call of a shim. It owns the descriptors that the shim sent, until the shim exits."""
 
@@ -63,7 +69,7 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
 
         `further` has our copy of each of the shim's other descriptors, by its number there.
         """
-        settings, self._argv = tape.settings, argv
+        self._argv = argv
         self.environment = environment
         #: The shim that is bound over each real executable, for the real command to take away.
         self.bound: dict[str, str] = {}
@@ -75,6 +81,12 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
         is_same_file = stdout_id == stderr_id
         self._on_terminal = is_same_file and stdin_id == stdout_id and os.isatty(streams[1])
         self._merged = is_same_file and not inherited[1] and not stat.S_ISCHR(os.fstat(streams[1]).st_mode)
+        self._describe(tape, further)
+
+    def _describe(self, tape: ActiveTape, further: dict[int, int]) -> None:
+        """Set `input`, `passed` and `request`."""
+        settings, streams, inherited = tape.settings, self._streams, self._inherited
+        argv, environment = self._argv, self.environment or {}
         self.input = None if self._on_terminal else known_input(streams[0], settings.max_stream)
         self.passed = passed.Passed(further, argv, environment, chosen=False)
         recorded_argv, variables, numbers = self.passed.as_recorded(tape, argv, environment)
@@ -112,12 +124,8 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
         argv = self._argv
         environment = self.environment or {}
         draft.request = replace(draft.request, inherited=False)
-        draft.source = provenance.program(argv[0], self._cwd, environment)
-        folders = (os.path.join(self._cwd, entry) for entry in os.get_exec_path(environment))
-        program = os.path.join(self._cwd, argv[0]) if os.sep in argv[0] else argv[0]
-        if not (path := shutil.which(program, path=os.pathsep.join(folders))):
-            draft.outcome = ProcessOutcome(error="ENOENT", input_left=self.input is None)
-            return self.refuse(f"{argv[0]}: command not found", _NOT_FOUND)
+        if not (path := self._find_program(draft, provenance)):
+            return
         draft.restart_clock()
         relay, ends = self._relay_on_a_terminal(draft) if self._on_terminal else self._relay_on_pipes(draft)
         further_ends, routes = self.passed.record(draft)
@@ -138,7 +146,7 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
                 relay.close()
         self._cleanup.close()  # the terminal is restored before its owner goes on
         self._socket.sendall(b"%d\n" % code)
-        return None
+        return
 
     def play(self, script: ProcessScript) -> None:
         """Play the recording into the shim's streams."""
@@ -167,6 +175,18 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
         self._serve_shim(pump, is_real=False, control=control)
         return None
 
+    def _find_program(self, draft: ProcessDraft, provenance: Provenance) -> str | None:
+        """Return the real program's path. Without one, record that and end the shim."""
+        name, environment = self._argv[0], self.environment or {}
+        draft.source = provenance.program(name, self._cwd, environment)
+        if not (path := which(name, self._cwd, environment)):
+            draft.outcome = ProcessOutcome(error="ENOENT", input_left=self.input is None)
+            self.refuse(f"{name}: command not found", _NOT_FOUND)
+        return path
+
+    def _on_ready(self) -> None:
+        """Act once the shim can be signalled in the command's place."""
+
     def _source(self, script: ProcessScript) -> int:
         """Return the input to read, or -1. Input that the real command left is kept for the next reader."""
         if self.input:
@@ -182,7 +202,7 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
         stdin, stdout, stderr = self._streams[:3]
         source = stdin if self.input is None else None
         child, inbound, outputs = open_routes(source, stdout, stderr, merged=self._merged)
-        if self.input:
+        if self.input and stat.S_ISREG(os.fstat(stdin).st_mode):
             record_position(draft, stdin, len(self.input))
         is_shared = self._inherited[0] or stat.S_ISFIFO(os.fstat(stdin).st_mode)
         relay_class = (
@@ -219,6 +239,7 @@ class ShimmedCall(Call[None, ProcessRequest, ProcessOutcome]):
                 pump.pid = number or self._pid
                 pump.start()
                 pump.forget()  # its signals come from the shim
+                self._on_ready()
             elif word == "exit":
                 if is_terminal:
                     pump.follow_signals = None

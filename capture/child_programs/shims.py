@@ -33,7 +33,8 @@ _RestoreCall = Callable[[list[str], Mapping[str, str]], tuple[list[str], dict[st
 
 
 @cache
-def _code() -> bytes:
+def shim_code() -> bytes:
+    """Return the shim's program, compiled."""
     source = Path(shim_program.__file__).read_bytes()
     return marshal.dumps(compile(source, "fieldtape-shim", "exec", optimize=2))
 
@@ -54,7 +55,7 @@ class Shims:
         if len(python) > _LONGEST_INTERPRETER or len(python.split()) > 1:  # more than a #! line can hold
             (folder / "python").symlink_to(python)
             python = str(folder / "python")
-        code.write_bytes(_code())
+        code.write_bytes(shim_code())
         self.bin.mkdir()
         for name in names:
             stub = self.bin / name
@@ -64,10 +65,7 @@ class Shims:
             if not os.access(stub, os.X_OK):  # a PATH search would pass over it, and find the real command
                 advice = "Set TMPDIR to a folder where they can."
                 raise FieldtapeError(f"Programs cannot run from {folder.parent}. {advice}")
-        sock = socket.socket(socket.AF_UNIX)
-        sock.bind(address)
-        sock.listen(1024)
-        self._listener = listener.Listener(sock, self._serve)
+        self._listener = listener.Listener(listener.at_path(address), self._serve)
 
     def close(self) -> None:
         """Stop accepting calls. A real command that is still running carries on."""

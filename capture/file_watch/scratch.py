@@ -16,7 +16,7 @@ from ...cassettes._base.text import to_bytes, to_text
 from ...cassettes.model import ProcessRequest
 from ...cassettes.settings import Settings
 
-_RANDOM = re.compile(r"[a-z0-9_]{8}")
+_RANDOM = re.compile(r"[a-z0-9_]{8}|[A-Za-z0-9]{6}\Z")
 _EACH_RANDOM = re.compile(rb"(?=([a-z0-9_]{8}))")
 _LONGEST_TEST_NAME = 30  # pytest cuts the name of a `tmp_path` here.
 _REMEMBERED = 8

@@ -50,7 +50,8 @@ class _Change:
 class ScratchWatch:
     """Follows the scratch folders of one recording."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, keeps_all: bool = False) -> None:
+        """With `keeps_all`, bulky files are stored too."""
         self.scratch = Scratch(settings)
         self.lock = threading.RLock()
         self.running: list[Command] = []
@@ -63,7 +64,7 @@ class ScratchWatch:
         self.seen: dict[str, tuple[object, int]] = {}
         self._spent = [0] * len(_ALLOWANCES)
         self._room = settings.max_stream
-        self._keeps_all = bool(settings.passthrough)  # Nothing shows what a live command reads.
+        self._keeps_all = keeps_all or bool(settings.passthrough)  # Nothing shows what a live command reads.
 
     def take_content(self, change: _Change, path: str, status: os.stat_result) -> None:
         """Read a changed file now if it is within its allowance, and else when the test reads it."""

@@ -30,6 +30,14 @@ def on_port(port: int = 0, host: str = "127.0.0.1") -> socket.socket:
         ) from None
 
 
+def at_path(path: str) -> socket.socket:
+    """Return a listening Unix socket. Its folder decides who can reach it."""
+    sock = socket.socket(socket.AF_UNIX)
+    sock.bind(path)
+    sock.listen(_BACKLOG)
+    return sock
+
+
 class Listener:
     """Passes each connection to `serve`, bypassing any tape, and closes it afterwards."""
 

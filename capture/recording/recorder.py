@@ -106,7 +106,7 @@ class Recorder(ActiveTape):
         self._began = authors.next_tick()
         self._inputs: list[authors.Inputs] = []
         self._scratch_files = self._follow_scratch_files()
-        self._provenance = Provenance(settings)
+        self.provenance = Provenance(settings)
         self._machine_paths = MachinePaths(settings.root)
         self._made = MadeValues()
         #: Learns the secrets in each call's environment at the time of the call.
@@ -116,6 +116,8 @@ class Recorder(ActiveTape):
         self._environments: list[dict[str, str]] = []
 
     def _follow_scratch_files(self) -> ScratchFiles | None:
+        if self.step.node:  # Nothing shows which files Node goes on to read.
+            return ScratchFiles(self.settings, keeps_all=True)
         return ScratchFiles(self.settings) if self.step.pytest and not self.step.vcr else None
 
     def begin_take(self, number: int) -> None:
@@ -159,7 +161,7 @@ class Recorder(ActiveTape):
                 self._scratch_files.follow(draft, call.input, watched)
             self._inputs.append(inputs := authors.follow(draft, self.settings, self._began, watched))
         try:
-            return call.record(draft, self._provenance)
+            return call.record(draft, self.provenance)
         except BaseException:
             if inputs:
                 inputs.end()

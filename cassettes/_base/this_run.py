@@ -44,6 +44,15 @@ def watch() -> None:
     sequence.__next__ = note_name
 
 
+def note_draw(data: bytes) -> None:
+    """Remember some random bytes, if an id may be made of them."""
+    if KEY_SIZE <= len(data) <= _LONGEST:
+        if len(draws) > _MOST:  # The oldest stay too, since those made at import are in use throughout.
+            for key in list(draws)[_MOST // 4 : -_MOST // 4]:
+                draws.pop(key, None)
+        draws[data[:KEY_SIZE]] = (*draws.get(data[:KEY_SIZE], ()), data)
+
+
 class _Urandom:
     """Not a function, which would become a method where a class keeps it."""
 
@@ -52,9 +61,5 @@ class _Urandom:
 
     def __call__(self, size: int, /) -> bytes:
         data = self.__wrapped__(size)
-        if KEY_SIZE <= size <= _LONGEST:
-            if len(draws) > _MOST:  # The oldest stay too, since those made at import are in use throughout.
-                for key in list(draws)[_MOST // 4 : -_MOST // 4]:
-                    draws.pop(key, None)
-            draws[data[:KEY_SIZE]] = (*draws.get(data[:KEY_SIZE], ()), data)
+        note_draw(data)
         return data

@@ -28,6 +28,8 @@ class Step:
     vcr: bool = False
     #: Where the `capture.record` block is, as "path:line".
     python: str | None = None
+    #: The file of the Node test that recorded it.
+    node: str | None = None
     #: The file that was imported, and its checksum.
     imported: str | None = None
     sha256: str | None = None

@@ -20,6 +20,8 @@ _MAY_PRECEDE = re.compile(rb"(?:(?<!%s)|://|\x1b\[[\d;]*[mK]|\\[nrt]|(?<![^\s\0]
 SEGMENT_END = rb"(?![\w\x80-\xff-]|\.\w)"
 _ENDS_SEGMENT = re.compile(SEGMENT_END)
 RANDOM_NAME = rb"[a-z0-9_]{8}"
+#: A whole name that `tempfile` may have made, or the `mkdtemp` of C and Node.
+TEMPORARY_NAME = rb"(?:[\w.-]*%s[\w.-]*|[\w.-]*[A-Za-z0-9]{6}(?![\w-]|\.\w))" % RANDOM_NAME
 
 
 def starts_path(data: bytes, position: int) -> bool:
@@ -82,7 +84,7 @@ class MachinePaths:
 
     def made_by_tempfile(self, data: bytes) -> list[str]:
         """List the paths in `data` that look like `tempfile` made them: private, with a random name."""
-        pattern = re.escape(self.paths[b"tmp"]) + rb"/(?!pytest-of-)[\w.-]*%s[\w.-]*" % RANDOM_NAME
+        pattern = re.escape(self.paths[b"tmp"]) + rb"/(?!pytest-of-)" + TEMPORARY_NAME
         paths: list[str] = []
         for path in dict.fromkeys(re.findall(pattern, data)):
             try:

@@ -14,6 +14,14 @@ from .._base.text import as_utf8, suggestion
 from ..errors import FieldtapeError, Malformed
 from . import values
 
+_SIGNS_OF_A_PROJECT = (
+    "tests/cassettes",
+    "setup.py",
+    "setup.cfg",
+    "requirements.txt",
+    "pytest.ini",
+    "tox.ini",
+)
 _MAX_FILE_SIZE = 2**24
 
 
@@ -114,15 +122,31 @@ def for_own_project(settings: Settings) -> Settings:
 
 def _find_project(start: str) -> tuple[str, str]:
     """Return the project root and its settings file, which is "" if there is none."""
-    folder = start
+    folder, passed = start, list[str]()
     while True:
-        for name in ("fieldtape.toml", "pyproject.toml", ".git"):
-            path = f"{folder}{os.sep}{name}"
-            if os.access(path, os.F_OK):
-                return folder, "" if name == ".git" else path
+        for name in ("fieldtape.toml", "pyproject.toml"):
+            if _has(folder, name):
+                return folder, f"{folder}{os.sep}{name}"
+        passed.append(folder)
+        if _has(folder, ".git"):
+            return _node_package(passed, in_repository=True) or folder, ""
         folder, child = os.path.dirname(folder), folder
         if folder == child:
-            return start, ""
+            return _node_package(passed, in_repository=False) or start, ""
+
+
+def _node_package(folders: list[str], *, in_repository: bool) -> str | None:
+    """Return the first of some folders that has a package.json, unless another is a project already."""
+    package = next((folder for folder in folders if _has(folder, "package.json")), None)
+    if not package:
+        return None
+    at = folders.index(package)
+    above = folders[at + 1 :] if in_repository and not _has(package, "tests/cassettes") else []
+    return None if any(_has(folder, *_SIGNS_OF_A_PROJECT) for folder in folders[:at] + above) else package
+
+
+def _has(folder: str, *names: str) -> bool:
+    return any(os.access(f"{folder}{os.sep}{name}", os.F_OK) for name in names)
 
 
 @lru_cache(maxsize=32)

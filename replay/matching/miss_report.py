@@ -281,7 +281,7 @@ class MissReport:
         cassette = self._nearest.cassette if self._nearest else self._cassettes[0]
         # A command can be added by hand. A request that some code builds is better recorded by that code.
         by_test = any(step.block or (step.pytest and not step.shared) for step in cassette.recipe)
-        by_python = any(step.python for step in cassette.recipe)
+        by_python = any(step.python or step.node for step in cassette.recipe)
         only_inbound = {call.kind for call in cassette.interactions} == {"inbound"}
         if self._logged.kind not in ("process", "http") or only_inbound:
             if by_python or any(step.pytest for step in cassette.recipe):

@@ -11,6 +11,7 @@ from .templates import Pairs, Wildcard
 
 _DIGITS = b"0123456789"
 _RANDOM_LENGTH = 8
+_C_RANDOM_LENGTH = 6  # At the end of what `mkdtemp` makes in C and Node.
 _LONGEST_REMEMBERED = 300
 _LONGEST_TEST_NAME = 30  # pytest cuts the name of a `tmp_path` here.
 
@@ -153,6 +154,8 @@ def _differ_in_random_part(recorded: bytes, asked: bytes) -> bool:
     if not changed:
         return True
     part = slice(changed[0], changed[-1] + 1)
+    if part.start >= len(old) - _C_RANDOM_LENGTH and (old[part] + new[part]).isalnum():
+        return True
     return len(old[part]) <= _RANDOM_LENGTH and bool(re.fullmatch(rb"[a-z0-9_]+", old[part] + new[part]))
 
 

@@ -48,7 +48,8 @@ class ClientConnection:
         self._patience = patience
         #: Why the last request was refused.
         self.refusal: str | None = None
-        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if connection.family != socket.AF_UNIX:
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
     def requests(self, origin: str) -> Iterator[wire.Request]:
         """Yield each request. `origin` is put in front of a target that is only a path."""

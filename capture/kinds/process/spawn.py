@@ -29,7 +29,7 @@ from .streams import passed, stdin
 #: Popen's names for both ends of stdin, stdout and stderr. Each is -1 where there is no such end.
 PIPE_ENDS = ("p2cread", "p2cwrite", "c2pread", "c2pwrite", "errread", "errwrite")
 _FITS_ANY_PIPE = 4096
-_SHELL_BUILT_INS = "echo printf test true false pwd kill cd exit exec command type".split()  # noqa: SIM905
+SHELL_BUILT_INS = "echo printf test true false pwd kill cd exit exec command type".split()  # noqa: SIM905
 # The session, the group and preexec_fn stay the caller's, so that killpg finds the stand-in.
 _STAND_IN_PARAMS: dict[str, Any] = {"shell": False, "env": {}, "close_fds": True, "pass_fds": ()}
 _STAND_IN_PARAMS.update(executable=None, cwd=None, uid=None, gid=None, gids=None)
@@ -99,7 +99,7 @@ class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
         """Start the real child on new pipes, and relay them to the caller's."""
         argv = self.request.argv
         program = process.command(argv)[0] if self._params["shell"] else argv[0]
-        if program in _SHELL_BUILT_INS:
+        if program in SHELL_BUILT_INS:
             program = argv[0]
         draft.source = provenance.program(program, self._cwd, self.environment)
 

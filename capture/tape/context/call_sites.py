@@ -54,7 +54,8 @@ def is_users_code(code: CodeType) -> bool:
     return users
 
 
-def _location(site: Site, settings: Settings) -> str:
+def location(site: Site, settings: Settings) -> str:
+    """Return a site as it is stored."""
     return f"{_without_machine_path(settings.relative(site[0]))}:{site[1]}"
 
 
@@ -91,14 +92,14 @@ def here() -> Site | None:
 def caller(settings: Settings) -> str | None:
     """Return the line of the user's own code that this call comes from."""
     site = here()
-    return _location(site, settings) if site else None
+    return location(site, settings) if site else None
 
 
 def catcher(error: BaseException, settings: Settings) -> str | None:
     """Return the line of the user's code that caught an error, which is where its traceback starts."""
     for frame, line in traceback.walk_tb(error.__traceback__):
         if is_users(frame):
-            return _location((frame.f_code.co_filename, line), settings)
+            return location((frame.f_code.co_filename, line), settings)
     return None
 
 

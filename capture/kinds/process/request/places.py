@@ -20,7 +20,7 @@ _SYSTEM = re.compile(
     r"|var/(?:lib|log|run)|opt/(?:homebrew|local|conda|hostedtoolcache)|home/linuxbrew)(?:/|\Z)"
 )
 _PACKAGES = re.compile(r"/(?:site-packages|dist-packages|node_modules|\.venv|\.tox|\.nox)(?:/|\Z)")
-_RANDOM_END = re.compile(r"[a-z0-9_]{8}\Z")
+_RANDOM_END = re.compile(r"(?:[a-z0-9_]{8}|[A-Za-z0-9]{6})\Z")
 _THIS_RUNS = re.compile(
     rb"(?<=<path:pytest>/)(?:test\w*|[\w.-]*?(?=\d))\d+|(?<=<path:tmp>/)[\w.-]*[a-z0-9_]{8}[\w.-]*"
     rb"|\btmp[a-z0-9_]{8}\b|(?<=127\.0\.0\.1:)[3-6]\d{4}\b"

@@ -113,8 +113,9 @@ class Passed:
                 # The child gets the file itself, since it may seek in it or lock it.
                 at_end(draft, partial(_record_file, draft, channel, pipes.hold_copy(ours)))
             else:
-                reader, ends[number] = os.pipe()
-                routes.append(Route((channel,), pipes.hold(reader), pipes.Outlet(pipes.hold_copy(ours))))
+                reader, ends[number] = self._new_pipe(number)
+                outlet = self._outlet(number, pipes.hold_copy(ours))
+                routes.append(Route((channel,), pipes.hold(reader), outlet))
         return ends, routes
 
     def outlets(self) -> dict[str, pipes.Outlet]:
@@ -126,8 +127,14 @@ class Passed:
                 copy = pipes.hold(os.open(f"/dev/fd/{ours}", os.O_WRONLY | os.O_APPEND))
             else:
                 copy = pipes.hold_copy(ours)
-            outlets[channel] = pipes.Outlet(copy)
+            outlets[channel] = self._outlet(number, copy)
         return outlets
+
+    def _new_pipe(self, number: int) -> tuple[int, int]:
+        return os.pipe()
+
+    def _outlet(self, number: int, descriptor: int) -> pipes.Outlet:
+        return pipes.Outlet(descriptor)
 
     def _sort(self, number: int, ours: int, *, is_meant: bool) -> None:
         status, access = os.fstat(ours), _access(ours)

@@ -1,0 +1,42 @@
+/** The questions that the engine takes, by `op`, each with its answer. replay/engine has the other half. */
+export interface Ops {
+  hello: [object, { protocol: number }];
+  open: [
+    { name: string; options: object; optional: boolean; file?: string; runner: string; env: object },
+    { tape: number; records: boolean; notices: string[] },
+  ];
+  /** `failure` names the test's error. Throws if any call has missed. */
+  close: [{ tape: number; failure?: string }, { notices: string[] }];
+  /** Throws a miss, which the tape also keeps for its end. */
+  miss: [{ tape: number; message: string }, never];
+  /** The Unix socket of a forward proxy for this tape. It takes whole URLs, also https ones, in plain HTTP. */
+  http: [{ tape: number }, { socket: string }];
+  join: [object, Line];
+  spawn: [Spawn & { tape: number }, Plan];
+  /** `code` is a failure to start, such as "ENOENT". A shim that is `absent` has run nothing. */
+  started: [{ ticket: string }, { code?: string | null; absent?: true }];
+}
+
+/** The named pipes on which another thread can ask. */
+export interface Line {
+  questions: string;
+  answers: string;
+}
+
+export type StdioKind = "pipe" | "ignore" | "inherit" | "ipc" | "given";
+
+export interface Spawn {
+  file: string;
+  args: string[];
+  cwd: string;
+  env: string[];
+  stdio: StdioKind[];
+  /** In base64. */
+  input?: string;
+  sync: boolean;
+  detached: boolean;
+  site?: string;
+}
+
+/** Start the real child with these variables, or this in its place. With a ticket, ask `started` next. */
+export type Plan = { live: string[] } | { args: [string, ...string[]]; cwd?: string; ticket?: string };

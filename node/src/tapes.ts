@@ -1,0 +1,186 @@
+/**
+ * Open and close tapes, and decide which of them a call belongs to.
+ *
+ * A call goes to the tape that its async context was started under. One without such a context, from a queue
+ * or a server that is older than the tape, goes to the open tape. If several are open side by side it is
+ * refused, since it must neither go live nor be guessed at.
+ */
+
+import { AsyncLocalStorage } from "node:async_hooks";
+import { types } from "node:util";
+import { callers, isUsers } from "./call_sites.js";
+import { ask } from "./engine.js";
+import { FieldtapeError } from "./errors.js";
+import type { OpenOptions, TapeOptions } from "./options.js";
+
+/** A tape that is open until `close` is called. */
+export interface OpenTape {
+  /** Run a function, and all the work that it starts, under this tape. */
+  run<T>(body: () => T): T;
+  /** Save or report, and throw if a call has missed. Give the test's error, if it has failed. */
+  close(failure?: { error: unknown }): void;
+}
+
+/** A tape as the hooks see it. */
+export interface Tape {
+  readonly id: number;
+  readonly name: string;
+  readonly records: boolean;
+  /** The tape that it was opened in. */
+  readonly outer?: Tape;
+}
+
+const context = new AsyncLocalStorage<Tape | "live">();
+/** The outermost first. */
+const open = new Set<Tape>();
+
+/** The calls that were refused with no tape to fail. A runner's set-up takes them, to fail a test instead. */
+export const strays: FieldtapeError[] = [];
+
+/**
+ * Run a function with its commands served from a cassette, and return what it returns.
+ *
+ * `FIELDTAPE=missing` or `record` makes the real calls, and stores them. A call with no recording fails, and
+ * so does the tape, even if the code caught that error.
+ */
+export function tape<T>(name: string, body: () => T): Taped<T>;
+export function tape<T>(name: string, options: TapeOptions, body: () => T): Taped<T>;
+export function tape(name: string, ...rest: unknown[]): unknown {
+  const [options, body] = rest.length > 1 ? rest : [{}, rest[0]];
+  if (typeof body !== "function") throw new TypeError(USAGE);
+  const opened = openTape(name, options as TapeOptions);
+  const succeed = (value: unknown) => {
+    opened.close();
+    return value;
+  };
+  const fail = (error: unknown) => {
+    opened.close({ error });
+    throw error;
+  };
+  let result: unknown;
+  try {
+    result = opened.run(() => {
+      const value = body();
+      return isThenable(value) ? Promise.resolve(value) : value; // A lazy one starts its work in `then`.
+    });
+  } catch (error) {
+    return fail(error);
+  }
+  return types.isPromise(result) ? result.then(succeed, fail) : succeed(result);
+}
+
+type Taped<T> = T extends PromiseLike<infer Value> ? Promise<Value> : T;
+const USAGE = 'Call it as tape("name", () => …) or tape("name", options, () => …).';
+
+/** Open a tape, for a runner whose hooks begin and end a test. It gets the calls that no other tape has. */
+export function openTape(name: string, given: OpenOptions = {}): OpenTape {
+  if (typeof name !== "string" || typeof given !== "object" || !given) throw new TypeError(USAGE);
+  const { optional = false, file = callers().findLast(isUsers)?.file, ...options } = given;
+  if (Array.isArray(options.ignore)) {
+    options.ignore = options.ignore.map((rule) =>
+      types.isRegExp(rule) ? { source: rule.source, flags: rule.flags } : rule,
+    );
+  }
+  const answer = ask("open", { name, options, optional, file, runner: runner(), env: process.env });
+  const within = context.getStore();
+  const outer = typeof within === "object" && open.has(within) ? within : [...open].findLast(isAmbient);
+  const opened: Tape = { id: answer.tape, name, records: answer.records, outer };
+  open.add(opened);
+  ambient.add(opened);
+  warn(answer.notices);
+  return {
+    run(body) {
+      ambient.delete(opened);
+      return context.run(opened, body);
+    },
+    close: (failure) => close(opened, failure),
+  };
+}
+
+/** The tapes that no code was `run` under. Whatever is opened meanwhile is inside them. */
+const ambient = new WeakSet<Tape>();
+const isAmbient = (each: Tape) => ambient.has(each);
+
+/** Run a function, and all the work that it starts, with no tape. */
+export function live<T>(body: () => T): T {
+  return context.run("live", body);
+}
+
+/** Return the tape that a call made here belongs to, or throw if it must be refused. `call` describes it. */
+export function currentTape(call: string): Tape | undefined {
+  const own = context.getStore();
+  if (own === "live") return undefined;
+  if (own && open.has(own)) return own;
+  if (own) throw stray(call, `came after its tape "${own.name}" had ended`, "Await it inside the tape.");
+  const outers = new Set([...open].map((each) => each.outer));
+  const innermost = [...open].filter((each) => !outers.has(each));
+  if (innermost.length <= 1) return innermost[0];
+  const names = innermost.map((each) => `"${each.name}"`).join(", ");
+  const fix = "Make it inside tape(), or inside live() if it is to be real.";
+  throw stray(call, `belongs to none of the tapes that are open (${names})`, fix);
+}
+
+/** Whether a call made here would go to a tape, or be refused. */
+export function isTaped(): boolean {
+  const own = context.getStore();
+  return own ? own !== "live" : open.size > 0;
+}
+
+/** Put this whole thread under a tape that another thread has opened. */
+export function adopt(inherited: Tape): void {
+  open.add(inherited);
+  ambient.add(inherited);
+}
+
+/** Return the error for a call that cannot be served. The tape fails at its end, even if that is caught. */
+export function miss(owner: Tape, message: string): Error {
+  try {
+    return ask("miss", { tape: owner.id, message });
+  } catch (error) {
+    return error as Error;
+  }
+}
+
+function close(closing: Tape, failure?: { error: unknown }): void {
+  if (!open.delete(closing)) return;
+  const cause = failure?.error;
+  try {
+    const name = types.isNativeError(cause) ? cause.name : "an error";
+    warn(ask("close", { tape: closing.id, failure: failure && name }).notices);
+  } catch (error) {
+    const isSame = cause instanceof FieldtapeError && cause.message === (error as Error).message;
+    if (isSame) return;
+    throw failure ? Object.assign(error as Error, { cause }) : error;
+  }
+}
+
+function stray(call: string, problem: string, fix: string): FieldtapeError {
+  const site = callers().find(isUsers);
+  const place = site ? `\n  called at ${site.file}:${site.line}` : "";
+  const error = new FieldtapeError(
+    `This call ${problem}, so it was not made.\n\n  ${call}${place}\n\n${fix}`,
+    "Miss",
+  );
+  if (!process.listeners("exit").includes(reportStrays)) process.on("exit", reportStrays);
+  strays.push(error);
+  return error;
+}
+
+function reportStrays(): void {
+  for (const error of strays) process.stderr.write(`fieldtape: ${error.message}\n`);
+  if (strays.length) process.exitCode ||= 1;
+}
+
+function runner(): string {
+  if (process.env.VITEST) return "npx vitest run";
+  if (process.env.JEST_WORKER_ID) return "npx jest";
+  return process.env.NODE_TEST_CONTEXT ? "node --test" : "node";
+}
+
+function warn(notices: string[]): void {
+  for (const notice of notices) process.emitWarning(notice, "FieldtapeWarning");
+}
+
+function isThenable(value: unknown): boolean {
+  return typeof (value as PromiseLike<unknown> | undefined)?.then === "function";
+}

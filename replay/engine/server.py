@@ -1,0 +1,118 @@
+"""Answer the questions of a Node process, one line of JSON each, until it has gone."""
+
+import itertools
+import json
+import os
+import shutil
+import signal
+import socket
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, BinaryIO
+
+from ...capture.child_programs.environment import private_folder
+from ...cassettes._base import pytest_session, this_run
+from ...cassettes.errors import FieldtapeError
+from .children import Children
+from .messages import Message, Spawn, as_error
+from .tapes import NodeTape
+
+#: node/src/engine.ts has the same number. Raise both when a message changes.
+PROTOCOL = 1
+
+
+def run(connection: socket.socket) -> None:
+    """Serve the process at the other end. The connection ends with it, even after SIGKILL."""
+    signal.signal(signal.SIGTERM, lambda _number, _frame: sys.exit(1))
+    connection.setblocking(True)
+    engine = Engine()
+    # What commands write in temporary folders is followed only in a test run, which this stands for.
+    pytest_session.base_temps.append(lambda: str(engine.folder / "scratch"))
+    try:
+        engine.converse(connection.makefile("rb"), connection.makefile("wb"))
+    finally:
+        shutil.rmtree(engine.folder, ignore_errors=True)
+
+
+class Engine:
+    """The open tapes, by id. Each `op` of a question is one method."""
+
+    def __init__(self) -> None:
+        #: Holds the sockets, so that only this user can reach them.
+        self.folder = private_folder()
+        self._tapes: dict[int, NodeTape] = {}
+        self._ids = itertools.count(1)
+        self._children = Children(self.folder)
+        self._ops: dict[str, Callable[[Message], Message]] = {
+            "hello": lambda _: {"protocol": PROTOCOL},
+            "open": self._open,
+            "close": self._close,
+            "miss": self._miss,
+            "http": self._http,
+            "join": self._join,
+            "spawn": self._spawn,
+            "started": self._started,
+        }
+
+    def converse(self, questions: BinaryIO, answers: BinaryIO) -> None:
+        """Answer each question in turn."""
+        with suppress(OSError), questions, answers:
+            for line in questions:
+                if line.endswith(b"\n"):
+                    answers.write(json.dumps(self._answer(json.loads(line))).encode() + b"\n")
+                    answers.flush()
+
+    def _answer(self, question: Any) -> Message:
+        try:
+            for drawn in question.get("draws", ()):
+                this_run.note_draw(bytes.fromhex(drawn))
+            return self._ops[question["op"]](question)
+        except FieldtapeError as error:
+            return {"error": as_error(error)}
+        except Exception:  # The other tapes must go on.
+            return {"error": as_error(FieldtapeError(f"The engine failed.\n{traceback.format_exc()}"))}
+
+    def _tape(self, question: Message) -> NodeTape:
+        if not (tape := self._tapes.get(question["tape"])):
+            raise FieldtapeError("This call came after its tape had ended. Await it inside the tape.")
+        return tape
+
+    def _open(self, question: Message) -> Message:
+        number = next(self._ids)
+        self._tapes[number] = tape = NodeTape(question)
+        return {"tape": number, "records": not tape.active.offline, "notices": list(tape.active.stale)}
+
+    def _close(self, question: Message) -> Message:
+        tape = self._tape(question)
+        del self._tapes[question["tape"]]
+        return {"notices": tape.close(question.get("failure"))}
+
+    def _miss(self, question: Message) -> Message:
+        raise self._tape(question).active.miss(question["message"])
+
+    def _http(self, question: Message) -> Message:
+        return {"socket": self._tape(question).listen(self.folder / f"http-{question['tape']}")}
+
+    def _join(self, _: Message) -> Message:
+        """Open a line for a worker thread. Node can wait on a named pipe, but not on a new socket."""
+        number = next(self._ids)
+        questions, answers = (str(self.folder / f"{name}-{number}") for name in ("questions", "answers"))
+        os.mkfifo(questions)
+        os.mkfifo(answers)
+
+        def converse() -> None:
+            with suppress(OSError), open(questions, "rb") as reader, open(answers, "wb") as writer:
+                self.converse(reader, writer)
+
+        threading.Thread(target=converse, daemon=True).start()
+        return {"questions": questions, "answers": answers}
+
+    def _spawn(self, question: Message) -> Message:
+        tape = self._tape(question)
+        return self._children.plan(Spawn.read(question, tape.start), tape)
+
+    def _started(self, question: Message) -> Message:
+        return self._children.started(question["ticket"])

@@ -1,0 +1,139 @@
+"""Open and close the tape of a Node test."""
+
+import os
+import re
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ...capture import block
+from ...capture.child_programs.environment import ChildEnvironment
+from ...capture.child_programs.proxy import Proxy
+from ...capture.recording.recorder import Recorder
+from ...capture.tape import stack
+from ...capture.tape.active import ActiveTape
+from ...capture.tape.context import baseline
+from ...capture.tape.options import refuse_unknown
+from ...cassettes._base.text import shell_word
+from ...cassettes.errors import FieldtapeError
+from ...cassettes.model import Cassette, Step
+from ...cassettes.settings import Settings, load_settings
+from ...cassettes.store import names, reading
+from ..loading import load_all
+from ..player import Player
+from .messages import Message
+from .quick_call import can_play_all
+
+_MODES = ("replay", "missing", "record")
+_REGEX_FLAGS = {"i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL}
+
+
+class _Options:
+    """The options of `replay.use` that make sense in Node, as they are spelled there."""
+
+    __annotations__ = dict.fromkeys(
+        "passthrough ignore secrets notSecret note repeat unused pace take maxCalls watch commands "  # noqa: SIM905
+        "upstream proxy".split()
+    )
+
+
+class NodeTape:
+    """A recorder or a player, from `open` to `close`."""
+
+    def __init__(self, question: Message) -> None:
+        _adopt(question["env"])
+        #: What differs from this in a call, the test chose.
+        self.start = baseline.here()
+        self._is_optional: bool = question["optional"]
+        self._proxy: Proxy | None = None
+        self.active = tape = self._make(question, load_settings())
+        self.is_quick = tape.offline and can_play_all(tape)
+        tape.children = ChildEnvironment(tape, strict=False)
+        tape.on_runaway = lambda _: None  # The loop is in Node, where each further call fails.
+        stack.push(tape, lambda _: None)  # No Python code runs under it, so it needs no hooks.
+
+    def _make(self, question: Message, settings: Settings) -> ActiveTape:
+        if (mode := os.environ.get("FIELDTAPE") or "replay") not in _MODES:
+            raise FieldtapeError(
+                f"FIELDTAPE is {mode!r}, which is no mode. Set it to missing or record, or unset it to replay."
+            )
+        name, options = question["name"], _read_options(question["options"])
+        path = names.locate_existing(name, settings)
+        file = settings.relative(question["file"]) if question.get("file") else ""
+        if mode == "record" or (mode == "missing" and not path.exists()):
+            options.pop("take", None)
+            step = Step(node=(os.path.basename(file) if os.path.isabs(file) else file) or "an unknown file")
+            return Recorder(names.locate(name, settings), settings, options, step)
+        command = _rerun(question["runner"], file)
+        if path.exists():
+            cassettes = load_all([path], settings)
+        elif self._is_optional:
+            cassettes = [Cassette(path.stem, path, (), None, (), "sealed")]
+        else:
+            raise reading.missing(path, settings, command("missing"))
+        player = Player(cassettes, settings, {**options, "clock": "real"})
+        player.commands[cassettes[0].path] = command
+        return player
+
+    def listen(self, path: Path) -> str:
+        """Return the Unix socket of a forward proxy whose requests go to this tape."""
+        if not self._proxy:
+            self._proxy = Proxy(self.active, path.parent)
+            self._proxy.listen_at(str(path))
+        return str(path)
+
+    def close(self, failure: str | None) -> list[str]:
+        """Save or report, and return the warnings. `failure` names the test's error. Raises any miss."""
+        tape = self.active
+        try:
+            if self._proxy:
+                self._proxy.close()
+        finally:
+            block.end(tape)
+        miss = tape.take_misses()
+        failure = "Miss" if miss else failure
+        has_no_file = isinstance(tape, Recorder) and not tape.has_calls and not tape.path.exists()
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            if not (self._is_optional and has_no_file):
+                tape.finish(failure and f"the test failed with {failure}")
+        if miss:
+            raise miss
+        return [str(each.message) for each in caught or () if issubclass(each.category, UserWarning)]
+
+
+def _adopt(variables: dict[str, str]) -> None:
+    """Take Node's variables as they are now, since settings and secrets are read from ours."""
+    ours = dict(os.environ)
+    for name in ours.keys() - variables.keys():
+        del os.environ[name]
+    os.environ.update(variables.items() - ours.items())
+
+
+def _rerun(runner: str, file: str) -> Callable[[str], str]:
+    """Return a function that gives the command for running a test file in a mode."""
+    command = f"{runner} {shell_word(file)}" if file else "npm test"
+    return lambda mode: f"FIELDTAPE={'missing' if mode == 'missing' else 'record'} {command}"
+
+
+def _read_options(given: Message) -> Any:
+    refuse_unknown(_Options, given, "tape()", FieldtapeError)
+    options = {re.sub("[A-Z]", r"_\g<0>", name).lower(): value for name, value in given.items()}
+    if isinstance(given.get("ignore"), list):
+        options["ignore"] = [*map(_read_rule, given["ignore"])]
+    return options
+
+
+def _read_rule(rule: Any) -> Any:
+    """Compile a rule of `ignore` that was a RegExp."""
+    match rule:
+        case {"source": str(source), "flags": str(flags)}:
+            try:
+                named = re.sub(r"\(\?<(?=\w)", "(?P<", source)
+                return re.compile(named, sum(_REGEX_FLAGS.get(flag, 0) for flag in flags))
+            except re.error as error:
+                raise FieldtapeError(
+                    f"Cannot use /{source}/ in ignore: {error}. Write it so that Python's re can read it."
+                ) from None
+        case _:
+            return rule
