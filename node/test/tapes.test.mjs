@@ -41,7 +41,7 @@ test("missing records only what has no cassette", () => {
 });
 
 test("bad input gets a clear error", () => {
-  assert.throws(() => inMode("yes", () => tape("a", pid)), /FIELDTAPE is 'yes'.*missing or record/);
+  assert.throws(() => inMode("yes", () => tape("a", pid)), /FIELDTAPE cannot be 'yes'.*missing or record/);
   assert.throws(
     () => tape("absent", pid),
     /No cassette tests\/cassettes\/absent.yaml.*FIELDTAPE=missing node/s,
@@ -142,6 +142,18 @@ test("temporary paths, ids and times of another run match", () => {
   };
   record("made", call);
   tape("made", call);
+});
+
+test("what a command wrote in a temporary folder is there on replay", async () => {
+  const call = async () => {
+    const folder = await fs.promises.mkdtemp(`${tmpdir()}/job-`);
+    await run("sh", ["-c", "echo $$ >out"], { cwd: folder });
+    const written = fs.readFileSync(`${folder}/out`, "utf8");
+    fs.rmSync(folder, { recursive: true });
+    return written;
+  };
+  const recorded = await record("written", call);
+  assert.equal(await tape("written", call), recorded);
 });
 
 test("a worker thread is under the tape that started it", async () => {

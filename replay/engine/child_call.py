@@ -58,7 +58,7 @@ class _Channels(Passed):
         self.outputs |= sockets
         #: The number of the channel for messages, and while recording, both ends of the real child's.
         self.ipc = next((number for number in sockets if kinds[number] == "ipc"), None)
-        self.real_ipc = (-1, -1)
+        self.real_ipc: tuple[int, int] = (-1, -1)
 
     def _new_pipe(self, number: int) -> tuple[int, int]:
         return self.real_ipc if number == self.ipc else super()._new_pipe(number)

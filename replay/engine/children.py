@@ -50,9 +50,8 @@ class Children:
             file, _, line = spawn.site.rpartition(":")
             spawn = replace(spawn, site=call_sites.location((file, int(line)), active.settings))
         if tape.is_quick and len(spawn.stdio) == 3 and {*spawn.stdio} <= {"pipe", "ignore"}:
-            return {
-                "args": ["/bin/sh", "-c", active.answer(QuickCall(spawn, spawn.request(active.settings)))]
-            }
+            line = active.answer(QuickCall(spawn, spawn.request(active.settings)))
+            return {"args": ["/bin/sh", "-c", line]}
         if isinstance(active, Recorder):  # Asking for a version must not use up the child's time-out.
             active.provenance.program(spawn.program, spawn.cwd, spawn.environment)
         name = str(next(self._numbers))
@@ -83,9 +82,8 @@ class Children:
             passed.close(descriptors)
             return
         further = dict(zip(message[4], descriptors[3:], strict=False))
-        release = stack.hold(
-            ticket.tape, ticket
-        )  # Calls finish in their recorded order only beside other work.
+        # Calls keep their recorded order of finishing only while the tape has work under way.
+        release = stack.hold(ticket.tape, ticket)
         try:
             with ChildCall(sock, message[3], descriptors[:3], further, ticket) as call:
                 call.passed.check(ticket.tape, call.request)

@@ -56,7 +56,7 @@ class NodeTape:
     def _make(self, question: Message, settings: Settings) -> ActiveTape:
         if (mode := os.environ.get("FIELDTAPE") or "replay") not in _MODES:
             raise FieldtapeError(
-                f"FIELDTAPE is {mode!r}, which is no mode. Set it to missing or record, or unset it to replay."
+                f"FIELDTAPE cannot be {mode!r}. Set it to missing or record, or unset it to replay."
             )
         name, options = question["name"], _read_options(question["options"])
         path = names.locate_existing(name, settings)
@@ -72,7 +72,8 @@ class NodeTape:
             cassettes = [Cassette(path.stem, path, (), None, (), "sealed")]
         else:
             raise reading.missing(path, settings, command("missing"))
-        player = Player(cassettes, settings, {**options, "clock": "real"})
+        options["clock"] = "real"  # Node's is not moved.
+        player = Player(cassettes, settings, options)
         player.commands[cassettes[0].path] = command
         return player
 
