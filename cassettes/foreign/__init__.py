@@ -1,6 +1,5 @@
 """Read other tools' cassettes in place. Each format has one reader, and is detected by its structure."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
@@ -18,7 +17,6 @@ from .har_files import HarFiles
 # Where one structure is a special case of another, it comes first.
 _READERS = (betamax, ruby_vcr, har, subprocess_vcr, go_vcr, cassetter, vcrpy)
 _READ_KEYS = ("body", "parsed_body", "content", "headers", "uri", "url")
-_COMMENT = re.compile(rb"#(?<!\S#).*")
 
 
 def read(content: bytes, name: str, path: Path, settings: Settings) -> Cassette:
@@ -38,8 +36,7 @@ def survey(content: bytes, name: str, path: Path, settings: Settings) -> tuple[C
         cassette = Cassette(name, path, (), date, (), "foreign", note=note, format=protocol.lower())
         return replace(cassette, date_source=evidence), data.as_text(parsed)
     cassette = from_data(parsed, name, path, settings, files)
-    comments = b"\n".join(_COMMENT.findall(files.log)).decode(errors="replace")
-    return cassette, f"{data.as_text(_without_bodies(parsed))}\n{comments}"
+    return cassette, f"{data.as_text(_without_bodies(parsed))}\n{data.comments(files.log)}"
 
 
 def _reader_of(document: LooseJson) -> ModuleType | None:

@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
 import yaml
@@ -19,6 +20,7 @@ _MAX_BINARY = 2**16
 _CONSTANTS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,100})(\.\d+(?:e[-+]\d{1,3})?)?")
 _MAY_BE_NO_TEXT = frozenset(("", *"~ntf-0123456789"))
+_COMMENT = re.compile(rb"#(?<!\S#).*")
 _TEXT_TAGS = ("unicode", ":str", "!")
 
 
@@ -43,6 +45,16 @@ def parse(content: bytes, max_size: int) -> Any:
     if isinstance(json_error, json.JSONDecodeError) and isinstance(yaml_error, InvalidYaml):
         raise Malformed(f"it is cut short, or not valid JSON at line {json_error.lineno} ({json_error.msg})")
     raise yaml_error
+
+
+def comments(content: bytes) -> str:
+    """Return what may be a document's comments. In JSON that would be the rest of a body with a `#` in it."""
+    found = _COMMENT.findall(content)
+    if found and content.lstrip().startswith((b"{", b"[")):
+        with suppress(ValueError, RecursionError):
+            json.loads(content)
+            return ""
+    return b"\n".join(found).decode(errors="replace")
 
 
 def as_text(value: object) -> str:
