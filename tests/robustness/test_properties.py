@@ -66,6 +66,10 @@ FIELDS = {
     ),
     "http": (mapping({"method": names, "url": urls}, headers=headers, case=texts), ANSWER),
     "websocket": (mapping({"url": urls}, headers=headers), ANSWER),
+    "grpc": (
+        mapping({"url": urls}, headers=headers, has_deadline=YES),
+        mapping({"code": st.just("OK")}, trailers=headers, debug=texts, fields=st.just(("a.b 1 one bool",))),
+    ),
     "function": (mapping({"function": names}), mapping({}, raised=texts, cancelled=YES)),
     "inbound": (mapping({}, method=names, headers=headers, form=names), mapping({})),
 }
@@ -338,7 +342,9 @@ def test_a_secret_in_any_stream_spelling_and_chunks_is_not_stored(
     assert traces(data)
     chunks = tuple(Event(0, channel, data[at : at + size]) for at in range(0, len(data), size))
     request = {"argv": ["a"], "method": "GET", "url": "https://example.test/", "function": "a"}
-    stored = replace(call(kind, request, {"exit_code": 0, "status": 200}), events=chunks, source=Source())
+    stored = replace(
+        call(kind, request, {"exit_code": 0, "status": 200, "code": "OK"}), events=chunks, source=Source()
+    )
     assert traces(all_that_is_in(save(project, stored))) == []
 
 
