@@ -3,6 +3,8 @@
 Every command of commands.txt runs in two worlds, with other names and data. A changed pair is a command
 in one world and its variant in the other. A quiet pair is one command in both. A hash of its name puts each
 program in the tuning part or the held-out part. Only the tuning part's mistakes are listed.
+
+`text_drift versions OLD NEW` runs versions.txt instead, with the programs of two installations.
 """
 
 import hashlib
@@ -64,7 +66,7 @@ def run(command: str, world: int) -> None:
 
 
 def recorded(command: str, world: int) -> tuple:
-    name = f"{hashlib.sha256(command.encode()).hexdigest()[:12]}-{world}"
+    name = hashlib.sha256(f"{command} {world} {os.environ['PATH']}".encode()).hexdigest()[:12]
     with capture.record(name):
         run(command, world)
     return cassettes.load(name).interactions
@@ -86,11 +88,39 @@ def is_telling(old: tuple, new: tuple) -> bool:
     return one.exit_code == other.exit_code and (one.stdout, one.stderr) != (other.stdout, other.stderr)
 
 
-def measure(parts: list[str]) -> None:
+def make_worlds() -> None:
     for world in (0, 1):
         run(f"sh '{HERE}/world.sh'", world)
         if not Path(f"world{world}/gnupg").exists():
             sys.exit("world.sh failed. Install the programs that it names.")
+
+
+def measure_versions(prefixes: list[str]) -> None:
+    path, totals, alarms = os.environ["PATH"], Counter(), Counter()
+    for line in (HERE / "versions.txt").read_text().splitlines():
+        kind, _, command = line.partition(" ")
+        if kind == "#":
+            continue
+        runs = []
+        for prefix in prefixes:
+            os.environ["PATH"] = f"{prefix}/bin:{path}"
+            runs.append(recorded(command, 0))
+        verdict, _ = compare(*runs, load_settings(), count_is_shape=True)
+        totals[kind] += 1
+        alarms[kind] += verdict == "shape"
+        if (verdict == "shape") != (kind == "changed"):
+            print(f"{kind}, but {verdict}: {command}")
+    report("two versions", alarms, totals)
+
+
+def report(title: str, alarms: Counter, totals: Counter) -> None:
+    print(
+        f"{title}: {alarms['changed']} of {totals['changed']} changes seen, "
+        f"{alarms['quiet']} false alarms in {totals['quiet']} quiet pairs"
+    )
+
+
+def measure(parts: list[str]) -> None:
     for part in parts:
         totals, alarms, programs = Counter(), Counter(), set()
         for block in blocks():
@@ -103,13 +133,15 @@ def measure(parts: list[str]) -> None:
                 alarms[kind] += verdict == "shape"
                 if part == "tuning" and (verdict == "shape") != (kind == "changed"):
                     print(f"{kind}, but {verdict}: {command}", changes[:1] if kind == "quiet" else "")
-        print(
-            f"{part}, {len(programs)} programs: {alarms['changed']} of {totals['changed']} changes seen, "
-            f"{alarms['quiet']} false alarms in {totals['quiet']} quiet pairs"
-        )
+        report(f"{part}, {len(programs)} programs", alarms, totals)
 
 
 if __name__ == "__main__":
+    prefixes = [os.path.abspath(each) for each in sys.argv[2:]]
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        measure(sys.argv[1:] or ["tuning", "held out"])
+        make_worlds()
+        if sys.argv[1:2] == ["versions"]:
+            measure_versions(prefixes)
+        else:
+            measure(sys.argv[1:] or ["tuning", "held out"])
