@@ -17,14 +17,15 @@ from typing import Any
 
 import pytest
 
+from ....capture.made_values import spellings
 from ....cassettes._base import pytest_session
-from ....cassettes.settings import load_settings
+from ....cassettes.redaction.redactor import Redactor
+from ....cassettes.settings import Settings, load_settings
 from ...drift.children import Jobs
 from ...drift.trial.blame import function_of
 from .. import cassette_names
 
-# Each fork would otherwise import them.
-_NEEDED = ("replay.plugin.runner", "capture.kinds.process.spawn")
+_HOOKS = ("process.spawn", "clients.http_client_hook", "clients.httpx_hook", "socket_guard.native")
 _jobs = Jobs()  # before pytest captures the streams
 
 
@@ -77,8 +78,7 @@ class Forks:
     def _serve(self, session: pytest.Session, items: list[pytest.Item]) -> None:
         settings = load_settings()
         ids = [(cassette_names.test_id(item, settings), item) for item in items]
-        for name in _NEEDED:
-            import_module(f"fieldtape.{name}")
+        _warm_up(settings)
         seeded, late_calls = random.getstate(), list(pytest_session.late_calls)
         on_term = signal.signal(signal.SIGTERM, signal.default_int_handler)
         gc.freeze()
@@ -101,6 +101,14 @@ class Forks:
                 raise pytest.UsageError(f"not found: {tests[chosen.index([])]}")
             items[:] = dict.fromkeys(item for group in chosen for item in group)
             return
+
+
+def _warm_up(settings: Settings) -> None:
+    """Import and compile once what each fork would."""
+    for name in ("replay.plugin.runner", *(f"capture.kinds.{hook}" for hook in _HOOKS)):
+        import_module(f"fieldtape.{name}")
+    spellings.find(b"")
+    Redactor(settings).shown_text("some text")
 
 
 def _ends_things(config: pytest.Config) -> bool:
