@@ -109,7 +109,9 @@ def _start(start: _Function) -> _Function:
     def hooked(thread: Any) -> None:
         thread._fieldtape_openers = stack.openers()
         setattr(thread, call_sites.THREAD_SITE, call_sites.here())
-        module = getattr(getattr(thread, "_target", None) or thread, "__module__", None) or ""
+        target = getattr(thread, "_target", None) or thread
+        owner = getattr(target, "__self__", None)  # A native method names no module.
+        module = getattr(target, "__module__", None) or getattr(owner.__class__, "__module__", "")
         if (origin := stack.origin()) and origin.is_server:
             thread._fieldtape_origin = origin
         elif thread.ident is None and not module.startswith(_SERVICE_MODULES):

@@ -1,6 +1,7 @@
 """grpcio's two APIs against a real server, each live, recording and replaying."""
 
 import asyncio
+import gc
 import queue
 import socket
 import subprocess
@@ -35,7 +36,9 @@ def same(server, same_three_times):
 
         def once():
             if asyncio.iscoroutinefunction(scenario):
-                return asyncio.run(with_asyncio())
+                seen = asyncio.run(with_asyncio())
+                gc.collect()  # grpc.aio cannot shut down if its poller's thread collects the last channel.
+                return seen
             with grpc.insecure_channel(server.target, **options) as channel:
                 return scenario(stub(channel), channel)
 
