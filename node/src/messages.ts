@@ -28,6 +28,8 @@ export type StdioKind = "pipe" | "ignore" | "inherit" | "ipc" | "given";
 export interface Spawn {
   file: string;
   args: string[];
+  /** The command as it is stored. */
+  argv: string[];
   cwd: string;
   env: string[];
   stdio: StdioKind[];

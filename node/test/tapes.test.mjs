@@ -64,9 +64,9 @@ test("a miss fails the tape even when it is caught, and names its site and its r
     /called at tapes.test.mjs:\d+/,
   );
   assert.throws(() => tape("miss", () => spawnSync("true")), /\{ passthrough: \['true'\] \}/);
-  assert.throws(() => tape("miss", () => spawnSync("true", { stdio: "inherit" })), { name: "Miss" });
+  assert.throws(() => tape("miss", () => spawnSync("true", { stdio: [2] })), { name: "Miss" });
   await assert.rejects(
-    tape("miss", () => once(spawn("true", { stdio: "inherit" }), "exit")),
+    tape("miss", () => once(spawn("true", { stdio: [2] }), "exit")),
     { name: "Miss" },
   );
 });
@@ -164,6 +164,18 @@ test("a worker thread is under the tape that started it", async () => {
   };
   const recorded = await record("worker", work);
   assert.equal(await tape("worker", work), recorded);
+});
+
+test("a fork is stored without the path and the flags of this Node", () => {
+  fs.writeFileSync("forked.cjs", "process.send(process.pid)");
+  const wait = `new Promise((done) => require("child_process").fork("forked.cjs").on("message", console.log).on("exit", done))`;
+  fs.writeFileSync("forks.cjs", `require("fieldtape").tape("fork", () => ${wait})`);
+  const start = (flags, mode) =>
+    String(
+      execFileSync(process.execPath, [...flags, "forks.cjs"], { env: { ...process.env, FIELDTAPE: mode } }),
+    );
+  assert.equal(start(["--no-deprecation"], "record"), start([], "replay"));
+  assert.match(cassette("fork"), /argv: \[node, forked.cjs\]/);
 });
 
 test("a compiler's own children are not taped", () => {

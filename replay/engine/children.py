@@ -49,7 +49,7 @@ class Children:
         if spawn.site:
             file, _, line = spawn.site.rpartition(":")
             spawn = replace(spawn, site=call_sites.location((file, int(line)), active.settings))
-        if tape.is_quick and len(spawn.stdio) == 3 and {*spawn.stdio} <= {"pipe", "ignore"}:
+        if tape.quick_calls.fits(spawn):
             line = active.answer(QuickCall(spawn, spawn.request(active.settings)))
             return {"args": ["/bin/sh", "-c", line]}
         if isinstance(active, Recorder):  # Asking for a version must not use up the child's time-out.

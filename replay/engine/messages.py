@@ -35,6 +35,8 @@ class Spawn:
     file: str
     #: Its first word is what the child is told that it is called.
     args: list[str]
+    #: The command as it is stored.
+    argv: list[str]
     cwd: str
     environment: dict[str, str]
     #: For each descriptor: "pipe", "ignore", "inherit", "ipc", or "given" for a file or another's stream.
@@ -53,6 +55,7 @@ class Spawn:
         return Spawn(
             question["file"],
             question["args"],
+            question["argv"],
             os.path.normpath(question["cwd"]),
             dict(pair.partition("=")[::2] for pair in question["env"]),
             question["stdio"],
@@ -64,15 +67,10 @@ class Spawn:
         )
 
     @property
-    def argv(self) -> list[str]:
-        """The command as it is stored."""
-        return [self.file, *self.args[1:]]
-
-    @property
     def program(self) -> str:
         """The program whose version is stored: for a shell line, the one that it runs."""
         program = process.command(self.argv)[0]
-        return self.file if program in SHELL_BUILT_INS else program
+        return self.file if program in SHELL_BUILT_INS or program == self.argv[0] else program
 
     def request(self, settings: Settings, **streams: Any) -> ProcessRequest:
         """Describe it as the same call from Python would be. `streams` are the request's other fields."""

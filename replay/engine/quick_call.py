@@ -18,14 +18,24 @@ _REDIRECTS = {"stdout": "", "stderr": " >&2"}
 _NEEDS_ESCAPE = re.compile(rb"[^A-Za-z0-9 ]")
 
 
-def can_play_all(tape: ActiveTape) -> bool:
-    """Whether no recorded command waits for its caller, for another call or for the clock."""
-    calls = (call for cassette in tape.cassettes for call in PROCESS.among(cassette.interactions))
-    return not tape.options.get("pace") and all(map(_is_plain, calls))
+class QuickCalls:
+    """Knows which of a tape's calls can be played so."""
+
+    def __init__(self, tape: ActiveTape) -> None:
+        calls = [call for cassette in tape.cassettes for call in PROCESS.among(cassette.interactions)]
+        self._are_plain = tape.offline and not tape.options.get("pace") and all(map(_is_plain, calls))
+        self._read_input = any(event.channel == "stdin" for call in calls for event in call.events)
+
+    def fits(self, spawn: Spawn) -> bool:
+        """Whether no recording can wait for the caller, for another call or for the clock."""
+        has_plain_streams = len(spawn.stdio) == 3 and {*spawn.stdio} <= {"pipe", "ignore", "inherit"}
+        is_input_known = spawn.input is not None or spawn.stdio[0] == "ignore"
+        return self._are_plain and has_plain_streams and (is_input_known or not self._read_input)
 
 
 def _is_plain(call: Interaction[ProcessRequest, ProcessOutcome]) -> bool:
-    request, outcome, events = call.request, call.outcome, call.events
+    request, outcome = call.request, call.outcome
+    events = [event for event in call.events if event.channel != "stdin"]
     has_exited = outcome.exit_code is not None and outcome.exit_code >= 0 and outcome.finished is None
     is_small = len(events) <= _MAX_EVENTS and sum(len(event.data) for event in events) <= _MAX_BYTES
     only_writes = all(event.channel in _REDIRECTS for event in events)
@@ -33,7 +43,7 @@ def _is_plain(call: Interaction[ProcessRequest, ProcessOutcome]) -> bool:
 
 
 class QuickCall(Call[str, ProcessRequest, ProcessOutcome]):
-    """A command of a tape that `can_play_all`. Its result is the line that acts like it."""
+    """A command that `QuickCalls.fits`. Its result is the line that acts like it."""
 
     kind = PROCESS
 

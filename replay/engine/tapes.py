@@ -23,7 +23,7 @@ from ...cassettes.store import names, reading
 from ..loading import load_all
 from ..player import Player
 from .messages import Message
-from .quick_call import can_play_all
+from .quick_call import QuickCalls
 
 _MODES = ("replay", "missing", "record")
 _REGEX_FLAGS = {"i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL}
@@ -48,7 +48,7 @@ class NodeTape:
         self._is_optional: bool = question["optional"]
         self._proxy: Proxy | None = None
         self.active = tape = self._make(question, load_settings())
-        self.is_quick = tape.offline and can_play_all(tape)
+        self.quick_calls = QuickCalls(tape)
         tape.children = ChildEnvironment(tape, strict=False)
         tape.on_runaway = lambda _: None  # The loop is in Node, where each further call fails.
         stack.push(tape, lambda _: None)  # No Python code runs under it, so it needs no hooks.

@@ -122,11 +122,13 @@ function askForPlan(
     env.push(`NODE_CHANNEL_SERIALIZATION_MODE=${options.serialization ?? "json"}`);
   }
   const site = sites.find(isUsers);
+  const args = (options.args ?? [options.file]).map(String);
   const plan = ask("spawn", {
     ...streams,
     tape: tape.id,
     file: options.file,
-    args: (options.args ?? [options.file]).map(String),
+    args,
+    argv: asStored(options.file, args.slice(1)),
     cwd: path.resolve(options.cwd ?? ""),
     env,
     detached: Boolean(options.detached),
@@ -140,6 +142,13 @@ function askForPlan(
     throw cannotTape(tape, options.file, "it runs as another user or group");
   }
   return { tape, plan };
+}
+
+/** Where Node lies is the machine's choice, and the flags that `fork` hands on are the runner's. */
+function asStored(file: string, words: string[]): string[] {
+  if (file !== process.execPath) return [file, ...words];
+  const areInherited = process.execArgv.every((flag, at) => words[at] === flag);
+  return ["node", ...words.slice(areInherited ? process.execArgv.length : 0)];
 }
 
 function inPlaceOf(options: Options, plan: Exclude<Plan, { live: string[] }>): Options {

@@ -33,7 +33,8 @@ export function hookWorkers(): void {
   });
   syncBuiltinESMExports();
   process.on("worker", (worker) => {
-    if (seen.has(worker) || !isTaped()) return;
+    const isNodes = worker.constructor.name === "InternalWorker"; // It runs the hooks of module.register.
+    if (seen.has(worker) || isNodes || !isTaped()) return;
     const tape = currentTape("new Worker()");
     if (tape) miss(tape, UNHOOKED);
     void worker.terminate();
