@@ -114,11 +114,14 @@ def _height(lines: list[str]) -> int:
 
 def _hints(ledger: Ledger) -> Iterator[str]:
     is_failing = "typed" in ledger.failing
-    if typed := is_failing and sum(
-        each.rule == "typed" and each.line is not None for each in ledger.findings
-    ):
-        yield 'Capture the typed ones. Where that cannot be: # fieldtape: claim source="..." date=YYYY-MM-DD'
-    if typed > 3 and not ledger.baselined:
+    typed = [
+        each for each in ledger.findings if is_failing and each.rule == "typed" and each.line is not None
+    ]
+    if typed:
+        mark = "#" if any(each.path.endswith(".py") for each in typed) else "//"
+        claim = f'{mark} fieldtape: claim source="..." date=YYYY-MM-DD'
+        yield f"Capture the typed ones. Where that cannot be: {claim}"
+    if len(typed) > 3 and not ledger.baselined:
         yield "To fail only on new findings from now on: fieldtape audit --write-baseline FILE"
 
 
@@ -132,6 +135,8 @@ def _totals(ledger: Ledger) -> Iterator[str]:
     else:
         verdict = "nothing that fails" if ledger.findings or ledger.baselined else "all in order"
         yield f"{count(len(ledger.fixtures), 'fixture')}, {verdict}."
+    if unread := sum(finding.rule == "unread" for finding in (*ledger.findings, *ledger.baselined)):
+        yield f"{count(unread, 'test file')} not read."
     if ledger.boundaries:
         covered = sum(call.covered for call in ledger.boundaries)
         yield f"Recordings meet {covered} of {count(len(ledger.boundaries), 'boundary call')}."

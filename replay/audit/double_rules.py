@@ -2,10 +2,11 @@
 
 import ast
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from ...cassettes._base.text import as_utf8, to_text
 from ...cassettes.model.claims import Claim
@@ -22,6 +23,42 @@ from .ledger import Finding, Fixture
 
 _CLAIM_WITHIN_BYTES = 2000
 _BOUNDARY = {"process": "a process", "http": "HTTP", "model": "a model", "function": "a boundary"}
+
+
+class Typed(NamedTuple):
+    """A double in any language. `more` is added to the message about it."""
+
+    fixture: Fixture
+    kind: str
+    claim: Claim | None
+    identity: str
+    parts: tuple[tuple[str, str], ...] = ()
+    more: str = ""
+
+
+def judge(
+    typed: Typed, next_step: Callable[[], str], settings: Settings, as_of: dt.datetime, redactor: Redactor
+) -> tuple[Fixture, Finding | None]:
+    """Return a double's ledger entry, and a finding unless a recent claim covers it."""
+    fixture, kind, claim, identity, parts, more = typed
+    path, line = fixture.path, fixture.line
+    if claim and claim.date and not claim.fault(as_of):
+        fixture = replace(fixture, status="claimed", captured_at=claim.date, date_source="claim")
+        limit = freshness.max_age_of(path, path, settings)
+        if not freshness.is_too_old(claim.date, limit, as_of):
+            return fixture, None
+        message = freshness.too_old(
+            "claimed", claim.date, redactor.text(claim.source, NO_PATHS), limit, as_of
+        )
+        fix = f"check it against its source and give its claim today's date, or: {next_step()}"
+        stale = Finding("stale", path, message, fix, line, identity, parts, detail="")
+        return replace(fixture, status="stale"), stale
+    if claim:
+        more += f". Its claim does not count: {claim.fault(as_of)}"
+    message = f"invents an answer from {_BOUNDARY[kind]} ({fixture.replaces}){more}"
+    return fixture, Finding(
+        "typed", path, message, next_step(), line, identity, parts, detail=more.lstrip(",. ")
+    )
 
 
 class DoubleRules:
@@ -59,26 +96,14 @@ class DoubleRules:
         parts = tuple(
             (self._settings.relative(part.scope.module.path), _identity(part)) for part in double.inner
         )
-        if claim and claim.date and not claim.fault(self._as_of):
-            fixture = replace(fixture, status="claimed", captured_at=claim.date, date_source="claim")
-            limit = freshness.max_age_of(path, path, self._settings)
-            if not freshness.is_too_old(claim.date, limit, self._as_of):
-                return fixture, None
-            source = self._redactor.text(claim.source, NO_PATHS)
-            message = freshness.too_old("claimed", claim.date, source, limit, self._as_of)
-            command = self._command(double, owner.name)
-            fix = f"check it against its source and give its claim today's date, or: {command}"
-            stale = Finding("stale", path, message, fix, line, identity, parts, detail="")
-            return replace(fixture, status="stale"), stale
         more = ""
         if double.inputs.reads_a_file:
             file = self._settings.relative(files[0]) if files else "a file"
-            more += f", out of {file}, which has no source"
-        if claim:
-            more += f". Its claim does not count: {claim.fault(self._as_of)}"
-        message = f"invents an answer from {_BOUNDARY[double.kind]} ({double.replaces}){more}"
-        fix = self._command(double, owner.name)
-        return fixture, Finding("typed", path, message, fix, line, identity, parts, detail=more.lstrip(",. "))
+            more = f", out of {file}, which has no source"
+        typed = Typed(fixture, double.kind, claim, identity, parts, more)
+        return judge(
+            typed, lambda: self._command(double, owner.name), self._settings, self._as_of, self._redactor
+        )
 
     def _command(self, double: Double, owner: str) -> str:
         if double.kind == "function":

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...cassettes._base.quantities import count
 from ...cassettes._base.text import shell_word
+from .languages import JAVASCRIPT
 from .ledger import Finding, Fixture, Ledger, place
 
 
@@ -30,11 +31,13 @@ _CAUSES = {
     ("stale", "code"): _Cause("double", "checked too long ago"),
     ("stale", ""): _Cause("recording", "too old, and made by hand or by another tool"),
     ("typed", "code"): _Cause("double", "never held against the real thing", _OBSERVE),
+    ("typed", "node"): _Cause("double", "in JavaScript or TypeScript, never captured"),
     ("typed", "observed"): _Cause("double", "seen in a run, and not yet confirmed"),
     ("typed", ""): _Cause("cassette", "with no seal and no claim"),
     ("pending", ""): _Cause("capture", "to accept or reject"),
     ("behind", ""): _Cause("cassette", "of an older minor version"),
     ("undated", ""): _Cause("recording", "with no date and no commit"),
+    ("unread", ""): _Cause("test file", "not read"),
     ("orphan", ""): _Cause("cassette", "that no test uses"),
     ("uncovered", ""): _Cause("boundary call", "that no recording has met"),
 }
@@ -81,7 +84,9 @@ def grouped(ledger: Ledger) -> list[Group]:
 def _sort_of(item: Item) -> str:
     if item.finding.is_observed:
         return "observed"
-    if item.finding.line or item.finding.path.endswith(".py"):
+    if item.finding.rule == "typed" and item.finding.path.endswith(JAVASCRIPT):
+        return "node"
+    if item.finding.line or item.finding.path.endswith((".py", *JAVASCRIPT)):
         return "code"
     if not item.fixture:
         return ""

@@ -7,7 +7,7 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from ...cassettes._base.text import printable
+from ...cassettes._base.text import as_utf8, printable
 from ...cassettes.errors import Unreadable
 from ...cassettes.model import Cassette
 from ...cassettes.settings import Settings
@@ -15,13 +15,20 @@ from ...cassettes.store import reading
 from ...cassettes.store.names import FIXTURE_PREFIX, ITEM_PREFIX, PLUGINS_FOLDER, READABLE
 from .code.resolver import Resolver
 from .code.scopes import Module, Scope
+from .languages import JAVASCRIPT
 from .walk import read_start
 
 _MAX_READ = 2**22
 _MAX_UNSHORTENED_NAME = 120
 _SKIPPED_FOLDERS = (".git", "node_modules", "__pycache__", ".pytest_cache", ".hypothesis")
 _STRING_OR_COMMAND = re.compile(rb""""[^"\n]*"|'[^'\n]*'|fieldtape .*""")
-_MENTIONS_CASSETTES = re.compile(rb"fieldtape |cassettes")
+_MENTIONS_CASSETTES = re.compile(rb"""fieldtape[ "'/]|cassettes|\btape\(""")
+_NODE_SET_UP = re.compile(rb"fieldtape/(?:vitest|jest)")
+# Any other mention of `tape` may give it a name that is put together at run time.
+_NODE_TAPE = re.compile(
+    rb"""(?P<named>\b(?:tape|openTape)\(\s*+(?:"[^"\\\n]*+"|'[^'\\\n]*+'|`[^`\\$\n]*+`)\s*+[,)])"""
+    rb"""|\{[\w\s,]{0,200}+\}\s*+(?:from|=\s*+require\()\s*+["']fieldtape["']|(?P<other>\b(?:tape|openTape)\b)"""
+)
 _DEFINES_NAMES_DYNAMICALLY = re.compile(
     rb"\b(?:globals|locals|(?<!\.)setattr|exec)\(|scenarios\(|def [^\s(]*[\x80-\xff]"
 )
@@ -133,23 +140,35 @@ class Orphans:
                     passed = (node for node in call.args if not isinstance(node, ast.Call))
                     if any(self._opens_a_cassette(node, scope) for node in passed):
                         return False  # The function is passed on, for example to functools.partial.
-        return bool(names) and all(isinstance(name, ast.Constant) for name in names)
+        in_node = {found.lastgroup for text in self._node_code for found in _NODE_TAPE.finditer(text)}
+        is_renamed = any(re.search(rb"\b(?:tape|openTape) as ", text) for text in self._node_code)
+        if "other" in in_node or is_renamed or _NODE_SET_UP.search(self._mentions):
+            return False
+        return bool(names or "named" in in_node) and all(isinstance(name, ast.Constant) for name in names)
 
     @cached_property
-    def _mentions(self) -> bytes:
+    def _texts(self) -> list[tuple[Path, bytes]]:
         """The strings in Python files, and every other file that mentions cassettes, ignored or not."""
-        found: list[bytes] = []
+        found: list[tuple[Path, bytes]] = []
         for folder, folders, files in os.walk(self._settings.root):
             is_environment = "pyvenv.cfg" in files or "conda-meta" in folders
             folders[:] = [] if is_environment else [name for name in folders if name not in _SKIPPED_FOLDERS]
             for file in (Path(folder, name) for name in files):
                 if file.suffix == ".py":
-                    found += _STRING_OR_COMMAND.findall(read_start(file, _MAX_READ))
+                    found.append((file, b"\n".join(_STRING_OR_COMMAND.findall(read_start(file, _MAX_READ)))))
                 elif not (file.suffix in READABLE and file.is_relative_to(self._settings.dir)):
-                    text = read_start(file, _MAX_READ)
+                    text = as_utf8(read_start(file, _MAX_READ))
                     if _MENTIONS_CASSETTES.search(text):
-                        found.append(text)
-        return b"\n".join(found)
+                        found.append((file, text))
+        return found
+
+    @cached_property
+    def _mentions(self) -> bytes:
+        return b"\n".join(text for _, text in self._texts)
+
+    @cached_property
+    def _node_code(self) -> list[bytes]:
+        return [text for file, text in self._texts if file.suffix in JAVASCRIPT]
 
     @cached_property
     def _words(self) -> set[bytes]:

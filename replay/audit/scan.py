@@ -23,6 +23,7 @@ from .code.sites import Sites
 from .code.sources import Sources
 from .coverage import Coverage
 from .double_rules import DoubleRules
+from .languages import JAVASCRIPT, SUFFIXES, is_javascript_test, unread_language
 from .ledger import Finding, Fixture, Ledger
 from .orphans import Orphans, belongs_to_one_test
 from .verdicts import Verdicts
@@ -99,6 +100,7 @@ class _Audit:
             self._check_cassette(path, rules)
             gc.collect(0)  # Unlike a syntax tree, a cassette does not stay.
         self._check_versions()
+        self._check_other_languages()
         # A file that the user names counts as a test file, whatever its name, if it defines a test.
         tests = [file for file in self._named if file.suffix == ".py" and _defines_a_test(file)]
         resolver = Resolver(Sources(self._settings.root, self._python, tests))
@@ -143,7 +145,9 @@ class _Audit:
         if cassette.is_verified:
             shown = settings.relative(path)
             self._versions.add(cassette, shown)
-            if not any(step.vcr for step in cassette.recipe):  # VCR tests name cassettes their own way.
+            # VCR tests name cassettes their own way, and a Node test's own is named by its title.
+            is_in_a_folder = path.parent != settings.dir
+            if not any(step.vcr or (step.node and is_in_a_folder) for step in cassette.recipe):
                 self._sealed[shown] = belongs_to_one_test(cassette)
         if wanted:
             fixture, findings = rules.check(self._history.dated(cassette), document)
@@ -188,6 +192,27 @@ class _Audit:
             self._report(*row)
         for path in verdicts.cassettes_in_use():  # These are no orphans.
             self._sealed.pop(path, None)
+
+    def _check_other_languages(self) -> None:
+        settings = self._settings
+        tests: dict[Path, None] = {}
+        for file in (file for file in self._data_files if file.suffix.lower() in SUFFIXES):
+            shown, is_named = settings.relative(file), file in self._named
+            if is_javascript_test(file, shown, is_named=is_named):
+                tests[file] = None
+            elif self._is_wanted(file) and (language := unread_language(file, shown, is_named=is_named)):
+                message = f"was not read, since the audit does not know {language}"
+                fix = "Look for typed doubles yourself, or name such files in the `exclude` setting."
+                self._ledger.findings.append(Finding("unread", shown, message, fix, detail=language))
+        if wanted := list(filter(self._is_wanted, tests)):
+            from .javascript.rules import JavaScriptRules
+
+            files = [file for file in self._data_files if file.suffix in JAVASCRIPT]
+            rules = JavaScriptRules(settings, self._ledger.as_of, self._redactor, files, tests)
+            for file in self._progress("JavaScript test files", wanted):
+                for row in rules.doubles(file):
+                    self._report(*row)
+                self._ledger.findings += filter(None, [rules.broken(file)])
 
     def _check_application(self, resolver: Resolver, sites: Sites) -> None:
         wanted = [

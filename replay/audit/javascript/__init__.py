@@ -1,0 +1,1 @@
+"""Find typed doubles in JavaScript and TypeScript tests, without Node."""

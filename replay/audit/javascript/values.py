@@ -1,0 +1,202 @@
+"""Work out what an expression stands for, through imports, variables, objects and mocks."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ..languages import JAVASCRIPT
+from . import idioms
+from .tree import CALLS, CLASSES, FUNCTIONS, NAMES, STRINGS, Module, Node
+
+_GLOBALS = ("global", "globalThis", "window", "self")
+_NO_STEP = ("default", "prototype", "mock", "and", "promises")
+_MAX_DEPTH, _MAX_STEPS = 60, 12
+_SETTERS = (idioms.GIVES, idioms.FAILS, idioms.CALLS_BACK, idioms.RUNS)
+
+
+class Value(NamedTuple):
+    """A package, a global or a piece of code, and the names that follow it. Calls leave no trace."""
+
+    root: str | Node
+    steps: tuple[str, ...] = ()
+
+    @property
+    def dotted(self) -> str:
+        """Its path, with `?` for a root that has no name."""
+        return ".".join((self.root if isinstance(self.root, str) else "?", *self.steps))
+
+    @property
+    def node(self) -> Node | None:
+        """The code that it is, if it is any."""
+        return self.root if isinstance(self.root, Node) and not self.steps else None
+
+
+class Values:
+    """Evaluates expressions. `load` parses one of `files`."""
+
+    def __init__(self, files: Sequence[Path], load: Callable[[Path], Module | None]) -> None:
+        self._load = load
+        self._known: dict[Node, Value] = {}
+        self._members: dict[Node, dict[str, Node]] = {}
+        self._depth = 0
+        self._files: dict[str, Path] = {}
+        #: By the ends of their paths, for aliases such as `@/lib/git`.
+        self._by_end: dict[str, list[Path]] = {}
+        for file in files:
+            for stem in {file.with_suffix(""), file.parent if file.stem == "index" else file.with_suffix("")}:
+                self._files.setdefault(str(stem), file)
+                for length in range(1, 7):
+                    self._by_end.setdefault("/".join(stem.parts[-length:]), []).append(file)
+
+    def of(self, node: Node) -> Value:
+        """Return what an expression stands for."""
+        if node not in self._known and self._depth < _MAX_DEPTH:
+            self._known[node] = Value(node)  # For a definition that refers to itself.
+            self._depth += 1
+            self._known[node] = self._evaluate(node) or Value(node)
+            self._depth -= 1
+        return self._known.get(node) or Value(node)
+
+    def module(self, name: str, importer: Module) -> Value:
+        """Return the project's file or the package that an import names."""
+        stem = name.removesuffix(suffix) if (suffix := os.path.splitext(name)[1]) in JAVASCRIPT else name
+        file = None
+        if name.startswith("."):
+            file = self._files.get(os.path.normpath(importer.path.parent / stem))
+        elif alias := re.match(r"[@~#$]/|[~#]|(?=(?:src|lib|app)/)", stem):
+            found = self._by_end.get(stem[alias.end() :], [])[:20]
+            file = max(found, key=lambda each: len(os.path.commonpath([each, importer.path])), default=None)
+        module = self._load(file) if file else None
+        return Value(module.root if module else name.removeprefix("node:"))
+
+    def attribute(self, value: Value, name: str) -> Value:
+        """Return a property of a value."""
+        if value == Value(_GLOBALS[0]):
+            return Value(name)
+        if (node := value.node) and (found := self._member(node, name)):
+            return found
+        if name in _NO_STEP:
+            return value
+        return Value(value.root, (*value.steps[-_MAX_STEPS:], name))
+
+    def members(self, node: Node) -> dict[str, Node]:
+        """Return the properties of an object, the members of a class, or the exports of a file."""
+        if node.type == "program":
+            return node.module.exports
+        if node not in self._members:
+            body = node.get("body") if node.type in CLASSES else node if node.type == "object" else None
+            parts = [each for each in body.children if each.name] if body else []
+            found = self._members[node] = {each.name: each.get("value") or each for each in parts}
+            code = found.get("constructor", node).get("body")
+            for statement in code.children if code else ():
+                left, right = (
+                    statement.children[0].get(side) if statement.children else None
+                    for side in ("left", "right")
+                )
+                if left and right and (left.get("object") or left).type == "this":
+                    found[left.name] = right
+        return self._members[node]
+
+    def _member(self, node: Node, name: str) -> Value | None:
+        members = self.members(node)
+        if name in members:
+            return self.of(members[name])
+        if node.type != "program" or name == "default" or self._depth >= _MAX_DEPTH:
+            return None
+        key, members = node, self._members.setdefault(node, {})
+        if name in members:  # Files may export each other's names in a circle.
+            return None
+        members[name] = key
+        self._depth += 1
+        others = [*node.module.reexported, *filter(None, [node.module.exports.get("default")])]
+        values = (self.attribute(self.of(other), name) for other in others)
+        found = next((each for each in values if each.node or boundary_kind(each)), None)
+        self._depth -= 1
+        if found:
+            del members[name]
+        return found
+
+    def _evaluate(self, node: Node) -> Value | None:
+        if node.type in NAMES:
+            if not (definition := node.module.definition(node)):
+                return Value(_GLOBALS[0] if node.text in _GLOBALS else node.text)
+            value = self.of(definition[1])
+            for key in definition[2]:
+                value = self.attribute(value, key)
+            return value
+        if node.role == "source":
+            return self.module(node.text, node.module)
+        if node.type in ("member_expression", "subscript_expression") and (holder := node.get("object")):
+            return self.attribute(self.of(holder), node.name)
+        if node.type == "this":
+            method = next((each for each in node.scopes() if each.type == "method_definition"), None)
+            owner = method.parent if method else None
+            return Value(owner.parent or owner if owner.type == "class_body" else owner) if owner else None
+        if node.type == "assignment_expression" and (right := node.get("right")):
+            return self.of(right)
+        return self._result(node, node.callee) if node.type in CALLS and node.callee else None
+
+    def _result(self, call: Node, callee: Node) -> Value | None:
+        name, given, receiver = call.name, call.arguments, call.receiver
+        if name in idioms.IMPORTS and given and given[0].type in STRINGS:
+            return self.module(given[0].text, call.module)
+        if name in idioms.SAME_VALUE and given:
+            return self.of(given[0])
+        if patched := self.patched(call):
+            return patched
+        if receiver and (is_setter(name) or idioms.SAME_MOCK.fullmatch(name)):
+            return self.of(receiver)
+        if name in idioms.NEW_MOCKS and not self.of(callee).dotted.startswith(("fetch-mock", "fetchMock")):
+            return None
+        called = self.of(given[0] if name == "hoisted" and given else callee)
+        if (function := called.node) and function.type in FUNCTIONS:
+            returned = function.module.returns.get(function)
+            return self.of(returned[-1]) if returned else None
+        return called
+
+    def patched(self, call: Node) -> Value | None:
+        """Return what a call such as `spyOn(object, "name")` replaces."""
+        given = call.arguments
+        if call.name in idioms.PATCHES and len(given) > 1 and given[1].type in STRINGS:
+            return self.attribute(self.of(given[0]), given[1].text)
+        return Value(given[0].text) if call.name == "stubGlobal" and given else None
+
+
+def is_setter(method: str) -> bool:
+    """Whether a method sets what a mock does."""
+    return any(pattern.fullmatch(method) for pattern in _SETTERS)
+
+
+def boundary_kind(value: Value) -> str | None:
+    """Return the kind of boundary that a library's value belongs to."""
+    if not isinstance(value.root, str) or idioms.NO_CALL.search(dotted := value.dotted):
+        return None
+    return next((kind for kind, pattern in idioms.BOUNDARIES.items() if pattern.match(dotted)), None)
+
+
+def written(node: Node | None) -> str:
+    """Return an expression's path as it is written, without calls, and without words such as mock."""
+    names: list[str] = []
+    for _ in range(2 * _MAX_STEPS):
+        if not node:
+            break
+        if node.type in CALLS:
+            given, name = node.arguments, node.name
+            if name in idioms.PATCHES and len(given) > 1:
+                names.append(given[1].text)
+            if given and (name in idioms.SAME_VALUE or name in idioms.PATCHES):
+                node = given[0]
+            else:
+                node = node.receiver if is_setter(name) or idioms.SAME_MOCK.fullmatch(name) else node.callee
+        else:
+            names.append(node.name)
+            node = node.get("object")
+    return ".".join(filter(None, (idioms.FAKE_WORDS.sub("", name[:100]) for name in reversed(names))))
+
+
+def kind_by_name(path: str) -> str | None:
+    """Return the kind of boundary that a written path sounds like."""
+    found = (kind for kind, pattern in idioms.BY_NAME.items() if pattern.search(path))
+    return None if idioms.OTHER_OWNER.search(path) else next(found, None)
