@@ -1,12 +1,12 @@
 """Follow what a fake gives back, to tell whether any of it is invented output."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from . import idioms
 from .tree import CALLS, FUNCTIONS, NAMES, STRINGS, Node
-from .values import Values, written
+from .values import Values, boundary_kind, written
 
 # Each answer is followed this far, so that many doubles which share a huge value cost no more than its size.
 _MAX_NODES = 1000
@@ -29,6 +29,7 @@ class Answer:
         self.nodes: dict[Node, None] = {}
         self.has_output = False
         self.from_cassette = False
+        self.calls_a_boundary = False
         #: The functions around it whose parameters flow into it, each with those parameters.
         self.parameters: dict[Node, list[Node]] = {}
         todo = deque((node, is_body) for node in starts)
@@ -66,7 +67,7 @@ class Answer:
 
     def _is_a_word_of_the_fake(self, text: Node) -> bool:
         call = text.parent.parent if text.parent else None
-        is_event = call and call.type in CALLS and call.name in idioms.EVENTS and call.arguments[:1] == [text]
+        is_event = call and call.type in CALLS and call.name in idioms.EVENTS and text in call.arguments[:1]
         if call and call.type in CALLS and idioms.FAILS.fullmatch(call.name) and _refuses(call):
             return True
         return bool(is_event or text.text in ("utf8", "utf-8", "data", "close", "exit", "end", "function"))
@@ -88,6 +89,7 @@ class Answer:
 
     def _of_call(self, call: Node, is_body: bool) -> Iterator[tuple[Node, bool]]:
         name, given, path = call.name, call.arguments[:_MAX_NODES], written(call.callee)
+        self.calls_a_boundary |= bool(call.callee and boundary_kind(self._values.of(call.callee)))
         if name in ("require", "import"):
             yield from ((each, is_body) for each in self._sources(call))
         self.has_output |= name.startswith(("readFile", "readJson", "createReadStream"))
@@ -116,7 +118,7 @@ def _refuses(node: Node) -> bool:
     return any(idioms.REFUSAL.search(each.text[:200]) for each in error.arguments[:1])
 
 
-def shape_of(answers: list[Node], values: Values) -> str | None:
+def shape_of(answers: Sequence[Node], values: Values) -> str | None:
     """Return the kind of boundary whose answer a value, or a function's result, looks like."""
     todo = list(answers)
     for node in islice(todo, _MAX_RESULTS):

@@ -13,7 +13,7 @@ from ....capture.tape.active import matches_any_pattern
 from . import idioms
 from .answers import Answer, shape_of
 from .targets import Targets, is_real
-from .tree import CALLS, FUNCTIONS, Module, Node
+from .tree import CALLS, FUNCTIONS, Module, Node, walk
 from .values import Value, Values, boundary_kind, is_setter, kind_by_name, written
 from .wrappers import Boundary, Wrappers, makes_a_client
 
@@ -37,7 +37,7 @@ class _Supply(NamedTuple):
     #: What is given an answer, as a value and as it is written.
     mock: Value
     path: str
-    answers: list[Node]
+    answers: Sequence[Node]
 
 
 class Finder:
@@ -99,6 +99,7 @@ class Finder:
         real = target.root if isinstance(target.root, Node) and not target.root.module.is_test else None
         if boundary_kind(target) and makes_a_client(target):
             return None
+        is_a_guess = not boundary
         if not boundary:
             is_other_library = isinstance(target.root, str) and target.root not in ("this", supply.path)
             if real and self._wrappers.is_pure(real.module):
@@ -115,7 +116,8 @@ class Finder:
         answer = Answer(
             self._values, supply.answers, is_body=bool(boundary.call and boundary.kind != "process")
         )
-        if answer.from_cassette:
+        # A function of the tests that is called `exec` may run the real thing, and a `fetch` may be a server.
+        if answer.from_cassette or (is_a_guess and (answer.calls_a_boundary or _serves_requests(node))):
             return None
         if node.type in CALLS and idioms.FAILS.fullmatch(node.name) and not supply.answers:
             answer.has_output = True
@@ -215,6 +217,11 @@ def _is_injected(function: Node) -> bool:
     if parent and parent.type == "arguments" and parent.parent:
         return not parent.parent.receiver and parent.parent.name not in ("it", "test", "expect", "Promise")
     return bool(parent and parent.type in ("pair", "object", "variable_declarator"))
+
+
+def _serves_requests(function: Node) -> bool:
+    first = next((each.text for each in walk(function.get("parameters") or function) if each.text), "")
+    return function.type == "method_definition" and first in ("req", "request")
 
 
 def _takes_a_table(function: Node) -> bool:

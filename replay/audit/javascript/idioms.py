@@ -133,8 +133,8 @@ REGISTRATIONS = [
 
 #: Keys whose values are no output.
 SILENT_KEYS = {
-    "status", "statusCode", "statusText", "statusMessage", "ok", "headers", "code", "exitCode", "signal", "pid",
-    "killed", "failed", "connected", "command", "stdin", "spawnargs", "spawnfile", "delay", "once", "kill",
+    "status", "statusCode", "statusText", "statusMessage", "ok", "headers", "code", "exitCode", "signal",
+    "pid", "killed", "failed", "connected", "command", "stdin", "spawnargs", "spawnfile", "delay", "kill",
 }  # fmt: skip
 #: Keys and functions whose values are output even if they are a number or an empty object.
 BODY_NAMES = {"json", "data", "body", "stringify"}

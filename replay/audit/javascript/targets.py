@@ -76,7 +76,7 @@ class Targets:
         self._targets[node] = target, place
         inner = [*node.module.returns.get(node, ())]
         if node.type in CALLS and node.name in idioms.NEW_MOCKS:
-            inner += node.arguments[:1]
+            inner.extend(node.arguments[:1])
         if node.type == "object":
             inner += (
                 each.children[0] for each in node.children if each.type == "spread_element" and each.children

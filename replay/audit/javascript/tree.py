@@ -5,7 +5,7 @@ Nothing here recurses, so a file may be nested to any depth.
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from operator import itemgetter
 from pathlib import Path
@@ -47,40 +47,29 @@ _MAX_SCOPES, _MAX_ROLES = 100, 20
 class Node:
     """A piece of syntax. `role` is its field in its parent, and `block` the scope that it lies in."""
 
-    __slots__ = ("block", "children", "end", "line", "module", "order", "parent", "role", "text", "type")
+    __slots__ = (
+        "arguments", "block", "callee", "children", "end", "line", "module", "name", "order", "parent",
+        "receiver", "role", "text", "type",
+    )  # fmt: skip
 
     def __init__(self, type: str, role: str | None, parent: "Node | None", module: "Module") -> None:
         self.type, self.role, self.parent, self.module = type, role, parent, module
         self.block: Node | None = parent if not parent or parent.type in _BLOCKS else parent.block or parent
         self.children: list[Node] = []
-        self.text = ""
+        #: A leaf's text, and the last name in a call, a member, a property or a declaration.
+        self.text = self.name = ""
+        #: For a call: what it calls, the object whose method that is, and what it passes.
+        self.callee: Node | None = None
+        self.receiver: Node | None = None
+        self.arguments: Sequence[Node] = ()
         self.line = self.end = self.order = 0
 
     def get(self, *roles: str) -> "Node | None":
         """Return the first child in any of these roles."""
-        return next((child for child in self.children[:_MAX_ROLES] if child.role in roles), None)
-
-    @property
-    def arguments(self) -> "list[Node]":
-        """A call's arguments."""
-        given = self.get("arguments")
-        return [] if not given else given.children if given.type == "arguments" else [given]
-
-    @property
-    def callee(self) -> "Node | None":
-        """What a call calls."""
-        return self.get("function", "constructor")
-
-    @property
-    def name(self) -> str:
-        """The last name in a call, a member, a property or a declaration."""
-        node = (self.callee or self) if self.type in CALLS else self
-        return (node.get("property", "index", "key", "name") or node).text
-
-    @property
-    def receiver(self) -> "Node | None":
-        """The object whose method a call calls."""
-        return self.callee.get("object") if self.callee else None
+        for child in self.children[:_MAX_ROLES]:
+            if child.role in roles:
+                return child
+        return None
 
     def scopes(self) -> "Iterator[Node]":
         """Yield the blocks and functions around it, the nearest first."""
@@ -116,6 +105,8 @@ class Module:
         self.reexported: list[Node] = []
         self._names: dict[tuple[Node, str], list[Definition]] = {}
         self._build(tree, source)
+        for node in reversed(self.nodes):
+            _name(node)
         for node in self.nodes:
             self._declare(node)
         self.assignments = [node for node in self.nodes if node.type == "assignment_expression"]
@@ -255,6 +246,18 @@ class Module:
             for each in walk(node):
                 if each.type == "export_specifier":
                     self.exports[each.children[-1].text] = each.children[0]
+
+
+def _name(node: Node) -> None:
+    """Fill in a node's name, and a call's parts. Its children have theirs already."""
+    if node.type in CALLS and (callee := node.get("function", "constructor")):
+        node.callee, node.receiver = callee, callee.get("object")
+        node.name = "" if callee.type in CALLS else callee.name
+        if given := node.get("arguments"):
+            node.arguments = given.children if given.type == "arguments" else [given]
+    else:
+        named = node.get("property", "index", "key", "name") if node.children else None
+        node.name = (named or node).text
 
 
 def walk(node: Node) -> Iterator[Node]:

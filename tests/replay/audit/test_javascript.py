@@ -49,6 +49,7 @@ SUITES = {
           answerWith("");
           expect(await go()).toEqual({ stdout: "x" });
         });
+        const exec = (command) => execSync(`git ${command}`, { cwd: "real" });
         it("streams", () => {
           const child = Object.assign(new EventEmitter(), { stdout: new EventEmitter() });
           vi.mocked(spawn).mockReturnValue(child);
