@@ -43,8 +43,9 @@ def receive(sock: "Any") -> "tuple[Any, list[int]]":
     return marshal.loads(data) if data and len(data) == size else None, descriptors
 
 
-def main(address: str, name: str, own_path: str) -> None:
-    """Serve one call of the command `name`."""
+def main(address: str, name: str, own_path: str, holds_signals: bool = False) -> None:
+    """Serve one call of the command `name`. With `holds_signals`, an early one waits for the command."""
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, _FORWARDED if holds_signals else ())
     if sys.argv[0] != own_path and sys.argv[0].endswith(f"/{name}"):  # It is bound over the real executable.
         name = sys.argv[0]
     while (null := os.open("/dev/null", os.O_RDWR)) < 3:  # the caller had closed a stream
@@ -66,7 +67,7 @@ def main(address: str, name: str, own_path: str) -> None:
     for fd in (0, 1, 2):
         os.dup2(null, fd)
     signals, command = instructions
-    child = _start(streams, *command) if command else 0
+    child = _start(streams, mask, *command) if command else 0
     for fd in (*streams, *further):
         os.close(fd)
 
@@ -79,6 +80,7 @@ def main(address: str, name: str, own_path: str) -> None:
             signal.signal(number, forward)
     code = _MISS_EXIT_CODE
     _report(sock, b"ready %d\n" % child)
+    signal.pthread_sigmask(signal.SIG_SETMASK, mask)
     if child:
         code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         child = 0
@@ -117,6 +119,7 @@ def _report(sock: "Any", message: bytes) -> bool:
 
 def _start(
     streams: "list[int]",
+    mask: "Any",
     numbers: "list[int]",
     path: str,
     argv: "list[str]",
@@ -127,6 +130,7 @@ def _start(
     if child := os.fork():
         return child
     try:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         for number, stream in zip(numbers, streams, strict=True):
             os.dup2(stream, number)
         if on_terminal:

@@ -46,5 +46,8 @@ def _ended_by_itself(call: Interaction) -> bool:
     outcome = call.outcome
     was_left = isinstance(outcome, HttpOutcome) and outcome.closed_early
     was_cancelled = isinstance(outcome, FunctionOutcome) and outcome.cancelled
-    is_dialog = call.request.streamed or call.terminal or isinstance(call.request, WebSocketRequest)
+    # Node gives every child a pipe for input, which most callers never touch.
+    only_wrote = call.kind == "process" and all(each.channel in ("stdout", "stderr") for each in call.events)
+    takes_input = call.request.streamed and not only_wrote
+    is_dialog = takes_input or call.terminal or isinstance(call.request, WebSocketRequest)
     return not (outcome.unfinished or was_left or was_cancelled or is_dialog)

@@ -15,6 +15,8 @@ export interface Ops {
   spawn: [Spawn & { tape: number }, Plan];
   /** `code` is a failure to start, such as "ENOENT". A shim that is `absent` has run nothing. */
   started: [{ ticket: string }, { code?: string | null; absent?: true }];
+  /** The caller has seen the child end, so the next in the recorded order may. */
+  ended: [{ ticket: string }, object];
 }
 
 /** The named pipes on which another thread can ask. */

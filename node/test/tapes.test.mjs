@@ -99,6 +99,20 @@ test("concurrent and nested tapes each get their own calls", async () => {
   assert.deepEqual(await both(), recorded);
 });
 
+test("the order in which children finish is recorded", async () => {
+  const race = async () => {
+    const order = [];
+    const slow = run("sh", ["-c", "until [ -e gate ]; do sleep 0.02; done"]).then(() => order.push("slow"));
+    await run("true").then(() => order.push("quick"));
+    fs.writeFileSync("gate", "");
+    await slow;
+    return order;
+  };
+  assert.deepEqual(await record("order", race), ["quick", "slow"]);
+  assert.match(cassette("order"), /finished/);
+  assert.deepEqual((await tape("order", race)).sort(), ["quick", "slow"]); // A hold has a time limit.
+});
+
 test("a runner's open tape gets the calls that have no other", () => {
   const recorded = record("runner", pid);
   const opened = openTape("runner");

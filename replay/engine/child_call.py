@@ -16,6 +16,7 @@ from ...capture.tape.active import ActiveTape
 from ...capture.tape.context.provenance import Provenance
 from ...capture.tape.draft import ProcessDraft
 from ...capture.tape.script import ProcessScript
+from ...capture.tape.stack import Origin
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.model import ProcessOutcome
 from .messages import Spawn
@@ -27,6 +28,7 @@ class Ticket:
 
     spawn: Spawn
     tape: ActiveTape
+    work: Origin
     #: Set when it runs, or when `code` or `error` says why it does not.
     decided: threading.Event = field(default_factory=threading.Event)
     ended: threading.Event = field(default_factory=threading.Event)

@@ -15,6 +15,7 @@ from ...capture.kinds.process.streams import passed
 from ...capture.recording.recorder import Recorder
 from ...capture.tape import stack
 from ...capture.tape.context import call_sites
+from ...cassettes._base import clock
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.kinds import PROCESS
 from ...cassettes.model import ProcessRequest
@@ -23,7 +24,10 @@ from .messages import Message, Spawn
 from .quick_call import QuickCall
 from .tapes import NodeTape
 
-_START = "import marshal; exec(marshal.loads(open({code!r}, 'rb').read())); main({address!r}, {name!r}, '')"
+_START = (
+    "import marshal; exec(marshal.loads(open({code!r}, 'rb').read())); "
+    "main({address!r}, {name!r}, '', holds_signals=True)"
+)
 _START_WITHIN = 60
 
 
@@ -55,7 +59,7 @@ class Children:
         if isinstance(active, Recorder):  # Asking for a version must not use up the child's time-out.
             active.provenance.program(spawn.program, spawn.cwd, spawn.environment)
         name = str(next(self._numbers))
-        self._tickets[name] = self._expected[name] = Ticket(spawn, active)
+        self._tickets[name] = self._expected[name] = Ticket(spawn, active, stack.Origin(active))
         start = _START.format(code=str(self._code), address=self._address, name=name)
         can_enter = not active.offline and os.path.isdir(spawn.cwd) and os.access(spawn.cwd, os.X_OK)
         return {
@@ -66,7 +70,7 @@ class Children:
 
     def started(self, name: str) -> Message:
         """Wait until a shim can be signalled, or for a sync call until it has ended. Say how it began."""
-        ticket = self._tickets.pop(name)
+        ticket = self._tickets[name]
         if not ticket.spawn.is_sync:
             ticket.decided.wait(_START_WITHIN)
         if self._expected.pop(name, None):
@@ -76,13 +80,19 @@ class Children:
             raise ticket.error
         return {"code": ticket.code}
 
+    def ended(self, name: str) -> Message:
+        """Note that Node has handed on a child's end, or its failure to start."""
+        self._tickets.pop(name).work.done_at = clock.ticks()
+        return {}
+
     def _serve(self, sock: socket.socket) -> None:
         message, descriptors = shim_program.receive(sock)
         if not message or not (ticket := self._expected.pop(message[0][0], None)):
             passed.close(descriptors)
             return
         further = dict(zip(message[4], descriptors[3:], strict=False))
-        # Calls keep their recorded order of finishing only while the tape has work under way.
+        # As work of its own, a child holds back the next in the recorded order until Node has seen it end.
+        stack.context_origin.set(ticket.work)
         release = stack.hold(ticket.tape, ticket)
         try:
             with ChildCall(sock, message[3], descriptors[:3], further, ticket) as call:

@@ -54,7 +54,8 @@ class Engine:
             "http": self._http,
             "join": self._join,
             "spawn": self._spawn,
-            "started": self._started,
+            "started": lambda question: self._children.started(question["ticket"]),
+            "ended": lambda question: self._children.ended(question["ticket"]),
         }
 
     def converse(self, questions: BinaryIO, answers: BinaryIO) -> None:
@@ -113,6 +114,3 @@ class Engine:
     def _spawn(self, question: Message) -> Message:
         tape = self._tape(question)
         return self._children.plan(Spawn.read(question, tape.start), tape)
-
-    def _started(self, question: Message) -> Message:
-        return self._children.started(question["ticket"])

@@ -10,6 +10,7 @@ import { ChildProcess } from "node:child_process";
 import { constants } from "node:os";
 import path from "node:path";
 import type { Writable } from "node:stream";
+import { setImmediate } from "node:timers";
 import { callers, isTooling, isUsers } from "../call_sites.js";
 import { ask } from "../engine.js";
 import { FieldtapeError } from "../errors.js";
@@ -82,6 +83,8 @@ function spawnTaped(child: Child, options: Options, start: (options: Options) =>
     return refusal ? -errno.ENOENT : failure;
   };
   const failure = start(inPlaceOf(options, plan));
+  const { ticket } = plan;
+  if (ticket) child.once("close", () => setImmediate(sayEnded, ticket).unref());
   if (asked && !failure) refuseUnheardInput(child, asked.tape, stdio, !plan.ticket);
   return failure;
 }
@@ -101,6 +104,7 @@ function spawnSyncTaped(options: SyncOptions, start: (options: SyncOptions) => S
     const result = start({ ...inPlaceOf(options, plan), stdio: streams, timeout });
     if (!plan.ticket) return result;
     const started = ask("started", { ticket: plan.ticket });
+    sayEnded(plan.ticket);
     // A short time-out can end the shim before it has run anything.
     if (started.absent && result.error === -errno.ETIMEDOUT && tries < MAX_TRIES) continue;
     const error = failureOf(tape, started);
@@ -142,6 +146,14 @@ function askForPlan(
     throw cannotTape(tape, options.file, "it runs as another user or group");
   }
   return { tape, plan };
+}
+
+function sayEnded(ticket: string): void {
+  try {
+    ask("ended", { ticket });
+  } catch {
+    // If the engine has gone, the end of the tape says so.
+  }
 }
 
 /** Where Node lies is the machine's choice, and the flags that `fork` hands on are the runner's. */
