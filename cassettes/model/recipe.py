@@ -30,6 +30,12 @@ class Step:
     python: str | None = None
     #: The file of the Node test that recorded it.
     node: str | None = None
+    #: What a runner's set-up gave this cassette to: a "test", a group's "hooks" or the file's "import".
+    node_part: str | None = None
+    #: The titles of that test or group, the outermost first.
+    titles: tuple[str, ...] = ()
+    #: The command line that runs the Node test again.
+    rerun: str | None = None
     #: The file that was imported, and its checksum.
     imported: str | None = None
     sha256: str | None = None

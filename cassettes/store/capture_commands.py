@@ -155,6 +155,8 @@ def capture_again(cassette: Cassette, settings: Settings) -> str:
         if cassette.recipe[0].shared:
             return f"delete it and run {pytest_command(tests[0].partition('::')[0], 'missing')}"
         return f"pytest {shell_word(tests[0])} {options}"
+    if cassette.is_verified and (reruns := [step.rerun for step in cassette.recipe if step.rerun]):
+        return f"FIELDTAPE=record {printable(reruns[0])}"
     if files := [step.node for step in cassette.recipe if step.node]:
         return f"run the tests in {printable(files[0])} with FIELDTAPE=record"
     if sites := [step.python for step in cassette.recipe if step.python]:

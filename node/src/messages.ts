@@ -2,11 +2,11 @@
 export interface Ops {
   hello: [object, { protocol: number }];
   open: [
-    { name: string; options: object; optional: boolean; file?: string; runner: string; env: object },
+    { name: string; options: object; optional: boolean; file?: string; runner: string; env: object } & Told,
     { tape: number; records: boolean; notices: string[] },
   ];
   /** `failure` names the test's error. Throws if any call has missed. */
-  close: [{ tape: number; failure?: string }, { notices: string[] }];
+  close: [{ tape: number; failure?: string }, { notices: string[]; saved: string | null }];
   /** Throws a miss, which the tape also keeps for its end. */
   miss: [{ tape: number; message: string }, never];
   /** The Unix socket of a forward proxy for this tape. It takes whole URLs, also https ones, in plain HTTP. */
@@ -17,6 +17,20 @@ export interface Ops {
   started: [{ ticket: string }, { code?: string | null; absent?: true }];
   /** The caller has seen the child end, so the next in the recorded order may. */
   ended: [{ ticket: string }, object];
+}
+
+/** What a runner's set-up gives a tape to. The engine names the cassette after it. */
+export interface Own {
+  part: "test" | "hooks" | "import";
+  titles: string[];
+  /** For each title, how many earlier siblings have it too. */
+  twins: number[];
+}
+
+/** What only a runner's set-up knows. `rerun` is the command that runs the test again. */
+export interface Told {
+  own?: Own;
+  rerun?: string[];
 }
 
 /** The named pipes on which another thread can ask. */

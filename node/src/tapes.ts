@@ -7,10 +7,12 @@
  */
 
 import { AsyncLocalStorage } from "node:async_hooks";
+import path from "node:path";
 import { types } from "node:util";
 import { callers, isUsers } from "./call_sites.js";
 import { ask } from "./engine.js";
 import { FieldtapeError } from "./errors.js";
+import type { Own, Told } from "./messages.js";
 import type { OpenOptions, TapeOptions } from "./options.js";
 
 /** A tape that is open until `close` is called. */
@@ -28,6 +30,7 @@ export interface Tape {
   readonly records: boolean;
   /** The tape that it was opened in. */
   readonly outer?: Tape;
+  readonly rerun?: string[];
 }
 
 const context = new AsyncLocalStorage<Tape | "live">();
@@ -75,19 +78,9 @@ const USAGE = 'Call it as tape("name", () => …) or tape("name", options, () =>
 /** Open a tape, for a runner whose hooks begin and end a test. It gets the calls that no other tape has. */
 export function openTape(name: string, given: OpenOptions = {}): OpenTape {
   if (typeof name !== "string" || typeof given !== "object" || !given) throw new TypeError(USAGE);
-  const { optional = false, file = callers().findLast(isUsers)?.file, ...options } = given;
-  if (Array.isArray(options.ignore)) {
-    options.ignore = options.ignore.map((rule) =>
-      types.isRegExp(rule) ? { source: rule.source, flags: rule.flags } : rule,
-    );
-  }
-  const answer = ask("open", { name, options, optional, file, runner: runner(), env: process.env });
   const within = context.getStore();
   const outer = typeof within === "object" && open.has(within) ? within : [...open].findLast(isAmbient);
-  const opened: Tape = { id: answer.tape, name, records: answer.records, outer };
-  open.add(opened);
-  ambient.add(opened);
-  warn(answer.notices);
+  const opened = begin(name, given, { rerun: outer?.rerun }, outer);
   return {
     run(body) {
       ambient.delete(opened);
@@ -95,6 +88,41 @@ export function openTape(name: string, given: OpenOptions = {}): OpenTape {
     },
     close: (failure) => close(opened, failure),
   };
+}
+
+/** A tape that a runner's set-up has opened. */
+export interface OwnTape extends OpenTape {
+  readonly tape: Tape;
+  /** Put the rest of the calling async function under this tape. */
+  enter(): void;
+}
+
+/** Open the tape of a test, of a group's hooks or of a file's import. */
+export function openOwnTape(file: string, own: Own, rerun: string[], outer?: OwnTape): OwnTape {
+  const name = [path.basename(file), ...own.titles].join(" > ");
+  const opened = begin(name, { optional: true, file }, { own, rerun }, outer?.tape);
+  context.run(opened, () => {}); // Until it has been used, Node 20 would `enter` for the whole process.
+  return {
+    tape: opened,
+    run: (body) => context.run(opened, body),
+    enter: () => context.enterWith(opened),
+    close: (failure) => close(opened, failure),
+  };
+}
+
+function begin(name: string, given: OpenOptions, told: Told, outer?: Tape): Tape {
+  const { optional = false, file = callers().findLast(isUsers)?.file, ...options } = given;
+  if (Array.isArray(options.ignore)) {
+    options.ignore = options.ignore.map((rule) =>
+      types.isRegExp(rule) ? { source: rule.source, flags: rule.flags } : rule,
+    );
+  }
+  const answer = ask("open", { name, options, optional, file, runner: runner(), env: process.env, ...told });
+  const opened: Tape = { id: answer.tape, name, records: answer.records, outer, rerun: told.rerun };
+  open.add(opened);
+  ambient.add(opened);
+  warn(answer.notices);
+  return opened;
 }
 
 /** The tapes that no code was `run` under. Whatever is opened meanwhile is inside them. */
@@ -145,8 +173,10 @@ function close(closing: Tape, failure?: { error: unknown }): void {
   if (!open.delete(closing)) return;
   const cause = failure?.error;
   try {
-    const name = types.isNativeError(cause) ? cause.name : "an error";
-    warn(ask("close", { tape: closing.id, failure: failure && name }).notices);
+    const name = String((cause as Error | undefined)?.name ?? "an error");
+    const { notices, saved } = ask("close", { tape: closing.id, failure: failure && name });
+    if (saved) process.stderr.write(`${saved}\n`);
+    warn(notices);
   } catch (error) {
     const isSame = cause instanceof FieldtapeError && cause.message === (error as Error).message;
     if (isSame) return;

@@ -89,7 +89,7 @@ class Engine:
     def _close(self, question: Message) -> Message:
         tape = self._tape(question)
         del self._tapes[question["tape"]]
-        return {"notices": tape.close(question.get("failure"))}
+        return {"notices": tape.close(question.get("failure")), "saved": tape.saved}
 
     def _miss(self, question: Message) -> Message:
         raise self._tape(question).active.miss(question["message"])

@@ -3,7 +3,6 @@
 import os
 import re
 import warnings
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,17 +14,20 @@ from ...capture.tape import stack
 from ...capture.tape.active import ActiveTape
 from ...capture.tape.context import baseline
 from ...capture.tape.options import refuse_unknown
-from ...cassettes._base.text import shell_word
+from ...cassettes._base.quantities import count
+from ...cassettes._base.text import printable, shell_line, shell_word
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.model import Cassette, Step
 from ...cassettes.settings import Settings, load_settings
-from ...cassettes.store import names, reading
+from ...cassettes.store import names, own_names, reading
 from ..loading import load_all
 from ..player import Player
 from .messages import Message
 from .quick_call import QuickCalls
 
 _MODES = ("replay", "missing", "record")
+#: What the runners give as the failure of a test that has skipped itself.
+_SKIPPED = "a skip"
 _REGEX_FLAGS = {"i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL}
 
 
@@ -58,23 +60,26 @@ class NodeTape:
             raise FieldtapeError(
                 f"FIELDTAPE cannot be {mode!r}. Set it to missing or record, or unset it to replay."
             )
-        name, options = question["name"], _read_options(question["options"])
+        options, step = _read_options(question["options"]), _step(question, settings)
+        name = question["name"]
+        if own := question.get("own"):
+            name = own_names.node_cassette(
+                Path(question["file"]), own["part"], step.titles, own["twins"], settings
+            )
         path = names.locate_existing(name, settings)
-        file = settings.relative(question["file"]) if question.get("file") else ""
         if mode == "record" or (mode == "missing" and not path.exists()):
             options.pop("take", None)
-            step = Step(node=(os.path.basename(file) if os.path.isabs(file) else file) or "an unknown file")
             return Recorder(names.locate(name, settings), settings, options, step)
-        command = _rerun(question["runner"], file)
+        command = f"FIELDTAPE={'record' if path.exists() else 'missing'} {step.rerun}"
         if path.exists():
             cassettes = load_all([path], settings)
         elif self._is_optional:
             cassettes = [Cassette(path.stem, path, (), None, (), "sealed")]
         else:
-            raise reading.missing(path, settings, command("missing"))
+            raise reading.missing(path, settings, command)
         options["clock"] = "real"  # Node's is not moved.
         player = Player(cassettes, settings, options)
-        player.commands[cassettes[0].path] = command
+        player.commands[cassettes[0].path] = lambda _: command
         return player
 
     def listen(self, path: Path) -> str:
@@ -83,6 +88,15 @@ class NodeTape:
             self._proxy = Proxy(self.active, path.parent)
             self._proxy.listen_at(str(path))
         return str(path)
+
+    @property
+    def saved(self) -> str | None:
+        """The line that says what was recorded, once the tape is closed."""
+        if not (isinstance(tape := self.active, Recorder) and (saved := tape.saved)):
+            return None
+        place = " > ".join([tape.step.node or "", *tape.step.titles])
+        calls = count(len(saved.interactions), "call")
+        return printable(f"recorded {tape.settings.relative(saved.path)}: {calls} from {place}")
 
     def close(self, failure: str | None) -> list[str]:
         """Save or report, and return the warnings. `failure` names the test's error. Raises any miss."""
@@ -94,7 +108,10 @@ class NodeTape:
             block.end(tape)
         miss = tape.take_misses()
         failure = "Miss" if miss else failure
-        has_no_file = isinstance(tape, Recorder) and not tape.has_calls and not tape.path.exists()
+        is_first = isinstance(tape, Recorder) and not tape.path.exists()
+        has_no_file = isinstance(tape, Recorder) and is_first and not tape.has_calls
+        if is_first and failure == _SKIPPED:  # It needs its calls to skip again on replay.
+            failure = None
         with warnings.catch_warnings(record=True, action="always") as caught:
             if not (self._is_optional and has_no_file):
                 tape.finish(failure and f"the test failed with {failure}")
@@ -103,18 +120,25 @@ class NodeTape:
         return [str(each.message) for each in caught or () if issubclass(each.category, UserWarning)]
 
 
+def _step(question: Message, settings: Settings) -> Step:
+    """Return the recipe of a tape. One that is opened inside a runner's is run again by the same command."""
+    file = settings.relative(question["file"]) if question.get("file") else ""
+    own: Message = question.get("own") or {}
+    whole_file = f"{question['runner']} {shell_word(file)}" if file else "npm test"
+    return Step(
+        node=(os.path.basename(file) if os.path.isabs(file) else file) or "an unknown file",
+        node_part=own.get("part"),
+        titles=tuple(title.replace(str(settings.root), ".") for title in own.get("titles", ())),
+        rerun=shell_line(question["rerun"]) if question.get("rerun") else whole_file,
+    )
+
+
 def _adopt(variables: dict[str, str]) -> None:
     """Take Node's variables as they are now, since settings and secrets are read from ours."""
     ours = dict(os.environ)
     for name in ours.keys() - variables.keys():
         del os.environ[name]
     os.environ.update(variables.items() - ours.items())
-
-
-def _rerun(runner: str, file: str) -> Callable[[str], str]:
-    """Return a function that gives the command for running a test file in a mode."""
-    command = f"{runner} {shell_word(file)}" if file else "npm test"
-    return lambda mode: f"FIELDTAPE={'missing' if mode == 'missing' else 'record'} {command}"
 
 
 def _read_options(given: Message) -> Any:

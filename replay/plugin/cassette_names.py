@@ -1,17 +1,14 @@
 """Name a test's own cassette, uniquely even on a case-insensitive file system."""
 
-import hashlib
-import re
 from functools import lru_cache
 from pathlib import Path
 
 import pytest
 
-from ...cassettes._base.text import to_bytes
 from ...cassettes.settings import Settings
 from ...cassettes.store.names import ITEM_PREFIX
+from ...cassettes.store.own_names import file_name
 
-_MAX_NAME_LENGTH = 120
 _OWN = pytest.StashKey[Path]()
 
 
@@ -44,14 +41,6 @@ def _own_name(item: pytest.Item) -> str:
     has_namesake = sum(sibling.lower() == function.lower() for sibling in siblings) > 1
     case_matters = parameters != parameters.lower() or has_namesake
     return file_name(name, case_matters=case_matters)
-
-
-def file_name(name: str, *, case_matters: bool) -> str:
-    """Return a safe file name, with a hash at its end if another name could give the same."""
-    safe = re.sub(r"[^\w.\[\]=+,@-]", "_", name, flags=re.ASCII)[:_MAX_NAME_LENGTH]
-    if safe != name or case_matters or name.lower().endswith(".pending"):
-        safe += "-" + hashlib.sha256(to_bytes(name)).hexdigest()[:10]
-    return f"{safe}.yaml"
 
 
 def test_id(item: pytest.Item, settings: Settings) -> str:

@@ -1,0 +1,40 @@
+import assert from "node:assert/strict";
+import test from "node:test";
+import { Project, SAY, sharedScenarios } from "./runners.mjs";
+
+const command = "node --import fieldtape/node-test --test --test-reporter=tap";
+const header = `
+import assert from "node:assert";
+import { execFileSync, fork } from "node:child_process";
+import { after as afterAll, afterEach, before as beforeAll, beforeEach, describe, test } from "node:test";
+import { live, tape } from "fieldtape";
+const together = (tests) => describe("together", { concurrency: true }, () => {
+  for (const [title, body] of Object.entries(tests)) test(title, body);
+});
+`;
+const failed = (output) =>
+  [...output.matchAll(/not ok \d+ - (.*)/g)].map(([, title]) => title).filter((title) => title !== "group");
+
+sharedScenarios({ file: "tests/a.test.mjs", header, command, failed });
+
+test("subtests, callbacks, root hooks and forks replay, and a late call fails the file", () => {
+  const project = new Project({
+    "child.mjs": "console.log(1)",
+    "a.test.mjs": `${header}${SAY}
+      beforeAll(async () => { await tick(); says("root"); });
+      test("parent", async (t) => {
+        t.after(() => says("after"));
+        await t.test("child", () => says("child"));
+      });
+      test("callback", (t, done) => { fork("child.mjs").on("exit", done); });
+      let late;
+      test("early", () => { new Promise((resolve) => { late = resolve; }).then(() => swallows("late")); });
+      test("next", async () => { if (process.env.LATE) late(); await tick(); });`,
+  });
+  project.passes(`FIELDTAPE=missing ${command}`);
+  const names = ["@import", "callback", "parent.child", "parent"].map((name) => `a.test-mjs/${name}`);
+  assert.deepEqual(Object.keys(project.cassettes()), names);
+  const { status, output } = project.run(`LATE=1 ${command}`);
+  assert.deepEqual([status, failed(output)], [1, [project.at("a.test.mjs")]], output);
+  assert.match(output, /came after its tape "a.test.mjs > early" had ended/);
+});
