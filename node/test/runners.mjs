@@ -84,7 +84,7 @@ describe("group", () => {
   test("it's (odd) 1/2", () => swallows("odd" + changed));
 });
 for (const [row, title] of ["same", "same", "Same"].entries()) test(title, () => says("row" + row));
-test("no call", () => swallows.length);
+test("no call", () => {});
 test("new call", () => { if (changed) swallows("new"); });
 test("named", () => tape("named", () => says("named")));
 test("live", () => live(() => assert.equal(execFileSync("sh", ["-c", "echo $PPID"]) * 1, process.pid)));
