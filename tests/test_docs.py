@@ -7,6 +7,7 @@ sh, bash     Runs, and must exit 0
 console      Each `$` line runs, and must print the lines under it
 text         Must be printed by its entry in `SHOWN_BY`, or else by the `sh` block before it
 python       Runs as a script. With tests in it, pytest records them and then replays them
+js, shell    Needs the npm package, so node/test and tests/live do the same in their own projects
 toml         Loads as settings
 json, yaml   Is checked: a report against a real one, a cassette against the schema, commands by parsing
 
@@ -240,6 +241,11 @@ class Reader:
             self.here.run(f"python -m {file[:-3].replace('/', '.')}; rm {file}")
         elif "\nrecorded " in self.here.run(f"pytest {file} --fieldtape=missing"):
             self.here.run(f"pytest {file}")
+
+    def js(self, block):
+        pass
+
+    shell = js
 
     def toml(self, block):
         load_settings(start=self.here.write("../settings/fieldtape.toml", block.text).parent)
