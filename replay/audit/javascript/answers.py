@@ -37,7 +37,7 @@ class Answer:
             node, is_body = todo.popleft()
             if node not in self.nodes:
                 self.nodes[node] = None
-                todo += self._follow(node, is_body)
+                todo += islice(self._follow(node, is_body), max(1, _MAX_NODES - len(todo)))
 
     def _follow(self, node: Node, is_body: bool) -> Iterator[tuple[Node, bool]]:
         type = node.type
@@ -48,11 +48,14 @@ class Answer:
         if type in NAMES or type == "member_expression":
             if type == "shorthand_property_identifier" and node.text in idioms.SILENT_KEYS and not is_body:
                 return
-            yield from ((each, is_body) for each in self._sources(node))
+            yield from ((each, is_body) for each in self._sources(node, is_body))
         elif type in CALLS:
             yield from self._of_call(node, is_body)
         elif type in ("pair", "method_definition", "assignment_expression"):
-            name = (node.get("left") or node).name
+            left = node.get("left")
+            name = (left or node).name
+            if left and left.type == "identifier":
+                return  # It counts where it is used.
             if (is_body or name not in idioms.SILENT_KEYS) and (value := node.get("value", "body", "right")):
                 self.nodes[node.get("key", "name") or node] = None
                 yield value, is_body or name in idioms.BODY_NAMES
@@ -72,26 +75,37 @@ class Answer:
             return True
         return bool(is_event or text.text in ("utf8", "utf-8", "data", "close", "exit", "end", "function"))
 
-    def _sources(self, node: Node) -> Iterator[Node]:
-        value = self._values.of(node)
-        root = value.root
+    def _sources(self, node: Node, is_body: bool) -> Iterator[Node]:
+        root = self._values.of(node).root
+        definition = node.module.definition(node) if node.type in NAMES else None
+        is_local = definition and definition[1].role != "source" and not definition[2]
+        if definition and is_local:
+            yield from node.module.filled_in.get(definition[1], [])[:_MAX_NODES]
         if isinstance(root, str):
+            if definition and is_local:  # As in `const reply = new Response("a")`.
+                yield definition[1]
             self.from_cassette |= root.startswith("fieldtape")
             self.has_output |= root.startswith(".") and bool(root.endswith(".json") or "fixture" in root)
         elif root.type.endswith(("identifier", "identifier_pattern")) and root.role != "name":
-            if root.block and root.block.type in FUNCTIONS and root.block not in self.nodes:
+            if root.block in self.nodes:
+                self.has_output |= is_body  # A builder makes a body of whatever it is given.
+            elif root.block and root.block.type in FUNCTIONS:
                 self.parameters.setdefault(root.block, []).append(root)
         elif root.type != "program" and (root.module.is_test or root.type in (*STRINGS, "object", "array")):
             # The definition comes first, since it may be a call that has arguments.
-            definition = node.module.definition(node) if node.type in NAMES else None
-            is_local = definition and definition[1].role != "source" and not definition[2]
             yield definition[1] if definition and is_local else root
 
     def _of_call(self, call: Node, is_body: bool) -> Iterator[tuple[Node, bool]]:
         name, given, path = call.name, call.arguments[:_MAX_NODES], written(call.callee)
-        self.calls_a_boundary |= bool(call.callee and boundary_kind(self._values.of(call.callee)))
+        is_a_call = call.type != "new_expression" and not idioms.PASSES_ON.fullmatch(name)
+        if is_a_call and call.callee and boundary_kind(self._values.of(call.callee)):
+            self.calls_a_boundary = True
+            return
+        is_a_statement = call.parent and call.parent.type == "expression_statement"
+        if is_a_statement and call.receiver and not idioms.PASSES_ON.fullmatch(name):
+            return  # A spy's notes.
         if name in ("require", "import"):
-            yield from ((each, is_body) for each in self._sources(call))
+            yield from ((each, is_body) for each in self._sources(call, is_body))
         self.has_output |= name.startswith(("readFile", "readJson", "createReadStream"))
         if idioms.SILENT_CALLS.fullmatch(name) or path.startswith(("expect", "assert", "console")):
             if call.receiver and name in ("toString", "join", "split"):

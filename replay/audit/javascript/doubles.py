@@ -81,7 +81,7 @@ class Finder:
         for node in module.nodes:
             if node.type in CALLS:
                 if node.receiver and is_setter(node.name):
-                    mock = self._values.of(node.receiver)
+                    mock = self._values.of(node)
                     yield _Supply(node, mock, _name_of(mock.node) or written(node.receiver), node.arguments)
                 elif node.name in idioms.NEW_MOCKS and len(node.arguments) == 1:
                     yield _Supply(node, Value(node), _name_of(node), node.arguments)
@@ -105,7 +105,8 @@ class Finder:
             if real and self._wrappers.is_pure(real.module):
                 return None
             kind = None if real and target.node else kind_by_name(supply.path)
-            if kind and not (is_other_library and kind == "process" and target.steps[-1:] == ("exec",)):
+            is_rows = any(self._is_a_body(each) for each in supply.answers)  # From a query's `exec`.
+            if kind and not (supply.path.endswith("exec") and (is_other_library or is_rows)):
                 boundary = Boundary(kind, supply.path)
             elif node.type in FUNCTIONS and not _is_injected(node):
                 return None
@@ -141,7 +142,7 @@ class Finder:
                 continue
             value, given, path = self._values.of(call.callee), call.arguments, written(call.callee)
             if _FEEDS_A_STREAM.search(path):
-                is_live = isinstance(value.root, str) and (value.root == "process" or call.name != "emit")
+                is_live = value.root == "process" or (boundary_kind(value) and call.name != "emit")
                 is_data = call.name != "emit" or (given and given[0].text == "data")
                 if is_data and not is_live:
                     yield Double(Boundary("process", "a child's output"), call, Answer(self._values, given))
@@ -203,12 +204,20 @@ def _name_of(node: Node | None) -> str:
         if parent.type in ("variable_declarator", "assignment_expression"):
             names.append(written(parent.get("name", "left")))
             break
+        if (function := node.function) and names and node in node.module.returns.get(function, ()):
+            holder = (
+                function.parent
+                if function.parent and function.parent.type == "variable_declarator"
+                else function
+            )
+            names.append(idioms.BUILDER_WORDS.sub("", holder.name))
+            break
         if parent.type in ("pair", "public_field_definition", "field_definition"):
             names.append(idioms.FAKE_WORDS.sub("", parent.name[:100]))
         elif parent.type != "object" and node.role not in ("object", "function"):
             break
         node = parent
-    return ".".join(reversed(names))
+    return ".".join(filter(None, reversed(names)))
 
 
 def _is_injected(function: Node) -> bool:

@@ -42,20 +42,23 @@ CLIENT_BY_PATH = re.compile(
 
 #: The words that mark a fake's name, as in mockFetch and execStub.
 FAKE_WORDS = re.compile(r"(?i)^_*(?:mock(?:ed)?|fake|stub(?:bed)?)_?|_?(?:mock|stub|spy|fake|fn|impl)$")
+#: What a function that builds a fake is called, as in createMockOctokit.
+BUILDER_WORDS = re.compile(r"(?i)^(?:create|make|build|get)(?:mock|fake|stub)?")
 #: Where the code does not show what a mock replaces, its path as written does, without those words.
 BY_NAME = {
     "process": re.compile(
-        r"(?i)(?:^|\.)(?:exec(?:a|File)?(?:Sync|Async)?|spawn(?:Sync|Async)?|std(?:out|err)\.(?:on|once))$"
+        r"(?i)(?:^|\.)(?:exec(?:a|File)?(?:Sync|Async)?|spawn(?:Sync|Async)?|std(?:out|err)\.(?:on|once)"
+        r"|(?:exec|run|spawn)(?:Git|Gh|Npm|Docker|Shell|Process)\w*)$"
     ),
     "http": re.compile(
         r"(?i)(?:^|\.)(?:(?:global|custom|node)?fetch(?:er)?|(?:axios\w*|http(?:Client)?)\.(?:get|post"
         r"|put|patch|delete|request)"
-        r"|octokit\.[\w.]+)$"
+        r"|octokits?\.[\w.]+)$"
     ),
     "model": re.compile(
         r"(?i)(?:^|\.)(?:(?:completions|embeddings|responses)\.(?:create|parse|stream)"
         r"|generateContent(?:Stream)?"
-        r"|(?:anthropic|claude)\w*\.messages\.(?:create|stream)|createChatCompletion|embedContent"
+        r"|messages\.(?:create|stream)|createChatCompletion|embedContent"
         r"|do(?:Generate|Stream)"
         r"|(?:generate|stream)(?:Text|Object)|(?:llm|chatModel)\.(?:invoke|stream|generate|complete|chat))$"
     ),
@@ -122,7 +125,9 @@ REGISTRATIONS = [
     _row("nock", rf".*\.{_VERB}\.(?:\w+\.)*reply(?:WithError|WithFile)?"),
     _row("msw", rf"msw(?:/[\w/]+)?\.(?:(?:http|rest)\.{_VERB}|graphql\.(?:link\.)?(?:query|mutation))", 1),
     _row("jest-fetch-mock", r".*\.(?:mock(?:Responses?|Reject)(?:Once)?|(?:do)?[mM]ock(?:Once)?If)"),
-    _row("jest-fetch-mock", r"fetch\.once"),
+    _row(
+        "jest-fetch-mock", r"(?:fetch|.*fetchMock|\w+-fetch-mock)\.(?:(?:do)?[mM]ockOnce|doMock)|fetch\.once"
+    ),
     _row("fetch-mock", rf"{_FETCH_MOCK}\.(?:mock|route|once|sticky|{_VERB}(?:Once)?)", -1),
     _row("mentoss", rf"mentoss\.MockServer\.{_VERB}", 1),
     _row("mockttp", r".*\.for[A-Z]\w+\..*then(?:Reply|Json)"),
@@ -145,9 +150,15 @@ SILENT_CALLS = re.compile(
     r"|delay|setEncoding|require|import|(?:import|require)(?:Actual|Original)|passthrough|Headers|URL"
     r"|for|fail|split|join"
 )
+#: The methods by which a fake hands something over without returning it.
+PASSES_ON = re.compile(
+    r"emit|push|write|end|enqueue|send|json|error|destroy|resolve|reject|call|apply|then|forEach|nextTick|assign"
+    r"|on\w*|std(?:out|err)|(?:err|std)?line|mock\w+"
+)
 EVENTS = {"emit", "on", "once", "addEventListener"}
 #: What a fake says if it is not meant to be called.
 REFUSAL = re.compile(
     r"(?i)unexpected (?:\w+ )?(?:call|fetch|url|request|command)|(?:not|never) (?:\w+ ){0,2}(?:call|run"
-    r"|reach|mock|implement|stub)|unmocked|unhandled|no (?:real )?network|^unexpected:? *$"
+    r"|reach|mock|implement|stub)|network.{0,20}(?:disabled|blocked|forbidden|not allowed)"
+    r"|unmocked|unhandled|no (?:real )?network|^unexpected:? *$"
 )

@@ -16,7 +16,8 @@ from ..double_rules import Typed, judge
 from ..languages import TEST_CODE, has_a_tests_name
 from ..ledger import Finding, Fixture
 from .doubles import Double, Finder
-from .tree import CALLS, FUNCTIONS, STRINGS, Module, Node, first_error, parse
+from .parsing import first_error, parse
+from .tree import CALLS, FUNCTIONS, STRINGS, Module, Node
 from .values import Values, written
 
 _MAX_SIZE = 4 * 2**20
@@ -119,12 +120,13 @@ class JavaScriptRules:
         """Return the real call, if a wrapper or an msw handler spells out all of it."""
         is_handler = double.boundary.name == "msw" and double.node.name == "get"
         call = double.node if is_handler else double.boundary.call
-        given = (call.arguments[:1] if is_handler else call.arguments) if call else []
-        given = [each for each in given if each.type not in FUNCTIONS]
+        if not call:
+            return Request()
+        given = [each for each in call.arguments[: 1 if is_handler else None] if each.type not in FUNCTIONS]
         if given and given[-1].type == "object" and self._values.members(given[-1]).keys() <= {"encoding"}:
             given.pop()
         words = [word for each in given for word in (each.children if each.type == "array" else [each])]
-        if not call or not words or any(word.type not in STRINGS or word.children for word in words):
+        if not words or any(word.type not in STRINGS or word.children for word in words):
             return Request()
         texts = tuple(word.text for word in words)
         if double.boundary.kind == "process":

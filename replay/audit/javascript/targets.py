@@ -51,6 +51,14 @@ class Targets:
                 for table in filter(None, (values.of(each).node for each in given[1:])):
                     for name, fake in values.members(table).items():
                         yield fake, Value("global") if name == "import" else values.module(name, module), call
+        for node in module.nodes:
+            if (
+                node.role == "value"
+                and node.type == "identifier"
+                and node.parent
+                and node.parent.name == "fetch"
+            ):
+                yield node, Value("fetch"), node
         for node in module.assignments:
             left, right = node.get("left"), node.get("right")
             if left and right and (left.type != "identifier" or left.text == "fetch"):

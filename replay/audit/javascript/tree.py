@@ -1,4 +1,4 @@
-"""Parse a file into a small tree without types, casts, brackets or awaits, and bind its names.
+"""Turn a parsed file into a small tree without types, casts, brackets or awaits, and bind its names.
 
 Nothing here recurses, so a file may be nested to any depth.
 """
@@ -6,13 +6,10 @@ Nothing here recurses, so a file may be nested to any depth.
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from functools import cache
 from operator import itemgetter
 from pathlib import Path
 
 import tree_sitter
-import tree_sitter_javascript
-import tree_sitter_typescript
 
 from ....cassettes._base.text import to_text
 
@@ -34,12 +31,6 @@ _LEFT_OUT = {
     "type_alias_declaration", "optional_chain", "accessibility_modifier", "string_fragment",
     "escape_sequence",
 }  # fmt: skip
-# Valid code that the grammar rejects. Each match is blanked out.
-_BEYOND_THE_GRAMMAR = re.compile(
-    rb"""(?<=\w)<\s*+(?:typeof\s++)?import\([^()]{1,200}\)[\w.]*+\s*+>(?=\()"""
-    rb"""|(?<=["'] )(?:with|assert) ?\{ ?type: ?["']\w+["'] ?\}|(?<=export )type(?= \*)"""
-    rb"""|\bimport\(\s*+["'][^()]{1,200}\)\.(?=[A-Z])"""
-)
 _LISTS = {"object", "array", "arguments", "statement_block", "string"}
 _MAX_SCOPES, _MAX_ROLES = 100, 20
 
@@ -114,6 +105,12 @@ class Module:
             self._assign(node)
         for definitions in self._names.values():
             definitions.sort(key=itemgetter(0))
+        #: For the value of a variable, the assignments to its properties.
+        self.filled_in: dict[Node, list[Node]] = {}
+        for node in self.assignments:
+            holder = node.children[0].get("object")
+            if holder and holder.type == "identifier" and (found := self.definition(holder)):
+                self.filled_in.setdefault(found[1], []).append(node)
         self.calls = [node for node in self.nodes if node.type in CALLS]
 
     def definition(self, name: Node) -> Definition | None:
@@ -266,36 +263,3 @@ def walk(node: Node) -> Iterator[Node]:
     while todo:
         yield (node := todo.pop())
         todo += reversed(node.children)
-
-
-def parse(source: bytes, suffix: str) -> tree_sitter.Tree:
-    """Parse by the grammar of a suffix. JavaScript with Flow's types gets by as TypeScript."""
-    tree = _parser(suffix).parse(source)
-    if tree.root_node.has_error:
-        blanked = _BEYOND_THE_GRAMMAR.sub(lambda found: re.sub(rb".", b" ", found[0]), source)
-        other = _parser(suffix if "t" in suffix else ".tsx").parse(blanked)
-        return other if "t" in suffix or not other.root_node.has_error else tree
-    return tree
-
-
-def first_error(tree: tree_sitter.Tree, source: bytes) -> int | None:
-    """Return the line of the first syntax error."""
-    node = tree.root_node
-    if not node.has_error:
-        return None
-    while inner := next((child for child in node.children if child.has_error), None):
-        node = inner
-    return source.count(b"\n", 0, node.start_byte) + 1
-
-
-@cache
-def _parser(suffix: str) -> tree_sitter.Parser:
-    if suffix == ".tsx":
-        grammar = tree_sitter_typescript.language_tsx()
-    else:
-        grammar = (
-            tree_sitter_typescript.language_typescript()
-            if "t" in suffix
-            else tree_sitter_javascript.language()
-        )
-    return tree_sitter.Parser(tree_sitter.Language(grammar))

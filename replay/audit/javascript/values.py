@@ -40,6 +40,7 @@ class Values:
         self._load = load
         self._known: dict[Node, Value] = {}
         self._members: dict[Node, dict[str, Node]] = {}
+        self._reexports: dict[tuple[Node, str], Value | None] = {}
         self._depth = 0
         self._files: dict[str, Path] = {}
         #: By the ends of their paths, for aliases such as `@/lib/git`.
@@ -105,17 +106,15 @@ class Values:
             return self.of(members[name])
         if node.type != "program" or name == "default" or self._depth >= _MAX_DEPTH:
             return None
-        key, members = node, self._members.setdefault(node, {})
-        if name in members:  # Files may export each other's names in a circle.
-            return None
-        members[name] = key
+        if (node, name) in self._reexports:
+            return self._reexports[node, name]
+        self._reexports[node, name] = None  # Files may export each other's names in a circle.
         self._depth += 1
         others = [*node.module.reexported, *filter(None, [node.module.exports.get("default")])]
         values = (self.attribute(self.of(other), name) for other in others)
         found = next((each for each in values if each.node or boundary_kind(each)), None)
         self._depth -= 1
-        if found:
-            del members[name]
+        self._reexports[node, name] = found
         return found
 
     def _evaluate(self, node: Node) -> Value | None:
@@ -146,6 +145,8 @@ class Values:
             return self.of(given[0])
         if patched := self.patched(call):
             return patched
+        if receiver and receiver.name == "fake":  # `sinon.fake.returns(...)` makes a mock.
+            return None
         if receiver and (is_setter(name) or idioms.SAME_MOCK.fullmatch(name)):
             return self.of(receiver)
         if name in idioms.NEW_MOCKS and not self.of(callee).dotted.startswith(("fetch-mock", "fetchMock")):

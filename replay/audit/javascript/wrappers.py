@@ -38,20 +38,21 @@ class Wrappers:
     def wrapped_by(self, function: Node, depth: int = _MAX_DEPTH) -> Boundary | None:
         """Return the one boundary whose answer a short function makes its result from."""
         if (function, depth) not in self._wrapped:
-            nodes = list(islice(walk(function), _MAX_NODES))
-            is_thin = (
-                function.type in FUNCTIONS and len(nodes) < _MAX_NODES and function in function.module.returns
-            )
-            further = depth if len(nodes) <= _MAX_OUTER_NODES else 0
-            found = [self._called(node, further) for node in nodes if is_thin and node.type in CALLS]
-            # In `spawn(...).stdout.on(...)`, only the first call crosses.
-            starts = [each for each in found if each]
-            names = {each.name for each in starts}
-            first = min(starts, key=lambda each: len(each.name), default=None)
-            is_one = first and all(name.startswith(first.name) for name in names)
-            is_direct = is_one and first and sum(each.name == first.name for each in starts) <= 2
-            self._wrapped[function, depth] = first if is_direct else None
+            self._wrapped[function, depth] = self._only_boundary(function, depth)
         return self._wrapped[function, depth]
+
+    def _only_boundary(self, function: Node, depth: int) -> Boundary | None:
+        nodes = list(islice(walk(function), _MAX_NODES))
+        if len(nodes) == _MAX_NODES or function not in function.module.returns:
+            return None
+        found = [each for node in nodes if node.type in CALLS and (each := self._called(node, depth))]
+        if not found:
+            return None
+        # In `spawn(...).stdout.on(...)`, only the first call crosses. It may be tried twice.
+        first = min(found, key=lambda each: len(each.name))
+        is_one = all(each.name.startswith(first.name) for each in found)
+        is_thin = len(nodes) <= _MAX_OUTER_NODES or first.call in nodes
+        return first if is_one and is_thin and sum(each.name == first.name for each in found) <= 2 else None
 
     def is_pure(self, module: Module) -> bool:
         """Whether a file of the application calls no boundary, even through a wrapper."""

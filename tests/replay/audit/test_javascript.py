@@ -57,6 +57,10 @@ SUITES = {
           child.stdout.emit("data", "two");
           child.emit("close", 0);
           process.stdout.write("hello");
+          const other = new EventEmitter();
+          other.stdout = Readable.from(["one"]);
+          vi.mocked(spawn).mockReturnValue(other); //!
+          const query = { exec: vi.fn().mockResolvedValue([{ name: "a" }]) };
         });
         it.each(["a"])("takes %s", (text) => {
           vi.mocked(execSync).mockReturnValue(text); //!
@@ -76,6 +80,15 @@ SUITES = {
           globalThis.fetch = async () => Response.json([]); //!
           vi.stubGlobal("fetch", vi.fn(async () => new Response("hi"))); //!
           vi.stubGlobal("fetch", vi.fn(async () => new Response(null, { status: 204 })));
+          const built = new Response("hi");
+          mock.mockResolvedValue(built); //!
+          global.fetch = (url) => { seen.add("call"); return fetch(url, { method: "GET" }); };
+          mock.mockResolvedValue(reply({ done: true })); //!
+          fetchMock.mockOnce("{}"); //!
+          const send = jest.fn().mockRejectedValue(new Error("offline")); //!
+          client({ fetch: send });
+          const makeOctokit = (type) => ({ users: { get: async () => ({ data: { type } }) } });
+          makeOctokit("User"); //!
           axios.get.mockResolvedValue({ data: { id: 3 } }); //!
           axios.isAxiosError.mockReturnValue("yes");
           client({ fetch: async () => new Response("injected") }); //!
@@ -112,6 +125,7 @@ SUITES = {
           stub.withArgs("ls").yields(null, "a"); //!
           stub.withArgs("ls").yields(null, "");
           sinon.stub(cp, "execSync").returns("a"); //!
+          sinon.replace(cp, "execSync", sinon.fake.returns("a")); //!
           sinon.stub(Date, "now").returns(5);
           t.mock.method(cp, "execSync", () => "a"); //!
           mock.method(globalThis, "fetch", async () => new Response("a")); //!
