@@ -7,6 +7,7 @@ from .. import secrets
 from .._base.text import shorten
 from ..errors import Malformed
 from ..model import GrpcInteraction, GrpcOutcome, GrpcRequest
+from ..protocols import framing
 from ..protocols.grpc import fields
 from ..protocols.http import matching
 from ..settings.ignore import Ignore
@@ -39,7 +40,7 @@ class Grpc(OverHttp[GrpcRequest, GrpcOutcome]):
 
     def input_key(self, request: GrpcRequest, data: bytes, ignore: Ignore) -> bytes:
         """Normalise the messages, so that they match by value, and maps in any order."""
-        return b"\n".join(matching.body_key(line, ignore) for line in data.split(b"\n"))
+        return b"\n".join(matching.body_key(_opened(line), ignore) for line in data.split(b"\n"))
 
     def mismatch(self, recorded: GrpcInteraction, request: GrpcRequest) -> str | None:
         """Refuse a recording that ran into its deadline to a call that has none."""
@@ -73,6 +74,12 @@ class Grpc(OverHttp[GrpcRequest, GrpcOutcome]):
         """Warn of a call that failed."""
         if self.failed(interaction):
             yield f"the call failed ({self.result(interaction)})"
+
+
+def _opened(line: bytes) -> bytes:
+    """Return the text of a message that is itself JSON, as with a serialiser that is not protobuf's."""
+    text = framing.json_value(line) if line.startswith((b'"{', b'"[')) else None
+    return text.encode(errors="backslashreplace") if isinstance(text, str) else line
 
 
 GRPC = Grpc()

@@ -9,6 +9,7 @@ from ...cassettes.kinds import GRPC, KINDS, mcp, websocket
 from ...cassettes.kinds.http import error_in_body
 from ...cassettes.model import GrpcInteraction, Interaction
 from ...cassettes.protocols import framing, jsonrpc
+from ...cassettes.protocols.grpc.fields import from_rows
 from ...cassettes.protocols.http.headers import Headers
 from ...cassettes.protocols.http.response import FAILURES
 from ...cassettes.shape.forms import is_data
@@ -28,6 +29,8 @@ class Aspects:
     values: dict[str, list[Any]] = field(default_factory=dict[str, list[Any]])
     #: Values whose change counts only as wording, unless they are pinned.
     details: dict[str, str] = field(default_factory=dict[str, str])
+    #: Keys of `values` that are left out when they are zero, false or empty, as proto3's fields are.
+    may_be_unsent: set[str] = field(default_factory=set[str])
 
     @staticmethod
     def of(call: Interaction) -> "Aspects":
@@ -70,6 +73,9 @@ class Aspects:
         self.exact["answer"] = "messages" if messages else "no message"
         if messages:
             self.values["messages"] = messages
+        table = [(name.rpartition(".")[2], row) for name, row in from_rows(call.outcome.fields).items()]
+        always_sent = {name for name, row in table if not row.hides_default}
+        self.may_be_unsent = {name for name, row in table if row.label} - always_sent
 
     def _add_network_call(self, call: Interaction) -> None:
         if call.kind != "inbound":

@@ -158,7 +158,20 @@ def _shape_changes(olds: list[Aspects], news: list[Aspects], rules: Rules) -> It
         before = rules.drop_volatile([value for old in olds for value in old.values.get(place, ())])
         after = rules.drop_volatile([value for new in news for value in new.values.get(place, ())])
         if before:
-            yield from between(Shape.of(*before), Shape.of(*after), f"{place} $")
+            yield from _without_defaults([*between(Shape.of(*before), Shape.of(*after), f"{place} $")], olds)
+
+
+def _without_defaults(changes: list[Change], olds: list[Aspects]) -> list[Change]:
+    """Drop the loss of a field that may only be zero now, unless an unknown one may have taken its place."""
+    if any(isinstance(change, Addition) and ".#" in change.where for change in changes):
+        return changes
+    unsent = {name for old in olds for name in old.may_be_unsent}
+    return [
+        change
+        for change in changes
+        if change.where.rpartition(".")[2] not in unsent
+        or not (change.after is None or change.after.endswith("sometimes absent"))
+    ]
 
 
 def _vanished(olds: list[Aspects], news: list[Aspects], rules: Rules) -> Iterator[Change]:
@@ -216,7 +229,11 @@ def _wording_changes(old: Aspects, new: Aspects) -> Iterator[Change]:
             for where, *texts in _output_differences(place, before, after):
                 yield Change(where, *(shorten(text, 200) if text else text for text in texts))
     for place in old.values.keys() | new.values.keys():
-        if old.values.get(place) != new.values.get(place):
+        if old.may_be_unsent and place in old.values and place in new.values:  # gRPC's, told by field
+            for one, other in zip_longest(old.values[place], new.values[place]):
+                for where, *texts in json_diff.changes(f"{place} $", one, other):
+                    yield Change(where, *(shorten(text, 200) if text else text for text in texts))
+        elif old.values.get(place) != new.values.get(place):
             yield Change(place, *(shorten(str(side.values.get(place)), 200) for side in (old, new)))
     for place in old.details | new.details:
         if old.details.get(place) != new.details.get(place):

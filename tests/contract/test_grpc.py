@@ -286,11 +286,34 @@ def test_a_stream_that_differs_is_a_miss_even_if_the_error_is_caught(project, se
             list(stub(channel).Chat(notes("a", "c")))
 
 
-def test_allow_hosts_covers_grpc_for_a_cassette_without_it(project, server):
+def test_allow_hosts_does_not_make_an_unrecorded_call_live(project, server):
     with capture.record("other"):
         subprocess.run(["true"], input=b"")
+    with (
+        grpc.insecure_channel(server.target) as channel,
+        pytest.raises(replay.Miss),
+        replay.use("other", allow_hosts=["loopback"], unused="ignore"),
+    ):
+        stub(channel).One(Note())
+
+
+@pytest.mark.skipif(grpc.__version__.startswith("1.60"), reason="its streams do not know their target")
+def test_a_stream_that_is_older_than_the_tape_is_a_miss(project, server):
     with grpc.insecure_channel(server.target) as channel:
-        with replay.use("other", allow_hosts=["loopback"], unused="ignore"):
-            assert stub(channel).One(Note(text="live")).text == "live"
-        with pytest.raises(replay.Miss), replay.use("other"):
-            stub(channel).One(Note())
+        many = stub(channel).Many(Note(text="a b", id="hang"))
+        with pytest.raises(replay.Miss, match="opened before the tape"), capture.record("older"):
+            next(many)
+        with capture.record("older", passthrough=["127.0.0.1"]):
+            assert next(many).text == "a"
+
+
+def test_an_asyncio_stream_that_is_older_than_the_tape_is_a_miss(project, server):
+    async def scenario():
+        async with grpc.aio.insecure_channel(server.target) as channel:
+            chat = stub(channel).Chat()
+            for use in (chat.read, lambda: chat.write(Note())):
+                with pytest.raises(replay.Miss, match="opened before the tape"), capture.record("older"):
+                    await use()
+
+    asyncio.run(scenario())
+    gc.collect()

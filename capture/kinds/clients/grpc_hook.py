@@ -19,6 +19,8 @@ def install(patches: Patches, channels: Any) -> None:
         _hook_stubs(patches, getattr(channels, f"_{form}MultiCallable"))
     patches.wrap(channels.Channel, "subscribe", connectivity.subscribe)
     patches.wrap(channels.Channel, "_close", _closing)
+    for stream in (channels._SingleThreadedRendezvous, channels._MultiThreadedRendezvous):
+        patches.wrap(stream, "_next", sync_calls.refusing_older)
 
 
 def install_async(patches: Patches, aio: Any) -> None:
@@ -27,6 +29,9 @@ def install_async(patches: Patches, aio: Any) -> None:
     patches.when_imported(["grpc._plugin_wrapping"], lambda _, m: patches.wrap(m._Plugin, "__call__", _live))
     for form in _FORMS:
         patches.wrap(getattr(aio._call, f"{form}Call"), "__init__", _starting)
+    for name in ("_read", "_write"):  # They are in mixins, whose names have changed.
+        for mixin in (each for each in aio._call.StreamStreamCall.__mro__ if name in each.__dict__):
+            patches.wrap(mixin, name, async_calls.refusing_older)
     patches.wrap(aio._channel.Channel, "get_state", connectivity.get_state)
     patches.wrap(aio._channel.Channel, "channel_ready", connectivity.waiting)
     patches.wrap(aio._channel.Channel, "wait_for_state_change", connectivity.waiting)

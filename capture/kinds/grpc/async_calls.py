@@ -27,6 +27,20 @@ def target_of(channel: Any) -> bytes:
     return ctypes.cast(words[words.index(id(loop)) + 1], ctypes.py_object).value
 
 
+def refusing_older(real: Callable[..., Awaitable[Any]]) -> Callable[..., Awaitable[Any]]:
+    """Wrap the reading or writing of a stream, which must not be open and out of the tape's sight."""
+
+    async def hooked(stream: Any, *args: Any) -> Any:
+        __tracebackhide__ = True
+        if not isinstance(stream._cython_call, _Recorded | _Played) and not stream.done():
+            for held in gc.get_referents(stream._cython_call):  # Python cannot name its channel.
+                if isinstance(held, cygrpc.AioChannel):
+                    call.refuse_older_stream(target_of(held))
+        return await real(stream, *args)
+
+    return hooked
+
+
 class Channel:
     """What a call gets for its native channel."""
 

@@ -23,7 +23,7 @@ from ...tape.context.provenance import Provenance
 from ...tape.draft import Draft
 from ...tape.script import Script
 from ..http import origins
-from ..socket_guard import hosts
+from ..socket_guard import hosts, policy
 from .playing import PlayedCall
 from .recording import RecordedCall
 
@@ -81,14 +81,24 @@ def request_for(target: str | bytes, method: str) -> GrpcRequest:
 def tape_for(request: GrpcRequest) -> ActiveTape | None:
     """Return the tape that serves a call, or None if the call is to be made for real."""
     tape = stack.current()
-    if tape is None or tape.is_passthrough(GRPC, request):
-        return None
+    return None if tape is None or tape.is_passthrough(GRPC, request) else tape
+
+
+def refuse_older_stream(target: str | bytes) -> None:
+    """Raise a miss for the use of a stream that no tape has seen begin, unless its server is let through."""
+    __tracebackhide__ = True
+    request = request_for(target, "")
+    if not policy.guarding_tape() or not (tape := tape_for(request)):
+        return
     server = split_url(request.url)[1]
-    address = request.socket or (host_of(server), server.rpartition(":")[2])
-    if tape.offline and hosts.peer_at(tape, address).is_named(tape):
-        # A cassette without gRPC leaves it to `allow_hosts`, like all that no hook serves.
-        return tape if any(GRPC.owns(call) for each in tape.cassettes for call in each.interactions) else None
-    return tape
+    peer = hosts.peer_at(tape, request.socket or (host_of(server), server.rpartition(":")[2]))
+    if not peer.is_named(tape):
+        raise tape.miss(
+            f"This gRPC stream cannot be {'replayed' if tape.offline else 'recorded'}: "
+            f"it was opened before the tape.\n\n  {peer}\n\n"
+            "Open it under the tape. Its channel may be older.\n"
+            f"To let it through: passthrough=[{peer.hosts[0]!r}]"
+        )
 
 
 def real_deadline(deadline: float | None) -> float | None:

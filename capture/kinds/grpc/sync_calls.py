@@ -33,6 +33,19 @@ def close_calls_of(channel: object) -> None:
         each.close()
 
 
+def refusing_older(real: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Wrap the reading of a stream, which must not be open and out of the tape's sight."""
+
+    def hooked(stream: Any) -> Any:
+        __tracebackhide__ = True
+        is_unseen = not isinstance(stream._call, _Recorded | _Played) and stream._state.code is None
+        if is_unseen and (target := getattr(stream._state, "target", None)):
+            call.refuse_older_stream(target)
+        return real(stream)
+
+    return hooked
+
+
 def segregated(stub: Any, channel: Any, *args: Any) -> Any:
     """Start a call in the place of a native channel's `segregated_call`."""
     __tracebackhide__ = True

@@ -26,12 +26,22 @@ class Field(NamedTuple):
     """One row of the table. That of an enum's value has only a number."""
 
     number: int
-    #: "one", "repeated", "packed" or "map".
+    #: "one", "optional" (a scalar that is sent even if it is zero), "repeated", "packed" or "map".
     label: str = ""
     #: A scalar type, "enum" or "message".
     type: str = ""
     #: The full name of the enum or the message.
     of: str = ""
+
+    @property
+    def is_single(self) -> bool:
+        """Whether it has one value, and not a list or a map."""
+        return self.label in ("one", "optional")
+
+    @property
+    def hides_default(self) -> bool:
+        """Whether it is left off the wire when it is zero, false or empty."""
+        return self.label != "optional" and (self.label, self.type) != ("one", "message")
 
     @property
     def wire_type(self) -> int:

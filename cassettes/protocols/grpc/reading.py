@@ -130,7 +130,9 @@ def _known(described: Any, wire_type: int, values: list[Any], fields: Fields, de
         is_map = described.message_type and described.message_type.GetOptions().map_entry
         is_packed = wire_type == LENGTH != field.wire_type
         field = field._replace(label="map" if is_map else "packed" if is_packed else "repeated")
-    if field.label in ("one", "packed") and len(values) > 1:
+    elif described.has_presence and field.type != "message":
+        field = field._replace(label="optional")
+    if (field.is_single or field.label == "packed") and len(values) > 1:
         raise ValueError("given twice")
     if field.label == "packed":
         (data,) = values
@@ -145,7 +147,7 @@ def _known(described: Any, wire_type: int, values: list[Any], fields: Fields, de
     if field.label == "map" and all(list(entry) == ["key", "value"] for entry in items):
         by_key = {_key(entry["key"]): entry["value"] for entry in items}
         return described.name, by_key if len(by_key) == len(items) else items
-    return described.name, items[0] if field.label == "one" else items
+    return described.name, items[0] if field.is_single else items
 
 
 def _key(key: object) -> str:

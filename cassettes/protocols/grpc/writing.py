@@ -72,7 +72,7 @@ def message(value: Any, name: str, fields: Fields) -> bytes:
 
 def known(field: Field, value: Any, fields: Fields) -> list[wire.Part]:
     """Return the occurrences of a field that is in the table."""
-    items: list[Any] = [value] if field.label == "one" else value
+    items: list[Any] = [value] if field.is_single else value
     if field.label == "map" and value.__class__ is dict:
         read = str if fields[f"{field.of}.key"].type == "string" else json.loads
         items = [{"key": read(key), "value": item} for key, item in value.items()]

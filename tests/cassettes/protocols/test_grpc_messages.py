@@ -157,7 +157,9 @@ def test_secrets_go_and_leave_valid_messages(server, project):
     ("answer", "status", "shown"),
     [
         (Note(text="a", id="b"), 0, ""),
-        (Note(text="a"), 1, "$.id"),
+        (Note(text="a"), 0, "$.id"),
+        (Note(text="a", mood="GLAD"), 0, "$.mood"),
+        (Note.FromString(Note(text="a").SerializeToString() + UNKNOWN_FIELD), 1, "$.id"),
         (Note(text="a", id="b", mood="GLAD"), 0, "$.mood"),
         (Note.FromString(Note(text="a", id="b").SerializeToString() + UNKNOWN_FIELD), 0, "#127"),
         ("fail", 1, "NOT_FOUND"),
@@ -168,6 +170,20 @@ def test_drift_is_told_by_field(server, project, answer, status, shown):
         with capture.record(name), suppress(grpc.RpcError):
             server.calls.One(Note())
     assert shown in project.fieldtape("diff", "old", "new", status=status).stdout
+
+
+def test_a_field_that_is_sent_even_when_empty_can_be_lost(server, project):
+    for name, server.answer in (("old", Note(text="a", stringvalue={"value": "b"})), ("new", Note(text="a"))):
+        with capture.record(name):
+            server.calls.One(Note())
+    assert "$.stringvalue" in project.fieldtape("diff", "old", "new", status=1).stdout
+
+
+def test_messages_in_json_match_by_value(server):
+    call = server.channel.unary_unary("/shop.Notes/Absent", lambda value: json.dumps(value).encode())
+    for tape, value in ((capture.record, {"a": 1, "b": 2}), (replay.use, {"b": 2, "a": 1})):
+        with tape("json"), pytest.raises(grpc.RpcError):
+            call(value)
 
 
 def test_a_cassette_is_shown_and_audited_without_the_extra(server, project):
@@ -195,4 +211,4 @@ def test_up():
     )
     project.python("-m", "pytest", "--fieldtape=missing")
     server.health.set("", 0)
-    assert "$.status" in project.fieldtape("verify", "--yes", "--no-tests", status=1).stdout
+    assert "0 == 1" in project.fieldtape("verify", "--yes", "--no-tests", status=1).stdout
