@@ -55,17 +55,20 @@ def _filled_streams(calls: Sequence[Interaction]) -> dict[object, set[str]]:
 def _new_failure(
     old: Sequence[Interaction], new: Sequence[Interaction], failures: Sequence[Interaction]
 ) -> str | None:
-    if any(call.take for call in new) and len(failures) < len(new):
-        return None  # Among several takes, the failing ones are part of the sample.
     failed_before = [call for call in old if KINDS[call.kind].failed(call)]
     if len(failed_before) == len(old):
         return None
     # Some calls are meant to fail. Requests may hold secrets or temporary paths, so count by subject too.
     expected = Counter(KINDS[call.kind].subject(call.request) for call in failed_before)
     only_worked = {_identity(call) for call in old} - {_identity(call) for call in failed_before}
+    # Among several takes, what failed before may fail at another rate.
+    is_sample = any(call.take for call in new) and len(failures) < len(new)
+    may_fail = set(expected) if is_sample else set[str]()
     for failure in failures:
         kind = KINDS[failure.kind]
         subject = kind.subject(failure.request)
+        if subject in may_fail:
+            continue
         expected[subject] -= 1
         if expected[subject] < 0 or _identity(failure) in only_worked:
             return f"a call failed ({kind.result(failure)}), and the current cassette holds a success"

@@ -170,3 +170,13 @@ def test_the_commands_that_a_miss_and_show_suggest_work(project, server, monkeyp
     assert len(json.loads(project.fieldtape("show", "shop", "--json").stdout)["interactions"]) == 3
     with replay.use("shop", unused="ignore"):
         assert call() == {"it's": "$HOME"}
+
+
+def test_one_failed_take_replaces_only_a_cassette_that_had_failures_too(project, server):
+    statuses = [200, 200, 500, 500, 500, 200]
+    server.routes["/flaky"] = lambda handler: handler.reply(b"text", status=statuses.pop(0))
+    capture = ["capture", "http", "flaky", f"{server.url}/flaky", "--takes"]
+    project.fieldtape(*capture, "1")
+    assert "holds a success" in project.fieldtape(*capture, "2", status=1).stderr
+    project.fieldtape("accept", "flaky")
+    project.fieldtape(*capture, "3")
