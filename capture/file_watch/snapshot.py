@@ -173,10 +173,11 @@ def from_tar(archive: bytes, name: str, shown: str, settings: Settings) -> Snaps
     names = set(found)
     top = "." if "." in found else name
     for path, entry in found.items():
-        if f"{path}-wal" in found and entry.content.startswith(SQLITE):
+        sides = [side for side in ("-wal", "-journal") if path + side in found]
+        if sides and entry.content.startswith(SQLITE):
             with tempfile.TemporaryDirectory() as folder:
-                Path(folder, "db").write_bytes(entry.content)
-                Path(folder, "db-wal").write_bytes(found[f"{path}-wal"].content)
+                for side in ("", *sides):
+                    Path(folder, f"db{side}").write_bytes(found[path + side].content)
                 entry.content = content_of(Path(folder, "db"))
     kept = (path for path in found if set(CACHES).isdisjoint(path.split("/")))
     relative = {os.path.relpath(path, top): found[path] for path in kept if not is_side_file(path, names)}

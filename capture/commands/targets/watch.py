@@ -24,7 +24,7 @@ fieldtape_tar() (
   if [ -d "$1" ]; then cd "$1" && exec tar cf - .; exit 1; fi
   [ -e "$1" ] || exit 0
   cd "${1%/*}/" && set -- "./${1##*/}" || exit 1
-  if [ -e "$1-wal" ]; then set -- "$1" "$1-wal"; fi
+  for side in "$1-wal" "$1-journal"; do [ ! -e "$side" ] || set -- "$@" "$side"; done
   exec tar chf - "$@"
 )
 fieldtape_archive() {

@@ -101,10 +101,11 @@ def test_rows_reach_a_connection_that_is_open(project, sql, mode):
         scenario(replay.use("c", watch=["t.db"]), rows[1:])
 
 
-def test_a_transaction_that_a_crash_left_half_written_is_no_change(project, sql):
+@pytest.mark.parametrize("via", [[], ["--via", "env"]])
+def test_a_transaction_that_a_crash_left_half_written_is_no_change(project, sql, via):
     database("t.db", rows=[(141, "Mail" * 20_000), (142, "Printer")]).thing.close()
     crash = f"{RENAME}; PRAGMA cache_size = 1; BEGIN; UPDATE tickets SET title = upper(title)"
-    project.capture("c", "sql", "t.db", crash, flags=["--watch", "t.db"])
+    project.capture("c", "sql", "t.db", crash, flags=["--watch", "t.db", *via])
     assert Path("t.db-journal").exists()
     assert cassettes.load("c").interactions[0].rows == RENAMED
 
