@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import statistics
 import subprocess
 from pathlib import Path
@@ -83,3 +84,15 @@ def test_a_conversation_and_commands_in_format_2():
             body = json.dumps({"system": prompt, "messages": [{"content": turn} for turn in turns]})
             assert client.post(cassette.interactions[0].url, content=body).text == body
         assert subprocess.check_output(["echo", "word " * 200], text=True) == "word " * 200 + "\n"
+
+
+def test_recipes_send_what_they_sent_then(project, server):
+    old = cassettes.load(FOLDER / "recipes.yaml").interactions
+    project.write("tests/cassettes/recipes.yaml", (FOLDER / "recipes.yaml").read_text())
+    for path in ("/orders", "/chat/completions"):
+        server.routes[path] = lambda handler: handler.reply(old[0].body, ("Content-Type", "application/json"))
+    variables = {"http_proxy": server.url, "no_proxy": "", "OPENAI_API_KEY": "k3y-of-the-test-0123"}
+    project.fieldtape("refresh", "--yes", "--no-tests", env=os.environ | variables)
+    assert [(url, body) for _, url, _, body in server.seen] == [(call.url, call.sent) for call in old]
+    new = cassettes.load("recipes").interactions
+    assert [call.request.headers for call in new] == [call.request.headers for call in old]
