@@ -19,7 +19,7 @@ from ..tape.draft import HttpDraft
 from ..tape.script import HttpScript
 
 #: The 1xx responses that may come before the real one.
-_INTERIM = re.compile(rb"(?:HTTP/1\.1 10[02-9].*\n(?:[^\r\n].*\n)*+\r?\n)*+")
+_INTERIM = re.compile(rb"\A(?:HTTP/1\.1 10[02-9].*\n(?:[^\r\n].*\n)*+\r?\n)*+")
 
 
 class ProxiedCall(HttpCall[bool]):
