@@ -1,4 +1,4 @@
-"""Date another tool's cassette by its last commit, when it has no date of its own."""
+"""Ask git, above all for the last commit of another tool's cassette that has no date of its own."""
 
 import datetime as dt
 import subprocess
@@ -52,10 +52,15 @@ class GitDates:
         return dates
 
     def _log(self) -> str:
-        command = ["git", *_LOG, _FORMAT, "--", *(f":(icase)*{suffix}" for suffix in READABLE)]
-        try:
-            with bypass.live():
-                done = subprocess.run(command, cwd=self._root, stdin=subprocess.DEVNULL, capture_output=True)
-        except OSError:
-            return ""
-        return to_text(done.stdout)
+        return git(self._root, *_LOG, _FORMAT, "--", *(f":(icase)*{suffix}" for suffix in READABLE))
+
+
+def git(folder: Path, *words: str) -> str:
+    """Return what a git command prints, which is nothing if it cannot run. No tape sees it."""
+    command = ["git", "-c", "core.fsmonitor=", *words]  # That setting names a program to run.
+    try:
+        with bypass.live():
+            done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
+    except OSError:
+        return ""
+    return to_text(done.stdout)

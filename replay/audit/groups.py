@@ -18,6 +18,8 @@ class _Cause(NamedTuple):
 
 
 _OBSERVE = "pytest --fieldtape-doubles; fieldtape capture doubles"
+# `rewrite` would record the whole suite again.
+_RECORD_DELETED = "delete those files, then run pytest --fieldtape-vcr --record-mode=once"
 #: By rule, and by the sort of file where that changes what to do.
 _CAUSES = {
     ("secret", ""): _Cause("cassette", "with a secret"),
@@ -27,7 +29,7 @@ _CAUSES = {
     ("unsigned", ""): _Cause("cassette", "that no allowed signer vouches for"),
     ("contradicted", ""): _Cause("double", "unlike the real answer"),
     ("stale", "captured"): _Cause("cassette", "too old, or overtaken", "fieldtape refresh --stale"),
-    ("stale", "vcrpy"): _Cause("vcrpy cassette", "too old", "pytest --fieldtape-vcr --record-mode=rewrite"),
+    ("stale", "vcrpy"): _Cause("vcrpy cassette", "too old", _RECORD_DELETED),
     ("stale", "code"): _Cause("double", "checked too long ago"),
     ("stale", ""): _Cause("recording", "too old, and made by hand or by another tool"),
     ("typed", "code"): _Cause("double", "never held against the real thing", _OBSERVE),

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...capture.git_dates import git
 from ...cassettes._base.text import as_utf8, to_text
 from ...cassettes.settings import Settings
 from ...cassettes.store.names import READABLE
@@ -49,9 +50,23 @@ def project_files(settings: Settings, start: Path | None = None) -> Iterator[Pat
             rule for rule in rules if not (rule.ignores and rule.regex.search(path.removeprefix(rule.folder)))
         ]
 
-    return _walk(
-        str(start), inside(by_git), inside(_rules(settings.root, "\n".join(settings.exclude))), settings
-    )
+    excluded = inside(_rules(settings.root, "\n".join(settings.exclude)))
+    found = dict.fromkeys(_walk(str(start), inside(by_git), excluded, settings))
+    if os.path.exists(top / ".git"):
+        found |= dict.fromkeys(_added_by_force(start, excluded, settings))
+    return iter(found)
+
+
+def _added_by_force(start: Path, excluded: list[_Rule], settings: Settings) -> Iterator[Path]:
+    """Yield the files that an ignore rule names, but that git tracks and so does not ignore."""
+    for name in git(start, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard").split("\0")[:-1]:
+        file, parts = start / name, name.split("/")
+        is_skipped = any(part.startswith(".") or part in _SKIPPED for part in parts) or any(
+            _is_ignored(str(path), path != file, excluded) for path in (file, *file.parents[: len(parts) - 1])
+        )
+        is_own = file.is_relative_to(settings.dir) and name.endswith(READABLE)
+        if not is_skipped and not is_own and os.path.isfile(file):
+            yield file
 
 
 def exclusion(settings: Settings) -> Callable[[Path], bool]:
@@ -105,11 +120,11 @@ def _read(file: Path) -> str:
 
 
 def _repository_rules(top: Path) -> list[_Rule]:
-    git = top / ".git"
-    if pointer := _read(git).removeprefix("gitdir:").strip():  # a worktree or a submodule
-        git = top / pointer
-        git /= _read(git / "commondir").strip()
-    return _rules(top, _read(git / "info/exclude"))
+    folder = top / ".git"
+    if pointer := _read(folder).removeprefix("gitdir:").strip():  # a worktree or a submodule
+        folder = top / pointer
+        folder /= _read(folder / "commondir").strip()
+    return _rules(top, _read(folder / "info/exclude"))
 
 
 def _rules(folder: Path, text: str) -> list[_Rule]:

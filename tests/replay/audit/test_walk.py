@@ -68,3 +68,13 @@ def test_the_rules_of_the_repository_above_a_project_count(tmp_path):
     (tmp_path / "tree/.gitignore").write_text("/api/b/")
     (root / "pyproject.toml").touch()
     assert walked(load_settings(start=root)) - {"pyproject.toml"} == kept_by_git(root) != set(FILES)
+
+
+def test_a_file_that_was_added_by_force_is_not_ignored(tmp_path):
+    git(tmp_path, "init")
+    fill(tmp_path)
+    (tmp_path / ".gitignore").write_text("*")
+    git(tmp_path, "add", "--force", "a", ".gitignore")
+    settings = load_settings(start=tmp_path)
+    assert walked(settings) == kept_by_git(tmp_path) != set()
+    assert not walked(replace(settings, exclude=("/a/",)))
