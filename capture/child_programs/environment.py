@@ -21,6 +21,7 @@ from ...cassettes.model import Interaction, ProcessRequest
 from ...cassettes.protocols.http.matching import origin_of
 from ..tape.active import ActiveTape
 from .background_jobs import find_by_environment
+from .node.preload import Preload
 from .plan import Plan, upstream_problem
 
 if TYPE_CHECKING:
@@ -46,6 +47,8 @@ class ChildEnvironment:
 
     def __init__(self, tape: ActiveTape, *, strict: bool) -> None:
         self.is_used = False
+        #: Whether a Node process ran, all of whose requests came here. It is known after `close`.
+        self.has_seen_node = False
         self._tape = tape
         self._strict = strict
         self._lock = threading.Lock()
@@ -60,7 +63,7 @@ class ChildEnvironment:
     def environment(self, given: Mapping[str, str]) -> dict[str, str] | None:
         """Return the variables for a child, or None if there is nothing to intercept."""
         plan, self.is_used = self.plan, True
-        if not (plan.commands or plan.upstream or plan.origins or plan.proxy):
+        if not (self._strict or plan.commands or plan.upstream or plan.origins or plan.proxy):
             return None
         posix.require("Serving another program's calls")
         with self._lock:
@@ -102,7 +105,7 @@ class ChildEnvironment:
                 effect = "it went past the proxy to the real server"
                 return f"if the program's client does not read {variable}, {effect}"
         return (
-            "a client that ignores proxy variables (Node 20's fetch; Go and Ruby for localhost) goes "
+            "a client that ignores proxy variables (Go and Ruby for localhost) goes "
             "to the real server; point it with --upstream VAR=URL"
         )
 
@@ -129,6 +132,8 @@ class ChildEnvironment:
         if guard and guard.has_gaps and self._tape.offline and not self._strict:
             self.fail_if_left_running(self.survivors())
         with self._lock:
+            if preload := self.__dict__.pop("_preload", None):
+                self.has_seen_node = preload.has_run
             for name in ("_shims", "_proxy", "_guard"):
                 if part := self.__dict__.pop(name, None):
                     part.close()
@@ -146,6 +151,8 @@ class ChildEnvironment:
         changes = {name: self._listener_url(url) for name, url in urls.items()}
         if plan.proxy or plan.is_incomplete:
             changes |= self._forward_proxy
+        if self._strict or plan.proxy or plan.origins:
+            changes |= self._preload.variables(given)
         return changes
 
     def _listener_url(self, url: str) -> str:
@@ -154,7 +161,7 @@ class ChildEnvironment:
     @cached_property
     def _forward_proxy(self) -> dict[str, str]:
         has_https = any(origin.startswith("https:") for origin in self.plan.origins)
-        schemes, extras = ["http_proxy"], {"NODE_USE_ENV_PROXY": "1"}
+        schemes, extras = ["http_proxy"], dict[str, str]()
         if self.plan.proxy or (self._strict and has_https) or find_spec("trustme"):
             schemes.append("https_proxy")
             extras |= self._proxy.authority.variables()
@@ -168,7 +175,16 @@ class ChildEnvironment:
         if path := given.get("PATH"):
             shim_dir = str(self.__dict__.get("_folder", "")) + "/bin"
             restored["PATH"] = os.pathsep.join(entry for entry in path.split(os.pathsep) if entry != shim_dir)
-        return argv, {name: value for name, value in restored.items() if value is not None}
+        variables = {name: value for name, value in restored.items() if value is not None}
+        if preload := self.__dict__.get("_preload"):
+            preload.remove_from(variables)
+        return argv, variables
+
+    @cached_property
+    def _preload(self) -> Preload:
+        preload = Preload(self._folder)
+        self._proxy.listen_for_node(preload.address)
+        return preload
 
     @cached_property
     def _folder(self) -> Path:

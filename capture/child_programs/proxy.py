@@ -21,6 +21,7 @@ from ..kinds.listener import Listener, at_path, on_port
 from ..kinds.process.pumping import pipes
 from ..tape.active import ActiveTape
 from . import certificates
+from .node import link
 from .proxy_call import ProxiedCall
 
 _TLS_HANDSHAKE = b"\x16"
@@ -41,6 +42,7 @@ class Proxy:
         self._folder = folder
         self._stays_live = stays_live
         self._listeners: list[Listener] = []
+        self._own_urls: set[str] = set()
         #: The URL of the listener that stands for each origin.
         self._local_urls: dict[str, str] = {}
         self._lock = threading.RLock()
@@ -62,11 +64,16 @@ class Proxy:
         """Start a forward proxy and return its URL. `origin_for` picks the origin for a bare path."""
         listener = Listener(on_port(port), partial(self._serve, origin_for))
         self._listeners.append(listener)
+        self._own_urls.add(listener.url)
         return listener.url
 
-    def listen_at(self, path: str) -> None:
-        """Start a forward proxy on a Unix socket."""
-        self._listeners.append(Listener(at_path(path), partial(self._serve, lambda _: None)))
+    def listen_for_node(self, path: str, word: Callable[[str], str] = str) -> None:
+        """Serve Node's hooks on a Unix socket. `word` fits a report to its reader."""
+
+        def is_live(origin: str) -> bool:
+            return origin in self._own_urls or self._is_live(origin)
+
+        self._listeners.append(Listener(at_path(path), partial(link.serve, self._tape, is_live, word)))
 
     def with_real_urls(self, data: bytes) -> bytes:
         """Replace each listener's URL, plain or percent-encoded, with the origin that it serves."""

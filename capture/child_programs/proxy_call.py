@@ -65,7 +65,8 @@ class ProxiedCall(HttpCall[bool]):
         try:
             self._forward(lambda data: self._send(tee.feed(data)) or tee.done)
         except Failure as failure:
-            recorder.fail(failure.name, str(failure))
+            recorder.fail(failure.name, str(failure), failure.raised or None)
+            self._hang_up(failure)
         recorder.leave(cancelled=True)
         return bool(draft.outcome and draft.outcome.keeps_alive(self.request.method, recorder.headers))
 
@@ -80,7 +81,11 @@ class ProxiedCall(HttpCall[bool]):
         except Failure as failure:
             if failure.name.endswith("timeout"):
                 self._peer.disconnects_within(self._patience)
+            self._hang_up(failure)
         return player.outcome.keeps_alive(self.request.method, player.headers)
+
+    def _hang_up(self, failure: Failure) -> None:
+        """Tell the client why its connection ends, if it has a way to learn that."""
 
     def _forward(self, on_data: Callable[[bytes], bool]) -> None:
         sending.from_here(self._upstream, None, on_data, lambda: not self._peer.disconnects_within(0))

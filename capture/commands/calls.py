@@ -70,8 +70,6 @@ def _check_options(capture: CaptureSession, calls: Calls) -> None:
             "capture calls cannot use --via: its shims and proxy must be where the program is.\n"
             "Run fieldtape in the target, or capture each command with `fieldtape capture run --via`."
         )
-    if not (calls.commands or calls.upstream or calls.proxy):
-        raise FieldtapeError("Say what to record: --command NAME, --upstream VAR=URL or --proxy.")
     for name in calls.commands:
         if "/" not in name and not shutil.which(name):
             raise FieldtapeError(f"--command {name}: there is no such program on PATH. Check its name.")
@@ -84,12 +82,17 @@ def _why_no_calls(calls: Calls, status: int) -> str:
             "Use `fieldtape capture run`."
         )
     lines = [f"{calls.argv[0]} (exit {status}) made no call that fieldtape saw. Nothing was stored."]
+    if not (calls.commands or calls.upstream or calls.proxy):
+        lines.append(
+            "Only Node's HTTP needs no option. "
+            "Say what to record: --command NAME, --upstream VAR=URL or --proxy."
+        )
     if calls.commands:
         lines.append("A copy of a command that is neither on PATH nor in the project passes the shim.")
     lines += [f"Check that its client reads {name}." for name in calls.upstream]
     if calls.proxy:
         lines.append(
-            "Some clients ignore HTTPS_PROXY, such as Node 20's fetch, or Go and Ruby for localhost: "
+            "Some clients ignore HTTPS_PROXY, such as Go and Ruby for localhost: "
             "use --upstream VAR=URL for those."
         )
     return "\n".join(lines)

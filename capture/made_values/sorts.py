@@ -143,6 +143,8 @@ def _is_picked_port(text: bytes, _: Clocks) -> bool:
 
 def listens_on(port: int) -> bool:
     """Whether this process has a server on a port, as far as the system tells."""
+    if port in this_run.ports:
+        return True
     inodes: list[bytes] = []
     for table in ("/proc/net/tcp", "/proc/net/tcp6"):
         inodes += re.findall(rb":%04X 0+:0000 0A(?: +\S+){5} +(\d+)" % port, project_source.read(table))

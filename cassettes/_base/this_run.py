@@ -21,6 +21,8 @@ _LONGEST, _MOST = 64, 500_000
 draws: dict[bytes, tuple[bytes, ...]] = {}
 #: The random parts of the names that `tempfile` has made, each with its place in their order.
 names: dict[bytes, int] = {}
+#: The ports on which the Node process that this one serves has servers.
+ports: set[int] = set()
 #: The modules that were loaded before the watch began.
 earlier_modules: list[str] = []
 

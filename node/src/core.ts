@@ -2,6 +2,7 @@
 
 import { hookChildProcess } from "./hooks/child_process.js";
 import { hookDraws } from "./hooks/draws.js";
+import { hookNetwork } from "./hooks/network.js";
 import { hookWorkers } from "./hooks/workers.js";
 
 export { FieldtapeError } from "./errors.js";
@@ -10,4 +11,5 @@ export { live, type OpenTape, openTape, tape } from "./tapes.js";
 
 hookChildProcess();
 hookDraws();
+hookNetwork();
 hookWorkers();

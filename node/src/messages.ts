@@ -9,8 +9,10 @@ export interface Ops {
   close: [{ tape: number; failure?: string }, { notices: string[]; saved: string | null }];
   /** Throws a miss, which the tape also keeps for its end. */
   miss: [{ tape: number; message: string }, never];
-  /** The Unix socket of a forward proxy for this tape. It takes whole URLs, also https ones, in plain HTTP. */
+  /** The Unix socket that takes this tape's requests, from hooks/http/exchange.ts. */
   http: [{ tape: number }, { socket: string }];
+  /** Whether `passthrough` names a host with its port, or the path of a socket. */
+  passes: [{ tape: number; server: string }, { live: boolean }];
   join: [object, Line];
   spawn: [Spawn & { tape: number }, Plan];
   /** `code` is a failure to start, such as "ENOENT". A shim that is `absent` has run nothing. */

@@ -20,12 +20,17 @@ _PYTHON_OPTION = re.compile(r'\b(passthrough|ignore|secrets|watch|repeat|unused)
 
 
 def as_error(error: FieldtapeError) -> Message:
-    """Describe an error, with the options that it suggests spelled as in JavaScript."""
+    """Describe an error."""
+    return {"name": type(error).__name__, "message": respelled(str(error))}
+
+
+def respelled(report: str) -> str:
+    """Spell the options that a report suggests as in JavaScript."""
 
     def respell(found: re.Match[str]) -> str:
         return f"{{ {found[1]}: {'true' if found[2] == 'True' else found[2]} }}"
 
-    return {"name": type(error).__name__, "message": _PYTHON_OPTION.sub(respell, str(error))}
+    return _PYTHON_OPTION.sub(respell, report)
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,11 @@ from contextlib import suppress
 from typing import Any, BinaryIO
 
 from ...capture.child_programs.environment import private_folder
+from ...capture.tape.active import matches_any_pattern
 from ...cassettes._base import pytest_session, this_run
 from ...cassettes.errors import FieldtapeError
+from ...cassettes.kinds import HTTP
+from ...cassettes.model import HttpRequest
 from .children import Children
 from .messages import Message, Spawn, as_error
 from .tapes import NodeTape
@@ -52,6 +55,7 @@ class Engine:
             "close": self._close,
             "miss": self._miss,
             "http": self._http,
+            "passes": self._passes,
             "join": self._join,
             "spawn": self._spawn,
             "started": lambda question: self._children.started(question["ticket"]),
@@ -96,6 +100,11 @@ class Engine:
 
     def _http(self, question: Message) -> Message:
         return {"socket": self._tape(question).listen(self.folder / f"http-{question['tape']}")}
+
+    def _passes(self, question: Message) -> Message:
+        tape, server = self._tape(question).active, question["server"]
+        is_named = matches_any_pattern(tape.settings.passthrough, [server])
+        return {"live": is_named or tape.is_passthrough(HTTP, HttpRequest("GET", f"http://{server}"))}
 
     def _join(self, _: Message) -> Message:
         """Open a line for a worker thread. Node can wait on a named pipe, but not on a new socket."""

@@ -22,7 +22,7 @@ from ...cassettes.settings import Settings, load_settings
 from ...cassettes.store import names, own_names, reading
 from ..loading import load_all
 from ..player import Player
-from .messages import Message
+from .messages import Message, respelled
 from .quick_call import QuickCalls
 
 _MODES = ("replay", "missing", "record")
@@ -83,10 +83,10 @@ class NodeTape:
         return player
 
     def listen(self, path: Path) -> str:
-        """Return the Unix socket of a forward proxy whose requests go to this tape."""
+        """Return the Unix socket that takes requests for this tape."""
         if not self._proxy:
             self._proxy = Proxy(self.active, path.parent)
-            self._proxy.listen_at(str(path))
+            self._proxy.listen_for_node(str(path), respelled)
         return str(path)
 
     @property

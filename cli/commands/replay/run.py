@@ -55,6 +55,8 @@ def command(name: str, argv: tuple[str, ...], folder: str | None, **given: Unpac
     if miss := player.take_misses():
         say(_advice_as_flags(str(miss)), label="error")
         sys.exit(1)
+    if interception.has_seen_node:
+        player.children = None
     try:
         notices = player.unused_notices()
     except Unused as error:
@@ -65,7 +67,9 @@ def command(name: str, argv: tuple[str, ...], folder: str | None, **given: Unpac
         say(player.fault_report, label="note")
     for notice in notices:
         say(notice, label="warning")
-    if notices:
+    if (
+        notices and not interception.has_seen_node
+    ):  # Node's calls were all seen, so there is nothing to guess.
         for recording in player.unused[:_MAX_LISTED]:
             title = shorten(KINDS[recording.kind].title(recording.request), 100)
             if recording.argv and os.path.basename(recording.argv[0]) == os.path.basename(argv[0]):

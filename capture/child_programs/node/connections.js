@@ -1,0 +1,218 @@
+"use strict";
+/**
+ * Take over the connections of `http`, `https`, `fetch` and every copy of undici.
+ *
+ * A client still writes its request and parses the response, so redirects, cookies, codings and aborts need
+ * no imitation, and what a mocking library answers never gets here. Each request on a kept connection has its
+ * own claim. This folder imports only Node, since the Python package ships it too.
+ */
+var __importDefault = (this && this.__importDefault) || function (mod) {
+    return (mod && mod.__esModule) ? mod : { "default": mod };
+};
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.route = route;
+exports.isLoopback = isLoopback;
+exports.wrap = wrap;
+const node_async_hooks_1 = require("node:async_hooks");
+const node_diagnostics_channel_1 = require("node:diagnostics_channel");
+const node_http_1 = __importDefault(require("node:http"));
+const node_https_1 = __importDefault(require("node:https"));
+const node_net_1 = __importDefault(require("node:net"));
+const node_tls_1 = __importDefault(require("node:tls"));
+const exchange_js_1 = require("./exchange.js");
+const ROUTERS = Symbol.for("fieldtape.routers");
+const { nextTick } = process;
+const routers = [];
+const targets = new WeakMap();
+const claims = new WeakMap();
+/** For each socket that is taken over, the function that begins its next request. */
+const taken = new WeakMap();
+const servers = new Set();
+/** undici makes its request some turns after the call of `fetch`, whose site is gone by then. */
+const fetching = new node_async_hooks_1.AsyncLocalStorage();
+/** Who is connecting at this moment. */
+let connecting;
+/** Send requests to a router. The npm package and the preload share the hooks, and the later is asked first. */
+function route(router) {
+    const shared = Reflect.get(node_net_1.default, ROUTERS);
+    (shared ?? routers).unshift(router);
+    if (shared)
+        return;
+    Reflect.set(node_net_1.default, ROUTERS, routers);
+    hookSockets();
+    hookHttp();
+    hookUndici();
+}
+function isLoopback(host) {
+    return /^(localhost|.*\.localhost|(::ffff:)?127(\.\d+){3}|0\.0\.0\.0|::1?)$/i.test(host);
+}
+/** Replace a method with one that is given the original. */
+function wrap(owner, name, hook) {
+    const apply = (real, self, words) => hook((...chosen) => Reflect.apply(real, self, chosen), words, self);
+    Reflect.set(owner, name, new Proxy(Reflect.get(owner, name), { apply }));
+}
+function claim() {
+    return routers.reduce((found, router) => found ?? router.claim(), undefined);
+}
+function connectAs(who, connect) {
+    connecting = who;
+    try {
+        return connect();
+    }
+    finally {
+        connecting = undefined;
+    }
+}
+function hookSockets() {
+    const { _normalizeArgs } = node_net_1.default;
+    wrap(node_net_1.default.Socket.prototype, "connect", (real, words, socket) => {
+        const who = connecting;
+        connecting = undefined;
+        if (who === "exchange")
+            return real(...words);
+        const [target, onConnect] = (Array.isArray(words[0]) ? words[0] : _normalizeArgs(words));
+        targets.set(socket, target);
+        const first = who && claim();
+        const refusal = who ? undefined : routers[0]?.guard?.(socket, target, isOwnServer(target));
+        if (!first && !refusal)
+            return real(...words);
+        Reflect.set(socket, "connecting", true);
+        if (first)
+            pretend(socket, target, first, onConnect);
+        else
+            nextTick(() => socket.destroy(refusal));
+        return socket;
+    });
+    wrap(node_net_1.default.Server.prototype, "listen", (real, words, server) => {
+        servers.add(server.once("close", () => servers.delete(server)));
+        return real(...words);
+    });
+}
+function isOwnServer({ host, port, path }) {
+    return [...servers].some((server) => {
+        const address = server.address();
+        if (path || typeof address === "string")
+            return address === path;
+        return address?.port === Number(port) && isLoopback(host ?? "localhost");
+    });
+}
+/** Act as if connected. A failure to connect belongs to a request, which the client has yet to write. */
+function pretend(socket, target, first, onConnect) {
+    const isSecure = socket instanceof node_tls_1.default.TLSSocket;
+    takeOver(socket)(first, originOf(isSecure ? "https:" : "http:", target.host, target.port));
+    if (onConnect && !isSecure)
+        socket.once("connect", onConnect); // That of TLS would start the handshake.
+    nextTick(() => {
+        if (socket.destroyed)
+            return;
+        Object.assign(socket, { connecting: false }, isSecure && { authorized: true, secureConnecting: false });
+        for (const event of isSecure ? ["connect", "ready", "secureConnect"] : ["connect", "ready"]) {
+            socket.emit(event);
+        }
+    });
+}
+function originOf(protocol, host, port) {
+    return `${protocol}//${host && node_net_1.default.isIPv6(host) ? `[${host}]` : host || "localhost"}${port ? `:${port}` : ""}`;
+}
+function takeOver(socket) {
+    let exchange;
+    let start;
+    const begin = (claim, origin) => {
+        exchange?.close();
+        exchange = undefined;
+        start = () => new exchange_js_1.Exchange(socket, serverAt(origin, targets.get(socket)), claim);
+    };
+    const _writeGeneric = (many, data, encoding, done) => {
+        exchange ??= start();
+        for (const each of (many ? data : [{ chunk: data, encoding }])) {
+            exchange.write(Buffer.from(each.chunk, each.encoding));
+        }
+        done();
+    };
+    const pass = (name) => () => {
+        exchange?.real?.[name]();
+        return socket;
+    };
+    const _final = (done) => {
+        exchange?.real?.end();
+        done();
+    };
+    socket._handle?.readStop?.();
+    socket._handle?.unref?.();
+    Object.assign(socket, { _writeGeneric, _final, _read() { }, ref: pass("ref"), unref: pass("unref") });
+    socket.once("close", () => exchange?.close());
+    taken.set(socket, begin);
+    return begin;
+}
+function serverAt(origin, known) {
+    const url = new URL(origin);
+    const isSecure = url.protocol === "https:";
+    const [host, port] = [url.hostname.replace(/^\[|\]$/g, ""), Number(url.port) || (isSecure ? 443 : 80)];
+    const given = known ?? { host, port, servername: node_net_1.default.isIP(host) ? undefined : host };
+    const target = { ...given, timeout: undefined, signal: undefined, ALPNProtocols: ["http/1.1"] };
+    const connect = () => (isSecure ? node_tls_1.default.connect(target) : node_net_1.default.connect(target));
+    const path = target.path || undefined;
+    const isOwn = isOwnServer(target);
+    const ports = [...servers].flatMap((server) => server.address()?.port ?? []);
+    return {
+        origin: url.origin,
+        host,
+        port,
+        path,
+        isOwn,
+        ports,
+        connect: () => connectAs("exchange", connect),
+    };
+}
+/** A request is about to be written to a socket. One with no handle is a mocking library's. */
+function assign(socket, claim, origin) {
+    const begin = taken.get(socket) ?? (claim && socket._handle && takeOver(socket));
+    if (begin)
+        begin(claim, origin);
+}
+function hookHttp() {
+    const ports = new WeakMap();
+    for (const { prototype } of [node_http_1.default.Agent, node_https_1.default.Agent]) {
+        wrap(prototype, "createConnection", (real, words) => connectAs("client", () => real(...words)));
+    }
+    wrap(node_http_1.default.Agent.prototype, "addRequest", (real, words) => {
+        claims.set(words[0], claim());
+        ports.set(words[0], words[1]?.port);
+        return real(...words);
+    });
+    wrap(node_http_1.default.ClientRequest.prototype, "onSocket", (real, words, request) => {
+        const [socket] = words;
+        if (socket) {
+            const origin = originOf(request.protocol, request.host, ports.get(request) ?? targets.get(socket)?.port);
+            assign(socket, claims.has(request) ? claims.get(request) : claim(), origin);
+        }
+        return real(...words);
+    });
+}
+function hookUndici() {
+    (0, node_diagnostics_channel_1.subscribe)("undici:request:create", (message) => {
+        const { request } = message;
+        const own = claim();
+        claims.set(request, own && { ...own, site: own.site ?? fetching.getStore()?.site });
+        if (own)
+            request.idempotent = false; // That keeps it out of a pipeline.
+    });
+    (0, node_diagnostics_channel_1.subscribe)("undici:client:beforeConnect", () => {
+        connecting = "client";
+        nextTick(() => (connecting = undefined));
+    });
+    (0, node_diagnostics_channel_1.subscribe)("undici:client:sendHeaders", (message) => {
+        const { request, socket } = message;
+        assign(socket, claims.get(request), String(request.origin));
+    });
+    if (!globalThis.fetch)
+        return;
+    wrap(globalThis, "fetch", (real, words) => {
+        const own = claim();
+        if (!own)
+            return real(...words);
+        return Promise.resolve(fetching.run(own, real, ...words)).catch((error) => {
+            throw exchange_js_1.reports.has(error?.cause) ? error.cause : error; // "fetch failed" would hide the report.
+        });
+    });
+}

@@ -1,0 +1,110 @@
+"""Serve the requests that Node's hooks send. node/src/hooks/http/exchange.ts is the other end.
+
+A connection brings a line of JSON and one request. All else, both ways, is in frames: a letter, a length
+and the data. Node makes the real connection, so that its agents and authorities hold.
+"""
+
+import json
+import os
+import re
+import socket
+import ssl
+import struct
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from ....cassettes._base import this_run
+from ....cassettes._base.text import to_bytes
+from ....cassettes.errors import FieldtapeError
+from ...kinds.http import wire
+from ...kinds.http.client_connection import ClientConnection
+from ...kinds.http.failures import Failure
+from ...tape.active import ActiveTape, matches_any_pattern
+from ...tape.context import call_sites
+from ..proxy_call import ProxiedCall
+
+_HEAD = struct.Struct("!cI")
+_DATA, _FAILURE, _KEEP, _LIVE, _MISS, _RECORD = b"D", b"F", b"K", b"L", b"M", b"R"
+
+
+class _Link(socket.socket):
+    """A connection on which all that is sent goes to Node's client as data."""
+
+    def sendall(self, data: Any, flags: int = 0, /) -> None:
+        for start in range(0, len(data), wire.READ_SIZE):
+            self.tell(_DATA, data[start : start + wire.READ_SIZE])
+
+    def tell(self, letter: bytes, data: bytes = b"") -> None:
+        super().sendall(_HEAD.pack(letter, len(data)) + data)
+
+    def read_line(self) -> bytes:
+        line = b""
+        while not line.endswith(b"\n") and (ahead := self.recv(4096, socket.MSG_PEEK)):
+            line += self.recv(ahead.find(b"\n") + 1 or len(ahead))
+        return line
+
+
+class _NodeCall(ProxiedCall):
+    def __init__(self, tape: ActiveTape, request: wire.Request, peer: ClientConnection, link: _Link) -> None:
+        super().__init__(tape, request, peer, ssl.create_default_context, lambda head: head)
+        self._link = link
+
+    def _forward(self, on_data: Callable[[bytes], bool]) -> None:
+        self._link.tell(_RECORD)
+        with self._link.makefile("rb") as frames:
+            is_first = True
+            while len(head := frames.read(_HEAD.size)) == _HEAD.size:
+                letter, size = _HEAD.unpack(head)
+                data = frames.read(size)
+                if letter == _FAILURE:
+                    raise Failure(**json.loads(data))
+                if is_first:  # The client has had ours.
+                    data, is_first = re.sub(rb"\AHTTP/1\.1 100 .*\r\n\r\n", b"", data), False
+                if (data or not size) and on_data(data):
+                    return
+
+    def _hang_up(self, failure: Failure) -> None:
+        told = {"name": failure.name, "message": str(failure), "raised": failure.raised}
+        self._link.tell(_FAILURE, json.dumps(told).encode())
+
+
+def serve(
+    tape: ActiveTape, is_live: Callable[[str], bool], word: Callable[[str], str], connection: socket.socket
+) -> None:
+    """Serve one connection. `is_live` picks the origins that Node reaches by itself. `word` fits a report."""
+    with _Link(fileno=os.dup(connection.fileno())) as link:
+        if not (line := link.read_line()).endswith(b"\n"):
+            return
+        about = json.loads(line)
+        path = about.get("path")
+        if is_live(about["origin"]) or (path and matches_any_pattern(tape.settings.passthrough, [path])):
+            link.tell(_LIVE)
+            while link.recv(wire.READ_SIZE):  # Closing first would fail Node's writes before it has read.
+                pass
+            return
+        try:
+            if _answer(tape, link, about):
+                link.tell(_KEEP)
+        except FieldtapeError as error:
+            link.tell(_MISS, to_bytes(word(str(error))))
+
+
+def _answer(tape: ActiveTape, link: _Link, about: dict[str, Any]) -> bool:
+    peer = ClientConnection(link, longest_body=tape.settings.max_stream)
+    if not (request := next(peer.requests(about["origin"]), None)):
+        if peer.refusal and "cut short" not in peer.refusal:  # That one the client has aborted.
+            raise tape.miss(f"A request to {about['origin']} was refused ({peer.refusal}).")
+        return False
+    if request.method == "CONNECT" or any(name.lower() == b"upgrade" for name, _ in request.headers):
+        raise tape.miss(
+            "A tape cannot serve Node's WebSockets or tunnels, so this one was not opened."
+            f"\n\n  {about['origin']}\n\nTo let it through, name its host in passthrough."
+        )
+    this_run.ports = set(about["ports"])
+    call = _NodeCall(tape, request, peer, link)
+    call.request = replace(call.request, socket=about.get("path"))
+    if site := about.get("site"):
+        file, _, number = site.rpartition(":")
+        call.site = call_sites.location((file, int(number)), tape.settings)
+    return tape.answer(call)

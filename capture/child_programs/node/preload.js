@@ -1,0 +1,34 @@
+"use strict";
+/** What `capture calls` and `replay run` load into a Node program, which needs no package for it. */
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.preload = preload;
+const node_child_process_1 = require("node:child_process");
+const connections_js_1 = require("./connections.js");
+/** Send this process's HTTP to the tape at `address`. `flag` is the option that loads this. */
+function preload(address, flag) {
+    const claim = {
+        address: (_, isOwnServer) => (isOwnServer ? undefined : address),
+        error: (message) => Object.assign(new Error(message), { name: "Miss" }),
+    };
+    (0, connections_js_1.route)({ claim: () => claim });
+    const binding = process.binding("spawn_sync");
+    for (const owner of [node_child_process_1.ChildProcess.prototype, binding]) {
+        (0, connections_js_1.wrap)(owner, "spawn", (real, [options]) => real(keepFlag(options, flag)));
+    }
+}
+/** A child may be given variables of its own, and a script of package.json may set NODE_OPTIONS anew. */
+function keepFlag(options, flag) {
+    const { args, envPairs } = options;
+    const name = "NODE_OPTIONS=";
+    const own = envPairs?.find((pair) => pair.startsWith(name));
+    if (envPairs && !own?.includes(flag)) {
+        const value = own ? `${flag} ${own.slice(name.length)}` : flag;
+        options.envPairs = [...envPairs.filter((pair) => pair !== own), name + value];
+    }
+    if (args?.[1] === "-c" && args[2] && /(^|\/)(ba|da|z)?sh$/.test(args[0] ?? "")) {
+        // Quoted text is matched first, so that it stays as it is.
+        const line = args[2].replace(/'[^']*'|"[^"]*"|(?<![^\s;&|(])NODE_OPTIONS=/g, (found) => found === name ? `${name}'${flag} '` : found);
+        options.args = args.with(2, line);
+    }
+    return options;
+}

@@ -1,0 +1,244 @@
+/**
+ * Take over the connections of `http`, `https`, `fetch` and every copy of undici.
+ *
+ * A client still writes its request and parses the response, so redirects, cookies, codings and aborts need
+ * no imitation, and what a mocking library answers never gets here. Each request on a kept connection has its
+ * own claim. This folder imports only Node, since the Python package ships it too.
+ */
+
+import { AsyncLocalStorage } from "node:async_hooks";
+import { subscribe } from "node:diagnostics_channel";
+import http from "node:http";
+import https from "node:https";
+import net from "node:net";
+import tls from "node:tls";
+import { type Claim, Exchange, reports, type Server } from "./exchange.js";
+
+export type Target = tls.ConnectionOptions & { path?: string };
+
+export interface Router {
+  /** Return the claim of a request that is made here, if it has a tape. */
+  claim(): Claim | undefined;
+  /** Look at a connection that is no HTTP client's, and return an error to refuse it. */
+  guard?(socket: net.Socket, target: Target, isOwnServer: boolean): Error | undefined;
+}
+
+type Chunks = { chunk: string | Buffer; encoding: BufferEncoding }[];
+export type Writer = (many: boolean, data: unknown, encoding: BufferEncoding, done: () => void) => void;
+type Inner = net.Socket & { _writeGeneric: Writer; _handle?: { readStop?(): void; unref?(): void } };
+type Method = (this: unknown, ...words: never[]) => unknown;
+
+const ROUTERS = Symbol.for("fieldtape.routers");
+const { nextTick } = process;
+const routers: Router[] = [];
+const targets = new WeakMap<object, Target>();
+const claims = new WeakMap<object, Claim | undefined>();
+/** For each socket that is taken over, the function that begins its next request. */
+const taken = new WeakMap<object, (claim: Claim | undefined, origin: string) => void>();
+const servers = new Set<net.Server>();
+/** undici makes its request some turns after the call of `fetch`, whose site is gone by then. */
+const fetching = new AsyncLocalStorage<Claim | undefined>();
+/** Who is connecting at this moment. */
+let connecting: "client" | "exchange" | undefined;
+
+/** Send requests to a router. The npm package and the preload share the hooks, and the later is asked first. */
+export function route(router: Router): void {
+  const shared: Router[] | undefined = Reflect.get(net, ROUTERS);
+  (shared ?? routers).unshift(router);
+  if (shared) return;
+  Reflect.set(net, ROUTERS, routers);
+  hookSockets();
+  hookHttp();
+  hookUndici();
+}
+
+export function isLoopback(host: string): boolean {
+  return /^(localhost|.*\.localhost|(::ffff:)?127(\.\d+){3}|0\.0\.0\.0|::1?)$/i.test(host);
+}
+
+/** Replace a method with one that is given the original. */
+export function wrap<Self, Words extends unknown[]>(
+  owner: object,
+  name: string,
+  hook: (real: (...words: Words) => unknown, words: Words, self: Self) => unknown,
+): void {
+  const apply = (real: Method, self: Self, words: Words) =>
+    hook((...chosen) => Reflect.apply(real, self, chosen), words, self);
+  Reflect.set(owner, name, new Proxy(Reflect.get(owner, name), { apply }));
+}
+
+function claim(): Claim | undefined {
+  return routers.reduce<Claim | undefined>((found, router) => found ?? router.claim(), undefined);
+}
+
+function connectAs<T>(who: typeof connecting, connect: () => T): T {
+  connecting = who;
+  try {
+    return connect();
+  } finally {
+    connecting = undefined;
+  }
+}
+
+function hookSockets(): void {
+  const { _normalizeArgs } = net as unknown as { _normalizeArgs(words: unknown[]): unknown[] };
+  wrap<net.Socket, unknown[]>(net.Socket.prototype, "connect", (real, words, socket) => {
+    const who = connecting;
+    connecting = undefined;
+    if (who === "exchange") return real(...words);
+    const [target, onConnect] = (Array.isArray(words[0]) ? words[0] : _normalizeArgs(words)) as [
+      Target,
+      Method,
+    ];
+    targets.set(socket, target);
+    const first = who && claim();
+    const refusal = who ? undefined : routers[0]?.guard?.(socket, target, isOwnServer(target));
+    if (!first && !refusal) return real(...words);
+    Reflect.set(socket, "connecting", true);
+    if (first) pretend(socket, target, first, onConnect);
+    else nextTick(() => socket.destroy(refusal));
+    return socket;
+  });
+  wrap<net.Server, unknown[]>(net.Server.prototype, "listen", (real, words, server) => {
+    servers.add(server.once("close", () => servers.delete(server)));
+    return real(...words);
+  });
+}
+
+function isOwnServer({ host, port, path }: Target): boolean {
+  return [...servers].some((server) => {
+    const address = server.address();
+    if (path || typeof address === "string") return address === path;
+    return address?.port === Number(port) && isLoopback(host ?? "localhost");
+  });
+}
+
+/** Act as if connected. A failure to connect belongs to a request, which the client has yet to write. */
+function pretend(socket: net.Socket, target: Target, first: Claim, onConnect?: Method): void {
+  const isSecure = socket instanceof tls.TLSSocket;
+  takeOver(socket)(first, originOf(isSecure ? "https:" : "http:", target.host, target.port));
+  if (onConnect && !isSecure) socket.once("connect", onConnect); // That of TLS would start the handshake.
+  nextTick(() => {
+    if (socket.destroyed) return;
+    Object.assign(socket, { connecting: false }, isSecure && { authorized: true, secureConnecting: false });
+    for (const event of isSecure ? ["connect", "ready", "secureConnect"] : ["connect", "ready"]) {
+      socket.emit(event);
+    }
+  });
+}
+
+function originOf(protocol: string, host?: string | null, port?: number | string): string {
+  return `${protocol}//${host && net.isIPv6(host) ? `[${host}]` : host || "localhost"}${port ? `:${port}` : ""}`;
+}
+
+function takeOver(socket: net.Socket): (claim: Claim | undefined, origin: string) => void {
+  let exchange: Exchange | undefined;
+  let start: () => Exchange;
+  const begin = (claim: Claim | undefined, origin: string) => {
+    exchange?.close();
+    exchange = undefined;
+    start = () => new Exchange(socket, serverAt(origin, targets.get(socket)), claim);
+  };
+  const _writeGeneric: Writer = (many, data, encoding, done) => {
+    exchange ??= start();
+    for (const each of (many ? data : [{ chunk: data, encoding }]) as Chunks) {
+      exchange.write(Buffer.from(each.chunk as string, each.encoding));
+    }
+    done();
+  };
+  const pass = (name: "ref" | "unref") => () => {
+    exchange?.real?.[name]();
+    return socket;
+  };
+  const _final = (done: () => void) => {
+    exchange?.real?.end();
+    done();
+  };
+  (socket as Inner)._handle?.readStop?.();
+  (socket as Inner)._handle?.unref?.();
+  Object.assign(socket, { _writeGeneric, _final, _read() {}, ref: pass("ref"), unref: pass("unref") });
+  socket.once("close", () => exchange?.close());
+  taken.set(socket, begin);
+  return begin;
+}
+
+function serverAt(origin: string, known?: Target): Server {
+  const url = new URL(origin);
+  const isSecure = url.protocol === "https:";
+  const [host, port] = [url.hostname.replace(/^\[|\]$/g, ""), Number(url.port) || (isSecure ? 443 : 80)];
+  const given = known ?? { host, port, servername: net.isIP(host) ? undefined : host };
+  const target = { ...given, timeout: undefined, signal: undefined, ALPNProtocols: ["http/1.1"] };
+  const connect = () => (isSecure ? tls.connect(target) : net.connect(target as net.NetConnectOpts));
+  const path = target.path || undefined;
+  const isOwn = isOwnServer(target);
+  const ports = [...servers].flatMap((server) => (server.address() as net.AddressInfo | null)?.port ?? []);
+  return {
+    origin: url.origin,
+    host,
+    port,
+    path,
+    isOwn,
+    ports,
+    connect: () => connectAs("exchange", connect),
+  };
+}
+
+/** A request is about to be written to a socket. One with no handle is a mocking library's. */
+function assign(socket: net.Socket, claim: Claim | undefined, origin: string): void {
+  const begin = taken.get(socket) ?? (claim && (socket as Inner)._handle && takeOver(socket));
+  if (begin) begin(claim, origin);
+}
+
+function hookHttp(): void {
+  const ports = new WeakMap<object, number>();
+  for (const { prototype } of [http.Agent, https.Agent]) {
+    wrap(prototype, "createConnection", (real, words) => connectAs("client", () => real(...words)));
+  }
+  wrap<unknown, [object, { port: number }]>(http.Agent.prototype, "addRequest", (real, words) => {
+    claims.set(words[0], claim());
+    ports.set(words[0], words[1]?.port);
+    return real(...words);
+  });
+  wrap<http.ClientRequest, [net.Socket?]>(
+    http.ClientRequest.prototype,
+    "onSocket",
+    (real, words, request) => {
+      const [socket] = words;
+      if (socket) {
+        const origin = originOf(
+          request.protocol,
+          request.host,
+          ports.get(request) ?? targets.get(socket)?.port,
+        );
+        assign(socket, claims.has(request) ? claims.get(request) : claim(), origin);
+      }
+      return real(...words);
+    },
+  );
+}
+
+function hookUndici(): void {
+  type Message = { request: { origin: string | URL; idempotent: boolean }; socket: net.Socket };
+  subscribe("undici:request:create", (message) => {
+    const { request } = message as Message;
+    const own = claim();
+    claims.set(request, own && { ...own, site: own.site ?? fetching.getStore()?.site });
+    if (own) request.idempotent = false; // That keeps it out of a pipeline.
+  });
+  subscribe("undici:client:beforeConnect", () => {
+    connecting = "client";
+    nextTick(() => (connecting = undefined));
+  });
+  subscribe("undici:client:sendHeaders", (message) => {
+    const { request, socket } = message as Message;
+    assign(socket, claims.get(request), String(request.origin));
+  });
+  if (!globalThis.fetch) return;
+  wrap(globalThis, "fetch", (real, words) => {
+    const own = claim();
+    if (!own) return real(...words);
+    return Promise.resolve(fetching.run(own, real, ...words)).catch((error) => {
+      throw reports.has(error?.cause) ? error.cause : error; // "fetch failed" would hide the report.
+    });
+  });
+}

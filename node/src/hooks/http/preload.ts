@@ -1,0 +1,39 @@
+/** What `capture calls` and `replay run` load into a Node program, which needs no package for it. */
+
+import { ChildProcess } from "node:child_process";
+import { route, wrap } from "./connections.js";
+import type { Claim } from "./exchange.js";
+
+type Options = { args?: string[]; envPairs?: string[] };
+
+/** Send this process's HTTP to the tape at `address`. `flag` is the option that loads this. */
+export function preload(address: string, flag: string): void {
+  const claim: Claim = {
+    address: (_, isOwnServer) => (isOwnServer ? undefined : address),
+    error: (message) => Object.assign(new Error(message), { name: "Miss" }),
+  };
+  route({ claim: () => claim });
+  const binding = (process as unknown as { binding(name: string): object }).binding("spawn_sync");
+  for (const owner of [ChildProcess.prototype, binding]) {
+    wrap<unknown, [Options]>(owner, "spawn", (real, [options]) => real(keepFlag(options, flag)));
+  }
+}
+
+/** A child may be given variables of its own, and a script of package.json may set NODE_OPTIONS anew. */
+function keepFlag(options: Options, flag: string): Options {
+  const { args, envPairs } = options;
+  const name = "NODE_OPTIONS=";
+  const own = envPairs?.find((pair) => pair.startsWith(name));
+  if (envPairs && !own?.includes(flag)) {
+    const value = own ? `${flag} ${own.slice(name.length)}` : flag;
+    options.envPairs = [...envPairs.filter((pair) => pair !== own), name + value];
+  }
+  if (args?.[1] === "-c" && args[2] && /(^|\/)(ba|da|z)?sh$/.test(args[0] ?? "")) {
+    // Quoted text is matched first, so that it stays as it is.
+    const line = args[2].replace(/'[^']*'|"[^"]*"|(?<![^\s;&|(])NODE_OPTIONS=/g, (found) =>
+      found === name ? `${name}'${flag} '` : found,
+    );
+    options.args = args.with(2, line);
+  }
+  return options;
+}
