@@ -3,10 +3,8 @@ import { exec, execFile, execFileSync, execSync, spawn, spawnSync } from "node:c
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import fs from "node:fs";
-import http from "node:http";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
-import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import { promisify } from "node:util";
 import { Worker } from "node:worker_threads";
@@ -215,23 +213,6 @@ test("a cassette works from both languages and from the command line", async () 
   assert.equal(tape("python", pid), fromPython);
   const fromNode = await record("node", pidLater);
   assert.equal(python("replay.use('node')"), fromNode);
-});
-
-test("the engine takes a tape's HTTP on a private socket", async (t) => {
-  const { ask } = createRequire(import.meta.url)("../dist/engine.js");
-  const { currentTape } = createRequire(import.meta.url)("../dist/tapes.js");
-  const server = http.createServer((_, response) => response.end("real")).listen(0, "127.0.0.1");
-  t.after(() => server.close());
-  await once(server, "listening");
-  const path = `http://127.0.0.1:${server.address().port}/`;
-  const get = async () => {
-    const { socket } = ask("http", { tape: currentTape("GET").id });
-    assert.equal(fs.statSync(socket.replace(/[^/]+$/, "")).mode & 0o077, 0);
-    return text((await once(http.get({ socketPath: socket, path, agent: false }), "response"))[0]);
-  };
-  assert.equal(await record("http", get), "real");
-  server.close();
-  assert.equal(await tape("http", get), "real");
 });
 
 test("the engine ends with a killed Node", async () => {

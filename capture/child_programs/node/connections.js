@@ -27,6 +27,8 @@ const targets = new WeakMap();
 const claims = new WeakMap();
 /** For each socket that is taken over, the function that begins its next request. */
 const taken = new WeakMap();
+/** The servers whose clients a mocking library has taken. It connects later for what it lets by. */
+const mocked = new Set();
 const servers = new Set();
 /** undici makes its request some turns after the call of `fetch`, whose site is gone by then. */
 const fetching = new node_async_hooks_1.AsyncLocalStorage();
@@ -54,8 +56,8 @@ function wrap(owner, name, hook) {
 function claim() {
     return routers.reduce((found, router) => found ?? router.claim(), undefined);
 }
-function connectAs(who, connect) {
-    connecting = who;
+function asClient(connect) {
+    connecting = "client";
     try {
         return connect();
     }
@@ -66,11 +68,17 @@ function connectAs(who, connect) {
 function hookSockets() {
     const { _normalizeArgs } = node_net_1.default;
     wrap(node_net_1.default.Socket.prototype, "connect", (real, words, socket) => {
-        const who = connecting;
+        let who = connecting;
         connecting = undefined;
-        if (who === "exchange")
-            return real(...words);
         const [target, onConnect] = (Array.isArray(words[0]) ? words[0] : _normalizeArgs(words));
+        const server = target.path || `${target.host}:${target.port}`;
+        if ((0, exchange_js_1.isMocked)(socket)) {
+            if (who)
+                mocked.add(server);
+            return real(...words);
+        }
+        if (!who && mocked.has(server))
+            who = "mock";
         targets.set(socket, target);
         const first = who && claim();
         const refusal = who ? undefined : routers[0]?.guard?.(socket, target, isOwnServer(target));
@@ -78,9 +86,11 @@ function hookSockets() {
             return real(...words);
         Reflect.set(socket, "connecting", true);
         if (first)
-            pretend(socket, target, first, onConnect);
-        else
+            takeOver(socket)(first, originOf(socket instanceof node_tls_1.default.TLSSocket ? "https:" : "http:", target.host, target.port));
+        if (refusal)
             nextTick(() => socket.destroy(refusal));
+        else if (who === "client")
+            pretend(socket, onConnect); // Told that, a mock would use the socket's handle.
         return socket;
     });
     wrap(node_net_1.default.Server.prototype, "listen", (real, words, server) => {
@@ -97,9 +107,8 @@ function isOwnServer({ host, port, path }) {
     });
 }
 /** Act as if connected. A failure to connect belongs to a request, which the client has yet to write. */
-function pretend(socket, target, first, onConnect) {
+function pretend(socket, onConnect) {
     const isSecure = socket instanceof node_tls_1.default.TLSSocket;
-    takeOver(socket)(first, originOf(isSecure ? "https:" : "http:", target.host, target.port));
     if (onConnect && !isSecure)
         socket.once("connect", onConnect); // That of TLS would start the handshake.
     nextTick(() => {
@@ -164,16 +173,17 @@ function serverAt(origin, known) {
         connect: () => connectAs("exchange", connect),
     };
 }
-/** A request is about to be written to a socket. One with no handle is a mocking library's. */
+/** A request is about to be written to a socket. That of a mocking library is left alone. */
 function assign(socket, claim, origin) {
-    const begin = taken.get(socket) ?? (claim && socket._handle && takeOver(socket));
+    const isReal = socket._handle && !(0, exchange_js_1.isMocked)(socket);
+    const begin = taken.get(socket) ?? (claim && isReal && takeOver(socket));
     if (begin)
         begin(claim, origin);
 }
 function hookHttp() {
     const ports = new WeakMap();
     for (const { prototype } of [node_http_1.default.Agent, node_https_1.default.Agent]) {
-        wrap(prototype, "createConnection", (real, words) => connectAs("client", () => real(...words)));
+        wrap(prototype, "createConnection", (real, words) => asClient(() => real(...words)));
     }
     wrap(node_http_1.default.Agent.prototype, "addRequest", (real, words) => {
         claims.set(words[0], claim());

@@ -9,15 +9,35 @@ var __importDefault = (this && this.__importDefault) || function (mod) {
     return (mod && mod.__esModule) ? mod : { "default": mod };
 };
 Object.defineProperty(exports, "__esModule", { value: true });
-exports.Exchange = exports.reports = void 0;
+exports.Exchange = exports.reports = exports.watched = void 0;
+exports.isMocked = isMocked;
 const node_net_1 = __importDefault(require("node:net"));
 const node_timers_1 = require("node:timers");
 const errors_js_1 = require("./errors.js");
 const HEAD = 5;
+const MOCKED = "A mocking library has taken the real connection, and its answer would be stored as a capture.\n\n" +
+    "Load fieldtape before that library, as in: node --require fieldtape";
 const connectUnhooked = node_net_1.default.Socket.prototype.connect;
 const later = node_timers_1.setImmediate; // Taken now, since tests fake the timers.
+/** The sockets whose first write the guard looks at. */
+exports.watched = new WeakSet();
 /** The errors that are a tape's reports. */
 exports.reports = new WeakSet();
+/** Whether another library takes what is written to a socket. */
+function isMocked(socket) {
+    return Object.hasOwn(socket, "_writeGeneric") && !exports.watched.has(socket);
+}
+/** Connect beneath our hook, and beneath any that was put on top of it. */
+function unhooked(connect) {
+    const hooked = node_net_1.default.Socket.prototype.connect;
+    node_net_1.default.Socket.prototype.connect = connectUnhooked;
+    try {
+        return connect();
+    }
+    finally {
+        node_net_1.default.Socket.prototype.connect = hooked;
+    }
+}
 class Exchange {
     client;
     server;
@@ -59,7 +79,7 @@ class Exchange {
     }
     ask(address) {
         const { origin, path, ports } = this.server;
-        const link = connectUnhooked.call(new node_net_1.default.Socket(), { path: address });
+        const link = unhooked(() => new node_net_1.default.Socket().connect(address));
         this.link = link;
         link.write(`${JSON.stringify({ origin, path, site: this.claim?.site, ports })}\n`);
         const steps = [];
@@ -114,7 +134,7 @@ class Exchange {
     }
     connect() {
         try {
-            this.real = this.server.connect();
+            this.real = unhooked(this.server.connect);
         }
         catch (error) {
             this.client.destroy(error);
@@ -150,6 +170,8 @@ class Exchange {
             this.failure = error;
             send("F", Buffer.from(JSON.stringify((0, errors_js_1.toFailure)(error, stage))));
         });
+        if (this.real && isMocked(this.real))
+            send("M", Buffer.from(MOCKED));
     }
 }
 exports.Exchange = Exchange;

@@ -48,7 +48,7 @@ class _Link(socket.socket):
 class _NodeCall(ProxiedCall):
     def __init__(self, tape: ActiveTape, request: wire.Request, peer: ClientConnection, link: _Link) -> None:
         super().__init__(tape, request, peer, ssl.create_default_context, lambda head: head)
-        self._link = link
+        self._link, self._miss = link, tape.miss
 
     def _forward(self, on_data: Callable[[bytes], bool]) -> None:
         self._link.tell(_RECORD)
@@ -59,6 +59,8 @@ class _NodeCall(ProxiedCall):
                 data = frames.read(size)
                 if letter == _FAILURE:
                     raise Failure(**json.loads(data))
+                if letter == _MISS:
+                    raise self._miss(data.decode())
                 if is_first:  # The client has had ours.
                     data, is_first = re.sub(rb"\AHTTP/1\.1 100 .*\r\n\r\n", b"", data), False
                 if (data or not size) and on_data(data):
@@ -80,14 +82,15 @@ def serve(
         path = about.get("path")
         if is_live(about["origin"]) or (path and matches_any_pattern(tape.settings.passthrough, [path])):
             link.tell(_LIVE)
-            while link.recv(wire.READ_SIZE):  # Closing first would fail Node's writes before it has read.
-                pass
-            return
-        try:
-            if _answer(tape, link, about):
-                link.tell(_KEEP)
-        except FieldtapeError as error:
-            link.tell(_MISS, to_bytes(word(str(error))))
+        else:
+            try:
+                if _answer(tape, link, about):
+                    link.tell(_KEEP)
+            except FieldtapeError as error:
+                link.tell(_MISS, to_bytes(word(str(error))))
+        link.shutdown(socket.SHUT_WR)
+        while link.recv(wire.READ_SIZE):  # A write that fails would make Node drop what it has not read.
+            pass
 
 
 def _answer(tape: ActiveTape, link: _Link, about: dict[str, Any]) -> bool:

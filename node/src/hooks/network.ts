@@ -9,7 +9,7 @@ import { ask } from "../engine.js";
 import { FieldtapeError } from "../errors.js";
 import { currentTape, isTaped, miss, type Tape } from "../tapes.js";
 import { isLoopback, route, type Target, type Writer, wrap } from "./http/connections.js";
-import type { Claim } from "./http/exchange.js";
+import { type Claim, watched } from "./http/exchange.js";
 
 const REQUEST_LINE = /^[A-Z]{3,20} \S+ HTTP\/\d/;
 const addresses = new WeakMap<Tape, string>();
@@ -59,6 +59,7 @@ function guard(socket: Socket, target: Target, isOwnServer: boolean): Error | un
   });
   if (isHttp2) return refuse("node:http2");
   if (!target.path && !isLoopback(host)) return refuse("a connection of node:net or node:tls");
+  watched.add(socket);
   wrap<Socket, Parameters<Writer>>(socket, "_writeGeneric", (real, words) => {
     Reflect.deleteProperty(socket, "_writeGeneric");
     const [many, data] = words;

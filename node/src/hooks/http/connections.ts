@@ -12,7 +12,7 @@ import http from "node:http";
 import https from "node:https";
 import net from "node:net";
 import tls from "node:tls";
-import { type Claim, Exchange, reports, type Server } from "./exchange.js";
+import { type Claim, Exchange, isMocked, reports, type Server } from "./exchange.js";
 
 export type Target = tls.ConnectionOptions & { path?: string };
 
@@ -35,11 +35,13 @@ const targets = new WeakMap<object, Target>();
 const claims = new WeakMap<object, Claim | undefined>();
 /** For each socket that is taken over, the function that begins its next request. */
 const taken = new WeakMap<object, (claim: Claim | undefined, origin: string) => void>();
+/** The servers whose clients a mocking library has taken. It connects later for what it lets by. */
+const mocked = new Set<string>();
 const servers = new Set<net.Server>();
 /** undici makes its request some turns after the call of `fetch`, whose site is gone by then. */
 const fetching = new AsyncLocalStorage<Claim | undefined>();
 /** Who is connecting at this moment. */
-let connecting: "client" | "exchange" | undefined;
+let connecting: "client" | "mock" | undefined;
 
 /** Send requests to a router. The npm package and the preload share the hooks, and the later is asked first. */
 export function route(router: Router): void {
@@ -71,8 +73,8 @@ function claim(): Claim | undefined {
   return routers.reduce<Claim | undefined>((found, router) => found ?? router.claim(), undefined);
 }
 
-function connectAs<T>(who: typeof connecting, connect: () => T): T {
-  connecting = who;
+function asClient<T>(connect: () => T): T {
+  connecting = "client";
   try {
     return connect();
   } finally {
@@ -83,20 +85,30 @@ function connectAs<T>(who: typeof connecting, connect: () => T): T {
 function hookSockets(): void {
   const { _normalizeArgs } = net as unknown as { _normalizeArgs(words: unknown[]): unknown[] };
   wrap<net.Socket, unknown[]>(net.Socket.prototype, "connect", (real, words, socket) => {
-    const who = connecting;
+    let who = connecting;
     connecting = undefined;
-    if (who === "exchange") return real(...words);
     const [target, onConnect] = (Array.isArray(words[0]) ? words[0] : _normalizeArgs(words)) as [
       Target,
       Method,
     ];
+    const server = target.path || `${target.host}:${target.port}`;
+    if (isMocked(socket)) {
+      if (who) mocked.add(server);
+      return real(...words);
+    }
+    if (!who && mocked.has(server)) who = "mock";
     targets.set(socket, target);
     const first = who && claim();
     const refusal = who ? undefined : routers[0]?.guard?.(socket, target, isOwnServer(target));
     if (!first && !refusal) return real(...words);
     Reflect.set(socket, "connecting", true);
-    if (first) pretend(socket, target, first, onConnect);
-    else nextTick(() => socket.destroy(refusal));
+    if (first)
+      takeOver(socket)(
+        first,
+        originOf(socket instanceof tls.TLSSocket ? "https:" : "http:", target.host, target.port),
+      );
+    if (refusal) nextTick(() => socket.destroy(refusal));
+    else if (who === "client") pretend(socket, onConnect); // Told that, a mock would use the socket's handle.
     return socket;
   });
   wrap<net.Server, unknown[]>(net.Server.prototype, "listen", (real, words, server) => {
@@ -114,9 +126,8 @@ function isOwnServer({ host, port, path }: Target): boolean {
 }
 
 /** Act as if connected. A failure to connect belongs to a request, which the client has yet to write. */
-function pretend(socket: net.Socket, target: Target, first: Claim, onConnect?: Method): void {
+function pretend(socket: net.Socket, onConnect?: Method): void {
   const isSecure = socket instanceof tls.TLSSocket;
-  takeOver(socket)(first, originOf(isSecure ? "https:" : "http:", target.host, target.port));
   if (onConnect && !isSecure) socket.once("connect", onConnect); // That of TLS would start the handshake.
   nextTick(() => {
     if (socket.destroyed) return;
@@ -183,16 +194,17 @@ function serverAt(origin: string, known?: Target): Server {
   };
 }
 
-/** A request is about to be written to a socket. One with no handle is a mocking library's. */
+/** A request is about to be written to a socket. That of a mocking library is left alone. */
 function assign(socket: net.Socket, claim: Claim | undefined, origin: string): void {
-  const begin = taken.get(socket) ?? (claim && (socket as Inner)._handle && takeOver(socket));
+  const isReal = (socket as Inner)._handle && !isMocked(socket);
+  const begin = taken.get(socket) ?? (claim && isReal && takeOver(socket));
   if (begin) begin(claim, origin);
 }
 
 function hookHttp(): void {
   const ports = new WeakMap<object, number>();
   for (const { prototype } of [http.Agent, https.Agent]) {
-    wrap(prototype, "createConnection", (real, words) => connectAs("client", () => real(...words)));
+    wrap(prototype, "createConnection", (real, words) => asClient(() => real(...words)));
   }
   wrap<unknown, [object, { port: number }]>(http.Agent.prototype, "addRequest", (real, words) => {
     claims.set(words[0], claim());

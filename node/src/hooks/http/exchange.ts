@@ -30,11 +30,32 @@ export interface Server {
 }
 
 const HEAD = 5;
-const connectUnhooked = net.Socket.prototype.connect as (this: net.Socket, to: object) => net.Socket;
+const MOCKED =
+  "A mocking library has taken the real connection, and its answer would be stored as a capture.\n\n" +
+  "Load fieldtape before that library, as in: node --require fieldtape";
+const connectUnhooked = net.Socket.prototype.connect;
 const later = setImmediate; // Taken now, since tests fake the timers.
 
+/** The sockets whose first write the guard looks at. */
+export const watched = new WeakSet<object>();
 /** The errors that are a tape's reports. */
 export const reports = new WeakSet<object>();
+
+/** Whether another library takes what is written to a socket. */
+export function isMocked(socket: net.Socket): boolean {
+  return Object.hasOwn(socket, "_writeGeneric") && !watched.has(socket);
+}
+
+/** Connect beneath our hook, and beneath any that was put on top of it. */
+function unhooked(connect: () => net.Socket): net.Socket {
+  const hooked = net.Socket.prototype.connect;
+  net.Socket.prototype.connect = connectUnhooked;
+  try {
+    return connect();
+  } finally {
+    net.Socket.prototype.connect = hooked;
+  }
+}
 
 export class Exchange {
   /** The connection to the real server, once there is one. */
@@ -74,7 +95,7 @@ export class Exchange {
 
   private ask(address: string): void {
     const { origin, path, ports } = this.server;
-    const link = connectUnhooked.call(new net.Socket(), { path: address });
+    const link = unhooked(() => new net.Socket().connect(address));
     this.link = link;
     link.write(`${JSON.stringify({ origin, path, site: this.claim?.site, ports })}\n`);
     const steps: (() => void)[] = [];
@@ -124,7 +145,7 @@ export class Exchange {
 
   private connect(): net.Socket | undefined {
     try {
-      this.real = this.server.connect();
+      this.real = unhooked(this.server.connect);
     } catch (error) {
       this.client.destroy(error as Error);
     }
@@ -159,5 +180,6 @@ export class Exchange {
         this.failure = error;
         send("F", Buffer.from(JSON.stringify(toFailure(error, stage))));
       });
+    if (this.real && isMocked(this.real)) send("M", Buffer.from(MOCKED));
   }
 }
