@@ -170,7 +170,7 @@ function serverAt(origin, known) {
         path,
         isOwn,
         ports,
-        connect: () => connectAs("exchange", connect),
+        connect,
     };
 }
 /** A request is about to be written to a socket. That of a mocking library is left alone. */

@@ -190,7 +190,7 @@ function serverAt(origin: string, known?: Target): Server {
     path,
     isOwn,
     ports,
-    connect: () => connectAs("exchange", connect),
+    connect,
   };
 }
 
