@@ -65,6 +65,17 @@ def http() -> Iterator[Row]:
         yield Row(work, "A canned transport", times.pop("floor"), times.pop("fieldtape"), 2.5, times)
 
 
+def node_http() -> Iterator[Row]:
+    variables = {**os.environ, "PATH": f"{FIELDTAPE.parent}{os.pathsep}{os.environ['PATH']}"}
+    script = Path(__file__).with_name("node_http.cjs")
+    live, ours, nock = (
+        float(subprocess.check_output(["node", script, tool, url()], env=variables))
+        for tool in ("live", "fieldtape", "nock")
+    )
+    work = "Load and replay 300 POSTs, Node's fetch, in wall time"
+    yield Row(work, "A loopback server", live, ours, None, {"nock": nock})
+
+
 def processes() -> Iterator[Row]:
     times = race(["floor", "fieldtape", "subprocess-vcr"], "processes", "true", 300)
     work = "Load and replay 300 `subprocess.run` calls"
@@ -326,6 +337,7 @@ def large() -> Iterator[Row]:
 
 EVERY = (
     http,
+    node_http,
     processes,
     entering,
     plugin,

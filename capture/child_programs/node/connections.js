@@ -12,6 +12,7 @@ var __importDefault = (this && this.__importDefault) || function (mod) {
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.route = route;
 exports.isLoopback = isLoopback;
+exports.startsRequest = startsRequest;
 exports.wrap = wrap;
 const node_async_hooks_1 = require("node:async_hooks");
 const node_diagnostics_channel_1 = require("node:diagnostics_channel");
@@ -47,6 +48,9 @@ function route(router) {
 }
 function isLoopback(host) {
     return /^(localhost|.*\.localhost|(::ffff:)?127(\.\d+){3}|0\.0\.0\.0|::1?)$/i.test(host);
+}
+function startsRequest(data) {
+    return /^[A-Z]{3,20} \S+ HTTP\/\d/.test(String(data.slice(0, 8192)));
 }
 /** Replace a method with one that is given the original. */
 function wrap(owner, name, hook) {
@@ -85,8 +89,9 @@ function hookSockets() {
         if (!first && !refusal)
             return real(...words);
         Reflect.set(socket, "connecting", true);
+        const origin = originOf(socket instanceof node_tls_1.default.TLSSocket ? "https:" : "http:", target.host, target.port);
         if (first)
-            takeOver(socket)(first, originOf(socket instanceof node_tls_1.default.TLSSocket ? "https:" : "http:", target.host, target.port));
+            takeOver(socket, who === "mock" ? origin : undefined)(first, origin);
         if (refusal)
             nextTick(() => socket.destroy(refusal));
         else if (who === "client")
@@ -123,7 +128,7 @@ function pretend(socket, onConnect) {
 function originOf(protocol, host, port) {
     return `${protocol}//${host && node_net_1.default.isIPv6(host) ? `[${host}]` : host || "localhost"}${port ? `:${port}` : ""}`;
 }
-function takeOver(socket) {
+function takeOver(socket, mockedOrigin) {
     let exchange;
     let start;
     const begin = (claim, origin) => {
@@ -132,9 +137,13 @@ function takeOver(socket) {
         start = () => new exchange_js_1.Exchange(socket, serverAt(origin, targets.get(socket)), claim);
     };
     const _writeGeneric = (many, data, encoding, done) => {
-        exchange ??= start();
         for (const each of (many ? data : [{ chunk: data, encoding }])) {
-            exchange.write(Buffer.from(each.chunk, each.encoding));
+            const bytes = Buffer.from(each.chunk, each.encoding);
+            // A mocking library reuses its connection without a word.
+            if (mockedOrigin && exchange && startsRequest(bytes))
+                begin(claim(), mockedOrigin);
+            exchange ??= start();
+            exchange.write(bytes);
         }
         done();
     };

@@ -8,10 +8,9 @@ import { callers, isUsers } from "../call_sites.js";
 import { ask } from "../engine.js";
 import { FieldtapeError } from "../errors.js";
 import { currentTape, isTaped, miss, type Tape } from "../tapes.js";
-import { isLoopback, route, type Target, type Writer, wrap } from "./http/connections.js";
+import { isLoopback, route, startsRequest, type Target, type Writer, wrap } from "./http/connections.js";
 import { type Claim, watched } from "./http/exchange.js";
 
-const REQUEST_LINE = /^[A-Z]{3,20} \S+ HTTP\/\d/;
 const addresses = new WeakMap<Tape, string>();
 let isHttp2 = false;
 
@@ -64,7 +63,7 @@ function guard(socket: Socket, target: Target, isOwnServer: boolean): Error | un
     Reflect.deleteProperty(socket, "_writeGeneric");
     const [many, data] = words;
     const first = (many ? (data as { chunk: unknown }[])[0]?.chunk : data) as string | Buffer;
-    const refusal = REQUEST_LINE.test(String(first.slice(0, 8192))) && refuse("HTTP on a bare socket");
+    const refusal = startsRequest(first) && refuse("HTTP on a bare socket");
     return refusal ? socket.destroy(refusal) : real(...words);
   });
   return undefined;

@@ -58,6 +58,10 @@ export function isLoopback(host: string): boolean {
   return /^(localhost|.*\.localhost|(::ffff:)?127(\.\d+){3}|0\.0\.0\.0|::1?)$/i.test(host);
 }
 
+export function startsRequest(data: string | Buffer): boolean {
+  return /^[A-Z]{3,20} \S+ HTTP\/\d/.test(String(data.slice(0, 8192)));
+}
+
 /** Replace a method with one that is given the original. */
 export function wrap<Self, Words extends unknown[]>(
   owner: object,
@@ -102,11 +106,8 @@ function hookSockets(): void {
     const refusal = who ? undefined : routers[0]?.guard?.(socket, target, isOwnServer(target));
     if (!first && !refusal) return real(...words);
     Reflect.set(socket, "connecting", true);
-    if (first)
-      takeOver(socket)(
-        first,
-        originOf(socket instanceof tls.TLSSocket ? "https:" : "http:", target.host, target.port),
-      );
+    const origin = originOf(socket instanceof tls.TLSSocket ? "https:" : "http:", target.host, target.port);
+    if (first) takeOver(socket, who === "mock" ? origin : undefined)(first, origin);
     if (refusal) nextTick(() => socket.destroy(refusal));
     else if (who === "client") pretend(socket, onConnect); // Told that, a mock would use the socket's handle.
     return socket;
@@ -142,7 +143,10 @@ function originOf(protocol: string, host?: string | null, port?: number | string
   return `${protocol}//${host && net.isIPv6(host) ? `[${host}]` : host || "localhost"}${port ? `:${port}` : ""}`;
 }
 
-function takeOver(socket: net.Socket): (claim: Claim | undefined, origin: string) => void {
+function takeOver(
+  socket: net.Socket,
+  mockedOrigin?: string,
+): (claim: Claim | undefined, origin: string) => void {
   let exchange: Exchange | undefined;
   let start: () => Exchange;
   const begin = (claim: Claim | undefined, origin: string) => {
@@ -151,9 +155,12 @@ function takeOver(socket: net.Socket): (claim: Claim | undefined, origin: string
     start = () => new Exchange(socket, serverAt(origin, targets.get(socket)), claim);
   };
   const _writeGeneric: Writer = (many, data, encoding, done) => {
-    exchange ??= start();
     for (const each of (many ? data : [{ chunk: data, encoding }]) as Chunks) {
-      exchange.write(Buffer.from(each.chunk as string, each.encoding));
+      const bytes = Buffer.from(each.chunk as string, each.encoding);
+      // A mocking library reuses its connection without a word.
+      if (mockedOrigin && exchange && startsRequest(bytes)) begin(claim(), mockedOrigin);
+      exchange ??= start();
+      exchange.write(bytes);
     }
     done();
   };
