@@ -65,10 +65,11 @@ lint: $(VENV)/has-lint node/node_modules/.installed
 docs: $(VENV)/has-test
 	$(VENV)/bin/python scripts/api_reference.py
 
-bench: $(VENV)/has-test
+bench: $(VENV)/has-test node/node_modules/.installed
 	$(PYTHON) -m venv "$(FIELDTAPE_PARTS)/rivals"
 	$(VENV)/bin/pip freeze | grep -iE '^(httpx|requests|urllib3|pytest|pyyaml)==' | xargs "$(FIELDTAPE_PARTS)/rivals/bin/pip" install \
 	  --quiet cassetter pytest-recording subprocess-vcr vcrpy
+	cd node && node build.cjs
 	$(VENV)/bin/python benchmarks/speed
 
 fuzz: $(VENV)/has-test
