@@ -23,7 +23,7 @@ _MAX_UNSHORTENED_NAME = 120
 _SKIPPED_FOLDERS = (".git", "node_modules", "__pycache__", ".pytest_cache", ".hypothesis")
 _STRING_OR_COMMAND = re.compile(rb""""[^"\n]*"|'[^'\n]*'|fieldtape .*""")
 _MENTIONS_CASSETTES = re.compile(rb"""fieldtape[ "'/]|cassettes|\btape\(""")
-_NODE_SET_UP = re.compile(rb"fieldtape/(?:vitest|jest)")
+_NODE_SET_UP = re.compile(rb"fieldtape/(?:vitest|jest|node-test)")
 # Any other mention of `tape` may give it a name that is put together at run time.
 _NODE_TAPE = re.compile(
     rb"""(?P<named>\b(?:tape|openTape)\(\s*+(?:"[^"\\\n]*+"|'[^'\\\n]*+'|`[^`\\$\n]*+`)\s*+[,)])"""

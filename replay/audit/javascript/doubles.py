@@ -18,7 +18,7 @@ from .values import Value, Values, boundary_kind, is_setter, kind_by_name, writt
 from .wrappers import Boundary, Wrappers, makes_a_client
 
 _MAX_DEPTH = 30
-_FEEDS_A_STREAM = re.compile(r"(?i)(?:^|\.)\w*std(?:out|err)\w*\.(?:emit|push|write|end)$")
+_FEEDS_A_STREAM = re.compile(r"(?i)std(?:out|err)\w{0,100}\.(?:emit|push|write|end)$")
 
 
 @dataclass(eq=False)

@@ -15,7 +15,7 @@ BOUNDARIES = {
         r"(?:fetch|(?:node|cross|isomorphic|make)-(?:un)?fetch(?:-happen|-native)?|npm-registry-fetch"
         r"|ofetch|\$fetch"
         r"|undici\.(?:fetch|request|stream)|g?axios|got|ky|superagent|needle|wretch"
-        r"|request(?:-promise[\w-]*)?"
+        r"|request(?:-promise[\w-]{0,20})?"
         r"|https?\.(?:get|request)|XMLHttpRequest|@octokit/(?:rest|core|request|graphql)|octokit"
         r"|@actions/(?:http-client|github\.getOctokit))(?:\.|$)"
     ),
@@ -53,7 +53,7 @@ BY_NAME = {
     "http": re.compile(
         r"(?i)(?:^|\.)(?:(?:global|custom|node)?fetch(?:er)?|(?:axios\w*|http(?:Client)?)\.(?:get|post"
         r"|put|patch|delete|request)"
-        r"|octokits?\.[\w.]+)$"
+        r"|octokits?\.[\w.]{1,200})$"
     ),
     "model": re.compile(
         r"(?i)(?:^|\.)(?:(?:completions|embeddings|responses)\.(?:create|parse|stream)"
@@ -65,7 +65,7 @@ BY_NAME = {
 }
 #: Databases and patterns have an exec too, and caches a fetch.
 OTHER_OWNER = re.compile(
-    r"(?i)(?:db|database|query|model|regex|pattern|redis|multi|pipeline|cache|git|sql\w*)\.(?:exec|fetch)$"
+    r"(?i)(?:db|database|query|model|regex|pattern|redis|multi|pipeline|cache|git|sql\w{0,100})\.(?:exec|fetch)$"
 )
 #: An object with all of a row's keys is that kind's answer.
 SHAPES = [
