@@ -209,6 +209,7 @@ test("what no tape can serve is refused, unless it passes through", async () => 
 test("what nock answers is not stored, and what it lets by is", async (t) => {
   const { default: nock } = await import("nock");
   t.after(() => nock.restore());
+  // fieldtape: claim source="made up on purpose: nock itself is under test" date=2026-12-30
   nock("http://typed.invalid").get("/").times(2).reply(200, "typed");
   await record("nock", async () => {
     for (const send of [clients.fetch, clients.http]) {
