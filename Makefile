@@ -30,6 +30,7 @@ test: $(VENV)/has-test test-node
 
 test-node: $(VENV)/has-core node/node_modules/.installed
 	cd node && node build.cjs && npm test
+	cd examples/triage-node && npm install --ignore-scripts --no-audit --no-fund && npm test
 
 # Quicker after `make test`, which notes the tests that fork no child, so that this can leave them out.
 test-cold: $(VENV)/has-test
@@ -66,6 +67,7 @@ docs: $(VENV)/has-test
 	$(VENV)/bin/python scripts/api_reference.py
 
 bench: $(VENV)/has-test node/node_modules/.installed
+	cd node && node build.cjs
 	$(PYTHON) -m venv "$(FIELDTAPE_PARTS)/rivals"
 	$(VENV)/bin/pip freeze | grep -iE '^(httpx|requests|urllib3|pytest|pyyaml)==' | xargs "$(FIELDTAPE_PARTS)/rivals/bin/pip" install \
 	  --quiet cassetter pytest-recording subprocess-vcr vcrpy

@@ -16,6 +16,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import yaml
+from node_tests import node_tests
 from timing import RIVALS, Contender, Figure, Row, least, run
 
 PYTHON, FIELDTAPE = sys.executable, Path(sys.executable).with_name("fieldtape")
@@ -343,6 +344,7 @@ EVERY = (
     entering,
     plugin,
     git,
+    node_tests,
     scale,
     secrets,
     redaction,

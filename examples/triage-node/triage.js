@@ -1,8 +1,8 @@
 // Ask llama-cli how urgent a message is, and a model server for a one-line alert.
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
+import childProcess from "node:child_process";
 import OpenAI from "openai";
 
+const baseURL = "http://127.0.0.1:18080/v1";
 const schema = {
   type: "object",
   properties: { priority: { enum: ["ignore", "attention", "urgent"] } },
@@ -15,19 +15,19 @@ export const parseNaively = JSON.parse;
 export const parse = (output) => JSON.parse(output.match(/\{\s*"priority"[^}]*\}/g).at(-1));
 
 // It fails closed, and so a broken parser looks like a quiet day.
-export async function triage(message, parser = parse) {
+export function triage(message, parser = parse) {
   const model = ["-m", "smol.gguf", "-t", "1", "--temp", "0", "--single-turn"];
   const prompt = ["-j", JSON.stringify(schema), "-p", `How urgent is this? ${message}`];
   try {
-    const { stdout } = await promisify(execFile)("llama-cli", [...model, ...prompt]);
-    return parser(stdout).priority;
+    const options = { encoding: "utf8", stdio: ["ignore", "pipe", "pipe"] };
+    return parser(childProcess.execFileSync("llama-cli", [...model, ...prompt], options)).priority;
   } catch {
     return "ignore";
   }
 }
 
 export async function* alert(message) {
-  const stream = await new OpenAI({ apiKey: "unused" }).chat.completions.create({
+  const stream = await new OpenAI({ apiKey: "unused", baseURL }).chat.completions.create({
     model: "smol",
     messages: [{ role: "user", content: `Write a one-line alert: ${message}` }],
     max_tokens: 12,

@@ -38,3 +38,16 @@ test("subtests, callbacks, root hooks and forks replay, and a late call fails th
   assert.deepEqual([status, failed(output)], [1, [project.at("a.test.mjs")]], output);
   assert.match(output, /came after its tape "a.test.mjs > early" had ended/);
 });
+
+test("with test_command, a Node test judges a new answer", () => {
+  const project = new Project({
+    "fieldtape.toml": `test_command = "${command}"`,
+    "a.test.mjs": `${header}${SAY} test("reads", () => tape("hello", () => says("hello")));`,
+  });
+  project.passes('export PATH="$PWD/bin:$PATH"; fieldtape capture run hello -- say hello');
+  const { status, output } = project.run(
+    'export PATH="$PWD/bin:$PATH"; SUFFIX=s fieldtape refresh --yes hello',
+  );
+  assert.equal(status, 1, output);
+  assert.match(output, /^breaks +hello/m);
+});

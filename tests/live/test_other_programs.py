@@ -1,22 +1,10 @@
 import os
-import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pexpect
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-ENVIRONMENT = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-
-
-def test_the_node_example_passes_from_its_cassette(parts, tmp_path):
-    copy = shutil.copytree(
-        EXAMPLES / "triage-node", tmp_path / "copy", ignore=shutil.ignore_patterns("node_modules")
-    )
-    (copy / "node_modules").symlink_to(parts / "node_modules")
-    done = subprocess.run(["npm", "test"], cwd=copy, env=ENVIRONMENT, capture_output=True, text=True)
-    assert (done.returncode, "never played" in done.stderr) == (0, False), done.stdout + done.stderr
 
 
 def test_asciinema_plays_an_export(project, parts):
