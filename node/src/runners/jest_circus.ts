@@ -4,6 +4,7 @@
  * A set-up file cannot listen to jest's events, so this works on the state that jest keeps in the sandbox.
  */
 
+import { promisify } from "node:util";
 import { FieldtapeError } from "../errors.js";
 import type { OwnTape } from "../tapes.js";
 import { FAILED, type Failure, TestFile } from "./own_tapes.js";
@@ -102,7 +103,7 @@ class JestFile {
     if (group.hooks.some(({ type }) => type.endsWith("All"))) this.tapeHooksOf(group);
     for (const child of group.children) {
       if (child.type === "describeBlock") this.prepare(child);
-      else if (child.concurrent) child.fn = around(child.fn, (call) => this.runConcurrent(child, call));
+      else if (child.concurrent) child.fn = this.concurrent(child, child.fn);
       else child.fn = around(child.fn, (call) => within(tapes.tapeOf(child), call));
     }
   }
@@ -141,6 +142,14 @@ class JestFile {
   }
 
   /** jest runs no hooks around a concurrent test, and may learn of its time-out only later. */
+  private concurrent(test: Test, body: Body): Body {
+    if (!body.length) return around(body, (call) => this.runConcurrent(test, call));
+    return (done) => {
+      if (typeof done !== "function") return this.runConcurrent(test, body); // jest 29 gives no callback.
+      return void this.runConcurrent(test, promisify(body)).then(() => done(), done as Body);
+    };
+  }
+
   private async runConcurrent(test: Test, call: () => unknown): Promise<unknown> {
     const tape = this.begin(test);
     const deadline = performance.now() + (test.timeout || this.state.testTimeout);
