@@ -67,7 +67,6 @@ docs: $(VENV)/has-test
 	$(VENV)/bin/python scripts/api_reference.py
 
 bench: $(VENV)/has-test node/node_modules/.installed
-	cd node && node build.cjs
 	$(PYTHON) -m venv "$(FIELDTAPE_PARTS)/rivals"
 	$(VENV)/bin/pip freeze | grep -iE '^(httpx|requests|urllib3|pytest|pyyaml)==' | xargs "$(FIELDTAPE_PARTS)/rivals/bin/pip" install \
 	  --quiet cassetter pytest-recording subprocess-vcr vcrpy

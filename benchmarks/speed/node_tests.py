@@ -34,7 +34,9 @@ def node_tests() -> Iterator[Row]:
     Path("node_modules/fieldtape").symlink_to(PACKAGE)
     bodies = {"runs a command": 'execFileSync("echo", ["hello"])', "makes no call": ""}
     for number, (work, body) in enumerate(bodies.items()):
-        Path(file := f"{number}.test.mjs").write_text(SUITE.replace("BODY", body).replace("TESTS", str(TESTS)))
+        Path(file := f"{number}.test.mjs").write_text(
+            SUITE.replace("BODY", body).replace("TESTS", str(TESTS))
+        )
         taped = partial(each_test, file, "--import", "fieldtape/node-test")
         taped(mode="record")
         plain, ours = least({"plain": partial(each_test, file), "taped": taped}, 5).values()

@@ -14,9 +14,9 @@ export const parseNaively = JSON.parse;
 // The answer lies between a banner and a footer.
 export const parse = (output) => JSON.parse(output.match(/\{\s*"priority"[^}]*\}/g).at(-1));
 
-// It fails closed, and so a broken parser looks like a quiet day.
+// LLAMA_ARG_MODEL names the model. It fails closed, and so a broken parser looks like a quiet day.
 export function triage(message, parser = parse) {
-  const model = ["-m", "smol.gguf", "-t", "1", "--temp", "0", "--single-turn"];
+  const model = ["-t", "1", "--temp", "0", "--single-turn"];
   const prompt = ["-j", JSON.stringify(schema), "-p", `How urgent is this? ${message}`];
   try {
     const options = { encoding: "utf8", stdio: ["ignore", "pipe", "pipe"] };

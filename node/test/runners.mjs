@@ -1,6 +1,7 @@
 // One suite for vitest, jest and node:test. Each runs in a project that has a copy of the built package.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
@@ -89,6 +90,7 @@ test("new call", () => { if (changed) swallows("new"); });
 test("named", () => tape("named", () => says("named")));
 test("live", () => live(() => assert.equal(execFileSync("sh", ["-c", "echo $PPID"]) * 1, process.pid)));
 test("fails later", () => { says("later"); assert.ok(!process.env.BROKEN); });
+test("fetches", async () => assert.equal(await (await fetch("SERVER")).text(), "served"));
 test.skip("skipped", () => says("skipped"));
 let meet;
 const met = new Promise((resolve) => { meet = resolve; });
@@ -98,14 +100,21 @@ together({
 });
 `;
 
+const SERVER = `const server = http.createServer((_, answer) => answer.end("served"))
+  .listen(0, "127.0.0.1", () => process.stdout.write(String(server.address().port)));`;
+
 /** `failed` reads the titles of the tests that failed from the output of `command`. */
 export function sharedScenarios({ files, file, header, command, failed }) {
-  const project = new Project({ ...files, [file]: header + SUITE });
+  const project = new Project(files);
   const folder = file.replace(/\.(\w+)$/, "-$1");
   const words = (text) => [...text.matchAll(/argv: \[say, "?([\w-]+)/g)].map(([, word]) => word).join(" ");
   let recorded;
 
-  test("each test, group and import that makes a call gets its own cassette", () => {
+  test("each test, group and import that makes a call gets its own cassette", async (t) => {
+    const server = spawn(process.execPath, ["-e", SERVER]);
+    t.after(() => server.kill());
+    const [port] = await once(server.stdout, "data");
+    project.write({ [file]: header + SUITE.replace("SERVER", `http://127.0.0.1:${port}/`) });
     const output = project.passes(`FIELDTAPE=missing ${command}`);
     assert.ok(
       output.includes(`recorded tests/cassettes/${folder}/group.one.yaml: 3 calls from ${file}`),
@@ -116,6 +125,7 @@ export function sharedScenarios({ files, file, header, command, failed }) {
     const found = Object.entries(recorded).map(([name, text]) => `${short(name)}: ${words(text)}`);
     const expected = [
       "@import: import describe",
+      "fetches: ",
       "group@hooks: before-all after-all",
       "group.one: before-each one after-each",
       "group.it_s__odd__1_2-HASH: before-each odd after-each",
@@ -143,6 +153,7 @@ export function sharedScenarios({ files, file, header, command, failed }) {
   });
 
   test("a failing test leaves its cassette as it was", () => {
+    fs.writeFileSync(project.at(file), header + SUITE.replace(/test\("fetches".*/, "")); // Its server has gone.
     assert.equal(project.run(`BROKEN=1 FIELDTAPE=record ${command}`).status, 1);
     const now = project.cassettes();
     const pending = Object.keys(now).filter((name) => name.endsWith(".pending"));

@@ -1,6 +1,6 @@
 # Captured from the real thing by fieldtape. An edit breaks the seal: capture it again instead.
 fieldtape: 2
-captured_at: "2026-12-30T06:57:01Z"
+captured_at: "2026-12-30T06:59:13Z"
 sources:
   llama-cli:
     name: llama-cli
@@ -18,8 +18,8 @@ recipe:
     titles: [on the real output the naive parser ignores an outage]
     rerun: "node --import fieldtape/node-test --test '--test-name-pattern=^on the real output the naive parser ignores an outage$' triage.test.js"
 runs:
-  - "calls 0; at 2026-12-30T06:57:01Z; seconds 0; ended_ms 3622; tape_ms 527; commit 58a13f48ac60a92e87a399955d7efa30545805eb; env_digest 01a5.031d.0384.1aca.23f9.25af.307d.4223.56bf.5748.6353.6fe2.72ed.7390.7465.77cc.79d5.8924.89c3.9004.98fd.9d44.9ee2.a067.a593.afb2.b8a9.ba2f.bbb6.bcf6.c7b4.ceed.dddc.e03c.eb64.efa1.f11b.f156.f3ff.f685.fb34.fda6.fec3"
-seal: sha256:06395fdabffdebb1d3e8c6cde9040d166c10b4927c0b89498f461c39783c2f54
+  - "calls 0; at 2026-12-30T06:59:13Z; seconds 0; ended_ms 2457; tape_ms 447; commit 82f28d0052216e85df3b94209711777cbe050a4d; env_digest 01a5.031d.0384.1aca.23f9.25af.307d.4223.56bf.5748.6353.6fe2.72ed.7390.7465.77cc.79d5.8924.89c3.9004.98fd.9d44.9ee2.a067.a593.afb2.b8a9.ba2f.bbb6.bcf6.c7b4.ceed.dddc.e03c.eb64.efa1.f11b.f156.f3ff.f685.f9f4.fb34.fda6.fec3"
+seal: sha256:4c30d7f78d3f110f974ca54f48f80c7ba1e8a9168945f5f8b1b2cd986faab8ab
 interactions:
   - kind: process
     source: llama-cli
@@ -27,8 +27,6 @@ interactions:
     request:
       argv:
         - llama-cli
-        - -m
-        - smol.gguf
         - -t
         - "1"
         - --temp
@@ -39,14 +37,11 @@ interactions:
         - -p
         - "How urgent is this? The server is on fire!"
       options: default
-      files:
-        - path: smol.gguf
-          digest: ["sha256:a231b2ff33203aedfe6b9943b0cb2dee79bbb3fcd4a7b9f9e2f7c9a7f1b983a3"]
     outcome:
       exit_code: 0
     stdout:
       - "\n"
-      - "Loading model... |\b-\b\\\b|\b/\b-\b\\\b|\b/\b-\b\\\b|\b/\b \b\n"
+      - "Loading model... |\b-\b\\\b|\b/\b-\b\\\b|\b/\b-\b \b\n"
       - "\n"
       - "\n"
       - "▄▄ ▄▄\n"
@@ -71,12 +66,12 @@ interactions:
       - "\n"
       - "> How urgent is this? The server is on fire!\n"
       - "\n"
-      - "|\b-\b\\\b|\b/\b-\b\\\b|\b \b{\n"
+      - "|\b-\b\\\b|\b/\b \b{\n"
       - "  \"priority\": \"urgent\"\n"
       - "}\n"
       - "\n"
-      - "[ Prompt: 51.4 t/s | Generation: 19.4 t/s ]\n"
+      - "[ Prompt: 86.4 t/s | Generation: 35.2 t/s ]\n"
       - "\n"
       - "Exiting...\n"
-    timeline: "41ms stdout 19, 150ms stdout 2, 253ms stdout 2, 355ms stdout 2, 455ms stdout 2, 555ms stdout 2, 661ms stdout 2, 759ms stdout 2, 860ms stdout 2, 961ms stdout 2, 1062ms stdout 2, 1165ms stdout 2, 1264ms stdout 2, 1343ms stdout 3, 1365ms stdout 850, 1466ms stdout 2, 1570ms stdout 2, 1671ms stdout 2, 1771ms stdout 2, 1871ms stdout 2, 1971ms stdout 2, 2072ms stdout 2, 2155ms stdout 4, 2227ms stdout 2, 2272ms stdout 2, 2322ms stdout 8, 2385ms stdout 2, 2431ms stdout 2, 2465ms stdout 3, 2522ms stdout 3, 2591ms stdout 1, 2655ms stdout 1, 2701ms stdout 1, 2867ms stdout rest"
+    timeline: "43ms stdout 19, 163ms stdout 2, 263ms stdout 2, 367ms stdout 2, 475ms stdout 2, 579ms stdout 2, 679ms stdout 2, 779ms stdout 2, 887ms stdout 2, 983ms stdout 2, 1032ms stdout 853, 1139ms stdout 2, 1239ms stdout 2, 1340ms stdout 2, 1443ms stdout 2, 1509ms stdout 4, 1547ms stdout 2, 1578ms stdout 2, 1611ms stdout 8, 1635ms stdout 2, 1669ms stdout 2, 1693ms stdout 3, 1718ms stdout 3, 1772ms stdout 1, 1797ms stdout 1, 1823ms stdout 1, 1889ms stdout rest"
 complete: true

@@ -1,6 +1,6 @@
 # Captured from the real thing by fieldtape. An edit breaks the seal: capture it again instead.
 fieldtape: 2
-captured_at: "2026-12-30T06:57:08Z"
+captured_at: "2026-12-30T06:59:17Z"
 sources:
   smol:
     name: smol
@@ -19,8 +19,8 @@ recipe:
     titles: [the alert arrives in pieces]
     rerun: "node --import fieldtape/node-test --test '--test-name-pattern=^the alert arrives in pieces$' triage.test.js"
 runs:
-  - "calls 0; at 2026-12-30T06:57:08Z; seconds 0; ended_ms 2732; tape_ms 326; commit 58a13f48ac60a92e87a399955d7efa30545805eb"
-seal: sha256:144beba538485aad428bd7a3ded5b70192fb24bd2fa99c3f53e2aabec3e76e2f
+  - "calls 0; at 2026-12-30T06:59:17Z; seconds 0; ended_ms 1060; tape_ms 184; commit 82f28d0052216e85df3b94209711777cbe050a4d"
+seal: sha256:cd856b07c685cebfc08076f645d27d6acb0ebaa20ab19895b1964e630aca38f2
 interactions:
   - kind: http
     source: smol
@@ -61,23 +61,23 @@ interactions:
         Access-Control-Allow-Origin:
     body:
       - |
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"role":"assistant","content":null}}],"created":1798613829,"id":"chatcmpl-TKthImjudQQ84uThuA2iMMvK0GR34MHW","model":"smol","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"role":"assistant","content":null}}],"created":1798613957,"id":"chatcmpl-qNVZTg2ZEH85np2sZ5IC7mPnMmJme37e","model":"smol","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":"The"}}],"created":1798613829,"id":"chatcmpl-TKthImjudQQ84uThuA2iMMvK0GR34MHW","model":"smol","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":"The"}}],"created":1798613957,"id":"chatcmpl-qNVZTg2ZEH85np2sZ5IC7mPnMmJme37e","model":"smol","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":" server"}}],"created":1798613829,"id":"chatcmpl-TKthImjudQQ84uThuA2iMMvK0GR34MHW","model":"smol","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":" server"}}],"created":1798613957,"id":"chatcmpl-qNVZTg2ZEH85np2sZ5IC7mPnMmJme37e","model":"smol","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":" is"}}],"created":1798613830,"id":"chatcmpl-TKthImjudQQ84uThuA2iMMvK0GR34MHW","model":"smol","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":" is"}}],"created":1798613957,"id":"chatcmpl-qNVZTg2ZEH85np2sZ5IC7mPnMmJme37e","model":"smol","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":" on"}}],"created":1798613830,"id":"chatcmpl-TKthImjudQQ84uThuA2iMMvK0GR34MHW","model":"smol","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":" on"}}],"created":1798613957,"id":"chatcmpl-qNVZTg2ZEH85np2sZ5IC7mPnMmJme37e","model":"smol","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":" fire"}}],"created":1798613830,"id":"chatcmpl-TKthImjudQQ84uThuA2iMMvK0GR34MHW","model":"smol","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":" fire"}}],"created":1798613957,"id":"chatcmpl-qNVZTg2ZEH85np2sZ5IC7mPnMmJme37e","model":"smol","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":"!"}}],"created":1798613830,"id":"chatcmpl-TKthImjudQQ84uThuA2iMMvK0GR34MHW","model":"smol","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":"!"}}],"created":1798613957,"id":"chatcmpl-qNVZTg2ZEH85np2sZ5IC7mPnMmJme37e","model":"smol","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":"stop","index":0,"delta":{}}],"created":1798613830,"id":"chatcmpl-TKthImjudQQ84uThuA2iMMvK0GR34MHW","model":"smol","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk","timings":{"cache_n":0,"prompt_n":22,"prompt_ms":1013.977,"prompt_per_token_ms":46.08986363636364,"prompt_per_second":21.696744600715796,"predicted_n":7,"predicted_ms":1057.03,"predicted_per_token_ms":151.00428571428571,"predicted_per_second":6.62232859994513}}
+        data: {"choices":[{"finish_reason":"stop","index":0,"delta":{}}],"created":1798613958,"id":"chatcmpl-qNVZTg2ZEH85np2sZ5IC7mPnMmJme37e","model":"smol","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk","timings":{"cache_n":0,"prompt_n":22,"prompt_ms":408.922,"prompt_per_token_ms":18.587363636363637,"prompt_per_second":53.79999119636508,"predicted_n":7,"predicted_ms":300.881,"predicted_per_token_ms":42.983,"predicted_per_second":23.265011748830936}}
 
         data: [DONE]
       - "\n"
-    timeline: "1ms sent rest, 1082ms head 200, 1082ms body 482, 1283ms body 236, 1423ms body 232, 1583ms body 232, 1784ms body 234, 1979ms body 230, 2131ms body 480, 2131ms body rest"
+    timeline: "1ms sent rest, 431ms head 200, 432ms body 482, 460ms body 236, 511ms body 232, 587ms body 232, 642ms body 234, 671ms body 230, 733ms body 469, 733ms body rest"
 complete: true

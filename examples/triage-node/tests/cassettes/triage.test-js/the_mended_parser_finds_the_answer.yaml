@@ -1,6 +1,6 @@
 # Captured from the real thing by fieldtape. An edit breaks the seal: capture it again instead.
 fieldtape: 2
-captured_at: "2026-12-30T06:57:04Z"
+captured_at: "2026-12-30T06:59:15Z"
 sources:
   llama-cli:
     name: llama-cli
@@ -18,8 +18,8 @@ recipe:
     titles: [the mended parser finds the answer]
     rerun: "node --import fieldtape/node-test --test '--test-name-pattern=^the mended parser finds the answer$' triage.test.js"
 runs:
-  - "calls 0; at 2026-12-30T06:57:04Z; seconds 0; ended_ms 4262; tape_ms 709; commit 58a13f48ac60a92e87a399955d7efa30545805eb; env_digest 01a5.031d.0384.1aca.23f9.25af.307d.4223.56bf.5748.6353.6fe2.72ed.7390.7465.77cc.79d5.8924.89c3.9004.98fd.9d44.9ee2.a067.a593.afb2.b8a9.ba2f.bbb6.bcf6.c7b4.ceed.dddc.e03c.eb64.efa1.f11b.f156.f3ff.f685.fb34.fda6.fec3"
-seal: sha256:08c2f2a7a8493aaa6b9ebd997380c348069dd3e578d147d1df5432c1e79adb7b
+  - "calls 0; at 2026-12-30T06:59:15Z; seconds 0; ended_ms 2156; tape_ms 512; commit 82f28d0052216e85df3b94209711777cbe050a4d; env_digest 01a5.031d.0384.1aca.23f9.25af.307d.4223.56bf.5748.6353.6fe2.72ed.7390.7465.77cc.79d5.8924.89c3.9004.98fd.9d44.9ee2.a067.a593.afb2.b8a9.ba2f.bbb6.bcf6.c7b4.ceed.dddc.e03c.eb64.efa1.f11b.f156.f3ff.f685.f9f4.fb34.fda6.fec3"
+seal: sha256:dea3e387bf55734fd48e7a687c6c76fb23cc41b183017e9d4648997ef0680ca4
 interactions:
   - kind: process
     source: llama-cli
@@ -27,8 +27,6 @@ interactions:
     request:
       argv:
         - llama-cli
-        - -m
-        - smol.gguf
         - -t
         - "1"
         - --temp
@@ -39,14 +37,11 @@ interactions:
         - -p
         - "How urgent is this? The server is on fire!"
       options: default
-      files:
-        - path: smol.gguf
-          digest: ["sha256:a231b2ff33203aedfe6b9943b0cb2dee79bbb3fcd4a7b9f9e2f7c9a7f1b983a3"]
     outcome:
       exit_code: 0
     stdout:
       - "\n"
-      - "Loading model... |\b-\b\\\b|\b/\b-\b\\\b|\b/\b-\b\\\b|\b \b\n"
+      - "Loading model... |\b-\b\\\b|\b/\b-\b\\\b \b\n"
       - "\n"
       - "\n"
       - "▄▄ ▄▄\n"
@@ -71,12 +66,12 @@ interactions:
       - "\n"
       - "> How urgent is this? The server is on fire!\n"
       - "\n"
-      - "|\b-\b\\\b|\b/\b-\b\\\b|\b/\b \b{\n"
+      - "|\b-\b\\\b|\b \b{\n"
       - "  \"priority\": \"urgent\"\n"
       - "}\n"
       - "\n"
-      - "[ Prompt: 46.2 t/s | Generation: 10.9 t/s ]\n"
+      - "[ Prompt: 101.0 t/s | Generation: 36.7 t/s ]\n"
       - "\n"
       - "Exiting...\n"
-    timeline: "69ms stdout 19, 169ms stdout 2, 285ms stdout 2, 385ms stdout 2, 485ms stdout 2, 586ms stdout 2, 689ms stdout 2, 792ms stdout 2, 894ms stdout 2, 995ms stdout 2, 1097ms stdout 2, 1198ms stdout 2, 1242ms stdout 3, 1269ms stdout 850, 1361ms stdout 2, 1461ms stdout 2, 1565ms stdout 2, 1665ms stdout 2, 1765ms stdout 2, 1866ms stdout 2, 1971ms stdout 2, 2071ms stdout 2, 2137ms stdout 4, 2209ms stdout 2, 2254ms stdout 2, 2356ms stdout 8, 2437ms stdout 2, 2513ms stdout 2, 2588ms stdout 3, 2685ms stdout 3, 2769ms stdout 1, 2882ms stdout 1, 3052ms stdout 1, 3381ms stdout rest"
+    timeline: "39ms stdout 19, 143ms stdout 2, 251ms stdout 2, 355ms stdout 2, 456ms stdout 2, 559ms stdout 2, 660ms stdout 2, 739ms stdout 853, 844ms stdout 2, 951ms stdout 2, 1052ms stdout 2, 1147ms stdout 4, 1179ms stdout 2, 1210ms stdout 2, 1248ms stdout 8, 1270ms stdout 2, 1299ms stdout 2, 1334ms stdout 3, 1368ms stdout 3, 1398ms stdout 1, 1420ms stdout 1, 1455ms stdout 1, 1538ms stdout rest"
 complete: true
