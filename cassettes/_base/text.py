@@ -4,7 +4,7 @@ import codecs
 import difflib
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import AnyStr
 
 # Controls, invisible direction overrides, and the surrogates that stand for bytes that are not UTF-8.
@@ -66,6 +66,12 @@ def shell_line(words: Iterable[str]) -> str:
 def shorten(text: str, width: int) -> str:
     """Truncate text to a width, ending it with "..." if it was longer."""
     return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    """Join the first few names, and count the rest: "a, b and 3 more"."""
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

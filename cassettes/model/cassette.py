@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from .._base.text import listed
 from .claims import Claim
 from .interaction import Interaction
 from .recipe import Step
@@ -67,5 +68,4 @@ class Cassette:
         if self.trust == "foreign" and self.note:
             return self.note
         labels = list(dict.fromkeys(interaction.source.label for interaction in self.interactions))
-        more = f" and {len(labels) - 3} more" if len(labels) > 3 else ""
-        return ", ".join(labels[:3]) + more if labels else "no calls"
+        return listed(labels, 3) if labels else "no calls"

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from .._base.text import shorten
 from .changes import Addition, Change
@@ -30,14 +31,14 @@ def label_changes(old: Text, new: Text, fixed: set[str]) -> Iterator[Change]:
             if values[0] == values[1] or not is_uniform:
                 yield Change("labels", *(", ".join(reversed(side)) for side in (before, after)))
         return
-    counts = Counter(line.label for line in old.lines if line.label) | Counter(
-        line.label for line in new.lines if line.label
-    )
+    old_counts, new_counts = (Counter(line.label for line in text.lines if line.label) for text in (old, new))
+    counts = old_counts | new_counts
+    most = max(counts.values())
     for label in reversed(after | before):
         one, other, where = before.get(label), after.get(label), f"the label {label}"
         if one and other:
-            yield from [*_value_changes(one, other, fixed, where)][:1]
-        elif 2 * counts[label] <= max(counts.values()) > 2:
+            yield from islice(_value_changes(one, other, fixed, where), 1)
+        elif most > 2 and 2 * counts[label] <= most:
             continue  # Only some of the records have it.
         elif one:
             yield Change(where, shown(one), None)

@@ -52,6 +52,7 @@ _CLASSES = {
     WORDS: r"[-./~@]*\w(?:[\w./@+~-]|'(?=[a-z]))*",
 }
 _NAMES = list(_CLASSES)
+_MARK_NAMES = {"\t": "tab", "+": "'-'"}
 _TOKEN = re.compile(
     "|".join(rf"({pattern})(?![\w/@+~-]|\.\w)" for pattern in _CLASSES.values())
     + r"|\t+|[-+]{2,}|(?P<mark>\S)(?P=mark)*"
@@ -104,8 +105,8 @@ def _token(found: re.Match[str]) -> tuple[str, str]:
         return form, found[0]
     if found.lastindex and found.lastindex <= len(_NAMES):
         return _NAMES[found.lastindex - 1], found[0]
-    # The length of a rule or a bar is a width.
-    return "tab" if found[0][0] == "\t" else "'-'" if found[0][0] in "+-" else repr(found[0][0]), found[0]
+    mark = found[0][0]  # The length of a rule or a bar is a width.
+    return _MARK_NAMES.get(mark, repr(mark)), found[0]
 
 
 class Text(NamedTuple):

@@ -63,7 +63,7 @@ def _in_groups(ledger: Ledger) -> list[str]:
         return [line for block in blocks for line in block] + ending
 
     # A contradiction is of no use unless it is read, so more of those are shown.
-    for most in (1, 2, *range(3, 3 * _MAX_EXAMPLES)):
+    for most in range(1, 3 * _MAX_EXAMPLES):
         for index, group in enumerate(groups):
             if most <= group.examples and (most <= _MAX_EXAMPLES or group.rule == "contradicted"):
                 shown[index] += 1

@@ -68,7 +68,7 @@ class Fingerprints:
             used = {name.partition(".")[0] for each in self.source.feeding(statement) for name in each.names}
             helpers = (block for block in statement.block.outward if not block.is_called_by_pytest)
             given = {name for block in helpers for name in block.parameters}
-            if not used & given - _PATCHERS:
+            if used.isdisjoint(given - _PATCHERS):
                 return statement
         return statements[-1]
 
@@ -76,37 +76,26 @@ class Fingerprints:
         """Return what an edited double's statements seem to have become, or nothing if it was removed."""
         found: list[Statement] = []
         for mark in _marks(fingerprint):
-            module = self.source.module(mark.path)
-            alike = [
-                each
-                for each in (module.scopes.get(mark.scope, []) if module else [])
-                if each.head == mark.head
-            ]
+            alike = [each for each in self._scope_of(mark) if each.head == mark.head]
             if not alike:
                 return []
             found.append(next((each for each in alike if each.code == mark.code), alike[0]))
         return found
 
-    def _has_scope(self, mark: _Mark) -> bool:
+    def _scope_of(self, mark: _Mark) -> list[Statement]:
         module = self.source.module(mark.path)
-        return bool(module and mark.scope in module.scopes)
+        return module.scopes.get(mark.scope, []) if module else []
 
     def _mark(self, statement: Statement) -> _Mark:
         block = statement.block
         repeat = _equal_in(block.module.by_code[statement.code], block.name).index(statement)
-        return _Mark(
-            block.module.path,
-            block.name,
-            statement.head,
-            statement.code,
-            str(repeat),
-            self._digest(statement),
-        )
+        inputs = self._digest(statement)
+        return _Mark(block.module.path, block.name, statement.head, statement.code, str(repeat), inputs)
 
     def _find(self, mark: _Mark) -> Statement | None:
         module = self.source.module(mark.path)
         equal = module.by_code.get(mark.code, []) if module else []
-        if self._has_scope(mark):
+        if self._scope_of(mark):
             equal = _equal_in(equal, mark.scope)[int(mark.repeat) :][:1]
         same = [statement for statement in equal if self._digest(statement) == mark.inputs]
         return same[0] if len(same) == 1 else None
@@ -138,11 +127,10 @@ class Fingerprints:
         if top not in self._loose_files:
             found = self._loose_files[top] = {}
             for folder, folders, names in os.walk(top):
-                is_skipped = "pyvenv.cfg" in names or folder == str(self._settings.dir)
-                folders[:] = [name for name in folders if not re.match(r"\.|__|node_modules", name)]
-                if is_skipped:
+                if "pyvenv.cfg" in names or folder == str(self._settings.dir):
                     folders.clear()
                     continue
+                folders[:] = [name for name in folders if not re.match(r"\.|__|node_modules", name)]
                 for name in names:
                     if not name.endswith(_NOT_DATA) and not name.startswith("."):
                         for key in {name, name.partition(".")[0]}:

@@ -24,6 +24,7 @@ from .recordings import Found, Recordings
 OBSERVE = "pytest --fieldtape-doubles"
 _MAX_REDIRECTS = 20
 _READINGS: dict[str, Callable[[str], object]] = {"=json": json.loads, "=text": str, "=stripped": str.strip}
+_NOT_TEXT = ("object", "array", "number", "boolean", "JSON in a string")
 _ABOUT_A_KEY = re.compile(rb"(?i)auth|token|key|log.?in|credential|forbidden|permission")
 _A_REFUSAL = re.compile(rb'(?i)error|invalid|missing|required|denied|unauthori|"(?:ok|success)": *false')
 
@@ -127,10 +128,7 @@ def _outline(call: Interaction) -> Iterator[object]:
     yield bool(output.before), bool(output.after)
     for place, what in Shape.of(*output.all_values).outline():
         if what != "null":
-            yield (
-                place,
-                what if what in ("object", "array", "number", "boolean", "JSON in a string") else "text",
-            )
+            yield place, what if what in _NOT_TEXT else "text"
 
 
 def _with_recordings(seen: Observation, recordings: Recordings) -> Iterator[tuple[Interaction, Found | None]]:

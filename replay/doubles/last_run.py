@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from ...cassettes._base import files
 from ...cassettes._base.text import to_bytes
@@ -22,7 +22,7 @@ from ...cassettes.model import HttpOutcome, Interaction
 from ...cassettes.redaction.machine_paths import MachinePaths
 from ...cassettes.redaction.redactor import Redactor
 from ...cassettes.settings import Settings
-from .observation import Observation, Place, Value
+from .observation import Observation, Place, Value, ValueType
 
 FILE = ".fieldtape/doubles.json"
 _VERSION = 1
@@ -195,7 +195,7 @@ def _value_to_data(value: Value, name: str, redactor: Redactor) -> list[Any]:
 
 def _value_from_data(data: list[Any], paths: MachinePaths) -> Value:
     kind, text, items, fields = data
-    if kind not in Value.__annotations__["type"].__args__:
+    if kind not in get_args(ValueType):
         raise ValueError
     return Value(
         kind,

@@ -8,6 +8,7 @@ from ...cassettes.model.interaction import Interaction
 
 #: The name of a field that stands for any others: keys that are not text, or that were left out.
 ANY_FIELD = "*"
+ValueType = Literal["none", "bool", "number", "text", "bytes", "list", "dict", "object", "raised", "unknown"]
 
 
 class Place(NamedTuple):
@@ -21,7 +22,7 @@ class Place(NamedTuple):
 class Value:
     """A Python value as plain data. An "unknown" one, such as a mock with nothing set, claims nothing."""
 
-    type: Literal["none", "bool", "number", "text", "bytes", "list", "dict", "object", "raised", "unknown"]
+    type: ValueType
     #: A scalar as text, or the class name of an object or an exception.
     text: str = ""
     #: The items of a list, tuple, set or iterator.

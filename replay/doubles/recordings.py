@@ -73,9 +73,9 @@ class Identities:
         if PROCESS.owns(call):
             chosen = (self._portable(entry) for entry in chosen_variables(call.request))
             folder = self._portable(call.request.cwd or ".")
-            return SCRATCH if folder.startswith(SCRATCH) else folder, *(
-                each for each in chosen if "<" not in each
-            )
+            if folder.startswith(SCRATCH):
+                folder = SCRATCH
+            return folder, *(each for each in chosen if "<" not in each)
         accepted = call.request_headers.get("accept") or "*/*"
         return () if "*/*" in accepted else (accepted,)
 
@@ -85,9 +85,9 @@ class Identities:
 
     def names_scratch(self, call: Interaction) -> bool:
         """Whether a command's arguments, variables or input name a scratch folder."""
-        texts = (
-            (*call.argv, to_text(call.stdin), *chosen_variables(call.request)) if PROCESS.owns(call) else ()
-        )
+        if not PROCESS.owns(call):
+            return False
+        texts = (*call.argv, to_text(call.stdin), *chosen_variables(call.request))
         return any(SCRATCH in self.with_scratch(text, SCRATCH) for text in texts)
 
     def _portable(self, text: str) -> str:
@@ -118,7 +118,9 @@ class Recordings:
         return other
 
     def _add(self, cassette: Cassette) -> None:
-        for call in cassette.interactions if cassette.is_verified else ():
+        if not cassette.is_verified:
+            return
+        for call in cassette.interactions:
             if PROCESS.owns(call) or HTTP.owns(call):
                 subject, rest = identity = self.identities.of(call)
                 self._exact.setdefault(identity, []).append(Found(call, cassette))

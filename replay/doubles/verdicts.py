@@ -49,11 +49,9 @@ class Doubles:
         self._by_test: dict[str, list[Verdict]] = {}
         # What a test was last seen to do replaces what it did before.
         valid = [each for each in last_run if self.fingerprints.locate(each.fingerprint)]
-        seen_again = {(each.observation.test, each.observation.replaces) for each in valid}
+        renewed = {(each.observation.test, each.observation.replaces) for each in valid}
+        older = [each for each in kept if (each.observation.test, each.observation.replaces) not in renewed]
         self._seen_again = {each.fingerprint for each in valid}
-        older = [
-            each for each in kept if (each.observation.test, each.observation.replaces) not in seen_again
-        ]
         for answer in filter(self._is_still_given, (*last_run, *older)):
             self._add(answer)
         self._kept = kept
@@ -150,5 +148,6 @@ class Doubles:
             marker = f"@pytest.mark.fieldtape({', '.join(names)}{', repeat=True' if is_repeated else ''})"
         else:
             marker = f"@pytest.mark.fieldtape, then run: pytest {shell_word(test)} --fieldtape=missing"
+        rest = f"the double, and mark the test {marker}"
         edit = verdict.judgement.edit.rstrip(".")
-        return f"{f'{edit}. Or drop' if edit else 'Drop'} the double, and mark the test {marker}"
+        return f"{edit}. Or drop {rest}" if edit else f"Drop {rest}"

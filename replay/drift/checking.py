@@ -21,7 +21,7 @@ from ...cassettes.settings import Settings
 from ...cassettes.store import names, pending_captures, reading
 from .comparison import compare, rewordings
 from .recipes.plan import Plan
-from .recipes.running import STOPPED, Recipes
+from .recipes.running import Recipes, Stopped
 from .results import Result
 from .trial.doubles import contradicted
 from .trial.running import Trial, command_of
@@ -92,7 +92,7 @@ class Checker:
                 self._compare(result, plan.cassette, reading.read(new, self.settings), failure)
             except FieldtapeError as error:
                 self._fail(result, error)
-        if result.reason != STOPPED:
+        if not isinstance(failure, Stopped):
             self.tell(f"[{len(self.results)}/{total}] {result.name}: {result.verdict}")
 
     def _compare(self, result: Result, old: Cassette, new: Cassette, failure: str | None) -> None:

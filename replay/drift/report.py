@@ -12,7 +12,7 @@ _MAX_CHANGES, _MAX_LINES = 30, 12
 def additions(changes: Sequence[Change]) -> str:
     """Name what was added, on one line."""
     named = ", ".join(f"{where} ({after})" for where, _, after in changes[:_MAX_LINES])
-    return f"new {named}" + (f", and {len(changes) - _MAX_LINES} more" if changes[_MAX_LINES:] else "")
+    return f"new {named}" + (f", and {len(changes) - _MAX_LINES} more" if len(changes) > _MAX_LINES else "")
 
 
 def lines(changes: Sequence[Change]) -> Iterator[str]:

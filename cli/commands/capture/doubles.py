@@ -19,6 +19,7 @@ from ...output.terminal import labelled, out, say, stop_on_signals
 from .shared import via_option
 
 _MOST_ROWS, _MOST_GLOBS, _WIDEST_PLACE = 25, 15, 50
+_STATUS_WIDTH = 14
 
 
 @click.command("doubles")
@@ -90,7 +91,7 @@ def _print_rows(rows: Sequence[summary.Row], result: Result, verbose: bool) -> N
     width = min(_WIDEST_PLACE, max(map(len, places), default=0))
     for (row, note, lines), place in zip(shown, places, strict=True):
         rest = f"{place:{width}}   {row.call}" + (f"   (allow it with {note})" if note else "")
-        labelled(row.status, f"{'':{14 - len(row.status)}}{rest}")
+        labelled(row.status, " " * (_STATUS_WIDTH - len(row.status)) + rest)
         for line in lines:
             out(f"    {line}")
     if len(shown) < len(rows):

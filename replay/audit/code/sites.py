@@ -62,9 +62,11 @@ class Sites:
 
     def called_from(self, scope: Scope, depth: int = 5) -> list[Site]:
         """Return the first few sites in the project's functions that a function calls, however indirectly."""
+        if not depth:
+            return []
         if (scope, depth) not in self._reached:
             reached = self._reached[scope, depth] = []
-            for call in scope.calls if depth else ():
+            for call in scope.calls:
                 if len(reached) < _MAX_REACHED and (function := self._called_function(call, scope)):
                     inner = [*self._in_scope(function), *self.called_from(function, depth - 1)]
                     reached += (site.via(call, scope, function) for site in inner[:_MAX_REACHED])
@@ -96,11 +98,9 @@ class Sites:
 
     def methods_named(self, name: str) -> list[Scope]:
         """Return the application's methods of a name that return something, unless it is a common name."""
-        return (
-            []
-            if _COMMON.fullmatch(name) or name in _BUILT_IN
-            else self._methods.get(name, [])[:_MAX_NAMESAKES]
-        )
+        if _COMMON.fullmatch(name) or name in _BUILT_IN:
+            return []
+        return self._methods.get(name, [])[:_MAX_NAMESAKES]
 
     @cached_property
     def _methods(self) -> dict[str, list[Scope]]:

@@ -52,12 +52,17 @@ def _allows_command(pattern: str, request: ProcessRequest) -> bool:
         if not pattern.startswith(("sh ", "/bin/sh ")) and pattern.strip("* "):
             return False
     program, *arguments = command(request.argv)
-    is_installed = posixpath.isabs(program) and not request.program
-    for name in [program, posixpath.basename(program)] if is_installed else [program]:
+    for name in {program, _short_name(request)}:
         for text in (shell_line([name, *arguments]), " ".join([shell_word(name), *arguments])):
             if fnmatchcase(text, pattern) or fnmatchcase(text, pattern.removesuffix(" *")) or text == pattern:
                 return True
     return False
+
+
+def _short_name(request: ProcessRequest) -> str:
+    """Return the program, without its folder if it is an installed one."""
+    program = command(request.argv)[0]
+    return posixpath.basename(program) if posixpath.isabs(program) and not request.program else program
 
 
 def suggested(call: Interaction, identities: Identities) -> str:
@@ -70,12 +75,12 @@ def suggested(call: Interaction, identities: Identities) -> str:
     if not PROCESS.owns(call):
         origin, slash, path = (call.url or "").replace("://", "\0", 1).partition("/")
         path, query, _ = path.partition("?")
-        return f"{call.method} {origin.replace(chr(0), '://')}{slash}{literal(path, r'[*[]')}{query and '?*'}"
+        origin, path = origin.replace("\0", "://"), literal(path, r"[*[]")
+        return f"{call.method} {origin}{slash}{path}{'?*' if query else ''}"
     if line := shell_text(call.argv):
         return literal(line) if line.isprintable() else glob.escape(shell_line(call.argv))
-    program, *arguments = command(call.argv)
-    is_installed = posixpath.isabs(program) and not call.request.program
-    words = [glob.escape(shell_word(posixpath.basename(program) if is_installed else program))]
+    arguments = list(command(call.argv)[1:])
+    words = [glob.escape(shell_word(_short_name(call.request)))]
     for number, argument in enumerate(arguments, 1):
         if len(argument) > _LONGEST_WORD or not argument.isprintable():
             return " ".join([*words, "*"])

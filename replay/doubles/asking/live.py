@@ -29,6 +29,8 @@ from ..kept import FOLDER
 from ..recordings import SCRATCH, Identities, chosen_variables
 
 _LONGEST_NAME = 50
+_RECORD_IT = "Record it in its test, with @pytest.mark.fieldtape"
+_BUILT_IN = ("cd", "command", "exit", "type", "ulimit", "umask")
 
 
 def cassette_name(call: Interaction, identities: Identities) -> str:
@@ -66,7 +68,7 @@ class Live:
             return self._command(call, path, secrets)
         if HTTP.owns(call):
             return self._request(call, path, secrets)
-        raise FieldtapeError(f"a {KINDS[call.kind].name} call is recorded only by a test with a tape")
+        raise FieldtapeError(f"a {call.kind} call is recorded only by a test with a tape")
 
     def _session(self, path: Path, secrets: "_Secrets", env: Sequence[str] = ()) -> CaptureSession:
         capture = CaptureSession(
@@ -136,10 +138,6 @@ class Live:
         if unset and status in (401, 403):
             raise FieldtapeError(f"{title_of(call)} was refused ({status}). {secrets.advice(unset[0])}")
         return capture.save()
-
-
-_RECORD_IT = "Record it in its test, with @pytest.mark.fieldtape"
-_BUILT_IN = ("cd", "command", "exit", "type", "ulimit", "umask")
 
 
 def _extended(entry: str) -> str:

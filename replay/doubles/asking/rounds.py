@@ -108,7 +108,7 @@ class Rounds:
 
     def _ask(self, verdicts: Sequence[Verdict]) -> bool:
         """Make each allowed call that has not been made. Return whether any was stored."""
-        calls = {cassette_name(call, self._identities): call for call in list(self._new_calls(verdicts))}
+        calls = {cassette_name(call, self._identities): call for call in self._new_calls(verdicts)}
         calls = {name: call for name, call in calls.items() if name not in self._asked}
         for call in calls.values():
             for name in secrets_in(call):

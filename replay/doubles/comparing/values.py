@@ -158,7 +158,7 @@ class ValueComparison:
             rename = f", or rename it to {wording.quoted(nearest[0])}" if nearest else ""
             self._evidence.differ(
                 f"the {word} {wording.quoted(name)}{at}",
-                f"no such {word}, only {wording.listed(data)}",
+                f"no such {word}, only {wording.keys(data)}",
                 f"remove {wording.quoted(name)}{at}{rename}",
             )
 

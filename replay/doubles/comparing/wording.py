@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 
 from ....cassettes._base.quantities import count
-from ....cassettes._base.text import shorten
+from ....cassettes._base.text import listed, shorten
 from ....cassettes.shape.layout import Layout
 from ..observation import Value
 
@@ -14,11 +14,9 @@ def quoted(text: str) -> str:
     return json.dumps(shorten(text.strip(), 60), ensure_ascii=False)
 
 
-def listed(names: Iterable[str]) -> str:
+def keys(names: Iterable[str]) -> str:
     """Quote the first few of some keys."""
-    all_names = list(names)
-    more = f" and {len(all_names) - 8} more" if len(all_names) > 8 else ""
-    return ", ".join(map(quoted, all_names[:8])) + more
+    return listed([quoted(name) for name in names], 8)
 
 
 def type_of(value: Value) -> str:

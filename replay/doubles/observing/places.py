@@ -1,7 +1,8 @@
-"""Find the lines of the project that a double comes from. No file is touched: tests mock those calls too."""
+"""Find the lines of the project that a double comes from, without `open` or `os.path`, which tests mock."""
 
 import re
 from functools import cache, partial
+from io import FileIO
 from os import sep
 from pathlib import Path
 from sys import _getframe, prefix  # pyright: ignore[reportPrivateUsage]
@@ -50,3 +51,11 @@ def project_path(root: Path, file: str) -> str | None:
 def is_test_code(place: Place) -> bool:
     """Whether a place lies in tests or their support, going by its path."""
     return bool(_TEST_CODE.search(place.path))
+
+
+def read_test_code(root: Path, file: str) -> bytes:
+    """Return a file's source if it is among the project's tests or their support, and else nothing."""
+    if not _TEST_CODE.search(project_path(root, file) or ""):
+        return b""
+    with FileIO(file) as opened:
+        return opened.readall()

@@ -1,22 +1,22 @@
 """Tell an answer that came from the real thing, or from a cassette, from a typed one."""
 
 import json
-import sys
 import threading
 from collections.abc import Callable, Generator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from functools import cache, wraps
+from functools import wraps
 from typing import Any
 
 from ....capture.tape.active import ActiveTape
 from ....capture.tape.patches import Patches
+from ....cassettes._base import audit_events
 from ....cassettes.kinds import KINDS
 from ....cassettes.model import Cassette, Interaction
 from ....cassettes.store import reading
 from .wrappers import stop_at_a_double
 
-_REAL_EVENTS = frozenset({"subprocess.Popen", "os.system", "socket.connect", "http.client.send"})
+_REAL_EVENTS = ("subprocess.Popen", "os.system", "socket.connect", "http.client.send")
 _thread = threading.local()
 _observed = ContextVar("fieldtape_observed_calls", default=0)
 
@@ -37,9 +37,8 @@ def note_real_call() -> None:
     _thread.count = getattr(_thread, "count", 0) + 1
 
 
-@cache
-def _listen() -> None:
-    sys.addaudithook(lambda event, _: note_real_call() if event in _REAL_EVENTS else None)
+def _note_event(_event: str, _arguments: object) -> None:
+    note_real_call()
 
 
 class LoadedAnswers:
@@ -75,7 +74,7 @@ def watching(loaded: LoadedAnswers) -> Generator[None]:
         with suppress(AttributeError):
             patches.wrap(module.Cassette, "play_response", counted)
 
-    _listen()
+    audit_events.listen(_REAL_EVENTS, _note_event)
     patches = Patches()
     patches.wrap(ActiveTape, "answer", counted)
     patches.when_imported(["vcr.cassette"], count_played)

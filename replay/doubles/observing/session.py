@@ -39,7 +39,8 @@ class Session:
         if not seen.made_at or is_full or self._sizes[seen.made_at] + size > _MOST_BYTES:
             return
         with suppress(TypeError):  # A double may have been given anything, even what has no hash.
-            self._seen[seen] = is_repeated = seen in self._seen
+            is_repeated = seen in self._seen
+            self._seen[seen] = is_repeated
             if not is_repeated:
                 self._counts[seen.made_at] += 1
                 self._sizes[seen.made_at] += size

@@ -137,15 +137,21 @@ class Statements:
                 continue
             folders, level = _folders(importer), getattr(node, "level", 0)
             for folder in folders[level - 1 : level] if level else (*folders, "src"):
-                for cut in range(len(words)):
-                    stem = posixpath.join(folder, *words[:cut])
-                    module = self.module(f"{stem}.py") or self.module(posixpath.join(stem, "__init__.py"))
-                    for setter in module.top.setters.get(words[cut], ()) if module else ():
-                        if isinstance(setter.node, ast.Import | ast.ImportFrom):
-                            rest = ".".join(words[cut:])
-                            yield from self._imported(setter.node, rest, setter.block.module, depth + 1)
-                        elif is_test_code(setter.place) or _is_constant(setter):
-                            yield setter
+                yield from self._under(folder, words, depth)
+
+    def _under(self, folder: str, words: list[str], depth: int) -> Iterator[Statement]:
+        """Yield what a dotted name stands for, wherever in it the module's name ends."""
+        for cut, word in enumerate(words):
+            stem = posixpath.join(folder, *words[:cut])
+            module = self.module(f"{stem}.py") or self.module(posixpath.join(stem, "__init__.py"))
+            if not module:
+                continue
+            for setter in module.top.setters.get(word, ()):
+                if isinstance(setter.node, ast.Import | ast.ImportFrom):
+                    rest = ".".join(words[cut:])
+                    yield from self._imported(setter.node, rest, setter.block.module, depth + 1)
+                elif is_test_code(setter.place) or _is_constant(setter):
+                    yield setter
 
 
 def _folders(module: Module) -> list[str]:

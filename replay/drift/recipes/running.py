@@ -16,10 +16,16 @@ from ....cassettes.settings import Settings
 from ..children import Child
 from .plan import Plan
 
-STOPPED = "stopped"
 # -P: a module in the project must not stand in for one of ours
 _WORKER = ("-P", "-m", f"{__package__}.worker")
 _PLUGIN = "fieldtape.replay.plugin.trial.recipes"
+
+
+class Stopped(FieldtapeError):
+    """A recipe was ended, or never begun, because the whole check was."""
+
+    def __init__(self) -> None:
+        super().__init__("stopped")
 
 
 class Recipes:
@@ -31,8 +37,9 @@ class Recipes:
         self._pytest = ("-m", "pytest", "-q", "--tb=line", "-o", f"cache_dir={folder}/cache")
         tested = [plan.tests for plan in plans if plan.tests]
         files = sorted({test.partition("::")[0] for tests in tested for test in tests})
+        can_share = len(tested) > 1 and hasattr(os, "fork")
         #: The arguments of a pytest that serves them all, until that proves impossible.
-        self._shared = (*self._pytest, "-p", _PLUGIN, *files) if tested[1:] and hasattr(os, "fork") else None
+        self._shared = (*self._pytest, "-p", _PLUGIN, *files) if can_share else None
         self._lock = threading.Lock()
         self._idle: dict[Child, Sequence[str]] = {}
         self._busy: set[Child] = set()
@@ -76,7 +83,7 @@ class Recipes:
         if is_late.is_set():
             raise FieldtapeError(f"timed out after {self._timeout:g} s. Raise --timeout.")
         if self._is_stopped:
-            raise FieldtapeError(STOPPED)
+            raise Stopped
         if plan.tests and not has_begun:
             raise _NotBegun
         # Secrets go before shortening can split one.
@@ -95,7 +102,7 @@ class Recipes:
     def _child_for(self, argv: Sequence[str], again: str, *, converses: bool) -> Child:
         with self._lock:
             if self._is_stopped:
-                raise FieldtapeError(STOPPED)
+                raise Stopped
             if child := next((child for child, own in self._idle.items() if own == argv), None):
                 del self._idle[child]
             else:

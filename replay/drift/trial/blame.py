@@ -51,8 +51,11 @@ def judge(run: Round, moved: Sequence[str], held: Collection[str]) -> dict[str, 
     found = {cassette: Tests() for cassette in moved}
     first = run(moved, None)
     for test, outcome in first.items():
-        for cassette in outcome.opened if outcome.word in ("passed", "skipped") else ():
-            getattr(found[cassette], outcome.word).append(test)
+        for cassette in outcome.opened:
+            if outcome.word == "passed":
+                found[cassette].passed.append(test)
+            elif outcome.word == "skipped":
+                found[cassette].skipped.append(test)
     serving, outcomes = list(moved), first
     while True:
         _explain_failures(run, serving, outcomes, found)
@@ -86,8 +89,10 @@ def _explain_failures(
             for tests in (found[cassette] for cassette in outcome.opened):
                 if outcome.word == "crashed":
                     tests.problem = f"{test} crashed: {outcome.message}"
+                elif number == 0:
+                    tests.already_failed.append(test)
                 else:
-                    (tests.flaky if number else tests.already_failed).append(test)
+                    tests.flaky.append(test)
     by_suspects: dict[tuple[str, ...], dict[str, Outcome]] = defaultdict(dict)
     for test, outcome in failing.items():
         # One that opened none got its answer through another test, or a cache.

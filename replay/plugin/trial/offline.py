@@ -8,6 +8,7 @@ import pytest
 
 from ..marker_options import is_marked_live
 
+_THIS_MACHINE = ("", "localhost", "::1", "::", "0.0.0.0")
 _OPTIONS = {
     "fieldtape": "replay",
     "fieldtape_prune": False,
@@ -41,11 +42,5 @@ def _refuse_other_machines(event: str, arguments: tuple[Any, ...]) -> None:
     """Guard what a test does outside its tapes. On a tape, fieldtape's own guard comes first."""
     if event in ("socket.connect", "socket.sendto") and isinstance(arguments[1], tuple):
         host = str(arguments[1][0])  # pyright: ignore[reportUnknownArgumentType]
-        if not host.startswith(("127.", "::ffff:127.")) and host not in (
-            "",
-            "localhost",
-            "::1",
-            "::",
-            "0.0.0.0",
-        ):
+        if not host.startswith(("127.", "::ffff:127.")) and host not in _THIS_MACHINE:
             raise ConnectionRefusedError(f"{host} is refused: these tests run offline")

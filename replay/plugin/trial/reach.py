@@ -35,7 +35,7 @@ def stem(name: object) -> str:
     return re.sub(r"\.(?:ya?ml|json)$", "", os.path.basename(str(name)))
 
 
-class Reach:
+class CassetteUses:
     """Follows the names in a project's functions to the calls that open cassettes."""
 
     def __init__(self, cassettes: Collection[str], settings: Settings) -> None:
@@ -57,17 +57,16 @@ class Reach:
             value = waiting.pop()
             if id(value) not in seen and id(value) not in self._unrelated:
                 seen[id(value)] = value
-                if self._is_a_sign(value):
+                if self._may_open_itself(value):
                     return True
                 waiting += self._used_by(value)
         self._unrelated |= seen
         return False
 
-    def _is_a_sign(self, value: object) -> bool:
+    def _may_open_itself(self, value: object) -> bool:
         if issubclass(type(value), str | PurePath):  # It may be the command or the code of a child.
-            words = set(
-                re.findall(r"[\w-]+", os.path.basename(str(value)) if _is_path(value) else str(value))
-            )
+            text = os.path.basename(str(value)) if _is_path(value) else str(value)
+            words = set(re.findall(r"[\w-]+", text))
             return "fieldtape" in words or not words.isdisjoint(self._scripts)
         return _opens_cassettes(value)
 
@@ -100,7 +99,6 @@ class Reach:
                     yield getattr(value, name, None)
 
     def _named_in(self, node: ast.AST, scope: dict[str, Any]) -> Iterator[object]:
-        children = list(ast.iter_child_nodes(node))
         if isinstance(node, ast.Call) and _opens_cassettes(_resolved(node.func, scope)):
             named = [each.value for each in node.args if isinstance(each, ast.Constant)]
             if named and len(named) == len(node.args) and self._stems.isdisjoint(map(stem, named)):
@@ -117,7 +115,7 @@ class Reach:
             for alias in node.names:
                 yield getattr(sys.modules.get(module), "__dict__", sys.modules).get(alias.name)
         elif not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):  # a docstring
-            for child in children:
+            for child in ast.iter_child_nodes(node):
                 yield from self._named_in(child, scope)
 
     @cached_property

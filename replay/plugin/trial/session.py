@@ -28,7 +28,7 @@ from ...drift.trial.running import ORDERS_VARIABLE
 from .. import cassette_names
 from ..marker_options import Marker, has_tape
 from .imports import Imports, collect_again, failure_of
-from .reach import Reach, stem
+from .reach import CassetteUses, stem
 
 # Options that would start workers, stop early, wait for a person, or write into the project.
 _OPTIONS: dict[str, object] = {
@@ -65,8 +65,8 @@ class Session:
         self._test_seconds: int = given["test_seconds"]
         self._settings = load_settings()
         self._steps = {path: reading.read(Path(path), self._settings).recipe for path in self._new}
-        self._reach = Reach(self._new, self._settings)
-        self._imports = Imports(self._reach.is_own)
+        self._uses = CassetteUses(self._new, self._settings)
+        self._imports = Imports(self._uses.is_own)
         substitutes.listeners.append(lambda path: self._imports.note(path) if path in self._new else None)
         #: By a test's id or a fixture's name: the cassettes that it recorded, or was seen to open.
         self._known: dict[str, set[str]] = defaultdict(set)
@@ -170,7 +170,7 @@ class Session:
                 return True
         parameters = getattr(getattr(item, "callspec", None), "params", None)
         code = (getattr(item, "function", None), getattr(item, "cls", None), parameters, *_fixtures(item))
-        return self._reach.may_open(*code, *_module_setup(item))
+        return self._uses.may_open(*code, *_module_setup(item))
 
     def _round(self, serving: Collection[str], tests: Collection[str] | None) -> dict[str, Outcome]:
         wanted = set(tests or ())
@@ -185,20 +185,13 @@ class Session:
         outcomes: dict[str, Outcome] = {}
         while items:  # After a crash, another fork takes the tests that are left.
             listing = substitutes.write(self._folder, self._old | {path: self._new[path] for path in serving})
-            with tempfile.TemporaryFile("w+", dir=self._folder) as log:
-                seeded = random.getstate()
-                if not (pid := os.fork()):
-                    random.setstate(seeded)  # A fork would seed it anew.
-                    self._run_in_fork(list(items.values()), serving, listing, log)
-                code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-                log.seek(0)
-                done = {test: Outcome(*outcome) for test, *outcome in map(json.loads, log)}
+            code, done = self._fork(list(items.values()), serving, listing)
             outcomes |= done
             if not done and code:
                 raise pytest.UsageError(f"the tests' process ended with exit {code}")
             crashed = [test for test, outcome in done.items() if outcome.word == "crashed"]
             for test in crashed:
-                opened = substitutes.take_opened(listing) & self._new.keys() | set(done[test].opened)
+                opened = (substitutes.take_opened(listing) & self._new.keys()) | set(done[test].opened)
                 cause = f"its process ended with {code}"
                 if code == -signal.SIGALRM:
                     cause = f"it was stopped after {self._test_seconds} s, which --timeout can raise"
@@ -208,6 +201,19 @@ class Session:
                 break
             items = left
         return outcomes
+
+    def _fork(
+        self, items: list[pytest.Item], serving: Collection[str], listing: str
+    ) -> tuple[int, dict[str, Outcome]]:
+        """Return the exit code of a fork that runs some tests, and the outcomes of those that it began."""
+        with tempfile.TemporaryFile("w+", dir=self._folder) as log:
+            seeded = random.getstate()
+            if not (pid := os.fork()):
+                random.setstate(seeded)  # A fork would seed it anew.
+                self._run_in_fork(items, serving, listing, log)
+            code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+            log.seek(0)
+            return code, {test: Outcome(*outcome) for test, *outcome in map(json.loads, log)}
 
     def _run_in_fork(
         self, items: list[pytest.Item], serving: Collection[str], listing: str, log: IO[str]

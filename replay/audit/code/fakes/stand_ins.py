@@ -52,9 +52,10 @@ class StandIns:
                 return None  # The code shows what it replaces, and that is no boundary.
         if isinstance(real, Scope) and real.is_class and not real.module.is_test:
             fake = self._resolver.value(setting.value, setting.scope).root
-            for method in fake.children if isinstance(fake, Scope) and fake.module.is_test else ():
-                if replaced := self._overridden(Value(real), method):
-                    return *replaced, None
+            if isinstance(fake, Scope) and fake.module.is_test:
+                for method in fake.children:
+                    if replaced := self._overridden(Value(real), method):
+                        return *replaced, None
         if target and isinstance(real, str) and {"return_value", "side_effect"} & {*setting.steps}:
             for kind, libraries in _CLIENT_LIBRARIES.items():
                 if re.fullmatch(libraries, real):

@@ -10,15 +10,13 @@ from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from functools import partial
 from importlib.machinery import SourceFileLoader
-from io import FileIO
 from pathlib import Path
 from sys import _getframe  # pyright: ignore[reportPrivateUsage]
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from .....capture.tape.patches import Patches
-from ...observation import Place
-from ..places import is_test_code, project_path
+from ..places import read_test_code
 from .answers import quietly
 from .peeking import is_a, is_mock, own, peek
 
@@ -98,11 +96,7 @@ def _replaced(owner: Any, name: str) -> object:
 
 def _compile(root: Path, file: str, rewrite_asserts: _Function | None = None) -> CodeType | None:
     """Return the code of a test file with its assignments surrounded, or None if it has none."""
-    path = project_path(root, file)
-    if not path or not is_test_code(Place(path, 0)):
-        return None
-    with FileIO(file) as opened:  # Tests mock `open`.
-        source = opened.readall()
+    source = read_test_code(root, file)
     if not _MAY_ASSIGN.search(source):
         return None
     tree, surround = ast.parse(source, file), _Surround()

@@ -70,7 +70,8 @@ class Exchange:
 
     def fail(self, error: BaseException) -> None:
         """Take an exception that the double raised."""
-        response, self.has_raised = own(error).get("response"), True
+        self.has_raised = True
+        response = own(error).get("response")
         if isinstance(error, CalledProcessError):
             self.parts.update(exit_code=error.returncode)
             Part(self, "stdout").take(error.output)
@@ -142,14 +143,15 @@ class Part:
             if is_a(value, int):
                 parts[name] = int(value)
         elif name == "headers":
-            if not is_mock(value) and (
-                is_a(value, dict) or "Dict" in type(value).__name__ or _is_httpx(value)
-            ):
+            if _holds_headers(value):
                 parts[name] = dict(value)
         elif name == "json":
             parts[name] = json.dumps(value, ensure_ascii=False, default=_refuse)
-        elif name and name != "failure" and (data := _data(value, b"\n" * (name == "lines"))) is not None:
-            parts[name] = parts.get(name, b"") + data if is_more else data or parts.get(name, b"")
+        elif name and name != "failure":
+            data = _data(value, line_end=b"\n" if name == "lines" else b"")
+            if data is not None:
+                earlier = parts.get(name, b"")
+                parts[name] = earlier + data if is_more else (data or earlier)
 
 
 def process_request(name: str, given: Arguments) -> Interaction:
@@ -179,10 +181,8 @@ def process_request(name: str, given: Arguments) -> Interaction:
 
 def output_type(name: str, given: Arguments) -> type | None:
     """Return the type in which such a function gives stdout, or None if the caller does not get it."""
-    function, options = (
-        name.rpartition(".")[2],
-        dict(zip(_POPEN, given.args, strict=False)) | dict(given.kwargs),
-    )
+    function = name.rpartition(".")[2]
+    options = dict(zip(_POPEN, given.args, strict=False)) | dict(given.kwargs)
     if function in ("getoutput", "getstatusoutput", "popen"):
         return str
     if function != "check_output" and not options.get("capture_output") and options.get("stdout") != PIPE:
@@ -190,8 +190,10 @@ def output_type(name: str, given: Arguments) -> type | None:
     return str if any(map(options.get, ("text", "universal_newlines", "encoding", "errors"))) else bytes
 
 
-def _is_httpx(value: object) -> bool:
-    return type(value).__module__.startswith("httpx")
+def _holds_headers(value: object) -> bool:
+    kind = type(value)
+    is_mapping = is_a(value, dict) or "Dict" in kind.__name__ or kind.__module__.startswith("httpx")
+    return is_mapping and not is_mock(value)
 
 
 def _refuse(value: object) -> object:

@@ -3,16 +3,15 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from dis import get_instructions, opname
+from dis import Instruction, get_instructions, opname
 from inspect import CO_COROUTINE, currentframe, getargvalues
-from io import FileIO
 from pathlib import Path
 from sys import getprofile, modules, setprofile
 from types import FrameType
 from typing import Any
 
 from ...observation import Place
-from ..places import is_test_code, project_path
+from ..places import project_path, read_test_code
 from .answers import Call, quietly
 from .originals import Arguments, Original
 from .peeking import is_a, own
@@ -105,18 +104,19 @@ class InjectedFakes:
 
     def start(self, test_file: str) -> None:
         """Watch a test, if its own file or a file that supports tests may hold such a fake."""
-        for name in modules.keys() - self._modules_seen if len(modules) != len(self._modules_seen) else ():
-            self._modules_seen.add(name)
-            file = own(modules[name]).get("__file__")
-            path = isinstance(file, str) and project_path(self._root, file)
-            if file and path and is_test_code(Place(path, 0)):
-                with FileIO(file) as opened:  # Tests mock `open`.
-                    source = opened.readall()
-                if _FAKE_METHOD.search(source) and _CLIENT.search(source):
-                    self._files.add(file)
+        if len(modules) != len(self._modules_seen):
+            self._search_new_modules()
         shared = any(not _TEST_FILE.search(file) for file in self._files)
         if (shared or test_file in self._files) and getprofile() is None:
             setprofile(self._see)
+
+    def _search_new_modules(self) -> None:
+        for name in modules.keys() - self._modules_seen:
+            self._modules_seen.add(name)
+            if isinstance(file := own(modules[name]).get("__file__"), str):
+                source = read_test_code(self._root, file)
+                if _FAKE_METHOD.search(source) and _CLIENT.search(source):
+                    self._files.add(file)
 
     def stop(self) -> None:
         """Stop watching."""
@@ -165,14 +165,15 @@ def _callee(frame: FrameType) -> tuple[str, ...]:
     *before, call = (step for step in get_instructions(frame.f_code) if step.offset <= frame.f_lasti)
     while before and "CALL" not in call.opname:  # It is awaiting the call's result.
         call = before.pop()
-    start = call.positions and (call.positions.lineno, call.positions.col_offset)
     chain: list[str] = []
     for step in reversed(before):
         is_attribute = step.opname in ("LOAD_ATTR", "LOAD_METHOD")
         if chain and not is_attribute:
             break
-        if is_attribute and (
-            chain or (step.positions and (step.positions.lineno, step.positions.col_offset)) == start
-        ):
+        if is_attribute and (chain or _start(step) == _start(call)):
             chain.insert(0, step.argval)
     return tuple(chain)
+
+
+def _start(step: Instruction) -> object:
+    return step.positions and (step.positions.lineno, step.positions.col_offset)
