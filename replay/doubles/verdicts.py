@@ -8,11 +8,11 @@ from ...cassettes._base.text import shell_word
 from ...cassettes.kinds import KINDS
 from ...cassettes.model import Cassette
 from ...cassettes.settings import Settings
-from .fingerprint import Fingerprints
 from .judging import Verdict, judge, lacks_a_key
 from .last_run import Observed
 from .observation import Place
 from .recordings import Recordings
+from .source.fingerprint import Fingerprints
 from .source.statements import Statement
 
 _WORST_FIRST = ("contradicted", "typed", "confirmed")

@@ -16,11 +16,11 @@ from ...cassettes.errors import FieldtapeError
 from ...cassettes.redaction.redactor import Redactor
 from ...cassettes.settings import load_settings
 from ..doubles import last_run
-from ..doubles.fingerprint import Fingerprints
 from ..doubles.judging import basis
 from ..doubles.observation import Observation
 from ..doubles.observing.session import observing
 from ..doubles.recordings import Recordings
+from ..doubles.source.fingerprint import Fingerprints
 from ..doubles.summary import summary
 
 _KEY = "fieldtape_doubles"

@@ -16,7 +16,7 @@ from ....capture.commands.run import Command, capture_command, scratch_folder
 from ....capture.kinds.http.sending import Request
 from ....cassettes._base.text import to_bytes, to_text
 from ....cassettes.errors import FieldtapeError
-from ....cassettes.kinds import HTTP, KINDS, PROCESS
+from ....cassettes.kinds import HTTP, PROCESS
 from ....cassettes.kinds.process import command
 from ....cassettes.kinds.process_details import is_list
 from ....cassettes.model import HttpInteraction, Interaction, Metadata, ProcessInteraction

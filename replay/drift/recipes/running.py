@@ -18,7 +18,7 @@ from .plan import Plan
 
 # -P: a module in the project must not stand in for one of ours
 _WORKER = ("-P", "-m", f"{__package__}.worker")
-_PLUGIN = "fieldtape.replay.plugin.trial.recipes"
+_PLUGIN = "fieldtape.replay.plugin.recording.recipe_forks"
 
 
 class Stopped(FieldtapeError):

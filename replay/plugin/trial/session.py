@@ -27,8 +27,8 @@ from ...drift.trial.blame import Outcome, function_of
 from ...drift.trial.running import ORDERS_VARIABLE
 from .. import cassette_names
 from ..marker_options import Marker, has_tape
+from .cassette_uses import CassetteUses, stem
 from .imports import Imports, collect_again, failure_of
-from .reach import CassetteUses, stem
 
 # Options that would start workers, stop early, wait for a person, or write into the project.
 _OPTIONS: dict[str, object] = {

@@ -1,8 +1,8 @@
 import pytest
 
 from fieldtape.cassettes.settings import load_settings
-from fieldtape.replay.doubles.fingerprint import Fingerprints
 from fieldtape.replay.doubles.observation import Place
+from fieldtape.replay.doubles.source.fingerprint import Fingerprints
 
 FILES = {
     "tests/conftest.py": """

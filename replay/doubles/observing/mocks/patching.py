@@ -24,7 +24,7 @@ from .injected import InjectedFakes, injected_role
 from .originals import Arguments, Original
 from .peeking import is_a, own, peek
 from .roles import Patch, Role, Roles
-from .supplying import SupplyLines
+from .supply_lines import SupplyLines
 
 _Function = Callable[..., Any]
 _MOCK_MODULES = ("unittest.mock", "mock.mock")

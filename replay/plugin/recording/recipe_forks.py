@@ -69,7 +69,7 @@ class Forks:
     ) -> Generator[None]:
         """Return only in a fork, with the tests of its job."""
         atexit.register = self._register
-        if not session.testsfailed and threading.active_count() == 1 and not _conftest_cleans_up(session.config):
+        if not session.testsfailed and threading.active_count() == 1 and not _has_end_hooks(session.config):
             self._serve(session, items)
         if not self._session:
             pytest.exit("", 0)
@@ -111,7 +111,7 @@ def _warm_up(settings: Settings) -> None:
     Redactor(settings).shown_text("some text")
 
 
-def _conftest_cleans_up(config: pytest.Config) -> bool:
+def _has_end_hooks(config: pytest.Config) -> bool:
     """Whether a conftest.py acts as the run ends. It might stop a server that the next fork needs."""
     hooks = (config.hook.pytest_sessionfinish, config.hook.pytest_unconfigure)
     return any(each.plugin_name.endswith("conftest.py") for hook in hooks for each in hook.get_hookimpls())

@@ -14,13 +14,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ...cassettes._base import files
-from ...cassettes.errors import Malformed
-from ...cassettes.settings import Settings
-from .observation import Place
-from .observing.places import is_test_code
-from .source.statements import Block, Statement
-from .source.tracing import Statements
+from ....cassettes._base import files
+from ....cassettes.errors import Malformed
+from ....cassettes.settings import Settings
+from ..observation import Place
+from ..observing.places import is_test_code
+from .statements import Block, Statement
+from .tracing import Statements
 
 _READS_A_FILE = re.compile(r"(?:read|load|open|copy)\w*")
 _PATCHERS = {"monkeypatch", "mocker", "httpx_mock", "requests_mock", "respx_mock", "fp", "fake_process"}
