@@ -162,9 +162,11 @@ class ChildEnvironment:
     def _forward_proxy(self) -> dict[str, str]:
         has_https = any(origin.startswith("https:") for origin in self.plan.origins)
         schemes, extras = ["http_proxy"], dict[str, str]()
-        if self.plan.proxy or (self._strict and has_https) or find_spec("trustme"):
-            schemes.append("https_proxy")
+        if self._tape.options.get("proxy") or find_spec("trustme"):
             extras |= self._proxy.authority.variables()
+        # Node needs no authority. Without one, another client's tunnel is a miss that says what to install.
+        if extras or self.plan.proxy or (self._strict and has_https):
+            schemes.append("https_proxy")
         variables = dict.fromkeys(schemes, self._proxy.listen()) | {"no_proxy": ""}
         return variables | {name.upper(): value for name, value in variables.items()} | extras
 
@@ -182,7 +184,7 @@ class ChildEnvironment:
 
     @cached_property
     def _preload(self) -> Preload:
-        preload = Preload(self._folder)
+        preload = Preload(self._folder, self.__dict__.get("_forward_proxy", {}).get("http_proxy", ""))
         self._proxy.listen_for_node(preload.address)
         return preload
 

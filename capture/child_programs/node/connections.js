@@ -189,6 +189,9 @@ function assign(socket, claim, origin) {
     if (begin)
         begin(claim, origin);
 }
+function portIn(hostHeader) {
+    return /:(\d+)$/.exec(String(hostHeader))?.[1];
+}
 function hookHttp() {
     const ports = new WeakMap();
     for (const { prototype } of [node_http_1.default.Agent, node_https_1.default.Agent]) {
@@ -202,7 +205,7 @@ function hookHttp() {
     wrap(node_http_1.default.ClientRequest.prototype, "onSocket", (real, words, request) => {
         const [socket] = words;
         if (socket) {
-            const origin = originOf(request.protocol, request.host, ports.get(request) ?? targets.get(socket)?.port);
+            const origin = originOf(request.protocol, request.host, ports.get(request) ?? portIn(request.getHeader("host")));
             assign(socket, claims.has(request) ? claims.get(request) : claim(), origin);
         }
         return real(...words);

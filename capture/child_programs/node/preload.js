@@ -5,7 +5,11 @@ exports.preload = preload;
 const node_child_process_1 = require("node:child_process");
 const connections_js_1 = require("./connections.js");
 /** Send this process's HTTP to the tape at `address`. `flag` is the option that loads this. */
-function preload(address, flag) {
+function preload(address, flag, proxy) {
+    // A client that saw the tape's proxy would tunnel through it for nothing. Only children need it.
+    const hidden = Object.keys(process.env).filter((name) => proxy && process.env[name] === proxy);
+    for (const name of hidden)
+        delete process.env[name];
     const claim = {
         address: (_, isOwnServer) => (isOwnServer ? undefined : address),
         error: (message) => Object.assign(new Error(message), { name: "Miss" }),
@@ -13,7 +17,11 @@ function preload(address, flag) {
     (0, connections_js_1.route)({ claim: () => claim });
     const binding = process.binding("spawn_sync");
     for (const owner of [node_child_process_1.ChildProcess.prototype, binding]) {
-        (0, connections_js_1.wrap)(owner, "spawn", (real, [options]) => real(keepFlag(options, flag)));
+        (0, connections_js_1.wrap)(owner, "spawn", (real, [options]) => {
+            const has = (name) => options.envPairs?.some((pair) => pair.startsWith(`${name}=`));
+            options.envPairs?.push(...hidden.filter((name) => !has(name)).map((name) => `${name}=${proxy}`));
+            return real(keepFlag(options, flag));
+        });
     }
 }
 /** A child may be given variables of its own, and a script of package.json may set NODE_OPTIONS anew. */

@@ -5,20 +5,27 @@ from collections.abc import Mapping
 from pathlib import Path
 
 _ENTRY = """require("node:fs").writeFileSync({mark}, "");
-require({hooks}).preload({address}, {flag});
+require({hooks}).preload({address}, {flag}, {proxy});
 """
 
 
 class Preload:
     """The file that Node is told to load. It is in a private folder, whose path needs no quotes."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, proxy: str) -> None:
+        """`proxy` is the URL of a forward proxy that Node's own clients are not to see, if any."""
         entry, self._mark = folder / "preload.cjs", folder / "node-ran"
         #: The Unix socket that the hooks send requests to.
         self.address = str(folder / "node")
         self._flag = f"--require={entry}"
         hooks = Path(__file__).with_name("preload.js")
-        values = {"mark": self._mark, "hooks": hooks, "address": self.address, "flag": self._flag}
+        values = {
+            "mark": self._mark,
+            "hooks": hooks,
+            "address": self.address,
+            "flag": self._flag,
+            "proxy": proxy,
+        }
         entry.write_text(_ENTRY.format_map({name: json.dumps(str(value)) for name, value in values.items()}))
 
     @property

@@ -54,6 +54,12 @@ def test_one_test_of_a_suite_gets_no_hints_about_the_others(project, server):
     assert ("1 of 2 recordings unused" in said, said.count("\n"), "(" in said) == (True, 1, False)
 
 
+def test_only_the_children_of_node_see_the_proxy(project, server):
+    curl = f"child_process.execSync('curl -s {server.url}/count')"
+    program = node(f"console.log(process.env.http_proxy, String({curl}))")
+    assert record(project, "--proxy", *program).stdout == play(project, *program).stdout == "undefined 1\n"
+
+
 def test_the_programs_own_server_stays_real(project, server):
     code = (
         "const own = http.createServer(async (_, answer) => "

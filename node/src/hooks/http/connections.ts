@@ -208,6 +208,10 @@ function assign(socket: net.Socket, claim: Claim | undefined, origin: string): v
   if (begin) begin(claim, origin);
 }
 
+function portIn(hostHeader: unknown): string | undefined {
+  return /:(\d+)$/.exec(String(hostHeader))?.[1];
+}
+
 function hookHttp(): void {
   const ports = new WeakMap<object, number>();
   for (const { prototype } of [http.Agent, https.Agent]) {
@@ -227,7 +231,7 @@ function hookHttp(): void {
         const origin = originOf(
           request.protocol,
           request.host,
-          ports.get(request) ?? targets.get(socket)?.port,
+          ports.get(request) ?? portIn(request.getHeader("host")),
         );
         assign(socket, claims.has(request) ? claims.get(request) : claim(), origin);
       }

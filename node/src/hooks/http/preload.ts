@@ -7,7 +7,10 @@ import type { Claim } from "./exchange.js";
 type Options = { args?: string[]; envPairs?: string[] };
 
 /** Send this process's HTTP to the tape at `address`. `flag` is the option that loads this. */
-export function preload(address: string, flag: string): void {
+export function preload(address: string, flag: string, proxy: string): void {
+  // A client that saw the tape's proxy would tunnel through it for nothing. Only children need it.
+  const hidden = Object.keys(process.env).filter((name) => proxy && process.env[name] === proxy);
+  for (const name of hidden) delete process.env[name];
   const claim: Claim = {
     address: (_, isOwnServer) => (isOwnServer ? undefined : address),
     error: (message) => Object.assign(new Error(message), { name: "Miss" }),
@@ -15,7 +18,11 @@ export function preload(address: string, flag: string): void {
   route({ claim: () => claim });
   const binding = (process as unknown as { binding(name: string): object }).binding("spawn_sync");
   for (const owner of [ChildProcess.prototype, binding]) {
-    wrap<unknown, [Options]>(owner, "spawn", (real, [options]) => real(keepFlag(options, flag)));
+    wrap<unknown, [Options]>(owner, "spawn", (real, [options]) => {
+      const has = (name: string) => options.envPairs?.some((pair) => pair.startsWith(`${name}=`));
+      options.envPairs?.push(...hidden.filter((name) => !has(name)).map((name) => `${name}=${proxy}`));
+      return real(keepFlag(options, flag));
+    });
   }
 }
 
