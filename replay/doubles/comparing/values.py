@@ -31,9 +31,9 @@ def from_json(data: Any, depth: int = 0) -> Value:
         return Value("list", "JSON", tuple(from_json(item, depth + 1) for item in cast(list[Any], data)))
     if data is None:
         return Value("none")
-    return Value(
-        "bool" if isinstance(data, bool) else "text" if isinstance(data, str) else "number", str(data)
-    )
+    if isinstance(data, bool):
+        return Value("bool", str(data))
+    return Value("text" if isinstance(data, str) else "number", str(data))
 
 
 class ValueComparison:
@@ -50,7 +50,6 @@ class ValueComparison:
     def compare(self, typed: Value, reals: Sequence[Value], place: str = "") -> None:
         """Note how `typed` stands to every real value that was seen at its place."""
         seen = [real for real in reals if real.type not in ("none", "unknown")]
-        at = f" at {place}" if place else ""
         if typed.type == "unknown" or (place and signs.is_empty(typed) and typed in reals):
             return
         if typed.type == "none":
@@ -59,19 +58,19 @@ class ValueComparison:
         elif not seen:
             # A real attribute that could not be read exists, at least.
             if not place or not any(real.type == "unknown" for real in reals):
-                self._evidence.doubt(f"the real answer has nothing to compare with{at}")
+                self._evidence.doubt(f"the real answer has nothing to compare with{_at(place)}")
         elif alike := [real for real in seen if _is_same_type(typed, real)]:
             self._same_type(typed, alike, place)
         elif typed.type == "object" and (inner := _wrapped(typed, seen[0])):
             self.compare(inner, seen, place)
         elif _may_stand_for(typed, seen, place) or len(seen) < sum(real.type != "none" for real in reals):
             self._evidence.doubt(
-                f"it gives {wording.of_value(typed)}{at}, which this real answer does not show"
+                f"it gives {wording.of_value(typed)}{_at(place)}, which this real answer does not show"
             )
         else:
             ours, theirs = wording.of_value(typed), wording.of_value(seen[0])
             edit = f"make {place or 'it'} {wording.type_of(seen[0])}"
-            self._evidence.differ(f"{ours}{at}", f"{theirs}{at}", edit)
+            self._evidence.differ(f"{ours}{_at(place)}", f"{theirs}{_at(place)}", edit)
 
     def _same_type(self, typed: Value, reals: list[Value], place: str) -> None:
         if typed.type == "list":
@@ -98,7 +97,7 @@ class ValueComparison:
             return
         items = [item for real in reals for item in real.items]
         if typed.items and not items:
-            self._evidence.doubt(f"the real list{place and f' at {place}'} is empty")
+            self._evidence.doubt(f"the real list{_at(place)} is empty")
             return
         self._evidence.has_likeness |= bool(place) and not typed.items  # It has the key and the type right.
         ours = typed.items[:_MAX_TYPED_ITEMS]
@@ -108,7 +107,6 @@ class ValueComparison:
             self.compare(item, items, f"{place}[]")
 
     def _fields(self, typed: Value, reals: list[Value], place: str) -> None:
-        at = f" at {place}" if place else ""
         before = len(self._evidence.differences)
         like = [real for real in reals if not _other_kind(typed, real)]
         found: dict[str, list[Value]] = {}
@@ -127,15 +125,15 @@ class ValueComparison:
             self._missing(typed, missing, like or reals, place)
         if not like and len(self._evidence.differences) > before:
             del self._evidence.differences[before:]
-            self._evidence.doubts.insert(0, f"{_other_kind(typed, reals[0])}{at}")
+            self._evidence.doubts.insert(0, f"{_other_kind(typed, reals[0])}{_at(place)}")
 
     def _missing(
         self, typed: Value, missing: list[tuple[str, Value]], reals: list[Value], place: str
     ) -> None:
-        at = f" at {place}" if place else ""
         names = dict.fromkeys(name for real in reals for name, _ in real.fields)
         full = [real for real in reals if real.fields]
-        if full and typed.type == "dict" == full[0].type and signs.is_map(typed, full[0], _last_key(place)):
+        are_dicts = bool(full) and typed.type == "dict" and full[0].type == "dict"
+        if are_dicts and signs.is_map(typed, full[0], _last_key(place)):
             self._map_entries(missing, full, place)
             return
         keys_vary = any(len(real.fields) < len(names) for real in full)
@@ -143,6 +141,7 @@ class ValueComparison:
         # A fake class has attributes of its own, and a real mapping has keys that are no attributes.
         is_inexact = reals[0].type == "object" and typed.text not in _BARE_CLASSES
         for name, _ in missing[:_MAX_TYPED_ITEMS]:
+            named = wording.quoted(name) + _at(place)
             may_be_absent = (
                 keys_vary
                 or name in self._optional.get(place, ())
@@ -150,16 +149,14 @@ class ValueComparison:
             )
             is_innocent = is_data(name) or (may_be_absent and _letters(name) not in spellings)
             if is_innocent or is_inexact or ANY_FIELD in (name, *names) or not names:
-                self._evidence.doubt(f"this real answer has no {wording.quoted(name)}{at}, but another may")
+                self._evidence.doubt(f"this real answer has no {named}, but another may")
                 continue
             word = "key" if typed.type == "dict" else "attribute"
             data = [key for key, item in full[0].fields if item.type != "unknown"] or list(names)
             nearest = difflib.get_close_matches(name[:100], data[:200], 1)
             rename = f", or rename it to {wording.quoted(nearest[0])}" if nearest else ""
             self._evidence.differ(
-                f"the {word} {wording.quoted(name)}{at}",
-                f"no such {word}, only {wording.keys(data)}",
-                f"remove {wording.quoted(name)}{at}{rename}",
+                f"the {word} {named}", f"no such {word}, only {wording.keys(data)}", f"remove {named}{rename}"
             )
 
     def _map_entries(self, entries: list[tuple[str, Value]], reals: list[Value], place: str) -> None:
@@ -174,9 +171,11 @@ class ValueComparison:
             self._evidence.has_likeness = True
         else:
             name = wording.quoted(entries[0][0])
-            self._evidence.doubt(
-                f"the keys{place and f' at {place}'} seem to be data, and {name} is not there"
-            )
+            self._evidence.doubt(f"the keys{_at(place)} seem to be data, and {name} is not there")
+
+
+def _at(place: str) -> str:
+    return f" at {place}" if place else ""
 
 
 def _letters(key: str) -> str:

@@ -30,6 +30,7 @@ from ....cassettes.protocols.http import codings
 from ....cassettes.protocols.http.headers import HEADER_BLOCK, Headers
 from ....cassettes.protocols.http.matching import normalise_url
 from ....cassettes.settings import Settings
+from .peeking import is_a
 
 _MOST_UNPACKED = 2**24
 #: Text or bytes. Anything else, such as a stream that the code has yet to read, counts as not given.
@@ -114,7 +115,7 @@ def completed(call: Interaction, settings: Settings, start: Baseline) -> Interac
 def _as_bytes(data: Data) -> bytes | None:
     if type(data) in (bytes, bytearray, memoryview):
         return bytes(data)  # pyright: ignore[reportArgumentType]
-    return to_bytes(data) if issubclass(type(data), str) else None  # pyright: ignore[reportArgumentType]
+    return to_bytes(data) if is_a(data, str) else None  # pyright: ignore[reportArgumentType]
 
 
 def _events(**streams: Data) -> tuple[Event, ...]:

@@ -1,23 +1,21 @@
 """Follow each call of a double that has a role, and note what it answered."""
 
 import threading
-from collections import defaultdict
+from collections import Counter
 from collections.abc import AsyncGenerator, Callable, Generator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from math import inf
 from sys import getrefcount, modules, version_info
 from types import AsyncGeneratorType, CoroutineType, GeneratorType, MethodType
 from typing import Any
 
 from ...observation import FindRecording, Note, Observation, Place, Value
+from ..peeking import is_a
 from ..real_answers import note_observed_call, real_calls
-from ..wrappers import DryRun, describe, dry_run
-from ..wrappers.dry_runs import stop_at_a_double
+from ..wrappers import DryRun, describe, dry_run, stop_at_a_double
 from .exchanges import Exchange, Part, output_type, process_request
 from .originals import Arguments, Original
-from .peeking import is_a
 from .roles import Patch, Role, Roles
 
 _here = threading.local()
@@ -49,7 +47,8 @@ class Answers:
         self.patches: list[Patch] = []
         self._exchanges: list[Exchange] = []
         self._streams: list[tuple[Observation, list[Value]]] = []
-        self._fruitless: defaultdict[str, float] = defaultdict(float)
+        self._dry_runs: Counter[str] = Counter()
+        self._have_made_calls: set[str] = set()
         self._counts: dict[tuple[Place, ...], int] = {}
 
     def take(
@@ -90,10 +89,13 @@ class Answers:
     def _dry_run(self, role: Role, real: Original, given: Arguments) -> DryRun:
         """Work out the real calls. A function that has made none so far gets only a few tries."""
         tries = _LIBRARY_TRIES if real.is_installed else _OWN_TRIES
-        if self._fruitless[real.name] >= tries and not real.is_near_a_boundary:
+        is_promising = real.name in self._have_made_calls or real.is_near_a_boundary
+        if self._dry_runs[real.name] >= tries and not is_promising:
             return DryRun()
         run = dry_run(real.call(given), self._find, place=(role.made_at, real.name), undo=self._undo)
-        self._fruitless[real.name] += -inf if run.calls else 1
+        self._dry_runs[real.name] += 1
+        if run.calls:
+            self._have_made_calls.add(real.name)
         return run
 
     def _begin(

@@ -16,9 +16,9 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from .....capture.tape.patches import Patches
+from ..peeking import is_a, is_mock, own, peek
 from ..places import read_test_code
 from .answers import quietly
-from .peeking import is_a, is_mock, own, peek
 
 _Function = Callable[..., Any]
 #: No program can spell these names, so they hide none.

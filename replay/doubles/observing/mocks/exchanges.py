@@ -10,8 +10,8 @@ from typing import Any
 from .....cassettes.model import HttpRequest, Interaction
 from ...observation import Observation, Place
 from .. import calls
+from ..peeking import is_a, is_mock, own, peek
 from .originals import ENTERING, Arguments
-from .peeking import is_a, is_mock, own, peek
 
 _READING = ("read", "readline", "readlines", "__iter__", "__next__", "__anext__", "decode", "strip")
 #: For each kind, the part of the answer that an attribute holds or a method returns.

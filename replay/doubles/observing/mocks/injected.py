@@ -11,10 +11,10 @@ from types import FrameType
 from typing import Any
 
 from ...observation import Place
+from ..peeking import is_a, own
 from ..places import project_path, read_test_code
 from .answers import Call, quietly
 from .originals import Arguments, Original
-from .peeking import is_a, own
 from .roles import Role
 
 #: The clients that a double is taken for, when a call with a model has this chain of attributes.

@@ -10,8 +10,8 @@ from sys import modules, stdlib_module_names
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any, Literal, NamedTuple, Self
 
+from ..peeking import class_of, is_a, is_mock, members, peek
 from ..wrappers import may_cross_a_boundary
-from .peeking import class_of, is_a, is_mock, members, peek
 
 _VERB = r"(?:get|post|put|patch|delete|head|options|request|send|stream)"
 _PROCESS = re.compile(

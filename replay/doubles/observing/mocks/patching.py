@@ -17,12 +17,12 @@ from typing import Any
 
 from .....capture.tape.patches import Patches
 from ...observation import FindRecording, Note, Place
+from ..peeking import is_a, own, peek
 from ..places import made_at
 from . import assigning
 from .answers import Answers, Call, quietly
 from .injected import InjectedFakes, injected_role
 from .originals import Arguments, Original
-from .peeking import is_a, own, peek
 from .roles import Patch, Role, Roles
 from .supply_lines import SupplyLines
 
@@ -80,11 +80,8 @@ class _Observer:
 
         def after_enter(patcher: Any) -> None:
             owner, name = patcher.target, patcher.attribute
-            real = (
-                patcher.temp_original
-                if patcher.is_local or not is_a(owner, type)
-                else _inherited(owner, name)
-            )
+            is_inherited = not patcher.is_local and is_a(owner, type)
+            real = _inherited(owner, name) if is_inherited else patcher.temp_original
             self._installed(owner, name, real, getattr(patcher, "fieldtape_made_at", None))
 
         def set_attribute(real: _Function) -> _Function:
@@ -171,7 +168,7 @@ class _Observer:
         if isinstance(role.stands_for, Original):
             if _is_spy(mock, role.stands_for):
                 return None
-            places = self._lines.of(mock) + role.made_at or self._lines.birth_of(mock)
+            places = (self._lines.of(mock) + role.made_at) or self._lines.birth_of(mock)
             role = replace(role, made_at=tuple(dict.fromkeys(places)))
         return Call(self.answers, role, given)
 
@@ -223,17 +220,18 @@ def _is_spy(mock: Any, original: Original) -> bool:
     """Whether a mock is set to call the real thing, as by `wraps` or `mocker.spy`."""
     if mock.side_effect is None:
         state = own(mock)
-        return (
-            state["_mock_wraps"] is not None
-            and type(state["_mock_return_value"]).__name__ == "_SentinelObject"
-        )
+        if state["_mock_wraps"] is None:
+            return False
+        return type(state["_mock_return_value"]).__name__ == "_SentinelObject"
     called = own(mock.side_effect).get("__wrapped__", mock.side_effect)
-    return peek(called, "__func__") is original.known is not None or called is original.known
+    function = peek(called, "__func__")
+    return called is original.known or (function is not None and function is original.known)
 
 
 def _is_same(one: object, other: object) -> bool:
     """Whether two values are one function. A method is bound anew each time that it is looked up."""
-    return one is other or peek(one, "__func__") is peek(other, "__func__") is not None
+    function = peek(one, "__func__")
+    return one is other or (function is not None and function is peek(other, "__func__"))
 
 
 def _inherited(cls: type, name: str) -> object:

@@ -9,10 +9,10 @@ from typing import Any
 
 from .....capture.kinds.function.swapping import swap_code
 from ...observation import Place
+from ..peeking import is_a, is_mock, members, own, peek
 from ..places import project_path
 from .exchanges import Part
 from .originals import Arguments, Original
-from .peeking import is_a, is_mock, members, own, peek
 
 _PLAIN = (str, bytes, int, float, list, dict, set, type(None))
 _MOST_DEPTH, _MOST_ROLES = 5, 12

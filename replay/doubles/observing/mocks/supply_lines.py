@@ -5,8 +5,8 @@ from types import CodeType, FrameType
 from weakref import WeakKeyDictionary
 
 from ...observation import Place
+from ..peeking import own
 from ..places import made_at
-from .peeking import own
 
 _BARE_SUCCESS = {"returncode": 0, "status_code": 200, "status": 200}
 _MOST_DEPTH = 12

@@ -8,6 +8,7 @@ from functools import lru_cache, partial
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, cast
 
+from ..peeking import class_of, is_a
 from .values import own_attributes
 
 _PACKAGES = re.compile(
@@ -77,14 +78,14 @@ def _used_by(function: FunctionType, names: set[str]) -> Iterator[object]:
             yield cell.cell_contents
     # `self`, an attribute or an argument may be of any class that the module knows.
     for each in list(scope.values()):
-        if issubclass(type(each), type) and not _PACKAGES.fullmatch(_module_of(each)):
+        if is_a(each, type) and not _PACKAGES.fullmatch(_module_of(each)):
             yield from _methods(each, names)
 
 
 def _module_of(obj: object) -> str:
     if type(obj) is ModuleType:
         return obj.__name__
-    return str((cast(type, obj) if issubclass(type(obj), type) else type(obj)).__module__)
+    return str((cast(type, obj) if is_a(obj, type) else type(obj)).__module__)
 
 
 def _methods(kind: type, names: set[str]) -> list[object]:
@@ -93,7 +94,7 @@ def _methods(kind: type, names: set[str]) -> list[object]:
 
 def _functions(obj: Any, names: set[str] | None = None, depth: int = 0) -> Iterator[FunctionType]:
     """Yield the plain functions behind a callable, and those of its methods that have one of `names`."""
-    kind = type(cast(object, obj))
+    kind = class_of(obj)
     if kind is FunctionType:
         yield obj
         inner = [own_attributes(obj).get("__wrapped__")]

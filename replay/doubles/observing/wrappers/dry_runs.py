@@ -100,7 +100,6 @@ def _run(call: Callable[[], object], find: FindRecording, undo: Callable[[], obj
         return DryRun(tuple(calls), obstacle=ending)
     if calls:
         return DryRun(tuple(calls), ending)
-    has_raised = ending and ending.type == "raised"
-    return DryRun(
-        obstacle=f"it raised {ending.text} before it made any call" if ending and has_raised else None
-    )
+    if ending and ending.type == "raised":
+        return DryRun(obstacle=f"it raised {ending.text} before it made any call")
+    return DryRun()

@@ -89,9 +89,8 @@ class DryTape(ActiveTape):
 class _DrySpawn(Spawn):
     def pretend(self, recording_for: Callable[[bytes], Interaction]) -> None:
         """Have a thread act as the child."""
-        recording = (
-            None if self.input is None and not self._inherits_stdin else recording_for(self.input or b"")
-        )
+        is_input_known = self.input is not None or self._inherits_stdin
+        recording = recording_for(self.input or b"") if is_input_known else None
         if recording and recording.outcome.error:
             number = process.error_number(recording.outcome.error)
             raise OSError(number, os.strerror(number), self.request.argv[0])

@@ -14,6 +14,7 @@ from itertools import islice
 from typing import Any, cast
 
 from ...observation import ANY_FIELD, Value
+from ..peeking import class_of
 from .values import MAX_ITEMS, UNKNOWN, Describer, own_attributes
 
 _KEYS = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "GROQ_API_KEY", "MISTRAL_API_KEY")
@@ -42,7 +43,7 @@ class Runner:
     def _settled(self, result: Any) -> Value:
         while inspect.isawaitable(result):
             result = self._wait(result)
-        kind = type(cast(object, result))
+        kind = class_of(result)
         if not issubclass(kind, io.IOBase) and kind.__module__ != "unittest.mock":
             if hasattr(kind, "__anext__"):
                 return _RealDescriber().value(iter(self._wait(_collect(result))))

@@ -10,6 +10,7 @@ from typing import Any, cast
 
 from .....cassettes.protocols.framing import json_value
 from ...observation import ANY_FIELD, Value
+from ..peeking import class_of
 
 UNKNOWN = Value("unknown")
 _MAX_DEPTH = 12
@@ -51,7 +52,7 @@ class Describer:
 
     def _value(self, obj: Any) -> Value:
         # `isinstance` would believe a mock's `__class__`, and wake a lazy proxy.
-        kind = type(cast(object, obj))
+        kind = class_of(obj)
         if obj is None:
             return Value("none")
         if kind is bool:
