@@ -29,8 +29,10 @@ test.each([1, 2])("row", (row) => says("row" + row));
 `;
 const ESM = `import assert from "node:assert"; import { execFileSync } from "node:child_process";
 import { jest } from "@jest/globals";`;
-const ways = [["npx jest --runInBand", `${header} jest.mock("node:fs", () => ({}));`]];
+const ways = [];
+// Only tests/live has the time for these.
 if (process.env.RUNNER_MODULES) {
+  ways.push(["npx jest --runInBand", `${header} jest.mock("node:fs", () => ({}));`]);
   ways.push(["npx jest --maxWorkers=2 --no-cache", header], ["npx jest --env=jsdom --resetModules", header]);
   ways.push(["NODE_OPTIONS=--experimental-vm-modules npx jest", ESM, "module"]);
 }

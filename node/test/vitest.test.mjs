@@ -31,6 +31,7 @@ test("fake timers", () => { vi.useFakeTimers(); says("timers"); vi.useRealTimers
 test.each([1, 2])("row", (row) => says("row" + row));
 `;
 const SKIPPED = `${header}${SAY} says("probe"); test.skip("all", () => {});`;
+// Only tests/live has the time for these.
 const pools = process.env.RUNNER_MODULES
   ? [
       "",
@@ -40,7 +41,7 @@ const pools = process.env.RUNNER_MODULES
       "--no-isolate --maxWorkers=1",
       "--environment=jsdom",
     ]
-  : ["--pool=threads"];
+  : [];
 
 for (const pool of pools) {
   test(`fixtures, retries, skips and mocks replay, and a miss is no expected failure: ${pool}`, () => {

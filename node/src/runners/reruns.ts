@@ -7,13 +7,12 @@ const folder = process.cwd();
 const variables = { ...process.env };
 const VM_MODULES = "--experimental-vm-modules";
 
-export function vitestRerun(config?: string): Rerun {
+export const vitestRerun: Rerun = (file, titles, isTest) => {
   const script = npmScript("vitest");
   const once = /\brun\b/.test(variables.npm_lifecycle_script ?? "") ? [] : ["--run"];
-  const chosen = config && !/\/vite(st)?\.config\.\w+$/.test(config) ? ["--config", relative(config)] : [];
-  const start = script ? [...script, ...once] : ["npx", "vitest", "run", ...chosen];
-  return (file, titles, isTest) => [...start, relative(file), ...filter(titles, isTest)];
-}
+  const start = script ? [...script, ...once] : ["npx", "vitest", "run"];
+  return [...start, relative(file), ...filter(titles, isTest)];
+};
 
 export const jestRerun: Rerun = (file, titles, isTest) => {
   const isEsm = [...process.execArgv, variables.NODE_OPTIONS].join().includes(VM_MODULES);

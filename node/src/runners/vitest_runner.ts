@@ -27,8 +27,8 @@ let tapes: TestFile;
 const unreported: Error[] = [];
 
 /** Begin a test file. `runner` is the prototype of vitest's runner. */
-export function setUp(runner: Runner, file: string, config?: string): void {
-  tapes = new TestFile(file, vitestRerun(config));
+export function setUp(runner: Runner, file: string): void {
+  tapes = new TestFile(file, vitestRerun);
   if (patched.has(runner)) return;
   patched.add(runner);
   const steps = { onBeforeRunSuite: beginSuite, onAfterRunSuite: endSuite, onBeforeTryTask: beginTest };
