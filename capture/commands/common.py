@@ -129,7 +129,7 @@ class CaptureSession:
         try:
             yield
         except NothingStored as error:
-            raise NothingStored(*map(self.redactor.shown_text, (error.cause, error.fix))) from None
+            raise type(error)(*map(self.redactor.shown_text, (error.cause, error.fix))) from None
         except FieldtapeError as error:
             raise FieldtapeError(self.redactor.shown_text(str(error))) from None
 

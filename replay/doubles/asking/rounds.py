@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ....capture.commands.common import variable_for
+from ....capture.kinds.process.child import TimedOut
 from ....cassettes._base.text import shell_line, shorten, to_text
 from ....cassettes.errors import FieldtapeError, NothingStored
 from ....cassettes.kinds import KINDS
@@ -121,9 +122,10 @@ class Rounds:
         for name, call in calls.items():
             try:
                 self._asked[name] = self._reported(call, self._live.capture(call, withheld))
+            except TimedOut as error:  # Its own advice names --stdin, which this command lacks.
+                self._asked[name] = f"{error.cause}. Raise --timeout."
             except NothingStored as error:
-                is_late = "timed out" in error.cause
-                self._asked[name] = f"{error.cause}. {'Raise --timeout.' if is_late else error.fix}"
+                self._asked[name] = f"{error.cause}. {error.fix}"
             except (FieldtapeError, OSError, ValueError) as error:
                 self._asked[name] = Redactor(self._settings).shown_text(" ".join(str(error).split()))
         return any(self._asked[name] is None for name in calls)
