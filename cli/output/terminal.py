@@ -30,7 +30,7 @@ _RED = (
     "error:",
 )
 _COLOURS = dict.fromkeys(_GREEN, "green") | dict.fromkeys(_YELLOW, "yellow") | dict.fromkeys(_RED, "red")
-_MAX_WIDTH = 60
+_MAX_WIDTH = 72
 
 
 def _write(word: str, rest: str, *, error: bool) -> None:
