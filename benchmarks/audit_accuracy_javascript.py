@@ -3,7 +3,7 @@
 Usage: audit_accuracy_javascript.py FOLDER [--sample PROJECT...]
 
 FOLDER and the rule for labels are as in audit_accuracy.py, with audit_labels_javascript.tsv. An answer in a
-`beforeEach` is not the test's own, and neither is a status with no body. A test is known by its first line.
+`beforeEach` is not the test's own. A test is known by its first line.
 """
 
 import csv

@@ -45,8 +45,10 @@ class Answer:
             self.has_output |= bool(node.text) and not self._is_a_word_of_the_fake(node)
         elif type in ("number", "true", "false", "object", "array"):
             self.has_output |= is_body or (type == "number" and node.role == "value")
+            self.has_output |= is_a_failed_status(node, self._values)
         if type in NAMES or type == "member_expression":
             if type == "shorthand_property_identifier" and node.text in idioms.SILENT_KEYS and not is_body:
+                self.has_output |= is_a_failed_status(node, self._values)
                 return
             yield from ((each, is_body) for each in self._sources(node, is_body))
         elif type in CALLS:
@@ -56,6 +58,8 @@ class Answer:
             name = (left or node).name
             if left and left.type == "identifier":
                 return  # It counts where it is used.
+            if name in ("status", "statusCode", "ok") and (status := node.get("value", "right")):
+                self.has_output |= status.type == "false" or is_a_failed_status(status, self._values)
             if (is_body or name not in idioms.SILENT_KEYS) and (value := node.get("value", "body", "right")):
                 self.nodes[node.get("key", "name") or node] = None
                 yield value, is_body or name in idioms.BODY_NAMES
@@ -107,6 +111,7 @@ class Answer:
         if name in ("require", "import"):
             yield from ((each, is_body) for each in self._sources(call, is_body))
         self.has_output |= name.startswith(("readFile", "readJson", "createReadStream"))
+        self.has_output |= name == "status" and any(is_a_failed_status(each, self._values) for each in given)
         if idioms.SILENT_CALLS.fullmatch(name) or path.startswith(("expect", "assert", "console")):
             if call.receiver and name in ("toString", "join", "split"):
                 yield call.receiver, is_body
@@ -124,6 +129,12 @@ class Answer:
             yield call.callee if is_known else call.receiver or call.callee, is_body
         for index, each in enumerate(given):
             yield each, is_body or (name in idioms.BODY_NAMES and not index)
+
+
+def is_a_failed_status(node: Node, values: Values) -> bool:
+    """Whether a value is an HTTP status other than a success. No exit code is so high."""
+    found = values.of(node).node
+    return bool(found and found.type == "number" and len(found.text) == 3 and "300" < found.text < "600")
 
 
 def _refuses(node: Node) -> bool:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ....capture.tape.active import matches_any_pattern
 from . import idioms
-from .answers import Answer, shape_of
+from .answers import Answer, is_a_failed_status, shape_of
 from .targets import Targets, is_real
 from .tree import CALLS, FUNCTIONS, Module, Node, walk
 from .values import Value, Values, boundary_kind, is_setter, kind_by_name, written
@@ -43,9 +43,9 @@ class _Supply(NamedTuple):
 class Finder:
     """Finds doubles. `boundaries` names more functions to count as boundaries."""
 
-    def __init__(self, values: Values, boundaries: Sequence[str]) -> None:
+    def __init__(self, values: Values, wrappers: Wrappers, boundaries: Sequence[str]) -> None:
         self._values = values
-        self._wrappers = Wrappers(values)
+        self._wrappers = wrappers
         self._boundaries = [*boundaries, *(f"{name}.*" for name in boundaries)]
         self._targets = Targets(values)
         #: The functions that pass their arguments on as an answer.
@@ -64,9 +64,16 @@ class Finder:
             self._found[module] = self._find(module)
         return self._found[module]
 
+    def forget(self, module: Module) -> None:
+        """Drop what is known of a test file, so that its memory can be freed."""
+        self._found.pop(module, None)
+        self._values.forget(module)
+        self._targets.forget(module)
+
     def _find(self, module: Module) -> list[Double]:
         for call in reversed(module.calls):  # The start of a chain first, so that none is too long to follow.
-            self._values.of(call)
+            if call.receiver and call.receiver.type in CALLS:
+                self._values.of(call)
         self._targets.add(module)
         supplies = list(self._supplies(module))
         for supply in supplies * 2:  # A client's fake may be given after the fakes of its methods.
@@ -102,18 +109,20 @@ class Finder:
         is_a_guess = not boundary
         if not boundary:
             is_other_library = isinstance(target.root, str) and target.root not in ("this", supply.path)
-            if real and self._wrappers.is_pure(real.module):
-                return None
             kind = None if real and target.node else kind_by_name(supply.path)
             is_rows = any(self._is_a_body(each) for each in supply.answers)  # From a query's `exec`.
             if kind and not (supply.path.endswith("exec") and (is_other_library or is_rows)):
                 boundary = Boundary(kind, supply.path)
             elif node.type in FUNCTIONS and not _is_injected(node):
                 return None
+            elif isinstance(target.root, Node) and not real:
+                boundary = self._by_namesake(supply.path)
         if not boundary:
             if not (shape := shape_of(supply.answers, self._values)):
                 return None
             boundary = Boundary(shape, supply.path or "a function")
+        if is_a_guess and real and self._wrappers.is_pure(real.module):
+            return None
         answer = Answer(
             self._values, supply.answers, is_body=bool(boundary.call and boundary.kind != "process")
         )
@@ -135,6 +144,12 @@ class Finder:
             name = f"{function.module.path.stem}.{own}"
         return Boundary("function", name) if matches_any_pattern(self._boundaries, [name]) else None
 
+    def _by_namesake(self, path: str) -> Boundary | None:
+        """Return the boundary behind the one function of the application that a fake is named after."""
+        name = path.rpartition(".")[2]
+        function = self._wrappers.only_named(name[:1].lower() + name[1:])
+        return self._boundary(Value(function)) if function else None
+
     def _of_calls(self, module: Module) -> Iterator[Double]:
         """Yield the answers that are registered with a library, or fed to a fake child's stream."""
         for call in module.calls:
@@ -154,6 +169,7 @@ class Finder:
                 is_body = is_reply or (row.first < 0 and any(map(self._is_a_body, starts)))
                 answer = Answer(self._values, starts, is_body=is_body)
                 answer.has_output |= call.name.startswith(("networkError", "timeout"))
+                answer.has_output |= is_reply and is_a_failed_status(given[0], self._values)
                 if not answer.from_cassette:
                     yield Double(Boundary(row.kind, row.label), call, answer)
 

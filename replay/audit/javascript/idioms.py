@@ -30,7 +30,7 @@ BOUNDARIES = {
 #: Parts of those libraries that fetch no answer.
 NO_CALL = re.compile(
     r"\.(?:is[A-Z]\w*|interceptors|defaults|getUri|kill|unref|stdin|toFile|\w*Error|[A-Z]\w+Response)\b"
-    r"|/helpers"
+    r"|/helpers|\.parseCommand"
 )
 #: A class, or a function that makes a client. What is set on its result is the answer.
 MAKES_A_CLIENT = re.compile(
@@ -147,7 +147,7 @@ BODY_NAMES = {"json", "data", "body", "stringify"}
 SILENT_CALLS = re.compile(
     r"expect|assert\w*|\w*[eE]qual|to[A-Z]\w+|log|warn|debug|includes|startsWith|endsWith|test|match"
     r"|indexOf|status|set"
-    r"|delay|setEncoding|require|import|(?:import|require)(?:Actual|Original)|passthrough|Headers|URL"
+    r"|delay|sleep|wait|setEncoding|require|import|(?:import|require)(?:Actual|Original)|passthrough|Headers|URL"
     r"|for|fail|split|join"
 )
 #: The methods by which a fake hands something over without returning it.

@@ -1,6 +1,7 @@
 """Read the JavaScript and TypeScript test files, and give each double its row and its finding."""
 
 import datetime as dt
+import gc
 import re
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
@@ -16,9 +17,11 @@ from ..double_rules import Typed, judge
 from ..languages import TEST_CODE, has_a_tests_name
 from ..ledger import Finding, Fixture
 from .doubles import Double, Finder
+from .imports import Imports
 from .parsing import first_error, parse
 from .tree import CALLS, FUNCTIONS, STRINGS, Module, Node
 from .values import Values, written
+from .wrappers import Wrappers
 
 _MAX_SIZE = 4 * 2**20
 _MINIFIED_LINE, _MAX_LEVELS = 2000, 200
@@ -45,26 +48,34 @@ class JavaScriptRules:
         self._modules: dict[Path, Module | None] = {}
         self._errors: dict[Path, tuple[str, int | None]] = {}
         self._claims: dict[Module, dict[int, Claim]] = {}
-        self._values = Values(files, self._load)
-        self._finder = Finder(self._values, settings.boundaries)
+        self._values = Values(Imports(settings.root, files), self._load)
+        wrappers = Wrappers(self._values, [file for file in files if file not in tests], self._load)
+        self._finder = Finder(self._values, wrappers, settings.boundaries)
 
     def doubles(self, file: Path) -> list[tuple[Fixture, Finding | None]]:
         """Return a file's rows, with their findings."""
+        gc.collect(0)  # The last test file's tree.
         try:
             module = self._load(file, only_with_doubles=True)
             return list(map(self._judge, self._finder.doubles(module) if module else ()))
         except RecursionError:
             self._errors[file] = "its imports are nested too deeply", None
             return []
+        finally:
+            # Helpers and the application's files stay, since many tests import them.
+            if has_a_tests_name(file) and (done := self._modules.pop(file, None)):
+                self._finder.forget(done)
+                self._claims.pop(done, None)
 
     def broken(self, file: Path) -> Finding | None:
         """Return a finding if the search for a file's doubles could not read all of it."""
         if file not in self._errors:
             return None
         cause, line = self._errors[file]
-        fix = "Fix it, or name it in the `exclude` setting."
-        message = f"was not scanned in full, since {cause}"
-        return Finding("broken", self._settings.relative(file), message, fix, line, detail=cause)
+        # No failure, since the file may be valid, in syntax that the grammar does not know.
+        fix = "Fix it. If it is valid, look there for typed doubles yourself, or name it in `exclude`."
+        message = f"was not read in full, since {cause}"
+        return Finding("unread", self._settings.relative(file), message, fix, line, detail=cause)
 
     def _load(self, file: Path, *, only_with_doubles: bool = False) -> Module | None:
         if file in self._modules:
@@ -84,7 +95,7 @@ class JavaScriptRules:
         tree = parse(source, file.suffix)
         # A test folder may hold broken code on purpose, as input.
         if is_test_code and (line := first_error(tree, source)):
-            self._errors[file] = "it does not parse", line
+            self._errors[file] = "it has a syntax error, or syntax that the audit does not know", line
         if only_with_doubles and not _MAY_HAVE_A_DOUBLE.search(source) and "__mocks__" not in file.parts:
             return self._modules.pop(file)
         self._modules[file] = Module(file, tree, source, is_test=file in self._tests)
@@ -103,7 +114,7 @@ class JavaScriptRules:
         tokens = sorted(token for each in double.answer.nodes if (token := _token(each)))
         claim = next(filter(None, map(self._claim_at, [node, *double.parts, *_data_of(double)])), None)
         typed = Typed(fixture, double.boundary.kind, claim, f"{name} {replaces} {' '.join(tokens)}")
-        title = titles[-1] if titles else ""
+        title = titles[-1] if titles else node.module.path.name.partition(".")[0]
         return judge(
             typed, lambda: self._next_step(double, title), self._settings, self._as_of, self._redactor
         )

@@ -26,6 +26,11 @@ class Targets:
         for fake, target, place in self._replacements(module):
             self.place(fake, target, place)
 
+    def forget(self, module: Module) -> None:
+        """Drop a file's fakes, so that its memory can be freed."""
+        for node in module.nodes:
+            self._targets.pop(node, None)
+
     def places(self, mock: Value) -> list[Node]:
         """Return where a mock is made, and where it is put in."""
         root = mock.root

@@ -8,6 +8,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from pathlib import Path
+from sys import intern
 
 import tree_sitter
 
@@ -31,8 +32,10 @@ _LEFT_OUT = {
     "type_alias_declaration", "optional_chain", "accessibility_modifier", "string_fragment",
     "escape_sequence",
 }  # fmt: skip
+# An assertion about a variable supplies no answer, and such lines are much of a test.
+_PLAIN_CHECK = re.compile(rb"expect\([\w.?!\[\] ]{1,200}(?:\(\))?\)\.")
 _LISTS = {"object", "array", "arguments", "statement_block", "string"}
-_MAX_SCOPES, _MAX_ROLES = 100, 20
+_MAX_SCOPES, _MAX_ROLES, _MAX_WRAPPER_BYTES = 100, 20, 8000
 
 
 class Node:
@@ -57,7 +60,8 @@ class Node:
 
     def get(self, *roles: str) -> "Node | None":
         """Return the first child in any of these roles."""
-        for child in self.children[:_MAX_ROLES]:
+        children = self.children
+        for child in children if len(children) <= _MAX_ROLES else children[:_MAX_ROLES]:
             if child.role in roles:
                 return child
         return None
@@ -99,7 +103,8 @@ class Module:
         for node in reversed(self.nodes):
             _name(node)
         for node in self.nodes:
-            self._declare(node)
+            if node.children or node.role in ("parameter", "body"):
+                self._declare(node)
         self.assignments = [node for node in self.nodes if node.type == "assignment_expression"]
         for node in self.assignments:
             self._assign(node)
@@ -131,10 +136,16 @@ class Module:
         todo += ((raw, None, self.root) for raw in reversed(tree.root_node.named_children))
         while todo:
             raw, role, parent = todo.pop()
-            type, start, end = raw.type, raw.start_byte, raw.end_byte
-            if type in _LEFT_OUT:
+            type, start, end = intern(raw.type), raw.start_byte, raw.end_byte
+            if type in _LEFT_OUT or (type == "expression_statement" and _PLAIN_CHECK.match(source, start)):
                 continue
-            inner = raw.named_children
+            if not self.is_test and (
+                type == "jsx_element" or (type == "statement_block" and end - start > _MAX_WRAPPER_BYTES)
+            ):
+                continue  # The application is read only for its wrappers.
+            if type == "augmented_assignment_expression" and raw.children[1].type in ("??=", "||="):
+                type = "assignment_expression"
+            inner = raw.named_children if type != "identifier" else ()
             if type in _TRANSPARENT:
                 code = [each for each in inner if each.type not in ("comment", "type_arguments")]
                 kept = code[:1] + [each for each in inner if each.type == "comment"]
@@ -160,7 +171,9 @@ class Module:
                 "formal_parameters",
                 "statement_block",
             ):
-                node.text = to_text(source[start:end])
+                node.text = intern(to_text(source[start:end]))
+            if not inner:
+                continue
             has_roles = type not in _LISTS  # Looking up a role takes longer, the more children there are.
             for index in reversed(range(len(inner))):
                 role = raw.field_name_for_named_child(index) if has_roles and index < _MAX_ROLES else None
@@ -230,7 +243,8 @@ class Module:
             self.exports["default"] = right
 
     def _export(self, node: Node) -> None:
-        if source := node.get("source"):
+        source = node.get("source")
+        if source and node.children[0].type != "export_clause":
             self.reexported.append(source)
         elif value := node.get("value"):
             self.exports["default"] = value
@@ -242,7 +256,7 @@ class Module:
         else:
             for each in walk(node):
                 if each.type == "export_specifier":
-                    self.exports[each.children[-1].text] = each.children[0]
+                    self.exports[each.children[-1].text] = each if source else each.children[0]
 
 
 def _name(node: Node) -> None:

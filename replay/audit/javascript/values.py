@@ -1,13 +1,11 @@
 """Work out what an expression stands for, through imports, variables, objects and mocks."""
 
-import os
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from ..languages import JAVASCRIPT
 from . import idioms
+from .imports import Imports
 from .tree import CALLS, CLASSES, FUNCTIONS, NAMES, STRINGS, Module, Node
 
 _GLOBALS = ("global", "globalThis", "window", "self")
@@ -34,22 +32,20 @@ class Value(NamedTuple):
 
 
 class Values:
-    """Evaluates expressions. `load` parses one of `files`."""
+    """Evaluates expressions. `load` parses a file of the project."""
 
-    def __init__(self, files: Sequence[Path], load: Callable[[Path], Module | None]) -> None:
-        self._load = load
+    def __init__(self, imports: Imports, load: Callable[[Path], Module | None]) -> None:
+        self._imports, self._load = imports, load
         self._known: dict[Node, Value] = {}
         self._members: dict[Node, dict[str, Node]] = {}
         self._reexports: dict[tuple[Node, str], Value | None] = {}
         self._depth = 0
-        self._files: dict[str, Path] = {}
-        #: By the ends of their paths, for aliases such as `@/lib/git`.
-        self._by_end: dict[str, list[Path]] = {}
-        for file in files:
-            for stem in {file.with_suffix(""), file.parent if file.stem == "index" else file.with_suffix("")}:
-                self._files.setdefault(str(stem), file)
-                for length in range(1, 7):
-                    self._by_end.setdefault("/".join(stem.parts[-length:]), []).append(file)
+
+    def forget(self, module: Module) -> None:
+        """Drop what is known of a file, so that its memory can be freed."""
+        for node in module.nodes:
+            self._known.pop(node, None)
+            self._members.pop(node, None)
 
     def of(self, node: Node) -> Value:
         """Return what an expression stands for."""
@@ -62,13 +58,7 @@ class Values:
 
     def module(self, name: str, importer: Module) -> Value:
         """Return the project's file or the package that an import names."""
-        stem = name.removesuffix(suffix) if (suffix := os.path.splitext(name)[1]) in JAVASCRIPT else name
-        file = None
-        if name.startswith("."):
-            file = self._files.get(os.path.normpath(importer.path.parent / stem))
-        elif alias := re.match(r"[@~#$]/|[~#]|(?=(?:src|lib|app)/)", stem):
-            found = self._by_end.get(stem[alias.end() :], [])[:20]
-            file = max(found, key=lambda each: len(os.path.commonpath([each, importer.path])), default=None)
+        file = None if boundary_kind(Value(name)) else self._imports.file(name, importer.path)
         module = self._load(file) if file else None
         return Value(module.root if module else name.removeprefix("node:"))
 
@@ -121,10 +111,16 @@ class Values:
         if node.type in NAMES:
             if not (definition := node.module.definition(node)):
                 return Value(_GLOBALS[0] if node.text in _GLOBALS else node.text)
-            value = self.of(definition[1])
+            holder = definition[1].parent if definition[1].role in ("pattern", "left") else None
+            # In the application, a parameter's default is the real thing, as in `deps = { exec }`.
+            default = holder.get("value", "right") if holder and not node.module.is_test else None
+            value = self.of(default or definition[1])
             for key in definition[2]:
                 value = self.attribute(value, key)
             return value
+        if node.type == "export_specifier" and node.parent and node.parent.parent:
+            source = node.parent.parent.get("source")
+            return self.attribute(self.of(source), node.children[0].text) if source else None
         if node.role == "source":
             return self.module(node.text, node.module)
         if node.type in ("member_expression", "subscript_expression") and (holder := node.get("object")):

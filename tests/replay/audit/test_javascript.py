@@ -16,6 +16,23 @@ APPLICATION = {
         export class Api { async user() { return (await fetch("https://api.github.com/zen")).json(); } }
         """,
     "src/pure.js": "module.exports = { exec: (text) => ({ stdout: text }), fetch: (key) => key };",
+    "tsconfig.json": '{ /* Aliases. */ "compilerOptions": { "paths": { "@shop/*": ["./src/*"], }, }, }',
+    "packages/core/package.json": '{"name": "@acme/core"}',
+    "packages/core/src/index.ts": 'export { load as loadUser } from "./users"; export * from "./text";',
+    "packages/core/src/text.ts": "export const titleCase = (text) => text.toUpperCase();",
+    "packages/core/src/users.ts": """
+        const send = (path) => retry(async () => { const reply = await fetch(path); return reply.json(); });
+        async function getJson(path, deps = { send }) { return (await deps.send(path)).data; }
+        export const load = async (id) => (await getJson(`/users/${id}`)).user;
+        export class Store { async listOrders() { return getJson("/orders"); } }
+        """,
+    "src/checks.ts": """
+        import { execSync } from "child_process";
+        import { branch } from "./git";
+        export function label(text) { execSync("git --version"); return text.trim(); }
+        export async function isMain() { return (await branch()) === "main" ? "yes" : "no"; }
+        export function pick(name) { if (name) return name.trim(); return branch(); }
+        """,
     "tests/support.ts": """
         import { execSync } from "child_process";
         export function answerWith(text: string) { vi.mocked(execSync).mockReturnValue(text); }
@@ -74,6 +91,7 @@ SUITES = {
         test("answers", () => {
           mock.mockResolvedValue({ ok: true, json: jest.fn().mockResolvedValue({ id: 1 }) }); //!
           mock.mockResolvedValue({ ok: true, status: 200 });
+          mock.mockResolvedValue({ ok: false }); //!
           mock.mockResolvedValue(reply({ id: 2 })); //!
           mock.mockImplementation(() => new Promise(() => {}));
           fetch.mockRejectedValue(new TypeError("offline")); //!
@@ -105,6 +123,9 @@ SUITES = {
         import MockAdapter from "axios-mock-adapter";
         nock("https://a.test").get("/a").reply(200, { id: 1 }); //!
         nock("https://a.test").get("/a").reply(204);
+        nock("https://a.test").get("/a").reply(500); //!
+        http.get("/a", () => new HttpResponse(null, { status: 503 })); //!
+        rest.get("/a", (req, res, ctx) => res(ctx.status(404))); //!
         nock("https://a.test").get("/a").replyWithError("reset"); //!
         http.get("/a", () => HttpResponse.json({ id: 1 })); //!
         http.get("/a", () => new HttpResponse(null, { status: 200 }));
@@ -157,6 +178,20 @@ SUITES = {
           vi.spyOn(pure, "fetch").mockReturnValue("a");
         });
         """,
+    "layers.test.ts": """
+        import { loadUser, titleCase } from "@acme/core";
+        import { isMain, label, pick } from "@shop/checks";
+        it("answers", () => {
+          vi.mocked(loadUser).mockResolvedValue({ id: 1 }); //!
+          vi.mocked(titleCase).mockReturnValue("A");
+          vi.mocked(isMain).mockResolvedValue("yes"); //!
+          vi.mocked(label).mockReturnValue("a");
+          vi.mocked(pick).mockReturnValue("a");
+          const store = { listOrders: vi.fn(), titleCase: vi.fn() };
+          store.listOrders.mockResolvedValue([{ id: 1 }]); //!
+          store.titleCase.mockReturnValue("A");
+        });
+        """,
     "__mocks__/execa.js": """
         exports.execa = async () => ({ stdout: "a" }); //!
         """,
@@ -175,7 +210,7 @@ def test_each_answer_is_found_at_its_line_and_nothing_else(project, audit, name)
     text = project.write(f"tests/{name}", SUITES[name]).read_text()
     report = audit()
     assert lines(report) == [n for n, line in enumerate(text.split("\n"), 1) if line.endswith("//!")]
-    assert not report.of("broken")
+    assert not report.of("unread")
     assert not any("pytest" in finding["fix"] for finding in report["findings"])
 
 
@@ -215,10 +250,13 @@ def test_a_baseline_survives_reformatting_but_no_other_answer(project, audit):
     assert lines(audit("--baseline", "known.json")) == [2]
 
 
-def test_a_file_with_a_syntax_error_is_scanned_and_reported(project, audit):
+def test_a_file_that_the_grammar_rejects_is_scanned_and_counted_as_not_read(project, audit):
+    project.write("a.test.ts", 'import defer * as a from "a";')
+    report = audit()
+    assert (lines(report, "unread"), report.failed) == ([1], False)
     project.write("a.test.ts", f"{DOUBLE}\nconst = = ;\n")
     report = audit()
-    assert (lines(report), lines(report, "broken")) == ([1], [2])
+    assert (lines(report), lines(report, "unread")) == ([1], [2])
 
 
 def test_deep_and_circular_code_is_scanned(project, audit):
