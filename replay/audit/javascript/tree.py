@@ -194,8 +194,8 @@ class Module:
             source := next((n for n in walk(node) if n.role == "source"), None)
         ):
             for part in walk(node):
-                if part.type == "import_specifier":
-                    self._bind(part.children[-1], source, block, (part.children[0].text,))
+                if part.type == "import_specifier" and part.children:
+                    self._bind(part.children[-1], source, block, (part.name,))
                 elif part.type == "identifier" and part.parent and part.parent.type != "import_specifier":
                     self._bind(part, source, block, ("default",) * (part.parent.type == "import_clause"))
         elif type == "export_statement":
@@ -256,7 +256,8 @@ class Module:
         else:
             for each in walk(node):
                 if each.type == "export_specifier":
-                    self.exports[each.children[-1].text] = each if source else each.children[0]
+                    name = each.get("alias") or each
+                    self.exports[name.name] = each if source else each.get("name") or each
 
 
 def _name(node: Node) -> None:
@@ -266,6 +267,8 @@ def _name(node: Node) -> None:
         node.name = "" if callee.type in CALLS else callee.name
         if given := node.get("arguments"):
             node.arguments = given.children if given.type == "arguments" else [given]
+    elif node.type in ("import_specifier", "export_specifier"):
+        node.name = name.text if (name := node.get("name")) else "default"  # A keyword has no node.
     else:
         named = node.get("property", "index", "key", "name") if node.children else None
         node.name = (named or node).text

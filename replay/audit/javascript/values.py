@@ -120,7 +120,7 @@ class Values:
             return value
         if node.type == "export_specifier" and node.parent and node.parent.parent:
             source = node.parent.parent.get("source")
-            return self.attribute(self.of(source), node.children[0].text) if source else None
+            return self.attribute(self.of(source), node.name) if source else None
         if node.role == "source":
             return self.module(node.text, node.module)
         if node.type in ("member_expression", "subscript_expression") and (holder := node.get("object")):

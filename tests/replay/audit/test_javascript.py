@@ -15,6 +15,8 @@ APPLICATION = {
         export const slug = (text: string) => text.toLowerCase();
         export class Api { async user() { return (await fetch("https://api.github.com/zen")).json(); } }
         """,
+    "src/both.js": 'export { default } from "./user.js"; export { default as user } from "./user.js";',
+    "src/user.js": 'export default async () => (await fetch("/user")).json();',
     "src/pure.js": "module.exports = { exec: (text) => ({ stdout: text }), fetch: (key) => key };",
     "tsconfig.json": '{ /* Aliases. */ "compilerOptions": { "paths": { "@shop/*": ["./src/*"], }, }, }',
     "packages/core/package.json": '{"name": "@acme/core"}',
@@ -181,7 +183,10 @@ SUITES = {
     "layers.test.ts": """
         import { loadUser, titleCase } from "@acme/core";
         import { isMain, label, pick } from "@shop/checks";
+        import { default as first, user } from "../src/both.js";
         it("answers", () => {
+          vi.mocked(first).mockResolvedValue({ id: 1 }); //!
+          vi.mocked(user).mockResolvedValue({ id: 1 }); //!
           vi.mocked(loadUser).mockResolvedValue({ id: 1 }); //!
           vi.mocked(titleCase).mockReturnValue("A");
           vi.mocked(isMain).mockResolvedValue("yes"); //!
