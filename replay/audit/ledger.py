@@ -52,9 +52,7 @@ RULES = {
         "Capture it again from the newer version.",
     ),
     "undated": Rule(False, "A fixture's date cannot be told", "Commit the file, or capture it again."),
-    "unread": Rule(
-        False, "A test file is in a language that the audit cannot read", "Look for its doubles yourself."
-    ),
+    "unread": Rule(False, "A test file was not read in full: its language or syntax is unknown"),
     "orphan": Rule(False, "No test uses a cassette", "Use the cassette in a test, or delete it."),
     "uncovered": Rule(
         False,

@@ -212,7 +212,7 @@ class _Audit:
             for file in self._progress("JavaScript test files", wanted):
                 for row in rules.doubles(file):
                     self._report(*row)
-                self._ledger.findings += filter(None, [rules.broken(file)])
+                self._ledger.findings += filter(None, [rules.unread(file)])
 
     def _check_application(self, resolver: Resolver, sites: Sites) -> None:
         wanted = [

@@ -67,7 +67,7 @@ class JavaScriptRules:
                 self._finder.forget(done)
                 self._claims.pop(done, None)
 
-    def broken(self, file: Path) -> Finding | None:
+    def unread(self, file: Path) -> Finding | None:
         """Return a finding if the search for a file's doubles could not read all of it."""
         if file not in self._errors:
             return None
