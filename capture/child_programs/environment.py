@@ -82,12 +82,18 @@ class ChildEnvironment:
         with self._lock:
             return self._guard.prepare(program, given, may_bind=may_bind)
 
-    def unasked_servers(self) -> list[str]:
-        """Return the recorded servers for which no request came here. The child may have reached them."""
+    def maybe_live(self) -> list[Interaction]:
+        """Return the recordings for whose servers no request came here. The child may have reached them."""
+        from .node.link import was_made_by_node
+
         asked = {origin_of(call.url) for call in self._tape.calls if call.url}
-        requests = (recording.request for recording in HTTP.among(self._tape.unused))
-        origins = (origin_of(each.url) for each in requests if not self._tape.is_passthrough(HTTP, each))
-        return [origin for origin in origins if origin not in asked]
+        return [
+            recording
+            for recording in HTTP.among(self._tape.unused)
+            if origin_of(recording.request.url) not in asked
+            and not self._tape.is_passthrough(HTTP, recording.request)
+            and not (self.has_seen_node and was_made_by_node(recording))
+        ]
 
     def why_unplayed(self, recording: Interaction) -> str:
         """Return the likely reason why a child never asked for a recording."""

@@ -5,6 +5,7 @@ import select
 import socket
 import ssl
 import threading
+from collections import Counter
 from collections.abc import Callable
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -45,6 +46,8 @@ class Proxy:
         self._own_urls: set[str] = set()
         #: The URL of the listener that stands for each origin.
         self._local_urls: dict[str, str] = {}
+        #: How many requests Node has said that it is about to send to each listener.
+        self._from_node: Counter[str] = Counter()
         self._lock = threading.RLock()
         self._trust = cache(certificates.upstream_trust)
 
@@ -71,7 +74,11 @@ class Proxy:
         """Serve Node's hooks on a Unix socket. `word` fits a report to its reader."""
 
         def is_live(origin: str) -> bool:
-            return origin in self._own_urls or self._is_live(origin)
+            if origin not in self._own_urls:
+                return self._is_live(origin)
+            with self._lock:
+                self._from_node[origin] += 1
+            return True
 
         self._listeners.append(Listener(at_path(path), partial(link.serve, self._tape, is_live, word)))
 
@@ -96,6 +103,10 @@ class Proxy:
         is_live = self._is_live(request.url)
         rewrite_head = partial(self.rewrite_head, request, direct)
         call = ProxiedCall(self._tape, request, peer, self._trust, rewrite_head)
+        with self._lock:
+            if self._from_node[local := self._local_urls.get(origin_of(url), "")]:
+                self._from_node[local] -= 1
+                call.site = link.SITE
         try:
             if is_live:
                 return call.run()

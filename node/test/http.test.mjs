@@ -188,8 +188,9 @@ test("a server that the test starts may get another port", async () => {
 
 test("what no tape can serve is refused, unless it passes through", async () => {
   const upgrade = { headers: { connection: "upgrade", upgrade: "websocket" } };
+  const lookup = (_name, _options, found) => found(null, [{ address: "127.0.0.1", family: 4 }]);
   const attempts = [
-    () => net.connect(5432, "database.invalid"),
+    () => net.connect({ host: "database.invalid", port: new URL(url).port, lookup }),
     () => http2.connect(closed.url),
     () => get(`${url}/echo`, upgrade),
   ];

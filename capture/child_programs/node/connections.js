@@ -11,16 +11,17 @@ var __importDefault = (this && this.__importDefault) || function (mod) {
 };
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.route = route;
-exports.isLoopback = isLoopback;
-exports.startsRequest = startsRequest;
 exports.wrap = wrap;
 const node_async_hooks_1 = require("node:async_hooks");
 const node_diagnostics_channel_1 = require("node:diagnostics_channel");
 const node_http_1 = __importDefault(require("node:http"));
+const node_http2_1 = __importDefault(require("node:http2"));
 const node_https_1 = __importDefault(require("node:https"));
+const node_module_1 = require("node:module");
 const node_net_1 = __importDefault(require("node:net"));
 const node_tls_1 = __importDefault(require("node:tls"));
 const exchange_js_1 = require("./exchange.js");
+const sockets_js_1 = require("./sockets.js");
 const ROUTERS = Symbol.for("fieldtape.routers");
 const { nextTick } = process;
 const routers = [];
@@ -35,6 +36,7 @@ const servers = new Set();
 const fetching = new node_async_hooks_1.AsyncLocalStorage();
 /** Who is connecting at this moment. */
 let connecting;
+let isHttp2 = false;
 /** Send requests to a router. The npm package and the preload share the hooks, and the later is asked first. */
 function route(router) {
     const shared = Reflect.get(node_net_1.default, ROUTERS);
@@ -44,13 +46,8 @@ function route(router) {
     Reflect.set(node_net_1.default, ROUTERS, routers);
     hookSockets();
     hookHttp();
+    hookHttp2();
     hookUndici();
-}
-function isLoopback(host) {
-    return /^(localhost|.*\.localhost|(::ffff:)?127(\.\d+){3}|0\.0\.0\.0|::1?)$/i.test(host);
-}
-function startsRequest(data) {
-    return /^[A-Z]{3,20} \S+ HTTP\/\d/.test(String(data.slice(0, 8192)));
 }
 /** Replace a method with one that is given the original. */
 function wrap(owner, name, hook) {
@@ -85,15 +82,16 @@ function hookSockets() {
             who = "mock";
         targets.set(socket, target);
         const first = who && claim();
-        const refusal = who ? undefined : routers[0]?.guard?.(socket, target, isOwnServer(target));
-        if (!first && !refusal)
+        const judge = who || isOwnServer(target) ? undefined : routers.map((each) => each.judge()).find(Boolean);
+        const verdict = judge && (0, sockets_js_1.guard)(socket, target, isHttp2, judge);
+        if (!first && !verdict)
             return real(...words);
         Reflect.set(socket, "connecting", true);
         const origin = originOf(socket instanceof node_tls_1.default.TLSSocket ? "https:" : "http:", target.host, target.port);
         if (first)
             takeOver(socket, who === "mock" ? origin : undefined)(first, origin);
-        if (refusal)
-            nextTick(() => socket.destroy(refusal));
+        if (verdict)
+            (0, sockets_js_1.obey)(verdict, socket, () => real(...words));
         else if (who === "client")
             pretend(socket, onConnect); // Told that, a mock would use the socket's handle.
         return socket;
@@ -108,7 +106,7 @@ function isOwnServer({ host, port, path }) {
         const address = server.address();
         if (path || typeof address === "string")
             return address === path;
-        return address?.port === Number(port) && isLoopback(host ?? "localhost");
+        return address?.port === Number(port) && (0, sockets_js_1.isLoopback)(host ?? "localhost");
     });
 }
 /** Act as if connected. A failure to connect belongs to a request, which the client has yet to write. */
@@ -140,7 +138,7 @@ function takeOver(socket, mockedOrigin) {
         for (const each of (many ? data : [{ chunk: data, encoding }])) {
             const bytes = Buffer.from(each.chunk, each.encoding);
             // A mocking library reuses its connection without a word.
-            if (mockedOrigin && exchange && startsRequest(bytes))
+            if (mockedOrigin && exchange && (0, sockets_js_1.startsRequest)(bytes))
                 begin(claim(), mockedOrigin);
             exchange ??= start();
             exchange.write(bytes);
@@ -210,6 +208,18 @@ function hookHttp() {
         }
         return real(...words);
     });
+}
+function hookHttp2() {
+    wrap(node_http2_1.default, "connect", (real, words) => {
+        isHttp2 = true;
+        try {
+            return real(...words);
+        }
+        finally {
+            isHttp2 = false;
+        }
+    });
+    (0, node_module_1.syncBuiltinESMExports)();
 }
 function hookUndici() {
     (0, node_diagnostics_channel_1.subscribe)("undici:request:create", (message) => {

@@ -11,6 +11,7 @@ var __importDefault = (this && this.__importDefault) || function (mod) {
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.Exchange = exports.reports = exports.watched = void 0;
 exports.isMocked = isMocked;
+exports.reportOn = reportOn;
 const node_net_1 = __importDefault(require("node:net"));
 const node_timers_1 = require("node:timers");
 const errors_js_1 = require("./errors.js");
@@ -37,6 +38,21 @@ function unhooked(connect) {
     finally {
         node_net_1.default.Socket.prototype.connect = hooked;
     }
+}
+/** Ask a tape about a connection that it cannot serve. Return its report, or nothing if that is live. */
+function reportOn(connection, address) {
+    return new Promise((resolve) => {
+        const parts = [];
+        unhooked(() => new node_net_1.default.Socket().connect(address))
+            .on("data", (data) => parts.push(data))
+            .on("error", () => { })
+            .on("close", () => {
+            const frame = Buffer.concat(parts);
+            const report = frame.toString("utf8", HEAD) || "A connection's tape has ended, so nothing was sent.";
+            resolve(frame.toString("latin1", 0, 1) === "L" ? undefined : report);
+        })
+            .write(`${JSON.stringify(connection)}\n`);
+    });
 }
 class Exchange {
     client;

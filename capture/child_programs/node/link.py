@@ -17,6 +17,8 @@ from typing import Any
 from ....cassettes._base import this_run
 from ....cassettes._base.text import to_bytes
 from ....cassettes.errors import FieldtapeError
+from ....cassettes.model import Interaction
+from ....cassettes.protocols.http.matching import host_of, origin_of, split_url
 from ...kinds.http import wire
 from ...kinds.http.client_connection import ClientConnection
 from ...kinds.http.failures import Failure
@@ -26,6 +28,14 @@ from ..proxy_call import ProxiedCall
 
 _HEAD = struct.Struct("!cI")
 _DATA, _FAILURE, _KEEP, _LIVE, _MISS, _RECORD = b"D", b"F", b"K", b"L", b"M", b"R"
+#: The site of a request of Node's whose line is not known.
+SITE = "node"
+_TUNNEL = "a tunnel through a proxy"
+
+
+def was_made_by_node(recording: Interaction) -> bool:
+    """Whether Node's hooks saw a recorded request, and so would see it again."""
+    return recording.site == SITE or bool(re.search(r"\.[cm]?[jt]sx?:\d+\Z", recording.site or ""))
 
 
 class _Link(socket.socket):
@@ -79,8 +89,10 @@ def serve(
         if not (line := link.read_line()).endswith(b"\n"):
             return
         about = json.loads(line)
-        path = about.get("path")
-        if is_live(about["origin"]) or (path and matches_any_pattern(tape.settings.passthrough, [path])):
+        if "what" in about:  # A connection that brings no request.
+            about["origin"] = origin_of(f"http{'s' if about['isSecure'] else ''}://{about['server']}")
+        name = about.get("path") or about.get("server")
+        if is_live(about["origin"]) or (name and matches_any_pattern(tape.settings.passthrough, [name])):
             link.tell(_LIVE)
         else:
             try:
@@ -94,20 +106,28 @@ def serve(
 
 
 def _answer(tape: ActiveTape, link: _Link, about: dict[str, Any]) -> bool:
+    if "what" in about:
+        raise _refusal(tape, about["what"], about["server"], about["name"])
     peer = ClientConnection(link, longest_body=tape.settings.max_stream)
     if not (request := next(peer.requests(about["origin"]), None)):
         if peer.refusal and "cut short" not in peer.refusal:  # That one the client has aborted.
             raise tape.miss(f"A request to {about['origin']} was refused ({peer.refusal}).")
         return False
     if request.method == "CONNECT" or any(name.lower() == b"upgrade" for name, _ in request.headers):
-        raise tape.miss(
-            "A tape cannot serve Node's WebSockets or tunnels, so this one was not opened."
-            f"\n\n  {about['origin']}\n\nTo let it through, name its host in passthrough."
-        )
+        what = _TUNNEL if request.method == "CONNECT" else "Node's WebSockets"
+        raise _refusal(tape, what, about["origin"], host_of(split_url(about["origin"])[1]))
     this_run.ports = set(about["ports"])
     call = _NodeCall(tape, request, peer, link)
     call.request = replace(call.request, socket=about.get("path"))
+    call.site = SITE
     if site := about.get("site"):
         file, _, number = site.rpartition(":")
         call.site = call_sites.location((file, int(number)), tape.settings)
     return tape.answer(call)
+
+
+def _refusal(tape: ActiveTape, what: str, server: str, name: str) -> FieldtapeError:
+    fix = f'To let it through: passthrough=["{name}"]'
+    if what == _TUNNEL:
+        fix = "Run the program without its proxy agent or dispatcher, or name the server in NO_PROXY."
+    return tape.miss(f"A tape cannot serve {what}, so nothing was sent.\n\n  {server}\n\n{fix}")

@@ -4,6 +4,7 @@ Object.defineProperty(exports, "__esModule", { value: true });
 exports.preload = preload;
 const node_child_process_1 = require("node:child_process");
 const connections_js_1 = require("./connections.js");
+const exchange_js_1 = require("./exchange.js");
 /** Send this process's HTTP to the tape at `address`. `flag` is the option that loads this. */
 function preload(address, flag, proxy) {
     // A client that saw the tape's proxy would tunnel through it for nothing. Only children need it.
@@ -14,7 +15,11 @@ function preload(address, flag, proxy) {
         address: (_, isOwnServer) => (isOwnServer ? undefined : address),
         error: (message) => Object.assign(new Error(message), { name: "Miss" }),
     };
-    (0, connections_js_1.route)({ claim: () => claim });
+    const judge = async (connection) => {
+        const report = await (0, exchange_js_1.reportOn)(connection, address);
+        return report ? claim.error(report) : undefined;
+    };
+    (0, connections_js_1.route)({ claim: () => claim, judge: () => judge });
     const binding = process.binding("spawn_sync");
     for (const owner of [node_child_process_1.ChildProcess.prototype, binding]) {
         (0, connections_js_1.wrap)(owner, "spawn", (real, [options]) => {

@@ -41,6 +41,7 @@ def command(name: str, argv: tuple[str, ...], folder: str | None, **given: Unpac
     """
     from ....capture.child_programs import foreground
     from ....cassettes.kinds import KINDS
+    from ....cassettes.protocols.http.matching import origin_of
     from ....replay.loading import load_all
     from ....replay.player import Player
 
@@ -67,19 +68,20 @@ def command(name: str, argv: tuple[str, ...], folder: str | None, **given: Unpac
         say(player.fault_report, label="note")
     for notice in notices:
         say(notice, label="warning")
-    if (
-        notices and not interception.has_seen_node
-    ):  # Node's calls were all seen, so there is nothing to guess.
-        for recording in player.unused[:_MAX_LISTED]:
+    if notices:
+        maybe_live = interception.maybe_live()
+        # A Node suite is often run in part, and its own calls were all seen.
+        for recording in (maybe_live if interception.has_seen_node else player.unused)[:_MAX_LISTED]:
             title = shorten(KINDS[recording.kind].title(recording.request), 100)
             if recording.argv and os.path.basename(recording.argv[0]) == os.path.basename(argv[0]):
                 why = "PROGRAM itself is always real; only what it calls is served"
             else:
                 why = interception.why_unplayed(recording)
             say(f"  never played: {title}\n    {why}")
-        if not given.get("unused") and (servers := interception.unasked_servers()):
+        if not given.get("unused") and maybe_live:
+            server = origin_of(maybe_live[0].url or "")
             advice = "If the program rightly makes none, record again or add --unused warn."
-            say(f"no request to {servers[0]} was served, so it may have gone live. {advice}", label="error")
+            say(f"no request to {server} was served, so it may have gone live. {advice}", label="error")
             status = status or 1
     sys.exit(status)
 

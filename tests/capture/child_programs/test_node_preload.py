@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 import web
-from fieldtape import capture, replay
+from fieldtape import replay
 
 
 def record(project, *words, **options):
@@ -48,10 +48,52 @@ def test_no_fetch_is_live_whatever_the_cassette_holds(project, server):
 
 
 def test_one_test_of_a_suite_gets_no_hints_about_the_others(project, server):
-    with web.Server() as other, capture.record("c"):
-        httpx.get(f"{server.url}/numbers"), httpx.get(f"{other.url}/numbers")
+    with web.Server() as other:
+        by_variable = f"{fetching(f'{server.url}/numbers')}.then(() => fetch(process.env.API))"
+        with web.Server() as third:
+            code = f"{by_variable}.then(() => fetch('{third.url}/numbers'))"
+            record(project, "--upstream", f"API={other.url}/numbers", *node(code))
     said = play(project, *node(fetching(f"{server.url}/numbers"))).stderr
-    assert ("1 of 2 recordings unused" in said, said.count("\n"), "(" in said) == (True, 1, False)
+    assert ("2 of 3 recordings unused" in said, said.count("\n"), "(" in said) == (True, 1, False)
+
+
+def test_a_child_of_node_that_goes_past_the_proxy_fails_the_run(project, server):
+    program = node(f"child_process.execSync(`curl -s $FLAGS {server.url}/count`)")
+    record(project, "--proxy", *program)
+    said = play(project, *program, env={"FLAGS": "--noproxy 127.0.0.1"}, status=1).stderr
+    assert f"no request to {server.url} was served" in said
+
+
+def test_what_no_tape_can_serve_is_refused_unless_it_passes_through(project, server):
+    upgrade = "{headers: {connection: 'upgrade', upgrade: 'websocket'}}"
+    code = f"""const {{port}} = new URL('{server.url}');
+        const bare = net.connect(port, '127.0.0.1');
+        bare.write('GET /count HTTP/1.1\\r\\nHost: a\\r\\nConnection: close\\r\\n\\r\\n');
+        for (const each of [bare, http2.connect('{server.url}'), http.get('{server.url}/numbers', {upgrade})])
+            each.on('error', error => console.log(error.name)).on('connect', () => setImmediate(() => each.close?.()))
+                .on('response', answer => answer.destroy()).resume?.()"""
+    assert "Nothing was stored" in record(project, *node(code), status=2).stderr
+    project.fieldtape("capture", "run", "c", "--", "true")
+    done = play(project, *node(code), status=1)
+    assert (done.stdout, "--passthrough 127.0.0.1" in done.stderr, server.seen) == ("Miss\n" * 3, True, [])
+    assert "Miss" not in play(project, "--passthrough", "127.0.0.1", *node(code)).stdout
+    assert server.seen
+
+
+def test_a_request_by_the_programs_own_proxy_is_served_and_a_tunnel_is_refused(project, server):
+    def by_proxy(options):
+        request = f"http.request('{server.url}', {options}, answer => answer.pipe(process.stdout))"
+        return node(f"{request}.on('error', () => {{}}).end()")
+
+    plain = by_proxy(f"{{path: '{server.url}/count'}}")
+    assert record(project, *plain).stdout == play(project, *plain).stdout
+    tunnel = by_proxy(f"{{method: 'CONNECT', path: new URL('{server.url}').host}}")
+    assert "without its proxy agent" in play(project, *tunnel, status=1).stderr
+
+
+def test_a_cassette_of_capture_http_serves_fetch(project, server):
+    project.fieldtape("capture", "http", "c", f"{server.url}/count")
+    assert play(project, *node(fetching(f"{server.url}/count"))).stdout == "1\n"
 
 
 def test_only_the_children_of_node_see_the_proxy(project, server):

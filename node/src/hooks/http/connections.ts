@@ -9,22 +9,22 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { subscribe } from "node:diagnostics_channel";
 import http from "node:http";
+import http2 from "node:http2";
 import https from "node:https";
+import { syncBuiltinESMExports } from "node:module";
 import net from "node:net";
 import tls from "node:tls";
 import { type Claim, Exchange, isMocked, reports, type Server } from "./exchange.js";
-
-export type Target = tls.ConnectionOptions & { path?: string };
+import { guard, isLoopback, type Judge, obey, startsRequest, type Target, type Writer } from "./sockets.js";
 
 export interface Router {
   /** Return the claim of a request that is made here, if it has a tape. */
   claim(): Claim | undefined;
-  /** Look at a connection that is no HTTP client's, and return an error to refuse it. */
-  guard?(socket: net.Socket, target: Target, isOwnServer: boolean): Error | undefined;
+  /** Return the judge of a connection that is made here and is no HTTP client's, if it has a tape. */
+  judge(): Judge | undefined;
 }
 
 type Chunks = { chunk: string | Buffer; encoding: BufferEncoding }[];
-export type Writer = (many: boolean, data: unknown, encoding: BufferEncoding, done: () => void) => void;
 type Inner = net.Socket & { _writeGeneric: Writer; _handle?: { readStop?(): void; unref?(): void } };
 type Method = (this: unknown, ...words: never[]) => unknown;
 
@@ -42,6 +42,7 @@ const servers = new Set<net.Server>();
 const fetching = new AsyncLocalStorage<Claim | undefined>();
 /** Who is connecting at this moment. */
 let connecting: "client" | "mock" | undefined;
+let isHttp2 = false;
 
 /** Send requests to a router. The npm package and the preload share the hooks, and the later is asked first. */
 export function route(router: Router): void {
@@ -51,15 +52,8 @@ export function route(router: Router): void {
   Reflect.set(net, ROUTERS, routers);
   hookSockets();
   hookHttp();
+  hookHttp2();
   hookUndici();
-}
-
-export function isLoopback(host: string): boolean {
-  return /^(localhost|.*\.localhost|(::ffff:)?127(\.\d+){3}|0\.0\.0\.0|::1?)$/i.test(host);
-}
-
-export function startsRequest(data: string | Buffer): boolean {
-  return /^[A-Z]{3,20} \S+ HTTP\/\d/.test(String(data.slice(0, 8192)));
 }
 
 /** Replace a method with one that is given the original. */
@@ -103,12 +97,13 @@ function hookSockets(): void {
     if (!who && mocked.has(server)) who = "mock";
     targets.set(socket, target);
     const first = who && claim();
-    const refusal = who ? undefined : routers[0]?.guard?.(socket, target, isOwnServer(target));
-    if (!first && !refusal) return real(...words);
+    const judge = who || isOwnServer(target) ? undefined : routers.map((each) => each.judge()).find(Boolean);
+    const verdict = judge && guard(socket, target, isHttp2, judge);
+    if (!first && !verdict) return real(...words);
     Reflect.set(socket, "connecting", true);
     const origin = originOf(socket instanceof tls.TLSSocket ? "https:" : "http:", target.host, target.port);
     if (first) takeOver(socket, who === "mock" ? origin : undefined)(first, origin);
-    if (refusal) nextTick(() => socket.destroy(refusal));
+    if (verdict) obey(verdict, socket, () => real(...words));
     else if (who === "client") pretend(socket, onConnect); // Told that, a mock would use the socket's handle.
     return socket;
   });
@@ -238,6 +233,18 @@ function hookHttp(): void {
       return real(...words);
     },
   );
+}
+
+function hookHttp2(): void {
+  wrap(http2, "connect", (real, words) => {
+    isHttp2 = true;
+    try {
+      return real(...words);
+    } finally {
+      isHttp2 = false;
+    }
+  });
+  syncBuiltinESMExports();
 }
 
 function hookUndici(): void {

@@ -57,6 +57,22 @@ function unhooked(connect: () => net.Socket): net.Socket {
   }
 }
 
+/** Ask a tape about a connection that it cannot serve. Return its report, or nothing if that is live. */
+export function reportOn(connection: object, address: string): Promise<string | undefined> {
+  return new Promise((resolve) => {
+    const parts: Buffer[] = [];
+    unhooked(() => new net.Socket().connect(address))
+      .on("data", (data) => parts.push(data))
+      .on("error", () => {})
+      .on("close", () => {
+        const frame = Buffer.concat(parts);
+        const report = frame.toString("utf8", HEAD) || "A connection's tape has ended, so nothing was sent.";
+        resolve(frame.toString("latin1", 0, 1) === "L" ? undefined : report);
+      })
+      .write(`${JSON.stringify(connection)}\n`);
+  });
+}
+
 export class Exchange {
   /** The connection to the real server, once there is one. */
   real?: net.Socket;

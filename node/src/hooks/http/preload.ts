@@ -2,7 +2,8 @@
 
 import { ChildProcess } from "node:child_process";
 import { route, wrap } from "./connections.js";
-import type { Claim } from "./exchange.js";
+import { type Claim, reportOn } from "./exchange.js";
+import type { Judge } from "./sockets.js";
 
 type Options = { args?: string[]; envPairs?: string[] };
 
@@ -15,7 +16,11 @@ export function preload(address: string, flag: string, proxy: string): void {
     address: (_, isOwnServer) => (isOwnServer ? undefined : address),
     error: (message) => Object.assign(new Error(message), { name: "Miss" }),
   };
-  route({ claim: () => claim });
+  const judge: Judge = async (connection) => {
+    const report = await reportOn(connection, address);
+    return report ? claim.error(report) : undefined;
+  };
+  route({ claim: () => claim, judge: () => judge });
   const binding = (process as unknown as { binding(name: string): object }).binding("spawn_sync");
   for (const owner of [ChildProcess.prototype, binding]) {
     wrap<unknown, [Options]>(owner, "spawn", (real, [options]) => {
