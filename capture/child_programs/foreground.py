@@ -1,6 +1,7 @@
 """Run a real program in the foreground, with the calls that it makes on a tape."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -71,6 +72,12 @@ def run(argv: Sequence[str], tape: ActiveTape, timeout: float | None = None) -> 
     if set(received) - {signal.SIGINT}:  # Ctrl-C is how a server is stopped, and loses nothing
         raise KeyboardInterrupt
     return RunResult(code if code >= 0 else 128 - code, child_env)
+
+
+def advice_as_flags(report: str) -> str:
+    """Rewrite the Python options that a miss report suggests as a command's flags."""
+    report = re.sub(r"(?m): (passthrough|ignore)=\[['\"](.{0,1000})['\"]\]$", r": --\1 \2", report)
+    return report.replace(": repeat=True", ": --repeat")
 
 
 def _wait(child: "subprocess.Popen[bytes]", timeout: float | None) -> int:

@@ -53,7 +53,7 @@ def capture_calls(capture: CaptureSession, calls: Calls) -> tuple[writing.Saved,
             recorder.begin_take(take)
             statuses.append(foreground.run(calls.argv, recorder, capture.timeout).status)
             if miss := recorder.take_misses():
-                raise FieldtapeError(f"{miss}\nNothing was stored.")
+                raise FieldtapeError(f"{foreground.advice_as_flags(str(miss))}\nNothing was stored.")
             if not recorder.calls and take == 0:
                 raise FieldtapeError(_why_no_calls(calls, statuses[0]))
     status = min(statuses)  # Failed takes are part of the sample, unless all of them failed.

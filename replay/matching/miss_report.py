@@ -142,7 +142,7 @@ class MissReport:
     def _may_be_meant(self, recording: Recording) -> bool:
         """Whether the call may be an edit of a recording, and not just go to the same program or host."""
         sites = recording.interaction.site, self._logged.site
-        is_same_place = not all(sites) or sites[0] == sites[1]
+        is_same_place = not all(":" in (site or "") for site in sites) or sites[0] == sites[1]
         return miss_causes.are_alike(
             self._recorded_keys(recording)[0], self._key, is_same_place=is_same_place
         )

@@ -19,6 +19,7 @@ const node_http2_1 = __importDefault(require("node:http2"));
 const node_https_1 = __importDefault(require("node:https"));
 const node_module_1 = require("node:module");
 const node_net_1 = __importDefault(require("node:net"));
+const node_stream_1 = require("node:stream");
 const node_tls_1 = __importDefault(require("node:tls"));
 const exchange_js_1 = require("./exchange.js");
 const sockets_js_1 = require("./sockets.js");
@@ -95,6 +96,14 @@ function hookSockets() {
         else if (who === "client")
             pretend(socket, onConnect); // Told that, a mock would use the socket's handle.
         return socket;
+    });
+    // TLS in a live tunnel would use the handle of its socket, and one that is taken over has none.
+    wrap(node_tls_1.default, "connect", (real, words) => {
+        const socket = words[0]?.socket;
+        if (socket && taken.has(socket)) {
+            words[0] = { ...words[0], socket: node_stream_1.Duplex.from({ readable: socket, writable: socket }) };
+        }
+        return real(...words);
     });
     wrap(node_net_1.default.Server.prototype, "listen", (real, words, server) => {
         servers.add(server.once("close", () => servers.delete(server)));

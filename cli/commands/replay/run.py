@@ -1,7 +1,6 @@
 """`fieldtape replay run`."""
 
 import os
-import re
 import sys
 from typing import TYPE_CHECKING, Unpack
 
@@ -54,7 +53,7 @@ def command(name: str, argv: tuple[str, ...], folder: str | None, **given: Unpac
             say(f"the recording has changes to {path}, which are applied only with --watch", label="note")
     status, interception = foreground.run(argv, player)
     if miss := player.take_misses():
-        say(_advice_as_flags(str(miss)), label="error")
+        say(foreground.advice_as_flags(str(miss)), label="error")
         sys.exit(1)
     if interception.has_seen_node:
         player.children = None
@@ -84,9 +83,3 @@ def command(name: str, argv: tuple[str, ...], folder: str | None, **given: Unpac
             say(f"no request to {server} was served, so it may have gone live. {advice}", label="error")
             status = status or 1
     sys.exit(status)
-
-
-def _advice_as_flags(report: str) -> str:
-    """Rewrite the Python options that a miss report suggests as this command's flags."""
-    report = re.sub(r"(?m): (passthrough|ignore)=\[['\"](.{0,1000})['\"]\]$", r": --\1 \2", report)
-    return report.replace(": repeat=True", ": --repeat")

@@ -70,7 +70,8 @@ def test_what_no_tape_can_serve_is_refused_unless_it_passes_through(project, ser
         const bare = net.connect(port, '127.0.0.1');
         bare.write('GET /count HTTP/1.1\\r\\nHost: a\\r\\nConnection: close\\r\\n\\r\\n');
         for (const each of [bare, http2.connect('{server.url}'), http.get('{server.url}/numbers', {upgrade})])
-            each.on('error', error => console.log(error.name)).on('connect', () => setImmediate(() => each.close?.()))
+            each.on('error', error => console.log(error.name))
+                .on('connect', () => setImmediate(() => each.close?.()))
                 .on('response', answer => answer.destroy()).resume?.()"""
     assert "Nothing was stored" in record(project, *node(code), status=2).stderr
     project.fieldtape("capture", "run", "c", "--", "true")

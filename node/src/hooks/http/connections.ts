@@ -13,6 +13,7 @@ import http2 from "node:http2";
 import https from "node:https";
 import { syncBuiltinESMExports } from "node:module";
 import net from "node:net";
+import { Duplex } from "node:stream";
 import tls from "node:tls";
 import { type Claim, Exchange, isMocked, reports, type Server } from "./exchange.js";
 import { guard, isLoopback, type Judge, obey, startsRequest, type Target, type Writer } from "./sockets.js";
@@ -106,6 +107,14 @@ function hookSockets(): void {
     if (verdict) obey(verdict, socket, () => real(...words));
     else if (who === "client") pretend(socket, onConnect); // Told that, a mock would use the socket's handle.
     return socket;
+  });
+  // TLS in a live tunnel would use the handle of its socket, and one that is taken over has none.
+  wrap<unknown, [Target?]>(tls, "connect", (real, words) => {
+    const socket = words[0]?.socket;
+    if (socket && taken.has(socket)) {
+      words[0] = { ...words[0], socket: Duplex.from({ readable: socket, writable: socket }) };
+    }
+    return real(...words);
   });
   wrap<net.Server, unknown[]>(net.Server.prototype, "listen", (real, words, server) => {
     servers.add(server.once("close", () => servers.delete(server)));
