@@ -52,7 +52,11 @@ RULES = {
         "Capture it again from the newer version.",
     ),
     "undated": Rule(False, "A fixture's date cannot be told", "Commit the file, or capture it again."),
-    "unread": Rule(False, "A test file was not read in full: its language or syntax is unknown"),
+    "unread": Rule(
+        False,
+        "A test file was not read in full: its language or syntax is unknown",
+        "Look for its doubles yourself.",
+    ),
     "orphan": Rule(False, "No test uses a cassette", "Use the cassette in a test, or delete it."),
     "uncovered": Rule(
         False,
