@@ -7,7 +7,7 @@ import { hookWorkers } from "./hooks/workers.js";
 
 export { FieldtapeError } from "./errors.js";
 export type { OpenOptions, TapeOptions } from "./options.js";
-export { live, type OpenTape, openTape, tape } from "./tapes.js";
+export { live, type OpenTape, openTape, sandbox, tape } from "./tapes.js";
 
 hookChildProcess();
 hookDraws();

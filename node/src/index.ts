@@ -10,6 +10,7 @@ export type { OpenOptions, OpenTape, TapeOptions } from "./core.js";
 // their mocks and fake timers do not reach.
 const loader = Module as unknown as { _load(file: string): typeof Core };
 const core = loader._load(path.join(__dirname, "core.js"));
+core.sandbox.process = process;
 
 export const tape: typeof Core.tape = core.tape;
 export const openTape: typeof Core.openTape = core.openTape;

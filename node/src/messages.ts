@@ -2,7 +2,7 @@
 export interface Ops {
   hello: [object, { protocol: number }];
   open: [
-    { name: string; options: object; optional: boolean; file?: string; runner: string; env: object } & Told,
+    { name: string; options: object; optional: boolean; file?: string; runner: string } & Variables & Told,
     { tape: number; records: boolean; notices: string[] },
   ];
   /** `failure` names the test's error. Throws if any call has missed. */
@@ -10,7 +10,7 @@ export interface Ops {
   /** Throws a miss, which the tape also keeps for its end. */
   miss: [{ tape: number; message: string }, never];
   /** The Unix socket that takes this tape's requests, from hooks/http/exchange.ts. */
-  http: [{ tape: number }, { socket: string }];
+  http: [{ tape: number; env: object }, { socket: string }];
   /** Whether `passthrough` names a host with its port, or the path of a socket. */
   passes: [{ tape: number; server: string }, { live: boolean }];
   join: [object, Line];
@@ -19,6 +19,13 @@ export interface Ops {
   started: [{ ticket: string }, { code?: string | null; absent?: true }];
   /** The caller has seen the child end, so the next in the recorded order may. */
   ended: [{ ticket: string }, object];
+}
+
+interface Variables {
+  /** As the test sees them. */
+  env: object;
+  /** As a child gets them by default. They differ under jest. */
+  inherited: object;
 }
 
 /** What a runner's set-up gives a tape to. The engine names the cassette after it. */

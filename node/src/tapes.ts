@@ -36,9 +36,15 @@ export interface Tape {
 const context = new AsyncLocalStorage<Tape | "live">();
 /** The outermost first. */
 const open = new Set<Tape>();
+/** In a worker thread, the tapes that the thread which started it has for it. */
+let inherited = (): Tape[] => [];
+
+/** Called whenever a tape has been opened or closed. */
+export const listeners = new Set<() => void>();
 
 /** The calls that were refused with no tape to fail. A runner's set-up takes them, to fail a test instead. */
 export const strays: FieldtapeError[] = [];
+let hasSetUp = false;
 
 /**
  * Run a function with its commands served from a cassette, and return what it returns.
@@ -99,6 +105,7 @@ export interface OwnTape extends OpenTape {
 
 /** Open the tape of a test, of a group's hooks or of a file's import. */
 export function openOwnTape(file: string, own: Own, rerun: string[], outer?: OwnTape): OwnTape {
+  hasSetUp = true;
   const name = [path.basename(file), ...own.titles].join(" > ");
   const opened = begin(name, { optional: true, file }, { own, rerun }, outer?.tape);
   context.run(opened, () => {}); // Until it has been used, Node 20 would `enter` for the whole process.
@@ -117,12 +124,22 @@ function begin(name: string, given: OpenOptions, told: Told, outer?: Tape): Tape
       types.isRegExp(rule) ? { source: rule.source, flags: rule.flags } : rule,
     );
   }
-  const answer = ask("open", { name, options, optional, file, runner: runner(), env: process.env, ...told });
+  const place = { file, runner: runner(), inherited: process.env, env: variables() };
+  const answer = ask("open", { name, options, optional, ...place, ...told });
   const opened: Tape = { id: answer.tape, name, records: answer.records, outer, rerun: told.rerun };
   open.add(opened);
   ambient.add(opened);
+  for (const listener of listeners) listener();
   warn(answer.notices);
   return opened;
+}
+
+/** jest gives tests a copy of `process`, and that is where a test or dotenv puts its secrets. */
+export const sandbox = { process };
+
+/** Return the variables as a test sees them now. */
+export function variables(): object {
+  return { ...process.env, ...sandbox.process.env };
 }
 
 /** The tapes that no code was `run` under. Whatever is opened meanwhile is inside them. */
@@ -140,24 +157,52 @@ export function currentTape(call: string): Tape | undefined {
   if (own === "live") return undefined;
   if (own && open.has(own)) return own;
   if (own) throw stray(call, `came after its tape "${own.name}" had ended`, "Await it inside the tape.");
-  const outers = new Set([...open].map((each) => each.outer));
-  const innermost = [...open].filter((each) => !outers.has(each));
-  if (innermost.length <= 1) return innermost[0];
-  const names = innermost.map((each) => `"${each.name}"`).join(", ");
+  const tapes = candidates();
+  if (tapes.length <= 1) return tapes[0];
+  if (!open.size) {
+    const report = `A worker thread made this call while several tapes were open.\n\n  ${call}`;
+    throw tapes.map((each) =>
+      miss(each, `${report}\n\nStart the worker inside tape(), or inside live().`),
+    )[0];
+  }
+  const names = tapes.map((each) => `"${each.name}"`).join(", ");
   const fix = "Make it inside tape(), or inside live() if it is to be real.";
   throw stray(call, `belongs to none of the tapes that are open (${names})`, fix);
+}
+
+/** Return the innermost open tapes, which a call with no context could belong to. */
+function candidates(): Tape[] {
+  if (!open.size) return inherited();
+  const outers = new Set([...open].map((each) => each.outer));
+  return [...open].filter((each) => !outers.has(each));
 }
 
 /** Whether a call made here would go to a tape, or be refused. */
 export function isTaped(): boolean {
   const own = context.getStore();
-  return own ? own !== "live" : open.size > 0;
+  return own ? own !== "live" : open.size > 0 || inherited().length > 0;
 }
 
-/** Put this whole thread under a tape that another thread has opened. */
-export function adopt(inherited: Tape): void {
-  open.add(inherited);
-  ambient.add(inherited);
+/**
+ * Return a function that tells, at any later time, the candidates for a worker thread that is started here.
+ * A pool outlives its first test, so it moves on to later tapes, but from a tape never on to being live.
+ */
+export function tapesForWorker(): (() => Tape[]) | undefined {
+  const own = context.getStore();
+  if (own === "live") return undefined;
+  const isInside = (each?: Tape): boolean => each !== undefined && (each === own || isInside(each.outer));
+  return () => {
+    const tapes = candidates();
+    if (!own) return tapes;
+    if (!open.has(own)) return tapes.length ? tapes : [own];
+    const inner = tapes.filter(isInside);
+    return inner.length === 1 ? inner : [own];
+  };
+}
+
+/** Put this whole thread under the tapes of another. */
+export function inherit(tapes: () => Tape[]): void {
+  inherited = tapes;
 }
 
 /** Return the error for a call that cannot be served. The tape fails at its end, even if that is caught. */
@@ -171,6 +216,7 @@ export function miss(owner: Tape, message: string): Error {
 
 function close(closing: Tape, failure?: { error: unknown }): void {
   if (!open.delete(closing)) return;
+  for (const listener of listeners) listener();
   const cause = failure?.error;
   try {
     const name = String((cause as Error | undefined)?.name ?? "an error");
@@ -193,6 +239,9 @@ function stray(call: string, problem: string, fix: string): FieldtapeError {
   );
   if (!process.listeners("exit").includes(reportStrays)) process.on("exit", reportStrays);
   strays.push(error);
+  // These runners ignore how their workers exit, but not an error that nobody handles.
+  const isWorker = process.env.VITEST || process.env.JEST_WORKER_ID;
+  if (isWorker && !hasSetUp) void Promise.reject(error);
   return error;
 }
 

@@ -230,3 +230,14 @@ test("the Python package ships these very hooks", () => {
     assert.equal(read("../capture/child_programs/node"), read("dist/hooks/http"), "Run: npm run preload");
   }
 });
+
+test("a secret that a test sets inside its tape is not stored", async (t) => {
+  const token = ["Zk29dk", "SSla01Pqq77"].join("");
+  t.after(() => delete process.env.LATE_TOKEN);
+  await record("late-secret", async () => {
+    await (await fetch(`${url}/echo`)).text();
+    process.env.LATE_TOKEN = token;
+    await (await fetch(`${url}/${token}/echo`)).text();
+  });
+  assert.ok(!cassette("late-secret").includes(token));
+});

@@ -61,3 +61,17 @@ test("in setupFiles it says where it belongs", () => {
   assert.equal(status, 1);
   assert.match(output, /move it to: "setupFilesAfterEnv": \["fieldtape\/jest"\]/);
 });
+
+test("with no set-up file, a tape sees the sandbox's variables, and a late call fails the test", () => {
+  const project = new Project({
+    "a.test.js": `${header}
+      process.env.SERVICE_TOKEN = ["Zk29dk", "SSla01Pqq77"].join("");
+      const say = () => execFileSync("say", [process.env.SERVICE_TOKEN]);
+      test("secret", () => { tape("secret", say); });
+      test("late", () => tape("late", () => ({ late: Promise.resolve().then(say) }))
+        .late.catch(() => new Promise((done) => setTimeout(done))));`,
+  });
+  const { output } = project.run("FIELDTAPE=missing npx jest");
+  assert.deepEqual(failed(output), ["late"], output);
+  assert.doesNotMatch(project.cassettes().secret, /Zk29dk/);
+});

@@ -178,6 +178,27 @@ test("a worker thread is under the tape that started it", async () => {
   assert.equal(await tape("worker", work), recorded);
 });
 
+test("a worker thread that is older than a tape follows it, and is live between tapes", async (t) => {
+  const source = `const { parentPort } = require("worker_threads");
+    parentPort.on("message", () => {
+      try { parentPort.postMessage(String(require("child_process").execSync("echo $$"))) }
+      catch { parentPort.postMessage("caught") }
+    })`;
+  const worker = new Worker(source, { eval: true });
+  t.after(() => worker.terminate());
+  const work = async () => {
+    worker.postMessage(null);
+    return (await once(worker, "message"))[0];
+  };
+  const recorded = await record("pool", work);
+  assert.notEqual(await work(), recorded);
+  assert.equal(await tape("pool", work), recorded);
+  const beside = () => tape("pool", { unused: "ignore" }, () => Promise.resolve().then(work));
+  for (const { reason } of await Promise.allSettled([beside(), beside()])) {
+    assert.match(reason.message, /while several tapes were open/);
+  }
+});
+
 test("a fork is stored without the path and the flags of this Node", () => {
   fs.writeFileSync("forked.cjs", "process.send(process.pid)");
   const wait = `new Promise((done) => require("child_process").fork("forked.cjs").on("message", console.log).on("exit", done))`;

@@ -21,7 +21,7 @@ from ...cassettes.kinds import HTTP
 from ...cassettes.model import HttpRequest
 from .children import Children
 from .messages import Message, Spawn, as_error
-from .tapes import NodeTape
+from .tapes import NodeTape, adopt
 
 #: node/src/engine.ts has the same number. Raise both when a message changes.
 PROTOCOL = 1
@@ -99,6 +99,7 @@ class Engine:
         raise self._tape(question).active.miss(question["message"])
 
     def _http(self, question: Message) -> Message:
+        adopt(question["env"])
         return {"socket": self._tape(question).listen(self.folder / f"http-{question['tape']}")}
 
     def _passes(self, question: Message) -> Message:

@@ -44,9 +44,10 @@ class NodeTape:
     """A recorder or a player, from `open` to `close`."""
 
     def __init__(self, question: Message) -> None:
-        _adopt(question["env"])
+        adopt(question["inherited"])
         #: What differs from this in a call, the test chose.
         self.start = baseline.here()
+        adopt(question["env"])
         self._is_optional: bool = question["optional"]
         self._proxy: Proxy | None = None
         self.active = tape = self._make(question, load_settings())
@@ -133,7 +134,7 @@ def _step(question: Message, settings: Settings) -> Step:
     )
 
 
-def _adopt(variables: dict[str, str]) -> None:
+def adopt(variables: dict[str, str]) -> None:
     """Take Node's variables as they are now, since settings and secrets are read from ours."""
     ours = dict(os.environ)
     for name in ours.keys() - variables.keys():

@@ -4,12 +4,10 @@ import { AsyncResource } from "node:async_hooks";
 import { callers, isUsers } from "../call_sites.js";
 import { ask } from "../engine.js";
 import { FieldtapeError } from "../errors.js";
-import { currentTape, isTaped, miss, type Tape } from "../tapes.js";
+import { currentTape, isTaped, miss, variables } from "../tapes.js";
 import { route } from "./http/connections.js";
 import type { Claim } from "./http/exchange.js";
 import type { Judge, Unserved } from "./http/sockets.js";
-
-const addresses = new WeakMap<Tape, string>();
 
 export function hookNetwork(): void {
   route({ claim, judge });
@@ -22,8 +20,9 @@ function claim(): Claim | undefined {
     site: site && `${site.file}:${site.line}`,
     address: AsyncResource.bind((origin: string) => {
       const tape = currentTape(`a request to ${origin}`);
-      if (tape && !addresses.has(tape)) addresses.set(tape, ask("http", { tape: tape.id }).socket);
-      return tape && addresses.get(tape);
+      if (!tape) return undefined;
+      // Each time, since a test may have just set the variable that holds this request's secret.
+      return ask("http", { tape: tape.id, env: variables() }).socket;
     }),
     error: (message) => new FieldtapeError(message, "Miss"),
   };

@@ -1,4 +1,4 @@
-/** Put a worker thread under the tape that it was started in. It loads the hooks before its own code. */
+/** Put a worker thread under the tapes of the thread that starts it. It loads the hooks before its own code. */
 
 import { syncBuiltinESMExports } from "node:module";
 import path from "node:path";
@@ -6,7 +6,7 @@ import threads from "node:worker_threads";
 import { callers, isTooling } from "../call_sites.js";
 import { ask, useLine } from "../engine.js";
 import type { Line } from "../messages.js";
-import { adopt, currentTape, isTaped, miss, type Tape } from "../tapes.js";
+import { currentTape, inherit, isTaped, listeners, miss, type Tape, tapesForWorker } from "../tapes.js";
 
 const KEY = "fieldtape";
 const PRELOAD = `--require=${path.join(__dirname, "..", "core.js")}`;
@@ -14,19 +14,27 @@ const UNHOOKED =
   "A worker thread was started by a reference to Worker that is older than fieldtape, so its calls would " +
   "be live.\n\nLoad fieldtape first: node --require fieldtape. Or start the worker inside live().";
 
+/** Shared memory for the ids of a worker's tapes: negative if it records, and 0 for none. */
+type Slots = Int32Array;
+/** A second tape is enough to refuse a call. */
+const SLOTS = 2;
+
 export function hookWorkers(): void {
-  const inherited = threads.getEnvironmentData(KEY) as { tape: Tape; line: Line } | undefined;
+  const inherited = threads.getEnvironmentData(KEY) as { slots: Slots; line: Line } | undefined;
   if (inherited) {
     threads.setEnvironmentData(KEY, undefined as never);
     useLine(inherited.line);
-    adopt(inherited.tape);
+    inherit(() => tapesIn(inherited.slots));
   }
   const seen = new WeakSet<object>();
   threads.Worker = new Proxy(threads.Worker, {
     construct(real, [file, options], target) {
       const start = (chosen: unknown) => Reflect.construct(real, [file, chosen], target);
-      const tape = isTaped() && !isTooling(callers()) ? currentTape("new Worker()") : undefined;
-      const worker = tape ? startUnder(tape, options ?? {}, start) : start(options);
+      const tapes = isTooling(callers()) ? undefined : tapesForWorker();
+      let worker: threads.Worker;
+      if (!tapes) worker = start(options);
+      else if (inherited) worker = startHooked(inherited.slots, options ?? {}, start);
+      else worker = startUnder(tapes, options ?? {}, start);
       seen.add(worker);
       return worker;
     },
@@ -41,9 +49,28 @@ export function hookWorkers(): void {
   });
 }
 
-function startUnder(tape: Tape, options: threads.WorkerOptions, start: (options: object) => object): object {
+type Start = (options: object) => threads.Worker;
+
+function startUnder(tapes: () => Tape[], options: threads.WorkerOptions, start: Start): threads.Worker {
+  const slots = new Int32Array(new SharedArrayBuffer(SLOTS * Int32Array.BYTES_PER_ELEMENT));
+  const publish = () => {
+    const ids = tapes().map(({ id, records }) => (records ? -id : id));
+    for (let at = 0; at < SLOTS; at++) Atomics.store(slots, at, ids[at] ?? 0);
+  };
+  publish();
+  const worker = startHooked(slots, options, start);
+  listeners.add(publish);
+  return worker.once("exit", () => listeners.delete(publish));
+}
+
+function tapesIn(slots: Slots): Tape[] {
+  const ids = Array.from(slots, (_, at) => Atomics.load(slots, at)).filter(Boolean);
+  return ids.map((id) => ({ id: Math.abs(id), name: "of another thread", records: id < 0 }));
+}
+
+function startHooked(slots: Slots, options: threads.WorkerOptions, start: Start): threads.Worker {
   const flags = (options.execArgv ?? process.execArgv).filter((flag) => flag !== PRELOAD);
-  threads.setEnvironmentData(KEY, { tape: { ...tape, outer: undefined }, line: ask("join", {}) });
+  threads.setEnvironmentData(KEY, { slots, line: ask("join", {}) });
   try {
     return start({ ...options, execArgv: [PRELOAD, ...flags] });
   } catch (error) {
