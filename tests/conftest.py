@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import textwrap
+import threading
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -101,6 +102,16 @@ def pytest_configure(config):
     # With one of these set, a pytest that a test starts prints every failure a second time.
     for name in ("CI", "BUILD_NUMBER"):
         os.environ.pop(name, None)
+
+
+@pytest.fixture(autouse=True)
+def no_idle_workers():
+    """End the threads that anyio keeps for ten seconds. One that a tape started holds the hooks in place."""
+    yield
+    for thread in threading.enumerate():
+        if thread.name == "AnyIO worker thread" and hasattr(thread, "pool"):
+            thread.queue.put(None)
+            thread.join()
 
 
 @pytest.fixture(scope="session")

@@ -26,21 +26,20 @@ class Patches:
         self._applied: list[tuple[Any, str, object, object]] = []
         self._awaited: dict[str, list[_Install]] = {}
         self._undoers: list[Callable[[], None]] = []
-        self._is_partial = False
+        #: Some hook could not be installed.
+        self.is_partial = False
 
     @property
     def are_in_place(self) -> bool:
         """Whether nothing has replaced a hook, as the end of an earlier `mock.patch` would."""
         latest = {(id(owner), name): (owner, name, hook) for owner, name, _, hook in self._applied}
         hooks = all(owner.__dict__.get(name) is hook for owner, name, hook in latest.values())
-        return (
-            bool(latest) and hooks and not self._is_partial and (not self._awaited or self in sys.meta_path)
-        )
+        return bool(latest) and hooks and not self.is_partial and (not self._awaited or self in sys.meta_path)
 
     def wrap(self, owner: Any, name: str, make: Callable[[Any], Any]) -> None:
         """Replace an attribute with `make(original)`."""
         if callable(owner) and not issubclass(type(owner), type):  # A wider fixture has mocked the class.
-            self._is_partial = True
+            self.is_partial = True
         else:
             self.put(owner, name, make(getattr(owner, name)))
 
@@ -84,7 +83,7 @@ class Patches:
     def undo(self) -> None:
         """Restore the originals, except where another patch lies on top and will restore ours later."""
         self._awaited.clear()
-        self._is_partial = False
+        self.is_partial = False
         while self._undoers:
             self._undoers.pop()()
         if self in sys.meta_path:

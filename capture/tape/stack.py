@@ -135,6 +135,7 @@ def push(tape: ActiveTape, install: Callable[[Patches], None]) -> None:
                 _patches.undo()
                 install(_patches)
             except BaseException:
+                _patches.is_partial = True  # Older work may keep these hooks, and the next tape needs all.
                 _release(tape)
                 raise
         _open = {**_open, tape: opener}

@@ -57,8 +57,9 @@ def _no_garbage_collection() -> Generator[None]:
     try:
         yield
     finally:
-        gc.freeze()  # With the next line, this makes them old, so that no quick collection visits them.
-        gc.unfreeze()
+        if not gc.get_freeze_count():  # What the caller has frozen must stay so.
+            gc.freeze()  # With the next line, this makes them old, so that no quick collection visits them.
+            gc.unfreeze()
         if was_enabled:
             gc.enable()
 

@@ -4,6 +4,7 @@ import asyncio
 import re
 import subprocess
 import sys
+import threading
 import types
 from pathlib import Path
 
@@ -120,6 +121,24 @@ def test_no_tape_opens_if_nothing_could_refuse(project, monkeypatch):
     with pytest.raises(cassettes.FieldtapeError, match="No tape can cover aiohttp"), capture.record("c"):
         pass
     assert subprocess.Popen._execute_child.__module__ == "subprocess"
+
+
+def test_a_tape_that_could_not_open_leaves_the_next_all_its_hooks(project, server, monkeypatch):
+    done, real = threading.Event(), aiohttp.BaseConnector.connect
+    with capture.record("c"):
+        (older := threading.Thread(target=done.wait)).start()
+    try:
+        aiohttp.BaseConnector.connect = real  # so that the next tape installs its hooks anew
+        with monkeypatch.context() as patch:
+            patch.delattr(aiohttp.BaseConnector, "connect")
+            with pytest.raises(cassettes.FieldtapeError, match="cover aiohttp"), capture.record("c"):
+                pass
+        with capture.record("c") as tape:
+            clients.fetch("tornado", server.url)
+        assert len(tape.calls) == 1
+    finally:
+        done.set()
+        older.join()
 
 
 @pytest.mark.parametrize("part", ["_execute_child", "_check_timeout"])
