@@ -126,7 +126,7 @@ def test_no_tape_opens_if_nothing_could_refuse(project, monkeypatch):
 def test_a_tape_that_could_not_open_leaves_the_next_all_its_hooks(project, server, monkeypatch):
     done, real = threading.Event(), aiohttp.BaseConnector.connect
     with capture.record("c"):
-        (older := threading.Thread(target=done.wait)).start()
+        (older := threading.Thread(target=lambda: done.wait())).start()
     try:
         aiohttp.BaseConnector.connect = real  # so that the next tape installs its hooks anew
         with monkeypatch.context() as patch:
