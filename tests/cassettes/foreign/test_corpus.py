@@ -18,7 +18,9 @@ ROWS = list(csv.DictReader(INDEX.read_text().splitlines(), delimiter="\t")) if I
 def test_the_count_and_the_date_or_a_right_refusal(row):
     folder = row["file"].partition("/")[0]
     if folder == "lookalike":
-        with pytest.raises(cassettes.Unreadable, match="looks like a vcrpy cassette"):
+        with pytest.raises(
+            cassettes.Unreadable, match="(gRPC|WebSocket) messages that another tool recorded"
+        ):
             cassettes.load(CORPUS / row["file"])
         return
     cassette = cassettes.load(CORPUS / row["file"])
