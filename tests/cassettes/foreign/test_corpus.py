@@ -19,7 +19,7 @@ def test_the_count_and_the_date_or_a_right_refusal(row):
     folder = row["file"].partition("/")[0]
     if folder == "lookalike":
         with pytest.raises(
-            cassettes.Unreadable, match="(gRPC|WebSocket) messages that another tool recorded"
+            cassettes.Unreadable, match=r"(gRPC|WebSocket) messages that another tool recorded"
         ):
             cassettes.load(CORPUS / row["file"])
         return
