@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from ...cassettes.model.records import Origin
+from ...cassettes.model.http_records import Origin
 from ..kinds.http import sending, wire
 from ..kinds.http.call import HttpCall
 from ..kinds.http.client_connection import ClientConnection, forwardable_body, forwardable_headers

@@ -10,7 +10,7 @@ from ...cassettes._base.text import to_bytes, to_text
 from ...cassettes.errors import FieldtapeError, NothingStored
 from ...cassettes.kinds import HTTP
 from ...cassettes.model import HttpOutcome, HttpRequest, Source, Step
-from ...cassettes.model.records import Origin
+from ...cassettes.model.http_records import Origin
 from ...cassettes.protocols.http.headers import Headers, to_header_block
 from ...cassettes.protocols.http.matching import normalise_url, split_url
 from ...cassettes.protocols.http.response import FAILURES

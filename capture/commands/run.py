@@ -13,7 +13,7 @@ from ...cassettes.errors import FieldtapeError
 from ...cassettes.kinds.process import PROCESS
 from ...cassettes.kinds.process import command as plain_command
 from ...cassettes.model import ProcessOutcome, ProcessRequest, Step
-from ...cassettes.model.records import Variables
+from ...cassettes.model.process_records import Variables
 from ...cassettes.store import writing
 from .. import file_watch
 from ..kinds.process.child import Child

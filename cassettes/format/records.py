@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, TypeVar, get_args, get_origin
 
 from ..errors import Malformed
-from ..model.records import HeaderBlock
+from ..model.http_records import HeaderBlock
 from . import nodes
 from .yaml_reader import Node
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from .._base.text import to_bytes
 from ..model.grpc_records import GrpcRequest
-from ..model.records import HttpRequest, Origin, WebSocketRequest
+from ..model.http_records import HttpRequest, Origin, WebSocketRequest
 from ..model.secret import PLACEHOLDER
 from ..protocols.http import chosen, matching
 from ..protocols.http.chosen import Sent
@@ -28,15 +28,24 @@ _LEFT_TO_THE_CLIENT = re.compile(
 
 def are_alike(recorded: WebRequest, asked: WebRequest, method: str) -> bool:
     """Whether two requests surely have no `differences`. This is quick, and true of most calls."""
-    if recorded.url != asked.url or recorded.socket != asked.socket:
+    if recorded.socket != asked.socket or recorded.origins:
         return False
-    return not recorded.origins and _headers_are_alike(recorded.headers or "", asked.headers or "", method)
+    if recorded.url != asked.url and _host_and_query(recorded.url) != _host_and_query(asked.url):
+        return False
+    return _headers_are_alike(recorded.headers or "", asked.headers or "", method)
+
+
+def _host_and_query(url: str) -> tuple[str, str]:
+    _, server, _, query = matching.split_url(url)
+    return matching.host_of(server), query
 
 
 @lru_cache(maxsize=1024)
 def _headers_are_alike(recorded: str, asked: str, method: str) -> bool:
     before, after = chosen.sent_in(recorded, method), chosen.sent_in(asked, method)
-    if before.values != after.values or before.host != after.host or _schemes(before) != _schemes(after):
+    if matching.host_of(before.host) != matching.host_of(after.host):
+        return False
+    if before.values != after.values or _schemes(before) != _schemes(after):
         return False
     return all(
         "<secret:" in old or old == after.credentials.get(place) for place, old in before.credentials.items()

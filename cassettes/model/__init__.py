@@ -2,7 +2,9 @@
 
 from .cassette import Cassette, Trust
 from .file_changes import FileChange, StoredChange, WatchedPath, WrittenFolder
+from .function_records import FunctionOutcome, FunctionRequest
 from .grpc_records import GrpcOutcome, GrpcRequest
+from .http_records import HttpOutcome, HttpRequest, InboundRequest, WebSocketRequest
 from .interaction import (
     UNDATED,
     CallParts,
@@ -15,21 +17,9 @@ from .interaction import (
     ProcessInteraction,
     WebSocketInteraction,
 )
+from .process_records import ListedFolder, NamedFile, ProcessOutcome, ProcessRequest
 from .recipe import Metadata, Step
-from .records import (
-    FunctionOutcome,
-    FunctionRequest,
-    HttpOutcome,
-    HttpRequest,
-    InboundRequest,
-    ListedFolder,
-    NamedFile,
-    Outcome,
-    ProcessOutcome,
-    ProcessRequest,
-    Request,
-    WebSocketRequest,
-)
+from .records import Outcome, Request
 from .secret import Secret
 from .source import Source
 

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from .records import HeaderBlock, Origin, Outcome, Request
+from .http_records import HeaderBlock, Origin
+from .records import Outcome, Request
 
 
 @dataclass(frozen=True)

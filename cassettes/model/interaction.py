@@ -10,21 +10,11 @@ from ..protocols import message_body
 from ..protocols.http.headers import Headers
 from ..protocols.sqlite import RowChange
 from .file_changes import FileChange, WatchedPath
+from .function_records import FunctionOutcome, FunctionRequest
 from .grpc_records import GrpcOutcome, GrpcRequest
-from .records import (
-    FunctionOutcome,
-    FunctionRequest,
-    HttpOutcome,
-    HttpRequest,
-    InboundRequest,
-    Outcome,
-    OutcomeT_co,
-    ProcessOutcome,
-    ProcessRequest,
-    Request,
-    RequestT_co,
-    WebSocketRequest,
-)
+from .http_records import HttpOutcome, HttpRequest, InboundRequest, WebSocketRequest
+from .process_records import ProcessOutcome, ProcessRequest
+from .records import Outcome, OutcomeT_co, Request, RequestT_co
 from .secret import Secret
 from .source import Source
 

@@ -9,7 +9,7 @@ from .._base.text import to_bytes
 from ..kinds import named_files
 from ..kinds.process_details import variable_digest
 from ..model import NamedFile, ProcessRequest
-from ..model.records import Variables
+from ..model.process_records import Variables
 from ..secrets.heuristics import is_plain, names_secret_variable
 
 _SWITCH = re.compile(r"(?i)[01]?|true|false|yes|no|on|off|none")

@@ -1,8 +1,7 @@
 """Find the recording for a call, in a time that does not grow with the tape.
 
-A request's key leads to buckets, and its input to pools in them: by hash, or by a rare word where there are
-wildcards. Within a pool the first recording plays, unless the call's details, secrets or temporary paths
-point to another.
+`Buckets` gives the pools that fit a call. Within a pool the first recording plays, unless the call's details,
+secrets or temporary paths point to another.
 """
 
 import sys
@@ -10,7 +9,6 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -19,10 +17,11 @@ from ...cassettes._base.text import to_bytes
 from ...cassettes.kinds import KINDS, Kind
 from ...cassettes.model import Cassette, Interaction, Request
 from ...cassettes.settings.ignore import Ignore
-from .pools import Bucket, Group, Pool, Recording
-from .templates import Bindings, Pairs, Template
+from .buckets import Asked, Buckets
+from .pools import Group, Pool, Recording
+from .templates import Bindings, Pairs
 from .wildcards import Wildcards, has_twins
-from .word_index import WordIndex, words_of
+from .word_index import words_of
 
 _NO_CASSETTE = Cassette("", Path(), (), None, (), "sealed")
 _DERIVED = -1  # The `order` of a recording that a fault made.
@@ -37,16 +36,6 @@ class Candidate(NamedTuple):
     bindings: Bindings
     #: How many of the recording's hints the call lacks.
     unlike: int = 0
-
-
-class _Asked(NamedTuple):
-    """A call, with what it has in the place of a pool's wildcards."""
-
-    kind: Kind
-    request: Request
-    in_key: list[bytes]
-    in_input: list[bytes]
-    given: bytes = b""
 
 
 class Index:
@@ -64,17 +53,15 @@ class Index:
         #: The `order` of each recording that this process has played, since a `SharedLock` last looked.
         self.newly_played: set[int] = set()
         self._counted_as_used: set[int] = set()
-        self._buckets: dict[Hashable, dict[tuple[str, ...], tuple[Bucket, Template | None]]] = {}
-        self._by_shape: dict[Hashable, Bucket] = {}
-        self._with_wildcards: dict[tuple[str, str], WordIndex[Bucket]] = defaultdict(WordIndex)
-        self._key_templates: dict[int, Template] = {}
-        self._group_of: dict[int, Group] = {}
+        self._buckets = Buckets(ignore, wildcards)
+        self._hints: dict[int, frozenset[str]] = {}
         for cassette in cassettes:
             for run in _runs(cassette):
                 wildcards.add_run(run, repeat=repeat)
             for interaction in cassette.interactions:
                 if (kind := KINDS[interaction.kind]).is_requested:
-                    self._add(Recording(len(self.recordings), interaction, cassette), kind)
+                    self.recordings.append(Recording(len(self.recordings), interaction, cassette))
+                    self._buckets.add(self.recordings[-1], kind)
 
     @property
     def unused(self) -> list[Recording]:
@@ -90,7 +77,9 @@ class Index:
     def candidates(self, kind: Kind, request: Request, given: bytes | None) -> list[Candidate]:
         """Return the recordings that could serve a call, the best first. `given` is its input, if known."""
         found = [
-            best for pool, asked in self._pools(kind, request, given) if (best := self._best(pool, asked))
+            best
+            for pool, asked in self._buckets.pools(kind, request, given)
+            if (best := self._best(pool, asked))
         ]
         if len(found) > 1:
             found.sort(key=self._rank)
@@ -100,14 +89,14 @@ class Index:
         self, kind: Kind, request: Request, given: bytes | None
     ) -> Iterator[tuple[Pool, list[Recording]]]:
         """Yield each pool with its recordings that fit a call, even played ones or those of other paths."""
-        for pool, asked in self._pools(kind, request, given):
+        for pool, asked in self._buckets.pools(kind, request, given):
             yield pool, [each for each in pool.recordings if self._pairs(each, asked) is not None]
 
     def refuses_a_secret(self, kind: Kind, request: Request, given: bytes) -> bool:
         """Whether a recording would fit a call, but for a secret that is known to be another."""
         return any(
             old.startswith(b"<") and self.wildcards.secrets.refuses(each.interaction, old, new)
-            for pool, asked in self._pools(kind, request, given)
+            for pool, asked in self._buckets.pools(kind, request, given)
             for each in pool.recordings
             for old, new in self._pairs(each, asked) or ()
         )
@@ -120,9 +109,8 @@ class Index:
         """Count a candidate as played. If another call has taken it meanwhile, take the next of its group."""
         found: Candidate | None = candidate
         if self.is_played(candidate.recording):
-            template = self._key_templates.get(candidate.recording.order)
-            in_key = template.split(_joined(kind.key(request, self.ignore))) if template else None
-            found = self._best(candidate.group, _Asked(kind, request, in_key or [], []))
+            in_key = self._buckets.values_in_key(candidate.recording, kind, request)
+            found = self._best(candidate.group, Asked(kind, request, in_key, []))
         if found and found.recording.order != _DERIVED:
             self._played.add(found.recording.order)
             self.newly_played.add(found.recording.order)
@@ -162,7 +150,7 @@ class Index:
         order = candidate.recording.order
         return self._cost(candidate), order in self._played, order
 
-    def _best(self, pool: Pool, asked: _Asked) -> Candidate | None:
+    def _best(self, pool: Pool, asked: Asked) -> Candidate | None:
         best = self._search(pool, asked, lambda pool: pool.waiting(self._played))
         if (not best or self._cost(best)) and (self.repeats or _is_housekeeping(pool.recordings[0])):
             again = self._search(pool, asked, lambda pool: filter(self.is_played, reversed(pool.recordings)))
@@ -175,7 +163,7 @@ class Index:
         return best
 
     def _search(
-        self, pool: Pool, asked: _Asked, offered: Callable[[Pool], Iterator[Recording]]
+        self, pool: Pool, asked: Asked, offered: Callable[[Pool], Iterator[Recording]]
     ) -> Candidate | None:
         """Return the first recording that fits, or a later one that agrees better with the bindings."""
         rest = offered(pool)
@@ -194,31 +182,34 @@ class Index:
                 return min([best, *found] if best else found, key=self._cost)
         return best or next(self._fitting(rest, asked), None)
 
-    def _fitting(self, recordings: Iterable[Recording], asked: _Asked) -> Iterator[Candidate]:
+    def _fitting(self, recordings: Iterable[Recording], asked: Asked) -> Iterator[Candidate]:
         return filter(None, (self._candidate(recording, asked) for recording in recordings))
 
-    def _candidate(self, recording: Recording, asked: _Asked) -> Candidate | None:
+    def _candidate(self, recording: Recording, asked: Asked) -> Candidate | None:
         pairs = self._pairs(recording, asked)
         if pairs is None or (pairs and not self.wildcards.agree(recording.interaction, pairs)):
             return None
-        hints = _hints(recording.interaction)
-        unlike = len(set(hints).difference(asked.kind.hints(asked.request, asked.given))) if hints else 0
-        return Candidate(recording, self._group_of[recording.order], dict(reversed(pairs)), unlike)
+        hints = self._hints_of(recording, asked.kind)
+        unlike = len(hints.difference(asked.kind.hints(asked.request, asked.given))) if hints else 0
+        return Candidate(recording, self._buckets.group_of[recording.order], dict(reversed(pairs)), unlike)
 
-    def _pairs(self, recording: Recording, asked: _Asked) -> Pairs | None:
+    def _hints_of(self, recording: Recording, kind: Kind) -> frozenset[str]:
+        order, call, _ = recording
+        if order not in self._hints:
+            self._hints[order] = frozenset(kind.hints(call.request, call.stream(kind.input)))
+        return self._hints[order]
+
+    def _pairs(self, recording: Recording, asked: Asked) -> Pairs | None:
         pairs: Pairs = []
         if asked.in_key or asked.in_input:
             for template, values in zip(
-                self._templates(recording), (asked.in_key, asked.in_input), strict=True
+                self._buckets.templates(recording), (asked.in_key, asked.in_input), strict=True
             ):
                 if (more := template.pair(values) if template else []) is None:
                     return None
                 pairs += more
         in_details = self._pairs_in_details(recording.interaction, asked.kind, asked.request)
         return None if in_details is None else pairs + in_details
-
-    def _templates(self, recording: Recording) -> tuple[Template | None, Template | None]:
-        return self._key_templates.get(recording.order), self._group_of[recording.order].template
 
     def _pairs_in_details(self, recorded: Interaction, kind: Kind, request: Request) -> Pairs | None:
         if kind.mismatch(recorded, request):
@@ -231,7 +222,7 @@ class Index:
             pairs += more
         return pairs
 
-    def _likely(self, pool: Pool, example: Interaction, asked: _Asked) -> list[Pool]:
+    def _likely(self, pool: Pool, example: Interaction, asked: Asked) -> list[Pool]:
         """Return the parts of a pool that a call's details and values point to, the smallest first."""
         if pool.by_mark is None:
             by_mark: dict[Hashable, Pool] = defaultdict(Pool)
@@ -252,9 +243,9 @@ class Index:
         parts = (pool.by_mark[clue] for clue in clues if clue in pool.by_mark)
         return sorted(parts, key=lambda part: (len(part.recordings), part.recordings[0].order))
 
-    def _marks(self, recording: Recording, asked: _Asked) -> set[Hashable]:
-        marks: set[Hashable] = set(_hints(recording.interaction))
-        templates = list(self._templates(recording))
+    def _marks(self, recording: Recording, asked: Asked) -> set[Hashable]:
+        marks: set[Hashable] = set(self._hints_of(recording, asked.kind))
+        templates = list(self._buckets.templates(recording))
         for label, old, _ in asked.kind.details(recording.interaction, asked.request, self.ignore):
             text = to_bytes(old or "")
             templates.append(template := self.wildcards.template(text, recording.interaction))
@@ -262,47 +253,6 @@ class Index:
         recorded = [old for each in templates if each for old in each.recorded]
         recorded += (old for old, _ in asked.kind.credentials(recording.interaction.request, asked.request))
         return marks.union(self.wildcards.marks(recorded, recording.interaction))
-
-    def _pools(self, kind: Kind, request: Request, given: bytes | None) -> Iterator[tuple[Pool, _Asked]]:
-        key = kind.key(request, self.ignore)
-        exact = self._buckets.get((kind.name, key), {}).values()
-        found = {bucket: template.to_pair_as_recorded if template else [] for bucket, template in exact}
-        for subject in (key[0], "") if self._with_wildcards else ():
-            if not (others := self._with_wildcards.get((kind.name, subject))):
-                continue
-            joined = _joined(key)
-            for bucket in others.find(joined):
-                if bucket.template and bucket not in found and (values := bucket.template.split(joined)):
-                    found[bucket] = values
-        for bucket, in_key in found.items():
-            if not bucket.groups:
-                bucket.sort(kind, self.wildcards, self._group_of)
-            for pool, in_input in bucket.pools(kind, request, given):
-                yield pool, _Asked(kind, request, in_key, in_input, given or b"")
-
-    def _add(self, recording: Recording, kind: Kind) -> None:
-        self.recordings.append(recording)
-        interaction = recording.interaction
-        if interaction.secrets:
-            self.wildcards.secrets.add(interaction)
-        key, unmatched = kind.key(interaction.request, self.ignore), interaction.request.unmatched
-        buckets = self._buckets.setdefault((kind.name, key), {})
-        if unmatched not in buckets:
-            template = self.wildcards.template(_joined(key), interaction)
-            # The subject itself may have a wildcard, as a server has its port.
-            subject = "" if template and len(template.fixed[0]) < len(to_bytes(key[0])) else key[0]
-            shape = kind.name, subject, unmatched, template.shape if template else key
-            if not (bucket := self._by_shape.get(shape)):
-                bucket = self._by_shape[shape] = Bucket(template, self.ignore.with_keys(unmatched))
-                if template:
-                    self._with_wildcards[kind.name, subject].add(template.fixed, bucket)
-            buckets[unmatched] = bucket, template
-        bucket, template = buckets[unmatched]
-        if template and (shorter := kind.key_without_secrets(interaction.request, self.ignore)):
-            self._buckets.setdefault((kind.name, shorter), {})[(*key, *unmatched)] = bucket, template
-        bucket.recordings.append(recording)
-        if template:
-            self._key_templates[recording.order] = template
 
 
 def _runs(cassette: Cassette) -> Iterable[list[Interaction]]:
@@ -324,15 +274,5 @@ def _is_concurrent() -> bool:
     return bool(asyncio and asyncio._get_running_loop() and len(asyncio.all_tasks()) > 1)
 
 
-@lru_cache(maxsize=256)
-def _hints(recorded: Interaction) -> Iterable[str]:
-    kind = KINDS[recorded.kind]
-    return kind.hints(recorded.request, recorded.stream(kind.input))
-
-
 def _is_housekeeping(recording: Recording) -> bool:
     return KINDS[recording.interaction.kind].is_housekeeping(recording.interaction)
-
-
-def _joined(key: tuple[str, ...]) -> bytes:
-    return to_bytes("\0".join(key))

@@ -226,7 +226,8 @@ class Wildcards:
             headers = self._with_made_values(outcome.headers)
             if (plain := without_checksums(headers)) != headers and self.made.edits(recording.body, {}):
                 headers = plain
-            outcome = replace(outcome, headers=headers)
+            if headers != outcome.headers:
+                outcome = replace(outcome, headers=headers)
         return outcome
 
     def _with_made_values(self, text: str) -> str:

@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl
 from ....cassettes import secrets
 from ....cassettes._base.text import to_bytes, to_text
 from ....cassettes.kinds.http_details import WebRequest
-from ....cassettes.model.records import Origin
+from ....cassettes.model.http_records import Origin
 from ....cassettes.protocols.http import chosen
 from ....cassettes.protocols.http.matching import split_url
 from ....cassettes.secrets.checks import checks_of

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from ....cassettes._base import audit_events, environ, pytest_session, start_folder
-from ....cassettes.model.records import Variables
+from ....cassettes.model.process_records import Variables
 
 
 class Baseline(NamedTuple):

@@ -23,7 +23,7 @@ _RUNNERS = {
     "asyncio.events": "loop",
     "asyncio.runners": "loop",
 }
-_roles: dict[str, str] = {}  # By file.
+_roles: dict[object, str] = {}  # By a module's file. Reading a frame's code is audited, and so slower.
 _users_files: dict[str, bool] = {}
 
 #: A file and a line.
@@ -67,7 +67,8 @@ def _without_machine_path(file: str) -> str:
 
 def _role(frame: FrameType) -> str:
     role = "user" if is_users(frame) else _RUNNERS.get(_module(frame), "library")
-    if not frame.f_code.co_filename.startswith("<"):  # Many modules share such a name.
+    # Code that the user's module compiles or runs may have its globals, and yet be a library's.
+    if role != "user" and frame.f_code.co_filename == frame.f_globals.get("__file__"):
         _roles[frame.f_code.co_filename] = role
     return role
 
@@ -80,7 +81,7 @@ def here() -> Site | None:
         given = task_sites.get(task) if task else callback_site.get()
         first = getattr(task.get_coro(), "cr_frame", None) if task else None
     frame: FrameType | None = sys._getframe(1)  # pyright: ignore[reportPrivateUsage]
-    while frame and (role := _roles.get(frame.f_code.co_filename) or _role(frame)) != "tests":
+    while frame and (role := _roles.get(frame.f_globals.get("__file__")) or _role(frame)) != "tests":
         if role == "user":
             return frame.f_code.co_filename, frame.f_lineno
         if given and (frame is first or role == "loop"):

@@ -63,6 +63,7 @@ def origin_of(url: str) -> str:
     return "://".join(split_url(url)[:2])
 
 
+@lru_cache(maxsize=256)
 def host_of(server: str) -> str:
     """Return a server's name or address, without its port."""
     return re.sub(r":\d*$", "", server).strip("[]")

@@ -25,7 +25,7 @@ from ....cassettes.model import (
     ProcessRequest,
     Source,
 )
-from ....cassettes.model.records import Variables
+from ....cassettes.model.process_records import Variables
 from ....cassettes.protocols.http import codings
 from ....cassettes.protocols.http.headers import HEADER_BLOCK, Headers
 from ....cassettes.protocols.http.matching import normalise_url

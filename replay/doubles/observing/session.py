@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ....capture.tape.context import baseline
 from ....cassettes._base import pytest_session
-from ....cassettes.model.records import Variables
+from ....cassettes.model.process_records import Variables
 from ....cassettes.settings import Settings
 from ..observation import FindRecording, Observation, Place
 from . import calls, libraries, mocks, real_answers

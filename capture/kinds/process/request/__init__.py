@@ -6,7 +6,7 @@ from typing import Any
 
 from .....cassettes.kinds.process import command
 from .....cassettes.model import ProcessRequest
-from .....cassettes.model.records import Variables
+from .....cassettes.model.process_records import Variables
 from .....cassettes.settings import Settings
 from ....file_watch.scratch import is_inside
 from ....tape.context import baseline
