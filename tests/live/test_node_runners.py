@@ -1,6 +1,7 @@
 """The set-up files, on each supported version of vitest and jest, and in every pool and environment."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -20,8 +21,12 @@ PACKAGE = Path(__file__).parents[2] / "node"
 )
 def test_every_test_gets_its_own_cassette(runner, packages, tmp_path):
     subprocess.run(["npm", "install", "--silent", "--prefix", tmp_path, *packages.split()], check=True)
-    subprocess.run(["node", "build.cjs"], cwd=PACKAGE, check=True)
+    # A copy, since other tests read the checkout meanwhile.
+    package = shutil.copytree(
+        PACKAGE, tmp_path / "node", ignore=shutil.ignore_patterns("dist", "node_modules")
+    )
+    subprocess.run(["node", "build.cjs"], cwd=package, check=True)
     variables = {**os.environ, "RUNNER_MODULES": str(tmp_path / "node_modules")}
     command = ["node", "--test", f"test/{runner}.test.mjs"]
-    done = subprocess.run(command, cwd=PACKAGE, env=variables, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=package, env=variables, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
