@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from .. import secrets
-from ..model import FunctionInteraction, FunctionOutcome, FunctionRequest
+from ..model import FunctionInteraction, FunctionOutcome, FunctionRequest, NamedFile
 from ..protocols import framing, json_diff
 from ..protocols.http import matching
 from ..protocols.json_diff import Difference
@@ -33,6 +33,18 @@ def _attributes(receiver: str | None) -> dict[str, str]:
 
 def _state(request: FunctionRequest) -> dict[str, str]:
     return _attributes(request.receiver if request.state == UNCHANGED else request.state)
+
+
+def _file_contents(recorded: FunctionRequest, asked: FunctionRequest, ignore: Ignore) -> Iterator[Difference]:
+    """Yield the files that both calls found. One that a recorded command made may be absent now."""
+    present = {file.path: file for file in asked.files}
+    for old in recorded.files:
+        if new := present.get(old.path):
+            yield f"file of argument {old.path}", _content(old, ignore), _content(new, ignore)
+
+
+def _content(file: NamedFile, ignore: Ignore) -> str:
+    return "".join(file.digest) if file.text is None else ignore.cut(file.text)
 
 
 class Function(Kind[FunctionRequest, FunctionOutcome]):
@@ -64,7 +76,8 @@ class Function(Kind[FunctionRequest, FunctionOutcome]):
     def details(
         self, recorded: FunctionInteraction, request: FunctionRequest, ignore: Ignore
     ) -> Iterator[Difference]:
-        """Yield the recorded attributes of the object that a method was called on."""
+        """Yield the named files' content, and the attributes of the object that a method was called on."""
+        yield from _file_contents(recorded.request, request, ignore)
         if request.receiver is None or recorded.request.receiver is None:
             return
         views = [("", _attributes(recorded.request.receiver), _attributes(request.receiver))]

@@ -75,16 +75,15 @@ class Http(Kind[HttpRequest, HttpOutcome]):
     def details(
         self, recorded: HttpInteraction, request: HttpRequest, ignore: Ignore
     ) -> Iterable[Difference]:
-        """Return the differences in headers, credentials, the socket and the order of repeated keys."""
+        """Return the differences in headers, credentials, the socket, and what a form's key leaves out."""
         stored = recorded.request
         if not stored.chosen_by:
             return ()
         found: list[Difference] = []
         if not http_details.are_alike(stored, request, request.method):
             found += http_details.differences(stored, request, request.method, ignore)
-        if request.repeating_form:
-            old, new = (matching.form_pairs(form, ignore) for form in (recorded.sent, request.repeating_form))
-            found += http_details.reordered("form", old, new)
+        if request.form:
+            found += http_details.in_form(recorded.sent, request.form, ignore)
         return found
 
     def credentials(self, recorded: HttpRequest, request: HttpRequest) -> Iterable[tuple[bytes, bytes]]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from .._base.text import to_bytes
+from .._base.text import to_bytes, to_text
 from ..model.grpc_records import GrpcRequest
 from ..model.http_records import HttpRequest, Origin, WebSocketRequest
 from ..model.secret import PLACEHOLDER
@@ -22,7 +22,7 @@ _PORT = re.compile(r"(://[^/\s]*):\d+")
 _NO_ORIGIN = Origin("")
 #: A command's author cannot know these of the client that will replay it.
 _LEFT_TO_THE_CLIENT = re.compile(
-    r"(?s)header (?:accept: [^,]*json.*|(?:content-type|user-agent): .*|[\w-]*version: .*)"
+    r"(?s)header (?:accept: [^,]*json.*|(?:content-type|user-agent|[\w-]*(?:version|idempotency-key)): .*)"
 )
 
 
@@ -94,7 +94,31 @@ def differences(recorded: WebRequest, asked: WebRequest, method: str, ignore: Ig
                 yield place, _without_ignored(old, ignore), _without_ignored(new, ignore)
 
 
-def reordered(
+def in_form(recorded: bytes, asked: bytes, ignore: Ignore) -> Iterator[Difference]:
+    """Yield the types of a multipart body's parts, or the order of a form's repeated keys, if they differ."""
+    if not matching.is_multipart(asked):
+        yield from _reordered("form", *(matching.form_pairs(form, ignore) for form in (recorded, asked)))
+    elif matching.is_multipart(recorded) and not ignore.has_header("content-type"):
+        for old, new in zip(matching.parts(recorded, ignore), matching.parts(asked, ignore), strict=False):
+            if old.media_type != new.media_type and not (_may_be_guessed(old) and _may_be_guessed(new)):
+                label = f"type of part {to_text(old.name)}"
+                yield label, to_text(old.media_type) or None, to_text(new.media_type) or None
+
+
+def _may_be_guessed(part: matching.Part) -> bool:
+    """Whether a client may have chosen a part's type. Each machine has its own table of extensions."""
+    import mimetypes
+
+    media_type, name = to_text(part.media_type), to_text(part.file_name)
+    if media_type in ("", *chosen.GUESSED_TYPES):
+        return True
+    guess = mimetypes.guess_type(name)[0]
+    if guess is None:
+        return "." in name
+    return media_type == guess or any("/x-" in each or "/vnd." in each for each in (media_type, guess))
+
+
+def _reordered(
     what: str, recorded: Iterable[tuple[str, str]], asked: Iterable[tuple[str, str]]
 ) -> Iterator[Difference]:
     """Yield each key of a query or a form whose values are the same, but in another order."""
@@ -113,7 +137,7 @@ def _chosen_host(request: WebRequest, sent: Sent) -> str | None:
 
 def _in_query(recorded: WebRequest, asked: WebRequest, ignore: Ignore) -> Iterator[Difference]:
     old, new = (matching.query_pairs(each.url, ignore) for each in (recorded, asked))
-    yield from reordered("query", old, new)
+    yield from _reordered("query", old, new)
     after = dict(new)
     for name, value in old:
         place = f"query {name}"

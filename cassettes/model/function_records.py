@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from .process_records import NamedFile
 from .records import NOT_STORED, Outcome, Request
 
 
@@ -17,7 +18,9 @@ class FunctionRequest(Request):
     state: str | None = None
     #: Short digests of its other attributes, which only choose between recordings that fit.
     hints: str | None = None
-    #: The values of those, as JSON, for a recording that took one of them to be stable.
+    #: The temporary files that its arguments name. The `path` of each is its place in the arguments.
+    files: tuple[NamedFile, ...] = ()
+    #: The values of the attributes in `hints`, as JSON, for a recording that took one of them to be stable.
     unsure: str | None = field(default=None, metadata=NOT_STORED)
 
 

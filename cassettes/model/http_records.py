@@ -40,8 +40,8 @@ class HttpRequest(Request):
     origins: tuple[Origin, ...] = ()
     #: The path of the Unix socket that it went to.
     socket: str | None = None
-    #: A form that repeats a key, as it was sent.
-    repeating_form: bytes = field(default=b"", repr=False, metadata=NOT_STORED)
+    #: A form that repeats a key, or a multipart body, as it was sent. Its key leaves some of it out.
+    form: bytes = field(default=b"", repr=False, metadata=NOT_STORED)
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,11 @@ import asyncio
 import importlib
 import sqlite3
 import sys
+import tempfile
 import time
+import uuid
 from collections import OrderedDict
+from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -126,6 +129,48 @@ def test_a_function_that_the_cassette_holds_is_served_unnamed(tools, refunded):
     with pytest.raises(replay.Miss), replay.use("refund"):
         tools.refund(8)
     assert (tools.ran, tape.tool_calls.names) == ([], ["refund"])
+
+
+def test_an_exit_is_replayed(tools):
+    how = "__import__('sys').exit(3)"
+    with capture.record("exit", functions=["tools.change"]), pytest.raises(SystemExit):
+        tools.change(None, how)
+    with replay.use("exit"), pytest.raises(SystemExit) as caught:
+        tools.change(None, how)
+    assert (caught.value.code, tools.ran) == (3, [how])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "shown"), [(b"old %s", b"new %s", "+ new"), (b"\0old%.0s", b"\0new%.0s", "+ sha256:")]
+)
+def test_a_temporary_file_that_an_argument_names_must_have_its_content(tools, old, new, shown):
+    def count(content):
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "report").write_bytes(content % str(uuid.uuid4()).encode())
+            return tools.change([Path(folder, "report")], "len(value)")
+
+    with capture.record("file", functions=["tools.change"]):
+        count(old)
+    with replay.use("file"):
+        assert count(old) == 1
+    with pytest.raises(replay.Miss, match=r"file of argument value\[0\]") as caught, replay.use("file"):
+        count(new)
+    assert shown in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "how", ["__import__('pathlib').Path(value).write_text('made')", "os.system(f'echo made > {value}')"]
+)
+def test_a_file_that_a_recorded_function_wrote_is_not_compared(tools, how):
+    def download_and_measure():
+        with tempfile.NamedTemporaryFile() as file:
+            tools.change(file.name, how)
+            return tools.change(file.name, "os.path.getsize(value)")
+
+    with capture.record("file", functions=["tools.change"]):
+        size = download_and_measure()
+    with replay.use("file"):
+        assert download_and_measure() == size > 0
 
 
 def test_it_is_hooked_when_the_code_imports_it(tools, refunded):

@@ -21,6 +21,7 @@ from ...tape.draft import FunctionDraft
 from ...tape.script import FunctionScript
 from .. import socket_guard
 from . import changes, contexts, exceptions, receivers, values
+from .files import NamedFiles
 from .receivers import Receiver
 
 _CAN_BE_STORED = "JSON-like values, bytes, dates, enums, dataclasses and pydantic models can be stored"
@@ -47,7 +48,7 @@ def _line(stored: Any) -> bytes:
 @dataclass
 class _Ending:
     result: Any = None
-    error: Exception | None = None
+    error: Exception | SystemExit | None = None
 
 
 class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
@@ -86,6 +87,9 @@ class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
                     f"{_CAN_BE_STORED}. To leave it out: ignore=[{key!r}]"
                 ) from None
         self.input = _dump(arguments, "")
+        self._files = NamedFiles(arguments if b'"/' in self.input else {}, tape.settings.root)
+        if files := self._files.read():
+            self.request = replace(self.request, files=files)
 
     def _take_context(self, argument: str, parts: dict[str, Any]) -> dict[str, Any]:
         """Return the plain values of a context. Its objects are treated as `self` is."""
@@ -127,14 +131,15 @@ class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
     def _recording(self, draft: FunctionDraft, provenance: Provenance) -> Generator[_Ending]:
         """Run the real call past the hooks, and catch its exception. Store a cancellation."""
         draft.source = replace(provenance.here, name=self.request.function)
+        draft.request = replace(draft.request, files=self._files.inputs(draft.request.files))
         draft.restart_clock()
         ending = _Ending()
         for receiver in self._receivers.values():
             receiver.begin()
         try:
-            with bypass.live(), socket_guard.lifted():
+            with bypass.live(), socket_guard.lifted(), self._files.noting_writes():
                 yield ending
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             ending.error = error
         except asyncio.CancelledError:
             draft.add("cancelled", b"1")
@@ -203,7 +208,7 @@ class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
                 value = self._change_arguments(json.loads(changed), value)
         except (ValueError, RecursionError) as error:
             raise script.overrun(f"Its result cannot be given back: {error}.") from None
-        if recording.outcome.raised and isinstance(value, Exception):
+        if recording.outcome.raised and isinstance(value, Exception | SystemExit):
             exceptions.raise_again(value)
         return value
 

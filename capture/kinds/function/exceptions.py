@@ -48,7 +48,7 @@ def build(kind: Any, fields: dict[str, Any]) -> BaseException:
     """Fill in an exception, without calling its class's own code."""
     base, arguments = built_in_base(kind), fields.pop("$args")
     error: Any = base.__new__(kind, *arguments)
-    if kind.__module__ == "builtins" or issubclass(kind, OSError | UnicodeError | StopIteration):
+    if kind.__module__ == "builtins" or issubclass(kind, OSError | UnicodeError | StopIteration | SystemExit):
         base.__init__(error, *arguments)
     if issubclass(kind, ImportError | AttributeError | NameError):
         error.name = fields.pop("name", None)

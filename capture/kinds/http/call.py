@@ -9,7 +9,7 @@ from ....cassettes.kinds import HTTP
 from ....cassettes.model import HttpOutcome, HttpRequest
 from ....cassettes.protocols.http import codings
 from ....cassettes.protocols.http.headers import to_header_block
-from ....cassettes.protocols.http.matching import is_repeating_form, normalise_url
+from ....cassettes.protocols.http.matching import is_multipart, is_repeating_form, normalise_url
 from ...tape import stack
 from ...tape.active import ActiveTape
 from ...tape.call import Call
@@ -56,7 +56,7 @@ class HttpCall(Call[T, HttpRequest, HttpOutcome]):
             chosen_by="code",
             origins=origins.from_sdk(lowered) if "-version: " in lowered else (),
             socket=socket,
-            repeating_form=body if is_repeating_form(body) else b"",
+            form=body if is_multipart(body) or is_repeating_form(body) else b"",
         )
 
 

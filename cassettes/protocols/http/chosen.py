@@ -30,6 +30,8 @@ _NEVER_CHOSEN = re.compile(
     r"|x-amzn-query-mode|x-goog-(?:api-client|gcs-.*|hash)|x-ms-return-client-request-id"
     r"|stripe-request-trigger|mcp-(?:protocol-version|method|name|param-.*)"
 )
+#: Its value is new each time, but without it a retry may do its work twice.
+_IDEMPOTENCY_KEY = ("idempotency-key", "x-idempotency-key")
 _SDK = re.compile(r"x-stainless-|x-fern-|x-stripe-client-|amz-sdk-|x-goog-api-client|x-ms-client-request-id")
 #: What a browser fills in by itself, from the page, its settings and its cache.
 BROWSER_PLACES = re.compile(
@@ -48,7 +50,7 @@ _DEFAULTS = {
 #: These clients call any body a form. So may one that gives no name.
 _GUESSES_FORM = re.compile(r"(?i)python-urllib/|tornado|(?:py|lib)?curl|wget|fieldtape|\Z")
 #: Some clients give these to a body that has no type. The clients in `_NEVER_GUESSES` do not.
-_GUESSED_TYPES = ("text/plain", "application/octet-stream")
+GUESSED_TYPES = ("text/plain", "application/octet-stream")
 _NEVER_GUESSES = re.compile(r"(?i)python-(?:httpx|requests|urllib)|boto|curl/|fieldtape")
 _TYPE_NOISE = re.compile(r'; ?(?:boundary=(?:"[^"]*"|[^;]*)|charset="?utf-?8"?)', re.IGNORECASE)
 _LISTS = ("accept", "accept-language", "cache-control", "sec-websocket-protocol")
@@ -117,6 +119,8 @@ def is_blank(place: str, value: str) -> bool:
 def _role(name: str) -> str | None:
     if name == "cookie":
         return "cookies"
+    if name in _IDEMPOTENCY_KEY:
+        return "choice"
     if name in OPERATION_HEADERS or _NEVER_CHOSEN.fullmatch(name):
         return None
     if re.fullmatch(secrets.ACCOUNT_HEADER, name):  # It goes with the key, which may be another or none.
@@ -134,6 +138,8 @@ def _is_browser(headers: dict[str, str]) -> bool:
 
 
 def _normalise(name: str, value: str) -> str:
+    if name in _IDEMPOTENCY_KEY:
+        return "(any value)"
     if name == "content-type":
         media_type, separator, parameters = _TYPE_NOISE.sub("", value).partition(";")
         return media_type.lower() + separator + parameters.strip()
@@ -146,7 +152,7 @@ def _normalise(name: str, value: str) -> str:
 def _is_default(name: str, value: str, headers: dict[str, str], method: str) -> bool:
     if name == "content-type" and method in ("GET", "HEAD", "OPTIONS"):
         return True
-    if name == "content-type" and value in _GUESSED_TYPES:
+    if name == "content-type" and value in GUESSED_TYPES:
         return not _NEVER_GUESSES.match(headers.get("user-agent", ""))
     if (name, value) == ("content-type", "application/x-www-form-urlencoded"):
         return bool(_GUESSES_FORM.match(headers.get("user-agent", "")))
@@ -154,4 +160,4 @@ def _is_default(name: str, value: str, headers: dict[str, str], method: str) -> 
 
 
 def _is_sdk_default(name: str, value: str) -> bool:
-    return name in ("accept", "content-type") and value == _JSON
+    return name in _IDEMPOTENCY_KEY or (name in ("accept", "content-type") and value == _JSON)

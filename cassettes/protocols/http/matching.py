@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, unquote
 
 from ..._base.placeholder_syntax import EITHER
@@ -23,12 +23,22 @@ _URL = re.compile(r"(?:(\w+)://)?([^/?#]*)([^?#]*)\??([^#]*)")
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 # Headers that say what is asked for: one URL and body can be a read or a delete, or any part of a file.
 OPERATION_HEADERS = ("x-amz-target", "soapaction", "x-http-method-override", "range")
-_MATCHED_HEADER = re.compile(rf"\n({'|'.join(OPERATION_HEADERS)}): (.*)")
+_MATCHED_HEADER = re.compile(rf"(?im)^({'|'.join(OPERATION_HEADERS)}): (.*)")
 _FORM = re.compile(rb"[^\s=&]++=[^\s&]*+(?:&[^\s&]*+)*+")
 _BOUNDARY = re.compile(rb"(--[ -~]{1,70})\r\n(?i:content-)")
 #: A placeholder that stands where a number stood, so that the stored body is no JSON.
 _SECRET_NUMBER = re.compile(rb'("\s*:\s*)(%s)(?=\s*[,}])' % EITHER.encode())
 _PART_NAMES = re.compile(rb"""(?i)[; ](name|filename)=(?:"((?:[^"\\]|\\.)*)"|([^;\r\n]*))""")
+_PART_TYPE = re.compile(rb"(?im)^content-type: *([^;\s]+)")
+
+
+class Part(NamedTuple):
+    """One part of a multipart body."""
+
+    name: bytes
+    file_name: bytes
+    media_type: bytes
+    content: bytes
 
 
 def _number(text: str) -> float | str:
@@ -78,7 +88,7 @@ def url_key(method: str, url: str, headers: str, ignore: Ignore) -> tuple[str, .
     if "%" in path:  # clients escape different characters, but an escaped slash is not a slash
         path = "%2F".join(unquote(part, errors="surrogateescape") for part in re.split("%2[Ff]", path))
     pairs = [f"query {name}={value}" for name, value in sorted(_pairs(query, ignore))] if query else []
-    for name, value in sorted(_MATCHED_HEADER.findall(f"\n{headers.lower()}")):
+    for name, value in sorted((name.lower(), value) for name, value in _MATCHED_HEADER.findall(headers)):
         if not ignore.has_header(name):
             pairs.append(f"header {name}={value}")
     return (server, method, scheme, path, *pairs)
@@ -100,8 +110,8 @@ def body_key(body: bytes, ignore: Ignore) -> bytes:
             if numbers:
                 return re.sub(rb'"\\u0000(%s)"' % EITHER.encode(), rb"\1", body_key(quoted, ignore))
             return ignore.data(body)
-    if boundary := _BOUNDARY.match(body):
-        return MULTIPART + b"".join(_parts(body, boundary[1], ignore))
+    if is_multipart(body):
+        return MULTIPART + b"".join(_part_key(part, ignore) for part in parts(body, ignore))
     if _FORM.fullmatch(body):
         fields = values_by_name(sorted(form_pairs(body, ignore)))
         form = {name: values[0] if len(values) == 1 else values for name, values in fields.items()}
@@ -147,13 +157,24 @@ def _pairs(query: str, ignore: Ignore) -> list[tuple[str, str]]:
     return [(name, ignore.text(value)) for name, value in pairs if not ignore.has_field(name)]
 
 
-def _parts(body: bytes, boundary: bytes, ignore: Ignore) -> list[bytes]:
-    parts: list[tuple[bytes, bytes]] = []
+def is_multipart(body: bytes) -> bool:
+    """Whether a body starts as a multipart one does."""
+    return bool(_BOUNDARY.match(body))
+
+
+def parts(body: bytes, ignore: Ignore) -> list[Part]:
+    """Return the parts of a multipart body that are not ignored, sorted by name."""
+    found: list[Part] = []
+    boundary = body.partition(b"\r\n")[0]
     for part in (b"\r\n" + body).split(b"\r\n" + boundary)[1:]:
         head, _, content = part.partition(b"\r\n\r\n")
         names = {key.lower(): quoted or bare for key, quoted, bare in _PART_NAMES.findall(head)}
-        name = names.get(b"name", b"")
+        name, media_type = names.get(b"name", b""), b"".join(_PART_TYPE.findall(head)).lower()
         if not part.startswith(b"--") and not ignore.has_field(to_text(name)):
-            file = b"" if "filename" in ignore.names else ignore.data(names.get(b"filename", b""))
-            parts.append((name, b"%s%s %s\n%s" % (PART, name, file, ignore.data(content))))
-    return [part for _, part in sorted(parts, key=lambda pair: pair[0])]
+            found.append(Part(name, names.get(b"filename", b""), media_type, content))
+    return sorted(found, key=lambda part: part.name)
+
+
+def _part_key(part: Part, ignore: Ignore) -> bytes:
+    file_name = b"" if "filename" in ignore.names else ignore.data(part.file_name)
+    return b"%s%s %s\n%s" % (PART, part.name, file_name, ignore.data(part.content))

@@ -80,11 +80,36 @@ def test_a_chosen_header_that_is_changed_dropped_or_added_is_a_miss(send, name, 
 
 
 def test_what_a_client_or_a_run_adds_is_not_compared(send):
-    names = "User-Agent Idempotency-Key X-Request-ID traceparent X-Amz-Date X-Stainless-OS X-Correlation-Id"
+    names = "User-Agent X-Request-ID traceparent X-Amz-Date X-Stainless-OS X-Correlation-Id"
     record(lambda: send({name: str(uuid.uuid4()) for name in names.split()}))
     assert replayed(send) == "1"
     browser = {"Sec-Fetch-Site": "same-site", "Accept-Language": "en-US", "Origin": "http://localhost:1"}
     assert replayed(lambda: send(browser)) == "1"
+
+
+def test_an_idempotency_key_may_have_any_value_but_not_be_dropped(send):
+    record(lambda: send({"Idempotency-Key": "one"}))
+    assert replayed(lambda: send({"Idempotency-Key": "another"})) == "1"
+    assert "header idempotency-key" in miss_of(send)
+
+
+def test_the_letter_case_of_an_operation_matters(send):
+    record(lambda: send({"SOAPAction": "GetPrice"}))
+    assert replayed(lambda: send({"soapaction": "GetPrice"})) == "1"
+    assert "+ getprice" in miss_of(lambda: send({"SOAPAction": "getprice"}))
+
+
+def test_a_parts_type_is_compared_unless_a_client_may_have_guessed_it(send, server):
+    def upload(*file):
+        return lambda: send(files={"file": file})
+
+    record(upload("chart.png", b"bytes", "image/png"))
+    assert replayed(upload("chart.png", b"bytes")) == "1"
+    assert replayed(lambda: requests.post(server.url, files={"file": ("chart.png", b"bytes")}).text) == "1"
+    assert "type of part file" in miss_of(upload("chart.png", b"bytes", "image/jpeg"))
+
+    record(upload("blob", b"{}", "application/json"))
+    assert "- application/json" in miss_of(upload("blob", b"{}"))
 
 
 def test_an_sdks_own_api_version_is_not_compared_but_the_callers_is(project, server, monkeypatch):
