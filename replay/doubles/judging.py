@@ -80,15 +80,16 @@ def judge(answer: Observed, recordings: Recordings) -> Verdict:
     passed_on = _passed_on(answer.basis, real[-1])
     if passed_on:
         seen = replace(seen, real=passed_on)
-    judgement = compare(seen, real if seen.returned else recordings.takes(calls[-1][0], verdict.found[-1]))
+    takes = real if seen.returned else recordings.takes(calls[-1][0], verdict.found[-1])
+    judgement = compare(seen, takes, lambda key, beside: recordings.others(real[-1]).have(key, beside))
     if seen.returned and not passed_on and not _holds(answer.basis, basis(seen, recordings), judgement):
         reason = f"what it replaces has not run on today's recording of {verdict.title}"
         return verdict._replace(judgement=Judgement("typed", reason), needs_a_run=True)
-    if judgement.status == "contradicted":
+    if judgement.status == "contradicted" and not seen.wrong_type:  # No state explains a wrong type.
         doubts = (_doubt(call, found, recordings) for call, found in calls if found)
         if doubt := next(filter(None, doubts), None):
             judgement = Judgement("typed", doubt)
-    elif judgement.status == "typed" and any(map(_ran_in_scratch, verdict.found)):
+    elif judgement.is_in_doubt and any(map(_ran_in_scratch, verdict.found)):
         judgement = judgement._replace(reason=f"{judgement.reason} (it ran in an empty scratch folder)")
     return verdict._replace(judgement=judgement)
 

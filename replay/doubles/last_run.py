@@ -116,6 +116,7 @@ def to_entry(seen: Observation, fingerprint: str, basis: str, redactor: Redactor
         "basis": basis,
         "repeated": seen.is_repeated,
         "wrong_type": seen.wrong_type,
+        "optional_keys": list(seen.optional_keys),
         "calls": encoding.with_interactions({}, calls),
         "returned": seen.returned and _value_to_data(seen.returned, "", redactor),
         "real": seen.real and _value_to_data(seen.real, "", redactor),
@@ -168,6 +169,7 @@ def _observation(entry: Entry, test: str, paths: MachinePaths) -> Observation:
         test,
         bool(entry["repeated"]),
         _text(entry.get("wrong_type", "")),
+        tuple(map(_text, entry.get("optional_keys", ()))),
     )
 
 

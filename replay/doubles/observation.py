@@ -8,6 +8,8 @@ from ...cassettes.model.interaction import Interaction
 
 #: The name of a field that stands for any others: keys that are not text, or that were left out.
 ANY_FIELD = "*"
+#: The name of the field that holds what `str` makes of a real object.
+AS_TEXT = "__str__()"
 ValueType = Literal["none", "bool", "number", "text", "bytes", "list", "dict", "object", "raised", "unknown"]
 
 
@@ -53,6 +55,8 @@ class Observation:
     is_repeated: bool = False
     #: "str" or "bytes", if it gave stdout as that, and the caller had asked `subprocess` for the other.
     wrong_type: str = ""
+    #: The keys of its answer that the calling SDK declares optional.
+    optional_keys: tuple[str, ...] = ()
 
 
 #: Takes each observation of a run.

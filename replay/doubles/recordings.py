@@ -19,6 +19,7 @@ from ...cassettes.redaction.machine_paths import RANDOM_NAME, MachinePaths
 from ...cassettes.settings import Settings
 from ...cassettes.settings.ignore import Ignore
 from ...cassettes.store import names, reading
+from .optional_keys import OtherAnswers
 
 _SECRET, SCRATCH = "<secret:any>", "<scratch>"
 _SCRATCH_FILE = re.compile(r"(?<=/)tmp[a-z0-9_]{8}\b")
@@ -103,6 +104,8 @@ class Recordings:
         self._exact: dict[tuple[str, str], list[Found]] = {}
         #: For each program or host, the recorded calls that had a secret, cut at their secrets.
         self._with_secrets: dict[str, dict[str, list[str]]] = {}
+        self._by_subject: dict[str, list[Interaction]] = {}
+        self._others: dict[str, OtherAnswers] = {}
         for path in names.cassette_files(settings.dir):
             if path.suffix == ".yaml" and not names.is_pending(path):
                 with suppress(Unreadable, OSError):
@@ -112,7 +115,7 @@ class Recordings:
     def with_only(self, cassettes: Iterable[Cassette]) -> "Recordings":
         """Return the recordings of some other cassettes."""
         other = copy.copy(self)
-        other._exact, other._with_secrets = {}, {}
+        other._exact, other._with_secrets, other._by_subject, other._others = {}, {}, {}, {}
         for cassette in cassettes:
             other._add(cassette)
         return other
@@ -124,6 +127,7 @@ class Recordings:
             if PROCESS.owns(call) or HTTP.owns(call):
                 subject, rest = identity = self.identities.of(call)
                 self._exact.setdefault(identity, []).append(Found(call, cassette))
+                self._by_subject.setdefault(subject, []).append(call)
                 if _SECRET in rest:
                     self._with_secrets.setdefault(subject, {})[rest] = rest.split(_SECRET)
 
@@ -141,6 +145,13 @@ class Recordings:
         """Return a recording, and the other answers that its cassette has for the same call."""
         others = (each.call for each in self._fitting(call) if each.cassette is found.cassette)
         return [found.call, *islice((each for each in others if each is not found.call), _MOST_TAKES)]
+
+    def others(self, call: Interaction) -> OtherAnswers:
+        """Return all that a call's program or host has answered, to any call."""
+        subject, _ = self.identities.of(call)
+        if subject not in self._others:
+            self._others[subject] = OtherAnswers(self._by_subject.get(subject, ()))
+        return self._others[subject]
 
     def __call__(self, call: Interaction) -> Interaction | None:
         """Return the recording alone."""

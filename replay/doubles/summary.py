@@ -10,7 +10,7 @@ from ...cassettes.settings import Settings
 from . import kept, last_run
 from .judging import Verdict
 from .observation import Place
-from .verdicts import Doubles, Judged, worst
+from .verdicts import Doubles, Judged, telling, worst
 
 STATUSES = ("contradicted", "not run", "typed", "confirmed")
 _MOST_IN_A_SUMMARY = 10
@@ -30,7 +30,7 @@ def rows_of(doubles: Iterable[Judged]) -> list[Row]:
     """Return a row for each distinct call of each double, the worst first."""
     alike: dict[tuple[Place, str], list[Verdict]] = {}
     for double in doubles:
-        for verdict in double.verdicts:
+        for verdict in telling(double.verdicts):
             alike.setdefault((double.place, verdict.title), []).append(verdict)
     rows: list[Row] = []
     for (place, call), verdicts in alike.items():

@@ -1,6 +1,6 @@
 """Gather the observed answers, from the last run and from the committed file, into judged doubles."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -34,9 +34,16 @@ class Judged:
         return self.typed_at.place
 
 
-def worst(verdicts: Iterable[Verdict]) -> Verdict:
+def telling(verdicts: Sequence[Verdict]) -> Sequence[Verdict]:
+    """Leave out the answers that claim nothing, such as an empty output, unless there are no others."""
+    return [each for each in verdicts if not each.judgement.claims_nothing] or verdicts
+
+
+def worst(verdicts: Sequence[Verdict]) -> Verdict:
     """Return the verdict that decides for all. Of the typed ones, one that can be acted on comes first."""
-    return min(verdicts, key=lambda each: (_WORST_FIRST.index(each.judgement.status), not each.missing))
+    return min(
+        telling(verdicts), key=lambda each: (_WORST_FIRST.index(each.judgement.status), not each.missing)
+    )
 
 
 class Doubles:

@@ -26,8 +26,13 @@ _BODIES = {
 }
 
 
-def swap_code(function: types.FunctionType, wrap: Callable[[_Function], _Function]) -> Callable[[], None]:
-    """Send the calls of `function` to `wrap(a copy of it)`, and return what undoes that."""
+def swap_code(
+    function: types.FunctionType, wrap: Callable[[_Function], _Function], *, as_wrapper: bool = True
+) -> Callable[[], None]:
+    """Send the calls of `function` to `wrap(a copy of it)`, and return what undoes that.
+
+    With `as_wrapper` it gets the copy as its `__wrapped__`, which leads `inspect` to its source.
+    """
     code = function.__code__
     real = types.FunctionType(
         code, function.__globals__, function.__name__, function.__defaults__, function.__closure__
@@ -53,7 +58,7 @@ def swap_code(function: types.FunctionType, wrap: Callable[[_Function], _Functio
     function.__code__ = hooked.replace(
         co_consts=constants, co_name=code.co_name, co_qualname=code.co_qualname
     )
-    shown: dict[str, object] = {"__wrapped__": real}  # for whoever reads its signature or source meanwhile
+    shown: dict[str, object] = {"__wrapped__": real} if as_wrapper else {}
     with suppress(Exception):
         shown["__signature__"] = inspect.signature(real)
     added = shown.keys() - vars(function).keys()

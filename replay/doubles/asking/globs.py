@@ -16,6 +16,7 @@ from ..recordings import SCRATCH, Identities
 
 _SHELL_OPERATOR = re.compile(r"([;&|<>`()\n]|\$(?=[({]))")
 _URL = re.compile(r"(?s)(\S++) ++([^:/]*+://[^/?#]*+)(.*)")
+_SUB_COMMAND = re.compile(r"[a-z][\w:-]*")
 _LONGEST_WORD = 60
 
 
@@ -66,7 +67,7 @@ def _short_name(request: ProcessRequest) -> str:
 
 
 def suggested(call: Interaction, identities: Identities) -> str:
-    """Return a narrow glob for a call: its program and sub-command, or its method and path."""
+    """Return a narrow glob for a call: its program, sub-command and first options, or its method and path."""
 
     def literal(text: str, escape: str = r"[*?[]") -> str:
         marked = re.sub(rf"{SCRATCH}\S*", "\0", PLACEHOLDER.sub("\0", identities.steady(text)))
@@ -79,14 +80,14 @@ def suggested(call: Interaction, identities: Identities) -> str:
         return f"{call.method} {origin}{slash}{path}{'?*' if query else ''}"
     if line := shell_text(call.argv):
         return literal(line) if line.isprintable() else glob.escape(shell_line(call.argv))
-    arguments = list(command(call.argv)[1:])
+    arguments = [identities.steady(argument) for argument in command(call.argv)[1:]]
     words = [glob.escape(shell_word(_short_name(call.request)))]
-    for number, argument in enumerate(arguments, 1):
-        if len(argument) > _LONGEST_WORD or not argument.isprintable():
+    has_sub_command = False
+    for argument in arguments:
+        # Options stay, since one may be all that tells `git config --get` from a change.
+        is_a_value = has_sub_command and not argument.startswith("-")
+        if is_a_value or len(argument) > _LONGEST_WORD or not argument.isprintable():
             return " ".join([*words, "*"])
+        has_sub_command |= words[-1] not in ("-C", "-c") and bool(_SUB_COMMAND.fullmatch(argument))
         words.append(literal(argument))
-        is_a_folder = arguments[number - 2 : number - 1] == ["-C"] or "*" in words[-1]
-        has_values = not all(each.startswith("-") for each in arguments[number:])
-        if not argument.startswith("-") and not is_a_folder and has_values:
-            return " ".join([*words, "*"])
     return " ".join(words)

@@ -83,7 +83,7 @@ class Rounds:
     def _judge(self) -> tuple[Doubles, list[Judged]]:
         observed = last_run.load(self._settings)
         if observed is None or (self._named and not any(map(self._is_named, observed))):
-            where = f" in {', '.join(self._paths)}" if self._paths else ""
+            where = f" in {', '.join(self._paths)}" if self._paths else f" in {self._settings.root}"
             command = f"{OBSERVE} {shell_line(self._paths)}".strip()
             raise FieldtapeError(f"No test run has observed a double{where}. First run: {command}")
         doubles = Doubles(self._settings, observed, kept.load(self._settings).answers)

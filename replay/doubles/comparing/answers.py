@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from ....cassettes.model import Interaction, ProcessRequest
-from ..observation import Observation, Value
+from ..observation import AS_TEXT, Observation, Value
 from . import signs, wording
-from .judgement import Evidence, Judgement
+from .judgement import Evidence, IsOptional, Judgement
 from .outputs import Output, compare_outputs, resembles
 from .values import ValueComparison
 
@@ -14,9 +14,13 @@ _NO_RECORDING = "no cassette holds its real call"
 _EXIT_CODE = re.compile(r"(?i)(?:return|exit)_?(?:code|status)|rc")
 
 
-def compare(observation: Observation, recordings: Sequence[Interaction]) -> Judgement:
+def compare(
+    observation: Observation,
+    recordings: Sequence[Interaction],
+    is_optional: IsOptional = Evidence.is_optional,
+) -> Judgement:
     """Judge one answer of a double by the recordings of its call, or by `observation.real` for a wrapper."""
-    evidence = Evidence()
+    evidence = Evidence(lambda key, beside: key in observation.optional_keys or is_optional(key, beside))
     if observation.returned and observation.real:
         sides = _compare_results(evidence, observation.returned, observation.real, recordings)
     elif observation.returned or not observation.calls or not recordings:
@@ -35,6 +39,14 @@ def _failure(call: Interaction) -> str | None:
     if call.status and call.status >= 300:
         return f"status {call.status}"
     return f"exit code {call.exit_code}" if call.exit_code else None
+
+
+def _ending(real: Interaction) -> str:
+    """Say how a real call ended. A failure's own words tell which state was lacking."""
+    if not (failure := _failure(real)):
+        return "a success"
+    said = (real.stderr or real.stdout or real.body).decode(errors="replace").strip()
+    return f"{failure}, and said {wording.quoted(said)}" if said else failure
 
 
 def _compare_results(
@@ -56,15 +68,18 @@ def _compare_results(
             evidence.has_likeness |= not ours.is_empty and not signs.is_placeholder(text)
         return True
 
+    as_text = dict(real.fields).get(AS_TEXT)
+    if typed.type == "text" and as_text and as_text.text.strip() in printed:
+        real = as_text  # Such a result is made to be used as the output, as those of the library sh are.
     sides = wording.of_value(typed), wording.of_value(real)
     # A redirect is followed, and is not the wrapper's answer.
-    failures = (_failure(call) for call in recordings if not 300 <= (call.status or 0) < 400)
-    if "raised" in (typed.type, real.type):
-        evidence.has_likeness = typed == real
-        if typed != real:
-            evidence.doubt(f"it gives {sides[0]}, and the real call gave {sides[1]}")
-    elif failure := next(filter(None, failures), None):
-        evidence.doubt(f"the real call failed, with {failure}")
+    failed = [call for call in recordings if _failure(call) and not 300 <= (call.status or 0) < 400]
+    if typed.type == "raised" and typed == real:
+        evidence.has_likeness = True
+    elif failed and typed.type != "raised":
+        evidence.doubt(f"the real call failed, with {_ending(failed[0])}")
+    elif "raised" in (typed.type, real.type):
+        evidence.doubt(f"it gives {sides[0]}, and the real call gave {sides[1]}")
     elif _says_it_failed(typed):
         evidence.doubt("it stands for a failure, and the real call succeeded")
     else:
@@ -89,16 +104,23 @@ def _compare_calls(
             evidence.doubt("the real call had not ended when it was captured")
         else:
             stands_for = f"a failure ({failure})" if failure else ours
-            evidence.doubt(f"it stands for {stands_for}, and the real call ended with {theirs}")
+            evidence.doubt(
+                f"it stands for {stands_for}, and the real call ended with {_ending(recordings[0])}"
+            )
         return ours, theirs
     answer, remark = _streams(typed, typed)
     answers, remarks = zip(*(_streams(real, typed) for real in reals), strict=True)
     names = "stdout", "stderr"
     if failure and answer.is_empty and remark.is_empty:
         evidence.has_likeness = True  # It claims only this failure, and the real call had it.
-    if answer.is_empty:
+    if answer.is_empty and not remark.is_empty:
         answer, answers, remarks, names = remark, remarks, answers, names[::-1]
-    if all(real.is_empty for real in answers) and any(resembles(answer, other) for other in remarks):
+    if wrong_type and names[0] == "stdout" and not answer.is_empty:
+        right = "bytes" if wrong_type == "str" else "str"
+        evidence.differ(
+            f"stdout as {wrong_type}", f"stdout as {right}, which the call asks for", f"give {right}"
+        )
+    elif all(real.is_empty for real in answers) and any(resembles(answer, other) for other in remarks):
         ours, theirs = f"{answer.words} on {names[0]}", f"{remarks[0].words} on {names[1]}"
         evidence.differ(ours, f"{theirs}, and nothing on {names[0]}", f"move it to {names[1]}")
     else:
@@ -107,11 +129,6 @@ def _compare_calls(
             evidence.excuse(f"the real call may have ended with {failure} for another cause")
         elif names[0] == "stderr" and answer.layout.kind != "JSON":
             evidence.excuse("what a command says on stderr varies")
-    if wrong_type and names[0] == "stdout" and not answer.is_empty:
-        right = "bytes" if wrong_type == "str" else "str"
-        evidence.differ(
-            f"stdout as {wrong_type}", f"stdout as {right}, which the call asks for", f"give {right}"
-        )
     return answer.words, answers[0].words
 
 

@@ -1,7 +1,12 @@
 """The result of a comparison, and the evidence that leads to it."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
+
+_NOTHING = "it gives nothing to compare"
+#: Takes a key and the keys of a real object that lacks it. Says whether such objects have it at times.
+IsOptional = Callable[[str, Iterable[str]], bool]
 
 
 class Judgement(NamedTuple):
@@ -15,11 +20,22 @@ class Judgement(NamedTuple):
     #: The edit that mends a contradicted double.
     edit: str = ""
 
+    @property
+    def claims_nothing(self) -> bool:
+        """Whether the answer is too empty to be right or wrong."""
+        return self.reason == _NOTHING
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether the answer claims something that the real one does not settle."""
+        return self.status == "typed" and not self.claims_nothing
+
 
 @dataclass
 class Evidence:
     """One difference contradicts a double. To be confirmed, it needs a likeness and no doubt."""
 
+    is_optional: IsOptional = lambda _key, _beside: False
     differences: list[Judgement] = field(default_factory=list[Judgement])
     doubts: list[str] = field(default_factory=list[str])
     has_likeness: bool = False
@@ -45,4 +61,4 @@ class Evidence:
             return self.differences[0]._replace(edit="; ".join(edits[:5]))
         if self.has_likeness and not self.doubts:
             return Judgement("confirmed", "", typed, real)
-        return Judgement("typed", next(iter(self.doubts), "it gives nothing to compare"), typed, real)
+        return Judgement("typed", next(iter(self.doubts), _NOTHING), typed, real)

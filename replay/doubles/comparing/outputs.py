@@ -13,6 +13,7 @@ from .values import ValueComparison, from_json
 _STRUCTURED = ("JSON", "an event stream")
 _MAX_LINES = 200
 _SHORT_HASH = 7
+_PATH_WITH_SPACES = re.compile(r"[\w.-]*+/[\w./-]++(?: [\w.-]++/[\w./-]++)++")
 _ID_AND_WORDS = ("words", "id")
 
 
@@ -44,8 +45,8 @@ def compare_outputs(
     """Note how a typed output stands to the real ones. It need fit only one of them."""
     reals = [real for real in outputs if not real.is_empty]
     if typed.is_empty:
-        return
-    if not reals:
+        evidence.has_likeness |= not reals
+    elif not reals:
         evidence.doubt("the real answer was empty")
     elif fitting := [real for real in reals if _framing(real.layout) == _framing(typed.layout)]:
         if typed.layout.kind in _STRUCTURED:
@@ -200,6 +201,8 @@ def _words(line: str) -> set[str]:
 def _outline(line: str) -> tuple[str, ...]:
     """Return what a parser of a line relies on: its label or separators, and how it starts."""
     words = line[:500].split()
+    if _PATH_WITH_SPACES.fullmatch(line[:500]):
+        words = ["".join(words)]
     separators = "".join(re.findall(r"[\t|]", line[:500]))
     if len(words) == 1 and not separators:
         is_number = re.fullmatch(r"v?[\d.]{1,12}", words[0]) and ("." in line or len(words[0]) != _SHORT_HASH)

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from ....cassettes.protocols.framing import json_value
 from ....cassettes.shape.forms import is_data
-from ..observation import ANY_FIELD, Value
+from ..observation import ANY_FIELD, AS_TEXT, Value
 from . import signs, wording
 from .judgement import Evidence
 
@@ -148,11 +148,15 @@ class ValueComparison:
                 or signs.is_optional(name, typed, (full or reals)[0], is_nested=bool(place))
             )
             is_innocent = is_data(name) or (may_be_absent and _letters(name) not in spellings)
+            if self._evidence.is_optional(name, names):
+                self._evidence.doubt(f"the key {named} is optional, and this real answer lacks it")
+                continue
             if is_innocent or is_inexact or ANY_FIELD in (name, *names) or not names:
                 self._evidence.doubt(f"this real answer has no {named}, but another may")
                 continue
             word = "key" if typed.type == "dict" else "attribute"
-            data = [key for key, item in full[0].fields if item.type != "unknown"] or list(names)
+            data = [key for key, item in full[0].fields if item.type != "unknown" and key != AS_TEXT]
+            data = data or list(names)
             nearest = difflib.get_close_matches(name[:100], data[:200], 1)
             rename = f", or rename it to {wording.quoted(nearest[0])}" if nearest else ""
             self._evidence.differ(
@@ -162,7 +166,7 @@ class ValueComparison:
     def _map_entries(self, entries: list[tuple[str, Value]], reals: list[Value], place: str) -> None:
         """Compare by values alone. What looks like a map may be a record, so this never accuses."""
         values = [value for real in reals for _, value in real.fields]
-        inner = Evidence()
+        inner = Evidence(self._evidence.is_optional)
         for name, value in entries[:_MAX_TYPED_ITEMS]:
             ValueComparison(inner).compare(value, values, f"{place}.{name}")
         are_ids = all(name == ANY_FIELD or is_data(name) for name, _ in (*entries, *reals[0].fields))

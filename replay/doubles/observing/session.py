@@ -10,6 +10,7 @@ from ....cassettes._base import pytest_session
 from ....cassettes.model.process_records import Variables
 from ....cassettes.settings import Settings
 from ..observation import FindRecording, Observation, Place
+from ..optional_keys import declared_optional
 from . import calls, libraries, mocks, real_answers
 from .real_answers import LoadedAnswers
 
@@ -78,7 +79,8 @@ class Session:
                     continue
                 with suppress(Exception):  # No command has such arguments.
                     whole = tuple(calls.completed(call, self._settings, start) for call in seen.calls)
-                    taken.append(replace(seen, calls=whole, test=name))
+                    optional = declared_optional(whole[0]) if whole else ()
+                    taken.append(replace(seen, calls=whole, test=name, optional_keys=optional))
         return taken
 
 

@@ -26,6 +26,8 @@ CASES = [
     ("/dev/sr0 on /mnt (ufs, local)", MOUNTS, OPEN),
     ("  inet 10.0.0.1\n  RX packets 9 bytes 70\n", REPORT, YES),
     ("eth0 Link encap:Ethernet\n  UP RUNNING MTU:1500\n", REPORT, OPEN),
+    ("/home/my work/app", "/srv/app\n", YES),
+    ("", "", YES),
     ("0.0.2", "v1.0.0\n", YES),
     ({"login": "bob", "plan": {"seats": 1}, "suspended": True}, USER, OPEN),
     ({"login": "bob", "projects": [{"name": "a"}]}, USER, NO),

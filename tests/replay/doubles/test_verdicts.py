@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+import openai_server
 from fieldtape.cassettes.settings import load_settings
 from fieldtape.cassettes.store import reading
 from fieldtape.replay.doubles import kept
@@ -172,6 +173,59 @@ def test_a_wrapper_is_judged_by_running_it_on_the_real_answers(project, observe,
     project.install("ask", PLAIN.replace("Ann", "Bob"))
     project.fieldtape("refresh", "--yes")
     assert statuses(audit()) == {"test_a": "confirmed", "test_b": "contradicted"}
+
+
+def test_a_key_that_another_answer_of_the_program_has_is_no_invention(project, observe):
+    project.install("ask", """[ "$1" = old ] && more=', "until": 3'; echo "{\\"id\\": 1$more}" """)
+    observe(a=double('{"id": 1, "until": 2}'), b=double('{"id": 1, "since": 2}'))
+    assert "2 contradicted" in capture(project, "--allow", "ask *", status=1)
+    project.capture("old", "ask", "old")
+    said = capture(project, status=1)
+    assert "1 contradicted, 1 typed" in said
+    assert 'the key "until" is optional' in said
+
+
+def test_a_key_that_the_sdk_declares_optional_is_no_invention(project):
+    with openai_server.Server() as server:
+        project.write("tests/test_it.py", SDK_TESTS.replace("URL", server.url))
+        project.pytest("--fieldtape-doubles")
+        said = capture(project, "--allow", f"POST {server.url}/*", status=1)
+    assert "1 contradicted, 1 typed" in said
+    assert 'the key "service_tier" is optional' in said
+
+
+SDK_TESTS = """
+import httpx, openai
+
+def ask(**more):
+    answer = {"id": "a", "object": "chat.completion", "choices": [], **more}
+    client = httpx.Client(transport=httpx.MockTransport(lambda _: httpx.Response(200, json=answer)))
+    sdk = openai.OpenAI(api_key="k", base_url="URL", http_client=client)
+    sdk.chat.completions.create(model="small", messages=[{"role": "user", "content": "hello"}])
+
+def test_honest():
+    ask(service_tier="default")
+
+def test_lying():
+    ask(confidence=0.9)
+"""
+
+
+def test_an_empty_answer_does_not_hold_back_the_others_of_its_double(project, observe):
+    answers = """with mock.patch("subprocess.check_output", side_effect=['{"id": "x"}', ""]):"""
+    observe(a=f'{answers}\n        app.ask("who"), app.ask("else")')
+    assert "1 double observed: 1 confirmed." in capture(project, "--allow", "ask *")
+
+
+def test_a_result_that_prints_as_the_output_may_be_given_as_text(project, observe):
+    result = "class Result:\n    def __str__(self):\n        return self.out\n"
+    project.write(
+        "sh.py", f"import app\n{result}def run():\n    (r := Result()).out = app.ask()\n    return r"
+    )
+    observe(**{name: double(out, '__import__("sh").run()', "sh.run") for name, out in ANSWERS.items()})
+    said = capture(project, "--allow", "ask", status=1)
+    assert "1 contradicted, 1 confirmed" in said
+    assert "make .id a string" in said
 
 
 def test_a_redirect_needs_allowing_and_a_made_up_key_is_not_sent(project, observe, server):

@@ -9,26 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from ...observation import Note
-from . import (
-    aioresponses,
-    httpretty,
-    httpx,
-    pook,
-    pytest_httpx,
-    pytest_subprocess,
-    requests,
-    requests_mock,
-    responses,
-    respx,
-)
+from . import httpx, pytest_httpx, pytest_subprocess, requests, requests_mock, responses, respx
 from .watcher import Later, Watcher
 
 _INSTALLERS: dict[str, Callable[[Watcher, Any], None]] = {
-    "aioresponses.core": aioresponses.install,
-    "httpretty.core": httpretty.install,
     "httpx": httpx.install,
     "httpx2": httpx.install,
-    "pook": pook.install,
     "pytest_httpx": pytest_httpx.install,
     "pytest_subprocess": pytest_subprocess.install,
     "requests": requests.install,

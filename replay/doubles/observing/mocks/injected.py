@@ -59,6 +59,14 @@ def injected_role(mock: object, given: Arguments) -> Role | None:
     return _model_role(chain, is_async) if chain else None
 
 
+def role_by_spec(mock: object) -> Role | None:
+    """Return the role of a method, if its mock names a class of the project, as `Mock(spec=Git)` does."""
+    state = own(mock)
+    client = Original.of(own(state.get("_mock_new_parent")).get("_spec_class"))
+    method = client and client.result(Arguments()).attribute(state["_mock_new_name"])
+    return Role(method, ()) if method and method.form == "function" and not method.is_installed else None
+
+
 def _known_chain(chain: tuple[str, ...]) -> tuple[str, ...] | None:
     return next((known for known in _CHAINS if chain[-len(known) :] == known), None)
 

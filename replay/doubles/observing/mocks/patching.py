@@ -4,12 +4,12 @@ No double is replaced by one of ours: mocks are seen from their base classes, an
 another `__code__`. So identities, signatures and the calls that a mock remembers stay as they are.
 """
 
+import inspect
 from collections import deque
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial, wraps
-from inspect import iscoroutinefunction
 from pathlib import Path
 from sys import _getframe  # pyright: ignore[reportPrivateUsage]
 from types import FunctionType, MethodType, ModuleType
@@ -21,7 +21,7 @@ from ..peeking import is_a, own, peek
 from ..places import made_at
 from . import assigning
 from .answers import Answers, Call, quietly
-from .injected import InjectedFakes, injected_role
+from .injected import InjectedFakes, injected_role, role_by_spec
 from .originals import Arguments, Original
 from .roles import Patch, Role, Roles
 from .supply_lines import SupplyLines
@@ -38,6 +38,7 @@ def observe(note: Note, root: Path, find: FindRecording) -> Generator[Callable[[
     hooks.when_imported(_MOCK_MODULES, lambda _, module: observer.hook_mocks(module, hooks))
     hooks.when_imported(["_pytest.monkeypatch"], lambda _, module: observer.hook_monkeypatch(module, hooks))
     hooks.when_imported(["_pytest.runner"], lambda _, module: observer.hook_runner(module, hooks))
+    hooks.wrap(inspect, "findsource", observer.find_source)
     try:
         with assigning.watching(root, observer.assigned):
             yield observer.end_test
@@ -59,6 +60,10 @@ class _Observer:
     def end_test(self) -> None:
         self.fakes.stop()
         quietly(self.answers.end_test)
+
+    def find_source(self, real: _Function) -> Callable[[object], object]:
+        """Have `inspect` find a fake's source, though the fake has other code."""
+        return lambda thing: real(self.roles.as_written(thing))
 
     def hook_runner(self, module: Any, hooks: Patches) -> None:
         def after_setup(state: Any) -> None:
@@ -162,7 +167,7 @@ class _Observer:
 
     def _mock_called(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Call | None:
         mock, given = args[0], Arguments(args[1:], kwargs)
-        role = _likeliest(self.roles.of(mock)) or injected_role(mock, given)
+        role = _likeliest(self.roles.of(mock)) or injected_role(mock, given) or role_by_spec(mock)
         if not role:
             return None
         if isinstance(role.stands_for, Original):
@@ -213,7 +218,7 @@ def _around(begin: Callable[[tuple[Any, ...], dict[str, Any]], Call | None], rea
             value = await real(*args, **kwargs)
         return call.returns(value)
 
-    return awaited if iscoroutinefunction(real) else plain
+    return awaited if inspect.iscoroutinefunction(real) else plain
 
 
 def _is_spy(mock: Any, original: Original) -> bool:

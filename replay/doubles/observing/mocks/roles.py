@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from types import FunctionType, MethodType
+from types import CodeType, FunctionType, MethodType
 from typing import Any
 
 from .....capture.kinds.function.swapping import swap_code
@@ -54,6 +54,13 @@ class Role:
         found = self.stands_for.attribute(name)
         return found and replace(self, stands_for=found, names=(*self.names, name))
 
+    def instance(self) -> "Role | None":
+        """Return the role of a mocked class's `return_value`, which a test may take with no call."""
+        real = self.stands_for
+        if isinstance(real, Original) and real.form == "class" and not real.kind:
+            return replace(self, stands_for=real.result(Arguments()), names=())
+        return None
+
 
 class Roles:
     """The objects that have a role. Their fake functions are redirected to `wrap(function, its copy)`."""
@@ -62,7 +69,8 @@ class Roles:
         self._root, self._wrap = root, wrap
         #: By the ids of an object and of the receiver that it must be called on, which both are kept alive.
         self._roles: dict[tuple[int, int], tuple[object, object, list[Role]]] = {}
-        self._swapped: dict[FunctionType, Callable[[], None]] = {}
+        #: For each redirected function, its own code and what puts that back.
+        self._swapped: dict[FunctionType, tuple[CodeType, Callable[[], None]]] = {}
 
     def of(self, double: object, receiver: object = None) -> list[Role]:
         """Return the roles of an object, oldest first. A mock's child gets them from its parent."""
@@ -70,9 +78,19 @@ class Roles:
             return found[2]
         state = own(double)
         parent, name = state.get("_mock_new_parent"), state.get("_mock_new_name")
-        if parent is None or not name or name == "()":
+        if parent is None or not name:
             return []
-        return [child for role in self.of(parent) if (child := role.attribute(name))]
+        children = (role.instance() if name == "()" else role.attribute(name) for role in self.of(parent))
+        return list(filter(None, children))
+
+    def as_written(self, thing: Any) -> object:
+        """Return a redirected function's own code, and anything else as it is."""
+        function = thing.__func__ if is_a(thing, MethodType) else thing
+        return (
+            self._swapped[function][0]
+            if is_a(function, FunctionType) and function in self._swapped
+            else thing
+        )
 
     def give(self, double: Any, role: Role, receiver: object = None, depth: int = 0) -> None:
         """Give a role to an object, and theirs to the objects and functions that it holds."""
@@ -113,7 +131,8 @@ class Roles:
         elif function in self._swapped or project_path(self._root, function.__code__.co_filename):
             self._add(function, receiver, role)
             if function not in self._swapped:
-                self._swapped[function] = swap_code(function, partial(self._wrap, function))
+                code, wrap = function.__code__, partial(self._wrap, function)
+                self._swapped[function] = code, swap_code(function, wrap, as_wrapper=False)
         elif "__wrapped__" in state:
             self.give(state["__wrapped__"], role, receiver, depth + 1)
 
@@ -130,4 +149,5 @@ class Roles:
                 del self._roles[key]
         needed = {key for key, _ in list(self._roles)}
         for function in [function for function in self._swapped if id(function) not in needed]:
-            self._swapped.pop(function)()
+            _, undo = self._swapped.pop(function)
+            undo()

@@ -13,7 +13,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any, cast
 
-from ...observation import ANY_FIELD, Value
+from ...observation import ANY_FIELD, AS_TEXT, Value
 from ..peeking import class_of
 from .values import MAX_ITEMS, UNKNOWN, Describer, own_attributes
 
@@ -131,4 +131,7 @@ class _RealDescriber(Describer):
         if is_response:
             with suppress(Exception):
                 fields["json()"] = self.value(obj.json())
+        if kind.__str__ is not object.__str__ and not is_model:
+            with suppress(Exception):
+                fields[AS_TEXT] = self.value(str(obj))
         return replace(value, fields=tuple(fields.items()))

@@ -40,7 +40,7 @@ def double(number):
     return 2 * number
 
 class Git:
-    def __init__(self, program):
+    def __init__(self, program="git"):
         self.program = program
 
     def show(self, name):
@@ -62,7 +62,7 @@ CASES = """
 import asyncio, contextlib, functools, inspect, io, os, subprocess, sys, urllib.request
 from subprocess import CompletedProcess
 from types import SimpleNamespace
-from unittest.mock import AsyncMock, MagicMock, Mock, PropertyMock, call, patch
+from unittest.mock import AsyncMock, MagicMock, Mock, PropertyMock, call, create_autospec, patch
 import httpx, openai, pytest, requests
 import app
 
@@ -111,6 +111,7 @@ def test_a_fake_function(monkeypatch):
     monkeypatch.setattr("app.run", fake)  # here
     app.branch()
     assert app.run is fake and inspect.signature(fake) == signature
+    assert not hasattr(fake, "__wrapped__") and "SimpleNamespace" in inspect.getsource(fake)
 
 def test_a_partial(monkeypatch):
     "git branch -> 0 main"
@@ -225,6 +226,19 @@ def test_a_wrapper_class():
     with patch("app.Git", autospec=True) as git:
         git.return_value.show.return_value = "1"  # here
         app.Git("hg").show("a")
+
+def test_an_object_of_a_mocked_class():
+    "git show a => 1"
+    with patch("app.Git") as cls:
+        git = cls.return_value
+    git.show.return_value = "1"  # here
+    git.show("a")
+
+def test_a_mock_with_a_spec():
+    "git show a => 1 | git show b => 1"
+    for git, name in (Mock(spec=app.Git), "a"), (create_autospec(app.Git, instance=True), "b"):
+        git.show.return_value = "1"  # here
+        git.show(name)
 
 def test_a_stream(monkeypatch):
     "git tag => ['a']"
