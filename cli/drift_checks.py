@@ -16,7 +16,7 @@ from ..replay.drift import markdown, report
 from ..replay.drift.checking import Checker
 from ..replay.drift.recipes import plan, selection
 from ..replay.drift.results import ORDER, Result
-from ..replay.drift.trial.running import command_of
+from ..replay.drift.trial import running
 from . import completion, options
 from .output.terminal import out, say, stop_on_signals, table
 
@@ -71,7 +71,9 @@ def check(
     settings = for_own_project(load_settings(folder))
     among = listing.stale_cassettes(settings, clock.now()) if stale else None
     plans = list(selection.select_plans(cassettes, settings, among))
-    _confirm([run for run in plans if not run.verdict], None if no_tests else command_of(settings), yes)
+    runnable = [run for run in plans if not run.verdict]
+    judged = [run.cassette for run in runnable if run.cassette]
+    _confirm(runnable, [] if no_tests else running.commands_of(judged, settings), yes)
     stop_on_signals()
     checker = Checker(settings, jobs, timeout, stores, not no_tests, say)
     try:
@@ -93,7 +95,7 @@ def check(
     sys.exit(any(row.needs_a_person for row in results))
 
 
-def _confirm(plans: Sequence[plan.Plan], test_command: str | None, yes: bool) -> None:
+def _confirm(plans: Sequence[plan.Plan], test_commands: Sequence[str], yes: bool) -> None:
     if not plans:
         return
     say("This will run for real:")
@@ -102,9 +104,10 @@ def _confirm(plans: Sequence[plan.Plan], test_command: str | None, yes: bool) ->
         say(f"  {run.name}".replace("\n", "\\n"))
         for line in (*run.lines, *secrets):
             say(f"    {line}".replace("\n", "\\n"))
-    if test_command:
+    if test_commands:
         say("Then the tests of each answer that moved will run, offline (--no-tests skips this):")
-        say(f"  {test_command}".replace("\n", "\\n"))
+    for command in test_commands:
+        say(f"  {command}".replace("\n", "\\n"))
     selection.check_secrets(plans)
     if yes:
         return
@@ -141,4 +144,6 @@ def _print_results(results: Sequence[Result], stores: bool) -> None:
 
 def _lacks_proof(result: Result) -> bool:
     tests = result.tests
-    return bool(tests and (not tests.passed or tests.already_failed or tests.flaky or tests.note))
+    return bool(
+        tests and (not tests.passed or tests.already_failed or tests.flaky or tests.stopped or tests.note)
+    )

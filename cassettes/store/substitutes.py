@@ -6,7 +6,7 @@ A variable names the listing of substitutes, so every child serves them too, and
 import json
 import os
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from .._base.pytest_session import TRIAL_VARIABLE
@@ -51,6 +51,18 @@ def source_of(path: Path) -> Path:
     for listener in listeners:
         listener(real)
     return Path(_substitutes.get(real, path))
+
+
+def note_test(test: str, failure: str | None, opened: Sequence[str]) -> None:
+    """Log how a Node test has ended, and the cassettes that were open in it."""
+    with open(f"{_listing}.tests", "a") as log:
+        log.write(json.dumps([test, failure, [*map(os.path.realpath, opened)]]) + "\n")
+
+
+def ended_tests(listing: str) -> list[tuple[str, str | None, list[str]]]:
+    """Return what `note_test` has logged under a listing."""
+    log = Path(f"{listing}.tests")
+    return [json.loads(line) for line in log.read_bytes().splitlines()] if log.exists() else []
 
 
 def take_opened(listing: str = "") -> set[str]:

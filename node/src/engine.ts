@@ -14,7 +14,7 @@ import type { Line, Ops } from "./messages.js";
 import { findPrograms, howToInstall } from "./program.js";
 
 /** replay/engine/server.py has the same number. */
-const PROTOCOL = 1;
+const PROTOCOL = 2;
 const NEWLINE = 10;
 
 interface Connection {

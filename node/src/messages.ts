@@ -13,6 +13,8 @@ export interface Ops {
   http: [{ tape: number; env: object }, { socket: string }];
   /** Whether `passthrough` names a host with its port, or the path of a socket. */
   passes: [{ tape: number; server: string }, { live: boolean }];
+  /** Throws if a test that judges new recordings must not make this call outside a tape. */
+  untaped: [{ argv: string[]; cwd: string } | { server: string }, object];
   join: [object, Line];
   spawn: [Spawn & { tape: number }, Plan];
   /** `code` is a failure to start, such as "ENOENT". A shim that is `absent` has run nothing. */
@@ -40,6 +42,8 @@ export interface Own {
 export interface Told {
   own?: Own;
   rerun?: string[];
+  /** The tape that it is opened in. */
+  outer?: number;
 }
 
 /** The named pipes on which another thread can ask. */

@@ -12,7 +12,7 @@ import { types } from "node:util";
 import { callers, isUsers } from "./call_sites.js";
 import { ask } from "./engine.js";
 import { FieldtapeError } from "./errors.js";
-import type { Own, Told } from "./messages.js";
+import type { Ops, Own, Told } from "./messages.js";
 import type { OpenOptions, TapeOptions } from "./options.js";
 
 /** A tape that is open until `close` is called. */
@@ -33,6 +33,7 @@ export interface Tape {
   readonly rerun?: string[];
 }
 
+const IS_TRIAL = Boolean(process.env.FIELDTAPE_TRIAL);
 const context = new AsyncLocalStorage<Tape | "live">();
 /** The outermost first. */
 const open = new Set<Tape>();
@@ -125,7 +126,7 @@ function begin(name: string, given: OpenOptions, told: Told, outer?: Tape): Tape
     );
   }
   const place = { file, runner: runner(), inherited: process.env, env: variables() };
-  const answer = ask("open", { name, options, optional, ...place, ...told });
+  const answer = ask("open", { name, options, optional, ...place, ...told, outer: outer?.id });
   const opened: Tape = { id: answer.tape, name, records: answer.records, outer, rerun: told.rerun };
   open.add(opened);
   ambient.add(opened);
@@ -177,8 +178,14 @@ function candidates(): Tape[] {
   return [...open].filter((each) => !outers.has(each));
 }
 
-/** Whether a call made here would go to a tape, or be refused. */
+/** In a run that judges new recordings for `verify` or `refresh`, throw unless a call with no tape is harmless. */
+export function checkUntaped(call: Ops["untaped"][0]): undefined {
+  if (IS_TRIAL) ask("untaped", call);
+}
+
+/** Whether a call made here would go to a tape, or may be refused. */
 export function isTaped(): boolean {
+  if (IS_TRIAL) return true;
   const own = context.getStore();
   return own ? own !== "live" : open.size > 0 || inherited().length > 0;
 }

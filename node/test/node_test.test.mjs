@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import test from "node:test";
 import { Project, SAY, sharedScenarios } from "./runners.mjs";
 
@@ -39,15 +40,20 @@ test("subtests, callbacks, root hooks and forks replay, and a late call fails th
   assert.match(output, /came after its tape "a.test.mjs > early" had ended/);
 });
 
-test("with test_command, a Node test judges a new answer", () => {
+test("refresh records a Node test again, and Node tests judge the new answers offline", () => {
   const project = new Project({
-    "fieldtape.toml": `test_command = "${command}"`,
-    "a.test.mjs": `${header}${SAY} test("reads", () => tape("hello", () => says("hello")));`,
+    "package.json": JSON.stringify({ scripts: { test: command } }),
+    "bin/deploy": "#!/bin/sh\ntouch deployed",
+    "a.test.mjs": `${header}${SAY}
+      test("own", () => says("own"));
+      test("red", () => { if (!process.env.FIELDTAPE) throw new Error("always"); });
+      test("reads", () => tape("hello", () => says("hello")));
+      test("deploys", () => live(() => process.env.FIELDTAPE || execFileSync("deploy")));`,
   });
-  project.passes('export PATH="$PWD/bin:$PATH"; fieldtape capture run hello -- say hello');
-  const { status, output } = project.run(
-    'export PATH="$PWD/bin:$PATH"; SUFFIX=s fieldtape refresh --yes hello',
-  );
-  assert.equal(status, 1, output);
-  assert.match(output, /^breaks +hello/m);
+  const capture = 'export PATH="$PWD/bin:$PATH"; fieldtape capture run hello -- say hello';
+  project.passes(`${capture}; FIELDTAPE=missing ${command}`);
+  const { output } = project.run('PATH="$PWD/bin:$PATH" SUFFIX=s fieldtape refresh --yes');
+  assert.match(output, /^breaks +a.test-mjs\/own +pending\nbreaks +hello +pending/m);
+  assert.match(output, /FAILED .*::reads: /);
+  assert.ok(!existsSync(project.at("deployed")));
 });

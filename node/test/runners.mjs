@@ -146,10 +146,8 @@ export function sharedScenarios({ files, file, header, command, failed }) {
     const now = project.cassettes();
     assert.deepEqual(Object.keys(now), Object.keys(recorded));
     assert.ok(Object.values(now).some((text) => words(text) === "before-each odd1 after-each"));
-    const [, again] = /manual.*(FIELDTAPE=.*)/s.exec(
-      project.run(`fieldtape verify --yes ${folder}/same`).output,
-    );
-    assert.match(again, /^FIELDTAPE=record .*\^same\$/);
+    const verified = project.passes(`PATH="$PWD/bin:$PATH" fieldtape verify --yes ${folder}/same`);
+    assert.match(verified, /\^same\$.*with this cassette's calls live.*^same /ms);
   });
 
   test("a failing test leaves its cassette as it was", () => {

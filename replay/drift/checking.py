@@ -24,7 +24,8 @@ from .recipes.plan import Plan
 from .recipes.running import Recipes, Stopped
 from .results import Result
 from .trial.doubles import contradicted
-from .trial.running import Trial, command_of
+from .trial.running import Trial
+from .trial.untaped import note_recorded
 
 _UNREACHABLE_ERRORS = (*CONNECT_FAILURES, "timeout", "ENOENT", "EACCES")
 _TEMPORARY_STATUSES = (408, 429, 502, 503, 504, 529)
@@ -78,6 +79,7 @@ class Checker:
                 finally:
                     recipes.stop()
             if self._moved:
+                note_recorded((plan.cassette for plan in plans if plan.cassette), self.settings, Path(folder))
                 self._judge(sorted(self._moved, key=lambda each: each.old.name), Path(folder))
 
     def _check(self, plan: Plan, into: Path, failure: str | FieldtapeError | None, total: int) -> None:
@@ -122,7 +124,6 @@ class Checker:
             if each.result.doubles:
                 each.hold = each.hold or "it contradicts a confirmed double"
         if self.runs_tests:
-            self.tell(f"Running the tests of {count(len(moved), 'cassette')}: {command_of(self.settings)}")
             served = [(m.old, names.pending_of(m.old.path) if m.result.stored else m.new.path) for m in moved]
             held = [each.old.path for each in moved if each.hold or each.failure]
             found = Trial(self.settings, folder, self.timeout, self.tell).judge(served, held)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from ...cassettes._base.text import to_text
 _MAX_LOG_BYTES = 2**16
 # Its input ends when this process does, even by SIGKILL, which no handler of ours would see.
 _WATCHDOG = 'read group || exit; read _; kill -s TERM -- "-$group" && sleep 2 && kill -s KILL -- "-$group"'
+_TELLING = re.compile(r"^(?:E  |FAILED |not ok |[\w.]{0,200}(?:Error|Miss)\b)|error: ")
 _STOPPING = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -107,6 +109,13 @@ class Child:
             with suppress(OSError), process:
                 pass
         self._log.close()
+
+
+def cause_in(output: str) -> str:
+    """Pick the line of a test run's output that best says why it failed."""
+    lines = [line.strip() for line in output.splitlines() if line.strip()]
+    line = next(filter(_TELLING.search, lines), "".join(lines[-1:]) or "no output")
+    return line.removeprefix("E  ").strip()
 
 
 class Jobs:

@@ -33,6 +33,7 @@ def details(result: Result) -> Iterator[str]:
     if tests := result.tests:
         yield f"  {summary(tests)}"
         rows = [f"FAILED {test}: {failure}" for test, failure in tests.broken.items()]
+        rows += (f"stopped: {test}: {reason}" for test, reason in tests.stopped.items())
         rows += (f"already failed: {test}" for test in tests.already_failed)
         yield from _capped([*rows, *(f"flaky: {test}" for test in tests.flaky)])
     yield from _capped([f"contradicted: the double at {double}" for double in result.doubles])

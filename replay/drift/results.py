@@ -46,7 +46,7 @@ def summary(tests: Tests) -> str:
         "passed with the new answer": tests.passed,
         "already failed, which is no evidence": tests.already_failed,
         "passed and failed by turns, which is no evidence": tests.flaky,
-        "did not run to a result": tests.skipped,
+        "did not run to a result": [*tests.skipped, *tests.stopped],
     }
     parts = [f"{count(len(ids), 'test')} {what}" for what, ids in groups.items() if ids]
     return "; ".join(filter(None, [*(parts or ["No test was found that uses it"]), tests.note]))

@@ -24,7 +24,7 @@ from .messages import Message, Spawn, as_error
 from .tapes import NodeTape, adopt
 
 #: node/src/engine.ts has the same number. Raise both when a message changes.
-PROTOCOL = 1
+PROTOCOL = 2
 
 
 def run(connection: socket.socket) -> None:
@@ -56,6 +56,7 @@ class Engine:
             "miss": self._miss,
             "http": self._http,
             "passes": self._passes,
+            "untaped": self._untaped,
             "join": self._join,
             "spawn": self._spawn,
             "started": lambda question: self._children.started(question["ticket"]),
@@ -87,7 +88,11 @@ class Engine:
 
     def _open(self, question: Message) -> Message:
         number = next(self._ids)
-        self._tapes[number] = tape = NodeTape(question)
+        tape = NodeTape(question)
+        if outer := self._tapes.get(question.get("outer", 0)):
+            outer.cassettes += tape.cassettes
+            tape.title = None if outer.title else tape.title
+        self._tapes[number] = tape
         return {"tape": number, "records": not tape.active.offline, "notices": list(tape.active.stale)}
 
     def _close(self, question: Message) -> Message:
@@ -106,6 +111,17 @@ class Engine:
         tape, server = self._tape(question).active, question["server"]
         is_named = matches_any_pattern(tape.settings.passthrough, [server])
         return {"live": is_named or tape.is_passthrough(HTTP, HttpRequest("GET", f"http://{server}"))}
+
+    def _untaped(self, question: Message) -> Message:
+        from ..drift.trial import untaped
+
+        if server := question.get("server"):
+            refusal = untaped.refusal_of_server(server)
+        else:
+            refusal = untaped.refusal_of_command(question["argv"], question["cwd"])
+        if refusal:
+            raise FieldtapeError(refusal)
+        return {}
 
     def _join(self, _: Message) -> Message:
         """Open a line for a worker thread. Node can wait on a named pipe, but not on a new socket."""

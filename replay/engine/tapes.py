@@ -14,12 +14,13 @@ from ...capture.tape import stack
 from ...capture.tape.active import ActiveTape
 from ...capture.tape.context import baseline
 from ...capture.tape.options import refuse_unknown
+from ...cassettes._base.pytest_session import RERECORD_VARIABLE
 from ...cassettes._base.quantities import count
 from ...cassettes._base.text import printable, shell_line, shell_word
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.model import Cassette, Step
 from ...cassettes.settings import Settings, load_settings
-from ...cassettes.store import names, own_names, reading
+from ...cassettes.store import names, own_names, reading, substitutes
 from ..loading import load_all
 from ..player import Player
 from .messages import Message, respelled
@@ -50,6 +51,10 @@ class NodeTape:
         adopt(question["env"])
         self._is_optional: bool = question["optional"]
         self._proxy: Proxy | None = None
+        #: Names it as a test that judges new recordings. Hooks and imports are no tests.
+        self.title: str | None = None
+        #: Its cassette, and those of the tapes that were opened inside it.
+        self.cassettes: list[str] = []
         self.active = tape = self._make(question, load_settings())
         self.quick_calls = QuickCalls(tape)
         tape.children = ChildEnvironment(tape, strict=False)
@@ -68,9 +73,20 @@ class NodeTape:
                 Path(question["file"]), own["part"], step.titles, own["twins"], settings
             )
         path = names.locate_existing(name, settings)
+        # `verify` and `refresh` name a file to record into, and the cassette that it repeats.
+        into, _, again = os.environ.get(RERECORD_VARIABLE, "").partition(os.pathsep)
+        if again and Path(again) == path:
+            options.pop("take", None)
+            return Recorder(Path(into), settings, options, step)
+        self.title = (
+            " > ".join(step.titles or [question["name"]]) if step.node_part in (None, "test") else None
+        )
+        if substitutes.is_trial():
+            mode = "replay"
         if mode == "record" or (mode == "missing" and not path.exists()):
             options.pop("take", None)
             return Recorder(names.locate(name, settings), settings, options, step)
+        self.cassettes.append(str(path))
         command = f"FIELDTAPE={'record' if path.exists() else 'missing'} {step.rerun}"
         if path.exists():
             cassettes = load_all([path], settings)
@@ -109,6 +125,8 @@ class NodeTape:
             block.end(tape)
         miss = tape.take_misses()
         failure = "Miss" if miss else failure
+        if self.title and substitutes.is_trial() and failure != _SKIPPED:
+            substitutes.note_test(self.title, failure, self.cassettes)
         is_first = isinstance(tape, Recorder) and not tape.path.exists()
         has_no_file = isinstance(tape, Recorder) and is_first and not tape.has_calls
         if is_first and failure == _SKIPPED:  # It needs its calls to skip again on replay.
@@ -130,6 +148,9 @@ def _step(question: Message, settings: Settings) -> Step:
         node=(os.path.basename(file) if os.path.isabs(file) else file) or "an unknown file",
         node_part=own.get("part"),
         titles=tuple(title.replace(str(settings.root), ".") for title in own.get("titles", ())),
+        cwd=None
+        if Path.cwd() == settings.root or not question.get("rerun")
+        else settings.relative(Path.cwd()),
         rerun=shell_line(question["rerun"]) if question.get("rerun") else whole_file,
     )
 

@@ -15,7 +15,7 @@ import { callers, isTooling, isUsers } from "../call_sites.js";
 import { ask } from "../engine.js";
 import { FieldtapeError } from "../errors.js";
 import type { Plan, Spawn, StdioKind } from "../messages.js";
-import { currentTape, isTaped, miss, type Tape } from "../tapes.js";
+import { checkUntaped, currentTape, isTaped, miss, type Tape } from "../tapes.js";
 
 /** The arguments of a child, as Node has checked and completed them. */
 interface Options {
@@ -118,22 +118,24 @@ function askForPlan(
   streams: Pick<Spawn, "stdio" | "input" | "sync">,
 ): { tape: Tape; plan: Plan } | undefined {
   const sites = callers();
-  const tape = isTooling(sites) ? undefined : currentTape(options.file);
-  if (!tape) return undefined;
+  if (isTooling(sites)) return undefined;
+  const args = (options.args ?? [options.file]).map(String);
+  const [argv, cwd] = [asStored(options.file, args.slice(1)), path.resolve(options.cwd ?? "")];
+  const tape = currentTape(options.file);
+  if (!tape) return checkUntaped({ argv, cwd });
   const env = [...(options.envPairs ?? Object.entries(process.env).map((pair) => pair.join("=")))];
   if (streams.stdio.includes("ipc")) {
     env.push(`NODE_CHANNEL_FD=${streams.stdio.indexOf("ipc")}`);
     env.push(`NODE_CHANNEL_SERIALIZATION_MODE=${options.serialization ?? "json"}`);
   }
   const site = sites.find(isUsers);
-  const args = (options.args ?? [options.file]).map(String);
   const plan = ask("spawn", {
     ...streams,
     tape: tape.id,
     file: options.file,
     args,
-    argv: asStored(options.file, args.slice(1)),
-    cwd: path.resolve(options.cwd ?? ""),
+    argv,
+    cwd,
     env,
     detached: Boolean(options.detached),
     site: site && `${site.file}:${site.line}`,

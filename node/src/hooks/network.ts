@@ -4,7 +4,7 @@ import { AsyncResource } from "node:async_hooks";
 import { callers, isUsers } from "../call_sites.js";
 import { ask } from "../engine.js";
 import { FieldtapeError } from "../errors.js";
-import { currentTape, isTaped, miss, variables } from "../tapes.js";
+import { checkUntaped, currentTape, isTaped, miss, variables } from "../tapes.js";
 import { route } from "./http/connections.js";
 import type { Claim } from "./http/exchange.js";
 import type { Judge, Unserved } from "./http/sockets.js";
@@ -20,7 +20,7 @@ function claim(): Claim | undefined {
     site: site && `${site.file}:${site.line}`,
     address: AsyncResource.bind((origin: string) => {
       const tape = currentTape(`a request to ${origin}`);
-      if (!tape) return undefined;
+      if (!tape) return checkUntaped({ server: new URL(origin).host });
       // Each time, since a test may have just set the variable that holds this request's secret.
       return ask("http", { tape: tape.id, env: variables() }).socket;
     }),
@@ -33,7 +33,8 @@ function judge(): Judge | undefined {
   return AsyncResource.bind(({ what, server, name }: Unserved) => {
     try {
       const tape = currentTape(`a connection to ${server}`);
-      if (!tape || ask("passes", { tape: tape.id, server }).live) return undefined;
+      if (!tape) return checkUntaped({ server });
+      if (ask("passes", { tape: tape.id, server }).live) return undefined;
       const fix = `To let it through: { passthrough: ["${name}"] }`;
       return miss(tape, `A tape cannot serve ${what}, so nothing was sent.\n\n  ${server}\n\n${fix}`);
     } catch (error) {

@@ -44,7 +44,8 @@ export function hookWorkers(): void {
     const isNodes = worker.constructor.name === "InternalWorker"; // It runs the hooks of module.register.
     if (seen.has(worker) || isNodes || !isTaped()) return;
     const tape = currentTape("new Worker()");
-    if (tape) miss(tape, UNHOOKED);
+    if (!tape) return;
+    miss(tape, UNHOOKED);
     void worker.terminate();
   });
 }

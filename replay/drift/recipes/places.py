@@ -9,7 +9,8 @@ from ....cassettes.settings import Settings
 
 def why_lost(step: Step, settings: Settings) -> str | None:
     """Return why a step would not run in the folder and on the files that it first ran in and on."""
-    if step.via or step.capture not in ("run", "calls") or (step.scratch and step.cwd == step.scratch):
+    is_local = step.rerun or (step.capture in ("run", "calls") and not step.via)
+    if not is_local or (step.scratch and step.cwd == step.scratch):
         return None
     root = os.path.realpath(settings.root)
     folder = os.path.realpath(os.path.join(root, step.cwd or ""))

@@ -18,6 +18,7 @@ from ....cassettes.model.secret import PLACEHOLDER
 from ....cassettes.protocols.http.matching import split_url
 from ....cassettes.settings import Settings
 from ....cassettes.store import capture_commands, names, reading
+from ..trial.node_tests import rerun_of
 from . import places
 
 _RUNNABLE = ("run", "http", "model", "calls")
@@ -39,6 +40,8 @@ class Plan:
     #: The variables for secrets that were typed into a header or a URL, and are named after it.
     unnamed: list[str] = field(default_factory=list[str])
     tests: list[str] = field(default_factory=list[str])
+    #: The shell line of the Node test that recorded it.
+    rerun: str = ""
     verdict: str | None = None
     reason: str = ""
 
@@ -90,6 +93,10 @@ def of(cassette: Cassette, settings: Settings, *, is_named: bool) -> Plan:
             live = f"with the fixture {printable(step.fixture)} live" if step.fixture else "live"
             plan.lines += (f"pytest {shell_word(test)}, {live}" for test in tests)
             continue
+        if step.rerun:
+            plan.rerun = rerun_of(step)
+            plan.lines.append(f"{printable(plan.rerun)}, with this cassette's calls live")
+            continue
         plan.lines += _describe_step(step, calls, settings)
         destination = _destination(step, settings)
         for name in _placeholders(step, input_of(step, calls)):
@@ -99,13 +106,13 @@ def of(cassette: Cassette, settings: Settings, *, is_named: bool) -> Plan:
             plan.add_secret(name, destination, needed=not step.via)
         for name in _model_keys(step, calls):
             plan.add_secret(name, destination)
-    if plan.tests or any(step.capture == "calls" for step in cassette.recipe):
+    if plan.tests or plan.rerun or any(step.capture == "calls" for step in cassette.recipe):
         for call in cassette.interactions:
             kind = KINDS[call.kind]
             for name in _placeholders(call.request, call.stream(kind.input)):
                 if re.fullmatch(r"[A-Z][A-Z\d_]*", name):  # The program reads it from the environment.
                     plan.add_secret(name, kind.subject(call.request))
-    if plan.tests and cassette.interactions:
+    if (plan.tests or plan.rerun) and cassette.interactions:
         subjects = dict.fromkeys(KINDS[call.kind].subject(call.request) for call in cassette.interactions)
         plan.lines.append(f"  which called {', '.join(subjects)}")
     return plan
@@ -125,6 +132,7 @@ def _obstacle(cassette: Cassette, settings: Settings, is_named: bool) -> tuple[s
         if fault := signing.why_unsigned(cassette, settings):
             return "failed", f"it {fault}, so its recipe is not run"
     is_mixed = len({bool(step.pytest) for step in cassette.recipe}) > 1
+    is_mixed |= len(cassette.recipe) > 1 and any(step.rerun for step in cassette.recipe)
     if not cassette.recipe or is_mixed or not all(map(_is_runnable, cassette.recipe)):
         return "manual", f"Next: {again}"
     for step in cassette.recipe:
@@ -139,7 +147,7 @@ def _obstacle(cassette: Cassette, settings: Settings, is_named: bool) -> tuple[s
 def _is_runnable(step: Step) -> bool:
     # pytest must not take one for an option.
     is_test_id = all(re.match(r"[^-@/][^\0]*::", test) for test in (step.pytest or "", *step.tests))
-    return step.capture in _RUNNABLE or bool(is_test_id and not step.vcr)
+    return step.capture in _RUNNABLE or bool(step.rerun or (is_test_id and not step.vcr))
 
 
 def _describe_step(step: Step, calls: list[Interaction], settings: Settings) -> Iterator[str]:

@@ -13,11 +13,11 @@ from ....cassettes.errors import FieldtapeError
 from ....cassettes.model import Cassette
 from ....cassettes.redaction.redactor import Redactor
 from ....cassettes.settings import Settings
-from ..children import Child
+from ..children import Child, cause_in
 from .plan import Plan
 
 # -P: a module in the project must not stand in for one of ours
-_WORKER = ("-P", "-m", f"{__package__}.worker")
+_WORKER = (sys.executable, "-P", "-m", f"{__package__}.worker")
 _PLUGIN = "fieldtape.replay.plugin.recording.recipe_forks"
 
 
@@ -34,7 +34,7 @@ class Recipes:
     def __init__(self, plans: Sequence[Plan], settings: Settings, timeout: float, folder: str) -> None:
         self._settings = settings
         self._timeout = timeout
-        self._pytest = ("-m", "pytest", "-q", "--tb=line", "-o", f"cache_dir={folder}/cache")
+        self._pytest = (sys.executable, "-m", "pytest", "-q", "--tb=line", "-o", f"cache_dir={folder}/cache")
         tested = [plan.tests for plan in plans if plan.tests]
         files = sorted({test.partition("::")[0] for tests in tested for test in tests})
         can_share = len(tested) > 1 and hasattr(os, "fork")
@@ -49,6 +49,9 @@ class Recipes:
         """Record into a file. Return why the test or program failed, if it did. Raise if it cannot run."""
         again = os.pathsep.join(map(str, (into, cassette.path)))
         all_tests = any(step.all_tests for step in cassette.recipe)
+        if plan.rerun:
+            failure = self._run(plan, plan.rerun, None, again)
+            return None if into.exists() else failure  # The command may run other tests too.
         if not plan.tests:
             return self._run(plan, _WORKER, [str(cassette.path), cassette.seal or "", str(into)])
         if shared := self._shared:
@@ -108,7 +111,9 @@ class Recipes:
             else:
                 environment = {**os.environ, "FIELDTAPE_DIR": str(self._settings.dir)}
                 environment |= {pytest_session.RERECORD_VARIABLE: again} if again else {}
-                child = Child([sys.executable, *argv], self._settings.root, environment, converses=converses)
+                if isinstance(argv, str):  # Node's other tapes must replay.
+                    environment.pop("FIELDTAPE", None)
+                child = Child(argv, self._settings.root, environment, converses=converses)
             self._busy.add(child)
         return child
 
@@ -118,6 +123,8 @@ class _NotBegun(Exception):
 
 
 def _failure(plan: Plan, code: int, output: str) -> str | None:
+    if code and plan.rerun:
+        return f"its test failed: {shorten(cause_in(output), 300)}"
     if code and plan.tests:
         lines = re.findall(r"(?m)^(?:E +|FAILED |ERROR:? )(.*)", output) or output.splitlines()[-1:]
         return f"its test failed: {shorten(''.join(lines[:1]), 300)}"

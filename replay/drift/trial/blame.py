@@ -13,6 +13,8 @@ class Outcome(NamedTuple):
     message: str
     #: The cassettes with a new recording that it was seen to open.
     opened: list[str]
+    #: The call outside any tape that it failed for, if it did.
+    refusal: str = ""
 
 
 #: Runs some tests, or all for None, and serves them the new recordings of some cassettes.
@@ -34,10 +36,21 @@ class Tests:
     already_failed: list[str] = field(default_factory=list[str])
     flaky: list[str] = field(default_factory=list[str])
     skipped: list[str] = field(default_factory=list[str])
+    #: Each test that was stopped at a call outside its tapes, with the reason.
+    stopped: dict[str, str] = field(default_factory=dict[str, str])
     #: Why the tests could not judge it.
     problem: str = ""
     #: Something else that limits what they show.
     note: str = ""
+
+    def add(self, other: "Tests") -> None:
+        """Add what another runner's tests say."""
+        for name, value in vars(other).items():
+            own = getattr(self, name)
+            if isinstance(own, str):
+                setattr(self, name, own or value)
+            else:
+                setattr(self, name, own | value if isinstance(own, dict) else own + value)
 
 
 def function_of(test: str) -> str:
@@ -69,8 +82,12 @@ def judge(run: Round, moved: Sequence[str], held: Collection[str]) -> dict[str, 
             and 0 < len(waiting.intersection(outcome.opened)) < len(outcome.opened)
         ]
         if not mixed or not stored:
-            return found
+            break
         serving, outcomes = stored, run(stored, mixed)
+    for tests in found.values():
+        if tests.stopped and not tests.passed and not tests.broken:
+            tests.problem = tests.problem or "each was stopped at a call outside its tapes"
+    return found
 
 
 def _explain_failures(
@@ -86,9 +103,15 @@ def _explain_failures(
             if _fails(again.get(test)) if serves_new else _passes(test, again):
                 continue
             del failing[test]
-            for tests in (found[cassette] for cassette in outcome.opened):
+            refusal = again.get(test, outcome).refusal
+            # One that is stopped early has had no time to show what it opens.
+            for tests in (found[each] for each in outcome.opened or (serving if refusal else ())):
                 if outcome.word == "crashed":
                     tests.problem = f"{test} crashed: {outcome.message}"
+                elif refusal:
+                    tests.stopped[test] = refusal
+                    if not outcome.refusal:
+                        tests.problem = f"{test} fails on the new answer, and was stopped on the old"
                 elif number == 0:
                     tests.already_failed.append(test)
                 else:

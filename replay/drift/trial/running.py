@@ -3,37 +3,46 @@
 import importlib.util
 import json
 import os
-import re
 import subprocess
 import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from ....cassettes._base import clock, pytest_session
+from ....cassettes._base.quantities import count
 from ....cassettes._base.text import shorten
 from ....cassettes.errors import FieldtapeError
 from ....cassettes.model import Cassette
 from ....cassettes.redaction.redactor import Redactor
 from ....cassettes.settings import Settings
 from ....cassettes.store import substitutes
-from ..children import Child
-from . import blame
+from ..children import Child, cause_in
+from . import blame, node_tests, untaped
 from .baseline import write_baseline
 from .blame import Outcome, Tests
 
 #: Names the file that tells the plugin what to judge. Its findings go beside that file.
 ORDERS_VARIABLE = "FIELDTAPE_ORDERS"
 _PLUGIN = "fieldtape.replay.plugin.trial.session"
+_PYTEST = "python -m pytest"
 _SECONDS_BETWEEN_NEWS = 10
-_TELLING = re.compile(r"^(?:E  |FAILED |not ok |[\w.]{0,200}(?:Error|Miss)\b)|error: ")
 _CANNOT_RUN = (126, 127)
 
 
-def command_of(settings: Settings) -> str:
-    """Return the command that runs the tests, as the preview shows it."""
-    return settings.test_command or "python -m pytest"
+def commands_of(cassettes: Sequence[Cassette], settings: Settings) -> list[str]:
+    """Return the commands that run the tests of some cassettes, as the preview shows them."""
+    if settings.test_command:
+        return [settings.test_command]
+    node = node_tests.commands(cassettes, settings)
+    return node if node and not _has_python_tests(settings) else [_PYTEST, *node]
+
+
+def _has_python_tests(settings: Settings) -> bool:
+    places = ("test*.py", "*/test*.py", "test*/**/*.py", "src/**/test*.py")
+    return any(any(settings.root.glob(pattern)) for pattern in places)
 
 
 @dataclass
@@ -54,20 +63,33 @@ class Trial:
             if write_baseline(old, path, file := self.folder / f"{number}.yaml", self.settings):
                 self._baselines[os.path.realpath(old.path)] = str(file)
         waiting = [os.path.realpath(path) for path in held]
-        try:
-            if self.settings.test_command or not hasattr(os, "fork"):
-                found = blame.judge(lambda serving, _: self._run_command(new, serving), list(new), waiting)
-            else:
-                found = self._run_pytest(new, waiting)
-        except FieldtapeError as error:
-            found = {path: Tests(problem=str(error)) for path in new}
+        commands = commands_of([old for old, _ in moved], self.settings)
+        self.tell(
+            f"Running the tests of {count(len(moved), 'cassette')}: {shorten(', '.join(commands), 200)}"
+        )
+        found = {path: Tests() for path in new}
+        runs: list[Callable[[], dict[str, Tests]]] = []
+        if not self.settings.test_command and _PYTEST in commands and hasattr(os, "fork"):
+            commands.remove(_PYTEST)
+            runs.append(partial(self._run_pytest, new, waiting))
+        if commands:
+            runs.append(partial(blame.judge, partial(self._run_commands, commands, new), list(new), waiting))
+        for run in runs:
+            try:
+                findings = run()
+            except FieldtapeError as error:
+                findings = {path: Tests(problem=str(error)) for path in new}
+            for path, tests in findings.items():
+                found[path].add(tests)
         redactor = Redactor(self.settings)
 
         def shown(text: str) -> str:  # Secrets go before shortening can split one.
             return shorten(redactor.shown_text(text).strip().partition("\n")[0], 300) if text else ""
 
         for tests in found.values():
+            _drop_whole_commands(tests)
             tests.broken = {shown(test): shown(message) for test, message in tests.broken.items()}
+            tests.stopped = {shown(test): shown(message) for test, message in tests.stopped.items()}
             tests.problem, tests.note = shown(tests.problem), shown(tests.note)
             for ids in (tests.passed, tests.already_failed, tests.flaky, tests.skipped):
                 ids[:] = map(shown, ids)
@@ -76,8 +98,7 @@ class Trial:
     def _run_pytest(self, new: Mapping[str, str], held: Sequence[str]) -> dict[str, Tests]:
         if not importlib.util.find_spec("pytest"):
             cause = "pytest is not installed beside fieldtape"
-            places = ("test*.py", "test*/**/*.py")
-            if not any(any(self.settings.root.glob(pattern)) for pattern in places):
+            if not _has_python_tests(self.settings):
                 return {path: Tests(note=cause) for path in new}
             raise FieldtapeError(f"{cause}. Install it, set test_command, or add --no-tests")
         orders, findings = self.folder / "orders.json", self.folder / "findings.json"
@@ -90,19 +111,45 @@ class Trial:
         listing = substitutes.write(self.folder, self._baselines)
         code, output = self._run(argv, listing, {ORDERS_VARIABLE: str(orders)})
         if not findings.exists():
-            raise FieldtapeError(f"pytest ended with exit {code}: {_cause(output)}")
+            raise FieldtapeError(f"pytest ended with exit {code}: {cause_in(output)}")
         return {path: Tests(**tests) for path, tests in json.loads(findings.read_text()).items()}
 
-    def _run_command(self, new: Mapping[str, str], serving: Collection[str]) -> dict[str, Outcome]:
-        command = command_of(self.settings)
+    def _run_commands(
+        self,
+        commands: list[str],
+        new: Mapping[str, str],
+        serving: Collection[str],
+        tests: Collection[str] | None,
+    ) -> dict[str, Outcome]:
+        outcomes: dict[str, Outcome] = {}
+        for command in commands:
+            if tests is None or any(test == command or test.startswith(f"{command}::") for test in tests):
+                outcomes |= self._run_command(command, new, serving)
+        return outcomes
+
+    def _run_command(
+        self, command: str, new: Mapping[str, str], serving: Collection[str]
+    ) -> dict[str, Outcome]:
+        """Return the outcome of a command, and that of each Node test in it."""
         listing = substitutes.write(self.folder, self._baselines | {path: new[path] for path in serving})
         # tox hands on only the variables that it is told to.
         tox = [os.getenv("TOX_OVERRIDE"), f"testenv.pass_env+={pytest_session.TRIAL_VARIABLE}"]
         code, output = self._run(command, listing, {"TOX_OVERRIDE": ";".join(filter(None, tox))})
         opened = sorted(substitutes.take_opened(listing) & new.keys())
-        if code < 0 or code in _CANNOT_RUN or (code and not opened and len(serving) == len(new)):
-            raise FieldtapeError(f"{command} ended with exit {code}: {_cause(output)}")
-        return {command: Outcome("failed" if code else "passed", f"exit {code}: {_cause(output)}", opened)}
+        cause, refusal = f"exit {code}: {cause_in(output)}", untaped.refusal_in(output) if code else ""
+        if (
+            code < 0
+            or code in _CANNOT_RUN
+            or (code and not opened and not refusal and len(serving) == len(new))
+        ):
+            raise FieldtapeError(f"{command} ended with {cause}")
+        outcomes = {command: Outcome("failed" if code else "passed", cause, opened, refusal)}
+        for test, failure, used in substitutes.ended_tests(listing):
+            name, own = f"{command}::{test}", [path for path in used if path in new]
+            if own and (failure or name not in outcomes):
+                message = f"it failed with {failure}" if failure else ""
+                outcomes[name] = Outcome("failed" if failure else "passed", message, own, refusal)
+        return outcomes
 
     def _run(self, argv: Sequence[str] | str, listing: str, extra: Mapping[str, str]) -> tuple[int, str]:
         environment = {**os.environ, **extra, pytest_session.TRIAL_VARIABLE: listing}
@@ -118,9 +165,11 @@ class Trial:
         raise FieldtapeError(f"they timed out after {self.timeout:g} s. Raise --timeout")
 
 
-def _cause(output: str) -> str:
-    """Pick the line of a test run's output that best says why it failed."""
-    lines = [line.strip() for line in output.splitlines() if line.strip()]
-    return (
-        next(filter(_TELLING.search, lines), "".join(lines[-1:]) or "no output").removeprefix("E  ").strip()
-    )
+def _drop_whole_commands(tests: Tests) -> None:
+    """Leave out a command's own outcome where that of a test in it says more."""
+    commands = {test.partition("::")[0] for test in (*tests.passed, *tests.broken) if "::" in test}
+    for ids in (tests.passed, tests.already_failed):
+        ids[:] = (test for test in ids if test not in commands)
+    for test, message in list(tests.broken.items()):
+        if "::" in test and test.partition("::")[0] in tests.broken:
+            tests.broken[test] = tests.broken.pop(test.partition("::")[0]) or message

@@ -40,6 +40,8 @@ class CassetteUses:
 
     def __init__(self, cassettes: Collection[str], settings: Settings) -> None:
         self._stems = set(map(stem, cassettes))
+        #: A test that reads the files itself names one, their folder, or a pattern.
+        self._file_words = {*map(os.path.basename, cassettes), settings.dir.name, "*.yaml", ".yaml"}
         self._root = os.path.join(settings.root, "")
         # These mention fieldtape because of how this run was started.
         own_run = (sys.argv, sys.orig_argv, sys.path, sys.modules, sys.executable, sys.prefix)
@@ -65,6 +67,8 @@ class CassetteUses:
 
     def _may_open_itself(self, value: object) -> bool:
         if issubclass(type(value), str | PurePath):  # It may be the command or the code of a child.
+            if not self._file_words.isdisjoint(str(value).split("/")):
+                return True
             text = os.path.basename(str(value)) if _is_path(value) else str(value)
             words = set(re.findall(r"[\w-]+", text))
             return "fieldtape" in words or not words.isdisjoint(self._scripts)

@@ -25,8 +25,10 @@ from ....cassettes.store import reading, substitutes
 from ...drift.trial import blame
 from ...drift.trial.blame import Outcome, function_of
 from ...drift.trial.running import ORDERS_VARIABLE
+from ...drift.trial.untaped import refusal_in
 from .. import cassette_names
 from ..marker_options import Marker, has_tape
+from . import offline
 from .cassette_uses import CassetteUses, stem
 from .imports import Imports, collect_again, failure_of
 
@@ -157,13 +159,15 @@ class Session:
         }
         return {path for file in files for path in self._imports.read_by.get(str(file), ())}
 
-    def _may_use(self, item: Any) -> bool:
-        if self._recorded_for(item) or self._imported_for(item):
-            return True
+    def _marked_for(self, item: pytest.Item) -> set[str]:
         with suppress(FieldtapeError):
             paths = Marker.from_item(item, self._settings).paths if has_tape(item) else ()
-            if any(os.path.realpath(path) in self._new for path in paths):
-                return True
+            return {path for path in map(os.path.realpath, paths) if path in self._new}
+        return set()
+
+    def _may_use(self, item: Any) -> bool:
+        if self._recorded_for(item) or self._imported_for(item) or self._marked_for(item):
+            return True
         if vcr := [*item.iter_markers("vcr"), *item.iter_markers("default_cassette")]:
             said = " ".join([self._id(item).replace("::", "."), *(str(marker.args) for marker in vcr)])
             if any(stem(path) in said for path in self._new):
@@ -218,9 +222,10 @@ class Session:
     def _run_in_fork(
         self, items: list[pytest.Item], serving: Collection[str], listing: str, log: IO[str]
     ) -> None:
-        def write(item: pytest.Item, word: str, message: str = "") -> None:
-            opened = sorted(self._opened | self._recorded_for(item) | self._imported_for(item))
-            print(json.dumps([self._id(item), word, message, opened]), file=log, flush=True)
+        def write(item: pytest.Item, word: str, message: str = "", refusal: str = "") -> None:
+            named = self._marked_for(item) if refusal else set[str]()
+            opened = sorted(self._opened | self._recorded_for(item) | self._imported_for(item) | named)
+            print(json.dumps([self._id(item), word, message, opened, refusal]), file=log, flush=True)
 
         try:
             substitutes.serve(listing)
@@ -230,6 +235,7 @@ class Session:
             for item, following in zip(items, [*items[1:], None], strict=False):
                 self._take_opened()
                 self._reports, self._opened = [], set()
+                offline.refusals.clear()
                 write(item, "crashed")  # This stands if no other line follows.
                 own = cassette_names.own_cassette(item, self._settings)
                 is_taped = self._tapes_all or own.exists() or self._was_taped_unmarked(item)
@@ -238,7 +244,8 @@ class Session:
                 item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
                 self._opened |= self._take_opened()
                 if failed := [report for report in self._reports if report.failed]:
-                    write(item, "failed", failure_of(failed[0]))
+                    message = failure_of(failed[0])  # A wider fixture's error is repeated, but not its call.
+                    write(item, "failed", message, next(iter(offline.refusals), refusal_in(message)))
                 else:
                     write(item, "skipped" if any(report.skipped for report in self._reports) else "passed")
             os._exit(0)

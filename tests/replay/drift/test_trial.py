@@ -191,3 +191,43 @@ def test_own(): assert say("./job") == "Running"
     project.write("state", "Started")
     project.pytest("-k", "by_hand")
     assert [each["verdict"] for each in results(project).values()] == ["breaks"] * 3
+
+
+def test_outside_its_tapes_a_judge_runs_only_its_own_scaffolding(project, moved):
+    project.install("deploy", "echo deploy >> ran.log")
+    project.install("allowed", "true")
+    project.write("real.py", "print('real', file=open('ran.log', 'a'))")
+    project.capture("script", sys.executable, "real.py")
+    (project.root / "ran.log").unlink()
+    project.configure('passthrough = ["allowed"]')
+    tests = """
+import os
+def word(name):
+    with replay.use(name): return say(name)
+def test_scaffolding(tmp_path):
+    subprocess.run("git init -q && mkdir a; A=1 allowed", shell=True, cwd=tmp_path, check=True)
+    subprocess.run([sys.executable, "-c", "pass"], check=True)
+    assert word("app") == "Running"
+def test_deploy(): word("other"); subprocess.run(["deploy"])
+def test_shell(): word("other"); os.system("true && deploy")
+def test_recorded(): word("other"); subprocess.run([sys.executable, "real.py"])
+"""
+    project.write("tests/test_it.py", HEAD + tests)
+    found = results(project)
+    assert (broken(found["app"]), found["other"]["stored"]) == ({"test_scaffolding"}, "pending")
+    stopped = found["other"]["tests"]["stopped"]
+    assert len(stopped) == 3 and stopped["tests/test_it.py::test_shell"].startswith("deploy was not run")
+    assert (project.root / "ran.log").read_text() == "real\n"  # by its recipe
+
+
+def test_a_test_that_reads_the_file_itself_is_a_judge(project, moved):
+    tests = """
+import pathlib, yaml
+FOLDER = pathlib.Path(__file__).parent / "cassettes"
+def test_open(): assert "Running" in str(yaml.safe_load(open("tests/cassettes/app.yaml")))
+@pytest.mark.parametrize("name", ["app"])
+def test_path(name): assert "Running" in (FOLDER / f"{name}.yaml").read_text()
+"""
+    project.write("tests/test_it.py", HEAD + tests)
+    found = results(project, command="verify")
+    assert (broken(found["app"]), found["other"]["verdict"]) == ({"test_open", "test_path[app]"}, "wording")
