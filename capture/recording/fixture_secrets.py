@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING
 from ...cassettes._base.text import to_bytes
 from ...cassettes._base.trees import texts_in
 from ...cassettes.kinds import KINDS
-from ...cassettes.model import Interaction
+from ...cassettes.model import Interaction, Secret
 
 if TYPE_CHECKING:
     from ...cassettes.redaction.redactor import Redactor
 
 _MOST_KEPT = 200
 
-#: The name of each secret. The one that was used last comes last.
-_names: dict[bytes, str] = {}
+#: The one that was used last comes last.
+_kept: dict[bytes, Secret] = {}
 
 
 def in_a_fixture() -> bool:
@@ -26,18 +26,19 @@ def in_a_fixture() -> bool:
     return os.environ.get("PYTEST_CURRENT_TEST", "").endswith("(setup)")
 
 
-def keep(redactor: "Redactor") -> None:
-    """Keep the secrets in the answers that a redactor has seen."""
-    _names.update(redactor.descriptions.given_by_answers())
-    for value in list(_names)[:-_MOST_KEPT]:
-        del _names[value]
+def keep(redactor: "Redactor", cassette: str) -> None:
+    """Keep the secrets in the answers that a redactor has seen for a cassette."""
+    for value, name in redactor.descriptions.given_by_answers().items():
+        _kept[value] = Secret(name, "fixture", given_as=f"{cassette} {name}")
+    for value in list(_kept)[:-_MOST_KEPT]:
+        del _kept[value]
 
 
 def teach(redactor: "Redactor", calls: Sequence[Interaction]) -> None:
     """Tell a redactor of the kept secrets that some calls send."""
-    redactor.descriptions.from_fixtures.update(_names)
-    for call in calls if _names else ():
+    redactor.descriptions.lent.update(_kept)
+    for call in calls if _kept else ():
         sent = b"\0".join([*map(to_bytes, texts_in(call.request)), call.stream(KINDS[call.kind].input)])
-        for value in [value for value in _names if value in sent]:
-            _names[value] = _names.pop(value)
-            redactor.learn(_names[value], value)
+        for value in [value for value in _kept if value in sent]:
+            _kept[value] = _kept.pop(value)
+            redactor.learn(_kept[value].name, value)

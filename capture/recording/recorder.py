@@ -290,7 +290,7 @@ class Recorder(ActiveTape):
             redactor = self.new_redactor()
             with suppress(FieldtapeError):  # Saving reports it.
                 redactor.interactions(calls)
-            fixture_secrets.keep(redactor)
+            fixture_secrets.keep(redactor, names.name_of(self.path, self.settings))
 
     def finish(self, failure: str | None) -> None:
         """Save the recording. A failed block gets no pending warning, which would hide its own error."""

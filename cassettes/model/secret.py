@@ -18,7 +18,10 @@ class Secret:
     name: str
     #: "answer" if the real thing gave it before the caller had it, so that it must come back as it was given.
     #: "fixture" if it was the answer in a fixture's own cassette, which has the stand-in.
+    #: "capture" if it was an answer in the cassette that this call was added to.
     given_by: str | None = None
+    #: The fixture's cassette and the secret's name there, which last when the fixture is recorded anew.
+    given_as: str | None = None
     #: The variable that held it.
     variable: str | None = None
     #: One byte of its salted hash, which tells most secrets apart and confirms none.

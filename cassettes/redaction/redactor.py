@@ -140,7 +140,11 @@ class Redactor(secrets.KnownSecrets):
             request = cast(RequestT, command_details.with_digests(request, self))
         request = self.record(request, paths)
         spans = by_position.in_streams(interaction)
-        events = self._stream(interaction.events, kind.input, paths, spans[kind.input])
+        is_typed = isinstance(request, ProcessRequest) and bool(request.terminal)
+        may_be_framed = kind.is_requested and not is_typed
+        events = self._stream(
+            interaction.events, kind.input, paths, spans[kind.input], may_be_framed=may_be_framed
+        )
         if request.made:
             request = _without_notes_of_secrets(request, [e.data for e in events if e.channel == kind.input])
         self._is_answer, self._sent = True, sorted(self._used) if kind.is_requested else []
@@ -230,10 +234,17 @@ class Redactor(secrets.KnownSecrets):
             super().learn_data(layer)
 
     def _stream(
-        self, events: Sequence[Event], channel: str, paths: int, extra: Sequence[secrets.SecretSpan]
+        self,
+        events: Sequence[Event],
+        channel: str,
+        paths: int,
+        extra: Sequence[secrets.SecretSpan],
+        *,
+        may_be_framed: bool = False,
     ) -> Sequence[Event]:
         def find(data: bytes) -> list[Edit]:
             edits, repacked = self._edits(paths, extra, data)
+            edits = lengths.with_length(data, edits) if may_be_framed else edits
             return sorted([*edits, *by_chunk(repacked, events, channel)])
 
         return rewrite(events, [channel], find)

@@ -19,6 +19,8 @@ _MINTED_ANEW = re.compile(rb'"(?:iat|exp|nbf|jti|nonce)":\s*(?:"[^"]*"|[\d.]+)')
 
 #: The check behind each stand-in that this process has played. A test may get one from a fixture's cassette.
 of_stand_ins: dict[bytes, str | None] = {}
+#: Each of those with its cassette and its name, as `Secret.given_as` has them.
+played_as: set[tuple[bytes, str]] = set()
 
 
 def checks_behind(value: bytes) -> tuple[str | None, ...]:

@@ -89,6 +89,12 @@ def only_escapes(encoding: str) -> bool:
     return not encoding or all(step in _ESCAPES for step in encoding.split("."))
 
 
+def without_length(encoding: str) -> tuple[str, int | None]:
+    """Split an encoding from the length that it ends with, if it has one."""
+    rest, _, last = encoding.rpartition(".")
+    return (rest, int(fit[1])) if (fit := _FIT.fullmatch(last)) else (encoding, None)
+
+
 def decode_escapes(text: bytes, encoding: str) -> bytes:
     """Undo the escapes of an encoding."""
     for step in reversed(encoding.split(".")):

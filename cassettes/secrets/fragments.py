@@ -1,4 +1,4 @@
-"""Rejoin text that arrives in pieces, such as model deltas or wrapped base64, to find split secrets."""
+"""Rejoin text that arrives in pieces, such as model deltas or wrapped base64, to find split values."""
 
 import string
 from bisect import bisect_right
@@ -8,8 +8,8 @@ from itertools import accumulate
 from .span import compiled
 
 _FRAGMENT = (
-    rb'"(content|text|delta|partial_json|arguments|thinking|reasoning(?:_content)?|response|token|chunk'
-    rb'|input|outputText|generation|completion)": ?'
+    rb'"(content|text|delta|partial_json|arguments|thinking|reasoning\w{0,20}|response|token|chunk'
+    rb'|transcript|input|outputText|generation|completion)": ?'
     rb'"((?:[^"\\]++|\\.)++)"'
 )
 _BASE64 = (string.ascii_letters + string.digits + "+/").encode()
@@ -35,7 +35,7 @@ class Fragments:
 def fragmented(data: bytes) -> list[Fragments]:
     """Rejoin the texts that a stream of JSON messages, or wrapped base64 or hex, holds in pieces."""
     spans = {b"": _wrapped_lines(data)}
-    if b"\ndata:" in data or b"\rdata:" in data or b"\n{" in data or data.startswith(b"[{"):
+    if b"\ndata:" in data or b"\rdata:" in data or b"\n{" in data or data.startswith(b"["):
         for match in compiled(_FRAGMENT).finditer(data):
             spans.setdefault(match[1], []).append(match.span(2))
     return [Fragments(data, group) for group in spans.values() if len(group) > 1]

@@ -72,6 +72,8 @@ def save(
     `replaced` are the stored interactions that they replace, if those are not the file's.
     """
     redactor.learn_record(step)
+    if add:
+        redactor.descriptions.recognise(_stored_interactions(path, settings), real)
     clean = redactor.interactions(real)
     if replaced is None:
         replaced = () if add or onto else _stored_interactions(path, settings)

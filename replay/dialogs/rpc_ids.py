@@ -1,11 +1,8 @@
 """Give a JSON-RPC server's recorded output the ids that this run's caller chose. No other byte changes."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
-from ...cassettes.model import HttpOutcome
 from ...cassettes.protocols import framing, jsonrpc
-from ...cassettes.protocols.http.response import without_checksums
 from ...cassettes.protocols.jsonrpc import Message
 from ...cassettes.redaction import placeholders
 from ...cassettes.redaction.placeholders import Edit
@@ -96,5 +93,3 @@ class PostCursor(Cursor):
                 "ids cannot be changed. Send the requests in the recorded order, or record again."
             )
         self._events = tuple(placeholders.rewrite(self._events, ["body"], ids.in_body))
-        if isinstance(outcome := self.outcome, HttpOutcome):
-            self.outcome = replace(outcome, headers=without_checksums(outcome.headers or ""))

@@ -1,11 +1,10 @@
 """Pair the values that a recorded run made with those of this run, and put this run's into the answers."""
 
 import re
-from bisect import bisect_right
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
-from itertools import accumulate, islice
+from itertools import islice
 from urllib.parse import quote, quote_plus, unquote_to_bytes
 
 from ...capture.made_values import notes, spellings
@@ -15,13 +14,9 @@ from ...cassettes._base import pytest_session
 from ...cassettes._base.text import to_bytes
 from ...cassettes.model import Interaction
 from ...cassettes.redaction.placeholders import Edit, apply
+from ...cassettes.secrets.fragments import fragmented
 from .templates import Wildcard
 
-#: A piece of text in a model's stream.
-_DELTA = re.compile(
-    rb'"(content|text|delta|arguments|partial_json|input|response|thinking|reasoning\w*|transcript)": ?'
-    rb'"((?:[^"\\\n]|\\.)*+)"'
-)
 _QUOTED = re.compile(rb"(?<![\w.+%-])(?=[\w.+-]*+%)[\w.+%-]{,2000}+")
 _FEW, _MOST_COMPARED = 16, 2000
 _SHORTEST_REPEATED = 3  # An answer has a shorter number for reasons of its own.
@@ -190,15 +185,11 @@ def _in_urls(data: bytes, find: Callable[[bytes], Iterable[Edit]]) -> Iterator[E
 
 def _across_deltas(data: bytes, find: Callable[[bytes], Iterable[Edit]]) -> Iterator[Edit]:
     """Yield edits for the values that a stream has cut into pieces. Each piece keeps its share."""
-    by_key: dict[bytes, list[re.Match[bytes]]] = defaultdict(list)
-    for found in _DELTA.finditer(data) if b"\n" in data or data.startswith(b"[") else ():
-        by_key[found[1]].append(found)
-    for pieces in (each for each in by_key.values() if len(each) > 1):
-        starts = [0, *accumulate(len(piece[2]) for piece in pieces)]
-        for start, end, text in find(b"".join(piece[2] for piece in pieces)):
-            first, last = bisect_right(starts, start) - 1, bisect_right(starts, end - 1) - 1
-            for number in range(first, last + 1) if first < last else ():
-                low, high = max(start, starts[number]), min(end, starts[number + 1])
-                share = text[low - start :] if number == last else text[low - start : high - start]
-                moved = pieces[number].start(2) - starts[number]
-                yield Edit(low + moved, high + moved, share)
+    for fragments in fragmented(data):
+        for start, end, text in find(fragments.text):
+            *pieces, last = fragments.source_spans(start, end)
+            for low, high in pieces:
+                yield Edit(low, high, text[: high - low])
+                text = text[high - low :]
+            if pieces:
+                yield Edit(*last, text)

@@ -80,6 +80,8 @@ class Bucket:
         #: The key of each recorded input. Most calls send the very same bytes, which then need no parsing.
         self._keys: dict[bytes, bytes] = {}
         self._pool_of: dict[Group, Pool] = {}
+        #: A key of another length changes their words, so the index may not find them.
+        self._framed: list[tuple[Group, Pool]] = []
         self._inexact: WordIndex[tuple[Group, Pool]] | None = None
 
     def sort(self, kind: Kind, wildcards: Wildcards, group_of: dict[int, Group]) -> None:
@@ -114,6 +116,8 @@ class Bucket:
         if shape not in by_shape:
             by_shape[shape] = Pool()
             self._inexact.add(fixed, (group, by_shape[shape]))
+            if group.template.is_framed:
+                self._framed.append((group, by_shape[shape]))
         self._pool_of[group] = by_shape[shape]
 
     def pools(self, kind: Kind, request: Request, given: bytes | None) -> list[tuple[Pool, list[bytes]]]:
@@ -127,4 +131,6 @@ class Bucket:
         for group, pool in self._inexact.find(key) if self._inexact else ():
             if pool not in found and (values := group.split(key)) is not None:
                 found[pool] = values
+        if not found:
+            found = {pool: values for group, pool in self._framed if (values := group.split(key))}
         return list(found.items())

@@ -81,24 +81,26 @@ class SentSecrets:
     def refuses(self, recording: Interaction, placeholder: bytes, sent: bytes) -> bool:
         """Whether a call's value is known to be another secret than the recording's."""
         secret, value = _read(recording, placeholder, sent)
-        if secret.given_by == "fixture":  # Any stand-in will do, since the fixture may be recorded anew.
-            is_played = any(each in checks.of_stand_ins for each in (value, *basic_credentials(value)))
-            is_real = secret.check in checks_behind(value) and not value.startswith(b"eyJ")
-            if not (is_played or is_real or SECRET.fullmatch(value)):
-                return True
-        elif secret.given_by and sent != placeholder:  # These are Basic credentials that hold a stand-in.
-            return secret.check not in map(checks.of_stand_ins.get, basic_credentials(value))
+        if secret.given_by and not SECRET.fullmatch(value):
+            return not any(_was_given(secret, each) for each in (value, *basic_credentials(value)))
         if not secret.check or secret.check in checks_behind(value):
             return False
         if value not in self._confirmed:
             return any(_is_at_hand(secret, part) for part in _parts_with_check(value, secret.check))
         return not (secret.variable and _may_come_from(secret.variable, value))
 
-    def is_another_password(self, recording: Interaction, placeholder: bytes, sent: bytes) -> bool:
-        """Whether a recording had a password that no variable held, and a call's is not that one."""
+    def is_another_password(
+        self, recording: Interaction, placeholder: bytes, sent: bytes, *, is_known: bool = False
+    ) -> bool:
+        """Whether a call's password is not a recording's.
+
+        One that a variable held may be another here, unless the call's `is_known` from another recording.
+        """
         secret, value = _read(recording, placeholder, sent)
         is_password = names_password(secret.name.partition(".")[0]) or bool(basic_credentials(value))
-        if not is_password or secret.variable or not secret.check or value is placeholder:
+        if not is_password or not secret.check or value is placeholder:
+            return False
+        if secret.variable and (not is_known or _may_come_from(secret.variable, value)):
             return False
         return secret.check not in checks_behind(value)
 
@@ -148,6 +150,7 @@ class SentSecrets:
 def _read(recording: Interaction, placeholder: bytes, sent: bytes) -> tuple[Secret, bytes]:
     """Return a placeholder's secret, and the value that was sent, or the placeholder if that is unknown."""
     secret, encoding = _secret_at(recording, placeholder)
+    encoding, _ = encodings.without_length(encoding)
     if sent == placeholder or (encoding and not encodings.only_escapes(encoding)):
         return secret, placeholder
     return secret, encodings.decode_escapes(sent, encoding) if encoding else sent
@@ -175,6 +178,15 @@ def _parts_with_check(value: bytes, check: str) -> list[bytes]:
     cuts = [(1, 1), *((size, 0) for size in _SLIPS), *((0, size) for size in _SLIPS)]
     parts = (value[start : len(value) - end] for start, end in cuts)
     return [part for part in parts if len(part) >= _SHORTEST_STAND_IN and check in checks.checks_of(part)]
+
+
+def _was_given(secret: Secret, value: bytes) -> bool:
+    """Whether a value stands in for a secret that an answer gave, or is the one that a live fixture got."""
+    if value in checks.of_stand_ins:
+        return checks.of_stand_ins[value] == secret.check or (value, secret.given_as) in checks.played_as
+    # A JWT's check would let one with another signature pass.
+    may_be_real = secret.given_by != "answer" and not (secret.given_as and value.startswith(b"eyJ"))
+    return may_be_real and secret.check in checks.checks_of(value)
 
 
 def _is_at_hand(secret: Secret, value: bytes) -> bool:

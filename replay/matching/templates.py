@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...cassettes._base.text import to_bytes
-from ...cassettes.redaction import placeholders
-from ...cassettes.secrets import PRIVATE_KEY
+from ...cassettes.redaction import lengths, placeholders
+from ...cassettes.secrets import PRIVATE_KEY, encodings
 
 #: Maps each wildcard's recorded text to the text that it matched in this run.
 Bindings = dict[bytes, bytes]
@@ -28,6 +28,8 @@ class Wildcard(NamedTuple):
     accepts: Callable[[bytes, bytes], bool] | None = None
     #: It needs no pair while it is as it was recorded, which spares each such call some work.
     mostly_same: bool = False
+    #: For a secret in a text that states lengths, its recorded length.
+    length: int | None = None
 
 
 class Template:
@@ -52,7 +54,12 @@ class Template:
     @property
     def shape(self) -> Hashable:
         """A key that is the same for all templates that split any text in the same way."""
-        return *self.fixed, *((wildcard.pattern, wildcard.value) for wildcard in self._wildcards)
+        return *self.fixed, *((each.pattern, each.value, each.length) for each in self._wildcards)
+
+    @property
+    def is_framed(self) -> bool:
+        """Whether the fixed text states the length of its one wildcard."""
+        return len(self._wildcards) == 1 and self._wildcards[0].length is not None
 
     @property
     def recorded(self) -> list[bytes]:
@@ -76,6 +83,10 @@ class Template:
         """Return what stands in the place of each wildcard, or None if the fixed text differs."""
         if text == self._text:
             return self.recorded
+        if self.is_framed and not text.startswith(self.fixed[0]) and text.endswith(self.fixed[1]):
+            text = text.removesuffix(self.fixed[1])
+            start = lengths.start_of_resized(self.fixed[0], self._wildcards[0].length or 0, text)
+            return None if start is None else [text[start:]]
         if not text.startswith(self.fixed[0]):
             return None
         values: list[bytes] = []
@@ -144,5 +155,8 @@ def secret_wildcards(text: bytes, redacted: Container[str] | None = None) -> dic
         start, end = match.span()
         value = os.environ.get(match[1].decode())
         pattern = PRIVATE_KEY + b"|" + _secret_pattern(text[max(0, start - 80) : start], text[end : end + 1])
-        found[start] = Wildcard(match[0], re.compile(pattern), to_bytes(value) if value else None)
+        _, length = encodings.without_length((match[2] or b"").decode())
+        found[start] = Wildcard(
+            match[0], re.compile(pattern), to_bytes(value) if value else None, length=length
+        )
     return found

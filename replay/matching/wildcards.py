@@ -12,7 +12,6 @@ from ...cassettes._base.trees import texts_in
 from ...cassettes.kinds import KINDS
 from ...cassettes.model import Event, HttpOutcome, Interaction, Outcome, Request
 from ...cassettes.protocols.http.headers import Headers
-from ...cassettes.protocols.http.response import without_checksums
 from ...cassettes.redaction import placeholders
 from ...cassettes.redaction.lengths import can_change_length
 from ...cassettes.redaction.machine_paths import MachinePaths, starts_path
@@ -224,8 +223,6 @@ class Wildcards:
             outcome = replace(outcome, message=self._with_made_values(outcome.message))
         if self.made.has_changes and isinstance(outcome, HttpOutcome) and outcome.headers:
             headers = self._with_made_values(outcome.headers)
-            if (plain := without_checksums(headers)) != headers and self.made.edits(recording.body, {}):
-                headers = plain
             if headers != outcome.headers:
                 outcome = replace(outcome, headers=headers)
         return outcome

@@ -53,7 +53,12 @@ class ResponsePlayer:
         headers = outcome.headers or ""
         if (plain := without_checksums(headers)) != headers:
             is_changed = any(label.startswith(("path:", "secret:checksum")) for label in recording.redacted)
-            if is_changed or not is_exact or b"<secret:" in recording.body:
+            if (
+                is_changed
+                or not is_exact
+                or b"<secret:" in recording.body
+                or recording.body != script.recordings[0].body
+            ):
                 served = replace(served, headers=plain)
         self.headers = served.served_headers(self.method, sum(self.sizes))
         if "expires=" in headers.lower():

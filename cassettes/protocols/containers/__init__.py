@@ -42,6 +42,7 @@ _FORMATS: dict[bytes, _Opener] = {
     rb"\x78[\x01\x5e\x9c\xda]": compressed.open_zlib,
     rb"BZh[1-9]1AY&SY": compressed.open_bzip2,
     rb"\xfd7zXZ\0": compressed.open_xz,
+    rb"\x28\xb5\x2f\xfd": compressed.open_zstd,
     rb"PK\x03\x04": archives.open_zip,
     rb"SQLite format 3\0": _open_database,
     rb"[^\0].{256}ustar[\0 ]": archives.open_tar,

@@ -1,4 +1,4 @@
-"""Open gzip, zlib, bzip2 and xz streams."""
+"""Open gzip, zlib, bzip2, xz and zstd streams."""
 
 import re
 import zlib
@@ -7,12 +7,14 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
+from ..._base.libraries import ZSTD, first_installed
 from .container import Container, Room
 
 # A small step, since what follows the end of each member is copied.
 _STEP = 4096
 _GZIP_NAME = re.compile(rb"(?s).{3}\x08.{6}([^\0]*)")
 _XZ_MEMORY = 2**27
+_ZSTD_STEP = 256  # This much unpacks to at most 8 MiB.
 
 
 def open_gzip(data: bytes, room: Room) -> Container | None:
@@ -51,6 +53,31 @@ def open_xz(data: bytes, room: Room) -> Container | None:
     start = partial(lzma.LZMADecompressor, memlimit=_XZ_MEMORY)
     compress = partial(lzma.compress, preset=1)
     return _container("xz data", *_unpack(data, data[:6], start, lzma.LZMAError, room), compress)
+
+
+def open_zstd(data: bytes, room: Room) -> Container | None:
+    """Open zstd, if Python or an installed library can."""
+    if not (zstd := first_installed(*ZSTD)):
+        return None
+    start = partial(_Zstandard, zstd) if zstd.__name__ == "zstandard" else zstd.ZstdDecompressor
+    return _container("zstd data", *_unpack(data, data[:4], start, zstd.ZstdError, room), zstd.compress)
+
+
+class _Zstandard:
+    """Bounds a decoder of the zstandard package, which takes no limit, by feeding it little at a time."""
+
+    def __init__(self, zstandard: Any) -> None:
+        self._stream = zstandard.ZstdDecompressor().decompressobj()
+        self.eof, self.unused_data = False, b""
+
+    def decompress(self, data: bytes, limit: int) -> bytes:
+        content = bytearray()
+        while data and len(content) < limit and not self._stream.eof:
+            content += self._stream.decompress(data[:_ZSTD_STEP])
+            data = data[_ZSTD_STEP:]
+        self.eof = self._stream.eof and len(content) <= limit
+        self.unused_data = self._stream.unused_data + data if self.eof else b""
+        return bytes(content[:limit])
 
 
 def inflated(data: bytes, room: Room) -> bytes:

@@ -2,9 +2,9 @@
 
 import zlib
 from collections.abc import Callable
-from importlib import import_module
 from typing import Any
 
+from ..._base.libraries import ZSTD, first_installed
 from ...errors import FieldtapeError
 
 #: Decodes one chunk, up to a limit on the output, which it may exceed by a little.
@@ -13,16 +13,6 @@ _Stage = Callable[[bytes, int], bytes]
 
 class Undecodable(Exception):
     """A body is not what its Content-Encoding says."""
-
-
-def first_installed(*names: str) -> Any:
-    """Return the first of some modules that can be imported, or None."""
-    for name in names:
-        try:
-            return import_module(name)
-        except ImportError:
-            continue
-    return None
 
 
 def _import_decoder(coding: str, *names: str) -> Any:
@@ -83,7 +73,7 @@ def _brotli() -> _Stage:
 
 
 def _zstd() -> _Stage:
-    zstd = _import_decoder("zstd", "compression.zstd", "backports.zstd", "zstandard")
+    zstd = _import_decoder("zstd", *ZSTD)
     if zstd.__name__ != "zstandard":
         return _multi_member(lambda _: zstd.ZstdDecompressor())
     decoder = zstd.ZstdDecompressor().decompressobj(read_across_frames=True)

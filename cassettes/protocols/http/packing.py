@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Sequence
 from typing import Any
 
+from ..._base.libraries import ZSTD, first_installed
 from . import codings
 
 UNKNOWN = "unknown"
@@ -63,12 +64,12 @@ def pack(
 def _compressor(coding: str, level: int, size: int) -> tuple[Any, Any, Any] | None:
     """Return the functions that add data, flush it, and end the stream."""
     if coding == "br":
-        if not (brotli := codings.first_installed("brotlicffi", "brotli")):
+        if not (brotli := first_installed("brotlicffi", "brotli")):
             return None
         stream = brotli.Compressor(quality=11 if size < _LARGE else 4)
         return stream.process, stream.flush, stream.finish
     if coding == "zstd":
-        if not (zstd := codings.first_installed("compression.zstd", "backports.zstd", "zstandard")):
+        if not (zstd := first_installed(*ZSTD)):
             return None
         if zstd.__name__ == "zstandard":
             stream, block = zstd.ZstdCompressor().compressobj(size=size), zstd.COMPRESSOBJ_FLUSH_BLOCK

@@ -11,7 +11,7 @@ from ..._base.trees import texts_in
 from ...kinds import KINDS
 from ...model import Interaction, Secret
 from ...secrets import KnownSecrets, basic_credentials, checks, encodings
-from ...secrets.heuristics import names_credential
+from ...secrets.heuristics import looks_random, names_credential
 from ..placeholders import SECRET
 from . import forms
 
@@ -28,6 +28,8 @@ _PERSONAL_CLAIM = re.compile(
 _SECRET_CLAIM = re.compile(r"(?is)jti|sid|uti|aio|rh|nonce|csrf|.*session.*|\w+_hash|k|.*key|.*pass|pwd?")
 _HARMLESS_KEY = re.compile(r"(?i)type|kind|version|region|scopes?|expires?\w*")
 _MAX_LOOK_UPS = 100
+# A token may have a slash in it, or stand between two.
+_WORDS = re.compile(rb"[\w.~%+/-]{12,}+=*"), re.compile(rb"[\w.~%+-]{12,}+")
 
 
 class Descriptions:
@@ -35,8 +37,8 @@ class Descriptions:
 
     def __init__(self, known: KnownSecrets) -> None:
         self._known = known
-        #: The secrets that a fixture's cassette got in an answer.
-        self.from_fixtures: set[bytes] = set()
+        #: The secrets that an answer gave to a fixture or an earlier capture, with their origins.
+        self.lent: dict[bytes, Secret] = {}
         self._given_by: dict[str, str] = {}
         self._secrets: dict[str, Secret] = {}
         self._sent: list[str] = []
@@ -115,6 +117,24 @@ class Descriptions:
         )
         return {value: name for value in filter(None, values) if (name := self._known.name_of(value))}
 
+    def recognise(self, earlier: Sequence[Interaction], added: Sequence[Interaction]) -> None:
+        """Find the secrets that a cassette's answers gave, by form and check, in calls that join it."""
+        given = {each for call in earlier for each in call.secrets if each.given_by == "answer" and each.form}
+        sent = b"\0".join(data for call in added if given for is_sent, data in _parts(call) if is_sent)
+        words = {encodings.unescaped(word)[0] for pattern in _WORDS for word in pattern.findall(sent)}
+        words.update(part for word in list(words) for part in basic_credentials(word))
+        by_length: dict[int, list[bytes]] = {}
+        for word in sorted(word for word in words if looks_random(word, 12)):
+            by_length.setdefault(len(word), []).append(word)
+        for secret in given:
+            alike = by_length.get(len(forms.stand_in_for(secret)), [])
+            # Among many ids of a token's length, one would have its check by chance.
+            for word in alike if len(alike) <= _MOST_CHOSEN else ():
+                has_form = word.startswith(b"eyJ") or forms.form_of(word, self._is_harmless) == secret.form
+                if has_form and secret.check in checks.checks_of(word):
+                    self._known.learn(_without_number(secret.name), word)
+                    self.lent[word] = Secret(secret.name, "capture")
+
     def _describe(self, name: str, value: bytes) -> Secret:
         parts = {value: name} | {part: self._known.name_of(part) for part in basic_credentials(value)}
         for part, part_name in parts.items():
@@ -122,8 +142,9 @@ class Descriptions:
                 return Secret(name, variable=variable, check=self._check(name, value))
             if self._given_by.get(part_name or "") == "answer":
                 return Secret(name, "answer", check=checks.checks_of(part)[0])
-        is_lent = self._given_by.get(name) == "caller" and not self.from_fixtures.isdisjoint(parts)
-        return Secret(name, "fixture" if is_lent else None, check=self._check(name, value))
+            if (lent := self.lent.get(part)) and self._given_by.get(name) == "caller":
+                return replace(lent, name=name, check=checks.checks_of(part)[0])
+        return Secret(name, check=self._check(name, value))
 
     def _check(self, name: str, value: bytes) -> str | None:
         if self._given_by.get(name) != "caller":

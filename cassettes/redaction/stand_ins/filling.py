@@ -25,7 +25,9 @@ def with_stand_ins(cassette: Cassette, settings: Settings, *, echoes: bool = Fal
     described = {secret.identity: secret for secret in secrets if secret.form}
     if not described:
         return cassette
-    checks.of_stand_ins.update((stand_in_for(secret), secret.check) for secret in described.values())
+    for secret in described.values():
+        checks.of_stand_ins[stand_in_for(secret)] = secret.check
+        checks.played_as.add((stand_in_for(secret), f"{cassette.name} {secret.name}"))
     sent = {secret.identity for secret in secrets if secret.given_by != "answer" and not echoes}
     filler = _Filler(cassette, settings, described)
     return replace(cassette, interactions=tuple(filler.fill(call, sent) for call in cassette.interactions))

@@ -11,6 +11,7 @@ from ....cassettes._base.text import to_bytes
 from ....cassettes.errors import FieldtapeError
 from ....cassettes.foreign.exchange import body_bytes
 from ....cassettes.kinds import http_details
+from ....cassettes.model import Interaction
 from ....cassettes.protocols.http import codings
 from ....cassettes.protocols.http.matching import body_key, normalise_url
 from ....cassettes.protocols.loose_json import LooseJson
@@ -101,22 +102,39 @@ def _sent_secrets(stored: Any, actual: Any) -> list[Sequence[tuple[bytes, bytes]
     ]
 
 
+def secret_pairs(stored: Any, actual: Any) -> list[tuple[Interaction, bytes, bytes]]:
+    """Return a recording with each placeholder and what was sent for it, if the rest of the call agrees."""
+    recording = getattr(stored, RECORDING, None)
+    if not recording or not recording().secrets or None in (parts := _sent_secrets(stored, actual)):
+        return []
+    return [(recording(), *pair) for part in parts for pair in part or ()]
+
+
+def has_another_password(stored: Any, actual: Any) -> bool:
+    """Whether a call is a recording's, but for its password."""
+    return any(SentSecrets().is_another_password(*pair) for pair in secret_pairs(stored, actual))
+
+
 def choose_by_secrets(cassette: Any) -> None:
     """Have a vcrpy cassette offer equal requests' answers by how well their secrets agree with a call's."""
     find, secrets = cassette._responses, SentSecrets()
 
     def responses(request: Any) -> Iterator[tuple[int, Any]]:
         found: list[tuple[int, Any]] = list(find(request))
-        costs: dict[int, int] = {}
-        for at, (index, _) in enumerate(found if len(found) > 1 else ()):
-            stored = cassette.data[index][0]
-            if (recording := getattr(stored, RECORDING, None)) and recording().secrets:
-                parts = _sent_secrets(stored, cassette.filter_request(request))
-                if None not in parts:
-                    pairs = [pair for part in parts for pair in part or ()]
-                    costs[at] = sum(secrets.cost(recording(), *pair) for pair in pairs)
+        sent = {
+            at: secret_pairs(cassette.data[index][0], cassette.filter_request(request))
+            for at, (index, _) in enumerate(found if len(found) > 1 else ())
+        }
+        costs = {at: sum(secrets.cost(*pair) for pair in pairs) for at, pairs in sent.items() if pairs}
         ranked = iter(sorted(costs, key=costs.__getitem__))
-        return (found[next(ranked) if at in costs else at] for at in range(len(found)))
+        order = [next(ranked) if at in costs else at for at in range(len(found))]
+        if 0 in costs.values():  # The call has one recording's password, so it has not another's.
+            order = [
+                at
+                for at in order
+                if not any(secrets.is_another_password(*pair, is_known=True) for pair in sent[at])
+            ]
+        return (found[at] for at in order)
 
     if any(hasattr(stored, RECORDING) for stored, _ in cassette.data):
         cassette._responses = responses

@@ -125,10 +125,14 @@ class Session:
             response = play(request)
             actual = cassette.filter_request(request)
             for stored in (cassette.data[index][0] for index in cassette.play_counts - before):
+                file = getattr(stored, ORIGIN, [self._path])[0]
                 if actual and not matchers.same_body(stored, actual):
-                    file = getattr(stored, ORIGIN, [self._path])[0]
                     self._note(
                         "body", stored, "was answered from a recording with a different body, in", file
+                    )
+                elif actual and matchers.has_another_password(stored, actual):
+                    self._note(
+                        "body", stored, "was answered from a recording with a different password, in", file
                     )
             return response
 

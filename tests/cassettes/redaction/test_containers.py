@@ -25,6 +25,7 @@ from botocore.eventstream import EventStreamBuffer
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import web
 from fieldtape import capture, cassettes, replay
 from fieldtape.cassettes import Event
 from fieldtape.cassettes.model import Step
@@ -104,6 +105,7 @@ FORMATS = {
     "zlib": (zlib.compress, zlib.decompress),
     "bzip2": (bz2.compress, bz2.decompress),
     "xz": (lambda data: lzma.compress(data, preset=0), lzma.decompress),
+    "zstd": (web.zstd.compress, web.zstd.decompress),
     "tar": (tarred, untarred),
     "zip": (zipped, unzipped),
     "stored zip": (lambda data: zipped(data, zipfile.ZIP_STORED), unzipped),

@@ -46,6 +46,33 @@ def test_an_echo_keeps_its_length_when_the_caller_has_another_key(project, serve
         assert (answers == (real, real)) == (key == KEY)
 
 
+@pytest.mark.parametrize("name", [name for name in FRAMINGS if name != "grpc-web-text"])
+def test_a_framed_request_matches_with_a_key_of_another_length(project, monkeypatch, name):
+    def send(tape, key, words=b"it is"):
+        monkeypatch.setenv("SHOP_KEY", key)
+        with tape:
+            sent = FRAMINGS[name](b"%s %s." % (words, key.encode()))
+            subprocess.run(["wc", "-l"], input=sent, capture_output=True)
+
+    send(capture.record("c"), KEY)
+    for key in (KEY[::-1], "x", KEY * 3):
+        send(replay.use("c"), key)
+    for words in (b"it was", b"it as", b"it"):
+        with pytest.raises(replay.Miss):
+            send(replay.use("c"), KEY[:20], words)
+
+
+def test_a_framed_request_with_two_keys_of_another_length_says_what_to_do(project, monkeypatch):
+    def send(tape, key):
+        monkeypatch.setenv("SHOP_KEY", key)
+        with tape:
+            subprocess.run(["wc", "-l"], input=framed("redis", key) * 2, capture_output=True)
+
+    send(capture.record("c"), KEY)
+    with pytest.raises(replay.Miss, match="as long as the real one"):
+        send(replay.use("c"), KEY[:20])
+
+
 def replayed(project, data):
     Path("data").write_bytes(data)
     for tape in (capture.record("it"), replay.use("it")):

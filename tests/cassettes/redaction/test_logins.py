@@ -132,18 +132,46 @@ def test_passwords_of_two_captures_are_told_apart_on_a_pipe(project):
                 assert int(child.stdout.read()) == len(password)
 
 
-def test_a_framed_request_with_a_key_of_another_length_says_what_to_do(project, monkeypatch):
-    def send(tape, key):
-        monkeypatch.setenv("SHOP_KEY", key)
-        with tape:
-            subprocess.run(
-                ["wc", "-l"], input=b"\0\0" + bytes([len(key)]) + key.encode(), capture_output=True
-            )
+@pytest.mark.parametrize("place", ["/me/{}", "/me?who={}", "/me?token={}"])
+def test_a_token_that_is_pasted_into_a_later_capture_must_come_back(project, answers, place):
+    url = answers(json.dumps({"access_token": TOKEN}))
+    project.fieldtape("capture", "http", "c", url)
+    project.fieldtape("capture", "run", "c", "--add", "--", "echo", place.format(TOKEN))
+    assert TOKEN not in project.cassette("c").read_text()
 
-    send(capture.record("c"), TOKEN)
-    send(replay.use("c"), TOKEN[::-1])
-    with pytest.raises(replay.Miss, match="as long as the real one"):
-        send(replay.use("c"), TOKEN[:20])
+    def scenario(change=str):
+        with replay.use("c"):
+            asked = place.format(change(requests.get(url).json()["access_token"]))
+            assert subprocess.check_output(["echo", asked], text=True) == f"{asked}\n"
+
+    scenario()
+    with pytest.raises(replay.Miss, match="not the one that an answer gave"):
+        scenario(lambda _: "None")
+
+
+def test_a_fixtures_token_is_told_from_anothers_and_may_be_recorded_anew(project, server):
+    tokens = (json.dumps({"access_token": f"{TOKEN}{number}"}).encode() for number in range(9))
+    server.routes["/login"] = lambda handler: handler.reply(next(tokens))
+    Path("test_it.py").write_text(f"""
+import os, pytest, requests
+pytestmark = pytest.mark.fieldtape
+def login(): return requests.get("{server.url}/login").json()["access_token"]
+
+@pytest.fixture(scope="module")
+def admin(): return login()
+@pytest.fixture(scope="module")
+def guest(): return login()
+
+def test_it(admin, guest):
+    requests.get("{server.url}/count", auth=("ann", guest if os.environ.get("SLIP") else admin))
+""")
+    project.pytest("test_it.py", "--fieldtape=record")
+    (own,) = Path().rglob("test_it.yaml")
+    earlier = own.read_bytes()
+    project.pytest("test_it.py", "--fieldtape=record")
+    own.write_bytes(earlier)
+    project.pytest("test_it.py")
+    assert "It sends another secret" in project.pytest("test_it.py", env={"SLIP": "1"}, status=1)
 
 
 def test_the_digest_of_a_watched_file_leaves_out_the_secret_that_it_held(project):

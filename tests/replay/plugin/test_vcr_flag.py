@@ -131,6 +131,8 @@ def test_a_wrong_password_does_not_get_the_right_ones_answer(project, server, is
     project.write("tests/test_a.py", LOGINS.format(server.url, match_on))
     project.pytest("--fieldtape-vcr", "--record-mode=once", env={"WORDS": "right wrong"})
     project.pytest("--fieldtape-vcr", env={"WORDS": "wrong right"})
+    twice = project.pytest("--fieldtape-vcr", env={"WORDS": "wrong wrong"}, status=1)
+    assert ("3 failed" in twice, "AssertionError" in twice) == (True, False)
     if is_strict:
         report = project.pytest("--fieldtape-vcr", env={"WORDS": "other"}, status=1)
         assert ("3 failed" in report, "AssertionError" in report) == (True, False)
