@@ -11,6 +11,7 @@ from .outputs import Output, compare_outputs, resembles
 from .values import ValueComparison
 
 _NO_RECORDING = "no cassette holds its real call"
+_SUCCESSES = (Value("number", "0"), Value("number", "200"), Value("bool", "True"))
 _EXIT_CODE = re.compile(r"(?i)(?:return|exit)_?(?:code|status)|rc")
 
 
@@ -80,14 +81,19 @@ def _compare_results(
         evidence.doubt(f"the real call failed, with {_ending(failed[0])}")
     elif "raised" in (typed.type, real.type):
         evidence.doubt(f"it gives {sides[0]}, and the real call gave {sides[1]}")
-    elif _says_it_failed(typed):
+    elif _says_it_failed(typed, real):
         evidence.doubt("it stands for a failure, and the real call succeeded")
     else:
         ValueComparison(evidence, outputs).compare(typed, [real])
     return sides
 
 
-def _says_it_failed(result: Value) -> bool:
+def _says_it_failed(result: Value, real: Value) -> bool:
+    if result.text == "tuple":  # as in `(exit code, output)`, `(status, body)` or `(is_ok, output)`
+        pairs = zip(result.items, real.items, strict=False)
+        return any(
+            ours.type == theirs.type and ours != theirs and theirs in _SUCCESSES for ours, theirs in pairs
+        )
     codes = {name: value.text for name, value in result.fields if value.type == "number"}
     has_exit_code = any(_EXIT_CODE.fullmatch(name) and code != "0" for name, code in codes.items())
     return has_exit_code or codes.get("status_code", "2")[0] != "2"

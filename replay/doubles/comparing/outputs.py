@@ -150,6 +150,8 @@ def _is_other_form(typed: layout.Layout, real: layout.Layout) -> bool:
         ours, theirs = ({name.lower() for name in table.first} for table in (typed.table, real.table))
         # With no name in common, a row of data may have been taken for a header.
         return bool(ours & theirs) and (typed.table.separator != real.table.separator or not ours <= theirs)
+    if len(separators := {_separator(typed), _separator(real)}) > 1 and None not in separators:
+        return not typed.all_values[0].keys().isdisjoint(real.all_values[0])
     if len(typed.lines) > 1 or signs.tells_of_nothing(real.lines) or signs.tells_of_trouble(real.lines[0]):
         return False
     ours, theirs = typed.lines[0].split(), real.lines[0].split()
@@ -160,6 +162,13 @@ def _is_other_form(typed: layout.Layout, real: layout.Layout) -> bool:
     # A bare number or version, where the real one stands among words.
     is_bare = len(ours) == 1 and len(theirs) > 1 and re.fullmatch(r"[\d.]+", ours[0])
     return bool(is_bare) and any(re.fullmatch(r"v?[\d.]+", word) for word in theirs)
+
+
+def _separator(text: layout.Layout) -> str | None:
+    """Return the one sign that stands between all labels and their values, if there is one."""
+    found = (layout.LABELLED.fullmatch(line) for line in text.lines[:_MAX_LINES] if text.values)
+    separators = {each.string[each.end(1) :].lstrip()[0] for each in found if each}
+    return separators.pop() if len(separators) == 1 else None
 
 
 def _unlike_lines(typed: layout.Layout, real: layout.Layout) -> list[str]:
@@ -209,7 +218,8 @@ def _outline(line: str) -> tuple[str, ...]:
         return ("number" if is_number else form_of(words[0]).broad_name,)
     if separators:
         return (separators,)
-    if not words or words[0].endswith(":") or not re.search(r"\w", words[0]):
+    is_a_status = len(words) == 2 and re.fullmatch(r"[A-Z]{1,2}", words[0])  # as in "M a.py"
+    if not words or is_a_status or words[0].endswith(":") or not re.search(r"\w", words[0]):
         return tuple(words[:1])
     is_word = len(words[0]) > 2 and not re.search(r"\d", words[0])
     # Any two sentences start with words, so those must start with the same one.

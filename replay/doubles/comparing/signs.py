@@ -21,12 +21,12 @@ _TROUBLE = re.compile(
     r"(?i)\W{0,3}(?:[\w.-]{1,30}: )?(?:error|fatal|fail|warn|traceback|usage|notice|deprecat)"
 )
 _NOTHING = re.compile(r"(?i)\b(?:no|not|nothing|none|empty|0 \w+s)\b")
-_FAILED = re.compile(r"(?i)err|fail|denied|invalid|unauth|not.?found|cancel|time.?out|reject")
+_FAILED = re.compile(r"(?i)err|fail|denied|invalid|unauth|not.?found|cancel|forbid|time.?out|reject|exceed")
 _UNFINISHED = re.compile(r"(?i)pending|queued|running|progress|waiting|incomplete")
-#: Single values that protocols send only now and then: trouble, paging, tokens and a model's asides.
+#: Single values that protocols send only now and then: trouble, paging, tokens, a model's asides, an end.
 _OCCASIONAL = re.compile(
     r"(?i)(?:error|warning|next|prev|continuation|refresh|refusal|reasoning|thinking|cache)\w*"
-    r"|\w*(?:cursor|fingerprint)"
+    r"|\w*(?:cursor|fingerprint)|(?:archiv|cancell?|clos|complet|delet|finish|merg|revok|suspend)ed_?(?:at|by)"
 )
 #: Keys under which the user chooses the names.
 _MAPS = re.compile(
@@ -78,7 +78,10 @@ def state_of(value: Value) -> str:
             return "a failure"
         if (name, item.text) in (("ok", "False"), ("success", "False"), ("is_error", "True")):
             return "a failure"
-        if name in ("status", "state") and item.type == "text":
+        if name in ("code", "status", "status_code") and re.fullmatch(r"[45]\d\d", item.text):
+            return "a failure"
+        is_a_notice = name in ("message", "msg", "detail") and len(value.fields) <= 3
+        if (is_a_notice or name in ("status", "state")) and item.type == "text":
             if _FAILED.search(item.text):
                 return "a failure"
             if _UNFINISHED.search(item.text):

@@ -63,6 +63,8 @@ class ValueComparison:
             self._same_type(typed, alike, place)
         elif typed.type == "object" and (inner := _wrapped(typed, seen[0])):
             self.compare(inner, seen, place)
+        elif other_kind := _other_kind(typed, seen[0]):
+            self._evidence.doubt(f"{other_kind}{_at(place)}")
         elif _may_stand_for(typed, seen, place) or len(seen) < sum(real.type != "none" for real in reals):
             self._evidence.doubt(
                 f"it gives {wording.of_value(typed)}{_at(place)}, which this real answer does not show"
@@ -136,7 +138,9 @@ class ValueComparison:
         if are_dicts and signs.is_map(typed, full[0], _last_key(place)):
             self._map_entries(missing, full, place)
             return
-        keys_vary = any(len(real.fields) < len(names) for real in full)
+        # Where some keys come and go, so may others, but not all of a double's.
+        is_related = len(missing) < len(typed.fields) or not _common_keys(full)
+        keys_vary = is_related and any(len(real.fields) < len(names) for real in full)
         spellings = set(map(_letters, names))
         # A fake class has attributes of its own, and a real mapping has keys that are no attributes.
         is_inexact = reals[0].type == "object" and typed.text not in _BARE_CLASSES
@@ -180,6 +184,11 @@ class ValueComparison:
 
 def _at(place: str) -> str:
     return f" at {place}" if place else ""
+
+
+def _common_keys(records: list[Value]) -> set[str]:
+    keys = [set(dict(record.fields)) for record in records]
+    return set[str].intersection(*keys) if keys else set()
 
 
 def _letters(key: str) -> str:

@@ -228,6 +228,18 @@ def test_a_result_that_prints_as_the_output_may_be_given_as_text(project, observ
     assert "make .id a string" in said
 
 
+def test_a_fake_process_from_a_wrapper_is_judged_by_what_is_read_of_it(project, observe):
+    project.write(
+        "jobs.py", 'import subprocess\ndef start():\n    return subprocess.Popen(["ask"], stdout=-1)'
+    )
+    read = '__import__("jobs").start().communicate()'
+    patch = (
+        'with mock.patch("jobs.start", return_value=mock.Mock(communicate=lambda: ({!r}, b""))):\n        {}'
+    )
+    observe(**{name: patch.format(out.encode(), read) for name, out in ANSWERS.items()})
+    assert "1 contradicted, 1 confirmed" in capture(project, "--allow", "ask", status=1)
+
+
 def test_a_redirect_needs_allowing_and_a_made_up_key_is_not_sent(project, observe, server):
     get = "httpx.Client(transport=httpx.MockTransport(lambda _: httpx.Response(200, json={}))).get"
     observe(a=f'{get}("{server.url}/redirect?to=/numbers", headers={{"Authorization": "Bearer made-up-1"}})')

@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from sys import getrefcount, modules, version_info
-from types import AsyncGeneratorType, CoroutineType, GeneratorType, MethodType
+from types import AsyncGeneratorType, CoroutineType, FunctionType, GeneratorType, MethodType
 from typing import Any
 
 from ...observation import FindRecording, Note, Observation, Place, Value
-from ..peeking import is_a
+from ..peeking import is_a, peek
 from ..real_answers import note_observed_call, real_calls
 from ..wrappers import DryRun, describe, dry_run, stop_at_a_double
 from .exchanges import Exchange, Part, output_type, process_request
@@ -20,6 +20,7 @@ from .roles import Patch, Role, Roles
 
 _here = threading.local()
 _STREAMS = (GeneratorType, AsyncGeneratorType)
+_LIVE_RESULTS = (("object", "Response"), ("object", "Popen"))
 _ONE_AT_A_TIME = ("readline", "__next__", "__anext__")
 #: The most calls of one double in one test that are followed.
 _MOST_CALLS = 50
@@ -70,9 +71,11 @@ class Answers:
                 role, Exchange(role.made_at, real.name, call, output_type=output), value, error
             )
         returned = Value("raised", type(error).__name__) if error else describe(value)
-        says_nothing = returned.type in ("unknown", "none") and not real.kind and not is_a(value, _STREAMS)
+        has_fake_method = any(is_a(peek(value, name), FunctionType) for name in ("json", "communicate"))
+        is_hidden = has_fake_method or is_a(value, _STREAMS)
+        says_nothing = returned.type in ("unknown", "none") and not real.kind and not is_hidden
         run = DryRun() if says_nothing else self._dry_run(role, real, given)
-        if real.kind == "http" and run.calls:
+        if run.calls and (real.kind == "http" or _is_passed_on(run, returned)):
             return self._begin(role, Exchange(role.made_at, real.name, run.calls[0]), value, error)
         if not run.calls and not error:  # It may have made a client, or a stream that has yet to be opened.
             self._roles.give(value, replace(role, stands_for=real.result(given), names=()))
@@ -200,6 +203,12 @@ class Call:
         with self:
             value = await coroutine
         return self.returns(value)
+
+
+def _is_passed_on(run: DryRun, typed: Value) -> bool:
+    """Whether a wrapper returns a response or a process, whose double answers only when it is read."""
+    is_live = run.real is not None and (run.real.type, run.real.text) in _LIVE_RESULTS
+    return is_live and len(run.calls) == 1 and typed.type in ("object", "unknown")
 
 
 def _is_unshared(value: object) -> bool:

@@ -34,12 +34,12 @@ _PARTS = {
 }
 #: The part that a function returns by itself, in place of an object.
 _BARE = {
-    "check_output": "stdout",
-    "getoutput": "stdout",
-    "getstatusoutput": "status_and_output",
-    "popen": "stdout",
-    "call": "exit_code",
-    "check_call": "exit_code",
+    "subprocess.check_output": "stdout",
+    "subprocess.getoutput": "stdout",
+    "subprocess.getstatusoutput": "status_and_output",
+    "os.popen": "stdout",
+    "subprocess.call": "exit_code",
+    "subprocess.check_call": "exit_code",
 }
 _SHELLS = ("getoutput", "getstatusoutput", "system", "popen", "create_subprocess_shell")
 _POPEN = list(signature(Popen).parameters)
@@ -66,7 +66,7 @@ class Exchange:
     @property
     def whole(self) -> "Part":
         """The part that the double itself returns."""
-        return Part(self, _BARE.get(self.replaces.rpartition(".")[2], ""))
+        return Part(self, _BARE.get(self.replaces, ""))
 
     def fail(self, error: BaseException) -> None:
         """Take an exception that the double raised."""

@@ -40,6 +40,8 @@ _BETWEEN = ("fieldtape.", "unittest.mock", "mock.")
 
 def injected_role(mock: object, given: Arguments) -> Role | None:
     """Return a called mock's role, if its chain of attributes and its arguments are those of a client."""
+    if "capture_output" in given.kwargs and own(mock).get("_mock_new_parent") is None:
+        return Role(Original(None, "subprocess.run", None, "function"), ())
     has_url = _is_url(given.args[0] if given.args else given.kwargs.get("url"))
     if not has_url and "model" not in given.kwargs:
         return None

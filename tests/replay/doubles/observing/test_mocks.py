@@ -294,6 +294,11 @@ def test_an_injected_fake():
         def create(self, **asked): return "hi"  # here
     FakeClient().chat.completions.create(**ASKED)
 
+def test_an_injected_runner():
+    "ls -> 0 a"
+    runner = Mock(return_value=CompletedProcess([], 0, b"a"))  # here
+    runner(["ls"], capture_output=True)
+
 def test_an_injected_session():
     "POST https://api.example/a -> 200 hi"
     app.page(SimpleNamespace(post=lambda url, json: SimpleNamespace(text="hi")))  # here
