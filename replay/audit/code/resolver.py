@@ -5,6 +5,7 @@ Nothing is run. Each node is evaluated once, and a cycle or too deep a chain giv
 
 import ast
 import re
+from pathlib import Path
 from string import digits
 
 from . import idioms
@@ -34,6 +35,8 @@ class Resolver:
         self.sources = sources
         self.fixtures = Fixtures(sources, self._bound)
         self._values: dict[ast.AST, Value] = {}
+        self._imports: dict[tuple[Imported, Path], Value] = {}
+        self._attributes: dict[tuple[Scope, str], Value | None] = {}
         self._patchers: dict[Scope, Value | None] = {}
         self._depth = 0
 
@@ -80,6 +83,12 @@ class Resolver:
 
     def imported(self, imported: Imported, importer: Module) -> Value:
         """Return the value of an import, or of the dotted name in a patch."""
+        key = imported, importer.folder
+        if key not in self._imports:
+            self._imports[key] = self._find_imported(imported, importer)
+        return self._imports[key]
+
+    def _find_imported(self, imported: Imported, importer: Module) -> Value:
         parts = imported.dotted.split(".")
         for index, part in enumerate(parts):
             if part.rstrip(digits) == "respx":  # Projects keep copies of respx inside their own packages.
@@ -108,7 +117,9 @@ class Resolver:
             finally:
                 self._depth -= 1
         if isinstance(root, Scope) and root.is_class and owner.steps in ((), (CALL,)):
-            return self._class_attribute(root, name, set()) or owner.then(name)
+            if (root, name) not in self._attributes:
+                self._attributes[root, name] = self._class_attribute(root, name, set())
+            return self._attributes[root, name] or owner.then(name)
         return owner.then(name)
 
     def result(self, function: Scope) -> Value:

@@ -3,14 +3,16 @@
 import ast
 import warnings
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = Function | ast.ClassDef | ast.Lambda
-_USES = (ast.Call, ast.Dict)
 # The commonest nodes that bind, change and return nothing, and those of them that hold no other node.
-_PLAIN = {ast.keyword, ast.Expr, ast.List, ast.Tuple, ast.Compare, ast.Assert, ast.If, ast.Await, ast.BinOp}
-_LEAVES = {ast.Name, ast.Constant, ast.Load, ast.Store}
+_PLAIN = {ast.keyword, ast.Expr, ast.List, ast.Tuple, ast.Compare, ast.If, ast.Await, ast.BinOp}
+_LEAVES = {ast.Name, ast.Constant, ast.Load, ast.Store, str, int, bool, type(None)}
+_DEFINITIONS = set(get_args(Definition))
+_STATEMENTS = set(ast.stmt.__subclasses__())
+_CHANGING_METHODS = {"append", "extend", "insert", "remove", "pop"}
 
 
 class Imported(NamedTuple):
@@ -51,6 +53,7 @@ class Scope:
         self.children: list[Scope] = []
         self.bindings: dict[str, list[Binding]] = {}
         self.uses: list[Use] = []
+        self.calls: list[ast.Call] = []
         #: Assignments to attributes, as (target, value, statement).
         self.assignments: list[tuple[ast.Attribute, ast.expr, ast.stmt]] = []
         #: The expressions that it returns or yields.
@@ -63,11 +66,6 @@ class Scope:
     def qualified_name(self) -> str:
         """The dotted name within the module."""
         return ".".join(scope.name for scope in reversed(self.outward) if scope.name)
-
-    @property
-    def calls(self) -> list[ast.Call]:
-        """The calls in the scope's own statements."""
-        return [use.node for use in self.uses if isinstance(use.node, ast.Call)]
 
     def bind(self, name: str, binding: Binding) -> None:
         """Add a binding of a name."""
@@ -104,26 +102,53 @@ class Module:
         self.is_test = is_test
         self.scopes: dict[ast.AST, Scope] = {}
         self.star_imports: list[Imported] = []
+        self._may_name_cassettes = b"fieldtape" in source
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source)
         self.top = self.scopes[tree] = Scope(tree, None, self)
         for statement in tree.body:
             self._visit(statement, self.top, statement, False)
 
-    def _visit(self, node: ast.AST, scope: Scope, statement: ast.stmt, in_assertion: bool) -> None:
-        if isinstance(node, ast.stmt):
-            statement, in_assertion = node, isinstance(node, ast.Assert)
-        if isinstance(node, Definition):
-            self._visit_definition(node, scope, statement, in_assertion)
-            return
-        if isinstance(node, _USES):
+    def _visit(self, node: Any, scope: Scope, statement: ast.stmt, in_assertion: bool) -> None:
+        # This runs for every node of a project, and `isinstance` or `ast.iter_child_nodes` would double that.
+        kind: type = node.__class__
+        if kind is ast.Attribute:
+            if node.attr in _CHANGING_METHODS and node.value.__class__ is ast.Name:
+                scope.changed.add(node.value.id)
+        elif kind is ast.Call:
             scope.uses.append(Use(node, statement, in_assertion))
+            scope.calls.append(node)
             in_assertion = in_assertion or method_name(node).startswith("assert")
-        elif type(node) not in _PLAIN:
-            self._collect(node, scope, statement)
-        tested = _tested_call(statement) if in_assertion else None
-        for child in _branches(node):
-            self._visit(child, scope, statement, in_assertion and child is not tested)
+        elif kind is ast.Dict:
+            scope.uses.append(Use(node, statement, in_assertion))
+        elif kind in _DEFINITIONS:
+            self._visit_definition(node, scope, statement if kind is ast.Lambda else node, in_assertion)
+            return
+        elif kind is ast.Assert:
+            self._visit_assertion(node, scope)
+            return
+        elif kind in _LEAVES:
+            return
+        else:
+            statement = node if kind in _STATEMENTS else statement
+            if kind not in _PLAIN:
+                self._collect(node, scope, statement)
+        for field in node._fields:
+            value = getattr(node, field)
+            for child in value if value.__class__ is list else (value,):
+                if child.__class__ not in _LEAVES:
+                    self._visit(child, scope, statement, in_assertion)
+
+    def _visit_assertion(self, node: ast.Assert, scope: Scope) -> None:
+        """In `assert parse(reply) == 1`, the arguments of `parse` are given, and the rest is expected."""
+        tested, *expected = (
+            [node.test.left, *node.test.comparators] if isinstance(node.test, ast.Compare) else [node.test]
+        )
+        self._visit(tested, scope, node, not isinstance(tested, ast.Call))
+        for each in expected:
+            # A snapshot of many lines holds no double, and such snapshots may be most of a suite.
+            if each.lineno == each.end_lineno or not self.is_test or self._may_name_cassettes:
+                self._visit(each, scope, node, True)
 
     def _visit_definition(self, node: Definition, outer: Scope, statement: ast.stmt, asserted: bool) -> None:
         scope = self.scopes[node] = Scope(node, outer, self)
@@ -156,11 +181,7 @@ class Module:
                 _assign(target, value, scope, statement, is_element=True)
             case ast.Return(ast.expr() as value) | ast.Yield(ast.expr() as value) | ast.YieldFrom(value):
                 scope.results.append(value)
-            case (
-                ast.AugAssign(ast.Name(name))
-                | ast.Subscript(ast.Name(name), _, ast.Store())
-                | ast.Attribute(ast.Name(name), "append" | "extend" | "insert" | "remove" | "pop")
-            ):
+            case ast.AugAssign(ast.Name(name)) | ast.Subscript(ast.Name(name), _, ast.Store()):
                 scope.changed.add(name)
             case ast.Raise(ast.expr() as error):
                 scope.raises.append(error)
@@ -176,27 +197,6 @@ class Module:
                     scope.bind(alias.asname or alias.name, Binding(0, Imported(dotted, level)))
             case _:
                 pass
-
-
-def _branches(node: ast.AST) -> list[ast.AST]:
-    """Return a node's children other than leaves. `ast.iter_child_nodes` takes three times as long."""
-    found: list[ast.AST] = []
-    for field in node._fields:
-        value: Any = getattr(node, field, None)
-        children: Any = value if value.__class__ is list else (value,)
-        for child in children:
-            if type(child) not in _LEAVES and isinstance(child, ast.AST):
-                found.append(child)
-    return found
-
-
-def _tested_call(statement: ast.stmt) -> ast.AST | None:
-    """Return the `parse(reply)` of `assert parse(reply) == 1`. Its arguments are given, not expected."""
-    match statement:
-        case ast.Assert(ast.Compare(ast.Call() as call) | (ast.Call() as call)):
-            return call
-        case _:
-            return None
 
 
 def _assign(

@@ -43,7 +43,9 @@ class Value(NamedTuple):
     @property
     def dotted(self) -> str:
         """The dotted name in a library, or an empty string."""
-        return ".".join([self.root, *self.names]) if isinstance(self.root, str) else ""
+        if not isinstance(self.root, str):
+            return ""
+        return ".".join([self.root, *self.names]) if self.steps else self.root
 
     @property
     def definition(self) -> Scope | None:

@@ -11,6 +11,8 @@ from .mocks import Setting, Target
 
 # Only the start of a statement or a constant is matched, since either may be huge.
 _STATEMENT_START, _CONSTANT_START = 40, 9
+#: A dict that has a model API's shape has one of these keys.
+_ANSWER_KEYS = {"choices", "output", "content", "candidates"}
 _MODEL_ANSWER = re.compile(r"AIMessage(?:Chunk)?|(?:LLM|Llm|Chat|Completion)(?:Response|Result)\w*")
 
 
@@ -31,6 +33,8 @@ def shape_of_mock(target: Target | None, settings: list[Setting]) -> tuple[str, 
 
 def shape_of_dict(node: ast.Dict, statement: ast.stmt) -> tuple[str, str] | None:
     """Return the kind and the name of the answer that a dict looks like."""
+    if not any(isinstance(key, ast.Constant) and key.value in _ANSWER_KEYS for key in node.keys):
+        return None
     keys: list[str] = []
     for key, value in zip(node.keys, node.values, strict=True):
         if isinstance(key, ast.Constant) and isinstance(value, ast.Constant):
