@@ -5,7 +5,7 @@ import io
 import os
 import stat
 import sys
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,6 +13,25 @@ from ..errors import FieldtapeError, Malformed
 from .quantities import size
 
 _MAX_STEM_BYTES = 250  # With the dot and ".tmp", a name then fits the usual limit of 255 bytes.
+_NOT_THE_PROJECT = (".git", "node_modules", "site-packages", "__pycache__")
+
+
+def is_hidden(name: str) -> bool:
+    """Whether a file's or a folder's name starts with a dot."""
+    return name.startswith(".")
+
+
+def walk(top: Path, skips: Callable[[str], object] = is_hidden) -> Iterator[tuple[Path, list[str]]]:
+    """Yield each folder under `top` with the names of its files, in order, without installed packages.
+
+    Files and folders whose name `skips` accepts are left out.
+    """
+    for parent, folders, names in os.walk(top):
+        if parent != str(top) and ("pyvenv.cfg" in names or "conda-meta" in folders):
+            folders.clear()
+            continue
+        folders[:] = sorted(name for name in folders if name not in _NOT_THE_PROJECT and not skips(name))
+        yield Path(parent), sorted(name for name in names if not skips(name))
 
 
 def content(path: str | Path, limit: int) -> bytes:

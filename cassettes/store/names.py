@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from .._base import files
 from .._base.text import shell_word
 from ..errors import FieldtapeError
 from ..settings import Settings
@@ -108,8 +109,5 @@ def journals_of(path: Path) -> list[Path]:
 
 def cassette_files(folder: Path) -> Iterator[Path]:
     """Yield the files under a folder that may be cassettes, in order, skipping hidden ones."""
-    for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "node_modules")
-        for file in sorted(files):
-            if file.lower().endswith(READABLE) and not file.startswith("."):
-                yield Path(parent, file)
+    for parent, names in files.walk(folder):
+        yield from (parent / name for name in names if name.lower().endswith(READABLE))

@@ -2,11 +2,11 @@
 
 import ast
 import glob
-import os
 import re
 from functools import cached_property
 from pathlib import Path
 
+from ...cassettes._base import files
 from ...cassettes._base.text import as_utf8, printable
 from ...cassettes.errors import Unreadable
 from ...cassettes.model import Cassette
@@ -20,7 +20,7 @@ from .walk import read_start
 
 _MAX_READ = 2**22
 _MAX_UNSHORTENED_NAME = 120
-_SKIPPED_FOLDERS = (".git", "node_modules", "__pycache__", ".pytest_cache", ".hypothesis")
+_CACHES = (".pytest_cache", ".hypothesis")
 _STRING_OR_COMMAND = re.compile(rb""""[^"\n]*"|'[^'\n]*'|fieldtape .*""")
 _MENTIONS_CASSETTES = re.compile(rb"""fieldtape[ "'/]|cassettes|\btape\(""")
 _NODE_SET_UP = re.compile(rb"fieldtape/(?:vitest|jest|node-test)")
@@ -150,13 +150,12 @@ class Orphans:
     def _texts(self) -> list[tuple[Path, bytes]]:
         """The strings in Python files, and every other file that mentions cassettes, ignored or not."""
         found: list[tuple[Path, bytes]] = []
-        for folder, folders, files in os.walk(self._settings.root):
-            is_environment = "pyvenv.cfg" in files or "conda-meta" in folders
-            folders[:] = [] if is_environment else [name for name in folders if name not in _SKIPPED_FOLDERS]
-            for file in (Path(folder, name) for name in files):
+        for folder, names in files.walk(self._settings.root, lambda name: name in _CACHES):
+            cassettes = READABLE if folder.is_relative_to(self._settings.dir) else ()
+            for file in (folder / name for name in names if not name.endswith(cassettes)):
                 if file.suffix == ".py":
                     found.append((file, b"\n".join(_STRING_OR_COMMAND.findall(read_start(file, _MAX_READ)))))
-                elif not (file.suffix in READABLE and file.is_relative_to(self._settings.dir)):
+                else:
                     text = as_utf8(read_start(file, _MAX_READ))
                     if _MENTIONS_CASSETTES.search(text):
                         found.append((file, text))

@@ -86,7 +86,7 @@ def _walk(folder: str, by_git: list[_Rule], excluded: list[_Rule], settings: Set
     except OSError:
         return
     names = {entry.name for entry in entries}
-    if "pyvenv.cfg" in names or "conda-meta" in names:
+    if folder != str(settings.root) and ("pyvenv.cfg" in names or "conda-meta" in names):
         return
     if ".git" in names:  # The rules of an outer repository end here.
         by_git = _repository_rules(Path(folder))

@@ -126,15 +126,13 @@ class Fingerprints:
         """Return the data files under a folder, by their names with and without a suffix."""
         if top not in self._loose_files:
             found = self._loose_files[top] = {}
-            for folder, folders, names in os.walk(top):
-                if "pyvenv.cfg" in names or folder == str(self._settings.dir):
-                    folders.clear()
+            for folder, names in files.walk(top):
+                inside = folder.relative_to(top).parts
+                if folder.is_relative_to(self._settings.dir) or any(part.startswith("__") for part in inside):
                     continue
-                folders[:] = [name for name in folders if not re.match(r"\.|__|node_modules", name)]
-                for name in names:
-                    if not name.endswith(_NOT_DATA) and not name.startswith("."):
-                        for key in {name, name.partition(".")[0]}:
-                            found.setdefault(key, []).append(Path(folder, name))
+                for name in (name for name in names if not name.endswith(_NOT_DATA)):
+                    for key in {name, name.partition(".")[0]}:
+                        found.setdefault(key, []).append(folder / name)
         return self._loose_files[top]
 
     def _file_digest(self, file: Path) -> str:

@@ -15,10 +15,10 @@ from pathlib import Path, PurePath
 from types import FunctionType, ModuleType
 from typing import Any
 
+from ....cassettes._base import files
 from ....cassettes.settings import Settings
 
 _SCRIPTS = ("", ".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts")
-_NO_SCRIPTS = ("node_modules", "site-packages", "__pycache__")
 # What these lead to is known only as they run.
 _DYNAMIC = ("getfixturevalue", "import_module", "__import__", "run_path", "run_module", "exec", "eval")
 _OPENS_NOTHING = (
@@ -126,13 +126,8 @@ class CassetteUses:
     def _scripts(self) -> set[str]:
         """The stems of the project's programs that mention fieldtape. A test may start one."""
         found: set[str] = set()
-        for parent, folders, files in os.walk(self._root):
-            folders[:] = [name for name in folders if name[0] != "." and name not in _NO_SCRIPTS]
-            if "pyvenv.cfg" in files:
-                folders.clear()
-            for path in (
-                Path(parent, name) for name in files if not name.startswith((".", "test_", "conftest"))
-            ):
+        for folder, names in files.walk(Path(self._root)):
+            for path in (folder / name for name in names if not name.startswith(("test_", "conftest"))):
                 with suppress(OSError):
                     is_script = path.suffix in _SCRIPTS and path.is_file() and path.stat().st_size < 2**20
                     if is_script and b"fieldtape" in path.read_bytes():

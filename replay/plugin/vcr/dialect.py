@@ -4,13 +4,14 @@ Both have a `vcr` marker and a `vcr` fixture, which mean different things, and p
 before it collects. So this reads the suite's files. It reads them all, whichever tests were selected.
 """
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
+
+from ....cassettes._base import files
 
 _VCR, _RECORDING = "pytest-vcr", "pytest-recording"
 _SIGNS = {
@@ -24,7 +25,7 @@ _SIGNS = {
     _RECORDING: re.compile(r"def (?:pytest_recording_configure|default_cassette_name)\(|mark\.default_cas"),
 }
 _TEST_FILE = re.compile(r"(?s)(?>.*?(?:test|fixture)).*\.py")
-_NOT_THE_SUITE = re.compile(r"\..*|node_modules|site-packages|__pycache__|build|dist|cassettes")
+_NOT_THE_SUITE = re.compile(r"\..*|build|dist|cassettes")
 _DEPENDENCIES = ("pyproject.toml", "setup.cfg", "setup.py", "tox.ini", "*requirements*.txt", "requirements/*")
 
 
@@ -65,9 +66,8 @@ def _signs_in_tests(root: Path) -> set[str]:
 
 
 def _test_files(root: Path) -> Iterator[Path]:
-    for folder, folders, files in os.walk(root):
-        folders[:] = [name for name in folders if not _NOT_THE_SUITE.fullmatch(name)]
-        yield from (Path(folder, name) for name in files if _TEST_FILE.fullmatch(name))
+    for folder, names in files.walk(root, _NOT_THE_SUITE.fullmatch):
+        yield from (folder / name for name in names if _TEST_FILE.fullmatch(name))
 
 
 def _read(file: Path) -> str:
