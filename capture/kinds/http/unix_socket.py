@@ -5,12 +5,12 @@ method is run, and an audit hook stops it just before the system call.
 """
 
 import socket
-import sys
 from contextlib import suppress
 from contextvars import ContextVar
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
+from ....cassettes._base import audit_events
 from ...tape import bypass
 from .call import socket_name
 
@@ -28,7 +28,7 @@ def path_of(connection: Any, sock: Any) -> str | None:
             with suppress(OSError):
                 return socket_name(sock.getpeername())
         return None
-    _add_audit_hook()
+    audit_events.listen(("socket.connect",), _stop_connect)
     addresses: list[Any] = []
     token, original = _addresses.set(addresses), connection.sock
     connection.sock = None
@@ -49,14 +49,10 @@ def _mentions_unix(connection_class: type) -> bool:
     return any(code and "AF_UNIX" in code.co_names for code in codes)
 
 
-@cache
-def _add_audit_hook() -> None:
-    def audit(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "socket.connect" and (addresses := _addresses.get()) is not None:
-            sock, address = arguments
-            if sock.family == socket.AF_UNIX:
-                addresses.append(address)
-            sock.close()
-            raise _Stopped
-
-    sys.addaudithook(audit)
+def _stop_connect(_: str, arguments: tuple[Any, ...]) -> None:
+    if (addresses := _addresses.get()) is not None:
+        sock, address = arguments
+        if sock.family == socket.AF_UNIX:
+            addresses.append(address)
+        sock.close()
+        raise _Stopped

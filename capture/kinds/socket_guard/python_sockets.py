@@ -10,6 +10,7 @@ from contextvars import ContextVar
 from functools import partial
 from typing import Any
 
+from ....cassettes._base import audit_events
 from ....cassettes.errors import Miss
 from ...tape import stack
 from ...tape.patches import Patches
@@ -22,6 +23,10 @@ _FAMILIES = (socket.AF_INET, socket.AF_INET6, getattr(socket, "AF_UNIX", None))
 _already_checked: list[object] = []
 # Event loops encrypt in memory, and send next. This is the TLS object, and its plain text.
 _just_encrypted: ContextVar[tuple[object, bytes] | None] = ContextVar("fieldtape_tls", default=None)
+# A hooked `connect` is running, and has checked its address.
+_is_connecting = ContextVar("fieldtape_connecting", default=False)
+#: Classes that send through the C socket's own method, by their modules.
+_OTHER_SOCKETS = {"trio._socket": "_SocketType", "gevent._socketcommon": "SocketMixin"}
 
 
 def install(patches: Patches) -> None:
@@ -30,6 +35,15 @@ def install(patches: Patches) -> None:
     for name, hook in _SOCKET_METHODS.items():
         patches.wrap(socket.socket, name, hook)
     patches.when_imported(("ssl", "asyncio", "uvloop"), partial(_guard_module, patches))
+    patches.when_imported(_OTHER_SOCKETS, partial(_guard_other_socket, patches))
+    audit_events.listen(("socket.connect",), _check_unhooked_connect)
+
+
+def _guard_other_socket(patches: Patches, name: str, module: Any) -> None:
+    # gevent may have put its class in the standard one's place, which is hooked already.
+    cls = getattr(module, _OTHER_SOCKETS[name], None)
+    if cls and cls not in getattr(socket.socket, "__mro__", ()):
+        patches.wrap(cls, "send", _send)
 
 
 def _guard_module(patches: Patches, name: str, module: Any) -> None:
@@ -106,17 +120,33 @@ def _check_data(sock: socket.socket, data: Any) -> None:
 def _connect(connect: _Function) -> _Function:
     def hooked(sock: socket.socket, address: Any) -> Any:
         __tracebackhide__ = True
-        tape = stack.current()
-        # Connecting a datagram socket sends nothing. Resolvers do it to sort addresses.
-        if tape and (tape.offline or sock.type != socket.SOCK_DGRAM):
-            _check_address(sock, address)
+        _check_connect(sock, address)
+        token = _is_connecting.set(True)
         try:
             return connect(sock, address)
         finally:
+            _is_connecting.reset(token)
             with suppress(OSError, TypeError, IndexError):
                 policy.note_connect(sock, address)
 
     return hooked
+
+
+def _check_connect(sock: socket.socket, address: Any) -> None:
+    __tracebackhide__ = True
+    tape = stack.current()
+    # Connecting a datagram socket sends nothing. Resolvers do it to sort addresses.
+    if tape and (tape.offline or sock.type != socket.SOCK_DGRAM):
+        _check_address(sock, address)
+
+
+def _check_unhooked_connect(_: str, arguments: tuple[Any, ...]) -> None:
+    """Check a socket of another class. This cannot replace the hook, since Python looks a name up first."""
+    __tracebackhide__ = True
+    if not _is_connecting.get():
+        _check_connect(*arguments)
+        with suppress(OSError):
+            policy.note_connect(*arguments)
 
 
 def _accept(accept: _Function) -> _Function:

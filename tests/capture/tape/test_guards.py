@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 from unittest import mock
 
+import gevent.socket
 import httpcore
 import httpx
 import pytest
@@ -35,6 +36,17 @@ def _connect_ex(host, port):
         sock.connect_ex((host, port))
 
 
+def _connect_with_gevent(host, port, data=b""):
+    with gevent.socket.socket() as sock:
+        sock.connect((host, port))
+        sock.sendall(data)
+
+
+async def _send_with_trio(host, port, data):
+    async with await trio.open_tcp_stream(host, port) as stream:
+        await stream.send_all(data)
+
+
 def _datagram(host, port):
     with socket.socket(type=socket.SOCK_DGRAM) as sock:
         sock.sendto(b"x", (host, port))
@@ -47,6 +59,7 @@ WAYS = {
     "asyncio": lambda *address: asyncio.run(_open(*address)),
     "uvloop": lambda *address: uvloop.run(_open(*address)),
     "trio": lambda *address: trio.run(_open_with_trio, *address),
+    "gevent": _connect_with_gevent,
     "httpcore": lambda host, port: httpcore.request("GET", f"http://{host}:{port}"),
 }
 
@@ -71,6 +84,13 @@ def test_a_connection_that_no_hook_handled_is_a_miss_unless_allowed(empty, serve
     for options in (by_default, {"allow_hosts": [], "passthrough": [host]}):
         with replay.use("empty", **options):
             WAYS[way](host, server.server_port)
+
+
+@pytest.mark.parametrize("send", [_connect_with_gevent, lambda *args: trio.run(_send_with_trio, *args)])
+def test_a_request_through_another_librarys_socket_class_is_a_miss_on_loopback(empty, server, send):
+    with pytest.raises(replay.Miss, match="not HTTP from a known client"), replay.use("empty"):
+        send("127.0.0.1", server.server_port, b"GET / HTTP/1.0\r\n\r\n")
+    assert server.seen == []
 
 
 def test_unix_sockets_are_allowed_unless_the_settings_say_otherwise(project, empty):
