@@ -1,7 +1,7 @@
 """The rules for gRPC calls, whose messages are stored as lines of JSON."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from .. import secrets
 from .._base.text import shorten
@@ -10,7 +10,9 @@ from ..model import GrpcInteraction, GrpcOutcome, GrpcRequest
 from ..protocols import framing
 from ..protocols.grpc import fields
 from ..protocols.http import matching
+from ..protocols.json_diff import Difference
 from ..settings.ignore import Ignore
+from . import http_details
 from .over_http import OverHttp
 
 #: The names of the status codes, in the order of their numbers.
@@ -19,6 +21,8 @@ CODES = (
     *("PERMISSION_DENIED", "RESOURCE_EXHAUSTED", "FAILED_PRECONDITION", "ABORTED", "OUT_OF_RANGE"),
     *("UNIMPLEMENTED", "INTERNAL", "UNAVAILABLE", "DATA_LOSS", "UNAUTHENTICATED"),
 )
+#: Stands in the metadata for a credentials plugin. gRPC reserves the prefix, so no caller sends it.
+PLUGIN_HEADER = "grpc-signed-by"
 
 
 class Grpc(OverHttp[GrpcRequest, GrpcOutcome]):
@@ -41,6 +45,21 @@ class Grpc(OverHttp[GrpcRequest, GrpcOutcome]):
     def input_key(self, request: GrpcRequest, data: bytes, ignore: Ignore) -> bytes:
         """Normalise the messages, so that they match by value, and maps in any order."""
         return b"\n".join(matching.body_key(_opened(line), ignore) for line in data.split(b"\n"))
+
+    def details(
+        self, recorded: GrpcInteraction, request: GrpcRequest, ignore: Ignore
+    ) -> Iterable[Difference]:
+        """Return the differences in metadata, apart from a credential that an older channel may hold."""
+        for place, old, new in super().details(recorded, request, ignore):
+            is_unknown = (old is None and recorded.request.older_channel) or (
+                new is None and request.older_channel
+            )
+            if not (is_unknown and place in ("header authorization", f"header {PLUGIN_HEADER}")):
+                yield place, old, new
+
+    def credentials(self, recorded: GrpcRequest, request: GrpcRequest) -> Iterable[tuple[bytes, bytes]]:
+        """Pair the secrets in the metadata."""
+        return http_details.credentials(recorded.headers or "", request.headers or "", "GET")
 
     def mismatch(self, recorded: GrpcInteraction, request: GrpcRequest) -> str | None:
         """Refuse a recording that ran into its deadline to a call that has none."""

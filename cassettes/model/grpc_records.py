@@ -12,13 +12,20 @@ class GrpcRequest(Request):
 
     #: "grpc://TARGET/SERVICE/METHOD". A question has no service.
     url: str
-    #: Its metadata.
+    #: Its metadata, with an entry for each call credential.
     headers: HeaderBlock = None
     #: These three are as in `HttpRequest`.
     chosen_by: str | None = None
     origins: tuple[Origin, ...] = ()
     socket: str | None = None
     has_deadline: bool = False
+    #: Its channel was made with no tape open, so `headers` may lack that channel's credentials.
+    older_channel: bool = False
+
+    @property
+    def is_question(self) -> bool:
+        """Whether it asks for a channel's state, and is no call."""
+        return self.url.count("/") == 3
 
 
 @dataclass(frozen=True)

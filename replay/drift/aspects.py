@@ -31,6 +31,8 @@ class Aspects:
     details: dict[str, str] = field(default_factory=dict[str, str])
     #: Keys of `values` that are left out when they are zero, false or empty, as proto3's fields are.
     may_be_unsent: set[str] = field(default_factory=set[str])
+    #: Those of them that hold text. Unlike a zero, text that is always empty is as good as gone.
+    texts: set[str] = field(default_factory=set[str])
 
     @staticmethod
     def of(call: Interaction) -> "Aspects":
@@ -76,6 +78,7 @@ class Aspects:
         table = [(name.rpartition(".")[2], row) for name, row in from_rows(call.outcome.fields).items()]
         always_sent = {name for name, row in table if not row.hides_default}
         self.may_be_unsent = {name for name, row in table if row.label} - always_sent
+        self.texts = {name for name, row in table if row.is_text}
 
     def _add_network_call(self, call: Interaction) -> None:
         if call.kind != "inbound":

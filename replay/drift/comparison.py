@@ -166,12 +166,15 @@ def _without_defaults(changes: list[Change], olds: list[Aspects]) -> list[Change
     if any(isinstance(change, Addition) and ".#" in change.where for change in changes):
         return changes
     unsent = {name for old in olds for name in old.may_be_unsent}
-    return [
-        change
-        for change in changes
-        if change.where.rpartition(".")[2] not in unsent
-        or not (change.after is None or change.after.endswith("sometimes absent"))
-    ]
+    texts = {name for old in olds for name in old.texts}
+
+    def may_be_zero(change: Change) -> bool:
+        name = change.where.rpartition(".")[2]
+        if change.after is None:
+            return name in unsent and name not in texts
+        return name in unsent and change.after.endswith("sometimes absent")
+
+    return [change for change in changes if not may_be_zero(change)]
 
 
 def _vanished(olds: list[Aspects], news: list[Aspects], rules: Rules) -> Iterator[Change]:

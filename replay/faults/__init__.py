@@ -10,7 +10,7 @@ __all__ = ["Fault", "corrupt", "cut", "exit_code", "hang", "refuse", "status"]
 
 
 def status(code: int, *, on: str | None = None, times: int | None = None) -> Fault:
-    """Answer with an error status and no body. A tool gives an error."""
+    """Answer with an error status and no body. A tool gives an error, and gRPC the matching code."""
     return Fault("status", code, on, times)
 
 

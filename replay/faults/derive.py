@@ -10,12 +10,16 @@ from itertools import cycle, islice
 from typing import Any, cast
 
 from ...capture.kinds.function import values
-from ...cassettes.kinds import FUNCTION, PROCESS
+from ...cassettes._base.text import to_text
+from ...cassettes.kinds import FUNCTION, GRPC, PROCESS
 from ...cassettes.kinds.process import LEFT_RUNNING
 from ...cassettes.model import (
     Event,
     FunctionInteraction,
     FunctionOutcome,
+    GrpcInteraction,
+    GrpcOutcome,
+    GrpcRequest,
     HttpOutcome,
     Interaction,
     ProcessInteraction,
@@ -27,8 +31,29 @@ from ...cassettes.redaction.placeholders import Edit, rewrite
 from .fault import Fault
 
 KILLED = -9
-_OUTPUTS = {"process": "stdout", "http": "body", "websocket": "received", "function": "result"}
+_OUTPUTS = {
+    "process": "stdout",
+    "http": "body",
+    "websocket": "received",
+    "grpc": "received",
+    "function": "result",
+}
 _JUNK = b"\xff\x00\xfe#"
+#: The gRPC code for an HTTP status, as in google/rpc/code.proto. gRPC's own table adds 502.
+_GRPC_CODES = {
+    400: "INVALID_ARGUMENT",
+    401: "UNAUTHENTICATED",
+    403: "PERMISSION_DENIED",
+    404: "NOT_FOUND",
+    409: "ABORTED",
+    429: "RESOURCE_EXHAUSTED",
+    499: "CANCELLED",
+    500: "INTERNAL",
+    501: "UNIMPLEMENTED",
+    502: "UNAVAILABLE",
+    503: "UNAVAILABLE",
+    504: "DEADLINE_EXCEEDED",
+}
 _STRUCTURAL_KEY = re.compile(r"\$|(?:type|resultType|_meta)$")
 
 
@@ -37,12 +62,14 @@ def can_change(fault: Fault, recording: Interaction) -> bool:
     return not fault.needs_a_recording or len(recording.stream(_OUTPUTS[recording.kind])) > (fault.value or 0)
 
 
-def derived(fault: Fault, recording: Interaction) -> Interaction:
-    """Return the recording as it would have been with the fault."""
+def derived(fault: Fault, recording: Interaction, request: Request) -> Interaction:
+    """Return the recording as it would have been if this request had met the fault."""
     if PROCESS.owns(recording):
         events, outcome = _for_process(fault, recording)
     elif FUNCTION.owns(recording):
         events, outcome = _for_function(fault, recording)
+    elif GRPC.owns(recording):
+        events, outcome = _for_grpc(fault, recording, cast(GrpcRequest, request))
     else:
         events, outcome = _for_network(fault, cast(Interaction[Request, HttpOutcome], recording))
     return replace(recording, events=tuple(events), outcome=replace(outcome, fault=str(fault)))
@@ -87,6 +114,32 @@ def _for_network(
     why = "the connection was cut short"
     outcome = replace(recording.outcome, error="dropped", message=why, closed_early=False, input_left=True)
     return list(_truncated(events, channel, fault.value or 0)), outcome
+
+
+def _for_grpc(
+    fault: Fault, recording: GrpcInteraction, request: GrpcRequest
+) -> tuple[Sequence[Event], GrpcOutcome]:
+    if fault.name == "corrupt":
+        junk = json.dumps({"#bytes": to_text(_JUNK)}).encode() + b"\n"
+        events = [
+            each._replace(data=junk) if each.channel == "received" else each for each in recording.events
+        ]
+        return events, recording.outcome
+    if fault.name == "cut":
+        kept = _truncated(recording.events, "received", fault.value or 0)
+        events = [each for each in kept if each.channel != "received" or each.data.endswith(b"\n")]
+        outcome = replace(recording.outcome, trailers=None, debug=None, cancelled=False, unfinished=False)
+        return events, replace(outcome, code="UNAVAILABLE", message="Socket closed", input_left=True)
+    sent = [event for event in recording.events if event.channel == "sent" and not request.streamed]
+    if fault.name == "status":
+        code, details = _GRPC_CODES.get(fault.value or 0, "UNKNOWN"), f"status {fault.value}"
+    elif fault.name == "refuse":
+        code, details = "UNAVAILABLE", "failed to connect to all addresses: Connection refused"
+    elif request.has_deadline:
+        code, details = "DEADLINE_EXCEEDED", "Deadline Exceeded"
+    else:
+        return [*sent, Event(0, *LEFT_RUNNING)], GrpcOutcome("CANCELLED", unfinished=True, input_left=True)
+    return sent, GrpcOutcome(code, message=details, input_left=True)
 
 
 def _for_function(fault: Fault, recording: FunctionInteraction) -> tuple[Sequence[Event], FunctionOutcome]:

@@ -10,22 +10,22 @@ from typing import Any, cast
 from ...cassettes._base.quantities import count
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.kinds import Kind
-from ...cassettes.model import FunctionRequest, HttpRequest, ProcessRequest, Request, WebSocketRequest
+from ...cassettes.kinds.http_details import WebRequest
+from ...cassettes.model import FunctionRequest, ProcessRequest, Request
 from ...cassettes.protocols.http.matching import split_url
 from ...cassettes.settings.ignore import Ignore
 
 _UNBOUNDED = 2**40
+_NETWORK = ("http", "websocket", "grpc")
 #: Each fault with the values that it takes, and the kinds of call that it applies to without `on`.
 _FAULTS: dict[str, tuple[range | None, tuple[str, ...]]] = {
-    "status": (range(200, 600), ("http", "websocket")),
+    "status": (range(200, 600), _NETWORK),
     "exit_code": (range(-64, 256), ("process",)),
-    "refuse": (None, ("http", "websocket")),
-    "hang": (None, ("http", "websocket", "process")),
-    "cut": (range(_UNBOUNDED), ("http", "websocket", "process")),
-    "corrupt": (None, ("http", "websocket", "process")),
+    "refuse": (None, _NETWORK),
+    "hang": (None, (*_NETWORK, "process")),
+    "cut": (range(_UNBOUNDED), (*_NETWORK, "process")),
+    "corrupt": (None, (*_NETWORK, "process")),
 }
-_FAULTABLE_KINDS = ("http", "websocket", "process", "function", "tool")
-_IMPOSSIBLE = {("status", "process"), ("exit_code", "http"), ("exit_code", "websocket")}
 
 
 @dataclass(frozen=True, repr=False)
@@ -75,9 +75,10 @@ class Fault:
 
     def is_for(self, kind: str, names: Sequence[str]) -> bool:
         """Whether it is meant for a call of a kind, which goes by these names."""
+        is_usual = kind in _FAULTS[self.name][1]
         if self.on is None:
-            return kind in _FAULTS[self.name][1]
-        is_possible = kind in _FAULTABLE_KINDS and (self.name, kind) not in _IMPOSSIBLE
+            return is_usual
+        is_possible = is_usual or kind in ("function", "tool") or (self.name, kind) == ("refuse", "process")
         return is_possible and any(name == self.on or fnmatchcase(name, self.on) for name in names)
 
 
@@ -91,7 +92,7 @@ def _number(text: str) -> Any:
 def names_of(kind: Kind, request: Request) -> Iterator[str]:
     """Yield every name of a call that `on` can match."""
     yield from (kind.title(request), *kind.aliases(request))
-    if isinstance(request, HttpRequest | WebSocketRequest):
+    if isinstance(request, WebRequest):
         yield from (request.url, request.url.partition("?")[0], split_url(request.url)[2])
     elif isinstance(request, ProcessRequest):
         yield from (" ".join(request.argv), " ".join(kind.key(request, Ignore())))

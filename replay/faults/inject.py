@@ -11,6 +11,7 @@ from ...capture.tape.logged_call import LoggedCall
 from ...cassettes._base.text import printable, shorten
 from ...cassettes.errors import Unused
 from ...cassettes.kinds import KINDS
+from ...cassettes.model import GrpcRequest
 from ..matching.index import Candidate, Index
 from . import derive
 from .fault import Fault, FaultCounter, names_of
@@ -34,6 +35,8 @@ class FaultInjector:
     def apply(self, call: AnyCall[Any], logged: LoggedCall, candidates: list[Candidate]) -> list[Candidate]:
         """Return the candidates with a fault applied, or [] if no fault fires on this call."""
         __tracebackhide__ = True
+        if isinstance(call.request, GrpcRequest) and call.request.is_question:
+            return []
         cassettes = self._tape.cassettes
 
         def applies(fault: Fault) -> bool:
@@ -50,7 +53,7 @@ class FaultInjector:
         unrecorded = replace(logged.interaction, outcome=call.kind.outcome_type(input_left=True))
         real = [(each, each.recording.interaction) for each in candidates] or [(None, unrecorded)]
         return [
-            self._index.derived_candidate(each, derive.derived(fault, recording), cassettes)
+            self._index.derived_candidate(each, derive.derived(fault, recording, call.request), cassettes)
             for each, recording in real
         ]
 

@@ -16,6 +16,7 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoRe
 from grpc_status import rpc_status
 
 from fieldtape import capture, replay
+from fieldtape.replay import faults
 from grpc_server import Note, serving, stub
 
 
@@ -234,6 +235,94 @@ def test_tls_with_call_credentials_on_a_channel_older_than_the_tapes(same_three_
         assert same_three_times(lambda: call(Note(text="a"))[0], then=server.stop).text == "a"
 
 
+@pytest.mark.parametrize("is_async", [False, True])
+@pytest.mark.parametrize("on", ["call", "channel"])
+@pytest.mark.parametrize("credentials", ["token", "plugin"])
+def test_a_credential_that_is_no_longer_sent_is_a_miss(project, credentials, on, is_async):
+    local = grpc.local_channel_credentials()
+    given = grpc.access_token_call_credentials("s3" + "cr3t-Zq81")
+    if credentials == "plugin":
+        given = grpc.metadata_call_credentials(lambda _, callback: callback([("x-key", "k")], None))
+
+    def ask(of_channel, of_call):
+        async def with_asyncio():
+            async with grpc.aio.secure_channel(server.target, of_channel) as channel:
+                await stub(channel).One(Note(), credentials=of_call)
+
+        if is_async:
+            asyncio.run(with_asyncio())
+            gc.collect()
+            return
+        with grpc.secure_channel(server.target, of_channel) as channel:
+            stub(channel).One(Note(), credentials=of_call)
+
+    signed = (local, given) if on == "call" else (grpc.composite_channel_credentials(local, given), None)
+    with serving(grpc.local_server_credentials()) as server, capture.record("signed"):
+        ask(*signed)
+    assert "cr3t" not in project.cassette("signed").read_text()
+    with replay.use("signed"):
+        ask(*signed)
+    with pytest.raises(replay.Miss, match=r"header (authorization|grpc-signed-by)"), replay.use("signed"):
+        ask(local, None)
+    gc.collect()
+
+
+def test_a_channel_may_be_older_than_only_one_of_the_tapes(project):
+    token = grpc.access_token_call_credentials("s3" + "cr3t-Zq81")
+    signed = grpc.composite_channel_credentials(grpc.local_channel_credentials(), token)
+    with (
+        serving(grpc.local_server_credentials()) as server,
+        grpc.secure_channel(server.target, signed) as old,
+    ):
+        for tape, names in ((capture.record, ("old", "new")), (replay.use, ("new", "old"))):
+            with tape(names[0]):
+                stub(old).One(Note())
+            with tape(names[1]), grpc.secure_channel(server.target, signed) as new:
+                stub(new).One(Note())
+
+
+@pytest.mark.parametrize(
+    ("fault", "timeout", "words", "code"),
+    [
+        (faults.status(429, times=1), None, "", "RESOURCE_EXHAUSTED"),
+        (faults.refuse(on="/shop.Notes/*", times=1), None, "", "UNAVAILABLE"),
+        (faults.hang(times=1), 3600, "", "DEADLINE_EXCEEDED"),
+        (faults.cut(after=20, times=1), None, "a", "UNAVAILABLE"),
+        (faults.corrupt(times=1), None, "", "INTERNAL"),
+    ],
+)
+def test_a_fault_leaves_the_recording_for_the_retry(project, server, fault, timeout, words, code):
+    with grpc.insecure_channel(server.target) as channel:
+        with capture.record("many"):
+            grpc.channel_ready_future(channel).result(30)
+            list(stub(channel).Many(Note(text="a b")))
+        with replay.use("many", faults=[fault]):
+            grpc.channel_ready_future(channel).result(30)
+            seen = []
+            with pytest.raises(grpc.RpcError) as caught:
+                seen.extend(stub(channel).Many(Note(text="a b"), timeout=timeout))
+            assert (seen, caught.value.code().name) == ([*notes(*words)], code)
+            assert [*stub(channel).Many(Note(text="a b"))] == [*notes("a", "b")]
+
+
+def test_faults_in_asyncio(project, server):
+    async def scenario(is_faulted):
+        async with grpc.aio.insecure_channel(server.target) as channel:
+            calls = stub(channel)
+            if is_faulted:
+                with pytest.raises(TimeoutError):
+                    await asyncio.wait_for(calls.One(Note()), 0.05)
+                with pytest.raises(grpc.aio.AioRpcError, match="UNAVAILABLE"):
+                    await calls.Join(notes("a", "b"))
+            return await calls.One(Note()), await calls.Join(notes("a", "b"))
+
+    with capture.record("both"):
+        live = asyncio.run(scenario(False))
+    with replay.use("both", faults=[faults.hang(on="*/One", times=1), faults.status(503, times=1)]):
+        assert asyncio.run(scenario(True)) == live
+    gc.collect()
+
+
 def test_a_unix_socket_and_an_asyncio_channel_older_than_the_tapes(same_three_times, project):
     async def connect():
         return grpc.aio.insecure_channel(server.target)
@@ -305,6 +394,18 @@ def test_a_stream_that_is_older_than_the_tape_is_a_miss(project, server):
             next(many)
         with capture.record("older", passthrough=["127.0.0.1"]):
             assert next(many).text == "a"
+
+
+@pytest.mark.skipif(grpc.__version__.startswith("1.60"), reason="its streams do not know their target")
+def test_sending_to_a_stream_that_is_older_than_the_tape_is_a_miss(project, server):
+    said = queue.Queue()
+    with grpc.insecure_channel(server.target) as channel:
+        joined = stub(channel).Join.future(iter(said.get, None))
+        with pytest.raises(replay.Miss, match="opened before the tape"), capture.record("older"):
+            said.put(Note(text="a"))
+            said.put(None)
+            joined.exception(30)
+        assert joined.code() == grpc.StatusCode.INTERNAL
 
 
 def test_an_asyncio_stream_that_is_older_than_the_tape_is_a_miss(project, server):

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...tape import bypass
 from ...tape.patches import Patches
-from ..grpc import async_calls, call, connectivity, sync_calls
+from ..grpc import async_calls, connectivity, credentials, sync_calls
 
 _FORMS = ("UnaryUnary", "UnaryStream", "StreamUnary", "StreamStream")
 
@@ -25,7 +25,9 @@ def install(patches: Patches, channels: Any) -> None:
 
 def install_async(patches: Patches, aio: Any) -> None:
     """Hook `grpc.aio`, and what both APIs share: importing grpc imports it."""
-    patches.wrap(import_module("grpc._common"), "serialize", call.noting_types)
+    patches.wrap(import_module("grpc._common"), "serialize", sync_calls.serializing)
+    for name in ("Channel", "AioChannel"):
+        patches.wrap(credentials.cygrpc, name, credentials.remembering)
     patches.when_imported(["grpc._plugin_wrapping"], lambda _, m: patches.wrap(m._Plugin, "__call__", _live))
     for form in _FORMS:
         patches.wrap(getattr(aio._call, f"{form}Call"), "__init__", _starting)

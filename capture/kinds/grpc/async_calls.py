@@ -9,11 +9,13 @@ from typing import Any
 
 from ....cassettes.kinds.grpc import CODES
 from . import call
+from .credentials import cygrpc
 from .playing import CANCELLED, PlayedCall
 from .recording import RecordedCall
-from .sync_calls import as_metadata, cygrpc
+from .sync_calls import as_metadata
 
 _INTERNAL = CODES.index("INTERNAL")
+_NativeChannel = cygrpc.AioChannel  # A tape puts a subclass there.
 
 
 def target_of(channel: Any) -> bytes:
@@ -34,7 +36,7 @@ def refusing_older(real: Callable[..., Awaitable[Any]]) -> Callable[..., Awaitab
         __tracebackhide__ = True
         if not isinstance(stream._cython_call, _Recorded | _Played) and not stream.done():
             for held in gc.get_referents(stream._cython_call):  # Python cannot name its channel.
-                if isinstance(held, cygrpc.AioChannel):
+                if isinstance(held, _NativeChannel):
                     call.refuse_older_stream(target_of(held))
         return await real(stream, *args)
 
@@ -48,17 +50,24 @@ class Channel:
         self._real, self._loop = real, loop
         self._metadata, self._message, self._deserializer = metadata, message, deserializer
 
-    def call(self, method: bytes, deadline: float | None, *rest: Any) -> Any:
+    def call(self, method: bytes, deadline: float | None, credentials: Any, *rest: Any) -> Any:
         """Return the native call, a recorder round it, or what replays it."""
         __tracebackhide__ = True
         route = None
         if not self._real.closed():
             route = call.start(
-                target_of(self._real), method, self._metadata, deadline, self._message, self._deserializer
+                target_of(self._real),
+                self._real,
+                method,
+                self._metadata,
+                credentials and credentials._credentials,
+                deadline,
+                self._message,
+                self._deserializer,
             )
         if isinstance(route, PlayedCall):
             return _Played(route, deadline, self._loop)
-        real = self._real.call(method, call.real_deadline(deadline), *rest)
+        real = self._real.call(method, call.real_deadline(deadline), credentials, *rest)
         return _Recorded(route, real) if route else real
 
 

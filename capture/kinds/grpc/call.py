@@ -3,7 +3,6 @@
 import re
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -24,20 +23,16 @@ from ...tape.draft import Draft
 from ...tape.script import Script
 from ..http import origins
 from ..socket_guard import hosts, policy
+from . import credentials
 from .playing import PlayedCall
 from .recording import RecordedCall
 
 _serialized = threading.local()
 
 
-def noting_types(serialize: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    """Wrap grpcio's `serialize`. Only a message knows its type, and this thread sends it next."""
-
-    def hooked(message: Any, serializer: Any) -> Any:
-        _serialized.descriptor = _descriptor_of(message.__class__)
-        return serialize(message, serializer)
-
-    return hooked
+def note_type(message: Any) -> None:
+    """Remember the type of a message that is being serialised, since this thread sends its bytes next."""
+    _serialized.descriptor = _descriptor_of(message.__class__)
 
 
 def last_sent_type() -> Any:
@@ -108,8 +103,10 @@ def real_deadline(deadline: float | None) -> float | None:
 
 def start(
     target: str | bytes,
+    channel: Any,
     method: bytes,
     given: metadata.Metadata | None,
+    call_credentials: Any,
     deadline: float | None,
     message: bytes | None,
     deserializer: Any,
@@ -122,7 +119,10 @@ def start(
     fields: Fields = {}
     request = replace(
         request,
-        headers=metadata.to_block(given, fields),
+        headers=metadata.to_block(
+            [*(given or ()), *credentials.as_metadata(channel, call_credentials)], fields
+        ),
+        older_channel=not credentials.are_known(channel),
         has_deadline=deadline is not None,
         streamed=message is None,
     )

@@ -3,19 +3,20 @@
 A segregated call is asked for each finished batch. A managed one hands it to the batch's tag, in a thread.
 """
 
+import sys
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
-from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from ....cassettes.errors import Miss
 from . import call
+from .credentials import cygrpc
 from .playing import CANCELLED, PlayedCall
 from .recording import RecordedCall
 
-cygrpc: Any = import_module("grpc._cython.cygrpc")
 _Type = cygrpc.OperationType
 _READS = (_Type.receive_initial_metadata, _Type.receive_message)
 _Batch = tuple[Sequence[Any], Any]
@@ -38,19 +39,40 @@ def refusing_older(real: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
     def hooked(stream: Any) -> Any:
         __tracebackhide__ = True
-        is_unseen = not isinstance(stream._call, _Recorded | _Played) and stream._state.code is None
-        if is_unseen and (target := getattr(stream._state, "target", None)):
-            call.refuse_older_stream(target)
+        _refuse_if_older(stream._call, stream._state)
         return real(stream)
 
     return hooked
+
+
+def serializing(real: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """Wrap grpcio's `serialize`. It is the only step of sending to an older stream that can be hooked."""
+
+    def hooked(message: Any, serializer: Any) -> Any:
+        call.note_type(message)
+        sender = sys._getframe(1)  # pyright: ignore[reportPrivateUsage]
+        if sender.f_code.co_name == "consume_request_iterator":
+            try:
+                _refuse_if_older(sender.f_locals["call"], sender.f_locals["state"])
+            except Miss:  # This is grpcio's thread. It ends the call, and the tape raises the miss later.
+                return None
+        return real(message, serializer)
+
+    return hooked
+
+
+def _refuse_if_older(native_call: Any, state: Any) -> None:
+    __tracebackhide__ = True
+    is_unseen = not isinstance(native_call, _Recorded | _Played) and state.code is None
+    if is_unseen and (target := getattr(state, "target", None)):
+        call.refuse_older_stream(target)
 
 
 def segregated(stub: Any, channel: Any, *args: Any) -> Any:
     """Start a call in the place of a native channel's `segregated_call`."""
     __tracebackhide__ = True
     flags, method, host, deadline, metadata, credentials, batches, *rest = args
-    route = _route(stub, channel, deadline, metadata, batches)
+    route = _route(stub, channel, deadline, metadata, credentials, batches)
     if isinstance(route, _Played):
         return route
     begin = partial(channel.segregated_call, flags, method, host, call.real_deadline(deadline), metadata)
@@ -65,7 +87,7 @@ def managed(stub: Any, channel: Any, real: Callable[..., Any], *args: Any) -> An
     """Start a call in the place of a stub's `_managed_call`."""
     __tracebackhide__ = True
     flags, method, host, deadline, metadata, credentials, operations, handler, *rest = args
-    route = _route(stub, channel, deadline, metadata, [(each, handler) for each in operations])
+    route = _route(stub, channel, deadline, metadata, credentials, [(each, handler) for each in operations])
     if isinstance(route, _Played):
         threading.Thread(target=route.deliver, name="fieldtape-grpc", daemon=True).start()
         return route
@@ -76,7 +98,12 @@ def managed(stub: Any, channel: Any, real: Callable[..., Any], *args: Any) -> An
 
 
 def _route(
-    stub: Any, channel: Any, deadline: float | None, metadata: Any, batches: Sequence[_Batch]
+    stub: Any,
+    channel: Any,
+    deadline: float | None,
+    metadata: Any,
+    credentials: Any,
+    batches: Sequence[_Batch],
 ) -> "_Recorded | _Played | None":
     __tracebackhide__ = True
     try:
@@ -86,7 +113,9 @@ def _route(
     operations = [operation for batch, _ in batches for operation in batch]
     message = next((each._message for each in operations if each.type() == _Type.send_message), None)
     target = getattr(stub, "_target", None) or channel.target()
-    started = call.start(target, stub._method, metadata, deadline, message, stub._response_deserializer)
+    started = call.start(
+        target, channel, stub._method, metadata, credentials, deadline, message, stub._response_deserializer
+    )
     if started is None:
         return None
     route = _Recorded(started, operations) if isinstance(started, RecordedCall) else _Played(started, batches)

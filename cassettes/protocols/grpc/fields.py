@@ -44,6 +44,11 @@ class Field(NamedTuple):
         return self.label != "optional" and (self.label, self.type) != ("one", "message")
 
     @property
+    def is_text(self) -> bool:
+        """Whether it is one string, or bytes."""
+        return self.is_single and self.type in ("string", "bytes")
+
+    @property
     def wire_type(self) -> int:
         """How one of its values is written."""
         if self.type in FORMATS:

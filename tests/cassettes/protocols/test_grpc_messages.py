@@ -157,8 +157,7 @@ def test_secrets_go_and_leave_valid_messages(server, project):
     ("answer", "status", "shown"),
     [
         (Note(text="a", id="b"), 0, ""),
-        (Note(text="a"), 0, "$.id"),
-        (Note(text="a", mood="GLAD"), 0, "$.mood"),
+        (Note(text="a"), 1, "$.id"),
         (Note.FromString(Note(text="a").SerializeToString() + UNKNOWN_FIELD), 1, "$.id"),
         (Note(text="a", id="b", mood="GLAD"), 0, "$.mood"),
         (Note.FromString(Note(text="a", id="b").SerializeToString() + UNKNOWN_FIELD), 0, "#127"),
@@ -170,6 +169,14 @@ def test_drift_is_told_by_field(server, project, answer, status, shown):
         with capture.record(name), suppress(grpc.RpcError):
             server.calls.One(Note())
     assert shown in project.fieldtape("diff", "old", "new", status=status).stdout
+
+
+def test_a_zero_and_a_text_that_only_some_messages_lack_are_wording(server, project):
+    old = Note(a_int32=3, a_bool=True, mood="GLAD", numbers=[1], replies=[Note(text="a"), Note(text="b")])
+    for name, server.answer in (("old", old), ("new", Note(replies=[Note(text="a"), Note()]))):
+        with capture.record(name):
+            server.calls.One(Note())
+    assert "wording" in project.fieldtape("diff", "old", "new").stdout
 
 
 def test_a_field_that_is_sent_even_when_empty_can_be_lost(server, project):
