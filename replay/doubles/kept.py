@@ -13,8 +13,7 @@ from ...cassettes._base import files
 from ...cassettes._base.text import as_utf8
 from ...cassettes.redaction.machine_paths import MachinePaths
 from ...cassettes.settings import Settings
-from . import last_run
-from .last_run import Observed
+from .entries import DAMAGE, Observed, from_entry
 
 #: In the cassette folder, the folder for the real calls behind doubles.
 FOLDER = "doubles"
@@ -40,15 +39,15 @@ def load(settings: Settings) -> Kept:
         return Kept([])
     try:
         lines = as_utf8(files.content(path, settings.max_file)).splitlines()
-    except last_run.DAMAGE:
+    except DAMAGE:
         return Kept([], 1)
     answers: list[Observed] = []
     damaged_at = None
     for number, line in enumerate(lines, 1):
         try:
             if line.strip():
-                answers.append(last_run.from_entry(json.loads(line), None, paths))
-        except last_run.DAMAGE:
+                answers.append(from_entry(json.loads(line), None, paths))
+        except DAMAGE:
             damaged_at = damaged_at or number
     return Kept(answers, damaged_at)
 

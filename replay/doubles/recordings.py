@@ -1,17 +1,17 @@
 """Find the real recording of an observed call, in any cassette that fieldtape captured and nobody edited."""
 
-import copy
 import os
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from ...cassettes._base.text import to_bytes, to_text
+from ...cassettes._base.text import shell_line, to_bytes, to_text
 from ...cassettes.errors import Unreadable
 from ...cassettes.kinds import HTTP, KINDS, PROCESS
+from ...cassettes.kinds.process import command
 from ...cassettes.kinds.process_details import COPIED, INSTALLED
 from ...cassettes.model import Cassette, Interaction, ProcessRequest
 from ...cassettes.model.secret import PLACEHOLDER
@@ -19,7 +19,7 @@ from ...cassettes.redaction.machine_paths import RANDOM_NAME, MachinePaths
 from ...cassettes.settings import Settings
 from ...cassettes.settings.ignore import Ignore
 from ...cassettes.store import names, reading
-from .optional_keys import OtherAnswers
+from .comparing.optional_keys import OtherAnswers
 
 _SECRET, SCRATCH = "<secret:any>", "<scratch>"
 _SCRATCH_FILE = re.compile(r"(?<=/)tmp[a-z0-9_]{8}\b")
@@ -31,6 +31,11 @@ class Found(NamedTuple):
 
     call: Interaction
     cassette: Cassette
+
+    @property
+    def ran_in_scratch(self) -> bool:
+        """Whether the command ran in a folder that was made for it."""
+        return any(step.scratch for step in self.cassette.recipe)
 
 
 class Identities:
@@ -59,6 +64,12 @@ class Identities:
     def steady(self, text: str) -> str:
         """Return a text without the names of scratch folders and files, which are new in each run."""
         return _SCRATCH_FILE.sub("tmp", self.with_scratch(text, SCRATCH))
+
+    def title(self, call: Interaction) -> str:
+        """Return a command as one would type it, or a request's method and URL."""
+        if PROCESS.owns(call):
+            return self.steady(shell_text(call.argv) or shell_line(command(call.argv)))
+        return self.steady(KINDS[call.kind].title(call.request))
 
     def of(self, call: Interaction) -> tuple[str, str]:
         """Return a call's program or host, and its arguments or URL with its input."""
@@ -97,28 +108,17 @@ class Identities:
 
 
 class Recordings:
-    """The project's recordings, read once. Calling it makes it a `FindRecording`."""
+    """The recordings in some cassettes, by default all. Calling it makes it a `FindRecording`."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, cassettes: Iterable[Cassette] | None = None) -> None:
         self.identities = Identities(settings)
         self._exact: dict[tuple[str, str], list[Found]] = {}
         #: For each program or host, the recorded calls that had a secret, cut at their secrets.
         self._with_secrets: dict[str, dict[str, list[str]]] = {}
         self._by_subject: dict[str, list[Interaction]] = {}
         self._others: dict[str, OtherAnswers] = {}
-        for path in names.cassette_files(settings.dir):
-            if path.suffix == ".yaml" and not names.is_pending(path):
-                with suppress(Unreadable, OSError):
-                    if reading.has_fieldtape_marker(_start_of(path)):
-                        self._add(reading.read(path, settings))
-
-    def with_only(self, cassettes: Iterable[Cassette]) -> "Recordings":
-        """Return the recordings of some other cassettes."""
-        other = copy.copy(self)
-        other._exact, other._with_secrets, other._by_subject, other._others = {}, {}, {}, {}
-        for cassette in cassettes:
-            other._add(cassette)
-        return other
+        for cassette in _all_cassettes(settings) if cassettes is None else cassettes:
+            self._add(cassette)
 
     def _add(self, cassette: Cassette) -> None:
         if not cassette.is_verified:
@@ -166,6 +166,12 @@ class Recordings:
                 yield from self._exact[subject, recorded]
 
 
+def shell_text(argv: Sequence[str]) -> str | None:
+    """Return the line that `shell=True` runs, if it is more than one plain command."""
+    is_a_line = len(argv) == 3 and tuple(argv[:2]) == ("/bin/sh", "-c")
+    return argv[2] if is_a_line and command(argv) is argv else None
+
+
 def chosen_variables(request: ProcessRequest) -> list[str]:
     """Return `NAME=VALUE` for each variable that a caller set, unless it took the value from the machine."""
     entries = (entry.partition("=") for entry in request.env)
@@ -176,11 +182,12 @@ def chosen_variables(request: ProcessRequest) -> list[str]:
     ]
 
 
-def _start_of(path: os.PathLike[str]) -> bytes:
-    if not os.path.isfile(path):
-        return b""
-    with open(path, "rb") as file:
-        return file.read(2**16)
+def _all_cassettes(settings: Settings) -> Iterator[Cassette]:
+    for path in names.cassette_files(settings.dir):
+        if path.suffix == ".yaml" and not names.is_pending(path) and os.path.isfile(path):
+            with suppress(Unreadable, OSError), open(path, "rb") as file:
+                if reading.has_fieldtape_marker(file.read(2**16)):
+                    yield reading.read(path, settings)
 
 
 def _fits(parts: list[str], text: str) -> bool:

@@ -8,8 +8,8 @@ from ...cassettes._base.text import shell_word
 from ...cassettes.kinds import KINDS
 from ...cassettes.model import Cassette
 from ...cassettes.settings import Settings
+from .entries import Observed
 from .judging import Verdict, judge, lacks_a_key
-from .last_run import Observed
 from .observation import Place
 from .recordings import Recordings
 from .source.fingerprint import Fingerprints
@@ -110,7 +110,7 @@ class Doubles:
             if any(found.cassette.name == name for found in verdict.found)
         ]
         used = {found.cassette.name: found.cassette for _, each in judged for found in each.found}
-        recordings = self.recordings.with_only((used | {name: replace(new, name=name)}).values())
+        recordings = Recordings(self._settings, (used | {name: replace(new, name=name)}).values())
         return ((double, verdict, judge(verdict.answer, recordings)) for double, verdict in judged)
 
     def worth_keeping(self) -> Iterator[Observed]:

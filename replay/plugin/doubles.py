@@ -16,6 +16,7 @@ from ...cassettes.errors import FieldtapeError
 from ...cassettes.redaction.redactor import Redactor
 from ...cassettes.settings import load_settings
 from ..doubles import last_run
+from ..doubles.entries import Entry, Run, to_entry
 from ..doubles.judging import basis
 from ..doubles.observation import Observation
 from ..doubles.observing.session import observing
@@ -48,7 +49,7 @@ class Doubles:
         self._recordings = Recordings(self._settings)
         self._session = self._hooks.enter_context(observing(self._settings, self._recordings))
         #: The entries of each test that ran.
-        self._tests: dict[str, list[last_run.Entry]] = {}
+        self._tests: dict[str, list[Entry]] = {}
         #: The ids in each file and class that was collected.
         self._children: dict[str, set[str]] = {}
         #: xdist's groups change an item's id after collection.
@@ -91,14 +92,14 @@ class Doubles:
         """Redact and store the observations. Only now is every mock gone that would see us do it."""
         self._hooks.close()
         fingerprints = Fingerprints(self._settings)
-        entries: dict[Observation, last_run.Entry] = {}  # A fixture gives many tests the same answer.
+        entries: dict[Observation, Entry] = {}  # A fixture gives many tests the same answer.
         for test, observations in groupby(self._session.take(), lambda seen: seen.test):
             redactor = Redactor(self._settings)  # A secret of one test may be a plain word in the next.
             for seen in (replace(each, test="") for each in observations):
                 with suppress(Exception):  # A secret that cannot be removed must not fail the run.
                     if seen not in entries:
                         source, shape = fingerprints.of(seen.made_at), basis(seen, self._recordings)
-                        entries[seen] = last_run.to_entry(seen, source, shape, redactor)
+                        entries[seen] = to_entry(seen, source, shape, redactor)
                     self._tests.setdefault(test, []).append(entries[seen])
         if hasattr(self._config, "workeroutput"):
             output: Any = self._config.workeroutput  # pyright: ignore
@@ -117,7 +118,7 @@ class Doubles:
         ids = set(accumulate(test.split("::"), lambda parent, name: f"{parent}::{name}"))
         return any(self._children[parent].isdisjoint(ids) for parent in ids & self._children.keys() - {test})
 
-    def _run(self) -> last_run.Run:
+    def _run(self) -> Run:
         started = self._config.invocation_params
         words = list(reversed(started.args))
         for path in self._config.getoption("file_or_dir") or ():
@@ -130,7 +131,7 @@ class Doubles:
                 del words[-1:]
             elif not (_DROPPED_WITH_VALUE.match(word) or _DROPPED_FLAG.fullmatch(word)):
                 options.append(word)
-        return last_run.Run(sys.executable, self._config.rootpath, started.dir, tuple(options))
+        return Run(sys.executable, self._config.rootpath, started.dir, tuple(options))
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         """Say how many doubles answered, and which of them a cassette confirms or contradicts."""

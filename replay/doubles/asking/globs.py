@@ -11,8 +11,7 @@ from ....cassettes.kinds import PROCESS
 from ....cassettes.kinds.process import command
 from ....cassettes.model import Interaction, ProcessRequest
 from ....cassettes.model.secret import PLACEHOLDER
-from ..judging import shell_text
-from ..recordings import SCRATCH, Identities
+from ..recordings import SCRATCH, Identities, shell_text
 
 _SHELL_OPERATOR = re.compile(r"([;&|<>`()\n]|\$(?=[({]))")
 _URL = re.compile(r"(?s)(\S++) ++([^:/]*+://[^/?#]*+)(.*)")

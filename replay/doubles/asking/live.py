@@ -24,7 +24,6 @@ from ....cassettes.model.secret import PLACEHOLDER
 from ....cassettes.protocols.http.headers import Headers
 from ....cassettes.settings import Settings
 from ....cassettes.store import capture_commands, names, writing
-from ..judging import title_of
 from ..kept import FOLDER
 from ..recordings import SCRATCH, Identities, chosen_variables
 
@@ -136,7 +135,7 @@ class Live:
             status = exchange(capture, request, lambda _data: None).status
         unset = [name for line in lines for name in secrets.unset(line)]
         if unset and status in (401, 403):
-            raise FieldtapeError(f"{title_of(call)} was refused ({status}). {secrets.advice(unset[0])}")
+            raise FieldtapeError(f"it was refused ({status}). {secrets.advice(unset[0])}")
         return capture.save()
 
 

@@ -16,8 +16,8 @@ from ....cassettes.redaction.redactor import Redactor
 from ....cassettes.settings import Settings
 from ....cassettes.store import pending_captures, writing
 from .. import kept, last_run
-from ..judging import OBSERVE, Verdict, title_of
-from ..last_run import Observed, Run
+from ..entries import Observed, Run
+from ..judging import OBSERVE, Verdict
 from ..recordings import Identities
 from ..verdicts import Doubles, Judged
 from . import globs
@@ -146,7 +146,7 @@ class Rounds:
         number = len(self._asked) + 1
         if number <= _MOST_LISTED:
             result = KINDS[call.kind].result(saved.interactions[0])
-            title = shorten(self._identities.steady(title_of(call)), 80)
+            title = shorten(self._identities.title(call), 80)
             self._say("saved", f"{self._settings.relative(saved.path)}: {result} from {title}")
         elif number % _MOST_LISTED == 0:
             self._say("note", f"{number:,} calls so far")

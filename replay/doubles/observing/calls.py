@@ -6,6 +6,7 @@ to `completed`, which the session calls after the test.
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from io import BytesIO, StringIO
 from os import PathLike, fsdecode, getcwd
 from os.path import isabs, normpath, sep
 from typing import Any
@@ -33,7 +34,7 @@ from ....cassettes.settings import Settings
 from .peeking import is_a
 
 _MOST_UNPACKED = 2**24
-#: Text or bytes. Anything else, such as a stream that the code has yet to read, counts as not given.
+#: Text, bytes or a buffer. Anything else, such as a stream that the code has yet to read, is unknown.
 Data = object
 HeaderPairs = Mapping[Any, Any] | Iterable[tuple[Any, Any]] | None
 
@@ -83,14 +84,14 @@ def http_call(
     Where `body` is not known, as for a stream, the outcome is `unfinished`. Where `sent` is neither None
     nor known, the request is `streamed`, and cannot be made again.
     """
-    is_streamed = sent is not None and _as_bytes(sent) is None
+    is_streamed = sent is not None and as_bytes(sent) is None
     request = HttpRequest(
         method.upper(), normalise_url(str(url)), _block(headers), chosen_by="code", streamed=is_streamed
     )
     if error:
         outcome = HttpOutcome(error=name_of(error, connecting="Connect" in type(error).__name__))
     else:
-        data, block = _as_bytes(body), _block(response_headers)
+        data, block = as_bytes(body), _block(response_headers)
         coding = Headers.parse(block).get("content-encoding")
         if data and coding:
             body = codings.unpacked(data, coding, _MOST_UNPACKED) or data
@@ -112,14 +113,17 @@ def completed(call: Interaction, settings: Settings, start: Baseline) -> Interac
     return replace(call, request=whole)
 
 
-def _as_bytes(data: Data) -> bytes | None:
-    if type(data) in (bytes, bytearray, memoryview):
-        return bytes(data)  # pyright: ignore[reportArgumentType]
-    return to_bytes(data) if is_a(data, str) else None  # pyright: ignore[reportArgumentType]
+def as_bytes(data: Any) -> bytes | None:
+    """Return the bytes of a text or a buffer, without reading from it. Anything else has none."""
+    if is_a(data, (BytesIO, StringIO)) and not data.closed:
+        data = data.getvalue()
+    if is_a(data, (bytes, bytearray, memoryview)):
+        return bytes(data)
+    return to_bytes(data) if is_a(data, str) else None
 
 
 def _events(**streams: Data) -> tuple[Event, ...]:
-    return tuple(Event(0, name, data) for name, given in streams.items() if (data := _as_bytes(given)))
+    return tuple(Event(0, name, data) for name, given in streams.items() if (data := as_bytes(given)))
 
 
 def _block(headers: HeaderPairs) -> str | None:

@@ -9,8 +9,8 @@ from ....capture.tape.context import baseline
 from ....cassettes._base import pytest_session
 from ....cassettes.model.process_records import Variables
 from ....cassettes.settings import Settings
+from ..comparing.optional_keys import declared_optional
 from ..observation import FindRecording, Observation, Place
-from ..optional_keys import declared_optional
 from . import calls, libraries, mocks, real_answers
 from .real_answers import LoadedAnswers
 

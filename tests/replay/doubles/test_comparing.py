@@ -14,7 +14,7 @@ from fieldtape.cassettes.settings import load_settings
 from fieldtape.replay.doubles import last_run
 from fieldtape.replay.doubles.comparing import compare
 from fieldtape.replay.doubles.observation import Observation
-from fieldtape.replay.doubles.observing.wrappers import describe
+from fieldtape.replay.doubles.observing.describing import describe
 
 YES, NO, OPEN = "confirmed", "contradicted", "typed"
 USER = {"login": "ada", "id": 7, "bio": None, "repos": [{"name": "a", "stars": 1.5}], "teams": []}

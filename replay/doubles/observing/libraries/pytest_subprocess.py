@@ -1,13 +1,11 @@
 """Observe pytest-subprocess."""
 
 from dataclasses import replace
-from io import BytesIO, StringIO
 from subprocess import STDOUT
 from typing import Any
 
-from .....cassettes._base.text import to_bytes
 from .....cassettes.model import Event
-from ..calls import process_call
+from ..calls import as_bytes, process_call
 from ..real_answers import note_observed_call
 from .watcher import Seen, Watcher
 
@@ -66,10 +64,6 @@ def install(watcher: Watcher, module: Any) -> None:
 
 
 def _bytes(given: Any) -> bytes:
-    if isinstance(given, BytesIO | StringIO) and not given.closed:
-        given = given.getvalue()
     if isinstance(given, list | tuple):
         return b"".join(_bytes(line) + b"\n" for line in given)  # pyright: ignore
-    if isinstance(given, str):
-        return to_bytes(given)
-    return given if isinstance(given, bytes) else b""
+    return as_bytes(given) or b""

@@ -1,6 +1,5 @@
 """Observe the adapters that tests define for requests, and read its objects for its mocking libraries."""
 
-from io import BytesIO, StringIO
 from typing import Any
 
 from .....cassettes.model import Interaction
@@ -33,17 +32,13 @@ def install(watcher: Watcher, requests: Any) -> None:
 
 def exchange(request: Any, seen: Seen) -> Interaction:
     """Describe a prepared request, and the result of `seen`: a response of requests or of urllib3."""
-    asked = request.method, request.url, request.headers, _peek(request.body)
+    asked = request.method, request.url, request.headers, request.body
     if seen.error:
         return http_call(*asked, error=seen.error)
     parts: dict[str, Any] = seen.result.__dict__
     body = parts.get("_content")
     if not isinstance(body, bytes):
         raw = parts.get("raw", seen.result)
-        body = _peek(getattr(raw, "_fp", raw))
+        body = getattr(raw, "_fp", raw)
     status = parts.get("status_code") or parts.get("status")
     return http_call(*asked, status=status, response_headers=seen.result.headers, body=body)
-
-
-def _peek(data: object) -> object:
-    return data.getvalue() if isinstance(data, BytesIO | StringIO) and not data.closed else data

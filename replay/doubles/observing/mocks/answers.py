@@ -11,9 +11,10 @@ from types import AsyncGeneratorType, CoroutineType, FunctionType, GeneratorType
 from typing import Any
 
 from ...observation import FindRecording, Note, Observation, Place, Value
+from ..describing import describe
 from ..peeking import is_a, peek
 from ..real_answers import note_observed_call, real_calls
-from ..wrappers import DryRun, describe, dry_run, stop_at_a_double
+from ..wrappers import DryRun, dry_run, stop_at_a_double
 from .exchanges import Exchange, Part, output_type, process_request
 from .originals import Arguments, Original
 from .roles import Patch, Role, Roles

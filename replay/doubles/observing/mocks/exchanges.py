@@ -202,13 +202,10 @@ def _refuse(value: object) -> object:
 
 def _data(value: Any, line_end: bytes) -> bytes | None:
     """Return the bytes of a text, a buffer or a list of chunks, without reading from any."""
-    if is_a(value, (BytesIO, StringIO)):
-        value = None if value.closed else value.getvalue()
-    elif is_a(value, _LIST_ITERATORS):
+    if is_a(value, _LIST_ITERATORS):
         value = value.__reduce__()[1][0]
     if is_a(value, (list, tuple)):
         chunks = [_data(item, line_end) for item in value]
         return b"".join(filter(None, chunks)) if chunks and None not in chunks else None
-    if is_a(value, str):
-        return value.encode(errors="surrogateescape") + line_end
-    return bytes(value) + line_end if is_a(value, (bytes, bytearray)) else None
+    data = calls.as_bytes(value)
+    return None if data is None else data + line_end

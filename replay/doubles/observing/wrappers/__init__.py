@@ -2,6 +2,5 @@
 
 from .boundaries import may_cross_a_boundary
 from .dry_runs import DryRun, dry_run, stop_at_a_double
-from .values import describe
 
-__all__ = ["DryRun", "describe", "dry_run", "may_cross_a_boundary", "stop_at_a_double"]
+__all__ = ["DryRun", "dry_run", "may_cross_a_boundary", "stop_at_a_double"]

@@ -8,8 +8,7 @@ from functools import lru_cache, partial
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, cast
 
-from ..peeking import class_of, is_a
-from .values import own_attributes
+from ..peeking import class_of, is_a, own
 
 _PACKAGES = re.compile(
     r"(?:subprocess|asyncio\.subprocess|pexpect|sh|plumbum|git|docker|kubernetes|urllib\.request|http\.client|urllib3"
@@ -97,7 +96,7 @@ def _functions(obj: Any, names: set[str] | None = None, depth: int = 0) -> Itera
     kind = class_of(obj)
     if kind is FunctionType:
         yield obj
-        inner = [own_attributes(obj).get("__wrapped__")]
+        inner = [own(obj).get("__wrapped__")]
     elif kind in (MethodType, staticmethod, classmethod):
         inner = [obj.__func__]
     elif kind is partial:
@@ -109,7 +108,7 @@ def _functions(obj: Any, names: set[str] | None = None, depth: int = 0) -> Itera
     elif kind.__module__ in ("builtins", "unittest.mock"):
         return
     else:
-        inner = [own_attributes(obj).get("__wrapped__"), *_methods(kind, {"__call__", *(names or ())})]
+        inner = [own(obj).get("__wrapped__"), *_methods(kind, {"__call__", *(names or ())})]
     if depth < 5:
         for each in inner:
             yield from _functions(each, None, depth + 1)

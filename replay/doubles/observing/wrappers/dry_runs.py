@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, NoReturn, cast
 from .....cassettes._base import clock
 from .....cassettes.model import Interaction
 from ...observation import FindRecording, Value
-from .values import Describer
+from ..describing import Describer
 
 if sys.platform != "win32":  # Now, before any test has patched what it imports.
     from . import forks

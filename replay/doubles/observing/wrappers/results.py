@@ -14,8 +14,8 @@ from itertools import islice
 from typing import Any, cast
 
 from ...observation import ANY_FIELD, AS_TEXT, Value
-from ..peeking import class_of
-from .values import MAX_ITEMS, UNKNOWN, Describer, own_attributes
+from ..describing import MAX_ITEMS, UNKNOWN, Describer
+from ..peeking import class_of, own
 
 _KEYS = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "GROQ_API_KEY", "MISTRAL_API_KEY")
 _KEY_NAME = re.compile(r"\b[A-Z][A-Z\d_]{1,60}_(?:KEY|TOKEN|SECRET)\b")
@@ -103,7 +103,7 @@ def _supply_keys(error: BaseException) -> bool:
         os.environ[name] = os.environ.get(name) or f"<secret:{name}>"
     for client in gc.get_objects():
         name = f"{str(type(client).__module__).partition('.')[0].upper()}_API_KEY"
-        if name in _KEYS and own_attributes(client).get("api_key", "absent") in (None, ""):
+        if name in _KEYS and own(client).get("api_key", "absent") in (None, ""):
             client.api_key = os.environ.get(name) or f"<secret:{name}>"
     return True
 
@@ -115,7 +115,7 @@ class _RealDescriber(Describer):
         value = super()._object(obj, kind)
         if value.type != "object":
             return value
-        fields = {name: UNKNOWN for name in own_attributes(obj) if name[0] != "_"} | dict(value.fields)
+        fields = {name: UNKNOWN for name in own(obj) if name[0] != "_"} | dict(value.fields)
         is_model, is_response = hasattr(kind, "__pydantic_fields_set__"), "status_code" in fields
         for base in kind.__mro__[:-1]:
             is_pydantics = base.__module__.startswith("pydantic.")

@@ -29,7 +29,8 @@ import openai_server
 from fieldtape import capture, replay
 from fieldtape.replay.doubles.comparing import compare
 from fieldtape.replay.doubles.observation import Observation, Value
-from fieldtape.replay.doubles.observing.wrappers import describe, dry_run, dry_runs, may_cross_a_boundary
+from fieldtape.replay.doubles.observing.describing import describe
+from fieldtape.replay.doubles.observing.wrappers import dry_run, dry_runs, may_cross_a_boundary
 
 pytestmark = pytest.mark.usefixtures("project")
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux confines native code")

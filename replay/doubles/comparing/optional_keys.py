@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any, cast
 
-from ...cassettes.model import Interaction
-from ...cassettes.shape import layout
+from ....cassettes.model import Interaction
+from ....cassettes.shape import layout
 
 
 class OtherAnswers:

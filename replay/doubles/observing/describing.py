@@ -1,16 +1,15 @@
 """Turn a Python value into plain data, without running any of its code."""
 
 import enum
-import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from types import MappingProxyType, MemberDescriptorType
 from typing import Any, cast
 
-from .....cassettes.protocols.framing import json_value
-from ...observation import ANY_FIELD, Value
-from ..peeking import class_of
+from ....cassettes.protocols.framing import json_value
+from ..observation import ANY_FIELD, Value
+from .peeking import class_of, is_mock, own
 
 UNKNOWN = Value("unknown")
 _MAX_DEPTH = 12
@@ -66,7 +65,7 @@ class Describer:
             return Value("bytes", data.decode(errors="replace")) if len(data) <= _MAX_TEXT else UNKNOWN
         if issubclass(kind, BaseException):
             return Value("raised", kind.__name__)
-        if (mock := sys.modules.get("unittest.mock")) and issubclass(kind, mock.NonCallableMock):
+        if is_mock(obj):
             return self._mock(obj)
         if issubclass(kind, dict) or kind is MappingProxyType:
             entries = obj.items() if kind is MappingProxyType else dict[Any, Any].items(obj)
@@ -111,7 +110,7 @@ class Describer:
         return Value("object", kind.__name__, fields=self._fields(shown))
 
     def _mock(self, mock: object) -> Value:
-        state = own_attributes(mock)
+        state = own(mock)
         children: dict[str, object] = state.get("_mock_children", {})
         found: dict[str, Value] = {}
         for name, item in list((children | state).items()):
@@ -120,17 +119,9 @@ class Describer:
             if name not in _MOCK_METHODS:
                 found[name] = self.value(item)
             if name in children:
-                found[f"{name}()"] = self.value(own_attributes(item).get("_mock_return_value", describe))
+                found[f"{name}()"] = self.value(own(item).get("_mock_return_value", describe))
         fields = tuple((name, value) for name, value in found.items() if value != UNKNOWN)
         return Value("object", "Mock", fields=fields) if fields else UNKNOWN
-
-
-def own_attributes(obj: object) -> dict[str, Any]:
-    """Return an object's `__dict__`, whatever its class does with attributes."""
-    try:
-        return object.__getattribute__(obj, "__dict__")
-    except AttributeError:
-        return {}
 
 
 def _attributes(obj: object, kind: type) -> dict[str, object]:
@@ -146,7 +137,7 @@ def _attributes(obj: object, kind: type) -> dict[str, object]:
                 continue
         elif not is_model and not hasattr(type(item), "__get__"):
             found[name] = item
-    found |= own_attributes(obj)
+    found |= own(obj)
     found |= cast(dict[str, object], found.get("__pydantic_extra__") or {})
     return found
 
