@@ -192,3 +192,20 @@ def test_requests_in_greenlets(project, server, tls_server, authority, order):
     done = subprocess.run(command, capture_output=True, text=True, timeout=60)
     assert done.stdout == "5 None\n", done.stderr
     assert (server.connections, tls_server.connections) == (4, 1)
+
+
+def test_a_client_that_takes_early_hints_for_the_answer_does_so_on_replay(same_three_times, server):
+    answer = b"HTTP/1.1 103 Early Hints\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n"
+    server.routes["/"] = lambda handler: handler.wfile.write(answer)
+    same_three_times(lambda: requests.get(server.url).status_code, then=server.stop)
+
+
+def test_another_protocols_greeting_fails_the_recording(project, server):
+    server.routes["/"] = lambda handler: handler.wfile.write(b"SSH-2.0-x\r\n")
+    with (
+        pytest.raises(cassettes.FieldtapeError, match=r"not valid HTTP \(it starts with b'SSH"),
+        capture.record("greeting"),
+        pytest.raises(requests.ConnectionError),
+    ):
+        requests.get(server.url)
+    assert not project.cassette("greeting").exists()

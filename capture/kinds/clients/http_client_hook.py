@@ -239,7 +239,7 @@ class _Call(HttpCall[_Response]):
             raise
         real = self._socket.real
         draft.is_fake = not is_real(real)
-        file, tee = real.makefile("rb", 0), wire.Tee(self.request.method, recorder)
+        file, tee = real.makefile("rb", 0), wire.Tee(self.request.method, recorder, skips_hints=False)
 
         def pieces() -> Iterator[bytes]:
             while True:

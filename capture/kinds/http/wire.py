@@ -111,7 +111,9 @@ def response_parser(method: str, *headers: tuple[str, str]) -> Any:
 class Tee:
     """Records a real response from its bytes."""
 
-    def __init__(self, method: str, recorder: ResponseRecorder) -> None:
+    def __init__(self, method: str, recorder: ResponseRecorder, *, skips_hints: bool = True) -> None:
+        """A client that does not skip hints takes an interim response such as 103 for the final one."""
+        self._skips_hints = skips_hints
         self._recorder = recorder
         self._method = method
         #: What has come so far, until the head is complete.
@@ -128,19 +130,24 @@ class Tee:
             return data
         if not recorder.outcome.status:
             self._start += data
+            if not b"HTTP/".startswith(self._start[:5]):  # The client gives up before the parser would.
+                recorder.reject(f"it starts with {bytes(self._start[:20])!r}")
+                self.done = True
+                return data
         self._parser.receive_data(data)
         try:
             while not self.done and (event := self._parser.next_event()) is not h11.NEED_DATA:
                 if isinstance(event, h11.Response):
-                    if not recorder.outcome.status:
-                        version, fields = b"HTTP/" + event.http_version, event.headers.raw_items()
-                        recorder.head(event.status_code, event.reason, version, fields)
+                    self._head(event)
                     self._chunked = "transfer-encoding" in Headers.parse(recorder.outcome.headers)
                 elif isinstance(event, h11.Data):
                     continued = self._chunked and not event.chunk_start
                     recorder.chunk(bytes(event.data), continued=continued)
                 elif isinstance(event, h11.InformationalResponse):
                     self._start = bytearray(self._parser.trailing_data[0])
+                    if event.status_code != 100 and not self._skips_hints:
+                        self._head(event)
+                        self.done = True
                 else:
                     recorder.end()
                     self.done = True
@@ -148,13 +155,18 @@ class Tee:
             if not recorder.outcome.status and self._keep_broken_head(is_cut=not data):
                 return data
             self.done = True
-            if data or (not recorder.outcome.status and not b"HTTP/".startswith(self._start[:5])):
+            if data:
                 recorder.reject(str(error))
             elif recorder.outcome.status:
                 recorder.fail("dropped", str(error))
             else:
                 recorder.fail("dropped", "Server disconnected without a response.")
         return data
+
+    def _head(self, event: h11.Response | h11.InformationalResponse) -> None:
+        if not self._recorder.outcome.status:
+            version = b"HTTP/" + event.http_version
+            self._recorder.head(event.status_code, event.reason, version, event.headers.raw_items())
 
     def _keep_broken_head(self, *, is_cut: bool) -> bool:
         """Record a head that is cut off or has two lengths, since clients differ in what they make of it."""
