@@ -18,7 +18,6 @@ from ...cassettes.settings import Settings
 
 _RANDOM = re.compile(r"[a-z0-9_]{8}|[A-Za-z0-9]{6}\Z")
 _EACH_RANDOM = re.compile(rb"(?=([a-z0-9_]{8}))")
-_LONGEST_TEST_NAME = 30  # pytest cuts the name of a `tmp_path` here.
 _REMEMBERED = 8
 
 
@@ -60,7 +59,8 @@ class Scratch:
 
     def touches_project(self, path: str, root: str) -> bool:
         """Whether replacing or removing a path would change the project or its cassettes."""
-        return any(is_inside(path, own) or is_inside(own, path) for own in self._own_in(root))
+        folders = self._own_in(root)
+        return bool(folders) and any(is_inside(path, own) or is_inside(own, path) for own in folders)
 
     def _own_in(self, root: str) -> list[str]:
         if root not in self._own:
@@ -75,7 +75,7 @@ class Scratch:
     def named_by(self, request: ProcessRequest, given: bytes | None) -> list[str]:
         """Return those in a command's folder, arguments, variables and input."""
         texts = [self.working_folder(request), *request.argv, *request.env, to_text(given or b"")]
-        return self.named_in("\0".join([*texts, *(file.text or "" for file in request.files)]))
+        return self.named_in("\0".join(texts + [file.text or "" for file in request.files]))
 
     def named_in(self, text: str) -> list[str]:
         """Return those in a text."""
@@ -96,11 +96,8 @@ class Scratch:
 
     def tmp_path(self) -> str | None:
         """Return the folder that pytest last made under the running test's name."""
-        test = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" (")[0]
-        function, bracket, parameters = test.partition("::")[2].partition("[")
-        name = re.sub(r"\W", "_", function.rpartition("::")[2] + bracket + parameters)
         with suppress(OSError):
-            last = os.readlink(f"{self._base}/{name[:_LONGEST_TEST_NAME]}current")
+            last = os.readlink(f"{self._base}/{pytest_session.tmp_path_stem()}current")
             return f"{self._base}/{os.path.basename(last)}"
         return None
 

@@ -1,11 +1,9 @@
-"""Read the state of a watched path, from this disk or from a target's tar archive."""
+"""Read the state of a watched path from this disk."""
 
 import hashlib
-import io
 import os
 import sqlite3
 import stat
-import tarfile
 import tempfile
 from collections.abc import Callable, Container, Iterator
 from contextlib import closing, suppress
@@ -59,12 +57,15 @@ class Entry:
 Snapshot = dict[str, Entry]
 
 
-class _SizeLimit:
+class SizeLimit:
+    """Holds one snapshot to `max_watch`."""
+
     def __init__(self, shown: str, settings: Settings) -> None:
         self._shown, self._limit = shown, settings.max_watch
         self._bytes = self._files = 0
 
     def add(self, length: int) -> None:
+        """Count an entry. Raises `FieldtapeError` past the limit."""
         self._bytes += length
         self._files += 1
         if self._bytes > self._limit or self._files > MAX_FILES:
@@ -87,7 +88,7 @@ def is_excluded(path: Path, settings: Settings) -> bool:
 
 def from_disk(root: Path, settings: Settings) -> Snapshot:
     """Snapshot a path on this machine, without following links under it."""
-    size_limit, found = _SizeLimit(settings.relative(root), settings), Snapshot()
+    size_limit, found = SizeLimit(settings.relative(root), settings), Snapshot()
     real = Path(os.path.realpath(root))
 
     def skips(name: str) -> bool:
@@ -156,29 +157,3 @@ def content_of(path: Path) -> bytes:
                 db.execute("PRAGMA schema_version")  # The first read rolls back.
             return copy.read_bytes()
     return content
-
-
-def from_tar(archive: bytes, name: str, shown: str, settings: Settings) -> Snapshot:
-    """Snapshot the member `name` of an archive, with everything under it."""
-    size_limit, found = _SizeLimit(shown, settings), Snapshot()
-    with tarfile.open(fileobj=io.BytesIO(archive or bytes(tarfile.RECORDSIZE)), mode="r:") as tar:
-        for member in tar:
-            size_limit.add(member.size)
-            path = os.path.normpath(member.name)
-            if member.isdir() or member.issym():
-                kind = "folder" if member.isdir() else "link"
-                found[path] = Entry(kind, member.mode & 0o777, os.fsencode(member.linkname))
-            elif file := tar.extractfile(member):
-                found[path] = Entry("file", member.mode & 0o777, file.read())
-    names = set(found)
-    top = "." if "." in found else name
-    for path, entry in found.items():
-        sides = [side for side in ("-wal", "-journal") if path + side in found]
-        if sides and entry.content.startswith(SQLITE):
-            with tempfile.TemporaryDirectory() as folder:
-                for side in ("", *sides):
-                    Path(folder, f"db{side}").write_bytes(found[path + side].content)
-                entry.content = content_of(Path(folder, "db"))
-    kept = (path for path in found if set(CACHES).isdisjoint(path.split("/")))
-    relative = {os.path.relpath(path, top): found[path] for path in kept if not is_side_file(path, names)}
-    return {path: entry for path, entry in relative.items() if not path.startswith("../")}

@@ -86,7 +86,8 @@ def open_files() -> Iterator[tuple[int, int, int]]:
 
 def before_reading(file: Identity, action: Callable[[str], None]) -> None:
     """Call a function with the path, whenever Python code is about to read this version of a file."""
-    audit_events.listen(("open", "sqlite3.connect", "ctypes.dlopen", "import"), _note_read)
+    if not _readers:
+        audit_events.listen(("open", "sqlite3.connect", "ctypes.dlopen", "import"), _note_read)
     _readers[file] = action
 
 

@@ -1,6 +1,9 @@
 """Share the pytest plugin's state with lower layers. Every pytest run loads this, so keep imports out."""
 
+import os
+import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 #: In this environment variable, `verify` and `refresh` name a cassette and the file to re-record it into.
@@ -33,3 +36,14 @@ block_tapes: list[Callable[..., Any]] = []
 def base_temp() -> str | None:
     """Return the folder under which the running pytest session creates `tmp_path`."""
     return base_temps[-1]() if base_temps else None
+
+
+def tmp_path_stem() -> str:
+    """Return the name of the running test's `tmp_path`, without its number."""
+    return _stem(os.environ.get("PYTEST_CURRENT_TEST", ""))
+
+
+@lru_cache(1)
+def _stem(test: str) -> str:
+    function, bracket, parameters = test.rpartition(" (")[0].partition("::")[2].partition("[")
+    return re.sub(r"\W", "_", function.rpartition("::")[2] + bracket + parameters)[:30]  # pytest cuts it.

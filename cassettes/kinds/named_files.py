@@ -5,6 +5,7 @@ import posixpath
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from .._base.text import to_text
@@ -21,34 +22,34 @@ _LONGEST_NAME, _LONGEST_SCRIPT = 1024, 20_000
 
 def names_in(words: Sequence[str]) -> list[str]:
     """List every part of a command's arguments that could name a file."""
-    return [name for name, is_program in _parts(words) if not is_program]
+    return names_and_programs(words)[0]
 
 
-def programs_in(words: Sequence[str]) -> list[str]:
-    """List a command's program, and those of a shell's line in it."""
-    return [words[0], *(name for name, is_program in _parts(words) if is_program)]
-
-
-def _parts(words: Sequence[str]) -> Iterator[tuple[str, bool]]:
-    has_shell = posixpath.basename(words[0]) in _SHELLS
+def names_and_programs(words: Sequence[str]) -> tuple[list[str], list[str]]:
+    """List those parts, and also the command's program with those of a shell's line in it."""
+    names, programs = list[str](), [words[0]]
+    has_shell = words[0].rpartition("/")[2] in _SHELLS
     for before, word in pairwise(words):
         has_shell = has_shell or before in _SHELLS
         if has_shell and _SCRIPT_FLAG.fullmatch(before):
-            yield from _names_in_script(word)
-        else:
-            yield from ((name, False) for name in _names_in_word(word))
+            for name, is_program in _names_in_script(word):
+                (programs if is_program else names).append(name)
+        elif len(word) <= _LONGEST_NAME:  # A long one must not stay in the cache.
+            names += _names_in_word(word)
+    return names, programs
 
 
-def _names_in_word(word: str) -> list[str]:
+@lru_cache(1024)
+def _names_in_word(word: str) -> tuple[str, ...]:
     if len(word) > _LONGEST_NAME or "\n" in word:
-        return []
+        return ()
     parts = _BEFORE_A_NAME.split(word)
     names = [word, *parts] if len(parts) > 1 else [word]
     if "=" in word and len(parts) > 2:  # The name itself may hold a separator.
         names.append(word.partition("=")[2])
     if word.startswith("-") and not word.startswith("--"):
         names.append(word[2:])
-    return [name for name in names if name and not name.startswith("-")]
+    return tuple(name for name in names if name and not name.startswith("-"))
 
 
 def _names_in_script(script: str) -> Iterator[tuple[str, bool]]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
+from ...cassettes._base import pytest_session
 from ...cassettes._base.text import to_bytes
 from ...cassettes.redaction.machine_paths import RANDOM_NAME, SEGMENT_END, MachinePaths, starts_path
 from .templates import Pairs, Wildcard
@@ -13,7 +14,6 @@ _DIGITS = b"0123456789"
 _RANDOM_LENGTH = 8
 _C_RANDOM_LENGTH = 6  # At the end of what `mkdtemp` makes in C and Node.
 _LONGEST_REMEMBERED = 300
-_LONGEST_TEST_NAME = 30  # pytest cuts the name of a `tmp_path` here.
 
 
 class TemporaryPaths:
@@ -108,10 +108,7 @@ class TemporaryPaths:
 
     def in_this_run(self, folder: bytes) -> bytes:
         """Return this run's name for a numbered folder that only an output names."""
-        test = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" (")[0]
-        function, bracket, parameters = test.partition("::")[2].partition("[")
-        name = re.sub(r"\W", "_", function.rpartition("::")[2] + bracket + parameters)
-        own = to_bytes(name[:_LONGEST_TEST_NAME])
+        own = to_bytes(pytest_session.tmp_path_stem())
         tmp_path = self.latest(own) if own else None
         if tmp_path and stem_of(folder) == own.rstrip(_DIGITS):
             return tmp_path

@@ -14,7 +14,6 @@ from shutil import which
 
 from ...capture.file_watch import snapshot, this_process
 from ...capture.file_watch.scratch import Scratch, is_inside, random_names
-from ...cassettes._base import clock
 from ...cassettes._base.quantities import size
 from ...cassettes._base.text import printable, to_bytes, to_text
 from ...cassettes.errors import FieldtapeError
@@ -161,19 +160,25 @@ class _Folder:
             raise ValueError(f"{name} leads out of it")
         if self._scratch.touches_project(path, self.root):
             raise ValueError(f"{name} belongs to the project")
-        missing, folder = list[str](), path
-        while (folder := folder.rpartition("/")[0] or "/") not in self._real_folders:
-            missing.append(folder)
-        for folder in reversed(missing):
-            try:
-                os.mkdir(folder)
-            except FileExistsError:
-                if not writing.is_folder(folder):
-                    raise ValueError(f"{name} lies behind a link or a file") from None
-            self._real_folders.add(folder)
+        if (folder := path.rpartition("/")[0] or "/") not in self._real_folders:
+            self._make_folders(folder, name)
         self._real_folders.discard(path)
         live_guard.allow(self.root, path)
         return path
+
+    def _make_folders(self, folder: str, name: str) -> None:
+        missing: list[str] = []
+        while folder not in self._real_folders:
+            missing.append(folder)
+            folder = folder.rpartition("/")[0] or "/"
+        for folder in reversed(missing):
+            if not writing.is_folder(folder):
+                try:
+                    os.mkdir(folder)
+                except FileExistsError:
+                    if not writing.is_folder(folder):  # Or else another thread has just made it.
+                        raise ValueError(f"{name} lies behind a link or a file") from None
+            self._real_folders.add(folder)
 
     def remove(self, name: str) -> None:
         writing.remove(self._place(name))
@@ -213,24 +218,15 @@ class _Folder:
 
     def write_blank(self, name: str, mode: str, length: int) -> None:
         """Make a sparse file in the place of one that was left out, and refuse all who would read it."""
-        descriptor = writing.open_to_write(path := self._place(name))
-        try:
-            if os.lseek(descriptor, 0, os.SEEK_END):
-                os.ftruncate(descriptor, 0)
-            os.ftruncate(descriptor, length)
-            writing.set_mode(descriptor, mode)
-            # File times are coarse. An exact one tells it from whatever is written over it.
-            exact = int(clock.now().timestamp() * 1e9) | 1
-            os.utime(descriptor, ns=(exact, exact))
-            this_process.before_reading(this_process.identity(os.fstat(descriptor)), _refuse_to_read)
-        finally:
-            os.close(descriptor)
+        path = self._place(name)
+        this_process.before_reading(writing.write_blank(path, mode, length), _refuse_to_read)
         if not name.endswith(".sample"):
             live_guard.keep_commands_from(self._scratch, self.root, path, "the cassette lacks its content")
 
     def _note(self, name: str, path: str, mode: str | None, content: bytes | None) -> None:
-        is_wanted = any(is_inside(path, watched) for watched in self._watched)
-        if not is_wanted and live_guard.may_be_run(name, mode, content):
+        if live_guard.may_be_run(name, mode, content) and not any(
+            is_inside(path, each) for each in self._watched
+        ):
             live_guard.keep_commands_from(
                 self._scratch, self.root, path, "commands may run or obey such a file"
             )

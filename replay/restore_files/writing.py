@@ -8,6 +8,7 @@ import stat
 from contextlib import closing, suppress
 
 from ...capture.file_watch import snapshot, this_process
+from ...cassettes._base import clock
 from ...cassettes.protocols import sqlite
 
 _MODE = re.compile("[0-7]{3}")
@@ -19,14 +20,15 @@ def write(path: str, kind: str | None, mode: str | None, content: bytes) -> None
     if kind == "link":
         remove(path)
         os.symlink(os.fsdecode(content), path)
-        return
-    if kind == "folder":
+    elif kind == "folder":
         if not is_folder(path):
             remove(path)
             os.mkdir(path)
-    elif not _restore_database(path, content):
-        _write_file(path, content)
-    set_mode(path, mode, stat.S_IRWXU if kind == "folder" else 0)  # A folder must stay writable.
+        set_mode(path, mode, stat.S_IRWXU)  # It must stay writable.
+    elif content.startswith(sqlite.SQLITE) and _restore_database(path, content):
+        set_mode(path, mode)
+    else:
+        _write_file(path, mode, content)
 
 
 def set_mode(file: str | int, mode: str | None, more: int = 0) -> None:
@@ -35,30 +37,46 @@ def set_mode(file: str | int, mode: str | None, more: int = 0) -> None:
         os.chmod(file, int(mode, 8) | more)
 
 
-def _write_file(path: str, content: bytes) -> None:
-    descriptor = open_to_write(path)
+def write_blank(path: str, mode: str, length: int) -> this_process.Identity:
+    """Make a path a sparse file, with an identity that nothing which is written over it will have."""
+    descriptor, old_length = _open(path)
+    try:
+        if old_length:
+            os.ftruncate(descriptor, 0)
+        os.ftruncate(descriptor, length)
+        set_mode(descriptor, mode)
+        exact = int(clock.seconds()) * 10**9 + 1  # File times are coarse.
+        os.utime(descriptor, ns=(exact, exact))
+        return this_process.identity(os.fstat(descriptor))
+    finally:
+        os.close(descriptor)
+
+
+def _write_file(path: str, mode: str | None, content: bytes) -> None:
+    descriptor, old_length = _open(path)
     try:
         written = 0
         while written < len(content):
             written += os.write(descriptor, memoryview(content)[written:])
         # Not before: ext4 sends a file that was emptied and written again to the disk at once.
-        if not content or os.lseek(descriptor, 0, os.SEEK_END) > written:
+        if not content or old_length > written:
             os.ftruncate(descriptor, written)
+        set_mode(descriptor, mode)
     finally:
         os.close(descriptor)
 
 
-def open_to_write(path: str) -> int:
-    """Open a file. One that is there is reused, with its content, since the test may hold it open."""
+def _open(path: str) -> tuple[int, int]:
+    """Return a file's descriptor and length. One that is there is reused, since the test may hold it open."""
     try:
-        return os.open(path, _NEW, 0o666)
+        return os.open(path, _NEW, 0o666), 0
     except FileExistsError:
-        if is_lone_file(path):
-            with suppress(OSError):
-                this_process.forget(this_process.identity(os.lstat(path)))  # It may be a blank one.
-                return os.open(path, os.O_WRONLY | os.O_NOFOLLOW)
+        with suppress(OSError):
+            if _is_lone(status := os.lstat(path)):
+                this_process.forget(this_process.identity(status))  # It may be a blank one.
+                return os.open(path, os.O_WRONLY | os.O_NOFOLLOW), status.st_size
     remove(path)
-    return os.open(path, _NEW, 0o666)
+    return os.open(path, _NEW, 0o666), 0
 
 
 def is_folder(path: str) -> bool:
@@ -72,9 +90,12 @@ def is_folder(path: str) -> bool:
 def is_lone_file(path: str) -> bool:
     """Whether a path is a regular file that has no other name."""
     with suppress(OSError):
-        status = os.lstat(path)
-        return stat.S_ISREG(status.st_mode) and status.st_nlink == 1
+        return _is_lone(os.lstat(path))
     return False
+
+
+def _is_lone(status: os.stat_result) -> bool:
+    return stat.S_ISREG(status.st_mode) and status.st_nlink == 1
 
 
 def remove(path: str) -> None:
@@ -91,8 +112,6 @@ def remove(path: str) -> None:
 
 def _restore_database(path: str, image: bytes) -> bool:
     """Change a database through SQLite, so that a connection which the test holds sees the new rows."""
-    if not image.startswith(sqlite.SQLITE):
-        return False
 
     def refuse_to_wait(status: int, *_: int) -> None:
         if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):

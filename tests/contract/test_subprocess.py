@@ -332,3 +332,39 @@ def test_communicate_as_the_next_step_needs_no_process_on_replay(same_three_time
 
     assert same_three_times(scenario) == [("typed", None), (b"out\n", b"err\n"), 3, (b"early late", None)]
     assert [pid >= 2**30 for pid in pids] == [True, True, False]
+
+
+def test_a_long_output_that_is_only_waited_for_needs_no_child(same_three_times):
+    pids = []
+
+    def scenario():
+        child = subprocess.Popen(
+            ["tool", r"seq 50000; printf 'a\rb\r\n' >&2"], stdout=PIPE, stderr=PIPE, text=True
+        )
+        output, errors = child.communicate()
+        pids[:] = [child.pid]
+        return len(output), errors, child.communicate()[1], child.stdout.closed, child.poll()
+
+    assert same_three_times(scenario) == (288894, "a\nb\n", "a\nb\n", True, 0)
+    assert pids[0] >= 2**30
+
+
+def test_a_long_output_reaches_a_pipe_of_the_callers(same_three_times):
+    def scenario():
+        reader, writer = os.pipe()
+        with open(reader, "rb") as pipe, ThreadPoolExecutor() as pool:
+            reading = pool.submit(pipe.read)
+            subprocess.run(["tool", "seq 50000"], stdout=writer)
+            os.close(writer)
+            return len(reading.result())
+
+    assert same_three_times(scenario) == 288894
+
+
+def test_a_communicate_of_the_callers_own_finds_the_output_in_the_pipes(same_three_times, monkeypatch):
+    class Lines(subprocess.Popen):
+        def communicate(self, input=None, timeout=None):
+            return self.stdout.readlines(), self.wait()
+
+    monkeypatch.setattr(subprocess, "Popen", Lines)
+    assert same_three_times(lambda: run(BOTH)) == (3, [b"out\n"], 3)

@@ -12,6 +12,7 @@ from ....cassettes._base.text import to_text
 from ....cassettes.errors import NothingStored
 from ....cassettes.settings import Settings
 from ...file_watch import snapshot
+from ...file_watch.archive import from_tar
 
 _BYTES_PER_FILE = 2048  # Headers and padding.
 #: `fieldtape_watch PATH...` prints each archive, and its status. A terminal would change plain bytes.
@@ -74,7 +75,7 @@ class Watch:
             raise self._failure(path, error[-500:].strip() if code else "with --pty it needs base64")
         if len(archive) % tarfile.BLOCKSIZE:
             raise self._failure(path, "a background job wrote into the archive, so redirect its output")
-        return snapshot.from_tar(archive, os.path.basename(path), path, self._settings)
+        return from_tar(archive, os.path.basename(path), path, self._settings)
 
     def _failure(self, path: str, cause: str) -> NothingStored:
         return NothingStored(

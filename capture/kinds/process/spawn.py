@@ -1,7 +1,6 @@
 """Record or replay one `Popen`, intercepted after it has made its pipes and before it forks."""
 
 import errno
-import itertools
 import os
 import stat
 from collections.abc import Callable
@@ -12,14 +11,14 @@ from typing import Any
 
 from ....cassettes.errors import FieldtapeError
 from ....cassettes.kinds import process
-from ....cassettes.model import Interaction, ProcessOutcome, ProcessRequest
+from ....cassettes.model import ProcessOutcome, ProcessRequest
 from ...tape import bypass
 from ...tape.active import ActiveTape
 from ...tape.call import Call
 from ...tape.context.provenance import Provenance
 from ...tape.draft import ProcessDraft
 from ...tape.script import ProcessScript
-from . import next_step, passthrough, stand_in
+from . import childless, next_step, passthrough, stand_in
 from .pumping import pipes
 from .pumping.pump import Pump
 from .relay import Relay, Route, open_routes
@@ -28,13 +27,10 @@ from .streams import passed, stdin
 
 #: Popen's names for both ends of stdin, stdout and stderr. Each is -1 where there is no such end.
 PIPE_ENDS = ("p2cread", "p2cwrite", "c2pread", "c2pwrite", "errread", "errwrite")
-_FITS_ANY_PIPE = 4096
 SHELL_BUILT_INS = "echo printf test true false pwd kill cd exit exec command type".split()  # noqa: SIM905
 # The session, the group and preexec_fn stay the caller's, so that killpg finds the stand-in.
 _STAND_IN_PARAMS: dict[str, Any] = {"shell": False, "env": {}, "close_fds": True, "pass_fds": ()}
 _STAND_IN_PARAMS.update(executable=None, cwd=None, uid=None, gid=None, gids=None)
-# Beyond any real pid, so that a signal sent to one can reach no process.
-_fake_pids = itertools.count(2**30)
 
 
 class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
@@ -153,8 +149,8 @@ class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
         recording = script.at_once() if is_plain else None
         if script.miss:
             raise script.miss
-        if recording and recording.exit_code is not None and _output_size(recording) <= _FITS_ANY_PIPE:
-            self._play_without_a_child(recording)
+        if recording and childless.play(self._popen, recording, self._outputs):
+            self._close_callers_ends()
         else:
             self._play_with_a_stand_in(script)
 
@@ -191,15 +187,6 @@ class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
         pump.pipe_inodes, pump.has_terminal = self._pipe_inodes, self.has_terminal
         self._popen._fieldtape = pump
         pump.start()
-
-    def _play_without_a_child(self, recording: Interaction) -> None:
-        for _, channel, data in recording.events:
-            if data and channel in self._outputs:
-                with suppress(OSError):
-                    os.write(self._outputs[channel], data)
-        self._close_callers_ends()
-        self._popen.pid = next(_fake_pids)
-        self._popen.returncode = recording.exit_code
 
     def _play_with_a_stand_in(self, script: ProcessScript) -> None:
         argv = stand_in.program(stand_in.signals_to_ignore(script))
@@ -271,10 +258,6 @@ def _pipe_status(descriptor: int) -> os.stat_result | None:
 def _put_in_place(ends: dict[int, int]) -> None:
     for number, end in ends.items():
         os.dup2(end, number)
-
-
-def _output_size(recording: Interaction) -> int:
-    return sum(len(event.data) for event in recording.events if event.channel != "stdin")
 
 
 def _argv(params: dict[str, Any]) -> list[str]:

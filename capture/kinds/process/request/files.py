@@ -8,9 +8,10 @@ import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from os import access  # A test may patch the attribute.
 
 from .....cassettes._base.text import is_utf8, to_text
-from .....cassettes.kinds.named_files import is_a_bare_secret, names_in, programs_in
+from .....cassettes.kinds.named_files import is_a_bare_secret, names_and_programs
 from .....cassettes.model import NamedFile
 from .places import Places
 
@@ -29,7 +30,7 @@ def full_path(name: str, folder: str, environment: Mapping[str, str]) -> str:
     """Return where a name leads. A shell may have variables in it."""
     if "$" in name:
         name = _VARIABLE.sub(lambda found: environment.get(found[1], found[0]), name)
-    return os.path.normpath(os.path.join(folder, name))
+    return os.path.normpath(name if name.startswith("/") else f"{folder.rstrip('/')}/{name}")
 
 
 def read_named(
@@ -37,13 +38,17 @@ def read_named(
 ) -> tuple[NamedFile, ...]:
     """Read the regular files that a command names, other than the machine's own."""
     found: list[NamedFile] = []
-    for name in dict.fromkeys(names_in(words)):
+    names, programs = names_and_programs(words)
+    for name in dict.fromkeys(names):
         path = full_path(name, folder, environment)
-        with suppress(OSError, ValueError):
-            status = os.stat(path)
-            if stat.S_ISREG(status.st_mode) and not places.is_installed(path):
+        try:
+            # Most words name no file, and `access` says so without the cost of an exception.
+            status = os.stat(path) if access(path, os.F_OK) else None
+            if status and stat.S_ISREG(status.st_mode) and not places.is_installed(path):
                 found.append(read(name, path, status.st_size, words, places))
-    for name in dict.fromkeys(programs_in(words)):
+        except (OSError, ValueError):
+            continue
+    for name in dict.fromkeys(programs):
         if path := own_program(name, folder, environment, places):
             shown = name if os.sep in name else path
             if all(file.path != shown for file in found) and (script := _read_script(shown, path, places)):

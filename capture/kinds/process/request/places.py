@@ -7,7 +7,7 @@ import sys
 import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from .....cassettes._base import pytest_session
@@ -27,40 +27,47 @@ _THIS_RUNS = re.compile(
 )
 
 
+@lru_cache(16)
+def _temporary_roots(system: str, base: str | None) -> tuple[str, ...]:
+    """Return each spelling of the temporary folders, with a slash at its end."""
+    roots = {system, "/tmp", base or "/tmp"}
+    return tuple(root.rstrip("/") + "/" for root in roots | set(map(real_path, roots)))
+
+
 class Places:
     """The folders of one call. `path` is the PATH that the machine supplied."""
 
     def __init__(self, root: Path, path: str) -> None:
         self.root = str(root)
         self.path = path
-        self._machine_paths = MachinePaths(root)
+        self._base = pytest_session.base_temp()
 
     @cached_property
-    def _temporary_roots(self) -> set[str]:
-        roots = {tempfile.gettempdir(), "/tmp", pytest_session.base_temp() or "/tmp"}
-        return roots | set(map(real_path, roots))
+    def _machine_paths(self) -> MachinePaths:
+        return MachinePaths(Path(self.root))
 
     def is_temporary(self, path: str) -> bool:
         """Whether a path lies in the temporary folder, or in pytest's, and is not the project's."""
         if is_inside(path, self.root):
-            base = pytest_session.base_temp() if path != self.root else None
-            return bool(base and is_inside(base, self.root) and is_inside(path, base))
-        return any(is_inside(path, root) for root in self._temporary_roots)
+            return path != self.root and self._is_pytests(path) and is_inside(self._base or "", self.root)
+        return f"{path}/".startswith(_temporary_roots(tempfile.gettempdir(), self._base))
+
+    def _is_pytests(self, path: str) -> bool:
+        return self._base is not None and is_inside(path, self._base)
 
     def is_this_runs(self, path: str) -> bool:
         """Whether a temporary path has a name that is new in every run, so that nothing is left in it."""
-        base = pytest_session.base_temp()
-        return self.is_temporary(path) and bool((base and is_inside(path, base)) or self.random_names([path]))
+        return self.is_temporary(path) and (self._is_pytests(path) or bool(self.random_names([path])))
 
     def is_near_project(self, path: str) -> bool:
         """Whether a path moves with the checkout: it is in the project, beside it, or just above it."""
-        parent = os.path.dirname(self.root)
         if is_inside(path, self.root):
             return not self.is_temporary(path)
-        is_shared = parent in ("/", os.path.expanduser("~"), *self._temporary_roots)
-        base = pytest_session.base_temp()
-        is_pytests = bool(base and is_inside(path, base) and not is_inside(self.root, base))
-        return is_inside(path, parent) and not is_shared and not is_pytests
+        parent = os.path.dirname(self.root)
+        if not is_inside(path, parent) or (self._is_pytests(path) and not self._is_pytests(self.root)):
+            return False
+        is_temporary_root = f"{parent}/" in _temporary_roots(tempfile.gettempdir(), self._base)
+        return parent not in ("/", os.path.expanduser("~")) and not is_temporary_root
 
     def is_installed(self, path: str) -> bool:
         """Whether a path belongs to the system, to the interpreter or to an installed package."""

@@ -25,7 +25,8 @@ def changes(
     if effective == inherited:
         return (), False
     entries: list[str] = []
-    for name, value in sorted(effective.items() - inherited.items()):
+    for name in sorted([name for name, value in effective.items() if inherited.get(name) != value]):
+        value = effective[name]
         if _NOT_CHOSEN.fullmatch(name) or (name, value) == ("LC_CTYPE", "C.UTF-8"):  # Python sets that one.
             continue
         if not is_list(name):
