@@ -51,7 +51,7 @@ class Function(Kind[FunctionRequest, FunctionOutcome]):
     """Calls, matched on the function's name and its arguments by name."""
 
     name = "function"
-    streams = ("arguments", "result", "changes")
+    streams = ("arguments", "result", "changes", "written")
     input = "arguments"
     request_type = FunctionRequest
     outcome_type = FunctionOutcome

@@ -14,6 +14,7 @@ from unittest import mock
 import pytest
 
 from fieldtape import capture, cassettes, replay
+from fieldtape.capture.kinds.function.files import NamedFiles
 
 TOOLS = """
 import asyncio, dataclasses, datetime, os, secrets, socket, sqlite3, threading, time, uuid
@@ -161,16 +162,42 @@ def test_a_temporary_file_that_an_argument_names_must_have_its_content(tools, ol
 @pytest.mark.parametrize(
     "how", ["__import__('pathlib').Path(value).write_text('made')", "os.system(f'echo made > {value}')"]
 )
-def test_a_file_that_a_recorded_function_wrote_is_not_compared(tools, how):
+def test_a_file_that_a_function_wrote_comes_back_and_is_not_compared(tools, how):
     def download_and_measure():
         with tempfile.NamedTemporaryFile() as file:
             tools.change(file.name, how)
+            assert Path(file.name).read_text().strip() == "made"
             return tools.change(file.name, "os.path.getsize(value)")
 
     with capture.record("file", functions=["tools.change"]):
         size = download_and_measure()
     with replay.use("file"):
         assert download_and_measure() == size > 0
+
+
+def export(tools, folder):
+    Path(folder, "old").touch()
+    tools.change(folder, r"os.system(f'cd {value} && rm old && mkdir -p a/b && printf \'\\377\' > a/data')")
+    return sorted(str(path.relative_to(folder)) for path in Path(folder).rglob("*"))
+
+
+def test_what_a_function_did_in_a_temporary_folder_comes_back(tools):
+    for block in (capture.record("export", functions=["tools.change"]), replay.use("export")):
+        with block, tempfile.TemporaryDirectory() as folder:
+            assert export(tools, folder) == ["a", "a/b", "a/data"]
+            assert Path(folder, "a/data").read_bytes() == b"\xff"
+    assert len(tools.ran) == 1
+
+
+@pytest.mark.parametrize("name", ["../escaped", "link/escaped", "{outside}/escaped"])
+def test_a_recording_cannot_write_outside_the_named_folder(project, tmp_path, name):
+    folder = tmp_path / "named"
+    folder.mkdir()
+    (folder / "link").symlink_to(tmp_path)
+    files = NamedFiles({"to": folder}, folder / "project")
+    with pytest.raises(ValueError, match="outside to"):
+        files.restore({"to": {name.format(outside=tmp_path): b"x"}})
+    assert not (tmp_path / "escaped").exists()
 
 
 def test_it_is_hooked_when_the_code_imports_it(tools, refunded):

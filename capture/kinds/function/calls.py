@@ -161,6 +161,8 @@ class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
             draft.add("result", data)
             if changed:
                 draft.add("changes", _line(changed))
+            if self._files.written:
+                draft.add("written", _dump(self._files.written, "a file"))
             own = self._receivers.get(self._self)
             if own and own.is_ambiguous(self.request, self.input or b"", data):
                 draft.error = FieldtapeError(
@@ -208,6 +210,11 @@ class FunctionCall(Call[Any, FunctionRequest, FunctionOutcome]):
                 value = self._change_arguments(json.loads(changed), value)
         except (ValueError, RecursionError) as error:
             raise script.overrun(f"Its result cannot be given back: {error}.") from None
+        if written := recording.stream("written"):
+            try:
+                self._files.restore(values.read(json.loads(written)))
+            except (OSError, ValueError, TypeError, AttributeError, RecursionError) as error:
+                raise script.overrun(f"Its files cannot be given back: {error}.") from None
         if recording.outcome.raised and isinstance(value, Exception | SystemExit):
             exceptions.raise_again(value)
         return value
