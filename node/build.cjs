@@ -17,12 +17,19 @@ function isWanted() {
 }
 
 if (isWanted()) {
+  const compiler = `typescript@${devDependencies.typescript}`;
   const own = `${__dirname}/node_modules/typescript/bin/tsc`;
-  const fetched = ["npx", "--yes", `--package=typescript@${devDependencies.typescript}`, "tsc"];
+  const fetched = ["npx", "--yes", "--prefer-offline", `--package=${compiler}`, "tsc"];
   const [program, ...words] = fs.existsSync(own) ? [process.execPath, own] : fetched;
   // Settings such as --global and --dry-run are meant for the outer npm, and not for the compiler's.
   const outer = /^npm_config_(global|dry_run|local_prefix|location)$/;
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !outer.test(name)));
   const { status } = spawnSync(program, [...words, "--noCheck"], { cwd: __dirname, env, stdio: [0, 2, 2] });
-  process.exitCode = status ?? 1;
+  if (status !== 0) {
+    process.exitCode = 1;
+    console.error(
+      `\nfieldtape could not be compiled. That takes ${compiler}, from the registry or from npm's cache.\n` +
+        `With no registry, install the archive that this makes on another machine: npm pack ${__dirname}`,
+    );
+  }
 }

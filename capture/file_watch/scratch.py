@@ -1,4 +1,4 @@
-"""Find the scratch folders in which a command may write: those that pytest and `tempfile` made in this run.
+"""Find the scratch folders in which a command may write: those that pytest, `tempfile` or Node made.
 
 Recording and replay both ask here, so a cassette can name only a folder that the test's own calls lead to.
 """
@@ -7,7 +7,7 @@ import os
 import re
 import stat
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache
 
@@ -18,7 +18,8 @@ from ...cassettes.settings import Settings
 
 _RANDOM = re.compile(r"[a-z0-9_]{8}|[A-Za-z0-9]{6}\Z")
 _EACH_RANDOM = re.compile(rb"(?=([a-z0-9_]{8}))")
-_REMEMBERED = 8
+_REMEMBERED, _LATEST = 8, 200
+_WORD = re.compile(r"[^\s\0'\"=;:&|<>()]{1,1000}")
 
 
 def is_inside(path: str, folder: str) -> bool:
@@ -36,6 +37,18 @@ def random_names(names: Iterable[str]) -> tuple[str, ...]:
 def real_path(folder: str) -> str:
     """Resolve the links in a folder that lasts as long as the run, such as the project."""
     return os.path.realpath(folder)
+
+
+def _upwards(path: str) -> Iterator[str]:
+    while path.strip("/"):
+        yield path
+        path = os.path.dirname(path)
+
+
+def _outermost(paths: Collection[str]) -> list[str]:
+    """Leave out the paths that lie in another, and those that have become links."""
+    outer = (path for path in paths if not any(each in paths for each in _upwards(os.path.dirname(path))))
+    return sorted(path for path in outer if os.path.realpath(path) == path)
 
 
 class Scratch:
@@ -75,11 +88,28 @@ class Scratch:
     def named_by(self, request: ProcessRequest, given: bytes | None) -> list[str]:
         """Return those in a command's folder, arguments, variables and input."""
         texts = [self.working_folder(request), *request.argv, *request.env, to_text(given or b"")]
-        return self.named_in("\0".join(texts + [file.text or "" for file in request.files]))
+        text = "\0".join([*texts, *(file.text or "" for file in request.files)])
+        return self.named_in(text, texts[0]) or self._made_beneath(texts[0])
 
-    def named_in(self, text: str) -> list[str]:
+    def named_in(self, text: str, working_folder: str = "/") -> list[str]:
         """Return those in a text."""
-        return list(dict.fromkeys(self._find(text))) if self._base else []
+        roots = dict.fromkeys(self._find(text)) if self._base else {}
+        if not this_run.folders:
+            return list(roots)
+        roots.pop(real_path(str(self._settings.root)), None)  # It would hide the folders inside it.
+        for word in set(_WORD.findall(text)):
+            path = os.path.normpath(os.path.join(working_folder, word))
+            if made := next(filter(this_run.folders.__contains__, _upwards(path)), None):
+                roots[made] = None
+        return _outermost(roots)
+
+    def _made_beneath(self, folder: str) -> list[str]:
+        """Return the latest that Node has made beneath a folder of the project."""
+        if not (this_run.folders and is_inside(folder, str(self._settings.root))):
+            return []
+        latest = list(this_run.folders.items())[-_LATEST:]
+        made = [path for path, is_chosen in latest if is_chosen and is_inside(path, folder)]
+        return _outermost(dict.fromkeys(list(filter(os.path.isdir, made))[-_REMEMBERED:]))
 
     def _find(self, text: str) -> Iterator[str]:
         for parent, name in dict.fromkeys(self._pattern.findall(text)):

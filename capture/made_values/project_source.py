@@ -47,13 +47,16 @@ def _zone_names(source: bytes) -> set[str]:
 
 
 def _source() -> bytes:
-    return _source_with(len(sys.modules), id(next(reversed(sys.modules.values()))))
+    return _source_with(
+        len(sys.modules), id(next(reversed(sys.modules.values()))), len(this_run.node_sources)
+    )
 
 
 @lru_cache(maxsize=1)
 def _source_with(*_modules: int) -> bytes:
     """The arguments change when a module is loaded."""
-    return b"\n".join(read(path) for path, _ in _modules_of_the_project(list(sys.modules)))
+    paths = [path for path, _ in _modules_of_the_project(list(sys.modules))]
+    return b"\n".join(map(read, [*paths, *this_run.node_sources]))
 
 
 def _modules_of_the_project(names: Iterable[str]) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -23,6 +23,7 @@ _HEX = re.compile(
 )
 _TOKEN = re.compile(rb"(?<![\w-])[\w-]{11,120}+(?![\w-])")
 _NAME = re.compile(rb"(?<![a-z\d_])[a-z\d_]{8,120}+(?![a-z\d_])")
+_WORD = re.compile(rb"(?<![A-Za-z\d])([A-Za-z\d]{5,64}+)(?![A-Za-z\d])")
 _NUMBER = re.compile(rb"(?<!\d)([3-6]\d{4})(?!\d)")
 _PID = re.compile(rb"(?<!\d)(?<!\d[.:])([1-9]\d{0,6})(?!\d|:\d\d)")
 _PORT = re.compile(
@@ -80,6 +81,10 @@ def _find_names(text: bytes) -> Places:
             yield at, text[at : at + _NAME_LENGTH]
 
 
+def _find_new_words(text: bytes) -> Places:
+    return _groups(_WORD)(text if this_run.words else b"")
+
+
 def _find_times(text: bytes) -> Places:
     for at, found in spellings.find(text):
         yield at, found
@@ -129,6 +134,10 @@ def _is_made_token(text: bytes, _: Clocks) -> bool:
     return any(base64.urlsafe_b64encode(each).startswith(text) for each in drawn)
 
 
+def _is_own_pid(text: bytes, _: Clocks) -> bool:
+    return int(text) == os.getpid() or int(text) in this_run.node_pids
+
+
 def _is_child(text: bytes, _: Clocks) -> bool:
     try:
         os.waitid(os.P_PID, int(text), os.WEXITED | os.WNOHANG | os.WNOWAIT)
@@ -164,9 +173,13 @@ SORTS = {
     "id": Sort(_find_ids, _pattern_like_id, _is_made_id),
     "token": Sort(_find_tokens, lambda text: rb"[\w-]{%d}" % len(text), _is_made_token),
     "name": Sort(_find_names, lambda _: rb"[a-z\d_]{8}", lambda text, _: text in this_run.names),
-    "pid": Sort(
-        _groups(_PID), lambda _: rb"\d{1,7}", lambda text, _: int(text) == os.getpid(), is_identity=False
+    "word": Sort(
+        _groups(_WORD),
+        lambda _: rb"[A-Za-z\d]{5,64}",
+        lambda text, _: text in this_run.words,
+        search_new=_find_new_words,
     ),
+    "pid": Sort(_groups(_PID), lambda _: rb"\d{1,7}", _is_own_pid, is_identity=False),
     "child": Sort(_groups(_PID), lambda _: rb"\d{1,7}", _is_child),
     "port": Sort(_groups(_NUMBER), lambda _: rb"\d{5}", _is_picked_port, search_new=_groups(_PORT)),
     "field": Sort(

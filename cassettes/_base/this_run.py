@@ -21,6 +21,13 @@ _LONGEST, _MOST = 64, 500_000
 draws: dict[bytes, tuple[bytes, ...]] = {}
 #: The random parts of the names that `tempfile` has made, each with its place in their order.
 names: dict[bytes, int] = {}
+#: The Node processes that this one serves, and the random words that they have made.
+node_pids: set[int] = set()
+words: set[bytes] = set()
+#: The scratch folders that they have made, oldest first, each with whether it is more than another's parent.
+folders: dict[str, bool] = {}
+#: Their test files, and the files that they have made calls from.
+node_sources: dict[str, None] = {}
 #: The ports on which the Node process that this one serves has servers.
 ports: set[int] = set()
 #: The modules that were loaded before the watch began.

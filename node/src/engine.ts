@@ -10,11 +10,12 @@ import { closeSync, mkdtempSync, openSync, readFileSync, readSync, rmSync, write
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { FieldtapeError } from "./errors.js";
+import { takeMade } from "./hooks/http/made.js";
 import type { Line, Ops } from "./messages.js";
 import { findPrograms, howToInstall } from "./program.js";
 
 /** replay/engine/server.py has the same number. */
-const PROTOCOL = 2;
+const PROTOCOL = 3;
 const NEWLINE = 10;
 
 interface Connection {
@@ -34,15 +35,18 @@ const buffer = Buffer.allocUnsafe(65536);
 let connection: Connection | undefined;
 let line: Line | undefined;
 
-/** The random bytes that this thread has drawn since its last question, in hex. */
-export const draws: string[] = [];
+/** The folders that this thread has made since its last question, each after the way in which it did. */
+export const madeFolders: [string, string][] = [];
+/** Those of the tapes' clocks that are known, by id. A call may move a clock, and they are then forgotten. */
+export const clockOffsets = new Map<number, number>();
 
 /** Ask the engine, which is started if need be, and wait for its answer. Its errors are thrown. */
 export function ask<Op extends keyof Ops>(op: Op, question: Ops[Op][0]): Ops[Op][1] {
   connection ??= line
     ? { writer: openSync(line.questions, "w"), reader: openSync(line.answers, "r") }
     : start();
-  const answer = exchange(connection, { op, ...question, draws: draws.splice(0) });
+  if (op !== "clock") clockOffsets.clear();
+  const answer = exchange(connection, { op, ...question, made: takeMade(), folders: madeFolders.splice(0) });
   if (!answer) throw new FieldtapeError("fieldtape's engine has ended, so no call can be served. Run again.");
   if (answer.error) throw new FieldtapeError(answer.error.message, answer.error.name);
   return answer as Ops[Op][1];

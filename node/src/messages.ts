@@ -2,7 +2,14 @@
 export interface Ops {
   hello: [object, { protocol: number }];
   open: [
-    { name: string; options: object; optional: boolean; file?: string; runner: string } & Variables & Told,
+    {
+      name: string;
+      options: object;
+      optional: boolean;
+      file?: string;
+      runner: string;
+    } & Variables &
+      Told,
     { tape: number; records: boolean; notices: string[] },
   ];
   /** `failure` names the test's error. Throws if any call has missed. */
@@ -15,6 +22,8 @@ export interface Ops {
   passes: [{ tape: number; server: string }, { live: boolean }];
   /** Throws if a test that judges new recordings must not make this call outside a tape. */
   untaped: [{ argv: string[]; cwd: string } | { server: string }, object];
+  /** By how many milliseconds the tape's clock is ahead of the real one. */
+  clock: [{ tape: number }, { offset: number }];
   join: [object, Line];
   spawn: [Spawn & { tape: number }, Plan];
   /** `code` is a failure to start, such as "ENOENT". A shim that is `absent` has run nothing. */

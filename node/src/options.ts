@@ -14,6 +14,8 @@ export interface TapeOptions {
   repeat?: boolean;
   /** What recordings that were never played lead to. */
   unused?: "warn" | "fail" | "ignore";
+  /** The date that code sees on replay. By default it is "recorded", unless the cassette says otherwise. */
+  clock?: "recorded" | "real";
   /** 0 plays at once, and 1 in real time. */
   pace?: number;
   /** Which of a cassette's separate runs to play, counted from 0. */

@@ -135,12 +135,12 @@ function begin(name: string, given: OpenOptions, told: Told, outer?: Tape): Tape
   return opened;
 }
 
-/** jest gives tests a copy of `process`, and that is where a test or dotenv puts its secrets. */
-export const sandbox = { process };
+/** The globals that tests see. jest's have a copy of `process`, where a test or dotenv puts its secrets. */
+export const sandbox: { globals: typeof globalThis } = { globals: globalThis };
 
 /** Return the variables as a test sees them now. */
 export function variables(): object {
-  return { ...process.env, ...sandbox.process.env };
+  return { ...process.env, ...sandbox.globals.process?.env };
 }
 
 /** The tapes that no code was `run` under. Whatever is opened meanwhile is inside them. */
@@ -176,6 +176,13 @@ function candidates(): Tape[] {
   if (!open.size) return inherited();
   const outers = new Set([...open].map((each) => each.outer));
   return [...open].filter((each) => !outers.has(each));
+}
+
+/** Return the tape of a call made here, or where that would be refused, some tape that is open. */
+export function nearestTape(): Tape | undefined {
+  const own = context.getStore();
+  if (own === "live") return undefined;
+  return own && open.has(own) ? own : candidates().at(-1);
 }
 
 /** In a run that judges new recordings for `verify` or `refresh`, throw unless a call with no tape is harmless. */

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { once } from "node:events";
+import dgram from "node:dgram";
+import dns from "node:dns";
+import { on, once } from "node:events";
 import fs from "node:fs";
 import http, { get } from "node:http";
 import http2 from "node:http2";
@@ -205,6 +207,29 @@ test("what no tape can serve is refused, unless it passes through", async () => 
   assert.equal(await tape("none", options, async () => (await fetch(`${url}/repeated`)).text()), "ok");
   const [error] = await tape("none", options, () => once(http2.connect(closed.url), "error"));
   assert.equal(error.code, "ECONNREFUSED");
+});
+
+test("UDP and look-ups are refused, except to loopback", async (t) => {
+  const listener = dgram.createSocket("udp4").bind(0, "127.0.0.1");
+  await once(listener, "listening");
+  const { port } = listener.address();
+  const sender = dgram.createSocket({ type: "udp4", lookup: (_n, _f, found) => found(null, "127.0.0.1", 4) });
+  const resolver = new dns.promises.Resolver();
+  resolver.setServers([`127.0.0.1:${port}`]);
+  t.after(() => [listener.close(), sender.close()]);
+  const send = (word, host) => new Promise((resolve) => sender.send(word, port, host, resolve));
+  const heard = on(listener, "message");
+  await assert.rejects(
+    record("udp", () => send("refused", "metrics.invalid")),
+    /cannot serve UDP/,
+  );
+  await assert.rejects(
+    record("udp", () => resolver.resolve4("a.invalid")),
+    /cannot serve a look-up/,
+  );
+  await record("udp", () => send("local", "127.0.0.1"));
+  await record("udp", { passthrough: ["metrics.invalid"] }, () => send("named", "metrics.invalid"));
+  for (const word of ["local", "named"]) assert.equal(String((await heard.next()).value[0]), word);
 });
 
 test("what nock answers is not stored, and what it lets by is", async (t) => {

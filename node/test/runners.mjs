@@ -16,7 +16,7 @@ export class Project {
 
   constructor(files) {
     process.on("exit", () => fs.rmSync(this.root, { recursive: true, force: true }));
-    for (const name of ["package.json", "dist"]) {
+    for (const name of ["package.json", "dist", "entries"]) {
       fs.cpSync(path.join(packageFolder, name), this.at(`node_modules/fieldtape/${name}`), {
         recursive: true,
       });

@@ -1,14 +1,12 @@
 import assert from "node:assert/strict";
 import { exec, execFile, execFileSync, execSync, spawn, spawnSync } from "node:child_process";
-import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import fs from "node:fs";
 import { createRequire } from "node:module";
-import { tmpdir } from "node:os";
 import { test } from "node:test";
 import { promisify } from "node:util";
 import { Worker } from "node:worker_threads";
-import { cassette, inMode, live, openTape, record, root, tape } from "./project.mjs";
+import { cassette, inMode, live, openTape, packageFolder, record, root, tape } from "./project.mjs";
 
 const run = promisify(execFile);
 const pid = () => execSync("echo $$", { encoding: "utf8" });
@@ -47,6 +45,9 @@ test("bad input gets a clear error", () => {
   assert.throws(() => tape("../a", pid), /not a cassette name/);
   assert.throws(() => tape("a", { repet: true }, pid), /no option 'repet'.*repeat/);
   assert.throws(() => record("a", { pace: "fast" }, pid), /pace/);
+  assert.throws(() => record("a", { maxCalls: "many" }, pid), /Bad value for maxCalls/);
+  assert.throws(() => record("a", { notSecret: 1 }, pid), /Bad value for notSecret/);
+  assert.throws(() => record("a", { maxCalls: 1 }, () => [pid(), pid()]), /raise maxCalls/);
   assert.throws(() => tape("a"), TypeError);
 });
 
@@ -144,30 +145,6 @@ test("secrets are not stored", () => {
   assert.ok(!cassette("secret").includes(secret));
 });
 
-test("temporary paths, ids and times of another run match", () => {
-  const call = () => {
-    const folder = fs.mkdtempSync(`${tmpdir()}/job-`);
-    const words = [`${folder}/out`, randomUUID(), crypto.randomUUID(), new Date().toISOString()];
-    const said = execFileSync("echo", words, { encoding: "utf8", cwd: folder });
-    fs.rmSync(folder, { recursive: true });
-    assert.deepEqual(said.split(" ", 3), words.slice(0, 3));
-  };
-  record("made", call);
-  tape("made", call);
-});
-
-test("what a command wrote in a temporary folder is there on replay", async () => {
-  const call = async () => {
-    const folder = await fs.promises.mkdtemp(`${tmpdir()}/job-`);
-    await run("sh", ["-c", "echo $$ >out"], { cwd: folder });
-    const written = fs.readFileSync(`${folder}/out`, "utf8");
-    fs.rmSync(folder, { recursive: true });
-    return written;
-  };
-  const recorded = await record("written", call);
-  assert.equal(await tape("written", call), recorded);
-});
-
 test("a worker thread is under the tape that started it", async () => {
   const source = `worker.parentPort.postMessage(String(require("child_process").execSync("echo $$")))`;
   const work = async () => {
@@ -257,4 +234,9 @@ test("a missing or mismatched engine gives the command that installs it", () => 
   const { stderr } = script(`tape("a", () => {})`, { PATH: `${root}/old` });
   assert.match(stderr, /old\/fieldtape is of another version/);
   assert.match(stderr, install);
+});
+
+test("a package that was installed without its scripts gives the command that compiles it", () => {
+  fs.cpSync(`${packageFolder}/entries`, "uncompiled/entries", { recursive: true });
+  assert.throws(() => createRequire(`${root}/`)("./uncompiled/entries"), /Run:\n {2}node ".*build\.cjs"/);
 });

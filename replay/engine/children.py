@@ -8,13 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...capture.child_programs import shim_program
+from ...capture.child_programs.node import made
 from ...capture.child_programs.shims import shim_code
 from ...capture.kinds import listener
 from ...capture.kinds.process import passthrough
 from ...capture.kinds.process.streams import passed
 from ...capture.recording.recorder import Recorder
 from ...capture.tape import stack
-from ...capture.tape.context import call_sites
 from ...cassettes._base import clock
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.kinds import PROCESS
@@ -47,12 +47,13 @@ class Children:
         """Return what Node must start: the real child, a line of `sh`, or a shim with a ticket."""
         active = tape.active
         if active.is_passthrough(PROCESS, ProcessRequest(tuple(spawn.argv))):
+            # A replay may have written files that no real command is to meet, and that guard listens here.
+            sys.audit("subprocess.Popen", spawn.file, spawn.args, spawn.cwd, spawn.environment)
             changes = passthrough.options(active, spawn.file, spawn.environment, None, may_bind=False)
             variables = changes.get("env", spawn.environment)
             return {"live": [f"{name}={value}" for name, value in variables.items()]}
         if spawn.site:
-            file, _, line = spawn.site.rpartition(":")
-            spawn = replace(spawn, site=call_sites.location((file, int(line)), active.settings))
+            spawn = replace(spawn, site=made.note_site(spawn.site, active.settings))
         if tape.quick_calls.fits(spawn):
             line = active.answer(QuickCall(spawn, spawn.request(active.settings)))
             return {"args": ["/bin/sh", "-c", line]}

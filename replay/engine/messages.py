@@ -18,6 +18,14 @@ Message = dict[str, Any]
 
 _PYTHON_OPTION = re.compile(r'\b(passthrough|ignore|secrets|watch|repeat|unused)=(\[.{0,1000}\]|True|"warn")')
 
+_NODE_WORDS = {
+    "for max_calls": "for maxCalls",
+    "raise max_calls": "raise maxCalls",
+    "for not_secret": "for notSecret",
+    "--fieldtape=record": "FIELDTAPE=record",
+}
+_PYTHON_WORD = re.compile("|".join(_NODE_WORDS))
+
 
 def as_error(error: FieldtapeError) -> Message:
     """Describe an error."""
@@ -30,7 +38,8 @@ def respelled(report: str) -> str:
     def respell(found: re.Match[str]) -> str:
         return f"{{ {found[1]}: {'true' if found[2] == 'True' else found[2]} }}"
 
-    return _PYTHON_OPTION.sub(respell, report)
+    report = _PYTHON_OPTION.sub(respell, report)
+    return _PYTHON_WORD.sub(lambda found: _NODE_WORDS[found[0]], report)
 
 
 @dataclass(frozen=True)

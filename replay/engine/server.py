@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import math
 import os
 import shutil
 import signal
@@ -14,17 +15,20 @@ from contextlib import suppress
 from typing import Any, BinaryIO
 
 from ...capture.child_programs.environment import private_folder
+from ...capture.child_programs.node import made
 from ...capture.tape.active import matches_any_pattern
-from ...cassettes._base import pytest_session, this_run
+from ...cassettes._base import pytest_session
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.kinds import HTTP
 from ...cassettes.model import HttpRequest
+from ..timing import dates
+from . import folders
 from .children import Children
 from .messages import Message, Spawn, as_error
 from .tapes import NodeTape, adopt
 
 #: node/src/engine.ts has the same number. Raise both when a message changes.
-PROTOCOL = 2
+PROTOCOL = 3
 
 
 def run(connection: socket.socket) -> None:
@@ -49,6 +53,8 @@ class Engine:
         self._tapes: dict[int, NodeTape] = {}
         self._ids = itertools.count(1)
         self._children = Children(self.folder)
+        #: Those that Node has made since its last command. Judging them takes git, so it waits for the next.
+        self._new_folders: list[tuple[str, str]] = []
         self._ops: dict[str, Callable[[Message], Message]] = {
             "hello": lambda _: {"protocol": PROTOCOL},
             "open": self._open,
@@ -57,6 +63,7 @@ class Engine:
             "http": self._http,
             "passes": self._passes,
             "untaped": self._untaped,
+            "clock": self._clock,
             "join": self._join,
             "spawn": self._spawn,
             "started": lambda question: self._children.started(question["ticket"]),
@@ -73,8 +80,9 @@ class Engine:
 
     def _answer(self, question: Any) -> Message:
         try:
-            for drawn in question.get("draws", ()):
-                this_run.note_draw(bytes.fromhex(drawn))
+            if "made" in question:
+                made.note(question["made"])
+                self._new_folders += question["folders"]
             return self._ops[question["op"]](question)
         except FieldtapeError as error:
             return {"error": as_error(error)}
@@ -92,6 +100,8 @@ class Engine:
         if outer := self._tapes.get(question.get("outer", 0)):
             outer.cassettes += tape.cassettes
             tape.title = None if outer.title else tape.title
+            if tape.active.offline:
+                dates.carry_on(tape.active, [outer.active])
         self._tapes[number] = tape
         return {"tape": number, "records": not tape.active.offline, "notices": list(tape.active.stale)}
 
@@ -123,6 +133,10 @@ class Engine:
             raise FieldtapeError(refusal)
         return {}
 
+    def _clock(self, question: Message) -> Message:
+        clock = self._tape(question).active.clock
+        return {"offset": math.ceil(1000 * ((clock and clock.offset) or 0))}
+
     def _join(self, _: Message) -> Message:
         """Open a line for a worker thread. Node can wait on a named pipe, but not on a new socket."""
         number = next(self._ids)
@@ -139,4 +153,7 @@ class Engine:
 
     def _spawn(self, question: Message) -> Message:
         tape = self._tape(question)
+        new, self._new_folders = self._new_folders, []
+        folders.note_made(new, tape.active.settings)
+        folders.note_left_to_command(question["argv"])
         return self._children.plan(Spawn.read(question, tape.start), tape)

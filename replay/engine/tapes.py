@@ -14,6 +14,7 @@ from ...capture.tape import stack
 from ...capture.tape.active import ActiveTape
 from ...capture.tape.context import baseline
 from ...capture.tape.options import refuse_unknown
+from ...cassettes._base import this_run
 from ...cassettes._base.pytest_session import RERECORD_VARIABLE
 from ...cassettes._base.quantities import count
 from ...cassettes._base.text import printable, shell_line, shell_word
@@ -37,7 +38,7 @@ class _Options:
 
     __annotations__ = dict.fromkeys(
         "passthrough ignore secrets notSecret note repeat unused pace take maxCalls watch commands "  # noqa: SIM905
-        "upstream proxy".split()
+        "clock upstream proxy".split()
     )
 
 
@@ -49,6 +50,8 @@ class NodeTape:
         #: What differs from this in a call, the test chose.
         self.start = baseline.here()
         adopt(question["env"])
+        if file := question.get("file"):
+            this_run.node_sources[file] = None
         self._is_optional: bool = question["optional"]
         self._proxy: Proxy | None = None
         #: Names it as a test that judges new recordings. Hooks and imports are no tests.
@@ -94,7 +97,6 @@ class NodeTape:
             cassettes = [Cassette(path.stem, path, (), None, (), "sealed")]
         else:
             raise reading.missing(path, settings, command)
-        options["clock"] = "real"  # Node's is not moved.
         player = Player(cassettes, settings, options)
         player.commands[cassettes[0].path] = lambda _: command
         return player

@@ -80,7 +80,9 @@ class TemporaryPaths:
             if wildcard and made:
                 within = {made.get(at) for at in range(start, start + len(wildcard.text))}
                 # A random name may happen to end in a digit, or to look like one of tempfile's.
-                if within & {"id", "token"} or ("name" in within and wildcard.pattern is self._numbered):
+                if within & {"id", "token", "word"} or (
+                    "name" in within and wildcard.pattern is self._numbered
+                ):
                     shared = self._shared.match(text, start)
                     wildcard = shared and Wildcard(shared[0], shared.re)
             if wildcard and not self._is_project(text, start, wildcard.text):

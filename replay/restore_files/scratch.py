@@ -41,6 +41,7 @@ class ScratchRestorer:
     def __init__(self, settings: Settings, cassettes: Sequence[Cassette], wildcards: Wildcards) -> None:
         self.scratch = Scratch(settings)
         self._cassettes, self._wildcards = cassettes, wildcards
+        self._is_nodes = any(step.node for cassette in cassettes for step in cassette.recipe)
         self._limit = self._room = settings.max_file
         # For paths that commands wrote at the same time, the `order` of the one that last did.
         self._orders: dict[str, int] = {}
@@ -74,6 +75,8 @@ class ScratchRestorer:
             # An ignored argument or folder has no twin, so take the one that this call has in its place.
             if root not in roots and len(named) == 1 and self._names(recording, folder.path):
                 root = named[0]
+            if root not in roots and self._is_nodes and os.path.isdir(root):
+                continue  # Node made it while recording, and now has found it there.
             if root not in roots:
                 raise FieldtapeError(
                     f"The recording writes in {printable(twin)}, which is no temporary folder of this test. "

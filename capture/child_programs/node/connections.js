@@ -11,7 +11,6 @@ var __importDefault = (this && this.__importDefault) || function (mod) {
 };
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.route = route;
-exports.wrap = wrap;
 const node_async_hooks_1 = require("node:async_hooks");
 const node_diagnostics_channel_1 = require("node:diagnostics_channel");
 const node_http_1 = __importDefault(require("node:http"));
@@ -21,8 +20,10 @@ const node_module_1 = require("node:module");
 const node_net_1 = __importDefault(require("node:net"));
 const node_stream_1 = require("node:stream");
 const node_tls_1 = __importDefault(require("node:tls"));
+const datagrams_js_1 = require("./datagrams.js");
 const exchange_js_1 = require("./exchange.js");
 const sockets_js_1 = require("./sockets.js");
+const wrap_js_1 = require("./wrap.js");
 const ROUTERS = Symbol.for("fieldtape.routers");
 const { nextTick } = process;
 const routers = [];
@@ -49,14 +50,13 @@ function route(router) {
     hookHttp();
     hookHttp2();
     hookUndici();
-}
-/** Replace a method with one that is given the original. */
-function wrap(owner, name, hook) {
-    const apply = (real, self, words) => hook((...chosen) => Reflect.apply(real, self, chosen), words, self);
-    Reflect.set(owner, name, new Proxy(Reflect.get(owner, name), { apply }));
+    (0, datagrams_js_1.hookDatagrams)(judgeHere);
 }
 function claim() {
     return routers.reduce((found, router) => found ?? router.claim(), undefined);
+}
+function judgeHere() {
+    return routers.map((each) => each.judge()).find(Boolean);
 }
 function asClient(connect) {
     connecting = "client";
@@ -69,7 +69,7 @@ function asClient(connect) {
 }
 function hookSockets() {
     const { _normalizeArgs } = node_net_1.default;
-    wrap(node_net_1.default.Socket.prototype, "connect", (real, words, socket) => {
+    (0, wrap_js_1.wrap)(node_net_1.default.Socket.prototype, "connect", (real, words, socket) => {
         let who = connecting;
         connecting = undefined;
         const [target, onConnect] = (Array.isArray(words[0]) ? words[0] : _normalizeArgs(words));
@@ -77,35 +77,36 @@ function hookSockets() {
         if ((0, exchange_js_1.isMocked)(socket)) {
             if (who)
                 mocked.add(server);
-            return real(...words);
+            return (0, datagrams_js_1.withLookUps)(() => real(...words));
         }
         if (!who && mocked.has(server))
             who = "mock";
         targets.set(socket, target);
         const first = who && claim();
-        const judge = who || isOwnServer(target) ? undefined : routers.map((each) => each.judge()).find(Boolean);
+        const judge = who || isOwnServer(target) ? undefined : judgeHere();
         const verdict = judge && (0, sockets_js_1.guard)(socket, target, isHttp2, judge);
+        const connect = () => (0, datagrams_js_1.withLookUps)(() => real(...words));
         if (!first && !verdict)
-            return real(...words);
+            return connect();
         Reflect.set(socket, "connecting", true);
         const origin = originOf(socket instanceof node_tls_1.default.TLSSocket ? "https:" : "http:", target.host, target.port);
         if (first)
             takeOver(socket, who === "mock" ? origin : undefined)(first, origin);
         if (verdict)
-            (0, sockets_js_1.obey)(verdict, socket, () => real(...words));
+            (0, sockets_js_1.obey)(verdict, socket, connect);
         else if (who === "client")
             pretend(socket, onConnect); // Told that, a mock would use the socket's handle.
         return socket;
     });
     // TLS in a live tunnel would use the handle of its socket, and one that is taken over has none.
-    wrap(node_tls_1.default, "connect", (real, words) => {
+    (0, wrap_js_1.wrap)(node_tls_1.default, "connect", (real, words) => {
         const socket = words[0]?.socket;
         if (socket && taken.has(socket)) {
             words[0] = { ...words[0], socket: node_stream_1.Duplex.from({ readable: socket, writable: socket }) };
         }
         return real(...words);
     });
-    wrap(node_net_1.default.Server.prototype, "listen", (real, words, server) => {
+    (0, wrap_js_1.wrap)(node_net_1.default.Server.prototype, "listen", (real, words, server) => {
         servers.add(server.once("close", () => servers.delete(server)));
         return real(...words);
     });
@@ -179,15 +180,7 @@ function serverAt(origin, known) {
     const path = target.path || undefined;
     const isOwn = isOwnServer(target);
     const ports = [...servers].flatMap((server) => server.address()?.port ?? []);
-    return {
-        origin: url.origin,
-        host,
-        port,
-        path,
-        isOwn,
-        ports,
-        connect,
-    };
+    return { origin: url.origin, host, port, path, isOwn, ports, connect: () => (0, datagrams_js_1.withLookUps)(connect) };
 }
 /** A request is about to be written to a socket. That of a mocking library is left alone. */
 function assign(socket, claim, origin) {
@@ -202,14 +195,14 @@ function portIn(hostHeader) {
 function hookHttp() {
     const ports = new WeakMap();
     for (const { prototype } of [node_http_1.default.Agent, node_https_1.default.Agent]) {
-        wrap(prototype, "createConnection", (real, words) => asClient(() => real(...words)));
+        (0, wrap_js_1.wrap)(prototype, "createConnection", (real, words) => asClient(() => real(...words)));
     }
-    wrap(node_http_1.default.Agent.prototype, "addRequest", (real, words) => {
+    (0, wrap_js_1.wrap)(node_http_1.default.Agent.prototype, "addRequest", (real, words) => {
         claims.set(words[0], claim());
         ports.set(words[0], words[1]?.port);
         return real(...words);
     });
-    wrap(node_http_1.default.ClientRequest.prototype, "onSocket", (real, words, request) => {
+    (0, wrap_js_1.wrap)(node_http_1.default.ClientRequest.prototype, "onSocket", (real, words, request) => {
         const [socket] = words;
         if (socket) {
             const origin = originOf(request.protocol, request.host, ports.get(request) ?? portIn(request.getHeader("host")));
@@ -219,7 +212,7 @@ function hookHttp() {
     });
 }
 function hookHttp2() {
-    wrap(node_http2_1.default, "connect", (real, words) => {
+    (0, wrap_js_1.wrap)(node_http2_1.default, "connect", (real, words) => {
         isHttp2 = true;
         try {
             return real(...words);
@@ -248,7 +241,7 @@ function hookUndici() {
     });
     if (!globalThis.fetch)
         return;
-    wrap(globalThis, "fetch", (real, words) => {
+    (0, wrap_js_1.wrap)(globalThis, "fetch", (real, words) => {
         const own = claim();
         if (!own)
             return real(...words);

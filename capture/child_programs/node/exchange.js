@@ -15,6 +15,7 @@ exports.reportOn = reportOn;
 const node_net_1 = __importDefault(require("node:net"));
 const node_timers_1 = require("node:timers");
 const errors_js_1 = require("./errors.js");
+const made_js_1 = require("./made.js");
 const HEAD = 5;
 const MOCKED = "A mocking library has taken the real connection, and its answer would be stored as a capture.\n\n" +
     "Load fieldtape before that library, as in: node --require fieldtape";
@@ -97,7 +98,7 @@ class Exchange {
         const { origin, path, ports } = this.server;
         const link = unhooked(() => new node_net_1.default.Socket().connect(address));
         this.link = link;
-        link.write(`${JSON.stringify({ origin, path, site: this.claim?.site, ports })}\n`);
+        link.write(`${JSON.stringify({ origin, path, site: this.claim?.site, ports, made: (0, made_js_1.takeMade)() })}\n`);
         const steps = [];
         // One step a turn, so that the client has read each chunk before the next, or a failure, comes.
         const next = () => {
@@ -126,6 +127,7 @@ class Exchange {
     }
     receive(letter, data) {
         const { host, port } = this.server;
+        this.claim?.onAnswer?.();
         if (letter === "D")
             this.give(data);
         if (letter === "L")

@@ -23,8 +23,8 @@ from ...kinds.http import wire
 from ...kinds.http.client_connection import ClientConnection
 from ...kinds.http.failures import Failure
 from ...tape.active import ActiveTape, matches_any_pattern
-from ...tape.context import call_sites
 from ..proxy_call import ProxiedCall
+from . import made
 
 _HEAD = struct.Struct("!cI")
 _DATA, _FAILURE, _KEEP, _LIVE, _MISS, _RECORD = b"D", b"F", b"K", b"L", b"M", b"R"
@@ -117,12 +117,12 @@ def _answer(tape: ActiveTape, link: _Link, about: dict[str, Any]) -> bool:
         what = _TUNNEL if request.method == "CONNECT" else "Node's WebSockets"
         raise _refusal(tape, what, about["origin"], host_of(split_url(about["origin"])[1]))
     this_run.ports = set(about["ports"])
+    made.note(about["made"])
     call = _NodeCall(tape, request, peer, link)
     call.request = replace(call.request, socket=about.get("path"))
     call.site = SITE
     if site := about.get("site"):
-        file, _, number = site.rpartition(":")
-        call.site = call_sites.location((file, int(number)), tape.settings)
+        call.site = made.note_site(site, tape.settings)
     return tape.answer(call)
 
 

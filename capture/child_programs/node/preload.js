@@ -5,6 +5,8 @@ exports.preload = preload;
 const node_child_process_1 = require("node:child_process");
 const connections_js_1 = require("./connections.js");
 const exchange_js_1 = require("./exchange.js");
+const made_js_1 = require("./made.js");
+const wrap_js_1 = require("./wrap.js");
 /** Send this process's HTTP to the tape at `address`. `flag` is the option that loads this. */
 function preload(address, flag, proxy) {
     // A client that saw the tape's proxy would tunnel through it for nothing. Only children need it.
@@ -20,9 +22,11 @@ function preload(address, flag, proxy) {
         return report ? claim.error(report) : undefined;
     };
     (0, connections_js_1.route)({ claim: () => claim, judge: () => judge });
+    (0, made_js_1.watchCrypto)();
+    (0, made_js_1.watchMath)(Math);
     const binding = process.binding("spawn_sync");
     for (const owner of [node_child_process_1.ChildProcess.prototype, binding]) {
-        (0, connections_js_1.wrap)(owner, "spawn", (real, [options]) => {
+        (0, wrap_js_1.wrap)(owner, "spawn", (real, [options]) => {
             const has = (name) => options.envPairs?.some((pair) => pair.startsWith(`${name}=`));
             options.envPairs?.push(...hidden.filter((name) => !has(name)).map((name) => `${name}=${proxy}`));
             return real(keepFlag(options, flag));

@@ -6,6 +6,7 @@ var __importDefault = (this && this.__importDefault) || function (mod) {
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.startsRequest = startsRequest;
 exports.isLoopback = isLoopback;
+exports.serverName = serverName;
 exports.guard = guard;
 exports.obey = obey;
 const node_tls_1 = __importDefault(require("node:tls"));
@@ -16,10 +17,13 @@ function startsRequest(data) {
 function isLoopback(host) {
     return /^(localhost|.*\.localhost|(::ffff:)?127(\.\d+){3}|0\.0\.0\.0|::1?)$/i.test(host);
 }
+function serverName(host, port) {
+    return `${host.includes(":") ? `[${host}]` : host}:${port}`;
+}
 /** Loopback and Unix sockets may carry anything but HTTP, so that a test database works. */
 function guard(socket, target, isHttp2, judge) {
     const host = target.host ?? "localhost";
-    const server = target.path || `${host.includes(":") ? `[${host}]` : host}:${target.port}`;
+    const server = target.path || serverName(host, target.port);
     const isSecure = socket instanceof node_tls_1.default.TLSSocket;
     const ask = (what) => judge({ what, server, name: target.path || host, isSecure });
     if (isHttp2)

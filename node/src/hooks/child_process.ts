@@ -12,7 +12,7 @@ import path from "node:path";
 import type { Writable } from "node:stream";
 import { setImmediate } from "node:timers";
 import { callers, isTooling, isUsers } from "../call_sites.js";
-import { ask } from "../engine.js";
+import { ask, clockOffsets } from "../engine.js";
 import { FieldtapeError } from "../errors.js";
 import type { Plan, Spawn, StdioKind } from "../messages.js";
 import { checkUntaped, currentTape, isTaped, miss, type Tape } from "../tapes.js";
@@ -84,6 +84,7 @@ function spawnTaped(child: Child, options: Options, start: (options: Options) =>
   };
   const failure = start(inPlaceOf(options, plan));
   const { ticket } = plan;
+  child.once("exit", () => clockOffsets.clear());
   if (ticket) child.once("close", () => setImmediate(sayEnded, ticket).unref());
   if (asked && !failure) refuseUnheardInput(child, asked.tape, stdio, !plan.ticket);
   return failure;

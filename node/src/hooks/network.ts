@@ -2,7 +2,7 @@
 
 import { AsyncResource } from "node:async_hooks";
 import { callers, isUsers } from "../call_sites.js";
-import { ask } from "../engine.js";
+import { ask, clockOffsets } from "../engine.js";
 import { FieldtapeError } from "../errors.js";
 import { checkUntaped, currentTape, isTaped, miss, variables } from "../tapes.js";
 import { route } from "./http/connections.js";
@@ -25,6 +25,7 @@ function claim(): Claim | undefined {
       return ask("http", { tape: tape.id, env: variables() }).socket;
     }),
     error: (message) => new FieldtapeError(message, "Miss"),
+    onAnswer: () => clockOffsets.clear(),
   };
 }
 

@@ -19,7 +19,8 @@ type Slots = Int32Array;
 /** A second tape is enough to refuse a call. */
 const SLOTS = 2;
 
-export function hookWorkers(): void {
+/** Return whether this thread is such a worker. */
+export function hookWorkers(): boolean {
   const inherited = threads.getEnvironmentData(KEY) as { slots: Slots; line: Line } | undefined;
   if (inherited) {
     threads.setEnvironmentData(KEY, undefined as never);
@@ -48,6 +49,7 @@ export function hookWorkers(): void {
     miss(tape, UNHOOKED);
     void worker.terminate();
   });
+  return Boolean(inherited);
 }
 
 type Start = (options: object) => threads.Worker;

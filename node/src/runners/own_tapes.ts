@@ -5,7 +5,6 @@
  * reach the next test. Hooks run in none, so that a server which they start serves each test from its tape.
  */
 
-import "../core.js";
 import type { Own } from "../messages.js";
 import { type OwnTape, openOwnTape, strays } from "../tapes.js";
 

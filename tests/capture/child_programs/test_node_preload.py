@@ -64,6 +64,12 @@ def test_a_child_of_node_that_goes_past_the_proxy_fails_the_run(project, server)
     assert f"no request to {server.url} was served" in said
 
 
+def test_the_ids_that_node_makes_match_those_of_another_run(project, server):
+    query = "a=${crypto.randomUUID()}&b=${Math.random().toString(36).slice(2)}&c=${Date.now()}"
+    program = node(f"fetch(`{server.url}/count?{query}`).then(answer => answer.text()).then(console.log)")
+    assert record(project, *program).stdout == play(project, *program).stdout == "1\n"
+
+
 def test_what_no_tape_can_serve_is_refused_unless_it_passes_through(project, server):
     upgrade = "{headers: {connection: 'upgrade', upgrade: 'websocket'}}"
     code = f"""const {{port}} = new URL('{server.url}');

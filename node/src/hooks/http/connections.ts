@@ -15,8 +15,10 @@ import { syncBuiltinESMExports } from "node:module";
 import net from "node:net";
 import { Duplex } from "node:stream";
 import tls from "node:tls";
+import { hookDatagrams, withLookUps } from "./datagrams.js";
 import { type Claim, Exchange, isMocked, reports, type Server } from "./exchange.js";
 import { guard, isLoopback, type Judge, obey, startsRequest, type Target, type Writer } from "./sockets.js";
+import { wrap } from "./wrap.js";
 
 export interface Router {
   /** Return the claim of a request that is made here, if it has a tape. */
@@ -55,21 +57,15 @@ export function route(router: Router): void {
   hookHttp();
   hookHttp2();
   hookUndici();
-}
-
-/** Replace a method with one that is given the original. */
-export function wrap<Self, Words extends unknown[]>(
-  owner: object,
-  name: string,
-  hook: (real: (...words: Words) => unknown, words: Words, self: Self) => unknown,
-): void {
-  const apply = (real: Method, self: Self, words: Words) =>
-    hook((...chosen) => Reflect.apply(real, self, chosen), words, self);
-  Reflect.set(owner, name, new Proxy(Reflect.get(owner, name), { apply }));
+  hookDatagrams(judgeHere);
 }
 
 function claim(): Claim | undefined {
   return routers.reduce<Claim | undefined>((found, router) => found ?? router.claim(), undefined);
+}
+
+function judgeHere(): Judge | undefined {
+  return routers.map((each) => each.judge()).find(Boolean);
 }
 
 function asClient<T>(connect: () => T): T {
@@ -93,18 +89,19 @@ function hookSockets(): void {
     const server = target.path || `${target.host}:${target.port}`;
     if (isMocked(socket)) {
       if (who) mocked.add(server);
-      return real(...words);
+      return withLookUps(() => real(...words));
     }
     if (!who && mocked.has(server)) who = "mock";
     targets.set(socket, target);
     const first = who && claim();
-    const judge = who || isOwnServer(target) ? undefined : routers.map((each) => each.judge()).find(Boolean);
+    const judge = who || isOwnServer(target) ? undefined : judgeHere();
     const verdict = judge && guard(socket, target, isHttp2, judge);
-    if (!first && !verdict) return real(...words);
+    const connect = () => withLookUps(() => real(...words));
+    if (!first && !verdict) return connect();
     Reflect.set(socket, "connecting", true);
     const origin = originOf(socket instanceof tls.TLSSocket ? "https:" : "http:", target.host, target.port);
     if (first) takeOver(socket, who === "mock" ? origin : undefined)(first, origin);
-    if (verdict) obey(verdict, socket, () => real(...words));
+    if (verdict) obey(verdict, socket, connect);
     else if (who === "client") pretend(socket, onConnect); // Told that, a mock would use the socket's handle.
     return socket;
   });
@@ -194,15 +191,7 @@ function serverAt(origin: string, known?: Target): Server {
   const path = target.path || undefined;
   const isOwn = isOwnServer(target);
   const ports = [...servers].flatMap((server) => (server.address() as net.AddressInfo | null)?.port ?? []);
-  return {
-    origin: url.origin,
-    host,
-    port,
-    path,
-    isOwn,
-    ports,
-    connect,
-  };
+  return { origin: url.origin, host, port, path, isOwn, ports, connect: () => withLookUps(connect) };
 }
 
 /** A request is about to be written to a socket. That of a mocking library is left alone. */

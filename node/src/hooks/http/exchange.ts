@@ -8,6 +8,7 @@
 import net from "node:net";
 import { setImmediate } from "node:timers";
 import { toError, toFailure } from "./errors.js";
+import { takeMade } from "./made.js";
 
 /** A request's place on a tape. */
 export interface Claim {
@@ -16,6 +17,8 @@ export interface Claim {
   address(origin: string, isOwnServer: boolean): string | undefined;
   /** Make the error for a report of the tape's. */
   error(message: string): Error;
+  /** Called before each part of the answer is handed on. */
+  onAnswer?(): void;
 }
 
 export interface Server {
@@ -113,7 +116,7 @@ export class Exchange {
     const { origin, path, ports } = this.server;
     const link = unhooked(() => new net.Socket().connect(address));
     this.link = link;
-    link.write(`${JSON.stringify({ origin, path, site: this.claim?.site, ports })}\n`);
+    link.write(`${JSON.stringify({ origin, path, site: this.claim?.site, ports, made: takeMade() })}\n`);
     const steps: (() => void)[] = [];
     // One step a turn, so that the client has read each chunk before the next, or a failure, comes.
     const next = () => {
@@ -140,6 +143,7 @@ export class Exchange {
 
   private receive(letter: string, data: Buffer): void {
     const { host, port } = this.server;
+    this.claim?.onAnswer?.();
     if (letter === "D") this.give(data);
     if (letter === "L") this.goLive();
     if (letter === "R") this.record();

@@ -1,9 +1,11 @@
 /** What `capture calls` and `replay run` load into a Node program, which needs no package for it. */
 
 import { ChildProcess } from "node:child_process";
-import { route, wrap } from "./connections.js";
+import { route } from "./connections.js";
 import { type Claim, reportOn } from "./exchange.js";
+import { watchCrypto, watchMath } from "./made.js";
 import type { Judge } from "./sockets.js";
+import { wrap } from "./wrap.js";
 
 type Options = { args?: string[]; envPairs?: string[] };
 
@@ -21,6 +23,8 @@ export function preload(address: string, flag: string, proxy: string): void {
     return report ? claim.error(report) : undefined;
   };
   route({ claim: () => claim, judge: () => judge });
+  watchCrypto();
+  watchMath(Math);
   const binding = (process as unknown as { binding(name: string): object }).binding("spawn_sync");
   for (const owner of [ChildProcess.prototype, binding]) {
     wrap<unknown, [Options]>(owner, "spawn", (real, [options]) => {

@@ -29,10 +29,14 @@ export function isLoopback(host: string): boolean {
   return /^(localhost|.*\.localhost|(::ffff:)?127(\.\d+){3}|0\.0\.0\.0|::1?)$/i.test(host);
 }
 
+export function serverName(host: string, port: unknown): string {
+  return `${host.includes(":") ? `[${host}]` : host}:${port}`;
+}
+
 /** Loopback and Unix sockets may carry anything but HTTP, so that a test database works. */
 export function guard(socket: Socket, target: Target, isHttp2: boolean, judge: Judge): Verdict {
   const host = target.host ?? "localhost";
-  const server = target.path || `${host.includes(":") ? `[${host}]` : host}:${target.port}`;
+  const server = target.path || serverName(host, target.port);
   const isSecure = socket instanceof tls.TLSSocket;
   const ask = (what: string) => judge({ what, server, name: target.path || host, isSecure });
   if (isHttp2) return ask("node:http2");

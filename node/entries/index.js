@@ -1,0 +1,3 @@
+const { FieldtapeError, live, openTape, tape } = require("./load.js")("index");
+
+module.exports = { FieldtapeError, live, openTape, tape };
