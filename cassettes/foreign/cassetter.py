@@ -1,4 +1,4 @@
-"""Read cassetter's files, which have vcrpy's keys, a number for the status and a `type` in each body."""
+"""Read cassetter's files, which have vcrpy's keys, a number for the status and a type for each body."""
 
 from collections.abc import Iterator
 
@@ -22,17 +22,20 @@ def read(document: LooseJson) -> Iterator[Exchange]:
             request["method"],
             request["uri"].text,
             request["headers"],
-            _body(request["body"]),
+            _body(request),
             response["status"],
             "",
             response["headers"],
-            _body(response["body"]),
+            _body(response),
             entry["recorded_at"].text,
-        )
+        ).with_wildcards()
 
 
-def _body(body: LooseJson) -> bytes:
-    kind, content = body["type"].text, body["content"]
+def _body(message: LooseJson) -> bytes:
+    """Return a body. In TOML it has flat keys, and JSON is text."""
+    kind, content = message["body"]["type"].text, message["body"]["content"]
+    if message["body_type"]:
+        kind, content = message["body_type"].text.replace("json", "text"), message["body_content"]
     if kind == "binary":
         return bytes.fromhex(content.json)
     return json_of(content) if kind == "json" else body_bytes(content)

@@ -1,8 +1,9 @@
-"""Parse another tool's YAML or JSON into plain data. Tags never build objects, and aliases are bounded."""
+"""Parse another tool's YAML, JSON or TOML into plain data. Tags build no objects; aliases are bounded."""
 
 import base64
 import json
 import re
+import tomllib
 from contextlib import suppress
 from typing import Any
 
@@ -21,6 +22,7 @@ _CONSTANTS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,100})(\.\d+(?:e[-+]\d{1,3})?)?")
 _MAY_BE_NO_TEXT = frozenset(("", *"~ntf-0123456789"))
 _COMMENT = re.compile(rb"#(?<!\S#).*")
+_CASSETTERS_TOML = re.compile(rb"version = \d+\s+\[\[\w*interactions\]\]")
 _TEXT_TAGS = ("unicode", ":str", "!")
 
 
@@ -28,6 +30,11 @@ def parse(content: bytes, max_size: int) -> Any:
     """Parse one document, which may be at most `max_size` bytes once its aliases are expanded."""
     data = as_utf8(content)
     refuse_lfs_pointer(data)
+    if _CASSETTERS_TOML.match(data):
+        try:
+            return tomllib.loads(data.decode())
+        except (ValueError, RecursionError) as error:
+            raise Malformed(f"it is cut short, or not valid TOML ({error})") from None
     json_error = None
     if data.lstrip().startswith((b"{", b"[")):
         try:

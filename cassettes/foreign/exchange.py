@@ -22,6 +22,8 @@ from ..protocols.loose_json import LooseJson
 
 _HEADER_NAME = re.compile(r"[^\s:\0]+")
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1a]")
+#: A whole value that was a secret: cassetter's mark, or the usual placeholder of VCR and betamax.
+_FILTERED = re.compile(rb"""(?<=[="/])(?:\[FILTERED\]|%5BFILTERED%5D|<[A-Z][A-Z_\d]+>)(?=[&"/?]|\Z)""")
 _GZIP = b"\x1f\x8b\x08"
 
 
@@ -39,6 +41,19 @@ class Exchange(NamedTuple):
     recorded_at: str = ""
     #: The response had a body that the tool left out. Code that reads it must not get an empty one.
     lacks_body: bool = False
+    #: As in `Interaction`.
+    redacted: tuple[str, ...] = ()
+
+    def with_wildcards(self) -> "Exchange":
+        """Let any value match where the tool took a secret out of the request."""
+        names: list[str] = []
+
+        def placeholder(_: re.Match[bytes]) -> bytes:
+            names.append(f"secret:filtered_{len(names) + 1}")
+            return f"<{names[-1]}>".encode()
+
+        url, sent = (_FILTERED.sub(placeholder, data) for data in (to_bytes(self.url), self.sent))
+        return self._replace(url=to_text(url), sent=sent, redacted=tuple(names)) if names else self
 
     def interaction(self, max_stream: int) -> Interaction:
         """Convert the exchange to an interaction with decoded bodies, dated by `recorded_at` alone."""
@@ -65,7 +80,9 @@ class Exchange(NamedTuple):
             if body:
                 events.append(Event(0, "body", body))
         date = parse_date(self.recorded_at) or UNDATED
-        interaction = Interaction(HTTP.name, request, tuple(events), outcome, date, Source())
+        interaction = Interaction(
+            HTTP.name, request, tuple(events), outcome, date, Source(), redacted=self.redacted
+        )
         return interaction.with_origin(date, _source(interaction))
 
 

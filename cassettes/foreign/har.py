@@ -29,7 +29,8 @@ def recognises(document: LooseJson) -> bool:
 
 def read(document: LooseJson, files: HarFiles) -> Iterator[Exchange]:
     """Yield the document's HTTP exchanges, skipping the data: URLs and WebSockets that a browser lists."""
-    by_polly = document["log"]["creator"]["name"].text.startswith("Polly")
+    creator = document["log"]["creator"]
+    polly = creator["version"].json if creator["name"].text.startswith("Polly") else None
     for entry in document["log"]["entries"]:
         request, response = entry["request"], entry["response"]
         url = request["url"].text or "http://unknown.invalid/"
@@ -42,7 +43,7 @@ def read(document: LooseJson, files: HarFiles) -> Iterator[Exchange]:
                 response["status"],
                 response["statusText"].text,
                 response["headers"],
-                _attached(response["content"], files) or _body(response, by_polly),
+                _attached(response["content"], files) or _body(response, polly),
                 entry["startedDateTime"].text,
                 _lacks_body(request, response),
             )
@@ -71,18 +72,18 @@ def _sent(posted: LooseJson) -> bytes:
     return body_bytes(posted["text"]) or urlencode(fields).encode()
 
 
-def _body(response: LooseJson, by_polly: bool) -> bytes:
-    """Decode a body. Polly stores compressed ones as lists of chunks, and old versions use unmarked hex."""
+def _body(response: LooseJson, polly: str | None) -> bytes:
+    """Decode a body. Polly, whose version this is, lists compressed chunks, and before 6 used hex."""
     content = response["content"]
     text, is_base64 = content["text"].text, (content["encoding"] or content["_encoding"]).text == "base64"
     compressed = any(header["name"].text.lower() == "content-encoding" for header in response["headers"])
-    listed = LooseJson(framing.json_value(text) if by_polly and text.startswith('["') else None)
+    listed = LooseJson(framing.json_value(text) if polly is not None and text.startswith('["') else None)
     chunks = [chunk.text for chunk in listed] if compressed or is_base64 or content["_isBinary"] else []
     if is_base64:
         return b"".join(map(base64.b64decode, chunks or [text]))
     is_binary = chunks or content["_isBinary"] or not _TEXT_TYPE.search(content["mimeType"].json or "text")
     joined = "".join(chunks) or text
-    if by_polly and is_binary and _HEX.fullmatch(joined):
+    if polly is not None and re.match(r"[0-5]\.|\Z", polly) and is_binary and _HEX.fullmatch(joined):
         return bytes.fromhex(joined)
     return body_bytes(content["text"])
 

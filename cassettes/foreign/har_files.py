@@ -43,7 +43,10 @@ class HarFiles:
             problem = "is gone"
         except (Malformed, *_ZIP_ERRORS) as error:
             problem = f"cannot be read ({getattr(error, 'strerror', None) or error})"
-        raise Malformed(f"has a body in the file {name[:200]}, which {problem}", _RESTORE)
+        raise Malformed(
+            f"has a body in the file {name[:200]}, which {problem}",
+            f"{_RESTORE} If no test needs that entry, delete it from the HAR.",
+        )
 
     def _beside(self, name: str) -> bytes:
         folder = Path(os.path.realpath(self._path)).parent

@@ -27,4 +27,4 @@ def read(document: LooseJson) -> Iterator[Exchange]:
             response["headers"],
             wrapped_body(response["body"]),
             entry["recorded_at"].text,
-        )
+        ).with_wildcards()

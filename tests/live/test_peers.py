@@ -4,6 +4,7 @@ Those plugins cannot all load at once, so they lie in a folder apart, and a run 
 """
 
 import shutil
+import sys
 
 import httpx
 import pytest
@@ -75,21 +76,27 @@ def test_without_the_flag_other_plugins_work_beside_ours(project, server, with_p
     assert cassettes.load(theirs).format == recorder.replace("recording", "vcrpy")
 
 
-def test_cassetter_and_subprocess_vcr_cassettes_replay(project, parts, server):
+@pytest.mark.parametrize("file", ["http.yaml", "http.toml"])
+def test_cassetter_and_subprocess_vcr_cassettes_replay(project, parts, server, file):
     script = f"""if True:
-        import cassetter, httpx, pathlib, subprocess, subprocess_vcr
-        with cassetter.use_cassette("http.yaml", record_mode="all"):
+        import cassetter, httpx, pathlib, subprocess, subprocess_vcr.filters, sys
+        with cassetter.use_cassette("{file}", record_mode="all"):
             httpx.post("{server.url}/echo", content=b"\\xff\\0"),
-            httpx.post("{server.url}/echo", json={{"a": "no"}})
-        with subprocess_vcr.SubprocessVCR(pathlib.Path("run.yaml"), mode="record"):
+            httpx.post("{server.url}/echo?api_key=one", json={{"a": "no", "password": "two"}})
+        filters = [subprocess_vcr.filters.PythonExecutableFilter(), subprocess_vcr.filters.PathFilter()]
+        with subprocess_vcr.SubprocessVCR(pathlib.Path("run.yaml"), mode="record", filters=filters):
             subprocess.run(["tool", "echo out; exit 3"], capture_output=True)
+            subprocess.run([sys.executable, "-c", "import os; print(os.getcwd())"], capture_output=True)
     """
     project.python("-c", script, env={"PYTHONPATH": str(parts / "peers")})
-    with replay.use("http.yaml"):
+    with replay.use(file):
         assert httpx.post(f"{server.url}/echo", content=b"\xff\0").content == b"\xff\0"
-        assert httpx.post(f"{server.url}/echo", json={"a": "no"}).json() == {"a": "no"}
-    [ran] = cassettes.load("run.yaml").interactions
+        assert (
+            httpx.post(f"{server.url}/echo?api_key=1", json={"a": "no", "password": "2"}).json()["a"] == "no"
+        )
+    ran, python = cassettes.load("run.yaml").interactions
     assert (ran.stdout, ran.exit_code) == (b"out\n", 3)
+    assert (python.argv[0], python.stdout) == (sys.executable, f"{project.root}\n".encode())
 
 
 @pytest.mark.parametrize(

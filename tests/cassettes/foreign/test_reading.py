@@ -44,6 +44,34 @@ def by_betamax(path, server):
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_any_value_matches_where_the_tool_left_a_placeholder(project, server):
+    def ask(session, key, tag="<NAME>"):
+        return session.post(
+            f"{server.url}/numbers?who={key}&page=1", json={"sig": key, "xml": f"a{tag}b"}
+        ).content
+
+    with requests.Session() as session:
+        recorder = betamax.Betamax(session, cassette_library_dir=str(project.root))
+        with recorder.use_cassette("old", placeholders=[{"placeholder": "<API_KEY>", "replace": "Zq8Xv2"}]):
+            ask(session, "Zq8Xv2")
+    project.fieldtape("import", "old.json")
+    for name in ("old.json", "old"):
+        with replay.use(name):
+            assert ask(requests, "another") == web.NUMBERS
+        with pytest.raises(replay.Miss), replay.use(name):
+            ask(requests, "another", "<OTHER>")
+
+
+@pytest.mark.parametrize(("version", "body"), [("5.1.1", b"\x12\x34"), ("6.0.6", b"1234")])
+def test_only_old_pollys_write_hex(project, version, body):
+    response = {"status": 200, "content": {"mimeType": "application/octet-stream", "text": "1234"}}
+    entry = {"request": {"method": "GET", "url": "http://shop.example/"}, "response": response}
+    log = {"creator": {"name": "Polly.JS", "version": version}, "entries": [entry]}
+    project.write("recording.har", json.dumps({"log": log}))
+    assert cassettes.load("recording.har").interactions[0].body == body
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
 @pytest.mark.parametrize(
     ("file", "record", "form"),
     [
