@@ -1,5 +1,6 @@
 """Read the options for a request's headers and body as curl does."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote_plus
@@ -14,6 +15,30 @@ from ....cassettes.protocols.http.headers import Headers
 TOKEN = r"[\w!#$%&'*+.^`|~-]+"
 _HEADER = re.compile(rf"({TOKEN})(?::([^\r\n\0]*)|;)", re.ASCII)
 _DATA_OPTIONS = ("data", "data_binary", "data_raw", "data_urlencode", "json")
+#: What to do without the other flags that are often copied with a curl command.
+_INSTEAD = {
+    "-o --output -O --remote-name": "The body goes to stdout: add > FILE.",
+    "-i --include --show-headers -D --dump-header -v --verbose": "`fieldtape show NAME` has the headers.",
+    "-s --silent -S --show-error -f --fail -N --no-buffer -g --globoff --compressed": "Leave it out.",
+    "-I --head": "Use -X HEAD.",
+    "-G --get --url-query": "Put the query into the URL.",
+    "-A --user-agent -b --cookie -e --referer": "Give it as a header, with -H.",
+    "-T --upload-file": "Use -X PUT --data-binary @FILE.",
+}
+_PART = re.compile(r"([^=]*)=([@<]?)([^;]*)((?:; *(?:type|filename)=[^;]*)*)", re.S)
+#: All the extensions that curl knows.
+_FILE_TYPES = {
+    ".gif": "image/gif",
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".png": "image/png",
+    ".svg": "image/svg+xml",
+    ".txt": "text/plain",
+    ".htm": "text/html",
+    ".html": "text/html",
+    ".pdf": "application/pdf",
+    ".xml": "application/xml",
+}
 
 
 class CurlCommand(click.Command):
@@ -21,7 +46,15 @@ class CurlCommand(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Parse as usual, and once more for the order, which click keeps only within one option."""
-        order = [parameter.name for parameter in self.make_parser(ctx).parse_args(list(args))[2]]
+        try:
+            order = [parameter.name for parameter in self.make_parser(ctx).parse_args(list(args))[2]]
+        except click.NoSuchOption as error:
+            for flags, advice in _INSTEAD.items():
+                if error.option_name in flags.split():
+                    raise click.UsageError(
+                        f"curl's {error.option_name} is not an option here. {advice}", ctx
+                    ) from None
+            raise
         rest = super().parse_args(ctx, args)
         values = {name: iter(ctx.params.pop(name, None) or ()) for name in _DATA_OPTIONS}
         ctx.params["data"] = [(name, next(values[name], "")) for name in order if name in values]
@@ -71,6 +104,36 @@ def _piece(option: str, value: str, limit: int) -> bytes:
         return to_bytes(value)
     content = _read(value[1:], limit)
     return content.translate(None, b"\r\n\0") if option == "data" else content
+
+
+def read_form(parts: Iterable[str], limit: int) -> tuple[bytes, str]:
+    """Return the multipart body of `-F`, and its Content-Type."""
+    boundary = "-" * 24 + os.urandom(11).hex()
+    body = b"".join(b"--%s\r\n%s\r\n" % (boundary.encode(), _part(each, limit)) for each in parts)
+    return body + f"--{boundary}--\r\n".encode(), f"multipart/form-data; boundary={boundary}"
+
+
+def _part(word: str, limit: int) -> bytes:
+    match = _PART.fullmatch(word)
+    if not match or match[3].startswith(('"', "(")) or re.search(r'["\r\n]', match[4]):
+        advice = "write NAME=TEXT, NAME=@FILE or NAME=<FILE, and then perhaps ;type=TYPE or ;filename=NAME."
+        raise click.BadParameter(f"{advice} Put a text with ; or quotes into a file.", param_hint="-F")
+    name, sign, value, _ = match.groups()
+    given: dict[str, str] = dict(re.findall(r"(\w+)=([^;]*)", match[4]))
+    file_name = given.get("filename", os.path.basename(value) if sign == "@" else None)
+    head = f'Content-Disposition: form-data; name="{_escaped(name)}"'
+    if file_name is not None:
+        head += f'; filename="{_escaped(file_name)}"'
+        extensions = (os.path.splitext(each)[1].lower() for each in (file_name, value if sign else ""))
+        known = next(filter(None, map(_FILE_TYPES.get, extensions)), None)
+        given.setdefault("type", known or ("application/octet-stream" if sign else ""))
+    if given.get("type"):
+        head += f"\r\nContent-Type: {given['type']}"
+    return to_bytes(f"{head}\r\n\r\n") + (_read(value, limit) if sign else to_bytes(value.strip()))
+
+
+def _escaped(name: str) -> str:
+    return re.sub(r'["\r\n]', lambda found: quote_plus(found[0]), name)
 
 
 def _read(path: str, limit: int) -> bytes:

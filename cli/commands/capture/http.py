@@ -8,9 +8,10 @@ import click
 from ....capture.commands.common import CaptureSession
 from ....capture.commands.http import add_implied_headers, capture_request
 from ....capture.kinds.http.sending import Request
+from ....cassettes.protocols.http.headers import Headers
 from ....cassettes.store.writing import Saved
 from ... import completion
-from .curl_words import TOKEN, CurlCommand, read_body, read_headers
+from .curl_words import TOKEN, CurlCommand, read_body, read_form, read_headers
 from .output import Echo
 from .shared import capture_options, destination
 
@@ -46,6 +47,13 @@ from .shared import capture_options, destination
 @click.option(
     "--json", multiple=True, metavar="DATA|@FILE", help="The body, with the headers that say it is JSON."
 )
+@click.option(
+    "-F",
+    "--form",
+    multiple=True,
+    metavar="NAME=TEXT|NAME=@FILE",
+    help="A part of a multipart body. Repeatable.",
+)
 @click.option("-u", "--user", metavar="USER:PASSWORD", help="Basic authentication.")
 @click.option("-L", "--location", is_flag=True, help="Follow redirects, and store each hop.")
 @click.option("-k", "--insecure", is_flag=True, help="Do not check the server's certificate.")
@@ -62,6 +70,7 @@ def command(
     method: str | None,
     lines: tuple[str, ...],
     data: list[tuple[str, str]],
+    form: tuple[str, ...],
     user: str | None,
     location: bool,
     insecure: bool,
@@ -80,6 +89,13 @@ def command(
         raise click.BadParameter("write a method such as PUT.", param_hint="-X")
     limit = capture.settings.max_stream
     (headers, omitted), body = read_headers(lines, limit), read_body(data, limit)
+    if form:
+        if data:
+            raise click.UsageError("A request has one body: give -F, or the --data options.")
+        body, content_type = read_form(form, limit)
+        if chosen := headers.get("content-type"):  # curl adds its boundary to the caller's type.
+            content_type = f"{chosen};{content_type.partition(';')[2]}"
+        headers = Headers([*headers.without("content-type"), ("Content-Type", content_type)])
     if user and ":" not in user:
         user += ":" + click.prompt("Password", default="", hide_input=True, show_default=False, err=True)
     headers = add_implied_headers(headers, user, is_json=any(option == "json" for option, _ in data))

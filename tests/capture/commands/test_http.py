@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 import socket
 import subprocess
@@ -53,6 +54,8 @@ AS_IN_CURL = [
     "/echo -d '' -H 'Content-Type:' -X DELETE",
     "/echo -d abc -H 'Transfer-Encoding: chunked'",
     "/echo -X POST",
+    "/echo -F 'a= b ' -F 'c\"=@lines' -F 'd=<lines' -F 'e=@lines;filename=x.PNG' -F 'f=1;type=a/b'",
+    "/echo -F 'a=1;filename=b' -H 'Content-Type: multipart/form-data'",
     "/moved?302 -L -d a",
     "/moved?302 -L -d a -X PUT",
     "/moved?303 -L -d a -X POST",
@@ -64,11 +67,15 @@ AS_IN_CURL = [
 def test_the_same_words_send_what_curl_sends_and_so_does_the_recipe(project, server, line):
     def sent():
         seen, server.seen[:] = list(server.seen), []
-        return [
-            (method, path, sorted((k.lower(), v) for k, v in headers.items() if k != "User-Agent"), body)
+        requests = [
+            (method, path, sorted((k.lower(), v) for k, v in headers.items() if k not in left_out), body)
             for method, path, headers, body in seen
         ]
+        return re.sub(r"-{24}\w+", "BOUNDARY", repr(requests))
 
+    left_out = (
+        ["User-Agent", "Content-Length"] if "-F" in line else ["User-Agent"]
+    )  # Boundaries differ in length.
     server.routes["/moved"] = lambda got: got.reply(b"", ("Location", "/echo"), status=int(got.path[-3:]))
     (project.root / "lines").write_bytes(b"1\r\n\n2 ]\n" if "json" not in line else b"\n2]\n")
     (project.root / "headers").write_bytes(b"X-One: 1\r\n\nX-Two: 2\n")
@@ -145,6 +152,10 @@ def test_a_target_without_curl_is_told_so(project, server):
         (["URL", "-H", "no colon"], "as 'Name: value'"),
         (["URL", "-H", "A: b\r\nC: d"], "on one line"),
         (["URL", "-d", "@absent"], "Cannot read absent"),
+        (["URL", "-F", "a=b;c"], "write NAME=TEXT"),
+        (["URL", "-F", "a=b", "-d", "c"], "one body"),
+        (["URL", "-Lo", "file"], "add > FILE"),
+        (["URL", "--include"], "fieldtape show"),
     ],
 )
 def test_mistakes_are_refused_before_any_request(project, server, arguments, message):
