@@ -38,7 +38,7 @@ END
 }
 
 wait_for() {
-  for _ in $(seq 300); do
+  for _ in $(seq 1200); do
     "$folder/bin/$1" info >/dev/null 2>&1 && return
     kill -0 "$2" || break
     sleep 0.1

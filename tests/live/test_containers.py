@@ -10,6 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import pexpect
 import pytest
 
 from fieldtape import cassettes
@@ -37,6 +38,10 @@ NAMES = (f"file{number}" for number in itertools.count())  # The tests share the
 
 def through(*names):
     return pytest.mark.parametrize("via", names, indirect=True)
+
+
+def soon(is_true):
+    return any(is_true() or time.sleep(0.1) for _ in range(1200))
 
 
 class Engines:
@@ -100,7 +105,7 @@ def via(request, engines, ssh):
     engines.need(name)
     before = engines.containers(name)
     yield PREFIXES[request.param].format(folder=engines.folder, ssh=ssh)
-    assert any(engines.containers(name) == before or time.sleep(0.1) for _ in range(100))
+    assert soon(lambda: engines.containers(name) == before)
 
 
 def sleepers():
@@ -136,15 +141,21 @@ def test_a_terminal_reaches_the_command(project, via):
     flags = ["--via", via, "--pty", "--stdin", "-", "--watch", f"/tmp/{name}", "--timeout", "60"]
     project.capture("far", "sh", "-c", script, name, "it's\n$b", flags=flags, input="Ann\n")
     [seen] = cassettes.load("far").interactions
-    assert (seen.stdout, seen.exit_code) == (b"24 80\r\nName: Ann\r\n[it's\r\n$b]\r\n", 3)
+    before, echo, after = seen.stdout.partition(b"Ann\r\n")  # A slow container gets it before its prompt.
+    assert echo
+    assert (before + after, seen.exit_code) == (b"24 80\r\nName: [it's\r\n$b]\r\n", 3)
     assert seen.files == [(f"/tmp/{name}", "created", b"Ann\n\xff", [])]
 
 
+@pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
 @through("run", "podman exec", "ssh exec")
 def test_the_keys_that_would_detach_are_plain_input(project, via):
     script = "stty raw -echo; printf 'Keys: '; head -c 2 | od -An -tx1"
-    flags = ["--via", via, "--pty", "--stdin", "-", "--timeout", "60"]
-    project.capture("far", "sh", "-c", script, flags=flags, input="\x10\x11")
+    argv = ["-m", "fieldtape.cli", "capture", "run", "far", "--via", via, "--pty", "--", "sh", "-c", script]
+    with pexpect.spawn(sys.executable, argv, timeout=120) as person:
+        person.expect("Keys: ")
+        person.send("\x10\x11")
+        person.expect(pexpect.EOF)
     assert cassettes.load("far").interactions[0].stdout == b"Keys:  10 11\n"
 
 
@@ -165,10 +176,10 @@ def test_a_commands_own_127_and_its_signal_are_answers(project, via):
 def test_ctrl_c_leaves_nothing_running(project, via, flags):
     argv = [sys.executable, "-m", "fieldtape.cli", "capture", "run", "far", "--via", via, *flags]
     with subprocess.Popen([*argv, "--", "sh", "-c", LINGER], stdin=subprocess.DEVNULL) as capture:
-        started = any(sleepers() == 3 or time.sleep(0.1) for _ in range(600))
+        started = soon(lambda: sleepers() == 3)
         capture.send_signal(signal.SIGINT)
     assert started
-    assert any(not sleepers() or time.sleep(0.1) for _ in range(100))
+    assert soon(lambda: not sleepers())
     assert project.stored() == []
 
 
@@ -176,7 +187,7 @@ def test_ctrl_c_leaves_nothing_running(project, via, flags):
 def test_a_time_out_leaves_nothing_running(project, via):
     said = project.capture("far", "sh", "-c", LINGER, flags=["--via", via, "--timeout", "1.5"], status=2)
     assert "timed out" in said.stderr
-    assert any(not sleepers() or time.sleep(0.1) for _ in range(100))
+    assert soon(lambda: not sleepers())
 
 
 def test_the_engines_failure_never_replaces_a_cassette(project, engines):

@@ -42,7 +42,7 @@ class TerminalTarget(Target):
             for channel, data in console.events():
                 payload = self._feed(data, console.send) if channel == "stdout" else data
                 if console.script_paused and self._stdout.started:
-                    console.script_paused = False
+                    console.resume_script(payload)
                     on_event("stdout", b"")
                     for change in early_changes.items():
                         on_event(*change)

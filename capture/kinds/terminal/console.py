@@ -93,6 +93,12 @@ class Console:
         """The exit code once `events` has ended, negative for a signal."""
         return -self._child.signalstatus if self._child.signalstatus else self._child.exitstatus
 
+    def resume_script(self, output: bytes) -> None:
+        """Go on with the script. The prefix's own output was no prompt: only `output` is the command's."""
+        self.script_paused = False
+        if self._script:
+            self._script.add_output(b"\n" + output)
+
     def send(self, keys: bytes) -> None:
         """Type keys that are not part of the recording."""
         self._unsent += keys
