@@ -29,6 +29,7 @@ from ..cassettes.settings import Settings, load_settings
 from ..cassettes.settings.ignore import Ignore
 from ..cassettes.store import names
 from . import unused as notices
+from .dialogs import Sessions
 from .faults.fault import Fault
 from .loading import load_all, stale_notices
 from .matching.index import Index
@@ -91,6 +92,7 @@ class Player(ActiveTape):
         self._index = Index(
             self.cassettes, Ignore(settings.ignore), wildcards, repeat=options.get("repeat", False)
         )
+        self._sessions = Sessions(self._index)
         self.clock = dates.clock_for(self.cassettes, settings)
         self._timing = Timing(self, self._index.recordings, is_paced=bool(self._pace))
         self._thread = threading.get_ident()
@@ -122,7 +124,7 @@ class Player(ActiveTape):
         __tracebackhide__ = True
         script = reason = at_end = None
         with self._index.lock:
-            candidates = self._index.candidates(call.kind, call.request, call.input)
+            candidates = self._sessions.candidates(call.kind, call.request, call.input)
             if self._restorer and candidates and isinstance(call.request, ProcessRequest):
                 try:
                     candidates, reason, at_end = self._restorer.fit(call.request, call.input, candidates)

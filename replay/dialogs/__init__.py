@@ -4,10 +4,11 @@ from ...cassettes.protocols import jsonrpc
 from ..matching.index import Candidate
 from .json_rpc import RpcCursor
 from .keystrokes import TerminalCursor
+from .mcp_sessions import Sessions
 from .rpc_ids import PostCursor
 from .stream import Cursor, Dialog
 
-__all__ = ["Cursor", "Dialog", "follow"]
+__all__ = ["Cursor", "Dialog", "Sessions", "follow"]
 
 
 def follow(candidate: Candidate, dialog: Dialog) -> Cursor:

@@ -1,11 +1,14 @@
 """Give a JSON-RPC server's recorded output the ids that this run's caller chose. No other byte changes."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
+from ...cassettes.model import HttpOutcome
 from ...cassettes.protocols import framing, jsonrpc
 from ...cassettes.protocols.jsonrpc import Message
 from ...cassettes.redaction import placeholders
 from ...cassettes.redaction.placeholders import Edit
+from .mcp_sessions import session_of
 from .stream import Cursor
 
 
@@ -78,8 +81,12 @@ class PostCursor(Cursor):
             self._sent = bytes(sent)
 
     def choose(self) -> None:
-        """Commit to this recording, and put this run's ids into its answer."""
+        """Commit to this recording, and put this run's ids and session into its answer."""
         super().choose()
+        old, new = session_of(self.interaction.request), session_of(self._request)
+        if old != new and isinstance(outcome := self.outcome, HttpOutcome):  # Some clients adopt any echo.
+            headers = (outcome.headers or "").replace(f": {old}\n", f": {new}\n")
+            self.outcome = replace(outcome, headers=headers)
         recorded, asked = (
             sorted(jsonrpc.unbatched(body), key=lambda message: message.key(self._index.ignore))
             for body in (self.interaction.sent, self._sent)

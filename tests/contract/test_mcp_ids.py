@@ -3,7 +3,7 @@
 import json
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import anyio
@@ -83,6 +83,23 @@ def test_calls_in_another_order(project, transport):
         with replay.use(mode, unused="fail") as tape:
             assert run(mode, "cba") == live[mode]
         assert tape.tool_calls.names.count("ask_twice") == ("asked" in live[mode])
+
+
+def test_sessions_in_another_order_keep_their_own_state(project):
+    async def session(*calls):
+        async with Client(address, mode="legacy") as client:
+            return [(await client.call_tool(*call)).content[0].text for call in calls]
+
+    def run(*calls):
+        return anyio.run(session, *calls)
+
+    one, two, sell = ("add", {"a": 0, "b": 1}), ("add", {"a": 0, "b": 2}), ("sell", {"item": "apples"})
+    with shop(project, "sse") as address, capture.record("two"):
+        assert (run(one, sell), run(two, sell)) == (["1", "2"], ["2", "1"])
+    with replay.use("two", unused="fail"):
+        assert (run(two, sell), run(one, sell)) == (["2", "1"], ["1", "2"])
+    with pytest.raises(replay.Miss), replay.use("two"), suppress(Exception):
+        run(one, two)
 
 
 def request(id, word, **more):
