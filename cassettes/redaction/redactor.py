@@ -42,7 +42,7 @@ from .watched_files import WatchedFiles
 RecordT = TypeVar("RecordT", bound=Request | Outcome | Step | Metadata)
 
 #: Raise this when the rules find more, so that the audit searches older cassettes again.
-RULES_VERSION = 4
+RULES_VERSION = 5
 #: Values for `paths`: the minimum number of segments of a machine path to replace, or 0 for none.
 NO_PATHS, ALL_PATHS, _LONG_PATHS = 0, 1, 2
 

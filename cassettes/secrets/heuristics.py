@@ -9,12 +9,13 @@ _CREDENTIAL_NAME = re.compile(
 _ALWAYS_A_CREDENTIAL = re.compile(
     r"pass|key|(?:access|refresh|id|auth|api|client|session|bearer|bot)[_-]?(?:token|secret)"
 )
-# Names that end like a credential's and are not: a switch, a page cursor, a tokenizer's symbol.
+# Names that end like a credential's and are not: a switch, a cursor, a version, a tokenizer's symbol.
 _HARMLESS_NAME = re.compile(
     r"(?:^|[_-])(?:no|ask|show|with|prompt|use|max|num|per)[_-]"
     r"|(?:pag(?:e|ing|ination)|next|prev(?:ious)?|continu(?:e|ation)|cursor|sync|skip|delta|forward|backward"
     r"|marker|scroll|resum(?:e|ption)|starting|sequence|idempotency|client_?request"
-    r"|(?<![a-z])(?:eos|bos|eot|pad|unk|sep|cls|mask|stop|start|end))[_-]?token\Z"
+    r"|(?<![a-z])(?:eos|bos|eot|pad|unk|sep|cls|mask|stop|start|end|after|before|offset|last|change"
+    r"|lock|version|concurrency|etag|batch|trace|creation))[_-]?token\Z"
 )
 _SECRET_VARIABLE = re.compile(
     r"(?:TOKEN|SECRETS?|PASS(?:WORD|WD|PHRASE)|APIKEY|CREDENTIALS?|COOKIE)(?:_|\d|$)"
@@ -22,12 +23,13 @@ _SECRET_VARIABLE = re.compile(
 )
 _HARMLESS_VARIABLE = re.compile(
     r"_(?:FILE|PATH|DIR|SOCK|URL|URI|ENDPOINT|HOST|DOMAIN|NAME|USER|USERNAME|EMAIL|TYPE|MODE|METHOD|PROVIDER"
-    r"|BACKEND|HEADER|PREFIX|REGION|VERSION|LIMIT|LENGTH|TTL|TIMEOUT|ALGORITHM)$"
-    r"|(?:PUBLIC|CACHE|SORT|PARTITION|PRIMARY|GIT_CONFIG)_KEY"
+    r"|BACKEND|HEADER|PREFIX|REGION|VERSION|LIMIT|LENGTH|TTL|TIMEOUT|ALGORITHM|ARN|EXPIR[A-Z_]+)$"
+    r"|(?:PUBLIC|CACHE|SORT|PARTITION|PRIMARY|OBJECT|KMS|GIT_CONFIG)_KEY"
 )
 _PLAIN = re.compile(
     rb"[A-Za-z]?[a-z]{0,11}|[A-Z]{0,12}|[\d.]{0,11}|\$.*|<.*>|[*xX.]+"  # word, number, variable, blank
 )
+_CHANGE_OF_KIND = re.compile(rb"\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z][^a-z])")
 _PATH = re.compile(rb"(?:~|\.{0,2})(?:/[a-z.][\w.-]{0,30})+/?")
 # A switch, a variable or a template, stars, or a word that a manual puts in a value's place.
 _NO_VALUE = re.compile(
@@ -53,6 +55,11 @@ def looks_random(value: bytes, shortest: int) -> bool:
         return False
     is_template_or_url = value.startswith((b"${", b"<", b"{", b"https:", b"http:"))
     return not is_template_or_url and not is_plain(value.lstrip(b"$"), 1)
+
+
+def looks_generated(value: bytes) -> bool:
+    """Whether a value surely is no name or path: its digits and capitals come at random."""
+    return len(_CHANGE_OF_KIND.findall(value[:64])) > 2 and not (is_plain(value) or value.startswith(b"0x"))
 
 
 def names_credential(name: str) -> bool:

@@ -11,7 +11,7 @@ from ..heuristics import (
     names_secret_variable,
 )
 from ..span import SecretSpan, compiled
-from . import markup, oauth
+from . import labels, markup, oauth
 from .http import ACCOUNT_HEADER, in_cookies, in_headers
 
 _SLASH = rb"(?:/|\\/|(?:%5c)?%2f)"
@@ -36,6 +36,7 @@ _RULES = (
     ("password", rb"machine \S{1,200}+\s++login \S{1,200}+\s++password (?P<secret>[^\s\\\"]++)"),  # .netrc
     ("telegram-token", rb":(?<=\d{6}:)(?P<secret>aa[\w-]{30,40})"),
     ("auth", rb'''"auth": ?"(?P<secret>[a-z\d+/]{16,}={0,2})"'''),
+    ("parameter", rb'''"securestring",\s{0,60}+"value": ?"(?P<secret>(?:[^"\\]|\\.){1,8192}+)"'''),  # AWS
     ("password", rb"""curl [^\n|;&]{0,300}?(?<= )(?:-u|--user)[ =]?["']?[^\s:"']++:(?P<secret>[^\s"']+)"""),
 )
 _MULTIPART_FIELD = rb'; name="([\w-]{1,40})"\r\n(?:[^\r\n]{1,200}\r\n){0,3}\r\n([^\r\n]{1,4096})\r\n--'
@@ -59,9 +60,12 @@ _NAME_BEFORE = re.compile(rb"[?&]?[\w-]{0,60}+\Z")
 _ASSIGNED = rb"""=(?<=[A-Z]{2}=)(?:%s|(?P<bare>(?:[^\s"'\\&;]|[&;](?!\w+=|[\s&]|\Z))++))""" % _QUOTED
 _VARIABLE_BEFORE = re.compile(rb"(?:(?<![\w-])|(?<=\\n))[A-Z][A-Z\d_]*\Z")
 
-# A version, a measure, a line of output, a link, or a piece of advice.
+# A version, a measure, a line of output, a link, a time, a secret's address, a mask, a label or advice.
 _ORDINARY = re.compile(
     rb"[\^~<>=v]*\d+\.[\dx]\S*|[\d.]+[a-z]{1,2}|\d+:.*|https?:.*|string\?"
+    rb"|\d{4}-\d\d-\d\d(?:[T ]\d\d:.*)?|(?:arn:aws|workspace:).*|projects/[\w-]+/secrets/[\w/-]+"
+    rb"|(?i:\W*(?:redacted|filtered|masked|hidden|sensitive(?: value)?)\W*)"
+    rb"|[A-Z][a-z]+ (?:[a-z]+ )*password\??"
     rb"|(?is:your[_ -].*|(?:.* )?(?:must|is|should|cannot|required|invalid|too|your)(?: .*)?)"
 )
 _MIXED = re.compile(rb"\d|[a-z][A-Z][a-z]?[A-Z]|[!@#%^+]")
@@ -101,8 +105,10 @@ def in_data(data: bytes) -> Iterator[SecretSpan]:
         value = match[match.lastgroup or 0]
         if names_secret_variable(name) and not is_plain(value) and not _is_prose_or_code(value):
             yield SecretSpan(*match.span(match.lastgroup or 0), name)
-    for ending in _FIELD_ENDINGS:
-        yield from _in_fields(data, lowered, ending)
+    fields = (span for ending in _FIELD_ENDINGS for span in _in_fields(data, lowered, ending))
+    for span in (*fields, *labels.in_data(data, lowered)):
+        if not data.endswith(b":secret:", 0, span.start):  # In an ARN, that is followed by a secret's name.
+            yield span
 
 
 def _in_fields(data: bytes, lowered: bytes, ending: bytes) -> Iterator[SecretSpan]:
@@ -138,7 +144,7 @@ def _is_prose_or_code(value: bytes) -> bool:
 
 def _is_credential(name: str, separator: bytes, value: bytes, *, quoted: bool) -> bool:
     if name in ("?key", "&key"):
-        return len(value) >= 20
+        return len(value) >= 20 and not _DASHED_WORDS.fullmatch(value)
     if not names_credential(name) or value.startswith((b"-", b"$", b"=")) or _is_prose_or_code(value):
         return False
     if separator == b" " and not name.startswith("-"):

@@ -45,6 +45,17 @@ PLACES = [
     "curl -H 'X-Service-Key: {}' localhost",
     "< openai-organization: org-{}",
     "machine example.org login me password {}",
+    ':password => "{}"',
+    "CREATE USER me IDENTIFIED BY '{}';",
+    '{{"X-Api-Key": ["{}"]}}',
+    "[(b'x-api-key', b'{}')]",
+    '{{"db_pass": {{"value": "{}"}}}}',
+    '{{"Type": "SecureString", "Value": "{}"}}',
+    "password: >-\n  {}",
+    "Key      Value\ntoken    {}",
+    "Your API key is: {}.",
+    "\x1b[1mpassword\x1b[0m: \x1b[32m{}\x1b[0m",
+    "/cart;jsessionid={}",
 ]
 
 
@@ -162,6 +173,9 @@ def test_cursors_ids_signatures_and_code_are_left_alone(project):
         "<password>${env.PASSWORD}</password> <UsePassword>false</UsePassword> <token>word</token>",
         '<input type="password" name="password" value=""> --password <password> </dev/null',
         "Client(api_key=next_api_key, host=host, password=password)",
+        f'Mend the token {SECRET}, ["id", "token", "{SECRET}"], {{"afterToken": "{SECRET}"}}',
+        "DB_SECRET_ARN=arn:aws:secretsmanager:us-east-1:123456789012:secret:prod/db-AbCdEf",
+        '{"forgot_password": "Forgot password?", "password": "[FILTERED]", "last_password": "2024-01-01"}',
     ]
     assert echoed(project, "\n".join(lines)).stdout.decode().split("\n") == lines
 
