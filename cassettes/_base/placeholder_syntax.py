@@ -4,7 +4,7 @@ NAME = r"[\w.-]+"
 #: Its group is the secret's name.
 SECRET = rf"<secret:({NAME})>"
 #: It follows a secret that was encoded. Its group is the encoding.
-ENCODED = r"<encoded:([\w.-]{1,80})>"
+ENCODED = r"<encoded:([\w.-]{1,120})>"
 #: Either of those, without groups.
 EITHER = rf"<(?:secret|encoded):{NAME}>"
 

@@ -12,23 +12,25 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from html.entities import codepoint2name
-from itertools import pairwise, product
+from itertools import islice, product
 from urllib.parse import quote, unquote_to_bytes
 
 from .._base.text import is_utf8, to_bytes, to_text
 
 _SHORTEST_IN_BINARY = 8
-_MAX_ESCAPES = 3
+_MAX_ESCAPES = 4
 _MAX_ENCODED = 2**20
 _ALPHABET = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 _URL_SAFE, _STANDARD = bytes.maketrans(b"+/", b"-_"), bytes.maketrans(b"-_", b"+/")
 # A value inside longer base64: its offset in a group of three bytes, and its neighbours' bits at each end.
 _INSIDE = re.compile(r"base64(url)?-([012])(?:-([01]{0,4})-([01]{0,4}))?")
+_INSIDE_STEPS = [f"base64{alphabet}-{offset}" for alphabet in ("", "url") for offset in range(3)]
 # The length that a value must have, in data that states it.
 _FIT = re.compile(r"fit-(\d{1,5})")
 _NEVER_ESCAPED = re.compile(rb"[\w.-]+")
-_PERCENT = rb"%(?:25){0,2}"
+_PERCENT = rb"%(?:25){0,3}"
 _BACKSLASH = rb"(?:\\|" + _PERCENT + rb"5[Cc])"
+_BEFORE_HEX = rb"(?:%s|=|\\{1,8}+x)" % _PERCENT  # In a URL, in mail, or in a `repr`.
 _LETTERS = {"\n": b"n", "\r": b"r", "\t": b"t", "\b": b"b", "\f": b"f"}
 
 
@@ -57,6 +59,8 @@ _ESCAPES = {
     "crlf": _Escape(lambda data: data.replace(b"\n", b"\r\n"), lambda data: data.replace(b"\r\n", b"\n")),
 }
 _ANY_CHARACTER = {"url": b"%%%02X", "json": b"\\u%04x"}
+_ESCAPE_OR_LETTER = re.compile(rb"%..|\\u....|\\.|(\w)")
+_MOST_ALIGNING = 26
 _BINARY: dict[str, Callable[[bytes], bytes]] = {
     "base64": base64.b64encode,
     "hex": lambda data: data.hex().encode(),
@@ -67,16 +71,17 @@ _BINARY: dict[str, Callable[[bytes], bytes]] = {
 
 def encode(value: bytes, encoding: str) -> bytes:
     """Encode a value. A step that this release does not know is skipped."""
-    for before, step in pairwise(["", *encoding.split(".")]):
+    steps = encoding.split(".")
+    for number, step in enumerate(steps):
         if len(value) > _MAX_ENCODED:
             break
         if step in _ESCAPES:
             value = _ESCAPES[step].encode(value)
+            if step in _ANY_CHARACTER:
+                value = _aligned(value, _ANY_CHARACTER[step], steps[number + 1 :])
         elif step in _BINARY:
             value = _BINARY[step](value)
         elif inside := _INSIDE.fullmatch(step):
-            if before in _ANY_CHARACTER and inside[4] is not None:
-                value = _aligned(value, int(inside[2]), len(inside[4]), _ANY_CHARACTER[before])
             value = _inside_base64(value, int(inside[2]), inside[3], inside[4])
             value = value.translate(_URL_SAFE) if inside[1] else value
         elif fit := _FIT.fullmatch(step):
@@ -114,10 +119,31 @@ def unescaped(text: bytes) -> tuple[bytes, str]:
     return text, ".".join(steps)
 
 
-def _aligned(value: bytes, offset: int, tail: int, escape: bytes) -> bytes:
-    """Escape up to two more characters, so that the base64 after a value still decodes."""
-    longer = (b"".join(escape % byte for byte in value[:count]) + value[count:] for count in range(3))
-    return next((each for each in longer if -(offset + len(each)) * 8 % 6 == tail), value)
+def _aligned(value: bytes, escape: bytes, outer: list[str]) -> bytes:
+    """Escape a few more letters, so that each layer of base64 still decodes after the value."""
+    if _ends_as_recorded(len(value), outer):
+        return value
+    letters = (found.start() for found in _ESCAPE_OR_LETTER.finditer(value) if found[1])
+    longer = value
+    for at in islice(letters, _MOST_ALIGNING):
+        longer = longer[: len(longer) - len(value) + at] + escape % value[at] + value[at + 1 :]
+        if _ends_as_recorded(len(longer), outer):
+            return longer
+    return value
+
+
+def _ends_as_recorded(length: int, steps: list[str]) -> bool:
+    for step in steps:
+        if step in ("hex", "HEX"):
+            length *= 2
+        elif (inside := _INSIDE.fullmatch(step)) and inside[4] is not None:
+            start, end = int(inside[2]) * 8, (int(inside[2]) + length) * 8
+            if -end % 6 != len(inside[4]):
+                return False
+            length = (end + 5) // 6 - start // 6
+        else:
+            break
+    return True
 
 
 def _inside_base64(value: bytes, offset: int, lead: str | None, tail: str | None) -> bytes:
@@ -150,8 +176,8 @@ class Spelling:
         if self.term != self.text:
             for found in self._escaped.finditer(data):
                 if found[0] != self.text:
-                    steps = (self.encoding, _escapes_between(self.text, found[0]))
-                    yield *found.span(), ".".join(filter(None, steps))
+                    start, end, encoding = self._with_edges(data, *found.span())
+                    yield start, end, f"{encoding}.{_escapes_between(self.text, found[0])}".lstrip(".")
 
     @cached_property
     def _escaped(self) -> re.Pattern[bytes]:
@@ -167,7 +193,8 @@ class Spelling:
         lead, tail = offset * 8 % 6, -(offset + len(encode(self.value, inner))) * 8 % 6
         first = _bits(data[start - 1 : start])[:lead]
         last = _bits(data[end : end + 1])[6 - tail :]
-        if (len(first), len(last)) != (lead, tail):
+        is_escape = lead and (data.endswith(b"%", 0, max(0, start - 2)) or data.endswith(b"\\", 0, start - 1))
+        if (len(first), len(last)) != (lead, tail) or is_escape:
             return start, end, self.encoding
         return start - bool(lead), end + bool(tail), f"{self.encoding}-{first}-{last}"
 
@@ -176,10 +203,9 @@ def spellings(value: bytes, *, nested: bool, shortest: int = _SHORTEST_IN_BINARY
     """List the spellings of a secret. `nested` adds those that are encoded twice, which are many."""
     encodings = [""]
     if len(value) >= shortest:
-        inside = [f"base64{alphabet}-{offset}" for alphabet in ("", "url") for offset in range(3)]
-        encodings += [*_BINARY, *inside]
+        encodings += [*_BINARY, *_INSIDE_STEPS]
         if nested:
-            encodings += map(".".join, product(("url", "json", *inside[:3]), inside))
+            encodings += map(".".join, product(("url", "json", *_INSIDE_STEPS[:3]), _INSIDE_STEPS))
     distinct: dict[bytes, Spelling] = {}
     for encoding in encodings:
         spelling = Spelling(value, encoding)
@@ -203,7 +229,7 @@ def _any_escape_of(part: str) -> bytes:
     if part in " +":  # A form writes one as the other.
         return rb"(?>[ +]|%s2[0Bb]|%s{1,8}u002[Bb]|&#(?:43|x2[Bb]);)" % (_PERCENT, _BACKSLASH)
     code, units = ord(part), part.encode("utf-16-be")
-    plain = b"(?i:%s)|%s" % (b"".join(_PERCENT + b"%02x" % byte for byte in raw), re.escape(raw))
+    plain = b"(?i:%s)|%s" % (b"".join(_BEFORE_HEX + b"%02x" % byte for byte in raw), re.escape(raw))
     in_json = (_BACKSLASH + b"+").join(
         b"u" + units[at : at + 2].hex().encode() for at in range(0, len(units), 2)
     )

@@ -13,7 +13,7 @@ _FRAGMENT = (
     rb'"((?:[^"\\]++|\\.)++)"'
 )
 _BASE64 = (string.ascii_letters + string.digits + "+/").encode()
-_WRAPPED_LINE = rb"\n(?:(?<=[A-Za-z\d+/]{60}\n)|(?<=[A-Za-z\d+/]{60}\r\n))([A-Za-z\d+/]+)"
+_WRAPPED_LINE = rb"\n(?:(?<=[A-Za-z\d+/]{60}\n)|(?<=[A-Za-z\d+/]{60}\r\n))[ \t]*+([A-Za-z\d+/]+)"
 
 
 class Fragments:
@@ -35,6 +35,9 @@ class Fragments:
 def fragmented(data: bytes) -> list[Fragments]:
     """Rejoin the texts that a stream of JSON messages, or wrapped base64 or hex, holds in pieces."""
     spans = {b"": _wrapped_lines(data)}
+    if b"quoted-printable" in data:  # Mail breaks its long lines anywhere.
+        cuts = [0, *(at for match in compiled(rb"=\r?\n").finditer(data) for at in match.span()), len(data)]
+        spans[b"="] = list(zip(cuts[::2], cuts[1::2], strict=True))
     if b"\ndata:" in data or b"\rdata:" in data or b"\n{" in data or data.startswith(b"["):
         for match in compiled(_FRAGMENT).finditer(data):
             spans.setdefault(match[1], []).append(match.span(2))

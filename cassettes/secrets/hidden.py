@@ -4,7 +4,9 @@ import binascii
 import html
 import re
 import string
-from collections.abc import Iterator
+from bisect import bisect
+from collections.abc import Callable, Iterator
+from itertools import accumulate
 from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
@@ -39,7 +41,18 @@ class Part(NamedTuple):
 
 def decoded(data: bytes) -> list[Part]:
     """Undo one layer of encoding wherever there is one, and return only those parts."""
-    return [*_unescaped(data), *_from_base64_or_hex(data)]
+    return [*_unescaped(data), *runs(data)]
+
+
+def joined(parts: list[Part]) -> tuple[bytes, Callable[[int], tuple[Part, int]]]:
+    """Join parts, for one search. The function gives the part at a position, and the position in it."""
+    starts = list(accumulate((len(part.text) + 1 for part in parts), initial=0))
+
+    def part_at(position: int) -> tuple[Part, int]:
+        number = bisect(starts, position) - 1
+        return parts[number], position - starts[number]
+
+    return b"\n".join(part.text for part in parts), part_at
 
 
 def _unescaped(data: bytes) -> Iterator[Part]:
@@ -56,12 +69,12 @@ def _unescaped(data: bytes) -> Iterator[Part]:
         part = compiled(_CODE).sub(lambda match: bytes([int(match[0][2:], 16)]), data[start:end])
         part = compiled(_ENTITY).sub(lambda match: html.unescape(match[0].decode()).encode(), part)
         part = unquote_to_bytes(part.replace(b'\\\\\\"', b'\\"'))
-        yield Part(
-            part.replace(b'":+', b'": '), start, end, is_run=False
-        )  # JSON in a form has + for a space.
+        part = part.replace(b'":+', b'": ')  # JSON in a form has + for a space.
+        yield Part(part, start, end, is_run=False)
 
 
-def _from_base64_or_hex(data: bytes) -> Iterator[Part]:
+def runs(data: bytes) -> Iterator[Part]:
+    """Decode each run of base64 or hex."""
     marks, end = data.translate(_MARK_ALPHABET), 0
     while (start := marks.find(_SHORTEST_RUN, end)) >= 0:
         end = marks.find(b" ", start)

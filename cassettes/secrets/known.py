@@ -7,12 +7,12 @@ from functools import partial
 
 from .._base import placeholder_syntax
 from .._base.text import to_bytes
-from . import encodings
+from . import encodings, hidden
 from .fragments import fragmented
 from .heuristics import is_no_value, is_plain, looks_random
-from .search import Hidden, NamedSecrets, in_data, in_encoded_parts, in_environment, located
+from .search import MAX_LAYERS, Hidden, NamedSecrets, in_data, in_encoded_parts, in_environment, located
 from .span import SecretSpan, compiled
-from .word_search import WordSearch
+from .word_search import Found, WordSearch
 
 # Later secrets get fewer spellings, and the last are looked up word by word, so that the work stays linear.
 _MAX_NESTED, _MAX_SPELT = 10, 100
@@ -144,10 +144,8 @@ class KnownSecrets:
         for span in spans:
             self.learn_span(span, data)
         # These come first. Where a span is the same text, it is another secret's encoding.
-        for term in [term for term in self._spellings if term in data]:
-            for spelling in self._spellings[term]:
-                name = self._names[spelling.value]
-                yield from ((start, end, _placeholder(name, how)) for start, end, how in spelling.find(data))
+        for start, end, value, how in self._spelt_in(data):
+            yield start, end, _placeholder(self._names[value], how)
         words = self._word_search.by_word
         if words and (
             len(self._spelt) >= _MAX_SPELT or len(words) > _MAX_SPELT or any(w in data for w in words)
@@ -159,6 +157,26 @@ class KnownSecrets:
             if value not in self.harmless and not self._is_spared(span, data):
                 name = self._names.get(value) or self._local_name(span.name, value)
                 yield span.start, span.end, _placeholder(name, encoding)
+
+    def _spelt_in(self, data: bytes, layers: int = MAX_LAYERS) -> Iterator[Found]:
+        """Find the spellings of the known secrets, also under further layers of base64 or hex."""
+        for term in [term for term in self._spellings if term in data]:
+            for spelling in self._spellings[term]:
+                yield from ((start, end, spelling.value, how) for start, end, how in spelling.find(data))
+        runs = list(hidden.runs(data)) if layers and self._spellings else []
+        decoded, run_at = hidden.joined(runs)
+        inner = {
+            (run_at(start)[0], decoded[start:end]): (value, how)
+            for start, end, value, how in (self._spelt_in(decoded, layers - 1) if decoded else ())
+            if how  # A spelling of its own finds the others.
+        }
+        for (run, text), (value, how) in inner.items():
+            encoded = data[run.start : run.end]
+            for spelling in encodings.spellings(text, nested=False)[1:]:
+                for start, end, outer in spelling.find(encoded) if spelling.term in encoded else ():
+                    if outer == "base64" and len(text) % 3 == 0:  # More may follow, so it takes no padding.
+                        outer = "base64-0--"
+                    yield run.start + start, run.start + end, value, f"{how}.{outer}"
 
     def _named_cookies(self, data: bytes) -> Iterator[SecretSpan]:
         for field in compiled(_NAMED_VALUE).finditer(data) if self._short_cookies else ():

@@ -1,10 +1,8 @@
 """Search an environment or some bytes for secrets, using every rule."""
 
 import re
-from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
-from itertools import accumulate
 from typing import NamedTuple
 
 from .._base.placeholder_syntax import EITHER
@@ -18,7 +16,7 @@ from .spared import Spared
 from .word_search import SHORTEST_IN_A_RUN, Found, WordSearch
 
 _MIN_SEARCHED_LENGTH = 8
-_MAX_LAYERS = 4
+MAX_LAYERS = 4
 _MAX_SEARCHED_SINGLY = 50
 _Finder = Callable[[bytes], list[SecretSpan]]
 _PLACEHOLDER = EITHER.encode() + rb"|<path:\w+>"
@@ -81,20 +79,19 @@ class Hidden(NamedTuple):
 
 
 def in_encoded_parts(
-    data: bytes, found: list[SecretSpan], find: _Finder, layers: int = _MAX_LAYERS
+    data: bytes, found: list[SecretSpan], find: _Finder, layers: int = MAX_LAYERS
 ) -> Iterator[Hidden]:
     """Find the secrets under escapes, base64 or hex. `found` is what `find` gave for the data as it is."""
     if not layers or len(data) < _MIN_SEARCHED_LENGTH or not (parts := hidden.decoded(_without(found, data))):
         return
-    text = b"\n".join(part.text for part in parts)
-    starts = list(accumulate((len(part.text) + 1 for part in parts), initial=0))
+    text, part_at = hidden.joined(parts)
     spans = find(text)
     for span in spans:
-        value, number = text[span.start : span.end], bisect(starts, span.start) - 1
+        value = text[span.start : span.end]
         if (not span.only_here or names_password(span.name)) and b"**" not in value:
-            yield Hidden(span.name, value, parts[number], span.start - starts[number])
+            yield Hidden(span.name, value, *part_at(span.start))
     for inner in in_encoded_parts(text, spans, find, layers - 1):
-        yield inner._replace(part=parts[bisect(starts, inner.part.start) - 1], at=None)
+        yield inner._replace(part=part_at(inner.part.start)[0], at=None)
 
 
 def located(found: Iterable[Hidden], data: bytes) -> Iterator[SecretSpan]:

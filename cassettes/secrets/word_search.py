@@ -41,7 +41,7 @@ class WordSearch:
                 yield start, start + len(value), value, ""
             else:
                 yield from _near(at, data, [encodings.Spelling(value, "")])
-        for part in (part for part in hidden.decoded(data) if part.is_run):
+        for part in hidden.runs(data):
             for at, _, value in self._hits(part.text):
                 in_run = part.start + at * (part.end - part.start) // len(part.text)
                 spellings = encodings.spellings(value, nested=False, shortest=SHORTEST_IN_A_RUN)

@@ -1,9 +1,8 @@
 """Find and open containers: archives, compressed data, AWS event streams and SQLite files.
 
-One may be a whole stream, a part of a multipart body, a binary WebSocket message, or base64.
+One may be a stream or its end, a part of a multipart body, a binary WebSocket message, or base64.
 """
 
-import base64
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -12,7 +11,7 @@ from typing import NamedTuple
 
 from ..._base.text import to_text
 from ..websocket import Message
-from . import archives, compressed, event_stream
+from . import archives, compressed, event_stream, inline
 from .container import Container, Room
 
 __all__ = ["MAX_DEPTH", "Container", "Found", "Room", "by_content", "find", "is_one", "may_start"]
@@ -22,10 +21,7 @@ MAX_DEPTH = 6
 _MAX_COMPARED = 2**25
 _BOUNDARY = re.compile(rb"(?:\r\n)?(--[ -~]{1,70})\r\n(?i:content-)")
 _BINARY_MESSAGE = re.compile(rb"\\binary (?<![^\n]\\binary )([^\n]+)")
-_BASE64 = re.compile(rb'"([A-Za-z\d+/]{24,}+={0,2})(?=")')
-_BASE64_LINES = re.compile(rb"(([A-Za-z\d+/]{24,}+)(?:\n[A-Za-z\d+/]++)*+={0,2})\n?")
-# Enough base64 to show a tar's magic.
-_HEAD = 352
+_AFTER_A_LINE = re.compile(rb"\n(?=\x1f\x8b\x08|PK\x03\x04)")  # As after a banner, or the head of a response.
 
 _Opener = Callable[[bytes, Room], Container | None]
 
@@ -76,10 +72,9 @@ def find(data: bytes, room: Room) -> list[Found]:
     for line in _BINARY_MESSAGE.finditer(data):
         if container := _opened(raw := Message.of(line[0]).data, room):
             found.append(Found(*line.span(), container, raw, _as_message))
-    for text in _BASE64.finditer(data):
-        is_likely = len(text[1]) % 4 == 0 and _START.match(base64.b64decode(text[1][:_HEAD]))
-        if is_likely and (container := _opened(raw := base64.b64decode(text[1]), room)):
-            found.append(Found(*text.span(1), container, raw, base64.b64encode))
+    line = _AFTER_A_LINE.search(data) if not found and b"\0" in data else None
+    if line and (container := _opened(raw := data[line.end() :], room)):
+        found.append(Found(line.end(), len(data), container, raw))
     outermost: list[Found] = []
     for each in sorted(found, key=lambda each: each.start):
         if not outermost or each.start >= outermost[-1].end:
@@ -89,7 +84,7 @@ def find(data: bytes, room: Room) -> list[Found]:
 
 def by_content(data: bytes, room: Room | None = None, depth: int = MAX_DEPTH) -> bytes:
     """Put each container's parts in its place, so that it matches however and whenever it was packed."""
-    if not data or (data.startswith(b'{"') and b"\\binary " not in data and not _BASE64.search(data)):
+    if not data or (data.startswith(b'{"') and b"\\binary " not in data and not inline.starts(data)):
         return data  # Most inputs are empty, or such JSON.
     room = room or Room(_MAX_COMPARED)
     pieces: list[bytes] = []
@@ -135,21 +130,13 @@ def _in_multipart(data: bytes, room: Room) -> Iterator[Found]:
 
 
 def _as_base64(data: bytes, room: Room) -> Iterator[Found]:
-    """Open a stream that is base64 throughout, perhaps in wrapped lines."""
-    if not (text := _BASE64_LINES.fullmatch(data)) or len(joined := text[1].replace(b"\n", b"")) % 4:
-        return
-    width = len(text[2])
-
-    def wrapped(packed: bytes) -> bytes:
-        line = base64.b64encode(packed)
-        return (
-            b"\n".join(line[at : at + width] for at in range(0, len(line), width))
-            if b"\n" in text[1]
-            else line
-        )
-
-    if container := _opened(raw := base64.b64decode(joined), room):
-        yield Found(*text.span(1), container, raw, wrapped)
+    end = 0
+    for start in inline.starts(data):
+        if start >= end and _START.match(inline.head(data, start)):
+            run = inline.run_at(data, start)
+            end = run.end
+            if container := _opened(raw := run.read(), room):
+                yield Found(start, end, container, raw, run.write)
 
 
 def _as_message(data: bytes) -> bytes:

@@ -3,10 +3,11 @@
 import io
 import re
 import struct
+import zlib
 from copy import copy
 
 from ..._base.text import to_bytes, to_text
-from .compressed import inflated
+from .compressed import zip_member
 from .container import Container, Room
 
 _ZIP_MEMBER = re.compile(rb"(?s)PK\x03\x04(?=.{26})")
@@ -14,7 +15,6 @@ _CODE = re.compile(
     rb"(?:\.(?:py[ci]?|pyx|[cm]?[jt]sx?|map|java|class|kt|go|rs|rb|php|cs|[ch](?:pp)?|so|dll|dylib|exe|md|rst)"
     rb"|METADATA|PKG-INFO)\Z"
 )
-_STORED, _DEFLATED = 0, 8
 
 
 def open_tar(data: bytes, room: Room) -> Container | None:
@@ -64,11 +64,10 @@ def open_zip(data: bytes, room: Room) -> Container | None:
             if all(member.header_offset for member in members):  # The directory misses the first member.
                 return _salvaged(data, room)
             for member in members:
-                # zipfile sets no bound on what one step of another method gives.
-                if member.compress_type not in (_STORED, _DEFLATED):
+                start = _content_start(data, member.header_offset)
+                content = zip_member(member.compress_type, data[start : start + member.compress_size], room)
+                if room.left and zlib.crc32(content) != member.CRC:
                     return _salvaged(data, room)
-                with archive.open(member) as file:
-                    content = room.take(file.read(room.left))
                 parts += to_bytes(member.filename), member.comment, content, b"%o" % member.external_attr
                 if not room.left:
                     return Container("zip archive", parts, None, code=_code(parts, 4, 2))
@@ -94,10 +93,16 @@ def _salvaged(data: bytes, room: Room) -> Container:
     parts: list[bytes] = []
     starts = [found.start() for found in _ZIP_MEMBER.finditer(data)]
     for start, end in zip(starts, [*starts[1:], len(data)], strict=False):
-        method, name, extra = struct.unpack_from("<8xH16xHH", data, start)
-        content = data[start + 30 + name + extra : end]
-        parts += data[start + 30 : end][:name], inflated(content, room) if method == _DEFLATED else content
+        method, name = struct.unpack_from("<8xH16xH", data, start)
+        parts += (
+            data[start + 30 : end][:name],
+            zip_member(method, data[_content_start(data, start) : end], room),
+        )
     return Container("zip archive", parts, None, code=_code(parts, 2, 1))
+
+
+def _content_start(data: bytes, header: int) -> int:
+    return header + 30 + sum(struct.unpack_from("<26xHH", data, header))
 
 
 def _code(parts: list[bytes], width: int, column: int) -> list[bytes]:

@@ -14,6 +14,8 @@ from .container import Container, Room
 _STEP = 4096
 _GZIP_NAME = re.compile(rb"(?s).{3}\x08.{6}([^\0]*)")
 _XZ_MEMORY = 2**27
+_DEFLATED, _BZIP2, _LZMA = 8, 12, 14
+_NO_MAGIC = b"\xff"
 _ZSTD_STEP = 256  # This much unpacks to at most 8 MiB.
 
 
@@ -80,9 +82,17 @@ class _Zstandard:
         return bytes(content[:limit])
 
 
-def inflated(data: bytes, room: Room) -> bytes:
-    """Return as much of a bare deflate stream as can be read."""
-    return _unpack(data, b"\xff", partial(zlib.decompressobj, -15), zlib.error, room)[0]
+def zip_member(method: int, data: bytes, room: Room) -> bytes:
+    """Return as much of a zip's member as can be read. zipfile sets no bound on what bzip2 or LZMA give."""
+    if method == _DEFLATED:
+        return _unpack(data, _NO_MAGIC, partial(zlib.decompressobj, -15), zlib.error, room)[0]
+    if method == _BZIP2:
+        return _unpack(data, _NO_MAGIC, import_module("bz2").BZ2Decompressor, OSError, room)[0]
+    if method == _LZMA:
+        lzma = import_module("lzma")
+        start = partial(lzma.LZMADecompressor, lzma.FORMAT_ALONE, _XZ_MEMORY)
+        return _unpack(data[4:9] + b"\xff" * 8 + data[9:], _NO_MAGIC, start, lzma.LZMAError, room)[0]
+    return room.take(data)
 
 
 def _container(

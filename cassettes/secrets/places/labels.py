@@ -4,7 +4,9 @@ The other places know their syntax, and so take values that a person chose. Here
 """
 
 import re
+import string
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ..heuristics import looks_generated, names_credential
 from ..span import SecretSpan, compiled
@@ -33,7 +35,8 @@ _VALUE = rb"%s(?:%s)(?:b(?=['\"]))?%s(?P<value>[\w+/~.-]{16,4096}+={0,2}+)(?![(\
     _BETWEEN,
     _QUOTE,
 )
-_NAME = re.compile(rb"(?:%s|\\[nrt])?((?:(?:api|access|secret|private|unseal) )?[\w-]*+)\Z" % _COLOUR)
+_IN_A_NAME = (string.ascii_lowercase + string.digits + "_-").encode()
+_FIRST_WORDS = (b"api ", b"access ", b"secret ", b"private ", b"unseal ")
 _OTHER_NAME = re.compile(
     r"(?:.*[_-])?(?:pwd|pass|psk|jwt|bearer|authorization|credential|secret_id|device_code)|(?:j|php)sessionid"
     r"|identified_by|.*(?:app|shared|hmac|unseal|functions|client)[_-]?key"
@@ -48,18 +51,29 @@ def in_data(data: bytes, lowered: bytes) -> Iterator[SecretSpan]:
         for match in compiled(rb"(%s)%s" % (ending, _VALUE)).finditer(lowered):
             start, end = match.span("value")
             value = data[start:end].rstrip(b".")
-            if looks_generated(value) and (name := _name_of(match, lowered)):
+            if (name := _name_of(match, lowered)) and looks_generated(value):
                 yield SecretSpan(start, start + len(value), name)
 
 
 def _name_of(match: re.Match[bytes], lowered: bytes) -> str | None:
     """Return the whole name that a match ends, if it is a credential's, and stands where a label does."""
-    before = _NAME.search(lowered, max(0, match.start() - 40), match.start())
-    assert before
-    lead = lowered[max(0, before.start() - 20) : before.start()]
+    before = lowered[max(0, match.start() - 60) : match.start()]
+    lead = before.rstrip(_IN_A_NAME)
+    word = before[len(lead) :]
+    if lead.endswith(b"\\"):  # The rest of an escape is no part of the name, nor is that of a colour.
+        word = word[1:]
+    elif lead.endswith((b"[", b";")) and word[:1].isdigit():
+        word = word.partition(b"m")[2]
+    elif not word and lead.endswith(_FIRST_WORDS):
+        word = next(first for first in _FIRST_WORDS if lead.endswith(first))
     if (match["pair"] and not _STARTS_PAIR.search(lead)) or (
         match["column"] and not _STARTS_ROW.search(lead)
     ):
         return None
-    name = (before[1] + re.sub(rb"(?:(?<!pas)s|-data| \d)\Z", b"", match[1])).decode().replace(" ", "_")
+    return _credential_name(word + match[1])
+
+
+@lru_cache(maxsize=1024)
+def _credential_name(label: bytes) -> str | None:
+    name = re.sub(rb"(?:(?<!pas)s|-data| \d)\Z", b"", label).decode().replace(" ", "_")
     return name if names_credential(name) or _OTHER_NAME.fullmatch(name) else None

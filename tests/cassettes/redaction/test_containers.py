@@ -109,6 +109,8 @@ FORMATS = {
     "tar": (tarred, untarred),
     "zip": (zipped, unzipped),
     "stored zip": (lambda data: zipped(data, zipfile.ZIP_STORED), unzipped),
+    "bzip2 zip": (lambda data: zipped(data, zipfile.ZIP_BZIP2), unzipped),
+    "lzma zip": (lambda data: zipped(data, zipfile.ZIP_LZMA), unzipped),
     "streamed zip": (lambda data: zipped(data, file=Pipe), unzipped),
     "event stream": (lambda data: frame(b"{}") + frame(data), lambda data: payloads(data)[1]),
     "sqlite": (database, selected),
@@ -142,6 +144,30 @@ def replayed(data):
 
 def is_stand_in(text):
     return text != TOKEN and len(text) == len(TOKEN) and text.startswith(b"ghp_") and text[4:].isalnum()
+
+
+@pytest.mark.parametrize(
+    ("before", "write", "read"),
+    [
+        (b"Welcome\n", bytes, bytes),
+        (b"<a>data:application/gzip;base64,", base64.b64encode, base64.b64decode),
+        (
+            b"/?state=",
+            lambda data: base64.urlsafe_b64encode(data).rstrip(b"="),
+            lambda text: base64.urlsafe_b64decode(text + b"=="),
+        ),
+        (b'{"a": "', lambda data: base64.b64encode(data).replace(b"/", b"\\/"), base64.b64decode),
+        (
+            b"a: !!binary |\n  ",
+            lambda data: base64.encodebytes(data).replace(b"\n", b"\n  "),
+            base64.b64decode,
+        ),
+    ],
+)
+def test_a_container_within_other_text(project, before, write, read):
+    noise = bytes(range(255, 100, -1))
+    played = replayed(before + write(gzip.compress(noise + b" " + TOKEN, mtime=0)))
+    assert is_stand_in(gzip.decompress(read(played.removeprefix(before))).removeprefix(noise + b" "))
 
 
 def test_any_nesting_and_chunking_opens_on_replay_without_its_secret(project):

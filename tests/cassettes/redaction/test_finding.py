@@ -3,8 +3,11 @@
 import base64
 import json
 import random
+import re
 import subprocess
-from urllib.parse import quote
+from itertools import product
+from pathlib import Path
+from urllib.parse import quote, unquote_to_bytes
 
 import httpx
 import pytest
@@ -187,3 +190,37 @@ def test_a_token_is_found_whole_and_its_prefix_is_known(prefix):
         [span] = token_formats.in_data(before + token + b".")
         assert span[:2] == (len(before), len(before + token))
     assert (token_formats.prefix_length(token), token_formats.prefix_length(token[3:])) == (len(prefix), 0)
+
+
+LAYERS = {
+    "base64": (base64.b64encode, base64.b64decode),
+    "base64url": (base64.urlsafe_b64encode, base64.urlsafe_b64decode),
+    "hex": (lambda data: data.hex().encode(), lambda data: bytes.fromhex(data.decode())),
+    "url": (lambda data: quote(data, safe="").encode(), unquote_to_bytes),
+    "json": (lambda data: json.dumps(data.decode()).encode(), lambda data: json.loads(data).encode()),
+}
+
+
+def test_a_known_secret_under_any_three_encodings_is_gone_and_they_still_decode(project, monkeypatch):
+    monkeypatch.setenv("SHOP_SECRET", secret := f"p@ss/+{SECRET}&=")
+    chains = list(product(LAYERS, repeat=3))
+    lines = []
+    for number, chain in enumerate(chains):
+        line = f"{'.' * (number % 3)}it is {secret}!".encode()
+        for layer in chain:
+            line = LAYERS[layer][0](line)
+        lines.append(line)
+    Path("data").write_bytes(b" \n".join(lines))
+    for tape in (capture.record("found"), replay.use("found")):
+        with tape:
+            played = subprocess.check_output(["cat", "data"], env={}).split(b" \n")
+    for chain, line in zip(chains, played, strict=True):
+        for layer in reversed(chain):
+            line = LAYERS[layer][1](line)
+        assert re.fullmatch(rb"\.*it is \w@\w+AAAA&=!", line), chain
+
+
+def test_a_known_secret_across_the_soft_breaks_of_a_mail(project, monkeypatch):
+    monkeypatch.setenv("SHOP_SECRET", SECRET)
+    mail = f"Content-Transfer-Encoding: quoted-printable\r\n\r\nIt is {SECRET[:9]}=\r\n{SECRET[9:]}."
+    assert SECRET[9:].encode() not in echoed(project, mail).stdout
