@@ -12,17 +12,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from ...cassettes._base import clock
+from ...cassettes._base import clock, this_run
 from ...cassettes._base.text import to_bytes
-from . import project_source, spellings
+from . import drawn, ports, project_source, spellings
 from .clocks import Clocks
-from .sorts import SORTS, listens_on
+from .sorts import SORTS
 
-_NOTE = re.compile(rf"({'|'.join(SORTS)})(\??)((?:[+-]\d{{1,9}}){{0,20}}) ([\w-][ -~]{{0,199}})")
+_NOTE = re.compile(rf"({'|'.join(SORTS)})(\??)((?:[+-]\d{{1,9}}){{0,20}}) ([\w+/-][ -~]{{0,199}})")
 _LONGEST_SEARCHED = 2**20  # At each end of a text.
 _MOST_ANSWERS, _LONGEST_ANSWER = 1000, 2**14
 #: An answer does not have a value of these sorts by chance. A time needs a fraction of a second for that.
-_UNIQUE = ("id", "token", "time")
+_UNIQUE = (*this_run.IDS, "time")
 _FRACTION = re.compile(rb":\d\d\.\d{3}|\A\d{10}\.?\d{3}")
 _NEAR, _NEAR_IF_SHIFTED = 60, 20
 
@@ -51,6 +51,7 @@ class MadeValues:
     """Judges the values in one tape's calls. One that was made stays so, wherever the clock goes next."""
 
     def __init__(self) -> None:
+        this_run.watch(keeper=self)
         self._began = clock.ticks()
         self._noted: dict[bytes, Note] = {}
         self._accepted: set[Note] = set()
@@ -65,10 +66,14 @@ class MadeValues:
     def _was_given(self, note: Note) -> bool:
         if note.sort not in _UNIQUE or (note.sort == "time" and not _FRACTION.search(note.text)):
             return False
+        if len(note.text) < drawn.SHORTEST:
+            return False
         with suppress(IndexError):
             while True:
                 answer = self._answers.popleft()
-                self._answered.update(value for name in _UNIQUE for _, value in SORTS[name].find(answer))
+                self._answered.update(
+                    value for name in _UNIQUE for _, value in SORTS[name].find(answer, new=True)
+                )
         return note.text in self._answered
 
     def notes(self, text: bytes, *, is_answered: bool) -> list[str]:
@@ -108,8 +113,10 @@ class MadeValues:
         clocks = Clocks(self._began)
         if note.sort == "time":
             is_made = _is_twin_reading(note, value, clocks)
-        elif note.sort == "port" and note.text.isdigit() and listens_on(int(note.text)):
+        elif note.sort == "port" and note.text.isdigit() and ports.listens_on(int(note.text)):
             is_made = False  # The recorded server is still there, and the call went to another.
+        elif note.sort == "token":
+            is_made = any(map(drawn.is_token, _without_shared_ends(note.text, value)))
         else:
             is_made = SORTS[note.sort].is_made(value, clocks)
         if is_made:
@@ -131,6 +138,13 @@ def _note(sort: str, value: bytes, clocks: Clocks) -> Note | None:
     if any(clocks.showed(date._replace(zone=time.localtime().tm_gmtoff)) for date in dates):
         shifts = {0}  # Today is yesterday in some other zone.
     return Note(sort, value, tuple(sorted(shifts)))
+
+
+def _without_shared_ends(recorded: bytes, value: bytes) -> Iterator[bytes]:
+    """A typed letter beside a token may have been, by chance, the one that was drawn before or after it."""
+    starts = [at for at in range(3) if recorded[:at] == value[:at]]
+    ends = [at for at in range(len(value), len(value) - 3, -1) if recorded[at:] == value[at:]]
+    return (value[start:end] for start in starts for end in ends)
 
 
 def _is_twin_reading(note: Note, value: bytes, clocks: Clocks) -> bool:

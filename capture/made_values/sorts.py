@@ -1,19 +1,16 @@
 """The sorts of value that a run makes: where one may stand in a text, and how to tell that this run made it.
 
 A value counts as made only on evidence. The bytes of an id were drawn here, a time is what a clock showed,
-and a pid is that of a live process. A port and an SDK's field have none, and count unless the source has
-them.
+and a pid is that of a live process. An SDK's field has none, and counts unless the source has it.
 """
 
-import base64
 import os
 import re
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
 from ...cassettes._base import this_run
-from . import project_source, spellings
+from . import drawn, ports, project_source, spellings
 from .clocks import Clocks
 
 Places = Iterator[tuple[int, bytes]]
@@ -21,10 +18,12 @@ Places = Iterator[tuple[int, bytes]]
 _HEX = re.compile(
     rb"(?i)(?<![\da-f])(?:[\da-f]{8,11}(?:-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{6,128}+(?![\da-f]))"
 )
-_TOKEN = re.compile(rb"(?<![\w-])[\w-]{11,120}+(?![\w-])")
 _NAME = re.compile(rb"(?<![a-z\d_])[a-z\d_]{8,120}+(?![a-z\d_])")
 _WORD = re.compile(rb"(?<![A-Za-z\d])([A-Za-z\d]{5,64}+)(?![A-Za-z\d])")
-_NUMBER = re.compile(rb"(?<!\d)([3-6]\d{4})(?!\d)")
+_HIGH_PORT = re.compile(rb"(?<!\d)([3-6]\d{4})(?!\d)")
+_NUMBER = re.compile(rb"(?<!\d)(?<!\d\.)(\d{2,40}+)(?!\d)")
+_ULID = re.compile(rb"(?<![\dA-Z])(0[\dA-HJKMNP-TV-Z]{25})(?![\dA-Z])")
+_ULID_DIGITS = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 _PID = re.compile(rb"(?<!\d)(?<!\d[.:])([1-9]\d{0,6})(?!\d|:\d\d)")
 _PORT = re.compile(
     rb"""(?i)(?:(?:localhost|127\.0\.0\.\d|0\.0\.0\.0|::1\]?)(?::|%3A|["',\s\0]{1,4})"""
@@ -34,7 +33,6 @@ _PORT = re.compile(
 _FIELD = re.compile(rb'"(?:prompt_cache_key)": ?"(\w[\w:.-]{7,199})"')
 _ESCAPE = re.compile(rb"\\u[\da-fA-F]{4}")
 _NAME_LENGTH, _LONGEST_PREFIX = 8, 3
-_FIRST_PICKED_PORT = 32768
 _SECONDS_FROM_1582 = 12_219_292_800
 
 
@@ -42,8 +40,8 @@ _SECONDS_FROM_1582 = 12_219_292_800
 class Sort:
     """One sort of value."""
 
-    #: Yields whatever may be such a value in a text, with its position.
-    search: Callable[[bytes], Places]
+    #: Yields whatever may be such a value in a text, with its position. None if any part of a word may be.
+    search: Callable[[bytes], Places] | None
     #: Returns a pattern for the values that are spelled like a given one.
     pattern_like: Callable[[bytes], bytes]
     is_made: Callable[[bytes, Clocks], bool]
@@ -52,11 +50,12 @@ class Sort:
     #: Takes the place of `search` for values that are not known yet, if only their context shows them.
     search_new: Callable[[bytes], Places] | None = None
 
-    def find(self, text: bytes, *, new: bool = False) -> Places:
-        """Yield whatever may be such a value in a text, with its position."""
+    def find(self, text: bytes, lengths: Collection[int] = (), *, new: bool = False) -> Places:
+        """Yield whatever may be such a value in a text. `lengths` are those of the known tokens."""
         if b"\\u" in text:  # The digits of a JSON escape are no part of what follows.
             text = _ESCAPE.sub(b" " * 6, text)
-        return ((new and self.search_new) or self.search)(text)
+        search = (new and self.search_new) or self.search
+        return search(text) if search else _parts(drawn.WORD, text, lengths)
 
 
 def _groups(pattern: re.Pattern[bytes]) -> Callable[[bytes], Places]:
@@ -69,16 +68,10 @@ def _find_ids(text: bytes) -> Places:
             yield found.start() + skipped, found[0][skipped:]
 
 
-def _find_tokens(text: bytes) -> Places:
-    for found in _TOKEN.finditer(text):
-        prefixes = [each.end() for each in re.finditer(rb"[_-]", found[0])][:_LONGEST_PREFIX]
-        yield from ((found.start() + skipped, found[0][skipped:]) for skipped in (0, *prefixes))
-
-
-def _find_names(text: bytes) -> Places:
-    for found in _NAME.finditer(text):
-        for at in range(found.start(), found.end() - _NAME_LENGTH + 1):
-            yield at, text[at : at + _NAME_LENGTH]
+def _parts(words: re.Pattern[bytes], text: bytes, lengths: Collection[int]) -> Places:
+    for word in words.finditer(text):
+        for length in lengths:
+            yield from ((at, text[at : at + length]) for at in range(word.start(), word.end() - length + 1))
 
 
 def _find_new_words(text: bytes) -> Places:
@@ -98,11 +91,12 @@ def _pattern_like_id(text: bytes) -> bytes:
 
 def _is_made_id(text: bytes, clocks: Clocks) -> bool:
     digits = hex_digits(text)
-    if len(digits) < 2 * this_run.KEY_SIZE:
+    if len(digits) < drawn.SHORTEST:
         return False
-    for drawn in this_run.draws.get(bytes.fromhex(digits[: 2 * this_run.KEY_SIZE].decode()), ()):
-        if _without_version(drawn.hex().encode()).startswith(_without_version(digits)):
-            return True
+    if any(
+        _without_version(each).startswith(_without_version(digits)) for each in drawn.hex_digits.like(digits)
+    ):
+        return True
     if (seconds := _time_in_uuid(digits)) is not None:
         return clocks.showed(spellings.at_epoch(seconds))
     return len(digits) == 32 and digits in project_source.early_uuids()
@@ -129,9 +123,9 @@ def _time_in_uuid(digits: bytes) -> int | None:
     return int(ticks, 16) // 10**7 - _SECONDS_FROM_1582
 
 
-def _is_made_token(text: bytes, _: Clocks) -> bool:
-    drawn = this_run.draws.get(base64.urlsafe_b64decode(text[:4]), ()) if len(text) > 8 else ()
-    return any(base64.urlsafe_b64encode(each).startswith(text) for each in drawn)
+def _is_made_ulid(text: bytes, clocks: Clocks) -> bool:
+    milliseconds = sum(_ULID_DIGITS.find(digit) << 5 * place for place, digit in enumerate(text[9::-1]))
+    return clocks.showed(spellings.at_epoch(milliseconds // 1000))
 
 
 def _is_own_pid(text: bytes, _: Clocks) -> bool:
@@ -146,24 +140,6 @@ def _is_child(text: bytes, _: Clocks) -> bool:
     return True
 
 
-def _is_picked_port(text: bytes, _: Clocks) -> bool:
-    return _FIRST_PICKED_PORT <= int(text) < 2**16 and not project_source.has(text)
-
-
-def listens_on(port: int) -> bool:
-    """Whether this process has a server on a port, as far as the system tells."""
-    if port in this_run.ports:
-        return True
-    inodes: list[bytes] = []
-    for table in ("/proc/net/tcp", "/proc/net/tcp6"):
-        inodes += re.findall(rb":%04X 0+:0000 0A(?: +\S+){5} +(\d+)" % port, project_source.read(table))
-    for name in os.listdir(b"/proc/self/fd") if inodes else ():
-        with suppress(OSError):
-            if os.readlink(b"/proc/self/fd/" + name)[len("socket:[") : -1] in inodes:
-                return True
-    return False
-
-
 def _is_reading(text: bytes, clocks: Clocks) -> bool:
     return any(map(clocks.shifts, spellings.read(text)))
 
@@ -171,17 +147,33 @@ def _is_reading(text: bytes, clocks: Clocks) -> bool:
 SORTS = {
     "time": Sort(_find_times, spellings.pattern_like, _is_reading, is_identity=False),
     "id": Sort(_find_ids, _pattern_like_id, _is_made_id),
-    "token": Sort(_find_tokens, lambda text: rb"[\w-]{%d}" % len(text), _is_made_token),
-    "name": Sort(_find_names, lambda _: rb"[a-z\d_]{8}", lambda text, _: text in this_run.names),
     "word": Sort(
         _groups(_WORD),
         lambda _: rb"[A-Za-z\d]{5,64}",
         lambda text, _: text in this_run.words,
         search_new=_find_new_words,
     ),
+    "ulid": Sort(_groups(_ULID), lambda _: rb"[\dA-Z]{26}", _is_made_ulid),
+    "name": Sort(
+        lambda text: _parts(_NAME, text, [_NAME_LENGTH]),
+        lambda _: rb"[a-z\d_]{8}",
+        lambda text, _: text in this_run.names,
+    ),
     "pid": Sort(_groups(_PID), lambda _: rb"\d{1,7}", _is_own_pid, is_identity=False),
     "child": Sort(_groups(_PID), lambda _: rb"\d{1,7}", _is_child),
-    "port": Sort(_groups(_NUMBER), lambda _: rb"\d{5}", _is_picked_port, search_new=_groups(_PORT)),
+    "port": Sort(
+        _groups(_HIGH_PORT),
+        lambda _: rb"\d{5}",
+        lambda text, _: ports.is_picked(text),
+        search_new=_groups(_PORT),
+    ),
+    "number": Sort(_groups(_NUMBER), lambda _: rb"\d{1,40}", lambda text, _: drawn.is_number(text)),
+    "token": Sort(
+        None,
+        lambda text: rb"[\w+/-]{%d}" % len(text),
+        lambda text, _: drawn.is_token(text),
+        search_new=drawn.find_tokens,
+    ),
     "field": Sort(
         _groups(_FIELD),
         lambda _: rb"[\w:.-]+",

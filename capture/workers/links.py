@@ -27,6 +27,7 @@ from ..tape.call import AnyCall
 from ..tape.context import baseline
 from ..tape.logged_call import LoggedCall
 from . import late, mailbox
+from .shared_draws import SharedDraws
 
 T = TypeVar("T")
 
@@ -65,6 +66,7 @@ def ticket_for(tape: ActiveTape) -> Ticket:
     """Share a tape, unless it is shared already."""
     with _lock:
         if isinstance(tape.link, TapeLink | CopyLink):
+            tape.link.draws.exchange()
             return tape.link.ticket
         work = late.name_work("A worker process", tape)
         if isinstance(tape, late.EndedTape):
@@ -88,11 +90,14 @@ class TapeLink:
         self.ticket = ticket
         self._tape = tape
         self._folder = ticket.folder
+        self.draws = SharedDraws(ticket.folder, is_worker=False)
+        self.draws.exchange()
         #: By pid, a call that a worker has begun to record, and not yet reported.
         self._unreported: dict[int, str] = {}
 
     def check(self, call: AnyCall[T]) -> None:
-        """Let every call be served."""
+        """Let every call be served, with the ids that workers have drawn."""
+        self.draws.exchange()
 
     def forward(self, miss: Miss) -> None:
         """Do nothing, since the tape has the miss."""
@@ -136,6 +141,7 @@ class CopyLink:
         self.ticket = ticket
         self._tape = tape
         self._has_announced = False
+        self.draws = SharedDraws(ticket.folder, is_worker=True)
         tape.link = self
         late.inboxes[:] = [ticket.folder.parent]
         if ticket.can_copy:
@@ -149,6 +155,7 @@ class CopyLink:
             late.EndedTape(ticket.settings, ticket.work).answer(call)
         if not ticket.can_copy:
             raise tape.miss(f"{_NO_COPY}\n\n{late.describe(tape, call)}\n\n{_NO_COPY_ADVICE}")
+        self.draws.exchange()
         if not tape.offline and not self._has_announced:
             self._has_announced = True
             self._send("began", late.describe(tape, call))
@@ -164,6 +171,7 @@ class CopyLink:
     def close(self) -> None:
         """Finish the calls so far, and report them."""
         tape = self._tape
+        self.draws.exchange()
         if not tape.calls:
             return
         tape.stop()

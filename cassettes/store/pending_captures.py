@@ -4,13 +4,14 @@ import os
 import shutil
 from pathlib import Path
 
-from .._base import files
+from .._base import files, this_run
 from ..errors import FieldtapeError
 from ..format import decoding, encoding, yaml_reader
 from ..model import Cassette
 from ..settings import Settings
 from . import names, reading
 from .incidentals import keep_incidentals
+from .incidentals.likeness import made_names
 from .writing import Saved, has_do_not_repeat, write_document
 
 
@@ -54,7 +55,11 @@ def _successor(new: Path, old: Cassette, settings: Settings) -> tuple[Cassette, 
         document |= {key: stored[key] for key in ("max_age", "note", "do_not_repeat") if key in stored}
         if current.is_verified:
             after, before = map(decoding.stored_interactions, (document, stored))
-            calls = keep_incidentals(after, before, of_fixture=any(step.fixture for step in old.recipe))
+            of_fixture = any(step.fixture for step in old.recipe)
+            # Nothing here shows which of a fixture's ids its tests' answers have.
+            made = (name for call in after if of_fixture for name in made_names(call))
+            ids = {name.text for name in made if name.sort.decode() in this_run.IDS}
+            calls = keep_incidentals(after, before, of_fixture=of_fixture, needed=ids)
             document = encoding.with_interactions(document, calls)
     return cassette, document, current.digest == old.digest
 

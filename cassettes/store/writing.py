@@ -1,7 +1,7 @@
 """Save a capture, or leave it pending when it must not replace the current file."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -65,11 +65,13 @@ def save(
     hold: str | None = None,
     onto: decoding.Document | None = None,
     replaced: Sequence[Interaction] | None = None,
+    needed: Collection[bytes] = (),
 ) -> Saved:
     """Redact and store interactions. `step` captures them again; `hold` is a reason to leave them pending.
 
     They replace the file's content, unless `add` appends them to it or `onto` gives a document to append to.
     `replaced` are the stored interactions that they replace, if those are not the file's.
+    `needed` are made values that other cassettes have, so that the file may not keep its earlier ones.
     """
     redactor.learn_record(step)
     if add:
@@ -77,7 +79,7 @@ def save(
     clean = redactor.interactions(real)
     if replaced is None:
         replaced = () if add or onto else _stored_interactions(path, settings)
-    steady = keep_incidentals(clean, replaced, of_fixture=bool(step.fixture))
+    steady = keep_incidentals(clean, replaced, of_fixture=bool(step.fixture), needed=needed)
     del replaced  # It may be large.
     saved = store(
         path, steady, step, redactor, settings, metadata=metadata, add=add, hold=hold, onto=onto, real=real

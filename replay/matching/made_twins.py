@@ -7,10 +7,10 @@ from functools import lru_cache, partial
 from itertools import islice
 from urllib.parse import quote, quote_plus, unquote_to_bytes
 
-from ...capture.made_values import notes, spellings
+from ...capture.made_values import drawn, notes, spellings
 from ...capture.made_values.notes import MadeValues, Note
 from ...capture.made_values.sorts import SORTS, hex_digits
-from ...cassettes._base import pytest_session
+from ...cassettes._base import pytest_session, this_run
 from ...cassettes._base.text import to_bytes
 from ...cassettes.model import Interaction
 from ...cassettes.redaction.placeholders import Edit, apply
@@ -22,7 +22,7 @@ _FEW, _MOST_COMPARED = 16, 2000
 _SHORTEST_REPEATED = 3  # An answer has a shorter number for reasons of its own.
 
 #: The ids that wider fixtures have paired, since the answers to their tests repeat those too.
-_of_fixtures: dict[bytes, bytes] = {}
+_of_fixtures: dict[str, dict[bytes, bytes]] = {}
 
 
 class MadeTwins:
@@ -33,8 +33,11 @@ class MadeTwins:
         self._notes: dict[int, dict[bytes, Note]] = {}  # By the id of a recording.
         self._sort_of: dict[bytes, str] = {}
         #: For each sort, this run's value of each recorded one that is another now.
-        self._changed: dict[str, dict[bytes, bytes]] = {"id": dict(_of_fixtures)} if _of_fixtures else {}
+        self._changed: dict[str, dict[bytes, bytes]] = {
+            sort: dict(twins) for sort, twins in _of_fixtures.items()
+        }
         self._with_made_date: set[bytes] = set()
+        self._token_lengths = set(map(len, _of_fixtures.get("token", ())))
 
     @property
     def has_changes(self) -> bool:
@@ -51,14 +54,14 @@ class MadeTwins:
 
     def has_ids(self, recording: Interaction) -> bool:
         """Whether a recording's run drew some of its call at random."""
-        return any(note.startswith(("id ", "token ")) for note in recording.request.made)
+        return any(note.partition(" ")[0] in this_run.IDS for note in recording.request.made)
 
     def wildcards(self, text: bytes, recording: Interaction) -> dict[int, Wildcard]:
         """Return a wildcard for each value in a recorded text that its run made, by position."""
         noted = self._notes_of(recording)
         found: dict[int, Wildcard] = {}
         for name in sorted({note.sort for note in noted.values() if len(noted) > _FEW or note.text in text}):
-            for at, value in SORTS[name].find(text):
+            for at, value in SORTS[name].find(text, self._token_lengths):
                 note = noted.get(value)
                 if note and note.sort == name and (at not in found or len(value) > len(found[at].text)):
                     self._sort_of[value] = name
@@ -71,7 +74,8 @@ class MadeTwins:
 
     def _notes_of(self, recording: Interaction) -> dict[bytes, Note]:
         if id(recording) not in self._notes:
-            self._notes[id(recording)] = _parsed(recording.request.made)
+            self._notes[id(recording)] = noted = _parsed(recording.request.made)
+            self._token_lengths.update(len(text) for text, note in noted.items() if note.sort == "token")
         return self._notes[id(recording)]
 
     def _accepts(self, noted: Mapping[bytes, Note], old: bytes, new: bytes) -> bool:
@@ -98,7 +102,8 @@ class MadeTwins:
             if old not in twins:
                 note = noted[old]
                 if note.sort not in left:
-                    left[note.sort] = deque(dict.fromkeys(value for _, value in SORTS[note.sort].find(asked)))
+                    found = SORTS[note.sort].find(asked, self._token_lengths)
+                    left[note.sort] = deque(dict.fromkeys(value for _, value in found))
                 alike = filter(wildcard.pattern.fullmatch, islice(left[note.sort], _MOST_COMPARED))
                 twins[old] = next((new for new in alike if self._accepts(noted, old, new)), old)
                 if twins[old] != old and twins[old] in left[note.sort]:
@@ -109,8 +114,8 @@ class MadeTwins:
     def bind(self, old: bytes, new: bytes) -> None:
         """Remember what a call had in the place of a recorded value."""
         self._add(self._changed, old, new)
-        if pytest_session.wide_fixtures and self._sort_of[old] == "id" and old != new:
-            _of_fixtures[hex_digits(old)] = hex_digits(new)
+        if pytest_session.wide_fixtures and self._sort_of[old] in this_run.IDS and len(old) >= drawn.SHORTEST:
+            self._add(_of_fixtures, old, new)
 
     def pair_names(self, recorded: Sequence[str], present: Sequence[str]) -> None:
         """Pair the names from `tempfile` that have no twin yet, in the order in which they were drawn."""
@@ -152,7 +157,7 @@ class MadeTwins:
 
     def _find(self, sort: str, data: bytes) -> Iterator[tuple[int, bytes]]:
         longer = -1, b""
-        for at, value in SORTS[sort].find(data):
+        for at, value in SORTS[sort].find(data, self._token_lengths):
             # The server's own times on the recorded day stay as they are.
             if sort != "time" or at != longer[0] or longer[1] in self._with_made_date:
                 yield at, value

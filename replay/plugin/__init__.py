@@ -77,8 +77,11 @@ def pytest_load_initial_conftests(early_config: pytest.Config, parser: pytest.Pa
 
         offline.begin(early_config)
     _serve_blocks(early_config, early_config.known_args_namespace.fieldtape)
-    if early_config.known_args_namespace.fieldtape != "replay" or _has_cassettes(early_config.rootpath):
-        this_run.watch()  # Before the project's modules make their ids.
+    uses_tapes = early_config.known_args_namespace.fieldtape != "replay" or _has_cassettes(
+        early_config.rootpath
+    )
+    if uses_tapes and this_run.watch(keeper=early_config):  # Before the project's modules make their ids.
+        early_config.add_cleanup(this_run.stop)
     if early_config.known_args_namespace.fieldtape_vcr or _is_set("vcr", early_config.rootpath):
         from .vcr import serve
 

@@ -6,7 +6,7 @@ must come from the new recording, or recording again could not mend a miss.
 """
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -20,12 +20,15 @@ _SECONDS, _FACTOR = 2, 3
 
 
 def keep_incidentals(
-    new: Sequence[Interaction], old: Sequence[Interaction], *, of_fixture: bool
+    new: Sequence[Interaction], old: Sequence[Interaction], *, of_fixture: bool, needed: Collection[bytes]
 ) -> Sequence[Interaction]:
-    """Return `new` with the incidental values of `old`, wherever the two agree. Both are redacted."""
+    """Return `new` with the incidental values of `old`, wherever the two agree. Both are redacted.
+
+    `needed` are made values that stay new, since other cassettes have them.
+    """
     if not new or not old:
         return new
-    news = times_in_answers([*new, *old])
+    news = {*times_in_answers([*new, *old]), *needed}
     after, before = (likenesses(calls, news, of_fixture=of_fixture) for calls in (new, old))
     twins: dict[int, int] = {}
     _pair_up(twins, after, before, lambda each: each.question)

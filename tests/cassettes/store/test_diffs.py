@@ -169,12 +169,54 @@ def test_a_scratch_repository_is_equal_though_its_commits_have_other_times(proje
             head = git("rev-parse", "HEAD")
             assert git("show", "-s", "--format=%h", head) == head[:7]
             assert head in [path.read_text().strip() for path in tmp_path.glob(".git/refs/heads/*")]
+            (tmp_path / "pin").write_text(f"{tmp_path} at {head}")
+            git("add", "pin")
+            git("-c", "user.name=a", "-c", "user.email=a@example.test", "commit", "-m", "second")
+            git("clone", "-q", ".", "copy")
+            git("clone", "-q", f"file://{tmp_path}", "packed")
         """,
     )
     project.pytest("--fieldtape=record")
     assert ".git/index" in project.cassette("c").read_text()
     later = {"GIT_COMMITTER_DATE": f"{int(time.time()) + 60} +0000"}
     assert len(diff(project, "c", lambda: project.pytest("--fieldtape=record", env=later))) <= 6
+    project.pytest()
+
+
+def test_a_pid_and_a_fixtures_ids_are_no_change_unless_only_an_answer_tells_a_test_of_them(project):
+    project.write(
+        "test_ids.py",
+        """
+        import os, random, subprocess, uuid, pytest
+
+        pytestmark = pytest.mark.fieldtape
+        run = lambda *words: subprocess.check_output(words, text=True).strip()
+
+        @pytest.fixture(scope="module")
+        def sent():
+            return run("echo", str(uuid.uuid4()))
+
+        @pytest.fixture(scope="module")
+        def stored():
+            run("sh", "-c", "echo " + (name := "".join(random.choices("ghijklmnop", k=12))) + " > stored")
+            return name
+
+        def test_sent(sent, tmp_path):
+            (tmp_path / "lock").write_text(f"{os.getpid()} {sent}")
+            for _ in range(3):
+                assert run("echo", f"{sent} {os.getpid()}") == f"{sent} {os.getpid()}"
+                run("cat", str(tmp_path / "lock"))
+
+        def test_stored(stored):
+            assert run("cat", "stored") == stored
+        """,
+    )
+    project.pytest("--fieldtape=record")
+    before = {path: set(path.read_text().splitlines()) for path in project.root.rglob("*sent*.yaml")}
+    project.pytest("--fieldtape=record")
+    assert [len(lines - set(path.read_text().splitlines())) <= 3 for path, lines in before.items()] == [
+        True
+    ] * 2
     project.pytest()
 
 

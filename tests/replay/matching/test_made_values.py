@@ -1,11 +1,15 @@
 """A value that the run made matches its recorded twin, and one that a person typed does not."""
 
+import base64
 import datetime as dt
 import email.utils
 import json
+import multiprocessing
 import os
+import random
 import re
 import secrets
+import string
 import subprocess
 import sys
 import tempfile
@@ -13,7 +17,7 @@ import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from random import Random
+from random import Random, choice
 from uuid import uuid4
 from zoneinfo import ZoneInfo
 
@@ -64,6 +68,11 @@ def uuid7():
     return uuid.UUID(f"{time.time_ns() // 10**6:012x}7abc8def{Random(time.time()).getrandbits(48):012x}")
 
 
+def ulid():
+    number = time.time_ns() // 10**6 << 80 | Random(time.time()).getrandbits(80)
+    return "".join("0123456789ABCDEFGHJKMNPQRSTVWXYZ"[number >> shift & 31] for shift in range(125, -1, -5))
+
+
 FORMATS = [
     *("%Y-%m-%d %H:%M", "%Y%m%d_%H%M", "%Y%m%dT%H%M%SZ", "%Y-%m-%d_%H-%M-%S", "%Y%m%d%H%M%S%f", "%Y/%m/%d"),
     *("%A, %B %d, %Y", "%A %d %B %Y at %I:%M %p", "%b %-d, %Y", "%d.%m.%Y", "%m/%d/%Y", "%x", "%c", "%A"),
@@ -106,6 +115,16 @@ MAKERS = [
     lambda: secrets.token_hex(8),
     lambda: f"run_{secrets.token_urlsafe(9)}",
     temporary_name,
+    lambda: "user" + "".join(random.choices(string.ascii_lowercase, k=9)) + "x",
+    lambda: "".join(choice(string.ascii_letters) for _ in range(10)),
+    lambda: "_".join("".join(secrets.choice(string.ascii_uppercase) for _ in range(8)) for _ in "ab"),
+    lambda: "".join(Random().sample(string.ascii_letters, 12)),
+    lambda: f"order-{random.randint(10**7, 10**8)}",
+    lambda: uuid.UUID(int=random.getrandbits(128), version=4),
+    lambda: random.randbytes(8).hex(),
+    lambda: base64.b64encode(os.urandom(12)).decode(),
+    lambda: uuid4().int,
+    ulid,
 ]
 
 
@@ -202,6 +221,15 @@ def test_an_answer_may_cut_an_id_into_deltas_or_respell_it(project, server):
         (lambda: now(minutes=5), lambda: now(minutes=4)),
         (now, lambda: now().isoformat()),
         (lambda: "localhost:45678", lambda: "localhost:45679"),
+        (
+            lambda: f"localhost:{30000 + 1 + 2**15}",
+            lambda: f"localhost:{30000 + 2 + 2**15}",
+        ),  # As from a file.
+        (lambda: Random(1).randint(1, 10**9), lambda: Random(2).randint(1, 10**9)),
+        (
+            lambda: "".join(Random(1).choices("abcdef", k=9)),
+            lambda: "".join(Random(2).choices("abcdef", k=9)),
+        ),
     ],
 )
 def test_a_typed_value_or_another_way_to_make_one_misses(project, recorded, asked):
@@ -302,6 +330,40 @@ def test_ids_from_imports_and_fixtures_under_pytest(project):
     )
     project.pytest("--fieldtape=missing")
     project.pytest()
+
+
+def echo(text):
+    return run("echo", text)
+
+
+def new_id(_):
+    return str(uuid4())
+
+
+def test_an_id_may_be_made_in_one_process_and_sent_by_another(project):
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        for tape in (capture.record, replay.use):
+            with tape("c"):
+                own = new_id(0)
+                assert pool.apply(echo, [own]) == own
+                theirs = pool.apply(new_id, [0])
+                assert echo(f"from a worker {theirs}") == f"from a worker {theirs}"
+
+
+def test_the_watch_ends_in_a_program_that_opens_no_tape(project):
+    project.write(
+        "app.py",
+        """
+        import inspect, os, pickle, random
+        from fieldtape import capture
+        assert pickle.loads(pickle.dumps(random.choice))("a") == "a" and pickle.dumps(os.urandom)
+        assert not inspect.isbuiltin(os.urandom)
+        for _ in range(200_001):
+            random.choice("ab")
+        assert inspect.isbuiltin(os.urandom) and random.choice.__code__.co_filename == random.__file__
+        """,
+    )
+    subprocess.run([sys.executable, "app.py"], check=True)
 
 
 def test_an_id_from_before_fieldtape_was_imported(project):
