@@ -62,10 +62,12 @@ def command(
     result = Rounds(settings, paths, allow, via, timeout, lambda label, text: say(text, label=label)).run()
     rows = summary.rows_of(result.chosen)
     _print_rows(rows, result, verbose)
-    out(summary.totals(rows))
+    edited = sum(not double.verdicts for double in result.chosen)
+    if rows or not edited:
+        out(summary.totals(rows))
     if allow and not result.asked:
         say("no observed call matches --allow, so nothing was run", label="note")
-    if edited := sum(not double.verdicts for double in result.chosen):
+    if edited:
         say(f"{count(edited, 'double')} changed after the last run. Observe again: {OBSERVE}", label="note")
     if result.is_kept:
         say(

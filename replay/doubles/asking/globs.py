@@ -87,6 +87,6 @@ def suggested(call: Interaction, identities: Identities) -> str:
         is_a_value = has_sub_command and not argument.startswith("-")
         if is_a_value or len(argument) > _LONGEST_WORD or not argument.isprintable():
             return " ".join([*words, "*"])
-        has_sub_command |= words[-1] not in ("-C", "-c") and bool(_SUB_COMMAND.fullmatch(argument))
+        has_sub_command |= words[-1] not in ("-C", "-c", "-m") and bool(_SUB_COMMAND.fullmatch(argument))
         words.append(literal(argument))
     return " ".join(words)

@@ -112,7 +112,7 @@ class Live:
             stdin = to_bytes(filled(to_text(call.stdin))) if call.stdin else None
             stack.enter_context(chdir(folder if is_the_projects else scratch or root))
             program = command(argv)[0]
-            if not self.via and program != argv[0] and program not in _BUILT_IN and not shutil.which(program):
+            if not self.via and program not in _BUILT_IN and not shutil.which(program):
                 raise FieldtapeError(f"{program} is not installed here. Install it, or give --via")
             cwd = request.cwd if self.via and not folder.is_relative_to(root) else None
             asked = Command(argv, stdin, cwd=cwd, scratch=scratch)

@@ -48,6 +48,7 @@ def test_a_glob_allows_only_what_it_says(glob, what, is_allowed):
         (["git", "-C", "/tmp/pytest-of-a/pytest-1/test_b0", "status", "-s"], "git -C * status -s"),
         (["git", "-c", "a=b", "config", "--get", "user.name"], "git -c a=b config --get *"),
         (["git", "-C", f"/tmp/pytest-of-a/pytest-1/{'test_b' * 9}", "status"], "git -C * status"),
+        (["python", "-m", "pip", "show", "a"], "python -m pip show *"),
         (["ls", "*[a]"], "ls [*][[]a]"),
         (["ask", "two\nlines"], "ask *"),
         ("ps | grep 'a*'", "ps | grep 'a[*]'"),
