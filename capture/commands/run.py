@@ -42,19 +42,28 @@ class Command:
 @contextmanager
 def scratch_folder(argv: Sequence[str]) -> Generator[str]:
     """Make a folder for a command, from which git finds no other repository. It is empty, except for git."""
-    before = dict(os.environ)
-    with tempfile.TemporaryDirectory(prefix="fieldtape-", ignore_cleanup_errors=True) as folder:
-        os.environ["GIT_CEILING_DIRECTORIES"] = os.path.dirname(folder)
+    with (
+        tempfile.TemporaryDirectory(prefix="fieldtape-", ignore_cleanup_errors=True) as folder,
+        _with_variables({"GIT_CEILING_DIRECTORIES": os.path.dirname(folder)}),
+    ):
         for name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"):  # A git hook has these.
             os.environ.pop(name, None)
-        try:
-            words = plain_command(argv)
-            if words and os.path.basename(words[0]) == "git" and not {"init", "clone"} & set(words):
-                _make_a_repository(folder)
-            yield folder
-        finally:
-            os.environ.clear()
-            os.environ.update(before)
+        words = plain_command(argv)
+        if words and os.path.basename(words[0]) == "git" and not {"init", "clone"} & set(words):
+            _make_a_repository(folder)
+        yield folder
+
+
+@contextmanager
+def _with_variables(variables: Mapping[str, str]) -> Generator[None]:
+    """Set some variables, and restore the whole environment afterwards."""
+    before = dict(os.environ)
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(before)
 
 
 def _make_a_repository(folder: str) -> None:
@@ -102,14 +111,8 @@ def _in_place(folder: str | None, variables: Mapping[str, str]) -> Generator[Non
         raise FieldtapeError(
             f"--cwd {folder}: there is no such folder, or it cannot be entered. Check its path."
         )
-    before = dict(os.environ)
-    with chdir(folder or "."):
-        os.environ.update({"PWD": os.getcwd()} if folder else {}, **variables)
-        try:
-            yield
-        finally:
-            os.environ.clear()
-            os.environ.update(before)
+    with chdir(folder or "."), _with_variables({"PWD": os.getcwd(), **variables} if folder else variables):
+        yield
 
 
 def _request(capture: CaptureSession, command: Command, start: baseline.Baseline) -> ProcessRequest:
