@@ -44,9 +44,9 @@ class Playback:
         *,
         pace: float,
         patience: float,
-        at_end: Callable[[Interaction], None] | None = None,
+        write_files: Callable[[Interaction, int | None], None] | None = None,
     ) -> None:
-        """`at_end` is called with the recording when it has been played, before the caller sees the end."""
+        """`write_files` gets the recording and the number of the caller's actions, or None at the end."""
         self.outcome: Outcome | None = None
         self.miss: Miss | None = None
         self.on_tape_end: Callable[[], None] | None = None
@@ -54,7 +54,8 @@ class Playback:
         self._kind = KINDS[logged.kind]
         self._index = index
         self._report = report
-        self._at_end = at_end
+        self._write_files = write_files
+        self._lines_and_signals = 0
         self._timing, self._worker = timing, Worker.here()
         self._turn: Callable[[bool], float] | None = None
         self.pace = pace
@@ -152,6 +153,7 @@ class Playback:
         sent = self._logged.sent
         if isinstance(sent, bytearray) and not self.miss:
             sent += data
+            self._lines_and_signals += data.count(b"\n")
             self._input_ended = not data
             self._last_input_at = clock.ticks()
             self._history.append(Event(self._last_input_at - self._logged.began, self._kind.input, data))
@@ -162,6 +164,7 @@ class Playback:
         """Note a signal, or a poll that found the call still running."""
         self._marks[channel, data] += 1
         self._signalled |= channel == "signal"
+        self._lines_and_signals += channel == "signal"
 
     def hurry(self) -> None:
         """Stop waiting for silence, polls and the pace."""
@@ -180,6 +183,8 @@ class Playback:
         if not self._chosen and (self._input_ended or len(matching) == 1):
             self._choose(matching[0])
             return self.receive()
+        if self._chosen and not self._write(matching[0], self._lines_and_signals + self._input_ended):
+            return None
         due = [self._due(cursor) for cursor in matching]
         ready = [index for index, each in enumerate(due) if not isinstance(each, float)]
         if not ready:
@@ -207,13 +212,18 @@ class Playback:
         return None
 
     def _end(self, cursor: Cursor) -> None:
-        at_end, self._at_end = self._at_end, None
         self.outcome = self._logged.outcome = cursor.outcome
+        self._write(cursor, None)
+        self._write_files = None
+
+    def _write(self, cursor: Cursor, actions: int | None) -> bool:
+        """Write the files that are due. Return False if that failed the call."""
         try:
-            if at_end:
-                at_end(cursor.interaction)
+            if self._write_files:
+                self._write_files(cursor.interaction, actions)
         except FieldtapeError as error:
             self._fail(str(error))
+        return not self.miss
 
     def _choose(self, cursor: Cursor) -> None:
         with self._index.lock:

@@ -122,16 +122,16 @@ class Player(ActiveTape):
     def serve(self, call: AnyCall[T], logged: LoggedCall) -> T:
         """Play the recording that fits."""
         __tracebackhide__ = True
-        script = reason = at_end = None
+        script = reason = write_files = None
         with self._index.lock:
             candidates = self._sessions.candidates(call.kind, call.request, call.input)
             if self._restorer and candidates and isinstance(call.request, ProcessRequest):
                 try:
-                    candidates, reason, at_end = self._restorer.fit(call.request, call.input, candidates)
+                    candidates, reason, write_files = self._restorer.fit(call.request, call.input, candidates)
                 except FieldtapeError as error:
                     raise self.miss(str(error)) from None
             if self._injector and (faulted := self._injector.apply(call, logged, candidates)):
-                candidates, at_end = faulted, None
+                candidates, write_files = faulted, None
             if candidates:
                 script = Playback(
                     logged,
@@ -142,7 +142,7 @@ class Player(ActiveTape):
                     self._timing,
                     pace=self._pace,
                     patience=self.settings.patience,
-                    at_end=at_end,
+                    write_files=write_files,
                 )
         if script is None:
             if self._fallback:

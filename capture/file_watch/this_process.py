@@ -72,15 +72,16 @@ def _note_change(event: str, arguments: tuple[Any, ...]) -> None:
                     log.trees.update(paths)
 
 
-def open_files() -> Iterator[tuple[int, int, int]]:
-    """Yield the descriptor, the inode and the offset of each regular file that is open for writing."""
+def open_files(*, to_write: bool = True) -> Iterator[tuple[int, int, int]]:
+    """Yield the descriptor, the inode and the offset of each regular file that is open, or open to write."""
     import fcntl
 
     with suppress(OSError):
         for number in map(int, os.listdir("/dev/fd")):
             with suppress(OSError):
                 status = os.fstat(number)
-                if stat.S_ISREG(status.st_mode) and fcntl.fcntl(number, fcntl.F_GETFL) & _WRITES:
+                counts = not to_write or fcntl.fcntl(number, fcntl.F_GETFL) & _WRITES
+                if stat.S_ISREG(status.st_mode) and counts:
                     yield number, status.st_ino, os.lseek(number, 0, os.SEEK_CUR)
 
 

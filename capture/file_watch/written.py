@@ -9,7 +9,7 @@ import re
 import sqlite3
 import stat
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -32,6 +32,9 @@ _ALLOWANCES = (
     (re.compile(""), 2**20),
 )
 _CHOSEN_TIME = 3600  # A file time this far from the present was set, as `touch -d` and `tar` do.
+# While one command runs: how many entries are looked at, and how many states are stored.
+_MAX_LOOKS, _MAX_STAGES = 200_000, 50
+_LEAST_LOOK = 50  # Even a look at an empty folder costs as much as so many entries.
 _KINDS = (stat.S_IFREG, stat.S_IFDIR, stat.S_IFLNK)
 
 Listing = dict[str, os.stat_result]
@@ -45,6 +48,9 @@ class _Change:
     unread: os.stat_result | None = None
     #: If commands overlapped, the place among their ends of the first that saw this change.
     order: int | None = None
+    #: How many of the command's states were stored before it, and its `WrittenFolder.after`.
+    stage: int = 0
+    after: int | None = None
 
 
 class ScratchWatch:
@@ -66,14 +72,15 @@ class ScratchWatch:
         self._room = settings.max_stream
         self._keeps_all = keeps_all or bool(settings.passthrough)  # Nothing shows what a live command reads.
 
-    def take_content(self, change: _Change, path: str, status: os.stat_result) -> None:
+    def take_content(self, change: _Change, path: str, status: os.stat_result, *, is_open: bool) -> None:
         """Read a changed file now if it is within its allowance, and else when the test reads it."""
         change.unread = status
         row = next(row for row, (kind, _) in enumerate(_ALLOWANCES) if kind.search(f"/{change.stored.path}"))
         if _is_a_virtualenvs(path):
             row = 0
         is_allowed = self._spent[row] + status.st_size <= _ALLOWANCES[row][1]
-        if is_allowed or (self._keeps_all and not path.endswith(".sample")):
+        # No audit event shows a read through a descriptor that is open already.
+        if is_allowed or is_open or (self._keeps_all and not path.endswith(".sample")):
             self._spent[row] += status.st_size
             self._read(change, path)
         else:
@@ -105,7 +112,8 @@ class Command:
         self._watch, self._named = watch, named
         self._watched = [os.path.realpath(path) for path in watched]
         self._changes: list[_Change] = []
-        self._random_names: dict[str, tuple[str, ...]] = {}
+        self._random_names: dict[tuple[int, str], tuple[str, ...]] = {}
+        self._stage = self._looks = 0
         self._own_writes = this_process.Writes()
         with watch.lock:
             self._ended_before = watch.ended
@@ -130,22 +138,39 @@ class Command:
             return {}
         return dict(snapshot.walk(root, skips, ignored=OSError))
 
+    def note_progress(self, after: int) -> None:
+        """Find the changes so far of a command that still runs. `after` is as in `WrittenFolder`."""
+        with self._watch.lock:
+            if self.before and not self.others and self._looks < _MAX_LOOKS and self._stage < _MAX_STAGES:
+                self._looks += _LEAST_LOOK + sum(map(len, self.before.values()))
+                self._find_changes(after)
+
     def end(self, *, has_run: bool) -> None:
-        """Find the changes. Call it when the command has ended."""
+        """Find the last changes. Call it when the command has ended."""
         with self._watch.lock:
             if self not in self._watch.running:
                 return
             self._watch.running.remove(self)
             self._own_writes.close()
             self._watch.ended += 1
-            # A file that was written through one of our descriptors gets its bytes that way on replay too.
-            ours = {inode for _, inode, _ in self._open_files.difference(this_process.open_files())}
-            for root, before in self.before.items() if has_run else ():
-                if root in self._named or not any(root in other._named for other in self.others):
-                    self._compare(root, before, self._look(root), ours)
-                    if random_names(change.stored.path for change in self._changes if change.root == root):
-                        self._random_names[root] = random_names(_relative(path, root) for path in before)
+            if has_run:
+                self._find_changes(None)
             self.before, self.others = {}, []
+
+    def _find_changes(self, after: int | None) -> None:
+        # A file that was written through one of our descriptors gets its bytes that way on replay too.
+        ours = {inode for _, inode, _ in self._open_files.difference(this_process.open_files())}
+        count = len(self._changes)
+        for root, before in self.before.items():
+            if root in self._named or not any(root in other._named for other in self.others):
+                self.before[root], first = self._look(root), len(self._changes)
+                self._compare(root, before, self.before[root], ours)
+                if random_names(change.stored.path for change in self._changes[first:]):
+                    names = random_names(_relative(path, root) for path in before)
+                    self._random_names[self._stage, root] = names
+        for change in self._changes[count:]:
+            change.stage, change.after = self._stage, after
+        self._stage += len(self._changes) > count
 
     def _compare(self, root: str, before: Listing, after: Listing, ours: set[int]) -> None:
         def add(path: str, **fields: Any) -> _Change:
@@ -154,6 +179,7 @@ class Command:
             self._changes.append(change := _Change(root, stored, order=self._order_of(path, state)))
             return change
 
+        held = {inode for _, inode, _ in this_process.open_files(to_write=False)}
         gone = {path for path in before if path not in after or before[path].st_ino != after[path].st_ino}
         sources = {identity(before[path]): path for path in gone if stat.S_ISREG(before[path].st_mode)}
         for path in sorted(before.keys() - after.keys()):
@@ -189,7 +215,7 @@ class Command:
                 else:
                     is_dated = abs(new.st_mtime - new.st_ctime) > _CHOSEN_TIME
                     change = add(path, mode=stated, modified=max(0, int(new.st_mtime)) if is_dated else None)
-                    self._watch.take_content(change, path, new)
+                    self._watch.take_content(change, path, new, is_open=new.st_ino in held)
                     if change.unread and not os.path.lexists(path):  # Another thread has just removed it.
                         self._changes.pop()
 
@@ -204,20 +230,27 @@ class Command:
 
     def written(self) -> tuple[WrittenFolder, ...]:
         """Return the changes as they are stored. Call it when the whole recording has ended."""
-        folders: dict[tuple[str, int | None], tuple[list[StoredChange], list[LeftOut]]] = {}
-        for change in sorted(self._changes, key=lambda change: (change.order or 0, change.stored.path)):
-            stored, left_out = folders.setdefault((change.root, change.order), ([], []))
-            if status := change.unread:
-                this_process.forget(identity(status))
-                left_out.append(LeftOut(change.stored.path, f"{status.st_mode & 0o777:03o}", status.st_size))
-            else:
-                stored.append(change.stored)
+        folders: dict[tuple[int, int | None, str, int | None], list[_Change]] = {}
+        for change in sorted(self._changes, key=lambda each: (each.stage, each.order or 0, each.stored.path)):
+            folders.setdefault((change.stage, change.after, change.root, change.order), []).append(change)
         return tuple(
             WrittenFolder(
-                root, tuple(stored), write_left_out(left_out), order, self._random_names.get(root, ())
+                root,
+                tuple(change.stored for change in changes if not change.unread),
+                write_left_out(_left_out(changes)),
+                order,
+                self._random_names.get((stage, root), ()),
+                after,
             )
-            for (root, order), (stored, left_out) in folders.items()
+            for (stage, after, root, order), changes in folders.items()
         )
+
+
+def _left_out(changes: list[_Change]) -> Iterator[LeftOut]:
+    for change in changes:
+        if status := change.unread:
+            this_process.forget(identity(status))
+            yield LeftOut(change.stored.path, f"{status.st_mode & 0o777:03o}", status.st_size)
 
 
 def _relative(path: str, root: str) -> str:

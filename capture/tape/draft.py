@@ -46,6 +46,8 @@ class Draft(Generic[RequestT, OutcomeT]):
         self.on_tape_end: Callable[[float], None] | None = None
         #: Completes the outcome, at the moment when the call ends.
         self.at_end: Callable[[OutcomeT], OutcomeT] | None = None
+        #: Notes what a running command has written so far, given `WrittenFolder.after`.
+        self.note_files: Callable[[int], None] | None = None
         #: Completes the request, when the whole recording ends.
         self.settle: Callable[[RequestT], RequestT] | None = None
         #: Completes the outcome then.

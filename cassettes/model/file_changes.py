@@ -100,6 +100,9 @@ class WrittenFolder:
     order: int | None = None
     #: If a change is at a name that `tempfile` made, the random parts of all that were there, oldest first.
     random_names: tuple[str, ...] = ()
+    #: For changes that a caller could see while the command ran: the number of its actions before them.
+    #: Each line of streamed input is one, and so are the end of the input and each signal.
+    after: int | None = None
 
 
 class LeftOut(NamedTuple):

@@ -17,11 +17,12 @@ if TYPE_CHECKING:
 
 
 class Fitting(NamedTuple):
-    """The candidates that fit the files, why the best does not, and what applies one when it ends."""
+    """The candidates that fit the files, why the best does not, and what applies one."""
 
     candidates: list[Candidate]
     reason: str | None
-    apply: Callable[[Interaction], None]
+    #: Applies the changes that are due after so many actions of the caller's, or with None all the rest.
+    apply: Callable[[Interaction, int | None], None]
 
 
 class Restorer:
@@ -43,18 +44,19 @@ class Restorer:
     def fit(self, request: ProcessRequest, given: bytes | None, candidates: list[Candidate]) -> Fitting:
         """Check a call's candidates. `given` is its input. Raises `FieldtapeError` for a bad `watch`."""
         watched = file_watch.full_paths(request, self._watch)
-        appliers = [self._scratch.begin(request, given, watched)]
+        apply = apply_scratch = self._scratch.begin(request, given, watched)
         reasons = [self._found_differently(candidate) for candidate in candidates]
         if self._watch:
             mismatch, apply_watched = self.watched.begin(request)
-            appliers.append(apply_watched)
             pairs = zip(candidates, reasons, strict=True)
             reasons = [mismatch(each.recording.interaction) or why for each, why in pairs]
 
-        def apply(recording: Interaction) -> None:
-            for applier in appliers:
-                applier(recording)
+            def apply_both(recording: Interaction, actions: int | None) -> None:
+                apply_scratch(recording, actions)
+                if actions is None:
+                    apply_watched(recording)
 
+            apply = apply_both
         fitting = [each for each, why in zip(candidates, reasons, strict=True) if not why]
         return Fitting(fitting, reasons[0], apply)
 

@@ -56,41 +56,46 @@ class ScratchRestorer:
 
     def begin(
         self, request: ProcessRequest, given: bytes | None, watched: Sequence[str]
-    ) -> Callable[[Interaction], None]:
-        """Return the function that applies a recording of a call. `watched` are whole paths."""
+    ) -> Callable[[Interaction, int | None], None]:
+        """Return a call's `Fitting.apply`. `watched` are whole paths."""
         named = self.scratch.named_by(request, given)
-        return partial(self._apply, request, named, self.scratch.around(named), watched)
+        roots, applied = self.scratch.around(named), 0
 
-    def _apply(
-        self,
-        request: ProcessRequest,
-        named: list[str],
-        roots: list[str],
-        watched: Sequence[str],
-        recording: Interaction,
-    ) -> None:
-        for folder in recording.outcome.written if isinstance(recording.outcome, ProcessOutcome) else ():
-            twin = to_text(self._wildcards.substitute(to_bytes(folder.path), recording))
-            root = twin if twin in roots else os.path.realpath(twin.replace("\0", ""))
-            # An ignored argument or folder has no twin, so take the one that this call has in its place.
-            if root not in roots and len(named) == 1 and self._names(recording, folder.path):
-                root = named[0]
-            if root not in roots and self._is_nodes and os.path.isdir(root):
-                continue  # Node made it while recording, and now has found it there.
-            if root not in roots:
-                raise FieldtapeError(
-                    f"The recording writes in {printable(twin)}, which is no temporary folder of this test. "
-                    "That is never replayed.\nRecord it again: --fieldtape=record"
+        def apply(recording: Interaction, actions: int | None) -> None:
+            nonlocal applied
+            written = recording.outcome.written if isinstance(recording.outcome, ProcessOutcome) else ()
+            for folder in written[applied:]:
+                if actions is not None and (folder.after is None or folder.after > actions):
+                    return
+                applied += 1
+                target = _Folder(
+                    self.scratch, self._root_of(folder, recording, named, roots), request, watched
                 )
-            target = _Folder(self.scratch, root, request, watched)
-            try:
-                with self._lock:
-                    self._apply_to(target, folder, recording)
-            except (OSError, ValueError, OverflowError) as error:
-                raise FieldtapeError(
-                    f"Cannot replay the changes in {root}: {printable(str(error))}.\n"
-                    "Record it again: --fieldtape=record"
-                ) from None
+                try:
+                    with self._lock:
+                        self._apply_to(target, folder, recording)
+                except (OSError, ValueError, OverflowError) as error:
+                    raise FieldtapeError(
+                        f"Cannot replay the changes in {target.root}: {printable(str(error))}.\n"
+                        "Record it again: --fieldtape=record"
+                    ) from None
+
+        return apply
+
+    def _root_of(
+        self, folder: WrittenFolder, recording: Interaction, named: list[str], roots: list[str]
+    ) -> str:
+        twin = to_text(self._wildcards.substitute(to_bytes(folder.path), recording))
+        root = twin if twin in roots else os.path.realpath(twin.replace("\0", ""))
+        # An ignored argument or folder has no twin, so take the one that this call has in its place.
+        if root not in roots and len(named) == 1 and self._names(recording, folder.path):
+            root = named[0]
+        if root not in roots:
+            raise FieldtapeError(
+                f"The recording writes in {printable(twin)}, which is no temporary folder of this test. "
+                "That is never replayed.\nRecord it again: --fieldtape=record"
+            )
+        return root
 
     def _names(self, recording: Interaction, path: str) -> bool:
         request = recording.request

@@ -11,6 +11,7 @@ from ....cassettes._base import clock
 from ....cassettes.errors import FieldtapeError
 from ....cassettes.kinds import process
 from ....cassettes.model import ProcessOutcome
+from ...file_watch.progress import Progress
 from ...tape.draft import ProcessDraft
 from .pumping import pipes
 from .pumping.pump import Pump
@@ -75,6 +76,7 @@ class Relay(Pump):
         self._blocked_at_signal: bool | None = None
         self._last_poll = 0.0
         self._slow_polls = 0
+        self._progress = Progress(draft)
         draft.on_tape_end = self._wrap_up
         _running.add(self)
 
@@ -127,8 +129,13 @@ class Relay(Pump):
                 if self._code is None:
                     if self._blocked_at_signal is None:
                         self._blocked_at_signal = self._is_input_blocked()
+                    self.note_files()
                     self._draft.add(channel, data)
+                    self._progress.signals += 1
                 return
+            if self._progress.has_news:
+                self.note_files()
+            self._progress.was_polled = True
             # A loop that polls and sleeps would replay as slowly as it ran, so only its start is kept.
             now = clock.ticks()
             is_slow = now - self._last_poll > JOIN_WITHIN
@@ -137,6 +144,12 @@ class Relay(Pump):
             if not is_slow or self._slow_polls <= _MAX_SLOW_POLLS:
                 self._draft.tally(channel)
             self._last_poll = now
+
+    def note_files(self) -> None:
+        """Record what the child has written so far."""
+        with self.lock:
+            if self._code is None:
+                self._progress.note_files(input_ended=self._input_ended)
 
     def exited(self, code: int) -> None:
         """Record the exit, and pass on the remaining output so that a redirected file is complete."""
@@ -167,6 +180,10 @@ class Relay(Pump):
         if data is None:
             return False
         self._before_chunk(route)
+        if route is self._stdin:
+            self.note_files()
+        elif data:
+            self._progress.has_news = True
         if not data:
             self._on_eof(route)
         elif self._draft.add(route.channels[0], data, join_within=JOIN_WITHIN):
@@ -220,6 +237,8 @@ class Relay(Pump):
             input_left = outcome.exit_code is not None or self._is_input_blocked()
         for route in self._routes:
             self._move_up_to(route, _STDIN_READS if route is self._stdin else _DRAIN_READS)
+        if outcome.unfinished or (self._progress.has_news and not self._progress.was_polled):
+            self._progress.note_files(input_ended=self._input_ended)
         self._draft.end(replace(outcome, input_left=input_left and not self._input_ended))
 
     def _check_exit(self, *, block: bool = False) -> bool:

@@ -99,6 +99,8 @@ class Spawn(Call[None, ProcessRequest, ProcessOutcome]):
             program = argv[0]
         draft.source = provenance.program(program, self._cwd, self.environment)
 
+        if self._pid_is_hidden:
+            draft.note_files = None
         child, relay = self._new_relay(draft)
         further_ends, routes = self.passed.record(draft)
         relay.add_outputs(routes)

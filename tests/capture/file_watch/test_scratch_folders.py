@@ -315,3 +315,62 @@ def forge(project, name, changes, folder):
     written[:] = [records.to_node(WrittenFolder(folder or written[0]["path"], tuple(changes)))]
     document["seal"] = seal.seal_of(document)
     path.write_text("".join(yaml_writer.dump(document)))
+
+
+def test_the_files_of_a_running_child_are_there_when_the_test_looks(project, record):
+    record(r"""
+def start(line, folder):
+    return subprocess.Popen(["sh", "-c", line], cwd=folder, stdin=-1, stdout=-1, text=True, bufsize=1)
+
+def wait_for(path):
+    for _ in range(3000):
+        if path.exists():
+            return
+        time.sleep(0.01)
+    raise TimeoutError
+
+def test_server_and_client(tmp_path):
+    with start("touch ready; read stop; rm ready", tmp_path) as server:
+        wait_for(tmp_path / "ready")
+        assert not (tmp_path / "answer").exists()
+        sh("touch answer", tmp_path)
+        assert sorted(os.listdir(tmp_path)) == ["answer", "ready"]
+        server.communicate("\n")
+    assert os.listdir(tmp_path) == ["answer"]
+
+def test_signals(tmp_path):
+    with start("trap 'touch reloaded' HUP; touch ready; while :; do sleep .02; done", tmp_path) as server:
+        wait_for(tmp_path / "ready")
+        assert not (tmp_path / "reloaded").exists()
+        server.send_signal(1)
+        wait_for(tmp_path / "reloaded")
+        server.kill()
+
+@pytest.mark.parametrize("message", ["{}", '{{"jsonrpc": "2.0", "method": "save", "params": [{}]}}'])
+def test_dialog(tmp_path, message):
+    with start('while read -r line; do echo "$line" > last; echo saved; done; rm last', tmp_path) as child:
+        for line in map(message.format, "123"):
+            print(line, file=child.stdin)
+            child.stdout.readline()
+            assert (tmp_path / "last").read_text() == line + "\n"
+    assert not os.listdir(tmp_path)
+
+def test_not_before_its_input(tmp_path):
+    with start("head -c 1 > /dev/null; touch late; echo done", tmp_path) as child:
+        assert not os.listdir(tmp_path)
+        child.stdin.write("y")
+        child.stdin.flush()
+        child.wait()
+    assert os.listdir(tmp_path) == ["late"]
+""")
+    assert "5 passed" in project.pytest("--fieldtape-all")
+
+
+def test_a_large_file_that_the_test_holds_open_is_stored(project, record):
+    record("""
+def test_held():
+    with tempfile.NamedTemporaryFile() as file:
+        sh(f"seq 170000 > {file.name}")
+        assert file.read(2) == b"1\\n"
+""")
+    project.pytest("--fieldtape-all")

@@ -59,6 +59,9 @@ class Pump(ABC):
     def exited(self, code: int) -> None:
         """Handle the child's exit, after the caller has collected it and before the caller goes on."""
 
+    def note_files(self) -> None:  # noqa: B027
+        """Record what the child has written so far, if its caller may have looked."""
+
     def check(self) -> None:  # noqa: B027
         """Raise any error that a caller who waited for the child must see."""
 
