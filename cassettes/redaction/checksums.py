@@ -4,10 +4,14 @@ import base64
 import hashlib
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
-from .._base.text import to_bytes
+from .._base.text import to_bytes, to_text
+from .._base.trees import map_text
+from ..kinds import KINDS
 from ..model import HttpOutcome, HttpRequest, Interaction
-from .placeholders import Edit
+from ..model.records import OutcomeT, RequestT
+from .placeholders import Edit, apply, rewrite
 
 NAME = "checksum"
 _HEADER = re.compile(
@@ -33,9 +37,22 @@ class Digests:
             self._new.update(zip(_digests_of(old), _digests_of(new), strict=True))
 
     def edits(self, data: bytes) -> list[Edit]:
-        """Return the edits for the old digests in some data."""
+        """Return the edits for the old digests in some data, unless it is binary."""
+        if b"\0" in data:
+            return []
         words = (word for pattern in _DIGESTS for word in re.finditer(pattern, data))
         return sorted({Edit(*word.span(), self._new[word[0]]) for word in words if word[0] in self._new})
+
+    def renewed_in(self, call: Interaction[RequestT, OutcomeT]) -> Interaction[RequestT, OutcomeT]:
+        """Make what a call says of a repacked answer fit it, such as its digest in a package index."""
+
+        def edit(text: str) -> str:
+            return to_text(apply(to_bytes(text), self.edits(to_bytes(text))))
+
+        events = tuple(rewrite(call.events, KINDS[call.kind].streams, self.edits))
+        return replace(
+            call, request=map_text(call.request, edit), events=events, outcome=map_text(call.outcome, edit)
+        )
 
 
 def _digests_of(data: bytes) -> Iterator[bytes]:

@@ -80,7 +80,7 @@ class Redactor(secrets.KnownSecrets):
                 self.learn(checksums.NAME, checksum, anywhere=is_plain(checksum))
         clean = [self._redacted(interaction) for interaction in real]
         if self._repacker.digests:
-            clean = list(map(self._with_new_digests, clean))
+            clean = list(map(self._repacker.digests.renewed_in, clean))
         return written_files.without_repeats(self.descriptions.added_to(clean))
 
     def _learn_interaction(self, interaction: Interaction) -> None:
@@ -278,19 +278,6 @@ class Redactor(secrets.KnownSecrets):
             edits.append(edit)
             self._used.add(edit.text)
         return edits
-
-    def _with_new_digests(self, clean: Interaction[RequestT, OutcomeT]) -> Interaction[RequestT, OutcomeT]:
-        """Make what a recording says of a repacked answer fit it, such as its digest in a package index."""
-
-        def edit(text: str) -> str:
-            return to_text(apply(to_bytes(text), edits(to_bytes(text))))
-
-        def edits(data: bytes) -> list[Edit]:
-            return [] if b"\0" in data else self._repacker.digests.edits(data)
-
-        events = tuple(rewrite(clean.events, KINDS[clean.kind].streams, edits))
-        request, outcome = map_text(clean.request, edit), map_text(clean.outcome, edit)
-        return replace(clean, request=request, events=events, outcome=outcome)
 
 
 def _without_notes_of_secrets(request: RequestT, sent: list[bytes]) -> RequestT:

@@ -130,7 +130,7 @@ class Repacker:
             digests.add(*pair)
         parts: list[bytes] = []
         for part in new:
-            edits = [] if b"\0" in part else digests.edits(part)
+            edits = digests.edits(part)
             for number, (start, end, _) in enumerate(edits if as_wildcards else ()):
                 self._known.learn(checksums.NAME, part[start:end])
                 edits[number] = Edit(start, end, self._part(part[start:end], Room(0), 0))

@@ -14,6 +14,13 @@ from ...cassettes.secrets import PRIVATE_KEY, encodings
 Bindings = dict[bytes, bytes]
 #: The same for each place of a wildcard, so that one which matched two texts can be seen.
 Pairs = list[tuple[bytes, bytes]]
+#: What a passphrase may be, by the bytes around it: in XML, CDATA, a connection string, or quotes in JSON.
+_ENCLOSED = {
+    (b">", b"<"): rb"[^<\0]*",
+    (b"[", b"]"): rb"[^\]\0]*",
+    (b"=", b";"): rb"""[^;&"\r\n\0]*""",
+    (b'"', b"\\"): rb'(?:[^"\\\n\0]|\\\\\\.|\\[^"\n])*+',
+}
 
 
 class Wildcard(NamedTuple):
@@ -132,6 +139,8 @@ def _secret_pattern(before: bytes, after: bytes) -> bytes:
         return rb"[^\0]*"
     if after in (b'"', b"'") and before.endswith(after):
         return rb"(?:[^%s\\\n\0]|\\.)*+" % after
+    if enclosed := _ENCLOSED.get((before[-1:], after)):
+        return enclosed
     if re.search(rb"[?&][\w-]+=\Z", before):
         return rb"[^\s&#\"'\0]*"
     if after in (b"", b"\0", b"\n", b"\r") and re.search(

@@ -46,12 +46,15 @@ _ACCOUNT_END = (
     rb"""-(?:organization|project|account|workspace|org)(?:-id)?\\?["']?: ?\\?["']?([\w-]++)(?![^\s"'\\])"""
 )
 _COOKIE_LINE = rb"""cookie: ([^\s=;]+=(?:"[^"\r\n]*"|[^"'\\\r\n])*+)"""
-_QUOTED = rb"""\\?"(?P<double>(?:[^"\\\n]|\\[^"\n]){1,4096}+)\\?"|'(?P<single>[^'\n]{1,4096}+)'"""
+_QUOTED = (
+    rb"""["](?P<double>(?:[^"\\\n]|\\.){1,4096}+)"|'(?P<single>[^'\n]{1,4096}+)'"""
+    rb'|\\"(?P<in_a_string>(?:[^"\\\n]|\\\\\\.|\\[^"\n]){1,4096}+)\\"'
+)
 _BARE = rb"""[^\s"'&;,<>()\[\]{}\\`]"""
 # Only the start of a bare value is checked, or `key=key=key=...` would take quadratic time.
 _CHECKED_LENGTH = 256
 _FIELD = (
-    rb"""(?=(?P<separator>\\?["']?[ \t]{0,40}+[:=][ \t]{0,40}+| )"""
+    rb"""(?=(?P<separator>\]?\\?["']?[ \t]{0,40}+[:=][ \t]{0,40}+| )"""
     rb"(?:%s|(?P<bare>%s{1,%d}+(?![(\[]))))" % (_QUOTED, _BARE, _CHECKED_LENGTH)
 )
 _FIELD_ENDINGS = (b"pass(?:word|wd|phrase|code)", b"secret", b"token", b"key")

@@ -48,11 +48,11 @@ _SENT_CREDENTIAL = re.compile(
 )
 #: An OAuth client makes these anew for each login.
 OF_ONE_LOGIN = ("state", "nonce", "code_challenge")
-# In JSON, also within a JSON string, and in a form. This runs on lower-cased text.
+# In JSON, also within a JSON string, in GraphQL and in a form. This runs on lower-cased text.
 _PASSWORD_FIELD = (
-    rb"""pass(?:word|wd|phrase)(?:\\*+": ?\\*+"([^\s"\\]{1,200}+)\\*+"|=([^\s&"'\\<(),]{1,200}+)(?=&|\Z))"""
+    rb"""pass(?:word|wd|phrase)(?:\\*+"?: ?\\*+"([^\s"\\]{1,200}+)\\*+"|=([^\s&"'\\<(),]{1,200}+)(?=&|\Z))"""
 )
-_START_OF_NAME = rb'(?:\A|[?&"\n])([\w-]{0,40})\Z'
+_START_OF_NAME = rb'(?:\A|[?&"\n({]|, )([\w-]{0,40})\Z'
 
 
 def in_headers(block: bytes) -> Iterator[SecretSpan]:

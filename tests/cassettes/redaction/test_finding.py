@@ -82,6 +82,10 @@ def test_a_plain_word_that_can_only_be_a_password(project, place):
     assert b"fish" not in echoed(project, place).stdout
 
 
+def test_a_plain_password_in_a_graphql_query(project):
+    assert b"fish" not in echoed(project, '{login(user: "me", password: "swordfish")}').stdin
+
+
 def in_base64(text):
     return base64.b64encode(text.encode()).decode()
 

@@ -1,6 +1,7 @@
 """Secrets take part in matching, and another machine's keys still replay."""
 
 import base64
+import html
 import json
 import secrets
 import subprocess
@@ -169,3 +170,24 @@ def test_a_password_that_is_a_json_number_matches(url):
         requests.post(url, json={"user": "ann", "passcode": 48217365})
     with replay.use("c"):
         assert requests.post(url, json={"passcode": 48217365, "user": "ann"}).status_code == 401
+
+
+PHRASE_IN = {
+    "xml": lambda phrase: f"<a:Password>{html.escape(phrase, quote=False)}</a:Password>",
+    "cdata": lambda phrase: f"<Password><![CDATA[{phrase}]]></Password>",
+    "json": lambda phrase: "sent: " + json.dumps({"password": phrase}),
+    "graphql": lambda phrase: json.dumps({"query": f"{{login(password: {json.dumps(phrase)})}}"}),
+}
+
+
+@pytest.mark.parametrize("place", PHRASE_IN)
+@pytest.mark.parametrize("right", ["r1ght horse battery", 'r1ght<"\\ battery'])
+def test_a_passphrase_is_removed_whole_and_gets_its_answer(project, url, place, right):
+    def log_in(*phrases):
+        return [requests.post(url, data=PHRASE_IN[place](each)).status_code for each in phrases]
+
+    with capture.record("c"):
+        log_in(right, WRONG)
+    assert "battery" not in project.cassette("c").read_text()
+    with replay.use("c"):
+        assert log_in(WRONG, right) == [401, 200]
