@@ -119,7 +119,7 @@ def _part(word: str, limit: int) -> bytes:
         advice = "write NAME=TEXT, NAME=@FILE or NAME=<FILE, and then perhaps ;type=TYPE or ;filename=NAME."
         raise click.BadParameter(f"{advice} Put a text with ; or quotes into a file.", param_hint="-F")
     name, sign, value, _ = match.groups()
-    given: dict[str, str] = dict(re.findall(r"(\w+)=([^;]*)", match[4]))
+    given: dict[str, str] = dict(re.findall(r"(type|filename)=([^;]*)", match[4]))
     file_name = given.get("filename", os.path.basename(value) if sign == "@" else None)
     head = f'Content-Disposition: form-data; name="{_escaped(name)}"'
     if file_name is not None:
