@@ -25,12 +25,10 @@ def label_changes(old: Text, new: Text, fixed: set[str]) -> Iterator[Change]:
     """Yield the labels that were lost or gained, and those whose value has another form."""
     before, after = ({line.label: line for line in text.lines[::-1] if line.label} for text in (old, new))
     if before.keys().isdisjoint(after):
-        if before and len(before) == len(after) == len(old.lines) == len(new.lines):
-            values = [[line.text.partition(line.label)[2] for line in text.lines] for text in (old, new)]
-            is_uniform = len(before) > 1 and len({*old.skeletons, *new.skeletons}) == 1
-            if values[0] == values[1] or not is_uniform:
-                yield Change("labels", *(", ".join(reversed(side)) for side in (before, after)))
+        if before and after and _are_renamed(old, new):
+            yield Change("labels", *(", ".join(reversed(side)) for side in (before, after)))
         return
+    lowered = Counter(label.lower() for label in before.keys() ^ after.keys())
     old_counts, new_counts = (Counter(line.label for line in text.lines if line.label) for text in (old, new))
     counts = old_counts | new_counts
     most = max(counts.values())
@@ -38,13 +36,25 @@ def label_changes(old: Text, new: Text, fixed: set[str]) -> Iterator[Change]:
         one, other, where = before.get(label), after.get(label), f"the label {label}"
         if one and other:
             yield from islice(_value_changes(one, other, fixed, where), 1)
-        elif most > 2 and 2 * counts[label] <= most:
+        elif most > 2 and 2 * counts[label] <= most and lowered[label.lower()] < 2:
             continue  # Only some of the records have it.
         elif one:
             yield Change(where, shown(one), None)
         elif other:
             is_banner = other is new.lines[0] or NOTICE.search(label)
             yield (Change if is_banner else Addition)(where, None, shown(other))
+
+
+def _are_renamed(old: Text, new: Text) -> bool:
+    """Whether two texts that share no label have other labels, and not other names in rows of data."""
+    before, after = ({line.label for line in text.lines} for text in (old, new))
+    if all(sum(label.count(" ") > 1 for label in side) > 1 for side in (before, after)):
+        return True  # Names are seldom phrases.
+    if "" in before | after or not len(before) == len(after) == len(old.lines) == len(new.lines):
+        return False
+    values = [[line.text.partition(line.label)[2] for line in text.lines] for text in (old, new)]
+    is_uniform = len(before) > 1 and len({*old.skeletons, *new.skeletons}) == 1
+    return values[0] == values[1] or not is_uniform
 
 
 def inline_label_changes(old: Text, new: Text) -> Iterator[Change]:

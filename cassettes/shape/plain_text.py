@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
+from . import same_lines
 from .changes import Addition, Change
 from .labels import inline_label_changes, label_changes, own_labels
 from .layout import Layout
@@ -44,13 +45,17 @@ def changes(old: Layout, new: Layout, place: str) -> list[Change]:
     if _are_answers(before, after):
         found = [*_remarks(before, after)]
     elif any(headers := (_header(old, before, after), _header(new, after, before))):
-        found = [*_table_changes(before, after, *headers)][:1]
+        found = [*_table_changes(before, after, *headers), *same_lines.rule_changes(before, after)][:1]
     else:
         found = [*label_changes(before, after, fixed)] or [*inline_label_changes(before, after)]
         if all(isinstance(change, Addition) for change in found):
             labels = own_labels(before, after) | own_labels(after, before)
             rows = before.without(labels), after.without(labels)
-            found += [*_row_changes(*rows)][:1] or [*_edge_changes(before, after, labels)]
+            found += (
+                [*_row_changes(*rows)][:1]
+                or [*_edge_changes(before, after, labels)]
+                or [*same_lines.changes(before, after), *same_lines.rule_changes(before, after)][:1]
+            )
     return [change._replace(where=f"{place}, {change.where}") for change in found]
 
 
@@ -213,6 +218,8 @@ def _edge_changes(old: Text, new: Text, labels: set[str]) -> Iterator[Change]:
 def _is_odd(text: Text, other: Text, index: int, labels: set[str]) -> bool:
     line, skeleton = text.lines[index], text.skeletons[index]
     if len(text.lines) < 2 or line.label in labels or (index == -1 and line.text[0].isspace()):
+        return False
+    if len(line.words) > 1 and line.words[:2] == other.lines[index].words[:2]:  # Both texts have this line.
         return False
     rest = text.skeletons[1:] if index == 0 else text.skeletons[:-1]
     if FREE in skeleton[:2]:  # A sentence is odd only where there is no other.

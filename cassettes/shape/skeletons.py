@@ -21,8 +21,10 @@ _ZONE = r"(?:Z| ?[+-]\d\d:?\d\d| [A-Z]{1,3}T| UTC)"
 _UNIT = r"(?:[kKMGTP]i?B?|B|[nuµm]?s|[mhd])"
 DATES = {
     "time YYYY-MM-DDThh:mmZ": rf"\d{{4}}-\d\d-\d\dT{_CLOCK}Z",
+    "time YYYY-MM-DDThh:mm+hhmm": rf"\d{{4}}-\d\d-\d\dT{_CLOCK} ?[+-]\d{{4}}",
     "time YYYY-MM-DDThh:mm+hh:mm": rf"\d{{4}}-\d\d-\d\dT{_CLOCK}{_ZONE}",
     "time YYYY-MM-DDThh:mm": rf"\d{{4}}-\d\d-\d\dT{_CLOCK}",
+    "time YYYY-MM-DD hh:mm+hh:mm": rf"\d{{4}}-\d\d-\d\d {_CLOCK} ?[+-]\d\d:\d\d",
     "time YYYY-MM-DD hh:mm:ss": rf"\d{{4}}-\d\d-\d\d (?=\d\d:\d\d:){_CLOCK}{_ZONE}?",
     "time YYYY-MM-DD hh:mm": rf"\d{{4}}-\d\d-\d\d {_CLOCK}{_ZONE}?",
     "date YYYY-MM-DD": r"\d{4}-\d\d-\d\d",
@@ -42,7 +44,7 @@ _CLASSES = {
     "time of day": _CLOCK,
     "URL": r"[a-z]{2,12}://[^\s\"'<>)]+",
     "UUID": r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}",
-    "hash": r"[\da-f]{32,}",
+    "hash": r"[\da-f]{32,}|[\dA-F]{32,}",
     "version with v": r"v\d+\.\d[\w.+~-]*",
     "percentage": r"\d+(?:\.\d+)?%",
     UNIT: rf"(?:\d+(?:\.\d+)?{_UNIT})+",
@@ -93,7 +95,7 @@ class Line(NamedTuple):
         parts: list[str] = []
         for kind, group in groupby(self.tokens, lambda token: token[0]):
             texts = [text for _, text in group]
-            parts += [kind] if kind == WORDS else [kind] * len(texts)
+            parts += [kind] * len(texts) if kind in _CLASSES and kind != WORDS else [kind]
             plain = [text for text in texts if text.rstrip(".").replace("'", "").isalpha()]
             if kind == WORDS and len(plain) > 2 and 2 * sum(text in fixed for text in plain) <= len(plain):
                 return (*parts, FREE)

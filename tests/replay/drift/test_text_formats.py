@@ -39,6 +39,8 @@ OTHER_DATA = [
     ),
     ("The disk is full, so the job stopped.\n", "Summary: nothing is wrong with the server today.\n"),
     ("high\n", "not urgent\n"),
+    ("web ok\nbuilt the image in 3s\n", "web ok\nbuilt the image in 1m 3s\n"),
+    ("id 1\nthe job is Running\n", "id 2\nthe job is Stopped (exit 3)\n"),
 ]
 OTHER_FORMAT = [
     (PODS, PODS.replace("READY   STATUS", "STATUS   READY"), "columns"),
@@ -56,6 +58,10 @@ OTHER_FORMAT = [
     ("a: 1\nb: 2\n", "Welcome to the new tool\na: 1\nb: 2\n", "the first line"),
     ("Done.\n", "Please update to the latest release.\nDone.\n", "the first line"),
     ("It works well.\n", "It is fine today.\nsession_id: 12\n", "a line round the text"),
+    ("id 1\nid 2\n3 passed in 0.1 seconds\nid 3\n", "id 1\nid 2\n3 passed in 0.1s\nid 3\n", "the form of a line"),
+    ("issuer=/O=a/CN=b\nserial=1\n", "issuer=O=a, CN=b\nserial=1\n", "the form of a line"),
+    (f"SHA256(a)= {ONE}\n", f"SHA2-256(a)= {ONE}\n", "labels"),
+    (PODS, f"{PODS}-------------\nTOTAL   1/1     Running   3d\n", "rules and pointers"),
     ("1.2.3\n", "v1.2.3\n", "the form of its lines"),
     ("tool 1.2.3\n", "tool version 1.2.4\n", "columns"),
     ("tool 1.2.3\n", "tool 1.2.4 (build 77)\n", "the form of its lines"),
