@@ -4,7 +4,7 @@ Every command of commands.txt runs in two worlds, with other names and data. A c
 in one world and its variant in the other. A quiet pair is one command in both. A hash of its name puts each
 program in the tuning part or the held-out part. Only the tuning part's mistakes are listed.
 
-`text_drift versions OLD NEW` runs versions.txt instead, with the programs of two installations.
+`text_drift versions NAME OLD NEW` runs versions/NAME.txt instead, with the programs of two installations.
 """
 
 import hashlib
@@ -95,9 +95,9 @@ def make_worlds() -> None:
             sys.exit("world.sh failed. Install the programs that it names.")
 
 
-def measure_versions(prefixes: list[str]) -> None:
+def measure_versions(name: str, prefixes: list[str]) -> None:
     path, totals, alarms = os.environ["PATH"], Counter(), Counter()
-    for line in (HERE / "versions.txt").read_text().splitlines():
+    for line in (HERE / "versions" / f"{name}.txt").read_text().splitlines():
         kind, _, command = line.partition(" ")
         if kind == "#":
             continue
@@ -137,11 +137,11 @@ def measure(parts: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    prefixes = [os.path.abspath(each) for each in sys.argv[2:]]
+    prefixes = [os.path.abspath(each) for each in sys.argv[3:]]
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         make_worlds()
         if sys.argv[1:2] == ["versions"]:
-            measure_versions(prefixes)
+            measure_versions(sys.argv[2], prefixes)
         else:
             measure(sys.argv[1:] or ["tuning", "held out"])

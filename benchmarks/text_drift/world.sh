@@ -14,6 +14,7 @@ for word in $WORDS; do
   echo "int ${word}_count = $size; int get_$word(int x) { int spare_$word; return x * $size; }" >> "$W.c"
   printf 'import %s\ndef test_%s():\n    assert %s\n' "$word" "$word" "$size" >> "$W.py"
   printf 'def test_%s():\n    pass\n' "$word" >> "test_$W.py"
+  echo "it('has $word', function () {})" >> spec.js
   printf 'msgid "%s"\nmsgstr "x%s"\n\n' "$word" "$word" >> "$W.po"
   sqlite3 db "insert into items values($size, '$word', $size / 8.0, date($at, 'unixepoch'))"
   cp "$D/$word.$EXT" repo
@@ -26,6 +27,7 @@ done
 for file in repo/*; do echo more >> "$file"; done
 git -C repo remote add "$W" "/srv/$W.git"
 sqlite3 -json db 'select * from items' > items.json
+sqlite3 -csv -header db 'select * from items' > items.csv
 cc -g -c "$W.c" -o "$O"
 ar rc lib.a "$O"
 tar cf files.tar "$D"

@@ -29,12 +29,13 @@ from .skeletons import (
 )
 
 _MAX_LINES_AT_AN_END = 100
+_KEY = re.compile(r" *(?:- )?[A-Za-z_][\w-]*:(?: |$)")
 _SENTENCE = re.compile(r"[^\W\d]['\")*]*[.!?]['\")*]*(?: [A-Z]|$)|[\u3002\uff01\uff1f]")
 
 
 def changes(old: Layout, new: Layout, place: str) -> list[Change]:
     """Return how the format of `new` differs from that of `old`."""
-    is_among_labels = "labelled lines" in (old.kind, new.kind)
+    is_among_labels = any(side.kind == "labelled lines" or _is_nested_keys(side.lines) for side in (old, new))
     sides = [
         [Line.of(line, is_among_labels=is_among_labels) for line in _sample(side.lines)]
         for side in (old, new)
@@ -57,6 +58,11 @@ def changes(old: Layout, new: Layout, place: str) -> list[Change]:
                 or [*same_lines.changes(before, after), *same_lines.rule_changes(before, after)][:1]
             )
     return [change._replace(where=f"{place}, {change.where}") for change in found]
+
+
+def _is_nested_keys(lines: list[str]) -> bool:
+    """Whether nearly all lines start with a key, as in YAML."""
+    return sum(bool(_KEY.match(line)) for line in lines) >= max(3, 0.8 * len(lines))
 
 
 def _sample(lines: list[str]) -> list[str]:

@@ -31,7 +31,9 @@ def changes(old: Text, new: Text) -> Iterator[Change]:
 
 def rule_changes(old: Text, new: Text) -> Iterator[Change]:
     """Yield a rule or a pointer that came or went. Where there are many, their number follows the data."""
-    before, after = ([shown(line) for line in text.lines if _RULE.fullmatch(line.text)] for text in (old, new))
+    before, after = (
+        [shown(line) for line in text.lines if _RULE.fullmatch(line.text)] for text in (old, new)
+    )
     if len(before) != len(after) and min(len(before), len(after)) < 2:
         yield Change("rules and pointers", "\n".join(before) or None, "\n".join(after) or None)
 

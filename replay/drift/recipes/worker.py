@@ -4,6 +4,7 @@ A recipe has this process's folder and signals to itself, and a time-out can end
 The process takes one job after another, since starting Python costs more than most calls. A failure ends it.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -143,6 +144,7 @@ def _run_step(step: Step, given: str, agreed: Mapping[str, object], into: Path, 
 def main() -> None:
     """Do one job after another."""
     jobs, settings = Jobs(), load_settings()
+    gc.freeze()
     for path, seal, into in jobs:
         _run_recipe(Path(path), seal, Path(into), settings)
         jobs.answer(0)

@@ -39,7 +39,7 @@ _THIS_MACHINE = re.compile(
 
 def note_recorded(cassettes: Iterable[Cassette], settings: Settings, folder: Path) -> None:
     """Tell the processes of the trial in `folder` what is the real thing, and what `passthrough` allows."""
-    calls = [call for cassette in cassettes for call in cassette.interactions]
+    calls = [call for cassette in cassettes for call in cassette.interactions if call.kind != "inbound"]
     real = {_script_of(command(call.argv)) for call in calls if call.argv}
     real |= {_server_name(split_url(call.url)[1]) for call in calls if call.url}
     (folder / "untaped.json").write_text(json.dumps({"real": [*real], "passthrough": settings.passthrough}))

@@ -4,6 +4,7 @@ The tests are collected once, on the old cassettes. Each round then runs in a fo
 or module carries one round's answers into the next.
 """
 
+import gc
 import json
 import os
 import random
@@ -127,6 +128,7 @@ class Session:
         """Run the rounds in place of the tests, and write the findings."""
         self._imports.spread()
         self._items = list(filter(self._may_use, session.items))
+        gc.freeze()  # Or each fork would copy every page that the collector visits.
         found = blame.judge(self._round, list(self._new), self._held)
         for file, error in self._uncollected.items():
             cause = f"{self._settings.relative(file)} could not be collected: {error}"

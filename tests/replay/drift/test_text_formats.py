@@ -58,7 +58,11 @@ OTHER_FORMAT = [
     ("a: 1\nb: 2\n", "Welcome to the new tool\na: 1\nb: 2\n", "the first line"),
     ("Done.\n", "Please update to the latest release.\nDone.\n", "the first line"),
     ("It works well.\n", "It is fine today.\nsession_id: 12\n", "a line round the text"),
-    ("id 1\nid 2\n3 passed in 0.1 seconds\nid 3\n", "id 1\nid 2\n3 passed in 0.1s\nid 3\n", "the form of a line"),
+    (
+        "id 1\nid 2\n3 passed in 0.1 seconds\nid 3\n",
+        "id 1\nid 2\n3 passed in 0.1s\nid 3\n",
+        "the form of a line",
+    ),
     ("issuer=/O=a/CN=b\nserial=1\n", "issuer=O=a, CN=b\nserial=1\n", "the form of a line"),
     (f"SHA256(a)= {ONE}\n", f"SHA2-256(a)= {ONE}\n", "labels"),
     (PODS, f"{PODS}-------------\nTOTAL   1/1     Running   3d\n", "rules and pointers"),
@@ -87,6 +91,13 @@ def test_other_data_is_no_change(old, new):
 def test_another_format_is_seen_both_ways(old, new, where):
     for found in (changes(old, new), changes(new, old)):
         assert f"stdout, {where}" in [each.where for each in found if not isinstance(each, Addition)]
+
+
+def test_a_nested_key_that_is_lost_is_seen():
+    text = "data:\n  b: c\nmeta:\n  made: x\n  name: a\n"
+    assert [each.where for each in changes(text, text.replace("  made: x\n", ""))] == [
+        "stdout, the label made"
+    ]
 
 
 def test_a_change_is_told_with_both_lines():
