@@ -16,6 +16,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ...cassettes._base import clock
 from ...cassettes._base.text import to_text
 from ...cassettes.model import StoredChange, WrittenFolder
 from ...cassettes.model.file_changes import USUAL_MODES, LeftOut, write_left_out
@@ -35,6 +36,7 @@ _CHOSEN_TIME = 3600  # A file time this far from the present was set, as `touch 
 # While one command runs: how many entries are looked at, and how many states are stored.
 _MAX_LOOKS, _MAX_STAGES = 200_000, 50
 _LEAST_LOOK = 50  # Even a look at an empty folder costs as much as so many entries.
+_FILE_TIME_STEP = 0.01
 _KINDS = (stat.S_IFREG, stat.S_IFDIR, stat.S_IFLNK)
 
 Listing = dict[str, os.stat_result]
@@ -53,24 +55,36 @@ class _Change:
     after: int | None = None
 
 
+class _ChangedSinceNow:
+    """The files that anyone writes from now on."""
+
+    def __init__(self) -> None:
+        self._since = clock.seconds() - _FILE_TIME_STEP
+
+    def __contains__(self, path: str) -> bool:
+        with suppress(OSError):
+            return os.lstat(path).st_ctime_ns / 1e9 > self._since
+        return False
+
+
 class ScratchWatch:
     """Follows the scratch folders of one recording."""
 
-    def __init__(self, settings: Settings, *, keeps_all: bool = False) -> None:
-        """With `keeps_all`, bulky files are stored too."""
+    def __init__(self, settings: Settings, *, is_nodes: bool = False) -> None:
+        """With `is_nodes`, the test runs in Node, where nothing shows what it reads and writes."""
         self.scratch = Scratch(settings)
         self.lock = threading.RLock()
         self.running: list[Command] = []
         #: How many commands have ended.
         self.ended = 0
         #: What the test's own code has written, and the last version of what commands wrote.
-        self.own_writes = this_process.Writes()
+        self.own_writes = _ChangedSinceNow() if is_nodes else this_process.Writes()
         self.from_commands: dict[str, this_process.Identity] = {}
         #: For each path, the last state that an overlapping command saw, and the order of the first that did.
         self.seen: dict[str, tuple[object, int]] = {}
         self._spent = [0] * len(_ALLOWANCES)
         self._room = settings.max_stream
-        self._keeps_all = keeps_all or bool(settings.passthrough)  # Nothing shows what a live command reads.
+        self._keeps_all = is_nodes or bool(settings.passthrough)  # Nothing shows what a live command reads.
 
     def take_content(self, change: _Change, path: str, status: os.stat_result, *, is_open: bool) -> None:
         """Read a changed file now if it is within its allowance, and else when the test reads it."""

@@ -116,8 +116,8 @@ class Recorder(ActiveTape):
         self._environments: list[dict[str, str]] = []
 
     def _follow_scratch_files(self) -> ScratchFiles | None:
-        if self.step.node:  # Nothing shows which files Node goes on to read.
-            return ScratchFiles(self.settings, keeps_all=True)
+        if self.step.node:
+            return ScratchFiles(self.settings, is_nodes=True)
         return ScratchFiles(self.settings) if self.step.pytest and not self.step.vcr else None
 
     def begin_take(self, number: int) -> None:

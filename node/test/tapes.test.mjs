@@ -3,6 +3,7 @@ import { exec, execFile, execFileSync, execSync, spawn, spawnSync } from "node:c
 import { once } from "node:events";
 import fs from "node:fs";
 import { createRequire } from "node:module";
+import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import { promisify } from "node:util";
 import { Worker } from "node:worker_threads";
@@ -81,6 +82,18 @@ test("other input is a miss", async () => {
   record("no-input", () => execFileSync("cat"));
   await assert.rejects(tape("no-input", cat("two")), { name: "Miss" });
   assert.throws(() => tape("no-input", () => execFileSync("cat", { input: "two" })), { name: "Miss" });
+});
+
+test("a child that was given no input still waits for its end", async () => {
+  const call = async () => {
+    const child = spawn("sh", ["-c", "cat; echo $$"]);
+    await new Promise((resolve) => setTimeout(resolve, 50));
+    assert.equal(child.exitCode, null);
+    child.stdin.end();
+    return (await Promise.all([text(child.stdout), once(child, "close")]))[0];
+  };
+  const recorded = await record("eof", call);
+  assert.equal(await tape("eof", call), recorded);
 });
 
 test("a failing test keeps the good cassette", () => {

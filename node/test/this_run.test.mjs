@@ -69,6 +69,18 @@ test("a new folder beneath the command's own is restored, but none of git's", ()
   assert.deepEqual(tape("beneath", call), ["tracked/new/out"]);
 });
 
+test("another content of a file that the command found by itself is a miss", (t) => {
+  const call = (content) => () => {
+    const cwd = fs.mkdtempSync(`${tmpdir()}/job-`);
+    t.after(() => fs.rmSync(cwd, { recursive: true }));
+    fs.writeFileSync(`${cwd}/notes`, content);
+    execSync("cat *", { cwd });
+  };
+  record("found", call("one"));
+  tape("found", call("one"));
+  assert.throws(() => tape("found", call("two")), /notes has other content/);
+});
+
 test("a real command is kept from a hook that a replay wrote", () => {
   const call = () => {
     const cwd = made("hooked");

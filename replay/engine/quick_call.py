@@ -24,13 +24,15 @@ class QuickCalls:
     def __init__(self, tape: ActiveTape) -> None:
         calls = [call for cassette in tape.cassettes for call in PROCESS.among(cassette.interactions)]
         self._are_plain = tape.offline and not tape.options.get("pace") and all(map(_is_plain, calls))
-        self._read_input = any(event.channel == "stdin" for call in calls for event in call.events)
+        inputs = [event.data for call in calls for event in call.events if event.channel == "stdin"]
+        self._read_input, self._got_input = bool(inputs), any(inputs)
 
     def fits(self, spawn: Spawn) -> bool:
         """Whether no recording can wait for the caller, for another call or for the clock."""
         has_plain_streams = len(spawn.stdio) == 3 and {*spawn.stdio} <= {"pipe", "ignore", "inherit"}
         is_input_known = spawn.input is not None or spawn.stdio[0] == "ignore"
-        return self._are_plain and has_plain_streams and (is_input_known or not self._read_input)
+        needs_no_input = not (self._got_input if spawn.stdio[0] == "pipe" else self._read_input)
+        return self._are_plain and has_plain_streams and (is_input_known or needs_no_input)
 
 
 def _is_plain(call: Interaction[ProcessRequest, ProcessOutcome]) -> bool:
@@ -50,6 +52,7 @@ class QuickCall(Call[str, ProcessRequest, ProcessOutcome]):
     def __init__(self, spawn: Spawn, request: ProcessRequest) -> None:
         self.request, self.environment, self.site = request, spawn.environment, spawn.site
         self.input = spawn.input or b""
+        self._is_input_open = spawn.input is None and spawn.stdio[0] == "pipe"
 
     def record(self, draft: ProcessDraft, provenance: Provenance) -> str:
         """Never happens: only a player gets this call."""
@@ -58,6 +61,8 @@ class QuickCall(Call[str, ProcessRequest, ProcessOutcome]):
     def play(self, script: ProcessScript) -> str:
         """Return the line. Every byte of the recording is escaped, since a cassette is untrusted."""
         steps: list[str] = []
+        events = script.recordings[0].events if self._is_input_open else ()
+        channels = [event.channel for event in events if event.data or event.channel == "stdin"]
         script.hurry()
         while (due := script.receive()) is not None:
             if not isinstance(due, Event):
@@ -67,4 +72,6 @@ class QuickCall(Call[str, ProcessRequest, ProcessOutcome]):
                 steps.append(f"printf '{text}'{_REDIRECTS[due.channel]}")
         if script.miss:
             raise script.miss
+        if "stdin" in channels:  # What came after the caller had closed it waits for that.
+            steps.insert(channels.index("stdin"), "read _")
         return "\n".join([*steps, f"exit {int((script.outcome or PROCESS.no_outcome).exit_code or 0)}"])

@@ -15,8 +15,8 @@ from .request.places import Places
 class ScratchFiles:
     """Follows the commands of one run of a test."""
 
-    def __init__(self, settings: Settings, *, keeps_all: bool = False) -> None:
-        self._watch = ScratchWatch(settings, keeps_all=keeps_all)
+    def __init__(self, settings: Settings, *, is_nodes: bool = False) -> None:
+        self._watch = ScratchWatch(settings, is_nodes=is_nodes)
         self._finder = Finder(self._watch, Places(settings.root, ""))
 
     def follow(self, draft: ProcessDraft, given: bytes | None, watched: Sequence[str]) -> None:
