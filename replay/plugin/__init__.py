@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from ...cassettes._base import pytest_session, this_run
+from .once import plugin_once
 from .reporting.late_calls import LateCalls
 
 if TYPE_CHECKING:
@@ -18,8 +19,6 @@ if TYPE_CHECKING:
     from .runner import Runner
 
 _MODES = ("replay", "missing", "changed", "new", "stale", "record", "verify")
-_RUNNER, _PRUNER, _BLOCKS = "fieldtape-runner", "fieldtape-pruner", "fieldtape-blocks"
-_DOUBLES = "fieldtape-doubles"
 _SERVES_BLOCKS = pytest.StashKey[bool]()
 _MISSES = pytest.StashKey[list[tuple[str, str]]]()
 
@@ -91,10 +90,9 @@ def pytest_load_initial_conftests(early_config: pytest.Config, parser: pytest.Pa
 
 
 def _observe_doubles(config: pytest.Config) -> None:
-    if not config.pluginmanager.has_plugin(_DOUBLES):
-        from .doubles import Doubles
+    from .doubles import Doubles
 
-        config.pluginmanager.register(Doubles(config), _DOUBLES)
+    plugin_once(config, Doubles, config)
 
 
 def _serve_blocks(config: pytest.Config, mode: str) -> None:
@@ -102,13 +100,9 @@ def _serve_blocks(config: pytest.Config, mode: str) -> None:
 
     def block_tape(*arguments: Any) -> object:
         __tracebackhide__ = True
-        blocks: Any = config.pluginmanager.get_plugin(_BLOCKS)
-        if blocks is None:
-            from .blocks import Blocks
+        from .blocks import Blocks
 
-            blocks = Blocks(config, mode)
-            config.pluginmanager.register(blocks, _BLOCKS)
-        return blocks.tape(*arguments)
+        return plugin_once(config, Blocks, config, mode).tape(*arguments)
 
     if not config.stash.get(_SERVES_BLOCKS, False):
         config.stash[_SERVES_BLOCKS] = True
@@ -161,7 +155,6 @@ def pytest_configure(config: pytest.Config) -> None:
     from .start_state import StartWatcher
 
     config.pluginmanager.register(StartWatcher())
-
     _serve_blocks(config, str(config.getoption("fieldtape")))
     if config.getoption("fieldtape_doubles"):  # A conftest.py may have loaded this plugin.
         _observe_doubles(config)
@@ -177,7 +170,7 @@ def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("fieldtape_prune"):
         from .reporting.prune import Pruner
 
-        config.pluginmanager.register(Pruner(config), _PRUNER)
+        plugin_once(config, Pruner, config)
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -209,10 +202,10 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
         notice
         for reports in terminalreporter.stats.values()
         for report in reports
-        for notice in (*getattr(report, "fieldtape", ()), *getattr(report, "fieldtape_vcr", ()))
+        for notice in getattr(report, "fieldtape", ())
     ]
     notices += terminalreporter.config.stash.get(_MISSES, ())
-    for name in (_PRUNER, "fieldtape-outbox"):
+    for name in ("fieldtape-pruner", "fieldtape-outbox"):
         notices += getattr(terminalreporter.config.pluginmanager.get_plugin(name), "notices", ())
     if (mode := terminalreporter.config.option.fieldtape) != "replay" and not _has_taped(terminalreporter):
         how = "No test made a call."
@@ -229,7 +222,7 @@ def _has_taped(terminal: Any) -> bool:
     """Whether any test made a call on a tape, or none has run."""
     reports = [report for reports in terminal.stats.values() for report in reports]
     teardowns = [report for report in reports if getattr(report, "when", None) == "teardown"]
-    signs = ("fieldtape_taped", "fieldtape", "fieldtape_cassettes", "fieldtape_vcr")
+    signs = ("fieldtape_taped", "fieldtape", "fieldtape_cassettes")
     return not teardowns or any(hasattr(report, sign) for report in teardowns for sign in signs)
 
 
@@ -245,10 +238,6 @@ def _uses_a_tape(item: pytest.Item) -> bool:
 
 
 def _runner(config: pytest.Config) -> "Runner":
-    runner: Any = config.pluginmanager.get_plugin(_RUNNER)
-    if runner is None:
-        from .runner import Runner
+    from .runner import Runner
 
-        runner = Runner(config)
-        config.pluginmanager.register(runner, _RUNNER)
-    return runner
+    return plugin_once(config, Runner, config)

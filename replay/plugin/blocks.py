@@ -18,7 +18,6 @@ import pytest
 from ...capture.tape.active import ActiveTape
 from ...capture.tape.context import call_sites
 from ...cassettes.errors import FieldtapeError, Miss, Missing
-from ...cassettes.kinds import INBOUND
 from ...cassettes.model import Cassette, Metadata, Step
 from ...cassettes.settings import Settings
 from ...cassettes.store import additions, capture_commands, names, reading
@@ -28,7 +27,7 @@ from . import cassette_names
 from .fixtures import names as fixture_names
 from .fixtures.hooks import NEEDED_LIVE
 from .recording import modes
-from .recording.live_calls import LiveRecorder
+from .recording.live_calls import CUT_SHORT, LiveRecorder
 from .recording.real_files import real_files
 from .recording.retries import retries_of
 from .reporting import json_report, reports
@@ -92,11 +91,7 @@ class Blocks:
         into, again = modes.repeated_capture()
         may_record = self._mode in modes.RECORDING and not again
         absent = [path for path in paths if may_record and not path.exists()]
-        if len(absent) > 1:
-            shown = " and ".join(map(settings.relative, absent))
-            raise FieldtapeError(
-                f"{shown} are all absent, and a block records into one cassette. Capture the others first."
-            )
+        modes.refuse_several(absent, "a block", settings)
         found = {path: _load(path, owner, settings) for path in paths if path not in absent}
         self._outbox.cassettes += (json_report.entry(each, settings) for each in found.values())
         own = next((each for each in found.values() if any(step.block for step in each.recipe)), None)
@@ -124,7 +119,7 @@ class Blocks:
                     self._retries.replaying[owner.request._fixturedef] = owner.request
             return player
         if options.get("take"):
-            raise FieldtapeError("One take alone can only be replayed. To record, run them all.")
+            raise FieldtapeError(modes.ONE_TAKE)
         destination = into if target and again else target
         if destination:
             additions.check_can_add(destination, 1, settings)
@@ -139,7 +134,7 @@ class Blocks:
         if destination or verified:
             self._recorders.append((recorder, owner))
         live = None if extended else target or (own and own.path)
-        played = [_only_inbound(each) for each in verified] or [
+        played = [*map(modes.only_inbound, verified)] or [
             each for each in found.values() if each.path != live
         ]
         if not played and not options.get("faults"):
@@ -216,20 +211,17 @@ class Blocks:
         # A test may expect its block to raise, so its own outcome counts.
         hold = recorder.failure
         if owner.is_test:
-            hold = modes.reason_to_hold(
-                recorder, outcome, replaces=recorder.path.exists() and not recorder.is_adding
-            )
-        if not modes.is_worth_keeping(recorder, outcome) or (hold and not recorder.has_calls):
+            hold = recorder.reason_to_hold(outcome, replaces=recorder.path.exists())
+        if not recorder.is_worth_keeping(outcome) or (hold and not recorder.has_calls):
             return
         if recorder.is_adding:
             self._outbox.notices += recorder.save_addition(hold, owner.key)
         elif not recorder.verified:
             saved = recorder.save(hold)
-            self._outbox.notices.append(modes.saved_notice(saved, owner.key, settings))
+            self._outbox.notices.append(reports.saved_notice(saved, owner.key, settings))
             self._outbox.cassettes.append(json_report.new_entry(saved.path, settings))
-        elif outcome not in modes.CUT_SHORT:
-            new = modes.stored_calls(recorder)
-            modes.verify(recorder.verified, new, settings, owner.key, self._outbox.notices)
+        elif outcome not in CUT_SHORT:
+            recorder.verify(recorder.verified, owner.key, self._outbox.notices)
 
     def _owner(self, path: Path, settings: Settings) -> _Owner:
         session: Any = self._config.pluginmanager.get_plugin("session")
@@ -269,10 +261,6 @@ def _load(path: Path, owner: _Owner, settings: Settings) -> Cassette:
     raise reading.missing(
         path, settings, f"{capture_commands.pytest_command(owner.test, 'missing')}\n  (or {by_hand})"
     )
-
-
-def _only_inbound(cassette: Cassette) -> Cassette:
-    return replace(cassette, interactions=tuple(INBOUND.among(cassette.interactions)))
 
 
 def _fixture_request() -> Any:

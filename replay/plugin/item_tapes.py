@@ -12,24 +12,17 @@ from ...capture.tape.logged_call import LoggedCall
 from ...cassettes._base import clock
 from ...cassettes._base.quantities import count
 from ...cassettes.errors import FieldtapeError, Missing
-from ...cassettes.kinds import HTTP, INBOUND, KINDS
+from ...cassettes.kinds import HTTP, KINDS
 from ...cassettes.model import Cassette, Interaction, Metadata, Step
 from ...cassettes.settings import Settings
-from ...cassettes.store import (
-    additions,
-    capture_commands,
-    names,
-    pending_captures,
-    reading,
-    writing,
-)
+from ...cassettes.store import additions, capture_commands, names, reading, writing
 from ..player import Player
 from . import cassette_names
 from .marker_options import Marker, MarkerOptions, Parameter, is_unmarked
 from .recording import cached_calls, modes
-from .recording.live_calls import LiveRecorder
+from .recording.live_calls import CUT_SHORT, LiveRecorder
 from .reporting.json_report import Rate, Usage, entry, new_entry
-from .reporting.reports import Notice
+from .reporting.reports import Notice, saved_notice, skip_notice
 
 
 class ItemTapes:
@@ -50,51 +43,50 @@ class ItemTapes:
         self._command = partial(capture_commands.pytest_command, self._test, all_tests=self._all_tests)
         #: The cassette that exists only if the test makes a call.
         self._optional = marker.own if item.config.option.fieldtape_all else None
-        # A repeated capture names the file to write, and the cassette that it repeats.
-        into, again = modes.repeated_capture()
-        if len(live) > 1:
-            absent = " and ".join(map(settings.relative, live))
-            raise FieldtapeError(
-                f"{absent} are all absent, and a test records into one cassette. Capture the others first."
-            )
+        modes.refuse_several(live, "a test", settings)
         self._cassettes = [self._load(path) for path in marker.paths if path not in live]
         #: The cassettes that this run is compared with, and not served from.
-        self._verified = self._cassettes if mode == "verify" and not again else []
-        if not all(each.path.exists() for each in self._verified):
-            self._verified = []
-        unrepeatable = [settings.relative(each.path) for each in self._verified if each.do_not_repeat]
-        for shown in unrepeatable:
-            text = f"{shown} is not to be repeated, so {self._test} was not verified"
-            self.notices.append(("replayed", text))
-        if unrepeatable:
-            self._verified = []
+        self._verified = self._to_verify()
         self._faults = marker.options.get("faults", ())
         self._player: Player | None = None
         self._recorder: LiveRecorder | None = None
         self._recorded: Sequence[Interaction] = ()
-        #: The shared cassette that it records into.
+        #: The shared cassette that it records into, beside other tests and in whichever worker.
         self.adds_to: Path | None = None
         #: The cassette that `changed` would record again, and that `new` adds to.
         self.updatable = next((each for each in self._cassettes if modes.is_updatable(each, marker)), None)
-        extended = None
-        if mode == "new" and not live and self.updatable and self.updatable.trust == "sealed":
-            extended, live = self.updatable, [self.updatable.path]
-        if live or self._verified:
-            # Tests that share a named cassette each add their calls to it, in whichever worker they run.
-            path = None
-            if not self._verified:
-                path = into or live[0]
-            step = Step(pytest=self._test, shared=not marker.own, all_tests=self._all_tests)
-            takes = marker.takes if marker.takes > 1 else None
-            metadata = Metadata(takes=takes, faults=tuple(map(str, self._faults)))
-            if path and not marker.own:
-                additions.check_can_add(path, extended.takes if extended else marker.takes, settings)
-                self.adds_to = path
-            self._recorder = LiveRecorder(path, settings, marker.options, step, metadata=metadata)
-            self._recorder.refuse_stand_ins(mode, self._command)
-            if extended:
-                self._recorder.add_to(extended, None if marker.own else self._test)
+        if self._verified:
+            self._recorder = self._new_recorder(None, marker.takes)
+        elif live:
+            self._recorder = self._new_recorder(modes.repeated_capture()[0] or live[0], marker.takes)
+        elif mode == "new" and (extended := self.updatable) and extended.trust == "sealed":
+            self._recorder = self._new_recorder(modes.repeated_capture()[0] or extended.path, extended.takes)
+            self._recorder.add_to(extended, None if marker.own else self._test)
         self.tape: ActiveTape = self.begin_take(marker.options.get("take", 0))
+
+    def _to_verify(self) -> list[Cassette]:
+        is_verifying = self._mode == "verify" and not modes.repeated_capture()[1]
+        if not is_verifying or not all(each.path.exists() for each in self._cassettes):
+            return []
+        unrepeatable = [self._settings.relative(each.path) for each in self._cassettes if each.do_not_repeat]
+        for shown in unrepeatable:
+            self.notices.append(
+                ("replayed", f"{shown} is not to be repeated, so {self._test} was not verified")
+            )
+        return [] if unrepeatable else self._cassettes
+
+    def _new_recorder(self, path: Path | None, takes_in_file: int) -> LiveRecorder:
+        marker = self.marker
+        if path and not marker.own:
+            additions.check_can_add(path, takes_in_file, self._settings)
+            self.adds_to = path
+        step = Step(pytest=self._test, shared=not marker.own, all_tests=self._all_tests)
+        metadata = Metadata(
+            takes=marker.takes if marker.takes > 1 else None, faults=tuple(map(str, self._faults))
+        )
+        recorder = LiveRecorder(path, self._settings, marker.options, step, metadata=metadata)
+        recorder.refuse_stand_ins(self._mode, self._command)
+        return recorder
 
     @property
     def is_live(self) -> bool:
@@ -103,7 +95,7 @@ class ItemTapes:
 
     def begin_take(self, number: int) -> ActiveTape:
         """Make the tape for one run of the test."""
-        played = [_only_inbound(each) if each in self._verified else each for each in self._cassettes]
+        played = [modes.only_inbound(each) if each in self._verified else each for each in self._cassettes]
         if self._recorder:
             self._recorder.begin_take(number if self._recorder.metadata.takes else 0)
         if played or self._faults:
@@ -126,53 +118,41 @@ class ItemTapes:
 
     def finish(self, outcome: str) -> None:
         """Save or verify the recording. `outcome` may also be "interrupted", or "fell short" of its rate."""
-        if not self._recorder or not modes.is_worth_keeping(self._recorder, outcome):
+        recorder = self._recorder
+        if not recorder or not recorder.is_worth_keeping(outcome):
             return
         if self._verified:
-            if outcome not in modes.CUT_SHORT:
-                self._recorded = modes.stored_calls(self._recorder)
-                modes.verify(
-                    self._verified, self._recorded, self._recorder.settings, self._test, self.notices
-                )
-            return
-        if self._recorder.is_adding:
-            hold = modes.reason_to_hold(
-                self._recorder, outcome, replaces=False, all_tests=bool(self._optional)
-            )
-            self.notices += self._recorder.save_addition(hold, self._test)
-            return
+            if outcome not in CUT_SHORT:
+                self._recorded = recorder.as_stored
+                recorder.verify(self._verified, self._test, self.notices)
+        elif recorder.is_adding:
+            hold = recorder.reason_to_hold(outcome, replaces=False, all_tests=bool(self._optional))
+            self.notices += recorder.save_addition(hold, self._test)
         # Calls that only met faults need a file too, which names those faults.
-        if self._recorder.path == self._optional and not self._recorder.has_calls and not self._faults:
-            if outcome == "passed":
-                self.notices += modes.remove(self._recorder.path, self._test, self._settings)
-            return
-        # A low rate is still a true sample, so save it if it replaces nothing. The exception is a run in
-        # which every call failed, as with a wrong key.
-        is_first = not self.marker.own or not self._recorder.path.exists()
-        is_sample = (
+        elif recorder.has_calls or self._faults or recorder.path != self._optional:
+            self._save(recorder, outcome)
+        elif outcome == "passed":
+            self.notices += modes.remove(recorder.path, self._test, self._settings)
+
+    def _save(self, recorder: LiveRecorder, outcome: str) -> None:
+        path, settings = recorder.path, self._settings
+        replaces = bool(self.marker.own) and path.exists()
+        hold = recorder.reason_to_hold(outcome, replaces=replaces, all_tests=bool(self._optional))
+        # A low rate is still a true sample, unless every call failed, as with a wrong key.
+        if (
             outcome == "fell short"
-            and is_first
-            and not all(KINDS[each.kind].failed(each) for each in self._recorder.so_far())
-        )
-        why = modes.reason_to_hold(
-            self._recorder, outcome, replaces=not is_first, all_tests=bool(self._optional)
-        )
-        if outcome == "skipped" and not why and modes.has_failed_call(self._recorder):
-            self.notices.append(modes.skip_notice(self._test))
-        path = self._recorder.path
-        cached = cached_calls.cached(self.first_calls, self.tape.calls, path, self._test, self._settings)
-        saved = self._recorder.save(None if is_sample else why)
+            and not replaces
+            and not all(KINDS[each.kind].failed(each) for each in recorder.so_far())
+        ):
+            hold = None
+        if outcome == "skipped" and not hold and recorder.has_failed_call:
+            self.notices.append(skip_notice(self._test))
+        cached = cached_calls.cached(self.first_calls, self.tape.calls, path, self._test, settings)
+        saved = recorder.save(hold)
         if cached and not saved.pending:
-            additions.add_stored(path, cached, self._settings)
+            additions.add_stored(path, cached, settings)
         self._recorded = saved.interactions
-        if saved.pending:
-            self.notices.append(("pending", pending_captures.pending_notice(saved, self._settings)))
-        else:
-            calls = count(len(saved.interactions), "call")
-            if self.marker.takes > 1:
-                calls += f" in {self.marker.takes} takes"
-            shown = self._settings.relative(saved.path)
-            self.notices.append(("recorded", f"{shown}: {calls} from {self._test}"))
+        self.notices.append(saved_notice(saved, self._test, settings, takes=self.marker.takes))
 
     def rate(self, failing: list[int]) -> Rate:
         """Return the rate of a test whose takes have all run."""
@@ -228,7 +208,7 @@ class ItemTapes:
                 raise reading.missing(path, settings, command) from None
         if names.pending_of(path).exists():
             waiting = writing.Saved(names.pending_of(path), (), "an earlier capture was held back")
-            self.notices.append(("pending", pending_captures.pending_notice(waiting, settings)))
+            self.notices.append(saved_notice(waiting, self._test, settings))
         if self.marker.parameter:
             cassette = _narrowed(cassette, self.marker.parameter)
         if cassette.takes < self.marker.takes and _outbound(cassette):
@@ -248,10 +228,6 @@ class ItemTapes:
 
 def _outbound(cassette: Cassette) -> list[Interaction]:
     return [call for call in cassette.interactions if call.kind != "inbound"]
-
-
-def _only_inbound(cassette: Cassette) -> Cassette:
-    return replace(cassette, interactions=tuple(INBOUND.among(cassette.interactions)))
 
 
 def _narrowed(cassette: Cassette, parameter: Parameter) -> Cassette:

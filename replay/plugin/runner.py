@@ -19,6 +19,7 @@ from .fixtures.hooks import WiderFixtures
 from .item_tapes import ItemTapes
 from .marker_options import has_tape, is_marked_live
 from .plan import Plan
+from .recording import modes
 from .recording.real_files import real_files
 from .recording.retries import retries_of
 from .reporting import reports
@@ -84,9 +85,8 @@ class Runner:
 
     @real_files()
     def _tapes_of(self, item: pytest.Item) -> ItemTapes:
-        self._plan = self._plan or Plan(
-            self._config, self._settings, []
-        )  # A test may ask for `tape` as it runs.
+        # A test may ask for `tape` as it runs.
+        self._plan = self._plan or Plan(self._config, self._settings, [])
         return self._plan.tapes_of(item)
 
     def tape(self, item: pytest.Item) -> Iterator[Tape]:
@@ -185,11 +185,10 @@ class Runner:
         if call.when == "teardown":
             if self._fixtures:
                 self._fixtures.end_test(item, report, state.tapes.tape if state and state.tapes else None)
-            if _TAKES_TAPES not in item.stash:
-                self._running = None
             if state:
                 del item.stash[_STATE]  # a plugin that runs the test again gets a new tape
             if _TAKES_TAPES not in item.stash:
+                self._running = None
                 self._attach(report, state.tapes if state else None)
             if state and state.setup_error:
                 test = cassette_names.test_id(item, self._settings)
@@ -237,7 +236,7 @@ class Runner:
         tapes = self._tapes_of(item)
         only_take = self._config.getoption("fieldtape_take")
         if "takes" in tapes.marker.options and tapes.is_live:
-            raise FieldtapeError("One take alone can only be replayed. To record, run them all.")
+            raise FieldtapeError(modes.ONE_TAKE)
         if "takes" in tapes.marker.options and only_take is not None:
             tapes.begin_take(only_take)
         return tapes

@@ -16,7 +16,7 @@ def _state() -> dict[str, str]:
 
 
 class StartWatcher:
-    """A plugin that keeps `pytest_session.test_starts`."""
+    """A plugin that keeps `pytest_session.test_starts` and `wide_fixtures`."""
 
     def __init__(self) -> None:
         #: For each fixture that outlives a test, the values that it replaced. None is an unset variable.
@@ -39,18 +39,21 @@ class StartWatcher:
             pytest_session.test_starts.pop()
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, object, object]:
-        """Note what a class, module or session fixture changes."""
-        if fixturedef.scope == "function":
+    def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, object, object]:
+        """Note what a class, module or session fixture changes, and that one is being set up."""
+        __tracebackhide__ = True
+        if request.scope == "function":
             return (yield)
         before = _state()
+        pytest_session.wide_fixtures.append(request)
         try:
             return (yield)
         finally:
+            pytest_session.wide_fixtures.pop()
             changed = {name for name, _ in before.items() ^ _state().items()}
             self._replaced[fixturedef.argname] = {name: before.get(name) for name in changed}
 
-    def pytest_fixture_post_finalizer(self, fixturedef: Any) -> None:
+    def pytest_fixture_post_finalizer(self, fixturedef: Any, request: Any) -> None:
         """Forget the changes of a fixture that has ended."""
-        if fixturedef.scope != "function":
+        if request.scope != "function":
             self._replaced.pop(fixturedef.argname, None)

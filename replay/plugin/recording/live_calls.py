@@ -1,22 +1,34 @@
-"""Record in a run that also replays: add the calls that miss, and keep stand-ins from the real thing."""
+"""Record in a pytest run, and decide what becomes of the recording: it is saved, held, added or compared."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import TypeVar
 
 from ....capture.recording.recorder import Recorder
 from ....capture.tape.call import AnyCall
 from ....capture.tape.logged_call import LoggedCall
 from ....capture.workers.late import describe
-from ....cassettes._base.quantities import count
+from ....cassettes._base.text import printable
+from ....cassettes.errors import FieldtapeError
 from ....cassettes.kinds import KINDS
-from ....cassettes.model import Cassette, Metadata
-from ....cassettes.store import additions, pending_captures
+from ....cassettes.model import Cassette, Interaction, Metadata
+from ....cassettes.store import additions, writing
 from ...matching.sent_secrets import holds_stand_in
-from ..reporting.reports import Notice
+from ..reporting.reports import Notice, saved_notice
+from . import modes
 
 T = TypeVar("T")
 
+#: The outcomes of a test that may not have made all of its calls.
+CUT_SHORT = ("skipped", "interrupted", "broke off")
+
+_REASONS_TO_HOLD = {
+    "failed": "its test failed",
+    "fell short": "its rate is below the floor",
+    "interrupted": "the run was interrupted",
+    "broke off": "one of its takes could not be run",
+}
 #: For each mode that records beside a replay, the next one that replays less.
 _NEXT_MODE = {"new": "changed", "changed": "record"}
 _STAND_IN = (
@@ -62,6 +74,50 @@ class LiveRecorder(Recorder):
         ):
             self.miss(f"A call that went live cannot be kept.\n\n{self._advice}")
 
+    @property
+    def has_failed_call(self) -> bool:
+        """Whether any of the real calls has failed."""
+        return any(KINDS[call.kind].failed(call) for call in self.so_far())
+
+    def is_worth_keeping(self, outcome: str) -> bool:
+        """Whether it is stored at all. A recording that was cut short is, if it holds a call."""
+        return outcome not in CUT_SHORT or (self.has_calls and not modes.repeated_capture()[1])
+
+    def reason_to_hold(self, outcome: str, *, replaces: bool, all_tests: bool = False) -> str | None:
+        """Return why the recording of a test with this outcome waits as pending, or None."""
+        if outcome != "skipped":
+            return _REASONS_TO_HOLD.get(outcome)
+        # A skip that follows from a real answer follows on replay too. One from an outage must not.
+        # But a whole suite has tests that skip for want of a program, and must replay as it ran.
+        if (replaces and not self.is_adding) or (self.has_failed_call and not all_tests):
+            return "its test was skipped"
+        return None
+
+    @cached_property
+    def as_stored(self) -> Sequence[Interaction]:
+        """The recording as it would be after saving and loading. Reading this closes it."""
+        return writing.as_if_stored(self.interactions(), self.redactor, self.settings)
+
+    def verify(self, cassettes: Sequence[Cassette], by: str, notices: list[Notice]) -> None:
+        """Compare the calls with some cassettes, and add the verdict to `notices`. Raises on a new shape."""
+        from ...drift import report
+        from ...drift.checking import describe_unreachable
+        from ...drift.comparison import compare
+
+        old = [call for cassette in cassettes for call in cassette.interactions if call.kind != "inbound"]
+        new = self.as_stored
+        files = printable(" and ".join(self.settings.relative(each.path) for each in cassettes))
+        if cause := describe_unreachable(old, new):
+            raise FieldtapeError(f"{files} could not be verified. {printable(cause)}")
+        if old and not new:
+            raise FieldtapeError(f"{files} could not be verified: the test made none of its calls.")
+        verdict, changes = compare(old, new, self.settings, count_is_shape=False)
+        added = f": {report.additions(changes)}" if verdict == "additive" else ""
+        notices.append((verdict, f"{files} (in {by}){added}"))
+        if verdict == "shape":
+            headline = f"The real thing no longer has the shape of {files}:"
+            raise FieldtapeError("\n".join([headline, *report.lines(changes), "Next: fieldtape refresh"]))
+
     def save_addition(self, hold: str | None, by: str) -> list[Notice]:
         """Add the calls, if there are any, and return the summary's line."""
         calls = [replace(call, test=self._owner, addition=self._addition) for call in self.interactions()]
@@ -73,6 +129,4 @@ class LiveRecorder(Recorder):
         )
         if not self.step.shared:
             additions.merge(path, settings)
-        if self.saved.pending:
-            return [("pending", pending_captures.pending_notice(self.saved, settings))]
-        return [("recorded", f"{settings.relative(path)}: {count(len(calls), 'new call')} from {by}")]
+        return [saved_notice(self.saved, by, settings, "new call")]

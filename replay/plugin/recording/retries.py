@@ -11,12 +11,12 @@ from typing import Any
 import pytest
 
 from ....capture.tape.logged_call import LoggedCall
+from ..once import plugin_once
 from ..reporting import reports
 
 #: The definitions of the wider fixtures that a test with a tape is known to use.
 USED = pytest.StashKey[set[Any]]()
 
-_NAME = "fieldtape-retries"
 _HELD = ("pytest_runtest_logreport", "pytest_runtest_logfinish", "pytest_warning_recorded")
 
 
@@ -153,11 +153,7 @@ class Retries:
 
 def retries_of(config: pytest.Config) -> Retries:
     """Return the run's retries."""
-    retries: Any = config.pluginmanager.get_plugin(_NAME)
-    if retries is None:
-        retries = Retries(config)
-        config.pluginmanager.register(retries, _NAME)
-    return retries
+    return plugin_once(config, Retries, config)
 
 
 def _reports(held: list[tuple[str, Any]]) -> list[pytest.TestReport]:

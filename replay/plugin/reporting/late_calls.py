@@ -2,7 +2,6 @@
 
 import os
 import threading
-from collections.abc import Generator
 from typing import Any
 
 import pytest
@@ -22,18 +21,6 @@ class LateCalls:
     def pytest_sessionstart(self) -> None:
         """Have the reports sent here."""
         pytest_session.late_calls.append(self._reports)
-
-    @pytest.hookimpl(wrapper=True)
-    def pytest_fixture_setup(self, request: pytest.FixtureRequest) -> Generator[None, object, object]:
-        """Say when a fixture for several tests is being set up."""
-        __tracebackhide__ = True
-        if request.scope == "function":
-            return (yield)
-        pytest_session.wide_fixtures.append(request)
-        try:
-            return (yield)
-        finally:
-            pytest_session.wide_fixtures.pop()
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:

@@ -6,15 +6,31 @@ from typing import Any
 
 import pytest
 
+from ....cassettes._base.quantities import count
 from ....cassettes.errors import FieldtapeError
 from ....cassettes.settings import Settings
+from ....cassettes.store import additions, pending_captures
+from ....cassettes.store.writing import Saved
+from ..once import plugin_once
 
 #: A heading of the summary, and a line under it.
 Notice = tuple[str, str]
 
-_OUTBOX = "fieldtape-outbox"
 # pytest and unittest mark a test that passed against expectation only by this text.
 _UNEXPECTED_PASSES = ("[XPASS(strict)]", "Unexpected success", "Failed: Unexpected success")
+
+
+def saved_notice(saved: Saved, by: str, settings: Settings, noun: str = "call", takes: int = 1) -> Notice:
+    """Return the summary's line for a recording."""
+    if saved.pending:
+        return "pending", pending_captures.pending_notice(saved, settings)
+    calls = count(len(saved.interactions), noun) + (f" in {takes} takes" if takes > 1 else "")
+    return "recorded", f"{settings.relative(saved.path)}: {calls} from {by}"
+
+
+def skip_notice(by: str) -> Notice:
+    """Return the summary's line for a skip that a failed call caused, and that is now recorded."""
+    return "skipped", f"{by} skipped after a call failed, and will on replay too, until it is recorded again"
 
 
 class Outcome:
@@ -64,28 +80,17 @@ class Outbox:
         try:
             return (yield)
         finally:
-            self._merge(session)
-
-    def _merge(self, session: pytest.Session) -> None:
-        if not self.shared:
-            return
-        from ....cassettes.store import additions
-
-        for path, settings in self.shared.items():
-            try:
-                additions.merge(path, settings)
-            except FieldtapeError as error:
-                self.notices.append(("failed", f"{error} Its additions wait in hidden files beside it."))
-                session.exitstatus = pytest.ExitCode.TESTS_FAILED
+            for path, settings in self.shared.items():
+                try:
+                    additions.merge(path, settings)
+                except FieldtapeError as error:
+                    self.notices.append(("failed", f"{error} Its additions wait in hidden files beside it."))
+                    session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
 def outbox_of(config: pytest.Config) -> Outbox:
     """Return the run's outbox."""
-    outbox: Any = config.pluginmanager.get_plugin(_OUTBOX)
-    if outbox is None:
-        outbox = Outbox()
-        config.pluginmanager.register(outbox, _OUTBOX)
-    return outbox
+    return plugin_once(config, Outbox)
 
 
 def reset_item(item: Any) -> None:

@@ -9,6 +9,7 @@ import pytest
 
 from ....capture.tape.patches import Patches
 from ....cassettes.errors import FieldtapeError
+from ..reporting.reports import outbox_of
 from . import rewriting
 from .session import Run, Session
 
@@ -20,7 +21,7 @@ class VcrHooks:
     """Gives each vcrpy cassette a `Session`, and tells that which test runs and how it went."""
 
     def __init__(self, config: pytest.Config) -> None:
-        self._run = Run(config)
+        self._run = Run(config, outbox_of(config))
         self._has_failed = False
         self._unsaved: list[Session] = []
         patches = Patches()
@@ -44,8 +45,7 @@ class VcrHooks:
         if report.when == "teardown":
             self._save_unsaved(self._has_failed)
             self._has_failed = False
-            if self._run.notices:
-                vars(report)["fieldtape_vcr"], self._run.notices = self._run.notices, []
+            self._run.outbox.attach(report)
         return report
 
     def _install(self, patches: Patches, _name: str, vcr: Any) -> None:
@@ -107,7 +107,7 @@ class VcrHooks:
             try:
                 self._unsaved.pop(0).save("its test failed" if has_failed else None)
             except FieldtapeError as error:
-                self._run.notices.append(("failed", str(error)))
+                self._run.outbox.notices.append(("failed", str(error)))
 
 
 @contextmanager

@@ -14,13 +14,12 @@ import pytest
 from ....capture import block
 from ....capture.tape.context import call_sites
 from ....cassettes._base import pytest_session
-from ....cassettes._base.quantities import count
 from ....cassettes._base.text import shorten
 from ....cassettes.model import Step
 from ....cassettes.settings import load_settings
-from ....cassettes.store import pending_captures
 from ...loading import stale_notices
 from .. import cassette_names
+from ..reporting import reports
 from . import matchers, saving
 from .fixtures import mode_flag
 from .persister import ORIGIN, Persister, existing_path
@@ -31,9 +30,8 @@ class Run:
     """What the sessions of one pytest run share."""
 
     config: pytest.Config
+    outbox: reports.Outbox
     item: pytest.Item | None = None
-    #: Lines for the summary.
-    notices: list[tuple[str, str]] = field(default_factory=list[tuple[str, str]])
     saved: set[Path] = field(default_factory=set[Path])
 
 
@@ -82,7 +80,7 @@ class Session:
             options["match_on"] = [*map(matchers.tolerating_redaction, options["match_on"])]
         cassette = load(**options)
         loaded = list(self._persister.fieldtape_cassettes.values()) if self._persister else []
-        self._run.notices += [("stale", notice) for notice in stale_notices(loaded, self._settings)]
+        self._run.outbox.notices += [("stale", notice) for notice in stale_notices(loaded, self._settings)]
         matchers.choose_by_secrets(cassette)
         self._report_changed_requests(cassette)
         return cassette
@@ -103,12 +101,10 @@ class Session:
         if not self._persister or not self._observer:
             return
         saved = saving.save(self._persister, self._observer, self._test, self._settings, hold)
-        if saved and saved.pending:
-            self._run.notices.append(("pending", pending_captures.pending_notice(saved, self._settings)))
-        elif saved:
-            self._run.saved.add(self._path)
-            path, calls = self._settings.relative(saved.path), count(len(saved.interactions), "call")
-            self._run.notices.append(("recorded", f"{path}: {calls} from {self._test}"))
+        if saved:
+            self._run.outbox.notices.append(reports.saved_notice(saved, self._test, self._settings))
+            if not saved.pending:
+                self._run.saved.add(self._path)
 
     def _report_changed_requests(self, cassette: Any) -> None:
         """Note each request that has no recording, which an SDK may hide, or one with another body."""
@@ -145,4 +141,4 @@ class Session:
         )
         test = cassette_names.test_id(self._run.item, self._settings) if self._run.item else self._test
         line = f"{request.method} {url} in {test} {what} {self._settings.relative(file)}"
-        self._run.notices.append((heading, line))
+        self._run.outbox.notices.append((heading, line))
