@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ..cassettes._base import this_run
+from ..cassettes._base import draw_watch
 from ..cassettes._base.lazy import exports
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ else:
         },
     )
 
-this_run.watch()
+draw_watch.begin()
 
 __all__ = ["RecordOptions", "Saved", "Tape", "record", "tap"]
 

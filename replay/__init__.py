@@ -3,7 +3,7 @@
 import sys
 from typing import TYPE_CHECKING
 
-from ..cassettes._base import this_run
+from ..cassettes._base import draw_watch
 from ..cassettes._base.lazy import exports
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ else:
     )
 
 if "_pytest" not in sys.modules:  # Every pytest run imports this, so there the plugin decides.
-    this_run.watch()
+    draw_watch.begin()
 
 __all__ = [
     "LoggedCall",

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from ...cassettes._base import clock, this_run
+from ...cassettes._base import clock, draw_watch, this_run
 from ...cassettes._base.text import to_bytes
 from . import drawn, ports, project_source, spellings
 from .clocks import Clocks
@@ -51,7 +51,7 @@ class MadeValues:
     """Judges the values in one tape's calls. One that was made stays so, wherever the clock goes next."""
 
     def __init__(self) -> None:
-        this_run.watch(keeper=self)
+        draw_watch.begin(keeper=self)
         self._began = clock.ticks()
         self._noted: dict[bytes, Note] = {}
         self._accepted: set[Note] = set()

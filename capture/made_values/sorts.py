@@ -6,6 +6,7 @@ and a pid is that of a live process. An SDK's field has none, and counts unless 
 
 import os
 import re
+import threading
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
@@ -128,6 +129,10 @@ def _is_made_ulid(text: bytes, clocks: Clocks) -> bool:
     return clocks.showed(spellings.at_epoch(milliseconds // 1000))
 
 
+def _is_made_number(text: bytes, _: Clocks) -> bool:
+    return drawn.is_number(text) or int(text) == threading.get_ident()
+
+
 def _is_own_pid(text: bytes, _: Clocks) -> bool:
     return int(text) == os.getpid() or int(text) in this_run.node_pids
 
@@ -167,7 +172,7 @@ SORTS = {
         lambda text, _: ports.is_picked(text),
         search_new=_groups(_PORT),
     ),
-    "number": Sort(_groups(_NUMBER), lambda _: rb"\d{1,40}", lambda text, _: drawn.is_number(text)),
+    "number": Sort(_groups(_NUMBER), lambda _: rb"\d{1,40}", _is_made_number),
     "token": Sort(
         None,
         lambda text: rb"[\w+/-]{%d}" % len(text),

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from ...cassettes._base import pytest_session, this_run
+from ...cassettes._base import draw_watch, pytest_session, this_run
 from .once import plugin_once
 from .reporting.late_calls import LateCalls
 
@@ -79,7 +79,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config, parser: pytest.Pa
     uses_tapes = early_config.known_args_namespace.fieldtape != "replay" or _has_cassettes(
         early_config.rootpath
     )
-    if uses_tapes and this_run.watch(keeper=early_config):  # Before the project's modules make their ids.
+    if uses_tapes and draw_watch.begin(keeper=early_config):  # Before the project's modules make their ids.
         early_config.add_cleanup(this_run.stop)
     if early_config.known_args_namespace.fieldtape_vcr or _is_set("vcr", early_config.rootpath):
         from .vcr import serve

@@ -28,6 +28,7 @@ _OF_THE_RESPONSE = re.compile(
 )
 #: A cache tells the age of such a response by its `Date`.
 _EXPIRES = re.compile(r"(?im)^expires: [a-z]|^cache-control: .*max-?age=[1-9]")
+_LENGTH = re.compile(r"(?im)(?<=^content-length: )\d+$")
 _GZIP_TIME = re.compile(r"(?<=header 1f8b08..).{8}")
 _TEMPORARY = re.compile(rb"(?<=<path:tmp>/)tmp[a-z0-9_]{8}")
 _NUMBERED = re.compile(rb"(?<=<path:pytest>/)[\w.-]*\d(?![\w.-])")
@@ -191,6 +192,8 @@ def _digests(call: Interaction, names: _Names) -> list[tuple[bytes, list[Name]]]
         request["headers"] = _OF_THE_REQUEST.sub(r"\1", request["headers"])
     if "headers" in outcome and not _EXPIRES.search(outcome["headers"]):
         outcome["headers"] = _OF_THE_RESPONSE.sub(r"\1", outcome["headers"])
+    if "headers" in outcome and any(map(call.stream, kind.outputs)):  # It changes with a name in the body.
+        outcome["headers"] = _LENGTH.sub("", outcome["headers"])
     question = [_as_bytes(call.kind, call.take, call.test, request), call.stream(kind.input)]
     answer = chain([_as_bytes(call.kind, outcome, _turns(call))], map(call.stream, kind.outputs))
     return [names.digest(question), names.digest(answer)]

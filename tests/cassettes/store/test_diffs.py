@@ -140,6 +140,18 @@ def test_a_time_in_a_query_is_no_change(project, server):
         work()
 
 
+def test_an_answer_that_repeats_a_number_of_another_length_is_no_change(project, server):
+    server.routes["/echo"] = lambda handler: handler.reply(handler.path.encode())
+
+    def ask(digits):
+        httpx.get(f"{server.url}/echo?n={random.randrange(10 ** (digits - 1), 10**digits)}")
+
+    record(ask, 9)
+    assert len(diff(project, "c", lambda: record(ask, 12))) <= 6
+    with replay.use("c"):
+        ask(10)
+
+
 def test_a_name_stays_the_same_in_all_calls_when_one_of_them_has_changed(project):
     def work(word):
         use_temporary_files("apart")
