@@ -6,13 +6,14 @@ A mock that is fed from a cassette is not a double.
 
 import ast
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ....capture.tape.active import matches_any_pattern
 from . import idioms
 from .fakes.answers import Answers, answer_row
 from .fakes.callers import Callers
 from .fakes.double import Double
+from .fakes.injection import injected
 from .fakes.inputs import Inputs
 from .fakes.mocks import Mocks, Setting, Target
 from .fakes.shapes import match_shape, shape_of_dict, shape_of_mock, shape_of_result
@@ -21,6 +22,9 @@ from .resolver import Resolver
 from .scopes import Function, Module, Scope, Use, argument, code_of
 from .sites import Site, Sites
 from .values import Place, Value, boundary_of, response_kind
+
+_MAX_FACTORIES = 3
+_Way = Callable[[object, list[Setting]], Double | None]
 
 
 class Finder:
@@ -42,13 +46,32 @@ class Finder:
     def doubles(self) -> list[Double]:
         """Return the doubles."""
         callers = Callers(self._resolver, self._mocks, self._scopes, self._answers_for)
-        found = callers.with_factories([*self._from_mocks(), *self._from_uses(self._replaced_by)])
+        roots = list(self._mocks.settings)
+        uses = ((use, scope) for scope in self._scopes for use in scope.uses if not use.in_assertion)
+        found = callers.with_factories(
+            [*self._from_mocks(roots, self._by_evidence), *self._from_uses(self._replaced_by, uses)]
+        )
         # Names are weaker evidence, so they only add to what is known.
         known = {node for double in found for node in (double.node, *double.inputs.nodes)}
         mocks = {(double.mock, double.scope) for double in found}
-        guessed = [double for double in self._from_stand_ins(mocks) if double.node not in known]
-        found += [double for double in callers.with_factories(guessed) if double.node not in known]
+        guessed = [
+            each
+            for each in self._from_mocks(roots, self._by_stand_in)
+            if (each.mock, each.scope) not in mocks
+        ]
+        guessed += self._from_uses(self._fake_client, [call[:2] for call in callers.calls])
+        guessed = callers.with_factories([double for double in guessed if double.node not in known])
+        found += [double for double in guessed if double.node not in known]
+        # The same goes for the place where a fake is handed over, which is further from its answer.
+        known |= {node for double in found for node in (double.node, *double.inputs.nodes)}
+        supplied = {double.node for double in found}
+        roots = self._mocks.adopt(injected(self._resolver, self._scopes))
+        for double in self._from_mocks(roots, self._by_evidence, self._by_stand_in):
+            if double.node not in known and supplied.isdisjoint(double.inputs.nodes):
+                found.append(double)
         found += callers.of_helpers(found)
+        with_doubles = {double.scope for double in found}
+        found += (double for double in callers.by_name() if double.scope not in with_doubles)
         by_node: dict[ast.AST, Double] = {double.node: double for double in found}
         merged: set[Double] = set()
         for double in found:
@@ -74,22 +97,16 @@ class Finder:
     def _answers_for(self, kind: str) -> Answers:
         return self._output if kind == "process" else self._answers
 
-    def _from_mocks(self) -> Iterator[Double]:
+    def _from_mocks(self, roots: list[object], *ways: _Way) -> Iterator[Double]:
         """Yield one double for each mock, in each function that sets an answer on it."""
-        for root, by_scope in self._mocks.settings.items():
-            target = self._mocks.targets.get(root)
-            for settings in by_scope.values():
-                double = self._by_target(target, settings) if target else None
-                if double := double or self._by_shape(root, target, settings):
+        for root in roots:
+            for settings in self._mocks.settings.get(root, {}).values():
+                if double := next(filter(None, (way(root, settings) for way in ways)), None):
                     yield from self._completed(double, root, settings)
 
-    def _from_stand_ins(self, known: set[tuple[object, Scope]]) -> Iterator[Double]:
-        """Yield the other mocks, and the tests' own classes, that stand in for a client."""
-        for root, by_scope in self._mocks.settings.items():
-            for scope, settings in by_scope.items():
-                if (root, scope) not in known and (double := self._by_stand_in(root, settings)):
-                    yield from self._completed(double, root, settings)
-        yield from self._from_uses(self._fake_client)
+    def _by_evidence(self, root: object, settings: list[Setting]) -> Double | None:
+        target = self._mocks.targets.get(root)
+        return (target and self._by_target(target, settings)) or self._by_shape(root, target, settings)
 
     def _completed(self, double: Double, root: object, settings: list[Setting]) -> Iterator[Double]:
         """Yield a mock's double with all that flows into it, unless it is a bare exit code."""
@@ -154,6 +171,8 @@ class Finder:
         value = target.value.then(*setting.steps)
         if value.root == "respx" and setting.steps:
             return "http", "respx", None
+        if value.root == "responses" and value.steps[-1:] in (("status",), ("body",)):
+            return "http", "responses", None
         path = Value(value.root, tuple(name for name in value.names if name != "side_effect"))
         if boundary := boundary_of(path.dotted, holders=True):
             return *boundary, None
@@ -184,17 +203,18 @@ class Finder:
                 value = self._resolver.attribute(value, name)
         return value
 
-    def _from_uses(self, replaced_by: Callable[[Use, Scope], tuple[str, str] | None]) -> Iterator[Double]:
+    def _from_uses(
+        self, replaced_by: Callable[[Use, Scope], tuple[str, str] | None], uses: Iterable[tuple[Use, Scope]]
+    ) -> Iterator[Double]:
         """Yield the doubles that are one call or one dict literal."""
-        for scope in self._scopes:
-            for use in scope.uses:
-                if not use.in_assertion and (replaced := replaced_by(use, scope)):
-                    double = self._new(*replaced, use, scope)
-                    double.parts.append((use.statement, scope))
-                    double.inputs.add(use.node, scope)
-                    yield double
+        for use, scope in uses:
+            if replaced := replaced_by(use, scope):
+                double = self._new(*replaced, use, scope)
+                double.parts.append((use.statement, scope))
+                double.inputs.add(use.node, scope)
+                yield double
 
-    def _replaced_by(self, use: Use, scope: Scope) -> tuple[str, str] | None:
+    def _replaced_by(self, use: Use, scope: Scope, depth: int = _MAX_FACTORIES) -> tuple[str, str] | None:
         """Return the kind and the name of the boundary whose answer a call or a dict invents."""
         node = use.node
         if isinstance(node, ast.Dict):
@@ -213,10 +233,11 @@ class Finder:
             assigned = [target.attr for method in factory.children for target, _, _ in method.assignments]
             shape = match_shape([*factory.bindings, *assigned], idioms.OBJECT_SHAPES)
             return shape if shape and self._answers_for(shape[0]).invented(node, scope, "") else None
-        if factory and not factory.module.is_test and idioms.FACTORY_NAME.search(factory.name):
+        if factory and depth and not factory.module.is_test and idioms.FACTORY_NAME.search(factory.name):
             for inner in factory.uses:
-                is_result = inner.node in factory.results and inner.node is not node
-                if is_result and (replaced := self._replaced_by(inner, factory)):
+                if inner.node in factory.results and (
+                    replaced := self._replaced_by(inner, factory, depth - 1)
+                ):
                     return replaced
         return None
 

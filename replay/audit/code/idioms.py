@@ -108,7 +108,7 @@ CLIENT_PARAMETERS = {
 }
 
 PATCH = re.compile(r"(?:unittest\.)?mock(?:\.mock)?\.patch(\.object|\.multiple)?")
-SETATTR = re.compile(r"_?pytest\.(?:monkeypatch\.)?MonkeyPatch(?:\.context)?\.setattr")
+SETATTR = re.compile(r"_?pytest\.(?:monkeypatch\.)?MonkeyPatch(?:\.context)?\.setattr|setattr")
 SETS_ITEMS = re.compile(
     r"(?:unittest\.)?mock(?:\.mock)?\.patch\.dict|_?pytest\.(?:monkeypatch\.)?MonkeyPatch(?:\.context)?\.setitem"
 )
@@ -235,6 +235,7 @@ OBJECT_SHAPES = (
     ("model", "a model's answer", (r"\bcontent$", r"\b(?:finish|stop)_reason$")),
     ("process", "a process", (r"\bcommunicate\.(?:return_value|side_effect)\b",)),
     ("process", "a process", (r"\breturncode\b",)),
+    ("process", "a process", (r"\bexit_?(?:code|status)$", r"\bstd(?:out|err)$")),
 )
 #: Parameters and attributes that are no part of the answer.
 IGNORED_FIELDS = re.compile(

@@ -175,6 +175,8 @@ class Resolver:
             case "super", _ if owner := next((each for each in scope.outward if each.is_class), None):
                 bases = (self.value(base, owner.outward[1]) for base in getattr(owner.node, "bases", ()))
                 return best(list(bases)).then(CALL)
+            case "functools.partial", [wrapped, *_] if not scope.module.is_test:
+                return self.value(wrapped, scope)
             case "pytest.importorskip", [ast.Constant(module), *_]:
                 return self.imported(Imported(str(module), 0), scope.module)
             case "getattr", [owner, ast.Constant(attribute), *_]:

@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from .client_names import boundary_named
+from .client_names import boundary_named, words_of
 from .resolver import Resolver
-from .scopes import Function, Module, Scope, method_name, names_in
+from .scopes import Function, Module, Scope, last_name, method_name, names_in
 from .values import CALL, UNKNOWN, Place, boundary_of
 
 # Limits on a wrapper's length, in statements, without its docstring and its error handlers.
@@ -22,9 +22,10 @@ _MAX_DEEP_WRAPPER, _MAX_DEEP_WRAPPER_OF_A_WRAPPER, _MAX_CALLS = 150, 40, 8
 # More sites than this leave it open which one a double answers.
 _MAX_REACHED = 8
 # Methods that too many classes have for the name to say anything.
-_COMMON = re.compile(r"__\w+__|get|set|list|create|update|delete|add|search|load|read|write|close|start|stop")
+_COMMON = re.compile(r"get|set|list|create|update|delete|add|search|load|read|write|close|start|stop")
 _BUILT_IN = {name for kind in (str, dict, list, set, Path) for name in dir(kind)}
 _HTTP_VERBS = ("get", "post", "put", "patch", "delete", "request")
+_RUNS_A_FUNCTION = ("to_thread", "run_in_executor", "run_sync")
 _MAX_NAMESAKES = 20
 
 
@@ -102,16 +103,23 @@ class Sites:
             return []
         return self._methods.get(name, [])[:_MAX_NAMESAKES]
 
+    def methods_of(self, owner: str, name: str) -> list[Scope]:
+        """Return the application's methods of a name, in the classes that an object is named after."""
+        return self._methods.get(f"{''.join(words_of(owner))}.{name}", [])[:_MAX_NAMESAKES]
+
     @cached_property
     def _methods(self) -> dict[str, list[Scope]]:
-        """The application's methods that return something, by name."""
+        """The application's methods that return something, by their name alone and with their class's."""
         sources = self._resolver.sources
         methods: dict[str, list[Scope]] = {}
         modules = (sources.module(file) for file in sources.files if not sources.is_test(file))
         for module in filter(None, modules):
             for scope in module.scopes.values():
-                if isinstance(scope.node, Function) and scope.results and scope.outward[1].is_class:
-                    methods.setdefault(scope.name, []).append(scope)
+                is_method = isinstance(scope.node, Function) and scope.outward[1].is_class
+                if is_method and scope.results and not scope.name.startswith("__"):
+                    owner = "".join(words_of(scope.outward[1].name))
+                    for name in (scope.name, f"{owner}.{scope.name}"):
+                        methods.setdefault(name, []).append(scope)
         return methods
 
     def _in_scope(self, scope: Scope) -> list[Site]:
@@ -145,7 +153,7 @@ class Sites:
             # A request is made for its answer. A program may be run only to check something on the way.
             if site.call in used or is_collected or (used and site.kind != "process"):
                 return site
-        if own and not function.results:
+        if own and (not function.results or (not results and length <= _MAX_WRAPPER_THAT_TRANSFORMS)):
             return own[0]
         # To combine many answers, or to answer without any, is the application's own logic.
         bindings = filter(None, map(function.lookup, results))
@@ -174,6 +182,10 @@ class Sites:
             boundary = boundary_of(passed.dotted)
             if boundary and boundary[1] == passed.dotted:
                 return Site(*boundary, call, scope, is_certain=False)
+            if last_name(call.func) in _RUNS_A_FUNCTION:
+                inner = self._resolver.value(given, scope).definition
+                if inner and (site := self.wrapped_by(inner)):
+                    return Site(site.kind, site.name, call, scope, is_certain=False)
         function, name = self._called_function(call, scope), method_name(call)
         if not name or (function and function.results):
             return None

@@ -44,7 +44,8 @@ class Answer:
         if type in STRINGS:
             self.has_output |= bool(node.text) and not self._is_a_word_of_the_fake(node)
         elif type in ("number", "true", "false", "object", "array"):
-            self.has_output |= is_body or (type == "number" and node.role == "value")
+            is_a_success = type == "true" and node.role != "value"
+            self.has_output |= (is_body and not is_a_success) or (type == "number" and node.role == "value")
             self.has_output |= is_a_failed_status(node, self._values)
         if type in NAMES or type == "member_expression":
             if type == "shorthand_property_identifier" and node.text in idioms.SILENT_KEYS and not is_body:
@@ -83,6 +84,8 @@ class Answer:
         root = self._values.of(node).root
         definition = node.module.definition(node) if node.type in NAMES else None
         is_local = definition and definition[1].role != "source" and not definition[2]
+        if definition and _is_in_another_test(definition[1], node):
+            return  # It is that test's answer.
         if definition and is_local:
             yield from node.module.filled_in.get(definition[1], [])[:_MAX_NODES]
         if isinstance(root, str):
@@ -95,9 +98,13 @@ class Answer:
                 self.has_output |= is_body  # A builder makes a body of whatever it is given.
             elif root.block and root.block.type in FUNCTIONS:
                 self.parameters.setdefault(root.block, []).append(root)
-        elif root.type != "program" and (root.module.is_test or root.type in (*STRINGS, "object", "array")):
+        elif root.type != "program":
+            is_data = root.module.is_test or root.type in (*STRINGS, "object", "array")
             # The definition comes first, since it may be a call that has arguments.
-            yield definition[1] if definition and is_local else root
+            if definition and is_local and (is_data or definition[1].type == "new_expression"):
+                yield definition[1]
+            elif is_data:
+                yield root
 
     def _of_call(self, call: Node, is_body: bool) -> Iterator[tuple[Node, bool]]:
         name, given, path = call.name, call.arguments[:_MAX_NODES], written(call.callee)
@@ -119,9 +126,9 @@ class Answer:
         if name == "push" and not any(word in path for word in ("std", "stream", "res", "body")):
             return  # A spy's list of calls.
         if name.endswith("Error") or path == "HttpResponse.error":
-            self.has_output |= not _refuses(call)
-            if _refuses(call):
+            if _refuses(call) or _is_optional(call):
                 return
+            self.has_output = True
         if name in ("setTimeout", "setInterval"):
             given = given[:1]
         if call.callee:
@@ -141,6 +148,21 @@ def _refuses(node: Node) -> bool:
     """Whether an error says that the fake should not have been called."""
     error = node.children[0] if node.type == "throw_statement" and node.children else node
     return any(idioms.REFUSAL.search(each.text[:200]) for each in error.arguments[:1])
+
+
+def _is_in_another_test(value: Node, use: Node) -> bool:
+    function = value.function
+    call = function.parent.parent if function and function.parent else None
+    return bool(call and call.name in ("it", "test") and function and function not in use.scopes())
+
+
+def _is_optional(error: Node) -> bool:
+    """Whether a builder such as `makeChild(code, fails)` gives an error only if its caller asks for one."""
+    branch = next((each.parent for each in error.scopes() if each.role == "consequence"), None)
+    flag = branch.get("condition") if branch else None
+    flag = flag and (flag.get("right") or flag)
+    definition = flag.module.definition(flag) if flag and flag.type == "identifier" else None
+    return bool(definition and definition[1].block and definition[1].block.type == "function_declaration")
 
 
 def shape_of(answers: Sequence[Node], values: Values) -> str | None:

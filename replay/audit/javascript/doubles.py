@@ -6,12 +6,12 @@ boundary and the answer has output. A double that flows into another is part of 
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ....capture.tape.active import matches_any_pattern
 from . import idioms
 from .answers import Answer, is_a_failed_status, shape_of
+from .indirect import Double, Indirect
 from .targets import Targets, is_real
 from .tree import CALLS, FUNCTIONS, Module, Node, walk
 from .values import Value, Values, boundary_kind, is_setter, kind_by_name, written
@@ -19,17 +19,6 @@ from .wrappers import Boundary, Wrappers, makes_a_client
 
 _MAX_DEPTH = 30
 _FEEDS_A_STREAM = re.compile(r"(?i)std(?:out|err)\w{0,100}\.(?:emit|push|write|end)$")
-
-
-@dataclass(eq=False)
-class Double:
-    """An invented answer, at the call or the function that supplies it."""
-
-    boundary: Boundary
-    node: Node
-    answer: Answer
-    #: Other places that build it. A claim may be at any of them.
-    parts: list[Node] = field(default_factory=list[Node])
 
 
 class _Supply(NamedTuple):
@@ -48,8 +37,7 @@ class Finder:
         self._wrappers = wrappers
         self._boundaries = [*boundaries, *(f"{name}.*" for name in boundaries)]
         self._targets = Targets(values)
-        #: The functions that pass their arguments on as an answer.
-        self._helpers: dict[Node, Double] = {}
+        self._indirect = Indirect(values)
         self._found: dict[Module, list[Double]] = {}
 
     def doubles(self, module: Module) -> list[Double]:
@@ -82,23 +70,25 @@ class Finder:
                 for answer in supply.answers:
                     self._targets.place(answer, target, supply.node)
         found = [*filter(None, map(self._of_supply, supplies)), *self._of_calls(module)]
-        return _merged(self._at_callers(module, found))
+        return _merged(self._indirect.follow(module, found))
 
     def _supplies(self, module: Module) -> Iterator[_Supply]:
         for node in module.nodes:
             if node.type in CALLS:
                 if node.receiver and is_setter(node.name):
                     mock = self._values.of(node)
-                    yield _Supply(node, mock, _name_of(mock.node) or written(node.receiver), node.arguments)
+                    yield _Supply(
+                        node, mock, self._values.name_of(mock.node) or written(node.receiver), node.arguments
+                    )
                 elif node.name in idioms.NEW_MOCKS and len(node.arguments) == 1:
-                    yield _Supply(node, Value(node), _name_of(node), node.arguments)
+                    yield _Supply(node, Value(node), self._values.name_of(node), node.arguments)
             elif node.type in FUNCTIONS:
                 call = node.parent.parent if node.parent and node.parent.type == "arguments" else None
                 is_a_mocks_code = call and (
                     is_setter(call.name) or call.name in (*idioms.NEW_MOCKS, *idioms.MODULE_MOCKS)
                 )
                 if not is_a_mocks_code:
-                    yield _Supply(node, Value(node), _name_of(node), [node])
+                    yield _Supply(node, Value(node), self._values.name_of(node), [node])
 
     def _of_supply(self, supply: _Supply) -> Double | None:
         target, node = self._targets.of(supply.mock), supply.node
@@ -109,8 +99,8 @@ class Finder:
         is_a_guess = not boundary
         if not boundary:
             is_other_library = isinstance(target.root, str) and target.root not in ("this", supply.path)
-            kind = None if real and target.node else kind_by_name(supply.path)
-            is_rows = any(self._is_a_body(each) for each in supply.answers)  # From a query's `exec`.
+            kind = kind_by_name(supply.path)
+            is_rows = any(self._values.is_a_body(each) for each in supply.answers)  # From a query's `exec`.
             if kind and not (supply.path.endswith("exec") and (is_other_library or is_rows)):
                 boundary = Boundary(kind, supply.path)
             elif node.type in FUNCTIONS and not _is_injected(node):
@@ -136,9 +126,11 @@ class Finder:
     def _boundary(self, target: Value) -> Boundary | None:
         if kind := boundary_kind(target):
             return Boundary(kind, target.dotted)
+        if target.node and target.node.type == "program":
+            target = self._values.attribute(target, "default")
         name, function = target.dotted, target.node
         if function and not function.module.is_test:
-            own = function.name or _name_of(function) or function.module.path.stem
+            own = function.name or self._values.name_of(function) or function.module.path.stem
             if wrapped := self._wrappers.wrapped_by(function):
                 return wrapped._replace(name=f"{own} ({wrapped.name})")
             name = f"{function.module.path.stem}.{own}"
@@ -146,8 +138,10 @@ class Finder:
 
     def _by_namesake(self, path: str) -> Boundary | None:
         """Return the boundary behind the one function of the application that a fake is named after."""
-        name = path.rpartition(".")[2]
-        function = self._wrappers.only_named(name[:1].lower() + name[1:])
+        *_, owner, name = f".{path}".split(".")
+        real_class = self._wrappers.only_named(owner[:1].upper() + owner[1:])
+        function = self._values.members(real_class).get(name) if real_class else None
+        function = function or self._wrappers.only_named(name[:1].lower() + name[1:])
         return self._boundary(Value(function)) if function else None
 
     def _of_calls(self, module: Module) -> Iterator[Double]:
@@ -166,74 +160,12 @@ class Finder:
             if row := next((row for row in idioms.REGISTRATIONS if row.path.fullmatch(dotted)), None):
                 is_reply = call.name.startswith("reply") and len(given) > 1
                 starts = given[1:2] if is_reply or (row.first < 0 and given[1:]) else given[row.first :]
-                is_body = is_reply or (row.first < 0 and any(map(self._is_a_body, starts)))
+                is_body = is_reply or (row.first < 0 and any(map(self._values.is_a_body, starts)))
                 answer = Answer(self._values, starts, is_body=is_body)
                 answer.has_output |= call.name.startswith(("networkError", "timeout"))
                 answer.has_output |= is_reply and is_a_failed_status(given[0], self._values)
                 if not answer.from_cassette:
                     yield Double(Boundary(row.kind, row.label), call, answer)
-
-    def _is_a_body(self, node: Node) -> bool:
-        return node.type == "array" or (node.type == "object" and "status" not in self._values.members(node))
-
-    def _at_callers(self, module: Module, found: list[Double]) -> list[Double]:
-        """Move each double that a helper's arguments feed to the calls of that helper."""
-        callers: dict[Node, list[Node]] = {}
-        for call in module.calls:
-            if call.callee and (function := self._values.of(call.callee).node) and function.type in FUNCTIONS:
-                callers.setdefault(function, []).append(call)
-
-        def at_calls(helper: Node) -> Iterator[Double]:
-            inner = self._helpers[helper]
-            for call in callers.pop(helper, ()):
-                answer = Answer(self._values, call.arguments, is_body=False)
-                answer.has_output |= inner.answer.has_output or (
-                    inner.boundary.kind != "process" and any(map(self._is_a_body, call.arguments))
-                )
-                if not answer.from_cassette:
-                    yield Double(inner.boundary, call, answer, [inner.node, *inner.parts[:_MAX_DEPTH]])
-
-        todo = found + [
-            each for helper in list(callers) if helper in self._helpers for each in at_calls(helper)
-        ]
-        kept: list[Double] = []
-        for double in todo:
-            around = [each for each in double.node.scopes() if each in double.answer.parameters]
-            helper = next((each for each in around if _name_of(each)), None)
-            if helper:
-                if helper not in self._helpers or double.answer.has_output:
-                    self._helpers[helper] = double
-                todo += at_calls(helper)
-            elif double.answer.has_output or any(map(_takes_a_table, around)):
-                kept.append(double)
-        return kept
-
-
-def _name_of(node: Node | None) -> str:
-    """Return the path of the variable or the property that a mock or a function is given to."""
-    if node and node.type in FUNCTIONS and node.type != "method_definition" and node.name:
-        return written(node.get("name"))
-    names = [node.name] if node and node.type == "method_definition" else []
-    for _ in range(_MAX_DEPTH):
-        if not node or not (parent := node.parent):
-            break
-        if parent.type in ("variable_declarator", "assignment_expression"):
-            names.append(written(parent.get("name", "left")))
-            break
-        if (function := node.function) and names and node in node.module.returns.get(function, ()):
-            holder = (
-                function.parent
-                if function.parent and function.parent.type == "variable_declarator"
-                else function
-            )
-            names.append(idioms.BUILDER_WORDS.sub("", holder.name))
-            break
-        if parent.type in ("pair", "public_field_definition", "field_definition"):
-            names.append(idioms.FAKE_WORDS.sub("", parent.name[:100]))
-        elif parent.type != "object" and node.role not in ("object", "function"):
-            break
-        node = parent
-    return ".".join(filter(None, reversed(names)))
 
 
 def _is_injected(function: Node) -> bool:
@@ -241,17 +173,12 @@ def _is_injected(function: Node) -> bool:
     parent = function.parent
     if parent and parent.type == "arguments" and parent.parent:
         return not parent.parent.receiver and parent.parent.name not in ("it", "test", "expect", "Promise")
-    return bool(parent and parent.type in ("pair", "object", "variable_declarator"))
+    return bool(parent and parent.type in ("pair", "object", "class_body", "variable_declarator"))
 
 
 def _serves_requests(function: Node) -> bool:
     first = next((each.text for each in walk(function.get("parameters") or function) if each.text), "")
     return function.type == "method_definition" and first in ("req", "request")
-
-
-def _takes_a_table(function: Node) -> bool:
-    call = function.parent.parent if function.parent else None
-    return bool(call and call.callee and re.search(r"\b(?:each|for|forEach)$", written(call.callee)))
 
 
 def _merged(found: list[Double]) -> list[Double]:

@@ -17,7 +17,9 @@ BOUNDARIES = {
         r"|undici\.(?:fetch|request|stream)|g?axios|got|ky|superagent|needle|wretch"
         r"|request(?:-promise[\w-]{0,20})?"
         r"|https?\.(?:get|request)|XMLHttpRequest|@octokit/(?:rest|core|request|graphql)|octokit"
-        r"|@actions/(?:http-client|github\.getOctokit))(?:\.|$)"
+        r"|@actions/(?:http-client|github\.getOctokit|tool-cache\.getManifestFromRepo)"
+        r"|stripe|twilio|resend|@sendgrid/\w+|@slack/web(?:-api|hook)|@gitbeaker/\w+|googleapis|graphql-request"
+        r"|@notionhq/client|@linear/sdk|jira\.js|pacote|libnpm\w+|package-json|latest-version|dockerode)(?:\.|$)"
     ),
     "model": re.compile(
         r"(?:openai|@anthropic-ai/[\w-]+|ai\.(?:generate(?!Id)|stream|embed)\w*"
@@ -48,19 +50,34 @@ BUILDER_WORDS = re.compile(r"(?i)^(?:create|make|build|get)(?:mock|fake|stub)?")
 BY_NAME = {
     "process": re.compile(
         r"(?i)(?:^|\.)(?:exec(?:a|File)?(?:Sync|Async)?|spawn(?:Sync|Async)?|std(?:out|err)\.(?:on|once)"
-        r"|(?:exec|run|spawn)(?:Git|Gh|Npm|Docker|Shell|Process)\w*)$"
+        r"|(?:exec|run|spawn)(?:Git|Gh|Npm|Docker|Shell|Process|Cmd|Promise)\w*|execCommand|getExecOutput"
+        r"|git\.(?:raw|tags?|log|show|status|diff\w*|revparse|branch\w*|getRemotes|listRemote"
+        r"|merge|rebase|commit|push|pull|clone|checkout\w*|stash\w*))$"
     ),
     "http": re.compile(
-        r"(?i)(?:^|\.)(?:(?:global|custom|node)?fetch(?:er)?|(?:axios\w*|http(?:Client)?)\.(?:get|post"
-        r"|put|patch|delete|request)"
-        r"|octokits?\.[\w.]{1,200})$"
+        r"(?i)(?:^|\.)(?:(?:global|custom|node)?fetch(?:er)?|(?:axios\w*|http(?:Client|Service)?|api(?:Client)?)"
+        r"\.(?:get|post|put|patch|delete|request)|client\.(?:post|patch|request|graphql)"
+        r"|octokit\w{0,40}\.[\w.]{1,200}"
+        r"|(?:github|gh|client|rest)\.(?:repos|pulls|issues|actions|checks|git|orgs|search)\.\w+)$"
     ),
     "model": re.compile(
         r"(?i)(?:^|\.)(?:(?:completions|embeddings|responses)\.(?:create|parse|stream)"
         r"|generateContent(?:Stream)?"
         r"|messages\.(?:create|stream)|createChatCompletion|embedContent"
         r"|do(?:Generate|Stream)"
-        r"|(?:generate|stream)(?:Text|Object)|(?:llm|chatModel)\.(?:invoke|stream|generate|complete|chat))$"
+        r"|(?:generate|stream)(?:Text|Object)|llm|(?:call|ask|invoke)(?:Llm|OpenAI|Claude)\w*"
+        r"|(?:llm\w{0,10}|\w{0,10}model|provider)\.(?:invoke|stream|generate|complete|chat)|client\.(?:chat|complete))$"
+    ),
+}
+#: A helper of the tests that is named so, as setupFetchMock is, is given an answer.
+HELPERS = {
+    "process": re.compile(r"(?i)(?:exec\w{0,8}|spawn(?:Sync)?|git)(?:Output|Results?|Response|Error)?"),
+    "http": re.compile(
+        r"(?i)(?:fetch|graphql|octokit|github|axios)(?:Api)?(?:Request|Client|Call|Responses?|Error)?"
+        r"|api|(?:http|api)(?:Client|Call|Responses?|Error)"
+    ),
+    "model": re.compile(
+        r"(?i)(?:llm|openai|anthropic|claude|gemini|bedrock)(?:Client|Responses?|Reply|Stream)?"
     ),
 }
 #: Databases and patterns have an exec too, and caches a fetch.
@@ -72,7 +89,7 @@ SHAPES = [
     ("process", {"stdout"}), ("process", {"stderr"}),
     ("http", {"ok", "json"}), ("http", {"ok", "text"}), ("http", {"status", "json"}),
     ("http", {"status", "text", "headers"}),
-    ("http", {"status", "data", "headers"}), ("http", {"statusCode", "body", "headers"}),
+    ("http", {"status", "data"}), ("http", {"statusCode", "body", "headers"}),
     ("model", {"choices"}), ("model", {"content", "stop_reason"}), ("model", {"output_text"}),
 ]  # fmt: skip
 

@@ -43,7 +43,7 @@ class Imports:
 
     def _candidates(self, name: str, folder: Path) -> Iterator[Path | str]:
         if name.startswith("."):
-            yield folder / name
+            yield from (folder / name, folder / re.sub(r"/(?:dist|build|lib)/", "/src/", name))
             return
         for pattern, target in self._aliases_in(folder):
             start, star, _ = pattern.partition("*")

@@ -16,8 +16,9 @@ from ..code.calls.suggestion import capture_command
 from ..double_rules import Typed, judge
 from ..languages import TEST_CODE, has_a_tests_name
 from ..ledger import Finding, Fixture
-from .doubles import Double, Finder
+from .doubles import Finder
 from .imports import Imports
+from .indirect import Double
 from .parsing import first_error, parse
 from .tree import CALLS, FUNCTIONS, STRINGS, Module, Node
 from .values import Values, written

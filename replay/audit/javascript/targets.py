@@ -1,12 +1,14 @@
 """Work out what each fake in the tests replaces."""
 
+import re
 from collections.abc import Iterator
 
 from . import idioms
-from .tree import CALLS, STRINGS, Module, Node
+from .tree import CALLS, NAMES, STRINGS, Module, Node
 from .values import Value, Values, boundary_kind
 
 _MAX_DEPTH = 30
+_RUNS_A_PROGRAM = re.compile(r"(?:execFile|execa|spawn)(?:Sync|Async)?|exec(?:Sync|Async)")
 
 
 def is_real(target: Value) -> bool:
@@ -57,13 +59,15 @@ class Targets:
                     for name, fake in values.members(table).items():
                         yield fake, Value("global") if name == "import" else values.module(name, module), call
         for node in module.nodes:
-            if (
-                node.role == "value"
-                and node.type == "identifier"
-                and node.parent
-                and node.parent.name == "fetch"
-            ):
-                yield node, Value("fetch"), node
+            if node.role == "value" and node.type == "identifier" and node.parent:
+                if node.parent.name == "fetch":
+                    yield node, Value("fetch"), node
+                elif _RUNS_A_PROGRAM.fullmatch(node.parent.name):
+                    yield node, Value("child_process", (node.parent.name,)), node
+        for given in (each for call in module.calls for each in call.arguments if each.type in NAMES):
+            default = parameter.get("value", "right") if (parameter := values.parameter_for(given)) else None
+            if default and default.type in NAMES and is_real(values.of(default)):
+                yield given, values.of(default), given
         for node in module.assignments:
             left, right = node.get("left"), node.get("right")
             if left and right and (left.type != "identifier" or left.text == "fetch"):

@@ -120,15 +120,16 @@ class Module:
 
     def definition(self, name: Node) -> Definition | None:
         """Return the last definition before a use of a name, or else the first that has a value."""
-        found = self._definitions(name, name.text)
+        found = self.definitions(name)
         if not found:
             return None
         index = max(0, bisect_left(found, name.order, key=itemgetter(0)) - 1)
         is_bare = found[index][1].role == "name" and index + 1 < len(found)
         return found[index + is_bare]
 
-    def _definitions(self, at: Node, name: str) -> list[Definition] | None:
-        return next(filter(None, (self._names.get((block, name)) for block in at.scopes())), None)
+    def definitions(self, name: Node) -> list[Definition] | None:
+        """Return all the places that give a name's variable a value."""
+        return next(filter(None, (self._names.get((block, name.text)) for block in name.scopes())), None)
 
     def _build(self, tree: tree_sitter.Tree, source: bytes) -> None:
         breaks = [found.start() for found in re.finditer(b"\n", source)]
@@ -219,7 +220,7 @@ class Module:
             node, keys = todo.pop()
             if node.type in ("identifier", "type_identifier", "shorthand_property_identifier_pattern"):
                 keys += (node.text,) * node.type.startswith("shorthand")
-                found = None if block else self._definitions(node, node.text)
+                found = None if block else self.definitions(node)
                 if found is None:
                     found = self._names.setdefault((block or self.root, node.text), [])
                 found.append((node.order, value, keys) if value else (node.order, node, ()))

@@ -147,11 +147,51 @@ class Values:
             return self.of(receiver)
         if name in idioms.NEW_MOCKS and not self.of(callee).dotted.startswith(("fetch-mock", "fetchMock")):
             return None
+        is_decorated = given and given[0].type in FUNCTIONS and not call.function and not call.module.is_test
+        if is_decorated:  # As in `export const load = memoize(async () => …)`.
+            return Value(given[0])
         called = self.of(given[0] if name == "hoisted" and given else callee)
         if (function := called.node) and function.type in FUNCTIONS:
             returned = function.module.returns.get(function)
             return self.of(returned[-1]) if returned else None
         return called
+
+    def is_a_body(self, node: Node) -> bool:
+        """Whether a literal is a response's body, as opposed to a response."""
+        return node.type == "array" or (node.type == "object" and "status" not in self.members(node))
+
+    def name_of(self, node: Node | None) -> str:
+        """Return the path of the variable, the property or the parameter that a fake is given to."""
+        if node and node.type in FUNCTIONS and node.type != "method_definition" and node.name:
+            return written(node.get("name"))
+        names = [node.name] if node and node.type == "method_definition" else []
+        while node and (parent := node.parent) and len(names) < _MAX_STEPS:
+            if names and (builder := _returned_by(node)):
+                names.append(idioms.BUILDER_WORDS.sub("", builder))
+            elif parent.type in ("variable_declarator", "assignment_expression", *CLASSES):
+                names.append(written(parent.get("name", "left")))
+            elif parent.type == "arguments" and node.module.is_test:
+                parameter = self.parameter_for(node)
+                names.append((parameter.get("pattern", "left") or parameter).text if parameter else "")
+            elif parent.type in ("pair", "public_field_definition", "field_definition"):
+                names.append(idioms.FAKE_WORDS.sub("", parent.name[:100]))
+                node = parent
+                continue
+            elif parent.type in ("object", "class_body") or node.role in ("object", "function"):
+                node = parent
+                continue
+            break
+        return ".".join(filter(None, reversed(names)))
+
+    def parameter_for(self, given: Node) -> Node | None:
+        """Return the parameter by which a function or a class of the application takes an argument."""
+        call = given.parent.parent if given.parent else None
+        called = self.of(call.callee).node if call and call.callee else None
+        if not call or not called or called.module.is_test:
+            return None
+        parameters = self.members(called).get("constructor", called).get("parameters")
+        pairs = zip(call.arguments, parameters.children if parameters else (), strict=False)
+        return next((parameter for each, parameter in pairs if each is given), None)
 
     def patched(self, call: Node) -> Value | None:
         """Return what a call such as `spyOn(object, "name")` replaces."""
@@ -159,6 +199,16 @@ class Values:
         if call.name in idioms.PATCHES and len(given) > 1 and given[1].type in STRINGS:
             return self.attribute(self.of(given[0]), given[1].text)
         return Value(given[0].text) if call.name == "stubGlobal" and given else None
+
+
+def _returned_by(node: Node) -> str:
+    """Return the name of the function whose result a node is, if it is one."""
+    function = node.function
+    if not function or node not in node.module.returns.get(function, ()):
+        return ""
+    return (
+        function.parent if function.parent and function.parent.type == "variable_declarator" else function
+    ).name
 
 
 def is_setter(method: str) -> bool:

@@ -10,14 +10,16 @@ from typing import NamedTuple
 from ....cassettes._base.text import as_utf8
 from ..walk import read_start
 from . import idioms
-from .tree import CALLS, FUNCTIONS, NAMES, Module, Node, walk
+from .tree import CALLS, CLASSES, FUNCTIONS, NAMES, Module, Node, walk
 from .values import Value, Values, boundary_kind, kind_by_name, written
 
-# The most nodes in a wrapper, and in one that wraps another wrapper.
-_MAX_NODES, _MAX_OUTER_NODES = 1200, 300
+# The most nodes in a wrapper, in one that wraps another wrapper, and in such a one that returns nothing.
+_MAX_NODES, _MAX_OUTER_NODES, _MAX_NODES_WITH_NO_RESULT = 1200, 300, 80
 _MAX_DEPTH, _MAX_STEPS, _MAX_READ = 6, 12, 2**20
 # Only a name of several words is rare enough to tell which function is meant.
-_DECLARED = re.compile(rb"(?:async|function|export const) (_?[a-z]{1,30}[A-Z]\w{1,80})")
+_DECLARED = re.compile(
+    rb"(?:async|function|export const|class) ((?<=class )[A-Z]\w{1,80}|_?[a-z]{1,30}[A-Z]\w{1,80})"
+)
 
 
 class Boundary(NamedTuple):
@@ -57,14 +59,14 @@ class Wrappers:
         return self._is_pure[module]
 
     def only_named(self, name: str) -> Node | None:
-        """Return the application's function of a name, if it has just one."""
+        """Return the application's function or class of a name, if it has just one."""
         if name not in self._named:
             files = self._declared.get(name.encode(errors="replace"), [])
             module = self._load(files[0]) if len(files) == 1 else None
             found = (
                 (each.get("value") or each for each in module.nodes if each.name == name) if module else ()
             )
-            self._named[name] = next((each for each in found if each.type in FUNCTIONS), None)
+            self._named[name] = next((each for each in found if each.type in (*FUNCTIONS, *CLASSES)), None)
         return self._named[name]
 
     @cached_property
@@ -83,13 +85,19 @@ class Wrappers:
         inside = set(nodes)
         used = _sources_of(function.module.returns.get(function, []), inside)
         is_short = len(nodes) <= _MAX_OUTER_NODES
+        uses_arguments = not used.isdisjoint(walk(function.get("parameters", "parameter") or function))
         for call in calls:
             # A request is made for its answer. A program may be run only to check something on the way.
             own = self._called(call, 0)
-            if own and (call in used or (own.kind != "process" if used else is_short)):
+            if own and (
+                call in used or (used and own.kind != "process") or (is_short and not uses_arguments)
+            ):
                 return None if self._is_one_of_many(calls) else own
         if not is_short:
             return None
+        if len(nodes) <= _MAX_NODES_WITH_NO_RESULT and function not in function.module.returns:
+            wrapped = [found for call in calls if (found := self._called(call, depth))]
+            return wrapped[0] if len(wrapped) == 1 else None  # Its only answer is a failure.
         # To combine many answers is the application's own logic.
         inner = {call.name: found for call in calls if call in used and (found := self._called(call, depth))}
         if len(inner) not in (1, 2):
@@ -147,8 +155,9 @@ def _sources_of(results: list[Node], inside: set[Node]) -> set[Node]:
         if node in inside and node not in used:
             used.add(node)
             todo += node.children
-            if node.type in NAMES and (definition := node.module.definition(node)):
-                if definition[1].type == "array" and not definition[1].children:
+            definitions = node.module.definitions(node) if node.type in NAMES else None
+            for _, value, _ in (definitions or [])[:_MAX_STEPS]:
+                if value.type in ("array", "string") and not value.children and not value.text:
                     return inside  # Anything may be collected in it.
-                todo.append(definition[1])
+                todo.append(value)
     return used if any(node.type in NAMES or node.type == "this" for node in used) else set()

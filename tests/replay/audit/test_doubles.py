@@ -3,7 +3,7 @@
 import pytest
 
 APP = """
-import subprocess, time, httpx, requests
+import asyncio, functools, github3, subprocess, time, httpx, requests
 from openai import OpenAI
 from anthropic import Anthropic as Claude
 
@@ -58,6 +58,24 @@ def push():
     run_git("push")
 
 SOURCES = {"web": {"zen": zen}, "branch": branch, "sum": add}
+
+tags = functools.partial(subprocess.check_output, ["git", "tag"])
+
+async def zen_in_a_thread():
+    return await asyncio.to_thread(zen)
+
+def topics(repo, file):
+    return repo.topics() + [file.read()]
+
+def make_tree():
+    return make_branch()
+
+def make_branch():
+    return make_tree()
+
+class Site:
+    def __init__(self, session=None, run=subprocess.check_output, clock=time.time):
+        self.pages = session or requests.Session()
 
 class Api:
     def request(self, path):
@@ -293,6 +311,43 @@ def test_b(monkeypatch):
     patch("docker.from_env").start().return_value.version.return_value = {"Os": "linux"}  # typed
     patch("shop.app.pager", return_value=(80, 24))  # typed
     assert app.parse(httpx.Response(503)) is None  # typed
+""",
+    "fakes that are handed to the application": """
+class Page:
+    def get(self, url): return types.SimpleNamespace(text="hi")
+class FakeLLM:
+    def __init__(self, replies): self.replies = replies
+def test_a():
+    app.Site(session=Page())  # typed
+    app.Site(run=lambda argv: "main")  # typed
+    app.Site(clock=lambda: 3)
+def test_b():
+    shop = Mock()
+    shop.order.return_value = {"id": 1}  # typed
+    child = types.SimpleNamespace(stdout="main")  # typed
+def test_c():
+    FakeLLM(["hi"])  # typed
+def test_d(agent):
+    agent.start(llm=lambda prompt: "hi")  # typed
+    FakeLLM(None)
+""",
+    "modules, other clients and other wrappers": """
+import sys
+def test_a(monkeypatch):
+    monkeypatch.setitem(sys.modules, "ollama", types.SimpleNamespace(chat=lambda: "hi"))  # typed
+    patch("weather.Client").start().return_value.forecast.return_value = [1]  # typed
+    patch("pymongo.MongoClient").start().return_value.find.return_value = [1]
+    patch("shop.app.tags", return_value="v1")  # typed
+    patch("shop.app.zen_in_a_thread", return_value="Be brief")  # typed
+    patch("shop.app.make_tree", return_value=app.make_tree())
+def test_a_client_librarys_objects():
+    repo, file = Mock(), Mock()
+    repo.topics.return_value = ["web"]  # typed
+    file.read.return_value = "web"
+    app.topics(repo, file)
+def test_b():
+    upload = responses.put("https://shop.example")
+    upload.status = 400  # typed
 """,
     "not doubles": """
 def test_empty_answers_and_bare_successes():

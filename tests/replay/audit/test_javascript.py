@@ -35,6 +35,16 @@ APPLICATION = {
         export async function isMain() { return (await branch()) === "main" ? "yes" : "no"; }
         export function pick(name) { if (name) return name.trim(); return branch(); }
         """,
+    "src/shell.ts": """
+        import { execSync } from "child_process";
+        const sh = (line) => execSync(line);
+        export const version = (run = sh) => run("git --version");
+        export const head = memoize(() => { let out = ""; out += sh("git rev-parse @"); return out; });
+        export function push() { sh("git push"); }
+        export class Failed extends Error {}
+        export class Billing { async list() { return (await fetch("/bills")).json(); } }
+        export const total = (billing) => billing.list().length;
+        """,
     "tests/support.ts": """
         import { execSync } from "child_process";
         export function answerWith(text: string) { vi.mocked(execSync).mockReturnValue(text); }
@@ -179,6 +189,30 @@ SUITES = {
           vi.spyOn(Api.prototype, "user").mockResolvedValue({ id: 1 }); //!
           vi.spyOn(pure, "fetch").mockReturnValue("a");
         });
+        """,
+    "handed.test.ts": """
+        import cp from "child_process";
+        import * as shell from "../src/shell";
+        let output;
+        beforeEach(() => { vi.spyOn(cp, "execSync").mockImplementation(() => output); });
+        function mockFetch(body) { routes.push(body); }
+        function child(error) { const made = {}; if (error) { made.error = new Error("no"); } return made; }
+        it("fills a variable", () => {
+          output = "main"; //!
+          mockFetch({ login: "ann" }); //!
+          vi.spyOn(cp, "spawn").mockReturnValue(child());
+        });
+        it("hands fakes over", () => {
+          const runner = vi.fn().mockResolvedValue("v1"); //!
+          shell.version(runner);
+          shell.total({ list: async () => [1] }); //!
+          shell.total({ round: () => [1] });
+          client.repos.get.mockResolvedValue({ data: { id: 1 } }); //!
+          const error = new shell.Failed("rejected");
+          vi.spyOn(shell, "push").mockRejectedValue(error); //!
+          vi.spyOn(shell, "head").mockReturnValue("abc"); //!
+        });
+        it("lists commands", macro, [{ command: "git tag", stdout: "v1" }]); //!
         """,
     "layers.test.ts": """
         import { loadUser, titleCase } from "@acme/core";

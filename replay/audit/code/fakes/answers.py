@@ -178,5 +178,7 @@ def _is_no_output(node: ast.AST, name: str) -> bool:
     match node:
         case ast.Constant(value) | ast.UnaryOp(_, ast.Constant(value)):
             return isinstance(value, int)
+        case ast.Compare():
+            return True
         case _:
             return bool(idioms.EXIT_CODE.fullmatch(name))

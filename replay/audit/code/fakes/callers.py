@@ -3,21 +3,31 @@
 import ast
 import re
 from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
+from ..client_names import kind_faked_by
 from ..resolver import Resolver
 from ..scopes import Function, Scope, Use, default_of, is_self, parameters
-from ..values import boundary_of
+from ..values import Value, boundary_of
 from .answers import Answers
 from .double import Double
 from .inputs import Inputs
 from .mocks import Mocks
 
 _MAX_NESTED_FACTORIES = 3
-_NO_ANSWER = re.compile(r"mock|monkeypatch")
+_NO_ANSWER = re.compile(r"mock|monkeypatch|^(?:model|provider|api_key|config)$")
 _STORED_ANSWER = re.compile(r"_?(?:stdout|stderr|output|body|payload|responses?|reply|replies|answers?)")
 #: A helper that is called for the sake of its double, rather than to set a test up.
 _INSTALLER = re.compile(r"_?(?:\w+_)?(?:mock|patch|stub|fake|register|install)(?:_|$)")
 _OUTPUT = re.compile(r"(?:std)?(?:out|err)|output|text")
+
+
+class Faked(NamedTuple):
+    """A boundary that only a helper's name tells."""
+
+    kind: str
+    replaces: str
+    site: None = None
 
 
 class Callers:
@@ -29,7 +39,8 @@ class Callers:
         self._resolver = resolver
         self._mocks = mocks
         self._answers = answers
-        self._calls = [
+        #: The calls of the project's own functions and classes, each with its scope and what it calls.
+        self.calls = [
             (use, scope, called)
             for scope in scopes
             for use in scope.uses
@@ -68,6 +79,15 @@ class Callers:
             found += latest
         return found
 
+    def by_name(self) -> list[Double]:
+        """Return a double for each function that gives an answer to a helper or a class named as a fake."""
+        helpers = {
+            called: Faked(kind, called.name)
+            for called in {called for _, _, called in self.calls}
+            if (kind := kind_faked_by(called.name))
+        }
+        return self._by_caller(helpers, lambda use, scope, kind: self._gives_answer(use.node, scope, kind))
+
     def gives_only_an_exit_code(self, double: Double) -> bool:
         """Whether a double calls a helper such as `result(code, stdout="")`, and leaves the output empty."""
         helper = self._helpers.get(double)
@@ -89,7 +109,7 @@ class Callers:
             for node in double.inputs.nodes
             if isinstance(node, ast.Attribute) and _STORED_ANSWER.fullmatch(node.attr)
         }
-        methods = dict.fromkeys(called for _, _, called in self._calls if not called.is_class)
+        methods = dict.fromkeys(called for _, _, called in self.calls if not called.is_class)
         return {
             method: readers[method.module, target.attr]
             for method in methods
@@ -98,10 +118,10 @@ class Callers:
         }
 
     def _by_caller(
-        self, helpers: Mapping[Scope, Double], counts: Callable[[Use, Scope, str], bool]
+        self, helpers: Mapping[Scope, Double | Faked], counts: Callable[[Use, Scope, str], bool]
     ) -> list[Double]:
         by_caller: dict[Scope, Double] = {}
-        for use, scope, called in self._calls:
+        for use, scope, called in self.calls:
             if (made := helpers.get(called)) and counts(use, scope, made.kind):
                 if scope not in by_caller:
                     inputs = Inputs(self._resolver, self._mocks)
@@ -117,6 +137,8 @@ class Callers:
     def _gives_answer(self, call: ast.AST, scope: Scope, kind: str) -> bool:
         assert isinstance(call, ast.Call)
         helper = self._resolver.value(call.func, scope).definition
+        if helper and helper.is_class:
+            helper = self._resolver.attribute(Value(helper), "__init__").definition
         names = [each.arg for each in parameters(helper)] if helper else []
         given = [
             *zip(names, call.args, strict=False),

@@ -50,7 +50,17 @@ class Mocks:
                     self._read_call(node, scope, statement)
             for target, value, statement in scope.assignments:
                 self._read_assignment(target, value, scope, statement)
-        self._propagate_targets()
+        self._propagate_targets(list(self.targets))
+
+    def adopt(self, injected: Iterable[tuple[object, Target, Setting | None]]) -> list[object]:
+        """Give mocks that have no target one, and return them with the mocks that are set on them."""
+        before = len(self.targets)
+        for root, target, setting in injected:
+            self.targets.setdefault(root, target)
+            if setting:
+                self._add(root, setting)
+        self._propagate_targets(list(self.targets)[before:])
+        return list(self.targets)[before:]
 
     def visible(self, root: Place, scope: Scope) -> Iterator[Setting]:
         """Yield the settings of a mock that apply in a scope: its own, and those near the mock's creation."""
@@ -113,13 +123,16 @@ class Mocks:
             if name
             else self._resolver.value(table, scope)
         )
-        for key, fake, replaced in self._replaced_items(real, new):
-            root = Place(key, scope)
+        for fake, replaced in self._replaced_items(real, new):
+            root = Value(Place(fake, scope))
             self.targets[root] = Target(replaced, code_of(table))
             self._add(root, Setting((), fake, scope, fake, statement))
 
-    def _replaced_items(self, table: Value, new: ast.Dict) -> Iterator[tuple[ast.expr, ast.expr, Value]]:
-        """Yield each key and value of `new`, however deep, with the function that a table has there."""
+    def _replaced_items(self, table: Value, new: ast.Dict) -> Iterator[tuple[ast.expr, Value]]:
+        """Yield each value of `new`, however deep, with the function or module that a table has there."""
+        if table.dotted == "sys.modules":
+            for name, value in _items(new):
+                yield value, library(name)
         if not table.place or not isinstance(table.place.node, ast.Dict):
             return
         old = dict(_items(table.place.node))
@@ -129,7 +142,7 @@ class Mocks:
                 if isinstance(value, ast.Dict):
                     yield from self._replaced_items(replaced, value)
                 elif replaced.definition or replaced.dotted:
-                    yield key, value, replaced
+                    yield value, replaced
 
     def _read_expectation(self, call: ast.Call, scope: Scope, statement: ast.stmt) -> None:
         """Read `flexmock(owner).should_receive("name").and_return(value)`."""
@@ -155,7 +168,8 @@ class Mocks:
             # This patches by plain assignment, or configures a mock that was patched in elsewhere.
             whole = self._resolver.attribute(owner, target.attr)
             path = tuple(takewhile(lambda step: step not in ("return_value", "side_effect"), whole.steps))
-            if path == whole.steps and CALL in path and self._is_plain_value(value, scope):
+            is_real = path == whole.steps and CALL in path and whole.root != "responses"
+            if is_real and self._is_plain_value(value, scope):
                 return  # It only sets an attribute of a real object.
             root = Value(whole.root, path)
             self.targets[root] = Target(root, code_of(target))
@@ -192,9 +206,8 @@ class Mocks:
                 return None
         return "".join(self._dotted_name(part, owner, depth + 1) or "_" for part in parts)
 
-    def _propagate_targets(self) -> None:
+    def _propagate_targets(self, stack: list[object]) -> None:
         """Give each mock that is set on another, or passed to a helper, its part of the target."""
-        stack = list(self.targets)
         while stack:
             root = stack.pop()
             target = self.targets[root]

@@ -28,6 +28,8 @@ def shape_of_mock(target: Target | None, settings: list[Setting]) -> tuple[str, 
         return "model", answer
     prefix = target.value.names if target and not isinstance(target.value.root, Scope) else []
     keys = [".".join([*prefix, *setting.steps, *_keys_behind(setting)]) for setting in settings]
+    if any(each.steps[-1:] in (("stdout",), ("stderr",)) and _has_text(each.value) for each in settings):
+        keys.append("returncode")
     return match_shape(keys, (*idioms.SHAPES, *idioms.OBJECT_SHAPES))
 
 
@@ -55,6 +57,13 @@ def shape_of_result(call: ast.Call, statement: ast.stmt) -> tuple[str, str] | No
 
 def _is_expected(statement: ast.stmt) -> bool:
     return bool(re.match(r"(?i)\w*(?:expect|want)", code_of(statement)[:_STATEMENT_START]))
+
+
+def _has_text(node: ast.expr) -> bool:
+    """Whether a `stdout` is output, as opposed to a stream that the code under test writes to."""
+    if isinstance(node, ast.Call) and last_name(node.func) in ("BytesIO", "StringIO", "dumps"):
+        return bool(node.args)
+    return isinstance(node, ast.Constant) and isinstance(node.value, str | bytes) and bool(node.value)
 
 
 def _is_string(node: ast.expr) -> bool:

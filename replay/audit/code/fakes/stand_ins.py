@@ -8,25 +8,20 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ..client_names import boundary_named, nouns_of
+from ..client_names import boundary_named, client_kind, nouns_of
 from ..resolver import Resolver
 from ..scopes import Scope, last_name, names_in
 from ..sites import Site, Sites
 from ..values import TRANSPARENT_STEPS, Value
 from .mocks import Setting, Target
 
+_CALLED = {"return_value", "side_effect"}
 _SDK_NAME = re.compile(r"(?i)client|openai|anthropic")
 _ERROR = re.compile(r"Error|Exception|Fail|Timeout")
 _SDK_PARTS = {"chat", "completions", "embeddings", "batches"}
 _CLIENT_NOUN = re.compile(
     r"client|api|session|adapter|runner|shell|git|model|llm|provider|backend|env|service"
 )
-#: Libraries that do little but call a service or run a program.
-_CLIENT_LIBRARIES = {
-    "http": "arxiv|atlassian|docker|github|github3|gitlab|googleapiclient|hvac|jira|kubernetes|slack_sdk"
-    "|stripe|tavily|tweepy|twilio|xmlrpc",
-    "process": "delegator|git|plumbum|sh",
-}
 
 
 class StandIns:
@@ -41,6 +36,8 @@ class StandIns:
     ) -> tuple[str, str, Site | None] | None:
         """Return the kind, the name and any site of the boundary behind a mock, which replaces `real`."""
         if isinstance(real, Scope) and not real.module.is_test and not real.is_class:
+            if target and target.value.root is real and target.value.steps[:1] == ("delay",):
+                return None  # It only puts a task in a queue.
             site = self._sites.behind(real) or (self._sites.run_by(real) if self._fails(setting) else None)
             if site:
                 return site.kind, f"{real.qualified_name} ({site.name})", site
@@ -50,18 +47,25 @@ class StandIns:
             last = [name for name in names if name != "side_effect"][-1:]
             if real.results and last in ([], [real.name]):  # Otherwise it is about what `real` returns.
                 return None  # The code shows what it replaces, and that is no boundary.
-        if isinstance(real, Scope) and real.is_class and not real.module.is_test:
-            fake = self._resolver.value(setting.value, setting.scope).root
-            if isinstance(fake, Scope) and fake.module.is_test:
-                for method in fake.children:
-                    if replaced := self._overridden(Value(real), method):
-                        return *replaced, None
-        if target and isinstance(real, str) and {"return_value", "side_effect"} & {*setting.steps}:
-            for kind, libraries in _CLIENT_LIBRARIES.items():
-                if re.fullmatch(libraries, real):
-                    return kind, target.value.dotted, None
-        found = self._by_names(_written(target, setting))
-        return (*found, None) if found else None
+        given = self._resolver.value(setting.value, setting.scope)
+        fake = given.root if isinstance(given.root, Scope) and given.root.module.is_test else None
+        if fake and isinstance(real, Scope) and real.is_class and not real.module.is_test:
+            for method in fake.children:
+                if replaced := self._overridden(Value(real), method):
+                    return *replaced, None
+        is_called = bool(fake or _CALLED & {*setting.steps})
+        if target and is_called and (kind := client_kind(target.value.then(*setting.steps))):
+            return kind, target.value.dotted, None
+        if self._fails(setting) and (kind := client_kind(given)):
+            return kind, given.dotted, None
+        names = _written(target, setting)
+        # What is asked is a method of the fake, or else the mock itself.
+        methods = [each.name for each in fake.children if each.results] if fake and fake.is_class else []
+        is_function = is_called and {*setting.steps} <= _CALLED and not (fake and fake.is_class)
+        for method in (methods if not setting.steps else []) or ["__call__" if is_function else ""]:
+            if found := self._by_names([*names, method]):
+                return *found, None
+        return None
 
     def _fails(self, setting: Setting) -> bool:
         """Whether a setting makes its mock raise an error."""
@@ -96,16 +100,21 @@ class StandIns:
 
     def _overridden(self, real_class: Value, method: Scope) -> tuple[str, str] | None:
         """Return the boundary behind the real class's method that a fake's method replaces."""
-        real = self._resolver.attribute(real_class, method.name).definition if method.results else None
+        is_answering = method.results or method.raises
+        real = self._resolver.attribute(real_class, method.name).definition if is_answering else None
         if real and not real.module.is_test and (site := self._sites.behind(real)):
             return site.kind, f"{real.qualified_name} ({site.name})"
         return None
 
     def _by_namesakes(self, owner: str, method: str) -> tuple[str, str] | None:
-        nouns, namesakes = nouns_of(owner), self._sites.methods_named(method)
-        classes = {noun for each in namesakes for noun in nouns_of(each.outward[1].name)}
-        if "_" not in method and not any(_CLIENT_NOUN.fullmatch(noun) or noun in classes for noun in nouns):
-            return None  # Neither name says enough.
+        nouns, namesakes = nouns_of(owner), self._sites.methods_of(owner, method)
+        if not namesakes:
+            namesakes = self._sites.methods_named(method)
+            classes = {noun for each in namesakes for noun in nouns_of(each.outward[1].name)}
+            if "_" not in method and not any(
+                _CLIENT_NOUN.fullmatch(each) or each in classes for each in nouns
+            ):
+                return None  # Neither name says enough.
         sites = [site for site in map(self._sites.behind, namesakes) if site]
         if sites and 2 * len(sites) >= len(namesakes):
             return sites[0].kind, f"{owner}.{method} ({sites[0].name})"
