@@ -114,7 +114,7 @@ SETS_ITEMS = re.compile(
 )
 MOCK = re.compile(
     r"(?:unittest\.)?mock\.(?:\w*Mock|create_autospec|(?:async_)?stub)|types\.SimpleNamespace|pretend\.stub"
-    r"|flexmock(?:\.flexmock)?"
+    r"|flexmock(?:\.flexmock)?|requests\.Request"  # Tests fill in the last as if it were a response.
 )
 ENTER_CONTEXT = re.compile(r"(?i)enter_?(async_)?context$")
 #: Decorators that pass their own object to the test, as `patch` does.
@@ -249,6 +249,7 @@ SUCCESS: dict[str, tuple[object, ...]] = {
     r"status(?:_code)?": (200, 201, 202, 204),
     r"stdout|stderr|body|text|content|reason|json": ("OK",),
 }
+SUCCESS_NAME = re.compile(r"(?i).*\.(?:codes|HTTPStatus|client)\.(?:ok|created|accepted|no_content)")
 #: Fields that hold a process's exit code.
 EXIT_CODE = re.compile(r"(?:return|exit)_?(?:code|status)|rc")
 #: An error that says "this must not be called" is not an answer.

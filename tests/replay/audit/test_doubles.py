@@ -354,6 +354,9 @@ def test_empty_answers_and_bare_successes():
     patch("shop.app.zen", return_value="")
     patch("shop.app.zen", return_value=True)
     patch("shop.app.pager", return_value=False)
+    reply = requests.Request()
+    reply.status_code, reply.headers = requests.codes.ok, {}
+    patch("requests.post", return_value=reply)
 def test_a_menu():
     app.ask({"message": "Which one?", "choices": [{"name": "a", "message": "A"}]})
 def test_bare_exit_codes(fp):

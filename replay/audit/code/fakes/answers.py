@@ -76,6 +76,8 @@ class Answers:
             case ast.Constant(constant):
                 success = (values for field, values in idioms.SUCCESS.items() if re.fullmatch(field, name))
                 return constant is not True and constant not in (None, "", b"", *next(success, ()))
+            case ast.Dict([]) if name == "headers":
+                return False
             case ast.Await(inner) | ast.Starred(inner):
                 return self.invented(inner, scope, name, depth + 1)
             case ast.Tuple([ast.Constant(int(first)), ast.Constant(int(second)), *_]) if first and second:
@@ -139,6 +141,8 @@ class Answers:
         if getattr(node, "id", "") == "self" or boundary_of(dotted, holders=True):
             return False
         if idioms.MUST_NOT_BE_CALLED.fullmatch(dotted) or dotted.endswith("mock.DEFAULT"):
+            return False
+        if idioms.SUCCESS_NAME.fullmatch(dotted):
             return False
         if self._output_only and dotted == "subprocess.CalledProcessError":
             return False

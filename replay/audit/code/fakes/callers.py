@@ -18,7 +18,9 @@ _MAX_NESTED_FACTORIES = 3
 _NO_ANSWER = re.compile(r"mock|monkeypatch|^(?:model|provider|api_key|config)$")
 _STORED_ANSWER = re.compile(r"_?(?:stdout|stderr|output|body|payload|responses?|reply|replies|answers?)")
 #: A helper that is called for the sake of its double, rather than to set a test up.
-_INSTALLER = re.compile(r"_?(?:\w+_)?(?:mock|patch|stub|fake|register|install)(?:_|$)")
+_INSTALLER = re.compile(
+    r"(?!_?(?:create|make|build)_)_?(?:\w+_)?(?:mock|patch|stub|fake|register|install)(?:_|$)"
+)
 _OUTPUT = re.compile(r"(?:std)?(?:out|err)|output|text")
 
 
