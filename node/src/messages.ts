@@ -2,14 +2,7 @@
 export interface Ops {
   hello: [object, { protocol: number }];
   open: [
-    {
-      name: string;
-      options: object;
-      optional: boolean;
-      file?: string;
-      runner: string;
-    } & Variables &
-      Told,
+    { name: string; options: object; optional: boolean; file?: string; runner: string } & Variables & Told,
     { tape: number; records: boolean; notices: string[] },
   ];
   /** `failure` names the test's error. Throws if any call has missed. */

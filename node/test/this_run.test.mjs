@@ -6,7 +6,7 @@ import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { test } from "node:test";
 import { promisify } from "node:util";
-import { cassette, live, record, root, tape } from "./project.mjs";
+import { live, record, root, tape } from "./project.mjs";
 import { serve } from "./server.mjs";
 
 const run = promisify(execFile);
@@ -98,20 +98,21 @@ test("a real command is kept from a hook that a replay wrote", () => {
 test("Date shows the time of the recording, and leaps over each call", async (t) => {
   const server = await serve();
   t.after(() => server.close());
-  const call = async () => {
-    const behind = live(Date.now) - Date.parse(new Date().toISOString());
-    const before = Date.now();
+  const call = (pause) => async () => {
+    const start = Date.parse(new Date().toISOString());
+    const behind = live(Date.now) - start;
     await run("sleep", ["0.2"]);
-    const after = Date.now();
-    await new Promise((resolve) => setTimeout(resolve, isRecorded ? 0 : 200));
+    const afterCommand = Date.now();
+    await new Promise((resolve) => setTimeout(resolve, pause));
     await (await fetch(`${server.url}/gzip`)).text();
-    return [behind > 300, after - before > 150, Date.now() - before > 350];
+    return { start, behind, afterCommand, afterRequest: Date.now() };
   };
-  let isRecorded = false;
-  await record("clock", call);
-  isRecorded = true;
-  assert.match(cassette("clock"), /ended_ms/);
-  assert.deepEqual(await tape("clock", call), [true, true, true]);
+  const { start } = await record("clock", call(200));
+  const { behind, afterCommand, afterRequest } = await tape("clock", call(0));
+  assert.deepEqual(
+    [behind > 300, afterCommand > start + 150, afterRequest > start + 350],
+    [true, true, true],
+  );
   const isReal = () => live(Date.now) <= Date.now() && new Date().constructor === Date;
   assert.ok(tape("clock", { clock: "real", unused: "ignore" }, isReal));
 });

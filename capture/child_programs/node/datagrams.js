@@ -7,6 +7,9 @@ Object.defineProperty(exports, "__esModule", { value: true });
 exports.withLookUps = withLookUps;
 exports.hookDatagrams = hookDatagrams;
 const node_dgram_1 = __importDefault(require("node:dgram"));
+const node_dns_1 = __importDefault(require("node:dns"));
+const node_module_1 = require("node:module");
+const node_net_1 = require("node:net");
 const node_os_1 = require("node:os");
 const sockets_js_1 = require("./sockets.js");
 const wrap_js_1 = require("./wrap.js");
@@ -37,12 +40,19 @@ function hookDatagrams(judgeHere) {
             .catch(report);
         return undefined;
     });
-    // All forms of `lookup` and `resolve` end in this binding, however they were imported.
+    const askName = (name) => isConnecting || name === (0, node_os_1.hostname)() ? undefined : ask("a look-up of node:dns", name);
+    (0, wrap_js_1.wrap)(node_dns_1.default.promises, "lookup", (real, words) => {
+        const verdict = words[0] && !(0, node_net_1.isIP)(words[0]) && askName(words[0]);
+        if (!verdict)
+            return real(...words);
+        return Promise.resolve(verdict).then((refusal) => (refusal ? Promise.reject(refusal) : real(...words)));
+    });
+    (0, node_module_1.syncBuiltinESMExports)();
+    // All other forms of `lookup` and `resolve` end in this binding, however they were imported.
     const names = process.binding("cares_wrap");
     const lookUp = (failure) => (real, words) => {
         const [request, name] = words;
-        const isOwn = isConnecting || name === (0, node_os_1.hostname)();
-        const verdict = isOwn ? undefined : ask("a look-up of node:dns", name);
+        const verdict = askName(name);
         if (!verdict)
             return real(...words);
         void Promise.resolve(verdict).then((refusal) => (refusal || real(...words)) && request.oncomplete(failure));

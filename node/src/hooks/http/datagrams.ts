@@ -1,6 +1,9 @@
 /** Refuse UDP and name look-ups that would leave this machine. No tape can serve those. */
 
 import dgram from "node:dgram";
+import dns from "node:dns";
+import { syncBuiltinESMExports } from "node:module";
+import { isIP } from "node:net";
 import { hostname } from "node:os";
 import { isLoopback, type Judge, serverName } from "./sockets.js";
 import { wrap } from "./wrap.js";
@@ -39,12 +42,19 @@ export function hookDatagrams(judgeHere: () => Judge | undefined): void {
     return undefined;
   });
 
-  // All forms of `lookup` and `resolve` end in this binding, however they were imported.
+  const askName = (name: string) =>
+    isConnecting || name === hostname() ? undefined : ask("a look-up of node:dns", name);
+  wrap<unknown, [string]>(dns.promises, "lookup", (real, words) => {
+    const verdict = words[0] && !isIP(words[0]) && askName(words[0]);
+    if (!verdict) return real(...words);
+    return Promise.resolve(verdict).then((refusal) => (refusal ? Promise.reject(refusal) : real(...words)));
+  });
+  syncBuiltinESMExports();
+  // All other forms of `lookup` and `resolve` end in this binding, however they were imported.
   const names = (process as unknown as { binding(name: string): Binding }).binding("cares_wrap");
   const lookUp = (failure: number | string) => (real: (...words: unknown[]) => unknown, words: unknown[]) => {
     const [request, name] = words as [Request, string];
-    const isOwn = isConnecting || name === hostname();
-    const verdict = isOwn ? undefined : ask("a look-up of node:dns", name);
+    const verdict = askName(name);
     if (!verdict) return real(...words);
     void Promise.resolve(verdict).then(
       (refusal) => (refusal || real(...words)) && request.oncomplete(failure),
