@@ -53,7 +53,8 @@ def _patch() -> None:
     import tempfile
 
     def replace(owner: Any, name: str, after: Callable[..., None], *, is_method: bool = False) -> None:
-        real = getattr(owner, name)
+        if not (real := getattr(owner, name, None)):  # A guard against the network may stand in for sockets.
+            return
         watched = _Watched(real, after)
         new = update_wrapper(lambda *args, **kwargs: watched(*args, **kwargs), real) if is_method else watched  # pyright: ignore
         setattr(owner, name, new)

@@ -370,11 +370,14 @@ def test_an_id_from_before_fieldtape_was_imported(project):
     project.write(
         "app.py",
         """
-        import subprocess, sys, uuid
+        import socket, ssl, subprocess, sys, uuid
+        from os import urandom
         JOB = {"id": uuid.uuid4()}
+        real, socket.socket = socket.socket, lambda: None
         from fieldtape import capture, replay
+        socket.socket = real
         with (capture.record if sys.argv[1:] else replay.use)("c"):
-            subprocess.run(["echo", str(JOB["id"])])
+            subprocess.run(["echo", str(JOB["id"]), urandom(8).hex()])
         """,
     )
     for arguments in (["record"], []):
