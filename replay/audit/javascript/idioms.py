@@ -19,7 +19,7 @@ BOUNDARIES = {
         r"|https?\.(?:get|request)|XMLHttpRequest|@octokit/(?:rest|core|request|graphql)|octokit"
         r"|@actions/(?:http-client|github\.getOctokit|tool-cache\.getManifestFromRepo)"
         r"|stripe|twilio|resend|@sendgrid/\w+|@slack/web(?:-api|hook)|@gitbeaker/\w+|googleapis|graphql-request"
-        r"|@notionhq/client|@linear/sdk|jira\.js|pacote|libnpm\w+|package-json|latest-version|dockerode)(?:\.|$)"
+        r"|@notionhq/client|@linear/sdk|jira\.js|pacote|libnpm\w{1,20}|package-json|latest-version|dockerode)(?:\.|$)"
     ),
     "model": re.compile(
         r"(?:openai|@anthropic-ai/[\w-]+|ai\.(?:generate(?!Id)|stream|embed)\w*"
