@@ -62,8 +62,9 @@ def _with_variables(variables: Mapping[str, str]) -> Generator[None]:
     try:
         yield
     finally:
-        os.environ.clear()
-        os.environ.update(before)
+        for name in os.environ.keys() - before.keys():
+            del os.environ[name]
+        os.environ.update(before.items() - os.environ.items())
 
 
 def _make_a_repository(folder: str) -> None:

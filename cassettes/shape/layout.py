@@ -132,7 +132,7 @@ def _as_lines(text: str) -> Layout:
     lines = _non_blank_lines(text)
     if not lines:
         return Layout("nothing")
-    if root := re.match(r"(?is)\s*(?:<[?!][^>]*>\s*)*<([\w:-]+)[\s>/]", text[:2000]):
+    if root := re.match(r"(?is)\s*(?:<[?!][^>]*>\s*)*<(?!secret:|path:)([\w:-]+)[\s>/]", text[:2000]):
         if re.match(r"(?i)html|head|body|div|p$|h\d", root[1]):
             return Layout("HTML")
         return Layout("XML", values={"": [dict.fromkeys(re.findall(r"<([A-Za-z][\w:-]*)", text), "")]})

@@ -145,6 +145,22 @@ def test_it(word): assert out("echo", word) == word + "\\n"
     assert "9 passed" in project.pytest()
 
 
+def test_a_secret_parameter_stays_out_of_the_cassettes_name(project, suite, monkeypatch):
+    suite("""
+import os
+@pytest.mark.fieldtape
+@pytest.mark.parametrize("key", [os.environ["SHOP_API_KEY"]])
+def test_it(key): out("true", key)
+""")
+    monkeypatch.setenv("SHOP_API_KEY", "k3y-0f-the-Sh0p-12345")
+    project.pytest("--fieldtape=missing")
+    [name] = (name for name in project.stored() if name.startswith(OWN))
+    assert name.startswith(f"{OWN}[_SHOP_API_KEY]-")
+    assert "Sh0p" not in project.cassette(name.removesuffix(".yaml")).read_text()
+    monkeypatch.setenv("SHOP_API_KEY", "an0ther-k3y-678")
+    assert "1 passed" in project.pytest()
+
+
 def test_a_renamed_parameter_points_to_the_near_cassette(project, suite):
     test = '@pytest.mark.fieldtape\n@pytest.mark.parametrize("word", ["%s"])\ndef test_it(word): out("true")'
     suite(test % "a-b")
