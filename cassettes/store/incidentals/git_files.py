@@ -18,7 +18,7 @@ _OBJECT = re.compile(r"(?:\A|/)objects/([\da-f]{2})/([\da-f]{38})\Z")
 _OBJECT_FOLDER = re.compile(r"(?:\A|/)objects/[\da-f]{2}\Z")
 _PACK = re.compile(r"(?:\A|/)objects/(?:pack/pack-|info/packs\Z)")
 _ID = re.compile(rb"(?<![\da-f])(?:[\da-f]{2}/[\da-f]{38}|[\da-f]{7,40})(?![\da-f])")
-_SIGNED_AT = re.compile(rb"(?<=> )\d{10}(?= [+-]\d{4})")
+SIGNED_AT = re.compile(rb"(?<=> )\d{10}(?= [+-]\d{4})")
 #: Redaction does not see a temporary path inside an object.
 _PYTEST_RUN = re.compile(rb"(?<=/pytest-)\d+(?:/popen-gw\d+)?(?=/)")
 _TREE_ENTRY = re.compile(rb"(?s)(\d{5,6} [^\0]{1,255}\0)(.{20})")
@@ -26,6 +26,7 @@ _TREE_ENTRY = re.compile(rb"(?s)(\d{5,6} [^\0]{1,255}\0)(.{20})")
 _INDEX_ENTRY = re.compile(rb"(?s).{24}(\0\0(?:\x81[\xa4\xed]|[\xa0\xe0]\0)).{12}(.{20})")
 _CACHED_TREE = re.compile(rb"(?s)(\0\d{1,9} \d{1,9}\n)(.{20})")
 _CONFLICT = re.compile(rb"(?s)(\0(?:\d{1,6}\0){3})(.{60}|.{40})")
+_INDEX = b"DIRC\0"
 _CHECKSUM, _SHORT_ID = 20, 7
 _LONGEST_OBJECT, _DEEPEST = 2**16, 100
 _NEAR_SECONDS = 600
@@ -43,10 +44,11 @@ class History:
             if found := _OBJECT.search(change.path):
                 whole = to_bytes(found[1] + found[2])
                 self._objects[whole[:_SHORT_ID]] = whole, _unpacked(self._content(change))
-        self._seen: set[tuple[str, bytes, str | None]] = set()
+        self._latest: dict[tuple[str, bytes], bytes] = {}
         self._steady: dict[bytes, bytes | None] = {}
         new = [whole for whole, _ in self._objects.values() if self._steady_id(whole, 0)]
-        #: Tells this history from an equal one. It is empty if all ids are the same in each run.
+        new += (content for change in changes if (content := self._content(change)).startswith(_INDEX))
+        #: Tells this history from an equal one. It is empty if git's files are the same in each run.
         self.name = hashlib.sha256(repr((new, [*self._contents])).encode()).digest() if new else b""
 
     def with_steady_ids(self, text: bytes, depth: int = 0) -> bytes:
@@ -67,22 +69,24 @@ class History:
 
     def _plain(self, folder: WrittenFolder) -> Iterator[StoredChange]:
         for change in folder.changes:
-            if _OBJECT.search(change.path):
-                key = folder.path, self.with_steady_ids(to_bytes(change.path)), change.change
-                if key in self._seen:  # git touches an object that it has, which shows only now and then.
-                    continue
-                self._seen.add(key)
             if self.name and (_PACK.search(change.path) or _OBJECT_FOLDER.search(change.path)):
                 continue  # The references say what a pack holds.
             if self.name:  # Whether two files are equal may hang on the second in which each was written.
                 change = replace(change, content=to_text(self._content(change)), digest=None, same_as=None)
             content = to_bytes(change.content or "")
-            if content.startswith(b"DIRC\0"):
+            is_index = content.startswith(_INDEX)
+            if is_index:
                 content = _in_hex(content[:-_CHECKSUM], _INDEX_ENTRY, _CACHED_TREE, _CONFLICT)
             elif _OBJECT.search(change.path):
                 content = self._without_times(_unpacked(content))
             elif "logs/" in change.path:
                 content = self._without_times(content)
+            if is_index or _OBJECT.search(change.path):  # Whether git touches these again hangs on timing.
+                place = folder.path, self.with_steady_ids(to_bytes(change.path))
+                steady = self.with_steady_ids(content)
+                if self._latest.get(place) == steady:
+                    continue
+                self._latest[place] = steady
             yield replace(change, content=to_text(content))
 
     def _content(self, change: StoredChange) -> bytes:
@@ -102,7 +106,7 @@ class History:
 
     def _without_times(self, text: bytes) -> bytes:
         first, last = min(self._times) - _NEAR_SECONDS, max(self._times) + _NEAR_SECONDS
-        text = _SIGNED_AT.sub(lambda time: b"" if first < int(time[0]) < last else time[0], text)
+        text = SIGNED_AT.sub(lambda time: b"" if first < int(time[0]) < last else time[0], text)
         return _PYTEST_RUN.sub(b"", text)
 
 

@@ -16,7 +16,7 @@ from ...kinds import KINDS
 from ...model import Interaction, ProcessOutcome
 from ...model.records import TIMES
 from ...protocols.http.chosen import NEW_EACH_TIME
-from .git_files import History
+from .git_files import SIGNED_AT, History
 
 # A value with a placeholder is never left out: the old one could be a secret that is now known.
 _OF_THE_REQUEST = re.compile(
@@ -88,7 +88,7 @@ def times_in_answers(calls: Sequence[Interaction]) -> set[bytes]:
         kind = KINDS[call.kind]
         outcome = _OF_THE_RESPONSE.sub("", "\n".join(texts_in(call.outcome)))
         outputs = (call.stream(channel) for channel in kind.outputs)
-        answer = b"\n".join([to_bytes(outcome), *outputs])
+        answer = b"\n".join([SIGNED_AT.sub(b"", to_bytes(outcome)), *outputs])
         for text in sorted(asked, key=len, reverse=True)[:_MAX_SHARED_NAMES]:
             answer = re.sub(re.escape(text) + _NO_TIME_FOLLOWS, b"", answer) if text in answer else answer
         found.update(text for text in coarse if text in answer)
