@@ -28,14 +28,13 @@ _CLIENTS = (
         r"_?(?:post|put|patch|request(?:_\w+)?)",
     ),
     ("http", r"api|github|gitlab|jira|slack|stripe", r"(?:get|list|fetch|search|create|update)_\w+"),
-    ("http", r"client|session|server", r"call_tool|list_tools"),
     ("process", r"git", r"diff|log|show|status|describe|rev_parse|rev_list|ls_files|fetch|push"),
     ("process", r"subprocess|shell|git|cmd", r"run|call|exec(?:ute)?|check_output"),
     ("process", r"popen|proc|process", r"stdout|stderr"),
     (
         "process",
         r".*",
-        r"communicate|popen|check_output|_?(?:run|exec(?:ute)?)_(?:cmd|subprocess|process|shell|git)(?:_command)?",
+        r"communicate|popen|check_output|_?(?:run|exec(?:ute)?)_(?:subprocess|git)(?:_command)?",
     ),
     (
         "model",
@@ -51,7 +50,7 @@ _FAKED = {
     "process": r"popen|subprocess|git",
 }
 _AFTER_THE_FAKED = r"(?: (?:client|responses?|calls?|conversation|output|result|reply|answers?|error))?$"
-_FAKE = re.compile(r"(?i)mock|fake|stub|dummy|scripted|canned")
+_FAKE = re.compile(r"(?i)_?(?:[a-z]+_)?(?:mock|fake|stub|dummy|scripted|canned)")
 _FILLER = re.compile(
     r"mock(?:ed)?|fake|stub|dummy|fn|func|callable|instance|obj|cls|class|async|sync|self|patched"
 )
@@ -103,7 +102,7 @@ def _boundary_named(names: tuple[str, ...]) -> tuple[str, str] | None:
 
 def kind_faked_by(name: str) -> str | None:
     """Return the kind of boundary that a class or a helper such as `DummyLLM` is named for."""
-    words = " ".join(words_of(name)) if _FAKE.search(name) else ""
+    words = " ".join(words_of(name)) if _FAKE.match(name) else ""
     kinds = (kind for kind, noun in _FAKED.items() if re.search(rf"\b(?:{noun}){_AFTER_THE_FAKED}", words))
     return next(kinds, None) if words else None
 

@@ -235,7 +235,6 @@ OBJECT_SHAPES = (
     ("model", "a model's answer", (r"\bcontent$", r"\b(?:finish|stop)_reason$")),
     ("process", "a process", (r"\bcommunicate\.(?:return_value|side_effect)\b",)),
     ("process", "a process", (r"\breturncode\b",)),
-    ("process", "a process", (r"\bexit_?(?:code|status)$", r"\bstd(?:out|err)$")),
 )
 #: Parameters and attributes that are no part of the answer.
 IGNORED_FIELDS = re.compile(

@@ -153,7 +153,7 @@ class Sites:
             # A request is made for its answer. A program may be run only to check something on the way.
             if site.call in used or is_collected or (used and site.kind != "process"):
                 return site
-        if own and (not function.results or (not results and length <= _MAX_WRAPPER_THAT_TRANSFORMS)):
+        if own and not function.results:
             return own[0]
         # To combine many answers, or to answer without any, is the application's own logic.
         bindings = filter(None, map(function.lookup, results))

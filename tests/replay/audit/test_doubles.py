@@ -357,6 +357,12 @@ def test_empty_answers_and_bare_successes():
     reply = requests.Request()
     reply.status_code, reply.headers = requests.codes.ok, {}
     patch("requests.post", return_value=reply)
+class Outcome:
+    def __init__(self, stdout, exit_code): self.stdout, self.exit_code = stdout, exit_code
+def start_api_mock(version): return Mock()
+def test_names_that_say_too_little():
+    Outcome(subprocess.check_output(["git", "tag"]).decode() + "v1", 0)
+    start_api_mock("0.3.0")
 def test_a_menu():
     app.ask({"message": "Which one?", "choices": [{"name": "a", "message": "A"}]})
 def test_bare_exit_codes(fp):

@@ -59,13 +59,14 @@ class StandIns:
         if self._fails(setting) and (kind := client_kind(given)):
             return kind, given.dotted, None
         names = _written(target, setting)
-        # What is asked is a method of the fake, or else the mock itself.
-        methods = [each.name for each in fake.children if each.results] if fake and fake.is_class else []
-        is_function = is_called and {*setting.steps} <= _CALLED and not (fake and fake.is_class)
-        for method in (methods if not setting.steps else []) or ["__call__" if is_function else ""]:
-            if found := self._by_names([*names, method]):
-                return *found, None
-        return None
+        if fake and fake.is_class and not setting.steps:
+            # A test may call none of a fake's methods, so a namesake in the project is too little evidence.
+            methods = (boundary_named([*names, each.name]) for each in fake.children if each.results)
+            found = next(filter(None, methods), None) or self._by_names(names)
+        else:
+            is_function = is_called and {*setting.steps} <= _CALLED and not (fake and fake.is_class)
+            found = self._by_names([*names, "__call__"] if is_function else names)
+        return (*found, None) if found else None
 
     def _fails(self, setting: Setting) -> bool:
         """Whether a setting makes its mock raise an error."""
