@@ -21,7 +21,7 @@ _API_PATHS = {
     "gemini": re.compile(r"(?:[gG]enerate|[eE]mbed)Content"),
 }
 _NOT_THE_APPLICATION = re.compile(
-    r"^(?:\.\w+|scripts?|docs?|examples?|samples?|benchmarks?|build|ci|qa)/"
+    r"^(?:\.\w+|scripts?|tools|docs?|examples?|samples?|benchmarks?|build|ci|qa)/"
     r"|(?:^|/)(?:_?vendor|hatch_build\.py|versioneer\.py|fabfile\.py)(?:/|$)"
 )
 

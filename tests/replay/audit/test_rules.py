@@ -119,6 +119,7 @@ def test_a_call_is_uncovered_only_if_no_recording_can_have_met_it(project, audit
         """,
     )
     project.write("scripts/release.py", "import subprocess\nsubprocess.run(['twine', 'upload'])")
+    project.write("tools/publish.py", "import requests\nrequests.get('https://docs.example')")
     project.write(
         "tests/cassettes/foreign.yaml",
         """
