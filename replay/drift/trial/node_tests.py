@@ -11,10 +11,10 @@ from ....cassettes._base.text import shell_word
 from ....cassettes.model import Cassette, Step
 from ....cassettes.settings import Settings
 
-_TEST_FILE = re.compile(r"(?:(?:^|/)(?:tests?|__tests__)/.*|[._-](?:test|spec))\.[cm]?[jt]sx?$")
+_JAVASCRIPT = re.compile(r"\.[cm]?[jt]sx?$")
+_OF_A_TEST = re.compile(r"(?:^|/)(?:tests?|__tests__)/|[._-](?:test|spec)\.\w{2,4}$")
 _NO_TESTS = ("node_modules", "site-packages", "dist", "build")
-#: A script that takes a file's name at its end.
-_JUST_A_RUNNER = re.compile(r"[^&|;]*(?:\b(?:vitest|jest|mocha)(?:\.js)?|--test)(?: run| -\S+)*")
+_RUNNER = re.compile(r"(?:\b(?:vitest|jest|mocha)(?:\.js)?|^--test)$")
 
 
 def rerun_of(step: Step) -> str:
@@ -40,15 +40,28 @@ def _test_files(root: Path) -> Iterator[tuple[str, str]]:
     for parent, folders, files in os.walk(root):
         folders[:] = sorted(name for name in folders if name[0] != "." and name not in _NO_TESTS)
         for path in (Path(parent, name) for name in sorted(files)):
-            if _TEST_FILE.search(file := path.relative_to(root).as_posix()) and path.is_file():
+            file = path.relative_to(root).as_posix()
+            if _JAVASCRIPT.search(file) and _OF_A_TEST.search(file) and path.is_file():
                 with suppress(OSError):
                     yield file, path.read_text(errors="replace")
 
 
+def _takes_a_file(script: str) -> bool:
+    """Whether a script is one command that ends with a runner and its flags."""
+    if not set("&|;").isdisjoint(script):
+        return False
+    for word in reversed(script.split()):
+        if _RUNNER.search(word):
+            return True
+        if word != "run" and not word.startswith("-"):
+            return False
+    return False
+
+
 def _runner(text: str, root: Path) -> str:
-    with suppress(OSError, ValueError, LookupError, TypeError):
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
         script = json.loads((root / "package.json").read_bytes())["scripts"]["test"]
-        if _JUST_A_RUNNER.fullmatch(script):
+        if _takes_a_file(script):
             return "npm test --"  # It has the project's own options.
     if "node:test" not in text:
         for runner, line in (("vitest", "npx vitest run"), ("jest", "npx jest")):
