@@ -1,14 +1,18 @@
 """Find the secrets that only their position in a call gives away, such as a flag's value or a header's."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from .. import secrets
 from .._base.text import to_bytes
 from ..kinds import KINDS
-from ..model import Interaction, Metadata, Outcome, Request, Step
+from ..model import HttpOutcome, Interaction, Metadata, Outcome, Request, Step
 from ..secrets import SecretSpan
+from ..secrets.heuristics import is_plain, names_credential
 from . import command_details
+
+_SET_COOKIE = re.compile(r"(?im)^set-cookie: *([\w.-]{1,80})=([\w.-]{1,12})(?:;|$)")
 
 
 def in_streams(interaction: Interaction) -> dict[str, list[SecretSpan]]:
@@ -36,3 +40,16 @@ def in_record(record: Request | Outcome | Step | Metadata) -> Iterator[tuple[str
         yield url, span
     for text in (url, *argv):
         yield from ((text, span) for span in secrets.sent_passwords(to_bytes(text)))
+
+
+def cookies_asked_for(interaction: Interaction) -> Iterator[bytes]:
+    """Yield the plain value of each cookie that the URL spells out, as `?lang=de` does. It is no secret."""
+    if interaction.url and isinstance(interaction.outcome, HttpOutcome):
+        for name, value in _SET_COOKIE.findall(interaction.outcome.headers or ""):
+            pair = rf"[?&/]{re.escape(name)}[=/]{re.escape(value)}(?:[&/?]|$)"
+            if (
+                is_plain(to_bytes(value), 6)
+                and not names_credential(name)
+                and re.search(pair, interaction.url)
+            ):
+                yield to_bytes(value)

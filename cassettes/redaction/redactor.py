@@ -84,6 +84,7 @@ class Redactor(secrets.KnownSecrets):
         return written_files.without_repeats(self.descriptions.added_to(clean))
 
     def _learn_interaction(self, interaction: Interaction) -> None:
+        self.harmless.update(by_position.cookies_asked_for(interaction))
         self.learn_record(interaction.request)
         self.learn_record(interaction.outcome)
         written_files.learn_bare_secrets(interaction.outcome, self)

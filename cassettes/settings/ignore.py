@@ -27,6 +27,7 @@ class Ignore:
         self.port = False
         #: Top-level JSON keys that count as another.
         self._synonyms: dict[str, str] = {}
+        self._sorts_keys = True
         for rule in rules:
             if isinstance(rule, re.Pattern):
                 self.patterns.append(rule)
@@ -44,7 +45,7 @@ class Ignore:
                 self.patterns.append(compile_pattern(rule))
 
     def __bool__(self) -> bool:
-        return bool(self.paths or self.patterns or self.port or self._synonyms)
+        return bool(self.paths or self.patterns or self.port or self._synonyms or not self._sorts_keys)
 
     def has_header(self, name: str) -> bool:
         """Whether a header or a cookie is named, in any letter case."""
@@ -65,6 +66,12 @@ class Ignore:
         extended._synonyms = dict(key.split("=", 1) for key in keys if "=" in key)
         return extended
 
+    def in_sent_order(self) -> "Ignore":
+        """Return these rules, but leaving the keys of a JSON object in their order."""
+        changed = copy.copy(self)
+        changed._sorts_keys = False
+        return changed
+
     def text(self, text: str) -> str:
         """Remove the ignored parts from text, which may be JSON or JSON Lines."""
         if self.paths and text.lstrip().startswith(("{", "[")):
@@ -83,9 +90,11 @@ class Ignore:
         """Serialize a parsed JSON value canonically, without its ignored parts."""
         self.drop(value)
         if not self.patterns:
-            return json.dumps(value, ensure_ascii=False, sort_keys=True)
+            return json.dumps(value, ensure_ascii=False, sort_keys=self._sorts_keys)
         # A regex may target a decoded string, spaced JSON or compact JSON, so it is applied to each.
-        spaced = self.cut(json.dumps(map_text(value, self.cut), ensure_ascii=False, sort_keys=True))
+        spaced = self.cut(
+            json.dumps(map_text(value, self.cut), ensure_ascii=False, sort_keys=self._sorts_keys)
+        )
         return self.cut(_STRING_OR_SPACED_SEPARATOR.sub(lambda match: match[1] or match[2], spaced))
 
     def data(self, data: bytes) -> bytes:

@@ -3,18 +3,21 @@
 A key leads to buckets, and the input to pools in them: by hash, or by a rare word where there are wildcards.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from ...cassettes._base.text import to_bytes
 from ...cassettes.kinds import Kind
-from ...cassettes.model import Request
+from ...cassettes.model import Interaction, Request
 from ...cassettes.settings.ignore import Ignore
 from .pools import Bucket, Group, Pool, Recording
 from .templates import Template
 from .wildcards import Wildcards
 from .word_index import WordIndex
+
+_ID_IN_KEY = re.compile(rb'([0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12})[^"]{,40}" ?:')
 
 
 class Asked(NamedTuple):
@@ -27,6 +30,13 @@ class Asked(NamedTuple):
     given: bytes = b""
 
 
+class _InputRules(NamedTuple):
+    """How a recording's input is compared, beyond the project's `ignore`."""
+
+    unmatched: tuple[str, ...]
+    keeps_order: bool
+
+
 class Buckets:
     """The recordings of one tape. A bucket's inputs are parsed when a call first reaches it."""
 
@@ -35,7 +45,7 @@ class Buckets:
         self._wildcards = wildcards
         #: The group of each recording whose bucket has been reached, by its `order`.
         self.group_of: dict[int, Group] = {}
-        self._by_key: dict[Hashable, dict[tuple[str, ...], tuple[Bucket, Template | None]]] = {}
+        self._by_key: dict[Hashable, dict[Hashable, tuple[Bucket, Template | None]]] = {}
         self._by_shape: dict[Hashable, Bucket] = {}
         self._with_wildcards: dict[tuple[str, str], WordIndex[Bucket]] = defaultdict(WordIndex)
         self._key_templates: dict[int, Template] = {}
@@ -45,26 +55,28 @@ class Buckets:
         interaction = recording.interaction
         if interaction.secrets:
             self._wildcards.secrets.add(interaction)
-        key, unmatched = kind.key(interaction.request, self._ignore), interaction.request.unmatched
+        key = kind.key(interaction.request, self._ignore)
+        rules = _InputRules(interaction.request.unmatched, _has_made_keys(interaction, kind))
         buckets = self._by_key.setdefault((kind.name, key), {})
-        if unmatched not in buckets:
+        if rules not in buckets:
             template = self._wildcards.template(_joined(key), interaction)
-            buckets[unmatched] = self._bucket_for(kind, key, unmatched, template), template
-        bucket, template = buckets[unmatched]
+            buckets[rules] = self._bucket_for(kind, key, rules, template), template
+        bucket, template = buckets[rules]
         bucket.recordings.append(recording)
         if template:
             self._key_templates[recording.order] = template
             if shorter := kind.key_without_secrets(interaction.request, self._ignore):
-                self._by_key.setdefault((kind.name, shorter), {})[(*key, *unmatched)] = bucket, template
+                self._by_key.setdefault((kind.name, shorter), {})[key, rules] = bucket, template
 
     def _bucket_for(
-        self, kind: Kind, key: tuple[str, ...], unmatched: tuple[str, ...], template: Template | None
+        self, kind: Kind, key: tuple[str, ...], rules: _InputRules, template: Template | None
     ) -> Bucket:
         # The subject itself may have a wildcard, as a server has its port.
         subject = "" if template and len(template.fixed[0]) < len(to_bytes(key[0])) else key[0]
-        shape = kind.name, subject, unmatched, template.shape if template else key
+        shape = kind.name, subject, rules, template.shape if template else key
         if not (bucket := self._by_shape.get(shape)):
-            bucket = self._by_shape[shape] = Bucket(template, self._ignore.with_keys(unmatched))
+            ignore = self._ignore.in_sent_order() if rules.keeps_order else self._ignore
+            bucket = self._by_shape[shape] = Bucket(template, ignore.with_keys(rules.unmatched))
             if template:
                 self._with_wildcards[kind.name, subject].add(template.fixed, bucket)
         return bucket
@@ -96,6 +108,15 @@ class Buckets:
         template = self._key_templates.get(recording.order)
         values = template.split(_joined(kind.key(request, self._ignore))) if template else None
         return values or []
+
+
+def _has_made_keys(recording: Interaction, kind: Kind) -> bool:
+    """Whether ids that its run made are keys in its input. Another run's would sort in another order."""
+    made = recording.request.made
+    if not made or not any(note.startswith("id ") for note in made):
+        return False
+    keys = _ID_IN_KEY.findall(recording.stream(kind.input))
+    return not {f"id {key.decode()}" for key in keys}.isdisjoint(made)
 
 
 def _joined(key: tuple[str, ...]) -> bytes:

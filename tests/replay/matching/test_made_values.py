@@ -418,3 +418,15 @@ def test_a_volatile_looking_miss_offers_an_ignore_that_mends_it(project, server,
         call(server.url, Random(2))
     with replaying(ignore=json.loads(re.search(r"ignore=(\[.*\])", str(caught.value))[1])):
         call(server.url, Random(3))
+
+
+def test_made_ids_may_be_the_keys_of_an_object(project):
+    def call(last):
+        return tool(rows={f"{uuid4()}": number for number in (1, 2, 3, 4, last)} | {"b": 0})
+
+    with recording(functions=[tool]):
+        call(5)
+    with replaying():
+        assert list(call(5)["rows"].values()) == [1, 2, 3, 4, 5, 0]
+    with pytest.raises(replay.Miss), replaying():
+        call(6)

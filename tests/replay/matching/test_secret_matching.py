@@ -129,6 +129,18 @@ def test_a_miss_says_that_a_stand_in_must_come_back(url):
         scenario("None")
 
 
+@pytest.mark.parametrize("path", ["/set?lang=de", "/set/lang/de"])
+def test_a_cookie_that_the_url_asked_for_comes_back_as_it_was(project, url, server, path):
+    server.routes[path.partition("?")[0]] = lambda handler: handler.reply(
+        b"", ("Set-Cookie", "lang=de; Path=/")
+    )
+    for block in (capture.record, replay.use):
+        with block("c"), requests.Session() as session:
+            assert session.get(url + path).cookies["lang"] == "de"
+            session.get(url)
+    project.fieldtape("audit")
+
+
 def test_a_cookie_must_come_back_as_it_was_set(url):
     def scenario(**cookies):
         with requests.Session() as session:
