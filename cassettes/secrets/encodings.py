@@ -175,9 +175,16 @@ class Spelling:
             start = data.find(self.text, start + len(self.text))
         if self.term != self.text:
             for found in self._escaped.finditer(data):
-                if found[0] != self.text:
-                    start, end, encoding = self._with_edges(data, *found.span())
-                    yield start, end, f"{encoding}.{_escapes_between(self.text, found[0])}".lstrip(".")
+                if (text := self._without_next_escape(found[0])) != self.text:
+                    start, end, encoding = self._with_edges(data, found.start(), found.start() + len(text))
+                    yield start, end, f"{encoding}.{_escapes_between(self.text, text)}".lstrip(".")
+
+    def _without_next_escape(self, found: bytes) -> bytes:
+        """Each layer doubles a secret's last backslashes. Any more escape what follows, such as a quote."""
+        own, written = (len(text) - len(text.rstrip(b"\\")) for text in (self.text, found))
+        while 0 < own * 2 <= written:
+            own *= 2
+        return found[: len(found) - written + own]
 
     @cached_property
     def _escaped(self) -> re.Pattern[bytes]:

@@ -23,6 +23,7 @@ from .templates import matches_ignoring_secrets
 
 _SAME, _LIKELY, _OTHER = 0, 1, 2
 _FEW = 4  # Looking through these is quicker than making a table.
+_MOST_ESCAPES = 16
 _SLIPS = range(1, 9)
 _SHORTEST_STAND_IN = 6  # A shorter one comes up by chance.
 
@@ -56,6 +57,8 @@ class SentSecrets:
         #: The check of each value that has agreed with a recording's.
         self._confirmed: dict[bytes, str] = {}
         self._variables: set[str] = set()
+        #: The ways in which the marked secrets are escaped.
+        self._escapes: list[str] = []
 
     def add(self, recording: Interaction) -> None:
         """Take note of a recording's secrets."""
@@ -138,13 +141,20 @@ class SentSecrets:
 
     def marks(self, recording: Interaction, placeholder: bytes) -> Iterator[str]:
         """Yield the check and the variable of a recording's secret."""
-        secret, _ = _read(recording, placeholder, b"")
-        return filter(None, (secret.check, secret.variable))
+        secret, encoding = _secret_at(recording, placeholder)
+        encoding, _ = encodings.without_length(encoding)
+        if not encodings.only_escapes(encoding):
+            encoding = ""
+        if encoding not in self._escapes and len(self._escapes) < _MOST_ESCAPES:
+            self._escapes.append(encoding)
+        return (f"{mark} {encoding}" for mark in (secret.check, secret.variable) if mark)
 
     def clues(self, value: bytes) -> Iterator[str]:
-        """Yield the marks of the secrets that a call's value may be."""
-        yield from filter(None, checks_behind(value))
-        yield from (name for name in self._variables if _may_come_from(name, value))
+        """Yield the marks of the secrets that a call's value may be, read as each was written."""
+        for encoding in self._escapes:
+            plain = encodings.decode_escapes(value, encoding)
+            variables = (name for name in self._variables if _may_come_from(name, plain))
+            yield from (f"{mark} {encoding}" for mark in (*checks_behind(plain), *variables) if mark)
 
 
 def _read(recording: Interaction, placeholder: bytes, sent: bytes) -> tuple[Secret, bytes]:

@@ -203,3 +203,14 @@ def test_a_passphrase_is_removed_whole_and_gets_its_answer(project, url, place, 
     assert "battery" not in project.cassette("c").read_text()
     with replay.use("c"):
         assert log_in(WRONG, right) == [401, 200]
+
+
+@pytest.mark.parametrize("ending", ['"\\é battery', 'é"x\\', '\\n"密\\u0041%41&amp;'])
+def test_passwords_that_are_escaped_twice_each_get_their_answer(url, ending):
+    def log_in(*starts):
+        return [requests.post(url, data=PHRASE_IN["graphql"](each + ending)).status_code for each in starts]
+
+    with capture.record("c"):
+        log_in("r1ght", "wr0ng")
+    with replay.use("c"):
+        assert log_in("wr0ng", "r1ght") == [401, 200]
