@@ -28,7 +28,7 @@ def read(content: bytes, name: str, path: Path, settings: Settings) -> Cassette:
 def survey(content: bytes, name: str, path: Path, settings: Settings) -> tuple[Cassette, str]:
     """Read a file to report on it, even if it cannot be replayed. Also return what no interaction holds."""
     files = HarFiles(path, settings.max_file, content)
-    parsed = data.parse(files.log, settings.max_file)
+    parsed, comments = data.parse_with_comments(files.log, settings.max_file)
     document = LooseJson(parsed)
     if not _reader_of(document) and (protocol := not_http.protocol(document)):
         date, evidence = dating.of_messages(parsed)
@@ -36,7 +36,7 @@ def survey(content: bytes, name: str, path: Path, settings: Settings) -> tuple[C
         cassette = Cassette(name, path, (), date, (), "foreign", note=note, format=protocol.lower())
         return replace(cassette, date_source=evidence), data.as_text(parsed)
     cassette = from_data(parsed, name, path, settings, files)
-    return cassette, f"{data.as_text(_without_bodies(parsed))}\n{data.comments(files.log)}"
+    return cassette, f"{data.as_text(_without_bodies(parsed))}\n{comments}"
 
 
 def _reader_of(document: LooseJson) -> ModuleType | None:

@@ -4,7 +4,6 @@ import base64
 import json
 import re
 import tomllib
-from contextlib import suppress
 from typing import Any
 
 import yaml
@@ -28,23 +27,33 @@ _TEXT_TAGS = ("unicode", ":str", "!")
 
 def parse(content: bytes, max_size: int) -> Any:
     """Parse one document, which may be at most `max_size` bytes once its aliases are expanded."""
+    return _parse(content, max_size)[0]
+
+
+def parse_with_comments(content: bytes, max_size: int) -> tuple[Any, str]:
+    """Also return what may be comments. In JSON that would be the rest of a body with a `#` in it."""
+    value, is_json = _parse(content, max_size)
+    return value, "" if is_json else b"\n".join(_COMMENT.findall(content)).decode(errors="replace")
+
+
+def _parse(content: bytes, max_size: int) -> tuple[Any, bool]:
     data = as_utf8(content)
     refuse_lfs_pointer(data)
     if _CASSETTERS_TOML.match(data):
         try:
-            return tomllib.loads(data.decode())
+            return tomllib.loads(data.decode()), False
         except (ValueError, RecursionError) as error:
             raise Malformed(f"it is cut short, or not valid TOML ({error})") from None
     json_error = None
     if data.lstrip().startswith((b"{", b"[")):
         try:
-            return json.loads(data)
+            return json.loads(data), True
         except RecursionError:
             raise Malformed("it is nested too deeply") from None
         except ValueError as error:
             json_error = error  # It may still be valid YAML.
     try:
-        return _build(Parser(data), max_size)
+        return _build(Parser(data), max_size), False
     except RecursionError:  # Aliases can nest deeply in a text that looks shallow.
         raise Malformed("it is nested too deeply") from None
     except yaml.YAMLError as error:
@@ -52,16 +61,6 @@ def parse(content: bytes, max_size: int) -> Any:
     if isinstance(json_error, json.JSONDecodeError) and isinstance(yaml_error, InvalidYaml):
         raise Malformed(f"it is cut short, or not valid JSON at line {json_error.lineno} ({json_error.msg})")
     raise yaml_error
-
-
-def comments(content: bytes) -> str:
-    """Return what may be a document's comments. In JSON that would be the rest of a body with a `#` in it."""
-    found = _COMMENT.findall(content)
-    if found and content.lstrip().startswith((b"{", b"[")):
-        with suppress(ValueError, RecursionError):
-            json.loads(content)
-            return ""
-    return b"\n".join(found).decode(errors="replace")
 
 
 def as_text(value: object) -> str:

@@ -98,7 +98,7 @@ def _source(interaction: HttpInteraction) -> Source:
     if len(start) < len(body):
         events = (Event(0, "sent", interaction.sent), Event(0, "body", start))
         source = HTTP.source(replace(interaction, events=events))
-        if source.name != source.server:
+        if source.name != source.server or b'"model' not in body:
             return source
     return HTTP.source(interaction)
 

@@ -39,7 +39,7 @@ def with_digests(request: ProcessRequest, known: secrets.KnownSecrets) -> Proces
         for name, value in request.inherited_environment.items()
         if request.environment.get(name) == value
         and not (names_secret_variable(name.upper()) or _NOT_DIGESTED.fullmatch(name))
-        and not any(known.replacements(to_bytes(value)))
+        and known.is_clean(to_bytes(value))
     }
     files = tuple(_with_digest(file, known) if file.is_read else file for file in request.files)
     return replace(

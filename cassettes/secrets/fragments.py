@@ -34,6 +34,8 @@ class Fragments:
 
 def fragmented(data: bytes) -> list[Fragments]:
     """Rejoin the texts that a stream of JSON messages, or wrapped base64 or hex, holds in pieces."""
+    if b"\n" not in data and b"\r" not in data and not data.startswith(b"["):
+        return []
     spans = {b"": _wrapped_lines(data)}
     if b"quoted-printable" in data:  # Mail breaks its long lines anywhere.
         cuts = [0, *(at for match in compiled(rb"=\r?\n").finditer(data) for at in match.span()), len(data)]

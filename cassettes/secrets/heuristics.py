@@ -1,6 +1,7 @@
 """Guess whether a name belongs to a credential, and whether a value is too ordinary to be one."""
 
 import re
+from functools import lru_cache
 
 _CREDENTIAL_NAME = re.compile(
     r"(?:pass(?:word|wd|phrase|code)|secret(?:_?string|_key_base)?|token|(?:api|access|account|secret|private|auth"
@@ -62,6 +63,7 @@ def looks_generated(value: bytes) -> bool:
     return len(_CHANGE_OF_KIND.findall(value[:64])) > 2 and not (is_plain(value) or value.startswith(b"0x"))
 
 
+@lru_cache(maxsize=1024)
 def names_credential(name: str) -> bool:
     """Whether a flag, field or query key is one that carries a credential."""
     name = name.lower().lstrip("-")
@@ -84,6 +86,7 @@ def is_always_a_credential(name: str) -> bool:
     return bool(_ALWAYS_A_CREDENTIAL.search(name.lower()))
 
 
+@lru_cache(maxsize=1024)
 def names_secret_variable(name: str) -> bool:
     """Whether an upper-case name is that of a variable which holds a secret."""
     return bool(_SECRET_VARIABLE.search(name)) and not _HARMLESS_VARIABLE.search(name)

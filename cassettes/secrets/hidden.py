@@ -6,6 +6,7 @@ import re
 import string
 from bisect import bisect
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
@@ -23,7 +24,7 @@ _AFTER_AN_ESCAPE = rb'.{0,1000}+[^\s"]*+'
 _ALPHABET = (string.ascii_letters + string.digits + "+/_-").encode()
 _MARK_ALPHABET = bytes(ord("a") if byte in _ALPHABET else ord(" ") for byte in range(256))
 _TO_STANDARD = bytes.maketrans(b"-_", b"+/")
-_SHORTEST_RUN = b"a" * 24
+_RUN = b"a" * 24 + b"a*"
 _TEXT = re.compile(rb"[\t\n\r -~]+")
 # Longer base64 that is not text is a picture or the like.
 _MAX_BINARY = 4096
@@ -66,19 +67,27 @@ def _unescaped(data: bytes) -> Iterator[Part]:
         else:
             parts.append([max(0, start - _BEFORE_AN_ESCAPE), end])
     for start, end in parts:
-        part = compiled(_CODE).sub(lambda match: bytes([int(match[0][2:], 16)]), data[start:end])
-        part = compiled(_ENTITY).sub(lambda match: html.unescape(match[0].decode()).encode(), part)
+        part = data[start:end]
+        for escape in (_CODE, _ENTITY):
+            pieces = compiled(b"(%s)" % escape).split(part)
+            pieces[1::2] = map(_character, pieces[1::2])
+            part = b"".join(pieces)
         part = unquote_to_bytes(part.replace(b'\\\\\\"', b'\\"'))
         part = part.replace(b'":+', b'": ')  # JSON in a form has + for a space.
         yield Part(part, start, end, is_run=False)
 
 
+@cache
+def _character(escape: bytes) -> bytes:
+    if escape.startswith(b"&"):
+        return html.unescape(escape.decode()).encode()
+    return bytes([int(escape[2:], 16)])
+
+
 def runs(data: bytes) -> Iterator[Part]:
     """Decode each run of base64 or hex."""
-    marks, end = data.translate(_MARK_ALPHABET), 0
-    while (start := marks.find(_SHORTEST_RUN, end)) >= 0:
-        end = marks.find(b" ", start)
-        end = len(data) if end < 0 else end
+    for found in compiled(_RUN).finditer(data.translate(_MARK_ALPHABET)):
+        start, end = found.span()
         run = data[start:end]
         if len(run) % 2 == 0 and compiled(rb"[\da-fA-F]+").fullmatch(run):
             if _TEXT.fullmatch(text := binascii.a2b_hex(run)):

@@ -47,6 +47,8 @@ class KnownSecrets:
         self._word_search = WordSearch()
         self._spelt: dict[bytes, list[encodings.Spelling]] = {}
         self._scan_cache: dict[bytes, list[SecretSpan]] = {}
+        #: Data that held no secret, with how many were known then.
+        self._clean: dict[bytes, int] = {}
         self._seen_variables: set[tuple[str, str]] = set()
 
     @property
@@ -138,6 +140,14 @@ class KnownSecrets:
                     yield *first, placeholder
                     yield from ((*piece, b"") for piece in rest)
         yield from in_one_piece
+
+    def is_clean(self, data: bytes) -> bool:
+        """Whether some data holds no secret. It is searched again only once more secrets are known."""
+        known = len(self._names) + len(self._spelt) + len(self._short_cookies)
+        if self._clean.get(data) != known and any(self.replacements(data)):
+            return False
+        self._clean[data] = known
+        return True
 
     def _unfragmented(self, data: bytes, extra: Sequence[SecretSpan]) -> Iterator[_Replacement]:
         spans = (*extra, *self._scan(data), *self._named_cookies(data))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import NamedTuple
 
 from .._base.placeholder_syntax import EITHER
@@ -16,6 +17,7 @@ from .spared import Spared
 from .word_search import SHORTEST_IN_A_RUN, Found, WordSearch
 
 _MIN_SEARCHED_LENGTH = 8
+_LONGEST_REMEMBERED = 500
 MAX_LAYERS = 4
 _MAX_SEARCHED_SINGLY = 50
 _Finder = Callable[[bytes], list[SecretSpan]]
@@ -63,8 +65,16 @@ def in_data(data: bytes, named: NamedSecrets) -> list[SecretSpan]:
     """Find the secrets that a user's pattern, a token format or the surrounding text identifies."""
     spans = [SecretSpan.at(match, "pattern") for regex in named.patterns for match in regex.finditer(data)]
     if len(data) >= _MIN_SEARCHED_LENGTH:
-        spans += (*token_formats.in_data(data), *context.in_data(data))
+        spans += _by_rules(data) if len(data) > _LONGEST_REMEMBERED else _remembered_by_rules(data)
     return [span for span in spans if span.start < span.end]
+
+
+def _by_rules(data: bytes) -> tuple[SecretSpan, ...]:
+    return *token_formats.in_data(data), *context.in_data(data)
+
+
+# Names, arguments and variables recur in every recording, and a search costs much however short the text.
+_remembered_by_rules = lru_cache(maxsize=1024)(_by_rules)
 
 
 class Hidden(NamedTuple):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from urllib.parse import unquote_to_bytes
 
 from .._base import json_paths
@@ -57,7 +58,10 @@ class Spared:
         self._last_learned = data
         for pattern in self._patterns:
             self._values.update(match[0] for match in pattern.finditer(data))
+        lowered = data.lower()
         for name in self._names:
+            if to_bytes(name.partition("*")[0]) not in lowered:
+                continue
             spelt = re.escape(to_bytes(name)).replace(rb"\*", rb"[\w-]{0,60}")
             for match in re.finditer(rb"(?i)(?<![\w-])-{0,2}%s(?=%s)" % (spelt, _VALUE), data):
                 self._field_values.add(match[match.lastindex or 0])
@@ -81,15 +85,17 @@ class Spared:
 
     def _is_named(self, name: str, value: bytes) -> bool:
         spellings = {value, unquote_to_bytes(value), value.replace(b"\\/", b"/")}
-        if self._has_name(name) or spellings & self._values:
+        if _is_among(name, tuple(self._names)) or spellings & self._values:
             return True
         if any(pattern.fullmatch(each) for pattern in self._patterns for each in spellings):
             return True
         return bool(spellings & self._field_values) and not _CREDENTIAL.search(name)
 
-    def _has_name(self, name: str) -> bool:
-        names = (name.lower(), name.lower().removeprefix("cookie."))
-        return any(fnmatchcase(each, entry) for each in names for entry in self._names)
+
+@lru_cache(maxsize=1024)
+def _is_among(name: str, entries: tuple[str, ...]) -> bool:
+    names = (name.lower(), name.lower().removeprefix("cookie."))
+    return any(fnmatchcase(each, entry) for each in names for entry in entries)
 
 
 def _json_in(data: bytes) -> Iterator[object]:

@@ -127,7 +127,7 @@ PRIVATE_KEY = (
     rb"|(?:[\s\\nr]*+[\w+/=]{16,})*+)"
 )
 # A token may follow an escape such as \n, %20 or a colour code, but not the rest of a word.
-_BEFORE = r"[^A-Za-z\d](?:(?<=\\)(?:[nrt]|u00##|x##)|(?<=\x25)##|(?<=[\[;])\d{0,3}[mK])??"
+_BEFORE = r"[^A-Za-z\d](?:|(?<=\\)(?:[nrt]|u00##|x##)|(?<=\x25)##|(?<=[\[;])\d{0,3}[mK])"
 # Forms that start with the same character stand together, and are tried in the table's order.
 _ROWS = sorted(
     ((name, prefix, rest) for name, prefixes, rest in _FORMS for prefix in prefixes.split()),
@@ -161,10 +161,11 @@ def in_data(data: bytes) -> Iterator[SecretSpan]:
         start, end = word.start() - 1, word.end() + 1
         if (text := padded[start:end]) in harmless:
             continue
-        matches = list(any_form.finditer(padded, start, end))
-        if not matches and len(harmless) < _MOST_REMEMBERED:
-            harmless.add(text)
-        for match in matches:
+        if not any_form.search(text):
+            if len(harmless) < _MOST_REMEMBERED:
+                harmless.add(text)
+            continue
+        for match in any_form.finditer(padded, start, end):
             if not _is_inside_base64(padded, match.start(1)):
                 yield SecretSpan(match.start(1) - 1, match.end() - 1, _ROWS[(match.lastindex or 0) - 2][0])
     for name, pattern, lead in _MARKED:

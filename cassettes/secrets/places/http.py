@@ -27,7 +27,7 @@ _SCHEME = rb"(?:[A-Za-z][\w-]* +(?=\S))?"
 # Escaped quotes round a value are no part of it: some clients send it back without them.
 _COOKIE = (
     rb'(?:^|;) *([^\s=;]+)=(?:"(?:\\")?((?:[^"\\]|\\.(?!"))++|(?:[^"\\]|\\.)++)(?:\\")?"'
-    rb"""|([^\s;"](?: *+[^; ])*+)) *(?=;|\Z)"""
+    rb"""|([^\s;"](?: *+[^; ]++)*+)) *(?=;|\Z)"""
 )
 _SENSITIVE_NAME = re.compile(r"(?i)sess|sid\b|auth|token|jwt|csrf|xsrf|api|secret|pass")
 _LOGIN_NAME = re.compile(r"(?i)login|remember|cred|pwd?\b|(?<![a-z])(?:pin|otp)\b|ticket|access")
@@ -38,7 +38,7 @@ _PERSONAL_COOKIE = re.compile(
 _PREFERENCE = re.compile(
     rb"[A-Za-z]?[a-z]{1,11}|[a-z]{1,7}[_:-][a-z]{1,7}|[A-Z]{1,5}|\d{1,3}|[a-z]{2}[_-][A-Za-z]{2}"
 )
-_FORM = rb"(?:\A|[?&;#])([\w%.\[\]-]{1,80})=([^&\s#;]++)(?=[&#;]|\s*\Z)"
+_FORM = rb"[?&;#]([\w%.\[\]-]{1,80})=([^&\s#;]++)(?=[&#;]|\s*\Z)"
 _JSON = rb'"([\w-]{1,40})": ?(?:"((?:[^"\\]{1,8192}+|\\.){1,8192}+)"|(\d{6,}))'
 _LONGEST_VALUE = 8192
 #: In a request these hold a credential too, unless the value is plain.
@@ -94,7 +94,8 @@ def in_fields(data: bytes, *, sent: bool) -> Iterator[SecretSpan]:
     of_oauth = ["code"] if sent and b"authorization_code" in data else []
     if sent and b"response_type=" in data:
         of_oauth += OF_ONE_LOGIN
-    for field in compiled(_JSON if is_json else _FORM).finditer(data):
+    # With a separator before the first field too, the search can skip from one to the next.
+    for field in compiled(_JSON if is_json else _FORM).finditer(b"&" + data):
         if not (name := _suspect_name(field[1])):
             continue
         group = field.lastindex or 0
@@ -106,7 +107,7 @@ def in_fields(data: bytes, *, sent: bool) -> Iterator[SecretSpan]:
         else:  # A response may say `"password": "is too short"`, so the name is not enough.
             is_secret = names_credential(name) and looks_random(value, 8 if certain else 16)
         if is_secret and len(value) <= _LONGEST_VALUE:
-            yield SecretSpan(*field.span(group), name)
+            yield SecretSpan(*field.span(group), name).moved(-1)
 
 
 def in_password_fields(data: bytes) -> list[SecretSpan]:

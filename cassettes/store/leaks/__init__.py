@@ -9,7 +9,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache, partial
-from itertools import chain
 
 from ... import secrets
 from ..._base.text import to_bytes
@@ -29,11 +28,16 @@ _MARK_BASE64 = bytes(ord("a" if re.match(rb"[\w+/-]", bytes([byte])) else " ") f
 _LONGEST_TOKEN = 4096
 # An answer that grants a token is short. In a longer one, the search of all text is enough.
 _LONGEST_GRANT = 2**13
-_MOST_REMEMBERED, _LONGEST_REMEMBERED = 50_000, 2000
+# In bytes: all pieces that are remembered as clean, and what Python adds to each.
+_MOST_REMEMBERED, _OVERHEAD = 2**26, 80
 _BLOB = b"a" * 400
+# A tool that stores an upload as text has replaced the bytes that are no UTF-8.
 _MEDIA = re.compile(
-    rb"\x89PNG|\xff[\xd8\xfb\xf3]|GIF8|RIFF|ID3|OggS|fLaC|%PDF|\x1aE\xdf\xa3|....ftyp", re.DOTALL
+    rb"(?:\x89|\xef\xbf\xbd)PNG|(?:\xef\xbf\xbd){4}..(?:JFIF|Exif)|"
+    rb"\xff[\xd8\xfb\xf3]|GIF8|RIFF|ID3|OggS|fLaC|%PDF|\x1aE\xdf\xa3|....ftyp",
+    re.DOTALL,
 )
+_BOUNDARY = re.compile(rb"--[ -~]{1,70}(?=\r\n)")
 _PAGE = re.compile(rb"(?i)\s*+<(?:!doctype )?html")
 # Before a JSON member, unless it is the value that goes with a name.
 _BETWEEN_MEMBERS = re.compile(rb',(?= ?"(?!value"))')
@@ -55,6 +59,7 @@ class Leaks:
             for spelling in encodings.spellings(value, nested=False)
         ]
         self._clean: dict[Place, set[bytes]] = defaultdict(set)
+        self._remembered = 0
         self._in_header = lru_cache(maxsize=2**14)(self._in_new_header)
 
     def in_file(self, interactions: Iterable[Interaction], unread: bytes) -> dict[bytes, str]:
@@ -76,21 +81,26 @@ class Leaks:
                 texts["sent"] |= dict.fromkeys(map(to_bytes, texts_in(call.request)))
                 texts["answer"] |= dict.fromkeys(event.data for event in call.events)
         for place, some in texts.items():
-            layers = [layer for text in some for layer in self._layers(text)]
-            rejoined = [fragments.text for layer in layers for fragments in secrets.fragmented(layer)]
-            pieces = (piece for layer in layers for piece in _pieces(layer))
-            found += self._in_pieces(chain(lines[place], pieces, rejoined), place)
+            found += self._in_new_pieces(lines[place], some, place)
         return dict(reversed(found))  # The first name of a value is the most exact.
 
-    def _in_pieces(self, pieces: Iterable[bytes], place: Place) -> list[_Leak]:
+    def _in_new_pieces(self, lines: Iterable[bytes], texts: Iterable[bytes], place: Place) -> list[_Leak]:
         """Search each piece once. Headers, lists, streams and conversations are mostly repeats."""
+        if self._remembered > _MOST_REMEMBERED:
+            self._clean.clear()
+            self._remembered = 0
         clean = self._clean[place]
-        new = [piece for piece in dict.fromkeys(pieces) if piece not in clean]
-        found = list(self._in_text(b"\n\0\n".join(new), place))
-        if len(clean) > _MOST_REMEMBERED:
-            clean.clear()
+        pieces = [line for line in lines if line not in clean]
+        rejoined: list[bytes] = []
+        for text in texts:
+            for layer, new in self._layers(text, clean):
+                pieces += new
+                rejoined += (each.text for each in secrets.fragmented(layer) if each.text not in clean)
+        distinct = dict.fromkeys(pieces + rejoined)
+        found = list(self._in_text(whole := b"\n\0\n".join(distinct), place))
         if not found:
-            clean.update(piece for piece in new if len(piece) < _LONGEST_REMEMBERED)
+            clean.update(distinct)
+            self._remembered += len(whole) + _OVERHEAD * len(distinct)
         return found
 
     def _in_headers(self, block: str | None, to_search: dict[bytes, None]) -> Iterator[_Leak]:
@@ -108,12 +118,16 @@ class Leaks:
     def _in_new_header(self, line: bytes) -> list[_Leak]:
         return list(self._judged(secrets.in_headers(line), line, "header"))
 
-    def _layers(self, data: bytes) -> Iterator[bytes]:
+    def _layers(self, data: bytes, clean: set[bytes]) -> Iterator[tuple[bytes, list[bytes]]]:
+        """Yield some data and the parts of its containers, each with its pieces that are not `clean`."""
         room = containers.Room(self._max_size)
         waiting = [(data, containers.MAX_DEPTH)]
         for layer, depth in waiting:
-            yield layer
-            for found in containers.find(layer, room) if depth else ():
+            new = [piece for piece in _pieces(layer) if piece not in clean]
+            yield layer, new
+            # In JSON, a container lies within one member.
+            is_json = layer.startswith((b"{", b"[")) and b"\0" not in layer
+            for found in containers.find(b",".join(new) if is_json else layer, room) if depth else ():
                 waiting += ((_without_media(part), depth - 1) for part in found.container.parts if part)
 
     def _in_text(self, data: bytes, place: Place) -> Iterator[_Leak]:
@@ -138,9 +152,15 @@ class Leaks:
 
 
 def _without_media(data: bytes) -> bytes:
-    """Drop sound and pictures, raw or in base64. They are most of a large cassette."""
+    """Drop sound and pictures, raw, uploaded or in base64. They are most of a large cassette."""
     if _MEDIA.match(data):
         return b""
+    if boundary := _BOUNDARY.match(data):
+        parts = (part.partition(b"\r\n\r\n") for part in data.split(boundary[0]))
+        data = boundary[0].join(
+            head + gap + (b"\r\n" if b"\0" in body and _MEDIA.match(body) else body)
+            for head, gap, body in parts
+        )
     marks, kept, position, end = data.translate(_MARK_BASE64), list[bytes](), 0, 0
     while (start := marks.find(_BLOB, end)) >= 0:
         end = marks.find(b" ", start) % (len(data) + 1)

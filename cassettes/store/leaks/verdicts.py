@@ -27,10 +27,10 @@ _UUID = re.compile(rb"(?i)[\da-f]{8}(?:-?[\da-f]{4}){3}-?[\da-f]{12}")
 _OF_A_LINK = ("key", "url-token")
 # Keys that their vendors publish in web pages, and the id of a temporary AWS key.
 _PUBLIC = re.compile(rb"(?:pk[_.-]|phc_|pub[\da-f]{32}\Z|6L[\w-]{38}\Z|ASIA[A-Z\d]{16}\b)")
-# What other tools, manuals and people put in a secret's place.
+# What other tools, manuals and people put in a secret's place. This runs on lower-cased text.
 _SCRUBBED = re.compile(
-    rb"(?i)[<{\[][^<{\[\n]*[>}\]]|redact|dummy|filter|scrub|censor|placeholder|fake|invalid|example"
-    rb"|sanitiz|obfuscat|removed|masked|x{6}|[*#]{3}|\.{3}"
+    rb"[<{\[][^<{\[\n]*[>}\]]|redact|dummy|filter|scrub|censor|placeholder|fake|invalid|example"
+    rb"|sanitiz|obfuscat|removed|masked|xxxxxx|\*[*#]{2}|#[*#]{2}|\.\.\."
 )
 _MADE_UP = re.compile(rb"(?i)(?<![a-z])(?:test|mock|sample|your|foo|bogus|wrong|change_?me|not[-_]|hidden)")
 _RANDOM_RUN = re.compile(rb"[A-Za-z\d]{16}")
@@ -42,10 +42,12 @@ _LIFE_OF_A_LINK = 600
 def is_live(name: str, value: bytes, place: Place) -> bool:
     """Whether a value that was found under some name opens something."""
     name = name.lower()
+    if (is_cookie := name.startswith("cookie.")) and not _LOGIN_COOKIE.search(name):
+        return False
     if _OPENS_NOTHING.match(name) or _PUBLIC.match(value) or _is_made_up(name, value):
         return False
-    if name.startswith("cookie."):
-        return bool(_LOGIN_COOKIE.search(name))
+    if is_cookie:
+        return True
     if _SESSION_ID.match(name) and _UUID.fullmatch(value):  # It ties calls together, beside the real key.
         return False
     if place == "page":  # Whatever a site gives to every browser is public, unless it is a vendor's secret.
@@ -58,7 +60,7 @@ def is_live(name: str, value: bytes, place: Place) -> bool:
 
 def _is_made_up(name: str, value: bytes) -> bool:
     if b"PRIVATE KEY" in value:
-        return len(value) < 400 and bool(_SCRUBBED.search(value))
+        return len(value) < 400 and bool(_SCRUBBED.search(value.lower()))
     if jwt := _JWT.fullmatch(value):
         return _is_harmless_jwt(base64.urlsafe_b64decode(jwt[1] + b"=="))
     if "authorization" in name and (basic := basic_credentials(value)):
@@ -74,9 +76,9 @@ def _is_made_up(name: str, value: bytes) -> bool:
 
 
 def _is_stand_in(value: bytes) -> bool:
-    if _SCRUBBED.search(value) or len(set(value) - set(b"-_")) < 2:
+    if _SCRUBBED.search(value.lower()) or len(set(value) - set(b"-_")) < 2:
         return True
-    return bool(_MADE_UP.search(value)) and not _is_random(value)
+    return not _is_random(value) and bool(_MADE_UP.search(value))
 
 
 def _is_random(value: bytes) -> bool:

@@ -44,7 +44,9 @@ def test_a_recording_of_another_protocol_is_listed_dated_and_searched(project, a
 
 def test_only_a_credential_that_can_be_revoked_is_a_secret(project, audit):
     picture = base64.b64encode(b"\x89PNG" + random.Random(0).randbytes(9000)).decode()
+    upload = '--b\r\nContent-Disposition: form-data; name="file"\r\n\r\n{}\r\n'.format
     harmless = [
+        exchange(sent=upload(f"\ufffdPNG\0 {KEY}") + "--b--"),
         exchange(
             response={"openai-project": f"proj_{RANDOM}", "azureml-model-session": "d060-20240328183338"}
         ),
@@ -75,6 +77,7 @@ def test_only_a_credential_that_can_be_revoked_is_a_secret(project, audit):
             body=json.dumps({"file": base64.b64encode(gzip.compress(f"{picture} {KEY}".encode())).decode()})
         ),
         exchange(body="".join(f'data: {{"a": 1, "text": "{piece}"}}\n\n' for piece in (KEY[:9], KEY[9:]))),
+        exchange(sent=upload("\ufffdPNG\0") + upload(f"GIF8 {KEY}") + "--b--"),
         exchange(body=f"<html>{KEY}</html>"),
         exchange() | {"note": KEY},
     ]
