@@ -15,7 +15,7 @@ Place = Literal["header", "sent", "answer", "page"]
 
 # Names of values that say who calls, prove one request, route it, or are meant to be published.
 _OPENS_NOTHING = re.compile(
-    rf"(?:{ACCOUNT_HEADER}|stripe-(?:account|context)|{'|'.join(OF_ONE_LOGIN)}|code|code_verifier)\Z"
+    rf"(?:{ACCOUNT_HEADER}|stripe-(?:account|context)|{'|'.join(OF_ONE_LOGIN)}|code|code_verifier|ice-pwd)\Z"
     r"|.*(?:signature|hmac|[cx]srf|authenticity|verification_?token|forgery|captcha|challenge"
     r"|public|publishable|site_?key|track|analytic|visit|anon|guest|affinity|sticky|routing|partition"
     r"|model-session|waf|incap|awsalb|bigip|_hj|consent|cursor|hashed|digest|fingerprint|hidtoken)"
