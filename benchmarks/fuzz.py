@@ -38,7 +38,8 @@ from fieldtape.cassettes.settings import Settings, load_settings
 from fieldtape.cassettes.settings.ignore import Ignore
 from fieldtape.cassettes.shape import layout, outputs
 from fieldtape.cassettes.shape.distinct import Distinct
-from fieldtape.cassettes.store import journal, names
+from fieldtape.cassettes.store import names
+from fieldtape.cassettes.store.editing import journal
 from fieldtape.replay.audit import baseline, scan
 from fieldtape.replay.audit.formats import FORMATS
 from fieldtape.replay.drift.comparison import compare

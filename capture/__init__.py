@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from ..cassettes._base import draw_watch
 from ..cassettes._base.lazy import exports
+from ..cassettes._base.runtime import draw_watch
 
 if TYPE_CHECKING:
     from ..cassettes.store.writing import Saved

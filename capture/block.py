@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from types import TracebackType
 from typing import Any, TypeVar, cast
 
-from ..cassettes._base import mocked_os
+from ..cassettes._base.runtime import mocked_os
 from . import kinds
 from .child_programs.environment import ChildEnvironment
 from .kinds import socket_guard

@@ -3,8 +3,8 @@
 import sys
 from typing import TYPE_CHECKING
 
-from ..cassettes._base import draw_watch
 from ..cassettes._base.lazy import exports
+from ..cassettes._base.runtime import draw_watch
 
 if TYPE_CHECKING:
     from ..capture.public_tape import Tape

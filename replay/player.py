@@ -17,8 +17,8 @@ from ..capture.tape.call import AnyCall
 from ..capture.tape.call_limit import Runaway, raise_runaway_in
 from ..capture.tape.logged_call import LoggedCall
 from ..capture.tape.options import checked, refuse_unknown
-from ..cassettes._base import pytest_session
 from ..cassettes._base.quantities import count
+from ..cassettes._base.runtime import pytest_session
 from ..cassettes.errors import FieldtapeError, Miss, StaleWarning, UnusedWarning
 from ..cassettes.kinds import KINDS
 from ..cassettes.model import Cassette, Interaction, ProcessOutcome, ProcessRequest
@@ -159,7 +159,7 @@ class Player(ActiveTape):
     def _report_miss(
         self, call: AnyCall[T], logged: LoggedCall, reason: str | None, *, has_begun: bool = True
     ) -> Miss:
-        from .matching.miss_report import MissReport
+        from .matching.misses.miss_report import MissReport
 
         redactor = self.new_redactor()
         redactor.harmless.update(checks.of_stand_ins, (b"None", b"null", b"undefined"))

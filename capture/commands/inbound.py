@@ -15,7 +15,8 @@ from ...cassettes.errors import FieldtapeError
 from ...cassettes.kinds.inbound import INBOUND
 from ...cassettes.model import InboundRequest, Step
 from ...cassettes.shape.distinct import Distinct
-from ...cassettes.store import journal, names, reading
+from ...cassettes.store import names, reading
+from ...cassettes.store.editing import journal
 from ..kinds.http.fetch import app_url
 from ..kinds.inbound.sanitizer import Sanitizer
 from ..kinds.inbound.webhook_listener import Webhooks

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache
 
-from ...cassettes._base import pytest_session, this_run
+from ...cassettes._base.runtime import pytest_session, this_run
 from ...cassettes._base.text import to_bytes, to_text
 from ...cassettes.model import ProcessRequest
 from ...cassettes.settings import Settings

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from ...cassettes._base import audit_events
+from ...cassettes._base.runtime import audit_events
 
 #: Tells one version of one file from all others, wherever it is moved.
 Identity = tuple[int, int, int]

@@ -8,7 +8,8 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ...cassettes._base import clock, this_run
+from ...cassettes._base import clock
+from ...cassettes._base.runtime import this_run
 from ..clocks import travel
 from . import project_source
 from .spellings import DAY, Reading

@@ -6,8 +6,8 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
-from ...cassettes._base import this_run
-from ...cassettes._base.this_run import Draw
+from ...cassettes._base.runtime import this_run
+from ...cassettes._base.runtime.this_run import Draw
 
 #: A shorter text may be equal to a draw by chance.
 SHORTEST = 6

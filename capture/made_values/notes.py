@@ -12,7 +12,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from ...cassettes._base import clock, draw_watch, this_run
+from ...cassettes._base import clock
+from ...cassettes._base.runtime import draw_watch, this_run
 from ...cassettes._base.text import to_bytes
 from . import drawn, ports, project_source, spellings
 from .clocks import Clocks

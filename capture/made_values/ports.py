@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ...cassettes._base import this_run
+from ...cassettes._base.runtime import this_run
 from . import drawn, project_source
 
 _FIRST_PICKED = 32768

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from io import FileIO  # A test may have mocked `open`.
 from typing import Any
 
-from ...cassettes._base import this_run
+from ...cassettes._base.runtime import this_run
 
 _INSTALLED = re.compile(r"/(?:site|dist)-packages/")
 _LIBRARY = os.path.dirname(os.__file__) + os.sep

@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
-from ...cassettes._base import this_run
+from ...cassettes._base.runtime import this_run
 from . import drawn, ports, project_source, spellings
 from .clocks import Clocks
 

@@ -17,7 +17,8 @@ from ...cassettes.model import Interaction, Metadata, ProcessRequest, Step
 from ...cassettes.redaction.machine_paths import MachinePaths
 from ...cassettes.settings import Settings, load_settings
 from ...cassettes.settings.ignore import Ignore
-from ...cassettes.store import names, pending_captures, writing
+from ...cassettes.store import names, writing
+from ...cassettes.store.editing import pending_captures
 from ..block import Block
 from ..clocks.overlaps import Span, with_finish_order
 from ..clocks.travel import Clock
@@ -260,7 +261,7 @@ class Recorder(ActiveTape):
                 recorder._pass_secrets_on()
             fixture_secrets.teach(self.redactor, interactions)
         if self.step.shared:
-            from ...cassettes.store import additions
+            from ...cassettes.store.editing import additions
 
             self.saved = additions.add(
                 self.path,

@@ -20,7 +20,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from ...cassettes._base import clock, mocked_os
+from ...cassettes._base import clock
+from ...cassettes._base.runtime import mocked_os
 from ..clocks import travel
 from . import bypass
 from .context import baseline

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from ...cassettes._base import pytest_session
+from ...cassettes._base.runtime import pytest_session
 from ...cassettes._base.text import shorten
 from ...cassettes.errors import Miss
 from ...cassettes.settings import Settings

@@ -17,7 +17,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ...cassettes._base import pytest_session
+from ...cassettes._base.runtime import pytest_session
 from ...cassettes.errors import FieldtapeError, Miss
 from ...cassettes.model import Interaction
 from ...cassettes.settings import Settings

@@ -7,7 +7,7 @@ from contextlib import suppress
 from io import FileIO  # A test may have mocked `open`.
 from pathlib import Path
 
-from ...cassettes._base import this_run
+from ...cassettes._base.runtime import this_run
 
 _MOST_AT_ONCE = 5000
 

@@ -16,7 +16,7 @@ def exports(package: str, modules: dict[str, str]) -> Callable[[str], object]:
         if name not in module_of:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
         module = module_of[name]
-        from . import mocked_os
+        from .runtime import mocked_os
 
         mocked_os.see_through()
         imported = import_module(module or f".{name}", package)

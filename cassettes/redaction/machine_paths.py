@@ -8,7 +8,7 @@ import tempfile
 from functools import cached_property
 from pathlib import Path
 
-from .._base import pytest_session
+from .._base.runtime import pytest_session
 from .._base.text import to_bytes, to_text
 from .lengths import can_change_length
 from .placeholders import Edit, apply

@@ -11,7 +11,7 @@ from functools import partial
 from typing import TypeVar, cast
 
 from .. import secrets
-from .._base import environ
+from .._base.runtime import environ
 from .._base.text import printable, shorten, to_bytes, to_text
 from .._base.trees import map_text, texts_in
 from ..kinds import KINDS

@@ -15,8 +15,8 @@ from ..model import Cassette
 from ..redaction.redactor import RULES_VERSION
 from ..redaction.repacking import Unremovable
 from ..settings import Settings
+from .editing.redact_stored import StoredRedactor
 from .leaks import Leaks
-from .redact_stored import StoredRedactor
 
 
 class StoredSecrets(NamedTuple):

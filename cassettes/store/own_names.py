@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from .._base import environ
+from .._base.runtime import environ
 from .._base.text import to_bytes, to_text
 from ..secrets import NamedSecrets
 from ..secrets.search import in_environment

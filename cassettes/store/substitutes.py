@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from .._base.pytest_session import TRIAL_VARIABLE
+from .._base.runtime.pytest_session import TRIAL_VARIABLE
 
 #: Each is given the real path of every cassette that this process opens.
 listeners: list[Callable[[str], None]] = []

@@ -6,7 +6,8 @@ import click
 
 from ...cassettes._base.quantities import count
 from ...cassettes.settings import Settings
-from ...cassettes.store import journal, names, pending_captures
+from ...cassettes.store import names
+from ...cassettes.store.editing import journal, pending_captures
 from .. import completion, options
 from ..each_cassette import for_each
 

@@ -7,7 +7,7 @@ import click
 
 from ...cassettes._base.quantities import parse_duration
 from ...cassettes.settings import Settings
-from ...cassettes.store import amending
+from ...cassettes.store.editing import amending
 from .. import options
 from ..each_cassette import for_each
 

@@ -10,7 +10,7 @@ from ...cassettes._base.quantities import count
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.model import UNDATED
 from ...cassettes.settings import Settings, load_settings
-from ...cassettes.store import pending_captures
+from ...cassettes.store.editing import pending_captures
 from ...cassettes.store.freshness import DATE_SOURCE_LABELS
 from .. import completion, options
 from ..output.terminal import say

@@ -7,7 +7,8 @@ import click
 from ...cassettes._base import clock
 from ...cassettes.settings import load_settings
 from ...cassettes.store import names
-from ...replay.audit import cassette_rules, listing
+from ...replay.audit import listing
+from ...replay.audit.rules import cassette_rules
 from .. import options
 from ..output.terminal import say, table
 

@@ -7,7 +7,7 @@ import click
 
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.settings import Settings
-from ...cassettes.store import amending
+from ...cassettes.store.editing import amending
 from .. import completion, options
 from ..each_cassette import for_each
 

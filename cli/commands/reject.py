@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from ...cassettes.settings import Settings
-from ...cassettes.store import names, pending_captures
+from ...cassettes.store import names
+from ...cassettes.store.editing import pending_captures
 from .. import completion, options
 from ..each_cassette import for_each
 

@@ -6,7 +6,7 @@ import click
 
 from ...capture import signing
 from ...cassettes.settings import Settings
-from ...cassettes.store import amending
+from ...cassettes.store.editing import amending
 from .. import completion, options
 from ..each_cassette import for_each
 

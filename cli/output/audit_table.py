@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from ...cassettes._base.quantities import count
 from ...cassettes._base.text import printable, shorten
-from ...replay.audit.cassette_rules import date_of
 from ...replay.audit.groups import Group, Item, grouped
 from ...replay.audit.ledger import Finding, Ledger, place
+from ...replay.audit.rules.cassette_rules import date_of
 from .terminal import columns, print_row
 
 # A line that is wider than a narrow terminal counts as the lines that it takes there.

@@ -13,7 +13,7 @@ from ...cassettes.protocols.models import Message, ModelCall
 from ...cassettes.protocols.sqlite import RowChange
 from ...cassettes.settings import Settings
 from ...cassettes.store import capture_commands
-from ...replay.audit import cassette_rules
+from ...replay.audit.rules import cassette_rules
 from .terminal import out, table
 
 _MAX_LINES = 200

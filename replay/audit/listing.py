@@ -9,8 +9,8 @@ from ...capture.git_dates import GitDates
 from ...cassettes.errors import Unreadable
 from ...cassettes.settings import Settings
 from ...cassettes.store import names, reading
-from . import cassette_rules
 from .ledger import Finding, Fixture
+from .rules import cassette_rules
 
 
 def list_cassettes(settings: Settings, now: dt.datetime) -> Iterator[tuple[Fixture, Finding | None]]:

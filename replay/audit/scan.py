@@ -16,18 +16,18 @@ from ...cassettes.foreign.har_files import is_zipped_har
 from ...cassettes.redaction.redactor import Redactor
 from ...cassettes.settings import Settings
 from ...cassettes.store import capture_commands, names, reading
-from . import cassette_rules
 from .code.doubles import Finder
 from .code.resolver import Resolver
 from .code.sites import Sites
 from .code.sources import Sources
-from .coverage import Coverage
-from .double_rules import DoubleRules
 from .languages import JAVASCRIPT, SUFFIXES, is_javascript_test, unread_language
 from .ledger import Finding, Fixture, Ledger
-from .orphans import Orphans, belongs_to_one_test
-from .verdicts import Verdicts
-from .versions import Versions
+from .rules import cassette_rules
+from .rules.coverage import Coverage
+from .rules.double_rules import DoubleRules
+from .rules.orphans import Orphans, belongs_to_one_test
+from .rules.verdicts import Verdicts
+from .rules.versions import Versions
 from .walk import exclusion, project_files, read_start
 
 #: Takes a label and some files, and yields the files. It may show a progress bar.

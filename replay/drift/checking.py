@@ -18,7 +18,8 @@ from ...cassettes.model import Cassette, Interaction
 from ...cassettes.protocols.http.response import CONNECT_FAILURES
 from ...cassettes.redaction.redactor import Redactor
 from ...cassettes.settings import Settings
-from ...cassettes.store import names, pending_captures, reading
+from ...cassettes.store import names, reading
+from ...cassettes.store.editing import pending_captures
 from .comparison import compare, rewordings
 from .recipes.plan import Plan
 from .recipes.running import Recipes, Stopped

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...capture.file_watch.scratch import is_inside, real_path
 from ...capture.git_dates import git
-from ...cassettes._base import this_run
+from ...cassettes._base.runtime import this_run
 from ...cassettes.settings import Settings
 
 _LAST_WORD = re.compile(rb"[A-Za-z\d]{6,64}\Z")

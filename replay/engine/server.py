@@ -17,7 +17,7 @@ from typing import Any, BinaryIO
 from ...capture.child_programs.environment import private_folder
 from ...capture.child_programs.node import made
 from ...capture.tape.active import matches_any_pattern
-from ...cassettes._base import pytest_session
+from ...cassettes._base.runtime import pytest_session
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.kinds import HTTP
 from ...cassettes.model import HttpRequest

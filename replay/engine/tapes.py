@@ -14,9 +14,9 @@ from ...capture.tape import stack
 from ...capture.tape.active import ActiveTape
 from ...capture.tape.context import baseline
 from ...capture.tape.options import refuse_unknown
-from ...cassettes._base import this_run
-from ...cassettes._base.pytest_session import RERECORD_VARIABLE
 from ...cassettes._base.quantities import count
+from ...cassettes._base.runtime import this_run
+from ...cassettes._base.runtime.pytest_session import RERECORD_VARIABLE
 from ...cassettes._base.text import printable, shell_line, shell_word
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.model import Cassette, Step

@@ -10,7 +10,7 @@ from urllib.parse import quote, quote_plus, unquote_to_bytes
 from ...capture.made_values import drawn, notes, spellings
 from ...capture.made_values.notes import MadeValues, Note
 from ...capture.made_values.sorts import SORTS, hex_digits
-from ...cassettes._base import pytest_session, this_run
+from ...cassettes._base.runtime import pytest_session, this_run
 from ...cassettes._base.text import to_bytes
 from ...cassettes.model import Interaction
 from ...cassettes.redaction.placeholders import Edit, apply

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from ...cassettes._base import pytest_session
+from ...cassettes._base.runtime import pytest_session
 from ...cassettes._base.text import to_bytes
 from ...cassettes.redaction.machine_paths import RANDOM_NAME, SEGMENT_END, MachinePaths, starts_path
 from .templates import Pairs, Wildcard

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from ...cassettes._base import draw_watch, pytest_session, this_run
+from ...cassettes._base.runtime import draw_watch, pytest_session, this_run
 from .once import plugin_once
 from .reporting.late_calls import LateCalls
 

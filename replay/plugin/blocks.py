@@ -20,7 +20,8 @@ from ...capture.tape.context import call_sites
 from ...cassettes.errors import FieldtapeError, Miss, Missing
 from ...cassettes.model import Cassette, Metadata, Step
 from ...cassettes.settings import Settings
-from ...cassettes.store import additions, capture_commands, names, reading
+from ...cassettes.store import capture_commands, names, reading
+from ...cassettes.store.editing import additions
 from ..options import ReplayOptions
 from ..player import Player
 from . import cassette_names

@@ -15,7 +15,8 @@ from ...cassettes.errors import FieldtapeError, Missing
 from ...cassettes.kinds import HTTP, KINDS
 from ...cassettes.model import Cassette, Interaction, Metadata, Step
 from ...cassettes.settings import Settings
-from ...cassettes.store import additions, capture_commands, names, reading, writing
+from ...cassettes.store import capture_commands, names, reading, writing
+from ...cassettes.store.editing import additions
 from ..player import Player
 from . import cassette_names
 from .marker_options import Marker, MarkerOptions, Parameter, is_unmarked

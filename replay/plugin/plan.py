@@ -8,7 +8,8 @@ import pytest
 
 from ...cassettes.errors import FieldtapeError, Missing
 from ...cassettes.settings import Settings
-from ...cassettes.store import additions, names, writing
+from ...cassettes.store import names, writing
+from ...cassettes.store.editing import additions
 from . import cassette_names
 from .fixtures.names import is_of_a_fixture
 from .item_tapes import ItemTapes

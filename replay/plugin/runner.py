@@ -13,7 +13,7 @@ from ...capture.public_tape import Tape
 from ...cassettes._base.text import printable
 from ...cassettes.errors import FieldtapeError, Missing
 from ...cassettes.settings import Settings, load_settings
-from ..matching.miss_causes import NO_CASSETTE
+from ..matching.misses.miss_causes import NO_CASSETTE
 from . import cassette_names, takes
 from .fixtures.hooks import WiderFixtures
 from .item_tapes import ItemTapes

@@ -8,7 +8,7 @@ from typing import Any
 
 import pytest
 
-from ...cassettes._base import environ, pytest_session, start_folder
+from ...cassettes._base.runtime import environ, pytest_session, start_folder
 
 
 def _state() -> dict[str, str]:

@@ -12,7 +12,7 @@ from typing import Any
 
 from ...capture.file_watch.scratch import Scratch
 from ...capture.tape import stack
-from ...cassettes._base import audit_events
+from ...cassettes._base.runtime import audit_events
 from ...cassettes._base.text import printable
 from ...cassettes.errors import Miss
 

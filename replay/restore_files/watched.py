@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ...capture import file_watch
 from ...capture.file_watch import snapshot
-from ...cassettes._base import pytest_session
+from ...cassettes._base.runtime import pytest_session
 from ...cassettes._base.text import printable, to_bytes, to_text
 from ...cassettes.errors import FieldtapeError
 from ...cassettes.model import Interaction, ProcessRequest, StoredChange, WatchedPath

@@ -14,7 +14,7 @@ import anyio.from_thread
 import pytest
 
 from fieldtape import capture, cassettes, replay
-from fieldtape.cassettes._base import pytest_session
+from fieldtape.cassettes._base.runtime import pytest_session
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 FORK = multiprocessing.get_context("fork")

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from ....cassettes._base import this_run
+from ....cassettes._base.runtime import this_run
 from ....cassettes._base.text import to_bytes
 from ....cassettes.errors import FieldtapeError
 from ....cassettes.model import Interaction

@@ -3,7 +3,7 @@
 import string
 from typing import Any
 
-from ....cassettes._base import this_run
+from ....cassettes._base.runtime import this_run
 from ....cassettes.settings import Settings
 from ...tape.context import call_sites
 

@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from functools import lru_cache
 from typing import Any
 
-from ....cassettes._base import audit_events
+from ....cassettes._base.runtime import audit_events
 from ...tape import bypass
 from .call import socket_name
 

@@ -16,7 +16,8 @@ from ....cassettes.errors import FieldtapeError, Missing
 from ....cassettes.model import InboundRequest, Metadata, Step
 from ....cassettes.settings import load_settings
 from ....cassettes.shape.distinct import Distinct
-from ....cassettes.store import journal, names, reading, writing
+from ....cassettes.store import names, reading, writing
+from ....cassettes.store.editing import journal
 from .sanitizer import Sanitizer
 
 log = logging.getLogger("fieldtape")

@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from ....cassettes._base import audit_events
+from ....cassettes._base.runtime import audit_events
 from ....cassettes._base.text import shell_line
 from ....cassettes.kinds.process import PROCESS, signal_name
 from ....cassettes.model import ProcessRequest

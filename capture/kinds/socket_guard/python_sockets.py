@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from functools import partial
 from typing import Any
 
-from ....cassettes._base import audit_events
+from ....cassettes._base.runtime import audit_events
 from ....cassettes.errors import Miss
 from ...tape import stack
 from ...tape.patches import Patches

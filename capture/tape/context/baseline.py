@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-from ....cassettes._base import audit_events, environ, pytest_session, start_folder
+from ....cassettes._base.runtime import audit_events, environ, pytest_session, start_folder
 from ....cassettes.model.process_records import Variables
 
 

@@ -7,7 +7,8 @@ import click
 
 from ....capture.commands.common import CaptureSession
 from ....cassettes._base.quantities import count
-from ....cassettes.store import pending_captures, writing
+from ....cassettes.store import writing
+from ....cassettes.store.editing import pending_captures
 from ... import options
 from ...output.terminal import out, say
 from .shared import capture_options, destination

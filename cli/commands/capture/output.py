@@ -5,7 +5,8 @@ import sys
 from ....cassettes._base.quantities import count
 from ....cassettes.kinds import KINDS
 from ....cassettes.settings import Settings
-from ....cassettes.store import pending_captures, writing
+from ....cassettes.store import writing
+from ....cassettes.store.editing import pending_captures
 from ...output.terminal import discard_output, say
 
 _MAX_LISTED = 10

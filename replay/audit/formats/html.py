@@ -9,9 +9,9 @@ import jinja2
 
 from ....cassettes._base.quantities import count
 from ....cassettes._base.text import printable
-from ..cassette_rules import date_of
 from ..groups import grouped
 from ..ledger import STATUSES, Finding, Fixture, Ledger, place
+from ..rules.cassette_rules import date_of
 
 # The bands of the age chart, each with its greatest age in days.
 _BANDS = {"Up to a week": 7, "Up to a month": 30, "Up to 3 months": 90, "Up to a year": 365}

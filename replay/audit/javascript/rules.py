@@ -13,9 +13,9 @@ from ....cassettes.redaction.redactor import Redactor
 from ....cassettes.settings import Settings
 from ..code.calls.arguments import Request
 from ..code.calls.suggestion import capture_command
-from ..double_rules import Typed, judge
 from ..languages import TEST_CODE, has_a_tests_name
 from ..ledger import Finding, Fixture
+from ..rules.double_rules import Typed, judge
 from .doubles import Finder
 from .imports import Imports
 from .indirect import Double

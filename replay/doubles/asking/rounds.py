@@ -14,7 +14,8 @@ from ....cassettes.kinds import KINDS
 from ....cassettes.model import Interaction
 from ....cassettes.redaction.redactor import Redactor
 from ....cassettes.settings import Settings
-from ....cassettes.store import pending_captures, writing
+from ....cassettes.store import writing
+from ....cassettes.store.editing import pending_captures
 from .. import kept, last_run
 from ..entries import Observed, Run
 from ..judging import OBSERVE, Verdict

@@ -14,7 +14,7 @@ from typing import Any
 from ....capture.kinds.http.failures import name_of
 from ....capture.kinds.process.request import build_request
 from ....capture.tape.context.baseline import Baseline
-from ....cassettes._base import environ
+from ....cassettes._base.runtime import environ
 from ....cassettes._base.text import to_bytes
 from ....cassettes.model import (
     UNDATED,

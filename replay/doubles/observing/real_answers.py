@@ -10,7 +10,7 @@ from typing import Any
 
 from ....capture.tape.active import ActiveTape
 from ....capture.tape.patches import Patches
-from ....cassettes._base import audit_events
+from ....cassettes._base.runtime import audit_events
 from ....cassettes.kinds import KINDS
 from ....cassettes.model import Cassette, Interaction
 from ....cassettes.store import reading

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 
 from ....capture.tape.context import baseline
-from ....cassettes._base import pytest_session
+from ....cassettes._base.runtime import pytest_session
 from ....cassettes.model.process_records import Variables
 from ....cassettes.settings import Settings
 from ..comparing.optional_keys import declared_optional

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Sequence
 from pathlib import Path
 
-from ....cassettes._base import pytest_session
+from ....cassettes._base.runtime import pytest_session
 from ....cassettes._base.text import shorten
 from ....cassettes.errors import FieldtapeError
 from ....cassettes.model import Cassette

@@ -11,8 +11,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from ....cassettes._base import clock, pytest_session
+from ....cassettes._base import clock
 from ....cassettes._base.quantities import count
+from ....cassettes._base.runtime import pytest_session
 from ....cassettes._base.text import shorten
 from ....cassettes.errors import FieldtapeError
 from ....cassettes.model import Cassette

@@ -16,7 +16,7 @@ from itertools import dropwhile, groupby
 from pathlib import Path
 
 from ....capture.tape.active import matches_any_pattern
-from ....cassettes._base import pytest_session
+from ....cassettes._base.runtime import pytest_session
 from ....cassettes.kinds.process import command
 from ....cassettes.model import Cassette
 from ....cassettes.protocols.http.matching import split_url

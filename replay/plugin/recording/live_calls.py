@@ -13,7 +13,8 @@ from ....cassettes._base.text import printable
 from ....cassettes.errors import FieldtapeError
 from ....cassettes.kinds import KINDS
 from ....cassettes.model import Cassette, Interaction, Metadata
-from ....cassettes.store import additions, writing
+from ....cassettes.store import writing
+from ....cassettes.store.editing import additions
 from ...matching.sent_secrets import holds_stand_in
 from ..reporting.reports import Notice, saved_notice
 from . import modes

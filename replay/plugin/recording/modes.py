@@ -5,12 +5,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ....cassettes._base import clock, pytest_session
+from ....cassettes._base import clock
+from ....cassettes._base.runtime import pytest_session
 from ....cassettes.errors import FieldtapeError
 from ....cassettes.kinds import INBOUND
 from ....cassettes.model import Cassette
 from ....cassettes.settings import Settings
-from ....cassettes.store import additions, freshness, names, reading
+from ....cassettes.store import freshness, names, reading
+from ....cassettes.store.editing import additions
 from ..marker_options import Marker
 from ..reporting.reports import Notice
 

@@ -18,7 +18,7 @@ from typing import Any
 import pytest
 
 from ....capture.made_values import spellings
-from ....cassettes._base import pytest_session
+from ....cassettes._base.runtime import pytest_session
 from ....cassettes.redaction.redactor import Redactor
 from ....cassettes.settings import Settings, load_settings
 from ...drift.children import Jobs

@@ -6,7 +6,7 @@ from typing import Any
 
 import pytest
 
-from ....cassettes._base import pytest_session
+from ....cassettes._base.runtime import pytest_session
 
 _WAIT_SECONDS = 5.0
 

@@ -9,7 +9,7 @@ from ....cassettes._base import clock
 from ....cassettes.errors import Unreadable
 from ....cassettes.settings import load_settings
 from ....cassettes.store import reading
-from ...audit.orphans import belongs_to_one_test
+from ...audit.rules.orphans import belongs_to_one_test
 from ...audit.scan import audit
 from ...audit.walk import project_files
 

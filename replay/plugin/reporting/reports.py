@@ -9,7 +9,7 @@ import pytest
 from ....cassettes._base.quantities import count
 from ....cassettes.errors import FieldtapeError
 from ....cassettes.settings import Settings
-from ....cassettes.store import additions, pending_captures
+from ....cassettes.store.editing import additions, pending_captures
 from ....cassettes.store.writing import Saved
 from ..once import plugin_once
 

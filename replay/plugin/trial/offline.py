@@ -13,7 +13,7 @@ import pytest
 
 from ....capture.tape import bypass, stack
 from ....capture.tape.context import call_sites
-from ....cassettes._base import audit_events
+from ....cassettes._base.runtime import audit_events
 from ....cassettes.store import substitutes
 from ...drift.trial import untaped
 from ..marker_options import is_marked_live

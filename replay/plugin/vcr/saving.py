@@ -22,7 +22,8 @@ from ....cassettes.kinds import HTTP, Kind
 from ....cassettes.model import UNDATED, HttpInteraction, Interaction, Metadata, Request, Step
 from ....cassettes.protocols.loose_json import LooseJson
 from ....cassettes.settings import Settings
-from ....cassettes.store import amending, reading, writing
+from ....cassettes.store import reading, writing
+from ....cassettes.store.editing import amending
 from .matchers import body_of
 from .persister import ORIGIN, Persister, existing_path, yaml_path
 from .rewriting import REWRITTEN

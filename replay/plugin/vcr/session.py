@@ -13,7 +13,7 @@ import pytest
 
 from ....capture import block
 from ....capture.tape.context import call_sites
-from ....cassettes._base import pytest_session
+from ....cassettes._base.runtime import pytest_session
 from ....cassettes._base.text import shorten
 from ....cassettes.model import Step
 from ....cassettes.settings import load_settings

@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from .....cassettes._base import pytest_session
+from .....cassettes._base.runtime import pytest_session
 from .....cassettes.redaction.machine_paths import MachinePaths
 from .....cassettes.redaction.placeholders import apply
 from ....file_watch.scratch import is_inside, real_path

@@ -5,19 +5,19 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ...cassettes._base.text import printable, shell_word, shorten
-from ...cassettes.errors import FieldtapeError
-from ...cassettes.settings import Settings
-from ...cassettes.store import capture_commands, freshness
-from ..doubles import kept, last_run
-from ..doubles.asking import globs
-from ..doubles.judging import OBSERVE, Verdict
-from ..doubles.observation import Place
-from ..doubles.verdicts import Doubles, Judged, worst
-from .code.doubles import Double, Finder
-from .code.sources import Sources
+from ....cassettes._base.text import printable, shell_word, shorten
+from ....cassettes.errors import FieldtapeError
+from ....cassettes.settings import Settings
+from ....cassettes.store import capture_commands, freshness
+from ...doubles import kept, last_run
+from ...doubles.asking import globs
+from ...doubles.judging import OBSERVE, Verdict
+from ...doubles.observation import Place
+from ...doubles.verdicts import Doubles, Judged, worst
+from ..code.doubles import Double, Finder
+from ..code.sources import Sources
+from ..ledger import Finding, Fixture, Ledger
 from .double_rules import DoubleRules
-from .ledger import Finding, Fixture, Ledger
 
 _Row = tuple[Fixture, Finding | None]
 _Rows = dict[Place, dict[Double, None]]

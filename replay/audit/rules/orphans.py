@@ -6,17 +6,17 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from ...cassettes._base import files
-from ...cassettes._base.text import as_utf8, printable
-from ...cassettes.errors import Unreadable
-from ...cassettes.model import Cassette
-from ...cassettes.settings import Settings
-from ...cassettes.store import reading
-from ...cassettes.store.names import FIXTURE_PREFIX, ITEM_PREFIX, PLUGINS_FOLDER, READABLE
-from .code.resolver import Resolver
-from .code.scopes import Module, Scope
-from .languages import JAVASCRIPT
-from .walk import read_start
+from ....cassettes._base import files
+from ....cassettes._base.text import as_utf8, printable
+from ....cassettes.errors import Unreadable
+from ....cassettes.model import Cassette
+from ....cassettes.settings import Settings
+from ....cassettes.store import reading
+from ....cassettes.store.names import FIXTURE_PREFIX, ITEM_PREFIX, PLUGINS_FOLDER, READABLE
+from ..code.resolver import Resolver
+from ..code.scopes import Module, Scope
+from ..languages import JAVASCRIPT
+from ..walk import read_start
 
 _MAX_READ = 2**22
 _MAX_UNSHORTENED_NAME = 120

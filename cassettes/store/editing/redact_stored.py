@@ -5,17 +5,17 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from .. import secrets
-from .._base.placeholder_syntax import EITHER, SECRET
-from .._base.trees import map_text
-from ..format import decoding, encoding, nodes, records
-from ..model import Cassette, Interaction
-from ..protocols.containers.event_stream import starts_frame
-from ..redaction.placeholders import Edit
-from ..redaction.redactor import Redactor
-from ..redaction.stand_ins.forms import stand_in_for
-from ..secrets.places.http import OF_ONE_LOGIN
-from ..settings import Settings
+from ... import secrets
+from ..._base.placeholder_syntax import EITHER, SECRET
+from ..._base.trees import map_text
+from ...format import decoding, encoding, nodes, records
+from ...model import Cassette, Interaction
+from ...protocols.containers.event_stream import starts_frame
+from ...redaction.placeholders import Edit
+from ...redaction.redactor import Redactor
+from ...redaction.stand_ins.forms import stand_in_for
+from ...secrets.places.http import OF_ONE_LOGIN
+from ...settings import Settings
 
 _PLACEHOLDER = re.compile(rf"{SECRET}|{EITHER}|<path:\w+>|<literal:>".encode())
 _PLAIN_NAME = re.compile(r"\w[\w-]*(?:\.[\w-]+)*", re.ASCII)  # A cassette's patterns are never run.

@@ -4,13 +4,13 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from ...capture.made_values import spellings
-from ...cassettes._base.text import to_bytes, to_text
-from ...cassettes.kinds import KINDS
-from ...cassettes.model import Interaction, Request
-from ...cassettes.protocols.json_diff import Difference
-from ...cassettes.settings.ignore import Ignore
-from .wildcards import Wildcards
+from ....capture.made_values import spellings
+from ....cassettes._base.text import to_bytes, to_text
+from ....cassettes.kinds import KINDS
+from ....cassettes.model import Interaction, Request
+from ....cassettes.protocols.json_diff import Difference
+from ....cassettes.settings.ignore import Ignore
+from ..wildcards import Wildcards
 
 _UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _WORD = re.compile(rf"({_UUID}|\d+\.\d+(?:e-\d+)?|[A-Za-z\d]+)")

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ...cassettes.kinds import KINDS
-from ...cassettes.model import Cassette
-from ...cassettes.protocols.http.matching import host_of, split_url
-from ...cassettes.redaction.redactor import Redactor
-from .code.calls.arguments import UNKNOWN_TEXT, Request, request_at
-from .code.calls.suggestion import capture_command
-from .code.resolver import Resolver
-from .code.sites import Site
-from .ledger import Crossing, Finding
+from ....cassettes.kinds import KINDS
+from ....cassettes.model import Cassette
+from ....cassettes.protocols.http.matching import host_of, split_url
+from ....cassettes.redaction.redactor import Redactor
+from ..code.calls.arguments import UNKNOWN_TEXT, Request, request_at
+from ..code.calls.suggestion import capture_command
+from ..code.resolver import Resolver
+from ..code.sites import Site
+from ..ledger import Crossing, Finding
 
 _APIS = {"openai": "openai", "anthropic": "anthropic", "ollama": "ollama", "google": "gemini"}
 _API_PATHS = {

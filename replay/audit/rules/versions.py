@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...cassettes.model import Cassette
-from ...cassettes.protocols.http.matching import host_of
+from ....cassettes.model import Cassette
+from ....cassettes.protocols.http.matching import host_of
 
 
 class _Capture(NamedTuple):

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from ...cassettes.protocols.json_diff import Difference
+from ....cassettes.protocols.json_diff import Difference
 
 NO_CASSETTE = "no cassette"
 

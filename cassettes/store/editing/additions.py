@@ -12,16 +12,16 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from .._base import files
-from ..format import decoding, encoding, nodes
-from ..format.yaml_reader import Node
-from ..kinds import KINDS
-from ..model import Cassette, Interaction, Metadata, Step
-from ..redaction.machine_paths import MachinePaths
-from ..redaction.redactor import Redactor
-from ..settings import Settings
-from . import names, reading, writing
-from .regression import find_regression
+from ..._base import files
+from ...format import decoding, encoding, nodes
+from ...format.yaml_reader import Node
+from ...kinds import KINDS
+from ...model import Cassette, Interaction, Metadata, Step
+from ...redaction.machine_paths import MachinePaths
+from ...redaction.redactor import Redactor
+from ...settings import Settings
+from .. import names, reading, writing
+from ..regression import find_regression
 
 #: A smaller cassette is cheap to write again for each addition, and to read again for each test.
 _SMALL_BYTES = 16 * 2**10

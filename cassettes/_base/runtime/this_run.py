@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 from weakref import WeakSet
 
-from . import clock
+from .. import clock
 
 BEGAN = clock.ticks()
 #: The sorts of made value that are drawn at random to name something.

@@ -7,24 +7,24 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from ...capture.tape.logged_call import LoggedCall
-from ...capture.tape.script import NEVER_GAVE_UP
-from ...cassettes import secrets
-from ...cassettes._base.text import shorten, to_bytes, to_text
-from ...cassettes.kinds import KINDS
-from ...cassettes.model import UNDATED, Cassette, Request
-from ...cassettes.protocols.json_diff import Difference
-from ...cassettes.redaction.placeholders import SECRET
-from ...cassettes.redaction.redactor import Redactor
-from ...cassettes.secrets import checks
-from ...cassettes.settings import Settings
-from ...cassettes.settings.ignore import Ignore
-from ...cassettes.store import capture_commands, names
+from ....capture.tape.logged_call import LoggedCall
+from ....capture.tape.script import NEVER_GAVE_UP
+from ....cassettes import secrets
+from ....cassettes._base.text import shorten, to_bytes, to_text
+from ....cassettes.kinds import KINDS
+from ....cassettes.model import UNDATED, Cassette, Request
+from ....cassettes.protocols.json_diff import Difference
+from ....cassettes.redaction.placeholders import SECRET
+from ....cassettes.redaction.redactor import Redactor
+from ....cassettes.secrets import checks
+from ....cassettes.settings import Settings
+from ....cassettes.settings.ignore import Ignore
+from ....cassettes.store import capture_commands, names
+from ..index import Index
+from ..pools import Recording
+from ..sent_secrets import holds_stand_in, length_hint
 from . import miss_causes
 from .ignore_hint import fits, ignore_hint
-from .index import Index
-from .pools import Recording
-from .sent_secrets import holds_stand_in, length_hint
 from .text_diff import difference
 
 _TIMES = {1: "once", 2: "twice"}

@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Sequence
 
-from ...cassettes._base.text import printable
+from ....cassettes._base.text import printable
 
 _WIDTH = 160
 _MAX_LINES = 12

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from .._base import clock, files
-from .._base.quantities import count, stamp
-from ..errors import FieldtapeError
-from ..format import compact, decoding, nodes, yaml_reader
-from ..format.comments import Comment, find
-from ..format.yaml_reader import Bare, Node
-from ..model import UNDATED, Cassette, Step
-from ..redaction.redactor import Redactor
-from ..settings import Settings
-from . import reading, writing
+from ..._base import clock, files
+from ..._base.quantities import count, stamp
+from ...errors import FieldtapeError
+from ...format import compact, decoding, nodes, yaml_reader
+from ...format.comments import Comment, find
+from ...format.yaml_reader import Bare, Node
+from ...model import UNDATED, Cassette, Step
+from ...redaction.redactor import Redactor
+from ...settings import Settings
+from .. import reading, writing
 from .redact_stored import StoredRedactor
 
 #: Edits a document and its comments in place, and returns a description of each change.

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ...cassettes._base.text import shell_word
-from ...cassettes.errors import Unreadable
-from ...cassettes.format import decoding
-from ...cassettes.model import Cassette
-from ...cassettes.settings import Settings
-from ...cassettes.store import capture_commands, find_stored_secrets, freshness, names, reading
-from .ledger import Finding, Fixture
+from ....cassettes._base.text import shell_word
+from ....cassettes.errors import Unreadable
+from ....cassettes.format import decoding
+from ....cassettes.model import Cassette
+from ....cassettes.settings import Settings
+from ....cassettes.store import capture_commands, find_stored_secrets, freshness, names, reading
+from ..ledger import Finding, Fixture
 
 _MAX_SECRETS_NAMED = 5
 _INSTEAD_OF_A_DATE = {"edited": "changed since capture", "typed": "never", "broken": "-"}
@@ -96,7 +96,7 @@ class CassetteRules:
             fix = "Commit it, audit a full clone, or record it again"
             yield Finding("undated", shown, message, fix, detail="")
         if settings.allowed_signers and status not in ("edited", "typed"):
-            from ...capture import signing
+            from ....capture import signing
 
             if fault := signing.why_unsigned(cassette, settings):
                 words = names.command_words(cassette.path, settings)

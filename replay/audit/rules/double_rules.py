@@ -8,18 +8,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ...cassettes._base.text import as_utf8, to_text
-from ...cassettes.model.claims import Claim
-from ...cassettes.redaction.redactor import NO_PATHS, Redactor
-from ...cassettes.settings import Settings
-from ...cassettes.store import freshness
-from .code.calls.suggestion import capture_command, observe_command, request_of
-from .code.claims import claims_for
-from .code.fakes.double import Double
-from .code.resolver import Resolver
-from .code.scopes import Function, Scope, last_name
-from .code.sites import Sites
-from .ledger import Finding, Fixture
+from ....cassettes._base.text import as_utf8, to_text
+from ....cassettes.model.claims import Claim
+from ....cassettes.redaction.redactor import NO_PATHS, Redactor
+from ....cassettes.settings import Settings
+from ....cassettes.store import freshness
+from ..code.calls.suggestion import capture_command, observe_command, request_of
+from ..code.claims import claims_for
+from ..code.fakes.double import Double
+from ..code.resolver import Resolver
+from ..code.scopes import Function, Scope, last_name
+from ..code.sites import Sites
+from ..ledger import Finding, Fixture
 
 _CLAIM_WITHIN_BYTES = 2000
 _BOUNDARY = {"process": "a process", "http": "HTTP", "model": "a model", "function": "a boundary"}

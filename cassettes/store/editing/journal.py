@@ -15,17 +15,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from .._base import clock, files
-from .._base.quantities import parse_time, stamp
-from .._base.text import to_bytes, to_text
-from ..errors import FieldtapeError
-from ..format import encoding, nodes, records
-from ..kinds import INBOUND
-from ..model import Event, InboundRequest, Interaction, Metadata, Outcome, Source, Step
-from ..redaction.redactor import RULES_VERSION
-from ..settings import Settings
-from . import names, writing
-from .regression import find_regression
+from ..._base import clock, files
+from ..._base.quantities import parse_time, stamp
+from ..._base.text import to_bytes, to_text
+from ...errors import FieldtapeError
+from ...format import encoding, nodes, records
+from ...kinds import INBOUND
+from ...model import Event, InboundRequest, Interaction, Metadata, Outcome, Source, Step
+from ...redaction.redactor import RULES_VERSION
+from ...settings import Settings
+from .. import names, writing
+from ..regression import find_regression
 
 
 class Sealed(NamedTuple):

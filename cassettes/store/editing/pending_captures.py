@@ -4,15 +4,16 @@ import os
 import shutil
 from pathlib import Path
 
-from .._base import files, this_run
-from ..errors import FieldtapeError
-from ..format import decoding, encoding, yaml_reader
-from ..model import Cassette
-from ..settings import Settings
-from . import names, reading
-from .incidentals import keep_incidentals
-from .incidentals.likeness import made_names
-from .writing import Saved, has_do_not_repeat, write_document
+from ..._base import files
+from ..._base.runtime import this_run
+from ...errors import FieldtapeError
+from ...format import decoding, encoding, yaml_reader
+from ...model import Cassette
+from ...settings import Settings
+from .. import names, reading
+from ..incidentals import keep_incidentals
+from ..incidentals.likeness import made_names
+from ..writing import Saved, has_do_not_repeat, write_document
 
 
 def adopt(new: Path, old: Cassette, settings: Settings, hold: str | None) -> Saved:

@@ -1,0 +1,1 @@
+"""What this process has done and seen: its variables, its draws at random, and its pytest run."""

@@ -1,0 +1,1 @@
+"""The rules of the audit, for cassettes, doubles and boundary calls."""

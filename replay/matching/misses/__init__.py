@@ -1,0 +1,1 @@
+"""Explain why no recording answers a call, and say what mends that."""
