@@ -10,6 +10,7 @@ from ..kinds import KINDS
 from ..model import HttpOutcome, Interaction, Metadata, Outcome, Request, Step
 from ..secrets import SecretSpan
 from ..secrets.heuristics import is_plain, names_credential
+from ..secrets.places.http import PERSONAL_COOKIE
 from . import command_details
 
 _SET_COOKIE = re.compile(r"(?im)^set-cookie: *([\w.-]{1,80})=([\w.-]{1,12})(?:;|$)")
@@ -43,13 +44,13 @@ def in_record(record: Request | Outcome | Step | Metadata) -> Iterator[tuple[str
 
 
 def cookies_asked_for(interaction: Interaction) -> Iterator[bytes]:
-    """Yield the plain value of each cookie that the URL spells out, as `?lang=de` does. It is no secret."""
-    if interaction.url and isinstance(interaction.outcome, HttpOutcome):
-        for name, value in _SET_COOKIE.findall(interaction.outcome.headers or ""):
-            pair = rf"[?&/]{re.escape(name)}[=/]{re.escape(value)}(?:[&/?]|$)"
-            if (
-                is_plain(to_bytes(value), 6)
-                and not names_credential(name)
-                and re.search(pair, interaction.url)
-            ):
-                yield to_bytes(value)
+    """Yield the plain value of each new cookie that the URL spells out, as `?lang=de` does."""
+    if not interaction.url or not isinstance(interaction.outcome, HttpOutcome):
+        return
+    for name, value in _SET_COOKIE.findall(interaction.outcome.headers or ""):
+        may_be_secret = names_credential(name) or PERSONAL_COOKIE.search(name.lower())
+        if may_be_secret or not is_plain(to_bytes(value), 6):
+            continue
+        is_new = f"{name}={value}" not in (interaction.request_headers.get("cookie") or "")
+        if is_new and re.search(rf"[?&/]{re.escape(name)}[=/]{re.escape(value)}(?:[&/?]|$)", interaction.url):
+            yield to_bytes(value)

@@ -31,7 +31,7 @@ _COOKIE = (
 )
 _SENSITIVE_NAME = re.compile(r"(?i)sess|sid\b|auth|token|jwt|csrf|xsrf|api|secret|pass")
 _LOGIN_NAME = re.compile(r"(?i)login|remember|cred|pwd?\b|(?<![a-z])(?:pin|otp)\b|ticket|access")
-_PERSONAL_COOKIE = re.compile(
+PERSONAL_COOKIE = re.compile(
     _SENSITIVE_NAME.pattern + r"|key|id\b|user|login|remember|cred|pwd?\b|pin\b|otp|code|sig|ticket|access"
 )
 # A word, two short ones, a small number or a locale.
@@ -76,7 +76,7 @@ def in_cookies(value: bytes, *, several: bool) -> Iterator[SecretSpan]:
         if cookie.start() and not several:
             return
         name, group = cookie[1].decode(errors="replace"), cookie.lastindex or 0
-        if _PREFERENCE.fullmatch(cookie[group]) and not _PERSONAL_COOKIE.search(name):
+        if _PREFERENCE.fullmatch(cookie[group]) and not PERSONAL_COOKIE.search(name):
             continue
         yield SecretSpan(*cookie.span(group), f"cookie.{name}", not _is_sensitive(name, cookie[group]))
 
