@@ -19,7 +19,7 @@ const tools = {
   live: posts,
   fieldtape(mode) {
     process.env.FIELDTAPE = mode;
-    return load("./dist/index.js").tape("posts", posts);
+    return load("fieldtape").tape("posts", posts);
   },
   async nock(mode) {
     const { back } = load("nock");
@@ -33,6 +33,9 @@ const tools = {
 
 (async () => {
   await tools[tool]("record");
+  if (tool === "fieldtape" && !require("node:fs").readFileSync("tests/cassettes/posts.yaml").includes(url)) {
+    throw new Error("fieldtape recorded nothing, so its replay would be live.");
+  }
   const times = [];
   while (times.length < 3) {
     const start = performance.now();

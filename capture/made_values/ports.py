@@ -5,10 +5,14 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from ...cassettes._base import clock
 from ...cassettes._base.runtime import this_run
 from . import drawn, project_source
 
 _FIRST_PICKED = 32768
+# Asking /proc takes longer than a local call, so another program's server is remembered for some seconds.
+_REMEMBERED = 5
+_others_until: dict[int, float] = {}
 
 
 def is_picked(text: bytes) -> bool:
@@ -24,13 +28,18 @@ def listens_on(port: int, *, with_children: bool = False) -> bool:
     """Whether this process has a server on a port, as far as the system tells."""
     if port in this_run.ports:
         return True
+    if _others_until.get(port, 0) > clock.ticks():
+        return False
     inodes: list[bytes] = []
     for table in ("/proc/net/tcp", "/proc/net/tcp6"):
         inodes += re.findall(rb":%04X 0+:0000 0A(?: +\S+){5} +(\d+)" % port, project_source.read(table))
     if not inodes:
         return False
     pids = _family(os.getpid()) if with_children else [os.getpid()]
-    return any(socket in inodes for pid in pids for socket in _sockets(pid))
+    is_ours = any(socket in inodes for pid in pids for socket in _sockets(pid))
+    if with_children and not is_ours:
+        _others_until[port] = clock.ticks() + _REMEMBERED
+    return is_ours
 
 
 def _family(pid: int) -> list[int]:
