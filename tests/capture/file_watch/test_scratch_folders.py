@@ -166,7 +166,7 @@ def test_reads_more_than_it_did(tmp_path):
         pass
 """)
     assert max(map(len, stored.values())) < 20_000
-    assert stored["test_repeats"].count("998\n") == 1
+    assert len(re.findall(r"997\n +998\n", stored["test_repeats"])) == 1
     assert "#!/bin/sh" not in stored["test_git"]
     failed, output = failures(project)
     assert failed == {"test_reads_more_than_it_did"}, output
